@@ -1,0 +1,127 @@
+// Package redact removes secrets and <private> spans from text before it is stored.
+//
+// It knows credentials by their vendor's format, and by where they stand: in a
+// URL, a header, a command-line flag or an assignment to a secret-sounding name.
+// Only the secret goes; the text around it stays. A password told in plain prose
+// is not recognised, which is what <private> is for.
+//
+// All functions take linear time and are safe for concurrent use. Redacting a
+// result again changes nothing.
+package redact
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"strings"
+)
+
+const (
+	// SecretMarker stands where a secret was.
+	SecretMarker = "[REDACTED_SECRET]"
+	// PrivateMarker stands where a private span was.
+	PrivateMarker = "[PRIVATE]"
+	// RulePrivate is the Rule of a private span. Every other rule names a secret.
+	RulePrivate = "private"
+)
+
+// A Finding is a stretch of the input that must not be stored.
+type Finding struct {
+	Rule       string // what was found, such as "github-token"
+	Start, End int    // byte offsets in the input
+}
+
+func (f Finding) marker() string {
+	if f.Rule == RulePrivate {
+		return PrivateMarker
+	}
+	return SecretMarker
+}
+
+// maxRescans keeps Find linear on text built to reveal one secret per pass.
+const maxRescans = 8
+
+// Find returns the secrets and private spans of text, in order and without overlaps.
+func Find(text string) []Finding {
+	found := scan(text)
+	if len(found) == 0 {
+		return nil
+	}
+	// Taking a span out changes how its neighbours read, so look at the result too.
+	for range maxRescans {
+		revealed := scan(replace(text, found))
+		if len(revealed) == 0 {
+			break
+		}
+		found = merge(append(found, inInput(revealed, found)...))
+	}
+	return found
+}
+
+// Text returns text with every finding replaced by its marker.
+// Clean text is returned as it is, without allocating.
+func Text(text string) (string, []Finding) {
+	found := Find(text)
+	if len(found) == 0 {
+		return text, nil
+	}
+	return replace(text, found), found
+}
+
+func replace(text string, found []Finding) string {
+	var out strings.Builder
+	out.Grow(len(text) + len(SecretMarker))
+	at := 0
+	for _, f := range found {
+		out.WriteString(text[at:f.Start])
+		out.WriteString(f.marker())
+		at = f.End
+	}
+	out.WriteString(text[at:])
+	return out.String()
+}
+
+// merge sorts findings and joins those that overlap. The first to start names the
+// result; of two that start together, the one that was found first.
+func merge(found []Finding) []Finding {
+	if len(found) < 2 {
+		return found
+	}
+	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
+	merged := found[:1]
+	for _, f := range found[1:] {
+		if last := &merged[len(merged)-1]; f.Start < last.End {
+			last.End = max(last.End, f.End)
+		} else {
+			merged = append(merged, f)
+		}
+	}
+	return merged
+}
+
+// inInput moves findings made in a redacted text to the offsets of the input,
+// given the findings that were applied to it.
+func inInput(revealed, applied []Finding) []Finding {
+	markerEnds := make([]int, len(applied))
+	growth := 0
+	for i, f := range applied {
+		growth += len(f.marker()) - (f.End - f.Start)
+		markerEnds[i] = f.End + growth
+	}
+	// origin gives the input bytes that one byte of the redacted text stands for.
+	origin := func(at int) (start, end int) {
+		i := sort.SearchInts(markerEnds, at+1)
+		if i < len(applied) && at >= markerEnds[i]-len(applied[i].marker()) {
+			return applied[i].Start, applied[i].End
+		}
+		if i > 0 {
+			at += applied[i-1].End - markerEnds[i-1]
+		}
+		return at, at + 1
+	}
+	for i := range revealed {
+		revealed[i].Start, _ = origin(revealed[i].Start)
+		_, revealed[i].End = origin(revealed[i].End - 1)
+	}
+	return revealed
+}
