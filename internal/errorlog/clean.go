@@ -206,16 +206,3 @@ func trimSpelledEscape(out []byte) []byte {
 	}
 	return out
 }
-
-func isDigit(c byte) bool { return c >= '0' && c <= '9' }
-
-// truncate cuts s to at most limit bytes, on a rune boundary.
-func truncate(s string, limit int) string {
-	if len(s) <= limit {
-		return s
-	}
-	for limit > 0 && !utf8.RuneStart(s[limit]) {
-		limit--
-	}
-	return s[:max(limit, 0)]
-}

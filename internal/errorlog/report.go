@@ -1,110 +1,171 @@
-// Package errorlog reads the output of failed commands and decides whether two logs show the same failure.
 package errorlog
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"slices"
 	"strings"
-	"unicode"
+	"sync"
 )
 
-// Report is what Parse found in a log.
+const (
+	maxParsed     = 32 << 10 // a longer log is reduced to an excerpt first
+	maxShown      = 180
+	maxSearchText = 4 << 10
+)
+
+// Report is what Parse found in a log. It is safe for concurrent use.
 type Report struct {
-	lines     []string
-	hasErrors bool
+	log     string // cleaned
+	lines   []line // without noise
+	failure failure
+	key     []*line // the lines of the failure, the most telling first
+
+	phrasesOnce sync.Once
+	phrases     map[uint64]struct{}
 }
 
-// Match is the verdict on a stored failure.
-type Match struct {
-	Same  bool    // the same failure, not merely a related one
-	Score float64 // 0 to 1, for ordering candidates
-	Why   string  // a short phrase that explains the verdict
-}
-
-func isError(line string) bool {
-	line = strings.ToLower(line)
-	return slices.ContainsFunc([]string{"error", "fail", "panic", "fatal", "cannot", "undefined"},
-		func(cue string) bool { return strings.Contains(line, cue) })
-}
-
-// Excerpt returns the cleaned log if it fits in limit bytes, and otherwise the part around its errors.
-func Excerpt(log string, limit int) string {
-	log = Clean(log)
-	at := 0
-	for line := range strings.Lines(log) {
-		if len(log) > limit && isError(line) {
-			return truncate(log[at:], limit)
-		}
-		at += len(line)
-	}
-	return truncate(log, limit)
-}
-
-// Parse finds the telling lines of a log.
+// Parse reads a log, a single error line or a question. It accepts any bytes.
 func Parse(log string) *Report {
-	var all, errs []string
-	for line := range strings.Lines(Clean(log)) {
-		if line = strings.TrimSpace(line); line != "" {
-			all = append(all, line)
-			if isError(line) {
-				errs = append(errs, line)
+	r := &Report{log: Excerpt(log, maxParsed)}
+	if r.lines = readLines(r.log); len(r.lines) > 0 {
+		r.failure = findFailure(r.lines)
+		r.key = r.failure.lines()
+	}
+	return r
+}
+
+// Signature returns a short hexadecimal hash that stays the same when the failure comes back in another folder, at
+// another time or amid other output. It is empty only for a blank log.
+func (r *Report) Signature() string {
+	var hashes []uint64
+	for _, l := range r.key {
+		hash := uint64(0)
+		for _, w := range l.words {
+			hash = chain(hash, w.hash)
+			if w.role == subject && isUpper(w.text[0]) {
+				hash++ // Config and config are two symbols
 			}
 		}
+		hashes = append(hashes, hash)
 	}
-	if len(errs) > 0 {
-		return &Report{lines: errs[:min(len(errs), 20)], hasErrors: true}
+	// Parallel builds and tests report in any order.
+	slices.Sort(hashes)
+	identity := binary.BigEndian.AppendUint64(make([]byte, 0, 256), r.failure.values)
+	for _, hash := range slices.Compact(hashes) {
+		identity = binary.BigEndian.AppendUint64(identity, hash)
 	}
-	return &Report{lines: all[:min(len(all), 20)]}
-}
-
-func (r *Report) words() []string {
-	var words []string
-	for _, line := range r.lines {
-		for field := range strings.FieldsSeq(strings.ToLower(line)) {
-			field = field[strings.LastIndexByte(field, '/')+1:]
-			words = append(words, strings.FieldsFunc(field, func(c rune) bool { return !unicode.IsLetter(c) })...)
+	identity = append(identity, r.failure.site...)
+	if len(hashes) == 0 {
+		if strings.TrimSpace(r.log) == "" {
+			return ""
 		}
+		identity = append(identity, strings.Join(strings.Fields(r.log), " ")...)
 	}
-	return words
-}
-
-// Signature is a short hash that identifies the failure. It is empty only for a blank log.
-func (r *Report) Signature() string {
-	if len(r.lines) == 0 {
-		return ""
-	}
-	sum := sha256.Sum256([]byte(strings.Join(r.words(), " ")))
+	sum := sha256.Sum256(identity)
 	return hex.EncodeToString(sum[:8])
 }
 
-// Headline is the first real error line, or else the first line, in at most 180 bytes.
-func (r *Report) Headline() string { return strings.Join(r.Symptoms(1), "") }
+// Headline returns the first real error line, or else the first non-blank line, in at most 180 bytes.
+func (r *Report) Headline() string {
+	if len(r.key) > 0 && r.key[0].kind != plain && r.key[0].kind >= summary {
+		return shorten(r.key[0].text)
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(r.log), "\n")
+	return shorten(strings.TrimSpace(first))
+}
 
-// Symptoms returns up to n of the most telling lines, each in at most 180 bytes.
+// Symptoms returns up to n distinct lines, the most telling first, each in at most 180 bytes.
 func (r *Report) Symptoms(n int) []string {
 	var symptoms []string
-	for _, line := range r.lines[:max(0, min(n, len(r.lines)))] {
-		symptoms = append(symptoms, truncate(line, 180))
+	for _, l := range r.key {
+		if text := shorten(l.text); len(symptoms) < n && !slices.Contains(symptoms, text) {
+			symptoms = append(symptoms, text)
+		}
+	}
+	if headline := r.Headline(); symptoms == nil && n > 0 && headline != "" {
+		return []string{headline}
 	}
 	return symptoms
 }
 
-// SearchText returns the telling lines without their volatile parts.
-func (r *Report) SearchText() string { return truncate(strings.Join(r.words(), " "), 4096) }
+// shorten fits a line in maxShown bytes, giving up the folders of a leading path before the end of the message.
+func shorten(text string) string {
+	if len(text) <= maxShown {
+		return text
+	}
+	if folder, _ := splitPath(firstField(text)); len(folder) > len("…/") {
+		text = "…" + text[len(folder)-1:]
+	}
+	if len(text) <= maxShown {
+		return text
+	}
+	return truncate(text, maxShown-len("…")) + "…"
+}
 
-// HasErrors reports whether the text looks like a failure log rather than prose.
-func (r *Report) HasErrors() bool { return r.hasErrors }
-
-// Compare decides whether query shows the stored failure.
-func Compare(query, stored *Report) Match {
-	have, want := query.words(), stored.words()
-	shared := 0
-	for _, word := range want {
-		if slices.Contains(have, word) {
-			shared++
+// SearchText returns the words of the telling lines, errors first, without their volatile parts, in at most 4 KB.
+func (r *Report) SearchText() string {
+	var text strings.Builder
+	seen := make(map[uint64]bool)
+	write := func(l *line) {
+		if seen[l.hash] || len(l.words) == 0 {
+			return
+		}
+		seen[l.hash] = true
+		separator := "\n"
+		for _, w := range l.words {
+			if text.Len()+1+len(w.text) > maxSearchText {
+				return
+			}
+			text.WriteString(separator)
+			text.WriteString(w.text)
+			separator = " "
 		}
 	}
-	score := float64(shared) / float64(max(1, len(want)))
-	return Match{Same: score > 0.9, Score: score, Why: "shared error words"}
+	for _, l := range r.key {
+		write(l)
+	}
+	if site := r.failure.site; site != "" {
+		write(&line{words: []word{{text: site}}, hash: foldedHash(site)})
+	}
+	for _, least := range [...]kind{warning, plain} {
+		for i := range r.lines {
+			if r.lines[i].kind >= least {
+				write(&r.lines[i])
+			}
+		}
+	}
+	if text.Len() == 0 {
+		return r.Headline()
+	}
+	return text.String()[1:]
+}
+
+// HasErrors reports whether the text looks like the output of a failure, rather than a question or a remark.
+func (r *Report) HasErrors() bool {
+	for i := range r.lines {
+		l := &r.lines[i]
+		spoken := l.traits&personal != 0 || strings.HasSuffix(l.text, "?")
+		marked := l.located || l.verdict || strings.Contains(l.text, ": ") || l.has(code)
+		switch l.kind {
+		case title:
+			if !isDigit(l.body[0]) || l.namesTest || l.nested {
+				return true
+			}
+		case message, summary:
+			if l.traits&trouble != 0 && (marked || l.introduces() || !spoken && l.has(subject)) || l.located || l.body != l.text {
+				return true
+			}
+		case complaint:
+			if !spoken && (marked || l.words[0].traits&(trouble|negation|expectation) != 0 && len(l.words) > 3) {
+				return true
+			}
+		case frame:
+			if len(r.lines) > 1 {
+				return true
+			}
+		}
+	}
+	return false
 }

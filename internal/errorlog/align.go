@@ -1,0 +1,157 @@
+package errorlog
+
+import (
+	"math/bits"
+	"slices"
+)
+
+// maxAligned bounds the words of a line that are compared.
+const maxAligned = 64
+
+// An agreement is how two lines relate.
+type agreement uint8
+
+const (
+	unrelated agreement = iota
+	conflicts           // the same sentence with a word replaced: the same kind of error about something else
+	agrees              // the same words, or one line is a telling part of the other
+)
+
+// An alignment is the result of laying one line against another.
+type alignment struct {
+	agreement  agreement
+	similarity float64 // 0 to 1
+	with       *line
+	ours       string // for a conflict, the first word of each line that the other lacks
+	theirs     string
+}
+
+func (a alignment) betterThan(b alignment) bool {
+	return a.agreement > b.agreement || a.agreement == b.agreement && a.similarity > b.similarity
+}
+
+// bestAlignment lays l against each of the lines that accept lets through.
+func bestAlignment(l *line, lines []line, accept func(*line) bool) alignment {
+	var best alignment
+	for i := range lines {
+		other := &lines[i]
+		shared := bits.OnesCount64(l.mask & other.mask)
+		if shared == 0 || 2*shared < min(bits.OnesCount64(l.mask), bits.OnesCount64(other.mask)) || !accept(other) {
+			continue
+		}
+		if l.hash == other.hash {
+			return alignment{agreement: agrees, similarity: 1, with: other}
+		}
+		if next := align(l, other); next.betterThan(best) {
+			best = next
+		}
+	}
+	return best
+}
+
+func align(l, other *line) alignment {
+	a, b := l.words[:min(len(l.words), maxAligned)], other.words[:min(len(other.words), maxAligned)]
+	// People leave the class out when they quote a message.
+	if hasCode := l.has(code); hasCode != other.has(code) {
+		a, b = withoutLeadingCodes(a), withoutLeadingCodes(b)
+	}
+	shared := commonWords(a, b)
+	result := alignment{with: other, similarity: 2 * float64(shared) / float64(len(a)+len(b))}
+	short, long := a, b
+	if len(a) > len(b) {
+		short, long = b, a
+	}
+	switch {
+	case shared == len(short):
+		if shared == len(long) || isTellingPart(short, long, l.kind == title && other.kind == title) {
+			result.agreement = agrees
+		}
+	case result.similarity >= 0.5:
+		result.agreement, result.ours, result.theirs = conflicts, firstMissing(a, b), firstMissing(b, a)
+		if result.ours == "" && result.theirs == "" && !l.has(subject) {
+			result.agreement = unrelated
+		}
+	}
+	return result
+}
+
+func withoutLeadingCodes(words []word) []word {
+	for len(words) > 2 && words[0].role == code {
+		words = words[1:]
+	}
+	return words
+}
+
+// commonWords returns the length of the longest common subsequence, computed a row at a time in the bits of a word.
+func commonWords(a, b []word) int {
+	row := ^uint64(0)
+	for _, w := range b {
+		var matches uint64
+		for i := range a {
+			if a[i].hash == w.hash {
+				matches |= 1 << i
+			}
+		}
+		kept := row & matches
+		row = (row + kept) | (row - kept)
+	}
+	return bits.OnesCount64(^row)
+}
+
+// isTellingPart reports whether part, a subsequence of whole, says what whole says: it is long enough to be more
+// than loose words, and leaves out neither the subject nor a negation.
+func isTellingPart(part, whole []word, titles bool) bool {
+	start, end := tightestSpan(part, whole)
+	isSubject := func(w word) bool { return w.role == subject }
+	next, hasSubject := 0, false
+	for _, w := range whole[start:end] {
+		if w.hash == part[next].hash {
+			hasSubject = hasSubject || isSubject(w)
+			next++
+		} else if titles || w.traits&negation != 0 || isSubject(w) {
+			return false
+		}
+	}
+	switch {
+	case titles:
+		return end == len(whole) && hasSubject || 4*len(part) >= 3*len(whole) && end == len(whole)
+	case len(part) < 2, 2*(end-start) > 3*len(part):
+		return false
+	case start > 0 && whole[start-1].traits&negation != 0:
+		return false
+	case hasSubject:
+		return (len(part) >= 3 || 2*len(part) >= len(whole)) && (end == len(whole) || !isSubject(whole[end]) || len(part) >= 6)
+	case slices.ContainsFunc(whole[end:], isSubject) || start > 0 && isSubject(whole[start-1]):
+		return len(part) >= 6 && (end == len(whole) || !isSubject(whole[end])) && (start == 0 || !isSubject(whole[start-1]))
+	case end < len(whole):
+		return len(part) >= 4 && len(whole)-end != 1
+	}
+	return len(part) >= 3 || 3*len(part) >= 2*len(whole)
+}
+
+// tightestSpan returns a shortest stretch of whole around the first occurrence of the subsequence part.
+func tightestSpan(part, whole []word) (start, end int) {
+	for next := 0; next < len(part); end++ {
+		if whole[end].hash == part[next].hash {
+			next++
+		}
+	}
+	start = end
+	for left := len(part); left > 0; {
+		start--
+		if whole[start].hash == part[left-1].hash {
+			left--
+		}
+	}
+	return start, end
+}
+
+// firstMissing returns the first word of a that b lacks, or "".
+func firstMissing(a, b []word) string {
+	for _, w := range a {
+		if !slices.ContainsFunc(b, func(other word) bool { return other.hash == w.hash }) {
+			return w.text
+		}
+	}
+	return ""
+}

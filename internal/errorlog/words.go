@@ -1,0 +1,325 @@
+package errorlog
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A role is the part that a word plays in a message.
+type role uint8
+
+const (
+	prose   role = iota
+	code         // the class of the error: KeyError, TS2322, the 404 of "status 404"
+	subject      // what the error is about: a quoted word, an identifier, a file
+)
+
+// A word is a part of a line that stays the same when the failure comes back.
+type word struct {
+	text   string
+	hash   uint64
+	traits trait
+	role   role
+}
+
+// A wordScanner fills in a line's words and what they tell about it.
+type wordScanner struct {
+	*line
+	source      string
+	quote       rune  // the mark that opened the current quotation, or 0
+	previous    trait // of the word before
+	afterNumber bool
+}
+
+// scanWords reads body into l, appending to l.words.
+func scanWords(l *line, body string) {
+	s := wordScanner{line: l, source: body}
+	for i := 0; i < len(body); {
+		switch c := body[i]; {
+		case c == ' ':
+			if strings.HasPrefix(body[i:], "   at ") && len(l.words) > 2 {
+				return // a stack trace that was flattened into the message
+			}
+			i++
+		case c == '\\' && (byteAt(body, i+1) == 'n' || byteAt(body, i+1) == 't'):
+			i += 2
+		case isWordByte(c) && c != '-' && c != '+':
+			i = s.scanWord(i)
+		case c == '\'' || c == '"' || c == '`':
+			i = s.scanQuote(rune(c), i, i+1)
+		case c < utf8.RuneSelf:
+			i++
+		default:
+			switch r, size := utf8.DecodeRuneInString(body[i:]); {
+			case unicode.IsLetter(r):
+				i = s.scanWord(i)
+			case r == '‘' || r == '’':
+				i = s.scanQuote('\'', i, i+size)
+			case r == '“' || r == '”':
+				i = s.scanQuote('"', i, i+size)
+			default:
+				i += size
+			}
+		}
+	}
+}
+
+func isWordByte(c byte) bool {
+	switch c {
+	case '_', '-', '.', '/', '\\', '@', '$', '~', '+':
+		return true
+	}
+	return isAlnum(c)
+}
+
+// scanQuote handles the quotation mark at source[start:end] and returns where to go on.
+func (s *wordScanner) scanQuote(mark rune, start, end int) int {
+	if s.quote == mark || s.quote == '`' && mark == '\'' {
+		s.quote = 0
+		if isLetter(byteAt(s.source, end)) && !isAlnum(byteAt(s.source, end+1)) {
+			end++ // the "s" of 'name's
+		}
+		return end
+	}
+	if s.quote != 0 || isDigit(byteAt(s.source, start-1)) {
+		return end
+	}
+	s.quote = mark
+	// Punctuation can be the subject, as in: unexpected token '<'.
+	for n := end; n < end+3 && n < len(s.source) && s.source[n] < utf8.RuneSelf && !isAlnum(s.source[n]); n++ {
+		if hasAnyPrefix(s.source[n:], "'", `"`, "`") {
+			break
+		}
+		if hasAnyPrefix(s.source[n+1:], "'", `"`, "`", "’") {
+			s.add(s.source[end:n+1], 0, subject)
+			return n + 1
+		}
+	}
+	return end
+}
+
+// shape records which kinds of character a word has.
+type shape struct{ digit, separator, joiner, innerUpper bool }
+
+// scanWord reads the word at source[start] and returns its end.
+func (s *wordScanner) scanWord(start int) int {
+	var has shape
+	src, end := s.source, start
+scan:
+	for ; end < len(src); end++ {
+		switch c := src[end]; {
+		case isLower(c):
+		case c == ' ':
+			break scan
+		case isUpper(c):
+			has.innerUpper = has.innerUpper || end > start
+		case isDigit(c):
+			has.digit = true
+		case c == '\\' && byteAt(src, end+1) == 'n' && !has.separator && end > start:
+			break scan
+		case isSeparator(c):
+			has.separator = true
+		case isWordByte(c):
+			has.joiner = has.joiner || isAlnum(byteAt(src, end+1))
+		case c == ':' && strings.HasPrefix(src[end:], "://"):
+			return s.scanURL(start, end+len("://"))
+		case c == ':' && end == start+1 && isSeparator(byteAt(src, end+1)): // a drive letter
+		case c == '\'' && byteAt(src, end-1) == 'n' && byteAt(src, end+1) == 't':
+		case c >= utf8.RuneSelf:
+			r, size := utf8.DecodeRuneInString(src[end:])
+			if !unicode.IsLetter(r) && !unicode.IsMark(r) {
+				break scan
+			}
+			end += size - 1
+		default:
+			break scan
+		}
+	}
+	text := src[start:end]
+	for text != "" && (text[len(text)-1] == '.' || text[len(text)-1] == '-' || text[len(text)-1] == '~') {
+		text = text[:len(text)-1]
+	}
+	switch {
+	case text == "":
+	case has.separator:
+		s.addPath(text, src[end:])
+	case isDigit(text[0]) && isMeasure(text):
+		s.addNumber(text, src[:start])
+	case (has.joiner || byteAt(src, end) == ':') && hasPosition(text, src[end:]):
+		s.addPlace(text, src[end:])
+	default:
+		s.addName(text, has, src[:start], src[end:])
+	}
+	return end
+}
+
+// scanURL keeps the host and the last path element of the address whose host starts at source[host].
+func (s *wordScanner) scanURL(start, host int) int {
+	url := firstField(s.source[host:])
+	if end := strings.IndexAny(url, `'"()<>,`+"`"); end >= 0 {
+		url = url[:end]
+	}
+	end := host + len(url)
+	if s.source[start:host] == "file://" {
+		return host
+	}
+	url, _, _ = strings.Cut(url, "?")
+	name, path, _ := strings.Cut(strings.TrimRight(url, ".:;]"), "/")
+	name, _, _ = strings.Cut(name[strings.IndexByte(name, '@')+1:], ":")
+	_, base := splitPath(path)
+	for _, part := range [...]string{name, base} {
+		if part = stablePart(part, false); part != "" && part != "localhost" {
+			s.add(part, 0, subject)
+		}
+	}
+	return end
+}
+
+func (s *wordScanner) addPath(path, after string) {
+	folder, base := splitPath(path)
+	switch {
+	case base == "" || isDigit(path[0]) && isMeasure(path) || isTemporary(folder, base):
+	case hasPosition(base, after):
+		s.addPlace(base, after)
+	case isAbsolute(path) && s.previous&beforePlace != 0:
+		s.place = foldedHash(base)
+	case isAbsolute(path) || isFileName(base) || path[0] == '.':
+		s.addStable(base, subject)
+	default: // a package, a branch or a subtest: every element counts
+		s.addStable(path, subject)
+	}
+	s.previous = 0
+	if strings.HasPrefix(path, "HTTP/") {
+		s.previous = beforeCode
+	}
+}
+
+// addPlace notes the file where the error was seen. That is no part of the error's identity.
+func (s *wordScanner) addPlace(file, after string) {
+	if s.place == 0 && len(s.words) <= 1 && s.quote == 0 {
+		if len(s.words) == 1 && after[0] == ':' && s.words[0].role != code && s.traits&trouble == 0 &&
+			strings.HasPrefix(s.source, s.words[0].text+": ") {
+			s.words = s.words[:0] // the name of the program
+		}
+		s.located = len(s.words) == 0
+	}
+	s.place = foldedHash(file)
+	s.previous = 0
+}
+
+func (s *wordScanner) addNumber(number, before string) {
+	whole := countDigits(number) == len(number)
+	isPort := whole && (strings.HasSuffix(before, "port ") || strings.HasSuffix(before, ":") && s.place == 0)
+	if whole && s.previous&beforeCode != 0 && len(number) <= 5 && !hasAnySuffix(before, ", ", ":") ||
+		isPort && len(number) > 2 && isServicePort(number) {
+		s.add(number, filler, code)
+		return
+	}
+	for n := len(s.words); n > 0 && s.previous&calendar != 0 && s.words[n-1].traits&calendar != 0; n-- {
+		s.words = s.words[:n-1]
+	}
+	if whole && s.place == 0 && len(s.words) > 0 && !strings.HasSuffix(before, ":") {
+		s.values = chain(s.values, foldedHash(number))
+	}
+	s.zero = number == "0"
+	s.previous, s.afterNumber = 0, true
+}
+
+func (s *wordScanner) addName(name string, has shape, before, after string) {
+	if has == (shape{}) || !has.digit && (name == "non-zero" || isUpper(name[0]) && !has.joiner) {
+		if traits := traitsOf(name); traits != 0 || has == (shape{}) {
+			s.addProse(name, traits, before, after)
+			return
+		}
+	}
+	switch {
+	case isErrorClass(name):
+		s.labelled = s.labelled || s.quote == 0 && (len(s.words) == 0 && after == "" || hasAnyPrefix(after, ":", " [", ") "))
+		s.add(name[strings.LastIndexByte(name, '.')+1:], trouble|assertionTrait(name), code)
+	case isErrorCode(name):
+		s.labelled = s.labelled || len(s.words) == 0 && s.quote == 0
+		s.add(name, trouble, code)
+	case name == "collect2":
+		s.add(name, filler, prose)
+	case isTemporary("", name):
+	case has.digit:
+		s.addStable(name, subject)
+	default:
+		s.namesTest = s.namesTest || isTestName(name)
+		s.add(name, traitsOf(name)&beforeCode, subject)
+	}
+}
+
+func assertionTrait(class string) trait {
+	if strings.Contains(class, "Assert") {
+		return expectation
+	}
+	return 0
+}
+
+// addProse adds an ordinary word, unless it belongs to a number or only labels the line.
+func (s *wordScanner) addProse(text string, traits trait, before, after string) {
+	if s.afterNumber {
+		switch {
+		case traits&(unit|calendar) != 0 && s.quote == 0 && !hasAnySuffix(before, ": "):
+			return
+		case s.zero && traits&trouble != 0:
+			traits = filler // "0 failed"
+		case len(text) > 3 && strings.HasSuffix(before, " ") && isDigit(byteAt(before, len(before)-2)):
+			text = strings.TrimSuffix(text, "s") // "1 row" and "2 rows"
+		}
+	}
+	if isUpper(text[0]) || len(text) < 8 || !isRandom(text) {
+		if (text == "line" || text == "column") && countDigits(trimIndent(after)) > 0 {
+			s.previous = 0
+			return
+		}
+		if traits&label != 0 && s.quote == 0 && s.takeLabel(text, traits, after) {
+			return
+		}
+		role := prose
+		if text != "main" && (s.quote != 0 || strings.HasSuffix(before, "::") || hasAnyPrefix(after, "::", "()") ||
+			after == "" && strings.HasSuffix(before, ": ") && traits == 0 && len(s.words) > 0) {
+			role, traits = subject, traits&^(filler|calendar)
+		}
+		s.add(text, traits, role)
+	}
+}
+
+// takeLabel notes a word such as "error:" or "FAILED" and reports whether it is a mere label, left out of the words.
+func (s *wordScanner) takeLabel(text string, traits trait, after string) bool {
+	shouted := isUpper(text[len(text)-1])
+	verdict := lower(text[0]) == 'f' && lower(text[2]) == 'i'
+	atEnd := strings.Trim(after, " !*]") == ""
+	switch {
+	case shouted && verdict && (len(s.words) == 0 || atEnd || hasAnyPrefix(after, "]", " *", " (", " [")),
+		shouted && atEnd && len(s.words) > 0:
+		s.verdict = true
+	case verdict && (len(s.words) > 0 || !hasAnyPrefix(after, ":", "/")):
+		return false
+	case shouted, hasAnyPrefix(after, ":", "[", "]", "  ", "/"), len(s.words) == 0 && lower(text[1]) != 'x',
+		isErrorCode(strings.TrimSuffix(firstField(trimIndent(after)), ":")):
+		s.labelled = true
+	default:
+		return false
+	}
+	s.traits |= trouble
+	s.previous, s.afterNumber = traits, false
+	return true
+}
+
+func (s *wordScanner) addStable(text string, role role) {
+	if text = stablePart(text, s.quote != 0); text != "" {
+		s.add(text, 0, role)
+	}
+}
+
+func (s *wordScanner) add(text string, traits trait, role role) {
+	if s.previous&negation != 0 && s.quote == 0 {
+		s.traits |= trouble // "not found", "no such file"
+	}
+	s.words = append(s.words, word{text: text, hash: foldedHash(text), traits: traits, role: role})
+	s.traits |= traits
+	s.previous, s.afterNumber = traits, false
+}
