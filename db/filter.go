@@ -1,0 +1,127 @@
+package db
+
+import "strings"
+
+// Filter selects records. The zero value selects all, and each field that is
+// set must hold. A record whose kind has no such property does not pass.
+type Filter struct {
+	// Project selects one project's records by id, or by the name that an unbound
+	// record has. Global memories and proposals apply to every project, so they pass.
+	Project string
+	// InScope selects the records of ScopeProject and those of no project.
+	InScope      bool
+	ScopeProject string
+
+	Statuses []string
+	// Type is a statement's or an observation's type, or a lesson's failure type.
+	Type  string
+	Level string
+	Scope string
+	// Agents selects records made by any of these names, in any letter case.
+	Agents []string
+	// Tags must all be present, in any letter case.
+	Tags []string
+	// Files selects records that name any of these paths, by path, folder or glob.
+	Files []string
+	// Since is inclusive and Until exclusive. A lesson's date is when it was last seen.
+	Since, Until Time
+
+	// SameText selects statements with this text, ignoring case, accents, spacing and a final full stop.
+	SameText string
+	// Signature, ErrorSignature (in any letter case) and Fingerprint select lessons.
+	Signature, ErrorSignature, Fingerprint string
+	// Session selects the observations of one session.
+	Session string
+
+	// Newest lists the latest records first.
+	Newest bool
+	// Limit is the most records to list; 0 means all.
+	Limit int
+	// WithoutText leaves out the text of episodes.
+	WithoutText bool
+}
+
+// byKind holds one SQL condition for each kind that has the property. ?1 stands for the value.
+type byKind struct{ statement, lesson, episode, session, observation string }
+
+func (b byKind) of(kind Kind) string {
+	switch kind {
+	case KindMemory, KindProposal:
+		return b.statement
+	case KindLesson:
+		return b.lesson
+	case KindEpisode:
+		return b.episode
+	case KindSession:
+		return b.session
+	case KindObservation:
+		return b.observation
+	}
+	return ""
+}
+
+func everyKind(condition string) byKind {
+	return byKind{condition, condition, condition, condition, condition}
+}
+
+func dateColumn(kind Kind) string {
+	if column := (byKind{"r.created_at", "r.last_seen_at", "r.created_at", "r.started_at", "r.at"}).of(kind); column != "" {
+		return column
+	}
+	return "r.pk"
+}
+
+// conditions renders a filter as SQL over a table called r.
+func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
+	where, args := []string{"TRUE"}, []any(nil)
+	add := func(set bool, value any, conditions byKind) {
+		if !set {
+			return
+		}
+		condition := conditions.of(kind)
+		if condition == "" {
+			condition = "FALSE"
+		}
+		for range strings.Count(condition, "?1") {
+			args = append(args, value)
+		}
+		where = append(where, "("+strings.ReplaceAll(condition, "?1", "?")+")")
+	}
+	const (
+		inProject = "r.project_id = ?1"
+		named     = inProject + " OR r.project_id IS NULL AND r.project_name = ?1 COLLATE NOCASE"
+		listed    = " IN (SELECT value FROM json_each(?1))"
+		anyCase   = " IN (SELECT lower(value) FROM json_each(?1))"
+		tagged    = "EXISTS (SELECT 1 FROM json_each(r.tags) WHERE value = ?1 COLLATE NOCASE)"
+	)
+	add(f.Project != "", f.Project, byKind{inProject + " OR r.project_id IS NULL", named, named, inProject, inProject})
+	add(f.InScope, f.ScopeProject, everyKind("coalesce(r.project_id, '') IN ('', ?1)"))
+	status := "r.status" + listed
+	add(len(f.Statuses) > 0, jsonList(f.Statuses), byKind{statement: status, lesson: status, session: status})
+	add(f.Type != "", f.Type, byKind{statement: "r.type = ?1", lesson: "r.failure_type = ?1", observation: "r.type = ?1"})
+	add(f.Level != "", f.Level, byKind{statement: "r.level = ?1"})
+	add(f.Scope != "", f.Scope, byKind{statement: "iif(r.scope = 'project', 'project', 'global') = ?1"})
+	add(len(f.Agents) > 0, jsonList(f.Agents), byKind{
+		"lower(r.proposed_by)" + anyCase + " OR lower(r.created_by)" + anyCase,
+		"lower(r.agent)" + anyCase, "lower(r.agent)" + anyCase, "lower(r.agent_id)" + anyCase, "lower(r.agent_id)" + anyCase})
+	for _, tag := range f.Tags {
+		add(true, tag, byKind{statement: tagged, lesson: tagged, episode: tagged})
+	}
+	add(f.Since != 0, f.Since, everyKind(dateColumn(kind)+" >= ?1"))
+	add(f.Until != 0, f.Until, everyKind(dateColumn(kind)+" < ?1"))
+	if f.SameText != "" {
+		add(true, textKey(new(scrubber).text(f.SameText)), byKind{statement: "r.text_key = ?1"})
+	}
+	add(f.Signature != "", f.Signature, byKind{lesson: "r.signature = ?1"})
+	add(f.ErrorSignature != "", f.ErrorSignature, byKind{lesson: "r.error_signature = ?1 COLLATE NOCASE"})
+	add(f.Fingerprint != "", f.Fingerprint, byKind{lesson: "r.fingerprint = ?1"})
+	add(f.Session != "", f.Session, byKind{observation: "r.session_id = ?1"})
+	if len(f.Files) > 0 {
+		naming, err := r.recordsNaming(kind, f.Files)
+		if err != nil {
+			return "", nil, err
+		}
+		add(true, jsonList(naming), everyKind("r.pk"+listed))
+	}
+	return strings.Join(where, " AND "), args, nil
+}

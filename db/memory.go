@@ -1,0 +1,208 @@
+package db
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strings"
+
+	"agent-kernel/internal/analysis"
+)
+
+// Values that the program gives meaning to. An imported record may hold others.
+const (
+	TypeRule         = "rule"
+	TypePolicy       = "policy"
+	TypePreference   = "preference"
+	TypeWorkflow     = "workflow"
+	TypeProjectNote  = "project-note"
+	TypeSkillTrigger = "skill-trigger"
+
+	ScopeGlobal  = "global"
+	ScopeProject = "project"
+
+	LevelCritical = "critical"
+	LevelStandard = "standard"
+	LevelNote     = "note"
+
+	StatusPending    = "pending"
+	StatusApproved   = "approved"
+	StatusRejected   = "rejected"
+	StatusSuperseded = "superseded" // memories only
+	StatusCaptured   = "captured"   // lessons only
+	StatusProposed   = "proposed"   // lessons only
+	StatusArchived   = "archived"   // lessons only
+)
+
+// Statement is what a memory and a proposal have in common.
+type Statement struct {
+	ID      string   `json:"id"`
+	Type    string   `json:"type"`
+	Scope   string   `json:"scope"`
+	Level   string   `json:"level"`
+	Text    string   `json:"text"`
+	Reason  string   `json:"reason,omitempty"`
+	Targets []string `json:"targets"`
+	Tags    []string `json:"tags"`
+	// Files are paths, folders or globs, relative to the project's root.
+	Files  []string `json:"files,omitempty"`
+	Status string   `json:"status"`
+	Source Source   `json:"source"`
+	// ProjectID is empty unless Scope is ScopeProject. An empty one is visible everywhere.
+	ProjectID string `json:"projectId,omitempty"`
+	// Supersedes is the id of the memory that this one replaces.
+	Supersedes string `json:"supersedes,omitempty"`
+	CreatedAt  Time   `json:"createdAt"`
+	UpdatedAt  Time   `json:"updatedAt"`
+	Version    int    `json:"version"`
+
+	// AgentID, CreatedBy and TrustLevel repeat AgentIdentity, and are set from it.
+	AgentID       string         `json:"agentId,omitempty"`
+	CreatedBy     string         `json:"createdBy,omitempty"`
+	TrustLevel    string         `json:"trustLevel,omitempty"`
+	AgentIdentity *AgentIdentity `json:"agentIdentity,omitempty"`
+
+	// Carried is what an imported file held beyond these fields, as JSON.
+	Carried string `json:"-"`
+}
+
+// Source says where a statement came from.
+type Source struct {
+	ProposedBy string `json:"proposedBy,omitempty"`
+	Cwd        string `json:"cwd,omitempty"`
+	CreatedBy  string `json:"createdBy,omitempty"`
+	Channel    string `json:"channel,omitempty"`
+	// AgentID and TrustLevel are set from the statement's AgentIdentity.
+	AgentID    string `json:"agentId,omitempty"`
+	TrustLevel string `json:"trustLevel,omitempty"`
+}
+
+// AgentIdentity is an agent as it was registered when it acted.
+type AgentIdentity struct {
+	AgentID     string `json:"agentId"`
+	DisplayName string `json:"displayName"`
+	Surface     string `json:"surface"`
+	TrustLevel  string `json:"trustLevel"`
+}
+
+// Enforcement labels where a memory is meant to apply.
+type Enforcement struct {
+	PromptContext  bool `json:"promptContext,omitempty"`
+	PreToolUse     bool `json:"preToolUse,omitempty"`
+	PostEditScan   bool `json:"postEditScan,omitempty"`
+	PreCommit      bool `json:"preCommit,omitempty"`
+	CI             bool `json:"ci,omitempty"`
+	FinalChecklist bool `json:"finalChecklist,omitempty"`
+}
+
+// Memory is a rule, preference or note. Agents see it while its status is StatusApproved.
+type Memory struct {
+	Statement
+	ApprovedAt   Time         `json:"approvedAt,omitempty"`
+	Enforcement  *Enforcement `json:"enforcement,omitempty"`
+	SupersededBy string       `json:"supersededBy,omitempty"`
+	// Bucket is the file it is exported to, without ".json". If empty, it is set by BucketOf.
+	Bucket string `json:"bucket,omitempty"`
+}
+
+// Proposal is a statement that waits for a person's decision, or has had one.
+// Approving it saves a Memory with the same id.
+type Proposal struct {
+	Statement
+	DecidedAt      Time   `json:"decidedAt,omitempty"`
+	DecisionReason string `json:"decisionReason,omitempty"`
+	// LessonID is the failure lesson that it was promoted from.
+	LessonID string `json:"lessonId,omitempty"`
+}
+
+// BucketOf returns the bucket that holds memories of a type.
+func BucketOf(memoryType string) string {
+	switch memoryType {
+	case TypeRule, TypePolicy:
+		return "rules"
+	case TypePreference:
+		return "preferences"
+	case TypeProjectNote:
+		return "project-notes"
+	}
+	return "workflows"
+}
+
+// Kind implements Record.
+func (*Memory) Kind() Kind { return KindMemory }
+
+// Kind implements Record.
+func (*Proposal) Kind() Kind { return KindProposal }
+
+// RecordID implements Record.
+func (s *Statement) RecordID() string { return s.ID }
+
+func (s *Statement) statementColumns(more ...column) []column {
+	return append([]column{
+		{"id", plain(&s.ID)}, {"project_id", reference{&s.ProjectID}},
+		{"type", text{&s.Type}}, {"scope", text{&s.Scope}}, {"level", text{&s.Level}}, {"status", text{&s.Status}},
+		{"text", text{&s.Text}}, {"text_key", keyOf{s}}, {"reason", text{&s.Reason}},
+		{"targets", list{&s.Targets}}, {"tags", list{&s.Tags}}, {"files", list{&s.Files}},
+		{"created_by", text{&s.Source.CreatedBy}}, {"proposed_by", text{&s.Source.ProposedBy}},
+		{"folder", text{&s.Source.Cwd}}, {"channel", text{&s.Source.Channel}},
+		{"agent_identity", asJSON(&s.AgentIdentity)}, {"supersedes", plain(&s.Supersedes)},
+		{"created_at", plain(&s.CreatedAt)}, {"updated_at", plain(&s.UpdatedAt)}, {"version", plain(&s.Version)},
+		{"carried", carried{&s.Carried}},
+	}, more...)
+}
+
+func (m *Memory) columns() []column {
+	return m.statementColumns(column{"approved_at", plain(&m.ApprovedAt)}, column{"enforcement", asJSON(&m.Enforcement)},
+		column{"superseded_by", plain(&m.SupersededBy)}, column{"bucket", plain(&m.Bucket)})
+}
+
+func (p *Proposal) columns() []column {
+	return p.statementColumns(column{"decided_at", plain(&p.DecidedAt)},
+		column{"decision_reason", text{&p.DecisionReason}}, column{"lesson_id", plain(&p.LessonID)})
+}
+
+func (s *Statement) derive() {
+	if s.Scope != ScopeProject {
+		s.ProjectID = ""
+	}
+	var agent AgentIdentity
+	if s.AgentIdentity != nil {
+		agent = *s.AgentIdentity
+	}
+	s.AgentID, s.CreatedBy, s.TrustLevel = agent.AgentID, agent.AgentID, agent.TrustLevel
+	s.Source.AgentID, s.Source.TrustLevel = agent.AgentID, agent.TrustLevel
+}
+
+func (m *Memory) derive() {
+	m.Statement.derive()
+	if m.Bucket == "" {
+		m.Bucket = BucketOf(m.Type)
+	}
+}
+
+func (s *Statement) namedFiles() []string { return s.Files }
+
+func (s *Statement) searchText(string, int) string {
+	return joinLines(s.Text, strings.Join(s.Tags, " "), strings.Join(s.Files, " "))
+}
+
+// keyOf stores textKey of a statement. Its column follows the text's, so secrets are gone by then.
+type keyOf struct{ s *Statement }
+
+func (f keyOf) target() any                  { return new(string) }
+func (f keyOf) value(*scrubber) (any, error) { return textKey(f.s.Text), nil }
+
+// textKey is equal for texts that differ only in case, accents, spacing or a final full stop.
+func textKey(text string) string {
+	sum := sha256.Sum256([]byte(strings.TrimRight(analysis.Fold(text), ".!。 ")))
+	return hex.EncodeToString(sum[:12])
+}
+
+func joinLines(lines ...string) string {
+	var kept []string
+	for _, line := range lines {
+		if line != "" {
+			kept = append(kept, line)
+		}
+	}
+	return strings.Join(kept, "\n")
+}

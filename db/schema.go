@@ -1,0 +1,118 @@
+package db
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/errorlog"
+	"agent-kernel/migrations"
+)
+
+const analyserSetting = "analyser"
+
+// analyserVersion names the code that terms and signatures were derived with.
+func analyserVersion() string { return fmt.Sprintf("%d.%d", analysis.Version, errorlog.Version) }
+
+// schemaState is how far a store is from what this program needs.
+type schemaState struct {
+	version  int
+	analyser string
+}
+
+func (s *Store) state(ctx context.Context) (state schemaState, err error) {
+	if err = s.pool.QueryRowContext(ctx, "PRAGMA user_version").Scan(&state.version); err != nil {
+		return state, err
+	}
+	if latest := migrations.Latest(); state.version > latest {
+		return state, fmt.Errorf("the store has format %d, but this program knows formats up to %d: install a newer agent-kernel", state.version, latest)
+	} else if state.version < latest {
+		return state, nil
+	}
+	err = s.View(ctx, func(r *Reader) (err error) {
+		state.analyser, err = r.Setting(analyserSetting)
+		return err
+	})
+	return state, err
+}
+
+// prepare leaves the store at the current schema and analyser.
+func (s *Store) prepare(ctx context.Context) error {
+	state, err := s.state(ctx)
+	switch {
+	case err != nil || state.analyser == analyserVersion():
+		return err
+	case s.options.Upgrade == nil:
+		return ErrNeedsUpgrade
+	case s.access == blank:
+		return s.options.Upgrade(ctx, s.pool)
+	case s.ReadOnly() && state.version == migrations.Latest():
+		return nil // terms from another analyser match less well, which beats not reading at all
+	case s.ReadOnly():
+		return fmt.Errorf("%w, and %w: run any command where the folder is writable", ErrNeedsUpgrade, ErrReadOnly)
+	}
+
+	// SQLite's busy time-out does not cover the switch to WAL, and goose takes no lock on SQLite.
+	waiting, cancel := context.WithTimeout(ctx, s.options.BusyTimeout)
+	defer cancel()
+	lock := flock.New(filepath.Join(s.Home(), "upgrade.lock"), flock.SetPermissions(0o600))
+	if _, err := lock.TryLockContext(waiting, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+		return ErrBusy
+	} else if err != nil {
+		return fmt.Errorf("lock the store for an upgrade: %w", err)
+	}
+	defer lock.Close()
+	if state, err = s.state(ctx); err != nil || state.analyser == analyserVersion() {
+		return err
+	}
+	if state.version < migrations.Latest() {
+		if err := s.upgrade(waiting, state.version); err != nil {
+			return err
+		}
+	}
+	return s.Update(ctx, (*Tx).Reindex)
+}
+
+func (s *Store) upgrade(waiting context.Context, from int) error {
+	ctx := context.WithoutCancel(waiting)
+	if from > 0 {
+		name := fmt.Sprintf("format-%d-%s.db", from, s.options.Now().UTC().Format("20060102-150405.000"))
+		if err := s.Backup(ctx, filepath.Join(s.Home(), "backups", name)); err != nil {
+			return fmt.Errorf("back up before upgrading: %w", err)
+		}
+	}
+	// Processes that are still reading the version hold the switch up for a moment.
+	for {
+		_, err := s.pool.ExecContext(ctx, "PRAGMA journal_mode = WAL")
+		if err == nil {
+			return s.options.Upgrade(ctx, s.pool)
+		}
+		if !errors.Is(classify(err), ErrBusy) || waiting.Err() != nil {
+			return fmt.Errorf("switch to WAL: %w", err)
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+}
+
+// Backup writes a consistent copy of the database to path, also while others write.
+func (s *Store) Backup(ctx context.Context, path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(partial.Name())
+	_, err = s.pool.ExecContext(ctx, "VACUUM INTO ?", partial.Name())
+	if err = errors.Join(classify(err), partial.Sync(), partial.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial.Name(), path)
+}

@@ -1,0 +1,148 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"agent-kernel/db"
+	"agent-kernel/search"
+)
+
+// Index is a search index that can be kept up.
+type Index interface {
+	search.Index
+	// Refresh publishes a generation that is level with the store, from scratch if
+	// rebuild is set. It reports false, without waiting, if another process is at it.
+	Refresh(ctx context.Context, store *db.Store, rebuild bool, progress func(done, total int)) (bool, error)
+	// Verify reads the whole current generation to look for damage.
+	Verify() error
+	// Mark returns the current generation's mark without opening it.
+	Mark() (db.Mark, error)
+}
+
+// How much may be added after the index's mark before it is refreshed, and how
+// much of that a command does itself rather than leave to a background process.
+var (
+	refreshAfter = db.Totals{Documents: 48, Length: 20_000}
+	inlineUpTo   = db.Totals{Documents: 2000, Length: 300_000}
+)
+
+func exceeds(t, limit db.Totals) bool {
+	return t.Documents > limit.Documents || t.Length > limit.Length
+}
+
+func (k *Kernel) openIndex() {
+	var options search.Options
+	if k.options.Index != nil {
+		k.index = k.options.Index(filepath.Join(k.store.Home(), "bleve"))
+		options.Index = k.index
+	}
+	k.engine = search.New(k.store, options)
+}
+
+// IndexState describes the Bleve index. Searches are right whatever it says.
+type IndexState struct {
+	// Usable is false if the index is missing, damaged or of another store; Problem says which.
+	Usable  bool   `json:"usable"`
+	Problem string `json:"problem,omitempty"`
+	// Documents counts all searchable texts, and Recent those that only FTS5 has.
+	Documents int `json:"documents"`
+	Recent    int `json:"recent"`
+	// Due says that enough is recent for a refresh to be worth it.
+	Due bool `json:"due"`
+
+	recent db.Totals
+}
+
+// IndexState reports on the index. With verify it reads every file, and so finds any damage.
+func (k *Kernel) IndexState(ctx context.Context, verify bool) (state IndexState, err error) {
+	var mark db.Mark
+	problem := errors.New("this program has no Bleve index")
+	if k.index != nil {
+		if mark, problem = k.index.Mark(); problem == nil && verify {
+			problem = k.index.Verify()
+		}
+	}
+	err = k.store.View(ctx, func(r *db.Reader) error {
+		if problem == nil {
+			if ours, err := r.HasMark(mark); err != nil {
+				return err
+			} else if !ours {
+				problem = errors.New("it was built from another state of the store")
+			}
+		}
+		if problem != nil {
+			mark = db.Mark{}
+		}
+		all, err := addedSince(r, db.Mark{})
+		if err != nil {
+			return err
+		}
+		state.Documents = all.Documents
+		state.recent, err = addedSince(r, mark)
+		return err
+	})
+	if state.Usable = problem == nil; !state.Usable {
+		state.Problem = problem.Error()
+	}
+	state.Recent, state.Due = state.recent.Documents, exceeds(state.recent, refreshAfter)
+	return state, err
+}
+
+func addedSince(r *db.Reader, mark db.Mark) (sum db.Totals, err error) {
+	added, err := r.AddedSince(mark)
+	for _, t := range added {
+		sum.Documents += t.Documents
+		sum.Length += t.Length
+	}
+	return sum, err
+}
+
+// MaintainIndex refreshes the index if that is due: at once if it is little
+// work, and otherwise in the background. Call it after a command's output. It
+// cannot fail, because searches do not depend on it.
+func (k *Kernel) MaintainIndex(ctx context.Context) {
+	if k.index == nil || k.store.ReadOnly() {
+		return
+	}
+	state, err := k.IndexState(ctx, false)
+	switch {
+	case err != nil || !state.Due:
+		return
+	case exceeds(state.recent, inlineUpTo) && k.options.RefreshInBackground != nil:
+		err = k.options.RefreshInBackground()
+	default:
+		err = k.RefreshIndex(ctx, nil)
+	}
+	if err != nil {
+		k.notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
+	}
+}
+
+// RefreshIndex brings the index level with the store, unless another process is doing so.
+func (k *Kernel) RefreshIndex(ctx context.Context, progress func(done, total int)) error {
+	if k.index == nil {
+		return nil
+	}
+	_, err := k.index.Refresh(ctx, k.store, false, progress)
+	return err
+}
+
+// Reindex rebuilds both indexes from the records, without opening the old Bleve index.
+func (k *Kernel) Reindex(ctx context.Context, progress func(done, total int)) (IndexState, error) {
+	if err := k.store.Update(ctx, (*db.Tx).Reindex); err != nil {
+		return IndexState{}, fmt.Errorf("rebuild FTS5: %w", err)
+	}
+	if k.index != nil {
+		built, err := k.index.Refresh(ctx, k.store, true, progress)
+		if err != nil {
+			return IndexState{}, fmt.Errorf("rebuild the Bleve index: %w", err)
+		}
+		if !built {
+			k.notify("Another process is building the Bleve index; it will catch up by itself.")
+		}
+	}
+	return k.IndexState(ctx, false)
+}

@@ -1,0 +1,56 @@
+// Package kernel holds the use cases. The command line and every other front
+// end call these, so they cannot disagree.
+package kernel
+
+import (
+	"context"
+	"database/sql"
+	"time"
+
+	"agent-kernel/db"
+	"agent-kernel/search"
+)
+
+// Options is what a front end and its main package supply.
+type Options struct {
+	// Home holds the store. Dir is the folder that the user or agent works in.
+	Home, Dir string
+	// Upgrade applies the migrations.
+	Upgrade func(context.Context, *sql.DB) error
+	// Index returns the Bleve index kept in a folder. Without it, FTS5 serves every search.
+	Index func(dir string) Index
+	// RefreshInBackground starts a detached process that calls RefreshIndex.
+	RefreshInBackground func() error
+	// Notify receives warnings and notices for the user, one sentence each.
+	Notify      func(message string)
+	BusyTimeout time.Duration
+	Now         func() time.Time
+}
+
+// Kernel is an open store, seen from one working folder.
+type Kernel struct {
+	options Options
+	store   *db.Store
+	index   Index
+	engine  *search.Engine
+}
+
+// Open opens the store, creating it if it is missing.
+func Open(ctx context.Context, options Options) (*Kernel, error) {
+	store, err := db.Open(ctx, db.Options{Home: options.Home, Upgrade: options.Upgrade, BusyTimeout: options.BusyTimeout, Now: options.Now})
+	if err != nil {
+		return nil, err
+	}
+	k := &Kernel{options: options, store: store}
+	k.openIndex()
+	return k, nil
+}
+
+// Close releases the store.
+func (k *Kernel) Close() error { return k.store.Close() }
+
+func (k *Kernel) notify(message string) {
+	if k.options.Notify != nil {
+		k.options.Notify(message)
+	}
+}
