@@ -24,9 +24,21 @@ func (s *scanner) assignment(i int) {
 	to := targetBefore(text, i)
 	if strings.EqualFold(to.name, "value") {
 		to = namedAbove(text, to.start)
+	} else if to.name == "string" && text[i] == '=' { // Go's var password string = "…"
+		to = targetBefore(text, to.start)
 	}
-	if to.role == roleNone || strings.HasSuffix(text[:to.start], "${") {
+	switch before := at(text, to.start-1); {
+	case to.role == roleNone,
+		to.name == "PWD" && before != ';', // the working directory, outside a connection string
+		isQuote(before) && at(text, from) == before && !isQuote(text[i-1]) && text[i-1] != ' ' && !alnum.has(at(text, from+1)): // "token=" + t
 		return
+	}
+	if strings.HasSuffix(text[:to.start], "${") {
+		s.shellDefault(to, i)
+		return
+	}
+	if strings.HasPrefix(text[from:], "** ") { // **Password:** …
+		from += len("**")
 	}
 	start := blank.skip(text, from)
 	if text[i] == ':' {
@@ -135,80 +147,6 @@ func isCodeBetweenStrings(value string) bool {
 		oneOf(first, ",;:)]}>") && (len(value) < 8 || strings.ContainsAny(value, " (") || oneOf(last, ",;:)]}>"))
 }
 
-// bareEnd returns the end of the unquoted value at i, without the punctuation of
-// the sentence or the list around it.
-func bareEnd(text string, i int) int {
-	end := i
-	for ; end < len(text); end++ {
-		c := text[end]
-		if c <= ' ' || c >= 0x80 && !startsLetter(text[end:]) || isQuote(c) || oneOf(c, `\<>`) ||
-			oneOf(c, "&;,") && startsNextPair(text, end+1) {
-			break
-		}
-	}
-	for end > i && oneOf(text[end-1], ".,;:)]}") {
-		end--
-	}
-	return end
-}
-
-// startsLetter reports whether text, which starts outside ASCII, is at or within
-// a letter that a password may have, rather than at wide or typographic punctuation.
-func startsLetter(text string) bool { return text[0] < 0xe0 }
-
-// startsNextPair reports whether another name=value or command starts at i.
-func startsNextPair(text string, i int) bool {
-	end := (nameChars | blank).skip(text[:min(len(text), i+40)], i)
-	return oneOf(at(text, end), "=:") && end > i || oneOf(at(text, i), "&;") || strings.HasPrefix(text[i:], "amp;")
-}
-
-// bareValue judges the unquoted value at start, which may as well be code or prose.
-func (s *scanner) bareValue(to target, sign, start int) {
-	text := s.text
-	end := bareEnd(clip(text, start), start)
-	value := text[start:end]
-	if oneOf(at(value, 0), "$%<[{(=") && !mayStartPassword(value) || at(text, end) == '<' && at(text, end+1) != '/' ||
-		!isSecretLiteral(to.role, to.name, value) || isExpression(value) {
-		return
-	}
-	colon, tight := text[sign] == ':', start == sign+1
-	if colon && oneOf(at(text, to.start-1), "/:") && (tight || !looksGenerated(value)) {
-		return // part of a path or a resource name
-	}
-	env := isEnvName(to.name)
-	endsLine := oneOf(at(text, blank.skip(clip(text, end), end)), "\r\n#")
-	plain := (letter | underscore | dash).covers(value) || kindsIn(value)&alnum == 0
-	switch {
-	case looksGenerated(value):
-	case digit.covers(value) && (len(value) < 4 || to.role != rolePassword && len(value) < 8):
-		return
-	case tight && !colon && (env || oneOf(at(text, to.start-1), "?&;") || to.name[0] == '-'):
-		// An environment variable, a query or a flag is given data, never a variable's name.
-	case isVariableName(value) && (!env || !colon):
-		return
-	case !plain:
-	case tight && !colon:
-		if oneOf(at(text, end), ",)") {
-			return // a keyword argument
-		}
-	case !colon || tight || !endsLine || !env && !startsLine(text, to.start):
-		return // a lone word is a value only on a line of settings
-	case !env && upper.has(value[0]):
-		return // a type, or the start of a message
-	}
-	s.addValue(ruleAssignment, start, bareEnd(text, start))
-}
-
-// mayStartPassword reports whether a value that starts like a variable or a
-// template is nevertheless data: $up3r, a crypt hash or a percent-encoded byte.
-func mayStartPassword(value string) bool {
-	return value[0] == '$' && alnum.has(at(value, 1)) || value[0] == '%' && digit.has(at(value, 1))
-}
-
-func startsLine(text string, i int) bool {
-	return newline.has(at(text, (blank|dash).skipBack(text, i)-1))
-}
-
 // element looks at <password>value</password>, which may start at i.
 func (s *scanner) element(i int) {
 	near := clip(s.text, i)
@@ -220,5 +158,53 @@ func (s *scanner) element(i int) {
 	value, rest, _ := strings.Cut(near[end+1:], "<")
 	if at(rest, 0) == '/' && strings.HasPrefix(rest[1:], name) && isSecretLiteral(roleOf(name), name, value) {
 		s.addValue(ruleAssignment, end+1, end+1+len(value))
+	}
+}
+
+// shellDefault looks at ${NAME:-value}, whose colon is at i.
+func (s *scanner) shellDefault(to target, i int) {
+	start := i + len(":-")
+	value, _, closed := strings.Cut(clip(s.text, i)[start:], "}")
+	if closed && oneOf(s.text[i+1], "-=") && isSecretLiteral(to.role, to.name, value) {
+		s.addValue(ruleAssignment, start, start+len(value))
+	}
+}
+
+// dockerEnv looks at a Dockerfile's ENV NAME value, whose name starts at i.
+func (s *scanner) dockerEnv(i int) {
+	name := s.text[i:word.skip(clip(s.text, i), i)]
+	start := blank.skip(s.text, i+len(name))
+	if start == i+len(name) || !isEnvName(name) || !startsLine(s.text, i-len("ENV ")) {
+		return
+	}
+	start, end, ok := quoted(s.text, start)
+	if !ok {
+		start = blank.skip(s.text, i+len(name))
+		end = (^space).skip(s.text, start)
+	}
+	if isSecretLiteral(roleOf(name), name, s.text[start:end]) {
+		s.addValue(ruleAssignment, start, end)
+	}
+}
+
+// setterCall looks at setenv("NAME", "value") and its kin, whose comma is at i.
+func (s *scanner) setterCall(i int) {
+	text := s.text
+	if !isQuote(at(text, i-1)) {
+		return
+	}
+	to := targetBefore(text, i)
+	if to.role == roleNone || at(text, to.start-2) != '(' {
+		return
+	}
+	function := text[word.skipBack(text, to.start-2) : to.start-2]
+	if !hasPrefixFold(function, "set") && !hasPrefixFold(function, "put") && function != "define" {
+		return
+	}
+	from := blank.skip(text, i+1)
+	if to.role == roleAuthorization {
+		s.authorization(from)
+	} else if start, end, ok := quoted(text, from); ok && isSecretLiteral(to.role, to.name, text[start:end]) {
+		s.addValue(ruleAssignment, start, end)
 	}
 }

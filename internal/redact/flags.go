@@ -78,8 +78,11 @@ func isArgument(r role, value string) bool {
 // over lines that end in a backslash.
 func inCommand(text string, i int, command string) bool {
 	before := text[max(0, i-4*window):i]
+	if !strings.Contains(before, command) { // much quicker than LastIndex
+		return false
+	}
 	start := strings.LastIndex(before, command)
-	if start < 0 || !startsWord(before, start) {
+	if !startsWord(before, start) {
 		return false
 	}
 	arguments := before[start+len(command):]
@@ -120,6 +123,9 @@ func (s *scanner) commandPassword(known commandFlag, i int) {
 	}
 	value := text[start:end]
 	if isPassword(value) && (ok || !oneOf(value[0], "-$%[{") || mayStartPassword(value)) {
+		if !ok && end > from+window/2 {
+			end = bareEnd(text, from)
+		}
 		s.addValue(ruleFlag, start, end)
 	}
 }

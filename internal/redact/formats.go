@@ -136,7 +136,8 @@ func (f *format) match(text string, i int) (start, end int, ok bool) {
 }
 
 func isSendGridKey(body string) bool {
-	return strings.Count(body, ".") == 1 && kindsIn(body)&digit != 0 || strings.IndexByte(body, '.') == 22
+	id, secret, _ := strings.Cut(body, ".")
+	return len(id) >= 16 && len(secret) >= 32
 }
 
 // isJWT tells a token from other base64-encoded JSON by the dot after its header.
@@ -147,4 +148,21 @@ func isJWT(body string) bool {
 	}
 	return len(body) == window &&
 		(strings.HasPrefix(body, "hbGci") || strings.HasPrefix(body, "0eXAi") || strings.HasPrefix(body, "raWQi"))
+}
+
+// azureSecret looks for an Entra ID client secret, whose mark at i follows three random characters.
+func (s *scanner) azureSecret(i int) {
+	const body = nameChars | tilde
+	start, end := body.skipBack(s.text, i), body.skip(clip(s.text, i), i)
+	if i-start == 3 && end-start >= 37 && end-start <= 41 {
+		s.addValue("azure-client-secret", start, min(end, start+40))
+	}
+}
+
+// telegramToken looks for a bot's token, which is the bot's number, the colon at i and the secret.
+func (s *scanner) telegramToken(i int) {
+	end := base64URL.skip(clip(s.text, i), i+1)
+	if size := end - i - 1; i-digit.skipBack(s.text, i) >= 8 && size >= 34 && size <= 35 {
+		s.addValue("telegram-token", i+1, end)
+	}
 }

@@ -5,19 +5,21 @@ import "strings"
 // urlPassword looks at the user:password@ of a URL whose authority starts at i.
 func (s *scanner) urlPassword(i int) {
 	text := s.text
-	colon, host := -1, -1
+	colon, host, inPassword := -1, -1, false
 authority:
 	for j := i; j < min(len(text), i+8*window); j++ {
 		switch c := text[j]; {
 		case c == '@':
-			host = j // the last one, because people leave an @ in a password unescaped
+			host, inPassword = j, false // the last one, because people leave an @ in a password unescaped
 		case c == ':' && strings.HasPrefix(text[j:], "://"), c <= ' ', isQuote(c), c == '\\':
 			break authority
 		case c == ':' && colon < 0:
 			colon = j
 		case oneOf(c, "/?#,"):
 			// They leave these unescaped too, but after a host or a port the authority is over.
-			if host >= 0 || colon < 0 || text[i] == '[' || isPort(text[colon+1:j]) {
+			// A fragment straight after a host is rarer than a password with both @ and #.
+			inPassword = inPassword || c == '#'
+			if host >= 0 && !inPassword || colon < 0 || text[i] == '[' || isPort(text[colon+1:j]) {
 				break authority
 			}
 		}
@@ -66,9 +68,9 @@ func credential(text string, i int) (start, end int, ok bool) {
 	case !couldBeSecret(value), oneOf(at(near, end), "([{*…"), strings.HasPrefix(near[end:], "..."):
 		return 0, 0, false
 	case looksGenerated(value):
-	case !hasScheme, isExpression(value), listed(value, proseWords), strings.HasSuffix(value, "=") && isQuote(at(near, end)) && lower.covers(value[:len(value)-1]):
-		return 0, 0, false
-	case lower.covers(value) && len(value) < 16 && !isQuote(at(near, end)):
+	case !hasScheme, isField(value), listed(value, proseWords),
+		strings.HasSuffix(value, "=") && lower.covers(value[:len(value)-1]), // a parameter, as in realm="…"
+		lower.covers(value) && len(value) < 16 && !isQuote(at(near, end)):
 		return 0, 0, false
 	}
 	return i, credentialEnd(text, i), true
@@ -98,7 +100,7 @@ func (s *scanner) cookies(i int) {
 	if isQuote(at(text, i)) {
 		i++
 	}
-	for {
+	for i >= s.cookiesEnd {
 		sign := nameChars.skip(clip(text, i), i)
 		if sign == i || at(text, sign) != '=' {
 			return
@@ -107,6 +109,7 @@ func (s *scanner) cookies(i int) {
 		for token68.has(at(text, end)) || at(text, end) == '%' {
 			end++
 		}
+		s.cookiesEnd = end
 		name, value := text[i:sign], clip(text[:end], sign+1)[sign+1:]
 		if couldBeSecret(value) && (looksGenerated(value) || containsFold(name, "sess") || roleOf(name) >= roleToken) {
 			s.addValue("cookie", sign+1, end)

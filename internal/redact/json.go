@@ -51,36 +51,28 @@ func findInJSON(doc string) []Finding {
 			variable = value
 		}
 		cursor := literalCursor{literal: literal}
-		for _, f := range findInValue(key, value) {
+		for _, f := range findUnder(key, value) {
 			found = append(found, Finding{f.Rule, start + cursor.seek(f.Start), start + cursor.seek(f.End)})
 		}
 	}
 	return found
 }
 
-// findInValue is Find for a value whose key is known.
-func findInValue(key, value string) []Finding {
-	found := Find(value)
-	if len(found) == 1 && found[0].End-found[0].Start == len(value) {
-		return found
-	}
+// valueOf looks at the whole text as the value of key.
+func (s *scanner) valueOf(key string) {
 	r := roleOf(key)
-	if r == roleNone {
-		return found
-	}
 	if r == roleToken {
 		r = roleSecret // in data, unlike code, a token is seldom a parser's
 	}
-	s := scanner{text: value, found: found}
 	switch {
 	case r == roleAuthorization:
 		s.authorization(0)
 	case r == roleCookie:
+		s.cookiesEnd = 0
 		s.cookies(0)
-	case isSecretLiteral(r, key, value):
-		return []Finding{{ruleAssignment, 0, len(value)}}
+	case isSecretLiteral(r, key, s.text):
+		s.addValue(ruleAssignment, 0, len(s.text))
 	}
-	return merge(s.found)
 }
 
 // stringEnd returns the offset of the quote that closes the string starting at i.

@@ -33,7 +33,8 @@ func roleOf(name string) role {
 	if rest != "" && listed(last, nameSuffixes) {
 		rest, last = cutLastWord(rest)
 	}
-	if len(last) < 2 {
+	// Nearly every name is ruled out by its last two letters.
+	if len(last) < 2 || !listed(last[len(last)-2:], " rd wd se de ss pw en ey et ta th al ls ig re at on ie ") {
 		return roleNone
 	}
 	_, before := cutLastWord(rest)

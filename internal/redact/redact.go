@@ -42,14 +42,17 @@ func (f Finding) marker() string {
 const maxRescans = 8
 
 // Find returns the secrets and private spans of text, in order and without overlaps.
-func Find(text string) []Finding {
-	found := scan(text)
+func Find(text string) []Finding { return findUnder("", text) }
+
+// findUnder is Find for a text that is the value of key, which may be "".
+func findUnder(key, text string) []Finding {
+	found := scan(key, text)
 	if len(found) == 0 {
 		return nil
 	}
 	// Taking a span out changes how its neighbours read, so look at the result too.
 	for range maxRescans {
-		revealed := scan(replace(text, found))
+		revealed := scan(key, replace(text, found))
 		if len(revealed) == 0 {
 			break
 		}

@@ -14,15 +14,18 @@ const window = 256
 type scanner struct {
 	text  string
 	found []Finding
-	// Where the last vendor token, and the last secret known by its position, ended.
-	tokenEnd, valueEnd int
+	// How far vendor tokens, secrets known by their position and cookies have been read.
+	tokenEnd, valueEnd, cookiesEnd int
 }
 
-func scan(text string) []Finding {
+func scan(key, text string) []Finding {
 	s := scanner{text: text}
 	s.privateSpans()
 	s.privateKeys()
 	s.dispatch()
+	if key != "" {
+		s.valueOf(key)
+	}
 	return merge(s.found)
 }
 
@@ -44,9 +47,9 @@ func (s *scanner) addValue(rule string, start, end int) {
 type prefixFilter [3][256]uint64
 
 const (
-	formatBits  = 62
-	bearerBit   = uint64(1) << formatBits
-	positionBit = bearerBit << 1
+	formatBits = 62
+	signBit    = uint64(1) << formatBits // punctuation that introduces a value
+	cueBit     = signBit << 1            // letters that do
 )
 
 var filter = sync.OnceValue(func() *prefixFilter {
@@ -65,10 +68,12 @@ var filter = sync.OnceValue(func() *prefixFilter {
 	for i := range formats {
 		allow(formats[i].prefix, 1<<(i%formatBits))
 	}
-	for _, sign := range []string{"=", ":", "-", "<"} {
-		allow(sign, positionBit)
+	for _, sign := range []string{"=", ":", "-", "<", ","} {
+		allow(sign, signBit)
 	}
-	allow("Bearer", bearerBit)
+	for _, cue := range []string{"Bearer", "ENV", "7Q~", "8Q~"} {
+		allow(cue, cueBit)
+	}
 	return &f
 })
 
@@ -81,17 +86,13 @@ func (s *scanner) dispatch() {
 	f, text := filter(), s.text
 	for i := 0; i < len(text)-2; i++ {
 		hits := f.candidates(text, i)
-		switch {
-		case hits == 0:
-		case hits == positionBit:
-			if i >= s.valueEnd {
-				s.position(i)
-			}
-		case hits == bearerBit:
-			if i >= s.valueEnd && strings.HasPrefix(text[i:], "Bearer ") {
-				s.bearer(i)
-			}
-		case i >= s.tokenEnd && startsWord(text, i):
+		if hits == 0 {
+			continue
+		}
+		if hits&(signBit|cueBit) != 0 && i >= s.valueEnd {
+			s.position(i)
+		}
+		if hits&^(signBit|cueBit) != 0 && i >= s.tokenEnd && startsWord(text, i) {
 			if format, start, end := matchFormat(text, i, hits); format != nil {
 				s.add(format.rule, start, end)
 				s.tokenEnd = end
@@ -100,25 +101,35 @@ func (s *scanner) dispatch() {
 	}
 }
 
-// position looks for a secret introduced by the sign at i.
+// position looks for a secret that the sign or cue at i points to.
 func (s *scanner) position(i int) {
-	switch {
-	case s.text[i] == '-':
+	switch rest := s.text[i:]; {
+	case rest[0] == ',':
+		s.setterCall(i)
+	case rest[0] == '-':
 		s.flag(i)
-	case s.text[i] == '<':
+	case rest[0] == '<':
 		s.element(i)
-	case strings.HasPrefix(s.text[i:], "://"):
+	case strings.HasPrefix(rest, "://"):
 		s.urlPassword(i + len("://"))
-	case strings.HasPrefix(s.text[i:], `:\/\/`):
+	case strings.HasPrefix(rest, `:\/\/`):
 		s.urlPassword(i + len(`:\/\/`))
-	default:
+	case strings.HasPrefix(rest, ":AA") && digit.has(at(s.text, i-1)):
+		s.telegramToken(i)
+	case rest[0] == ':', rest[0] == '=':
 		s.assignment(i)
+	case strings.HasPrefix(rest, "Bearer "):
+		s.bearer(i)
+	case strings.HasPrefix(rest, "ENV "):
+		s.dockerEnv(i + len("ENV "))
+	case rest[1:3] == "Q~":
+		s.azureSecret(i)
 	}
 }
 
 // matchFormat tries the formats that the filter left as candidates at i.
 func matchFormat(text string, i int, hits uint64) (f *format, start, end int) {
-	for hits &^= bearerBit | positionBit; hits != 0; hits &= hits - 1 {
+	for hits &^= signBit | cueBit; hits != 0; hits &= hits - 1 {
 		for n := bits.TrailingZeros64(hits); n < len(formats); n += formatBits {
 			if start, end, ok := formats[n].match(text, i); ok {
 				return &formats[n], start, end

@@ -23,7 +23,7 @@ func isPlaceholder(value string) bool {
 	first, second, last := value[0], at(value, 1), value[len(value)-1]
 	switch {
 	case first == '$' && (oneOf(second, "{(") || isVariable(value[1:])),
-		first == '%' && (last == '%' || len(value) == 2 || oneOf(second, "({")),
+		first == '%' && (last == '%' || oneOf(second, "({[") || oneOf(second, "svq") && !alnum.has(at(value, 2))),
 		first == '<' && (last == '>' || second == '%'),
 		first == '[' && last == ']',
 		first == '{' && (last == '}' || second == '{'),
@@ -131,7 +131,7 @@ func couldBeSecret(value string) bool {
 // a secret when given to this name.
 func isSecretLiteral(r role, name, value string) bool {
 	value = clip(value, 0)
-	if !couldBeSecret(value) || sameWords(name, value) {
+	if r == roleNone || !couldBeSecret(value) || sameWords(name, value) {
 		return false
 	}
 	if kindsIn(value)&space != 0 {
@@ -141,7 +141,7 @@ func isSecretLiteral(r role, name, value string) bool {
 	case rolePassword, roleSecret:
 		return true
 	case roleToken:
-		return len(value) >= 16 && !isPhrase(value) || len(value) >= 6 && kindsIn(value)&digit != 0
+		return len(value) >= 16 && !isPhrase(value) || len(value) >= 6 && kindsIn(value)&digit != 0 && value[0] != '#'
 	case roleMaybe:
 		// A hex value under STRIPE_KEY is a secret; under "key" it is more often a digest.
 		return len(value) >= 20 && looksGenerated(value) && (!isIdentifier(value) || isEnvName(name))
@@ -157,39 +157,4 @@ func isMessage(value string) bool {
 		}
 	}
 	return false
-}
-
-// isExpression reports whether an unquoted value reads as code: a call, an index,
-// a field or a generic type.
-func isExpression(value string) bool {
-	value = strings.TrimLeft(value, "&*!@:")
-	end := (word | dot).skip(value, 0)
-	if end == 0 || digit.has(value[0]) {
-		return oneOf(at(value, 0), "([{|")
-	}
-	head, rest := value[:end], value[end:]
-	if looksGenerated(head) {
-		return false
-	}
-	for _, sign := range [...]string{"::", "->", "?.", "!(", "!."} {
-		if strings.HasPrefix(rest, sign) {
-			return true
-		}
-	}
-	if oneOf(at(rest, 0), "([{") {
-		return true
-	}
-	field := strings.LastIndexByte(head, '.')
-	return field > 0 && letter.has(at(head, field+1)) && len(rest) <= 1
-}
-
-// isVariableName reports whether an unquoted value reads as a name of several
-// words, like hashed_password or userToken2.
-func isVariableName(value string) bool {
-	name := strings.TrimRight(value, "0123456789")
-	if len(value)-len(name) > 1 || !(letter | underscore).covers(name) || looksGenerated(value) {
-		return false
-	}
-	rest, _ := cutLastWord(name)
-	return rest != "" && (name == value || roleOf(name) != roleNone)
 }
