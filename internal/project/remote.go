@@ -59,6 +59,8 @@ func splitRemote(remote string) (host, repo string) {
 		if port := strings.LastIndexByte(host, ':'); port > strings.LastIndexByte(host, ']') {
 			host = host[:port]
 		}
+	} else if strings.HasPrefix(rest, "/") && strings.Index(rest, ":/") == 2 {
+		rest = rest[1:] // file:///C:/…
 	}
 	if decoded, err := url.PathUnescape(rest); err == nil {
 		rest = decoded
@@ -92,8 +94,8 @@ func splitSCP(remote string) (host, repo string) {
 	if at := strings.LastIndexByte(beforePath, '@'); at >= 0 && strings.Contains(remote[at:], ":") {
 		remote = remote[at+1:]
 	}
-	if address, repo, ok := strings.Cut(remote, "]:"); ok && remote[0] == '[' {
-		return address + "]", repo
+	if address, repo, ok := strings.Cut(remote, "]"); ok && remote[0] == '[' {
+		return address + "]", strings.TrimPrefix(repo, ":")
 	}
 	host, repo, _ = strings.Cut(remote, ":")
 	return host, repo
