@@ -1,0 +1,24 @@
+// Command agent-kernel gives AI coding agents one shared, human-approved memory.
+package main
+
+import (
+	"context"
+	"os"
+
+	"agent-kernel/internal/cli"
+	"agent-kernel/internal/upgrade"
+)
+
+// version is set at build time with -ldflags "-X main.version=...".
+var version = "dev"
+
+func main() {
+	os.Exit(cli.Run(context.Background(), cli.Options{
+		Version: version,
+		Args:    os.Args[1:],
+		Stdin:   os.Stdin,
+		Stdout:  os.Stdout,
+		Stderr:  os.Stderr,
+		Upgrade: upgrade.Run,
+	}))
+}

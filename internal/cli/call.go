@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/kernel"
+)
+
+const homeVariable = "AGENT_KERNEL_HOME"
+
+// call is one run of a command: its flags and arguments, its streams and its store.
+type call struct {
+	ctx           context.Context
+	options       Options
+	root, command *command
+	flags         *urfave.Context
+	args          []string
+	stdout        *bufio.Writer
+	opened        *kernel.Kernel
+}
+
+func newCall(ctx context.Context, options Options, root *command) *call {
+	return &call{ctx: ctx, options: options, root: root, stdout: bufio.NewWriterSize(options.Stdout, 32<<10)}
+}
+
+// arg returns an argument by position, or "" if there are fewer.
+func (c *call) arg(position int) string { return c.flags.Args().Get(position) }
+
+// kernel opens the store the first time it is called. Call it once the input has been checked.
+func (c *call) kernel() (*kernel.Kernel, error) {
+	if c.opened != nil {
+		return c.opened, nil
+	}
+	options, err := c.kernelOptions()
+	if err != nil {
+		return nil, err
+	}
+	if c.opened, err = kernel.Open(c.ctx, options); err != nil {
+		return nil, err
+	}
+	if !c.command.skipsImport {
+		c.afterOpen()
+	}
+	return c.opened, nil
+}
+
+// afterOpen is where an ordinary command carries out a pending import.
+func (c *call) afterOpen() {}
+
+func (c *call) kernelOptions() (kernel.Options, error) {
+	home, err := storeHome()
+	if err != nil {
+		return kernel.Options{}, err
+	}
+	dir, err := os.Getwd()
+	if err != nil {
+		return kernel.Options{}, fmt.Errorf("find the working folder: %w; change to one that exists", err)
+	}
+	return kernel.Options{
+		Home: home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify,
+		RefreshInBackground: func() error { return refreshInBackground(home) },
+	}, nil
+}
+
+func (c *call) closeStore() {
+	if c.opened != nil {
+		c.opened.Close()
+	}
+}
+
+// storeHome returns the absolute path of the folder that holds the store.
+func storeHome() (string, error) {
+	home := os.Getenv(homeVariable)
+	if home == "" {
+		home = "~/.agent-kernel"
+	}
+	// No shell expands a tilde in an agent's settings file.
+	if rest, found := strings.CutPrefix(home, "~/"); found {
+		user, err := os.UserHomeDir()
+		if err != nil {
+			return "", fmt.Errorf("find the store: %w; set %s", err, homeVariable)
+		}
+		home = filepath.Join(user, rest)
+	}
+	return filepath.Abs(home)
+}
+
+// use opens the store, runs one use case and prints its result: as JSON with --json, and otherwise through show.
+func use[T any](c *call, useCase func(*kernel.Kernel) (T, error), show func(T)) error {
+	k, err := c.kernel()
+	if err != nil {
+		return err
+	}
+	result, err := useCase(k)
+	if err != nil {
+		return err
+	}
+	if c.wantsJSON() {
+		return c.printJSON(result)
+	}
+	show(result)
+	return nil
+}

@@ -1,0 +1,103 @@
+// Package cli is the command line. Each command parses its arguments, calls one
+// use case of package kernel and prints the result.
+//
+// Results go to standard output, and notices and progress to standard error.
+// An error names its cause and the next step. Start at commands.
+package cli
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"time"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/kernel"
+)
+
+const program = "agent-kernel"
+
+// Options is what the main package supplies.
+type Options struct {
+	Version string
+	// Args leaves out the program's name.
+	Args           []string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Upgrade and Index are handed on to kernel.Options.
+	Upgrade func(context.Context, *sql.DB) error
+	Index   func(dir string) kernel.Index
+}
+
+// The exit codes.
+const (
+	exitDone    = 0
+	exitError   = 1
+	exitRefused = 2
+)
+
+// refusal is the error of a guard, gate or validator that said no.
+type refusal struct{ error }
+
+// Run carries out one command line and returns its exit code.
+func Run(ctx context.Context, options Options) int {
+	return runTree(ctx, options, commands())
+}
+
+func runTree(ctx context.Context, options Options, root *command) int {
+	c := newCall(ctx, options, root)
+	err := c.execute()
+	if err == nil {
+		return exitDone
+	}
+	c.notify(program + ": " + err.Error())
+	if errors.As(err, new(refusal)) {
+		return exitRefused
+	}
+	return exitError
+}
+
+func (c *call) execute() (err error) {
+	defer func() {
+		// Go's own exit code for a panic is 2, which hosts would read as a verdict.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	defer c.closeStore()
+	err = c.dispatch()
+	if failed := c.stdout.Flush(); err == nil && failed != nil {
+		return fmt.Errorf("write the output: %w", failed)
+	}
+	if err == nil && c.opened != nil && !c.command.skipsIndexUpkeep {
+		c.opened.MaintainIndex(c.ctx)
+	}
+	return err
+}
+
+func (c *call) dispatch() error {
+	line, err := readLine(c.root, c.options.Args)
+	if err != nil {
+		return err
+	}
+	c.command = line.command
+	switch {
+	case line.help || line.command.run == nil && !line.version:
+		c.printf("%s", helpText(line.command))
+		return nil
+	case line.version:
+		c.printf("%s\n", c.options.Version)
+		return nil
+	}
+	app := &urfave.App{
+		Name: program, Commands: c.root.bind(c).Subcommands, Compiled: time.Unix(0, 0),
+		Writer: c.stdout, ErrWriter: c.options.Stderr,
+		HideHelp: true, DisableSliceFlagSeparator: true,
+		ExitErrHandler: func(*urfave.Context, error) {}, // the default one exits the process
+	}
+	return app.RunContext(c.ctx, line.ordered())
+}

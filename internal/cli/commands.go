@@ -1,0 +1,23 @@
+package cli
+
+import "slices"
+
+// commands returns the whole command tree.
+func commands() *command {
+	root := &command{
+		name:    program,
+		summary: "One shared, human-approved memory for AI coding agents",
+		about: "Every command takes --help and --json; --version prints the version. The store is in $" + homeVariable +
+			", by default ~/.agent-kernel. Exit codes: 0 done or nothing found, 1 an error, 2 a validator said no.",
+		examples: []string{
+			`remember "Use pnpm, never npm." --scope project`,
+			`context --query "add a dependency" --budget 800`,
+			`make test 2>&1 | agent-kernel failure search`,
+		},
+		subcommands: slices.Concat(
+			under("Set-up", reindexCommand()),
+			under("Data"),
+		),
+	}
+	return root.link()
+}

@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+
+	"golang.org/x/term"
+)
+
+// printf writes a result. Control characters are made visible, so that stored text cannot drive the terminal.
+func (c *call) printf(format string, args ...any) {
+	_, _ = c.stdout.WriteString(harmless(fmt.Sprintf(format, args...))) // Flush reports a failure
+}
+
+// notify writes a line for the user to standard error.
+func (c *call) notify(message string) {
+	_ = c.stdout.Flush() // keeps the order on a terminal; a failure is reported by the last Flush
+	fmt.Fprintln(c.options.Stderr, harmless(message))
+}
+
+func (c *call) wantsJSON() bool { return c.flags.Bool("json") }
+
+// printJSON writes a result as indented JSON.
+func (c *call) printJSON(value any) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Errorf("encode the result: %w", err)
+	}
+	// The encoder lets DEL and the C1 controls through, and terminals obey some of those.
+	_, err := c.stdout.WriteString(replaceControls(encoded.String(), `\u%04x`))
+	return err
+}
+
+// harmless spells out the characters that a terminal would obey, other than line feeds and tabs.
+func harmless(text string) string {
+	return replaceControls(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"), "<U+%04X>")
+}
+
+func replaceControls(text, format string) string {
+	if !strings.ContainsFunc(text, isControl) {
+		return text
+	}
+	var safe strings.Builder
+	for _, r := range text {
+		if isControl(r) {
+			fmt.Fprintf(&safe, format, r)
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	return safe.String()
+}
+
+// isControl includes the marks that reorder text, which could make a proposal read as something else.
+func isControl(r rune) bool {
+	return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069
+}
+
+// brief returns text on one line, in at most limit characters and an ellipsis.
+func brief(text string, limit int) string {
+	var line []rune
+	for word := range strings.FieldsSeq(text) {
+		if len(line) > 0 {
+			line = append(line, ' ')
+		}
+		if line = append(line, []rune(word)...); len(line) > limit {
+			return string(line[:limit]) + "…"
+		}
+	}
+	return string(line)
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+func wantsColour(stream io.Writer) bool {
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && isTerminal(stream)
+}

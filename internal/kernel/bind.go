@@ -1,0 +1,120 @@
+package kernel
+
+import (
+	"strings"
+	"unicode"
+
+	"agent-kernel/db"
+)
+
+// bindLoose gives records without a project the one that their folder or name
+// points to, if it exists on this machine. It counts the records that it bound,
+// and those that stay visible everywhere. It starts no git process.
+func (k *Kernel) bindLoose(tx *db.Tx) (bound, loose int, err error) {
+	groups, err := tx.LooseGroups()
+	if err != nil || len(groups) == 0 {
+		return 0, 0, err
+	}
+	d, err := readDirectory(&tx.Reader)
+	if err != nil {
+		return 0, 0, err
+	}
+	// Folders come first, because the projects that they reveal decide whether a name is unique.
+	atFolder, err := d.registerFolders(tx, groups)
+	if err != nil {
+		return 0, 0, err
+	}
+	for _, group := range groups {
+		p := atFolder[folderOf(group)]
+		if p == nil {
+			p = d.hintedBy(group)
+		}
+		if p == nil || !d.present(p) {
+			loose += group.Records
+			continue
+		}
+		if err := tx.Bind(group, p.ID); err != nil {
+			return 0, 0, err
+		}
+		bound += group.Records
+	}
+	return bound, loose, nil
+}
+
+// registerFolders returns the projects of the folders, named by records or imported projects, that exist here.
+func (d *directory) registerFolders(tx *db.Tx, groups []db.LooseGroup) (map[string]*db.Project, error) {
+	var folders []string
+	for _, p := range d.all(func(p *db.Project) bool { return !d.present(p) }) {
+		folders = append(folders, p.Root)
+	}
+	for _, group := range groups {
+		folders = append(folders, folderOf(group))
+	}
+	found := map[string]*db.Project{}
+	for _, folder := range folders {
+		if _, seen := found[folder]; seen || !isFolder(folder) {
+			continue
+		}
+		s := siteOf(folder)
+		p, _ := d.find(s)
+		if p != nil || s.git {
+			var err error
+			if p, _, _, err = d.register(tx, s); err != nil {
+				return nil, err
+			}
+		}
+		found[folder] = p
+	}
+	return found, nil
+}
+
+// folderOf returns the folder that a group was recorded in. An episode has only
+// a name, which may be a path that lost its leading slash.
+func folderOf(group db.LooseGroup) string {
+	if group.Folder == "" && strings.Contains(group.Name, "/") {
+		return "/" + strings.TrimPrefix(group.Name, "/")
+	}
+	return group.Folder
+}
+
+// hintedBy returns the project of a group whose folder is no checkout on this machine, or nil.
+func (d *directory) hintedBy(group db.LooseGroup) *db.Project {
+	folder := folderOf(group)
+	var best *db.Project
+	var longest int
+	for _, p := range d.projects {
+		roots := []string{p.Root}
+		for _, c := range d.checkoutsOf(p) {
+			roots = append(roots, c.Root)
+		}
+		for _, root := range roots {
+			encoded := group.Folder == "" && dashed(root) == dashed(group.Name)
+			if len(root) > longest && !tooWide(root) && (encoded || within(root, folder) && !isFolder(folder)) {
+				best, longest = p, len(root)
+			}
+		}
+	}
+	if best != nil {
+		return best
+	}
+	name := baseName(group.Name)
+	if name == "" {
+		name = baseName(folder)
+	}
+	if name == "" || isFolder(folder) && name == baseName(folder) {
+		return nil // the name is only that of a folder, which is here and is no project
+	}
+	return d.only(func(p *db.Project) bool {
+		return d.present(p) && (strings.EqualFold(p.Name, name) || p.ID == name)
+	})
+}
+
+// dashed spells a path as Claude Code names its transcript folders, without the leading dash.
+func dashed(path string) string {
+	return strings.Join(strings.FieldsFunc(path, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
+}
+
+func baseName(path string) string {
+	path = strings.TrimRight(path, `/\`)
+	return path[strings.LastIndexAny(path, `/\`)+1:]
+}
