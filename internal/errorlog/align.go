@@ -5,8 +5,10 @@ import (
 	"slices"
 )
 
-// maxAligned bounds the words of a line that are compared.
-const maxAligned = 64
+const (
+	maxAligned = 64 // words of a line that are compared: one for each bit of commonWords' row
+	longPart   = 6  // words that make a quotation distinctive, whatever it leaves out
+)
 
 // An agreement is how two lines relate.
 type agreement uint8
@@ -102,7 +104,7 @@ func commonWords(a, b []word) int {
 // than loose words, and leaves out neither the subject nor a negation.
 func isTellingPart(part, whole []word, titles bool) bool {
 	start, end := tightestSpan(part, whole)
-	isSubject := func(w word) bool { return w.role == subject }
+	before, after := whole[:start], whole[end:]
 	next, hasSubject := 0, false
 	for _, w := range whole[start:end] {
 		if w.hash == part[next].hash {
@@ -112,22 +114,30 @@ func isTellingPart(part, whole []word, titles bool) bool {
 			return false
 		}
 	}
-	switch {
-	case titles:
-		return end == len(whole) && hasSubject || 4*len(part) >= 3*len(whole) && end == len(whole)
-	case len(part) < 2, 2*(end-start) > 3*len(part):
-		return false
-	case start > 0 && whole[start-1].traits&negation != 0:
-		return false
-	case hasSubject:
-		return (len(part) >= 3 || 2*len(part) >= len(whole)) && (end == len(whole) || !isSubject(whole[end]) || len(part) >= 6)
-	case slices.ContainsFunc(whole[end:], isSubject) || start > 0 && isSubject(whole[start-1]):
-		return len(part) >= 6 && (end == len(whole) || !isSubject(whole[end])) && (start == 0 || !isSubject(whole[start-1]))
-	case end < len(whole):
-		return len(part) >= 4 && len(whole)-end != 1
+	if titles { // a runner may qualify a name, or add the reason, but a longer name is another test
+		if hasSubject {
+			return len(after) == 0 || after[0].opens && !isSubject(after[0]) || len(part) >= longPart
+		}
+		return len(after) == 0 && whole[start].opens && len(part) >= 3
 	}
-	return len(part) >= 3 || 3*len(part) >= 2*len(whole)
+	if len(part) < 2 || end-start > len(part)+len(part)/5 || start > 0 && whole[start-1].traits&negation != 0 {
+		return false
+	}
+	subjectNext := len(after) > 0 && isSubject(after[0])
+	switch {
+	case hasSubject:
+		return (len(part) >= 3 || 2*len(part) >= len(whole)) && (!subjectNext || after[0].opens || len(part) >= longPart)
+	case subjectNext || start > 0 && isSubject(whole[start-1]) && !(whole[start].opens && len(part) >= longPart):
+		return false
+	case slices.ContainsFunc(after, isSubject), slices.ContainsFunc(before, isSubject) && len(part) < 4:
+		return len(part) >= longPart
+	case len(after) > 0 && !after[0].opens:
+		return len(part) >= 4 && len(after) > 1
+	}
+	return len(part) >= 4 || whole[start].opens && (len(part) == 3 || len(whole) <= 4)
 }
+
+func isSubject(w word) bool { return w.role == subject }
 
 // tightestSpan returns a shortest stretch of whole around the first occurrence of the subsequence part.
 func tightestSpan(part, whole []word) (start, end int) {
@@ -144,6 +154,11 @@ func tightestSpan(part, whole []word) (start, end int) {
 		}
 	}
 	return start, end
+}
+
+// isRewrapped reports whether l differs from first only by words that were wrapped onto second.
+func isRewrapped(l, first, second *line) bool {
+	return firstMissing(l.words, first.words) != "" && firstMissing(l.words, slices.Concat(first.words, second.words)) == ""
 }
 
 // firstMissing returns the first word of a that b lacks, or "".

@@ -73,14 +73,27 @@ func stripControls(s string) string {
 			i++
 		default:
 			if returned {
-				out = out[:lineStart]
-				returned = false
+				if hasErrorLabel(out[lineStart:]) {
+					out = append(out, '\n')
+					lineStart = len(out)
+				}
+				out, returned = out[:lineStart], false
 			}
 			out = append(out, c)
 			i++
 		}
 	}
 	return string(out)
+}
+
+// hasErrorLabel spots an error that a progress bar was about to overwrite.
+func hasErrorLabel(line []byte) bool {
+	for _, label := range [...]string{"rror:", "ERROR", "fatal:"} {
+		if bytes.Contains(line, []byte(label)) {
+			return true
+		}
+	}
+	return false
 }
 
 // skipEscape returns the position after the escape sequence at s[i]. A sequence never swallows a newline.
@@ -124,7 +137,7 @@ func hasRemnants(s string) bool {
 		}
 		params, rest := s[:n], s[n:]
 		switch {
-		case strings.HasPrefix(s, "m["), strings.HasPrefix(s, "?25l"), strings.HasPrefix(s, "?25h"):
+		case hasAnyPrefix(s, "m[", "?25l", "?25h", "?1h", "?1l"):
 			return true
 		case strings.HasPrefix(rest, "K") && (params == "0" || params == "2"):
 			return !strings.HasPrefix(rest, "KB")
@@ -151,8 +164,11 @@ func continuesDuration(rest string) bool {
 
 func stripRemnants(s string) string {
 	out := make([]byte, 0, len(s))
-	for i := range len(s) {
+	for i := 0; i < len(s); i++ {
 		if start := remnantStart(out, s[i], s[i+1:]); start >= 0 {
+			if hasAnyPrefix(s[i:], "h=", "l>") { // the keypad mode is switched along with the cursor keys
+				i++
+			}
 			out = trimSpelledEscape(out[:start])
 		} else {
 			out = append(out, s[i])

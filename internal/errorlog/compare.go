@@ -1,6 +1,7 @@
 package errorlog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -12,12 +13,17 @@ type Match struct {
 	Why   string  // a short phrase that explains the verdict
 }
 
+// Shares of one log that the other must hold, for a verdict that does not rest on the error line alone.
 const (
-	// A message of fewer words and no subject could come from many failures, so its surroundings must agree too.
-	distinctiveWords = 5
-	enoughCoverage   = 0.5
-	// A log that holds this much of another shows its failure even if the first lines are worded differently.
+	half      = 0.5
+	most      = 0.7
 	nearlyAll = 0.85
+)
+
+const (
+	distinctiveWords = 5 // a shorter message with no subject could come from many failures
+	shortQuery       = 3 // lines: so few were picked by hand, and need not be the stored log's first failure
+	longLog          = 8 // lines: so many do not agree by chance
 )
 
 // Compare decides whether query shows the same failure as stored.
@@ -28,44 +34,79 @@ func Compare(query, stored *Report) Match {
 		}
 		return Match{Why: "nothing in common"}
 	}
-	// Either log may have other errors before the one that matters, so each is sought in the other.
-	coverage := stored.coverageIn(query)
-	forward := stored.seekIn(query, func(l *line) bool { return l.kind >= summary })
-	backward := query.seekIn(stored, func(l *line) bool { return l.kind >= complaint || slices.Contains(stored.key, l) })
-	match := Match{Score: 0.35*forward.similarity + 0.25*backward.similarity + 0.4*coverage}
-	objection := forward.objection
-	if objection == "" && !forward.found {
-		objection = backward.objection
+	c := comparison{
+		query:    query,
+		stored:   stored,
+		coverage: stored.coverageIn(query, nearby),
+		forward:  stored.seekIn(query, func(l *line) bool { return l.kind >= summary }),
+		backward: query.seekIn(stored, func(l *line) bool { return l.kind >= complaint || slices.Contains(stored.key, l) }),
 	}
+	score := 0.35*c.forward.similarity + 0.25*c.backward.similarity + 0.4*c.coverage
+	if score == 0 {
+		return Match{Why: "nothing in common"}
+	}
+	same, why := c.verdict()
+	return Match{Same: same, Score: min(score, 1), Why: why}
+}
+
+// A comparison is the evidence on a pair of logs. Either may have other errors before the one that matters, so the
+// failure of each is sought in the other.
+type comparison struct {
+	query, stored *Report
+	forward       sighting // of the stored failure in the query
+	backward      sighting // of the query's failure in the stored log
+	coverage      float64  // of the stored failure's surroundings by the query
+}
+
+func (c *comparison) verdict() (same bool, why string) {
+	query, stored := c.query, c.stored
+	objection := cmp.Or(c.forward.objection, c.backward.objection)
 	switch {
-	case len(query.key) == len(stored.key) && forward.similarity == 1 && query.Signature() == stored.Signature():
-		match.Same, match.Why = true, "same signature"
-	case forward.found && forward.objection == "" && (stored.isDistinctive() || coverage >= enoughCoverage):
-		match.Same, match.Why = true, "has the stored error"
-	case backward.found && backward.objection == "" && query.mayStandFor(stored):
-		match.Same, match.Why = true, "is part of the stored error"
+	case len(query.key) == len(stored.key) && c.forward.similarity == 1 && query.Signature() == stored.Signature():
+		return true, "same signature"
+	case c.backward.otherTest, c.forward.otherTest && len(query.lines) > shortQuery:
+		return false, "another test"
+	case c.forward.found && c.forward.objection == "" && (stored.isDistinctive() || c.coverage >= half):
+		return true, "has the stored error"
+	case c.backward.found && c.backward.objection == "" && query.mayStandFor(stored):
+		return true, "is part of the stored error"
+	case c.forward.sameTest && (c.coverage >= most && objection == "" || c.coverage >= nearlyAll && len(stored.lines) >= longLog):
+		return true, "same test, much the same output"
 	case objection != "":
-		match.Why = objection
-	case coverage >= nearlyAll && len(stored.lines) > 2 && stored.key[0].kind >= plain:
-		match.Same, match.Why = true, "has nearly all of the stored log"
-	case match.Score == 0:
-		match.Why = "nothing in common"
-	default:
-		match.Why = "shares some words"
+		return false, objection
+	case c.isNearCopy():
+		return true, "nearly the same log"
 	}
-	return match
+	return false, "shares some words"
+}
+
+// isNearCopy covers logs whose lines are wrapped differently, and long ones in which no line stands out as the error.
+func (c *comparison) isNearCopy() bool {
+	query, stored := c.query, c.stored
+	lead := stored.key[0].kind
+	if lead == summary || len(stored.lines) <= 2 || c.forward.lacksDetail {
+		return false
+	}
+	if c.coverage >= nearlyAll && stored.hasLeadWordsIn(query) && (lead < plain || query.hasLeadWordsIn(stored) || query.key[0].kind > lead) {
+		return true
+	}
+	return lead < message && len(stored.lines) >= longLog && query.hasLeadWordsIn(stored) &&
+		stored.coverageIn(query, farAbove) >= most && query.coverageIn(stored, farAbove) >= nearlyAll
 }
 
 // A sighting is the result of seeking one log's failure in another log.
 type sighting struct {
-	found      bool    // the title and the message are there
-	similarity float64 // how nearly, 0 to 1
-	objection  string  // why it is another failure all the same
+	found       bool    // the title and the message are there
+	similarity  float64 // how nearly, 0 to 1
+	sameTest    bool    // the title is there
+	lacksDetail bool    // the message is there, but not the line that completes it
+	otherTest   bool    // the other log has failed tests, but not this one
+	objection   string  // why it is another failure all the same
 }
 
 func (s *sighting) object(format string, a alignment) {
 	if s.objection == "" {
-		s.objection = fmt.Sprintf(format+": %q, %q", truncate(a.ours, 40), truncate(a.theirs, 40))
+		s.objection = fmt.Sprintf(format+": %q, not %q", truncate(a.ours, 40), truncate(a.theirs, 40))
 	}
 }
 
@@ -78,11 +119,10 @@ func (r *Report) seekIn(other *Report, accept func(*line) bool) sighting {
 		s.similarity += a.similarity
 		if a.agreement != agrees {
 			s.found = false
-			if other.failure.titles != nil {
-				s.objection = "another test"
-			}
+			s.otherTest = other.failure.titles != nil
 		}
 	}
+	s.sameTest = s.found && f.titles != nil
 	if f.message == nil {
 		s.similarity /= float64(len(f.titles))
 		return s
@@ -91,7 +131,7 @@ func (r *Report) seekIn(other *Report, accept func(*line) bool) sighting {
 	s.similarity = (s.similarity + a.similarity) / float64(len(f.titles)+1)
 	switch {
 	case a.agreement == agrees:
-	case a.agreement == conflicts && f.titles != nil && f.message.traits&expectation != 0:
+	case a.agreement == conflicts && f.titles != nil && f.message.isAssertion():
 		// One test may fail the same assertion with other values.
 	case a.agreement == conflicts:
 		s.found = false
@@ -108,7 +148,7 @@ func (r *Report) seekIn(other *Report, accept func(*line) bool) sighting {
 // checkSurroundings objects to a sighting when the lines around the two messages are about different things.
 func (r *Report) checkSurroundings(other *Report, counterpart *line, s *sighting) {
 	f, theirs := &r.failure, &other.failure
-	if f.titles != nil && f.message.traits&expectation != 0 {
+	if f.titles != nil && f.message.isAssertion() {
 		return
 	}
 	if theirs.message == counterpart {
@@ -119,26 +159,34 @@ func (r *Report) checkSurroundings(other *Report, counterpart *line, s *sighting
 			s.objection = "other values"
 		}
 	}
-	for _, l := range f.details {
-		if a := r.dispute(l, other); a.agreement == conflicts {
+	for i, l := range f.details {
+		switch a := r.dispute(l, other); {
+		case a.agreement == conflicts && i+1 < len(f.details) && isRewrapped(a.with, l, f.details[i+1]):
+		case a.agreement == conflicts:
 			s.object("another subject", a)
+		case a.agreement == unrelated && i == 0 && f.titles == nil:
+			s.found, s.lacksDetail = false, !other.hasWordsOf(l)
 		}
 	}
-	if f.titles != nil {
-		return
-	}
-	if f.message.traits&expectation != 0 {
-		for _, l := range f.context {
-			if a := r.dispute(l, other); a.agreement == conflicts {
-				s.object("another test", a)
-			}
+	for _, l := range f.context {
+		if a := r.dispute(l, other); a.agreement == conflicts {
+			s.object("another test", a)
 		}
 	}
-	// A general first error is often followed by its cause.
-	confirmed, disputed := 0, []alignment(nil)
+	// A compiler's first diagnostic stands for itself.
+	if f.titles == nil && !(f.message.located && f.message.has(subject)) {
+		r.checkCauses(other, s)
+	}
+}
+
+// checkCauses weighs the errors after the first, which is often general or incidental.
+func (r *Report) checkCauses(other *Report, s *sighting) {
+	f := &r.failure
+	confirmed := 0
 	if f.message.has(subject) {
 		confirmed++
 	}
+	var disputed []alignment
 	for _, l := range f.others[:min(len(f.others), maxDetails)] {
 		switch a := r.dispute(l, other); {
 		case a.agreement == agrees && l.has(subject):
@@ -147,9 +195,19 @@ func (r *Report) checkSurroundings(other *Report, counterpart *line, s *sighting
 			disputed = append(disputed, a)
 		}
 	}
-	if len(disputed) > 0 && len(disputed) >= confirmed {
+	switch {
+	case len(disputed) > 0 && len(disputed) >= confirmed:
 		s.object("another cause", disputed[0])
+	case s.objection == "" && !f.message.located && !f.message.has(code) && r.hasErrorBeyond(other) && other.hasErrorBeyond(r):
+		s.objection = "other errors follow"
 	}
+}
+
+// hasErrorBeyond reports whether the report has errors after its first, none of which other has.
+func (r *Report) hasErrorBeyond(other *Report) bool {
+	others := r.failure.others[:min(len(r.failure.others), maxDetails)]
+	return slices.ContainsFunc(others, func(l *line) bool { return l.kind >= r.key[0].kind }) &&
+		!slices.ContainsFunc(others, func(l *line) bool { return r.dispute(l, other).agreement == agrees })
 }
 
 // dispute aligns one of the report's lines with other. A line that both logs have cannot conflict with it.
@@ -168,7 +226,7 @@ func (r *Report) isDistinctive() bool {
 		return true
 	}
 	m := f.message
-	return m.kind >= complaint && m.traits&expectation == 0 && !m.introduces() && (m.has(subject) || len(m.words) >= distinctiveWords)
+	return m.kind >= complaint && !m.isAssertion() && (!m.introduces() || f.details != nil) && (m.has(subject) || len(m.words) >= distinctiveWords)
 }
 
 // mayStandFor reports whether the query, whose failure was found in stored, says enough to be that failure.
@@ -177,62 +235,5 @@ func (r *Report) mayStandFor(stored *Report) bool {
 		l := &r.lines[0]
 		return len(l.words) > 1 || l.kind == title
 	}
-	return r.isDistinctive() && r.key[0].kind >= message || r.coverageIn(stored) >= nearlyAll
-}
-
-// coverageIn returns the share of the report, from just above its failure on, that other has too. It counts words
-// and pairs of neighbouring words, and errors more than stack frames.
-func (r *Report) coverageIn(other *Report) float64 {
-	const window = 40
-	other.phrasesOnce.Do(func() {
-		other.phrases = make(map[uint64]struct{})
-		for i := range other.lines {
-			for phrase := range other.lines[i].phrases {
-				other.phrases[phrase] = struct{}{}
-			}
-		}
-	})
-	first := 0
-	for &r.lines[first] != r.key[0] {
-		first++
-	}
-	var shared, total float64
-	for i := max(0, first-2); i < min(len(r.lines), first+window); i++ {
-		l := &r.lines[i]
-		have, all := 0, 0
-		for phrase := range l.phrases {
-			all++
-			if _, ok := other.phrases[phrase]; ok {
-				have++
-			}
-		}
-		if all > 0 {
-			weight := l.weight() * float64(min(all, 12))
-			shared += weight * float64(have) / float64(all)
-			total += weight
-		}
-	}
-	return shared / total
-}
-
-// phrases yields a hash for each word of the line, each pair of neighbours, and the file it names.
-func (l *line) phrases(yield func(uint64) bool) {
-	for i, w := range l.words {
-		if !yield(w.hash) || i > 0 && !yield(chain(l.words[i-1].hash, w.hash)) {
-			return
-		}
-	}
-	if l.place != 0 {
-		yield(l.place)
-	}
-}
-
-func (l *line) weight() float64 {
-	switch {
-	case l.kind >= complaint:
-		return 1
-	case l.kind >= plain:
-		return 0.6
-	}
-	return 0.15
+	return r.isDistinctive() && r.key[0].kind >= message || r.coverageIn(stored, nearby) >= nearlyAll
 }

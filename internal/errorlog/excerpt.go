@@ -23,7 +23,7 @@ func Excerpt(log string, limit int) string {
 	}
 	e := excerpt{log: log, room: limit, kept: make(map[int]int)}
 	errors, lesser := findAnchors(log)
-	if len(errors) > 0 && errors[0].end-errors[0].start+len(gapMark) > limit {
+	if len(errors) > 0 && errors[0].end-errors[0].start+len(gapMark)+1 > limit {
 		return truncate(log[errors[0].start:], limit)
 	}
 	first := errors[:min(len(errors), 1)]
@@ -52,6 +52,9 @@ func findAnchors(log string) (errors, lesser []span) {
 	seen := make(map[uint64]bool)
 	buffer := make([]word, 0, maxLine)
 	for at, text := range splitLines(log) {
+		if !mayBeAnchor(text) {
+			continue
+		}
 		l := readLine(text, buffer)
 		kind := l.kind
 		if kind == summary && l.introduces() {
@@ -72,6 +75,35 @@ func findAnchors(log string) (errors, lesser []span) {
 		return slices.Concat(found[complaint], found[summary]), found[warning]
 	}
 	return errors, slices.Concat(found[complaint], found[summary])
+}
+
+// mayBeAnchor is a quick test that spares most lines of a long log the full reading. It lets through words of trouble,
+// error classes and codes, positions in files, and the marks that test runners use.
+func mayBeAnchor(text string) bool {
+	for i := 0; i < len(text); {
+		start := i
+		for i < len(text) && isLetter(text[i]) {
+			i++
+		}
+		if i == start {
+			if c := text[i]; c == 0xe2 || c == ')' && isDigit(byteAt(text, i-1)) && i < 8 || // symbols such as ✖, and "1)"
+				(c == '_' || c == '-') && i+2 < len(text) && (text[i+1] == c && text[i+2] == c || text[i+1] == ']') {
+				return true
+			}
+			i++
+			continue
+		}
+		run, next := text[start:i], byteAt(text, i)
+		switch {
+		case (next == ':' || next == '(') && (isDigit(byteAt(text, i+1)) || byteAt(text, start-1) == '.'),
+			next == '\'', run == "line", run == "exit", run == "E",
+			traitsOf(run)&(trouble|negation|expectation) != 0:
+			return true
+		case isUpper(run[0]) && (isErrorClass(run) || isErrno(run)), len(run) >= 4 && strings.EqualFold(run[:4], "warn"):
+			return true
+		}
+	}
+	return false
 }
 
 // An excerpt is a growing choice of lines.

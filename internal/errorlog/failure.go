@@ -21,72 +21,170 @@ type failure struct {
 	values  uint64  // the numbers of an assertion that nothing else identifies
 }
 
-// findFailure picks out the failure of a log that has at least one line.
+// findFailure picks out the failure of a log.
 func findFailure(lines []line) failure {
 	var f failure
-	firstTitle := slices.IndexFunc(lines, func(l line) bool { return l.kind == title && len(l.words) > 0 })
-	if firstTitle >= 0 {
-		f.titles = append(f.titles, &lines[firstTitle])
-		for i := firstTitle + 1; i < len(lines) && len(f.titles) < maxDetails && lines[i].kind == title && lines[i].indent > lines[i-1].indent; i++ {
-			f.titles = append(f.titles, &lines[i])
-		}
+	at := firstTitle(lines)
+	if at >= 0 {
+		f.titles = findTitles(lines, at)
+		at = findMessageOfTest(lines, at)
+	} else {
+		at = firstOfList(lines, mostTelling(lines))
 	}
-	at := findMessage(lines, firstTitle)
 	if at >= 0 {
 		f.describe(lines, at)
 	}
-	least := message
-	if f.message != nil && (f.message.kind < message || !f.message.has(subject) && f.titles == nil) {
-		least = min(f.message.kind, complaint)
-	}
-	for i := range lines {
-		if l := &lines[i]; l.kind >= least && len(l.words) > 0 && len(f.others) < maxErrors && !f.includes(l) {
-			f.others = append(f.others, l)
-		}
-	}
+	f.addOthers(lines)
 	return f
 }
 
-// findMessage returns the first of the most telling lines, preferring those under the title, or -1.
-func findMessage(lines []line, firstTitle int) int {
+// firstTitle returns the first failed test, or -1. A banner over a test's report is preferred to the progress lines
+// that give only its verdict.
+func firstTitle(lines []line) int {
+	first := -1
+	for i := range lines {
+		switch l := &lines[i]; {
+		case l.kind != title || len(l.words) == 0:
+		case isBanner(l.body):
+			return i
+		case first < 0:
+			first = i
+		}
+	}
+	return first
+}
+
+// firstOfList moves from a complaint in a numbered list to the list's first item. All the items are findings, however
+// they are worded.
+func firstOfList(lines []line, at int) int {
+	isItem := func(l *line) bool {
+		digits := countDigits(l.body)
+		return digits > 0 && strings.HasPrefix(l.body[digits:], ". ") && len(l.words) > 0
+	}
+	if at >= 0 && lines[at].kind == complaint && isItem(&lines[at]) {
+		for at > 0 && isItem(&lines[at-1]) {
+			at--
+			lines[at].kind = complaint
+		}
+	}
+	return at
+}
+
+// findTitles returns the title at lines[at] and those nested under it.
+func findTitles(lines []line, at int) []*line {
+	titles := []*line{&lines[at]}
+	for i := at + 1; i < len(lines) && len(titles) < maxDetails && lines[i].kind == title && lines[i].indent > lines[i-1].indent; i++ {
+		titles = append(titles, &lines[i])
+	}
+	return titles
+}
+
+// mostTelling returns the first line of the highest kind, or -1 if no line has words.
+func mostTelling(lines []line) int {
 	best := -1
-	for n := range lines {
-		i := (max(firstTitle, 0) + n) % len(lines)
-		l := &lines[i]
-		if l.kind == title || len(l.words) == 0 {
-			continue
-		}
-		if firstTitle >= 0 && l.kind < complaint && (l.kind < plain || i != firstTitle+1 || l.indent <= lines[firstTitle].indent) {
-			continue
-		}
-		if best < 0 || l.kind > lines[best].kind {
+	for i := range lines {
+		if len(lines[i].words) > 0 && (best < 0 || lines[i].kind > lines[best].kind) {
 			best = i
 		}
 	}
 	return best
 }
 
+// findMessageOfTest returns the error that belongs to the title at lines[at], or -1.
+func findMessageOfTest(lines []line, at int) int {
+	below := at + 1
+	for below < len(lines) && lines[below].kind == title {
+		below++
+	}
+	isIndented := func(i int) bool { return i >= 0 && i < len(lines) && lines[i].indent > lines[at].indent }
+	// Go's verbose mode prints a test's messages before its verdict.
+	if !isIndented(below) {
+		first := -1
+		for i := at - 1; isIndented(i); i-- {
+			if lines[i].located && lines[i].kind == message {
+				first = i
+			}
+		}
+		if first >= 0 {
+			return first
+		}
+	}
+	best := -1
+	for i := below; i < len(lines); i++ {
+		l := &lines[i]
+		if best >= 0 && (l.kind == title || l.kind == summary && !l.announces()) {
+			break
+		}
+		telling := l.kind >= complaint || l.kind >= plain && i == below && isIndented(i)
+		if telling && l.kind != title && len(l.words) > 0 && (best < 0 || l.kind > lines[best].kind) {
+			best = i
+		}
+	}
+	return best
+}
+
+// describe takes lines[at] as the message, and adds what is needed to tell it from others like it.
 func (f *failure) describe(lines []line, at int) {
-	f.message = &lines[at]
-	specific := f.message.has(subject)
-	if !specific || f.message.introduces() {
+	m := &lines[at]
+	f.message = m
+	specific := m.has(subject)
+	if !specific || m.introduces() {
 		f.details = findDetails(lines, at)
 	}
-	if f.titles != nil {
-		return
-	}
-	hasErrno := slices.ContainsFunc(f.message.words, func(w word) bool { return w.role == code && !isErrorClass(w.text) })
-	if !specific && !hasErrno || strings.Contains(f.message.body, "NullPointerException") {
+	// A missing file or a refused connection is one failure wherever it is met. A bad index is one in each function.
+	hasErrno := slices.ContainsFunc(m.words, func(w word) bool { return w.role == code && !isErrorClass(w.text) })
+	if !specific && !hasErrno || strings.Contains(m.body, "NullPointerException") {
 		var statement *line
-		if f.site, statement = findSite(lines, at); statement != nil && f.message.traits&expectation != 0 {
+		if f.site, statement = findSite(lines, at); statement != nil && m.isAssertion() && f.titles == nil {
 			f.details = append(f.details, statement)
 		}
 	}
-	if f.message.traits&expectation != 0 && !specific && len(lines) == 1 {
-		f.values = f.message.values
+	if f.titles != nil || !m.isAssertion() {
+		return
+	}
+	if !specific && len(lines) == 1 {
+		f.values = m.values
 	}
 	for i := at - 1; i >= max(0, at-2) && lines[i].kind >= plain; i-- {
 		f.context = append(f.context, &lines[i])
+	}
+}
+
+// addOthers adds the rest of the log's errors. The less the message says, the more kinds of line count.
+func (f *failure) addOthers(lines []line) {
+	least := message
+	switch m := f.message; {
+	case m == nil:
+		least = complaint
+	case f.titles != nil:
+	case m.kind == warning && !m.located:
+		least = plain
+	case m.kind < message || !m.has(subject):
+		least = min(m.kind, complaint)
+	}
+	// A mere complaint may be incidental, with the real cause in a warning or in the tool's last words.
+	unsure := f.titles == nil && f.message != nil && f.message.kind == complaint
+	add := func(l *line) {
+		if len(l.words) > 0 && len(f.others) < maxErrors && !f.includes(l) {
+			f.others = append(f.others, l)
+		}
+	}
+	for i := range lines {
+		l := &lines[i]
+		if (l.kind >= least || l.kind == warning && l.located && unsure) && len(f.others) < maxErrors && l != f.message {
+			add(l)
+			if f.titles == nil && (l.introduces() || l.kind == message && !l.has(subject)) {
+				for _, detail := range findDetails(lines, i) {
+					add(detail)
+				}
+			}
+		}
+	}
+	for i := len(lines) - 1; unsure && !f.message.has(subject) && &lines[i] != f.message; i-- {
+		if lines[i].kind >= plain {
+			add(&lines[i])
+			break
+		}
 	}
 }
 
@@ -141,6 +239,9 @@ func functionOf(body string) string {
 		_, name := splitPath(body[:strings.LastIndexByte(body, '(')])
 		_, name, _ = strings.Cut(name, ".")
 		return name
+	}
+	if _, call, ok := strings.Cut(body, " in "); ok && body[0] == '#' { // a debugger or a sanitizer
+		return firstField(call)
 	}
 	call, ok := strings.CutPrefix(body, "at ")
 	open := strings.IndexByte(call, '(')

@@ -3,6 +3,7 @@ package errorlog
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A kind is what a line contributes to a log. Later kinds tell more.
@@ -32,6 +33,7 @@ type line struct {
 	indent int
 	traits trait
 	kind   kind
+	level  kind // what a log level among the prefixes suggests
 
 	labelled  bool // "error:", "KeyError:"
 	located   bool // starts with a file and a position
@@ -50,6 +52,8 @@ func (l *line) isVague() bool {
 	return !slices.ContainsFunc(l.words, func(w word) bool { return w.traits&filler == 0 })
 }
 
+func (l *line) isAssertion() bool { return l.traits&expectation != 0 }
+
 // introduces reports whether the line announces what follows it.
 func (l *line) introduces() bool { return strings.HasSuffix(l.text, ":") }
 
@@ -59,122 +63,56 @@ func readLine(raw string, buffer []word) line {
 	if l.text == "" {
 		return l
 	}
-	level := l.trimPrefixes(strings.TrimRight(raw, " \t\n"))
+	l.trimPrefixes(strings.TrimRight(raw, " \t\n"))
+	if l.body == "" && l.level == message && !strings.HasPrefix(l.text, "npm") {
+		l.kind, l.labelled = summary, true
+	}
 	if l.body == "" || isNoise(l.body) {
 		return l
 	}
-	scanWords(&l, l.body)
+	scanWords(&l, strings.TrimSuffix(l.body, " stdout ----"))
+	l.located = l.located || isBarePosition(firstField(l.body))
+	l.kind = l.classify()
+	if l.kind == title && len(l.words) > 1 && l.words[0].isFile {
+		l.words = l.words[1:] // where the test lives
+	}
 	for _, w := range l.words {
 		l.hash = chain(l.hash, w.hash)
 		l.mask |= 1 << (w.hash >> 32 % 64)
 	}
-	l.kind = l.classify(level)
 	return l
 }
 
-// trimPrefixes sets the body and indent, and returns the kind that a log level among the prefixes suggests.
-func (l *line) trimPrefixes(raw string) kind {
-	level := noise
-	for {
-		l.body = trimIndent(raw)
-		l.indent = len(raw) - len(l.body)
-		if l.indent > 0 && raw[0] == '\t' {
-			l.indent += 7
-		}
-		size, said := prefix(l.body)
-		if size == 0 {
-			return level
-		}
-		level = max(level, said)
-		raw = strings.TrimPrefix(l.body[size:], " ")
-	}
-}
-
-// prefix measures a leading time stamp, log level or stream name.
-func prefix(s string) (size int, level kind) {
-	field := firstField(s)
-	if field == "" {
-		return 0, noise
-	}
-	rest := s[len(field):]
-	name := field
-	if field[0] == '[' {
-		end := strings.IndexByte(s, ']')
-		if end < 2 {
-			return 0, noise
-		}
-		field, name = s[:end+1], strings.TrimSpace(s[1:end])
-	}
-	switch name {
-	case "ERROR", "FATAL", "ERR!":
-		return len(field), message
-	case "WARN", "WARNING":
-		return len(field), warning
-	case "INFO", "DEBUG", "TRACE":
-		return len(field), plain
-	case "error", "warn", "info", "debug":
-		if field[0] == '[' {
-			_, level = prefix(strings.ToUpper(name))
-			return len(field), level
-		}
-	case "npm":
-		switch tag := firstField(trimIndent(rest)); tag {
-		case "error", "ERR!":
-			return len(field) + 1 + len(tag), message
-		case "warn", "WARN", "notice":
-			return len(field) + 1 + len(tag), plain
-		}
-	case "E": // pytest
-		if strings.HasPrefix(rest, "  ") {
-			return len(field), message
-		}
-	case "Exception":
-		if thread, ok := strings.CutPrefix(rest, ` in thread "`); ok && strings.Contains(thread, `" `) {
-			return len(s) - len(thread) + strings.Index(thread, `" `) + 1, message
-		}
-	}
-	switch c := byteAt(name, 0); {
-	case isDigit(c):
-		if len(name) >= 8 && strings.ContainsAny(name, ":-/") && isMeasure(name) {
-			return len(field), noise
-		}
-	case c == '#': // a BuildKit step and its clock
-		if clock := firstField(trimIndent(rest)); countDigits(name[1:]) > 0 && strings.Contains(clock, ".") && isDigit(clock[0]) && isMeasure(clock) {
-			return len(field) + 1 + len(clock), noise
-		}
-	case isLower(c) && isDigit(name[len(name)-1]) && strings.HasPrefix(trimIndent(rest), "| "): // a Compose service
-		return strings.IndexByte(s, '|') + 1, noise
-	case len(name) == 3 && isUpper(c) && traitsOf(name)&calendar != 0 && field[0] != '[':
-		if day := trimIndent(rest); countDigits(day) > 0 {
-			return len(s) - len(day) + countDigits(day), noise
-		}
-	}
-	return 0, noise
-}
-
-// isNoise recognises lines that accompany failures and successes alike.
+// isNoise recognises lines that accompany failures and successes alike. It runs on every line, hence the switch.
 func isNoise(body string) bool {
-	if hasAnyPrefix(body,
-		"ok ", "ok\t", "PASS", "--- PASS", "--- SKIP", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "✓", "✔", "√", "[+]", "ℹ",
-		"?   ", "# ", "$ ", "travis_", "##[group]", "##[endgroup]", "go: downloading ", "real\t", "user\t", "sys\t",
-		"note:", "hint:", "help:", "= note:", "= help:", "For more information", "A complete log", "To see ", "To learn more",
-		"Did you mean", "Node.js v", "Require stack:", "location:", "[signal ", "During handling of", "The above exception",
-		"Re-run ", "-> [Help", "[Help ", "(Use `", "... ") {
+	if hasAnySuffix(body, "... ok", " PASSED", "... OK", "... skipped", "... ignored") ||
+		strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED ") {
 		return true
 	}
-	if hasAnySuffix(body, "... ok", " PASSED", "... OK", "... skipped", "... ignored") {
-		return true
-	}
-	if isMakeLine(body) {
+	switch c := body[0]; {
+	case isMakeLine(body):
 		return strings.Contains(body, "ing directory")
+	case isLower(c):
+		return hasAnyPrefix(body, "ok ", "ok\t", "note:", "hint:", "help:", "location:", "go: downloading ", "travis_",
+			"real\t", "user\t", "sys\t")
+	case isUpper(c):
+		return hasAnyPrefix(body, "PASS", "For more information", "A complete log", "To see ", "To learn more", "Re-run ",
+			"Did you mean", "Node.js v", "Require stack:", "During handling of", "The above exception")
+	case c >= utf8.RuneSelf:
+		return hasAnyPrefix(body, "✓", "✔", "√", "ℹ")
+	case c == '-' || c == '=':
+		return hasAnyPrefix(body, "--- PASS", "--- SKIP", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "= note:", "= help:", "-> [Help")
 	}
-	return strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED ")
+	return hasAnyPrefix(body, "# ", "$ ", "?   ", "... ", "[+]", "[signal ", "[Help ", "(Use `", "##[group]", "##[endgroup]")
 }
 
-func isMakeLine(body string) bool { return hasAnyPrefix(body, "make:", "make[", "gmake:", "gmake[") }
+func isMakeLine(body string) bool {
+	body = strings.TrimPrefix(body, "g")
+	return strings.HasPrefix(body, "make:") || strings.HasPrefix(body, "make[")
+}
 
-func (l *line) classify(level kind) kind {
-	troubled := l.traits&trouble != 0
+func (l *line) classify() kind {
+	troubled, level := l.traits&trouble != 0, l.level
 	switch {
 	case isGutter(l.body):
 		if _, remark, _ := strings.Cut(l.body, "|"); l.body[0] == '|' && strings.Contains(remark, "^ ") {
@@ -187,24 +125,42 @@ func (l *line) classify(level kind) kind {
 		return summary
 	case l.isTitle():
 		return title
-	case l.isVague() && (troubled || level == message):
+	case l.isVague() && (troubled || level == message || l.has(code)):
 		return summary
-	case len(l.words) == 0:
+	case len(l.words) == 0, l.values != 0 && l.isVague():
 		return noise
+	case strings.HasPrefix(l.body, "WARNING: DATA RACE"):
+		return message
 	case l.located && l.words[0].text == "note":
 		return noise
-	case strings.EqualFold(l.words[0].text, "warning") && !l.labelled, level == warning, strings.HasSuffix(l.words[0].text, "Warning"):
+	case l.isWarning(), level == warning:
 		return warning
 	case level == plain && !l.has(code):
 		return plain
-	case l.labelled, level == message, l.located:
+	case l.labelled, level == message, l.located, l.endsWithPosition():
 		return message
 	case isActivity(firstField(l.body)) && l.traits&label == 0:
 		return noise
-	case troubled, l.traits&expectation != 0:
+	case (troubled || l.isAssertion()) && l.traits&recovery == 0:
 		return complaint
 	}
 	return plain
+}
+
+// isBarePosition recognises the "12:5" that a linter prints under the name of the file.
+func isBarePosition(field string) bool {
+	row := countDigits(field)
+	return row > 0 && row+1 < len(field) && field[row] == ':' && row+1+countDigits(field[row+1:]) == len(field)
+}
+
+func (l *line) isWarning() bool {
+	first := l.words[0]
+	return !l.labelled && (strings.HasSuffix(first.text, "Warning") || first.role == prose && strings.EqualFold(first.text, "warning"))
+}
+
+// endsWithPosition recognises the diagnostics of Perl and PHP, which end in "at app.pl line 3.".
+func (l *line) endsWithPosition() bool {
+	return l.place != 0 && strings.HasSuffix(strings.TrimRight(l.body, ".0123456789"), " line ")
 }
 
 // isGutter recognises program text shown beside a bar, with or without its line number.
@@ -226,6 +182,8 @@ func (l *line) isFrame() bool {
 	case body[0] == '#' && countDigits(body[1:]) > 0:
 		return l.place != 0 || strings.Contains(body, " 0x")
 	case l.introduces() && (strings.Contains(body, "n function ") || strings.Contains(body, ": In ")):
+		return true
+	case l.located && strings.Contains(body, "): at "), l.located && len(l.words) == 1 && strings.HasSuffix(body, " ("+l.words[0].text+")"):
 		return true
 	case l.located && !l.labelled && len(l.words) > 0 && l.words[0].text == "in":
 		return !strings.Contains(body, "': ") // Ruby puts the message after the first frame
@@ -258,65 +216,9 @@ func (l *line) isTitle() bool {
 		return false
 	}
 	return l.verdict || l.namesTest && (l.traits&label != 0 || l.labelled) && !l.has(code) && !l.located ||
-		hasAnyPrefix(body, "not ok ", "● ", "✗ ", "✖ ", "✕ ", "× ", "[-] ") ||
-		hasAnyPrefix(body, "___", "---- ") && hasAnySuffix(body, "___", " stdout ----")
+		hasAnyPrefix(body, "not ok ", "● ", "✗ ", "✖ ", "✕ ", "× ", "[-] ") || isBanner(body)
 }
 
-// readLines classifies the lines of a cleaned log, by their own text and by their neighbours, and drops the noise.
-func readLines(log string) []line {
-	lines := make([]line, 0, strings.Count(log, "\n")+1)
-	words := make([]word, 0, len(log)/8+8)
-	announced := false // an error was announced, and the next telling line states it
-	for _, raw := range splitLines(log) {
-		l := readLine(raw, words)
-		if l.text == "" {
-			continue
-		}
-		if words = l.words[len(l.words):]; cap(words) < 16 {
-			words = make([]word, 0, 128)
-		}
-		if len(lines) > 0 {
-			relate(&lines[len(lines)-1], &l)
-		}
-		switch {
-		case l.kind == summary:
-			announced = l.introduces() && !strings.HasPrefix(l.body, "failures")
-		case l.kind >= plain:
-			if announced && l.kind < message {
-				l.kind = message
-				if l.namesTest {
-					l.kind = title
-				}
-			}
-			announced = false
-		}
-		if l.kind != noise {
-			lines = append(lines, l)
-		}
-	}
-	return lines
-}
-
-// relate corrects the kinds of two neighbouring lines.
-func relate(before, l *line) {
-	switch {
-	case l.body != "" && strings.Trim(l.body, "^~ ") == "":
-		if before.kind != frame && (!before.labelled && !before.located || before.indent > 0) {
-			before.kind = source
-		}
-	case before.kind == frame && strings.HasPrefix(before.body, `File "`) && l.indent > before.indent && l.kind != frame:
-		l.kind = source
-	case l.kind == frame && l.located && l.indent > before.indent && isGoCall(before.body):
-		before.kind = frame
-	}
-	// Mocha spreads a title over ever deeper lines, and ends it with a colon.
-	if before.kind == title && (isDigit(before.body[0]) || before.nested) && !before.introduces() &&
-		l.indent > before.indent && l.kind >= summary && l.kind < message && (l.introduces() || len(before.words) == 0 || before.nested) {
-		l.kind, l.nested = title, true
-	}
-}
-
-func isGoCall(body string) bool {
-	open := strings.LastIndexByte(body, '(')
-	return open > 0 && strings.HasSuffix(body, ")") && !strings.Contains(body[:open], " ")
+func isBanner(body string) bool {
+	return hasAnyPrefix(body, "___", "---- ") && hasAnySuffix(body, "___", " stdout ----")
 }

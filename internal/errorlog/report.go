@@ -69,11 +69,15 @@ func (r *Report) Signature() string {
 
 // Headline returns the first real error line, or else the first non-blank line, in at most 180 bytes.
 func (r *Report) Headline() string {
-	if len(r.key) > 0 && r.key[0].kind != plain && r.key[0].kind >= summary {
-		return shorten(r.key[0].text)
+	if len(r.key) == 0 || r.key[0].kind == plain || r.key[0].kind < summary {
+		first, _, _ := strings.Cut(strings.TrimSpace(r.log), "\n")
+		return shorten(strings.TrimSpace(first))
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(r.log), "\n")
-	return shorten(strings.TrimSpace(first))
+	lead := r.key[0]
+	if f := &r.failure; lead == f.message && lead.introduces() && len(lead.words) <= 2 && f.details != nil {
+		return shorten(lead.text + " " + f.details[0].text) // the error was wrapped after its label
+	}
+	return shorten(lead.text)
 }
 
 // Symptoms returns up to n distinct lines, the most telling first, each in at most 180 bytes.
@@ -90,18 +94,25 @@ func (r *Report) Symptoms(n int) []string {
 	return symptoms
 }
 
-// shorten fits a line in maxShown bytes, giving up the folders of a leading path before the end of the message.
+// shorten fits a line in maxShown bytes. It gives up padding and folders first, then whole words from the end.
 func shorten(text string) string {
 	if len(text) <= maxShown {
 		return text
 	}
-	if folder, _ := splitPath(firstField(text)); len(folder) > len("…/") {
-		text = "…" + text[len(folder)-1:]
+	fields := strings.Fields(text)
+	for i, field := range fields {
+		if folder, _ := splitPath(field); len(folder) > len("…/") && isAbsolute(field) {
+			fields[i] = "…" + field[len(folder)-1:]
+		}
 	}
-	if len(text) <= maxShown {
+	if text = strings.Join(fields, " "); len(text) <= maxShown {
 		return text
 	}
-	return truncate(text, maxShown-len("…")) + "…"
+	text = truncate(text, maxShown-len("…"))
+	if end := strings.LastIndexByte(text, ' '); end > maxShown/2 {
+		text = text[:end]
+	}
+	return text + "…"
 }
 
 // SearchText returns the words of the telling lines, errors first, without their volatile parts, in at most 4 KB.
@@ -147,14 +158,14 @@ func (r *Report) HasErrors() bool {
 	for i := range r.lines {
 		l := &r.lines[i]
 		spoken := l.traits&personal != 0 || strings.HasSuffix(l.text, "?")
-		marked := l.located || l.verdict || strings.Contains(l.text, ": ") || l.has(code)
+		marked := l.located || l.verdict || strings.Contains(l.text, ": ") || strings.Contains(l.text, `":`) || l.has(code)
 		switch l.kind {
 		case title:
 			if !isDigit(l.body[0]) || l.namesTest || l.nested {
 				return true
 			}
 		case message, summary:
-			if l.traits&trouble != 0 && (marked || l.introduces() || !spoken && l.has(subject)) || l.located || l.body != l.text {
+			if l.traits&trouble != 0 && (marked || l.introduces() || !spoken && l.has(subject)) || l.place != 0 || l.has(code) || l.body != l.text {
 				return true
 			}
 		case complaint:

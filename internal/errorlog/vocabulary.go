@@ -15,6 +15,7 @@ const (
 	beforePlace                   // an absolute path after it says where, not what
 	calendar                      // part of a date when it stands beside a number
 	unit                          // part of a measure when it follows a number
+	recovery                      // says that the tool carried on: "skipping", "retrying"
 	personal                      // people write it and tools seldom do
 )
 
@@ -51,9 +52,9 @@ func traitsOf(word string) trait {
 	case "assert", "assertion", "asserting", "expect", "expected", "expecting", "want", "wanted", "got", "actual",
 		"equal", "equals", "received":
 		return expectation
-	case "code", "status", "exit", "returned", "signal":
+	case "errno", "code", "status", "exit", "returned", "signal":
 		return beforeCode | filler
-	case "errno", "http", "sqlstate", "statuscode", "status_code":
+	case "http", "sqlstate", "statuscode", "status_code":
 		return beforeCode
 	case "in", "from", "at":
 		return beforePlace | filler
@@ -79,6 +80,8 @@ func traitsOf(word string) trait {
 		"bytes", "am", "pm", "z", "t", "utc", "gmt", "cet", "cest", "est", "edt", "pst", "pdt", "st", "nd", "rd", "th",
 		"x", "pt", "px":
 		return unit
+	case "skipping", "retrying", "ignoring", "falling", "continuing", "deprecated", "deprecation":
+		return recovery
 	case "i", "we", "my", "our", "me", "why", "how", "let's":
 		return personal
 	}

@@ -1,6 +1,7 @@
 package errorlog
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -21,6 +22,8 @@ type word struct {
 	hash   uint64
 	traits trait
 	role   role
+	isFile bool
+	opens  bool // is the first of its clause
 }
 
 // A wordScanner fills in a line's words and what they tell about it.
@@ -30,6 +33,7 @@ type wordScanner struct {
 	quote       rune  // the mark that opened the current quotation, or 0
 	previous    trait // of the word before
 	afterNumber bool
+	inClause    bool // a word has been added since the last punctuation
 }
 
 // scanWords reads body into l, appending to l.words.
@@ -38,7 +42,7 @@ func scanWords(l *line, body string) {
 	for i := 0; i < len(body); {
 		switch c := body[i]; {
 		case c == ' ':
-			if strings.HasPrefix(body[i:], "   at ") && len(l.words) > 2 {
+			if byteAt(body, i+1) == ' ' && len(l.words) > 2 && strings.HasPrefix(body[i:], "   at ") {
 				return // a stack trace that was flattened into the message
 			}
 			i++
@@ -49,6 +53,7 @@ func scanWords(l *line, body string) {
 		case c == '\'' || c == '"' || c == '`':
 			i = s.scanQuote(rune(c), i, i+1)
 		case c < utf8.RuneSelf:
+			s.inClause = s.inClause && s.quote != 0
 			i++
 		default:
 			switch r, size := utf8.DecodeRuneInString(body[i:]); {
@@ -76,7 +81,7 @@ func isWordByte(c byte) bool {
 // scanQuote handles the quotation mark at source[start:end] and returns where to go on.
 func (s *wordScanner) scanQuote(mark rune, start, end int) int {
 	if s.quote == mark || s.quote == '`' && mark == '\'' {
-		s.quote = 0
+		s.quote, s.inClause = 0, s.inClause && !hasAnyPrefix(s.source[end:], ",", ":", ";", ".")
 		if isLetter(byteAt(s.source, end)) && !isAlnum(byteAt(s.source, end+1)) {
 			end++ // the "s" of 'name's
 		}
@@ -143,13 +148,16 @@ scan:
 	switch {
 	case text == "":
 	case has.separator:
-		s.addPath(text, src[end:])
-	case isDigit(text[0]) && isMeasure(text):
+		s.addPath(text, src[:start], src[end:])
+	case isDigit(text[0]) && isMeasure(text), text[0] == 'L' && len(text) > 1 && countDigits(text[1:]) == len(text)-1:
 		s.addNumber(text, src[:start])
 	case (has.joiner || byteAt(src, end) == ':') && hasPosition(text, src[end:]):
 		s.addPlace(text, src[end:])
 	default:
 		s.addName(text, has, src[:start], src[end:])
+	}
+	if strings.HasPrefix(src[end:], ":(.") { // the linker's section and offset
+		end += len(firstField(src[end:]))
 	}
 	return end
 }
@@ -176,18 +184,21 @@ func (s *wordScanner) scanURL(start, host int) int {
 	return end
 }
 
-func (s *wordScanner) addPath(path, after string) {
+func (s *wordScanner) addPath(path, before, after string) {
 	folder, base := splitPath(path)
 	switch {
 	case base == "" || isDigit(path[0]) && isMeasure(path) || isTemporary(folder, base):
-	case hasPosition(base, after):
+	case hasPosition(base, after) || startsWithPosition(strings.TrimPrefix(after, ":")) && after[0] == ':':
 		s.addPlace(base, after)
-	case isAbsolute(path) && s.previous&beforePlace != 0:
+	case isAbsolute(path) && s.previous&beforePlace != 0 && !hasAnySuffix(strings.TrimRight(before, " '\"`"), ":", "or directory"):
 		s.place = foldedHash(base)
 	case isAbsolute(path) || isFileName(base) || path[0] == '.':
-		s.addStable(base, subject)
+		count := len(s.words)
+		if s.addStable(base); len(s.words) > count {
+			s.words[count].isFile = isFileName(base)
+		}
 	default: // a package, a branch or a subtest: every element counts
-		s.addStable(path, subject)
+		s.addStable(path)
 	}
 	s.previous = 0
 	if strings.HasPrefix(path, "HTTP/") {
@@ -210,9 +221,8 @@ func (s *wordScanner) addPlace(file, after string) {
 
 func (s *wordScanner) addNumber(number, before string) {
 	whole := countDigits(number) == len(number)
-	isPort := whole && (strings.HasSuffix(before, "port ") || strings.HasSuffix(before, ":") && s.place == 0)
-	if whole && s.previous&beforeCode != 0 && len(number) <= 5 && !hasAnySuffix(before, ", ", ":") ||
-		isPort && len(number) > 2 && isServicePort(number) {
+	isPort := whole && s.place == 0 && isServicePort(number) && (strings.HasSuffix(before, "port ") || len(number) > 2 && strings.HasSuffix(before, ":"))
+	if whole && s.previous&beforeCode != 0 && len(number) <= 5 && !hasAnySuffix(before, ", ", ":") || isPort {
 		s.add(number, filler, code)
 		return
 	}
@@ -227,28 +237,23 @@ func (s *wordScanner) addNumber(number, before string) {
 }
 
 func (s *wordScanner) addName(name string, has shape, before, after string) {
-	if has == (shape{}) || !has.digit && (name == "non-zero" || isUpper(name[0]) && !has.joiner) {
-		if traits := traitsOf(name); traits != 0 || has == (shape{}) {
-			s.addProse(name, traits, before, after)
-			return
-		}
-	}
 	switch {
+	case has == shape{}, name == "non-zero", name == "collect2",
+		has == shape{innerUpper: true} && name == strings.ToUpper(name) && !isErrno(name):
+		s.addProse(name, traitsOf(name), before, after)
 	case isErrorClass(name):
 		s.labelled = s.labelled || s.quote == 0 && (len(s.words) == 0 && after == "" || hasAnyPrefix(after, ":", " [", ") "))
 		s.add(name[strings.LastIndexByte(name, '.')+1:], trouble|assertionTrait(name), code)
 	case isErrorCode(name):
 		s.labelled = s.labelled || len(s.words) == 0 && s.quote == 0
 		s.add(name, trouble, code)
-	case name == "collect2":
-		s.add(name, filler, prose)
 	case isTemporary("", name):
 	case has.digit:
-		s.addStable(name, subject)
+		s.addStable(name)
 	default:
-		s.namesTest = s.namesTest || isTestName(name)
 		s.add(name, traitsOf(name)&beforeCode, subject)
 	}
+	s.namesTest = s.namesTest || has != shape{} && isTestName(name)
 }
 
 func assertionTrait(class string) trait {
@@ -270,21 +275,22 @@ func (s *wordScanner) addProse(text string, traits trait, before, after string) 
 			text = strings.TrimSuffix(text, "s") // "1 row" and "2 rows"
 		}
 	}
-	if isUpper(text[0]) || len(text) < 8 || !isRandom(text) {
-		if (text == "line" || text == "column") && countDigits(trimIndent(after)) > 0 {
-			s.previous = 0
-			return
-		}
-		if traits&label != 0 && s.quote == 0 && s.takeLabel(text, traits, after) {
-			return
-		}
-		role := prose
-		if text != "main" && (s.quote != 0 || strings.HasSuffix(before, "::") || hasAnyPrefix(after, "::", "()") ||
-			after == "" && strings.HasSuffix(before, ": ") && traits == 0 && len(s.words) > 0) {
-			role, traits = subject, traits&^(filler|calendar)
-		}
-		s.add(text, traits, role)
+	switch {
+	case len(text) >= 8 && isRandom(text):
+	case (text == "line" || text == "column") && countDigits(trimIndent(after)) > 0:
+		s.previous = 0
+	case traits&label != 0 && s.quote == 0 && s.takeLabel(text, traits, after):
+	case s.isNamed(traits, before, after) && text != "main":
+		s.add(text, traits&^(filler|calendar), subject)
+	default:
+		s.add(text, traits, prose)
 	}
+}
+
+// isNamed reports whether its setting makes an ordinary word a subject: 'users', std::users, users(), or "table: users".
+func (s *wordScanner) isNamed(traits trait, before, after string) bool {
+	return s.quote != 0 || strings.HasSuffix(before, "::") || strings.HasPrefix(after, "::") || strings.HasPrefix(after, "()") ||
+		after == "" && strings.HasSuffix(before, ": ") && traits == 0 && len(s.words) > 0
 }
 
 // takeLabel notes a word such as "error:" or "FAILED" and reports whether it is a mere label, left out of the words.
@@ -294,11 +300,13 @@ func (s *wordScanner) takeLabel(text string, traits trait, after string) bool {
 	atEnd := strings.Trim(after, " !*]") == ""
 	switch {
 	case shouted && verdict && (len(s.words) == 0 || atEnd || hasAnyPrefix(after, "]", " *", " (", " [")),
-		shouted && atEnd && len(s.words) > 0:
+		shouted && atEnd && slices.ContainsFunc(s.words, isLongName):
 		s.verdict = true
-	case verdict && (len(s.words) > 0 || !hasAnyPrefix(after, ":", "/")):
+	case verdict && (len(s.words) > 1 || !isUpper(text[0]) || !hasAnyPrefix(after, ":", "/")):
 		return false
-	case shouted, hasAnyPrefix(after, ":", "[", "]", "  ", "/"), len(s.words) == 0 && lower(text[1]) != 'x',
+	case shouted, hasAnyPrefix(after, ":", "[", "]", "  ", "/"),
+		len(text) == len("error") && traits&beforeCode != 0 && byteAt(after, 0) == ' ' && byteAt(after, 1) != '=' &&
+			(len(s.words) == 0 || len(s.words) == 1 && isUpper(text[0])),
 		isErrorCode(strings.TrimSuffix(firstField(trimIndent(after)), ":")):
 		s.labelled = true
 	default:
@@ -309,9 +317,12 @@ func (s *wordScanner) takeLabel(text string, traits trait, after string) bool {
 	return true
 }
 
-func (s *wordScanner) addStable(text string, role role) {
+func isLongName(w word) bool { return isSubject(w) && len(w.text) > 5 }
+
+// addStable adds what is left of a name without its generated parts, as a subject.
+func (s *wordScanner) addStable(text string) {
 	if text = stablePart(text, s.quote != 0); text != "" {
-		s.add(text, 0, role)
+		s.add(text, 0, subject)
 	}
 }
 
@@ -319,7 +330,8 @@ func (s *wordScanner) add(text string, traits trait, role role) {
 	if s.previous&negation != 0 && s.quote == 0 {
 		s.traits |= trouble // "not found", "no such file"
 	}
-	s.words = append(s.words, word{text: text, hash: foldedHash(text), traits: traits, role: role})
+	s.words = append(s.words, word{text: text, hash: foldedHash(text), traits: traits, role: role, opens: !s.inClause})
+	s.inClause = true
 	s.traits |= traits
 	s.previous, s.afterNumber = traits, false
 }
