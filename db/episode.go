@@ -99,6 +99,12 @@ func (r *Reader) episodeText(pk int64) (string, error) {
 	return whole.String(), err
 }
 
+// EpisodeParts returns how many parts an episode's text has.
+func (r *Reader) EpisodeParts(id string) (parts int, err error) {
+	err = r.row("SELECT count(*) FROM episode_parts WHERE episode = (SELECT pk FROM episodes WHERE id = ?)", id).Scan(&parts)
+	return parts, err
+}
+
 func (tx *Tx) putParts(pk int64, parts []string, existed bool) error {
 	if !existed {
 		for i, part := range parts {

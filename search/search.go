@@ -7,6 +7,8 @@
 package search
 
 import (
+	"time"
+
 	"agent-kernel/db"
 )
 
@@ -27,6 +29,10 @@ type Engine struct {
 type Options struct {
 	// Index ranks the bulk of the documents. Without one, FTS5 does it all.
 	Index Index
+	// CacheDir keeps the token vocabulary in a form that opens at once. Without it, every context pays to load it.
+	CacheDir string
+	// Now replaces the clock.
+	Now func() time.Time
 }
 
 // New returns an engine. It opens nothing until it is asked something.

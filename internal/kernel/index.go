@@ -34,7 +34,7 @@ func exceeds(t, limit db.Totals) bool {
 }
 
 func (k *Kernel) openIndex() {
-	var options search.Options
+	options := search.Options{CacheDir: filepath.Join(k.store.Home(), "cache"), Now: k.options.Now}
 	if k.options.Index != nil {
 		k.index = k.options.Index(filepath.Join(k.store.Home(), "bleve"))
 		options.Index = k.index

@@ -1,0 +1,110 @@
+package search
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/filepattern"
+)
+
+// adjustment is a factor that settles close calls. All of them together stay
+// below what one more matching word gives a short query.
+type adjustment struct {
+	factor float64
+	reason string
+}
+
+// situation is where a query is asked.
+type situation struct {
+	project, root string
+	files         []string
+}
+
+func (k *candidate) adjustBy(factor float64, reason string) {
+	if math.Abs(factor-1) >= .001 {
+		k.score *= factor
+		k.adjustments = append(k.adjustments, adjustment{factor, reason})
+	}
+}
+
+// adjust sets a candidate's final score.
+func (k *candidate) adjust(at situation) {
+	const recencyHalfLifeDays = 90
+	k.score, k.adjustments = k.parts.sum(), nil
+	if at.project != "" && projectOf(k.Record) == at.project {
+		k.adjustBy(1.15, "this project")
+	}
+	if filepattern.MatchAny(db.NamedFiles(k.Record), at.files) {
+		k.adjustBy(1.15, "names the file")
+	}
+	if when := dateOf(k.Record); when != 0 {
+		age := max(k.from.now.Sub(when.UTC()).Hours()/24, 0)
+		k.adjustBy(1+.03*math.Exp2(-age/recencyHalfLifeDays), "recent")
+	}
+	switch r := k.Record.(type) {
+	case *db.Memory:
+		switch r.Level {
+		case db.LevelCritical:
+			k.adjustBy(1.05, "critical")
+		case db.LevelNote:
+			k.adjustBy(.97, "only a note")
+		}
+		// A global memory's paths may be those of any project.
+		if k.stale = r.Scope == db.ScopeProject && (r.ProjectID == at.project || r.ProjectID == "" && inside(at.root, r.Source.Cwd)) ||
+			r.Scope != db.ScopeProject && inside(at.root, r.Source.Cwd); k.stale {
+			k.stale = allGone(at.root, r.Files)
+		}
+		if k.stale {
+			k.adjustBy(.9, "its files are gone")
+		}
+	case *db.Lesson:
+		if r.Occurrences > 1 {
+			k.adjustBy(1+min(.02*math.Log(float64(r.Occurrences)), .06), fmt.Sprintf("seen %d times", r.Occurrences))
+		}
+		if hasAnswer(r) {
+			k.adjustBy(1.05, "has a cause or fix")
+		}
+		if r.Status == db.StatusArchived {
+			k.adjustBy(.9, "archived")
+		}
+	}
+}
+
+func hasAnswer(l *db.Lesson) bool {
+	return l.RootCause != "" || l.PreventionRule != "" || strings.Join(l.FixRecipe, "") != ""
+}
+
+func inside(root, folder string) bool {
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+		folder = resolved
+	}
+	relative, err := filepath.Rel(root, folder)
+	return root != "" && folder != "" && err == nil && filepath.IsLocal(relative)
+}
+
+// allGone reports whether there are patterns and none names anything under root.
+// A glob counts as gone only with the folder it starts in, since looking further could mean walking the whole tree.
+func allGone(root string, patterns []string) bool {
+	exists := func(path string) bool {
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(root, path)
+		}
+		_, err := os.Lstat(path)
+		return !errors.Is(err, fs.ErrNotExist)
+	}
+	for _, pattern := range patterns {
+		pattern = filepattern.Clean(pattern)
+		if folder, _ := doublestar.SplitPattern(pattern); root == "" || exists(pattern) || filepattern.IsGlob(pattern) && exists(folder) {
+			return false
+		}
+	}
+	return len(patterns) > 0
+}

@@ -1,0 +1,256 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/filepattern"
+	"agent-kernel/internal/tokens"
+)
+
+// The range of a context's budget, in tokens.
+const (
+	MinBudget = 1
+	MaxBudget = 1_000_000
+)
+
+const (
+	// The fewest tokens that a rule, and an episode's passage with its source, are
+	// expected to take. They say how many records a budget needs to choose from.
+	tokensPerRule, tokensPerEpisode = 20, 60
+	// A record is relevant if it holds this share of the query, and scores this share of the best of its kind.
+	minCoverage    = .25
+	minShareOfBest = .35
+)
+
+// selection is what is relevant to a context, each list best first.
+type selection struct {
+	critical, rules, lessons, pending []*candidate
+	// episodes can hold several parts of one episode.
+	episodes []*candidate
+	// unread counts records known to be as relevant that were not even read.
+	unread int
+}
+
+// Context returns what an agent should know for a piece of work, within a token budget.
+func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Context, err error) {
+	if asked.Budget == 0 {
+		asked.Budget = DefaultBudget
+	}
+	if asked.Budget < MinBudget || asked.Budget > MaxBudget {
+		return nil, fmt.Errorf("the budget is %d tokens, and must be between %d and %d", asked.Budget, MinBudget, MaxBudget)
+	}
+	if err := checkQuerySize(asked.Text); err != nil {
+		return nil, err
+	}
+	counter := tokens.Open(e.options.CacheDir)
+	defer counter.Close()
+	err = e.view(ctx, asked.Explain, func(r *run) error {
+		chosen, err := r.choose(asked)
+		if err == nil {
+			result = r.pack(chosen, asked, counter)
+		}
+		return err
+	})
+	return result, err
+}
+
+// chooser selects the records for one context.
+type chooser struct {
+	*run
+	asked  ContextQuery
+	query  *query
+	report *errorlog.Report
+	at     situation
+	// standing is set when nothing in particular was asked.
+	standing bool
+}
+
+func (r *run) choose(asked ContextQuery) (s selection, err error) {
+	c := chooser{run: r, asked: asked, report: errorlog.Parse(asked.Text), at: situation{asked.Project, asked.Root, asked.Files},
+		standing: strings.TrimSpace(asked.Text) == "" && len(asked.Files) == 0}
+	r.project = asked.Project
+	text := asked.Text
+	if len(text) > maxDatedQueryBytes && strings.Count(text, "\n") > 8 && c.report.HasErrors() {
+		text = strings.SplitN(text, "\n", 2)[0] + "\n" + c.report.SearchText() // a pasted log, perhaps under a question
+	}
+	if text == "" {
+		text = fileNames(asked.Files)
+	}
+	if c.query, err = r.understand(text, []db.Kind{db.KindMemory, db.KindLesson, db.KindEpisode}); err != nil {
+		return s, err
+	}
+	if err = c.memories(&s); err != nil {
+		return s, err
+	}
+	if asked.IncludePending {
+		pending, err := c.collect(db.KindProposal, c.query)
+		if err != nil {
+			return s, err
+		}
+		if s.pending, err = c.statements(pending, db.StatusPending); err != nil {
+			return s, err
+		}
+	}
+	if c.standing {
+		return s, nil
+	}
+	if s.lessons, err = c.lessons(); err != nil {
+		return s, err
+	}
+	s.episodes, err = c.episodes()
+	return s, err
+}
+
+// fileNames makes a query of the files' own names, for records that mention them without naming them.
+func fileNames(files []string) string {
+	var names []string
+	for _, file := range files {
+		file = filepattern.Clean(file)
+		names = append(names, file[strings.LastIndexByte(file, '/')+1:])
+	}
+	return strings.Join(names, " ")
+}
+
+func (c *chooser) scope(statuses ...string) db.Filter {
+	return db.Filter{InScope: true, ScopeProject: c.asked.Project, Statuses: statuses}
+}
+
+func (c *chooser) memories(s *selection) error {
+	memories, err := c.collect(db.KindMemory, c.query)
+	if err != nil {
+		return err
+	}
+	if s.rules, err = c.statements(memories, db.StatusApproved); err != nil {
+		return err
+	}
+	filter := c.scope(db.StatusApproved)
+	filter.Level = db.LevelCritical
+	want := c.asked.Budget/tokensPerRule*2 + 1
+	critical, err := memories.passing(filter, want)
+	if err != nil {
+		return err
+	}
+	isCritical := func(k *candidate) bool { return k.Record.(*db.Memory).Level == db.LevelCritical }
+	for _, k := range s.rules {
+		if isCritical(k) {
+			s.critical = append(s.critical, k)
+		}
+	}
+	s.rules = slices.DeleteFunc(s.rules, isCritical)
+	s.critical = ranked(union(s.critical, critical), c.at)
+
+	// Standing and critical rules apply whatever was asked, so those not read are omissions too.
+	read := len(s.critical)
+	if c.standing {
+		filter.Level, read = "", read+len(s.rules)
+	} else if len(critical) < want {
+		return nil
+	}
+	all, err := c.reader.Count(db.KindMemory, filter)
+	s.unread = max(all-read, 0)
+	return err
+}
+
+func (c *chooser) statements(from *collection, status string) ([]*candidate, error) {
+	filter, want := c.scope(status), max(c.asked.Budget/tokensPerRule, from.settings.pool)
+	if c.standing {
+		found, err := from.passing(filter, want*2)
+		for _, k := range found {
+			k.parts.whole = 1 // so that the adjustments alone order them
+		}
+		return ranked(found, c.at), err
+	}
+	found, err := from.gather(filter, want)
+	if err != nil {
+		return nil, err
+	}
+	return c.relevant(from, found, filter, want)
+}
+
+func (c *chooser) lessons() ([]*candidate, error) {
+	from, err := c.collect(db.KindLesson, c.query)
+	if err != nil {
+		return nil, err
+	}
+	filter, want := c.scope(), c.asked.Budget/tokensPerEpisode
+	found, err := from.findFailures(c.report, filter, want)
+	if err != nil {
+		return nil, err
+	}
+	// The same error is worth knowing of, whichever project met it.
+	if c.report.HasErrors() || len(from.nominees) > len(found) {
+		anywhere, err := from.findFailures(c.report, db.Filter{}, want)
+		if err != nil {
+			return nil, err
+		}
+		found = union(found, slices.DeleteFunc(anywhere, func(k *candidate) bool { return k.match != MatchSame }))
+	}
+	found, err = c.relevant(from, found, filter, want+1)
+	return slices.DeleteFunc(found, func(k *candidate) bool {
+		status := k.Record.(*db.Lesson).Status
+		setAside := k.match != MatchSame && (status == db.StatusArchived || status == db.StatusRejected)
+		if setAside {
+			c.leaveOut(k, "the lesson is "+status)
+		}
+		return setAside
+	}), err
+}
+
+func (c *chooser) episodes() ([]*candidate, error) {
+	from, err := c.collect(db.KindEpisode, c.query)
+	if err != nil {
+		return nil, err
+	}
+	want := max(c.asked.Budget/tokensPerEpisode, from.settings.pool)
+	found, err := from.gather(c.scope(), want)
+	if err != nil {
+		return nil, err
+	}
+	return c.relevant(from, found, c.scope(), want)
+}
+
+// relevant adds the records that name the files to those found by their words,
+// drops the ones that are beside the point, and sorts the rest.
+func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filter, want int) ([]*candidate, error) {
+	best := 0.0
+	for _, k := range found {
+		best = max(best, k.parts.words())
+	}
+	if filter.Files = c.asked.Files; len(filter.Files) > 0 {
+		naming, err := from.passing(filter, want)
+		if err != nil {
+			return nil, err
+		}
+		found = union(found, naming)
+	}
+	least, share := minCoverage, minShareOfBest
+	if from.kind == db.KindEpisode {
+		least, share = T("e.cover", .15), T("e.share", .1) // the passages are chosen again, one by one
+	}
+	if c.asked.Text == "" {
+		least = .99 // the whole name of a file, not just its extension
+	}
+	kept := found[:0]
+	for _, k := range found {
+		if filepattern.MatchAny(db.NamedFiles(k.Record), c.asked.Files) {
+			k.parts.file = 1
+		}
+		switch k.adjust(c.at); {
+		case k.match == MatchSame || k.parts.file > 0:
+		case k.coverage() < least && k.parts.date < from.settings.dateWeight/2:
+			c.leaveOut(k, "holds too little of the query")
+			continue
+		case k.parts.words() < share*best:
+			c.leaveOut(k, "matches far less well than the best of its kind")
+			continue
+		}
+		kept = append(kept, k)
+	}
+	slices.SortFunc(kept, byScore)
+	return kept, nil
+}

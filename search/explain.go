@@ -1,0 +1,84 @@
+package search
+
+import (
+	"fmt"
+	"strings"
+)
+
+// maxExplainedWords keeps the explanation of a pasted log readable.
+const maxExplainedWords = 16
+
+func abridged(words []string) string {
+	if len(words) > maxExplainedWords {
+		return fmt.Sprintf("%s and %d more", strings.Join(words[:maxExplainedWords], ", "), len(words)-maxExplainedWords)
+	}
+	return strings.Join(words, ", ")
+}
+
+// explainQuery notes how a query was read.
+func (r *run) explainQuery(q *query) {
+	if r.explanation == nil {
+		return
+	}
+	var words []string
+	for _, c := range q.concepts {
+		word := c.word
+		for _, f := range c.forms[1:] {
+			word += fmt.Sprintf(" (or %s, %s)", f.term, f.origin)
+		}
+		words = append(words, word)
+	}
+	if len(words) > 0 {
+		r.note("Looked for: %s.", abridged(words))
+	}
+	for _, phrase := range q.phrases {
+		if q.exact {
+			r.note("Required the exact phrase %q.", phrase)
+		} else {
+			r.note("Preferred the phrase %q.", phrase)
+		}
+	}
+	for _, p := range q.periods {
+		layout := "2 January 2006"
+		if p.anyYear {
+			layout = "2 January"
+		}
+		r.note("Preferred records from %s to %s.", p.from.Format(layout), p.until.Add(-1).Format(layout))
+	}
+}
+
+// why lists what made up a candidate's score.
+func (k *candidate) why() []string {
+	var reasons, held, missing []string
+	if k.verdict != "" {
+		reasons = append(reasons, k.verdict)
+	}
+	for i, count := range k.found {
+		if word := k.from.query.concepts[i].word; count > 0 {
+			held = append(held, fmt.Sprintf("%s (%.0f%%)", word, 100*k.from.worth[i]/k.from.totalWorth()))
+		} else {
+			missing = append(missing, word)
+		}
+	}
+	if len(held) > 0 {
+		reasons = append(reasons, "has "+abridged(held))
+	}
+	if len(missing) > 0 {
+		reasons = append(reasons, "lacks "+abridged(missing))
+	}
+	for _, part := range []struct {
+		name  string
+		score float64
+	}{
+		{"whole text", k.parts.whole}, {"best passage", k.parts.passage}, {"words side by side", k.parts.pairs},
+		{"quoted phrase", k.parts.phrases}, {"date", k.parts.date}, {"named file", k.parts.file}, {"same failure", k.parts.failure},
+	} {
+		if part.score >= .0005 {
+			reasons = append(reasons, fmt.Sprintf("%s +%.3f", part.name, part.score))
+		}
+	}
+	for _, a := range k.adjustments {
+		reasons = append(reasons, fmt.Sprintf("%s ×%.2f", a.reason, a.factor))
+	}
+	return reasons
+}

@@ -1,0 +1,90 @@
+package search
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/errorlog"
+)
+
+const (
+	// sameFailureScore lifts a lesson about the same failure above any that only shares words.
+	sameFailureScore = 10
+	// minRelatedCoverage is the share of a log's telling words that makes a lesson worth showing beside it.
+	minRelatedCoverage = .25
+)
+
+// Failures returns the lessons about a failure, given its log or a few words.
+// Those about the same failure come first. The query's Kinds are not used.
+func (e *Engine) Failures(ctx context.Context, asked Query) (answer *Answer, err error) {
+	if err := checkQuerySize(asked.Text); err != nil {
+		return nil, err
+	}
+	limit, report := cmp.Or(max(asked.Limit, 0), DefaultLimit), errorlog.Parse(asked.Text)
+	err = e.view(ctx, asked.Explain, func(r *run) error {
+		q, err := r.understand(failureQuery(asked.Text, report), []db.Kind{db.KindLesson})
+		if err != nil {
+			return err
+		}
+		c, err := r.collect(db.KindLesson, q)
+		if err != nil {
+			return err
+		}
+		found, err := c.findFailures(report, asked.Filter, limit)
+		if err != nil {
+			return err
+		}
+		found = slices.DeleteFunc(ranked(found, asked.situation()), func(k *candidate) bool {
+			unrelated := k.match != MatchSame && report.HasErrors() && k.coverage() < minRelatedCoverage
+			if unrelated {
+				r.leaveOut(k, "shares too little with the error")
+			}
+			return unrelated
+		})
+		answer, err = r.answer(found, limit)
+		return err
+	})
+	return answer, err
+}
+
+// failureQuery reads a log by its errors, and a single line or a question as it stands.
+func failureQuery(text string, report *errorlog.Report) string {
+	if report.HasErrors() && strings.Contains(strings.TrimSpace(text), "\n") {
+		return report.SearchText()
+	}
+	return errorlog.Clean(text)
+}
+
+// findFailures is find for lessons, with each judged against the reported failure.
+func (c *collection) findFailures(report *errorlog.Report, filter db.Filter, limit int) ([]*candidate, error) {
+	found, err := c.find(filter, limit)
+	if err != nil {
+		return nil, err
+	}
+	// A lesson with the very signature is found however many others share its words.
+	if filter.Signature = report.Signature(); filter.Signature != "" && !c.query.exact {
+		signed, err := c.passing(filter, max(limit, c.settings.pool))
+		if err != nil {
+			return nil, err
+		}
+		found = union(found, signed)
+	}
+	for _, k := range found {
+		if k.match == "" {
+			k.judge(report)
+		}
+	}
+	return found, nil
+}
+
+func (k *candidate) judge(report *errorlog.Report) {
+	lesson := k.Record.(*db.Lesson)
+	verdict := errorlog.Compare(report, errorlog.Parse(lesson.Log()))
+	k.match, k.verdict = MatchRelated, verdict.Why
+	if verdict.Same {
+		k.match, k.parts.failure = MatchSame, sameFailureScore*(1+verdict.Score)
+	}
+}

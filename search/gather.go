@@ -1,0 +1,274 @@
+package search
+
+import (
+	"cmp"
+	"container/heap"
+	"math"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/analysis"
+)
+
+const (
+	// A long query nominates with its most telling terms only, up to these bounds.
+	maxNominatingTerms = 64
+	maxPostings        = 120_000
+	// maxDatedNominees is how far down the nominees a search looks for records of a date that the query names.
+	maxDatedNominees = 2000
+)
+
+// collection is one query's view of the documents of one kind.
+type collection struct {
+	*run
+	kind     db.Kind
+	query    *query
+	settings settings
+	totals   db.Totals
+	// worth is each concept's weight times its rarity among these documents.
+	worth   []float64
+	matcher *matcher
+
+	// The nominees, best first, move from the heap to the list as they are needed.
+	waiting  nomineeHeap
+	nominees []nominee
+	// read holds the candidates scored so far, by Seq.
+	read map[int64]*candidate
+}
+
+// nominee is a document with its score from the indexes alone.
+type nominee struct {
+	score float32
+	slot  int32 // in the generation, or -1
+	seq   int64 // 0 until it is looked up
+}
+
+func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
+	totals, err := r.reader.Totals(kind)
+	c := &collection{run: r, kind: kind, query: q, settings: settingsFor(kind), totals: totals,
+		worth: make([]float64, len(q.concepts)), matcher: newMatcher(r.analyser, q), read: map[int64]*candidate{}}
+	if err != nil || totals.Documents == 0 {
+		return c, err
+	}
+	for i, concept := range q.concepts {
+		documents := 0
+		for _, f := range concept.forms {
+			n, err := r.frequency(kind, f.term)
+			if err != nil {
+				return nil, err
+			}
+			documents = max(documents, n)
+		}
+		c.worth[i] = concept.weight * rarity(documents, totals.Documents)
+	}
+	if q.exact {
+		return c, c.nominatePhrase()
+	}
+	return c, c.nominate()
+}
+
+// rarity is an inverse document frequency that stays positive for the commonest term.
+func rarity(holding, all int) float64 {
+	holding = min(holding, all)
+	return math.Log(1 + (float64(all-holding)+.5)/(float64(holding)+.5))
+}
+
+func (c *collection) averageLength() float64 {
+	return max(float64(c.totals.Length)/float64(max(c.totals.Documents, 1)), 1)
+}
+
+type weightedTerm struct {
+	term  string
+	worth float64
+}
+
+func (c *collection) nominatingTerms() []weightedTerm {
+	var terms []weightedTerm
+	for i, concept := range c.query.concepts {
+		for _, f := range concept.forms {
+			if c.frequencies[termKey{c.kind, f.term}] > 0 {
+				terms = append(terms, weightedTerm{f.term, c.worth[i] * f.share})
+			}
+		}
+	}
+	slices.SortStableFunc(terms, func(a, b weightedTerm) int { return cmp.Compare(b.worth, a.worth) })
+	postings := 0
+	for i, t := range terms {
+		if postings += c.frequencies[termKey{c.kind, t.term}]; i == maxNominatingTerms || i >= 3 && postings > maxPostings {
+			return terms[:i]
+		}
+	}
+	return terms
+}
+
+// nominate scores by BM25 every document that holds a nominating term.
+func (c *collection) nominate() error {
+	var bulk []float32
+	if c.generation != nil {
+		bulk = make([]float32, c.generation.Slots())
+	}
+	recent, average := map[int64]float64{}, c.averageLength()
+	for _, t := range c.nominatingTerms() {
+		postings, err := c.recentPostings(c.kind, t.term)
+		if err != nil {
+			return err
+		}
+		for _, p := range postings {
+			count := float64(p.Count)
+			if c.generation != nil {
+				count = 2 // FTS5 did not count, and a recent record should rather be read than missed
+			}
+			recent[p.Seq] += t.worth * c.settings.whole.saturate(count, float64(p.Length)/average)
+		}
+		if c.generation == nil {
+			continue
+		}
+		if err := c.generation.Postings(c.kind, t.term, func(slot, count, length int) {
+			bulk[slot] += float32(t.worth * c.settings.whole.saturate(float64(count), float64(length)/average))
+		}); err != nil {
+			return fromIndex(err)
+		}
+	}
+	for slot, score := range bulk {
+		if score > 0 {
+			c.waiting = append(c.waiting, nominee{score: score, slot: int32(slot)})
+		}
+	}
+	for seq, score := range recent {
+		c.waiting = append(c.waiting, nominee{float32(score), -1, seq})
+	}
+	heap.Init(&c.waiting)
+	return nil
+}
+
+// nominatePhrase asks FTS5 for the query's words in a row, and puts short documents first.
+func (c *collection) nominatePhrase() error {
+	if len(c.query.words) == 0 {
+		return nil
+	}
+	postings, err := c.reader.RecentPostings(c.kind, db.Mark{}, c.query.words...)
+	for _, p := range postings {
+		c.waiting = append(c.waiting, nominee{-float32(p.Length), -1, p.Seq})
+	}
+	heap.Init(&c.waiting)
+	return err
+}
+
+// seqs returns the documents at these ranks among the nominees.
+func (c *collection) seqs(from, to int) ([]int64, error) {
+	for len(c.nominees) < to && len(c.waiting) > 0 {
+		n := heap.Pop(&c.waiting).(nominee)
+		if n.slot >= 0 {
+			var err error
+			if n.seq, err = c.generation.Seq(int(n.slot)); err != nil {
+				return nil, fromIndex(err)
+			}
+		}
+		c.nominees = append(c.nominees, n)
+	}
+	var seqs []int64
+	for _, n := range c.nominees[min(from, len(c.nominees)):min(to, len(c.nominees))] {
+		seqs = append(seqs, n.seq)
+	}
+	return seqs, nil
+}
+
+// gather scores the best nominees that pass the filter, until it has those of
+// want records. The filter comes before the cut, however far down that leads.
+func (c *collection) gather(filter db.Filter, want int) ([]*candidate, error) {
+	found, err := c.descend(filter, want, math.MaxInt)
+	for _, p := range c.query.periods {
+		if err != nil || p.anyYear || len(c.waiting) == 0 {
+			continue
+		}
+		dated := filter
+		dated.Since = max(filter.Since, db.TimeOf(p.from))
+		if until := db.TimeOf(p.until.Add(2 * day)); filter.Until == 0 || until < filter.Until {
+			dated.Until = until
+		}
+		var more []*candidate
+		more, err = c.descend(dated, want/2, maxDatedNominees)
+		found = union(found, more)
+	}
+	return found, err
+}
+
+func (c *collection) descend(filter db.Filter, want, deepest int) ([]*candidate, error) {
+	var found []*candidate
+	records := map[string]bool{}
+	for rank := 0; len(records) < want && rank < deepest; {
+		// Expect the rest to pass as often as those so far did.
+		step := min(max((want-len(records))*(rank+1)/(len(records)+1), 8), 4096, deepest-rank)
+		seqs, err := c.seqs(rank, rank+step)
+		if err != nil || len(seqs) == 0 {
+			return found, err
+		}
+		rank += step
+		passed, err := c.load(seqs, filter)
+		if err != nil {
+			return nil, err
+		}
+		for _, candidate := range passed {
+			if c.query.exact && !strings.Contains(analysis.Fold(candidate.Text), c.query.phrases[0]) {
+				continue
+			}
+			found = append(found, candidate)
+			records[candidate.Record.RecordID()] = true
+		}
+	}
+	return found, nil
+}
+
+// load reads and scores those of the documents that pass the filter.
+func (c *collection) load(seqs []int64, filter db.Filter) ([]*candidate, error) {
+	documents, err := c.reader.Documents(c.kind, seqs, filter)
+	loaded := make([]*candidate, len(documents))
+	for i, d := range documents {
+		if c.read[d.Seq] == nil {
+			c.read[d.Seq] = c.score(d)
+		}
+		loaded[i] = c.read[d.Seq]
+	}
+	return loaded, err
+}
+
+// passing scores up to limit records that pass a filter, whether or not they match the query.
+func (c *collection) passing(filter db.Filter, limit int) ([]*candidate, error) {
+	filter.Limit = limit
+	seqs, err := c.reader.Passing(c.kind, filter)
+	if err != nil || len(seqs) == 0 {
+		return nil, err
+	}
+	return c.load(seqs, db.Filter{})
+}
+
+func union(these, those []*candidate) []*candidate {
+	has := make(map[*candidate]bool, len(these))
+	for _, c := range these {
+		has[c] = true
+	}
+	for _, c := range those {
+		if !has[c] {
+			these = append(these, c)
+		}
+	}
+	return these
+}
+
+type nomineeHeap []nominee
+
+func (h nomineeHeap) Len() int      { return len(h) }
+func (h nomineeHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
+func (h *nomineeHeap) Push(n any)   { *h = append(*h, n.(nominee)) }
+
+func (h nomineeHeap) Less(i, j int) bool {
+	a, b := &h[i], &h[j]
+	return a.score > b.score || a.score == b.score && (a.seq > b.seq || a.seq == b.seq && a.slot > b.slot)
+}
+
+func (h *nomineeHeap) Pop() any {
+	last := (*h)[len(*h)-1]
+	*h = (*h)[:len(*h)-1]
+	return last
+}

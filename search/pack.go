@@ -1,0 +1,232 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/tokens"
+)
+
+// item is one thing that can go into a context: a record's entry, or one passage of an episode.
+type item struct {
+	section section
+	from    *candidate
+	// passage is an index into from.passages, for episodes.
+	passage int
+	value   float64
+
+	text   string
+	tokens int
+}
+
+// packer fills a budget. It adds up the tokens of each line, and counts the whole text once more at the end.
+type packer struct {
+	*run
+	counter *tokens.Counter
+	asked   ContextQuery
+	room    int
+	taken   []item
+	records [sections]map[string]bool
+	// said holds the folded texts taken so far.
+	said map[string]bool
+	// unfit holds the candidates that there was no room for.
+	unfit map[*candidate]bool
+}
+
+// When all sections compete, rules and lessons first get up to these shares of what is left.
+const rulesShare, lessonsShare = .4, .5
+
+func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Context {
+	p := &packer{run: r, counter: counter, asked: asked, said: map[string]bool{}, unfit: map[*candidate]bool{}}
+	for i := range p.records {
+		p.records[i] = map[string]bool{}
+	}
+	critical, rules := entries(sectionCritical, s.critical), entries(sectionRules, s.rules)
+	lessons, pending := entries(sectionLessons, s.lessons), entries(sectionPending, s.pending)
+	passages := passageItems(s.episodes)
+	p.room = asked.Budget - counter.Count(omissionLine(s.unread+len(critical)+len(rules)+len(lessons)+len(pending)+len(s.episodes)))
+
+	// Each step takes what its share allows, and returns what is left of its list.
+	critical = p.take(critical, p.room/2)
+	same := slices.IndexFunc(lessons, func(i item) bool { return i.from.match != MatchSame })
+	if same != 0 && len(lessons) > 0 {
+		lessons = slices.Concat(p.take(lessons[:1], p.room), lessons[1:]) // the answer to this very error
+	}
+	rules = p.take(rules, int(float64(p.room)*rulesShare))
+	lessons = p.take(lessons, int(float64(p.room)*lessonsShare))
+	if len(rules)+len(lessons) > 0 {
+		passages = p.take(passages, p.room*2/3)
+	}
+	for _, rest := range [][]item{rules, lessons, passages, pending} {
+		p.take(rest, p.room)
+	}
+	// Critical rules go past half the budget only if nothing else is there, or all of it is in.
+	if len(p.taken) == len(p.records[sectionCritical]) {
+		p.take(critical, p.room)
+	} else {
+		p.take(critical, min(p.room, asked.Budget/2-p.spent(sectionCritical)))
+	}
+	return p.finish(s.unread)
+}
+
+func entries(s section, candidates []*candidate) []item {
+	items := make([]item, len(candidates))
+	for i, k := range candidates {
+		items[i] = item{section: s, from: k, value: k.score}
+	}
+	return items
+}
+
+func (p *packer) spent(s section) (tokens int) {
+	for _, it := range p.taken {
+		if it.section == s {
+			tokens += it.tokens
+		}
+	}
+	return tokens
+}
+
+// take adds items in order for as long as they fit in allowance, and returns the others.
+func (p *packer) take(items []item, allowance int) (left []item) {
+	const maxMisses, smallestItem = 12, 4
+	misses := 0
+	for _, it := range items {
+		records, id := p.records[it.section], it.from.Record.RecordID()
+		if misses >= maxMisses || allowance < smallestItem || !records[id] && p.asked.Limit > 0 && len(records) >= p.asked.Limit {
+			p.unfit[it.from], left = true, append(left, it)
+			continue
+		}
+		if it.text == "" {
+			it.text = it.render()
+		}
+		key := it.repeatKey()
+		if p.said[key] {
+			if it.section != sectionEpisodes {
+				delete(p.unfit, it.from)
+				p.leaveOut(it.from, "repeats an entry that is shown")
+			}
+			continue
+		}
+		it.tokens = p.counter.Count(it.text)
+		if len(records) == 0 {
+			it.tokens += p.counter.Count(it.section.heading())
+		}
+		if episode, ok := it.from.Record.(*db.Episode); ok && !records[id] {
+			it.tokens += p.counter.Count(episodeSource(episode))
+		}
+		if it.tokens > allowance {
+			misses++
+			p.unfit[it.from], left = true, append(left, it)
+			continue
+		}
+		allowance, p.room = allowance-it.tokens, p.room-it.tokens
+		p.taken, records[id], p.said[key] = append(p.taken, it), true, true
+	}
+	return left
+}
+
+func (it item) render() string {
+	if it.section != sectionEpisodes {
+		return it.from.render()
+	}
+	at := it.from.passages[it.passage]
+	return " " + oneLine(it.from.Text[at.start:at.end], maxPassageBytes) + "\n"
+}
+
+// repeatKey is equal for items that would tell the reader nothing new.
+func (it item) repeatKey() string {
+	switch r := it.from.Record.(type) {
+	case *db.Memory:
+		return analysis.Fold(r.Text)
+	case *db.Proposal:
+		return analysis.Fold(r.Text)
+	case *db.Lesson:
+		return r.Signature + analysis.Fold(r.RootCause+strings.Join(r.FixRecipe, " ")+r.PreventionRule)
+	}
+	return analysis.Fold(it.text)
+}
+
+// finish renders what was taken. Tokens can merge across lines, so the sum is
+// only an estimate: the last items are dropped until the real count fits.
+func (p *packer) finish(unread int) *Context {
+	for {
+		c := p.render(unread)
+		if c.Tokens = p.counter.Count(c.Text); c.Tokens <= p.asked.Budget {
+			for _, k := range p.omitted() {
+				p.leaveOut(k, "no room in the budget or the limit")
+			}
+			return c
+		}
+		if len(p.taken) == 0 {
+			c.Text, c.Tokens = "", 0 // not even the count of omissions fits
+			return c
+		}
+		last := p.taken[len(p.taken)-1]
+		p.taken, p.unfit[last.from] = p.taken[:len(p.taken)-1], true
+	}
+}
+
+// omitted returns the records that were relevant and of which nothing is shown, best first.
+func (p *packer) omitted() []*candidate {
+	shown := map[string]bool{}
+	for _, it := range p.taken {
+		shown[string(it.from.Record.Kind())+it.from.Record.RecordID()] = true
+	}
+	var omitted []*candidate
+	for k := range p.unfit {
+		if !shown[string(k.Record.Kind())+k.Record.RecordID()] {
+			omitted = append(omitted, k)
+		}
+	}
+	slices.SortFunc(omitted, byScore)
+	return bestOfEachRecord(omitted)
+}
+
+func (p *packer) render(unread int) *Context {
+	c := &Context{Rules: []Result{}, Lessons: []Result{}, Episodes: []Result{}, Pending: []Result{},
+		Omitted: unread + len(p.omitted()), Explanation: p.explanation}
+	results := [sections]*[]Result{&c.Rules, &c.Rules, &c.Lessons, &c.Episodes, &c.Pending}
+
+	// Records go by score, and an episode's passages in their own order.
+	first := map[string]*candidate{}
+	for _, it := range p.taken {
+		if id := it.from.Record.RecordID(); it.section == sectionEpisodes && (first[id] == nil || byScore(it.from, first[id]) < 0) {
+			first[id] = it.from
+		}
+	}
+	leader := func(it item) *candidate {
+		if it.section == sectionEpisodes {
+			return first[it.from.Record.RecordID()]
+		}
+		return it.from
+	}
+	items := slices.SortedFunc(slices.Values(p.taken), func(a, b item) int {
+		return cmp.Or(cmp.Compare(a.section, b.section), byScore(leader(a), leader(b)), cmp.Compare(a.from.Part, b.from.Part), cmp.Compare(a.passage, b.passage))
+	})
+
+	var text strings.Builder
+	var shown *db.Episode
+	for i, it := range items {
+		if i == 0 || it.section != items[i-1].section {
+			text.WriteString(it.section.heading())
+		}
+		if i == 0 || leader(it) != leader(items[i-1]) {
+			result := leader(it).result()
+			if episode, ok := result.Record.(*db.Episode); ok {
+				text.WriteString(episodeSource(episode))
+				excerpt := *episode
+				excerpt.Text, shown = "", &excerpt
+				result.Record, result.Partial = shown, true
+			}
+			*results[it.section] = append(*results[it.section], result)
+		}
+		if text.WriteString(it.text); it.section == sectionEpisodes {
+			shown.Text += strings.TrimPrefix(it.text, " ")
+		}
+	}
+	c.Text = text.String() + omissionLine(c.Omitted)
+	return c
+}

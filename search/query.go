@@ -1,0 +1,155 @@
+package search
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/errorlog"
+)
+
+const (
+	// maxConcepts bounds the work that a pasted document causes. Its start counts most.
+	maxConcepts = 256
+	// longQueryBytes is where a query is taken for a log, to be read by its errors.
+	longQueryBytes = 16 << 10
+)
+
+// query is a query's text, analysed.
+type query struct {
+	concepts []concept
+	// pairs holds the concepts that follow each other in the query.
+	pairs map[[2]int]bool
+	// phrases are the folded texts in double quotes. If exact, the only one must be present.
+	phrases []string
+	exact   bool
+	// words are the query's terms in order, stop words included.
+	words []string
+	// onlyStopWords is set when the concepts are stop words, for want of any other.
+	onlyStopWords bool
+	periods       []period
+}
+
+// concept is one thing that a query asks for: a word, with the other terms that count as it.
+type concept struct {
+	word   string // as it was typed, folded
+	joined bool
+	weight float64
+	forms  []form // the word's own term first
+}
+
+// form is a term that counts as a concept, at a share of its worth.
+type form struct {
+	term   string
+	share  float64
+	origin string // for explanations; empty for the word itself
+}
+
+func checkQuerySize(text string) error {
+	if len(text) > MaxQueryBytes {
+		return fmt.Errorf("the query is %d MiB, and the limit is %d MiB: pass the part with the error", len(text)>>20, MaxQueryBytes>>20)
+	}
+	return nil
+}
+
+func (r *run) parseQuery(text string) *query {
+	if len(text) > longQueryBytes {
+		text = errorlog.Excerpt(text, longQueryBytes)
+	}
+	q := &query{pairs: map[[2]int]bool{}, periods: periodsIn(text, r.now)}
+	q.findPhrases(text)
+	q.findConcepts(r.analyser, text, false)
+	if q.onlyStopWords = len(q.concepts) == 0; q.onlyStopWords {
+		q.findConcepts(r.analyser, text, true)
+	}
+	q.addSynonyms(r.analyser, r.synonyms)
+	return q
+}
+
+func (q *query) findPhrases(text string) {
+	const maxPhrases = 8
+	pieces := strings.Split(strings.NewReplacer("“", `"`, "”", `"`).Replace(strings.TrimSpace(text)), `"`)
+	for i := 1; i < len(pieces)-1 && len(q.phrases) < maxPhrases; i += 2 {
+		if phrase := analysis.Fold(pieces[i]); phrase != "" {
+			q.phrases = append(q.phrases, phrase)
+		}
+	}
+	q.exact = len(pieces) == 3 && pieces[0] == "" && pieces[2] == "" && len(q.phrases) == 1
+}
+
+func (q *query) findConcepts(analyser *analysis.Analyser, text string, stopWords bool) {
+	known, previous := map[string]int{}, -1
+	q.words = nil
+	analyser.Scan(text, func(t analysis.Token) {
+		term := analyser.Term(t)
+		if t.Role != analysis.Joined {
+			q.words = append(q.words, term)
+		}
+		if t.Role == analysis.Stop && !stopWords {
+			return
+		}
+		i, ok := known[term]
+		if !ok {
+			if i = len(q.concepts); i == maxConcepts {
+				return
+			}
+			known[term] = i
+			q.concepts = append(q.concepts, concept{word: string(t.Folded), joined: t.Role == analysis.Joined, forms: []form{{term: term, share: 1}}})
+		}
+		// A long query's first line is its title.
+		if q.concepts[i].weight++; !strings.Contains(text[:t.Start], "\n") && strings.Contains(text, "\n") {
+			q.concepts[i].weight += T("title", 1)
+		}
+		if t.Role != analysis.Joined {
+			if previous >= 0 && previous != i {
+				q.pairs[[2]int{previous, i}] = true
+			}
+			previous = i
+		}
+	})
+	for i := range q.concepts {
+		c := &q.concepts[i]
+		c.weight = math.Pow(c.weight, T("qtf", .5))
+		if c.joined {
+			c.weight *= T("joined", .5)
+		}
+	}
+}
+
+func (q *query) addSynonyms(analyser *analysis.Analyser, synonyms []db.Synonym) {
+	meaningful := func(text string) []string { return slices.DeleteFunc(analyser.Words(text), analysis.IsStopTerm) }
+	asked := slices.DeleteFunc(slices.Clone(q.words), analysis.IsStopTerm)
+	for _, s := range synonyms {
+		word, meaning := meaningful(s.Word), meaningful(s.Meaning)
+		for _, way := range [][2][]string{{word, meaning}, {meaning, word}} {
+			if !containsRun(asked, way[0]) {
+				continue
+			}
+			for i := range q.concepts {
+				if c := &q.concepts[i]; slices.Contains(way[0], c.forms[0].term) {
+					for _, term := range way[1] {
+						c.addForm(form{term, synonymShare / float64(len(way[1])), "synonym"})
+					}
+				}
+			}
+		}
+	}
+}
+
+func (c *concept) addForm(f form) {
+	if !slices.ContainsFunc(c.forms, func(known form) bool { return known.term == f.term }) {
+		c.forms = append(c.forms, f)
+	}
+}
+
+func containsRun(words, run []string) bool {
+	for i := 0; len(run) > 0 && i+len(run) <= len(words); i++ {
+		if slices.Equal(words[i:i+len(run)], run) {
+			return true
+		}
+	}
+	return false
+}

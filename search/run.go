@@ -1,0 +1,158 @@
+package search
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/analysis"
+)
+
+// run is one query's view of the store and the index.
+type run struct {
+	reader *db.Reader
+	// generation holds the documents up to mark, and may be nil. FTS5 serves those in recent.
+	generation Generation
+	mark       db.Mark
+	recent     map[db.Kind]db.Totals
+
+	analyser *analysis.Analyser
+	synonyms []db.Synonym
+	now      time.Time
+	// project is the one that a context is for.
+	project string
+	// explanation is nil unless it was asked for.
+	explanation *Explanation
+
+	frequencies map[termKey]int
+	postings    map[termKey][]db.Posting
+}
+
+type termKey struct {
+	kind db.Kind
+	term string
+}
+
+// indexError is a failure of the Index, which the query survives.
+type indexError struct{ error }
+
+func fromIndex(err error) error {
+	if err != nil {
+		return indexError{err}
+	}
+	return nil
+}
+
+// view calls answer with the index, and again without it if the index fails.
+func (e *Engine) view(ctx context.Context, explain bool, answer func(*run) error) error {
+	// The index is opened first, so that it cannot be ahead of the snapshot.
+	var generation Generation
+	problem := errors.New("this program has none")
+	if e.options.Index != nil {
+		if generation, problem = e.options.Index.Open(); problem == nil {
+			defer generation.Close()
+		}
+	}
+	analyser := analysis.Get()
+	defer analyser.Release()
+	return e.store.View(ctx, func(reader *db.Reader) error {
+		if problem == nil {
+			if ours, err := reader.HasMark(generation.Mark()); err != nil {
+				return err
+			} else if !ours {
+				problem = errors.New("it was built from another state of the store")
+			}
+		}
+		for {
+			r := &run{reader: reader, analyser: analyser, now: e.now(), frequencies: map[termKey]int{}, postings: map[termKey][]db.Posting{}}
+			if explain {
+				r.explanation = &Explanation{Notes: []string{}, LeftOut: []Omission{}}
+			}
+			if problem == nil {
+				r.generation, r.mark = generation, generation.Mark()
+			}
+			err := r.start(problem)
+			if err == nil {
+				err = answer(r)
+			}
+			var failure indexError
+			if !errors.As(err, &failure) {
+				return err
+			}
+			problem = failure.error
+		}
+	})
+}
+
+func (e *Engine) now() time.Time {
+	if e.options.Now != nil {
+		return e.options.Now()
+	}
+	return time.Now()
+}
+
+func (r *run) start(indexProblem error) (err error) {
+	if r.recent, err = r.reader.AddedSince(r.mark); err != nil {
+		return err
+	}
+	if indexProblem != nil {
+		r.note("Candidates came from FTS5 alone. The Bleve index was not used: %v.", indexProblem)
+	} else {
+		recent := 0
+		for _, t := range r.recent {
+			recent += t.Documents
+		}
+		r.note("Candidates came from Bleve, and from FTS5 for the %d texts saved since.", recent)
+	}
+	r.synonyms, err = r.reader.Synonyms()
+	return err
+}
+
+func (r *run) note(format string, args ...any) {
+	if r.explanation != nil {
+		r.explanation.Notes = append(r.explanation.Notes, fmt.Sprintf(format, args...))
+	}
+}
+
+func (r *run) leaveOut(c *candidate, reason string) {
+	const most = 50
+	if r.explanation != nil && len(r.explanation.LeftOut) < most {
+		r.explanation.LeftOut = append(r.explanation.LeftOut, Omission{c.Record.Kind(), c.Record.RecordID(), rounded(c.score), reason})
+	}
+}
+
+// recentPostings returns from FTS5 the documents with a term that the generation does not have.
+func (r *run) recentPostings(kind db.Kind, term string) (postings []db.Posting, err error) {
+	key := termKey{kind, term}
+	postings, ok := r.postings[key]
+	switch {
+	case ok:
+	case analysis.IsStopTerm(term): // Bleve has no stop words
+		postings, err = r.reader.RecentPostings(kind, db.Mark{}, term)
+	case r.recent[kind].Documents == 0:
+	case r.generation == nil:
+		postings, err = r.reader.Postings(kind, term)
+	default:
+		postings, err = r.reader.RecentPostings(kind, r.mark, term)
+	}
+	r.postings[key] = postings
+	return postings, err
+}
+
+// frequency returns how many documents of a kind hold a term.
+func (r *run) frequency(kind db.Kind, term string) (int, error) {
+	key := termKey{kind, term}
+	if known, ok := r.frequencies[key]; ok {
+		return known, nil
+	}
+	recent, err := r.recentPostings(kind, term)
+	bulk := 0
+	if err == nil && r.generation != nil {
+		bulk, err = r.generation.Frequency(kind, term)
+		err = fromIndex(err)
+	}
+	r.frequencies[key] = bulk + len(recent)
+	return bulk + len(recent), err
+}

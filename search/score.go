@@ -1,0 +1,194 @@
+package search
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/analysis"
+)
+
+// candidate is a document that has been read and scored.
+type candidate struct {
+	db.Document
+	from     *collection
+	passages []passage
+	// best is the first of the two passages in a row that match best.
+	best int
+	// found is how often each concept occurs.
+	found []float64
+	parts scoreParts
+	// score is the sum of parts, after any adjustments.
+	score       float64
+	adjustments []adjustment
+
+	match   Match
+	verdict string
+	stale   bool
+}
+
+// scoreParts are in units of what the whole query is worth, so that kinds can be compared.
+type scoreParts struct{ whole, passage, pairs, phrases, date, file, failure float64 }
+
+func (p scoreParts) sum() float64 {
+	return p.whole + p.passage + p.pairs + p.phrases + p.date + p.file + p.failure
+}
+
+// saturate is BM25's term frequency factor. relativeLength is 1 for a text of average length.
+func (s saturation) saturate(count, relativeLength float64) float64 {
+	return count * (s.k1 + 1) / (count + s.k1*(1-s.b+s.b*relativeLength))
+}
+
+func (c *collection) totalWorth() (total float64) {
+	for _, worth := range c.worth {
+		total += worth
+	}
+	return max(total, 1e-9)
+}
+
+func (c *collection) score(d db.Document) *candidate {
+	k := &candidate{Document: d, from: c, passages: c.matcher.passages(d.Text), found: make([]float64, len(c.worth))}
+	for _, p := range k.passages {
+		for _, h := range p.hits {
+			k.found[h.concept] += h.share
+		}
+	}
+	total, length := c.totalWorth(), float64(d.Length)/c.averageLength()
+	for i, count := range k.found {
+		if count > 0 {
+			k.parts.whole += c.worth[i] * c.settings.whole.saturate(count, length) / total
+		}
+	}
+	var best float64
+	best, k.best = c.bestPassage(k.passages)
+	k.parts.passage = c.settings.passageWeight * best / total
+	k.parts.pairs = c.settings.pairWeight * c.pairWorth(k.passages, length) / total
+	if len(c.query.phrases) > 0 && k.parts.whole > 0 {
+		folded := analysis.Fold(d.Text)
+		for _, phrase := range c.query.phrases {
+			if strings.Contains(folded, phrase) {
+				k.parts.phrases += phraseWeight / float64(len(c.query.phrases))
+			}
+		}
+	}
+	for _, p := range c.query.periods {
+		k.parts.date = max(k.parts.date, c.settings.dateWeight*p.closeness(dateOf(d.Record)))
+	}
+	k.score = k.parts.sum()
+	return k
+}
+
+// bestPassage returns the highest score of two passages in a row, and the first one's index.
+func (c *collection) bestPassage(passages []passage) (best float64, at int) {
+	counts := make([]float64, len(c.worth))
+	for i, p := range passages {
+		if len(p.hits) == 0 {
+			continue
+		}
+		window := passages[i:min(i+int(T("window", 2)), len(passages))]
+		if score := windowScore(window, c.worth, counts, c.settings.passage); score > best {
+			best, at = score, i
+		}
+	}
+	return best, at
+}
+
+// windowScore is BM25 over a few passages. counts is scratch space, zero before and after.
+func windowScore(window []passage, worth, counts []float64, s saturation) (score float64) {
+	words := 0
+	for _, p := range window {
+		words += p.words
+		for _, h := range p.hits {
+			counts[h.concept] += h.share
+		}
+	}
+	for _, p := range window {
+		for _, h := range p.hits {
+			if count := counts[h.concept]; count > 0 {
+				score += worth[h.concept] * s.saturate(count, float64(words)/T("winLen", 30))
+				counts[h.concept] = 0
+			}
+		}
+	}
+	return score
+}
+
+// pairWorth rewards neighbours in the query that are neighbours in the text too.
+func (c *collection) pairWorth(passages []passage, relativeLength float64) (worth float64) {
+	type seen struct {
+		pair  [2]int
+		count float64
+	}
+	var pairs []seen
+	for _, p := range passages {
+		for i, second := range p.hits {
+			for j := i - 1; j >= 0 && second.position-p.hits[j].position <= int(T("pairGap", 2)); j-- {
+				first := p.hits[j]
+				pair, count := [2]int{first.concept, second.concept}, first.share*second.share
+				if !c.query.pairs[pair] {
+					pair, count = [2]int{second.concept, first.concept}, count*T("pairRev", .5)
+				}
+				if !c.query.pairs[pair] || first.position == second.position {
+					continue
+				}
+				count /= float64(second.position - first.position)
+				if at := slices.IndexFunc(pairs, func(s seen) bool { return s.pair == pair }); at >= 0 {
+					pairs[at].count += count
+				} else {
+					pairs = append(pairs, seen{pair, count})
+				}
+			}
+		}
+	}
+	for _, s := range pairs {
+		worth += math.Sqrt(c.worth[s.pair[0]]*c.worth[s.pair[1]]) * c.settings.whole.saturate(s.count, relativeLength)
+	}
+	return worth
+}
+
+// coverage is the share of the query that a candidate holds. A long query is
+// measured against its few most telling words, since no record holds all of it.
+func (k *candidate) coverage() float64 {
+	const telling = 5
+	var held, wanted float64
+	for i, count := range k.found {
+		held += k.from.worth[i] * min(count, 1)
+	}
+	sorted := slices.Sorted(slices.Values(k.from.worth))
+	for _, worth := range sorted[max(len(sorted)-telling, 0):] {
+		wanted += worth
+	}
+	return min(held/max(wanted, 1e-9), 1)
+}
+
+func dateOf(record db.Record) db.Time {
+	switch r := record.(type) {
+	case *db.Memory:
+		return r.CreatedAt
+	case *db.Proposal:
+		return r.CreatedAt
+	case *db.Lesson:
+		return r.LastSeenAt
+	case *db.Episode:
+		return r.CreatedAt
+	}
+	return 0
+}
+
+func projectOf(record db.Record) string {
+	switch r := record.(type) {
+	case *db.Memory:
+		return r.ProjectID
+	case *db.Proposal:
+		return r.ProjectID
+	case *db.Lesson:
+		return r.ProjectID
+	case *db.Episode:
+		return r.ProjectID
+	}
+	return ""
+}
+
+// words is the part of the score that the query's text earned.
+func (p scoreParts) words() float64 { return p.sum() - p.file - p.failure }
