@@ -127,7 +127,7 @@ func isTellingPart(part, whole []word, titles bool) bool {
 	switch {
 	case hasSubject:
 		return (len(part) >= 3 || 2*len(part) >= len(whole)) && (!subjectNext || after[0].opens || len(part) >= longPart)
-	case subjectNext || start > 0 && isSubject(whole[start-1]) && !(whole[start].opens && len(part) >= longPart):
+	case subjectNext || start > 0 && isSubject(whole[start-1]) && (!whole[start].opens || len(part) < longPart):
 		return false
 	case slices.ContainsFunc(after, isSubject), slices.ContainsFunc(before, isSubject) && len(part) < 4:
 		return len(part) >= longPart

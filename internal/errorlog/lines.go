@@ -73,14 +73,28 @@ func readLine(raw string, buffer []word) line {
 	scanWords(&l, strings.TrimSuffix(l.body, " stdout ----"))
 	l.located = l.located || isBarePosition(firstField(l.body))
 	l.kind = l.classify()
-	if l.kind == title && len(l.words) > 1 && l.words[0].isFile {
-		l.words = l.words[1:] // where the test lives
+	if l.kind == title {
+		l.forgetWhereTestLives()
 	}
 	for _, w := range l.words {
 		l.hash = chain(l.hash, w.hash)
 		l.mask |= 1 << (w.hash >> 32 % 64)
 	}
 	return l
+}
+
+// forgetWhereTestLives drops the file or package from a title, and keeps the class and the name.
+func (l *line) forgetWhereTestLives() {
+	if len(l.words) > 1 && l.words[0].isFile {
+		l.words = l.words[1:]
+	}
+	for i := range l.words {
+		w := &l.words[i]
+		if last := strings.LastIndexByte(w.text, '.'); last > 0 && !isFileName(w.text) {
+			w.text = w.text[strings.LastIndexByte(w.text[:last], '.')+1:]
+			w.hash = foldedHash(w.text)
+		}
+	}
 }
 
 // isNoise recognises lines that accompany failures and successes alike. It runs on every line, hence the switch.
@@ -118,6 +132,8 @@ func (l *line) classify() kind {
 		if _, remark, _ := strings.Cut(l.body, "|"); l.body[0] == '|' && strings.Contains(remark, "^ ") {
 			return plain // the compiler's remark on the marked text
 		}
+		return source
+	case l.isCommand():
 		return source
 	case l.isFrame():
 		return frame
@@ -167,6 +183,22 @@ func (l *line) endsWithPosition() bool {
 func isGutter(body string) bool {
 	body = trimIndent(strings.TrimPrefix(body, ">"))
 	return byteAt(trimIndent(body[countDigits(body):]), 0) == '|'
+}
+
+// isCommand recognises a command as make, npm or a shell echoes it before running it.
+func (l *line) isCommand() bool {
+	if l.traits&(negation|label) != 0 || l.labelled || l.verdict {
+		return false
+	}
+	command, prompted := strings.CutPrefix(l.body, "> ")
+	command = strings.TrimPrefix(command, "+ ")
+	program := firstField(command)
+	if at := strings.LastIndexByte(program, '@'); prompted && at > 0 && isDigit(byteAt(program, at+1)) {
+		return true
+	}
+	arguments := command[len(program):]
+	return (isProgram(program) || strings.HasPrefix(program, "./") && l.place == 0) && !strings.Contains(command, ": ") &&
+		(prompted || strings.Contains(arguments, " -") || strings.ContainsAny(strings.TrimSuffix(arguments, "."), "/."))
 }
 
 func (l *line) isFrame() bool {

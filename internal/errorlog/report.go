@@ -17,10 +17,11 @@ const (
 
 // Report is what Parse found in a log. It is safe for concurrent use.
 type Report struct {
-	log     string // cleaned
-	lines   []line // without noise
-	failure failure
-	key     []*line // the lines of the failure, the most telling first
+	log       string // cleaned
+	lines     []line // without noise
+	failure   failure
+	signature string
+	key       []*line // the lines of the failure, the most telling first
 
 	phrasesOnce sync.Once
 	phrases     map[uint64]struct{}
@@ -33,12 +34,15 @@ func Parse(log string) *Report {
 		r.failure = findFailure(r.lines)
 		r.key = r.failure.lines()
 	}
+	r.signature = r.sign()
 	return r
 }
 
 // Signature returns a short hexadecimal hash that stays the same when the failure comes back in another folder, at
 // another time or amid other output. It is empty only for a blank log.
-func (r *Report) Signature() string {
+func (r *Report) Signature() string { return r.signature }
+
+func (r *Report) sign() string {
 	var hashes []uint64
 	for _, l := range r.key {
 		hash := uint64(0)

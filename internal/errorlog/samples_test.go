@@ -1,6 +1,7 @@
 package errorlog_test
 
 import (
+	"flag"
 	"fmt"
 	"os"
 	"strconv"
@@ -16,6 +17,14 @@ type sample struct {
 	name     string
 	subjects []string
 	template string
+}
+
+// TestMain seeds the property tests, unless -rapid.seed says otherwise.
+func TestMain(m *testing.M) {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+	os.Exit(m.Run())
 }
 
 func loadSamples(t testing.TB) []sample {

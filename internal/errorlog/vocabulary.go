@@ -45,7 +45,8 @@ func traitsOf(word string) trait {
 		"unsupported", "unbound", "unavailable", "unreachable", "unauthorized", "unmet", "unused", "invalid", "illegal",
 		"missing", "denied", "refused", "rejected", "forbidden", "timeout", "timed", "exceeded", "deadlock", "conflict",
 		"mismatch", "mismatched", "incompatible", "duplicate", "corrupt", "corrupted", "broken", "crashed", "killed",
-		"segmentation", "segfault", "overflow", "violation", "violates", "disconnected", "expired", "malformed", "bad":
+		"segmentation", "segfault", "overflow", "violation", "violates", "disconnected", "expired", "malformed", "bad",
+		"required":
 		return trouble
 	case "not", "no", "never":
 		return negation
@@ -147,6 +148,16 @@ func isActivity(word string) bool {
 		"Building", "Checking", "Running", "running", "Finished", "Updating", "Unpacking", "Extracting", "Preparing",
 		"Cloning", "Receiving", "Pulling", "Using", "Linking", "Linting", "Loading", "Starting", "Removing", "Locking",
 		"Blocking", "Progress", "Successfully", "Requirement", "Auto-merging":
+		return true
+	}
+	return false
+}
+
+// isProgram recognises the programs that build scripts usually call.
+func isProgram(word string) bool {
+	switch word {
+	case "go", "cc", "gcc", "g++", "clang", "cargo", "rustc", "java", "javac", "mvn", "gradle", "python", "python3", "pip",
+		"pytest", "node", "npm", "npx", "pnpm", "yarn", "tsc", "ruby", "perl", "php", "dotnet", "sh", "bash", "git", "docker":
 		return true
 	}
 	return false

@@ -82,7 +82,7 @@ func isWordByte(c byte) bool {
 func (s *wordScanner) scanQuote(mark rune, start, end int) int {
 	if s.quote == mark || s.quote == '`' && mark == '\'' {
 		s.quote, s.inClause = 0, s.inClause && !hasAnyPrefix(s.source[end:], ",", ":", ";", ".")
-		if isLetter(byteAt(s.source, end)) && !isAlnum(byteAt(s.source, end+1)) {
+		if isLetter(byteAt(s.source, end)) && byteAt(s.source, end+1) == ' ' {
 			end++ // the "s" of 'name's
 		}
 		return end
@@ -187,9 +187,10 @@ func (s *wordScanner) scanURL(start, host int) int {
 func (s *wordScanner) addPath(path, before, after string) {
 	folder, base := splitPath(path)
 	switch {
-	case base == "" || isDigit(path[0]) && isMeasure(path) || isTemporary(folder, base):
+	case base == "" || isDigit(path[0]) && isMeasure(path):
 	case hasPosition(base, after) || startsWithPosition(strings.TrimPrefix(after, ":")) && after[0] == ':':
 		s.addPlace(base, after)
+	case isTemporary(folder, base):
 	case isAbsolute(path) && s.previous&beforePlace != 0 && !hasAnySuffix(strings.TrimRight(before, " '\"`"), ":", "or directory"):
 		s.place = foldedHash(base)
 	case isAbsolute(path) || isFileName(base) || path[0] == '.':
@@ -209,14 +210,19 @@ func (s *wordScanner) addPath(path, before, after string) {
 // addPlace notes the file where the error was seen. That is no part of the error's identity.
 func (s *wordScanner) addPlace(file, after string) {
 	if s.place == 0 && len(s.words) <= 1 && s.quote == 0 {
-		if len(s.words) == 1 && after[0] == ':' && s.words[0].role != code && s.traits&trouble == 0 &&
-			strings.HasPrefix(s.source, s.words[0].text+": ") {
-			s.words = s.words[:0] // the name of the program
+		if after[0] == ':' && s.traits&trouble == 0 && s.startsWithProgram() {
+			s.words = s.words[:0]
 		}
 		s.located = len(s.words) == 0
 	}
 	s.place = foldedHash(file)
 	s.previous = 0
+}
+
+// startsWithProgram reports whether the only word so far is a name that heads the line, as in "ld: ...".
+func (s *wordScanner) startsWithProgram() bool {
+	head, ok := strings.CutSuffix(firstField(s.source), ":")
+	return ok && len(s.words) == 1 && strings.HasSuffix(head, s.words[0].text)
 }
 
 func (s *wordScanner) addNumber(number, before string) {
@@ -309,6 +315,9 @@ func (s *wordScanner) takeLabel(text string, traits trait, after string) bool {
 			(len(s.words) == 0 || len(s.words) == 1 && isUpper(text[0])),
 		isErrorCode(strings.TrimSuffix(firstField(trimIndent(after)), ":")):
 		s.labelled = true
+		if s.startsWithProgram() && isFileName(s.words[0].text) {
+			s.place, s.words = s.words[0].hash, s.words[:0]
+		}
 	default:
 		return false
 	}
