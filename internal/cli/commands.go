@@ -16,7 +16,7 @@ func commands() *command {
 		},
 		subcommands: slices.Concat(
 			under("Set-up", reindexCommand()),
-			under("Data"),
+			under("Data", migrateCommand(), exportCommand(), importCommand()),
 		),
 	}
 	return root.link()

@@ -1,0 +1,131 @@
+package db
+
+import (
+	"database/sql"
+	"errors"
+)
+
+// Synced is one version of a record that a source, a folder or file outside the store, has held.
+type Synced struct {
+	Source int64
+	Kind   Kind
+	// FileID is the record's id in the source. RecordID differs when that id was taken.
+	FileID, RecordID string
+	// FileHash identifies the version as the source spells it, and Digest what it says.
+	FileHash, Digest int64
+	// Imported is false for a version that was exported.
+	Imported bool
+	// Latest is set while this is the version last seen in the source.
+	Latest bool
+}
+
+// Source returns the number of the source at path, or 0 if it is not known.
+func (r *Reader) Source(path string) (source int64, err error) {
+	err = r.row("SELECT pk FROM sources WHERE path = ?", path).Scan(&source)
+	if errors.Is(err, sql.ErrNoRows) {
+		return 0, nil
+	}
+	return source, err
+}
+
+// AddSource returns the number of the source at path, which it adds if need be.
+func (tx *Tx) AddSource(path string) (int64, error) {
+	if err := tx.exec("INSERT OR IGNORE INTO sources (path) VALUES (?)", path); err != nil {
+		return 0, err
+	}
+	return tx.Source(path)
+}
+
+// SyncedVersions returns the versions that any source has held under an id.
+func (r *Reader) SyncedVersions(kind Kind, fileID string) ([]Synced, error) {
+	return collect(r, func(s *Synced) []any {
+		s.Kind, s.FileID = kind, fileID
+		return []any{&s.Source, &s.RecordID, &s.FileHash, &s.Digest, &s.Imported, &s.Latest}
+	}, `SELECT source, iif(record_id = '', file_id, record_id), file_hash, digest, imported, latest
+		FROM synced WHERE kind = ? AND file_id = ? ORDER BY record_id`, string(kind), fileID)
+}
+
+// PutSynced records a version as the latest that its source holds of the record.
+// With first set, the caller knows that the source held no other.
+func (tx *Tx) PutSynced(s Synced, first bool) error {
+	if s.RecordID == s.FileID {
+		s.RecordID = ""
+	}
+	if !first {
+		if err := tx.exec("UPDATE synced SET latest = FALSE WHERE kind = ? AND file_id = ? AND source = ? AND record_id = ?",
+			string(s.Kind), s.FileID, s.Source, s.RecordID); err != nil {
+			return err
+		}
+	}
+	return tx.exec(`INSERT OR REPLACE INTO synced (kind, file_id, source, file_hash, record_id, digest, imported, latest)
+		VALUES (?, ?, ?, ?, ?, ?, ?, TRUE)`, string(s.Kind), s.FileID, s.Source, s.FileHash, s.RecordID, s.Digest, s.Imported)
+}
+
+// NeverHeld reports whether the store has no record of a kind, and no trace of one.
+func (r *Reader) NeverHeld(kind Kind) (never bool, err error) {
+	err = r.row("SELECT NOT EXISTS (SELECT 1 FROM "+kind.table().name+
+		" UNION ALL SELECT 1 FROM tombstones WHERE kind = ?1 UNION ALL SELECT 1 FROM synced WHERE kind = ?1)", kind).Scan(&never)
+	return never, err
+}
+
+// ProjectIDs maps every id that a project has or had to the one it has now.
+func (r *Reader) ProjectIDs() (map[string]string, error) {
+	ids := map[string]string{}
+	return ids, r.eachRow("SELECT alias, project_id FROM project_aliases UNION ALL SELECT id, id FROM projects", nil, func(rows *sql.Rows) error {
+		var id, current string
+		err := rows.Scan(&id, &current)
+		ids[id] = current
+		return err
+	})
+}
+
+// RepeatedFingerprints counts the lessons whose fingerprint an earlier lesson has.
+func (r *Reader) RepeatedFingerprints() (count int, err error) {
+	err = r.row("SELECT count(*) - count(DISTINCT fingerprint) FROM lessons").Scan(&count)
+	return count, err
+}
+
+// ObservedSessions returns the session ids that observations name, sorted.
+func (r *Reader) ObservedSessions() ([]string, error) {
+	return values[string](r, "SELECT DISTINCT session_id FROM observations ORDER BY 1")
+}
+
+// EachObservation streams a session's observations, in the order they were first saved.
+func (r *Reader) EachObservation(session string, visit func(Record) error) error {
+	return r.each(KindObservation, "r.session_id = ? ORDER BY r.pk", []any{session}, false, visit)
+}
+
+// Buckets returns the buckets that hold superseded memories, or those that hold others, sorted.
+func (r *Reader) Buckets(superseded bool) ([]string, error) {
+	return values[string](r, "SELECT DISTINCT bucket FROM memories WHERE (status = ?) = ? ORDER BY 1", StatusSuperseded, superseded)
+}
+
+// EachInBucket streams a bucket's superseded memories, or its others, in the order they were first saved.
+func (r *Reader) EachInBucket(bucket string, superseded bool, visit func(Record) error) error {
+	return r.each(KindMemory, "r.bucket = ? AND (r.status = ?) = ? ORDER BY r.pk", []any{bucket, StatusSuperseded, superseded}, false, visit)
+}
+
+// Bulk runs load with a larger page cache, so that a load of many records
+// rewrites its index pages less often.
+func (tx *Tx) Bulk(load func() error) error {
+	if err := tx.exec("PRAGMA cache_size = -49152"); err != nil {
+		return err
+	}
+	return errors.Join(load(), tx.exec("PRAGMA cache_size = -2000"))
+}
+
+// Derive sets the fields that follow from a record's others, as saving it would.
+// A lesson's signature and fingerprint are left to Prepare.
+func Derive(record Record) {
+	if d, ok := record.(deriver); ok {
+		d.derive()
+	}
+}
+
+// EachByID streams all records of a kind, sorted by id. visit must not write to that kind.
+func (r *Reader) EachByID(kind Kind, visit func(Record) error) error {
+	return r.each(kind, "TRUE ORDER BY r.id", nil, false, visit)
+}
+
+// Redacted counts the secrets and private spans that Prepare removed.
+func (p *Prepared) Redacted() int { return len(p.redacted) }

@@ -1,0 +1,156 @@
+package ingest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/project"
+	"agent-kernel/internal/recordjson"
+)
+
+// keepBoth leaves the store's version in force, and saves the source's under an
+// id of its own. An approved memory comes in as a proposal to replace the other.
+func (im *importer) keepBoth(j *job, id string) (outcome, error) {
+	copyID := fmt.Sprintf("%s-conflict-%08x", id, uint32(j.digest))
+	var other candidate
+	var err error
+	if memory, ok := j.record.(*db.Memory); ok && memory.Status == db.StatusApproved {
+		other, err = im.proposal(j, copyID, id, "Another version of "+id+", from "+filepath.Base(j.At.File)+".")
+	} else {
+		other, err = im.decode(j.Item, recordjson.Options{ID: copyID}, func(record db.Record) {
+			if agent, ok := record.(*db.Agent); ok {
+				agent.Aliases = nil // or the copy would lend its trust to the other's names
+			}
+		})
+	}
+	if err != nil {
+		return 0, err
+	}
+	taken, err := im.wasEverHeld(other.record.Kind(), copyID)
+	if err == nil && !taken {
+		err = im.tx.PutPrepared(other.prepared)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return im.conflict(j, id, copyID)
+}
+
+func (im *importer) conflict(j *job, id, keptAs string) (outcome, error) {
+	im.listConflict(j, id, keptAs)
+	return conflicted, im.tx.Audit(db.Decision{Action: "conflict", Kind: j.Kind, RecordID: id, Detail: keptAs})
+}
+
+func (im *importer) listConflict(j *job, id, keptAs string) {
+	c := Conflict{Kind: j.Kind, ID: id, At: j.At.String(), KeptAs: keptAs}
+	if memory, ok := j.record.(*db.Memory); ok {
+		c.Bucket = memory.Bucket
+	}
+	im.report.Conflicts = listed(im.report.Conflicts, c)
+}
+
+func (im *importer) wasEverHeld(kind db.Kind, id string) (bool, error) {
+	if has, err := im.tx.Has(kind, id); err != nil || has {
+		return has, err
+	}
+	return im.tx.Forgotten(kind, id)
+}
+
+// proposal makes a pending proposal of a memory. If the store has the memory rival, approving retires that.
+func (im *importer) proposal(j *job, id, rival, reason string) (candidate, error) {
+	replaces, err := im.tx.Has(db.KindMemory, rival)
+	if err != nil {
+		return candidate{}, err
+	}
+	item := j.Item
+	item.Kind, item.Place, item.Foreign = db.KindProposal, db.StatusPending, true
+	item.Value = item.Value.Without("status", "approvedAt", "enforcement", "supersededBy", "supersedes", "decidedAt", "decisionReason")
+	return im.decode(item, recordjson.Options{ID: id}, func(record db.Record) {
+		p := record.(*db.Proposal)
+		p.Reason, p.Source.Channel = strings.TrimSpace(reason+" "+p.Reason), "import"
+		if p.Supersedes = ""; replaces {
+			p.Supersedes = rival
+		}
+		p.CreatedAt, p.UpdatedAt = cmp.Or(p.CreatedAt, im.tx.Now()), im.tx.Now()
+	})
+}
+
+// review is merge for a bundle that is not trusted.
+func (im *importer) review(j *job) (outcome, error) {
+	switch record := j.record.(type) {
+	case *db.Config, *db.Agent, *db.Skill, *db.Proposal:
+		return im.skip(j, "left out, as it would take effect without review; `migrate json` or `import --replace` takes it"), nil
+	case *db.Memory:
+		return im.propose(j, record)
+	}
+	return im.merge(j)
+}
+
+// propose puts a memory in the inbox, unless its text has been seen here or it was forgotten.
+func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
+	if memory.Status != db.StatusApproved && memory.Status != db.StatusPending {
+		return im.skip(j, "a memory that is not in force was left out"), nil
+	}
+	if forgotten, err := im.tx.Forgotten(db.KindMemory, j.fileID); err != nil || forgotten {
+		return im.skip(j, wasForgotten), err
+	}
+	id, repeat := j.fileID, false
+	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
+		taken, err := im.wasEverHeld(kind, j.fileID)
+		if taken {
+			id = fmt.Sprintf("%s-import-%08x", j.fileID, uint32(j.digest))
+		}
+		if err := errors.Join(err, im.tx.Each(kind, db.Filter{SameText: memory.Text}, func(record db.Record) error {
+			known := recordjson.StatementOf(record)
+			repeat = repeat || known.ProjectID == "" || memory.ProjectID == "" || known.ProjectID == memory.ProjectID
+			return nil
+		})); err != nil {
+			return 0, err
+		}
+	}
+	taken, err := im.wasEverHeld(db.KindProposal, id)
+	if err != nil || repeat || taken || strings.TrimSpace(memory.Text) == "" {
+		im.listConflict(j, j.fileID, "")
+		return unchanged, err
+	}
+	proposal, err := im.proposal(j, id, j.fileID, "Imported from "+filepath.Base(j.At.File)+".")
+	if err != nil {
+		return 0, err
+	}
+	if id != j.fileID {
+		im.listConflict(j, j.fileID, id)
+	}
+	im.report.Proposed = append(im.report.Proposed, id)
+	return added, im.tx.PutPrepared(proposal.prepared)
+}
+
+// isOtherProject reports whether the store's project with an incoming project's id is a different one.
+func (im *importer) isOtherProject(j *job) (bool, error) {
+	theirs, ok := j.record.(*db.Project)
+	if !ok {
+		return false, nil
+	}
+	ours, err := db.Get[*db.Project](&im.tx.Reader, j.fileID)
+	if errors.Is(err, db.ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	marks := [][2]string{{theirs.RootCommit, ours.RootCommit}, {project.NormalizeRemote(theirs.Remote), project.NormalizeRemote(ours.Remote)}}
+	if theirs.Root == ours.Root || slices.ContainsFunc(marks, func(m [2]string) bool { return m[0] != "" && m[0] == m[1] }) {
+		return false, nil
+	}
+	// With nothing to compare, two folders that are both here are two projects.
+	return slices.ContainsFunc(marks, func(m [2]string) bool { return m[0] != "" && m[1] != "" }) || exists(theirs.Root) && exists(ours.Root), nil
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}

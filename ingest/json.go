@@ -1,0 +1,239 @@
+// Package ingest reads records from outside into the store.
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"sync"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/jsonstore"
+	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/redact"
+)
+
+// Mode says how far a source is trusted.
+type Mode uint8
+
+const (
+	// Merge applies what changed in the source, and undoes nothing that was done in the store.
+	Merge Mode = iota
+	// Propose reads a bundle, and makes proposals of its memories. It leaves out
+	// policies, settings, agents and skills, which would take effect without review.
+	Propose
+	// Replace reads a bundle, and makes the store agree with it. What it replaces stays in the history.
+	Replace
+)
+
+// JSONOptions configures JSON.
+type JSONOptions struct {
+	// Path is a store folder of the npm tool, a bundle, or a JSON or JSON Lines file of records.
+	Path string
+	Mode Mode
+	// SkipInvalid reports broken files and records instead of failing on the first.
+	SkipInvalid bool
+	// Progress is called by one goroutine at a time.
+	Progress func(done, total int)
+}
+
+// Errors that callers tell apart.
+var (
+	// ErrNoStore means that a folder has none of a JSON store's files.
+	ErrNoStore = errors.New("holds no JSON store")
+	// ErrInvalid matches a fault in a file, which SkipInvalid would pass over.
+	ErrInvalid = errors.New("invalid input")
+)
+
+type invalid struct{ error }
+
+func (invalid) Is(target error) bool { return target == ErrInvalid }
+
+// presence is how a record was met in this run.
+type presence uint8
+
+const (
+	unmet presence = iota
+	metInFlatFile
+	met
+)
+
+type importer struct {
+	options JSONOptions
+	files   *jsonstore.Source
+	source  int64
+	// revisited says that the source has been read or written before.
+	revisited bool
+	// fresh holds the kinds that the store had no trace of, which need no look-ups.
+	fresh map[db.Kind]bool
+	// projects and decidedAt are read by the workers, so they change only between passes.
+	projects  map[string]string
+	decidedAt map[string]db.Time
+
+	// mu guards the rest.
+	mu         sync.Mutex
+	tx         *db.Tx
+	met        jsonstore.IDs[presence]
+	projectIDs map[string]string // of this source's projects, in the store
+	report     Report
+
+	hasPolicies      bool
+	observedSessions int
+	lastSession      string
+}
+
+// JSON imports the npm tool's JSON in a transaction, which the caller must roll
+// back if it fails. It streams, and holds about 50 bytes a record in memory.
+func JSON(ctx context.Context, tx *db.Tx, options JSONOptions) (Report, error) {
+	im := &importer{options: options, tx: tx, fresh: map[db.Kind]bool{}, met: jsonstore.NewIDs[presence](),
+		projectIDs: map[string]string{}, report: newReport()}
+	secrets := len(tx.Redacted())
+	if err := im.begin(); err != nil {
+		return im.report, err
+	}
+	err := tx.Bulk(func() (err error) {
+		if err := im.run(ctx, im.files.WalkProjects); err != nil {
+			return err
+		}
+		if im.projects, err = tx.ProjectIDs(); err != nil {
+			return err
+		}
+		renamed := map[string]string{}
+		for inFile, inStore := range im.projectIDs {
+			renamed[inFile] = im.projects[inStore]
+		}
+		maps.Copy(im.projects, renamed)
+		if err := im.run(ctx, im.files.Walk); err != nil {
+			return err
+		}
+		return im.finish()
+	})
+	im.report.SecretsRemoved += len(tx.Redacted()) - secrets
+	return im.report, err
+}
+
+func (im *importer) notBundle() error {
+	return fmt.Errorf("%s is not a bundle, which has \"format\": %q; `migrate json` reads other JSON", im.options.Path, jsonstore.BundleFormat)
+}
+
+func (im *importer) begin() (err error) {
+	path := im.options.Path
+	if im.files, err = jsonstore.Open(path); errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s does not exist", path)
+	} else if err != nil {
+		return err
+	} else if im.options.Mode != Merge && im.files.IsFolder() {
+		return im.notBundle()
+	} else if im.files.Empty() {
+		return fmt.Errorf("%s %w: give the folder that has source/ or episodes/ in it, or one file", path, ErrNoStore)
+	}
+	if path, err = jsonstore.Identity(path); err != nil {
+		return err
+	}
+	known, err := im.tx.Source(path)
+	if err != nil {
+		return err
+	}
+	im.revisited = known != 0
+	if im.source, err = im.tx.AddSource(path); err != nil {
+		return err
+	}
+	for _, kind := range db.Kinds() {
+		if im.fresh[kind], err = im.tx.NeverHeld(kind); err != nil {
+			return err
+		}
+	}
+	im.decidedAt = im.files.Decisions(func(at jsonfile.Position, message string) { im.report.warn("", at, message) })
+	return nil
+}
+
+func (im *importer) finish() error {
+	if im.options.Mode != Merge && !im.files.IsBundle() {
+		return im.notBundle()
+	}
+	if im.files.IsBundle() {
+		scope, _ := im.files.Envelopes[""].Get("scope")
+		version, _ := im.files.Envelopes[""].Get("kernelVersion")
+		im.report.Bundle = &Bundle{Scope: cmp.Or(scope.Text, "all"), KernelVersion: version.Text,
+			HasPolicies: im.hasPolicies, ObservedSessions: im.observedSessions}
+	}
+	if im.options.Mode == Replace {
+		if err := im.forgetTheRest(); err != nil {
+			return err
+		}
+	}
+	for _, kind := range []db.Kind{db.KindAgent, db.KindProject} {
+		if envelope, ok := im.files.Envelopes[kind]; ok && im.options.Mode != Propose {
+			clean, _ := redact.JSON(envelope.AppendCompact(nil))
+			if err := im.tx.SetSetting(jsonstore.EnvelopeSetting(kind), string(clean)); err != nil {
+				return err
+			}
+		}
+	}
+	if im.report.Kinds[db.KindLesson].Added == 0 {
+		return nil
+	}
+	repeats, err := im.tx.RepeatedFingerprints()
+	if repeats > 0 {
+		im.report.Warnings = append(im.report.Warnings,
+			Warning{Kind: db.KindLesson, Message: "a lesson has the fingerprint of another; both were kept", Count: repeats})
+	}
+	return err
+}
+
+// forgetTheRest forgets the records that a replacing bundle lacks, of the kinds that it speaks for.
+func (im *importer) forgetTheRest() error {
+	whole := im.report.Bundle.Scope == "all"
+	for _, kind := range []db.Kind{db.KindMemory, db.KindSkill, db.KindLesson, db.KindEpisode, db.KindSession, db.KindObservation} {
+		var filter db.Filter
+		switch filter.WithoutText = true; {
+		case kind == db.KindMemory && !whole:
+			filter.Statuses = []string{db.StatusApproved}
+		case (kind == db.KindLesson || kind == db.KindEpisode) && !whole,
+			(kind == db.KindSession || kind == db.KindObservation) && im.report.Kinds[kind] == Counts{}:
+			continue
+		}
+		var lacking []string
+		if err := im.tx.Each(kind, filter, func(record db.Record) error {
+			if im.met.Get(kind, record.RecordID()) == unmet {
+				lacking = append(lacking, record.RecordID())
+			}
+			return nil
+		}); err != nil {
+			return err
+		}
+		for _, id := range lacking {
+			if err := im.tx.Forget(kind, id); err != nil {
+				return err
+			}
+			im.report.count(kind, removed)
+		}
+	}
+	return nil
+}
+
+// decode makes a record that is ready to be saved. It is safe for concurrent use.
+func (im *importer) decode(item recordjson.Item, options recordjson.Options, adjust func(db.Record)) (c candidate, err error) {
+	options.Projects, options.DecidedAt = im.projects, im.decidedAt
+	if c.record, err = recordjson.Decode(item, options); err != nil {
+		return c, err
+	}
+	if adjust != nil {
+		adjust(c.record)
+	}
+	if c.prepared, err = db.Prepare(c.record); err == nil {
+		c.digest = recordjson.Digest(c.record)
+	}
+	return c, err
+}
+
+// candidate is a version of a record from the source.
+type candidate struct {
+	record   db.Record
+	prepared *db.Prepared
+	digest   int64
+}

@@ -1,0 +1,260 @@
+package ingest
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/recordjson"
+)
+
+const (
+	actionImport = "import"
+	wasForgotten = "a forgotten record was not brought back"
+)
+
+// lineage is what is known of an incoming record's past.
+type lineage struct {
+	// id is the record in the store that it is a version of.
+	id string
+	// versions are those that any source has held under its id in the file.
+	versions []db.Synced
+	// base is the version that this source held last time, if any.
+	base *db.Synced
+}
+
+func (im *importer) isLatest(v db.Synced) bool { return v.Source == im.source && v.Latest }
+
+func (im *importer) meet(j *job, id string) {
+	how := met
+	if j.Flat {
+		how = metInFlatFile
+	}
+	im.met.Set(j.Kind, id, how)
+	if _, taken := im.projectIDs[j.fileID]; j.Kind == db.KindProject && !taken {
+		im.projectIDs[j.fileID] = id
+	}
+}
+
+func (im *importer) skip(j *job, why string) outcome {
+	im.report.warn(j.Kind, j.At, why)
+	return skipped
+}
+
+// passOver counts a record that has not changed in its file.
+func (im *importer) passOver(j *job) error {
+	im.meet(j, j.syncedAs)
+	forgotten, err := im.tx.Forgotten(j.Kind, j.syncedAs)
+	if forgotten && j.Kind != db.KindProject {
+		im.report.count(j.Kind, im.skip(j, wasForgotten))
+	} else {
+		im.report.count(j.Kind, unchanged)
+	}
+	return err
+}
+
+// merge brings one decoded record into the store, and remembers that the source held it.
+func (im *importer) merge(j *job) (o outcome, err error) {
+	seen := db.Synced{Source: im.source, Kind: j.Kind, FileID: j.fileID, RecordID: j.fileID, FileHash: j.fileHash, Digest: j.digest}
+	if im.fresh[j.Kind] && im.met.Get(j.Kind, j.fileID) == unmet && !j.Flat && (j.Kind != db.KindMemory || im.fresh[db.KindProposal]) {
+		im.meet(j, j.fileID)
+		seen.Imported = true
+		return added, errors.Join(im.tx.PutPrepared(j.prepared), im.tx.PutSynced(seen, true))
+	}
+	versions, err := im.tx.SyncedVersions(j.Kind, j.fileID)
+	if err != nil {
+		return o, err
+	}
+	if leftover, err := im.isLeftover(j, versions); err != nil || leftover {
+		return im.skip(j, "a record of the flat layout gave way to its successor in the current one"), err
+	}
+	if at := slices.IndexFunc(versions, func(v db.Synced) bool {
+		return im.isLatest(v) && v.Digest == j.digest && im.met.Get(j.Kind, v.RecordID) != unmet
+	}); at >= 0 {
+		im.report.warn(j.Kind, j.At, "a record is there twice with the same content; it is kept once")
+		seen.RecordID, seen.Imported = versions[at].RecordID, versions[at].Imported
+		return unchanged, im.tx.PutSynced(seen, true)
+	}
+	line, err := im.trace(j, versions)
+	if err != nil {
+		return o, err
+	}
+	if im.meet(j, line.id); line.id != j.fileID {
+		// Other records refer to a project by its id, so an export must show the new one.
+		if j.candidate, err = im.decode(j.Item, recordjson.Options{ID: line.id, ExportFileID: j.Kind != db.KindProject}, nil); err != nil {
+			return o, err
+		}
+	}
+	if o, err = im.reconcile(j, line); err != nil {
+		return o, err
+	}
+	seen.RecordID, seen.Imported = line.id, o == added || o == updated
+	return o, im.tx.PutSynced(seen, false)
+}
+
+// isLeftover reports whether a record of a flat file lives on in the current layout.
+func (im *importer) isLeftover(j *job, versions []db.Synced) (bool, error) {
+	if !j.Flat || im.met.Get(j.Kind, j.fileID) == met {
+		return j.Flat, nil
+	}
+	// The npm tool gave an id of its own to a memory that had none.
+	memory, ok := j.record.(*db.Memory)
+	if _, named := j.Value.Get("id"); !ok || named || len(versions) > 0 {
+		return false, nil
+	}
+	same, err := db.List[*db.Memory](&im.tx.Reader, db.Filter{SameText: memory.Text})
+	return slices.ContainsFunc(same, func(m *db.Memory) bool { return im.met.Get(db.KindMemory, m.ID) == met }), err
+}
+
+// trace finds the record in the store that an entry stands for. Of several entries
+// with one id, each later one gets an id made from its content.
+func (im *importer) trace(j *job, versions []db.Synced) (lineage, error) {
+	line := lineage{versions: versions}
+	free := func(id string) bool { return im.met.Get(j.Kind, id) == unmet }
+	at := slices.IndexFunc(versions, func(v db.Synced) bool { return v.Digest == j.digest && free(v.RecordID) })
+	if at < 0 {
+		at = slices.IndexFunc(versions, func(v db.Synced) bool { return im.isLatest(v) && free(v.RecordID) })
+	}
+	if at >= 0 {
+		line.id = versions[at].RecordID
+	} else {
+		taken, err := im.isOtherProject(j)
+		if err != nil {
+			return line, err
+		}
+		for line.id = j.fileID; taken || !free(line.id); taken = false {
+			line.id = fmt.Sprintf("%s-%08x", line.id, uint32(j.digest))
+		}
+		if line.id != j.fileID {
+			im.report.warn(j.Kind, j.At, "two different records have one id; both were kept, the later with a suffix")
+		}
+	}
+	if at := slices.IndexFunc(versions, func(v db.Synced) bool { return im.isLatest(v) && v.RecordID == line.id }); at >= 0 {
+		line.base = &versions[at]
+	}
+	return line, nil
+}
+
+// reconcile decides between the source's version of a record and the store's.
+func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
+	current, err := im.tx.Get(j.Kind, line.id)
+	if errors.Is(err, db.ErrNotFound) {
+		return im.add(j, line.id)
+	} else if err != nil {
+		return 0, err
+	}
+	digest := recordjson.Digest(current)
+	// untouched: the store still has what this source held last time.
+	untouched := line.base != nil && line.base.Digest == digest
+	switch {
+	case digest == j.digest && (untouched || im.options.Mode == Replace) && respelled(current, j.record):
+		return im.update(j, current)
+	case digest == j.digest:
+		return unchanged, nil
+	case im.options.Mode == Replace:
+		return im.update(j, current)
+	case line.base != nil && line.base.Digest == j.digest, j.Kind == db.KindProject && !untouched:
+		return unchanged, nil
+	}
+	earlier, err := im.isEarlier(j, line)
+	if err != nil {
+		return 0, err
+	}
+	// asImported: nobody has changed the record here since some source supplied it.
+	asImported := slices.ContainsFunc(line.versions, func(v db.Synced) bool { return v.Imported && v.Digest == digest })
+	switch undoes := undoes(j.record, current); {
+	case earlier && (undoes || !untouched || !line.base.Imported):
+		return im.skip(j, "an earlier version of a record did not replace the store's"), nil
+	case !undoes && (untouched || line.base == nil && asImported && updatedAt(j.record) > updatedAt(current)):
+		return im.update(j, current)
+	case !recordjson.SameSubstance(j.record, current):
+		return im.keepBoth(j, line.id)
+	}
+	return im.reconcileDecision(j, current)
+}
+
+// reconcileDecision settles two versions that say the same, but may have been decided differently.
+func (im *importer) reconcileDecision(j *job, current db.Record) (outcome, error) {
+	theirs, ok := j.record.(*db.Proposal)
+	if !ok || theirs.Status == db.StatusPending || theirs.Status == current.(*db.Proposal).Status {
+		return unchanged, nil
+	} else if current.(*db.Proposal).Status == db.StatusPending {
+		return im.update(j, current)
+	}
+	return im.conflict(j, current.RecordID(), "")
+}
+
+func (im *importer) add(j *job, id string) (outcome, error) {
+	forgotten, err := im.tx.Forgotten(j.Kind, id)
+	switch {
+	case err != nil:
+		return 0, err
+	case forgotten && j.Kind == db.KindProject:
+		return unchanged, nil // it was renamed or merged, and its id is an alias now
+	case im.options.Mode == Replace:
+	case forgotten:
+		return im.skip(j, wasForgotten), nil
+	case j.Kind == db.KindMemory && im.met.Get(db.KindProposal, id) == unmet:
+		proposal, err := db.Get[*db.Proposal](&im.tx.Reader, id)
+		if err != nil && !errors.Is(err, db.ErrNotFound) {
+			return 0, err
+		} else if err == nil && proposal.Status == db.StatusRejected {
+			return im.keepBoth(j, id) // approved there, rejected here
+		}
+	}
+	return added, im.tx.PutPrepared(j.prepared)
+}
+
+func (im *importer) update(j *job, current db.Record) (outcome, error) {
+	was, now := recordjson.BindingOf(current), recordjson.BindingOf(j.record)
+	if was.ProjectID != nil && now.ProjectID != nil && *now.ProjectID == "" && was.Hint == now.Hint {
+		*now.ProjectID = *was.ProjectID
+	}
+	im.report.SecretsRemoved += j.prepared.Redacted() // Revise finds them gone already
+	return updated, im.tx.Revise(j.record, actionImport)
+}
+
+// isEarlier reports whether the store or any source has held this very version before.
+func (im *importer) isEarlier(j *job, line lineage) (bool, error) {
+	if slices.ContainsFunc(line.versions, func(v db.Synced) bool { return v.Digest == j.digest && v.RecordID == line.id }) {
+		return true, nil
+	}
+	history, err := im.tx.History(j.Kind, line.id)
+	return slices.ContainsFunc(history, func(v db.Revision) bool { return recordjson.Digest(v.Record) == j.digest }), err
+}
+
+// respelled reports whether a version that says the same is written otherwise, or names another project.
+func respelled(current, incoming db.Record) bool {
+	was, now := recordjson.BindingOf(current), recordjson.BindingOf(incoming)
+	if was.ProjectID != nil && now.ProjectID != nil && *now.ProjectID != "" && *now.ProjectID != *was.ProjectID {
+		return true
+	}
+	return !recordjson.Encode(current).Value.Without("projectId").Equal(recordjson.Encode(incoming).Value.Without("projectId"))
+}
+
+// undoes reports whether incoming would take back a count or a decision.
+func undoes(incoming, current db.Record) bool {
+	switch now := current.(type) {
+	case *db.Lesson:
+		return incoming.(*db.Lesson).Occurrences < now.Occurrences
+	case *db.Proposal:
+		return now.Status != db.StatusPending && incoming.(*db.Proposal).Status != now.Status
+	}
+	return false
+}
+
+func updatedAt(record db.Record) db.Time {
+	switch r := record.(type) {
+	case *db.Lesson:
+		return r.UpdatedAt
+	case *db.Episode:
+		return r.UpdatedAt
+	case *db.Session:
+		return r.UpdatedAt
+	}
+	if s := recordjson.StatementOf(record); s != nil {
+		return s.UpdatedAt
+	}
+	return 0
+}

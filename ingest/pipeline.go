@@ -1,0 +1,224 @@
+package ingest
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/jsonstore"
+	"agent-kernel/internal/recordjson"
+)
+
+// One goroutine parses the files into batches, workers decode and analyse them,
+// and one applies them in order, so the result never depends on timing.
+const (
+	batchJobs     = 128
+	batchBytes    = 256 << 10
+	bytesInFlight = 4 << 20
+	maxWorkers    = 4
+)
+
+// A job is one entry on its way in, or a fault or warning at its place in the order.
+type job struct {
+	jsonstore.Entry
+	fault    *jsonfile.Error
+	warnings []string
+	isRecord bool
+
+	fileID   string
+	fileHash int64
+	// syncedAs is the record's id in the store if the source held just this last
+	// time. Such a job is not decoded.
+	syncedAs string
+	candidate
+}
+
+type batch struct {
+	jobs  []job
+	bytes int64
+	ready chan struct{}
+}
+
+func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	room := semaphore.NewWeighted(bytesInFlight)
+	inOrder, toDecode := make(chan *batch, 4*maxWorkers), make(chan *batch, 4*maxWorkers)
+	group.Go(func() error {
+		defer close(inOrder)
+		defer close(toDecode)
+		return im.produce(walk, func(b *batch) error {
+			b.bytes = min(b.bytes, bytesInFlight)
+			if err := room.Acquire(ctx, b.bytes); err != nil {
+				return err
+			}
+			for _, queue := range []chan *batch{inOrder, toDecode} {
+				select {
+				case queue <- b:
+				case <-ctx.Done():
+					return ctx.Err()
+				}
+			}
+			return nil
+		})
+	})
+	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
+		group.Go(func() error {
+			for b := range toDecode {
+				if err := im.prepare(b); err != nil {
+					return err
+				}
+				close(b.ready)
+			}
+			return nil
+		})
+	}
+	group.Go(func() error {
+		for b := range inOrder {
+			select {
+			case <-b.ready:
+			case <-ctx.Done():
+				return ctx.Err()
+			}
+			if err := im.applyAll(b); err != nil {
+				return err
+			}
+			room.Release(b.bytes)
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch) error) error {
+	var b *batch
+	flush := func() error {
+		full := b
+		if b = nil; full == nil {
+			return nil
+		}
+		return send(full)
+	}
+	add := func(j job) {
+		if b == nil {
+			b = &batch{jobs: make([]job, 0, batchJobs), ready: make(chan struct{})}
+		}
+		b.jobs, b.bytes = append(b.jobs, j), b.bytes+int64(j.Bytes)
+	}
+	push := func(j job) error {
+		if add(j); len(b.jobs) < batchJobs && b.bytes < batchBytes {
+			return nil
+		}
+		return flush()
+	}
+	if err := walk(jsonstore.Visitor{
+		Record: func(e jsonstore.Entry) error { return push(job{Entry: e, isRecord: true}) },
+		Broken: func(kind db.Kind, fault *jsonfile.Error) error {
+			return push(job{Entry: jsonstore.Entry{Item: recordjson.Item{Kind: kind}}, fault: fault})
+		},
+		Warn: func(at jsonfile.Position, message string) {
+			add(job{Entry: jsonstore.Entry{At: at}, warnings: []string{message}})
+		},
+		Progress: im.options.Progress,
+	}); err != nil {
+		return err
+	}
+	return flush()
+}
+
+// prepare does everything for a batch that changes nothing.
+func (im *importer) prepare(b *batch) error {
+	for i := range b.jobs {
+		if j := &b.jobs[i]; j.isRecord {
+			j.fileID, j.fileHash = strings.Clone(j.ID()), j.Hash()
+		}
+	}
+	if im.revisited && im.options.Mode == Merge {
+		if err := im.markSynced(b); err != nil {
+			return err
+		}
+	}
+	for i := range b.jobs {
+		if j := &b.jobs[i]; j.isRecord && j.syncedAs == "" {
+			im.decodeJob(j)
+		}
+	}
+	return nil
+}
+
+func (im *importer) markSynced(b *batch) error {
+	im.mu.Lock()
+	defer im.mu.Unlock()
+	for i := range b.jobs {
+		j := &b.jobs[i]
+		if !j.isRecord {
+			continue
+		}
+		versions, err := im.tx.SyncedVersions(j.Kind, j.fileID)
+		if err != nil {
+			return err
+		}
+		if at := slices.IndexFunc(versions, func(v db.Synced) bool { return im.isLatest(v) && v.FileHash == j.fileHash }); at >= 0 {
+			j.syncedAs = versions[at].RecordID
+		}
+	}
+	return nil
+}
+
+func (im *importer) decodeJob(j *job) {
+	var err error
+	warn := func(message string) { j.warnings = append(j.warnings, message) }
+	if j.candidate, err = im.decode(j.Item, recordjson.Options{Warn: warn}, nil); err != nil {
+		j.fault = &jsonfile.Error{At: j.At, Err: err}
+	}
+}
+
+func (im *importer) applyAll(b *batch) error {
+	im.mu.Lock()
+	defer im.mu.Unlock()
+	for i := range b.jobs {
+		if err := im.apply(&b.jobs[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (im *importer) apply(j *job) error {
+	if j.Kind == db.KindObservation && j.Place != im.lastSession {
+		im.observedSessions, im.lastSession = im.observedSessions+1, j.Place
+	}
+	im.hasPolicies = im.hasPolicies || j.Kind == db.KindConfig && j.fileID == db.ConfigPolicies
+	if j.syncedAs != "" {
+		if im.met.Get(j.Kind, j.syncedAs) == unmet {
+			return im.passOver(j)
+		}
+		im.decodeJob(j) // another entry with this id came first
+	}
+	if j.fault != nil {
+		if !im.options.SkipInvalid {
+			return invalid{j.fault}
+		}
+		im.report.count(j.Kind, skipped)
+		im.report.Invalid = listed(im.report.Invalid, j.fault.Error())
+		return nil
+	}
+	for _, message := range j.warnings {
+		im.report.warn(j.Kind, j.At, message)
+	}
+	if !j.isRecord {
+		return nil
+	}
+	handle := im.merge
+	if im.options.Mode == Propose {
+		handle = im.review
+	}
+	o, err := handle(j)
+	im.report.count(j.Kind, o)
+	return err
+}

@@ -1,0 +1,237 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/db"
+	"agent-kernel/export"
+	"agent-kernel/ingest"
+	"agent-kernel/internal/jsonstore"
+	"agent-kernel/internal/kernel"
+)
+
+func dryRunFlag() urfave.Flag {
+	return switchFlag("dry-run", "report what would happen, and change nothing")
+}
+
+func skipInvalidFlag() urfave.Flag {
+	return switchFlag("skip-invalid", "import what can be read, and list the broken files and records")
+}
+
+func migrateCommand() *command {
+	return &command{
+		name: "migrate", summary: "Bring in data from other tools",
+		examples: []string{"migrate json"},
+		subcommands: []*command{{
+			name: "json", args: "[PATH]", summary: "Import a JSON store, a bundle or a file of records",
+			about: "PATH is a store folder of the npm tool (by default the home), a bundle, or one JSON or JSON Lines file. " +
+				"Its memories come in approved, so use `import` for a bundle that you have not read. One broken file stops the whole import. " +
+				"A second run applies only what changed in the files, and undoes nothing that was done here.",
+			examples: []string{"migrate json", "migrate json ~/old-laptop/.agent-kernel --dry-run", "migrate json lessons.jsonl --skip-invalid"},
+			// The npm tool's --publish is accepted so that its scripts still run.
+			flags:       []urfave.Flag{dryRunFlag(), skipInvalidFlag(), &urfave.BoolFlag{Name: "publish", Hidden: true}},
+			skipsImport: true,
+			run:         migrateJSON,
+		}},
+	}
+}
+
+func migrateJSON(c *call) error {
+	if len(c.args) > 0 && c.arg(0) == "" {
+		return c.command.misuse("PATH is empty")
+	}
+	return use(c, func(k *kernel.Kernel) (kernel.ImportResult, error) {
+		return c.runImport(k, c.arg(0), ingest.Merge, c.flags.Bool("dry-run"))
+	}, c.printImport)
+}
+
+// importRequest returns a request with progress bars, and the function that removes them.
+func (c *call) importRequest() (kernel.ImportRequest, func()) {
+	reading, indexing := c.progress("Importing"), c.progress("Indexing")
+	request := kernel.ImportRequest{IndexProgress: func(done, total int) {
+		reading.finish()
+		indexing.report(done, total)
+	}}
+	request.Progress = reading.report
+	return request, func() {
+		reading.finish()
+		indexing.finish()
+	}
+}
+
+func (c *call) runImport(k *kernel.Kernel, path string, mode ingest.Mode, dryRun bool) (kernel.ImportResult, error) {
+	request, finish := c.importRequest()
+	request.Path, request.Mode, request.DryRun, request.SkipInvalid = path, mode, dryRun, c.flags.Bool("skip-invalid")
+	result, err := k.Import(c.ctx, request)
+	if finish(); errors.Is(err, ingest.ErrInvalid) && c.command.flag("skip-invalid") != nil {
+		return result, fmt.Errorf("%w\nNothing was imported. Repair the file, or pass --skip-invalid to import the rest", err)
+	} else if err == nil {
+		c.notifyOddities(result.Report)
+	}
+	return result, err
+}
+
+// importPending carries out a pending import. Its failure does not stop the command.
+func (c *call) importPending() {
+	if c.command.flag("dry-run") != nil && c.flags.Bool("dry-run") {
+		return
+	}
+	request, finish := c.importRequest()
+	result, ran, err := c.opened.ImportIfPending(c.ctx, request)
+	if finish(); err != nil {
+		c.notify(fmt.Sprintf("The npm tool's JSON files are not imported yet: %v\nRun `%s migrate json` for the next step.", err, program))
+	} else if ran {
+		c.notify(fmt.Sprintf("Imported the npm tool's JSON files in %s, and left them as they were: %s.", result.Path, importSummary(result.Counts)))
+		c.notifyOddities(result.Report)
+		for _, note := range importNotes(result) {
+			c.notify(note)
+		}
+	}
+}
+
+func importCommand() *command {
+	return &command{
+		name: "import", args: "[FILE]", summary: "Put a bundle's memories in the inbox, and take in its evidence",
+		about: "Memories become proposals, unless their text is known here. Lessons, episodes, sessions and projects are added. " +
+			"Policies, agents and skills are left out. With --replace the bundle wins everywhere, after a backup.",
+		examples: []string{"import team.json --inspect", "import team.json", "import backup.json --replace"},
+		flags: []urfave.Flag{
+			switchFlag("inspect", "describe the bundle and its conflicts, and change nothing"),
+			switchFlag("replace", "make the store agree with the bundle, forgetting what it lacks"),
+			dryRunFlag(),
+			&urfave.StringFlag{Name: "file", Hidden: true}, &urfave.StringFlag{Name: "to", Hidden: true, Value: "inbox"},
+		},
+		run: importBundle,
+	}
+}
+
+// bundleImport and bundleInspection have the npm tool's keys beside ours.
+type bundleImport struct {
+	kernel.ImportResult
+	Mode        string   `json:"mode"`
+	Created     int      `json:"created"`
+	ProposalIDs []string `json:"proposalIds"`
+}
+
+type bundleInspection struct {
+	kernel.ImportResult
+	SchemaVersion       int    `json:"schemaVersion"`
+	SourceKernelVersion string `json:"sourceKernelVersion"`
+	Scope               string `json:"scope"`
+	MemoryRecords       int    `json:"memoryRecords"`
+	PolicyPack          bool   `json:"policyPack"`
+	FailureLessons      int    `json:"failureLessons"`
+	Episodes            int    `json:"episodes"`
+	Sessions            int    `json:"sessions"`
+	ObservationSessions int    `json:"observationSessions"`
+}
+
+func importBundle(c *call) error {
+	path := cmp.Or(c.arg(0), c.flags.String("file"))
+	switch {
+	case path == "":
+		return c.command.misuse("name the bundle to import")
+	case c.flags.String("to") != "inbox" || c.flags.IsSet("to") && c.flags.Bool("replace"):
+		return c.command.misuse("--to can only be inbox, and not with --replace")
+	case c.flags.Bool("inspect") && c.flags.Bool("replace"):
+		return c.command.misuse("--inspect and --replace exclude each other: try --replace --dry-run")
+	case c.flags.Bool("inspect"):
+		return inspectBundle(c, path)
+	}
+	mode, name := ingest.Propose, "inbox"
+	if c.flags.Bool("replace") {
+		mode, name = ingest.Replace, "replace"
+	}
+	return use(c, func(k *kernel.Kernel) (bundleImport, error) {
+		result, err := c.runImport(k, path, mode, c.flags.Bool("dry-run"))
+		return bundleImport{result, name, len(result.Proposed), result.Proposed}, err
+	}, func(b bundleImport) {
+		if c.printImport(b.ImportResult); b.Backup != "" {
+			c.printf("Backup: %s\n", b.Backup)
+		} else if b.Created > 0 && !b.DryRun {
+			c.printf("Imported %d proposal(s) to inbox. Review them with `%s inbox`.\n", b.Created, program)
+		}
+	})
+}
+
+func inspectBundle(c *call, path string) error {
+	return use(c, func(k *kernel.Kernel) (bundleInspection, error) {
+		result, err := c.runImport(k, path, ingest.Propose, true)
+		if err != nil {
+			return bundleInspection{}, err
+		}
+		total := func(kind db.Kind) int {
+			n := result.Kinds[kind]
+			return n.Added + n.Updated + n.Unchanged + n.Skipped + n.Conflicted
+		}
+		b := result.Bundle
+		return bundleInspection{result, jsonstore.BundleVersion, b.KernelVersion, b.Scope, total(db.KindMemory), b.HasPolicies,
+			total(db.KindLesson), total(db.KindEpisode), total(db.KindSession), b.ObservedSessions}, nil
+	}, func(b bundleInspection) {
+		c.printf("Import inspection: %d memory record(s), %d conflict(s)\n", b.MemoryRecords, len(b.Conflicts))
+		c.printImport(b.ImportResult)
+	})
+}
+
+func exportCommand() *command {
+	return &command{
+		name: "export", args: "[FILE]", summary: "Write the store as one bundle file, or as a JSON store",
+		about:    "A bundle has the npm tool's format, without the inbox and settings. The store holds no secrets, so no export does.",
+		examples: []string{"export backup.json --include-observations", "export team.json --scope approved", "export json ./store"},
+		flags: []urfave.Flag{
+			textFlag("scope", "`all` (the default), or approved for memories, skills, policies and registries only"),
+			switchFlag("no-sessions", "leave out sessions"),
+			switchFlag("include-observations", "include the sessions' observations"),
+			switchFlag("redact", "mark the bundle as redacted on request"),
+			dryRunFlag(), &urfave.StringFlag{Name: "out", Hidden: true},
+		},
+		run: exportBundle,
+		subcommands: []*command{{
+			name: "json", args: "[DIR]", summary: "Write the store in the npm tool's layout",
+			about: "DIR is the home by default. Records that were imported and not changed come back as they went in, and the files of " +
+				"forgotten records are removed. It refuses if DIR has changes that were not imported.",
+			examples: []string{"export json", "export json ~/notes/agent-kernel --dry-run"},
+			flags:    []urfave.Flag{dryRunFlag(), switchFlag("force", "overwrite changes that were not imported")},
+			run:      exportJSON,
+		}},
+	}
+}
+
+func exportBundle(c *call) error {
+	scope := cmp.Or(c.flags.String("scope"), "all")
+	options := export.BundleOptions{
+		Path: cmp.Or(c.arg(0), c.flags.String("out")), OnlyApproved: scope == "approved", Version: c.options.Version,
+		NoSessions: c.flags.Bool("no-sessions"), Observations: c.flags.Bool("include-observations"),
+		Redact: c.flags.Bool("redact"), DryRun: c.flags.Bool("dry-run"),
+	}
+	if options.Path == "" {
+		return c.command.misuse("name the file to write, or use `export json`")
+	} else if scope != options.Scope() {
+		return c.command.misuse("--scope must be all or approved, not %q", scope)
+	}
+	return use(c, func(k *kernel.Kernel) (kernel.ExportResult, error) {
+		bar := c.progress("Exporting")
+		defer bar.finish()
+		options.Progress = bar.report
+		return k.ExportBundle(c.ctx, options)
+	}, c.printExport)
+}
+
+func exportJSON(c *call) error {
+	if len(c.args) > 0 && c.arg(0) == "" {
+		return c.command.misuse("DIR is empty")
+	}
+	return use(c, func(k *kernel.Kernel) (kernel.ExportResult, error) {
+		bar := c.progress("Exporting")
+		defer bar.finish()
+		result, err := k.ExportJSON(c.ctx, export.JSONOptions{Dir: c.arg(0), DryRun: c.flags.Bool("dry-run"), Force: c.flags.Bool("force"), Progress: bar.report})
+		if errors.Is(err, export.ErrNotImported) {
+			err = fmt.Errorf("%w\nNothing was written. Import them with `%s migrate json` on that folder, or overwrite them with --force", err, program)
+		}
+		return result, err
+	}, c.printExport)
+}
