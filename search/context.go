@@ -21,10 +21,11 @@ const (
 const (
 	// The fewest tokens that a rule, and an episode's passage with its source, are
 	// expected to take. They say how many records a budget needs to choose from.
-	tokensPerRule, tokensPerEpisode = 20, 60
+	tokensPerRule, tokensPerEpisode = 12, 60
 	// A record is relevant if it holds this share of the query, and scores this share of the best of its kind.
-	minCoverage    = .25
-	minShareOfBest = .35
+	// The bar is lower for episodes, whose passages are chosen again one by one.
+	minCoverage                           = .2
+	minShareOfBest, minShareOfBestEpisode = .35, .25
 )
 
 // selection is what is relevant to a context, each list best first.
@@ -34,6 +35,8 @@ type selection struct {
 	episodes []*candidate
 	// unread counts records known to be as relevant that were not even read.
 	unread int
+	// open is set if the count of omissions is only a lower bound.
+	open bool
 }
 
 // Context returns what an agent should know for a piece of work, within a token budget.
@@ -68,6 +71,8 @@ type chooser struct {
 	at     situation
 	// standing is set when nothing in particular was asked.
 	standing bool
+	// open is set if every record read of some kind was relevant, and more were nominated.
+	open bool
 }
 
 func (r *run) choose(asked ContextQuery) (s selection, err error) {
@@ -103,6 +108,7 @@ func (r *run) choose(asked ContextQuery) (s selection, err error) {
 		return s, err
 	}
 	s.episodes, err = c.episodes()
+	s.open = c.open
 	return s, err
 }
 
@@ -130,7 +136,7 @@ func (c *chooser) memories(s *selection) error {
 	}
 	filter := c.scope(db.StatusApproved)
 	filter.Level = db.LevelCritical
-	want := c.asked.Budget/tokensPerRule*2 + 1
+	want := max(c.asked.Budget/tokensPerRule, memories.settings.pool)
 	critical, err := memories.passing(filter, want)
 	if err != nil {
 		return err
@@ -159,7 +165,7 @@ func (c *chooser) memories(s *selection) error {
 func (c *chooser) statements(from *collection, status string) ([]*candidate, error) {
 	filter, want := c.scope(status), max(c.asked.Budget/tokensPerRule, from.settings.pool)
 	if c.standing {
-		found, err := from.passing(filter, want*2)
+		found, err := from.passing(filter, want)
 		for _, k := range found {
 			k.parts.whole = 1 // so that the adjustments alone order them
 		}
@@ -230,7 +236,7 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 	}
 	least, share := minCoverage, minShareOfBest
 	if from.kind == db.KindEpisode {
-		least, share = T("e.cover", .15), T("e.share", .1) // the passages are chosen again, one by one
+		share = minShareOfBestEpisode
 	}
 	if c.asked.Text == "" {
 		least = .99 // the whole name of a file, not just its extension
@@ -251,6 +257,7 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 		}
 		kept = append(kept, k)
 	}
+	c.open = c.open || len(kept) == len(found) && len(from.waiting) > 0
 	slices.SortFunc(kept, byScore)
 	return kept, nil
 }

@@ -1,10 +1,8 @@
 package search
 
 import (
-	"cmp"
 	"container/heap"
 	"math"
-	"slices"
 	"strings"
 
 	"agent-kernel/db"
@@ -12,9 +10,6 @@ import (
 )
 
 const (
-	// A long query nominates with its most telling terms only, up to these bounds.
-	maxNominatingTerms = 64
-	maxPostings        = 120_000
 	// maxDatedNominees is how far down the nominees a search looks for records of a date that the query names.
 	maxDatedNominees = 2000
 )
@@ -27,8 +22,10 @@ type collection struct {
 	settings settings
 	totals   db.Totals
 	// worth is each concept's weight times its rarity among these documents.
-	worth   []float64
-	matcher *matcher
+	worth []float64
+	// salience is the like, for judging relevance rather than order: see salienceOf.
+	salience []float64
+	matcher  *matcher
 
 	// The nominees, best first, move from the heap to the list as they are needed.
 	waiting  nomineeHeap
@@ -37,17 +34,11 @@ type collection struct {
 	read map[int64]*candidate
 }
 
-// nominee is a document with its score from the indexes alone.
-type nominee struct {
-	score float32
-	slot  int32 // in the generation, or -1
-	seq   int64 // 0 until it is looked up
-}
-
 func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
 	totals, err := r.reader.Totals(kind)
 	c := &collection{run: r, kind: kind, query: q, settings: settingsFor(kind), totals: totals,
-		worth: make([]float64, len(q.concepts)), matcher: newMatcher(r.analyser, q), read: map[int64]*candidate{}}
+		worth: make([]float64, len(q.concepts)), salience: make([]float64, len(q.concepts)),
+		matcher: newMatcher(r.analyser, q), read: map[int64]*candidate{}}
 	if err != nil || totals.Documents == 0 {
 		return c, err
 	}
@@ -60,7 +51,8 @@ func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
 			}
 			documents = max(documents, n)
 		}
-		c.worth[i] = concept.weight * rarity(documents, totals.Documents)
+		c.worth[i] = c.weight(i) * math.Pow(rarity(documents, totals.Documents), c.settings.rarityPower)
+		c.salience[i] = salienceOf(concept, documents, totals.Documents)
 	}
 	if q.exact {
 		return c, c.nominatePhrase()
@@ -74,85 +66,30 @@ func rarity(holding, all int) float64 {
 	return math.Log(1 + (float64(all-holding)+.5)/(float64(holding)+.5))
 }
 
+// salienceOf says how much finding a concept shows a record to be relevant. A
+// word that no record has counts no more than one that a single record has, and
+// a handful of records is not enough to call any word common.
+func salienceOf(c concept, holding, all int) float64 {
+	const assumedOthers, lightShare = 20, .3
+	salience := rarity(max(holding, 1), all+assumedOthers)
+	if c.light {
+		salience *= lightShare
+	}
+	if c.joined {
+		salience *= joinedWeight
+	}
+	return salience
+}
+
+func (c *collection) weight(concept int) float64 {
+	if asked := c.query.concepts[concept]; asked.light {
+		return asked.weight * c.settings.lightWeight
+	}
+	return c.query.concepts[concept].weight
+}
+
 func (c *collection) averageLength() float64 {
 	return max(float64(c.totals.Length)/float64(max(c.totals.Documents, 1)), 1)
-}
-
-type weightedTerm struct {
-	term  string
-	worth float64
-}
-
-func (c *collection) nominatingTerms() []weightedTerm {
-	var terms []weightedTerm
-	for i, concept := range c.query.concepts {
-		for _, f := range concept.forms {
-			if c.frequencies[termKey{c.kind, f.term}] > 0 {
-				terms = append(terms, weightedTerm{f.term, c.worth[i] * f.share})
-			}
-		}
-	}
-	slices.SortStableFunc(terms, func(a, b weightedTerm) int { return cmp.Compare(b.worth, a.worth) })
-	postings := 0
-	for i, t := range terms {
-		if postings += c.frequencies[termKey{c.kind, t.term}]; i == maxNominatingTerms || i >= 3 && postings > maxPostings {
-			return terms[:i]
-		}
-	}
-	return terms
-}
-
-// nominate scores by BM25 every document that holds a nominating term.
-func (c *collection) nominate() error {
-	var bulk []float32
-	if c.generation != nil {
-		bulk = make([]float32, c.generation.Slots())
-	}
-	recent, average := map[int64]float64{}, c.averageLength()
-	for _, t := range c.nominatingTerms() {
-		postings, err := c.recentPostings(c.kind, t.term)
-		if err != nil {
-			return err
-		}
-		for _, p := range postings {
-			count := float64(p.Count)
-			if c.generation != nil {
-				count = 2 // FTS5 did not count, and a recent record should rather be read than missed
-			}
-			recent[p.Seq] += t.worth * c.settings.whole.saturate(count, float64(p.Length)/average)
-		}
-		if c.generation == nil {
-			continue
-		}
-		if err := c.generation.Postings(c.kind, t.term, func(slot, count, length int) {
-			bulk[slot] += float32(t.worth * c.settings.whole.saturate(float64(count), float64(length)/average))
-		}); err != nil {
-			return fromIndex(err)
-		}
-	}
-	for slot, score := range bulk {
-		if score > 0 {
-			c.waiting = append(c.waiting, nominee{score: score, slot: int32(slot)})
-		}
-	}
-	for seq, score := range recent {
-		c.waiting = append(c.waiting, nominee{float32(score), -1, seq})
-	}
-	heap.Init(&c.waiting)
-	return nil
-}
-
-// nominatePhrase asks FTS5 for the query's words in a row, and puts short documents first.
-func (c *collection) nominatePhrase() error {
-	if len(c.query.words) == 0 {
-		return nil
-	}
-	postings, err := c.reader.RecentPostings(c.kind, db.Mark{}, c.query.words...)
-	for _, p := range postings {
-		c.waiting = append(c.waiting, nominee{-float32(p.Length), -1, p.Seq})
-	}
-	heap.Init(&c.waiting)
-	return err
 }
 
 // seqs returns the documents at these ranks among the nominees.
@@ -254,21 +191,4 @@ func union(these, those []*candidate) []*candidate {
 		}
 	}
 	return these
-}
-
-type nomineeHeap []nominee
-
-func (h nomineeHeap) Len() int      { return len(h) }
-func (h nomineeHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
-func (h *nomineeHeap) Push(n any)   { *h = append(*h, n.(nominee)) }
-
-func (h nomineeHeap) Less(i, j int) bool {
-	a, b := &h[i], &h[j]
-	return a.score > b.score || a.score == b.score && (a.seq > b.seq || a.seq == b.seq && a.slot > b.slot)
-}
-
-func (h *nomineeHeap) Pop() any {
-	last := (*h)[len(*h)-1]
-	*h = (*h)[:len(*h)-1]
-	return last
 }

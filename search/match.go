@@ -12,6 +12,9 @@ type passage struct {
 	start, end int
 	words      int
 	hits       []hit
+	turn
+	// cued is set if it has the kind of answer that is asked for.
+	cued, question bool
 }
 
 // hit is one token that counts as a concept of the query.
@@ -76,7 +79,7 @@ func (m *matcher) meaningsOf(t analysis.Token) []meaning {
 			}
 		}
 		if share == 0 && !c.joined && t.Role == analysis.Word && sameFamily(c.forms[0].term, term) {
-			share = T("family", .4)
+			share = familyShare
 		}
 		if share > 0 {
 			found = append(found, meaning{i, share})
@@ -95,7 +98,8 @@ func sameFamily(a, b string) bool {
 	for shared < len(a) && a[shared] == b[shared] {
 		shared++
 	}
-	return shared >= int(T("famMin", 4)) && (shared == len(a) || shared >= int(T("famShared", 6))) && a[0] > '9'
+	const shortestWord, shortestOpening = 4, 6
+	return a[0] > '9' && (shared == len(a) && shared >= shortestWord || shared >= shortestOpening)
 }
 
 // passages cuts text into passages and finds the hits in each.
@@ -103,10 +107,14 @@ func (m *matcher) passages(text string) []passage {
 	passages := make([]passage, 0, len(text)/96+2)
 	position := 0
 	var p passage
+	var speaking turn
 	visit := func(t analysis.Token) {
 		if t.Role == analysis.Word || t.Role == analysis.Stop && m.query.onlyStopWords {
 			p.words++
 			position++
+		}
+		if m.query.wants != 0 && cueOf(t)&m.query.wants != 0 {
+			p.cued = true
 		}
 		for _, found := range m.meaningsOf(t) {
 			p.hits = append(p.hits, hit{found.concept, found.share, position, p.start + t.Start, p.start + t.End})
@@ -117,6 +125,10 @@ func (m *matcher) passages(text string) []passage {
 		line := strings.TrimRight(text[start:end], " \t\r\n")
 		if p = (passage{start: start, end: start + len(line)}); line != "" {
 			m.analyser.Scan(line, visit)
+			if start == 0 || text[start-1] == '\n' {
+				speaking = speaking.next(line, start, p.hits)
+			}
+			p.turn, p.question = speaking, strings.HasSuffix(line, "?")
 			passages = append(passages, p)
 		}
 		start = end

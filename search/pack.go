@@ -47,7 +47,7 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 	critical, rules := entries(sectionCritical, s.critical), entries(sectionRules, s.rules)
 	lessons, pending := entries(sectionLessons, s.lessons), entries(sectionPending, s.pending)
 	passages := passageItems(s.episodes)
-	p.room = asked.Budget - counter.Count(omissionLine(s.unread+len(critical)+len(rules)+len(lessons)+len(pending)+len(s.episodes)))
+	p.room = asked.Budget - counter.Count(omissionLine(s.unread+len(critical)+len(rules)+len(lessons)+len(pending)+len(s.episodes), s.open))
 
 	// Each step takes what its share allows, and returns what is left of its list.
 	critical = p.take(critical, p.room/2)
@@ -69,7 +69,7 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 	} else {
 		p.take(critical, min(p.room, asked.Budget/2-p.spent(sectionCritical)))
 	}
-	return p.finish(s.unread)
+	return p.finish(s)
 }
 
 func entries(s section, candidates []*candidate) []item {
@@ -151,9 +151,9 @@ func (it item) repeatKey() string {
 
 // finish renders what was taken. Tokens can merge across lines, so the sum is
 // only an estimate: the last items are dropped until the real count fits.
-func (p *packer) finish(unread int) *Context {
+func (p *packer) finish(s selection) *Context {
 	for {
-		c := p.render(unread)
+		c := p.render(s)
 		if c.Tokens = p.counter.Count(c.Text); c.Tokens <= p.asked.Budget {
 			for _, k := range p.omitted() {
 				p.leaveOut(k, "no room in the budget or the limit")
@@ -185,9 +185,9 @@ func (p *packer) omitted() []*candidate {
 	return bestOfEachRecord(omitted)
 }
 
-func (p *packer) render(unread int) *Context {
+func (p *packer) render(s selection) *Context {
 	c := &Context{Rules: []Result{}, Lessons: []Result{}, Episodes: []Result{}, Pending: []Result{},
-		Omitted: unread + len(p.omitted()), Explanation: p.explanation}
+		Omitted: s.unread + len(p.omitted()), Explanation: p.explanation}
 	results := [sections]*[]Result{&c.Rules, &c.Rules, &c.Lessons, &c.Episodes, &c.Pending}
 
 	// Records go by score, and an episode's passages in their own order.
@@ -227,6 +227,6 @@ func (p *packer) render(unread int) *Context {
 			shown.Text += strings.TrimPrefix(it.text, " ")
 		}
 	}
-	c.Text = text.String() + omissionLine(c.Omitted)
+	c.Text = text.String() + omissionLine(c.Omitted, s.open)
 	return c
 }

@@ -2,50 +2,76 @@ package search
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"strings"
+
+	"agent-kernel/db"
 )
 
-// passageItems values every passage of the episodes, and returns those worth showing, best first.
+const (
+	// answerShare is what a passage gets in addition from a question just before it.
+	answerShare = .2
+	// episodeShare is what the best episode adds to each of its passages.
+	episodeShare = .6
+	// minShareOfBestPassage leaves the weakest passages out even if there is room.
+	minShareOfBestPassage = .25
+)
+
+// neighbourShares is what a passage gets of the scores from two before it to two after it.
+// An answer often lacks the words of the question that it follows.
+var neighbourShares = [...]float64{.2, .4, 1, .2, .1}
+
+// passageItems values the passages of episodes sorted by score, and returns those worth showing, best first.
 func passageItems(episodes []*candidate) []item {
 	if len(episodes) == 0 {
 		return nil
 	}
-	from := episodes[0].from
-	worth := passageWorth(from, episodes)
+	worth := passageWorth(episodes)
 	counts := make([]float64, len(worth))
 	var items []item
 	best := 0.0
 	for _, k := range episodes {
-		own := make([]float64, len(k.passages))
+		// own is padded, so that own[i:] starts two passages before passage i.
+		const reach = len(neighbourShares) / 2
+		own := make([]float64, len(k.passages)+2*reach)
 		for i := range k.passages {
-			own[i] = windowScore(k.passages[i:i+1], worth, counts, saturation{T("p.k1", .6), T("p.b", .3)})
+			own[i+reach] = windowScore(k.passages[i:i+1], worth, counts)
 		}
-		at := func(i int) float64 {
-			if i < 0 || i >= len(own) {
-				return 0
+		for i := range k.passages {
+			value := 0.0
+			for j, share := range neighbourShares {
+				value += share * own[i+j]
 			}
-			return own[i]
-		}
-		for i, p := range k.passages {
-			value := own[i] + T("p.prev", .4)*at(i-1) + T("p.next", .2)*at(i+1) + T("p.prev2", .15)*at(i-2) + T("p.next2", .1)*at(i+2)
-			value += T("p.ep", .3) * k.score / episodes[0].score
-			value *= math.Pow(float64(p.words+1), T("p.len", 0))
+			if i > 0 && k.passages[i-1].question {
+				value += answerShare * own[i+reach-1]
+			}
+			// Far from any hit, a passage is shown only for the file or the date of its episode.
+			if value == 0 && k.parts.file == 0 && k.parts.date < k.from.settings.dateWeight/2 || k.isMetadata(i) {
+				continue
+			}
+			value = (value + episodeShare*k.score/episodes[0].score) * k.passages[i].emphasis()
 			best = max(best, value)
 			items = append(items, item{section: sectionEpisodes, from: k, passage: i, value: value})
 		}
 	}
-	items = slices.DeleteFunc(items, func(it item) bool { return it.value < best*T("p.cut", .1) })
+	items = slices.DeleteFunc(items, func(it item) bool { return it.value < best*minShareOfBestPassage })
 	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(b.value, a.value) })
 	return items
 }
 
-// passageWorth weighs each concept by its rarity among the passages at hand as well as among episodes.
-func passageWorth(from *collection, episodes []*candidate) []float64 {
+// isMetadata reports whether a passage is an episode's title, tags or files, which are searched but not quoted.
+func (k *candidate) isMetadata(i int) bool {
+	episode, p := k.Record.(*db.Episode), k.passages[i]
+	return p.start < len(k.Text)-len(episode.Text) && !strings.Contains(episode.Summary, k.Text[p.start:p.end])
+}
+
+// passageWorth weighs each concept mostly by its rarity among the passages at hand. The weights add up to 1.
+func passageWorth(episodes []*candidate) []float64 {
+	from := episodes[0].from
 	holding, all := make([]int, len(from.worth)), 0
 	for _, k := range episodes {
+		all += len(k.passages)
 		for _, p := range k.passages {
-			all++
 			for i, h := range p.hits {
 				if !slices.ContainsFunc(p.hits[:i], func(earlier hit) bool { return earlier.concept == h.concept }) {
 					holding[h.concept]++
@@ -56,7 +82,7 @@ func passageWorth(from *collection, episodes []*candidate) []float64 {
 	worth, total := make([]float64, len(holding)), 0.0
 	for i, n := range holding {
 		if n > 0 {
-			worth[i] = T("p.mix", .5)*from.worth[i] + from.query.concepts[i].weight*rarity(n, all)
+			worth[i] = from.worth[i]/2 + from.weight(i)*rarity(n, all)
 			total += worth[i]
 		}
 	}

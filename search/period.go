@@ -157,9 +157,9 @@ func (p period) closeness(when db.Time) float64 {
 	case when == 0:
 		return 0
 	case t.Before(p.from):
-		return math.Exp(-p.from.Sub(t).Hours() / 24 / T("daysBefore", 2))
+		return math.Exp(-p.from.Sub(t).Hours() / 24 / daysBefore)
 	case t.After(p.until):
-		return math.Exp(-t.Sub(p.until).Hours() / 24 / T("daysAfter", 7))
+		return math.Exp(-t.Sub(p.until).Hours() / 24 / daysAfter)
 	}
 	return 1
 }

@@ -2,7 +2,6 @@ package search
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -31,14 +30,15 @@ type query struct {
 	// onlyStopWords is set when the concepts are stop words, for want of any other.
 	onlyStopWords bool
 	periods       []period
+	wants         cue
 }
 
 // concept is one thing that a query asks for: a word, with the other terms that count as it.
 type concept struct {
-	word   string // as it was typed, folded
-	joined bool
-	weight float64
-	forms  []form // the word's own term first
+	word          string // as it was typed, folded
+	joined, light bool
+	weight        float64
+	forms         []form // the word's own term first
 }
 
 // form is a term that counts as a concept, at a share of its worth.
@@ -65,6 +65,7 @@ func (r *run) parseQuery(text string) *query {
 	if q.onlyStopWords = len(q.concepts) == 0; q.onlyStopWords {
 		q.findConcepts(r.analyser, text, true)
 	}
+	q.wants = askedCue(q.words)
 	q.addSynonyms(r.analyser, r.synonyms)
 	return q
 }
@@ -81,7 +82,7 @@ func (q *query) findPhrases(text string) {
 }
 
 func (q *query) findConcepts(analyser *analysis.Analyser, text string, stopWords bool) {
-	known, previous := map[string]int{}, -1
+	known, previous, titleEnd := map[string]int{}, -1, strings.IndexByte(text, '\n')
 	q.words = nil
 	analyser.Scan(text, func(t analysis.Token) {
 		term := analyser.Term(t)
@@ -97,12 +98,17 @@ func (q *query) findConcepts(analyser *analysis.Analyser, text string, stopWords
 				return
 			}
 			known[term] = i
-			q.concepts = append(q.concepts, concept{word: string(t.Folded), joined: t.Role == analysis.Joined, forms: []form{{term: term, share: 1}}})
+			q.concepts = append(q.concepts, concept{word: string(t.Folded), joined: t.Role == analysis.Joined,
+				light: isLightWord(string(t.Folded)), forms: []form{{term: term, share: 1}}})
 		}
-		// A long query's first line is its title.
-		if q.concepts[i].weight++; !strings.Contains(text[:t.Start], "\n") && strings.Contains(text, "\n") {
-			q.concepts[i].weight += T("title", 1)
+		weight := 1.0
+		if t.Start < titleEnd {
+			weight = titleWeight
 		}
+		if t.Role == analysis.Joined {
+			weight *= joinedWeight
+		}
+		q.concepts[i].weight += weight
 		if t.Role != analysis.Joined {
 			if previous >= 0 && previous != i {
 				q.pairs[[2]int{previous, i}] = true
@@ -110,13 +116,6 @@ func (q *query) findConcepts(analyser *analysis.Analyser, text string, stopWords
 			previous = i
 		}
 	})
-	for i := range q.concepts {
-		c := &q.concepts[i]
-		c.weight = math.Pow(c.weight, T("qtf", .5))
-		if c.joined {
-			c.weight *= T("joined", .5)
-		}
-	}
 }
 
 func (q *query) addSynonyms(analyser *analysis.Analyser, synonyms []db.Synonym) {

@@ -31,9 +31,11 @@ func (s section) heading() string {
 	}[s]
 }
 
-func omissionLine(omitted int) string {
+func omissionLine(omitted int, open bool) string {
 	if omitted == 0 {
 		return ""
+	} else if open {
+		return fmt.Sprintf("(at least %d more omitted)\n", omitted)
 	}
 	return fmt.Sprintf("(%d more omitted)\n", omitted)
 }

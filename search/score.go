@@ -14,7 +14,7 @@ type candidate struct {
 	db.Document
 	from     *collection
 	passages []passage
-	// best is the first of the two passages in a row that match best.
+	// best is the index of the passage that matches best.
 	best int
 	// found is how often each concept occurs.
 	found []float64
@@ -79,15 +79,19 @@ func (c *collection) score(d db.Document) *candidate {
 	return k
 }
 
-// bestPassage returns the highest score of two passages in a row, and the first one's index.
+// bestPassage returns the highest score of a passage, and its index. Half of the
+// score is the passage's own, and half is that of it and its two neighbours together.
 func (c *collection) bestPassage(passages []passage) (best float64, at int) {
+	const usualWords = 15
 	counts := make([]float64, len(c.worth))
-	for i, p := range passages {
+	for i := range passages {
+		p := &passages[i]
 		if len(p.hits) == 0 {
 			continue
 		}
-		window := passages[i:min(i+int(T("window", 2)), len(passages))]
-		if score := windowScore(window, c.worth, counts, c.settings.passage); score > best {
+		score := windowScore(passages[i:i+1], c.worth, counts) + windowScore(passages[max(i-1, 0):min(i+2, len(passages))], c.worth, counts)
+		// A full sentence says more about a word than a short remark that has it.
+		if score *= p.emphasis() * math.Pow(float64(p.words+1)/usualWords, .1) / 2; score > best {
 			best, at = score, i
 		}
 	}
@@ -95,18 +99,16 @@ func (c *collection) bestPassage(passages []passage) (best float64, at int) {
 }
 
 // windowScore is BM25 over a few passages. counts is scratch space, zero before and after.
-func windowScore(window []passage, worth, counts []float64, s saturation) (score float64) {
-	words := 0
-	for _, p := range window {
-		words += p.words
-		for _, h := range p.hits {
+func windowScore(window []passage, worth, counts []float64) (score float64) {
+	for i := range window {
+		for _, h := range window[i].hits {
 			counts[h.concept] += h.share
 		}
 	}
-	for _, p := range window {
-		for _, h := range p.hits {
+	for i := range window {
+		for _, h := range window[i].hits {
 			if count := counts[h.concept]; count > 0 {
-				score += worth[h.concept] * s.saturate(count, float64(words)/T("winLen", 30))
+				score += worth[h.concept] * saturation{k1: passageK1}.saturate(count, 1)
 				counts[h.concept] = 0
 			}
 		}
@@ -123,11 +125,11 @@ func (c *collection) pairWorth(passages []passage, relativeLength float64) (wort
 	var pairs []seen
 	for _, p := range passages {
 		for i, second := range p.hits {
-			for j := i - 1; j >= 0 && second.position-p.hits[j].position <= int(T("pairGap", 2)); j-- {
+			for j := i - 1; j >= 0 && second.position-p.hits[j].position <= maxPairGap; j-- {
 				first := p.hits[j]
 				pair, count := [2]int{first.concept, second.concept}, first.share*second.share
 				if !c.query.pairs[pair] {
-					pair, count = [2]int{second.concept, first.concept}, count*T("pairRev", .5)
+					pair, count = [2]int{second.concept, first.concept}, count*reversedPairShare
 				}
 				if !c.query.pairs[pair] || first.position == second.position {
 					continue
@@ -147,17 +149,17 @@ func (c *collection) pairWorth(passages []passage, relativeLength float64) (wort
 	return worth
 }
 
-// coverage is the share of the query that a candidate holds. A long query is
-// measured against its few most telling words, since no record holds all of it.
+// coverage is the share of the query that a candidate holds. No record holds all
+// of a long query, so it is measured against the query's most telling words.
 func (k *candidate) coverage() float64 {
-	const telling = 5
 	var held, wanted float64
 	for i, count := range k.found {
-		held += k.from.worth[i] * min(count, 1)
+		held += k.from.salience[i] * min(count, 1)
 	}
-	sorted := slices.Sorted(slices.Values(k.from.worth))
-	for _, worth := range sorted[max(len(sorted)-telling, 0):] {
-		wanted += worth
+	sorted := slices.Sorted(slices.Values(k.from.salience))
+	telling := min(max(len(sorted)/3, 4), 10)
+	for _, salience := range sorted[max(len(sorted)-telling, 0):] {
+		wanted += salience
 	}
 	return min(held/max(wanted, 1e-9), 1)
 }

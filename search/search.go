@@ -131,7 +131,7 @@ type Context struct {
 	Tokens int
 	// The records shown, by section and never nil. An episode's Text is the lines that were shown.
 	Rules, Lessons, Episodes, Pending []Result
-	// Omitted counts the relevant records that did not fit.
+	// Omitted counts the relevant records that did not fit, among those that were read.
 	Omitted     int
 	Explanation *Explanation
 }

@@ -8,26 +8,52 @@ type saturation struct{ k1, b float64 }
 
 // settings is the one ranking setting of a kind of record. docs/ranking.md says how they were chosen.
 type settings struct {
-	whole, passage                        saturation
+	whole saturation
+	// A concept is worth its rarity to the power of rarityPower, times its mean count
+	// in the documents that hold it to the power of topicPower: a subject recurs, a passing word does not.
+	rarityPower, topicPower float64
+	// lightWeight is what is left of a light word's worth.
+	lightWeight                           float64
 	passageWeight, pairWeight, dateWeight float64
 	// pool is how many records are read and scored, at the least.
 	pool int
 }
 
-const (
-	synonymShare = .9
-	phraseWeight = .6
-)
-
 func settingsFor(kind db.Kind) settings {
 	if kind == db.KindEpisode {
-		return settings{
-			whole: saturation{T("e.k1", 1.2), T("e.b", .75)}, passage: saturation{T("e.pk1", .6), T("e.pb", .3)},
-			passageWeight: T("e.pw", 1), pairWeight: T("e.pair", .2), dateWeight: T("e.date", .6), pool: int(T("e.pool", 40)),
-		}
+		return settings{whole: saturation{1.6, .65}, rarityPower: .8, topicPower: .5, lightWeight: .4,
+			passageWeight: 1.5, pairWeight: .5, dateWeight: 1, pool: 40}
 	}
-	return settings{
-		whole: saturation{T("m.k1", 1.4), T("m.b", .8)}, passage: saturation{T("m.pk1", .6), T("m.pb", .3)},
-		passageWeight: T("m.pw", .2), pairWeight: T("m.pair", .1), dateWeight: .1, pool: int(T("m.pool", 50)),
-	}
+	return settings{whole: saturation{1.5, .8}, rarityPower: 1, topicPower: .25, lightWeight: 1,
+		passageWeight: .4, pairWeight: .2, dateWeight: .1, pool: 50}
 }
+
+// What a token is worth beside the query's own word.
+const (
+	synonymShare = .9
+	typoShare    = .5
+	familyShare  = .3
+)
+
+const (
+	// joinedWeight is the weight of a whole identifier or path, whose pieces count as well.
+	joinedWeight = .5
+	// titleWeight is the weight of a word in the first of a query's several lines.
+	titleWeight  = 2
+	phraseWeight = .6
+	// passageK1 is BM25's k1 within a passage, where length does not count.
+	passageK1 = .9
+	// A pair of concepts may have one word between them, and counts half when it is the other way round.
+	maxPairGap, reversedPairShare = 2, .5
+)
+
+// Factors on a passage's score.
+const (
+	namedSpeakerEmphasis = 1.3  // its speaker is named in the query
+	userEmphasis         = 1.6  // the user said it, and not the assistant
+	cueEmphasis          = 1.25 // it has the time or number that is asked for
+	questionEmphasis     = .85  // it only asks
+)
+
+// How many days it takes a record's closeness to a named period to fall to 1/e.
+const daysBefore, daysAfter = 2, 7

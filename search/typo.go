@@ -47,7 +47,7 @@ func (r *run) correctTypos(q *query, kinds []db.Kind) error {
 				return err
 			}
 			for _, term := range near {
-				c.addForm(form{term, T("typo", .6), "typo"})
+				c.addForm(form{term, typoShare, "typo"})
 			}
 		}
 	}
