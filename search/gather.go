@@ -116,7 +116,7 @@ func (c *collection) seqs(from, to int) ([]int64, error) {
 func (c *collection) gather(filter db.Filter, want int) ([]*candidate, error) {
 	found, err := c.descend(filter, want, math.MaxInt)
 	for _, p := range c.query.periods {
-		if err != nil || p.anyYear || len(c.waiting) == 0 {
+		if err != nil || len(c.waiting) == 0 {
 			continue
 		}
 		dated := filter

@@ -19,7 +19,7 @@ const (
 // period is a stretch of time that a query names.
 type period struct {
 	from, until time.Time
-	// anyYear is set for "in May" or "on 8 May". from and until are then in the current year.
+	// anyYear is set for "in May" or "on 8 May". from and until are then the latest such time.
 	anyYear bool
 }
 
@@ -98,7 +98,9 @@ func spelledDate(word func(offset int) string, now time.Time) (p period, used in
 	}
 	year := yearOf(word(used + 1))
 	if p.anyYear = year == 0; p.anyYear {
-		year = now.Year()
+		if year = now.Year(); month > now.Month() {
+			year--
+		}
 	} else {
 		used++
 	}

@@ -1,0 +1,52 @@
+GO ?= go
+PREFIX ?= /usr/local
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+
+# go-sqlite3 compiles FTS5 in only with this tag.
+TAGS := -tags sqlite_fts5
+LINTER_VERSION := v2.15.0
+LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
+
+.PHONY: build install uninstall test vet lint demo bench eval docs clean
+
+build:
+	$(GO) build $(TAGS) -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/...
+
+install: build
+	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 bin/agent-kernel '$(DESTDIR)$(PREFIX)/bin/agent-kernel'
+	ln -sf agent-kernel '$(DESTDIR)$(PREFIX)/bin/ak'
+
+uninstall:
+	rm -f '$(DESTDIR)$(PREFIX)/bin/agent-kernel' '$(DESTDIR)$(PREFIX)/bin/ak'
+
+test:
+	$(GO) test $(TAGS) ./...
+
+vet:
+	$(GO) vet $(TAGS) ./...
+
+lint: $(LINTER)
+	$(LINTER) run ./...
+
+$(LINTER):
+	GOBIN='$(CURDIR)/$(dir $(LINTER))' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+demo: build
+	@sh scripts/demo.sh
+
+# ARGS goes to the tool, as in: make bench ARGS='-records 10000'
+bench: build
+	$(GO) build $(TAGS) -o .tools/ ./internal/tools/bench
+	.tools/bench $(ARGS)
+
+eval:
+	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
+	$(GO) run $(TAGS) ./internal/tools/eval $(ARGS) '$(DATA)' $(SETS)
+
+# Rewrites docs/commands.md from the help.
+docs:
+	UPDATE_DOCS=1 $(GO) test $(TAGS) ./internal/cli
+
+clean:
+	rm -rf bin .tools

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+)
+
+// sandbox is a scratch home with a store and a git project.
+type sandbox struct{ program, root, store, project string }
+
+// call is one process to run.
+type call struct {
+	program string
+	args    []string
+	input   string
+}
+
+func newSandbox(program string) (*sandbox, error) {
+	program, err := filepath.Abs(program)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.MkdirTemp("", "agent-kernel-bench-")
+	if err != nil {
+		return nil, err
+	}
+	s := &sandbox{program, root, filepath.Join(root, "store"), filepath.Join(root, "project")}
+	if err := os.Mkdir(s.project, 0o700); err != nil {
+		return nil, err
+	}
+	_, err = s.time(call{program: "git", args: []string{"init", "-q"}})
+	return s, err
+}
+
+func (s *sandbox) kernel(args ...string) call { return call{program: s.program, args: args} }
+
+func (s *sandbox) self(args ...string) call {
+	program, _ := os.Executable() // without it the call fails, and says so
+	return call{program: program, args: args}
+}
+
+func (s *sandbox) time(c call) (time.Duration, error) {
+	var complaints bytes.Buffer
+	process := exec.Command(c.program, c.args...)
+	process.Dir, process.Stderr = s.project, &complaints
+	process.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.root, "AGENT_KERNEL_HOME=" + s.store}
+	if c.input != "" {
+		process.Stdin = bytes.NewBufferString(c.input)
+	}
+	start := time.Now()
+	if err := process.Run(); err != nil {
+		return 0, fmt.Errorf("%s %.60q: %w: %s", c.program, c.args, err, complaints.String())
+	}
+	return time.Since(start), nil
+}
