@@ -13,6 +13,8 @@ type Filter struct {
 	ScopeProject string
 
 	Statuses []string
+	// Live leaves out memories that are not approved and proposals that are not pending. Other kinds pass.
+	Live bool
 	// Type is a statement's or an observation's type, or a lesson's failure type.
 	Type  string
 	Level string
@@ -98,6 +100,8 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(f.InScope, f.ScopeProject, everyKind("coalesce(r.project_id, '') IN ('', ?1)"))
 	status := "r.status" + listed
 	add(len(f.Statuses) > 0, jsonList(f.Statuses), byKind{statement: status, lesson: status, session: status})
+	add(f.Live && kind == KindMemory, StatusApproved, byKind{statement: "r.status = ?1"})
+	add(f.Live && kind == KindProposal, StatusPending, byKind{statement: "r.status = ?1"})
 	add(f.Type != "", f.Type, byKind{statement: "r.type = ?1", lesson: "r.failure_type = ?1", observation: "r.type = ?1"})
 	add(f.Level != "", f.Level, byKind{statement: "r.level = ?1"})
 	add(f.Scope != "", f.Scope, byKind{statement: "iif(r.scope = 'project', 'project', 'global') = ?1"})

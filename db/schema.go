@@ -31,7 +31,7 @@ func (s *Store) state(ctx context.Context) (state schemaState, err error) {
 		return state, err
 	}
 	if latest := migrations.Latest(); state.version > latest {
-		return state, fmt.Errorf("the store has format %d, but this program knows formats up to %d: install a newer agent-kernel", state.version, latest)
+		return state, fmt.Errorf("%w: it has format %d, and this program knows formats up to %d; install a newer agent-kernel", ErrTooNew, state.version, latest)
 	} else if state.version < latest {
 		return state, nil
 	}

@@ -33,6 +33,7 @@ var (
 	ErrReadOnly     = errors.New("the store is read-only here")
 	ErrBusy         = errors.New("another process is writing to the store")
 	ErrDamaged      = errors.New("the database is damaged")
+	ErrTooNew       = errors.New("the store is newer than this program")
 	ErrNeedsUpgrade = errors.New("the store has to be created or upgraded first")
 )
 

@@ -5,7 +5,9 @@ import (
 	"context"
 	"os"
 
+	"agent-kernel/internal/bleveindex"
 	"agent-kernel/internal/cli"
+	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/upgrade"
 )
 
@@ -20,5 +22,6 @@ func main() {
 		Stdout:  os.Stdout,
 		Stderr:  os.Stderr,
 		Upgrade: upgrade.Run,
+		Index:   func(dir string) kernel.Index { return bleveindex.New(dir) },
 	}))
 }

@@ -46,13 +46,10 @@ func (c *call) kernel() (*kernel.Kernel, error) {
 		return nil, err
 	}
 	if !c.command.skipsImport {
-		c.afterOpen()
+		c.importPending()
 	}
 	return c.opened, nil
 }
-
-// afterOpen is where an ordinary command carries out a pending import.
-func (c *call) afterOpen() {}
 
 func (c *call) kernelOptions() (kernel.Options, error) {
 	home, err := storeHome()
@@ -64,7 +61,7 @@ func (c *call) kernelOptions() (kernel.Options, error) {
 		return kernel.Options{}, fmt.Errorf("find the working folder: %w; change to one that exists", err)
 	}
 	return kernel.Options{
-		Home: home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify,
+		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify,
 		RefreshInBackground: func() error { return refreshInBackground(home) },
 	}, nil
 }
@@ -107,4 +104,12 @@ func use[T any](c *call, useCase func(*kernel.Kernel) (T, error), show func(T)) 
 	}
 	show(result)
 	return nil
+}
+
+// useJSON is use for a command that prints JSON with or without --json.
+func useJSON[T any](c *call, useCase func(*kernel.Kernel) (T, error)) error {
+	if err := c.flags.Set("json", "true"); err != nil {
+		return err
+	}
+	return use(c, useCase, nil)
 }

@@ -15,7 +15,11 @@ func commands() *command {
 			`make test 2>&1 | agent-kernel failure search`,
 		},
 		subcommands: slices.Concat(
-			under("Set-up", reindexCommand()),
+			under("Memory", rememberCommand(), proposeCommand(), inboxCommand(), approveCommand(), rejectCommand(), memoryCommand()),
+			under("Recall", contextCommand(), fileContextCommand(), searchCommand(), synonymCommand()),
+			under("Evidence", failureCommand(), episodeCommand()),
+			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
+				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
 			under("Data", migrateCommand(), exportCommand(), importCommand()),
 		),
 	}

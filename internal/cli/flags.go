@@ -30,6 +30,17 @@ func listFlag(names, usage string) *urfave.StringSliceFlag {
 	return &urfave.StringSliceFlag{Name: all[0], Aliases: all[1:], Usage: usage, KeepSpace: true}
 }
 
+// choice is a text flag whose usual values the shell can complete. The kernel checks them.
+type choice struct {
+	*urfave.StringFlag
+	values []string
+}
+
+// choiceFlag adds the values to the usage.
+func choiceFlag(names, usage string, values []string) choice {
+	return choice{textFlag(names, usage+": "+strings.Join(values, ", ")), values}
+}
+
 func takesValue(flag urfave.Flag) bool { return flag.(urfave.DocGenerationFlag).TakesValue() }
 
 // list returns the values of a list flag, split at commas. It is nil only if the flag was not given.
@@ -78,4 +89,12 @@ func (c *call) positive(name string) (int, error) {
 		return 0, c.command.misuse("--%s must be 1 or more, not %d", name, value)
 	}
 	return value, nil
+}
+
+// id returns the one id of a command that takes it as an argument or as --id.
+func (c *call) id() (string, error) {
+	if c.flags.IsSet("id") == (len(c.args) > 0) {
+		return "", c.command.misuse("give one ID")
+	}
+	return c.arg(0) + c.flags.String("id"), nil
 }

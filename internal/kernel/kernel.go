@@ -15,6 +15,8 @@ import (
 type Options struct {
 	// Home holds the store. Dir is the folder that the user or agent works in.
 	Home, Dir string
+	// Channel names the front end in the records that it saves, such as "cli".
+	Channel string
 	// Upgrade applies the migrations.
 	Upgrade func(context.Context, *sql.DB) error
 	// Index returns the Bleve index kept in a folder. Without it, FTS5 serves every search.

@@ -74,3 +74,50 @@ func (k *Kernel) scrub(texts ...*string) {
 func audit(tx *db.Tx, action string, record db.Record, detail string) error {
 	return tx.Audit(db.Decision{Action: action, Kind: record.Kind(), RecordID: record.RecordID(), Detail: detail})
 }
+
+// find returns the record whose id is part, or the only one whose id contains it.
+func find[T db.Record](r *db.Reader, part string) (T, error) {
+	var none T
+	id, err := r.Resolve(none.Kind(), strings.TrimSpace(part))
+	if err != nil {
+		return none, withListHint(none.Kind(), err)
+	}
+	return db.Get[T](r, id)
+}
+
+// withListHint says where to look up an id that was not found.
+func withListHint(kind db.Kind, err error) error {
+	if !errors.Is(err, db.ErrNotFound) {
+		return err
+	}
+	command := string(kind) + " list"
+	switch kind {
+	case db.KindProposal:
+		command = "inbox"
+	case db.KindLesson:
+		command = "failure list"
+	}
+	return fmt.Errorf("%w: `agent-kernel %s` shows the ids", err, command)
+}
+
+// forget removes a record. Its last version stays in the history.
+func forget[T db.Record](ctx context.Context, k *Kernel, id string) (record T, err error) {
+	err = k.write(ctx, func(tx *db.Tx) error {
+		if record, err = find[T](&tx.Reader, id); err != nil {
+			return err
+		}
+		if err := tx.Forget(record.Kind(), record.RecordID()); err != nil {
+			return err
+		}
+		return audit(tx, "forget", record, "")
+	})
+	return record, err
+}
+
+// revise saves a changed record, with its earlier version in the history and the decision in the audit table.
+func revise(tx *db.Tx, action string, record db.Record, detail string) error {
+	if err := tx.Revise(record, action); err != nil {
+		return err
+	}
+	return audit(tx, action, record, detail)
+}

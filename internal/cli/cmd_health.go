@@ -1,0 +1,140 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/kernel"
+)
+
+// statusReport is the JSON form of `status` and `init`.
+type statusReport struct {
+	OK      bool   `json:"ok"`
+	Version string `json:"version"`
+	kernel.Status
+}
+
+func (c *call) reportStatus(get func(*kernel.Kernel, context.Context) (kernel.Status, error), show func(statusReport)) error {
+	return use(c, func(k *kernel.Kernel) (statusReport, error) {
+		status, err := get(k, c.ctx)
+		return statusReport{true, c.options.Version, status}, err
+	}, show)
+}
+
+func initCommand() *command {
+	return &command{
+		name: "init", summary: "Create the store, and make this folder a project",
+		about:    "Any command creates the store, so this is optional. It never changes a record, and your home folder does not become a project.",
+		examples: []string{"init"},
+		flags:    []urfave.Flag{switchFlag("force", "accepted for older scripts; it resets nothing")},
+		run: func(c *call) error {
+			return c.reportStatus((*kernel.Kernel).Init, func(s statusReport) {
+				c.printf("Agent Kernel initialized at %s\n", s.Home)
+				if s.Project != nil {
+					c.printf("Project: %s\n", s.Project.ID)
+				}
+				if s.ApprovedRules == 0 {
+					c.notify("Save a first rule with `" + program + ` remember "TEXT"` + "`.")
+				}
+			})
+		},
+	}
+}
+
+func statusCommand() *command {
+	return &command{
+		name: "status", summary: "Count what the store holds", examples: []string{"status"}, skipsIndexUpkeep: true,
+		run: func(c *call) error {
+			return c.reportStatus((*kernel.Kernel).Status, func(s statusReport) {
+				home, project := s.Home, "none"
+				if s.ReadOnly {
+					home += " (read-only here)"
+				}
+				if s.Project != nil {
+					project = s.Project.ID
+				}
+				c.printf("Agent Kernel %s\nHome: %s\nProject: %s\nApproved memories: %d\nPending proposals: %d\nFailure lessons: %d\nEpisodes: %d\n",
+					s.Version, home, project, s.ApprovedRules, s.PendingProposals, s.FailureLessons, s.Episodes)
+			})
+		},
+	}
+}
+
+func doctorCommand() *command {
+	return &command{
+		name: "doctor", summary: "Check the database and the indexes, and say what to do next",
+		about:    "It exits with 1 if a check fails, and works on a store that other commands cannot open.",
+		examples: []string{"doctor"}, skipsImport: true, skipsIndexUpkeep: true,
+		run: doctor,
+	}
+}
+
+func doctor(c *call) error {
+	options, err := c.kernelOptions()
+	if err != nil {
+		return err
+	}
+	diagnosis := kernel.Doctor(c.ctx, options)
+	if c.wantsJSON() {
+		err = c.printJSON(struct {
+			Version string `json:"version"`
+			kernel.Diagnosis
+		}{c.options.Version, diagnosis})
+	} else {
+		for _, check := range diagnosis.Checks {
+			mark := "ok"
+			if !check.OK {
+				mark = "FAIL"
+			} else if check.Advice != "" {
+				mark = "note"
+			}
+			c.printf("%-5s %s: %s\n", mark, check.Label, brief(check.Detail, 1000))
+			if check.Advice != "" {
+				c.printf("      %s\n", wrap(check.Advice, 6))
+			}
+		}
+	}
+	if err == nil && !diagnosis.OK {
+		return errors.New("a check failed: follow its advice, then run `" + program + " doctor` again")
+	}
+	return err
+}
+
+func validateCommand() *command {
+	return &command{
+		name: "validate", summary: "Check memories, pending proposals and the policy pack",
+		about:    "New records are checked as they are saved, so this finds faults in imported ones. It exits with 2 if there are any.",
+		examples: []string{"validate"},
+		run: func(c *call) error {
+			return validate(c, (*kernel.Kernel).Validate, func(err error) error { return refusal{err} })
+		},
+	}
+}
+
+// validate prints a validation. If that failed, it returns the error that fail makes of it.
+func validate(c *call, check func(*kernel.Kernel, context.Context) (kernel.Validation, error), fail func(error) error) error {
+	var result kernel.Validation
+	err := use(c, func(k *kernel.Kernel) (_ kernel.Validation, err error) {
+		result, err = check(k, c.ctx)
+		return result, err
+	}, func(v kernel.Validation) {
+		show := func(mark string, findings []kernel.Finding) {
+			for _, f := range findings {
+				c.printf("%s %s: %s\n", mark, f.ID, strings.Join(f.Errors, "; "))
+			}
+		}
+		show("warning", v.Warnings)
+		show("invalid", v.Failures)
+		if v.OK {
+			c.printf("Validation passed: %s checked.\n", count(v.Checked, "record"))
+		}
+	})
+	if err != nil || result.OK {
+		return err
+	}
+	return fail(fmt.Errorf("validation failed for %d of %s: correct or forget them", len(result.Failures), count(result.Checked, "record")))
+}

@@ -1,0 +1,206 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+)
+
+// The trust levels of an agent.
+const (
+	TrustReadOnly    = "read-only"
+	TrustCaptureOnly = "capture-only"
+	TrustProposeOnly = "propose-only"
+	TrustLocal       = "trusted-local"
+)
+
+const (
+	person       = "user"
+	unknownAgent = "unknown-agent"
+)
+
+// TrustLevels lists the levels from the lowest. Each may do what the ones before it may.
+func TrustLevels() []string {
+	return []string{TrustReadOnly, TrustCaptureOnly, TrustProposeOnly, TrustLocal}
+}
+
+func hasTrust(agent *db.Agent, level string) bool {
+	return slices.Index(TrustLevels(), agent.TrustLevel) >= slices.Index(TrustLevels(), level)
+}
+
+func allowedActions(level string) []string {
+	added := [][]string{{"search", "context"}, {"observe", "capture"}, {"propose", "guard"}, {"extended-local"}}
+	return union(added[:slices.Index(TrustLevels(), level)+1]...)
+}
+
+// builtInAgents are in every registry. One gets a row only when it is changed.
+func builtInAgents() []*db.Agent {
+	agent := func(id, name, surface, trust string, aliases ...string) *db.Agent {
+		return &db.Agent{ID: id, DisplayName: name, Aliases: union(aliases), Surface: surface,
+			TrustLevel: trust, AllowedActions: allowedActions(trust), BuiltIn: true}
+	}
+	return []*db.Agent{
+		agent("agent-kernel", "Agent Kernel", "local-runtime", TrustLocal, person),
+		agent("antigravity", "Antigravity", "ide", TrustProposeOnly),
+		agent("claude-code", "Claude Code", "cli", TrustProposeOnly, "claude"),
+		agent("codex", "Codex", "cli", TrustProposeOnly, "openai-codex"),
+		agent("cursor", "Cursor", "ide", TrustProposeOnly),
+		agent("failure-patterns", "Failure Pattern Workflow", "local-runtime", TrustLocal),
+		agent("gemini", "Gemini CLI", "cli", TrustProposeOnly, "gemini-cli"),
+		agent("mcp", "MCP Client", "mcp", TrustProposeOnly),
+		agent("opencode", "OpenCode", "cli", TrustProposeOnly, "open-code"),
+	}
+}
+
+// agentID spells a name as the registry does: in lower case, with dashes for anything unusual.
+func agentID(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("._-", r)
+	})
+	return strings.Trim(strings.Join(words, "-"), "-")
+}
+
+func readAgents(r *db.Reader) ([]*db.Agent, error) {
+	agents, err := db.List[*db.Agent](r, db.Filter{})
+	for _, builtIn := range builtInAgents() {
+		if !slices.ContainsFunc(agents, func(a *db.Agent) bool { return a.ID == builtIn.ID }) {
+			agents = append(agents, builtIn)
+		}
+	}
+	slices.SortFunc(agents, func(a, b *db.Agent) int { return cmp.Compare(a.ID, b.ID) })
+	return agents, err
+}
+
+// lookUpAgent returns the agent with this id or alias, or nil.
+func lookUpAgent(r *db.Reader, name string) (*db.Agent, error) {
+	agents, err := readAgents(r)
+	var aliased *db.Agent
+	for _, agent := range agents {
+		if agent.ID == agentID(name) {
+			return agent, err
+		} else if slices.Contains(agent.Aliases, agentID(name)) {
+			aliased = agent
+		}
+	}
+	return aliased, err
+}
+
+func findAgent(r *db.Reader, name string) (*db.Agent, error) {
+	agent, err := lookUpAgent(r, name)
+	if err == nil && agent == nil {
+		err = withListHint(db.KindAgent, fmt.Errorf("agent %q %w", name, db.ErrNotFound))
+	}
+	return agent, err
+}
+
+// proposer returns the identity of an agent that may propose.
+func proposer(r *db.Reader, name string) (*db.AgentIdentity, error) {
+	agent, err := lookUpAgent(r, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case agent == nil:
+		return nil, fmt.Errorf("the agent %q is not trusted to propose: a person can allow it with `agent-kernel agent add %s --trust %s`",
+			name, cmp.Or(agentID(name), "NAME"), TrustProposeOnly)
+	case !hasTrust(agent, TrustProposeOnly):
+		return nil, notTrusted(agent, "propose", TrustProposeOnly)
+	}
+	return &db.AgentIdentity{AgentID: agent.ID, DisplayName: agent.DisplayName, Surface: agent.Surface, TrustLevel: agent.TrustLevel}, nil
+}
+
+// mayCapture refuses only an agent that is registered as read-only: evidence from a stranger is welcome.
+func mayCapture(r *db.Reader, name string) error {
+	agent, err := lookUpAgent(r, name)
+	if err == nil && agent != nil && !hasTrust(agent, TrustCaptureOnly) {
+		return notTrusted(agent, "save evidence", TrustCaptureOnly)
+	}
+	return err
+}
+
+func notTrusted(agent *db.Agent, action, needed string) error {
+	return fmt.Errorf("the agent %q is %s, so it is not trusted to %s: a person can allow it with `agent-kernel agent set %s --trust %s`",
+		agent.ID, agent.TrustLevel, action, agent.ID, needed)
+}
+
+// Agents returns the trust registry, by id.
+func (k *Kernel) Agents(ctx context.Context) ([]*db.Agent, error) { return view(ctx, k, readAgents) }
+
+// Agent returns the agent with this id or alias.
+func (k *Kernel) Agent(ctx context.Context, name string) (*db.Agent, error) {
+	return view(ctx, k, func(r *db.Reader) (*db.Agent, error) { return findAgent(r, name) })
+}
+
+// AgentChange describes an agent. Empty fields, and nil Aliases, are left as they are.
+type AgentChange struct {
+	ID, DisplayName, Surface, Trust string
+	Aliases                         []string
+}
+
+// AddAgent registers an agent, by default as read-only.
+func (k *Kernel) AddAgent(ctx context.Context, change AgentChange) (*db.Agent, error) {
+	return k.changeAgent(ctx, "add", change, func(tx *db.Tx) (*db.Agent, error) {
+		if err := checkID("agent's id", cmp.Or(agentID(change.ID), change.ID)); err != nil {
+			return nil, err
+		}
+		if known, err := lookUpAgent(&tx.Reader, change.ID); err != nil {
+			return nil, err
+		} else if known != nil {
+			return nil, fmt.Errorf("the agent %q exists already: change it with `agent-kernel agent set %s`", known.ID, known.ID)
+		}
+		return &db.Agent{ID: agentID(change.ID), DisplayName: change.ID, Surface: "custom", TrustLevel: TrustReadOnly}, nil
+	})
+}
+
+// SetAgent changes a registered or built-in agent.
+func (k *Kernel) SetAgent(ctx context.Context, change AgentChange) (*db.Agent, error) {
+	return k.changeAgent(ctx, "set", change, func(tx *db.Tx) (*db.Agent, error) { return findAgent(&tx.Reader, change.ID) })
+}
+
+func (k *Kernel) changeAgent(ctx context.Context, action string, change AgentChange, start func(*db.Tx) (*db.Agent, error)) (agent *db.Agent, err error) {
+	if _, secrets := clean(change.ID); len(secrets) > 0 {
+		return nil, checkID("agent's id", change.ID)
+	}
+	k.scrub(pointers(change.Aliases)...)
+	err = k.write(ctx, func(tx *db.Tx) error {
+		if agent, err = start(tx); err != nil {
+			return err
+		}
+		agent.DisplayName, agent.Surface = cmp.Or(change.DisplayName, agent.DisplayName), cmp.Or(change.Surface, agent.Surface)
+		agent.TrustLevel = cmp.Or(change.Trust, agent.TrustLevel)
+		if err := firstError(oneOf("trust level", agent.TrustLevel, TrustLevels()),
+			atMost("name", 200, append([]string{agent.DisplayName, agent.Surface}, change.Aliases...)...)); err != nil {
+			return err
+		}
+		if change.Aliases != nil {
+			agent.Aliases = nil
+		}
+		for _, alias := range change.Aliases {
+			if owner, err := lookUpAgent(&tx.Reader, alias); err != nil {
+				return err
+			} else if owner != nil && owner.ID != agent.ID {
+				return fmt.Errorf("%q already names the agent %q: choose another alias", alias, owner.ID)
+			}
+			agent.Aliases = union(agent.Aliases, []string{agentID(alias)})
+		}
+		agent.AllowedActions = allowedActions(agent.TrustLevel)
+		agent.CreatedAt, agent.UpdatedAt = cmp.Or(agent.CreatedAt, tx.Now()), tx.Now()
+		return revise(tx, action, agent, agent.TrustLevel)
+	})
+	return agent, err
+}
+
+// RemoveAgent takes an agent out of the registry. What it saved stays.
+func (k *Kernel) RemoveAgent(ctx context.Context, name string) (*db.Agent, error) {
+	agent, err := k.Agent(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if agent.BuiltIn {
+		return nil, fmt.Errorf("the agent %q is built in: limit it with `agent-kernel agent set %s --trust %s`", agent.ID, agent.ID, TrustReadOnly)
+	}
+	return forget[*db.Agent](ctx, k, agent.ID)
+}

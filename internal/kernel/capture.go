@@ -1,0 +1,231 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/errorlog"
+)
+
+// MaxEvidenceBytes is the largest log or episode that is accepted.
+const MaxEvidenceBytes = 64 << 20
+
+const (
+	lessonPrefix = "failure_lesson"
+	excerptBytes = 8000
+)
+
+// Failure is one occurrence of an error.
+type Failure struct {
+	Remedy
+	Log, Command string
+	ExitCode     *int
+	// Signature replaces the log in telling this failure from others.
+	Signature   string
+	Symptoms    []string
+	Agent, Type string
+	// Project is an id, name or folder. The default is the working folder.
+	Project                         string
+	Files, Tags, Targets, PromoteTo []string
+	// ID, Scope and Status replace the defaults of a new lesson.
+	ID, Scope, Status string
+	// AllowDuplicate makes a new lesson even of a known failure.
+	AllowDuplicate bool
+}
+
+// Captured is the lesson that a failure was added to.
+type Captured struct {
+	*db.Lesson
+	Repeat bool `json:"repeat"`
+	// KnownFix is another lesson on the same error, if that one has a fix and this one has none.
+	KnownFix *db.Lesson `json:"knownFix,omitempty"`
+}
+
+// CaptureFailure saves a failure, or counts it as one more of a lesson with the same project, command and signature.
+func (k *Kernel) CaptureFailure(ctx context.Context, f Failure) (captured Captured, err error) {
+	if err := k.checkFailure(&f); err != nil {
+		return captured, err
+	}
+	lesson := newLesson(f)
+	err = k.writeFor(ctx, f.Project, false, func(tx *db.Tx, here Workspace) error {
+		if err := mayCapture(&tx.Reader, lesson.Agent); err != nil {
+			return err
+		}
+		tx.Actor = lesson.Agent
+		place(lesson, f, here)
+		known, err := knownLesson(&tx.Reader, lesson, f)
+		if err != nil {
+			return err
+		}
+		if captured = (Captured{Lesson: cmp.Or(known, lesson), Repeat: known != nil}); captured.Repeat {
+			err = k.recur(tx, known, lesson, f)
+		} else if lesson.ID, err = newID(tx, db.KindLesson, f.ID, lessonPrefix); err == nil {
+			lesson.FirstSeenAt, lesson.LastSeenAt, lesson.CreatedAt, lesson.UpdatedAt = tx.Now(), tx.Now(), tx.Now(), tx.Now()
+			err = tx.Put(lesson)
+		}
+		if err != nil || len(captured.FixRecipe) > 0 {
+			return err
+		}
+		same, err := db.List[*db.Lesson](&tx.Reader, db.Filter{Signature: captured.Signature, Newest: true, Limit: 50})
+		if i := slices.IndexFunc(same, func(l *db.Lesson) bool { return len(l.FixRecipe) > 0 }); i >= 0 && lesson.Evidence.OutputExcerpt != "" {
+			captured.KnownFix = same[i]
+		}
+		return err
+	})
+	return captured, err
+}
+
+func (k *Kernel) checkFailure(f *Failure) error {
+	if len(f.Log) > MaxEvidenceBytes {
+		return fmt.Errorf("the log is larger than the limit of %d MiB: pass its end, for example through `tail -n 2000`", MaxEvidenceBytes>>20)
+	}
+	// Colour codes can split a secret, and cleaning can drop the start of a private span, so look before and after.
+	log, removed := clean(f.Log)
+	k.reportRemoved(removed)
+	f.Log = errorlog.Clean(log)
+	k.scrub(slices.Concat(f.texts(), pointers(f.Symptoms, f.Files, f.Tags, f.Targets),
+		[]*string{&f.Log, &f.Command, &f.Signature, &f.Agent, &f.Type, &f.Project})...)
+	f.Signature, f.Symptoms = shorten(f.Signature, 180), union(f.Symptoms)
+	silent := f.Command != "" && f.ExitCode != nil && *f.ExitCode != 0
+	if f.Log == "" && f.Signature == "" && len(f.Symptoms) == 0 && !silent {
+		return errors.New("there is no error to capture: pipe the output in (with 2>&1), or give it as text")
+	}
+	if f.ID != "" && !strings.HasPrefix(f.ID, lessonPrefix+"_") {
+		return fmt.Errorf("a lesson's id starts with %s_: add that, or leave the id out", lessonPrefix)
+	}
+	for _, target := range f.PromoteTo {
+		if _, err := promotedType(target); err != nil {
+			return err
+		}
+	}
+	return firstError(f.check(), checkID("lesson's id", cmp.Or(f.ID, lessonPrefix)),
+		oneOf("scope", cmp.Or(f.Scope, db.ScopeGlobal), Scopes()), oneOf("status", cmp.Or(f.Status, db.StatusCaptured), lessonStatuses()),
+		atMost("name", 200, f.Agent, f.Type), atMost("symptom", 1000, f.Symptoms...), checkLabels(f.Files, f.Tags, f.Targets, f.Symptoms))
+}
+
+// newLesson does the reading of the log, which must not hold up other writers.
+func newLesson(f Failure) *db.Lesson {
+	l := &db.Lesson{
+		Status: cmp.Or(f.Status, db.StatusCaptured), Scope: cmp.Or(f.Scope, db.ScopeGlobal),
+		Agent: cmp.Or(f.Agent, unknownAgent), FailureType: cmp.Or(f.Type, "coding-failure"),
+		ErrorSignature: f.Signature, Symptoms: f.Symptoms[:min(len(f.Symptoms), maxSymptoms)],
+		Evidence:  db.Evidence{Command: shorten(f.Command, maxLessonText), ExitCode: f.ExitCode, OutputExcerpt: errorlog.Excerpt(f.Log, excerptBytes)},
+		PromoteTo: orDefault(f.PromoteTo, "rule"), Targets: orDefault(f.Targets, "all"), Occurrences: 1, Version: 1,
+	}
+	f.applyTo(l)
+	if l.Log() == "" {
+		l.ErrorSignature = fmt.Sprintf("%s failed without output", shorten(firstLine(f.Command), 120))
+	}
+	report := errorlog.Parse(l.Log())
+	l.Signature = report.Signature()
+	if len(l.Symptoms) == 0 && f.Log != "" {
+		l.Symptoms = report.Symptoms(4)
+	}
+	l.ErrorSignature = cmp.Or(l.ErrorSignature, errorCode(report.Headline()), report.Headline())
+	if l.Tags = union(f.Tags); len(l.Tags) == 0 {
+		l.Tags = []string{l.FailureType}
+		if !strings.Contains(l.ErrorSignature, " ") {
+			l.Tags = union(l.Tags, []string{strings.ToLower(l.ErrorSignature)})
+		}
+	}
+	return l
+}
+
+func orDefault(list []string, fallback string) []string {
+	if list = union(list); len(list) == 0 {
+		return []string{fallback}
+	}
+	return list
+}
+
+// errorCode returns the first word of a line that names a kind of error, such as ENOENT or TS2322, or "".
+func errorCode(line string) string {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+		switch word {
+		case "MODULE_NOT_FOUND", "ReferenceError", "TypeError", "SyntaxError",
+			"EACCES", "EADDRINUSE", "EADDRNOTAVAIL", "EAI_AGAIN", "EBADENGINE", "EBUSY", "ECONNREFUSED", "ECONNRESET", "EEXIST",
+			"EHOSTUNREACH", "EINTEGRITY", "EINVAL", "EISDIR", "ELIFECYCLE", "EMFILE", "ENOENT", "ENOMEM", "ENOSPC", "ENOTDIR",
+			"ENOTEMPTY", "ENOTFOUND", "EPERM", "EPIPE", "ERESOLVE", "EROFS", "ETARGET", "ETIMEDOUT", "EXDEV":
+			return word
+		}
+		prefix := strings.TrimRight(word, "0123456789")
+		if digits := len(word) - len(prefix); prefix == "TS" && digits >= 4 || prefix == "E" && digits >= 3 ||
+			strings.HasPrefix(word, "ERR_") && word == strings.ToUpper(word) {
+			return word
+		}
+	}
+	return ""
+}
+
+// place says where a lesson happened.
+func place(l *db.Lesson, f Failure, here Workspace) {
+	l.Files = here.Paths(f.Files)
+	l.Evidence.FilesTouched, l.Evidence.Cwd = l.Files, here.Dir
+	switch {
+	case here.Project != nil:
+		l.ProjectID, l.Project = here.Project.ID, here.Project.Name
+	case f.Project != "":
+		l.Project, l.Evidence.Cwd = f.Project, "" // the folder would bind it to the wrong project later
+	default:
+		l.Project = filepath.Base(here.Dir)
+	}
+}
+
+// knownLesson returns the lesson that a new one repeats, or nil.
+func knownLesson(r *db.Reader, l *db.Lesson, f Failure) (*db.Lesson, error) {
+	if f.AllowDuplicate {
+		return nil, nil
+	}
+	filter := db.Filter{Signature: l.Signature, Newest: true}
+	if f.Signature != "" {
+		filter = db.Filter{ErrorSignature: f.Signature, Newest: true}
+	} else if l.Signature == "" {
+		return nil, nil
+	}
+	candidates, err := db.List[*db.Lesson](r, filter)
+	for _, known := range candidates {
+		sameProject := known.ProjectID == l.ProjectID
+		if known.ProjectID == "" {
+			sameProject = strings.EqualFold(known.Project, l.Project)
+		}
+		if sameProject && slices.EqualFunc(strings.Fields(known.Evidence.Command), strings.Fields(l.Evidence.Command), strings.EqualFold) {
+			return known, nil
+		}
+	}
+	return nil, err
+}
+
+// recur counts one more occurrence of a known lesson. Only new knowledge makes a new version.
+func (k *Kernel) recur(tx *db.Tx, known, latest *db.Lesson, f Failure) error {
+	known.Occurrences, known.LastSeenAt, known.UpdatedAt = max(known.Occurrences, 1)+1, tx.Now(), tx.Now()
+	known.Agent, known.ProjectID = cmp.Or(f.Agent, known.Agent), latest.ProjectID
+	latest.Evidence.OutputExcerpt = cmp.Or(latest.Evidence.OutputExcerpt, known.Evidence.OutputExcerpt)
+	known.Files = union(db.NamedFiles(known), latest.Files)
+	known.Evidence = latest.Evidence
+	known.Tags, known.Targets, known.PromoteTo = union(known.Tags, f.Tags), union(known.Targets, f.Targets), union(known.PromoteTo, f.PromoteTo)
+	// Lines of the log differ in their times and numbers, so only symptoms that were told are added.
+	if symptoms := union(known.Symptoms, f.Symptoms); len(symptoms) > 0 {
+		known.Symptoms = symptoms[:min(len(symptoms), maxSymptoms)]
+	} else {
+		known.Symptoms = latest.Symptoms
+	}
+	if known.Status == db.StatusArchived {
+		known.Status = db.StatusCaptured
+	}
+	if f.Rule != "" && known.PreventionRule != "" && f.Rule != known.PreventionRule {
+		k.notify(fmt.Sprintf("The lesson keeps its earlier rule. To change it, run `agent-kernel failure resolve %s --rule TEXT`.", known.ID))
+		f.Rule = ""
+	}
+	if !f.applyTo(known) {
+		return tx.Put(known)
+	}
+	known.Version = max(known.Version, 1) + 1
+	return revise(tx, "resolve", known, "")
+}

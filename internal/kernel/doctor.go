@@ -1,0 +1,154 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+)
+
+// Check is one thing that the doctor looked at. It can be OK and still have advice.
+type Check struct {
+	Label  string `json:"label"`
+	OK     bool   `json:"ok"`
+	Detail string `json:"detail"`
+	// Advice says what to do next.
+	Advice string `json:"advice,omitempty"`
+}
+
+// Diagnosis is the doctor's report.
+type Diagnosis struct {
+	OK bool `json:"ok"`
+	// Status is "ok" or "attention required".
+	Status string  `json:"status"`
+	Home   string  `json:"home"`
+	Checks []Check `json:"checks"`
+}
+
+// Doctor examines the store. It opens the store itself, because one that does not open is a finding too.
+func Doctor(ctx context.Context, options Options) Diagnosis {
+	d := Diagnosis{OK: true, Status: "ok", Home: options.Home}
+	if k, err := Open(ctx, options); err != nil {
+		d.Checks = []Check{brokenDatabase(options.Home, err)}
+	} else {
+		defer k.Close()
+		d.Checks = k.examine(ctx)
+	}
+	if slices.ContainsFunc(d.Checks, func(c Check) bool { return !c.OK }) {
+		d.OK, d.Status = false, "attention required"
+	}
+	return d
+}
+
+func (k *Kernel) examine(ctx context.Context) []Check {
+	health, err := view(ctx, k, (*db.Reader).Check)
+	if err == nil && len(health.Damage) > 0 {
+		err = fmt.Errorf("%w: %s", db.ErrDamaged, strings.Join(health.Damage, "; "))
+	}
+	if err != nil {
+		return []Check{brokenDatabase(k.Home(), err)}
+	}
+	text := Check{Label: "full-text index", OK: true, Detail: "agrees with the records"}
+	if len(health.Drift) > 0 {
+		text.OK, text.Detail, text.Advice = false, strings.Join(health.Drift, "; "), adviseReindex
+	}
+	return []Check{
+		{Label: "database", OK: true, Detail: k.store.Path() + " is sound"},
+		k.checkHome(), k.checkImport(ctx), text, k.checkIndex(ctx), k.checkProjects(ctx), checkGit(), k.checkInbox(ctx),
+	}
+}
+
+const adviseReindex = "Run `agent-kernel reindex`."
+
+func brokenDatabase(home string, err error) Check {
+	c := Check{Label: "database", Detail: strings.TrimSuffix(err.Error(), "; run `agent-kernel doctor`")}
+	switch {
+	case errors.Is(err, db.ErrDamaged):
+		c.Advice = fmt.Sprintf("Move %s and its -wal and -shm files to a safe place; do not delete them. Then put back a copy from %s or your own backup, "+
+			"or rescue the records with the sqlite3 shell's .recover command. Without the file, the next command starts an empty store.",
+			filepath.Join(home, db.FileName), filepath.Join(home, "backups"))
+	case errors.Is(err, db.ErrTooNew):
+		c.Advice = "Install a newer agent-kernel. This one has not changed the store."
+	case errors.Is(err, db.ErrBusy):
+		c.Advice = "Wait for the other process to finish, and run this again."
+	default:
+		c.Advice = "Check that AGENT_KERNEL_HOME names a folder that you can read and write, on a disk with free space."
+	}
+	return c
+}
+
+func (k *Kernel) checkHome() Check {
+	c := Check{Label: "home folder", OK: true, Detail: k.Home() + " is writable"}
+	if k.store.ReadOnly() {
+		c.Detail, c.Advice = k.Home()+" is read-only here, so searches work and nothing can be saved", "To save from a sandbox, allow it to write to this folder."
+	} else if info, err := os.Stat(k.store.Path()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+		c.Detail, c.Advice = "other users can read "+k.store.Path(), "Run `chmod -R go-rwx` on the home folder."
+	}
+	return c
+}
+
+// checkIndex does not fail for the state of the Bleve index, since searches are right without it.
+func (k *Kernel) checkIndex(ctx context.Context) Check {
+	c := Check{Label: "ranking index", OK: true}
+	switch state, err := k.IndexState(ctx, true); {
+	case err != nil:
+		c.OK, c.Detail, c.Advice = false, err.Error(), adviseReindex
+	case !state.Usable && !state.Due:
+		c.Detail = fmt.Sprintf("not in use, and not needed for %d documents", state.Documents)
+	case !state.Usable:
+		c.Detail, c.Advice = "not usable, so searches are slower: "+state.Problem, adviseReindex
+	case state.Due:
+		c.Detail, c.Advice = fmt.Sprintf("behind by %d of %d documents; the next search catches up", state.Recent, state.Documents), adviseReindex
+	default:
+		c.Detail = fmt.Sprintf("holds %d of %d documents; the full-text index has the rest", state.Documents-state.Recent, state.Documents)
+	}
+	return c
+}
+
+func (k *Kernel) checkProjects(ctx context.Context) Check {
+	groups, err := view(ctx, k, (*db.Reader).LooseGroups)
+	if err != nil {
+		return Check{Label: "projects", Detail: err.Error()}
+	}
+	var loose int
+	var names []string
+	for _, group := range groups {
+		loose, names = loose+group.Records, append(names, group.Name, baseName(group.Folder))
+	}
+	if loose == 0 {
+		return Check{Label: "projects", OK: true, Detail: "no record is waiting for its project"}
+	}
+	detail := fmt.Sprintf("records with no project on this machine, which are visible everywhere: %d", loose)
+	if names = union(names); len(names) > 0 {
+		detail += " (" + shorten(strings.Join(names, ", "), 120) + ")"
+	}
+	return Check{Label: "projects", OK: true, Detail: detail,
+		Advice: "Run `agent-kernel project identify` in each project's folder, or assign a memory with `agent-kernel memory edit ID --project NAME`."}
+}
+
+func checkGit() Check {
+	path, err := exec.LookPath("git")
+	if err != nil {
+		return Check{Label: "git", OK: true, Detail: "not found, so clones are recognised by their remote only", Advice: "Install git."}
+	}
+	return Check{Label: "git", OK: true, Detail: path}
+}
+
+func (k *Kernel) checkInbox(ctx context.Context) Check {
+	pending, err := view(ctx, k, func(r *db.Reader) (int, error) { return r.Count(db.KindProposal, db.Filter{Live: true}) })
+	if err != nil {
+		return Check{Label: "inbox", Detail: err.Error()}
+	}
+	c := Check{Label: "inbox", OK: true, Detail: fmt.Sprintf("%d pending", pending)}
+	if pending > 0 {
+		c.Advice = "Review them with `agent-kernel inbox`."
+	}
+	return c
+}

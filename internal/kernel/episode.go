@@ -1,0 +1,148 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+)
+
+// ExclusionMarker keeps any text that holds it from being saved as an episode.
+const ExclusionMarker = "<INSTRUCTIONS-TO-EPISODIC-MEMORY>DO NOT INDEX THIS CHAT</INSTRUCTIONS-TO-EPISODIC-MEMORY>"
+
+// ErrExcluded is the answer to an episode that asks not to be saved.
+var ErrExcluded = errors.New("the text holds the exclusion marker")
+
+// Account is the story of a conversation or a piece of work.
+type Account struct {
+	Text, Title, Summary, Agent string
+	// Project is an id, name or folder. The default is the working folder.
+	Project     string
+	Tags, Files []string
+}
+
+// AddedEpisode is the episode that holds an account's text.
+type AddedEpisode struct {
+	*db.Episode
+	Repeat bool `json:"repeat"`
+}
+
+// AddEpisode saves an account. The same text again is the same episode, which gains its tags and files.
+func (k *Kernel) AddEpisode(ctx context.Context, a Account) (added AddedEpisode, err error) {
+	if len(a.Text) > MaxEvidenceBytes {
+		return added, fmt.Errorf("the text is larger than the limit of %d MiB: split it", MaxEvidenceBytes>>20)
+	}
+	markers, err := view(ctx, k, exclusionMarkers)
+	if err != nil {
+		return added, err
+	}
+	for _, text := range []string{a.Text, a.Title, a.Summary} {
+		if slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(text, marker) }) {
+			return added, ErrExcluded
+		}
+	}
+	k.scrub(append(pointers(a.Tags, a.Files), &a.Text, &a.Title, &a.Summary, &a.Agent, &a.Project)...)
+	if a.Text = cmp.Or(a.Text, a.Summary); a.Text == "" {
+		return added, errors.New("the episode is empty: give its text, or pipe it in")
+	}
+	if err := firstError(atMost("title", 1000, a.Title), atMost("summary", 20_000, a.Summary),
+		atMost("agent's name", 200, a.Agent), checkLabels(a.Tags, a.Files)); err != nil {
+		return added, err
+	}
+	hash := digest("\n" + a.Text)
+	episode := &db.Episode{ID: "episode_" + hash[:16], Title: cmp.Or(a.Title, strings.TrimSuffix(shorten(firstLine(a.Text), 90), "…")),
+		Summary: a.Summary, Agent: cmp.Or(a.Agent, "manual"), Project: a.Project, SourceHash: hash, Text: a.Text, Tags: union(a.Tags), Version: 1}
+	err = k.writeFor(ctx, a.Project, false, func(tx *db.Tx, here Workspace) error {
+		if err := mayCapture(&tx.Reader, episode.Agent); err != nil {
+			return err
+		}
+		tx.Actor = episode.Agent
+		if here.Project != nil {
+			episode.ProjectID, episode.Project = here.Project.ID, here.Project.Name
+		}
+		episode.Files, episode.CreatedAt, episode.UpdatedAt = here.Paths(a.Files), tx.Now(), tx.Now()
+		known, err := db.Get[*db.Episode](&tx.Reader, episode.ID)
+		if added = (AddedEpisode{Episode: cmp.Or(known, episode), Repeat: known != nil}); errors.Is(err, db.ErrNotFound) {
+			return tx.Put(episode)
+		} else if err != nil {
+			return err
+		}
+		return k.retell(tx, known, episode, a)
+	})
+	return added, err
+}
+
+// retell adds to a known episode what a second account of it gives.
+func (k *Kernel) retell(tx *db.Tx, known, again *db.Episode, a Account) error {
+	before := *known
+	known.Title, known.Summary = cmp.Or(a.Title, known.Title), cmp.Or(a.Summary, known.Summary)
+	known.Tags, known.Files = union(known.Tags, again.Tags), union(known.Files, again.Files)
+	if known.Project == "" && known.ProjectID == "" {
+		known.Project, known.ProjectID = again.Project, again.ProjectID
+	} else if known.ProjectID != "" && again.ProjectID != "" && known.ProjectID != again.ProjectID {
+		k.notify(fmt.Sprintf("This text was first saved in the project %s, and stays there.", known.ProjectID))
+	}
+	if known.Title == before.Title && known.Summary == before.Summary && known.Project == before.Project &&
+		slices.Equal(known.Tags, before.Tags) && slices.Equal(known.Files, before.Files) {
+		return nil
+	}
+	known.Version, known.UpdatedAt = max(known.Version, 1)+1, tx.Now()
+	return tx.Revise(known, "edit")
+}
+
+// exclusionMarkers returns the standard marker, and the one from imported settings.
+func exclusionMarkers(r *db.Reader) ([]string, error) {
+	var settings struct {
+		EpisodicMemory struct{ ExclusionMarker string }
+	}
+	config, err := db.Get[*db.Config](r, db.ConfigSettings)
+	if err == nil {
+		_ = json.Unmarshal(config.Body, &settings) // settings of another shape name no marker
+	} else if !errors.Is(err, db.ErrNotFound) {
+		return nil, err
+	}
+	return union([]string{ExclusionMarker, settings.EpisodicMemory.ExclusionMarker}), nil
+}
+
+// Episodes lists episodes without their text, the newest first.
+func (k *Kernel) Episodes(ctx context.Context, which Selection) ([]*db.Episode, error) {
+	return list[*db.Episode](ctx, k, which, true)
+}
+
+// Episode returns an episode with all its text.
+func (k *Kernel) Episode(ctx context.Context, id string) (*db.Episode, error) {
+	return view(ctx, k, func(r *db.Reader) (*db.Episode, error) { return find[*db.Episode](r, id) })
+}
+
+// ForgetEpisode removes an episode.
+func (k *Kernel) ForgetEpisode(ctx context.Context, id string) (*db.Episode, error) {
+	return forget[*db.Episode](ctx, k, id)
+}
+
+// EpisodeStats counts the episodes.
+type EpisodeStats struct {
+	Episodes int `json:"episodes"`
+	// Archive is the file that holds them.
+	Archive   string         `json:"archive"`
+	ByAgent   map[string]int `json:"byAgent"`
+	ByProject map[string]int `json:"byProject"`
+	UpdatedAt db.Time        `json:"updatedAt"`
+}
+
+// EpisodeStats counts the episodes by agent and by project.
+func (k *Kernel) EpisodeStats(ctx context.Context) (EpisodeStats, error) {
+	stats := EpisodeStats{Archive: k.store.Path(), ByAgent: map[string]int{}, ByProject: map[string]int{}}
+	totals, err := view(ctx, k, (*db.Reader).EpisodeTotals)
+	for _, t := range totals {
+		stats.Episodes += t.Episodes
+		stats.ByAgent[cmp.Or(t.Agent, "unknown")] += t.Episodes
+		stats.ByProject[cmp.Or(t.Project, "unknown")] += t.Episodes
+		stats.UpdatedAt = max(stats.UpdatedAt, t.UpdatedAt)
+	}
+	return stats, err
+}

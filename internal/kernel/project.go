@@ -1,0 +1,208 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+)
+
+// ProjectInfo is a project and the places on this disk that belong to it.
+type ProjectInfo struct {
+	*db.Project
+	Checkouts []db.Checkout `json:"checkouts"`
+}
+
+// projectRef is what a user's word for a project turned out to mean: a project, a folder, both or neither.
+type projectRef struct {
+	given   string
+	project *db.Project
+	folder  string
+	root    string
+}
+
+// lookUpProject reads a project's id, former id, name or folder. Nothing means the working folder.
+func (k *Kernel) lookUpProject(ctx context.Context, given string) (ref projectRef, err error) {
+	ref.given = given
+	here, err := k.Workspace(ctx)
+	if err != nil || given == "" {
+		return projectRef{project: here.Project, folder: here.Dir, root: here.Root}, err
+	}
+	if ref.project, err = view(ctx, k, func(r *db.Reader) (*db.Project, error) { return projectCalled(r, given, here.Project) }); err != nil {
+		return ref, err
+	}
+	folder := k.absolute(given)
+	switch {
+	case ref.project != nil && ref.project.ID != here.ProjectID():
+		return ref, nil
+	case ref.project != nil || here.Root != "" && here.Project == nil && strings.EqualFold(siteOf(here.Root).name(), given):
+		ref.folder, ref.root = here.Dir, here.Root
+	case isFolder(folder):
+		there, err := k.workspaceAt(ctx, folder)
+		ref.project, ref.folder, ref.root = there.Project, there.Dir, there.Root
+		return ref, err
+	}
+	return ref, nil
+}
+
+func (k *Kernel) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(k.options.Dir, path)
+}
+
+// projectCalled returns the project with an id or a name, or nil. Among several of one name, only current is certain.
+func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project, error) {
+	if id, err := r.CurrentProjectID(name); err != nil {
+		return nil, err
+	} else if id != "" {
+		return db.Get[*db.Project](r, id)
+	}
+	if current != nil && strings.EqualFold(current.Name, name) {
+		return current, nil
+	}
+	d, err := readDirectory(r)
+	if err != nil {
+		return nil, err
+	}
+	named := d.all(func(p *db.Project) bool { return strings.EqualFold(p.Name, name) })
+	if len(named) > 1 {
+		return nil, fmt.Errorf("%d projects are called %q: give an id from `agent-kernel project list`", len(named), name)
+	}
+	return cmp.Or(named...), nil
+}
+
+// findProject is lookUpProject for a project that must be known. A unique part of its id will do.
+func (k *Kernel) findProject(ctx context.Context, given string) (*db.Project, error) {
+	ref, err := k.lookUpProject(ctx, given)
+	switch {
+	case err != nil || ref.project != nil:
+		return ref.project, err
+	case ref.folder != "":
+		return nil, fmt.Errorf("%s is not a project yet: run `agent-kernel project identify` there", ref.folder)
+	}
+	return view(ctx, k, func(r *db.Reader) (*db.Project, error) { return find[*db.Project](r, given) })
+}
+
+// writeFor runs a write on behalf of the project that a user named, or else of
+// the working folder. If the name means no project, the workspace has none.
+func (k *Kernel) writeFor(ctx context.Context, given string, claim bool, write func(*db.Tx, Workspace) error) error {
+	if given == "" {
+		return k.writeHere(ctx, claim, write)
+	}
+	ref, err := k.lookUpProject(ctx, given)
+	if err != nil {
+		return err
+	}
+	if ref.folder != "" {
+		return k.writeAt(ctx, ref.folder, claim, write)
+	}
+	return k.writeHere(ctx, false, func(tx *db.Tx, here Workspace) error {
+		here.Project = ref.project
+		return write(tx, here)
+	})
+}
+
+// Projects returns every project, by id.
+func (k *Kernel) Projects(ctx context.Context) ([]ProjectInfo, error) {
+	d, err := view(ctx, k, readDirectory)
+	if err != nil {
+		return nil, err
+	}
+	all := []ProjectInfo{}
+	for _, p := range d.projects {
+		all = append(all, ProjectInfo{p, d.checkoutsOf(p)})
+	}
+	slices.SortFunc(all, func(a, b ProjectInfo) int { return cmp.Compare(a.ID, b.ID) })
+	return all, nil
+}
+
+// Project returns a project by id, name or folder; by default that of the working folder.
+func (k *Kernel) Project(ctx context.Context, given string) (ProjectInfo, error) {
+	p, err := k.findProject(ctx, given)
+	if err != nil {
+		return ProjectInfo{}, err
+	}
+	d, err := view(ctx, k, readDirectory)
+	if err != nil {
+		return ProjectInfo{}, err
+	}
+	return ProjectInfo{p, d.checkoutsOf(p)}, nil
+}
+
+// ProjectChange names a project, by id, name or folder, and what it should be called. Empty fields change nothing.
+type ProjectChange struct {
+	Project, ID, Name string
+}
+
+// IdentifyProject makes a folder a project if it is none yet, and applies the change.
+func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (ProjectInfo, error) {
+	k.scrub(&change.Name)
+	if err := atMost("project's name", 200, change.Name); err != nil {
+		return ProjectInfo{}, err
+	}
+	if change.ID != "" {
+		if err := checkID("project's id", change.ID); err != nil {
+			return ProjectInfo{}, err
+		}
+	}
+	var id string
+	err := k.writeFor(ctx, change.Project, true, func(tx *db.Tx, here Workspace) (err error) {
+		p := here.Project
+		if p == nil {
+			if p, err = find[*db.Project](&tx.Reader, change.Project); err != nil {
+				return err
+			}
+		}
+		if change.Name != "" && change.Name != p.Name {
+			detail := p.Name + " to " + change.Name
+			p.Name, p.UpdatedAt = change.Name, tx.Now()
+			if err := revise(tx, "rename", p, detail); err != nil {
+				return err
+			}
+		}
+		if id = cmp.Or(change.ID, p.ID); id != p.ID {
+			if err := firstError(tx.SetProjectID(p.ID, id), audit(tx, "set-id", p, id)); err != nil {
+				return err
+			}
+		}
+		_, _, err = k.bindLoose(tx)
+		return err
+	})
+	if err != nil {
+		return ProjectInfo{}, err
+	}
+	return k.Project(ctx, id)
+}
+
+// MergeProjects moves the records and checkouts of one project into another. The first one's id keeps working.
+func (k *Kernel) MergeProjects(ctx context.Context, from, into string) (ProjectInfo, error) {
+	if from == "" || into == "" {
+		return ProjectInfo{}, errors.New("a merge needs two projects: `agent-kernel project list` shows the ids")
+	}
+	source, err := k.findProject(ctx, from)
+	if err != nil {
+		return ProjectInfo{}, err
+	}
+	target, err := k.findProject(ctx, into)
+	if err != nil {
+		return ProjectInfo{}, err
+	}
+	err = k.write(ctx, func(tx *db.Tx) error {
+		if err := firstError(tx.MergeProjects(source.ID, target.ID), audit(tx, "merge", source, target.ID)); err != nil {
+			return err
+		}
+		_, _, err := k.bindLoose(tx)
+		return err
+	})
+	if err != nil {
+		return ProjectInfo{}, err
+	}
+	return k.Project(ctx, target.ID)
+}

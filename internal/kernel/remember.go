@@ -1,0 +1,186 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"agent-kernel/db"
+)
+
+// Outcome says what became of a draft.
+type Outcome string
+
+// The outcomes of Remember and Propose. Only the first saves anything.
+const (
+	OutcomeSaved    Outcome = "saved"
+	OutcomeKnown    Outcome = "already-remembered"
+	OutcomePending  Outcome = "already-pending"
+	OutcomeRejected Outcome = "already-rejected"
+)
+
+// Saved is the memory or proposal that a draft became, or the one that it repeats.
+type Saved struct {
+	Record  db.Record `json:"-"`
+	Outcome Outcome   `json:"outcome"`
+	// Retired is the id of the memory that was superseded just now.
+	Retired string      `json:"retired,omitempty"`
+	Similar []Lookalike `json:"similar"`
+}
+
+// Statement returns the fields that memories and proposals share.
+func (s Saved) Statement() *db.Statement { return statementOf(s.Record) }
+
+// MarshalJSON gives the record's own fields, and then those of Saved.
+func (s Saved) MarshalJSON() ([]byte, error) {
+	type added Saved
+	return joinObjects(s.Record, added(s))
+}
+
+// Remember saves an approved memory on a person's word.
+func (k *Kernel) Remember(ctx context.Context, d Draft) (saved Saved, err error) {
+	if err := k.checkDraft(&d, MaxMemoryText); err != nil {
+		return saved, err
+	}
+	if err := needText(d.Text, 1); err != nil {
+		return saved, err
+	}
+	var rejected *db.Proposal
+	err = k.writeDraft(ctx, d, func(tx *db.Tx, here Workspace) error {
+		s, err := k.newStatement(tx, d, here)
+		if err != nil {
+			return err
+		}
+		if saved, err = repeatOf(&tx.Reader, &s); err != nil || saved.Outcome == OutcomePending {
+			return err
+		}
+		if saved.Outcome != OutcomeKnown {
+			rejected, _ = saved.Record.(*db.Proposal)
+			if s.ID, err = tx.NewID(db.KindMemory, cmp.Or(d.Type, "memory")); err != nil {
+				return err
+			}
+			s.Status, s.Source.CreatedBy = db.StatusApproved, person
+			memory := &db.Memory{Statement: s, Enforcement: enforcementOf(s.Level)}
+			saved = Saved{Record: memory, Outcome: OutcomeSaved}
+			if err := firstError(tx.Put(memory), audit(tx, "remember", memory, "")); err != nil {
+				return err
+			}
+		}
+		saved.Retired, err = retire(tx, s.Supersedes, saved.Record.RecordID())
+		return err
+	})
+	if err != nil {
+		return Saved{}, err
+	}
+	if rejected != nil {
+		k.notify(fmt.Sprintf("This text was rejected before, as %s (%s). It is saved all the same.", rejected.ID, cmp.Or(rejected.DecisionReason, "no reason given")))
+	}
+	return k.withLookalikes(ctx, saved), nil
+}
+
+func enforcementOf(level string) *db.Enforcement {
+	critical := level == db.LevelCritical
+	return &db.Enforcement{PromptContext: true, PostEditScan: critical, PreCommit: critical}
+}
+
+// repeatOf returns the record that already says what s says. Its Outcome is empty if there is none.
+func repeatOf(r *db.Reader, s *db.Statement) (Saved, error) {
+	if memory, err := sameStatement[*db.Memory](r, s, db.StatusApproved); err != nil || memory != nil {
+		return Saved{Record: memory, Outcome: OutcomeKnown}, err
+	}
+	if proposal, err := sameStatement[*db.Proposal](r, s, db.StatusPending); err != nil || proposal != nil {
+		return Saved{Record: proposal, Outcome: OutcomePending}, err
+	}
+	if proposal, err := sameStatement[*db.Proposal](r, s, db.StatusRejected); err != nil || proposal != nil {
+		return Saved{Record: proposal, Outcome: OutcomeRejected}, err
+	}
+	return Saved{}, nil
+}
+
+// retire marks a memory as superseded, and returns its id. One that is gone or retired already is left alone.
+func retire(tx *db.Tx, id, successor string) (string, error) {
+	if known, err := tx.Has(db.KindMemory, id); err != nil || !known || id == successor {
+		return "", err
+	}
+	old, err := db.Get[*db.Memory](&tx.Reader, id)
+	if err != nil || old.Status != db.StatusApproved {
+		return "", err
+	}
+	old.Status, old.SupersededBy, old.UpdatedAt = db.StatusSuperseded, successor, tx.Now()
+	old.Version = max(old.Version, 1) + 1
+	return id, revise(tx, "supersede", old, "by "+successor)
+}
+
+// Suggestion is a draft that waits for a person's approval.
+type Suggestion struct {
+	Draft
+	// From is the agent that proposes. It defaults to the user.
+	From string
+	// ID replaces the generated id.
+	ID string
+}
+
+// Propose puts a suggestion in the inbox.
+func (k *Kernel) Propose(ctx context.Context, s Suggestion) (Saved, error) {
+	return k.propose(ctx, s, nil)
+}
+
+// propose saves a suggestion, and marks the lessons that it was made from.
+func (k *Kernel) propose(ctx context.Context, s Suggestion, lessonIDs []string) (saved Saved, err error) {
+	k.scrub(&s.From)
+	s.From = cmp.Or(s.From, person)
+	if err := k.checkDraft(&s.Draft, MaxProposalText); err != nil {
+		return saved, err
+	}
+	if err := firstError(needText(s.Text, MinProposalText), checkID("proposal's id", cmp.Or(s.ID, "generated"))); err != nil {
+		return saved, err
+	}
+	err = k.writeDraft(ctx, s.Draft, func(tx *db.Tx, here Workspace) error {
+		identity, err := proposer(&tx.Reader, s.From)
+		if err != nil {
+			return err
+		}
+		tx.Actor = identity.AgentID
+		proposal := new(db.Proposal)
+		if proposal.Statement, err = k.newStatement(tx, s.Draft, here); err != nil {
+			return err
+		}
+		if saved, err = repeatOf(&tx.Reader, &proposal.Statement); err != nil || saved.Outcome != "" {
+			return err
+		}
+		if proposal.ID, err = newID(tx, db.KindProposal, s.ID, cmp.Or(s.Type, "proposal")); err != nil {
+			return err
+		}
+		proposal.Status, proposal.AgentIdentity, proposal.Reason = db.StatusPending, identity, cmp.Or(s.Reason, noReason)
+		proposal.Source.ProposedBy, proposal.Source.CreatedBy = s.From, identity.AgentID
+		if len(lessonIDs) == 1 {
+			proposal.LessonID = lessonIDs[0]
+		}
+		saved = Saved{Record: proposal, Outcome: OutcomeSaved}
+		return firstError(tx.Put(proposal), audit(tx, "propose", proposal, ""), markProposed(tx, proposal, lessonIDs))
+	})
+	if err != nil {
+		return Saved{}, err
+	}
+	return k.withLookalikes(ctx, saved), nil
+}
+
+const noReason = "No reason given."
+
+// newID returns the id that was asked for if it is free, or else a generated one.
+func newID(tx *db.Tx, kind db.Kind, wanted, prefix string) (string, error) {
+	if wanted == "" {
+		return tx.NewID(kind, prefix)
+	}
+	for _, rival := range db.SearchableKinds() {
+		taken, err := tx.Has(rival, wanted)
+		forgotten, failed := tx.Forgotten(rival, wanted)
+		if err := firstError(err, failed); err != nil {
+			return "", err
+		}
+		if taken || forgotten {
+			return "", fmt.Errorf("the id %q is taken by a %s: choose another, or leave it out", wanted, rival)
+		}
+	}
+	return wanted, nil
+}

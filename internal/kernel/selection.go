@@ -1,0 +1,120 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"agent-kernel/db"
+)
+
+// StatusAll lifts a list's default status.
+const StatusAll = "all"
+
+// Selection narrows a list or a search. Every field that is set must hold.
+type Selection struct {
+	// Project is an id, name or folder. Global memories belong to every project.
+	Project string
+	// Agent is a name or any of its aliases.
+	Agent                      string
+	Type, Level, Scope, Status string
+	Tags, Files                []string
+	// Since is inclusive and Until exclusive.
+	Since, Until time.Time
+	// Limit is the most records. For a list, 0 means all.
+	Limit int
+}
+
+// Statuses lists the statuses that records of a kind can be selected by.
+func Statuses(kind db.Kind) []string {
+	switch kind {
+	case db.KindMemory:
+		return []string{db.StatusApproved, db.StatusSuperseded, db.StatusPending, db.StatusRejected, StatusAll}
+	case db.KindProposal:
+		return []string{db.StatusPending, db.StatusApproved, db.StatusRejected, StatusAll}
+	}
+	return append(lessonStatuses(), StatusAll)
+}
+
+// filter turns a selection into the store's terms, and returns the workspace that it was read from.
+func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f db.Filter, here Workspace, err error) {
+	if here, err = k.Workspace(ctx); err != nil {
+		return f, here, err
+	}
+	f = db.Filter{Type: which.Type, Level: which.Level, Scope: which.Scope, Tags: which.Tags, Files: here.Paths(which.Files),
+		Since: db.TimeOf(which.Since), Until: db.TimeOf(which.Until), Limit: which.Limit}
+	if f.Until != 0 && f.Since >= f.Until {
+		return f, here, errors.New("the period ends before it starts: swap the two dates")
+	}
+	if which.Status != "" && which.Status != StatusAll {
+		f.Statuses = []string{which.Status}
+	}
+	if which.Project != "" {
+		ref, err := k.lookUpProject(ctx, which.Project)
+		switch {
+		case err != nil:
+			return f, here, err
+		case ref.project != nil:
+			f.Project = ref.project.ID
+		case ref.root != "":
+			f.Project = ref.root // a checkout that has no records yet, and that no id can equal
+		default:
+			f.Project = which.Project // unbound records may carry the name
+		}
+	}
+	if which.Agent == "" && which.Type == "" && which.Level == "" && which.Scope == "" && which.Status == "" {
+		return f, here, nil
+	}
+	return f, here, k.store.View(ctx, func(r *db.Reader) error {
+		if which.Agent != "" {
+			agent, err := lookUpAgent(r, which.Agent)
+			if f.Agents = []string{which.Agent}; err != nil {
+				return err
+			} else if agent != nil {
+				f.Agents = union(f.Agents, []string{agent.ID}, agent.Aliases)
+			}
+		}
+		return checkSelection(r, which, kind)
+	})
+}
+
+// checkSelection refuses a mistyped value, which would otherwise look like an
+// empty store. A value that an imported record has is no mistake.
+func checkSelection(r *db.Reader, which Selection, kind db.Kind) error {
+	types := MemoryTypes()
+	if kind == db.KindLesson {
+		types = []string{which.Type} // a failure's type is free text
+	}
+	for _, field := range []struct {
+		name, value string
+		allowed     []string
+		filter      db.Filter
+	}{
+		{"type", which.Type, types, db.Filter{Type: which.Type}},
+		{"level", which.Level, Levels(), db.Filter{Level: which.Level}},
+		{"scope", which.Scope, Scopes(), db.Filter{Scope: which.Scope}},
+		{"status", which.Status, Statuses(kind), db.Filter{Statuses: []string{which.Status}}},
+	} {
+		if field.value == "" || slices.Contains(field.allowed, field.value) {
+			continue
+		}
+		if count, err := r.Count(kind, field.filter); err != nil {
+			return fmt.Errorf("look for the %s: %w", field.name, err)
+		} else if count == 0 {
+			return oneOf(field.name, field.value, field.allowed)
+		}
+	}
+	return nil
+}
+
+func list[T db.Record](ctx context.Context, k *Kernel, which Selection, newestFirst bool) ([]T, error) {
+	var none T
+	f, _, err := k.filter(ctx, which, none.Kind())
+	if err != nil {
+		return nil, err
+	}
+	f.Newest, f.WithoutText = newestFirst, true
+	return view(ctx, k, func(r *db.Reader) ([]T, error) { return db.List[T](r, f) })
+}
