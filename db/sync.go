@@ -3,6 +3,8 @@ package db
 import (
 	"database/sql"
 	"errors"
+	"fmt"
+	"strings"
 )
 
 // Synced is one version of a record that a source, a folder or file outside the store, has held.
@@ -46,19 +48,53 @@ func (r *Reader) SyncedVersions(kind Kind, fileID string) ([]Synced, error) {
 }
 
 // PutSynced records a version as the latest that its source holds of the record.
-// With first set, the caller knows that the source held no other.
-func (tx *Tx) PutSynced(s Synced, first bool) error {
-	if s.RecordID == s.FileID {
-		s.RecordID = ""
+func (tx *Tx) PutSynced(s Synced) error {
+	if err := tx.exec("UPDATE synced SET latest = FALSE WHERE kind = ? AND file_id = ? AND source = ? AND record_id = ?",
+		string(s.Kind), s.FileID, s.Source, s.otherID()); err != nil {
+		return err
 	}
-	if !first {
-		if err := tx.exec("UPDATE synced SET latest = FALSE WHERE kind = ? AND file_id = ? AND source = ? AND record_id = ?",
-			string(s.Kind), s.FileID, s.Source, s.RecordID); err != nil {
+	return tx.AddSynced(s)
+}
+
+// AddSynced is PutSynced for versions that replace none. It is much faster for many at once.
+func (tx *Tx) AddSynced(versions ...Synced) error {
+	const row, run = "(?, ?, ?, ?, ?, ?, ?, TRUE)", 32
+	var args []any
+	for len(versions) > 0 {
+		rows := 1 // two lengths only, so that the statements stay in the cache
+		if args = args[:0]; len(versions) >= run {
+			rows = run
+		}
+		for _, s := range versions[:rows] {
+			args = append(args, string(s.Kind), s.FileID, s.Source, s.FileHash, s.otherID(), s.Digest, s.Imported)
+		}
+		if err := tx.exec("INSERT OR REPLACE INTO synced (kind, file_id, source, file_hash, record_id, digest, imported, latest) VALUES "+
+			row+strings.Repeat(", "+row, rows-1), args...); err != nil {
 			return err
 		}
+		versions = versions[rows:]
 	}
-	return tx.exec(`INSERT OR REPLACE INTO synced (kind, file_id, source, file_hash, record_id, digest, imported, latest)
-		VALUES (?, ?, ?, ?, ?, ?, ?, TRUE)`, string(s.Kind), s.FileID, s.Source, s.FileHash, s.RecordID, s.Digest, s.Imported)
+	return nil
+}
+
+func (s Synced) otherID() string {
+	if s.RecordID == s.FileID {
+		return ""
+	}
+	return s.RecordID
+}
+
+// AddPrepared is PutPrepared, less two look-ups, for a record whose id the store has never held.
+func (tx *Tx) AddPrepared(p *Prepared) error {
+	pk, err := tx.insert(p.record.Kind().table().insert, p.values...)
+	if err == nil {
+		err = tx.putDependents(p, pk, false)
+	}
+	if err != nil {
+		return fmt.Errorf("add %s %s: %w", p.record.Kind(), p.record.RecordID(), err)
+	}
+	tx.redacted = append(tx.redacted, p.redacted...)
+	return nil
 }
 
 // NeverHeld reports whether the store has no record of a kind, and no trace of one.

@@ -90,6 +90,12 @@ func (tx *Tx) put(p *Prepared) error {
 	if err != nil {
 		return err
 	}
+	return tx.putDependents(p, pk, existed)
+}
+
+// putDependents writes the rows that belong to a record's own.
+func (tx *Tx) putDependents(p *Prepared, pk int64, existed bool) error {
+	kind := p.record.Kind()
 	if kind == KindEpisode {
 		if err := tx.putParts(pk, p.parts, existed); err != nil {
 			return err

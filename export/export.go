@@ -93,9 +93,14 @@ func run(ctx context.Context, store *db.Store, path string, dryRun bool, progres
 			return err
 		}
 		return tx.Bulk(func() error {
+			for i := range e.synced {
+				e.synced[i].Source = source
+			}
+			if e.source == 0 {
+				return tx.AddSynced(e.synced...)
+			}
 			for _, version := range e.synced {
-				version.Source = source
-				if err := tx.PutSynced(version, e.source == 0); err != nil {
+				if err := tx.PutSynced(version); err != nil {
 					return err
 				}
 			}
@@ -119,7 +124,6 @@ func (e *exporter) note(record db.Record, item recordjson.Item) error {
 			return err
 		}
 	}
-	version.FileID = strings.Clone(version.FileID)
 	e.synced = append(e.synced, version)
 	return e.ctx.Err()
 }

@@ -125,7 +125,7 @@ func (f folder) skills() error {
 				w.Add(item.Value)
 				return nil
 			}
-			if entry := item.Value.Without("body"); len(entry.Items) > 1 { // or else it never was in the index
+			if entry := item.Value.Without("body"); len(entry.Items) > 1 || jsonstore.FileName(skill.ID) != skill.ID { // or else its folder says it all
 				w.Add(entry)
 			}
 			return f.files.write(f.claim(jsonstore.SkillFile(skill.ID)), []byte(skill.Body))

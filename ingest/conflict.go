@@ -34,6 +34,7 @@ func (im *importer) keepBoth(j *job, id string) (outcome, error) {
 	}
 	taken, err := im.wasEverHeld(other.record.Kind(), copyID)
 	if err == nil && !taken {
+		im.fresh[other.record.Kind()] = false
 		err = im.tx.PutPrepared(other.prepared)
 	}
 	if err != nil {

@@ -68,8 +68,6 @@ type importer struct {
 	source  int64
 	// revisited says that the source has been read or written before.
 	revisited bool
-	// fresh holds the kinds that the store had no trace of, which need no look-ups.
-	fresh map[db.Kind]bool
 	// projects and decidedAt are read by the workers, so they change only between passes.
 	projects  map[string]string
 	decidedAt map[string]db.Time
@@ -80,6 +78,13 @@ type importer struct {
 	met        jsonstore.IDs[presence]
 	projectIDs map[string]string // of this source's projects, in the store
 	report     Report
+	// fresh holds the kinds that the store had no trace of, which need no look-ups.
+	fresh map[db.Kind]bool
+	// unsaved holds the versions of such records until the end of their batch.
+	unsaved []db.Synced
+	// waiting holds changed entries until the unchanged ones of their kind are in.
+	waiting      []job
+	waitingBytes int
 
 	hasPolicies      bool
 	observedSessions int
@@ -117,7 +122,7 @@ func JSON(ctx context.Context, tx *db.Tx, options JSONOptions) (Report, error) {
 }
 
 func (im *importer) notBundle() error {
-	return fmt.Errorf("%s is not a bundle, which has \"format\": %q; `migrate json` reads other JSON", im.options.Path, jsonstore.BundleFormat)
+	return fmt.Errorf("%s is not a bundle, which has \"format\": %q and data.memories; `migrate json` reads other JSON", im.options.Path, jsonstore.BundleFormat)
 }
 
 func (im *importer) begin() (err error) {

@@ -60,7 +60,11 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 	if im.fresh[j.Kind] && im.met.Get(j.Kind, j.fileID) == unmet && !j.Flat && (j.Kind != db.KindMemory || im.fresh[db.KindProposal]) {
 		im.meet(j, j.fileID)
 		seen.Imported = true
-		return added, errors.Join(im.tx.PutPrepared(j.prepared), im.tx.PutSynced(seen, true))
+		im.unsaved = append(im.unsaved, seen)
+		return added, im.tx.AddPrepared(j.prepared)
+	}
+	if err := im.saveSynced(); err != nil {
+		return o, err
 	}
 	versions, err := im.tx.SyncedVersions(j.Kind, j.fileID)
 	if err != nil {
@@ -74,7 +78,7 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 	}); at >= 0 {
 		im.report.warn(j.Kind, j.At, "a record is there twice with the same content; it is kept once")
 		seen.RecordID, seen.Imported = versions[at].RecordID, versions[at].Imported
-		return unchanged, im.tx.PutSynced(seen, true)
+		return unchanged, im.tx.AddSynced(seen)
 	}
 	line, err := im.trace(j, versions)
 	if err != nil {
@@ -90,7 +94,13 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 		return o, err
 	}
 	seen.RecordID, seen.Imported = line.id, o == added || o == updated
-	return o, im.tx.PutSynced(seen, false)
+	return o, im.tx.PutSynced(seen)
+}
+
+func (im *importer) saveSynced() error {
+	versions := im.unsaved
+	im.unsaved = im.unsaved[:0]
+	return im.tx.AddSynced(versions...)
 }
 
 // isLeftover reports whether a record of a flat file lives on in the current layout.

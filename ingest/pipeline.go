@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"strings"
@@ -36,6 +37,8 @@ type job struct {
 	// syncedAs is the record's id in the store if the source held just this last
 	// time. Such a job is not decoded.
 	syncedAs string
+	// changed says that the source held something else under this id last time.
+	changed bool
 	candidate
 }
 
@@ -90,7 +93,9 @@ func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error)
 			}
 			room.Release(b.bytes)
 		}
-		return nil
+		im.mu.Lock()
+		defer im.mu.Unlock()
+		return errors.Join(im.applyWaiting(), im.saveSynced())
 	})
 	return group.Wait()
 }
@@ -165,6 +170,8 @@ func (im *importer) markSynced(b *batch) error {
 		}
 		if at := slices.IndexFunc(versions, func(v db.Synced) bool { return im.isLatest(v) && v.FileHash == j.fileHash }); at >= 0 {
 			j.syncedAs = versions[at].RecordID
+		} else {
+			j.changed = slices.ContainsFunc(versions, im.isLatest)
 		}
 	}
 	return nil
@@ -182,7 +189,29 @@ func (im *importer) applyAll(b *batch) error {
 	im.mu.Lock()
 	defer im.mu.Unlock()
 	for i := range b.jobs {
-		if err := im.apply(&b.jobs[i]); err != nil {
+		j := &b.jobs[i]
+		if len(im.waiting) > 0 && (j.isRecord && (j.Kind != im.waiting[0].Kind || j.Flat != im.waiting[0].Flat) ||
+			len(im.waiting) >= batchJobs || im.waitingBytes >= bytesInFlight) {
+			if err := im.applyWaiting(); err != nil {
+				return err
+			}
+		}
+		// An entry that seems to be an edit may be a second record with the same id,
+		// put in ahead of the first. So edits wait for the unchanged entries.
+		if j.changed && j.fault == nil {
+			im.waiting, im.waitingBytes = append(im.waiting, *j), im.waitingBytes+j.Bytes
+		} else if err := im.apply(j); err != nil {
+			return err
+		}
+	}
+	return im.saveSynced()
+}
+
+func (im *importer) applyWaiting() error {
+	jobs := im.waiting
+	im.waiting, im.waitingBytes = nil, 0
+	for i := range jobs {
+		if err := im.apply(&jobs[i]); err != nil {
 			return err
 		}
 	}

@@ -194,7 +194,7 @@ func (p *parser) word() (string, error) {
 	case valid:
 		p.at = end
 		return word, nil
-	case word == "":
+	case word == "" || strings.HasPrefix(p.src[p.at:], "PK\x03\x04"):
 		return "", p.unexpected("a value")
 	}
 	return "", errors.New("this is not a JSON value: write text in double quotes, numbers in digits, and true, false or null in lower case")
@@ -233,7 +233,9 @@ func (p *parser) unexpected(wanted string) error {
 	switch {
 	case strings.HasPrefix(rest, "<<<<<<<"):
 		return errors.New("this is a merge conflict marker: resolve the merge first")
-	case strings.HasPrefix(rest, "\x1f\x8b"), strings.HasPrefix(rest, "\x03\x04"):
+	case strings.HasPrefix(rest, "```"):
+		return errors.New("this is a Markdown code fence: remove the lines that start with ```")
+	case strings.HasPrefix(rest, "\x1f\x8b"), strings.HasPrefix(rest, "PK\x03\x04"):
 		return errors.New("the file is compressed: unpack it first")
 	case strings.ContainsRune("'‘’“”„", r):
 		return fmt.Errorf("found %c, but JSON puts text in straight double quotes", r)

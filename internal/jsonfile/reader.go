@@ -289,6 +289,12 @@ func (p *parser) members(visit func(key string, kind Kind) bool) error {
 	}
 }
 
+// NextLineOpensObject reports whether the line after this one, if it is near, starts with an object.
+func (r *Reader) NextLineOpensObject() bool {
+	_, rest, _ := strings.Cut(r.p.src[r.p.at:], "\n")
+	return strings.HasPrefix(rest, "{")
+}
+
 // SkipToNextLine recovers from a fault in JSON Lines: it moves to the next line
 // that starts an object, and reports whether there is one.
 func (r *Reader) SkipToNextLine() bool {

@@ -48,6 +48,7 @@ func (f *fileReader) read(like recordjson.Item) error {
 }
 
 func (f *fileReader) top(like recordjson.Item) error {
+	oneOfMany := f.inLines || f.form == lines || f.r.NextLineOpensObject()
 	kind, err := f.r.Peek()
 	if f.inLines = true; err != nil {
 		return err
@@ -57,6 +58,10 @@ func (f *fileReader) top(like recordjson.Item) error {
 		f.inLines = false
 		return f.list(like)
 	}
+	// In JSON Lines an object is a record, so that one without its id and text is not taken for an empty wrapper.
+	if oneOfMany {
+		return f.record(like)
+	}
 	switch shape, config := f.look(); {
 	case like.Kind == "" && config != "":
 		return f.record(recordjson.Item{Kind: db.KindConfig, Place: config})
@@ -65,7 +70,7 @@ func (f *fileReader) top(like recordjson.Item) error {
 	case shape != isWrapper:
 		return f.record(like)
 	}
-	f.inLines = f.form == lines
+	f.inLines = false
 	return f.wrapper(like, "")
 }
 
@@ -185,7 +190,7 @@ func (f *fileReader) member(like recordjson.Item, section, key string, kind json
 	} else if f.folder || name != "memories" && name != "superseded" && name != "observations" {
 		return f.wrapper(like, "")
 	}
-	f.lists++
+	f.lists, f.buckets = f.lists+1, f.buckets || name == "memories"
 	return f.wrapper(like, name)
 }
 

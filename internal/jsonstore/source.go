@@ -20,6 +20,8 @@ type Source struct {
 	folder bool
 	groups []group
 	total  int64
+	// buckets says that Walk has met the memories of a bundle.
+	buckets bool
 	// Envelopes holds the plain values around the lists that Walk has read: those
 	// of a registry under its kind, and those of a bundle under "".
 	Envelopes map[db.Kind]jsonfile.Value
@@ -93,10 +95,10 @@ func (s *Source) Empty() bool { return len(s.groups) == 0 }
 // IsFolder reports whether the source is a folder.
 func (s *Source) IsFolder() bool { return s.folder }
 
-// IsBundle reports whether the file that Walk has read calls itself a bundle.
+// IsBundle reports whether the file that Walk has read is a bundle.
 func (s *Source) IsBundle() bool {
 	format, _ := s.Envelopes[""].Get("format")
-	return format.Text == BundleFormat
+	return format.Text == BundleFormat && s.buckets
 }
 
 func (s *Source) inside(name string) string { return filepath.Join(s.path, filepath.FromSlash(name)) }

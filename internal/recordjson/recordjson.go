@@ -6,10 +6,10 @@
 package recordjson
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"agent-kernel/db"
@@ -85,7 +85,11 @@ func Decode(item Item, options Options) (db.Record, error) {
 	db.Derive(record)
 
 	r := l.compare(item.Value, render(record), item.Foreign)
-	if options.ID != "" && !options.ExportFileID {
+	if lesson, ok := record.(*db.Lesson); ok {
+		r.NoFingerprint = lesson.Fingerprint == ""
+	}
+	// A record that came without an id leaves with ours, or it could not be recognised after an edit.
+	if options.ID != "" && !options.ExportFileID || item.ownID() == "" {
 		delete(r.Spelled, l.fields[0].key)
 		delete(r.While, l.fields[0].key)
 	}
@@ -169,10 +173,11 @@ func Encode(record db.Record) Item {
 	if r.Loose != "" && r.Loose == BindingOf(record).revision {
 		omit = append(omit, "projectId") // binding is no edit, and follows from the hints again
 	}
-	if record.Kind() == db.KindLesson && r.Keys != nil && !slices.Contains(r.Keys, "fingerprint") {
-		omit = append(omit, "fingerprint") // whoever reads it computes the same
+	rendered := render(record)
+	if r.NoFingerprint {
+		rendered.Items[l.byKey["fingerprint"]].Text = "" // whoever reads it computes the same
 	}
-	item.Value = l.restore(render(record), r, omit...)
+	item.Value = l.restore(rendered, r, omit...)
 	return item
 }
 
@@ -204,8 +209,8 @@ func member(object jsonfile.Value, key string) (jsonfile.Value, bool) {
 	return jsonfile.Value{}, false
 }
 
-// ID returns the id that an item has in its file. One without gets the same id on every reading.
-func (item Item) ID() string {
+// ownID returns the id that an item states, or "".
+func (item Item) ownID() string {
 	key := "id"
 	switch item.Kind {
 	case db.KindConfig:
@@ -217,8 +222,14 @@ func (item Item) ID() string {
 	}
 	if id, _ := member(item.Value, key); strings.TrimSpace(id.Text) != "" {
 		return id.Text
-	} else if item.Name != "" {
-		return item.Name
+	}
+	return ""
+}
+
+// ID returns the id that an item has in its file. One without gets the same id on every reading.
+func (item Item) ID() string {
+	if id := cmp.Or(item.ownID(), item.Name); id != "" {
+		return id
 	}
 	identity := item.Value
 	if text, ok := member(item.Value, "text"); ok && item.Kind != db.KindObservation {

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/redact"
 )
 
 // A residual is how an object in a file differed from what its fields render to.
@@ -15,7 +16,7 @@ import (
 // secrets in it are recognised as they are anywhere else.
 type residual struct {
 	// Keys are the object's keys as spelled and in order, unless they are the usual ones.
-	Keys []string `json:"keys,omitzero"`
+	Keys []string `json:"order,omitzero"`
 	// Unknown holds the members that no field takes.
 	Unknown map[string]jsonfile.Value `json:"unknown,omitempty"`
 	// Spelled holds the values that the file spelled in another way, by field.
@@ -27,6 +28,8 @@ type residual struct {
 	In map[string]*residual `json:"in,omitempty"`
 	// Loose is the revision at which the record named its project only by a folder or a name.
 	Loose string `json:"loose,omitempty"`
+	// NoFingerprint marks a lesson whose fingerprint was computed here.
+	NoFingerprint bool `json:"noFingerprint,omitempty"`
 }
 
 func set[V any](m *map[string]V, key string, value V) {
@@ -41,7 +44,7 @@ func stamp(v jsonfile.Value) string {
 }
 
 func (r *residual) none() bool {
-	return r.Keys == nil && len(r.Unknown)+len(r.Spelled)+len(r.In) == 0 && r.Loose == ""
+	return r.Keys == nil && len(r.Unknown)+len(r.Spelled)+len(r.In) == 0 && r.Loose == "" && !r.NoFingerprint
 }
 
 func (r *residual) String() string {
@@ -106,7 +109,7 @@ func (l *layout) compare(original, rendered jsonfile.Value, complete bool) *resi
 			if inner := f.nested.compare(member, ours, complete); !inner.none() {
 				set(&r.In, f.key, inner)
 			}
-		} else if !member.Equal(ours) {
+		} else if !member.Equal(ours) && !hidesSecret(member, ours) {
 			set(&r.Spelled, f.key, member)
 			set(&r.While, f.key, stamp(ours))
 		}
@@ -125,6 +128,11 @@ func (l *layout) compare(original, rendered jsonfile.Value, complete bool) *resi
 		r.Keys = keys
 	}
 	return r
+}
+
+// hidesSecret reports whether a text that came as a list of lines has a secret, which no single line need show.
+func hidesSecret(spelled, ours jsonfile.Value) bool {
+	return spelled.Kind == jsonfile.Array && len(redact.Find(ours.Text)) > 0
 }
 
 // restore shapes the rendered fields as r says. Fields in omit are left out unless the file had them.

@@ -20,7 +20,7 @@ func (d decoder) settle(record db.Record) error {
 	case *db.Memory:
 		r.Bucket = d.Place
 		d.choose("status", &r.Status, db.StatusApproved, db.StatusPending, db.StatusRejected, db.StatusSuperseded)
-		if d.Foreign && r.Source == (db.Source{}) {
+		if d.Foreign && !d.has("source") {
 			r.Source.Channel = "migration"
 		}
 		return d.settleStatement(&r.Statement)
@@ -34,10 +34,8 @@ func (d decoder) settle(record db.Record) error {
 		}
 		return d.settleStatement(&r.Statement)
 	case *db.Lesson:
-		if r.Log() == "" && r.RootCause == "" && r.PreventionRule == "" && len(r.FixRecipe) == 0 {
-			if !d.has("errorSignature") {
-				return errors.New("a failure lesson needs an errorSignature, symptoms or evidence")
-			}
+		if r.Log() == "" && r.RootCause == "" && r.PreventionRule == "" && len(r.FixRecipe) == 0 && !d.has("errorSignature") {
+			return errors.New("a failure lesson needs an errorSignature, symptoms or evidence")
 		}
 		d.choose("status", &r.Status, db.StatusCaptured, db.StatusProposed, db.StatusApproved, db.StatusRejected, db.StatusArchived)
 		r.Occurrences, r.Version = max(r.Occurrences, 1), cmp.Or(r.Version, 1)
@@ -104,7 +102,7 @@ func (d decoder) choose(name string, value *string, known ...string) bool {
 	if slices.Contains(known, *value) {
 		return true
 	}
-	folded := FoldKey(strings.TrimSpace(*value))
+	folded := FoldKey(strings.TrimRight(strings.TrimSpace(*value), "."))
 	for _, candidate := range known {
 		if folded == "" || folded == FoldKey(candidate) {
 			*value = candidate
