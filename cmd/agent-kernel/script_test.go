@@ -64,8 +64,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 // json PATH REGEXP matches the whole of a value in the last standard output.
-// A path is keys and indexes joined by dots; # is a length, and . the whole output.
+// A path is keys and indexes joined by dots; a quoted '#' is a length, and . the whole output.
 func jsonMatches(ts *testscript.TestScript, negated bool, args []string) {
+	if len(args) != 2 {
+		ts.Fatalf("usage: json PATH REGEXP")
+	}
 	value := jsonValue(ts, args[0])
 	if regexp.MustCompile(`(?s)^(?:`+args[1]+`)$`).MatchString(value) == negated {
 		ts.Fatalf("%s is %s", args[0], value)

@@ -94,7 +94,7 @@ func doctor(c *call) error {
 			}
 			c.printf("%-5s %s: %s\n", mark, check.Label, brief(check.Detail, 1000))
 			if check.Advice != "" {
-				c.printf("      %s\n", wrap(check.Advice, 6))
+				c.printf("      %s\n", check.Advice)
 			}
 		}
 	}

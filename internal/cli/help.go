@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -95,12 +96,16 @@ func writeExamples(help *strings.Builder, examples []string) {
 		help.WriteString("\nExamples:\n")
 	}
 	for _, example := range examples {
-		// An example that shows a pipe names the program itself.
-		if !strings.Contains(example, program+" ") {
+		if !namesProgram(example) {
 			example = program + " " + example
 		}
 		fmt.Fprintf(help, "  %s\n", example)
 	}
+}
+
+// namesProgram reports whether an example is a whole shell line, as one with a pipe must be.
+func namesProgram(example string) bool {
+	return slices.Contains(strings.Fields(strings.ReplaceAll(example, "(", " ")), program)
 }
 
 // wrap fills lines for text that starts at a column, and indents the later lines to it.
