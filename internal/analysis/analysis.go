@@ -10,7 +10,6 @@ package analysis
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -44,28 +43,36 @@ type Token struct {
 // stopMark keeps a stop word apart from an equal stem ("will" and "willing").
 const stopMark = "_"
 
-// maxCachedTerms bounds the memory that a long import spends on the stem cache.
-const maxCachedTerms = 1 << 17
+// longestStemmed is more than any English word has. A longer one is a run of words or a blob.
+const longestStemmed = 24
 
 // Analyser holds buffers and a stem cache. One goroutine uses it at a time.
 type Analyser struct {
 	scanner scanner
-	terms   map[string]string
+	terms   termCache
 	stemmer *snowballstem.Env
 }
 
-var idle sync.Pool
+// idle is not a sync.Pool, which would lose the caches at every garbage collection.
+var idle = make(chan *Analyser, 8)
 
 // Get returns an analyser, with a warm cache if one was released earlier.
 func Get() *Analyser {
-	if a, ok := idle.Get().(*Analyser); ok {
+	select {
+	case a := <-idle:
 		return a
+	default:
+		return &Analyser{stemmer: snowballstem.NewEnv("")}
 	}
-	return &Analyser{terms: map[string]string{}, stemmer: snowballstem.NewEnv("")}
 }
 
 // Release hands the analyser to the next caller of Get.
-func (a *Analyser) Release() { idle.Put(a) }
+func (a *Analyser) Release() {
+	select {
+	case idle <- a:
+	default:
+	}
+}
 
 // Scan calls visit for each token of text. Words come in order; a joined form
 // follows its last word.
@@ -74,23 +81,25 @@ func (a *Analyser) Scan(text string, visit func(Token)) { a.scanner.scan(text, v
 // Term returns what the indexes hold for a token. It starts with the token's
 // first byte, which lets a caller skip tokens that cannot match.
 func (a *Analyser) Term(t Token) string {
-	if term, ok := a.terms[string(t.Folded)]; ok {
-		return term
-	}
-	if len(a.terms) >= maxCachedTerms {
-		clear(a.terms)
+	key, fits := keyOf(t.Folded)
+	if fits {
+		if term, ok := a.terms.get(key); ok {
+			return term
+		}
 	}
 	word := string(t.Folded)
 	term := word
 	switch {
 	case isStopWord(t.Folded):
 		term += stopMark
-	case len(word) > 2 && isLowerASCII(word):
+	case len(word) > 2 && len(word) <= longestStemmed && isLowerASCII(word):
 		a.stemmer.SetCurrent(word)
 		english.Stem(a.stemmer)
 		term = a.stemmer.Current()
 	}
-	a.terms[word] = term
+	if fits {
+		a.terms.put(key, term)
+	}
 	return term
 }
 

@@ -84,13 +84,24 @@ func (s *scanner) plainWord(text string, start int) (end int, ok bool) {
 	for end < len(text) && text[end]-'a' < 26 {
 		end++
 	}
-	if end < len(text) && text[end] != ' ' && text[end] != '\n' && text[end] != ',' {
+	if end < len(text) && text[end] != ' ' && !endsWord(text[end:]) {
 		return 0, false
 	}
 	s.word = append(s.word[:0], text[start:end]...)
 	s.word[0] |= 0x20
 	s.emitWord(start, end)
 	return end, true
+}
+
+// endsWord reports whether rest starts with something that cannot belong to a word, or join it to the next.
+func endsWord(rest string) bool {
+	switch rest[0] {
+	case '\n', '\r', '\t', ',', ';', '(', ')', ']', '"', '`', '*', '=', '?', '!':
+		return true
+	case '.', ':':
+		return len(rest) == 1 || rest[1] == ' ' || rest[1] == '\n'
+	}
+	return false
 }
 
 // closeGroups ends every group that binds more tightly than level.

@@ -22,41 +22,43 @@ func documentID(seq int64) string { return strconv.FormatInt(seq, 10) }
 // termCounter makes documents. One goroutine uses it at a time.
 type termCounter struct {
 	analyser *analysis.Analyser
-	counts   map[string]int
 	// shared[n] stands for any term that occurs n times. Bleve takes the term from
 	// the map's key and only reads the rest, so millions of allocations are saved.
-	shared map[int]*index.TokenFreq
+	shared []*index.TokenFreq
 }
 
 func newTermCounter() *termCounter {
-	return &termCounter{analysis.Get(), map[string]int{}, map[int]*index.TokenFreq{}}
+	return &termCounter{analyser: analysis.Get()}
 }
 
 func (c *termCounter) frequency(count int) *index.TokenFreq {
-	f, ok := c.shared[count]
-	if !ok {
-		f = new(index.TokenFreq)
-		f.SetFrequency(count)
-		c.shared[count] = f
+	for len(c.shared) <= count {
+		f := new(index.TokenFreq)
+		f.SetFrequency(len(c.shared))
+		c.shared = append(c.shared, f)
 	}
-	return f
+	return c.shared[count]
 }
 
 func (c *termCounter) document(d db.Document) *document {
-	clear(c.counts)
+	const usualDistinctTerms = 400
+	terms := make(index.TokenFrequencies, min(d.Length, usualDistinctTerms))
+	once := c.frequency(1)
 	c.analyser.Scan(d.Text, func(t analysis.Token) {
-		if t.Role != analysis.Stop {
-			c.counts[c.analyser.Term(t)]++
+		if t.Role == analysis.Stop {
+			return
+		}
+		term := c.analyser.Term(t)
+		if known := terms[term]; known == nil {
+			terms[term] = once
+		} else {
+			terms[term] = c.frequency(known.Frequency() + 1)
 		}
 	})
-	terms := make(index.TokenFrequencies, len(c.counts))
-	for term, count := range c.counts {
-		terms[term] = c.frequency(count)
-	}
 	id := documentID(d.Seq)
 	return &document{
 		id:  id,
-		key: field{"_id", []byte(id), index.IndexField | index.StoreField, 1, index.TokenFrequencies{id: c.frequency(1)}},
+		key: field{"_id", []byte(id), index.IndexField | index.StoreField, 1, index.TokenFrequencies{id: once}},
 		own: field{string(d.Record.Kind()), nil, index.IndexField, max(d.Length, 1), terms},
 	}
 }
