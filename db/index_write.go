@@ -36,19 +36,22 @@ func analyse(record searchable, parts []string) []analysed {
 type indexChanges struct {
 	// FTS5 writes a segment whenever another statement opens a savepoint, so its
 	// rows are held back and inserted in runs.
-	pending      []pendingRow
+	pending      []IndexEntry
 	pendingBytes int
 	removed      []int64
 	totals       map[Kind]Totals
 }
 
-type pendingRow struct {
-	kind  Kind
-	seq   int64
-	terms string
+// IndexEntry is a document as the indexes hold it.
+type IndexEntry struct {
+	Kind Kind
+	Seq  int64
+	// Terms are separated by spaces. Length counts the words that carry meaning.
+	Terms  string
+	Length int
 }
 
-const maxPendingBytes = 4 << 20
+const maxPendingBytes = 8 << 20
 
 func (c *indexChanges) count(kind Kind, documents, length int) {
 	if c.totals == nil {
@@ -88,7 +91,10 @@ func (tx *Tx) putDocuments(kind Kind, pk int64, documents []analysed, existed bo
 			return err
 		}
 		tx.index.count(kind, 1, d.length)
-		tx.index.pending = append(tx.index.pending, pendingRow{kind, seq, d.terms})
+		entry := IndexEntry{kind, seq, d.terms, d.length}
+		if tx.index.pending = append(tx.index.pending, entry); tx.OnIndex != nil {
+			tx.OnIndex(entry)
+		}
 		tx.index.pendingBytes += len(d.terms)
 	}
 	if tx.index.pendingBytes > maxPendingBytes {
@@ -98,7 +104,7 @@ func (tx *Tx) putDocuments(kind Kind, pk int64, documents []analysed, existed bo
 }
 
 func (tx *Tx) removeDocument(kind Kind, seq int64, length int) error {
-	if pending := tx.index.pending; len(pending) > 0 && seq >= pending[0].seq {
+	if pending := tx.index.pending; len(pending) > 0 && seq >= pending[0].Seq {
 		if err := tx.flushTerms(); err != nil {
 			return err
 		}
@@ -115,7 +121,7 @@ func ftsTable(kind Kind) string { return string(kind) + "_fts" }
 
 func (tx *Tx) flushTerms() error {
 	for _, row := range tx.index.pending {
-		if err := tx.exec("INSERT INTO "+ftsTable(row.kind)+" (rowid, terms) VALUES (?, ?)", row.seq, row.terms); err != nil {
+		if err := tx.exec("INSERT INTO "+ftsTable(row.Kind)+" (rowid, terms) VALUES (?, ?)", row.Seq, row.Terms); err != nil {
 			return err
 		}
 	}
@@ -124,11 +130,12 @@ func (tx *Tx) flushTerms() error {
 	return nil
 }
 
-// finishIndex runs just before the commit.
-func (tx *Tx) finishIndex() error {
+// FlushIndex brings the search index and the Mark up to the writes so far. Committing does so too.
+func (tx *Tx) FlushIndex() error {
 	if tx.index.totals == nil {
 		return nil
 	}
+	defer func() { tx.index = indexChanges{} }()
 	if err := tx.flushTerms(); err != nil {
 		return err
 	}

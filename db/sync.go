@@ -144,7 +144,7 @@ func (r *Reader) EachInBucket(bucket string, superseded bool, visit func(Record)
 // Bulk runs load with a larger page cache, so that a load of many records
 // rewrites its index pages less often.
 func (tx *Tx) Bulk(load func() error) error {
-	if err := tx.exec("PRAGMA cache_size = -49152"); err != nil {
+	if err := tx.exec("PRAGMA cache_size = -32768"); err != nil {
 		return err
 	}
 	return errors.Join(load(), tx.exec("PRAGMA cache_size = -2000"))

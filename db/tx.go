@@ -17,11 +17,13 @@ type Reader struct {
 	conn *sql.Conn
 }
 
-// Tx is a write transaction. It reads its own writes, except in the search index.
+// Tx is a write transaction. It reads its own writes, in the search index only after FlushIndex.
 type Tx struct {
 	Reader
 	// Actor is who the history and the audit table name. It starts as "user".
 	Actor string
+	// OnIndex, if set, is given each document that the transaction adds.
+	OnIndex func(IndexEntry)
 
 	now      Time
 	redacted []string
@@ -60,7 +62,7 @@ func (s *Store) Update(ctx context.Context, write func(*Tx) error) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return tx.finishIndex()
+		return tx.FlushIndex()
 	})
 }
 

@@ -49,6 +49,11 @@ CREATE VIRTUAL TABLE memory_fts USING fts5 (terms, content = '', contentless_del
 CREATE VIRTUAL TABLE proposal_fts USING fts5 (terms, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '_'");
 CREATE VIRTUAL TABLE lesson_fts USING fts5 (terms, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '_'");
 CREATE VIRTUAL TABLE episode_fts USING fts5 (terms, content = '', contentless_delete = 1, tokenize = "ascii tokenchars '_'");
+-- A bulk load then writes a few large segments, instead of many that must be merged.
+INSERT INTO memory_fts (memory_fts, rank) VALUES ('hashsize', 16777216);
+INSERT INTO proposal_fts (proposal_fts, rank) VALUES ('hashsize', 16777216);
+INSERT INTO lesson_fts (lesson_fts, rank) VALUES ('hashsize', 16777216);
+INSERT INTO episode_fts (episode_fts, rank) VALUES ('hashsize', 16777216);
 CREATE VIRTUAL TABLE memory_terms USING fts5vocab (memory_fts, instance);
 CREATE VIRTUAL TABLE proposal_terms USING fts5vocab (proposal_fts, instance);
 CREATE VIRTUAL TABLE lesson_terms USING fts5vocab (lesson_fts, instance);

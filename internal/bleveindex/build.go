@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/analysis"
 )
 
 const (
@@ -57,11 +58,13 @@ func (j *job) feed(after db.Mark, add func(*document) error) error {
 	var reading errgroup.Group
 	reading.Go(func() error {
 		defer close(analysed)
-		counter := newTermCounter()
-		defer counter.analyser.Release()
+		var counter termCounter
+		analyser := analysis.Get()
+		defer analyser.Release()
 		for _, kind := range db.SearchableKinds() {
 			if err := j.reader.EachDocument(kind, after, func(d db.Document) error {
-				analysed <- counter.document(d)
+				terms, length := analyser.Stream(d.Text)
+				analysed <- counter.document(db.IndexEntry{Kind: kind, Seq: d.Seq, Terms: terms, Length: length})
 				return ctx.Err()
 			}); err != nil {
 				return err
@@ -93,14 +96,17 @@ func (j *job) build(folder string) error {
 	if err != nil {
 		return err
 	}
-	builder, err := scorch.NewBuilder(map[string]any{
-		"path": folder, "buildPathPrefix": folder, "mergeMax": 64,
-		"batchSize": min(max(wordsPerSegment*all.Documents/max(all.Length, 1), 100), 5000),
-	})
+	batch := min(max(wordsPerSegment*all.Documents/max(all.Length, 1), 100), 5000)
+	return buildFrom(folder, batch, func(add func(*document) error) error { return j.feed(db.Mark{}, add) })
+}
+
+// buildFrom indexes the documents that feed adds, of which there must be at least one.
+func buildFrom(folder string, batch int, feed func(add func(*document) error) error) error {
+	builder, err := scorch.NewBuilder(map[string]any{"path": folder, "buildPathPrefix": folder, "mergeMax": 64, "batchSize": batch})
 	if err != nil {
 		return err
 	}
-	if err := j.feed(db.Mark{}, func(d *document) error { return builder.Index(d) }); err != nil {
+	if err := feed(func(d *document) error { return builder.Index(d) }); err != nil {
 		return err
 	}
 	return builder.Close()

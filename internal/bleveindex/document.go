@@ -2,6 +2,7 @@ package bleveindex
 
 import (
 	"strconv"
+	"strings"
 
 	index "github.com/blevesearch/bleve_index_api"
 
@@ -21,14 +22,9 @@ func documentID(seq int64) string { return strconv.FormatInt(seq, 10) }
 
 // termCounter makes documents. One goroutine uses it at a time.
 type termCounter struct {
-	analyser *analysis.Analyser
 	// shared[n] stands for any term that occurs n times. Bleve takes the term from
 	// the map's key and only reads the rest, so millions of allocations are saved.
 	shared []*index.TokenFreq
-}
-
-func newTermCounter() *termCounter {
-	return &termCounter{analyser: analysis.Get()}
 }
 
 func (c *termCounter) frequency(count int) *index.TokenFreq {
@@ -40,26 +36,25 @@ func (c *termCounter) frequency(count int) *index.TokenFreq {
 	return c.shared[count]
 }
 
-func (c *termCounter) document(d db.Document) *document {
+func (c *termCounter) document(d db.IndexEntry) *document {
 	const usualDistinctTerms = 400
 	terms := make(index.TokenFrequencies, min(d.Length, usualDistinctTerms))
 	once := c.frequency(1)
-	c.analyser.Scan(d.Text, func(t analysis.Token) {
-		if t.Role == analysis.Stop {
-			return
+	for term := range strings.SplitSeq(d.Terms, " ") {
+		if term == "" || analysis.IsStopTerm(term) {
+			continue
 		}
-		term := c.analyser.Term(t)
 		if known := terms[term]; known == nil {
 			terms[term] = once
 		} else {
 			terms[term] = c.frequency(known.Frequency() + 1)
 		}
-	})
+	}
 	id := documentID(d.Seq)
 	return &document{
 		id:  id,
 		key: field{"_id", []byte(id), index.IndexField | index.StoreField, 1, index.TokenFrequencies{id: once}},
-		own: field{string(d.Record.Kind()), nil, index.IndexField, max(d.Length, 1), terms},
+		own: field{string(d.Kind), nil, index.IndexField, max(d.Length, 1), terms},
 	}
 }
 

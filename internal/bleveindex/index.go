@@ -20,7 +20,7 @@ import (
 	"agent-kernel/search"
 )
 
-const generationPrefix = "generation-"
+const generationPrefix, scratchName = "generation-", "building"
 
 var errMissing = errors.New("it has not been built")
 

@@ -16,22 +16,39 @@ import (
 // Refresh publishes a generation that is level with the store, from scratch if
 // rebuild is set. It reports false, without waiting, if another process is at it.
 func (x *Index) Refresh(ctx context.Context, store *db.Store, rebuild bool, progress func(done, total int)) (bool, error) {
+	unlock, err := x.tryLock()
+	if unlock == nil {
+		return false, err
+	}
+	defer unlock()
+	err = store.View(ctx, func(r *db.Reader) error {
+		return x.refresh(&job{ctx: ctx, reader: r, progress: progress}, rebuild)
+	})
+	return err == nil, err
+}
+
+// tryLock makes sure of the folder, and that nobody else writes there. unlock is nil if it could not.
+func (x *Index) tryLock() (unlock func() error, err error) {
 	// The lock lies beside the folder, so that deleting the folder cannot let two in.
 	lock := flock.New(x.dir+".lock", flock.SetPermissions(0o600))
 	if locked, err := lock.TryLock(); err != nil || !locked {
-		return false, err
+		return nil, err
 	}
-	defer lock.Close()
 	if info, err := os.Stat(x.dir); err == nil && !info.IsDir() {
 		os.Remove(x.dir)
 	}
 	if err := os.Mkdir(x.dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return false, err
+		return nil, errors.Join(err, lock.Close())
 	}
-	err := store.View(ctx, func(r *db.Reader) error {
-		return x.refresh(&job{ctx: ctx, reader: r, progress: progress}, rebuild)
-	})
-	return err == nil, err
+	return lock.Close, nil
+}
+
+// publish makes the scratch folder the latest generation.
+func (x *Index) publish(scratch string, mark db.Mark, known []fileInfo) error {
+	if err := writeManifest(scratch, mark, known); err != nil {
+		return err
+	}
+	return os.Rename(scratch, x.folder(x.latest()+1))
 }
 
 func (x *Index) refresh(j *job, rebuild bool) error {
@@ -39,9 +56,8 @@ func (x *Index) refresh(j *job, rebuild bool) error {
 	if err != nil {
 		return err
 	}
-	number := x.latest()
-	current := x.folder(number)
-	defer func() { x.removeAllBut(current) }()
+	current := x.folder(x.latest())
+	defer func() { x.removeAllBut(x.folder(x.latest())) }()
 	old, problem := readManifest(current, false)
 	if problem == nil && !rebuild && old.Mark == mark {
 		return nil
@@ -51,11 +67,11 @@ func (x *Index) refresh(j *job, rebuild bool) error {
 		return err
 	}
 	if all == 0 {
-		current = ""
+		x.removeAllBut("")
 		return nil
 	}
 
-	scratch := filepath.Join(x.dir, "building")
+	scratch := filepath.Join(x.dir, scratchName)
 	if !rebuild && problem == nil {
 		if rebuild, err = j.betterRebuilt(old.Mark, all); err != nil {
 			return err
@@ -69,14 +85,7 @@ func (x *Index) refresh(j *job, rebuild bool) error {
 			return fmt.Errorf("build the index: %w", err)
 		}
 	}
-	if err := writeManifest(scratch, mark, old.Files); err != nil {
-		return err
-	}
-	if err := os.Rename(scratch, x.folder(number+1)); err != nil {
-		return err
-	}
-	current = x.folder(number + 1)
-	return nil
+	return x.publish(scratch, mark, old.Files)
 }
 
 // betterRebuilt reports whether a generation at mark is of no use, or too far behind to be worth advancing.

@@ -16,6 +16,8 @@ type Index interface {
 	// Refresh publishes a generation that is level with the store, from scratch if
 	// rebuild is set. It reports false, without waiting, if another process is at it.
 	Refresh(ctx context.Context, store *db.Store, rebuild bool, progress func(done, total int)) (bool, error)
+	// Follow builds the first generation from the documents that load saves into an empty store.
+	Follow(load func(add func(db.IndexEntry)) (db.Mark, error)) error
 	// Verify reads the whole current generation to look for damage.
 	Verify() error
 	// Mark returns the current generation's mark without opening it.
@@ -145,4 +147,33 @@ func (k *Kernel) Reindex(ctx context.Context, progress func(done, total int)) (I
 		}
 	}
 	return k.IndexState(ctx, false)
+}
+
+// bulkUpdate is Update for a transaction that may save very many records. If
+// the store is empty, the index is built at the same time.
+func (k *Kernel) bulkUpdate(ctx context.Context, write func(*db.Tx) error) error {
+	before, err := view(ctx, k, (*db.Reader).Mark)
+	if err != nil || before.LastSeq > 0 || k.index == nil || k.store.ReadOnly() {
+		return k.store.Update(ctx, write)
+	}
+	return k.index.Follow(func(add func(db.IndexEntry)) (db.Mark, error) {
+		var after db.Mark
+		err := k.store.Update(ctx, func(tx *db.Tx) (err error) {
+			if before, err = tx.Mark(); err != nil {
+				return err
+			}
+			tx.OnIndex = add
+			if err := write(tx); err != nil {
+				return err
+			}
+			if err = tx.FlushIndex(); err == nil {
+				after, err = tx.Mark()
+			}
+			return err
+		})
+		if err != nil || before.LastSeq > 0 || after.LastSeq == 0 { // another process may have written first
+			return db.Mark{}, err
+		}
+		return after, nil
+	})
 }

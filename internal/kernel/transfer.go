@@ -70,7 +70,11 @@ func (k *Kernel) runImport(ctx context.Context, request ImportRequest, onlyPendi
 	named := request.Path != ""
 	request.Path = k.transferPath(request.Path)
 	result = ImportResult{OK: true, Path: request.Path, DryRun: request.DryRun}
-	err = k.store.Update(ctx, func(tx *db.Tx) (err error) {
+	update := k.bulkUpdate
+	if request.DryRun {
+		update = k.store.Update
+	}
+	err = update(ctx, func(tx *db.Tx) (err error) {
 		if pending, err := importPending(&tx.Reader); err != nil || onlyPending && !pending {
 			return err
 		}
