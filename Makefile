@@ -10,7 +10,7 @@ LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 .PHONY: build install uninstall test vet lint demo bench eval docs clean
 
 build:
-	$(GO) build $(TAGS) -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/...
+	$(GO) build $(TAGS),urfave_cli_no_docs -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/...
 
 install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'

@@ -89,27 +89,34 @@ func (r *run) choose(asked ContextQuery) (s selection, err error) {
 	if c.query, err = r.understand(text, []db.Kind{db.KindMemory, db.KindLesson, db.KindEpisode}); err != nil {
 		return s, err
 	}
-	if err = c.memories(&s); err != nil {
-		return s, err
-	}
-	if asked.IncludePending {
-		pending, err := c.collect(db.KindProposal, c.query)
-		if err != nil {
-			return s, err
-		}
-		if s.pending, err = c.statements(pending, db.StatusPending); err != nil {
-			return s, err
-		}
-	}
 	if c.standing {
-		return s, nil
+		return s, c.statementsInto(&s)
 	}
-	if s.lessons, err = c.lessons(); err != nil {
-		return s, err
-	}
-	s.episodes, err = c.episodes()
-	s.open = c.open
+	// Episodes are about half the work.
+	other := c
+	err = r.together(func(*run) (err error) {
+		if err = c.statementsInto(&s); err == nil {
+			s.lessons, err = c.lessons()
+		}
+		return err
+	}, func(r *run) (err error) {
+		other.run = r
+		s.episodes, err = other.episodes()
+		return err
+	})
+	s.open = c.open || other.open
 	return s, err
+}
+
+func (c *chooser) statementsInto(s *selection) error {
+	if err := c.memories(s); err != nil || !c.asked.IncludePending {
+		return err
+	}
+	pending, err := c.collect(db.KindProposal, c.query)
+	if err == nil {
+		s.pending, err = c.statements(pending, db.StatusPending)
+	}
+	return err
 }
 
 // fileNames makes a query of the files' own names, for records that mention them without naming them.

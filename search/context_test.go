@@ -120,6 +120,18 @@ func TestStoredTextCannotPoseAsTheContextsOwnLines(t *testing.T) {
 	}
 }
 
+func TestLargeStoreGivesTheSameContextWithAndWithoutBleve(t *testing.T) {
+	w := newWorld(t)
+	w.put(append(many(5000, "Filler number %d."), memory("m", "Herons wade."), storetest.Lesson("l", "heron: not found", "Fetch it."),
+		episode("e", "2026-01-01", "user: a heron again"))...)
+	asked := search.ContextQuery{Text: "heron", Explain: true}
+	want := w.context(asked).Text
+	w.refresh()
+	if got := w.context(asked); got.Text != want || len(got.Rules)+len(got.Lessons)+len(got.Episodes) != 3 {
+		t.Errorf("got:\n%s\nwant:\n%s", got.Text, want)
+	}
+}
+
 func TestBudgetIsKeptAndUsedInAnyScript(t *testing.T) {
 	random, w, reference := rand.New(rand.NewPCG(1, 2)), newWorld(t), codec.NewO200kBase()
 	pieces := [][]string{strings.Fields("small steps win reviews"), strings.Split("部署之前必须运行测试", ""), strings.Split("🙂🚀🧪🦀", ""), {"if(", "x[i]", "){\n", "\t", " / ", "0x1f"}}

@@ -8,7 +8,7 @@ type Index interface {
 	Open() (Generation, error)
 }
 
-// Generation is one immutable state of an Index. It serves one query at a time.
+// Generation is one immutable state of an Index. It is safe for concurrent use.
 type Generation interface {
 	// Mark is the point in the store's history that it was built at.
 	Mark() db.Mark

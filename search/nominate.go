@@ -12,7 +12,7 @@ import (
 // A long query nominates with its most telling terms only, up to these bounds.
 const (
 	maxNominatingTerms = 64
-	maxPostings        = 120_000
+	maxPostings        = 50_000
 )
 
 // nominee is a document with its score from the indexes alone.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"runtime/debug"
 	"time"
 
 	"agent-kernel/db"
@@ -12,7 +14,9 @@ import (
 
 // run is one query's view of the store and the index.
 type run struct {
-	reader *db.Reader
+	// snapshot opens another reader, for work that is done beside this one's.
+	snapshot func(func(*db.Reader) error) error
+	reader   *db.Reader
 	// generation holds the documents up to mark, and may be nil. FTS5 serves those in recent.
 	generation Generation
 	mark       db.Mark
@@ -57,7 +61,8 @@ func (e *Engine) view(ctx context.Context, explain bool, answer func(*run) error
 	}
 	analyser := analysis.Get()
 	defer analyser.Release()
-	return e.store.View(ctx, func(reader *db.Reader) error {
+	snapshot := func(read func(*db.Reader) error) error { return e.store.View(ctx, read) }
+	return snapshot(func(reader *db.Reader) error {
 		if problem == nil {
 			if ours, err := reader.HasMark(generation.Mark()); err != nil {
 				return err
@@ -66,7 +71,8 @@ func (e *Engine) view(ctx context.Context, explain bool, answer func(*run) error
 			}
 		}
 		for {
-			r := &run{reader: reader, analyser: analyser, now: e.now(), frequencies: map[termKey]int{}, postings: map[termKey][]db.Posting{}}
+			r := &run{snapshot: snapshot, reader: reader, analyser: analyser, now: e.now(),
+				frequencies: map[termKey]int{}, postings: map[termKey][]db.Posting{}}
 			if explain {
 				r.explanation = &Explanation{Notes: []string{}, LeftOut: []Omission{}}
 			}
@@ -107,6 +113,42 @@ func (r *run) start(indexProblem error) (err error) {
 		r.note("Candidates came from Bleve, and from FTS5 for the %d texts saved since.", recent)
 	}
 	r.synonyms, err = r.reader.Synonyms()
+	return err
+}
+
+// together does two pieces of work, at the same time if the store is large
+// enough to repay a second connection. Each gets a run to itself.
+func (r *run) together(first, second func(*run) error) error {
+	const worthwhileDocuments = 5000
+	if r.mark.LastSeq < worthwhileDocuments {
+		if err := first(r); err != nil {
+			return err
+		}
+		return second(r)
+	}
+	twin := *r
+	twin.analyser, twin.frequencies, twin.postings = analysis.Get(), maps.Clone(r.frequencies), maps.Clone(r.postings)
+	defer twin.analyser.Release()
+	if r.explanation != nil {
+		twin.explanation = new(Explanation)
+	}
+	finished := make(chan error, 1)
+	go func() {
+		// Only the caller's goroutine has a front end's guard against panics.
+		defer func() {
+			if cause := recover(); cause != nil {
+				finished <- fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
+			}
+		}()
+		finished <- r.snapshot(func(reader *db.Reader) error {
+			twin.reader = reader
+			return second(&twin)
+		})
+	}()
+	err := errors.Join(first(r), <-finished)
+	if r.explanation != nil {
+		r.explanation.LeftOut = append(r.explanation.LeftOut, twin.explanation.LeftOut...)
+	}
 	return err
 }
 
