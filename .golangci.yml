@@ -1,7 +1,7 @@
 version: "2"
 run:
   tests: true
-  build-tags: [sqlite_fts5]
+  build-tags: [sqlite_fts5, e2e]
 linters:
   default: standard
   enable: [copyloopvar, errorlint, misspell, nilerr, rowserrcheck, unconvert, wastedassign]

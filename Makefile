@@ -7,7 +7,7 @@ TAGS := -tags sqlite_fts5
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build install uninstall test vet lint demo bench eval docs clean
+.PHONY: build install uninstall test vet lint demo bench eval e2e docs clean
 
 build:
 	$(GO) build $(TAGS),urfave_cli_no_docs -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/...
@@ -43,6 +43,15 @@ bench: build
 eval:
 	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
 	$(GO) run $(TAGS) ./internal/tools/eval $(ARGS) '$(DATA)' $(SETS)
+
+# Runs the real agent clients against a scripted model. It needs Linux, Node.js 20, unshare, ip and 1.2 GB for the clients.
+CLIENTS ?= .tools/clients
+e2e: build $(CLIENTS)/node_modules
+	E2E_BIN='$(CURDIR)/bin' E2E_CLIENTS='$(abspath $(CLIENTS))' $(GO) test $(TAGS),e2e -count=1 -timeout 30m -v $(ARGS) ./internal/e2e
+
+$(CLIENTS)/node_modules:
+	npm install --prefix '$(CLIENTS)' --no-audit --no-fund --save-exact \
+		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
 # Rewrites docs/commands.md from the help.
 docs:
