@@ -8,6 +8,7 @@ import (
 	"agent-kernel/internal/bleveindex"
 	"agent-kernel/internal/cli"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/mcp"
 	"agent-kernel/internal/upgrade"
 )
 
@@ -23,5 +24,7 @@ func main() {
 		Stderr:  os.Stderr,
 		Upgrade: upgrade.Run,
 		Index:   func(dir string) kernel.Index { return bleveindex.New(dir) },
+
+		ServeMCP: mcp.Serve,
 	}))
 }

@@ -19,5 +19,6 @@ func refreshInBackground(home string) error {
 	if err := refresh.Start(); err != nil {
 		return err
 	}
-	return refresh.Process.Release()
+	go func() { _ = refresh.Wait() }() // a server would otherwise collect zombies
+	return nil
 }

@@ -31,6 +31,8 @@ type Options struct {
 	// Upgrade and Index are handed on to kernel.Options.
 	Upgrade func(context.Context, *sql.DB) error
 	Index   func(dir string) kernel.Index
+	// ServeMCP answers MCP requests until in closes.
+	ServeMCP func(ctx context.Context, store kernel.Options, version string, in io.Reader, out io.Writer) error
 }
 
 // The exit codes.

@@ -18,6 +18,7 @@ func commands() *command {
 			under("Memory", rememberCommand(), proposeCommand(), inboxCommand(), approveCommand(), rejectCommand(), memoryCommand()),
 			under("Recall", contextCommand(), fileContextCommand(), searchCommand(), synonymCommand()),
 			under("Evidence", failureCommand(), episodeCommand()),
+			under("Agents", mcpCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
 			under("Data", migrateCommand(), exportCommand(), importCommand()),

@@ -1,0 +1,135 @@
+package mcp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/search"
+)
+
+// excerpt is an episode whose text is only a stretch of the whole.
+type excerpt struct {
+	db.Episode
+	Score   float64 `json:"score,omitempty"`
+	Snippet string  `json:"snippet,omitempty"`
+	Partial bool    `json:"partial,omitempty"`
+	// NextOffset and TotalBytes are set on a page.
+	NextOffset int `json:"nextOffset,omitempty"`
+	TotalBytes int `json:"totalBytes,omitempty"`
+}
+
+func excerptOf(e *db.Episode, start, end int) excerpt {
+	x := excerpt{Episode: *e, Partial: end-start < len(e.Text)}
+	x.Title, x.Summary, x.Text = clip(e.Title, 300), clip(e.Summary, 1000), e.Text[start:end]
+	x.Tags, x.Files = clipAll(e.Tags, 20, 100), clipAll(e.Files, 20, 200)
+	return x
+}
+
+func (x excerpt) heading(mark string) string {
+	return field(mark, x.Title) + "\n" + field("ID: ", x.ID) + field("Agent: ", x.Agent) + field("Project: ", cmp.Or(x.ProjectID, x.Project)) +
+		field("Updated: ", cmp.Or(x.UpdatedAt, x.CreatedAt).String())
+}
+
+type episodeQuery struct {
+	Query  string `json:"query" jsonschema:"Plain words"`
+	Limit  number `json:"limit,omitempty"`
+	Format format `json:"response_format,omitempty"`
+}
+
+func searchEpisodes(c *call, a episodeQuery) (any, error) {
+	found, err := c.kernel.SearchEpisodes(c.ctx, kernel.Question{Text: a.Query,
+		Selection: kernel.Selection{Limit: a.Limit.within(1, maxRecords, search.DefaultLimit)}})
+	var excerpts []excerpt
+	for _, hit := range found.Hits {
+		e := hit.Record.(*db.Episode)
+		start, end := around(e.Text, hit.Snippet)
+		x := excerptOf(e, start, end)
+		x.Score, x.Snippet, x.Partial = hit.Score, hit.Snippet, x.Partial || hit.Partial
+		excerpts = append(excerpts, x)
+	}
+	if a.Format == formatJSON {
+		return fitting(c, excerpts, asArray), err
+	}
+	return fitting(c, excerpts, func(shown []excerpt) any {
+		var sections []string
+		for _, x := range shown {
+			sections = append(sections, x.heading("## ")+field("\n> ", x.Text))
+		}
+		return cmp.Or(strings.Join(sections, "\n"), "No matching episodes.")
+	}), err
+}
+
+// around returns the stretch of text that holds a snippet and what follows it, which is often the answer.
+func around(text, snippet string) (start, end int) {
+	const before, length = 200, 1000
+	// The snippet's spacing differs from the text's, so look for the most words that are spelled alike.
+	for words := strings.Fields(strings.Trim(snippet, "… ")); len(words) > 0 && len(text) > length; words = words[:len(words)/2] {
+		if at := strings.Index(text, strings.Join(words, " ")); at >= 0 {
+			start = runeStart(text, max(at-before, strings.LastIndexByte(text[:at], '\n')+1))
+			break
+		}
+	}
+	return start, runeStart(text, min(start+length, len(text)))
+}
+
+type episodeRequest struct {
+	ID     string `json:"id"`
+	Offset number `json:"offset,omitempty" jsonschema:"Where to go on, as the last page said"`
+	Format format `json:"response_format,omitempty"`
+}
+
+func readEpisode(c *call, a episodeRequest) (any, error) {
+	e, err := c.kernel.Episode(c.ctx, a.ID)
+	if err != nil {
+		return nil, err
+	}
+	if a.Offset < 0 || int(a.Offset) > len(e.Text) {
+		return nil, fmt.Errorf("the offset is outside the episode, which has %d bytes", len(e.Text))
+	}
+	start := runeStart(e.Text, int(a.Offset))
+	page := func(size int) any {
+		end := runeStart(e.Text, start+size)
+		x, more := excerptOf(e, start, end), ""
+		if x.TotalBytes = len(e.Text); end < len(e.Text) {
+			x.NextOffset, more = end, fmt.Sprintf("\n\n---\n\nThis page ends at byte %d of %d. Call again with offset=%d for the next.", end, len(e.Text), end)
+		}
+		if a.Format == formatJSON {
+			return x
+		}
+		return x.heading("# ") + field("Source: ", cmp.Or(x.SourcePath, "manual")) + field("\n", x.Summary) + "\n---\n\n" + x.Text + more
+	}
+	return page(mostThatFit(min(len(e.Text)-start, maxResultBytes), page)), nil
+}
+
+type account struct {
+	Title   string `json:"title"`
+	Text    string `json:"text"`
+	Summary string `json:"summary,omitempty"`
+	Agent   string `json:"agent,omitempty"`
+	Project string `json:"project,omitempty"`
+	Tags    csv    `json:"tags,omitempty" jsonschema:"Comma-separated"`
+}
+
+func captureEpisode(c *call, a account) (any, error) {
+	agent, err := c.agent(a.Agent)
+	if err != nil {
+		return nil, err
+	}
+	added, err := c.kernel.AddEpisode(c.ctx, kernel.Account{Title: a.Title, Text: a.Text, Summary: a.Summary, Agent: agent, Project: a.Project, Tags: a.Tags})
+	type result struct {
+		OK      bool   `json:"ok"`
+		ID      string `json:"id,omitempty"`
+		Skipped bool   `json:"skipped,omitempty"`
+		Reason  string `json:"reason,omitempty"`
+	}
+	if errors.Is(err, kernel.ErrExcluded) {
+		return result{Skipped: true, Reason: err.Error()}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return result{OK: true, ID: added.ID}, nil
+}
