@@ -193,7 +193,13 @@ func (f keyOf) value(*scrubber) (any, error) { return textKey(f.s.Text), nil }
 
 // textKey is equal for texts that differ only in case, accents, spacing or a final full stop.
 func textKey(text string) string {
-	sum := sha256.Sum256([]byte(strings.TrimRight(analysis.Fold(text), ".!。 ")))
+	key := strings.TrimRight(analysis.Fold(text), ".!。 ")
+	for word := range strings.FieldsSeq(text) {
+		if word = strings.Trim(word, "`'\".,"); strings.HasPrefix(word, "-") {
+			key += "\n" + word // -v and -V are different flags
+		}
+	}
+	sum := sha256.Sum256([]byte(key))
 	return hex.EncodeToString(sum[:12])
 }
 

@@ -1,9 +1,11 @@
 package export
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -54,6 +56,9 @@ func Bundle(ctx context.Context, store *db.Store, options BundleOptions) (Report
 			if own, err := os.Stat(store.Path() + suffix); err == nil && os.SameFile(own, target) {
 				return Report{}, fmt.Errorf("%s is the store's own database: name another file", options.Path)
 			}
+		}
+		if target.Size() > 0 && !isBundle(options.Path) {
+			return Report{}, fmt.Errorf("%s exists and is not a bundle: remove it, or name another file", options.Path)
 		}
 	}
 	return run(ctx, store, options.Path, options.DryRun, options.Progress, func(e *exporter) error {
@@ -166,4 +171,14 @@ func (b bundle) observations(wanted bool) error {
 		b.w.End()
 	}
 	return nil
+}
+
+func isBundle(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	head, _ := io.ReadAll(io.LimitReader(file, 4096))
+	return bytes.Contains(head, []byte(jsonstore.BundleFormat))
 }

@@ -101,6 +101,14 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 	if forgotten, err := im.tx.Forgotten(db.KindMemory, j.fileID); err != nil || forgotten {
 		return im.skip(j, wasForgotten), err
 	}
+	earlier, err := im.tx.History(db.KindMemory, j.fileID)
+	if err != nil {
+		return 0, err
+	}
+	if current, err := im.tx.Get(db.KindMemory, j.fileID); err == nil && current.(*db.Memory).Text != memory.Text &&
+		slices.ContainsFunc(earlier, func(v db.Revision) bool { return v.Record.(*db.Memory).Text == memory.Text }) {
+		return im.skip(j, wasEdited), nil
+	}
 	id, repeat := j.fileID, false
 	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
 		taken, err := im.wasEverHeld(kind, j.fileID)

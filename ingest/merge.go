@@ -11,6 +11,7 @@ import (
 
 const (
 	actionImport = "import"
+	wasEdited    = "an earlier version of a record did not replace the store's"
 	wasForgotten = "a forgotten record was not brought back"
 )
 
@@ -175,7 +176,7 @@ func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
 	asImported := slices.ContainsFunc(line.versions, func(v db.Synced) bool { return v.Imported && v.Digest == digest })
 	switch undoes := undoes(j.record, current); {
 	case earlier && (undoes || !untouched || !line.base.Imported):
-		return im.skip(j, "an earlier version of a record did not replace the store's"), nil
+		return im.skip(j, wasEdited), nil
 	case !undoes && (untouched || line.base == nil && asImported && updatedAt(j.record) > updatedAt(current)):
 		return im.update(j, current)
 	case !recordjson.SameSubstance(j.record, current):

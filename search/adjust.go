@@ -57,12 +57,7 @@ func (k *candidate) adjust(at situation) {
 		case db.LevelNote:
 			k.adjustBy(.97, "only a note")
 		}
-		// A global memory's paths may be those of any project.
-		if k.stale = r.Scope == db.ScopeProject && (r.ProjectID == at.project || r.ProjectID == "" && inside(at.root, r.Source.Cwd)) ||
-			r.Scope != db.ScopeProject && inside(at.root, r.Source.Cwd); k.stale {
-			k.stale = allGone(at.root, r.Files)
-		}
-		if k.stale {
+		if k.stale = IsStale(r, at.project, at.root); k.stale {
 			k.adjustBy(.9, "its files are gone")
 		}
 	case *db.Lesson:
@@ -80,6 +75,12 @@ func (k *candidate) adjust(at situation) {
 
 func hasAnswer(l *db.Lesson) bool {
 	return l.RootCause != "" || l.PreventionRule != "" || strings.Join(l.FixRecipe, "") != ""
+}
+
+// IsStale reports whether all the files that a memory names are gone from the project at root.
+func IsStale(m *db.Memory, project, root string) bool {
+	// A memory of no project may name the paths of any, unless it was saved from this one.
+	return len(m.Files) > 0 && (m.ProjectID != "" && m.ProjectID == project || m.ProjectID == "" && inside(root, m.Source.Cwd)) && allGone(root, m.Files)
 }
 
 func inside(root, folder string) bool {

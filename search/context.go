@@ -8,7 +8,6 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/errorlog"
-	"agent-kernel/internal/filepattern"
 	"agent-kernel/internal/tokens"
 )
 
@@ -22,10 +21,6 @@ const (
 	// The fewest tokens that a rule, and an episode's passage with its source, are
 	// expected to take. They say how many records a budget needs to choose from.
 	tokensPerRule, tokensPerEpisode = 12, 60
-	// A record is relevant if it holds this share of the query, and scores this share of the best of its kind.
-	// The bar is lower for episodes, whose passages are chosen again one by one.
-	minCoverage                           = .2
-	minShareOfBest, minShareOfBestEpisode = .35, .25
 )
 
 // selection is what is relevant to a context, each list best first.
@@ -83,12 +78,10 @@ func (r *run) choose(asked ContextQuery) (s selection, err error) {
 	if len(text) > maxDatedQueryBytes && strings.Count(text, "\n") > 8 && c.report.HasErrors() {
 		text = strings.SplitN(text, "\n", 2)[0] + "\n" + c.report.SearchText() // a pasted log, perhaps under a question
 	}
-	if text == "" {
-		text = fileNames(asked.Files)
-	}
 	if c.query, err = r.understand(text, []db.Kind{db.KindMemory, db.KindLesson, db.KindEpisode}); err != nil {
 		return s, err
 	}
+	c.query.addFiles(r.analyser, asked.Files)
 	if c.standing {
 		return s, c.statementsInto(&s)
 	}
@@ -117,16 +110,6 @@ func (c *chooser) statementsInto(s *selection) error {
 		s.pending, err = c.statements(pending, db.StatusPending)
 	}
 	return err
-}
-
-// fileNames makes a query of the files' own names, for records that mention them without naming them.
-func fileNames(files []string) string {
-	var names []string
-	for _, file := range files {
-		file = filepattern.Clean(file)
-		names = append(names, file[strings.LastIndexByte(file, '/')+1:])
-	}
-	return strings.Join(names, " ")
 }
 
 func (c *chooser) scope(statuses ...string) db.Filter {
@@ -225,46 +208,4 @@ func (c *chooser) episodes() ([]*candidate, error) {
 		return nil, err
 	}
 	return c.relevant(from, found, c.scope(), want)
-}
-
-// relevant adds the records that name the files to those found by their words,
-// drops the ones that are beside the point, and sorts the rest.
-func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filter, want int) ([]*candidate, error) {
-	best := 0.0
-	for _, k := range found {
-		best = max(best, k.parts.words())
-	}
-	if filter.Files = c.asked.Files; len(filter.Files) > 0 {
-		naming, err := from.passing(filter, want)
-		if err != nil {
-			return nil, err
-		}
-		found = union(found, naming)
-	}
-	least, share := minCoverage, minShareOfBest
-	if from.kind == db.KindEpisode {
-		share = minShareOfBestEpisode
-	}
-	if c.asked.Text == "" {
-		least = .99 // the whole name of a file, not just its extension
-	}
-	kept := found[:0]
-	for _, k := range found {
-		if filepattern.MatchAny(db.NamedFiles(k.Record), c.asked.Files) {
-			k.parts.file = 1
-		}
-		switch k.adjust(c.at); {
-		case k.match == MatchSame || k.parts.file > 0:
-		case k.coverage() < least && k.parts.date < from.settings.dateWeight/2:
-			c.leaveOut(k, "holds too little of the query")
-			continue
-		case k.parts.words() < share*best:
-			c.leaveOut(k, "matches far less well than the best of its kind")
-			continue
-		}
-		kept = append(kept, k)
-	}
-	c.open = c.open || len(kept) == len(found) && len(from.waiting) > 0
-	slices.SortFunc(kept, byScore)
-	return kept, nil
 }

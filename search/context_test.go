@@ -157,3 +157,40 @@ func TestBudgetIsKeptAndUsedInAnyScript(t *testing.T) {
 		}
 	}
 }
+
+func TestOneEverydayWordDoesNotBringInLessons(t *testing.T) {
+	w := newWorld(t)
+	w.put(storetest.Lesson("disk", "write /var/tmp: no space left on device", "Prune."), storetest.Lesson("nil", "panic: built without a logger", "Add one."),
+		storetest.Lesson("index", "ERROR: index orders_customer already exists", "Use IF NOT EXISTS in the migration."),
+		memory("css", "CSS uses logical properties in every new file."), memory("tests", "Every bug fix starts with a test."),
+		episode("e", "2026-01-01", "user: Add a new export to the database page."))
+	for query, want := range map[string]string{
+		"write a test": "tests||", "fix the failing SQL query in the new report file": "||",
+		"Please write a new database migration that adds an index on orders and can be deployed without downtime": "|index|",
+	} {
+		if c := w.context(search.ContextQuery{Text: query}); ids(c.Rules)+"|"+ids(c.Lessons)+"|"+ids(c.Episodes) != want {
+			t.Errorf("%q: want %s, got:\n%s", query, want, c.Text)
+		}
+	}
+}
+
+func TestTheFixForTheVeryErrorSurvivesASmallBudget(t *testing.T) {
+	const failure = "Error: listen EADDRINUSE: address already in use :::3000"
+	lesson := storetest.Lesson("port", failure, "Stop the old server.")
+	lesson.RootCause = strings.Repeat("It is a long story. ", 30)
+	w := newWorld(t)
+	w.put(append(many(20, "Never skip safety check %d.", critical), lesson, storetest.Lesson("other", "Error: listen EACCES: permission denied", "Use sudo."))...)
+	for _, budget := range []int{70, 100, 1200} {
+		if c := w.context(search.ContextQuery{Text: failure, Budget: budget}); ids(c.Lessons) != "port" || !strings.Contains(c.Text, "Stop the old server.") {
+			t.Errorf("budget %d:\n%s", budget, c.Text)
+		}
+	}
+}
+
+func TestAQueryDoesNotHideWhatMentionsTheFile(t *testing.T) {
+	w := newWorld(t)
+	w.put(memory("pool", "Connections come from src/db/pool.go."), memory("other", "See src/auth/index.ts."))
+	if c := w.context(search.ContextQuery{Text: "refactor this", Files: []string{"src/db/pool.go", "src/cart/index.ts"}}); ids(c.Rules) != "pool" {
+		t.Errorf("got:\n%s", c.Text)
+	}
+}

@@ -84,6 +84,12 @@ func (k *candidate) judge(report *errorlog.Report) {
 	lesson := k.Record.(*db.Lesson)
 	verdict := errorlog.Compare(report, errorlog.Parse(lesson.Log()))
 	k.match, k.verdict = MatchRelated, verdict.Why
+	if named := k.from.query.text; !verdict.Same && named != "" && strings.EqualFold(named, lesson.ErrorSignature) {
+		verdict.Same, k.verdict = true, "the query is the lesson's signature"
+	}
+	if verdict.Score == 0 && !verdict.Same {
+		k.verdict = "not the same error"
+	}
 	if verdict.Same {
 		k.match, k.parts.failure = MatchSame, sameFailureScore*(1+verdict.Score)
 	}

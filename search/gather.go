@@ -72,11 +72,13 @@ func rarity(holding, all int) float64 {
 func salienceOf(c concept, holding, all int) float64 {
 	const assumedOthers, lightShare = 20, .3
 	salience := rarity(max(holding, 1), all+assumedOthers)
-	if c.light {
-		salience *= lightShare
-	}
-	if c.joined {
-		salience *= joinedWeight
+	switch {
+	case c.file && c.joined:
+		return 0 // a mention of it is enough by itself
+	case c.joined:
+		return salience * joinedWeight
+	case !c.isTelling():
+		return salience * lightShare
 	}
 	return salience
 }

@@ -50,11 +50,14 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 	p.room = asked.Budget - counter.Count(omissionLine(s.unread+len(critical)+len(rules)+len(lessons)+len(pending)+len(s.episodes), s.open))
 
 	// Each step takes what its share allows, and returns what is left of its list.
-	critical = p.take(critical, p.room/2)
-	same := slices.IndexFunc(lessons, func(i item) bool { return i.from.match != MatchSame })
-	if same != 0 && len(lessons) > 0 {
-		lessons = slices.Concat(p.take(lessons[:1], p.room), lessons[1:]) // the answer to this very error
+	othersMatch, half := len(rules)+len(lessons)+len(passages)+len(pending) > 0, p.room/2
+	if len(lessons) > 0 && lessons[0].from.match == MatchSame {
+		lessons = slices.Concat(p.takeAnswer(lessons[0], half), lessons[1:])
 	}
+	if !othersMatch {
+		half = p.room
+	}
+	p.take(critical, min(half, p.room))
 	rules = p.take(rules, int(float64(p.room)*rulesShare))
 	lessons = p.take(lessons, int(float64(p.room)*lessonsShare))
 	if len(rules)+len(lessons) > 0 {
@@ -62,12 +65,6 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 	}
 	for _, rest := range [][]item{rules, lessons, passages, pending} {
 		p.take(rest, p.room)
-	}
-	// Critical rules go past half the budget only if nothing else is there, or all of it is in.
-	if len(p.taken) == len(p.records[sectionCritical]) {
-		p.take(critical, p.room)
-	} else {
-		p.take(critical, min(p.room, asked.Budget/2-p.spent(sectionCritical)))
 	}
 	return p.finish(s)
 }
@@ -80,13 +77,14 @@ func entries(s section, candidates []*candidate) []item {
 	return items
 }
 
-func (p *packer) spent(s section) (tokens int) {
-	for _, it := range p.taken {
-		if it.section == s {
-			tokens += it.tokens
-		}
+// takeAnswer makes room for the lesson about the very error before anything else:
+// whole if it fits in its share, and otherwise as just the error and its fix.
+func (p *packer) takeAnswer(answer item, share int) (left []item) {
+	if left = p.take([]item{answer}, share); left != nil {
+		answer.text = answer.from.renderLesson(answer.from.Record.(*db.Lesson), true)
+		left = p.take([]item{answer}, p.room)
 	}
-	return tokens
+	return left
 }
 
 // take adds items in order for as long as they fit in allowance, and returns the others.

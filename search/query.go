@@ -2,12 +2,14 @@ package search
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/filepattern"
 )
 
 const (
@@ -19,6 +21,7 @@ const (
 
 // query is a query's text, analysed.
 type query struct {
+	text     string
 	concepts []concept
 	// pairs holds the concepts that follow each other in the query.
 	pairs map[[2]int]bool
@@ -37,8 +40,10 @@ type query struct {
 type concept struct {
 	word          string // as it was typed, folded
 	joined, light bool
-	weight        float64
-	forms         []form // the word's own term first
+	// file is set for the name of a file that the work is about.
+	file   bool
+	weight float64
+	forms  []form // the word's own term first
 }
 
 // form is a term that counts as a concept, at a share of its worth.
@@ -59,7 +64,7 @@ func (r *run) parseQuery(text string) *query {
 	if len(text) > longQueryBytes {
 		text = errorlog.Excerpt(text, longQueryBytes)
 	}
-	q := &query{pairs: map[[2]int]bool{}, periods: periodsIn(text, r.now)}
+	q := &query{text: strings.TrimSpace(text), pairs: map[[2]int]bool{}, periods: periodsIn(text, r.now)}
 	q.findPhrases(text)
 	q.findConcepts(r.analyser, text, false)
 	if q.onlyStopWords = len(q.concepts) == 0; q.onlyStopWords {
@@ -134,6 +139,24 @@ func (q *query) addSynonyms(analyser *analysis.Analyser, synonyms []db.Synonym) 
 					}
 				}
 			}
+		}
+	}
+}
+
+// addFiles makes a concept of each file's whole name, for the records that mention it in their text.
+func (q *query) addFiles(analyser *analysis.Analyser, files []string) {
+	for _, file := range files[:min(len(files), maxConcepts)] {
+		name := path.Base(filepattern.Clean(file))
+		if stem, _, _ := strings.Cut(name, "."); slices.Contains([]string{"index", "main", "mod", "__init__"}, stem) {
+			name = file // every folder has one
+		}
+		var whole string // the last token spans the others
+		analyser.Scan(name, func(t analysis.Token) { whole = analyser.Term(t) })
+		if i := slices.IndexFunc(q.concepts, func(c concept) bool { return c.forms[0].term == whole }); i >= 0 {
+			q.concepts[i].file = true
+		} else if whole != "" && !analysis.IsStopTerm(whole) && !filepattern.IsGlob(name) {
+			q.concepts = append(q.concepts, concept{word: name, joined: true, file: true, weight: joinedWeight, forms: []form{{term: whole, share: 1}}})
+			q.onlyStopWords = q.onlyStopWords && len(q.words) > 0
 		}
 	}
 }

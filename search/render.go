@@ -85,12 +85,12 @@ func (k *candidate) render() string {
 	case *db.Proposal:
 		return "- [PENDING, UNAPPROVED] " + indented(r.Text) + " [" + shortID(r.ID) + "]\n"
 	case *db.Lesson:
-		return k.renderLesson(r)
+		return k.renderLesson(r, false)
 	}
 	return ""
 }
 
-func (k *candidate) renderLesson(l *db.Lesson) string {
+func (k *candidate) renderLesson(l *db.Lesson, onlyFix bool) string {
 	source := []string{shortID(l.ID)}
 	if k.match == MatchSame {
 		source = append(source, "same error")
@@ -105,7 +105,7 @@ func (k *candidate) renderLesson(l *db.Lesson) string {
 	for _, field := range [][2]string{
 		{"Command", oneLine(l.Evidence.Command, 120)}, {"Cause", l.RootCause}, {"Fix", strings.Join(l.FixRecipe, "\n")}, {"Prevent", l.PreventionRule},
 	} {
-		if text := indented(field[1]); text != "" {
+		if text := indented(field[1]); text != "" && (!onlyFix || field[0] == "Fix" || len(l.FixRecipe) == 0) {
 			entry += "  " + field[0] + ": " + text + "\n"
 		}
 	}

@@ -17,7 +17,7 @@ const (
 	maxTypos         = 4
 	// One edit turns a shorter word into too many others. Two need a longer one still.
 	minTypoLetters    = 5
-	minTwoEditLetters = 9
+	minTwoEditLetters = 8
 	// maxScannedWords is how much recent text is read for its words, before FTS5's term list is the quicker way.
 	maxScannedWords = 60_000
 )
@@ -30,7 +30,7 @@ func (r *run) correctTypos(q *query, kinds []db.Kind) error {
 	recentTerms, tried := map[db.Kind][]string{}, 0
 	for i := range q.concepts {
 		c := &q.concepts[i]
-		if c.joined || len(c.forms) > 1 || utf8.RuneCountInString(c.word) < minTypoLetters || strings.ContainsFunc(c.word, unicode.IsDigit) {
+		if c.joined || c.light || len(c.forms) > 1 || utf8.RuneCountInString(c.word) < minTypoLetters || strings.ContainsFunc(c.word, unicode.IsDigit) {
 			continue
 		}
 		if known, err := r.knownAnywhere(c.forms[0].term); err != nil {
@@ -67,7 +67,7 @@ func (r *run) knownAnywhere(term string) (bool, error) {
 func (r *run) nearTerms(kind db.Kind, c *concept, recentTerms map[db.Kind][]string) ([]string, error) {
 	const most = 3
 	term, edits := c.forms[0].term, 1
-	if utf8.RuneCountInString(c.word) >= minTwoEditLetters {
+	if utf8.RuneCountInString(term) >= minTwoEditLetters {
 		edits = 2
 	}
 	terms, err := r.recentTerms(kind, term, recentTerms)

@@ -72,7 +72,10 @@ func printContext(c *call, words, files []string) (err error) {
 		Files: slices.Concat(files, c.list("file")), Project: cmp.Or(c.flags.String("project-id"), c.flags.String("project")),
 		IncludePending: c.flags.Bool("include-pending"), Explain: c.flags.Bool("explain"),
 	}
-	// No query is a fair question here, so standard input is read only on request.
+	// No query is a fair question here, and an agent's shell may leave a pipe open. So a pipe is read only on request.
+	if len(words) == 0 && !c.flags.IsSet("query") && c.inputFileSize() > 0 {
+		words = []string{"-"}
+	}
 	if request.Text, _, err = c.givenText("query", words, search.MaxQueryBytes); err != nil {
 		return err
 	}

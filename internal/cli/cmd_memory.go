@@ -106,7 +106,7 @@ func memoryCommand() *command {
 				name: "list", summary: "List the approved memories of all projects",
 				examples: []string{"memory list --project . --type rule", "memory list --status forgotten"},
 				flags:    memoryFilterFlags(append(slices.Clip(statuses), kernel.StatusForgotten)),
-				run:      listing("No memories.", (*kernel.Kernel).Memories, describeMemory),
+				run:      listing("No memories.", (*kernel.Kernel).ListMemories, describeMemory),
 			},
 			{
 				name: "search", args: "[QUERY...]", summary: "Search the approved memories", about: aboutQueries,

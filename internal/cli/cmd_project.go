@@ -19,7 +19,7 @@ func projectCommand() *command {
 				flags:    []urfave.Flag{textFlag("name", "give it this `NAME`"), textFlag("id project-id", "give it this `ID`")},
 				run: func(c *call) error {
 					change := kernel.ProjectChange{Project: c.arg(0), ID: c.flags.String("id"), Name: c.flags.String("name")}
-					return changeProject(c, change, func(p kernel.ProjectInfo) { c.printf("Identified project %s at %s\n", p.ID, p.Root) })
+					return changeProject(c, change, func(p kernel.ProjectInfo) { c.printf("Identified project %s at %s\n", p.ID, p.Folder()) })
 				},
 			},
 			{name: "list", summary: "List the projects", examples: []string{"project list"}, run: listProjects},
@@ -27,7 +27,7 @@ func projectCommand() *command {
 				name: "show", args: "[PROJECT]", summary: "Show a project and its checkouts", examples: []string{"project show shopfront"},
 				run: func(c *call) error {
 					return use(c, func(k *kernel.Kernel) (kernel.ProjectInfo, error) { return k.Project(c.ctx, c.arg(0)) }, func(p kernel.ProjectInfo) {
-						c.printRow(p.ID, p.Name, p.Root, p.Remote)
+						c.printRow(p.ID, p.Name, p.Folder(), p.Remote)
 						for _, checkout := range p.Checkouts {
 							c.printf("%s", detail("Checkout", checkout.Root))
 						}
@@ -44,7 +44,7 @@ func projectCommand() *command {
 						return err
 					}
 					return changeProject(c, kernel.ProjectChange{Project: project, ID: id},
-						func(p kernel.ProjectInfo) { c.printf("Set project ID %s for %s\n", p.ID, p.Root) })
+						func(p kernel.ProjectInfo) { c.printf("Set project ID %s for %s\n", p.ID, p.Folder()) })
 				},
 			},
 			{
@@ -99,7 +99,7 @@ func listProjects(c *call) error {
 		return registry{projects}, err
 	}, func(r registry) {
 		for _, p := range r.Projects {
-			c.printRow(p.ID, p.Name, p.Root, p.Remote)
+			c.printRow(p.ID, p.Name, p.Folder(), p.Remote)
 		}
 		if len(r.Projects) == 0 {
 			c.printf("No projects identified\n")

@@ -60,8 +60,12 @@ func statementLabels(s *db.Statement) string {
 	return detail("Tags", strings.Join(s.Tags, ", ")) + detail("Files", strings.Join(s.Files, ", "))
 }
 
-func describeMemory(m *db.Memory) string {
-	return statementHeading(&m.Statement) + detail("", m.Text) + statementLabels(&m.Statement) + detail("Superseded by", m.SupersededBy)
+func describeMemory(m kernel.Listed) string {
+	stale := ""
+	if m.Stale {
+		stale = staleMark
+	}
+	return statementHeading(&m.Statement, stale) + detail("", m.Text) + statementLabels(&m.Statement) + detail("Superseded by", m.SupersededBy)
 }
 
 func describeLookalikes(similar []kernel.Lookalike) (text string) {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/redact"
 )
 
 // In the constructors below, names is the flag's name and then its aliases,
@@ -55,10 +57,13 @@ func (c *call) list(name string) []string {
 	return items
 }
 
-// splitList splits at the commas that are not inside a glob's braces.
+// splitList splits at the commas that are not inside a glob's braces or a private span.
 func splitList(value string) (items []string) {
-	depth, start := 0, 0
+	depth, start, hidden := 0, 0, redact.Find(value)
 	for i := 0; i <= len(value); i++ {
+		for len(hidden) > 0 && i == hidden[0].Start {
+			i, hidden = hidden[0].End, hidden[1:]
+		}
 		switch {
 		case i == len(value) || value[i] == ',' && depth == 0:
 			if item := strings.TrimSpace(value[start:i]); item != "" {

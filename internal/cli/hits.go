@@ -23,7 +23,7 @@ func (c *call) showHits(hits []kernel.Hit, none string) {
 func describeHit(hit kernel.Hit, colour bool) string {
 	var before, after, stale string
 	if hit.Stale {
-		stale = "STALE: its files are gone"
+		stale = staleMark
 	}
 	snippet := "  " + highlighted(hit.Snippet, hit.Highlights, colour) + "\n"
 	switch record := hit.Record.(type) {
@@ -73,3 +73,5 @@ func highlighted(text string, ranges [][2]int, colour bool) string {
 	}
 	return marked.String() + harmless(text[at:])
 }
+
+const staleMark = "STALE: its files are gone"

@@ -44,14 +44,11 @@ func (c *call) text(flag string, limit int) (string, error) {
 func (c *call) readInput(limit int) (string, error) {
 	tooLarge := fmt.Errorf("the input is larger than the limit of %s: pass only the part that matters", sizeText(limit))
 	var raw strings.Builder
-	if file, ok := c.options.Stdin.(*os.File); ok {
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-			if info.Size() > int64(limit) {
-				return "", tooLarge
-			}
-			raw.Grow(int(info.Size()))
-		}
+	size := c.inputFileSize()
+	if size > int64(limit) {
+		return "", tooLarge
 	}
+	raw.Grow(int(size))
 	if _, err := io.Copy(&raw, io.LimitReader(c.options.Stdin, int64(limit)+1)); err != nil {
 		return "", fmt.Errorf("read standard input: %w", err)
 	}
@@ -59,6 +56,16 @@ func (c *call) readInput(limit int) (string, error) {
 		return "", tooLarge
 	}
 	return decode(raw.String())
+}
+
+// inputFileSize returns the size of standard input if that is a file, and otherwise 0.
+func (c *call) inputFileSize() int64 {
+	if file, ok := c.options.Stdin.(*os.File); ok {
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+			return info.Size()
+		}
+	}
+	return 0
 }
 
 func decode(raw string) (text string, err error) {

@@ -194,8 +194,11 @@ func (s *wordScanner) addPath(path, before, after string) {
 	case isAbsolute(path) && s.previous&beforePlace != 0 && !hasAnySuffix(strings.TrimRight(before, " '\"`"), ":", "or directory"):
 		s.place = foldedHash(base)
 	case isAbsolute(path) || isFileName(base) || path[0] == '.':
-		count := len(s.words)
-		if s.addStable(base); len(s.words) > count {
+		count, name := len(s.words), base
+		if parent := tellingParent(path, folder, base); parent != "" {
+			name = parent + "/" + base
+		}
+		if s.addStable(name); len(s.words) > count {
 			s.words[count].isFile = isFileName(base)
 		}
 	default: // a package, a branch or a subtest: every element counts
@@ -205,6 +208,17 @@ func (s *wordScanner) addPath(path, before, after string) {
 	if strings.HasPrefix(path, "HTTP/") {
 		s.previous = beforeCode
 	}
+}
+
+// tellingParent returns the folder that is part of a file's identity, or "". In a relative path that is
+// the one it is in. An absolute path may be at the top of any checkout, so there only a name that says nothing by itself gets one.
+func tellingParent(path, folder, base string) string {
+	_, parent := splitPath(strings.TrimRight(folder, `/\`))
+	stem, _, _ := strings.Cut(base, ".")
+	if strings.Trim(parent, ".") == "" || isAbsolute(path) && stem != "index" && stem != "__init__" && stem != "mod" {
+		return ""
+	}
+	return parent
 }
 
 // addPlace notes the file where the error was seen. That is no part of the error's identity.

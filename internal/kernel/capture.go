@@ -193,7 +193,10 @@ func knownLesson(r *db.Reader, l *db.Lesson, f Failure) (*db.Lesson, error) {
 	for _, known := range candidates {
 		sameProject := known.ProjectID == l.ProjectID
 		if known.ProjectID == "" {
-			sameProject = strings.EqualFold(known.Project, l.Project)
+			// Two folders that are both here and have one name are two projects.
+			theirs, ours := known.Evidence.Cwd, l.Evidence.Cwd
+			apart := isFolder(theirs) && isFolder(ours) && !within(theirs, ours) && !within(ours, theirs)
+			sameProject = strings.EqualFold(known.Project, l.Project) && !apart
 		}
 		if sameProject && slices.EqualFunc(strings.Fields(known.Evidence.Command), strings.Fields(l.Evidence.Command), strings.EqualFold) {
 			return known, nil

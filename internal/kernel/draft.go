@@ -45,6 +45,9 @@ type Draft struct {
 
 // checkDraft removes secrets from a draft and refuses values that no memory may have.
 func (k *Kernel) checkDraft(d *Draft, maxText int) error {
+	if redact.Unclosed(d.Text, redact.Find(d.Text)) {
+		return errors.New("a <private> tag is not closed, so the rest of the text would be lost: close it, or put the tag in backquotes")
+	}
 	k.scrub(append(pointers(d.Targets, d.Tags, d.Files), &d.Text, &d.Reason)...)
 	if d.Project != "" && d.Scope == db.ScopeGlobal {
 		return errors.New("a global memory belongs to no project: leave out the project or the scope")

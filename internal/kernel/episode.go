@@ -67,25 +67,27 @@ func (k *Kernel) AddEpisode(ctx context.Context, a Account) (added AddedEpisode,
 		}
 		episode.Files, episode.CreatedAt, episode.UpdatedAt = here.Paths(a.Files), tx.Now(), tx.Now()
 		known, err := db.Get[*db.Episode](&tx.Reader, episode.ID)
+		if err == nil && known.ProjectID != "" && episode.ProjectID != "" && known.ProjectID != episode.ProjectID {
+			episode.ID = "episode_" + digest(episode.ProjectID + "\n" + a.Text)[:16] // each project has its own
+			known, err = db.Get[*db.Episode](&tx.Reader, episode.ID)
+		}
 		if added = (AddedEpisode{Episode: cmp.Or(known, episode), Repeat: known != nil}); errors.Is(err, db.ErrNotFound) {
 			return tx.Put(episode)
 		} else if err != nil {
 			return err
 		}
-		return k.retell(tx, known, episode, a)
+		return retell(tx, known, episode, a)
 	})
 	return added, err
 }
 
 // retell adds to a known episode what a second account of it gives.
-func (k *Kernel) retell(tx *db.Tx, known, again *db.Episode, a Account) error {
+func retell(tx *db.Tx, known, again *db.Episode, a Account) error {
 	before := *known
 	known.Title, known.Summary = cmp.Or(a.Title, known.Title), cmp.Or(a.Summary, known.Summary)
 	known.Tags, known.Files = union(known.Tags, again.Tags), union(known.Files, again.Files)
 	if known.Project == "" && known.ProjectID == "" {
 		known.Project, known.ProjectID = again.Project, again.ProjectID
-	} else if known.ProjectID != "" && again.ProjectID != "" && known.ProjectID != again.ProjectID {
-		k.notify(fmt.Sprintf("This text was first saved in the project %s, and stays there.", known.ProjectID))
 	}
 	if known.Title == before.Title && known.Summary == before.Summary && known.Project == before.Project &&
 		slices.Equal(known.Tags, before.Tags) && slices.Equal(known.Files, before.Files) {

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/search"
 )
 
 // StatusForgotten selects the memories that only the history holds.
@@ -199,4 +200,25 @@ func (k *Kernel) RestoreMemory(ctx context.Context, id string, version int) (Edi
 		return Edited{}, err
 	}
 	return Edited{Memory: memory, Changed: true, Similar: k.lookalikes(ctx, &memory.Statement)}, nil
+}
+
+// Listed is a memory in a list.
+type Listed struct {
+	*db.Memory
+	// Stale is set if all the files that it names are gone from the current project.
+	Stale bool `json:"stale,omitempty"`
+}
+
+// ListMemories is Memories, with the stale ones marked.
+func (k *Kernel) ListMemories(ctx context.Context, which Selection) ([]Listed, error) {
+	memories, err := k.Memories(ctx, which)
+	if err != nil {
+		return nil, err
+	}
+	here, err := k.Workspace(ctx)
+	listed := make([]Listed, len(memories))
+	for i, m := range memories {
+		listed[i] = Listed{m, search.IsStale(m, here.ProjectID(), here.Root)}
+	}
+	return listed, err
 }

@@ -18,6 +18,14 @@ type ProjectInfo struct {
 	Checkouts []db.Checkout `json:"checkouts"`
 }
 
+// Folder returns where the project is on this disk, or else where it was first seen.
+func (p ProjectInfo) Folder() string {
+	if len(p.Checkouts) == 0 || slices.ContainsFunc(p.Checkouts, func(c db.Checkout) bool { return c.Root == p.Root }) {
+		return p.Root
+	}
+	return p.Checkouts[0].Root
+}
+
 // projectRef is what a user's word for a project turned out to mean: a project, a folder, both or neither.
 type projectRef struct {
 	given   string

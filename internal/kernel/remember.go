@@ -66,6 +66,11 @@ func (k *Kernel) Remember(ctx context.Context, d Draft) (saved Saved, err error)
 				return err
 			}
 		}
+		known := saved.Statement()
+		if d.Level != "" && s.Level != known.Level || d.Type != "" && s.Type != known.Type ||
+			len(union(known.Files, s.Files)) > len(known.Files) || len(union(known.Tags, s.Tags)) > len(known.Tags) {
+			k.notify(fmt.Sprintf("The memory keeps its own type, level, files and tags. To change them, run `agent-kernel memory edit %s` with the same flags.", known.ID))
+		}
 		saved.Retired, err = retire(tx, s.Supersedes, saved.Record.RecordID())
 		return err
 	})

@@ -9,7 +9,8 @@ import (
 )
 
 // JSON redacts the string values of a JSON document: what Find finds in each
-// decoded value, and the whole value of a secret-named key. Every other byte stays
+// decoded value, the whole value of a secret-named key, and a key that is a vendor's token.
+// Every other byte stays
 // as it is, so the result is valid JSON. Offsets are in raw, and a clean document
 // is returned as it is. Input that is not valid JSON is redacted as plain text.
 func JSON(raw []byte) ([]byte, []Finding) {
@@ -44,6 +45,9 @@ func findInJSON(doc string) []Finding {
 		if at(doc, space.skip(doc, i+1)) == ':' {
 			if key = value; key == "value" && variable != "" {
 				key = variable
+			}
+			if vendor := vendorOf(literal); vendor != "" {
+				found = append(found, Finding{vendor, start, i})
 			}
 			continue
 		}

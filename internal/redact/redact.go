@@ -38,6 +38,16 @@ func (f Finding) marker() string {
 	return SecretMarker
 }
 
+// Unclosed reports whether the last of text's findings is a private span that was never closed, and so took all the rest.
+func Unclosed(text string, found []Finding) bool {
+	if len(found) == 0 {
+		return false
+	}
+	last := found[len(found)-1]
+	_, closed := privateTag(text, max(strings.LastIndexByte(text, '<'), 0))
+	return last.Rule == RulePrivate && last.End == len(text) && (!closed || !strings.HasSuffix(text, ">"))
+}
+
 // maxRescans keeps Find linear on text built to reveal one secret per pass.
 const maxRescans = 8
 
@@ -46,7 +56,7 @@ func Find(text string) []Finding { return findUnder("", text) }
 
 // findUnder is Find for a text that is the value of key, which may be "".
 func findUnder(key, text string) []Finding {
-	found := scan(key, text)
+	found := merge(append(scan(key, text), scanUncoloured(key, text)...))
 	if len(found) == 0 {
 		return nil
 	}

@@ -23,6 +23,7 @@ func scan(key, text string) []Finding {
 	s.privateSpans()
 	s.privateKeys()
 	s.dispatch()
+	s.phrases()
 	if key != "" {
 		s.valueOf(key)
 	}

@@ -1,0 +1,113 @@
+package search
+
+import (
+	"slices"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/filepattern"
+)
+
+// What makes a record relevant to a context.
+const (
+	// A rule must hold this share of the query. A lesson or an episode is longer, and
+	// shares a word by chance more often, so one word alone must be much of a short query.
+	minCoverage, minLoneCoverage, maxLoneAsked = .2, .3, 3
+	// Beside an error's log, another error must hold this much to be worth its tokens.
+	minErrorCoverage = .6
+	// A record must score this share of the best of its kind. The bar is lower for
+	// episodes, whose passages are chosen again, and high beside the very error.
+	minShareOfBest, minShareOfBestEpisode, minShareOfSameError = .35, .25, .9
+)
+
+// relevant adds the records that name the files to those found by their words,
+// drops the ones that are beside the point, and sorts the rest.
+func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filter, want int) ([]*candidate, error) {
+	best, share := 0.0, minShareOfBest
+	if from.kind == db.KindEpisode {
+		share = minShareOfBestEpisode
+	}
+	for _, k := range found {
+		if best = max(best, k.parts.words()); k.match == MatchSame {
+			share = minShareOfSameError
+		}
+	}
+	if filter.Files = c.asked.Files; len(filter.Files) > 0 {
+		naming, err := from.passing(filter, want)
+		if err != nil {
+			return nil, err
+		}
+		found = union(found, naming)
+	}
+	fileScore := 2.0
+	if c.query.text != "" {
+		fileScore = .3 // enough to be shown, and not to bury what matches the words
+	}
+	kept := found[:0]
+	for _, k := range found {
+		if filepattern.MatchAny(db.NamedFiles(k.Record), c.asked.Files) {
+			k.parts.file = fileScore
+		}
+		memory, _ := k.Record.(*db.Memory)
+		switch k.adjust(c.at); {
+		case k.match == MatchSame || k.parts.file > 0 || k.mentionsFile():
+		case memory != nil && memory.Level == db.LevelCritical: // it applies whatever was asked
+		case !c.isOnTopic(k):
+			c.leaveOut(k, "holds too little of the query")
+			continue
+		case k.parts.words() < share*best:
+			c.leaveOut(k, "matches far less well than the best of its kind")
+			continue
+		}
+		kept = append(kept, k)
+	}
+	c.open = c.open || len(kept) == len(found) && len(from.waiting) > 0
+	slices.SortFunc(kept, byScore)
+	return kept, nil
+}
+
+func (k *candidate) mentionsFile() bool {
+	for i, concept := range k.from.query.concepts {
+		if concept.file && k.found[i] >= 1 {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *chooser) isOnTopic(k *candidate) bool {
+	asked, held := 0, 0
+	for i, concept := range c.query.concepts {
+		if concept.isTelling() {
+			if asked++; k.found[i] >= typoShare {
+				held++
+			}
+		}
+	}
+	isRule := k.from.kind == db.KindMemory || k.from.kind == db.KindProposal
+	switch coverage := k.coverage(); {
+	case k.from.kind == db.KindEpisode && k.parts.date >= k.from.settings.dateWeight/2:
+		return true
+	case asked == 0: // "write a test"
+		return isRule && coverage >= .5
+	case k.from.kind == db.KindLesson && c.report.HasErrors():
+		return held > 0 && coverage >= minErrorCoverage
+	case isRule || held > 1:
+		return held > 0 && coverage >= minCoverage
+	default:
+		return held > 0 && asked <= maxLoneAsked && coverage >= minLoneCoverage
+	}
+}
+
+// isTelling reports whether a concept could be what a query is about.
+func (c concept) isTelling() bool { return !c.light && !c.joined && !isTaskWord(c.word) }
+
+// isTaskWord lists the words of any programming task. They help to rank, but do not show that a record is relevant.
+func isTaskWord(word string) bool {
+	switch word {
+	case "add", "adds", "added", "adding", "change", "changes", "changed", "check", "code", "create", "file", "files", "find", "fix", "fixed",
+		"fail", "fails", "failed", "failing", "implement", "issue", "look", "new", "old", "no", "problem", "put", "remove", "run", "set", "sure",
+		"test", "tests", "update", "without", "work", "works", "working", "write", "let", "ok", "okay", "yes", "thanks", "continue", "next":
+		return true
+	}
+	return false
+}
