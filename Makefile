@@ -15,10 +15,11 @@ build:
 install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/agent-kernel '$(DESTDIR)$(PREFIX)/bin/agent-kernel'
+	install -m 755 bin/agent-kernel-hook '$(DESTDIR)$(PREFIX)/bin/agent-kernel-hook'
 	ln -sf agent-kernel '$(DESTDIR)$(PREFIX)/bin/ak'
 
 uninstall:
-	rm -f '$(DESTDIR)$(PREFIX)/bin/agent-kernel' '$(DESTDIR)$(PREFIX)/bin/ak'
+	rm -f '$(DESTDIR)$(PREFIX)/bin/agent-kernel' '$(DESTDIR)$(PREFIX)/bin/agent-kernel-hook' '$(DESTDIR)$(PREFIX)/bin/ak'
 
 test:
 	$(GO) test $(TAGS) ./...

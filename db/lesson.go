@@ -45,7 +45,14 @@ type Lesson struct {
 	Files              []string `json:"files,omitempty"`
 	ProposedAt         Time     `json:"proposedAt,omitempty"`
 	ProposedMemoryType string   `json:"proposedMemoryType,omitempty"`
-	Carried            string   `json:"-"`
+	// Repair is what changed between the failure and the last pass that fixed it.
+	Repair *Repair `json:"repair,omitempty"`
+	// PassedAt is when the command last passed after this failure, and FlakyPasses how often it did with nothing changed.
+	PassedAt    Time `json:"passedAt,omitempty"`
+	FlakyPasses int  `json:"flakyPasses,omitempty"`
+	// Answered counts the occurrences at which a hook gave the agent a known cause or fix.
+	Answered int    `json:"answered,omitempty"`
+	Carried  string `json:"-"`
 }
 
 // Evidence is the latest occurrence of a failure.
@@ -90,6 +97,7 @@ func (l *Lesson) columns() []column {
 		{"occurrences", plain(&l.Occurrences)}, {"first_seen_at", plain(&l.FirstSeenAt)}, {"last_seen_at", plain(&l.LastSeenAt)},
 		{"created_at", plain(&l.CreatedAt)}, {"updated_at", plain(&l.UpdatedAt)}, {"version", plain(&l.Version)},
 		{"proposed_at", plain(&l.ProposedAt)}, {"proposed_type", text{&l.ProposedMemoryType}},
+		{"repair", asJSON(&l.Repair)}, {"passed_at", plain(&l.PassedAt)}, {"flaky_passes", plain(&l.FlakyPasses)}, {"answered", plain(&l.Answered)},
 		{"carried", carried{&l.Carried}},
 	}
 }

@@ -50,11 +50,22 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 	err = e.view(ctx, asked.Explain, func(r *run) error {
 		chosen, err := r.choose(asked)
 		if err == nil {
+			chosen.narrow(asked)
 			result = r.pack(chosen, asked, counter)
 		}
 		return err
 	})
 	return result, err
+}
+
+// narrow comes after relevance is judged, so that leaving out the best records does not let worse ones in.
+func (s *selection) narrow(asked ContextQuery) {
+	for _, list := range []*[]*candidate{&s.critical, &s.rules, &s.lessons, &s.pending, &s.episodes} {
+		*list = slices.DeleteFunc(*list, func(k *candidate) bool {
+			lesson, isLesson := k.Record.(*db.Lesson)
+			return slices.Contains(asked.Exclude, k.Record.RecordID()) || asked.Focus == FocusAdvice && isLesson && !hasAnswer(lesson)
+		})
+	}
 }
 
 // chooser selects the records for one context.
@@ -82,19 +93,22 @@ func (r *run) choose(asked ContextQuery) (s selection, err error) {
 		return s, err
 	}
 	c.query.addFiles(r.analyser, asked.Files)
-	if c.standing {
+	if c.standing || asked.Focus == FocusCritical {
 		return s, c.statementsInto(&s)
 	}
 	// Episodes are about half the work.
 	other := c
 	err = r.together(func(*run) (err error) {
-		if err = c.statementsInto(&s); err == nil {
+		if err = c.statementsInto(&s); err == nil && asked.Focus != FocusAdvice {
 			s.lessons, err = c.lessons()
 		}
 		return err
 	}, func(r *run) (err error) {
-		other.run = r
-		s.episodes, err = other.episodes()
+		if other.run = r; asked.Focus == FocusAdvice {
+			s.lessons, err = other.lessons()
+		} else {
+			s.episodes, err = other.episodes()
+		}
 		return err
 	})
 	s.open = c.open || other.open
@@ -121,15 +135,19 @@ func (c *chooser) memories(s *selection) error {
 	if err != nil {
 		return err
 	}
-	if s.rules, err = c.statements(memories, db.StatusApproved); err != nil {
-		return err
+	if c.asked.Focus != FocusCritical {
+		if s.rules, err = c.statements(memories, db.StatusApproved); err != nil {
+			return err
+		}
 	}
 	filter := c.scope(db.StatusApproved)
 	filter.Level = db.LevelCritical
 	want := max(c.asked.Budget/tokensPerRule, memories.settings.pool)
-	critical, err := memories.passing(filter, want)
-	if err != nil {
-		return err
+	var critical []*candidate
+	if c.asked.Focus != FocusAdvice {
+		if critical, err = memories.passing(filter, want); err != nil {
+			return err
+		}
 	}
 	isCritical := func(k *candidate) bool { return k.Record.(*db.Memory).Level == db.LevelCritical }
 	for _, k := range s.rules {
@@ -142,7 +160,7 @@ func (c *chooser) memories(s *selection) error {
 
 	// Standing and critical rules apply whatever was asked, so those not read are omissions too.
 	read := len(s.critical)
-	if c.standing {
+	if c.standing && c.asked.Focus != FocusCritical {
 		filter.Level, read = "", read+len(s.rules)
 	} else if len(critical) < want {
 		return nil

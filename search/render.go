@@ -90,6 +90,9 @@ func (k *candidate) render() string {
 	return ""
 }
 
+// maxDiffBytes is how much of the change that fixed a failure is shown.
+const maxDiffBytes = 400
+
 func (k *candidate) renderLesson(l *db.Lesson, onlyFix bool) string {
 	source := []string{shortID(l.ID)}
 	if k.match == MatchSame {
@@ -104,6 +107,7 @@ func (k *candidate) renderLesson(l *db.Lesson, onlyFix bool) string {
 	entry := "- " + oneLine(errorlog.Parse(l.Log()).Headline(), 200) + " [" + strings.Join(source, "; ") + "]\n"
 	for _, field := range [][2]string{
 		{"Command", oneLine(l.Evidence.Command, 120)}, {"Cause", l.RootCause}, {"Fix", strings.Join(l.FixRecipe, "\n")}, {"Prevent", l.PreventionRule},
+		{"Changed", l.RepairNote(maxDiffBytes)},
 	} {
 		if text := indented(field[1]); text != "" && (!onlyFix || field[0] == "Fix" || len(l.FixRecipe) == 0) {
 			entry += "  " + field[0] + ": " + text + "\n"

@@ -122,7 +122,23 @@ type ContextQuery struct {
 	// IncludePending adds proposals that nobody has approved, marked as such.
 	IncludePending bool
 	Explain        bool
+	Focus          Focus
+	// Exclude has the ids of records that the reader has already. They are neither shown nor counted as omitted.
+	Exclude []string
 }
+
+// Focus narrows a context for a reader that gets several in a row.
+type Focus int
+
+// The kinds of focus.
+const (
+	FocusAll Focus = iota
+	// FocusCritical keeps only the critical rules.
+	FocusCritical
+	// FocusAdvice keeps only what is relevant and can be acted on: no critical rule for its level alone,
+	// no lesson without a cause, fix or rule, and no episode.
+	FocusAdvice
+)
 
 // Context is the text for an agent, and the records in it.
 type Context struct {

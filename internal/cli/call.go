@@ -5,15 +5,14 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/hook"
 	"agent-kernel/internal/kernel"
 )
 
-const homeVariable = "AGENT_KERNEL_HOME"
+const homeVariable = kernel.HomeVariable
 
 // call is one run of a command: its flags and arguments, its streams and its store.
 type call struct {
@@ -45,7 +44,7 @@ func (c *call) kernel() (*kernel.Kernel, error) {
 	if c.opened, err = kernel.Open(c.ctx, options); err != nil {
 		return nil, err
 	}
-	if !c.command.skipsImport {
+	if !c.command.skipsImport && os.Getenv(hook.BackgroundVariable) == "" {
 		c.importPending()
 	}
 	return c.opened, nil
@@ -73,21 +72,7 @@ func (c *call) closeStore() {
 }
 
 // storeHome returns the absolute path of the folder that holds the store.
-func storeHome() (string, error) {
-	home := os.Getenv(homeVariable)
-	if home == "" {
-		home = "~/.agent-kernel"
-	}
-	// No shell expands a tilde in an agent's settings file.
-	if rest, found := strings.CutPrefix(home, "~/"); found {
-		user, err := os.UserHomeDir()
-		if err != nil {
-			return "", fmt.Errorf("find the store: %w; set %s", err, homeVariable)
-		}
-		home = filepath.Join(user, rest)
-	}
-	return filepath.Abs(home)
-}
+func storeHome() (string, error) { return kernel.FindHome() }
 
 // use opens the store, runs one use case and prints its result: as JSON with --json, and otherwise through show.
 func use[T any](c *call, useCase func(*kernel.Kernel) (T, error), show func(T)) error {

@@ -47,6 +47,13 @@ type refusal struct{ error }
 
 // Run carries out one command line and returns its exit code.
 func Run(ctx context.Context, options Options) int {
+	if isHookCall(options.Args) {
+		runHook(ctx, options, options.Args[1:])
+		return exitDone
+	}
+	if status, passedOn := errors.AsType[exitStatus](err); passedOn {
+		return int(status)
+	}
 	return runTree(ctx, options, commands())
 }
 

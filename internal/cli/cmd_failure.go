@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -57,6 +58,7 @@ func failureCommand() *command {
 					return use(c, lookUp, func(l *db.Lesson) { c.printf("%s", lessonMarkdown(l)) })
 				},
 			},
+			failureStatsCommand(),
 			{
 				name: "forget", args: "ID", summary: "Remove a lesson",
 				examples: []string{"failure forget 6f3c21"},
@@ -186,6 +188,7 @@ func lessonMarkdown(l *db.Lesson) string {
 	section("Symptoms", code, l.Symptoms...)
 	section("Root cause", "", l.RootCause)
 	section("Fix", "1. ", l.FixRecipe...)
+	section("What changed before it passed", code, strings.Split(l.RepairNote(math.MaxInt), "\n")...)
 	section("Prevention rule", "", l.PreventionRule)
 	section("Files", "- ", slices.Compact(slices.Sorted(slices.Values(db.NamedFiles(l))))...)
 	section("Output", code, strings.Split(l.Evidence.OutputExcerpt, "\n")...)

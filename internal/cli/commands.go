@@ -15,10 +15,11 @@ func commands() *command {
 			`make test 2>&1 | agent-kernel failure search`,
 		},
 		subcommands: slices.Concat(
-			under("Memory", rememberCommand(), proposeCommand(), inboxCommand(), approveCommand(), rejectCommand(), memoryCommand()),
+			under("Memory", publishing(rememberCommand()), proposeCommand(), inboxCommand(), publishing(approveCommand()), rejectCommand(), memoryCommand()),
 			under("Recall", contextCommand(), fileContextCommand(), searchCommand(), synonymCommand()),
 			under("Evidence", failureCommand(), episodeCommand()),
-			under("Agents", mcpCommand()),
+			under("Agents", syncCommand(), linkCommand(), unlinkCommand(), publishCommand(), compileCommand(), startCommand(), enforceCommand(),
+				mcpCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
 			under("Data", migrateCommand(), exportCommand(), importCommand()),

@@ -95,7 +95,8 @@ func describeRemedy(l *db.Lesson) string {
 	for _, step := range l.FixRecipe {
 		text += detail("Fix", step)
 	}
-	return text + detail("Rule", l.PreventionRule)
+	const diffBytes = 2000
+	return text + detail("Rule", l.PreventionRule) + detail("Changed", l.RepairNote(diffBytes))
 }
 
 func lessonDetails(l *db.Lesson) string {

@@ -1,0 +1,180 @@
+package host
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Decode reads a payload. event names it where the payload does not, and may be empty otherwise.
+func (n Name) Decode(event string, payload []byte) (Event, error) {
+	e := Event{Host: n, Name: event}
+	if payload = bytes.TrimSpace(bytes.TrimPrefix(payload, []byte("\uFEFF"))); len(payload) == 0 {
+		payload = []byte("{}")
+	} else if payload[0] != '{' {
+		return e, errors.New("the payload is not a JSON object")
+	}
+	var err error
+	switch n {
+	case OpenCode:
+		err = decodeOpenCode(&e, payload)
+	case Cursor:
+		err = decodeCursor(&e, payload)
+	case Copilot:
+		err = decodeCopilot(&e, payload)
+	case Antigravity:
+		err = decodeAntigravity(&e, payload)
+	default:
+		err = decodeCommon(&e, payload)
+	}
+	if err != nil {
+		e.Kind = Ignored
+	}
+	e.Text = withoutInjected(e.Text)
+	return e, err
+}
+
+func unknownEvent(name string) error {
+	if name == "" {
+		return errors.New("the payload names no event, and none was given as an argument")
+	}
+	return fmt.Errorf("unknown event %.60q", name)
+}
+
+// parse fills what it can. A field of an unexpected type is left empty, since hosts change and MCP tools reuse names.
+func parse[T any](payload []byte, into *T) error {
+	var mismatch *json.UnmarshalTypeError
+	if err := json.Unmarshal(payload, into); err != nil && !errors.As(err, &mismatch) {
+		return fmt.Errorf("the payload is not valid JSON: %w", err)
+	}
+	return nil
+}
+
+// either is a value that hosts send as an object, as text, or as an object encoded in text.
+type either[T any] struct {
+	object T
+	text   string
+}
+
+func (v *either[T]) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return parse(data, &v.object)
+	}
+	err := json.Unmarshal(data, &v.text)
+	if strings.HasPrefix(v.text, "{") {
+		_ = parse([]byte(v.text), &v.object) // it may just be text that starts with a brace
+	}
+	return err
+}
+
+// arguments has every host's names for the arguments of its shell and file tools. Keys match in any letter case.
+type arguments struct {
+	Command, CommandLine, PatchText, Input   string
+	Workdir, Cwd                             string
+	FilePath, Path, AbsolutePath, TargetFile string
+	OldString, TargetContent                 string
+	NewString, ReplacementContent            string
+	Content, CodeContent                     string
+
+	DirPath          string `json:"dir_path"`
+	WorkingDirectory string `json:"working_directory"`
+	SnakePath        string `json:"file_path"`
+	NotebookPath     string `json:"notebook_path"`
+	SnakeOld         string `json:"old_string"`
+	SnakeNew         string `json:"new_string"`
+	OldStr           string `json:"old_str"`
+	NewStr           string `json:"new_str"`
+	FileText         string `json:"file_text"`
+	NewSource        string `json:"new_source"`
+	RunInBackground  bool   `json:"run_in_background"`
+	IsBackground     bool   `json:"is_background"`
+
+	Edits, ReplacementChunks []arguments
+}
+
+func (a arguments) inBackground() bool { return a.RunInBackground || a.IsBackground }
+
+func (a arguments) file() File {
+	f := File{
+		Path: cmp.Or(a.SnakePath, a.FilePath, a.NotebookPath, a.AbsolutePath, a.TargetFile, a.Path),
+		Old:  cmp.Or(a.SnakeOld, a.OldString, a.OldStr, a.TargetContent),
+		New:  cmp.Or(a.SnakeNew, a.NewString, a.NewStr, a.ReplacementContent, a.Content, a.FileText, a.CodeContent, a.NewSource),
+	}
+	for _, edit := range append(a.Edits, a.ReplacementChunks...) {
+		part := edit.file()
+		f.Old, f.New = f.Old+part.Old+"\n", f.New+part.New+"\n"
+	}
+	return f
+}
+
+func toolOf(name, callID string, given either[arguments]) Tool {
+	t, a := Tool{Name: name, CallID: callID}, given.object
+	switch strings.ToLower(name) {
+	case "bash", "powershell", "shell", "run_shell_command", "run_command":
+		t.Action, t.Command, t.Dir = Shell, cmp.Or(a.Command, a.CommandLine), cmp.Or(a.DirPath, a.Workdir, a.WorkingDirectory, a.Cwd)
+	case "read", "read_file", "view", "view_file":
+		t.Action = Read
+	case "apply_patch", "patch":
+		t.Action, t.Files = Edit, patchedFiles(cmp.Or(a.Command, a.PatchText, a.Input, given.text))
+	case "write", "edit", "multiedit", "notebookedit", "delete", "create", "write_file", "replace",
+		"write_to_file", "replace_file_content", "multi_replace_file_content":
+		t.Action = Edit
+	}
+	if file := a.file(); file.Path != "" && (t.Action == Read || t.Action == Edit) {
+		t.Files = append(t.Files, file)
+	}
+	return t
+}
+
+// patchedFiles reads the patch format of OpenAI's models.
+func patchedFiles(patch string) (files []File) {
+	var removed, added strings.Builder
+	for line := range strings.Lines(patch) {
+		header, path, _ := strings.Cut(line, ": ")
+		switch {
+		case header == "*** Add File" || header == "*** Update File" || header == "*** Delete File" || header == "*** Move to":
+			files = append(files, File{Path: strings.TrimSpace(path)})
+			removed, added = strings.Builder{}, strings.Builder{}
+		case len(files) > 0 && line[0] == '-':
+			removed.WriteString(line[1:])
+			files[len(files)-1].Old = removed.String()
+		case len(files) > 0 && line[0] == '+':
+			added.WriteString(line[1:])
+			files[len(files)-1].New = added.String()
+		}
+	}
+	return files
+}
+
+// numberAfter returns the number that follows the last label in text.
+func numberAfter(text, label string) (int, bool) {
+	at := strings.LastIndex(text, label)
+	if at < 0 {
+		return 0, false
+	}
+	rest := text[at+len(label):]
+	number, err := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeft(rest, "-0123456789"))])
+	return number, err == nil
+}
+
+// withoutInjected drops what hooks added to a prompt, which some hosts hand back as part of it.
+func withoutInjected(text string) string {
+	for _, pair := range [][2]string{{"<hook_context>", "</hook_context>"}, {OpenMarker, CloseMarker}} {
+		var kept strings.Builder
+		for {
+			before, inside, opened := strings.Cut(text, pair[0])
+			_, after, closed := strings.Cut(inside, pair[1])
+			if !opened || !closed {
+				break
+			}
+			kept.WriteString(before)
+			text = after
+		}
+		text = kept.String() + text
+	}
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,161 @@
+package host
+
+import (
+	"cmp"
+	"strings"
+)
+
+// The adapters in this file follow the vendors' documentation. They have not been run against the real hosts.
+
+type cursorPayload struct {
+	Event        string            `json:"hook_event_name"`
+	Conversation string            `json:"conversation_id"`
+	Roots        []string          `json:"workspace_roots"`
+	Transcript   string            `json:"transcript_path"`
+	ToolName     string            `json:"tool_name"`
+	CallID       string            `json:"tool_use_id"`
+	Input        either[arguments] `json:"tool_input"`
+	Output       either[response]  `json:"tool_output"`
+	ErrorMessage string            `json:"error_message"`
+	FailureType  string            `json:"failure_type"`
+	IsInterrupt  bool              `json:"is_interrupt"`
+	LoopCount    int               `json:"loop_count"`
+	FilePath     string            `json:"file_path"`
+
+	Cwd, Command, Prompt, Status string
+}
+
+func decodeCursor(e *Event, payload []byte) error {
+	var p cursorPayload
+	if err := parse(payload, &p); err != nil {
+		return err
+	}
+	e.Name, e.Session, e.Dir, e.Transcript = cmp.Or(p.Event, e.Name), p.Conversation, cmp.Or(p.Cwd, cmp.Or(p.Roots...)), p.Transcript
+	switch e.Name {
+	case "sessionStart", "preCompact":
+		e.Kind = Start
+	case "beforeSubmitPrompt":
+		e.Kind, e.Text = Prompt, p.Prompt
+	case "beforeShellExecution":
+		e.Kind, e.Tool = BeforeTool, Tool{Action: Shell, Name: "Shell", Command: p.Command}
+	case "beforeReadFile":
+		e.Kind, e.Tool = BeforeTool, Tool{Action: Read, Name: "Read", Files: []File{{Path: p.FilePath}}}
+	case "preToolUse":
+		e.Kind, e.Tool = BeforeTool, toolOf(p.ToolName, p.CallID, p.Input)
+	case "postToolUse":
+		e.Kind, e.Tool = AfterTool, toolOf(p.ToolName, p.CallID, p.Input)
+		r := p.Output.object
+		if e.Tool.Action != Shell {
+			e.Tool.exit(0, "")
+		} else if r.ExitCode != nil {
+			e.Tool.exit(*r.ExitCode, strings.TrimSpace(cmp.Or(r.Stdout, r.Output)+"\n"+r.Stderr))
+		} else {
+			e.Tool.Ending, e.Tool.Output = Unreported, p.Output.text
+		}
+	case "postToolUseFailure":
+		e.Kind, e.Tool = AfterTool, toolOf(p.ToolName, p.CallID, p.Input)
+		if e.Tool.Action == Shell && p.FailureType == "error" && !p.IsInterrupt {
+			e.Tool.exit(exitCodeIn(p.ErrorMessage, 1), p.ErrorMessage)
+		}
+	case "stop":
+		// A turn that the user broke off must not be continued either.
+		e.Kind, e.Continued = TurnEnd, p.LoopCount > 0 || p.Status == "aborted"
+	case "sessionEnd":
+		e.Kind = SessionEnd
+	case "afterShellExecution", "afterFileEdit", "beforeMCPExecution", "afterMCPExecution", "subagentStart", "subagentStop":
+	default:
+		return unknownEvent(e.Name)
+	}
+	return nil
+}
+
+// exitCodeIn finds an exit code that is told in words.
+func exitCodeIn(message string, otherwise int) int {
+	for _, label := range []string{"exit code ", "exit code: ", "exit status ", "exited with code "} {
+		if code, found := numberAfter(strings.ToLower(message), label); found {
+			return code
+		}
+	}
+	return otherwise
+}
+
+type copilotPayload struct {
+	SessionID, Cwd, TranscriptPath, Prompt, ToolName, Error string
+	ToolArgs                                                either[arguments]
+	ToolResult                                              struct{ ResultType, TextResultForLLM string }
+	StopHookActive                                          bool `json:"stop_hook_active"`
+}
+
+func decodeCopilot(e *Event, payload []byte) error {
+	var p copilotPayload
+	if err := parse(payload, &p); err != nil {
+		return err
+	}
+	e.Session, e.Dir, e.Transcript = p.SessionID, p.Cwd, p.TranscriptPath
+	switch e.Name {
+	case "sessionStart":
+		e.Kind = Start
+	case "userPromptSubmitted":
+		e.Kind, e.Text = Prompt, p.Prompt
+	case "preToolUse":
+		e.Kind, e.Tool = BeforeTool, toolOf(p.ToolName, "", p.ToolArgs)
+	case "postToolUse", "postToolUseFailure":
+		e.Kind, e.Tool = AfterTool, toolOf(p.ToolName, "", p.ToolArgs)
+		text := strings.TrimSpace(cmp.Or(p.ToolResult.TextResultForLLM, p.Error))
+		worked := e.Name == "postToolUse" && cmp.Or(p.ToolResult.ResultType, "success") == "success"
+		last := strings.LastIndexByte(text, '\n') + 1
+		switch code := exitCodeIn(text[last:], -1); {
+		case e.Tool.Action == Shell && code >= 0:
+			if strings.HasPrefix(text[last:], "<") { // the host's own line, as in "<exited with exit code 1>"
+				text = text[:last]
+			}
+			e.Tool.exit(code, text)
+		case e.Tool.Action == Shell && worked:
+			e.Tool.Ending, e.Tool.Output = Unreported, text
+		case worked:
+			e.Tool.exit(0, "")
+		}
+	case "agentStop":
+		e.Kind, e.Continued = TurnEnd, p.StopHookActive
+	case "sessionEnd":
+		e.Kind = SessionEnd
+	default:
+		return unknownEvent(e.Name)
+	}
+	return nil
+}
+
+type antigravityPayload struct {
+	ConversationID, TranscriptPath, Error string
+	WorkspacePaths                        []string
+	ToolCall                              struct {
+		Name string
+		Args either[arguments]
+	}
+}
+
+func decodeAntigravity(e *Event, payload []byte) error {
+	var p antigravityPayload
+	if err := parse(payload, &p); err != nil {
+		return err
+	}
+	e.Session, e.Dir, e.Transcript = p.ConversationID, cmp.Or(p.WorkspacePaths...), p.TranscriptPath
+	switch e.Name {
+	case "PreInvocation":
+		e.Kind = BeforeModel
+	case "PreToolUse":
+		e.Kind, e.Tool = BeforeTool, toolOf(p.ToolCall.Name, "", p.ToolCall.Args)
+	case "PostToolUse":
+		e.Kind, e.Tool = AfterTool, toolOf(p.ToolCall.Name, "", p.ToolCall.Args)
+		// The payload has no output, so a failure is known by its command alone.
+		if code := exitCodeIn(p.Error, 0); code != 0 || p.Error == "" {
+			e.Tool.exit(code, "")
+		}
+	case "Stop":
+		e.Kind = TurnEnd
+	case "PostInvocation":
+	default:
+		return unknownEvent(e.Name)
+	}
+	return nil
+}

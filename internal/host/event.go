@@ -1,0 +1,82 @@
+package host
+
+// Kind is the moment at which a hook runs.
+type Kind int
+
+// The kinds of event.
+const (
+	// Ignored is an event that needs no answer, or one that another host sent to this host's registration.
+	Ignored Kind = iota
+	// Start is a session or subagent that begins, resumes or has just been compacted: its model knows nothing of ours.
+	Start
+	// BeforeModel stands in for Start on a host that has no such event.
+	BeforeModel
+	Prompt
+	BeforeTool
+	AfterTool
+	TurnEnd
+	SessionEnd
+)
+
+// Event is a payload of any host.
+type Event struct {
+	Host Name
+	// Name is the host's own name for the event.
+	Name string
+	Kind Kind
+	// Session is the host's id. Subagent is set inside one, which shares the session but not its context.
+	Session, Subagent string
+	// Dir is the folder that the agent works in. It can be empty.
+	Dir        string
+	Transcript string
+	// Text is the user's prompt, or at the end of a turn the agent's last message.
+	Text string
+	// Continued says that the turn which ends was itself started by a hook.
+	Continued bool
+	Tool      Tool
+}
+
+// Action is what a tool does.
+type Action int
+
+// The actions. Edit covers writing, patching and deleting.
+const (
+	Other Action = iota
+	Shell
+	Read
+	Edit
+)
+
+// Tool is a call of a tool, and after it ran, its result.
+type Tool struct {
+	Action Action
+	// Name is the host's own. CallID is empty on hosts that give none.
+	Name, CallID string
+	Command      string
+	// Dir is where the command starts, if that is not the event's folder.
+	Dir string
+	// Files have their paths as the host gave them: absolute, or from the event's folder.
+	Files []File
+
+	Ending Ending
+	// ExitCode counts only if Ending is Exited. A tool that is no command exits with 0 when it works.
+	ExitCode int
+	Output   string
+}
+
+// File is a file that a tool reads or edits, with the text that the edit takes out and puts in, where known.
+type File struct{ Path, Old, New string }
+
+// Ending is how a call of a tool ended.
+type Ending int
+
+// The endings.
+const (
+	// Unfinished is a call that was interrupted, denied, timed out or sent to the background, or an edit that did not apply.
+	Unfinished Ending = iota
+	Exited
+	// Unreported is a command that ran, but whose exit code the host did not tell.
+	Unreported
+)
+
+func (t *Tool) exit(code int, output string) { t.Ending, t.ExitCode, t.Output = Exited, code, output }

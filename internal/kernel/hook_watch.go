@@ -1,0 +1,223 @@
+package kernel
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/cmdline"
+	"agent-kernel/internal/journal"
+	"agent-kernel/internal/project"
+	"agent-kernel/internal/worktree"
+)
+
+// watchState is the commands that are failing in one checkout, and what has been done since. All sessions and
+// subagents share it, as they share the files: one may fix what another broke.
+type watchState struct {
+	Open  []openFailure
+	Trail []trailStep
+	// Steps counts all that the trail has ever held.
+	Steps int
+}
+
+// openFailure is one error of a command that has not passed since.
+type openFailure struct {
+	// Key identifies the command and its folder.
+	Key, Lesson, Headline string
+	// Parts are the command's own steps, which are no fix for it.
+	Parts []string
+	// AnsweredBy is the lesson whose fix was shown.
+	AnsweredBy string `json:",omitempty"`
+	// Model is who last saw it fail.
+	Model string
+	// First and Last are the first and the latest time that it failed. Retry is just before it was run again.
+	First, Last moment
+	Retry       *moment `json:",omitempty"`
+}
+
+// moment is a point in a checkout's history.
+type moment struct {
+	At    db.Time
+	Steps int
+	// Snapshot names a file of the journal. It is empty if git could not tell.
+	Snapshot string `json:",omitempty"`
+}
+
+// trailStep is an edit or a command that may have changed something.
+type trailStep struct {
+	File, Diff, Command string `json:",omitempty"`
+}
+
+const (
+	maxOpenFailures, maxTrail = 12, 200
+	snapshotPrefix            = "snapshot-"
+)
+
+// watch is a checkout's journal, locked.
+type watch struct {
+	*watchState
+	ctx     context.Context
+	journal *journal.Journal[watchState]
+	root    string
+	git     bool
+}
+
+func watchJournals(home string) string { return filepath.Join(home, "journal", "failures") }
+
+func commandKey(command, dir string) string {
+	return digest(realPath(dir) + "\n" + strings.Join(strings.Fields(command), " "))[:16]
+}
+
+// watching runs work on the watch of the checkout that holds dir. Unless create is set, it does so only if something fails there.
+func (h *hookRun) watching(dir string, create bool, work func(*watch)) {
+	if entries, _ := os.ReadDir(watchJournals(h.options.Home)); len(entries) == 0 && !create {
+		return
+	}
+	w := &watch{ctx: h.ctx, root: realPath(dir)}
+	for !isFolder(w.root) && filepath.Dir(w.root) != w.root && within(realPath(h.state.Dir), filepath.Dir(w.root)) {
+		w.root = filepath.Dir(w.root)
+	}
+	if checkout, found := project.Locate(w.root); found && !tooWide(checkout.Root) {
+		w.root, w.git = checkout.Root, true
+	} else if start := realPath(h.state.Dir); within(start, w.root) {
+		w.root = start
+	}
+	path := filepath.Join(watchJournals(h.options.Home), digest(w.root)[:16])
+	if !create && !journal.Exists(path) {
+		return
+	}
+	var err error
+	if w.journal, err = journal.Open[watchState](h.ctx, path, journalWait); !h.ok(err) {
+		return
+	}
+	w.watchState = &w.journal.State
+	defer func() { h.ok(w.close()) }()
+	w.Open = slices.DeleteFunc(w.Open, func(f openFailure) bool { return h.now.UTC().Sub(f.Last.At.UTC()) > abandonedAfter })
+	work(w)
+}
+
+// close removes the snapshots that no failure needs any more.
+func (w *watch) close() error {
+	if len(w.Open) == 0 {
+		w.journal.Remove()
+	}
+	files, err := os.ReadDir(w.journal.Path(""))
+	for _, file := range files {
+		name := file.Name()
+		needed := slices.ContainsFunc(w.Open, func(f openFailure) bool {
+			return f.First.Snapshot == name || f.Last.Snapshot == name || f.Retry != nil && f.Retry.Snapshot == name
+		})
+		if strings.HasPrefix(name, snapshotPrefix) && !needed {
+			err = errors.Join(err, os.Remove(w.journal.Path(name)))
+		}
+	}
+	return errors.Join(err, w.journal.Close())
+}
+
+func (w *watch) add(step trailStep) {
+	w.Trail = lastOf(append(w.Trail, step), maxTrail)
+	w.Steps++
+}
+
+// addCommands notes the steps of a line that may have changed something.
+func (w *watch) addCommands(steps []cmdline.Step) {
+	for _, step := range steps {
+		if !step.Passive {
+			w.add(trailStep{Command: stepName(step)})
+		}
+	}
+}
+
+func stepName(step cmdline.Step) string { return flat(step.Text, 160) }
+
+func (w *watch) relative(path string) string {
+	if relative, err := filepath.Rel(w.root, path); err == nil && within(w.root, path) {
+		return filepath.ToSlash(relative)
+	}
+	return path
+}
+
+// mark returns the present moment. Without a snapshot, the trail alone tells what changes.
+func (w *watch) mark(now db.Time) moment {
+	m := moment{At: now, Steps: w.Steps}
+	if !w.git {
+		return m
+	}
+	snapshot, err := worktree.Take(w.ctx, w.root)
+	if err != nil {
+		return m
+	}
+	encoded, _ := json.Marshal(snapshot) // strings always encode
+	name := snapshotPrefix + digest(string(encoded))[:16]
+	if os.WriteFile(w.journal.Path(name), encoded, 0o600) == nil {
+		m.Snapshot = name
+	}
+	return m
+}
+
+// compare returns the files that git sees changed between two moments, and whether it could tell.
+func (w *watch) compare(from, to moment) ([]worktree.Change, bool) {
+	if from.Snapshot == "" || to.Snapshot == "" || from.Snapshot == to.Snapshot {
+		return nil, from.Snapshot != "" && to.Snapshot != ""
+	}
+	var snapshots [2]worktree.Snapshot
+	for i, m := range []moment{from, to} {
+		if encoded, err := os.ReadFile(w.journal.Path(m.Snapshot)); err != nil || json.Unmarshal(encoded, &snapshots[i]) != nil {
+			return nil, false
+		}
+	}
+	changes, err := worktree.Compare(w.ctx, w.root, &snapshots[0], &snapshots[1])
+	return changes, err == nil
+}
+
+// changes returns what was done between two moments of a failure, with absolute paths. It is nil if nothing was.
+func (w *watch) changes(f openFailure, from, to moment) *db.Repair {
+	var edited, commands, diffs []string
+	for _, step := range lastOf(w.Trail, w.Steps-from.Steps) {
+		edited, diffs = append(edited, step.File), append(diffs, step.Diff)
+		if !slices.Contains(f.Parts, step.Command) {
+			commands = append(commands, step.Command)
+		}
+	}
+	edited = union(edited)
+	if seen, certain := w.compare(from, to); certain {
+		edited = w.withGitsView(edited, seen, from.At)
+		for _, change := range seen {
+			diffs = append(diffs, change.Diff)
+		}
+	}
+	commands = union(commands)
+	// The same command with other flags only looks closer, unless it changed files, as `lint --fix` does.
+	if len(edited) == 0 {
+		commands = slices.DeleteFunc(commands, func(command string) bool {
+			return slices.ContainsFunc(f.Parts, func(part string) bool { return cmdline.Variant(part, command) })
+		})
+	}
+	if len(edited)+len(commands) == 0 {
+		return nil
+	}
+	return &db.Repair{Files: edited, Commands: lastOf(commands, maxRepairCommands), Diff: joinDiffs(union(diffs))}
+}
+
+// withGitsView adds the files that git saw change to those that tools edited, and drops the edits that were undone.
+func (w *watch) withGitsView(edited []string, seen []worktree.Change, since db.Time) []string {
+	var changed, rewritten []string
+	for _, change := range seen {
+		changed = append(changed, filepath.Join(w.root, filepath.FromSlash(change.Path)))
+	}
+	for _, path := range edited {
+		// A file that was not written since is one that the host edited earlier or elsewhere, so its word stands.
+		if info, err := os.Stat(path); !slices.Contains(changed, path) && (errors.Is(err, os.ErrNotExist) || err == nil && db.TimeOf(info.ModTime()) >= since) {
+			rewritten = append(rewritten, w.relative(path))
+		}
+	}
+	ignored := worktree.Ignored(w.ctx, w.root, rewritten)
+	return union(slices.DeleteFunc(edited, func(path string) bool {
+		return slices.Contains(rewritten, w.relative(path)) && !slices.Contains(ignored, w.relative(path))
+	}), changed)
+}

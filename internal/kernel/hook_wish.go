@@ -1,0 +1,106 @@
+package kernel
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"agent-kernel/db"
+)
+
+// wishes are what a prompt asks to have remembered.
+type wishes struct {
+	texts []string
+	// onlyCommands says that the prompt holds nothing but `AK …:` lines, which are meant for us and not for the model.
+	onlyCommands bool
+}
+
+const maxWishes = 5
+
+// findWishes reads the npm tool's trigger phrases at the start of a line. A wish is the rest of that line, or if
+// that is empty, the paragraph below. Quoted code is not the user speaking.
+func findWishes(prompt string) wishes {
+	found, fenced := wishes{onlyCommands: true}, false
+	lines := strings.Split(prompt, "\n")
+	for i := 0; i < len(lines); i++ {
+		line := strings.TrimSpace(lines[i])
+		if strings.HasPrefix(line, "```") {
+			fenced = !fenced
+		}
+		text, triggered := cutTrigger(line)
+		if !triggered || fenced {
+			found.onlyCommands = found.onlyCommands && line == ""
+			continue
+		}
+		found.onlyCommands = found.onlyCommands && strings.EqualFold(line[:3], "AK ")
+		if text == "" {
+			for i+1 < len(lines) && (text == "" || strings.TrimSpace(lines[i+1]) != "") {
+				i++
+				text = strings.TrimSpace(text + "\n" + lines[i])
+			}
+		}
+		if text != "" && len(found.texts) < maxWishes {
+			found.texts = append(found.texts, text)
+		}
+	}
+	return found
+}
+
+func cutTrigger(line string) (text string, found bool) {
+	const separators = ":,.-–—،"
+	for _, trigger := range []string{"AK remember:", "AK rule:", "remember this", "save this", "خلي دي rule", "احفظها لباقي agents", "احفظ دي"} {
+		if len(line) < len(trigger) || !strings.EqualFold(line[:len(trigger)], trigger) {
+			continue
+		}
+		rest := line[len(trigger):]
+		if !strings.HasSuffix(trigger, ":") && strings.IndexFunc(rest, unicode.IsLetter) == 0 {
+			continue // another word, as in "remember thistle"
+		}
+		rest = strings.TrimSpace(rest)
+		if label, after, labelled := strings.Cut(rest, ":"); labelled && isWishLabel(label) {
+			return strings.TrimSpace(after), true
+		}
+		// "Save this file as a.txt" and "remember this bug?" are ordinary requests.
+		separated := rest == "" || strings.IndexAny(rest, separators) == 0 || strings.HasSuffix(trigger, ":")
+		if separated || trigger != "save this" && !strings.HasSuffix(rest, "?") {
+			if at := strings.IndexByte(rest, ' '); at > 0 && strings.Trim(rest[:at], separators) == "" || strings.Trim(rest, separators) == "" {
+				rest = strings.TrimLeft(rest, separators)
+			}
+			return strings.TrimSpace(strings.TrimPrefix(rest, ":")), true
+		}
+	}
+	return "", false
+}
+
+// isWishLabel knows the words between "save this" and a colon that still make it a wish.
+func isWishLabel(label string) bool {
+	switch strings.ToLower(strings.TrimSpace(label)) {
+	case "rule", "as a rule", "preference", "for later", "for next time", "for the future", "please":
+		return true
+	}
+	return false
+}
+
+// proposeWishes puts the wishes in the inbox. It says what became of them, and whether all are there.
+func (h *hookRun) proposeWishes(k *Kernel, texts []string) (report string, all bool) {
+	from := string(h.event.Host)
+	if agent, err := view(h.ctx, k, func(r *db.Reader) (*db.Agent, error) { return lookUpAgent(r, from) }); err == nil && agent == nil {
+		from = person // the words are the user's own, whichever host carried them
+	}
+	all = true
+	for _, text := range texts {
+		saved, err := k.Propose(h.ctx, Suggestion{From: from, Draft: Draft{Text: text, Reason: "The user asked for this to be remembered."}})
+		switch {
+		case err != nil:
+			all = false
+			report += fmt.Sprintf("Not saved to memory: %s.\n", flat(err.Error(), 300))
+		case saved.Outcome == OutcomeKnown:
+			report += fmt.Sprintf("Already in memory as %s.\n", saved.Record.RecordID())
+		case saved.Outcome == OutcomeRejected:
+			report += fmt.Sprintf("Not saved to memory: the same text was rejected as %s.\n", saved.Record.RecordID())
+		default:
+			report += fmt.Sprintf("Saved as a pending memory proposal. It takes effect once the user runs `agent-kernel approve %s`.\n", saved.Record.RecordID())
+		}
+	}
+	return report, all
+}
