@@ -51,9 +51,6 @@ func Run(ctx context.Context, options Options) int {
 		runHook(ctx, options, options.Args[1:])
 		return exitDone
 	}
-	if status, passedOn := errors.AsType[exitStatus](err); passedOn {
-		return int(status)
-	}
 	return runTree(ctx, options, commands())
 }
 
@@ -62,6 +59,9 @@ func runTree(ctx context.Context, options Options, root *command) int {
 	err := c.execute()
 	if err == nil {
 		return exitDone
+	}
+	if status, passedOn := errors.AsType[exitStatus](err); passedOn {
+		return int(status)
 	}
 	c.notify(program + ": " + err.Error())
 	if errors.As(err, new(refusal)) {

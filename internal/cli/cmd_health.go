@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	urfave "github.com/urfave/cli/v2"
-
 	"agent-kernel/internal/kernel"
 )
 
@@ -23,26 +21,6 @@ func (c *call) reportStatus(get func(*kernel.Kernel, context.Context) (kernel.St
 		status, err := get(k, c.ctx)
 		return statusReport{true, c.options.Version, status}, err
 	}, show)
-}
-
-func initCommand() *command {
-	return &command{
-		name: "init", summary: "Create the store, and make this folder a project",
-		about:    "Any command creates the store, so this is optional. It never changes a record, and your home folder does not become a project.",
-		examples: []string{"init"},
-		flags:    []urfave.Flag{switchFlag("force", "accepted for older scripts; it resets nothing")},
-		run: func(c *call) error {
-			return c.reportStatus((*kernel.Kernel).Init, func(s statusReport) {
-				c.printf("Agent Kernel initialized at %s\n", s.Home)
-				if s.Project != nil {
-					c.printf("Project: %s\n", s.Project.ID)
-				}
-				if s.ApprovedRules == 0 {
-					c.notify("Save a first rule with `" + program + ` remember "TEXT"` + "`.")
-				}
-			})
-		},
-	}
 }
 
 func statusCommand() *command {
@@ -66,8 +44,9 @@ func statusCommand() *command {
 
 func doctorCommand() *command {
 	return &command{
-		name: "doctor", summary: "Check the database and the indexes, and say what to do next",
-		about:    "It exits with 1 if a check fails, and works on a store that other commands cannot open.",
+		name: "doctor", summary: "Check the store and what agents have installed, and say what to do next",
+		about: "It runs each installed hook and MCP server, and reports hook errors and stale guidance. " +
+			"It exits with 1 if a check fails, and works on a store that other commands cannot open.",
 		examples: []string{"doctor"}, skipsImport: true, skipsIndexUpkeep: true,
 		run: doctor,
 	}

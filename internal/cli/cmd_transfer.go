@@ -26,17 +26,16 @@ func migrateCommand() *command {
 	return &command{
 		name: "migrate", summary: "Bring in data from other tools",
 		examples: []string{"migrate json"},
-		subcommands: []*command{{
+		subcommands: []*command{publishing(&command{
 			name: "json", args: "[PATH]", summary: "Import a JSON store, a bundle or a file of records",
 			about: "PATH is a store folder of the npm tool (by default the home), a bundle, or one JSON or JSON Lines file. " +
 				"Its memories come in approved, so use `import` for a bundle that you have not read. One broken file stops the whole import. " +
 				"A second run applies only what changed in the files, and undoes nothing that was done here.",
-			examples: []string{"migrate json", "migrate json ~/old-laptop/.agent-kernel --dry-run", "migrate json lessons.jsonl --skip-invalid"},
-			// The npm tool's --publish is accepted so that its scripts still run.
-			flags:       []urfave.Flag{dryRunFlag(), skipInvalidFlag(), &urfave.BoolFlag{Name: "publish", Hidden: true}},
+			examples:    []string{"migrate json", "migrate json ~/old-laptop/.agent-kernel --dry-run", "migrate json lessons.jsonl --skip-invalid"},
+			flags:       []urfave.Flag{dryRunFlag(), skipInvalidFlag()},
 			skipsImport: true,
 			run:         migrateJSON,
-		}},
+		})},
 	}
 }
 

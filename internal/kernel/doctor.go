@@ -32,7 +32,7 @@ type Diagnosis struct {
 	Checks []Check `json:"checks"`
 }
 
-// Doctor examines the store. It opens the store itself, because one that does not open is a finding too.
+// Doctor examines the store, and what is installed for agents. It opens the store itself, because one that does not open is a finding too.
 func Doctor(ctx context.Context, options Options) Diagnosis {
 	d := Diagnosis{OK: true, Status: "ok", Home: options.Home}
 	if k, err := Open(ctx, options); err != nil {
@@ -41,6 +41,7 @@ func Doctor(ctx context.Context, options Options) Diagnosis {
 		defer k.Close()
 		d.Checks = k.examine(ctx)
 	}
+	d.Checks = append(d.Checks, checkAgents(ctx, options)...)
 	if slices.ContainsFunc(d.Checks, func(c Check) bool { return !c.OK }) {
 		d.OK, d.Status = false, "attention required"
 	}
@@ -61,7 +62,7 @@ func (k *Kernel) examine(ctx context.Context) []Check {
 	}
 	return []Check{
 		{Label: "database", OK: true, Detail: k.store.Path() + " is sound"},
-		k.checkHome(), k.checkImport(ctx), text, k.checkIndex(ctx), k.checkProjects(ctx), checkGit(), k.checkInbox(ctx),
+		k.checkHome(), k.checkImport(ctx), text, k.checkIndex(ctx), k.checkProjects(ctx), checkGit(), k.checkInbox(ctx), k.checkGuidance(ctx),
 	}
 }
 

@@ -1,0 +1,129 @@
+package cli
+
+import (
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/kernel"
+)
+
+func hostFlag(usage string) urfave.Flag {
+	return listFlag("host", "the `HOSTS`, by default "+usage+": "+strings.Join(kernel.HostNames(), ", ")+" or all")
+}
+
+func projectFolderFlag() urfave.Flag {
+	return textFlag("project", "the files of the project at `DIR`, instead of your own settings")
+}
+
+func quietFlag() urfave.Flag { return switchFlag("quiet", "do not list the files") }
+
+// setup reads whichever of the installers' flags the command has.
+func (c *call) setup() (kernel.Setup, error) {
+	s := kernel.Setup{Hosts: c.list("host"), Project: c.flags.String("project"), DryRun: c.flags.Bool("dry-run"), Undo: c.flags.Bool("undo")}
+	if s.Hosts != nil && len(s.Hosts) == 0 || c.flags.IsSet("project") && s.Project == "" {
+		return s, c.command.misuse("--host and --project cannot be empty")
+	}
+	return s, nil
+}
+
+// showSetup prints the files that changed and the user's next steps.
+func (c *call) showSetup(report kernel.SetupReport) {
+	if !c.flags.Bool("quiet") {
+		if len(report.Changes) == 0 {
+			c.printf("Nothing to change.\n")
+		} else if report.DryRun {
+			c.printf("A dry run, so nothing was written:\n")
+		}
+		for _, change := range report.Changes {
+			c.printf("- %s: %s\n", change.Action, change.Path)
+		}
+	}
+	for i, step := range report.Steps {
+		if i == 0 {
+			c.printf("Still yours to do:\n")
+		}
+		c.printf("  %s: %s\n", step.Host, step.Text)
+	}
+	for _, note := range report.Notes {
+		c.notify(note)
+	}
+}
+
+// connecting returns the run function of a command that installs or takes out hooks or the MCP server.
+func connecting(what kernel.Setup) func(*call) error {
+	return func(c *call) error {
+		s, err := c.setup()
+		if err != nil {
+			return err
+		}
+		s.Hooks, s.Server, s.Undo, s.Hosts = what.Hooks, what.Server, what.Undo, append(s.Hosts, c.args...)
+		return withoutStore(c, func(options kernel.Options) (kernel.SetupReport, error) { return kernel.Connect(options, s) }, c.showSetup)
+	}
+}
+
+// withoutStore is use for a use case that does not open the store.
+func withoutStore[T any](c *call, useCase func(kernel.Options) (T, error), show func(T)) error {
+	options, err := c.kernelOptions()
+	if err != nil {
+		return err
+	}
+	result, err := useCase(options)
+	if err != nil {
+		return err
+	}
+	if c.wantsJSON() {
+		return c.printJSON(result)
+	}
+	show(result)
+	return nil
+}
+
+func enforceCommand() *command {
+	return &command{
+		name: "enforce", summary: "Install the hooks through which agents recall and record by themselves",
+		examples: []string{"enforce install", "enforce status"},
+		subcommands: []*command{
+			{
+				name: "install", summary: "Add the hooks to agents' settings",
+				about:    "It replaces the npm tool's hooks, and leaves your own. It grants no trust, and says where a host will ask for it.",
+				examples: []string{"enforce install", "enforce install --host codex --project . --dry-run"},
+				flags:    []urfave.Flag{hostFlag("those found"), projectFolderFlag(), dryRunFlag(), quietFlag()},
+				run:      connecting(kernel.Setup{Hooks: true}),
+			},
+			{
+				name: "uninstall", summary: "Take the hooks out again", examples: []string{"enforce uninstall --host gemini"},
+				flags: []urfave.Flag{hostFlag("every one"), projectFolderFlag(), dryRunFlag(), quietFlag()},
+				run:   connecting(kernel.Setup{Hooks: true, Undo: true}),
+			},
+			{
+				name: "status", summary: "Show which hosts have the hooks", about: "`doctor` also runs them.",
+				examples: []string{"enforce status --project ."},
+				flags:    []urfave.Flag{hostFlag("every one"), projectFolderFlag()},
+				run:      enforceStatus,
+			},
+		},
+	}
+}
+
+func enforceStatus(c *call) error {
+	s, err := c.setup()
+	if err != nil {
+		return err
+	}
+	return withoutStore(c, func(options kernel.Options) ([]kernel.HookStatus, error) { return kernel.HookStatuses(options, s) }, func(statuses []kernel.HookStatus) {
+		for _, status := range statuses {
+			if status.State == kernel.HooksMissing && !status.Found {
+				c.printf("%-12s not found\n", status.Host)
+				continue
+			}
+			c.printf("%-12s %s: %s\n%s", status.Host, status.State, status.Path, detail("", status.Problem))
+			for _, step := range status.Steps {
+				c.printf("%s", detail("Yours to do", step))
+			}
+			if !status.Tested && status.State != kernel.HooksMissing {
+				c.printf("%s", detail("", "Follows the host's documentation; not run against the real client."))
+			}
+		}
+	})
+}

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"fmt"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/kernel"
+)
+
+func repairFlag() urfave.Flag {
+	return switchFlag("force", "drop markers that have no partner, instead of refusing their file")
+}
+
+// changing returns the run function of a command that changes guidance.
+func changing(useCase func(*call, *kernel.Kernel, kernel.Setup) (kernel.SetupReport, error)) func(*call) error {
+	return func(c *call) error {
+		s, err := c.setup()
+		if err != nil {
+			return err
+		}
+		s.Guidance, s.Repair, s.Project = true, c.flags.Bool("force"), c.arg(0)
+		return use(c, func(k *kernel.Kernel) (kernel.SetupReport, error) { return useCase(c, k, s) }, c.showSetup)
+	}
+}
+
+func syncCommand() *command {
+	return &command{
+		name: "sync", summary: "Write the global memories and skills where agents read them in every project",
+		about:    "Only the text between our markers changes, in files such as ~/.claude/CLAUDE.md and ~/.codex/AGENTS.md.",
+		examples: []string{"sync", "sync --host codex --dry-run", "sync --undo"},
+		flags:    []urfave.Flag{hostFlag("those found"), switchFlag("undo", "take them out again"), dryRunFlag(), repairFlag(), quietFlag()},
+		run: changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (kernel.SetupReport, error) {
+			return k.SetUp(c.ctx, s)
+		}),
+	}
+}
+
+func publishCommand() *command {
+	return &command{
+		name: "publish", summary: "Bring the guidance up to date: sync, and link if this project is linked",
+		examples: []string{"publish"},
+		flags:    []urfave.Flag{hostFlag("those synced before, or else those found"), dryRunFlag(), repairFlag(), quietFlag()},
+		run: changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (kernel.SetupReport, error) {
+			return k.Publish(c.ctx, s)
+		}),
+	}
+}
+
+// publishing adds --publish to a command that changes memories.
+func publishing(cmd *command) *command {
+	run := cmd.run
+	cmd.flags = append(cmd.flags, switchFlag("publish", "then bring the agents' guidance files up to date"))
+	cmd.run = func(c *call) error {
+		if err := run(c); err != nil || !c.flags.Bool("publish") || c.flags.Bool("dry-run") {
+			return err
+		}
+		report, err := c.opened.Publish(c.ctx, kernel.Setup{})
+		if err != nil {
+			return fmt.Errorf("saved, but `%s publish` failed: %w", program, err)
+		}
+		c.notify("Published: " + count(len(report.Changes), "file") + " changed.")
+		for _, note := range report.Notes {
+			c.notify(note)
+		}
+		return nil
+	}
+	return cmd
+}
+
+func linkCommand() *command {
+	return &command{
+		name: "link", args: "[DIR]", summary: "Write a project's guidance files and skills",
+		about: "They hold the global memories and the project's own, and are fit to commit. Only the text between our markers changes. " +
+			"The files remember --host and --project-only for the next run.",
+		examples: []string{"link", "link ~/code/shop --host claude,codex", "link --check"},
+		flags: []urfave.Flag{
+			hostFlag("as last time, or else every one"),
+			switchFlag("project-only", "leave out global memories and skills, which sync provides; =false brings them back"),
+			switchFlag("check", "write nothing, and exit with 2 if a file is stale"),
+			switchFlag("hooks enforce", "also install the hooks in the project"),
+			dryRunFlag(), repairFlag(), quietFlag(),
+			&urfave.BoolFlag{Name: "no-backup", Hidden: true}, // the npm tool's; unlink needs no backups
+		},
+		run: linkProject,
+	}
+}
+
+func linkProject(c *call) error {
+	var report kernel.SetupReport
+	err := changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (_ kernel.SetupReport, err error) {
+		s.Hooks, s.DryRun = c.flags.Bool("hooks"), s.DryRun || c.flags.Bool("check")
+		if c.flags.IsSet("project-only") {
+			s.ProjectOnly = new(c.flags.Bool("project-only"))
+		}
+		report, err = k.Link(c.ctx, s)
+		report.OK = !c.flags.Bool("check") || len(report.Changes) == 0
+		return report, err
+	})(c)
+	if err == nil && !report.OK {
+		return refusal{fmt.Errorf("the guidance is stale in %s: run `%s link`", count(len(report.Changes), "file"), program)}
+	}
+	return err
+}
+
+func unlinkCommand() *command {
+	return &command{
+		name: "unlink", args: "[DIR]", summary: "Take the guidance and skills out of a project", examples: []string{"unlink", "unlink --host cursor"},
+		flags: []urfave.Flag{hostFlag("every one"), switchFlag("hooks enforce", "also take out the project's hooks"), dryRunFlag(), repairFlag(), quietFlag()},
+		run: changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (kernel.SetupReport, error) {
+			s.Undo, s.Hooks = true, c.flags.Bool("hooks")
+			return k.Link(c.ctx, s)
+		}),
+	}
+}
+
+func compileCommand() *command {
+	return &command{
+		name: "compile", summary: "Write this folder's guidance to dist/ in the store's home",
+		about:    "This is for other tools to pick up: sync and link do not need it.",
+		examples: []string{"compile", "compile --files src/cart/totals.ts --budget 800"},
+		flags: []urfave.Flag{
+			listFlag("file files", "also write file-context.md, for these `FILES`"),
+			numberFlag("budget", "at most `N` tokens in file-context.md"), quietFlag(),
+		},
+		run: func(c *call) error {
+			budget, err := c.positive("budget")
+			if err != nil {
+				return err
+			}
+			about := kernel.ContextRequest{Files: c.list("file"), Budget: budget}
+			return use(c, func(k *kernel.Kernel) (kernel.Compiled, error) { return k.Compile(c.ctx, about) }, func(compiled kernel.Compiled) {
+				if !c.flags.Bool("quiet") {
+					c.printf("Compiled %s into %s\n", count(len(compiled.Files), "file"), compiled.Dist)
+				}
+			})
+		},
+	}
+}

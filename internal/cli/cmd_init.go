@@ -1,0 +1,72 @@
+package cli
+
+import (
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/kernel"
+)
+
+// initReport is the JSON form of `init`.
+type initReport struct {
+	statusReport
+	Setup *kernel.SetupReport `json:"setup,omitempty"`
+}
+
+func initCommand() *command {
+	return &command{
+		name: "init", summary: "Create the store, make this folder a project, and connect your agents",
+		about: "With --sync --enforce, each agent that is found gets the guidance, the hooks and the MCP server in your own settings. " +
+			"It never changes a record, and your home folder does not become a project.",
+		examples: []string{"init --sync --enforce", "init --sync --enforce --host claude --dry-run", "init --undo"},
+		flags: []urfave.Flag{
+			switchFlag("sync", "write the global memories and skills, as sync does"),
+			switchFlag("enforce", "install the hooks and the MCP server"),
+			hostFlag("those found"), dryRunFlag(),
+			switchFlag("undo", "take out what --sync and --enforce put in; the store stays"),
+			switchFlag("force", "accepted for older scripts; it resets nothing"),
+		},
+		run: initialize,
+	}
+}
+
+func initialize(c *call) error {
+	s, err := c.setup()
+	if err != nil {
+		return err
+	}
+	neither := !c.flags.Bool("sync") && !c.flags.Bool("enforce")
+	if neither && !s.Undo && s.Hosts != nil {
+		return c.command.misuse("--host needs --sync or --enforce")
+	}
+	s.Guidance, s.Hooks = c.flags.Bool("sync") || neither && s.Undo, c.flags.Bool("enforce") || neither && s.Undo
+	s.Server = s.Hooks
+	return use(c, func(k *kernel.Kernel) (report initReport, err error) {
+		if s.Guidance || s.Hooks {
+			setup, err := k.SetUp(c.ctx, s)
+			if report.Setup = &setup; err != nil {
+				return report, err
+			}
+		}
+		get := k.Init
+		if s.DryRun || s.Undo {
+			get = k.Status
+		}
+		report.OK, report.Version = true, c.options.Version
+		report.Status, err = get(c.ctx)
+		return report, err
+	}, func(report initReport) {
+		begun := !s.DryRun && !s.Undo
+		if begun {
+			c.printf("Agent Kernel initialized at %s\n", report.Home)
+		}
+		if begun && report.Project != nil {
+			c.printf("Project: %s\n", report.Project.ID)
+		}
+		if report.Setup != nil {
+			c.showSetup(*report.Setup)
+		}
+		if begun && report.ApprovedRules == 0 {
+			c.notify("Save a first rule with `" + program + ` remember "TEXT"` + "`.")
+		}
+	})
+}

@@ -1,0 +1,129 @@
+package install
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"agent-kernel/internal/host"
+)
+
+const probeTimeout = 10 * time.Second
+
+// UsesStore reports whether a command that a host starts would open this machine's store.
+func (m Machine) UsesStore(c Command) bool { return c.Store == m.Store || c.Store == m.customStore() }
+
+// trial prepares a command as a host would start it: the store's variable is set only if the command sets it.
+func trial(ctx context.Context, c Command, dir string) (*exec.Cmd, *bytes.Buffer) {
+	process, stderr := exec.CommandContext(ctx, c.Words[0], c.Words[1:]...), new(bytes.Buffer)
+	process.Dir, process.Stderr, process.WaitDelay = dir, stderr, time.Second
+	process.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, storeVariable+"=") })
+	if c.Store != "" {
+		process.Env = append(process.Env, storeVariable+"="+c.Store)
+	}
+	return process, stderr
+}
+
+func trialError(ctx context.Context, c Command, err error, stderr *bytes.Buffer) error {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("no answer within %v", probeTimeout)
+	}
+	said, _, _ := strings.Cut(strings.TrimSpace(stderr.String()), "\n")
+	return fmt.Errorf("`%s` failed: %w", strings.Join(c.Words, " "), errors.Join(err, errorIfAny(said)))
+}
+
+func errorIfAny(text string) error {
+	if text == "" {
+		return nil
+	}
+	return errors.New(text)
+}
+
+// TryHooks runs each hook with a payload that changes nothing, and returns the first failure.
+func (m Machine) TryHooks(ctx context.Context, h host.Name, hooks []InstalledHook, dir string) error {
+	_, payload := h.Probe(dir)
+	for _, hook := range hooks {
+		if err := tryHook(ctx, hook, payload, dir); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func tryHook(ctx context.Context, hook InstalledHook, payload []byte, dir string) error {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	started := hook.Command
+	if hook.Line != "" && runtime.GOOS != "windows" {
+		// The line's ending would hide the very failure that this looks for.
+		started = Command{Words: []string{"/bin/sh", "-c", strings.TrimSuffix(strings.TrimSpace(hook.Line), neverFails)}}
+	}
+	process, stderr := trial(ctx, started, dir)
+	process.Stdin = bytes.NewReader(payload)
+	answer, err := process.Output()
+	if answer = bytes.TrimSpace(answer); err == nil && len(answer) > 0 && !json.Valid(answer) {
+		err = fmt.Errorf("its answer is not JSON: %.80q", answer)
+	}
+	if err != nil {
+		return trialError(ctx, hook.Command, err, stderr)
+	}
+	return nil
+}
+
+// TryServer starts an MCP server, and returns how many tools it lists.
+func (m Machine) TryServer(ctx context.Context, c Command, dir string) (tools int, err error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	process, stderr := trial(ctx, c, dir)
+	requests, errIn := process.StdinPipe()
+	replies, errOut := process.StdoutPipe()
+	if err := cmp.Or(errIn, errOut, process.Start()); err != nil {
+		return 0, trialError(ctx, c, err, stderr)
+	}
+	// A child of the server could hold its output open after the server is killed.
+	defer context.AfterFunc(ctx, func() { _ = replies.Close() })()
+	tools, err = listTools(requests, json.NewDecoder(replies))
+	_ = requests.Close() // which ends a healthy server
+	if err = cmp.Or(process.Wait(), err); err != nil {
+		return 0, trialError(ctx, c, err, stderr)
+	}
+	return tools, nil
+}
+
+func listTools(requests io.Writer, replies *json.Decoder) (int, error) {
+	var reply struct {
+		ID     int
+		Error  *struct{ Message string }
+		Result struct{ Tools []json.RawMessage }
+	}
+	for i, request := range []string{
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"agent-kernel-doctor","version":"1"}}}`,
+		`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`,
+	} {
+		if _, err := fmt.Fprintln(requests, request); err != nil {
+			return 0, err
+		}
+		for reply.ID != i+1 && reply.Error == nil {
+			if err := replies.Decode(&reply); err != nil {
+				return 0, fmt.Errorf("it does not speak MCP: %w", err)
+			}
+		}
+		if reply.Error != nil {
+			return 0, errors.New(reply.Error.Message)
+		}
+	}
+	if len(reply.Result.Tools) == 0 {
+		return 0, errors.New("it lists no tools")
+	}
+	return len(reply.Result.Tools), nil
+}

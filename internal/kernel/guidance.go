@@ -1,0 +1,223 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/guidance"
+	"agent-kernel/internal/host"
+	"agent-kernel/internal/install"
+	"agent-kernel/internal/safefile"
+	"agent-kernel/plugin"
+)
+
+// guidanceSource reads the global memories, those of the project at a folder if one is given, and the skills.
+// Memories of an unknown project are only counted: in a file, they would end up in other projects' repositories.
+func (k *Kernel) guidanceSource(ctx context.Context, folder string) (source guidance.Source, unassigned int, err error) {
+	var there Workspace
+	if folder != "" {
+		if there, err = k.workspaceAt(ctx, folder); err != nil {
+			return source, 0, err
+		}
+	}
+	source.Home, _ = os.UserHomeDir() // without one, there is nothing to hide
+	err = k.store.View(ctx, func(r *db.Reader) (err error) {
+		if source.Memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: there.ProjectID()}); err != nil {
+			return err
+		}
+		source.Skills, err = db.List[*db.Skill](r, db.Filter{})
+		return err
+	})
+	slices.SortFunc(source.Skills, func(a, b *db.Skill) int { return strings.Compare(a.ID, b.ID) })
+	source.Skills = slices.Insert(source.Skills, 0, &db.Skill{ID: "agent-kernel", Description: "How to use the shared memory.", Body: plugin.Skill()})
+	placed := source.Where(func(m *db.Memory) bool { return m.Scope != db.ScopeProject || m.ProjectID != "" })
+	return placed, len(source.Memories) - len(placed.Memories), err
+}
+
+// SetUp changes the user's own settings: guidance with the global memories, hooks and the MCP server, as far as s asks.
+func (k *Kernel) SetUp(ctx context.Context, s Setup) (SetupReport, error) {
+	s.Project = ""
+	return runSetup(k.options, s, func(r *setupRun) error {
+		hosts := r.chooseHosts()
+		if s.Guidance {
+			if err := k.syncGuidance(ctx, r, hosts); err != nil {
+				return err
+			}
+		}
+		return r.connect(hosts)
+	})
+}
+
+func (k *Kernel) syncGuidance(ctx context.Context, r *setupRun, hosts []host.Name) error {
+	if r.Setup.Undo {
+		return r.Unsync(hosts)
+	}
+	source, _, err := k.guidanceSource(ctx, "")
+	if err != nil {
+		return err
+	}
+	return r.Sync(hosts, source)
+}
+
+// Link writes a project's guidance, or with Undo takes it out. What s leaves open stays as the project's files say.
+func (k *Kernel) Link(ctx context.Context, s Setup) (SetupReport, error) {
+	return k.link(ctx, s, false)
+}
+
+// LinkFor is Link for an agent that is about to start: its host is added to those that the project has.
+func (k *Kernel) LinkFor(ctx context.Context, s Setup) (SetupReport, error) {
+	return k.link(ctx, s, true)
+}
+
+func (k *Kernel) link(ctx context.Context, s Setup, adding bool) (SetupReport, error) {
+	var err error
+	if s.Project, err = k.linkFolder(ctx, cmp.Or(s.Project, ".")); err != nil {
+		return SetupReport{}, err
+	}
+	return runSetup(k.options, s, func(r *setupRun) error {
+		link, linked := r.Linked()
+		switch {
+		case s.Undo:
+			link.Hosts = slices.DeleteFunc(link.Hosts, func(h host.Name) bool { return !linked || len(r.named) == 0 || slices.Contains(r.named, h) })
+		case adding && linked:
+			link.Hosts = slices.DeleteFunc(install.Hosts(), func(h host.Name) bool { return !slices.Contains(slices.Concat(link.Hosts, r.named), h) })
+		case len(r.named) > 0:
+			link.Hosts = r.named
+		}
+		if s.ProjectOnly != nil {
+			link.ProjectOnly = *s.ProjectOnly
+		}
+		if r.report.Hosts = link.Hosts; s.Hooks {
+			if err := r.connect(r.chooseHosts()); err != nil {
+				return err
+			}
+		}
+		return k.linkGuidance(ctx, r.Installer, link)
+	})
+}
+
+// linkFolder returns the top of the project that holds a folder, which the store knows even where git does not.
+func (k *Kernel) linkFolder(ctx context.Context, folder string) (string, error) {
+	top, err := projectTop(k.options, folder)
+	if err != nil {
+		return "", err
+	}
+	there, err := k.workspaceAt(ctx, top)
+	if there.Root != "" && within(there.Root, top) && !tooWide(there.Root) {
+		top = there.Root
+	}
+	return top, err
+}
+
+func (k *Kernel) linkGuidance(ctx context.Context, in *install.Installer, link install.Link) error {
+	source, unassigned, err := k.guidanceSource(ctx, in.Project)
+	if err != nil {
+		return err
+	}
+	if unassigned > 0 && len(link.Hosts) > 0 {
+		in.Note("Imported memories whose project is not known were left out: %d. Assign them with `agent-kernel memory edit ID --project NAME`.", unassigned)
+	}
+	twice := slices.DeleteFunc(in.Synced(), func(h host.Name) bool { return !slices.Contains(link.Hosts, h) })
+	if global := slices.ContainsFunc(source.Memories, func(m *db.Memory) bool { return m.Scope != db.ScopeProject }); global && !link.ProjectOnly && len(twice) > 0 {
+		in.Note("Global memories reach %s through `sync` too. `agent-kernel link --project-only` leaves them out of this project's files.", install.JoinHosts(twice, ", "))
+	}
+	return in.Link(link, source)
+}
+
+// Publish brings guidance up to date: the user's, and this project's if it is linked.
+// Without named hosts, those that were synced before are meant.
+func (k *Kernel) Publish(ctx context.Context, s Setup) (SetupReport, error) {
+	return runSetup(k.options, s, func(r *setupRun) error {
+		project, link, linked := k.linkedProject(ctx, r.Installer)
+		if len(r.named) == 0 {
+			r.named = r.Synced()
+		}
+		if err := k.syncGuidance(ctx, r, r.chooseHosts()); err != nil || !linked {
+			return err
+		}
+		err := k.linkGuidance(ctx, project, link)
+		r.Notes = append(r.Notes, project.Notes...)
+		return err
+	})
+}
+
+// linkedProject returns an installer for the working folder's project on the same plan, if that project is linked.
+func (k *Kernel) linkedProject(ctx context.Context, user *install.Installer) (project *install.Installer, link install.Link, linked bool) {
+	if top, err := k.linkFolder(ctx, "."); err == nil {
+		project = &install.Installer{Machine: user.Machine, Plan: user.Plan, Project: top, Repair: user.Repair}
+		link, linked = project.Linked()
+	}
+	return project, link, linked
+}
+
+// Compiled is the folder of generated files in the store's home.
+type Compiled struct {
+	OK       bool     `json:"ok"`
+	Dist     string   `json:"dist"`
+	Memories int      `json:"memories"`
+	Files    []string `json:"files"`
+}
+
+// Compile writes the working folder's guidance into the store's home, for tools that are not linked.
+// If about names files, their context is written too.
+func (k *Kernel) Compile(ctx context.Context, about ContextRequest) (Compiled, error) {
+	source, _, err := k.guidanceSource(ctx, k.options.Dir)
+	if err != nil {
+		return Compiled{}, err
+	}
+	files := install.Compiled(source)
+	if files["policy.json"], err = k.compiledPolicy(ctx, source.Memories); err != nil {
+		return Compiled{}, err
+	}
+	if len(about.Files) > 0 {
+		briefing, err := k.Context(ctx, about)
+		if files["file-context.md"] = briefing.Text; err != nil {
+			return Compiled{}, err
+		}
+	}
+	c := Compiled{true, filepath.Join(k.Home(), "dist"), len(source.Memories), slices.Sorted(maps.Keys(files))}
+	err = os.MkdirAll(c.Dist, 0o700)
+	for _, name := range c.Files {
+		if err == nil {
+			err = safefile.Write(filepath.Join(c.Dist, name), []byte(files[name]), 0o600)
+		}
+	}
+	return c, err
+}
+
+// compiledPolicy is the stored policy pack, with the rules added.
+func (k *Kernel) compiledPolicy(ctx context.Context, memories []*db.Memory) (string, error) {
+	type rule struct {
+		ID          string          `json:"id"`
+		Level       string          `json:"level"`
+		Text        string          `json:"text"`
+		Enforcement *db.Enforcement `json:"enforcement,omitempty"`
+	}
+	rules := []rule{}
+	for _, m := range memories {
+		if m.Type == db.TypeRule || m.Type == db.TypePolicy {
+			rules = append(rules, rule{m.ID, m.Level, m.Text, m.Enforcement})
+		}
+	}
+	policy := map[string]json.RawMessage{"version": json.RawMessage("1")}
+	pack, err := view(ctx, k, func(r *db.Reader) (*db.Config, error) { return db.Get[*db.Config](r, db.ConfigPolicies) })
+	if err == nil && strings.HasPrefix(string(pack.Body), "{") {
+		err = json.Unmarshal(pack.Body, &policy)
+	}
+	if err != nil && !errors.Is(err, db.ErrNotFound) {
+		return "", err
+	}
+	if policy["rules"], err = json.Marshal(rules); err != nil {
+		return "", err
+	}
+	encoded, err := json.MarshalIndent(policy, "", "  ")
+	return string(encoded) + "\n", err
+}

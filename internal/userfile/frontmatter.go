@@ -1,0 +1,55 @@
+package userfile
+
+import (
+	"fmt"
+	"slices"
+)
+
+// CutFrontMatter splits Markdown after its front matter. front includes both --- lines, and is empty if there is none.
+func CutFrontMatter(text string) (front, rest string) {
+	if lines := splitLines(text); len(lines) > 1 && lines[0].text == "---" {
+		if i := slices.IndexFunc(lines[1:], func(l line) bool { return l.text == "---" }); i >= 0 {
+			return text[:lines[i+1].end], text[lines[i+1].end:]
+		}
+	}
+	return "", text
+}
+
+// PutDocument writes a generated Markdown file: front matter, which has to come before any marker, and a block.
+// Text that the user added around the block stays. A file without a block is left alone, with ErrNotOurs.
+func (f *File) PutDocument(b Block, front, body string) error {
+	b.Preamble = front
+	if isBlank(f.text) {
+		return f.PutBlock(b, body)
+	}
+	parts, err := f.Split(b)
+	if err != nil {
+		return err
+	} else if !parts.Found {
+		return fmt.Errorf("%s %w", f.path, ErrNotOurs)
+	}
+	if err := f.PutBlock(b, body); err != nil {
+		return err
+	}
+	// Front matter that the user's own text follows is the user's.
+	if old, between := CutFrontMatter(parts.Before); old == "" {
+		f.set(f.withLineEndings(front)+f.text, ReplaceBlock)
+	} else if isBlank(between) {
+		_, rest := CutFrontMatter(f.text)
+		f.set(f.withLineEndings(front)+rest, ReplaceBlock)
+	}
+	return nil
+}
+
+// RemoveDocument is the inverse of PutDocument. If the user added text, that stays with the front matter.
+func (f *File) RemoveDocument(b Block) error {
+	parts, err := f.Split(b)
+	if err != nil || !parts.Found {
+		return err
+	}
+	if _, between := CutFrontMatter(parts.Before); isBlank(between + parts.After) {
+		f.end()
+		return nil
+	}
+	return f.RemoveBlock(b)
+}
