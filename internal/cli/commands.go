@@ -17,9 +17,9 @@ func commands() *command {
 		subcommands: slices.Concat(
 			under("Memory", publishing(rememberCommand()), proposeCommand(), inboxCommand(), publishing(approveCommand()), rejectCommand(), memoryCommand()),
 			under("Recall", contextCommand(), fileContextCommand(), searchCommand(), synonymCommand()),
-			under("Evidence", failureCommand(), episodeCommand()),
+			under("Evidence", failureCommand(), episodeCommand(), sessionCommand(), retentionCommand()),
 			under("Agents", syncCommand(), linkCommand(), unlinkCommand(), publishCommand(), compileCommand(), startCommand(), enforceCommand(),
-				mcpCommand()),
+				hookCommand(), mcpCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
 			under("Data", migrateCommand(), exportCommand(), importCommand()),
