@@ -31,6 +31,7 @@ func episodeCommand() *command {
 				},
 				run: addEpisode,
 			},
+			episodeSyncCommand(),
 			{
 				name: "search", args: "[QUERY...]", summary: "Search the episodes", about: aboutQueries,
 				examples: []string{`episode search "cache invalidation" --agent claude --since 30d`},

@@ -133,3 +133,25 @@ func captureEpisode(c *call, a account) (any, error) {
 	}
 	return result{OK: true, ID: added.ID}, nil
 }
+
+type syncRequest struct {
+	Agent string `json:"agent,omitempty" jsonschema:"claude, codex, gemini or opencode; default: all"`
+	Limit number `json:"limit,omitempty" jsonschema:"Transcripts to read; default 100"`
+}
+
+func syncEpisodes(c *call, a syncRequest) (any, error) {
+	before, err := c.kernel.EpisodeStats(c.ctx)
+	if err != nil {
+		return nil, err
+	}
+	report, err := c.kernel.SyncTranscripts(c.ctx, kernel.TranscriptRequest{Agent: a.Agent, Limit: a.Limit.within(1, 1000, 100)})
+	if err != nil {
+		return nil, err
+	}
+	after, err := c.kernel.EpisodeStats(c.ctx)
+	return struct {
+		kernel.TranscriptReport
+		Before int `json:"before"`
+		After  int `json:"after"`
+	}{report, before.Episodes, after.Episodes}, err
+}

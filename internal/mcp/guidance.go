@@ -1,7 +1,7 @@
 package mcp
 
 import (
-	"strings"
+	"encoding/json"
 
 	"agent-kernel/internal/kernel"
 )
@@ -11,22 +11,34 @@ type constitutionRequest struct {
 }
 
 func getConstitution(c *call, a constitutionRequest) (any, error) {
-	return constitution(c, a.MaxChars.within(1000, maxResultBytes, 16_000))
+	return c.kernel.Constitution(c.ctx, a.MaxChars.within(1000, maxResultBytes, 16_000))
 }
 
-// constitution returns the guidance, cut at a line's end if it has more than limit bytes.
-func constitution(c *call, limit int) (string, error) {
-	b, err := c.kernel.Context(c.ctx, kernel.ContextRequest{Budget: maxBudget})
-	text := b.Text
-	if len(text) > limit {
-		c.notify("The guidance has %d bytes, and only its start is shown. Search for the rest.", len(text))
-		text = text[:strings.LastIndexByte(text[:limit], '\n')+1]
+func readConstitution(c *call) (any, error) { return c.kernel.Constitution(c.ctx, maxResultBytes) }
+
+// readPolicy gives the whole pack, and as many of the rules as fit beside it.
+func readPolicy(c *call) (any, error) {
+	compiled, err := c.kernel.CompiledPolicy(c.ctx)
+	if err != nil {
+		return nil, err
 	}
-	return text, err
+	var policy map[string]json.RawMessage
+	var rules []json.RawMessage
+	if err := json.Unmarshal([]byte(compiled), &policy); err != nil {
+		return nil, err
+	}
+	err = json.Unmarshal(policy["rules"], &rules)
+	return fitting(c, rules, func(shown []json.RawMessage) any {
+		policy["rules"], _ = json.Marshal(shown) // they were JSON a moment ago
+		return policy
+	}), err
 }
 
 // publish rewrites the guidance files. The approval stands even if that fails.
 func (c *call) publish() bool {
-	c.notify("Run `agent-kernel publish` to rewrite the guidance files.")
-	return false
+	report, err := c.kernel.Publish(c.ctx, kernel.Setup{})
+	if c.notices = append(c.notices, report.Notes...); err != nil {
+		c.notify("The memory is approved, but `agent-kernel publish` failed: %v", err)
+	}
+	return err == nil
 }

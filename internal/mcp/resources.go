@@ -18,8 +18,8 @@ func (s *server) addResources(protocol *sdk.Server) {
 		path, name, mimeType string
 		read                 func(*call) (any, error)
 	}{
-		{"constitution", "Standing guidance for this project", markdown, func(c *call) (any, error) { return constitution(c, maxResultBytes) }},
-		{"policy", "The policy pack", json, func(c *call) (any, error) { return c.kernel.PolicyPack(c.ctx) }},
+		{"constitution", "Standing guidance for this project", markdown, readConstitution},
+		{"policy", "The policy pack", json, readPolicy},
 		{"memories/rules", "Approved rules and policies", json, readRules},
 		{"episodes/index", "The newest episodes, without their text", json, readEpisodeIndex},
 		{"inbox/pending", "Proposals that await approval", json, func(c *call) (any, error) { return listPending(c, struct{}{}) }},

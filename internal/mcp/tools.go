@@ -28,6 +28,8 @@ func tools() []tool {
 			description: "Read a past conversation, a page at a time."},
 		{name: "capture_episode", tier: extended, effect: adds, handler: handle(captureEpisode),
 			description: "Save an account of a piece of work."},
+		{name: "sync_episodes", tier: extended, effect: adds, handler: handle(syncEpisodes),
+			description: "Save the agents' new transcripts as episodes."},
 
 		{name: "approve_memory", tier: approving, effect: decides, handler: handle(approveMemory),
 			description: "Approve a proposal. Use it only when the user says so."},

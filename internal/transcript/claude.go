@@ -1,0 +1,130 @@
+package transcript
+
+import (
+	"cmp"
+	"strings"
+)
+
+// claudeRecord also covers the plain form {"role": …, "content": …}.
+type claudeRecord struct {
+	Type, UUID, SessionID, AgentID, Cwd                      string
+	Timestamp                                                moment
+	IsMeta, IsCompactSummary, IsSidechain, IsAPIErrorMessage bool
+
+	Content    content[claudeBlock]
+	Message    struct{ Content content[claudeBlock] }
+	Attachment struct {
+		Type, CommandMode string
+		Prompt            content[claudeBlock]
+	}
+}
+
+type claudeBlock struct {
+	Type, Text, ID, Name string
+	Input                struct {
+		Command      string
+		FilePath     string `json:"file_path"`
+		NotebookPath string `json:"notebook_path"`
+	}
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	Content   content[struct{ Text string }]
+}
+
+// awaitedCall is a command or an edit. Its result says whether it is worth a line.
+type awaitedCall struct {
+	message       *message
+	command, file string
+}
+
+func (b *builder) claude(line []byte) outcome {
+	var kind struct {
+		Type, Role string
+		Message    struct{ Role string }
+		Attachment struct{ Type string }
+	}
+	if !decode(line, &kind) {
+		return unreadable
+	}
+	label := cmp.Or(kind.Type, kind.Role, kind.Message.Role)
+	if label == "message" {
+		label = cmp.Or(kind.Role, kind.Message.Role)
+	}
+	if label != user && label != assistant && kind.Attachment.Type != "queued_command" {
+		return claudeMachineRecord(label)
+	}
+	var r claudeRecord
+	decode(line, &r)
+	if b.facts.Session == "" && r.IsSidechain && r.AgentID != "" {
+		b.facts.Session, b.facts.Parent = r.AgentID, r.SessionID
+	}
+	b.facts.Session, b.facts.Folder = cmp.Or(b.facts.Session, r.SessionID), cmp.Or(b.facts.Folder, r.Cwd)
+	body := r.Message.Content
+	if r.Attachment.Type != "" { // a prompt that was typed while the agent worked
+		label, body, r.IsMeta = user, r.Attachment.Prompt, r.IsMeta || cmp.Or(r.Attachment.CommandMode, "prompt") != "prompt"
+	} else if body.text == "" && body.blocks == nil {
+		body = r.Content
+	}
+	b.claudeMessage(&r, label, body)
+	return understood
+}
+
+func (b *builder) claudeMessage(r *claudeRecord, label string, body content[claudeBlock]) {
+	texts, calls := []string{body.text}, []claudeBlock(nil)
+	for _, block := range body.blocks {
+		switch block.Type {
+		case "text":
+			texts = append(texts, block.Text)
+		case "tool_use":
+			calls = append(calls, block)
+		case "tool_result":
+			b.date(r.Timestamp)
+			b.claudeResult(block)
+		}
+	}
+	text := strings.TrimSpace(strings.Join(texts, "\n"))
+	if r.IsMeta || r.IsCompactSummary || r.IsAPIErrorMessage {
+		b.notice(withoutOurText(text)) // a slash command's own text is logged this way
+		return
+	} else if text == "" && calls == nil {
+		return
+	}
+	m := b.begin(r.UUID, r.Timestamp)
+	if b.say(m, label, text); r.Type == user && len(m.entries) > 0 {
+		clear(b.awaited) // they were abandoned
+	}
+	for _, call := range calls {
+		switch call.Name {
+		case "Bash", "PowerShell":
+			b.awaited[call.ID] = awaitedCall{message: m, command: call.Input.Command}
+		case "Write", "Edit", "MultiEdit", "NotebookEdit":
+			b.awaited[call.ID] = awaitedCall{message: m, file: cmp.Or(call.Input.FilePath, call.Input.NotebookPath)}
+		}
+	}
+}
+
+func (b *builder) claudeResult(result claudeBlock) {
+	call, awaited := b.awaited[result.ToolUseID]
+	delete(b.awaited, result.ToolUseID)
+	output := result.Content.text
+	if len(result.Content.blocks) > 0 {
+		output = result.Content.blocks[0].Text
+	}
+	if awaited && result.IsError {
+		b.failed(call.message, call.command, numberAfter(output, "Exit code ")) // a command that was denied has none
+	} else if awaited {
+		b.edited(call.message, call.file)
+	}
+}
+
+func claudeMachineRecord(kind string) outcome {
+	switch kind {
+	case "system", "attachment", "summary", "progress", "mode", "permission-mode", "last-prompt", "queue-operation", "tools-used",
+		"call-started", "cost-state", "atis-latch", "file-history-snapshot", "custom-title", "ai-title", "agent-name", "tag", "pr-link":
+		return understood
+	}
+	if strings.HasPrefix(kind, "api-request") {
+		return understood
+	}
+	return unknown
+}

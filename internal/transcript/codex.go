@@ -1,0 +1,125 @@
+package transcript
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+)
+
+type codexRecord struct {
+	Timestamp moment
+	Type      string
+	Payload   struct {
+		Type, ID, Cwd, Role, Message string
+		SessionID                    string `json:"session_id"`
+		ParentThreadID               string `json:"parent_thread_id"`
+		Content                      codexContent
+		Item                         codexItem
+	}
+}
+
+type codexItem struct {
+	Type, Status      string
+	Content           codexContent
+	Command           content[string]
+	ExitCode          int `json:"exit_code"`
+	Changes           map[string]json.RawMessage
+	ReceiverThreadIDs []string `json:"receiver_thread_ids"`
+}
+
+type codexContent = content[struct{ Text string }]
+
+func codexText(c codexContent) string {
+	texts := []string{c.text}
+	for _, block := range c.blocks {
+		texts = append(texts, block.Text)
+	}
+	return strings.TrimSpace(strings.Join(texts, "\n"))
+}
+
+// codexTurn is a turn, and the type of the event that told of it.
+type codexTurn struct{ label, text, event string }
+
+func (b *builder) codex(line []byte) outcome {
+	var r codexRecord
+	if !decode(line, &r) {
+		return unreadable
+	}
+	switch p := &r.Payload; r.Type {
+	case "session_meta":
+		if b.date(r.Timestamp); b.facts.Session == "" { // a fork repeats the header of its origin
+			b.facts.Session, b.facts.Folder = p.ID, p.Cwd
+			if p.ParentThreadID != "" {
+				b.facts.Parent = cmp.Or(p.SessionID, p.ParentThreadID)
+			}
+		}
+	case "turn_context":
+		b.facts.Folder = cmp.Or(b.facts.Folder, p.Cwd)
+	case "event_msg":
+		switch p.Type {
+		case "item_completed":
+			return b.codexItem(&p.Item, r.Timestamp)
+		case "user_message":
+			b.codexEvent(codexTurn{user, strings.TrimSpace(p.Message), p.Type}, r.Timestamp)
+		case "agent_message":
+			b.codexEvent(codexTurn{assistant, strings.TrimSpace(p.Message), p.Type}, r.Timestamp)
+		}
+	case "response_item":
+		// These stand in for the turns only in a log without events: they also carry guidance and context.
+		text := codexText(p.Content)
+		injected := p.Role == user && (strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">") || strings.HasPrefix(text, "# AGENTS.md"))
+		if !b.facts.HasEvents && p.Type == "message" && (p.Role == user || p.Role == assistant) && !injected {
+			b.say(b.begin("", r.Timestamp), p.Role, text)
+		}
+	case "compacted", "world_state", "token_usage_record":
+	default:
+		return unknown
+	}
+	return understood
+}
+
+func (b *builder) codexItem(item *codexItem, when moment) outcome {
+	switch item.Type {
+	case "UserMessage":
+		b.codexEvent(codexTurn{user, codexText(item.Content), item.Type}, when)
+	case "AgentMessage":
+		b.codexEvent(codexTurn{assistant, codexText(item.Content), item.Type}, when)
+	case "CommandExecution":
+		words := item.Command.blocks
+		if len(words) == 3 && slices.Contains([]string{"-c", "-lc", "-Command"}, words[1]) {
+			words = words[2:]
+		}
+		b.lastEvent = codexTurn{}
+		b.failed(b.begin("", when), item.Command.text+strings.Join(words, " "), item.ExitCode)
+	case "FileChange":
+		if item.Status == "completed" {
+			b.lastEvent = codexTurn{}
+			b.edited(b.begin("", when), slices.Sorted(maps.Keys(item.Changes))...)
+		}
+	case "CollabAgentToolCall":
+		for _, id := range item.ReceiverThreadIDs {
+			if !slices.Contains(b.facts.Spawned, id) {
+				b.facts.Spawned = append(b.facts.Spawned, id)
+			}
+		}
+	case "HookPrompt", "ContextCompaction", "Reasoning", "Plan", "McpToolCall", "DynamicToolCall", "WebSearch", "ImageView", "ImageGeneration":
+	default:
+		return unknown
+	}
+	return understood
+}
+
+func (b *builder) codexEvent(turn codexTurn, when moment) {
+	if !b.facts.HasEvents {
+		b.facts.HasEvents, b.startOver = true, b.resumed()
+		b.messages = slices.DeleteFunc(b.messages, func(m *message) bool { return len(m.entries) > 0 && m.entries[0].label != tool })
+	}
+	if last := b.lastEvent; last.label == turn.label && last.text == turn.text && last.event != turn.event {
+		b.lastEvent = codexTurn{}
+		return
+	}
+	b.lastEvent = turn
+	b.say(b.begin("", when), turn.label, turn.text)
+}
