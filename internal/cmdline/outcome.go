@@ -29,6 +29,9 @@ type Result struct {
 	Output   string
 }
 
+// xargsFailed is how xargs passes on the 1 of a grep.
+const xargsFailed = 123
+
 // Judge says how the line ended. exitCode is nil if the host did not tell.
 func (line Line) Judge(exitCode *int, output string) Result {
 	r := Result{ExitCode: exitCode, Output: output}
@@ -47,7 +50,7 @@ func (line Line) Judge(exitCode *int, output string) Result {
 	case *r.ExitCode == 0:
 		r.Outcome = Passed
 	case interrupted(*r.ExitCode):
-	case *r.ExitCode == 1 && line.isQuestion() && (line.onlyViews() || !errorlog.Parse(r.Output).HasErrors()):
+	case (*r.ExitCode == 1 || *r.ExitCode == xargsFailed) && line.isQuestion() && (line.onlyViews() || !errorlog.Parse(r.Output).HasErrors()):
 	default:
 		r.Outcome = Failed
 	}

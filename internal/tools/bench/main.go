@@ -86,9 +86,12 @@ func run(o options) error {
 			return err
 		}
 	}
-	return box.compare("failure capture", o.runs, func() (ours, theirs call) {
+	if err := box.compare("failure capture", o.runs, func() (ours, theirs call) {
 		return box.kernel("failure", "capture", "--command", "make", "--text="+words.log()), call{}
-	})
+	}); err != nil {
+		return err
+	}
+	return box.benchHooks(words, o.runs)
 }
 
 // compare runs pairs of calls in turn and prints their medians. The second of a pair may be empty.

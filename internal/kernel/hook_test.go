@@ -1,0 +1,98 @@
+package kernel
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/host"
+	"agent-kernel/internal/upgrade"
+)
+
+func hookOptionsWithBrokenStore(t *testing.T) HookOptions {
+	options := HookOptions{Options: Options{Home: t.TempDir(), Dir: t.TempDir(), Upgrade: upgrade.Run}}
+	if err := os.WriteFile(filepath.Join(options.Home, db.FileName), []byte(strings.Repeat("junk", 2000)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return options
+}
+
+func TestGuardDecidesWithoutTheStore(t *testing.T) {
+	options := hookOptionsWithBrokenStore(t)
+	options.Guard = func(context.Context, host.Event) host.Verdict { return host.Verdict{Decision: host.Deny, Reason: "no"} }
+	event := host.Event{Host: host.Codex, Kind: host.BeforeTool, Tool: host.Tool{Action: host.Shell, Command: "make"}}
+	for _, home := range []string{options.Home, filepath.Join(options.Home, db.FileName, "unusable")} {
+		options.Home = home
+		if verdict, _ := Hook(t.Context(), options, event); verdict.Decision != host.Deny {
+			t.Errorf("%s: %+v", home, verdict)
+		}
+	}
+}
+
+func TestGateThatAlwaysFailsGivesWay(t *testing.T) {
+	options := hookOptionsWithBrokenStore(t)
+	options.Gate = func(context.Context, host.Event) host.Verdict { return host.Verdict{Decision: host.Continue} }
+	continues := func(e host.Event) bool {
+		verdict, _ := Hook(t.Context(), options, e)
+		return verdict.Decision == host.Continue
+	}
+	if continues(host.Event{Host: host.Claude, Kind: host.TurnEnd, Continued: true}) {
+		t.Error("a continued turn was continued")
+	}
+	var got []bool
+	for range 4 {
+		got = append(got, continues(host.Event{Host: host.Antigravity, Kind: host.TurnEnd}))
+	}
+	if !slices.Equal(got, []bool{true, true, true, false}) {
+		t.Errorf("on a host that does not say when it continues: %v", got)
+	}
+}
+
+func TestContextWaitsForAnEventThatCanCarryIt(t *testing.T) {
+	options := HookOptions{Options: Options{Home: t.TempDir(), Dir: t.TempDir(), Upgrade: upgrade.Run}}
+	k, err := Open(t.Context(), options.Options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer k.Close()
+	if _, err := k.Remember(t.Context(), Draft{Text: "Migrations must be reversible.", Level: db.LevelCritical}); err != nil {
+		t.Fatal(err)
+	}
+	for name, events := range map[host.Name][]string{
+		host.Cursor:      {"beforeSubmitPrompt", "+postToolUse", "postToolUse", "preCompact", "+postToolUse"},
+		host.Copilot:     {"userPromptSubmitted", "preToolUse", "+postToolUse"},
+		host.Antigravity: {"+PreInvocation", "PreInvocation"},
+	} {
+		for i, step := range events {
+			eventName, wanted := strings.CutPrefix(step, "+")
+			event, _ := name.Decode(eventName, []byte(`{"prompt":"write the migrations"}`))
+			if verdict, err := Hook(t.Context(), options, event); err != nil || strings.Contains(verdict.Context, "reversible") != wanted {
+				t.Errorf("%s, event %d: %+v, %v", name, i, verdict, err)
+			}
+		}
+	}
+}
+
+func TestFindWishes(t *testing.T) {
+	for prompt, want := range map[string]string{
+		"AK remember: use pnpm":                      "use pnpm",
+		"fix it\n  Remember this - use pnpm\nthanks": "use pnpm",
+		"remember this always use pnpm":              "always use pnpm",
+		"remember this: --force is banned":           "--force is banned",
+		"save this:\n\nuse pnpm\nnever npm\n\ngo on": "use pnpm\nnever npm",
+		"save this as a rule: use pnpm":              "use pnpm",
+		"احفظ دي use pnpm":                           "use pnpm",
+		"save this to notes.md":                      "",
+		"remember this bug from May?":                "",
+		"remember thistles":                          "",
+		"I remember this: it broke":                  "",
+	} {
+		if got := strings.Join(findWishes(prompt).texts, "|"); got != want {
+			t.Errorf("%q: got %q", prompt, got)
+		}
+	}
+}
