@@ -1,0 +1,141 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+
+	"agent-kernel/internal/guard/shell"
+)
+
+const askTheUser = "Tell the user what you need, and leave this step to them."
+
+// These apply only to agents. The patterns name Agent Kernel's own commands.
+var selfRules = []rule{
+	{"self.memory", Ask, "Decides what is remembered, which is for a person to do.",
+		"Suggest it with `agent-kernel propose \"TEXT\"`; the user decides in the inbox.", []string{
+			"ak approve|reject|remember|import !--inspect", "ak memory edit|forget|restore", "ak failure|episode forget", "ak migrate json",
+			"ak +--approve",
+		}},
+	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline or an exception.", askTheUser, []string{
+		"ak mode set|approval|trusted|bypass", "ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
+		"ak architecture baseline", "ak architecture exception add|revoke|remove", "ak architecture policy set|edit",
+		"ak architecture init +--force", "ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
+	}},
+	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow"}},
+	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
+		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.", []string{
+			"ak restore", "ak backup restore", "ak project merge|set-id", "ak remote add",
+		}},
+	{id: "self.config", level: Ask, reason: "Changes the project's Agent Kernel settings.", instead: askTheUser},
+	{id: "self.knowledge", level: Ask, reason: "Changes the rules, knowledge, skills or MCP servers that agents are given.",
+		instead: "Write it under .agents/knowledge/pending/, or use `agent-kernel propose \"TEXT\"`."},
+	{"self.hooks", Ask, "Removes or changes the hooks that enforce the limits.", askTheUser, []string{
+		"ak enforce|git-hook|mcp uninstall",
+	}},
+	{id: "self.skip-hooks", level: Ask, reason: "Skips git's hooks.",
+		instead: "Fix what the hook reports, and then run `git commit` as usual."},
+}
+
+// kernel handles Agent Kernel's own command, under any of its names.
+func (c call) kernel() bool {
+	helper, isHelper := strings.CutPrefix(c.name, "agent-kernel-")
+	switch {
+	case c.name == "ak" || c.name == "agent-kernel" || helper == "hook" && isHelper:
+	case !isHelper:
+		return false
+	case helper == "agent-write":
+		c.args = []string{"remember"} // it approves, in some modes
+	case len(c.args) == 0 || c.args[0] != helper:
+		c.args = slices.Concat([]string{helper}, c.args)
+	}
+	c.name = "ak"
+	if end := slices.Index(c.args, "--"); end >= 0 {
+		c.args = c.args[:end] // a --help after that is text
+	}
+	if len(c.args) == 0 || c.args[0] == "help" || slices.ContainsFunc(c.args, func(arg string) bool { return oneOf(arg, "-h --help --dry-run --dry-run=true") }) {
+		return true
+	}
+	c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return arg == "--json" })
+	for _, r := range selfRules {
+		if slices.ContainsFunc(r.patterns, c.matches) {
+			c.add(r, c.Source)
+			break
+		}
+	}
+	return true
+}
+
+func (g gitCall) protectHooks(verb string) {
+	switch verb {
+	case "commit", "push", "merge":
+		skips := g.abbreviates("--no-verify", 9) || verb == "commit" && g.skipsByShortFlag()
+		if skips && !g.has("--dry-run") {
+			g.report("self.skip-hooks")
+		}
+		for _, name := range []string{"GIT_CONFIG_KEY_0", "GIT_CONFIG_PARAMETERS"} {
+			if strings.Contains(strings.ToLower(g.Get(name)), "core.hookspath") {
+				g.report("self.skip-hooks")
+			}
+		}
+		if g.Get("HUSKY") == "0" || g.Get("LEFTHOOK") == "0" {
+			g.report("self.skip-hooks")
+		}
+	case "config":
+		i := slices.IndexFunc(g.operands, func(word string) bool { return strings.EqualFold(word, "core.hooksPath") })
+		changes := i+1 < len(g.operands) || g.has("--unset --unset-all") || g.operand(0) == "unset"
+		if i >= 0 && changes && !g.has("--get --get-all") {
+			g.report("self.hooks")
+		}
+	}
+}
+
+// skipsByShortFlag finds commit's -n, but not the n of -uno, which is a value.
+func (g gitCall) skipsByShortFlag() bool {
+	args := slices.DeleteFunc(slices.Clone(g.args), func(arg string) bool { return oneOf(arg, "-uno -unormal") })
+	return parse(args, gitValued("commit")).has("-n")
+}
+
+// A protected path is given by its last components, in lower case, and covers all below it.
+type protected struct{ tail, rule string }
+
+var protectedPaths = []protected{
+	{".agent-kernel", "self.config"},
+	{".agents/rules", "self.knowledge"}, {".agents/knowledge", "self.knowledge"}, {".agents/skills", "self.knowledge"},
+	{".agents/mcp", "self.knowledge"}, {".agents/config.yaml", "self.knowledge"},
+	{".git/hooks", "self.hooks"}, {".git/config", "self.hooks"}, {".agents/hooks.json", "self.hooks"},
+	{".claude/settings.json", "self.hooks"}, {".claude/settings.local.json", "self.hooks"},
+	{".codex/hooks.json", "self.hooks"}, {".codex/config.toml", "self.hooks"},
+	{".gemini/settings.json", "self.hooks"}, {".gemini/config/hooks.json", "self.hooks"},
+	{".cursor/hooks.json", "self.hooks"}, {".github/hooks", "self.hooks"}, {".copilot/hooks", "self.hooks"},
+	{".opencode/plugins", "self.hooks"}, {".opencode/plugin", "self.hooks"},
+	{".config/opencode/plugins", "self.hooks"}, {".config/opencode/plugin", "self.hooks"},
+}
+
+// protection returns the rule that an agent breaks by writing or deleting an absolute path, if any.
+func (c call) protection(name string) (id string) {
+	if !c.Agent || c.Machine != shell.Local {
+		return ""
+	}
+	// Most file systems of macOS and Windows ignore case.
+	lower := strings.ToLower(name) + "/"
+	for _, store := range []string{c.StoreHome, c.where().store} {
+		if within(lower, strings.ToLower(store)) {
+			return "self.store"
+		}
+	}
+	for _, p := range protectedPaths {
+		if _, below, found := strings.Cut(lower, "/"+p.tail+"/"); found {
+			if p.rule == "self.knowledge" && strings.HasPrefix(below, "pending/") {
+				return ""
+			}
+			return p.rule
+		}
+		// A folder that holds a protected path takes it along.
+		for i := range len(p.tail) {
+			if p.tail[i] == '/' && strings.HasSuffix(lower, "/"+p.tail[:i+1]) && exists(name+p.tail[i:]) {
+				return p.rule
+			}
+		}
+	}
+	return ""
+}

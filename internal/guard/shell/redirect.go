@@ -1,0 +1,77 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// redirected follows a statement that has redirections.
+func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
+	type output struct {
+		target          string
+		stdout, appends bool
+	}
+	var outputs []output
+	var readers []*syntax.ProcSubst
+	from, to := stmt.Pos(), stmt.Pos()
+	if stmt.Cmd != nil {
+		to = stmt.Cmd.End()
+	}
+	for _, r := range stmt.Redirs {
+		if r.Word.End().After(to) {
+			to = r.Word.End()
+		}
+		switch r.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			stdin = w.hereDocument(s, r)
+		case syntax.WordHdoc:
+			stdin = w.literal(s, r.Word) + "\n"
+		case syntax.RdrIn, syntax.RdrInOut:
+			stdin = w.Host.Read(s, w.literal(s, r.Word))
+		case syntax.DplIn:
+		default:
+			if reader, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok {
+				readers = append(readers, reader)
+				continue
+			}
+			for _, target := range w.fields(s, []*syntax.Word{r.Word}) {
+				if r.Op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
+					outputs = append(outputs, output{target, r.N == nil || r.N.Value == "1", r.Op == syntax.AppOut || r.Op == syntax.AppAll})
+				}
+			}
+		}
+	}
+	before := *s // files are opened before the command can change the folder
+	printed := w.command(s, stmt.Cmd, stdin)
+	for _, reader := range readers {
+		w.list(s.Subshell(), reader.Stmts, printed)
+	}
+	out := printed
+	for _, o := range outputs {
+		content := Output
+		if o.stdout {
+			content, out = printed, ""
+		}
+		w.Host.Redirect(Call{Scope: &before, Source: w.text(from, to)}, o.target, content, o.appends)
+	}
+	return out
+}
+
+func (w *Walker) hereDocument(s *Scope, r *syntax.Redirect) string {
+	if r.Hdoc == nil {
+		return ""
+	}
+	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
+		return r.Hdoc.Lit() // a quoted delimiter turns expansion off
+	}
+	var body strings.Builder
+	for _, part := range r.Hdoc.Parts {
+		if lit, ok := part.(*syntax.Lit); ok {
+			body.WriteString(unescape(lit.Value, "$`\\"))
+		} else {
+			body.WriteString(strings.Join(w.substitute(s, part), " "))
+		}
+	}
+	return body.String()
+}
