@@ -231,10 +231,18 @@ func (s *transcriptSync) workspaceIn(ctx context.Context, folder string) (here W
 	if seen || !filepath.IsAbs(folder) || s.request.DryRun {
 		return here, nil
 	}
-	err = s.writeAt(ctx, folder, false, func(_ *db.Tx, found Workspace) error {
-		here = found
+	// A subfolder or worktree that is gone still belongs to the project around it.
+	around := folder
+	for !isFolder(around) && filepath.Dir(around) != around {
+		around = filepath.Dir(around)
+	}
+	err = s.writeAt(ctx, around, false, func(_ *db.Tx, found Workspace) error {
+		if around == folder || found.Project != nil && !tooWide(found.Root) {
+			here = found
+		}
 		return nil
 	})
+	here.Dir = realPath(folder)
 	s.workspaces[folder] = here
 	return here, err
 }

@@ -72,7 +72,7 @@ type lesson struct {
 func lessonOf(l *db.Lesson) lesson {
 	return lesson{ID: l.ID, Status: l.Status, ErrorSignature: clip(l.ErrorSignature, 300), Error: clip(kernel.Headline(l), 300), FailureType: l.FailureType,
 		Occurrences: max(l.Occurrences, 1), ProjectID: orNull(cmp.Or(l.ProjectID, l.Project)), AgentID: orNull(l.Agent),
-		Command: clip(l.Evidence.Command, 600), Files: clipAll(db.NamedFiles(l), 10, 200), RootCause: clip(l.RootCause, 1200),
+		Command: clip(l.Evidence.Command, 600), Files: clipAll(slices.Compact(slices.Sorted(slices.Values(db.NamedFiles(l)))), 10, 200), RootCause: clip(l.RootCause, 1200),
 		FixRecipe: clipAll(l.FixRecipe, 8, 1000), PreventionRule: clip(l.PreventionRule, 1200), UpdatedAt: cmp.Or(l.UpdatedAt, l.LastSeenAt)}
 }
 

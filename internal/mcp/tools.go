@@ -17,6 +17,8 @@ func tools() []tool {
 			description: "Record an error, with its cause and fix if known."},
 		{name: "propose_memory", effect: adds, handler: handle(proposeMemory),
 			description: "Propose a lasting rule or note. It applies only once a person approves it."},
+		{name: "guard_command", handler: handle(guardCommand),
+			description: "Check whether a shell command would be stopped, without running it."},
 		{name: "list_pending", handler: handle(listPending),
 			description: "List the proposals that await approval."},
 		{name: "get_status", skipsImport: true, handler: handle(getStatus),

@@ -24,7 +24,7 @@ type codexItem struct {
 	Type, Status      string
 	Content           codexContent
 	Command           content[string]
-	ExitCode          int `json:"exit_code"`
+	ExitCode          exitCode `json:"exit_code"`
 	Changes           map[string]json.RawMessage
 	ReceiverThreadIDs []string `json:"receiver_thread_ids"`
 }
@@ -92,7 +92,7 @@ func (b *builder) codexItem(item *codexItem, when moment) outcome {
 			words = words[2:]
 		}
 		b.lastEvent = codexTurn{}
-		b.failed(b.begin("", when), item.Command.text+strings.Join(words, " "), item.ExitCode)
+		b.failed(b.begin("", when), item.Command.text+strings.Join(words, " "), int(item.ExitCode))
 	case "FileChange":
 		if item.Status == "completed" {
 			b.lastEvent = codexTurn{}

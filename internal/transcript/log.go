@@ -91,6 +91,9 @@ func (b *builder) readLines(ctx context.Context, in io.Reader) (int64, error) {
 			return 0, errStartOver
 		}
 		if !line.Ended { // it is still being written, or lacks only its line feed: either way it is read again
+			if result == unreadable && bytes.Contains(line.Text, []byte("}\r{")) {
+				b.count(result) // carriage returns alone end no line, so waiting would not help
+			}
 			break
 		}
 		b.count(result)
@@ -163,6 +166,15 @@ func (m *moment) UnmarshalJSON(data []byte) error {
 	if number >= firstMillisecond && number < lastMillisecond {
 		*m = moment(number)
 	}
+	return nil
+}
+
+// exitCode is 0 for a value that is no number.
+type exitCode int
+
+// UnmarshalJSON also takes a number in quotes or with a fraction.
+func (e *exitCode) UnmarshalJSON(data []byte) error {
+	*e = exitCode(numberAfter(string(bytes.Trim(data, `"`)), ""))
 	return nil
 }
 

@@ -31,7 +31,7 @@ type openCodePart struct {
 		Status   string
 		Input    struct{ Command, FilePath string }
 		Metadata struct {
-			Exit  int
+			Exit  exitCode
 			Files []struct{ FilePath string }
 		}
 	}
@@ -49,7 +49,7 @@ func (b *builder) openCodePart(info *openCodeMessage, part *openCodePart) outcom
 		switch {
 		case state.Status != "completed":
 		case part.Tool == "bash":
-			b.failed(m, state.Input.Command, state.Metadata.Exit)
+			b.failed(m, state.Input.Command, int(state.Metadata.Exit))
 		case part.Tool == "write" || part.Tool == "edit" || part.Tool == "multiedit" || part.Tool == "apply_patch":
 			files := []string{state.Input.FilePath}
 			for _, file := range state.Metadata.Files {
