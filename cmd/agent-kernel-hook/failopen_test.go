@@ -239,3 +239,30 @@ func TestLeanProgramLinksNothingSlow(t *testing.T) {
 		lacks(t, line, "blevesearch/bleve", "pressly/goose", "modelcontextprotocol", "urfave", "tree-sitter", "net/http")
 	}
 }
+
+func TestReadOnlyStoreStillAnswers(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root can write anywhere")
+	}
+	b := newSandbox(t)
+	b.broken()
+	b.ak("remember", "Never force-push to main.", "--level", "critical")
+	b.ak("failure", "capture", checkError, "--fix", "Turn padding on.")
+	b.succeed("chmod", "-R", "a-w", b.store)
+	defer b.succeed("chmod", "-R", "u+w", b.store)
+	contains(t, b.agent(host.Claude).wholeTurn(), "force-push", "This error is known")
+}
+
+func TestPassThatMeetsALockedStoreIsClosedByTheNext(t *testing.T) {
+	b := newSandbox(t)
+	b.broken()
+	a := b.agent(host.Claude)
+	a.run(check)
+	a.edit("app.conf", "pad = off", "pad = on")
+	store, err := db.Open(t.Context(), db.Options{Home: b.store})
+	must(t, err)
+	defer store.Close()
+	must(t, store.Update(t.Context(), func(*db.Tx) error { a.run(check); return nil }))
+	a.run(check)
+	contains(t, strings.Join(b.onlyLesson().FixRecipe, ""), "app.conf")
+}

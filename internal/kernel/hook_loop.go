@@ -223,17 +223,19 @@ func (h *hookRun) passed(w *watch, key string, alone bool, dir string) {
 		now = new(w.mark(h.now))
 	}
 	for _, f := range failures {
-		var repair *db.Repair
-		if repair = w.changes(f, f.Last, *now); repair != nil && f.First != f.Last {
+		// The last step shows that there was a fix. All of it shows only from the first failure on.
+		repair := w.changes(f, f.Last, *now)
+		if repair != nil && f.First != f.Last {
 			repair = w.changes(f, f.First, *now)
 		}
 		err := k.seenFrom(dir).closeLesson(h.ctx, f, repair, string(h.event.Host))
-		if !errors.Is(err, db.ErrNotFound) { // it may have been forgotten meanwhile
-			h.ok(err)
+		// The lesson may have been forgotten meanwhile. If the store is locked, the next pass tries again.
+		if !errors.Is(err, db.ErrNotFound) && !h.ok(err) && errors.Is(err, db.ErrBusy) {
+			return
 		}
 		h.markShown(f.Lesson)
+		w.Open = slices.DeleteFunc(w.Open, func(other openFailure) bool { return other.Key == key && other.Lesson == f.Lesson })
 	}
-	w.Open = slices.DeleteFunc(w.Open, func(f openFailure) bool { return f.Key == key })
 }
 
 // describeKnown words a lesson for a model. Stored lines are indented, so that none can pass for a line of ours.
