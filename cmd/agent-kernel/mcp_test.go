@@ -43,7 +43,9 @@ func (c mcpClient) try(tool, arguments string) (texts []string, failed bool) {
 	for _, item := range result.Content {
 		texts = append(texts, item.(*sdk.TextContent).Text)
 	}
-	if size := len(strings.Join(texts, "")); size > answerLimit || result.StructuredContent != nil {
+	// Gemini CLI fails on an array that comes without an object, and other hosts show an object instead of the text.
+	_, hasObject := result.StructuredContent.(map[string]any)
+	if size := len(strings.Join(texts, "")); size > answerLimit || hasObject != strings.HasPrefix(texts[0], "[") {
 		c.t.Errorf("%s: %d bytes, structured: %v", tool, size, result.StructuredContent)
 	}
 	return texts, result.IsError

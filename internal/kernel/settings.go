@@ -27,3 +27,12 @@ func (k *Kernel) StrictMode(ctx context.Context) (bool, error) {
 		return settings.StrictMode, err
 	})
 }
+
+// PolicyPack returns the stored policy pack, or an empty one.
+func (k *Kernel) PolicyPack(ctx context.Context) (json.RawMessage, error) {
+	return view(ctx, k, func(r *db.Reader) (json.RawMessage, error) {
+		pack := json.RawMessage(`{"version":1,"denyCommands":[],"secretPatterns":[],"forbiddenContentPatterns":[]}`)
+		err := readConfig(r, db.ConfigPolicies, &pack)
+		return pack, err
+	})
+}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
@@ -108,7 +109,7 @@ func (s *server) addTool(protocol *sdk.Server, t tool) error {
 	return nil
 }
 
-// toolResult is text alone: given structured content as well, some hosts show the model only that.
+// toolResult is text, and structured content only where it must be: given both, some hosts show the model only the second.
 func toolResult(text string, notices []string, err error) *sdk.CallToolResult {
 	if err != nil {
 		text, _ = render(struct { // a flag and a string always encode
@@ -117,8 +118,16 @@ func toolResult(text string, notices []string, err error) *sdk.CallToolResult {
 		}{Error: clip(err.Error(), 2000)})
 	}
 	result := &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: clip(text, maxResultBytes)}}}
-	if len(notices) > 0 {
-		result.Content = append(result.Content, &sdk.TextContent{Text: clip(strings.Join(notices, "\n"), 2000)})
+	notice := clip(strings.Join(notices, "\n"), 2000)
+	if notice != "" {
+		result.Content = append(result.Content, &sdk.TextContent{Text: notice})
+	}
+	// Gemini CLI takes JSON text for missing structured content, and then fails the call unless that is an object.
+	if strings.HasPrefix(text, "[") && json.Valid([]byte(text)) {
+		result.StructuredContent = struct {
+			Results json.RawMessage `json:"results"`
+			Notice  string          `json:"notice,omitempty"`
+		}{json.RawMessage(text), notice}
 	}
 	return result
 }
