@@ -76,7 +76,7 @@ func (s *server) addTools(protocol *sdk.Server) error {
 	protocol.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
 			if called, ok := request.(*sdk.CallToolRequest); ok && called.Params != nil && withheld[called.Params.Name] != nil {
-				return toolResult("", nil, withheld[called.Params.Name]), nil
+				return toolResult("", nil, withheld[called.Params.Name]), nil //nolint:nilerr // a refusal is a result
 			}
 			return next(ctx, method, request)
 		}
