@@ -192,7 +192,7 @@ func (in *Installer) removeHooks(j *userfile.JSON, h host.Name, wanted map[strin
 // removeNPMScript takes out a script that the npm tool wrote beside Claude's settings, and that nothing ran.
 func (in *Installer) removeNPMScript() error {
 	block := userfile.HashBlock(programName)
-	block.Preamble = "#!/usr/bin/env sh\n"
+	block.First, block.Preamble = true, "#!/usr/bin/env sh\n"
 	return in.removeBlock(filepath.Join(in.folder(host.Claude), "hooks", "session-end"), block)
 }
 

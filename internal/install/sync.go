@@ -19,6 +19,9 @@ func (in *Installer) userGuidance(h host.Name) []string {
 	case host.Gemini:
 		return []string{filepath.Join(folder, in.geminiFileNames()[0])}
 	case host.OpenCode:
+		if in.fallsBackOnClaude() {
+			return []string{in.claudeFallback()}
+		}
 		return []string{filepath.Join(folder, "AGENTS.md")}
 	case host.Copilot:
 		return []string{filepath.Join(folder, "copilot-instructions.md")}
@@ -43,9 +46,6 @@ func (in *Installer) Sync(hosts []host.Name, source guidance.Source) error {
 		if i := slices.IndexFunc(paths, in.hasOwnText); i >= 0 {
 			path = paths[i]
 		}
-		if h == host.OpenCode && in.fallsBackOnClaude() {
-			path = in.claudeFallback()
-		}
 		if h == Windsurf {
 			cut = windsurfUserCut
 		}
@@ -63,7 +63,7 @@ func (m Machine) claudeFallback() string { return filepath.Join(m.Home, ".claude
 
 // fallsBackOnClaude reports whether OpenCode reads what the user wrote for Claude, which a file of its own would hide.
 func (in *Installer) fallsBackOnClaude() bool {
-	return !exists(in.userGuidance(host.OpenCode)[0]) && in.hasOwnText(in.claudeFallback())
+	return !exists(filepath.Join(in.folder(host.OpenCode), "AGENTS.md")) && in.hasOwnText(in.claudeFallback())
 }
 
 func (in *Installer) hasOwnText(path string) bool {
@@ -71,7 +71,7 @@ func (in *Installer) hasOwnText(path string) bool {
 	return err == nil && parts.Own() != ""
 }
 
-// Unsync is the inverse of Sync. Files that other hosts share stay while one of those is synced.
+// Unsync is the inverse of Sync. Files that hosts share stay while one of them is synced.
 func (in *Installer) Unsync(hosts []host.Name) error {
 	w := &guidanceWriter{Installer: in}
 	for _, other := range in.Synced() {
@@ -82,11 +82,6 @@ func (in *Installer) Unsync(hosts []host.Name) error {
 			if f, err := in.open(path); err == nil {
 				w.filled = append(w.filled, f)
 			}
-		}
-	}
-	if slices.Contains(hosts, host.OpenCode) && in.fallsBackOnClaude() {
-		if err := w.sweep([]string{in.claudeFallback()}, false); err != nil {
-			return err
 		}
 	}
 	return w.sweepUser(hosts)
@@ -107,11 +102,21 @@ func (w *guidanceWriter) sweepUser(hosts []host.Name) error {
 // Synced lists the hosts whose user-level guidance has our block.
 func (in *Installer) Synced() []host.Name {
 	user := Installer{Machine: in.Machine, Plan: in.Plan}
-	return slices.DeleteFunc(Hosts(), func(h host.Name) bool {
-		// Antigravity reads Gemini's file, and OpenCode may read Claude's, so those alone do not show that they are in use.
-		if h == host.OpenCode && user.fallsBackOnClaude() {
-			return !in.IsFound(h) || !user.hasBlock(in.claudeFallback()) || !user.hasBlock(user.skillFiles(h)...)
-		}
-		return !user.hasBlock(user.userGuidance(h)...) || h == host.Antigravity && !in.IsFound(h)
-	})
+	return slices.DeleteFunc(Hosts(), func(h host.Name) bool { return !user.isSynced(h) })
+}
+
+// isSynced needs more than the block where two hosts read one file.
+func (in *Installer) isSynced(h host.Name) bool {
+	hasSkills := func(h host.Name) bool { return in.hasBlock(in.skillFiles(h)...) }
+	switch {
+	case !in.hasBlock(in.userGuidance(h)...):
+		return false
+	case h == host.Antigravity:
+		return in.IsFound(h)
+	case h == host.OpenCode && in.fallsBackOnClaude():
+		return hasSkills(h) && (in.IsFound(h) || !hasSkills(host.Claude))
+	case h == host.Claude && in.fallsBackOnClaude():
+		return hasSkills(h) || !hasSkills(host.OpenCode)
+	}
+	return true
 }

@@ -152,7 +152,7 @@ func (b Block) HoldsMarker(text string) bool {
 func (f *File) addBlock(b Block, block string) {
 	text, ending := f.text, f.lineEnding()
 	block = withEnding(block, ending)
-	if isBlank(text) || text == b.Preamble {
+	if b.isBare(text) {
 		f.begin()
 		f.set(withEnding(b.Preamble, ending)+block, AppendBlock)
 		return
@@ -171,6 +171,9 @@ func (f *File) addBlock(b Block, block string) {
 	f.set(text, AppendBlock)
 }
 
+// isBare reports whether a text has nothing of the user's.
+func (b Block) isBare(text string) bool { return isBlank(text) || withEnding(text, "\n") == b.Preamble }
+
 // RemoveBlock is the inverse of PutBlock.
 func (f *File) RemoveBlock(b Block) error {
 	blocks, err := f.blocks(b)
@@ -178,7 +181,7 @@ func (f *File) RemoveBlock(b Block) error {
 		return err
 	}
 	f.set(b.without(f.text, blocks), RemoveBlock)
-	if isBlank(f.text) || withEnding(f.text, "\n") == b.Preamble {
+	if b.isBare(f.text) {
 		f.end()
 	}
 	return nil

@@ -116,3 +116,15 @@ func TestLinksAreWrittenThrough(t *testing.T) {
 	d.edit("CLAUDE.md", func(f *File) error { return f.RemoveBlock(MarkdownBlock()) })
 	d.expect(d.tree(), before)
 }
+
+func TestAFileThatHeldOnlyThePreambleStays(t *testing.T) {
+	b := HashBlock("agent-kernel")
+	b.First, b.Preamble = true, "#!/bin/sh\n"
+	for _, content := range []string{"#!/bin/sh\n", "#!/bin/sh\r\n"} {
+		d, script := newDesk(t, t), blockInstaller(b)
+		d.write("file", content)
+		d.edit("file", script.put)
+		d.edit("file", script.remove)
+		d.expect(d.read("file"), content)
+	}
+}
