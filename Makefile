@@ -4,6 +4,9 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 # go-sqlite3 compiles FTS5 in only with this tag.
 TAGS := -tags sqlite_fts5
+# The npm tool's helper programs, installed as links named agent-kernel-NAME.
+HELPERS := agent-propose agent-write claude-context-hook context failure failure-hook mode safe-git-hook safe-link search session
+LINKS := ak $(HELPERS:%=agent-kernel-%)
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
@@ -16,10 +19,10 @@ install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 bin/agent-kernel '$(DESTDIR)$(PREFIX)/bin/agent-kernel'
 	install -m 755 bin/agent-kernel-hook '$(DESTDIR)$(PREFIX)/bin/agent-kernel-hook'
-	ln -sf agent-kernel '$(DESTDIR)$(PREFIX)/bin/ak'
+	for name in $(LINKS); do ln -sf agent-kernel '$(DESTDIR)$(PREFIX)/bin/'$$name; done
 
 uninstall:
-	rm -f '$(DESTDIR)$(PREFIX)/bin/agent-kernel' '$(DESTDIR)$(PREFIX)/bin/agent-kernel-hook' '$(DESTDIR)$(PREFIX)/bin/ak'
+	for name in agent-kernel agent-kernel-hook $(LINKS); do rm -f '$(DESTDIR)$(PREFIX)/bin/'$$name; done
 
 test:
 	$(GO) test $(TAGS) ./...
@@ -54,9 +57,9 @@ $(CLIENTS)/node_modules:
 	npm install --prefix '$(CLIENTS)' --no-audit --no-fund --save-exact \
 		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-# Rewrites docs/commands.md from the help.
+# Rewrites the generated files: docs/commands.md and the plugin's hooks.
 docs:
-	UPDATE_DOCS=1 $(GO) test $(TAGS) ./internal/cli
+	UPDATE_DOCS=1 $(GO) test $(TAGS) ./internal/cli ./plugin
 
 clean:
 	rm -rf bin .tools

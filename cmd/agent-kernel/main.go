@@ -18,7 +18,7 @@ var version = "dev"
 func main() {
 	os.Exit(cli.Run(context.Background(), cli.Options{
 		Version: version,
-		Args:    os.Args[1:],
+		Args:    cli.Arguments(os.Args),
 		Stdin:   os.Stdin,
 		Stdout:  os.Stdout,
 		Stderr:  os.Stderr,

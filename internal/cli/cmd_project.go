@@ -22,6 +22,7 @@ func projectCommand() *command {
 					return changeProject(c, change, func(p kernel.ProjectInfo) { c.printf("Identified project %s at %s\n", p.ID, p.Folder()) })
 				},
 			},
+			projectTrustCommand(),
 			{name: "list", summary: "List the projects", examples: []string{"project list"}, run: listProjects},
 			{
 				name: "show", args: "[PROJECT]", summary: "Show a project and its checkouts", examples: []string{"project show shopfront"},

@@ -14,6 +14,7 @@ import (
 func promotionFlags() []urfave.Flag {
 	return []urfave.Flag{
 		choiceFlag("as to", "the `KIND` of memory", kernel.PromotionTargets()),
+		textFlag("pattern", "with --as guard, the `REGEXP` of the commands to block; by default the lesson's own"),
 		choiceFlag("level", "the memory's `LEVEL`", kernel.Levels()),
 		textFlag("reason", "`WHY` it should be remembered"),
 	}
@@ -29,7 +30,7 @@ func proposalFlags(more ...urfave.Flag) []urfave.Flag {
 
 func (c *call) promotion() kernel.Promotion {
 	return kernel.Promotion{As: c.flags.String("as"), From: c.flags.String("from"), Scope: c.flags.String("scope"),
-		Level: c.flags.String("level"), Reason: c.flags.String("reason"), Targets: c.list("targets"), Tags: c.list("tags")}
+		Level: c.flags.String("level"), Reason: c.flags.String("reason"), Targets: c.list("targets"), Tags: c.list("tags"), Pattern: c.flags.String("pattern")}
 }
 
 func patternFlags() []urfave.Flag {

@@ -11,7 +11,8 @@ func links() map[string][]string {
 	claudeHook := []string{"hook", "--host", "claude"}
 	return map[string][]string{
 		"search": {"search"}, "context": {"context"}, "failure": {"failure"}, "session": {"session"},
-		"agent-propose": {"propose"}, "safe-link": {"link"},
+		"agent-propose": {"propose"}, "agent-write": {"propose"}, "mode": {"mode"},
+		"safe-link": {"link"}, "safe-git-hook": {"git-hook", "install"},
 		"failure-hook": claudeHook, "claude-context-hook": claudeHook,
 	}
 }

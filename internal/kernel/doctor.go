@@ -62,7 +62,7 @@ func (k *Kernel) examine(ctx context.Context) []Check {
 	}
 	return []Check{
 		{Label: "database", OK: true, Detail: k.store.Path() + " is sound"},
-		k.checkHome(), k.checkImport(ctx), text, k.checkIndex(ctx), k.checkProjects(ctx), checkGit(), k.checkInbox(ctx), k.checkGuidance(ctx),
+		k.checkHome(), k.checkImport(ctx), text, k.checkIndex(ctx), k.checkProjects(ctx), k.checkPolicy(ctx), checkGit(), k.checkInbox(ctx), k.checkGuidance(ctx),
 	}
 }
 

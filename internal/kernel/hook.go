@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"time"
 
 	"agent-kernel/db"
@@ -24,8 +23,8 @@ type HookOptions struct {
 	Options
 	// CanHandOver makes Hook return ErrHandOver for an event that searches, or that finds the store missing or old.
 	CanHandOver bool
-	// Guard judges a tool before it runs, and Gate the end of a turn. Neither depends on the store. Either may be nil.
-	Guard, Gate func(context.Context, host.Event) host.Verdict
+	// Gate judges the end of a turn. It may be nil.
+	Gate func(context.Context, host.Event) host.Verdict
 }
 
 const (
@@ -77,8 +76,10 @@ func Hook(ctx context.Context, options HookOptions, event host.Event) (host.Verd
 // becomes of the store; memory only ever adds context.
 func (h *hookRun) judge() (verdict host.Verdict) {
 	e := h.event
-	if e.Kind == host.BeforeTool && h.options.Guard != nil {
-		if verdict = h.options.Guard(h.ctx, e); verdict.Decision != host.NoObjection {
+	if e.Kind == host.BeforeTool {
+		if verdict = h.guard(); h.handedOver() {
+			return verdict
+		} else if verdict.Decision != host.NoObjection {
 			h.inSession(func() { h.observeTool("guard_block", verdict.Reason, nil) })
 			return verdict
 		}
@@ -87,9 +88,8 @@ func (h *hookRun) judge() (verdict host.Verdict) {
 		return verdict
 	}
 	h.inSession(func() {
-		answer := h.recall()
-		answer.Context = strings.TrimSpace(verdict.Context + "\n" + answer.Context)
-		verdict = answer
+		h.tell("guard "+h.call(), verdict.Context) // a guard may warn without objecting
+		verdict = h.recall()
 	})
 	if e.CanContinue() && h.options.Gate != nil && !errors.Is(h.openErr, ErrHandOver) {
 		verdict = h.options.Gate(h.ctx, e)

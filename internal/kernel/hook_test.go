@@ -23,8 +23,7 @@ func hookOptionsWithBrokenStore(t *testing.T) HookOptions {
 
 func TestGuardDecidesWithoutTheStore(t *testing.T) {
 	options := hookOptionsWithBrokenStore(t)
-	options.Guard = func(context.Context, host.Event) host.Verdict { return host.Verdict{Decision: host.Deny, Reason: "no"} }
-	event := host.Event{Host: host.Codex, Kind: host.BeforeTool, Tool: host.Tool{Action: host.Shell, Command: "make"}}
+	event := host.Event{Host: host.Codex, Kind: host.BeforeTool, Tool: host.Tool{Action: host.Shell, Command: "rm -rf /"}}
 	for _, home := range []string{options.Home, filepath.Join(options.Home, db.FileName, "unusable")} {
 		options.Home = home
 		if verdict, _ := Hook(t.Context(), options, event); verdict.Decision != host.Deny {

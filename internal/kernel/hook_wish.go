@@ -98,6 +98,8 @@ func (h *hookRun) proposeWishes(k *Kernel, texts []string) (report string, all b
 			report += fmt.Sprintf("Already in memory as %s.\n", saved.Record.RecordID())
 		case saved.Outcome == OutcomeRejected:
 			report += fmt.Sprintf("Not saved to memory: the same text was rejected as %s.\n", saved.Record.RecordID())
+		case saved.Record.Kind() == db.KindMemory:
+			report += fmt.Sprintf("Saved to memory as %s.\n", saved.Record.RecordID())
 		default:
 			report += fmt.Sprintf("Saved as a pending memory proposal. It takes effect once the user runs `agent-kernel approve %s`.\n", saved.Record.RecordID())
 		}

@@ -3,6 +3,7 @@ package kernel
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,12 +13,18 @@ import (
 )
 
 // PromotionTargets lists what a lesson can be proposed as.
-func PromotionTargets() []string { return []string{"rule", "policy", "workflow", "skill", "note"} }
+func PromotionTargets() []string {
+	return []string{"rule", "policy", "workflow", "skill", "note", asGuardRule}
+}
+
+const asGuardRule = "guard"
 
 func promotedType(target string) (string, error) {
 	switch target {
 	case "skill", db.TypeSkillTrigger:
 		return db.TypeSkillTrigger, nil
+	case asGuardRule:
+		return db.TypePolicy, nil
 	case "note", db.TypeProjectNote:
 		return db.TypeProjectNote, nil
 	}
@@ -29,6 +36,8 @@ type Promotion struct {
 	// As is one of PromotionTargets.
 	As, From, Scope, Level, Reason string
 	Targets, Tags                  []string
+	// Pattern says which commands a guard rule blocks. The default is the lesson's own.
+	Pattern string
 }
 
 // PromoteLesson proposes a lesson as a memory. It never approves.
@@ -64,6 +73,19 @@ func (k *Kernel) promote(ctx context.Context, p Promotion, title string, lessons
 	first := lessons[0]
 	d := Draft{Text: lessonText(title, lessons), Reason: p.Reason, Type: memoryType, Scope: p.Scope, Level: p.Level,
 		Targets: orElse(p.Targets, first.Targets), Tags: union(orElse(p.Tags, first.Tags), []string{"failure-lesson"})}
+	if p.As == asGuardRule {
+		pattern, err := guardPattern(p.Pattern, first.Evidence.Command)
+		if err != nil {
+			return Saved{}, err
+		}
+		// A command that fails in one project may be right in another.
+		if p.Scope == "" && first.ProjectID != "" {
+			p.Scope, d.Scope = db.ScopeProject, db.ScopeProject
+		}
+		d.Text, d.Level = shorten(guardLine+pattern+"\n"+d.Text, MaxProposalText), db.LevelCritical
+	} else if p.Pattern != "" {
+		return Saved{}, errors.New("a pattern is for a guard rule: add --as guard")
+	}
 	if p.Scope == db.ScopeProject {
 		d.Project = first.ProjectID
 	}

@@ -125,7 +125,7 @@ type Suggestion struct {
 	ID string
 }
 
-// Propose puts a suggestion in the inbox.
+// Propose puts a suggestion in the inbox, unless the mode approves it at once.
 func (k *Kernel) Propose(ctx context.Context, s Suggestion) (Saved, error) {
 	return k.propose(ctx, s, nil)
 }
@@ -162,7 +162,15 @@ func (k *Kernel) propose(ctx context.Context, s Suggestion, lessonIDs []string) 
 			proposal.LessonID = lessonIDs[0]
 		}
 		saved = Saved{Record: proposal, Outcome: OutcomeSaved}
-		return firstError(tx.Put(proposal), audit(tx, "propose", proposal, ""), markProposed(tx, proposal, lessonIDs))
+		// What comes of a lesson is nobody's word yet, and waits for a person in every mode.
+		if err := firstError(tx.Put(proposal), audit(tx, "propose", proposal, ""), markProposed(tx, proposal, lessonIDs)); err != nil || len(lessonIDs) > 0 {
+			return err
+		}
+		approved, err := approveByMode(tx, proposal)
+		if approved != nil {
+			saved.Record, saved.Retired = approved.Memory, approved.Retired
+		}
+		return err
 	})
 	if err != nil {
 		return Saved{}, err

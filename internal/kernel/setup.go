@@ -61,6 +61,10 @@ type setupRun struct {
 	report SetupReport
 }
 
+func newSetupReport(s Setup, project string) SetupReport {
+	return SetupReport{OK: true, DryRun: s.DryRun, Project: project, Hosts: []host.Name{}, Changes: []userfile.Change{}, Steps: []Step{}, Notes: []string{}}
+}
+
 // runSetup lets edit plan the changes, and then makes all of them or none.
 func runSetup(options Options, s Setup, edit func(*setupRun) error) (SetupReport, error) {
 	named, err := install.ParseHosts(s.Hosts)
@@ -73,7 +77,7 @@ func runSetup(options Options, s Setup, edit func(*setupRun) error) (SetupReport
 	}
 	defer in.Plan.Close()
 	in.Repair = s.Repair
-	run := &setupRun{in, s, named, SetupReport{OK: true, DryRun: s.DryRun, Project: in.Project, Hosts: []host.Name{}, Steps: []Step{}}}
+	run := &setupRun{in, s, named, newSetupReport(s, in.Project)}
 	if err := edit(run); err != nil {
 		return SetupReport{}, err
 	}

@@ -113,7 +113,10 @@ func policyFaults(body json.RawMessage) (faults []string) {
 			faults = append(faults, key+" must be a list of rules, each with an id and a pattern")
 		}
 	}
-	return faults
+	if len(faults) > 0 {
+		return faults
+	}
+	return packProblems(body)
 }
 
 // ValidateLessons checks every failure lesson.

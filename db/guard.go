@@ -1,0 +1,83 @@
+package db
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+)
+
+// GuardRequest is a call of an agent's tool that the guard objected to.
+type GuardRequest struct {
+	ID     string `json:"id"`
+	At     Time   `json:"at"`
+	Host   string `json:"host"`
+	Folder string `json:"folder"`
+	// Action is the command, or the files to be written. Digest identifies the exact call.
+	Action   string          `json:"action"`
+	Digest   string          `json:"-"`
+	Level    string          `json:"level"`
+	Findings json.RawMessage `json:"findings"`
+	// AllowedUntil is set once a person has allowed it, and UsedAt once it then ran.
+	AllowedUntil Time `json:"allowedUntil,omitempty"`
+	UsedAt       Time `json:"usedAt,omitempty"`
+}
+
+// AddGuardRequest saves a request without its secrets, and sets its id and time.
+func (tx *Tx) AddGuardRequest(g *GuardRequest) error {
+	var s scrubber
+	var random [5]byte
+	rand.Read(random[:])
+	g.ID, g.At = hex.EncodeToString(random[:]), tx.now
+	return tx.exec("INSERT INTO guard_requests (id, at, host, folder, action, digest, level, findings) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+		g.ID, g.At, g.Host, s.text(g.Folder), s.text(g.Action), g.Digest, g.Level, string(s.json(g.Findings)))
+}
+
+func (r *Reader) guardRequests(where string, args ...any) ([]GuardRequest, error) {
+	return collect(r, func(g *GuardRequest) []any {
+		return []any{&g.ID, &g.At, &g.Host, &g.Folder, &g.Action, &g.Digest, &g.Level, asJSON(&g.Findings), &g.AllowedUntil, &g.UsedAt}
+	}, "SELECT id, at, host, folder, action, digest, level, findings, allowed_until, used_at FROM guard_requests WHERE "+where, args...)
+}
+
+// GuardRequests returns the latest requests, newest first.
+func (r *Reader) GuardRequests(limit int) ([]GuardRequest, error) {
+	return r.guardRequests("TRUE ORDER BY pk DESC LIMIT ?", limit)
+}
+
+// GuardRequest returns the request whose id is, or alone contains, part.
+func (r *Reader) GuardRequest(part string) (GuardRequest, error) {
+	id, err := r.resolve("request", part, "SELECT id FROM guard_requests")
+	if err != nil {
+		return GuardRequest{}, err
+	}
+	found, err := r.guardRequests("id = ?", id)
+	if err != nil {
+		return GuardRequest{}, fmt.Errorf("read request %s: %w", id, err)
+	}
+	return found[0], nil
+}
+
+// AllowGuardRequest lets a request's exact call through once, until a time. It replaces any earlier permission for that call.
+func (tx *Tx) AllowGuardRequest(g GuardRequest, until Time) error {
+	return tx.exec("UPDATE guard_requests SET allowed_until = iif(id = ?, ?, 0) WHERE digest = ? AND used_at = 0", g.ID, until, g.Digest)
+}
+
+// UseGuardPermission uses up the permission for a call, and returns its request's id, or "" if there is none.
+// A host may ask twice about one call, so the same caller passes again. An empty caller never does.
+func (tx *Tx) UseGuardPermission(digest, caller string) (string, error) {
+	found, err := tx.guardRequests("digest = ? AND allowed_until > ? AND (used_at = 0 OR used_by = ? AND used_by <> '') ORDER BY used_at DESC", digest, tx.now, caller)
+	if err != nil || len(found) == 0 {
+		return "", err
+	}
+	return found[0].ID, tx.exec("UPDATE guard_requests SET used_at = ?, used_by = ? WHERE id = ?", tx.now, caller, found[0].ID)
+}
+
+// CriticalPolicies returns the approved critical policies whose text holds words.
+func (r *Reader) CriticalPolicies(words string) (found []*Memory, err error) {
+	err = r.each(KindMemory, "r.level = ? AND r.status = ? AND r.type = ? AND instr(r.text, ?)",
+		[]any{LevelCritical, StatusApproved, TypePolicy, words}, false, func(record Record) error {
+			found = append(found, record.(*Memory))
+			return nil
+		})
+	return found, err
+}

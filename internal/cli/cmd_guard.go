@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/guard"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/policy"
+)
+
+const maxCommandBytes = 16 << 20
+
+func guardCommand() *command {
+	return &command{
+		name: "guard", summary: "Check a command for harm, or files for secrets and forbidden content",
+		about: "Without flags it scans the whole project. A command is only read, never run. " +
+			"The exit code is 2 if the guard says ask or deny or finds something, and otherwise 1 if the policy is broken.",
+		examples: []string{`guard --command "git reset --hard"`, "guard --staged"},
+		flags: []urfave.Flag{
+			textFlag("command", "judge this `COMMAND` line; - reads standard input"),
+			switchFlag("as-agent", "also apply the rules that keep agents from changing the memory and the guard"),
+			listFlag("file", "scan this `FILE`"),
+			switchFlag("staged", "scan what is staged for the next commit"),
+			switchFlag("quiet", "print nothing if all is well"),
+		},
+		run: runGuard,
+		subcommands: []*command{
+			guardAllowCommand(), guardLogCommand(),
+			{
+				name: "rules", summary: "List the built-in rules", examples: []string{"guard rules"},
+				run: func(c *call) error {
+					return withoutStore(c, func(kernel.Options) ([]guard.Rule, error) { return guard.Rules(), nil }, func(rules []guard.Rule) {
+						for _, r := range rules {
+							c.printf("%-28s %-5s %s\n", r.ID, r.Level, r.Description)
+						}
+					})
+				},
+			},
+			{
+				name: "policy", summary: "Print your policy pack", examples: []string{"guard policy > policies.json"},
+				run: func(c *call) error {
+					return useJSON(c, func(k *kernel.Kernel) (json.RawMessage, error) { return k.PolicyPack(c.ctx) })
+				},
+				subcommands: []*command{{
+					name: "set", args: "FILE", summary: "Replace your policy pack", examples: []string{"guard policy set policies.json"},
+					run: func(c *call) error {
+						return use(c, func(k *kernel.Kernel) (json.RawMessage, error) { return k.SetPolicyPack(c.ctx, c.arg(0)) },
+							func(json.RawMessage) { c.printf("Replaced the policy pack.\n") })
+					},
+				}},
+			},
+		},
+	}
+}
+
+// guardReport is the JSON form of a verdict on a command or on files.
+type guardReport struct {
+	OK      bool   `json:"ok"`
+	Blocked bool   `json:"blocked"`
+	Kind    string `json:"kind"`
+	*commandReport
+	*policy.Report
+	PolicyErrors []string `json:"policyErrors,omitempty"`
+}
+
+type commandReport struct {
+	Command  string          `json:"command"`
+	Level    guard.Level     `json:"level"`
+	Message  string          `json:"message,omitempty"`
+	Findings []guard.Finding `json:"findings"`
+}
+
+func runGuard(c *call) error {
+	text, isCommand, err := c.givenText("command", nil, maxCommandBytes)
+	if err != nil {
+		return err
+	}
+	files, staged := c.flags.StringSlice("file"), c.flags.Bool("staged")
+	if isCommand && (staged || len(files) > 0) || staged && len(files) > 0 {
+		return c.command.misuse("give only one of --command, --file and --staged")
+	}
+	options, err := c.kernelOptions()
+	if err != nil {
+		return err
+	}
+	if isCommand {
+		j := kernel.GuardCommand(c.ctx, options, text, c.flags.Bool("as-agent"))
+		return c.concludeGuard(guardReport{Blocked: j.Level.Stops(), Kind: "command", PolicyErrors: j.Problems,
+			commandReport: &commandReport{text, j.Level, j.Message(), append([]guard.Finding{}, j.Findings...)}}, j.Message())
+	}
+	scanned, err := kernel.GuardFiles(c.ctx, options, files, staged)
+	if err != nil {
+		return err
+	}
+	for _, skipped := range scanned.Skipped {
+		c.notify("Not scanned: " + skipped)
+	}
+	var lines []string
+	for _, v := range scanned.Violations {
+		lines = append(lines, fmt.Sprintf("- %s:%d: %s: %s", v.File, v.Line, v.Rule, v.Message))
+	}
+	scanned.Violations = append([]policy.Violation{}, scanned.Violations...)
+	return c.concludeGuard(guardReport{Blocked: len(lines) > 0, Kind: "files", PolicyErrors: scanned.Problems, Report: &scanned.Report}, strings.Join(lines, "\n"))
+}
+
+func (c *call) concludeGuard(report guardReport, findings string) error {
+	report.OK = !report.Blocked && len(report.PolicyErrors) == 0
+	switch {
+	case c.wantsJSON():
+		if err := c.printJSON(report); err != nil {
+			return err
+		}
+	case findings != "":
+		c.printf("%s\n", findings)
+	case report.OK && !c.flags.Bool("quiet"):
+		c.printf("Agent Kernel Guard: OK\n")
+	}
+	for _, problem := range report.PolicyErrors {
+		c.notify("Broken policy: " + problem)
+	}
+	switch {
+	case report.Blocked:
+		return refusal{errors.New("blocked by the guard")}
+	case !report.OK:
+		return errors.New("part of the policy is not in force until it is repaired; the other rules found nothing")
+	}
+	return nil
+}
+
+func gitHookCommand() *command {
+	changing := func(undo bool) func(*call) error {
+		return func(c *call) error {
+			s := kernel.Setup{Project: c.arg(0), Undo: undo, DryRun: c.flags.Bool("dry-run"), Repair: c.flags.Bool("force")}
+			return withoutStore(c, func(options kernel.Options) (kernel.SetupReport, error) { return kernel.GitHook(c.ctx, options, s) }, c.showSetup)
+		}
+	}
+	flags := func() []urfave.Flag {
+		return []urfave.Flag{dryRunFlag(), switchFlag("force", "repair broken markers, and use a hooks folder outside the repository"),
+			&urfave.BoolFlag{Name: "no-backup", Hidden: true}}
+	}
+	return &command{
+		name: "git-hook", summary: "Scan the staged files before every commit", examples: []string{"git-hook install"},
+		subcommands: []*command{
+			{name: "install", args: "[FOLDER]", summary: "Add the scan to the pre-commit hook", about: "A hook that is there keeps running.",
+				examples: []string{"git-hook install --dry-run"}, flags: flags(), run: changing(false)},
+			{name: "uninstall", args: "[FOLDER]", summary: "Take the scan out again", examples: []string{"git-hook uninstall"}, flags: flags(), run: changing(true)},
+		},
+	}
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"path/filepath"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/kernel"
+)
+
+// modeReport is the JSON form of the mode. Config is the file that holds it.
+type modeReport struct {
+	Mode   string `json:"mode"`
+	Config string `json:"config"`
+}
+
+func modeCommand() *command {
+	read := func(c *call) func(*kernel.Kernel) (modeReport, error) {
+		return func(k *kernel.Kernel) (modeReport, error) {
+			mode, err := k.Mode(c.ctx)
+			return modeReport{mode, filepath.Join(k.Home(), db.FileName)}, err
+		}
+	}
+	return &command{
+		name: "mode", summary: "Show or set which proposals are approved without you",
+		about: "In approval mode, the default, none are. In trusted mode, those of one project that are not critical. In bypass mode, all. " +
+			"A lesson that is promoted always waits for you.",
+		examples: []string{"mode", "mode set trusted"},
+		run:      func(c *call) error { return use(c, read(c), func(r modeReport) { c.printf("%s\n", r.Mode) }) },
+		subcommands: []*command{
+			{name: "show", summary: "Print the mode as JSON", examples: []string{"mode show"}, run: func(c *call) error { return useJSON(c, read(c)) }},
+			{
+				name: "set", args: "MODE", summary: "Set the mode: " + strings.Join(kernel.Modes(), ", "), examples: []string{"mode set approval"},
+				run: func(c *call) error {
+					return use(c, func(k *kernel.Kernel) (modeReport, error) {
+						if err := k.SetMode(c.ctx, c.arg(0)); err != nil {
+							return modeReport{}, err
+						}
+						return read(c)(k)
+					}, func(r modeReport) { c.printf("Agent Kernel mode set to: %s\n", r.Mode) })
+				},
+			},
+		},
+	}
+}
+
+func projectTrustCommand() *command {
+	return &command{
+		name: "trust", args: "[FOLDER]", summary: "Let a checkout's settings loosen the guard",
+		about:    "Until then a project can only add rules. If its exemptions change, they need your trust again.",
+		examples: []string{"project trust", "project trust --revoke"},
+		flags:    []urfave.Flag{switchFlag("revoke", "take the trust back")},
+		run: func(c *call) error {
+			return use(c, func(k *kernel.Kernel) (kernel.Trust, error) {
+				return k.TrustProject(c.ctx, c.arg(0), c.flags.Bool("revoke"))
+			}, func(t kernel.Trust) {
+				if !t.Trusted {
+					c.printf("No longer trusted: %s\n", t.Root)
+					return
+				}
+				c.printf("Trusted: %s\n%s%s", t.Root, detail("Exempt rules", strings.Join(t.Exempt, ", ")), detail("Files not scanned", strings.Join(t.SkipFiles, ", ")))
+			})
+		},
+	}
+}

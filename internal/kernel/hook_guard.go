@@ -1,0 +1,140 @@
+package kernel
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/guard"
+	"agent-kernel/internal/host"
+	"agent-kernel/internal/policy"
+	"agent-kernel/internal/worktree"
+)
+
+// guard judges a tool before it runs. The built-in rules decide whatever has become of the store.
+func (h *hookRun) guard() (verdict host.Verdict) {
+	t := h.event.Tool
+	if t.Action != host.Shell && t.Action != host.Edit {
+		return verdict
+	}
+	var k *Kernel
+	h.ok(surviving(func() error { k = h.kernel(); return nil }))
+	if h.handedOver() {
+		return verdict
+	}
+	s := siteOf(h.absolute(t.Dir))
+	j := h.judgeTool(k, s)
+	var remarks []string
+	if len(j.Problems) > 0 {
+		h.ok(errors.New(strings.Join(j.Problems, "; ")))
+		remarks = append(remarks, "Tell the user that the guard's policy is broken, and partly not in force: "+flat(j.Problems[0], 400))
+	}
+	if j.Level == guard.Allow {
+		return host.Verdict{Context: strings.Join(remarks, "\n")}
+	}
+	id, allowed := h.request(k, s, j)
+	switch {
+	case allowed:
+		return verdict
+	case j.Level == guard.Warn:
+		return host.Verdict{Context: strings.Join(append(remarks, "A warning from the guard. "+j.Message()), "\n")}
+	case id == "":
+		remarks = append(remarks, "Do not try another way to the same effect. If it is needed, the user can do it themselves.")
+	default:
+		remarks = append(remarks, fmt.Sprintf("Do not try another way to the same effect. If it is needed, ask the user to run `agent-kernel guard allow %s` in their own terminal, then repeat it unchanged.", id))
+	}
+	verdict = host.Verdict{Decision: host.Deny, Reason: "Stopped by the guard. " + j.Message() + "\n" + strings.Join(remarks, "\n")}
+	if j.Level == guard.Ask {
+		verdict.Decision = host.Ask
+	}
+	return verdict
+}
+
+func (h *hookRun) judgeTool(k *Kernel, s *site) (j Judgement) {
+	t, setting := h.event.Tool, guardSetting(h.options.Options, s.dir, true)
+	p := loadPolicy(h.ctx, k, s)
+	if t.Action == host.Shell {
+		j.Verdict = p.Command(h.ctx, t.Command, setting)
+	}
+	for _, file := range t.Files {
+		path := realPath(h.absolute(file.Path))
+		own := p
+		if !within(p.Root, path) { // it may be in another project, which has rules of its own
+			own = loadPolicy(h.ctx, k, siteOf(nearestFolder(path)))
+		}
+		policy.Merge(&j.Verdict, own.Write(path, addedLines(file), setting, func() bool {
+			name, _ := filepath.Rel(own.Root, path)
+			return len(worktree.Ignored(h.ctx, own.Root, []string{name})) > 0
+		}))
+	}
+	j.Problems = p.Problems
+	return j
+}
+
+func nearestFolder(path string) string {
+	for !isFolder(path) && filepath.Dir(path) != path {
+		path = filepath.Dir(path)
+	}
+	return path
+}
+
+// addedLines leaves out what an edit only carries along, so that an old fault does not stop a change beside it.
+func addedLines(file host.File) string {
+	if file.Old == "" {
+		return file.New
+	}
+	before := map[string]bool{}
+	for line := range strings.Lines(file.Old) {
+		before[strings.TrimSpace(line)] = true
+	}
+	var added strings.Builder
+	for line := range strings.Lines(file.New) {
+		if !before[strings.TrimSpace(line)] {
+			added.WriteString(line)
+		}
+	}
+	return added.String()
+}
+
+// request uses a person's permission for this exact call, or else logs it and returns the id that a person can allow.
+func (h *hookRun) request(k *Kernel, s *site, j Judgement) (id string, allowed bool) {
+	if k == nil {
+		return "", false
+	}
+	t := h.event.Tool
+	request := db.GuardRequest{Host: string(h.event.Host), Folder: s.dir, Action: t.Command, Level: j.Level.String(),
+		Digest: digest(fmt.Sprintf("%q %q %q", s.dir, t.Command, t.Files))}
+	if t.Action == host.Edit {
+		request.Action = ""
+		for _, file := range t.Files {
+			request.Action += fmt.Sprintf("change %s\n%s\n", file.Path, worktree.DiffOf(file.Path, file.Old, file.New))
+		}
+	}
+	caller := ""
+	if t.CallID != "" {
+		caller = h.event.Session + " " + t.CallID
+	}
+	save := func(tx *db.Tx) (err error) {
+		if id, err = tx.UseGuardPermission(request.Digest, caller); err != nil || id != "" {
+			allowed = true
+			return err
+		}
+		if request.Findings, err = json.Marshal(j.Findings); err == nil {
+			err = tx.AddGuardRequest(&request)
+		}
+		id = request.ID
+		return err
+	}
+	// The store was opened with little patience, and a permission is worth a second.
+	err := db.ErrBusy
+	for try := 0; errors.Is(err, db.ErrBusy) && try < int(hookPatientTimeout/hookBusyTimeout) && (try == 0 || j.Level.Stops()); try++ {
+		err = k.store.Update(h.ctx, save)
+	}
+	if !h.ok(err) {
+		return "", false
+	}
+	return id, allowed
+}
