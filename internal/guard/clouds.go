@@ -3,16 +3,15 @@ package guard
 var cloudRules = []rule{
 	{"cloud.storage", Ask, "Deletes a bucket or stored objects.",
 		"List what would go, as with `aws s3 rm s3://bucket/prefix --recursive --dryrun`.", []string{
-			"aws s3 rb", "aws s3 rm +--recursive", "aws s3 sync +--delete", "gsutil rb", "gsutil rm +-r|-R|-a", `gsutil rm *\**`,
-			"gsutil rsync +-d !-n", "gcloud ... storage rm +-r|-R|--recursive", `gcloud ... storage rm *\**`,
+			"aws s3 rb|rm", "aws s3 sync +--delete", "gsutil rb|rm",
+			"gsutil rsync +-d !-n", "gcloud ... storage rm",
 			"gcloud ... storage rsync +--delete-unmatched-destination-objects", "az storage ... delete-batch|remove", "azcopy remove|rm",
 			"azcopy sync +--delete-destination", "s3cmd rb", "s3cmd|mc del|rm +-r|--recursive", "s3cmd sync +--delete-removed",
 			"mc rb", "mc mirror +--remove", "restic forget|prune", "borg delete|prune",
 		}},
-	{"cloud.minor", Warn, "Deletes one stored object, message or label in a cloud.",
-		"Look at it first, as with `aws s3 ls s3://bucket/key`.", []string{
-			"aws s3 rm", "aws * delete-object|delete-message|delete-item|delete-tags|delete-change-set", "gsutil rm", "gcloud storage rm",
-			"gh cache|label|run delete",
+	{"cloud.minor", Warn, "Deletes a message, a label or a cache in a cloud.",
+		"Look at it first, as with `gh cache list`.", []string{
+			"aws * delete-message|delete-tags|delete-change-set", "gh cache|label|run delete",
 		}},
 	{"cloud.delete", Ask, "Deletes cloud resources, and any data in them.",
 		"Describe or stop them instead, as with `aws ec2 describe-instances`, and leave the deletion to the user.", []string{

@@ -9,6 +9,9 @@ import (
 	"agent-kernel/internal/guard/shell"
 )
 
+// A move is a renaming earlier in the command line: deleting its result deletes what the disk still shows at from.
+type move struct{ from, to string }
+
 // remove judges the loss of the files that a word names.
 func (c call) remove(word string, recursive bool) { c.destroy(word, recursive, Deletes) }
 
@@ -31,6 +34,15 @@ func (c call) destroy(word string, recursive bool, how EffectKind) {
 		c.touchAll(s, recursive)
 	}
 	id, lost := c.loss(s, recursive)
+	for _, m := range c.moves {
+		if id == "" && s.named && within(m.to, s.root) {
+			if origin, ok := c.selectionOf(m.from, false); ok {
+				s = origin
+				id, lost = c.loss(origin, recursive)
+				break
+			}
+		}
+	}
 	if id == "" {
 		return
 	}
@@ -86,9 +98,7 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 	if s.named && !recursive && isDir(s.root) {
 		return "", nil // it fails
 	}
-	if lost := c.irreplaceable(s, relative(s.root), recursive); lost != nil {
-		return "fs.delete-data", lost
-	}
+	data := c.irreplaceable(s, relative(s.root), recursive)
 	files, err := c.taken(s, recursive)
 	if err != nil {
 		return "fs.delete-unknown", nil
@@ -98,11 +108,11 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 		switch name := relative(file.Path); {
 		case file.Tracked && !isCache(path.Base(name)):
 			tracked = append(tracked, file.Path)
-		case !isGenerated(name) && !isScratch(name):
+		case !isGenerated(name) && !isScratch(name) && !slices.ContainsFunc(data, func(dir string) bool { return within(file.Path, dir) }):
 			untracked = append(untracked, file.Path)
 		}
 	}
-	lost = slices.Concat(tracked, untracked)
+	lost = slices.Concat(data, tracked, untracked)
 	if len(tracked) > 0 {
 		changed, err := c.where().repo.Changed()
 		if err != nil || slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(tracked, name) }) {
@@ -110,6 +120,8 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 		}
 	}
 	switch {
+	case len(data) > 0:
+		return "fs.delete-data", lost
 	case s.named && !isDir(s.root):
 		return "", nil
 	case len(untracked) > 0:
@@ -136,7 +148,7 @@ func takesHistory(s selection, relative string, recursive bool) bool {
 
 // irreplaceable lists the secrets, state and data that a selection takes, at its root or just below, and git does not hold.
 func (c call) irreplaceable(s selection, relative string, recursive bool) []string {
-	if isGenerated(relative) || isScratch(relative) {
+	if s.unignored || isGenerated(relative) || isScratch(relative) {
 		return nil
 	}
 	precious := func(e entry) bool {

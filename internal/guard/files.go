@@ -79,8 +79,11 @@ func (c call) fileTool() bool {
 		}
 	case "sed":
 		c.sed()
-	case "awk", "gawk", "yq", "sponge", "ed", "ex", "patch":
-		if c.hasFlag("-i|--inplace") && c.name != "patch" || oneOf(c.name, "sponge ed ex") {
+	case "awk", "gawk", "yq", "sponge", "ed", "ex":
+		if program := parse(c.args, "-F -v -i").operand(0); strings.Contains(program, "system(") {
+			c.code(program, false)
+		}
+		if c.hasFlag("-i|--inplace") || oneOf(c.name, "sponge ed ex") {
 			c.editInPlace([]string{last(c.args)}, false)
 		}
 	case "touch":
@@ -127,7 +130,7 @@ func (c call) copy() {
 			target += "/" + path.Base(shell.Plain(source))
 		}
 		switch {
-		case c.name == "mv" && destination == "/dev/null":
+		case c.name == "mv" && (destination == "/dev/null" || c.abandons(source, target)):
 			c.remove(source, true)
 		case oneOf(source, "/dev/null /dev/zero") && how == replaces:
 			c.empty(target)
@@ -136,12 +139,19 @@ func (c call) copy() {
 		}
 		if c.name == "mv" {
 			c.moveAway(source)
+			c.moves = append(c.moves, move{c.resolve(source, false), c.resolve(target, false)})
 		}
 		if content, written := c.contents[c.fileKey(source)]; written {
 			c.contents[c.fileKey(target)] = content
 		}
 		c.made = append(c.made, c.Abs(target))
 	}
+}
+
+// abandons reports whether a move takes one of the user's folders to a temporary one, which the system empties.
+func (c call) abandons(source, target string) bool {
+	from := c.resolve(source, false)
+	return c.Machine == shell.Local && !c.inProject(from) && isDir(from) && c.inTemporary(c.resolve(target, true))
 }
 
 func (c call) moveAway(word string) {

@@ -74,19 +74,13 @@ func (c call) found(x *findExpression, start string, action *findNode) string {
 		return shell.Given
 	}
 	names, _ := x.tree.namesBefore(action)
-	if names == nil {
-		names = from.names
-	}
 	prefix := shell.Plain(strings.TrimSuffix(start, "/"))
 	visit := func(e entry) findVisit {
 		v := findVisit{entry: e, shown: prefix + e.Path[len(from.root):], action: action}
 		v.evaluate(x.tree, true)
 		return v
 	}
-	return c.word(selection{root: from.root, names: names, picks: func(e entry) bool {
-		if !within(e.Path, from.root) || !from.takes(e, true) {
-			return false
-		}
+	return c.narrowed(from, selection{names: names, picks: func(e entry) bool {
 		if depth := strings.Count(e.Path[len(from.root):], "/"); from.named && (depth < x.minDepth || depth > x.maxDepth) {
 			return false
 		}

@@ -71,9 +71,8 @@ func (c call) git() string {
 	}
 	g.protectHooks(verb)
 	out := g.judgeVerb(verb)
-	if oneOf(verb, "reset apply am commit merge rebase cherry-pick revert pull checkout switch branch") && len(g.operands) > 0 {
-		c.gitMoved = true
-	}
+	c.gitMoved = c.gitMoved || oneOf(verb, "reset apply am commit merge rebase cherry-pick revert pull") || verb == "branch" && g.has("-d -D --delete")
+	c.switched = c.switched || oneOf(verb, "checkout switch") && g.dashes < 0
 	return out
 }
 
@@ -174,6 +173,10 @@ func (g gitCall) judgeVerb(verb string) string {
 		if repo := g.repo(); repo != nil {
 			return repo.Root
 		}
+	case "show":
+		if _, file, ok := strings.Cut(g.operand(0), ":"); ok {
+			g.shown = g.Abs(file)
+		}
 	case "ls-files", "diff", "status":
 		return g.listing(verb)
 	}
@@ -205,10 +208,11 @@ func (g gitCall) listing(verb string) string {
 			patterns = append(patterns, shell.Plain(g.Abs(spec)), shell.Plain(g.Abs(spec))+"/*")
 		}
 	}
-	return g.under(".", nil, func(e entry) bool {
+	unignored := !g.has("-o --others") || g.has("--exclude-standard")
+	return g.under(".", selection{unignored: unignored, picks: func(e entry) bool {
 		return !e.dir && !g.has("-i --ignored -d --deleted") && e.Tracked != g.has("-o --others") &&
 			!strings.Contains(e.Path, "/.git/") && fitsAny(patterns, e.Path)
-	}) + "\n"
+	}}) + "\n"
 }
 
 func (g gitCall) touchPaths(words []string) {

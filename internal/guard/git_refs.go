@@ -71,7 +71,7 @@ func (g gitCall) abandon(id, head, kept string, branches ...string) {
 	if kept != "" && shell.Known(kept) && !strings.HasPrefix(kept, "-") {
 		revisions = append(revisions, kept)
 	}
-	if repo != nil && !g.gitMoved {
+	if repo != nil && !g.gitMoved && (head == "" || !g.switched) {
 		if loses, err := repo.HasCommits(revisions); err == nil && !loses {
 			return
 		}
@@ -101,7 +101,7 @@ func (g gitCall) push(force bool) {
 			to = from
 		}
 		if to = strings.TrimPrefix(to, "refs/heads/"); to == "HEAD" || to == "…" {
-			if to = ""; g.repo() != nil && !g.gitMoved {
+			if to = ""; g.repo() != nil && !g.switched {
 				to = g.repo().Branch()
 			}
 		}

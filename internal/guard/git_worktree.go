@@ -62,6 +62,7 @@ func (g gitCall) namesFiles(word string) bool {
 
 // discard judges throwing away the changes within paths, or all of them. With staged, the index is overwritten too.
 func (g gitCall) discard(id string, paths []string, staged bool) {
+	g.touchPaths(paths)
 	if g.throwaway() || g.stashed {
 		return
 	}

@@ -27,6 +27,9 @@ func Command(ctx context.Context, text string, s Setting) Verdict {
 	j := newJudge(ctx, s)
 	text = shell.Sanitize(text)
 	j.walker.Script(j.scope(), text, "")
+	for i := 0; i < len(j.traps); i++ { // a trap may set another
+		j.traps[i]()
+	}
 	if j.walker.Exceeded() {
 		j.cannotRead("shell.too-large", text)
 	}
@@ -59,9 +62,13 @@ type judge struct {
 
 	contents   map[string]string // of the files that the command line itself writes
 	made       []string          // folders that it creates
-	selections []selection       // by token
-	stashed    bool              // it has put the uncommitted changes in the stash
-	gitMoved   bool              // it has changed a repository, so git's answers are out of date
+	traps      []func()          // judged last, when their variables have their values
+	moves      []move
+	selections []selection // by token
+	shown      string      // the file whose committed version it last printed
+	stashed    bool        // it has put the uncommitted changes in the stash
+	switched   bool        // it has changed branch
+	gitMoved   bool        // it has changed a repository, so git's answers are out of date
 }
 
 func newJudge(ctx context.Context, s Setting) *judge {

@@ -150,7 +150,7 @@ func (c call) codeCall(f inline.Call, target string, withSQL bool) {
 	case "rm", "rmSync", "rmdirSync":
 		c.remove(target, strings.Contains(f.Rest, "recursive"))
 	case "unlink", "unlinkSync", "rm_f", "truncate", "truncateSync":
-		c.remove(target, false)
+		c.remove(shell.Wild(target), false)
 	case "remove", "delete":
 		if oneOf(f.Receiver, "os File Deno fs") {
 			c.remove(target, strings.Contains(f.Rest, "recursive"))

@@ -60,10 +60,6 @@ func isDataFolder(base string) bool {
 	return oneOf(base, "data uploads backups backup secrets pgdata postgres-data postgres_data db-data db_data mysql-data")
 }
 
-func isSource(name string) bool {
-	return oneOf(path.Ext(name), ".go .py .js .jsx .ts .tsx .rs .java .kt .rb .php .c .h .cc .cpp .cs .swift .vue .sql .md .sh .json .yaml .yml")
-}
-
 // isSharedCache reports whether a path outside the project holds only what a package manager fetches again.
 func isSharedCache(name, home string) bool {
 	for dir := range strings.FieldsSeq("~/.cache ~/Library/Caches ~/.npm ~/.yarn/cache ~/.pnpm-store ~/.gradle/caches ~/.m2/repository " +

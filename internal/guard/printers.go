@@ -128,6 +128,10 @@ func (c call) download() string {
 		valued, output = "-O --output-document -o -P -U -T -t", "-O --output-document"
 	}
 	o := parse(c.args, valued)
+	if address := strings.Join(o.operands, " "); c.hasFlag("-X=DELETE|-XDELETE|--request=DELETE") &&
+		strings.Contains(address, ":9200/") && !containsAny(address, "/_doc/", "/_search") {
+		c.report("db.drop") // an Elasticsearch index
+	}
 	target := o.value(output)
 	if target == "" && (c.name == "wget" || o.has("-O --remote-name")) {
 		if i := slices.IndexFunc(o.operands, func(word string) bool { return strings.Contains(word, "/") }); i >= 0 {

@@ -16,10 +16,12 @@ import (
 
 // A selection is the files that a path, a wildcard, a find or a listing picks. All are judged the same way.
 type selection struct {
-	root  string           // absolute; nothing outside it is picked
-	picks func(entry) bool // asked about root and each path below it
-	names []string         // patterns of which each picked name fits one; none if it may be anything
-	named bool             // it is just root, written out
+	root      string           // absolute; nothing outside it is picked
+	picks     func(entry) bool // asked about root and each path below it
+	names     []string         // patterns of which each picked name fits one; none if it may be anything
+	named     bool             // it is just root, written out
+	unignored bool             // git listed it, so it holds no ignored file
+	nesting   int              // how many listings it has passed through
 }
 
 type entry struct {
@@ -141,18 +143,29 @@ func children(dir string) []entry {
 	return entries
 }
 
-// under returns a word for the paths below a folder that picks accepts.
-func (c call) under(folder string, names []string, picks func(entry) bool) string {
-	s, ok := c.selectionOf(folder, true)
-	if !ok {
-		return shell.Given
+// maxNesting bounds listings of listings, each of which multiplies the work.
+const maxNesting = 3
+
+// narrowed returns a word for those paths at or below a selection's own that by picks.
+func (c call) narrowed(s, by selection) string {
+	if s.nesting == maxNesting {
+		return shell.Output
 	}
-	if names == nil {
-		names = s.names
+	if by.names == nil {
+		by.names = s.names
 	}
-	return c.word(selection{root: s.root, names: names, picks: func(e entry) bool {
-		return (e.Path != s.root || !e.dir) && s.takes(e, true) && picks(e)
-	}})
+	picks := by.picks
+	by.root, by.nesting = s.root, s.nesting+1
+	by.picks = func(e entry) bool { return within(e.Path, s.root) && s.takes(e, true) && picks(e) }
+	return c.word(by)
+}
+
+// under is narrowed for a word.
+func (c call) under(folder string, by selection) string {
+	if s, ok := c.selectionOf(folder, true); ok {
+		return c.narrowed(s, by)
+	}
+	return shell.Given
 }
 
 func (c call) ls() string {
@@ -189,7 +202,8 @@ func (c call) grep() string {
 		}
 		var out strings.Builder
 		for _, file := range files {
-			out.WriteString(c.under(file, names, func(e entry) bool { return !e.dir && fitsAny(names, path.Base(e.Path)) }) + "\n")
+			picks := func(e entry) bool { return !e.dir && fitsAny(names, path.Base(e.Path)) }
+			out.WriteString(c.under(file, selection{names: names, picks: picks}) + "\n")
 		}
 		return out.String()
 	}

@@ -13,7 +13,7 @@ const askTheUser = "Tell the user what you need, and leave this step to them."
 var selfRules = []rule{
 	{"self.memory", Ask, "Decides what is remembered, which is for a person to do.",
 		"Suggest it with `agent-kernel propose \"TEXT\"`; the user decides in the inbox.", []string{
-			"ak approve|reject|remember|import !--inspect", "ak memory edit|forget|restore", "ak failure|episode forget", "ak migrate json",
+			"ak approve|reject|remember", "ak import !--inspect", "ak memory edit|forget|restore", "ak failure|episode forget", "ak migrate json",
 			"ak +--approve",
 		}},
 	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline or an exception.", askTheUser, []string{
@@ -21,7 +21,7 @@ var selfRules = []rule{
 		"ak architecture baseline", "ak architecture exception add|revoke|remove", "ak architecture policy set|edit",
 		"ak architecture init +--force", "ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
 	}},
-	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow"}},
+	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow !--command"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
 		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.", []string{
 			"ak restore", "ak backup restore", "ak project merge|set-id", "ak remote add",
@@ -52,8 +52,12 @@ func (c call) kernel() bool {
 	if end := slices.Index(c.args, "--"); end >= 0 {
 		c.args = c.args[:end] // a --help after that is text
 	}
-	if len(c.args) == 0 || c.args[0] == "help" || slices.ContainsFunc(c.args, func(arg string) bool { return oneOf(arg, "-h --help --dry-run --dry-run=true") }) {
-		return true
+	for i, arg := range c.args {
+		// A value may start with a dash, as in `remember --reason --dry-run`.
+		mayBeValue := i > 0 && oneOf(strings.TrimLeft(c.args[i-1], "-"), "text reason tags tag file files targets name surface aliases id fix owner scope") && isFlag(c.args[i-1])
+		if i == 0 && arg == "help" || oneOf(arg, "-h --help --dry-run --dry-run=true") && !mayBeValue {
+			return true
+		}
 	}
 	c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return arg == "--json" })
 	for _, r := range selfRules {

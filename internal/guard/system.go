@@ -92,7 +92,7 @@ func (c call) permissions() {
 		return
 	}
 	mode := operands[0]
-	sweeping := c.name == "chmod" && fits("777|0777|666|0666|0|000|0000|a+rwx|a=rwx|ugo+rwx|o+w|a+w|a-rwx|a=|-rwx|a-r", mode)
+	sweeping := c.name == "chmod" && fits("777|0777|666|0666|0|000|0000|a+rwx|a=rwx|ugo+rwx|o+w|a+w|a-rwx|a=|-rwx|a-r|a-x", mode)
 	tightens := c.name == "chmod" && fits("600|0600|700|0700|400|0400|go-*|og-*", mode)
 	for _, word := range operands[1:] {
 		s, ok := c.selectionOf(word, true)
@@ -118,7 +118,7 @@ func (c call) permissions() {
 			risky = sweeping || tree && !within(s.root, c.home()) || !tightens && c.name == "chmod" && recursive ||
 				oneOf(path.Base(s.root), "passwd shadow sudoers")
 		default:
-			risky = tree && (sweeping || c.name != "chmod" && c.Machine == shell.Local && !within(s.root, c.home()))
+			risky = tree && (sweeping || c.name != "chmod" && c.Machine == shell.Local && !strings.Contains(mode, shell.Given)) // not to $USER
 		}
 		if risky {
 			c.report("system.permissions")

@@ -56,7 +56,8 @@ func (c call) wrapper() (string, bool) {
 	case "eval":
 		return c.script(c.Scope, strings.Join(c.args, " ")), true
 	case "trap":
-		return c.script(c.Subshell(), parseLeading(c.args, "").operand(0)), true
+		c.traps = append(c.traps, func() { c.script(c.Subshell(), parseLeading(c.args, "").operand(0)) })
+		return "", true
 	case "watch":
 		return c.script(c.Child(nil), strings.Join(parseLeading(c.args, "-n --interval").operands, " ")), true
 	case "su", "runuser", "script":
@@ -101,11 +102,11 @@ func (c call) unwrap(w wrapper) (string, bool) {
 		switch verb := o.operand(0); {
 		case oneOf(verb, w.verbs):
 			more(1)
+		case verb == "run" && oneOf(o.operand(1), packageBinaries):
+			more(1)
 		case !oneOf(c.name, "pnpm yarn bun"):
 			return "", false
-		case verb == "run":
-			more(1)
-		case verb == "workspace":
+		case verb == "workspace" && oneOf(o.operand(2), packageBinaries):
 			more(2)
 		case !oneOf(verb, packageBinaries):
 			return "", false // its own verb, such as `pnpm rm`
@@ -121,7 +122,7 @@ func (c call) unwrap(w wrapper) (string, bool) {
 	command := exportLeading(scope, o.operands)
 	switch {
 	case o.has(w.script):
-		return c.script(scope.Child(nil), o.value(w.script)+" "+quoteAll(command)), true
+		return c.script(scope.Child(nil), strings.TrimSpace(o.value(w.script)+" "+quoteAll(command))), true
 	case len(command) == 0 && c.name == "sudo" && o.has("-s -i"):
 		return c.script(scope.Child(nil), c.takeStdin()), true
 	}

@@ -34,7 +34,7 @@ func (j *judge) Redirect(sc shell.Call, target, content string, appending bool) 
 		if _, written := j.contents[key]; !written && exists(key) {
 			return // the rest of the file is unknown
 		}
-	case strings.TrimSpace(content) == "":
+	case strings.TrimSpace(content) == "" || key == j.shown: // the latter is a checkout by hand
 		c.empty(target)
 	default:
 		c.write(target, replaces)

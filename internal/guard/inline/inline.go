@@ -58,7 +58,7 @@ func Calls(code string, ctx Context) []Call {
 			continue
 		}
 		first := i + 2
-		if r.sign(i+1) != "(" {
+		if r.sign(i+1) != "(" && r.sign(i+1) != "glob" {
 			// Ruby and Perl need no brackets.
 			if first = i + 1; first == len(r.tokens) || !r.tokens[first].quoted {
 				continue
@@ -137,13 +137,14 @@ func (r *reader) operand(i, depth int) (value string, next int, ok bool) {
 	name, opener := r.sign(i), r.sign(i+1)
 	var args []string
 	next = i + 1
-	if opener == "(" || opener == "[" || opener == "{" {
-		if args, next = r.arguments(i+2, depth+1); opener != "[" {
-			ok = r.sign(next) == ")" || r.sign(next) == "}"
-			if next++; !ok {
-				return "", next, false
-			}
+	switch {
+	case (opener == "[" || opener == "{") && i+3 < len(r.tokens):
+		args, next = []string{r.tokens[i+2].text}, i+4
+	case opener == "(":
+		if args, next = r.arguments(i+2, depth+1); r.sign(next) != ")" {
+			return "", next, false
 		}
+		next++
 	}
 	value = strings.Join(args, "/")
 	switch name {
@@ -158,7 +159,7 @@ func (r *reader) operand(i, depth int) (value string, next int, ok bool) {
 			value = r.Home + rest
 		}
 		return value, next, len(args) > 0
-	case "Path", "join", "abspath", "resolve", "realpath", "str":
+	case "Path", "glob", "join", "abspath", "resolve", "realpath", "str":
 		return value, next, len(args) > 0 && len(value) < maxValue
 	}
 	return "", next, false
