@@ -29,8 +29,10 @@ type entry struct {
 	dir bool
 }
 
-// maxListed bounds a walk over a folder that git does not know.
-const maxListed = 20_000
+const (
+	maxListed = 20_000 // bounds a walk over a folder that git does not know
+	pathSteps = 20     // what a look at the disk counts for, so that about a thousand paths reach the limit on work
+)
 
 // everything reports whether the names of the files play no part.
 func (s selection) everything() bool {
@@ -65,6 +67,9 @@ func (j *judge) word(s selection) string {
 
 // selectionOf reads a word that names files. It reports false if their place is unknown.
 func (c call) selectionOf(word string, through bool) (selection, bool) {
+	if !c.walker.Work(pathSteps) {
+		return selection{}, false
+	}
 	if _, n, suffix, ok := shell.CutToken(word); ok {
 		if n >= len(c.selections) || strings.Trim(suffix, "/") != "" {
 			return selection{}, false

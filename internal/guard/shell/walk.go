@@ -72,6 +72,12 @@ func (w *Walker) Enter() bool {
 // Leave undoes Enter.
 func (w *Walker) Leave() { w.depth-- }
 
+// Work counts steps of the Host's own against the limit, and reports whether it may go on.
+func (w *Walker) Work(steps int) bool {
+	w.steps += steps
+	return w.spend(0)
+}
+
 func (w *Walker) spend(bytes int) bool {
 	w.steps++
 	w.expanded += bytes
