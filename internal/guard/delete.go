@@ -20,6 +20,9 @@ func (c call) destroy(word string, recursive bool, how EffectKind) {
 		return
 	}
 	s, ok := c.selectionOf(word, how == Overwrites)
+	if c.walker.Exceeded() {
+		return
+	}
 	if !ok {
 		if recursive && shell.Emptied(word) == "" && word != shell.Unset {
 			c.report("fs.delete-unknown")

@@ -109,9 +109,10 @@ func (j *judge) add(r rule, part string, effects ...Effect) {
 	if j.Exempt != nil && j.Exempt(r.id) || !j.Agent && strings.HasPrefix(r.id, "self.") {
 		return
 	}
-	if part = strings.TrimSpace(shell.Plain(part)); len(part) > maxPart {
+	if len(part) > maxPart {
 		part = strings.ToValidUTF8(part[:maxPart], "") + "…"
 	}
+	part = strings.TrimSpace(shell.Plain(part))
 	v := &j.verdict
 	v.Level = max(v.Level, r.level)
 	i := slices.IndexFunc(v.Findings, func(f Finding) bool { return f.Rule == r.id && f.Part == part })

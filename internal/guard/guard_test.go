@@ -191,6 +191,7 @@ func TestLimitsAskOnlyAboutDestructiveWords(t *testing.T) {
 		"long":      "echo " + strings.Repeat("a ", 200_000),
 		"nested":    strings.Repeat("echo $(", 20_000) + "a" + strings.Repeat(")", 20_000),
 		"wrapped":   strings.Repeat("nice ", 5000) + "ls",
+		"paths":     "touch " + strings.Repeat("a ", 5000),
 		"braces":    "echo " + strings.Repeat("{a,b}", 40),
 		"doubling":  "a=aaaa;" + strings.Repeat("a=$a$a;", 60) + "ls",
 		"loops":     strings.Repeat("for a in 1 2 3 4 5 6 7 8; do ", 12) + "ls" + strings.Repeat("; done", 12),
