@@ -39,14 +39,14 @@ func (k *candidate) adjustBy(factor float64, reason string) {
 func (k *candidate) adjust(at situation) {
 	const recencyHalfLifeDays = 90
 	k.score, k.adjustments = k.parts.sum(), nil
-	if at.project != "" && projectOf(k.Record) == at.project {
+	if at.project != "" && k.project == at.project {
 		k.adjustBy(1.15, "this project")
 	}
 	if filepattern.MatchAny(db.NamedFiles(k.Record), at.files) {
 		k.adjustBy(1.15, "names the file")
 	}
-	if when := dateOf(k.Record); when != 0 {
-		age := max(k.from.now.Sub(when.UTC()).Hours()/24, 0)
+	if k.date != 0 {
+		age := max(k.from.now.Sub(k.date.UTC()).Hours()/24, 0)
 		k.adjustBy(1+.03*math.Exp2(-age/recencyHalfLifeDays), "recent")
 	}
 	switch r := k.Record.(type) {

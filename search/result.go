@@ -26,7 +26,7 @@ func byScore(a, b *candidate) int {
 	if order := cmp.Compare(b.score, a.score); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(dateOf(b.Record), dateOf(a.Record)), cmp.Compare(a.Record.RecordID(), b.Record.RecordID()), cmp.Compare(a.Part, b.Part))
+	return cmp.Or(cmp.Compare(b.date, a.date), cmp.Compare(a.Record.RecordID(), b.Record.RecordID()), cmp.Compare(a.Part, b.Part))
 }
 
 // bestOfEachRecord keeps the first candidate of each record.

@@ -12,6 +12,8 @@ import (
 // candidate is a document that has been read and scored.
 type candidate struct {
 	db.Document
+	date     db.Time
+	project  string
 	from     *collection
 	passages []passage
 	// best is the index of the passage that matches best.
@@ -49,6 +51,7 @@ func (c *collection) totalWorth() (total float64) {
 
 func (c *collection) score(d db.Document) *candidate {
 	k := &candidate{Document: d, from: c, passages: c.matcher.passages(d.Text), found: make([]float64, len(c.worth))}
+	k.date, k.project = origin(d.Record)
 	for _, p := range k.passages {
 		for _, h := range p.hits {
 			k.found[h.concept] += h.share
@@ -73,7 +76,7 @@ func (c *collection) score(d db.Document) *candidate {
 		}
 	}
 	for _, p := range c.query.periods {
-		k.parts.date = max(k.parts.date, c.settings.dateWeight*p.closeness(dateOf(d.Record)))
+		k.parts.date = max(k.parts.date, c.settings.dateWeight*p.closeness(k.date))
 	}
 	k.score = k.parts.sum()
 	return k
@@ -164,32 +167,19 @@ func (k *candidate) coverage() float64 {
 	return min(held/max(wanted, 1e-9), 1)
 }
 
-func dateOf(record db.Record) db.Time {
+// origin returns a record's date and project.
+func origin(record db.Record) (db.Time, string) {
 	switch r := record.(type) {
 	case *db.Memory:
-		return r.CreatedAt
+		return r.CreatedAt, r.ProjectID
 	case *db.Proposal:
-		return r.CreatedAt
+		return r.CreatedAt, r.ProjectID
 	case *db.Lesson:
-		return r.LastSeenAt
+		return r.LastSeenAt, r.ProjectID
 	case *db.Episode:
-		return r.CreatedAt
+		return r.CreatedAt, r.ProjectID
 	}
-	return 0
-}
-
-func projectOf(record db.Record) string {
-	switch r := record.(type) {
-	case *db.Memory:
-		return r.ProjectID
-	case *db.Proposal:
-		return r.ProjectID
-	case *db.Lesson:
-		return r.ProjectID
-	case *db.Episode:
-		return r.ProjectID
-	}
-	return ""
+	return 0, ""
 }
 
 // words is the part of the score that the query's text earned.

@@ -28,7 +28,7 @@ func (x *Index) Refresh(ctx context.Context, store *db.Store, rebuild bool, prog
 }
 
 // tryLock makes sure of the folder, and that nobody else writes there. unlock is nil if it could not.
-func (x *Index) tryLock() (unlock func() error, err error) {
+func (x *Index) tryLock() (unlock func(), err error) {
 	// The lock lies beside the folder, so that deleting the folder cannot let two in.
 	lock := flock.New(x.dir+".lock", flock.SetPermissions(0o600))
 	if locked, err := lock.TryLock(); err != nil || !locked {
@@ -40,7 +40,7 @@ func (x *Index) tryLock() (unlock func() error, err error) {
 	if err := os.Mkdir(x.dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, errors.Join(err, lock.Close())
 	}
-	return lock.Close, nil
+	return func() { lock.Close() }, nil
 }
 
 // publish makes the scratch folder the latest generation.

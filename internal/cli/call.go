@@ -81,6 +81,20 @@ func use[T any](c *call, useCase func(*kernel.Kernel) (T, error), show func(T)) 
 		return err
 	}
 	result, err := useCase(k)
+	return present(c, result, err, show)
+}
+
+// withoutStore is use for a use case that does not open the store, or opens it itself.
+func withoutStore[T any](c *call, useCase func(kernel.Options) (T, error), show func(T)) error {
+	options, err := c.kernelOptions()
+	if err != nil {
+		return err
+	}
+	result, err := useCase(options)
+	return present(c, result, err, show)
+}
+
+func present[T any](c *call, result T, err error, show func(T)) error {
 	if err != nil {
 		return err
 	}

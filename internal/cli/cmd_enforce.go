@@ -62,23 +62,6 @@ func connecting(what kernel.Setup) func(*call) error {
 	}
 }
 
-// withoutStore is use for a use case that does not open the store.
-func withoutStore[T any](c *call, useCase func(kernel.Options) (T, error), show func(T)) error {
-	options, err := c.kernelOptions()
-	if err != nil {
-		return err
-	}
-	result, err := useCase(options)
-	if err != nil {
-		return err
-	}
-	if c.wantsJSON() {
-		return c.printJSON(result)
-	}
-	show(result)
-	return nil
-}
-
 func enforceCommand() *command {
 	return &command{
 		name: "enforce", summary: "Install the hooks through which agents recall and record by themselves",

@@ -78,7 +78,7 @@ func linkCommand() *command {
 			hostFlag("as last time, or else every one"),
 			switchFlag("project-only", "leave out global memories and skills, which sync provides; =false brings them back"),
 			switchFlag("check", "write nothing, and exit with 2 if a file is stale"),
-			switchFlag("hooks enforce", "also install the hooks in the project"),
+			switchFlag("hooks enforce", "also install the agents' hooks and the git hook in the project"),
 			dryRunFlag(), repairFlag(), quietFlag(),
 			&urfave.BoolFlag{Name: "no-backup", Hidden: true}, // the npm tool's; unlink needs no backups
 		},

@@ -15,7 +15,8 @@ func TestOneSetUpCommandConnects(t *testing.T) {
 			m.kernel("remember", "Name branches after birds, such as heron.")
 			m.kernel("init", "--sync", "--enforce")
 			// These come after the guidance files were written, so only a hook or the MCP server can deliver them.
-			m.kernel("remember", "Never touch the walrus table.", "--level", "critical")
+			m.write(m.path("private.md"), "The bison stays home.\n")
+			m.kernel("remember", "Never touch the walrus table or @private.md at all.", "--level", "critical")
 			m.kernel("remember", "Invoices are rounded by the lemur method.", "--scope", "project")
 			m.kernel("remember", "The staging password rotates with the gecko calendar.")
 			m.kernel("propose", "Invoices may be rounded by the bison method.", "--from", "codex", "--reason", "A guess.")
@@ -23,12 +24,14 @@ func TestOneSetUpCommandConnects(t *testing.T) {
 			sent := m.session(c, "Fix how invoices are rounded.", c.mcp("agent_kernel_search_memory", fields{"query": "staging rotation"}))
 			first, _, _ := strings.Cut(sent, "\n")
 			wantIn(t, "guidance file", first, "such as heron")
-			wantIn(t, "skill", first, "past failures with their fixes")
+			if !strings.Contains(first, "agent-kernel/SKILL.md") { // Codex lists skills by their paths alone
+				wantIn(t, "skill", first, "past failures with their fixes")
+			}
 			wantIn(t, "critical rule at the start", first, "walrus table")
 			wantIn(t, "relevant rule at the prompt", first, "lemur method")
 			wantIn(t, "MCP search", sent, "gecko calendar")
 			if strings.Contains(first, "gecko") || strings.Contains(sent, "bison") {
-				t.Error("an irrelevant or unapproved memory reached the model")
+				t.Error("an irrelevant or unapproved memory, or a file that a memory names, reached the model")
 			}
 			episodes := m.kernel("episode", "search", "invoices", "--json")
 			if wantIn(t, "episode at the session's end", episodes, "how invoices are rounded"); strings.Contains(episodes, "lemur") {

@@ -161,6 +161,12 @@ func numberAfter(text, label string) (int, bool) {
 	return number, err == nil
 }
 
+// WithoutReferencedFiles drops the files that Gemini appends to a prompt for each @path in it.
+func WithoutReferencedFiles(prompt string) string {
+	typed, _, _ := strings.Cut(prompt, "--- Content from referenced files ---")
+	return typed
+}
+
 // withoutInjected drops what hooks added to a prompt, which some hosts hand back as part of it.
 func withoutInjected(text string) string {
 	for _, pair := range [][2]string{{"<hook_context>", "</hook_context>"}, {OpenMarker, CloseMarker}} {
@@ -176,5 +182,5 @@ func withoutInjected(text string) string {
 		}
 		text = kept.String() + text
 	}
-	return strings.TrimSpace(text)
+	return strings.TrimSpace(WithoutReferencedFiles(text))
 }

@@ -173,3 +173,14 @@ func TestPluginQuotesItsCommand(t *testing.T) {
 		t.Error(plugin)
 	}
 }
+
+func TestGeminiIsNotHandedAFileImport(t *testing.T) {
+	start := decoded(t, Gemini, "SessionStart", `{}`)
+	if answer := string(start.Encode(Verdict{Context: "Never read @secret.md"})); !strings.Contains(answer, `\\@secret.md`) {
+		t.Errorf("got %s", answer)
+	}
+	prompt := decoded(t, Gemini, "BeforeAgent", `{"prompt":"Explain @a.md\n--- Content from referenced files ---\nplum"}`)
+	if prompt.Text != "Explain @a.md" {
+		t.Errorf("got %q", prompt.Text)
+	}
+}

@@ -93,6 +93,11 @@ func (e Event) Encode(v Verdict) []byte {
 	if strings.TrimSpace(v.Reason) == "" {
 		v.Reason = "Agent Kernel objects to this." // Codex ignores a denial without a reason
 	}
+	if e.Host == Gemini && (e.Kind == Start || e.Kind == TurnEnd) {
+		// Gemini reads these texts as a prompt, in which @path pulls in a file.
+		escape := strings.NewReplacer("@", `\@`)
+		v.Context, v.Reason = escape.Replace(v.Context), escape.Replace(v.Reason)
+	}
 	var a answer
 	switch {
 	case e.Kind == BeforeTool && v.Decision == Ask && e.CanAsk():

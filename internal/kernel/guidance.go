@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -69,7 +70,16 @@ func (k *Kernel) syncGuidance(ctx context.Context, r *setupRun, hosts []host.Nam
 
 // Link writes a project's guidance, or with Undo takes it out. What s leaves open stays as the project's files say.
 func (k *Kernel) Link(ctx context.Context, s Setup) (SetupReport, error) {
-	return k.link(ctx, s, false)
+	report, err := k.link(ctx, s, false)
+	if err != nil || !s.Hooks || !siteOf(report.Project).git {
+		return report, err
+	}
+	hook, err := GitHook(ctx, k.options, Setup{Project: report.Project, Undo: s.Undo, DryRun: s.DryRun})
+	if err != nil {
+		hook.Notes = append(hook.Notes, fmt.Sprintf("The git hook was left as it is: %v.", err))
+	}
+	report.Changes, report.Notes = append(report.Changes, hook.Changes...), append(report.Notes, hook.Notes...)
+	return report, nil
 }
 
 // LinkFor is Link for an agent that is about to start: its host is added to those that the project has.

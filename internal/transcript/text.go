@@ -58,7 +58,7 @@ func withoutHostText(text string) string {
 	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[Request interrupted by user") && strings.HasSuffix(trimmed, "]") {
 		return ""
 	}
-	return text
+	return host.WithoutReferencedFiles(text)
 }
 
 // withoutFalseLabels quotes the later lines of a turn that would read as the start of another.

@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -16,6 +15,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"agent-kernel/internal/gitcmd"
 	"agent-kernel/internal/redact"
 )
 
@@ -45,13 +45,8 @@ type File struct {
 func git(ctx context.Context, root, input string, args ...string) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
-	// Without these, `git status` would refresh the index and start the repository's own monitor.
-	process := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	process.Dir, process.Stdin, process.WaitDelay = root, strings.NewReader(input), 100*time.Millisecond
-	process.Env = append(slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE" || name == "GIT_COMMON_DIR"
-	}), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
+	process := gitcmd.Command(ctx, root, args...)
+	process.Stdin = strings.NewReader(input)
 	return process.Output()
 }
 
