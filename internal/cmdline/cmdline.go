@@ -21,8 +21,11 @@ type Line struct {
 	Core string
 	// Dir is the folder that Core starts in.
 	Dir string
-	// Steps are the commands that Core runs one after another.
+	// Steps are the commands that the line runs one after another.
 	Steps []Step
+	// Prepared counts the first steps that only edit files or wait. They are no part of Core,
+	// so that `sed -i … && make test` is a run of `make test`.
+	Prepared int
 	// Hidden says that the exit code belongs to a filter or an `echo`, not to Core.
 	Hidden bool
 	// Filtered says that Core's last lines of output may have been left out.
@@ -91,6 +94,9 @@ func Parse(command, dir string) Line {
 
 func (line *Line) addSteps(source string, links []link) {
 	dir, firstDecisive, heredoc := line.Dir, 0, false
+	for line.Prepared < len(links)-1 && prepares(links[line.Prepared].stmt) && links[line.Prepared+1].operator != "||" {
+		line.Prepared++
+	}
 	for i, l := range links {
 		step := traitsOf(l.stmt)
 		step.Text, step.Dir = textOf(source, l.stmt), dir
@@ -98,8 +104,10 @@ func (line *Line) addSteps(source string, links []link) {
 			dir = to
 		}
 		switch {
-		case i == 0:
-			line.Core = step.Text
+		case i <= line.Prepared:
+			if line.Core, heredoc = step.Text, false; l.operator == ";" {
+				firstDecisive = i
+			}
 		case l.operator == ";":
 			line.Core, firstDecisive = line.Core+"; "+step.Text, i
 		case l.operator == "||":
@@ -113,8 +121,8 @@ func (line *Line) addSteps(source string, links []link) {
 	for i := firstDecisive; i < len(links); i++ {
 		line.Steps[i].Decisive = !links[i].stmt.Background
 	}
-	if heredoc && len(links) > 1 { // its body lies after the commands that follow it
-		line.Core = source[links[0].stmt.Pos().Offset():]
+	if heredoc && len(links) > line.Prepared+1 { // its body lies after the commands that follow it
+		line.Core = source[links[line.Prepared].stmt.Pos().Offset():]
 	}
 }
 

@@ -21,7 +21,8 @@ func TestCore(t *testing.T) {
 		"cd $DIR && make":                            "w: cd $DIR && make",
 		"cat log | tail":                             "w: cat log | tail",
 		"make test; echo done > stamp":               "w: make test; echo done > stamp",
-		"cd a && cat > f <<X && make\nbody\nX":       "w/a: cat > f <<X && make\nbody\nX",
+		"cd a && cat > f <<X && make\nbody\nX":       "w/a: make",
+		"psql <<X && make\nbody\nX":                  "w: psql <<X && make\nbody\nX",
 		"Get-ChildItem | Where-Object { $_.Name } (": "w: Get-ChildItem | Where-Object { $_.Name } (",
 	} {
 		if line := Parse(command, "w"); filepath.ToSlash(line.Dir)+": "+line.Core != want {
@@ -39,7 +40,7 @@ func TestJudge(t *testing.T) {
 		want    Outcome
 	}{
 		{"make", 2, "", Failed}, {"make", 0, "error: ignored", Passed}, {"make", 130, "", Unclear}, {"make", -1, "", Unclear},
-		{"grep -r x .", 1, "", Unclear}, {"grep x missing", 2, "grep: missing: No such file", Failed},
+		{"grep -r x .", 1, "", Unclear}, {"grep x missing", 2, "grep: missing: No such file", Unclear},
 		{"git -C a diff --exit-code", 1, "-error: x", Unclear}, {"[[ -f x ]] && echo yes", 1, "", Unclear},
 		{"command -v pnpm", 1, "", Unclear}, {"find . | xargs grep x", 123, "", Unclear}, {"go test ./... | grep FAIL", 1, "", Unclear},
 		{"test -f go.mod && go test", 1, goFails, Failed}, {"grep -q x f; false", 1, "", Failed},

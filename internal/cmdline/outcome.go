@@ -49,8 +49,8 @@ func (line Line) Judge(exitCode *int, output string) Result {
 		r.Outcome = line.judgeOutput(r.Output, exitCode != nil && *exitCode == 0)
 	case *r.ExitCode == 0:
 		r.Outcome = Passed
-	case interrupted(*r.ExitCode):
-	case (*r.ExitCode == 1 || *r.ExitCode == xargsFailed) && line.isQuestion() && (line.onlyViews() || !errorlog.Parse(r.Output).HasErrors()):
+	case interrupted(*r.ExitCode), line.onlyViews(): // a missing file to look at teaches nothing
+	case (*r.ExitCode == 1 || *r.ExitCode == xargsFailed) && line.isQuestion() && !errorlog.Parse(r.Output).HasErrors():
 	default:
 		r.Outcome = Failed
 	}
@@ -89,12 +89,39 @@ func (line Line) judgeOutput(output string, mayPass bool) Outcome {
 		return listed("ok pass passed passing success successful successfully succeeded finished", word)
 	})
 	switch {
+	case mayPass && runnerSaysPassed(strings.Split(output, "\n"), line.Filtered):
+		return SeemsPassed
 	case hasErrors && (troubled || !succeeded):
 		return Failed
 	case mayPass && !troubled && (!line.Filtered || output == ""):
 		return SeemsPassed
 	}
 	return Unclear
+}
+
+// runnerSaysPassed looks for a test runner's own verdict at the end. It outranks
+// the lines above, where passing tests may log errors or have them in their names.
+func runnerSaysPassed(lines []string, mayBeCut bool) (passed bool) {
+	const summaryLines = 10
+	for i, text := range lines {
+		words := strings.Fields(strings.TrimLeft(text, "#ℹ=- "))
+		if len(words) == 0 {
+			continue
+		}
+		last, first := i == len(lines)-1, strings.TrimSuffix(words[0], ":")
+		switch tally := lowerWords(text); {
+		case listed("FAIL FAILED panic", first), strings.HasPrefix(strings.TrimSpace(text), "not ok"):
+			return false
+		case i < len(lines)-summaryLines:
+		case passed && reportsTrouble(text):
+			return false // something after the tests went wrong
+		case last && (first == "OK" || first == "ok" && !mayBeCut), // Go prints "ok" for each package
+			len(tally) == 2 && tally[0] == "fail" && tally[1] == "0",
+			slices.Index(tally, "passed") > 0 && unicode.IsDigit(rune(tally[slices.Index(tally, "passed")-1][0])) && !reportsTrouble(text+","):
+			passed = true
+		}
+	}
+	return passed
 }
 
 func lowerWords(text string) []string {

@@ -18,10 +18,12 @@ const (
 	gitQuestions = "grep check-ignore merge-base"
 	viewers      = "cat ls ll tree pwd cd head tail less more wc stat file du df echo printf true : sleep date whoami id uname " +
 		"printenv ps sort uniq cut tr nl jq awk column basename dirname realpath readlink xxd od agent-kernel ak"
-	gitViewers = "status diff log show blame ls-files rev-parse describe shortlog reflog"
-	checkers   = "pytest jest vitest mocha rspec phpunit mypy pyright shellcheck"
-	builders   = "go cargo npm pnpm yarn bun deno make dotnet mvn gradle gradlew"
-	checks     = "test vet check lint typecheck version --version list ls doc"
+	gitViewers  = "status diff log show blame ls-files rev-parse describe shortlog reflog"
+	checkers    = "pytest jest vitest mocha rspec phpunit mypy pyright shellcheck"
+	builders    = "go cargo npm pnpm yarn bun deno make dotnet mvn gradle gradlew"
+	inspectors  = "docker podman kubectl helm pip pip3 systemctl brew gh"
+	inspections = "ps images logs inspect info get describe list show freeze status"
+	checks      = "test vet check lint typecheck version --version list ls doc"
 )
 
 // invocation returns a simple command's program and arguments, behind any wrappers.
@@ -73,19 +75,36 @@ func traitsOfProgram(program string, args []string) Step {
 	switch {
 	case listed(questions, program) || program == "command" && first == "-v":
 		return Step{Question: true, Viewer: true}
+	case len(args) == 1 && listed("--version -version -V --help -h", first), listed(inspectors, program) && listed(inspections, first):
+		return Step{Passive: true}
 	case program == "git":
 		asks := listed(gitQuestions, first) || strings.HasPrefix(first, "diff") && has("--quiet --exit-code --no-index") ||
 			listed("config rev-parse show-ref", first) && has("--get --quiet -q")
-		return Step{Question: asks, Viewer: asks || listed(gitViewers, first)}
+		lists := listed("branch remote tag", first) && !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }) ||
+			listed("stash worktree", first) && has("list show")
+		// `git commit` also exits with 1 when there is nothing to commit.
+		return Step{Question: asks || first == "commit", Viewer: asks || lists || listed(gitViewers, first)}
 	case program == "sed":
-		return Step{Viewer: !slices.ContainsFunc(args, func(arg string) bool {
-			return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "i")
-		})}
+		return Step{Viewer: !editsInPlace(program, args)}
+	case program == "env" && len(args) == 0:
+		return Step{Viewer: true}
 	case program == "find":
 		return Step{Viewer: !has("-delete -exec -execdir")}
 	}
 	return Step{Viewer: listed(viewers, program),
 		Passive: listed(checkers, program) || listed(builders, program) && listed(checks, first)}
+}
+
+func editsInPlace(program string, args []string) bool {
+	return listed("sed perl", program) && slices.ContainsFunc(args, func(arg string) bool {
+		return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "i")
+	})
+}
+
+// prepares is true of a statement that only edits a file or waits.
+func prepares(stmt *syntax.Stmt) bool {
+	program, args := invocation(stmt)
+	return listed("sleep write tee", program) || editsInPlace(program, args) || listed("cat echo printf :", program) && writesFile(stmt)
 }
 
 func writesFile(stmt *syntax.Stmt) bool {
@@ -109,6 +128,29 @@ func isFilter(stmt *syntax.Stmt) bool {
 func keepsEnd(stmt *syntax.Stmt) bool {
 	program, _ := invocation(stmt)
 	return listed("tail tee cat less more", program)
+}
+
+// Identity is a command without what only changes how much it prints.
+func Identity(command string) string {
+	return strings.Join(slices.DeleteFunc(strings.Fields(command), func(word string) bool {
+		return listed("-v -vv -vvv --verbose -q --quiet --silent --no-color --color=never", word)
+	}), " ")
+}
+
+// IsOneOff reports whether a command brings its own program text, and so is unlikely to be run again.
+func IsOneOff(command string) bool {
+	words := strings.Fields(command)
+	return strings.Contains(command, "<<") || len(words) > 2 && listed("-c -e --eval", words[1])
+}
+
+// SetsWorkAside reports whether, after these commands, changes are stashed. What passes then was not fixed.
+func SetsWorkAside(commands []string) (stashed bool) {
+	for _, command := range commands {
+		if words := append(strings.Fields(command), ""); len(words) > 2 && words[0] == "git" && words[1] == "stash" {
+			stashed = !listed("pop apply drop clear", words[2])
+		}
+	}
+	return stashed
 }
 
 // Variant reports whether two commands differ in their flags at most.

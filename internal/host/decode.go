@@ -167,9 +167,9 @@ func WithoutReferencedFiles(prompt string) string {
 	return typed
 }
 
-// withoutInjected drops what hooks added to a prompt, which some hosts hand back as part of it.
+// withoutInjected drops what some hosts pass off as part of a prompt: the text of hooks, and a subagent's report.
 func withoutInjected(text string) string {
-	for _, pair := range [][2]string{{"<hook_context>", "</hook_context>"}, {OpenMarker, CloseMarker}} {
+	for _, pair := range [][2]string{{"<hook_context>", "</hook_context>"}, {OpenMarker, CloseMarker}, {"<task-notification>", "</task-notification>"}} {
 		var kept strings.Builder
 		for {
 			before, inside, opened := strings.Cut(text, pair[0])

@@ -117,6 +117,8 @@ func (h *hookRun) recordPrompt(k *Kernel, text string) {
 		if configured, err := view(h.ctx, k, exclusionMarkers); h.ok(err) {
 			markers = configured
 		}
+		earlier, err := view(h.ctx, k, func(r *db.Reader) (string, error) { return r.Setting(excludedSetting(h.state.ID)) })
+		h.state.Excluded = h.state.Excluded || h.ok(err) && earlier != ""
 	}
 	if slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(h.event.Text, marker) }) {
 		h.state.Excluded = true

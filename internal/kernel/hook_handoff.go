@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/errorlog"
 )
 
@@ -91,7 +92,7 @@ func handoffFacts(r *db.Reader, session *db.Session) (facts string, err error) {
 		} else if err != nil {
 			return "", err
 		}
-		if lesson.PassedAt < lesson.LastSeenAt && open < 3 {
+		if lesson.PassedAt < lesson.LastSeenAt && open < 3 && !cmdline.IsOneOff(lesson.Evidence.Command) {
 			open++
 			add("Still failing", fmt.Sprintf("`%s`: %s [%s]", flat(lesson.Evidence.Command, 100), flat(Headline(lesson), 160), lesson.ID))
 		}

@@ -72,7 +72,7 @@ func (h *hookRun) beforeRetry(w *watch, line cmdline.Line) {
 			w.Open[i].Retry, latest = now, f
 		}
 	}
-	if now != nil && latest.Model == h.model() && h.now.UTC().Sub(latest.Last.At.UTC()) < justFailed && w.changes(latest, latest.Last, *now) == nil {
+	if now != nil && line.Prepared == 0 && latest.Model == h.model() && h.now.UTC().Sub(latest.Last.At.UTC()) < justFailed && w.changes(latest, latest.Last, *now) == nil {
 		h.tell(repeatTopic(line), fmt.Sprintf("`%s` just failed, and nothing has changed since, so expect the same error: %s\n"+
 			"Change something before running it again.", flat(line.Core, 120), latest.Headline))
 	}
@@ -149,7 +149,7 @@ func (h *hookRun) knownAnswer(k *Kernel, captured Captured, log string) *db.Less
 
 func (h *hookRun) watchFailure(w *watch, open openFailure, line cmdline.Line, startedAt db.Time) {
 	w.addCommands(line.Steps[:len(line.Steps)-1]) // they may have worked, and so help another failure
-	for _, step := range line.Steps {
+	for _, step := range line.Steps[line.Prepared:] {
 		open.Parts = append(open.Parts, stepName(step))
 	}
 	open.Last = w.mark(h.now)
@@ -184,7 +184,7 @@ func (h *hookRun) ranInWatch(w *watch, line cmdline.Line, result cmdline.Result)
 				passed[commandKey(step.Text, step.Dir)] = i
 			}
 		}
-		passed[commandKey(line.Core, line.Dir)] = 0
+		passed[commandKey(line.Core, line.Dir)] = line.Prepared
 	}
 	for _, f := range w.Open {
 		if result.Outcome == cmdline.SeemsPassed && strings.Contains(flat(result.Output, len(result.Output)+1), f.Headline) {
@@ -208,7 +208,7 @@ func (h *hookRun) ranInWatch(w *watch, line cmdline.Line, result cmdline.Result)
 // passed closes the open failures of one command. alone says that it was the whole line.
 func (h *hookRun) passed(w *watch, key string, alone bool, dir string) {
 	failures := slices.DeleteFunc(slices.Clone(w.Open), func(f openFailure) bool { return f.Key != key })
-	if len(failures) == 0 {
+	if len(failures) == 0 || w.isStashedSince(failures[len(failures)-1].Last) {
 		return
 	}
 	h.bePatient()

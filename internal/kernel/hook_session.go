@@ -13,8 +13,10 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/journal"
+	"agent-kernel/internal/worktree"
 )
 
 // hookSession is what the hooks of one session remember between events. Its texts are free of secrets.
@@ -67,6 +69,8 @@ const (
 
 // errUntrusted stops the recording for a host that is registered as read-only. That is a choice, not a fault.
 var errUntrusted = errors.New("the agent may not save evidence")
+
+func excludedSetting(sessionID string) string { return "excluded:" + sessionID }
 
 func sessionJournals(home string) string { return filepath.Join(home, "journal", "sessions") }
 
@@ -121,6 +125,7 @@ func (h *hookRun) observe(entry journalEntry) {
 	var random [8]byte
 	rand.Read(random[:])
 	entry.ID, entry.At, entry.Subagent, entry.Dir = "obs_"+hex.EncodeToString(random[:]), h.now, h.event.Subagent, h.event.Dir
+	entry.Command = cmdline.Withhold(entry.Command, worktree.Sensitive)
 	for _, text := range []*string{&entry.Command, &entry.Text, &entry.Dir} {
 		cleaned, _ := clean(*text)
 		*text = shorten(cleaned, maxObservedText)
@@ -155,6 +160,11 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 		session, err := journalSession(tx, state, here)
 		if err != nil {
 			return err
+		}
+		if state.Excluded { // the journal ends with the session, which may be resumed
+			if err := tx.SetSetting(excludedSetting(state.ID), "yes"); err != nil {
+				return err
+			}
 		}
 		for _, entry := range entries {
 			if saved, err := tx.Has(db.KindObservation, entry.ID); err != nil {

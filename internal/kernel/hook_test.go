@@ -85,6 +85,7 @@ func TestFindWishes(t *testing.T) {
 		"save this:\n\nuse pnpm\nnever npm\n\ngo on": "use pnpm\nnever npm",
 		"save this as a rule: use pnpm":              "use pnpm",
 		"احفظ دي use pnpm":                           "use pnpm",
+		"Remember this is old code, so take care":    "",
 		"save this to notes.md":                      "",
 		"remember this bug from May?":                "",
 		"remember thistles":                          "",

@@ -78,7 +78,7 @@ func (h *hookRun) call() string {
 
 // commandLine reads the event's command, without its secrets.
 func (h *hookRun) commandLine(startDir string) cmdline.Line {
-	command, _ := clean(h.event.Tool.Command)
+	command, _ := clean(cmdline.Withhold(h.event.Tool.Command, worktree.Sensitive))
 	dir, _ := clean(startDir)
 	return cmdline.Parse(command, dir)
 }

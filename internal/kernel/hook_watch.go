@@ -70,7 +70,7 @@ type watch struct {
 func watchJournals(home string) string { return filepath.Join(home, "journal", "failures") }
 
 func commandKey(command, dir string) string {
-	return digest(realPath(dir) + "\n" + strings.Join(strings.Fields(command), " "))[:16]
+	return digest(realPath(dir) + "\n" + cmdline.Identity(command))[:16]
 }
 
 // watching runs work on the watch of the checkout that holds dir. Unless create is set, it does so only if something fails there.
@@ -175,12 +175,21 @@ func (w *watch) compare(from, to moment) ([]worktree.Change, bool) {
 	return changes, err == nil
 }
 
+// isStashedSince reports whether work has been put aside since a moment, as agents do to see if a failure is older than their change.
+func (w *watch) isStashedSince(from moment) bool {
+	var commands []string
+	for _, step := range lastOf(w.Trail, w.Steps-from.Steps) {
+		commands = append(commands, step.Command)
+	}
+	return cmdline.SetsWorkAside(commands)
+}
+
 // changes returns what was done between two moments of a failure, with absolute paths. It is nil if nothing was.
 func (w *watch) changes(f openFailure, from, to moment) *db.Repair {
 	var edited, commands, diffs []string
 	for _, step := range lastOf(w.Trail, w.Steps-from.Steps) {
 		edited, diffs = append(edited, step.File), append(diffs, step.Diff)
-		if !slices.Contains(f.Parts, step.Command) {
+		if !slices.Contains(f.Parts, step.Command) && !strings.HasPrefix(step.Command, "git stash") {
 			commands = append(commands, step.Command)
 		}
 	}

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -60,9 +61,11 @@ func cutTrigger(line string) (text string, found bool) {
 		if label, after, labelled := strings.Cut(rest, ":"); labelled && isWishLabel(label) {
 			return strings.TrimSpace(after), true
 		}
-		// "Save this file as a.txt" and "remember this bug?" are ordinary requests.
+		// "Save this file as a.txt", "remember this bug?" and "remember this is old code" are ordinary requests.
+		verb, _, _ := strings.Cut(strings.ToLower(rest), " ")
+		isRemark := slices.Contains([]string{"is", "isn't", "was", "has", "will", "can", "may", "might", "needs", "runs", "does", "doesn't"}, verb)
 		separated := rest == "" || strings.IndexAny(rest, separators) == 0 || strings.HasSuffix(trigger, ":")
-		if separated || trigger != "save this" && !strings.HasSuffix(rest, "?") {
+		if separated || trigger != "save this" && !isRemark && !strings.HasSuffix(rest, "?") {
 			if at := strings.IndexByte(rest, ' '); at > 0 && strings.Trim(rest[:at], separators) == "" || strings.Trim(rest, separators) == "" {
 				rest = strings.TrimLeft(rest, separators)
 			}

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/redact"
+	"agent-kernel/internal/worktree"
 )
 
 // The labels that start a turn. The ranking knows them.
@@ -158,7 +160,7 @@ func (b *builder) redact(text string) (string, []redact.Finding) {
 // failed adds a command that ran and failed. Its output is left out.
 func (b *builder) failed(m *message, command string, exitCode int) {
 	if exitCode > 0 && command != "" {
-		command, _ = b.redact(plain(command)) // before it is cut, because half a secret is not recognised
+		command, _ = b.redact(plain(cmdline.Withhold(command, worktree.Sensitive))) // before it is cut, because half a secret is not recognised
 		m.entries = append(m.entries, entry{label: tool, text: fmt.Sprintf("failed with exit %d: %s", exitCode, oneLine(command, 160))})
 	}
 }
