@@ -86,6 +86,10 @@ func (c call) fileTool() bool {
 		if c.hasFlag("-i|--inplace") || oneOf(c.name, "sponge ed ex") {
 			c.editInPlace([]string{last(c.args)}, false)
 		}
+	case "patch", "gpatch":
+		c.patch()
+	case "apply_patch", "applypatch":
+		c.applyPatch()
 	case "touch":
 		c.editInPlace(parse(c.args, "-d -t -r").operands, true)
 	case "mkdir":

@@ -88,6 +88,8 @@ func gitValued(verb string) string {
 		return "-s --source"
 	case "clean":
 		return "-e --exclude"
+	case "apply":
+		return "-p -C --directory --exclude --include --whitespace"
 	case "push":
 		return "-o --push-option --repo"
 	case "config":
@@ -130,6 +132,8 @@ func (g gitCall) judgeVerb(verb string) string {
 		if force && !dry {
 			g.clean()
 		}
+	case "apply":
+		g.apply()
 	case "stash":
 		g.stash()
 	case "branch":
@@ -199,7 +203,10 @@ func (g gitCall) throwaway() bool {
 
 // listing returns a word for the files that git would list.
 func (g gitCall) listing(verb string) string {
-	if verb == "diff" && !g.has("--name-only") || verb == "status" {
+	if verb == "diff" && !g.has("--name-only") {
+		return g.diff()
+	}
+	if verb == "status" {
 		return shell.Output
 	}
 	var patterns []string

@@ -3,6 +3,7 @@ package guard
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agent-kernel/internal/guard/gitstate"
@@ -118,9 +119,9 @@ func (g gitCall) clean() {
 func (g gitCall) stash() {
 	switch verb := g.operand(0); verb {
 	case "drop":
-		entry := shell.Plain(g.operand(1))
-		if entry == "" {
-			entry = "stash@{0}"
+		entry := strings.TrimPrefix(shell.Plain(g.operand(1)), "refs/")
+		if n, err := strconv.Atoi(entry); err == nil || entry == "" || entry == "stash" {
+			entry = "stash@{" + strconv.Itoa(n) + "}"
 		}
 		g.report("git.stash-drop", Effect{Kind: LosesStash, Dir: g.Scope.Dir, Refs: []string{entry}})
 	case "clear":

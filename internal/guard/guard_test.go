@@ -132,6 +132,7 @@ func TestEffectsCanBeCounted(t *testing.T) {
 		"rm src/[au]*.ts":         {Kind: Deletes, Paths: []string{dir + "/src/app.ts", dir + "/src/util.ts"}},
 		"cd src; git restore .":   {Kind: LosesChanges, Dir: dir + "/src", Paths: []string{"."}},
 		"git clean -xfd -e a src": {Kind: LosesUntracked, Dir: dir, Argv: strings.Fields("git clean -n -x -d --exclude=a -- src")},
+		"git stash drop -q 2":     {Kind: LosesStash, Dir: dir, Refs: []string{"stash@{2}"}},
 		"git stash drop":          {Kind: LosesStash, Dir: dir, Refs: []string{"stash@{0}"}},
 		"rsync -a --delete -e evil --log-file=x dist/ host:www": {Kind: RsyncDeletes, Dir: dir,
 			Argv: strings.Fields("rsync --dry-run --itemize-changes -a --delete -- dist/ host:www")},
@@ -155,6 +156,19 @@ func TestCommandsAndWrites(t *testing.T) {
 	}
 	if want := []string{filepath.Join(f.Dir, "a.txt"), filepath.Join(f.Dir, "server.log")}; !slices.Equal(v.Writes, want) {
 		t.Errorf("writes: got %q", v.Writes)
+	}
+}
+
+func TestPatchesCountAsWrites(t *testing.T) {
+	f := furnish(t)
+	const diff = " <<'X'\n--- a/src/app.ts\n+++ b/src/app.ts\n@@ -1 +1 @@\n--- a/comment\n+new\nX"
+	for command, want := range map[string]string{
+		"git apply" + diff: "src/app.ts", "git apply --directory=web -p2" + diff: "web/app.ts", "patch -p1" + diff: "src/app.ts", "patch" + diff: "app.ts",
+		"cd src && apply_patch <<'X'\n*** Begin Patch\n*** Add File: a b.ts\n+x\n*** End Patch\nX": "src/a b.ts",
+	} {
+		if v := f.judge(command); v.Level != Allow || !slices.Equal(v.Writes, []string{filepath.Join(f.Dir, want)}) {
+			t.Errorf("%s: got %v, writes %q", command, rulesOf(v), v.Writes)
+		}
 	}
 }
 

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -30,7 +31,7 @@ var selfRules = []rule{
 	{id: "self.knowledge", level: Ask, reason: "Changes the rules, knowledge, skills or MCP servers that agents are given.",
 		instead: "Write it under .agents/knowledge/pending/, or use `agent-kernel propose \"TEXT\"`."},
 	{"self.hooks", Ask, "Removes or changes the hooks that enforce the limits.", askTheUser, []string{
-		"ak enforce|git-hook|mcp uninstall",
+		"ak enforce|git-hook|mcp uninstall", "ak unlink +--hooks|--enforce", "pre-commit|pre_commit|prek|lefthook|husky uninstall",
 	}},
 	{id: "self.skip-hooks", level: Ask, reason: "Skips git's hooks.",
 		instead: "Fix what the hook reports, and then run `git commit` as usual."},
@@ -49,8 +50,9 @@ func (c call) kernel() bool {
 		c.args = slices.Concat([]string{helper}, c.args)
 	}
 	c.name = "ak"
+	var text []string
 	if end := slices.Index(c.args, "--"); end >= 0 {
-		c.args = c.args[:end] // a --help after that is text
+		c.args, text = c.args[:end], c.args[end:] // a --help after that is text
 	}
 	for i, arg := range c.args {
 		// A value may start with a dash, as in `remember --reason --dry-run`.
@@ -60,6 +62,12 @@ func (c call) kernel() bool {
 		}
 	}
 	c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return arg == "--json" })
+	for i, arg := range c.args {
+		if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' {
+			c.args[i] = "-" + arg // one dash does as well as two
+		}
+	}
+	c.kernelWrites(parse(slices.Concat(c.args, text), "--out --scope --host --project"))
 	for _, r := range selfRules {
 		if slices.ContainsFunc(r.patterns, c.matches) {
 			c.add(r, c.Source)
@@ -67,6 +75,27 @@ func (c call) kernel() bool {
 		}
 	}
 	return true
+}
+
+// kernelWrites judges the paths that Agent Kernel's own commands are told to write to.
+func (c call) kernelWrites(o options) {
+	dir := o.value("--project")
+	switch verb := o.operand(0); {
+	case verb == "export" && o.operand(1) == "json":
+		c.touch(c.Abs(cmp.Or(o.operand(2), c.where().store)), true)
+	case verb == "export":
+		if file := cmp.Or(o.operand(1), o.value("--out")); file != "" {
+			c.write(file, replaces)
+		}
+	case verb == "link" || verb == "unlink":
+		dir = o.operand(1)
+		fallthrough
+	case oneOf(o.operand(1), "install uninstall"):
+		// Only some files below the folder are written, so it does not count among the writes.
+		if id := c.protection(shell.Plain(c.resolve(dir, true))); dir != "" && id != "" {
+			c.report(id)
+		}
+	}
 }
 
 func (g gitCall) protectHooks(verb string) {
@@ -107,6 +136,7 @@ var protectedPaths = []protected{
 	{".agents/rules", "self.knowledge"}, {".agents/knowledge", "self.knowledge"}, {".agents/skills", "self.knowledge"},
 	{".agents/mcp", "self.knowledge"}, {".agents/config.yaml", "self.knowledge"},
 	{".git/hooks", "self.hooks"}, {".git/config", "self.hooks"}, {".agents/hooks.json", "self.hooks"},
+	{".husky/pre-commit", "self.hooks"}, {".husky/_", "self.hooks"},
 	{".claude/settings.json", "self.hooks"}, {".claude/settings.local.json", "self.hooks"},
 	{".codex/hooks.json", "self.hooks"}, {".codex/config.toml", "self.hooks"},
 	{".gemini/settings.json", "self.hooks"}, {".gemini/config/hooks.json", "self.hooks"},

@@ -130,7 +130,7 @@ func (c call) unwrap(w wrapper) (string, bool) {
 }
 
 // packageBinaries are the tools with rules that pnpm, yarn and bun start by name alone.
-const packageBinaries = "prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm supabase rimraf del-cli shx cdk cdktf sst " +
+const packageBinaries = "husky lefthook prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm supabase rimraf del-cli shx cdk cdktf sst " +
 	"serverless sls wrangler vercel netlify firebase dotenv cross-env agent-kernel ak"
 
 // exportLeading exports the NAME=value words at the start of a command, and returns the rest.

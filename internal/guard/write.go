@@ -24,7 +24,7 @@ func (j *judge) Redirect(sc shell.Call, target, content string, appending bool) 
 		return
 	}
 	c := call{judge: j, Call: sc}
-	key := c.fileKey(target)
+	key, content := c.fileKey(target), saved(content)
 	switch {
 	case appending:
 		c.write(target, appends)
