@@ -33,20 +33,38 @@ func Command(ctx context.Context, text string, s Setting) Verdict {
 	if j.walker.Exceeded() {
 		j.cannotRead("shell.too-large", text)
 	}
+	for key, content := range j.contents {
+		j.noteText(key, content)
+	}
 	return j.finish()
 }
 
-// Write judges an agent's file tool that writes or deletes path, which counts from the working folder.
+// Write judges an agent's file tool that writes path, which counts from the working folder.
 // Only the self-protection rules apply.
 func Write(path string, s Setting) Verdict {
-	j := newJudge(context.Background(), s)
+	c, name := fileToolCall(context.Background(), path, s)
+	c.touch(name, true)
+	return c.finish()
+}
+
+// Remove judges an agent's file tool that deletes or empties path, as the same command would be judged.
+func Remove(ctx context.Context, path string, s Setting) Verdict {
+	c, name := fileToolCall(ctx, path, s)
+	c.touch(name, true)
+	if exists(name) {
+		c.remove(name, false)
+	}
+	return c.finish()
+}
+
+func fileToolCall(ctx context.Context, path string, s Setting) (c call, absolute string) {
+	j := newJudge(ctx, s)
 	name := filepath.ToSlash(shell.Sanitize(path))
 	if rest, ok := strings.CutPrefix(name, "~/"); ok {
 		name = j.Home + "/" + rest
 	}
-	c := call{judge: j, Call: shell.Call{Scope: j.scope(), Source: path}}
-	c.touch(c.Abs(name), true)
-	return j.finish()
+	c = call{judge: j, Call: shell.Call{Scope: j.scope(), Source: path}}
+	return c, c.Abs(name)
 }
 
 // A judge holds what is learned while one command line is followed. It is the walker's Host.
@@ -84,7 +102,7 @@ func newJudge(ctx context.Context, s Setting) *judge {
 		s.Dir = s.Home
 	}
 	j := &judge{Setting: s, ctx: ctx, deadline: time.Now().Add(gitTimeout), noted: map[string]bool{}, contents: map[string]string{}}
-	j.walker.Host = j
+	j.walker.Host = recorder{j}
 	return j
 }
 

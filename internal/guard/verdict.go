@@ -51,6 +51,12 @@ type Verdict struct {
 	Commands []string `json:"commands,omitempty"`
 	// Writes holds the absolute paths on this machine that would be written or deleted.
 	Writes []string `json:"writes,omitempty"`
+	// Texts holds what the line itself spells out for those paths.
+	Texts map[string]string `json:"-"`
+	// Folders holds the folders on this machine that commands would run in.
+	Folders []string `json:"-"`
+	// Messages holds the arguments that are prose, such as a commit's message.
+	Messages []string `json:"-"`
 }
 
 // A Finding is one reason to stop or to warn.

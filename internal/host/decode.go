@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -125,6 +126,7 @@ func toolOf(name, callID string, given either[arguments]) Tool {
 		t.Action = Edit
 	}
 	if file := a.file(); file.Path != "" && (t.Action == Read || t.Action == Edit) {
+		file.Wiped = file.New == "" && slices.Contains([]string{"write", "write_file", "delete"}, strings.ToLower(name))
 		t.Files = append(t.Files, file)
 	}
 	return t
@@ -137,7 +139,7 @@ func patchedFiles(patch string) (files []File) {
 		header, path, _ := strings.Cut(line, ": ")
 		switch {
 		case header == "*** Add File" || header == "*** Update File" || header == "*** Delete File" || header == "*** Move to":
-			files = append(files, File{Path: strings.TrimSpace(path)})
+			files = append(files, File{Path: strings.TrimSpace(path), Wiped: header == "*** Delete File"})
 			removed, added = strings.Builder{}, strings.Builder{}
 		case len(files) > 0 && line[0] == '-':
 			removed.WriteString(line[1:])

@@ -65,7 +65,11 @@ type Tool struct {
 }
 
 // File is a file that a tool reads or edits, with the text that the edit takes out and puts in, where known.
-type File struct{ Path, Old, New string }
+type File struct {
+	Path, Old, New string
+	// Wiped is set if the tool deletes the file, or writes nothing over it.
+	Wiped bool
+}
 
 // Ending is how a call of a tool ended.
 type Ending int

@@ -23,9 +23,8 @@ type Judgement struct {
 
 // Message words the findings for whoever gave the command.
 func (j Judgement) Message() string {
-	const most = 5
 	var lines []string
-	for _, f := range j.Findings[:min(len(j.Findings), most)] {
+	for _, f := range j.Findings {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s (%s): %s\n  %s %s", f.Rule, f.Level, flat(f.Part, 300), shorten(f.Reason, 1000), f.Instead)))
 	}
 	message, _ := clean(strings.Join(lines, "\n"))
@@ -37,26 +36,26 @@ func guardSetting(options Options, dir string, agent bool) guard.Setting {
 	return guard.Setting{Dir: dir, Home: home, StoreHome: options.Home, Getenv: os.Getenv, Agent: agent}
 }
 
-// policyFor opens the store just for its rules. The guard decides without them if it does not open.
-func policyFor(ctx context.Context, options Options, s *site) *policy.Policy {
+// policyFor opens the store just for its rules, until done is called. The guard decides without them if it does not open.
+func policyFor(ctx context.Context, options Options, s *site) (_ *policy.Policy, done func()) {
 	k, err := Open(ctx, options)
 	if err != nil {
 		p := loadPolicy(ctx, nil, s)
 		p.Problems = append(p.Problems, unreadPolicy(err))
-		return p
+		return p, func() {}
 	}
-	defer k.Close()
 	p := loadPolicy(ctx, k, s)
 	if pending, _ := k.ImportPending(ctx); pending {
 		k.notify("The npm tool's store has not been imported, so its policy pack does not apply yet. Run `agent-kernel migrate json`.")
 	}
-	return p
+	return p, func() { k.Close() }
 }
 
 // GuardCommand judges a command line without running it. agent adds the rules that protect the guard and the memory.
 func GuardCommand(ctx context.Context, options Options, command string, agent bool) Judgement {
 	s := siteOf(options.Dir)
-	p := policyFor(ctx, options, s)
+	p, done := policyFor(ctx, options, s)
+	defer done()
 	verdict := p.Command(ctx, command, guardSetting(options, s.dir, agent))
 	return Judgement{verdict, p.Problems}
 }
@@ -83,7 +82,8 @@ func GuardFiles(ctx context.Context, options Options, files []string, staged boo
 	} else if len(files) == 0 && !s.git && tooWide(s.dir) {
 		return scanned, fmt.Errorf("%s is not a project: run this in the project's folder, or name files", s.dir)
 	}
-	p := policyFor(ctx, options, s)
+	p, done := policyFor(ctx, options, s)
+	defer done()
 	switch {
 	case staged:
 		scanned.Report, err = p.ScanStaged(ctx)

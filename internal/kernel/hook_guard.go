@@ -4,7 +4,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agent-kernel/db"
@@ -26,7 +28,8 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 		return verdict
 	}
 	s := siteOf(h.absolute(t.Dir))
-	j := h.judgeTool(k, s)
+	p := loadPolicy(h.ctx, k, s)
+	j := h.judgeTool(p, s)
 	var remarks []string
 	if len(j.Problems) > 0 {
 		h.ok(errors.New(strings.Join(j.Problems, "; ")))
@@ -35,7 +38,7 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 	if j.Level == guard.Allow {
 		return host.Verdict{Context: strings.Join(remarks, "\n")}
 	}
-	id, allowed := h.request(k, s, j)
+	id, allowed := h.request(k, s, p, j)
 	switch {
 	case allowed:
 		return verdict
@@ -53,25 +56,44 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 	return verdict
 }
 
-func (h *hookRun) judgeTool(k *Kernel, s *site) (j Judgement) {
+func (h *hookRun) judgeTool(p *policy.Policy, s *site) (j Judgement) {
 	t, setting := h.event.Tool, guardSetting(h.options.Options, s.dir, true)
-	p := loadPolicy(h.ctx, k, s)
 	if t.Action == host.Shell {
 		j.Verdict = p.Command(h.ctx, t.Command, setting)
 	}
 	for _, file := range t.Files {
-		path := realPath(h.absolute(file.Path))
-		own := p
-		if !within(p.Root, path) { // it may be in another project, which has rules of its own
-			own = loadPolicy(h.ctx, k, siteOf(nearestFolder(path)))
+		given := h.absolute(file.Path)
+		// A patch may delete a file and add it again, which is an edit.
+		rewritten := slices.ContainsFunc(t.Files, func(other host.File) bool { return other.Path == file.Path && !other.Wiped })
+		text := addedLines(inWholeLines(given, file))
+		// A link is protected by its own name and by its target's.
+		for _, path := range slices.Compact([]string{filepath.Join(realPath(filepath.Dir(given)), filepath.Base(given)), realPath(given)}) {
+			if rewritten {
+				policy.Merge(&j.Verdict, p.Of(path).Write(h.ctx, path, text, setting))
+			} else {
+				policy.Merge(&j.Verdict, p.Of(path).Remove(h.ctx, path, setting))
+			}
 		}
-		policy.Merge(&j.Verdict, own.Write(path, addedLines(file), setting, func() bool {
-			name, _ := filepath.Rel(own.Root, path)
-			return len(worktree.Ignored(h.ctx, own.Root, []string{name})) > 0
-		}))
 	}
 	j.Problems = p.Problems
 	return j
+}
+
+// inWholeLines widens an edit to the lines that it falls in, since a fault may be made by changing one word.
+func inWholeLines(path string, file host.File) host.File {
+	const largest = 1 << 20
+	if info, err := os.Stat(path); file.Old == "" || err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return file
+	}
+	content, _ := os.ReadFile(path) // unread, the edit is judged as it is
+	before, after, found := strings.Cut(string(content), file.Old)
+	if !found || strings.HasSuffix(file.Old, "\n") {
+		return file
+	}
+	before = before[strings.LastIndexByte(before, '\n')+1:]
+	after, _, _ = strings.Cut(after, "\n")
+	file.Old, file.New = before+file.Old+after, before+file.New+after
+	return file
 }
 
 func nearestFolder(path string) string {
@@ -100,17 +122,17 @@ func addedLines(file host.File) string {
 }
 
 // request uses a person's permission for this exact call, or else logs it and returns the id that a person can allow.
-func (h *hookRun) request(k *Kernel, s *site, j Judgement) (id string, allowed bool) {
+func (h *hookRun) request(k *Kernel, s *site, p *policy.Policy, j Judgement) (id string, allowed bool) {
 	if k == nil {
 		return "", false
 	}
 	t := h.event.Tool
-	request := db.GuardRequest{Host: string(h.event.Host), Folder: s.dir, Action: t.Command, Level: j.Level.String(),
-		Digest: digest(fmt.Sprintf("%q %q %q", s.dir, t.Command, t.Files))}
+	request := db.GuardRequest{Host: string(h.event.Host), Folder: s.dir, Action: p.Mask(t.Command), Level: j.Level.String(),
+		Digest: digest(fmt.Sprintf("%q %q %#v", s.dir, t.Command, t.Files))}
 	if t.Action == host.Edit {
 		request.Action = ""
 		for _, file := range t.Files {
-			request.Action += fmt.Sprintf("change %s\n%s\n", file.Path, worktree.DiffOf(file.Path, file.Old, file.New))
+			request.Action += fmt.Sprintf("change %s\n%s\n", file.Path, p.Of(h.absolute(file.Path)).Mask(worktree.DiffOf(file.Path, file.Old, file.New)))
 		}
 	}
 	caller := ""

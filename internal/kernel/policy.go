@@ -21,7 +21,18 @@ const (
 
 // loadPolicy gathers the rules for a folder. Without a store, k is nil and the project's own rules remain.
 func loadPolicy(ctx context.Context, k *Kernel, s *site) *policy.Policy {
-	p := &policy.Policy{Root: s.checkout.Root}
+	p := &policy.Policy{Root: s.checkout.Root, InRepository: s.git}
+	others := map[string]*policy.Policy{p.Root: p}
+	p.Elsewhere = func(path string) *policy.Policy {
+		other := siteOf(nearestFolder(path))
+		if !other.git {
+			return nil
+		}
+		if others[other.checkout.Root] == nil {
+			others[other.checkout.Root] = loadPolicy(ctx, k, other)
+		}
+		return others[other.checkout.Root]
+	}
 	own, trusted := p.ReadProject(), false
 	if k != nil {
 		var lessons []*db.Memory
@@ -91,12 +102,11 @@ func guardPattern(given, command string) (string, error) {
 		if strings.TrimSpace(command) == "" {
 			return "", errors.New("the lesson has no command: say what to block with --pattern")
 		}
-		// Patterns are tried on commands without their quotes.
-		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(command))
-		given = "^" + regexp.QuoteMeta(strings.Join(words, " ")) + "$"
-		if strings.ContainsAny(command, "&;|<>\n") {
-			return "", errors.New("the lesson's command has several parts: say which to block with --pattern")
+		spelling, ok := policy.Spelling(command)
+		if !ok {
+			return "", errors.New("the lesson's command has several parts, or only prints or searches: say what to block with --pattern")
 		}
+		given = "^" + regexp.QuoteMeta(spelling) + "$"
 	}
 	if err := firstError(policy.CheckPattern(given), atMost("pattern", 500, given)); err != nil || strings.Contains(given, "\n") {
 		return "", errors.Join(errors.New("the pattern must be one line of a JavaScript regular expression"), err)

@@ -8,66 +8,115 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"agent-kernel/internal/filepattern"
 	"agent-kernel/internal/guard"
+	"agent-kernel/internal/worktree"
 )
 
 const askTheUser = "Ask the user if it is needed all the same."
 
 func isSelfProtection(rule string) bool { return strings.HasPrefix(rule, "self.") }
 
-// Command judges a command line by the built-in rules and by the policy's.
+// Command judges a command line by the built-in rules, and by the policy of each project that it works in.
 func (p *Policy) Command(ctx context.Context, text string, s guard.Setting) guard.Verdict {
-	s.Exempt = func(rule string) bool { return slices.Contains(p.loosening.Exempt, rule) }
 	v := guard.Command(ctx, text, s)
-	parts := matchable(text, v.Commands)
+	policies := p.reachedBy(v)
+	// What one project exempts is not exempt in another.
+	s.Exempt = func(rule string) bool {
+		return !slices.ContainsFunc(policies, func(q *Policy) bool { return !slices.Contains(q.loosening.Exempt, rule) })
+	}
+	if slices.ContainsFunc(v.Findings, func(f guard.Finding) bool { return s.Exempt(f.Rule) }) {
+		v = guard.Command(ctx, text, s)
+	}
+	for _, q := range policies {
+		q.judgeCommands(&v, text, s.Dir)
+		// The npm tool's stock list has these two against edits by hand. Commands clear the one and maintain the other.
+		denied := slices.DeleteFunc(slices.Clone(q.denied), func(glob string) bool { return glob == "node_modules/**" || glob == ".git/**" })
+		for _, written := range v.Writes {
+			q.judgePath(&v, written, denied)
+			q.judgeText(ctx, &v, written, v.Texts[written])
+		}
+	}
+	return v
+}
+
+// Of returns the policy of the project that holds a path: p, unless that is another repository.
+func (p *Policy) Of(file string) *Policy {
+	if _, inside := p.relative(file); p.Elsewhere == nil || file == p.Root || inside && p.InRepository {
+		return p
+	}
+	return cmp.Or(p.Elsewhere(file), p)
+}
+
+func (p *Policy) reachedBy(v guard.Verdict) []*Policy {
+	places := slices.Concat(v.Folders, v.Writes)
+	for _, f := range v.Findings {
+		for _, effect := range f.Effects {
+			if effect.Dir != "" {
+				places = append(places, filepath.FromSlash(effect.Dir))
+			}
+		}
+	}
+	policies := []*Policy{p}
+	for _, place := range places {
+		if q := p.Of(place); !slices.ContainsFunc(policies, func(known *Policy) bool { return known.Root == q.Root }) {
+			policies = append(policies, q)
+		}
+	}
+	return policies
+}
+
+func (p *Policy) judgeCommands(v *guard.Verdict, text, dir string) {
+	if len(p.commands) == 0 {
+		return
+	}
+	parts := matchable(text, *v)
 	for _, r := range p.commands {
-		if r.whenFile != "" && !exists(filepath.Join(s.Dir, r.whenFile)) && !exists(filepath.Join(p.Root, r.whenFile)) {
+		if r.whenFile != "" && !exists(filepath.Join(dir, r.whenFile)) && !exists(filepath.Join(p.Root, r.whenFile)) {
 			continue
 		}
-		if i := slices.IndexFunc(parts, func(part string) bool { return p.find(r.rule, part) >= 0 }); i >= 0 {
-			add(&v, guard.Finding{Level: r.level, Rule: "policy." + r.id, Part: parts[i], Reason: r.message, Instead: askTheUser})
+		if i := slices.IndexFunc(parts, func(part string) bool { return p.hits(r.rule, part, v.Messages) }); i >= 0 {
+			add(v, guard.Finding{Level: r.level, Rule: "policy." + r.id, Part: parts[i], Reason: r.message, Instead: askTheUser})
 		}
 	}
-	// The npm tool's stock list has these two against edits by hand. Commands clear the one and maintain the other.
-	denied := slices.DeleteFunc(slices.Clone(p.denied), func(glob string) bool { return glob == "node_modules/**" || glob == ".git/**" })
-	for _, written := range v.Writes {
-		p.judgePath(&v, written, denied)
-	}
-	return v
 }
 
-// matchable returns the texts that a command pattern is tried on: the commands that would run, less those that
-// only print or search their arguments. A pipeline is tried whole as well, and so is what could not be parsed.
-func matchable(text string, commands []string) []string {
-	parts := slices.DeleteFunc(slices.Clone(commands), func(command string) bool {
-		program, _, _ := strings.Cut(command, " ")
-		return slices.Contains([]string{"echo", "printf", "grep", "rg", "agent-kernel", "ak"}, path.Base(program))
-	})
-	if len(commands) == 0 || len(parts) > 0 && strings.Contains(text, "|") && !strings.Contains(text, "<<") {
-		parts = append(parts, text)
-	}
-	return parts
-}
-
-// Write judges a file tool that puts text in a file. isIgnored is asked only about a file that would get a secret.
-func (p *Policy) Write(file, text string, s guard.Setting, isIgnored func() bool) guard.Verdict {
+// Write judges a file tool that puts text in a file.
+func (p *Policy) Write(ctx context.Context, file, text string, s guard.Setting) guard.Verdict {
 	v := guard.Write(file, s)
 	p.judgePath(&v, file, p.denied)
-	if name, inside := p.relative(file); inside {
-		for _, found := range p.Scan(name, text) {
-			finding := guard.Finding{Level: guard.Deny, Rule: "policy." + found.Rule, Part: name, Reason: found.Message, Instead: askTheUser}
-			if found.Rule == RuleSecret {
-				if isIgnored() {
-					continue
-				}
-				finding.Level, finding.Instead = guard.Ask, "Read the secret from the environment, or from a file that git ignores."
-			}
-			add(&v, finding)
-		}
-	}
+	p.judgeText(ctx, &v, file, text)
 	return v
+}
+
+// Remove judges a file tool that deletes or empties a file.
+func (p *Policy) Remove(ctx context.Context, file string, s guard.Setting) guard.Verdict {
+	s.Exempt = func(rule string) bool { return slices.Contains(p.loosening.Exempt, rule) }
+	v := guard.Remove(ctx, file, s)
+	p.judgePath(&v, file, p.denied)
+	return v
+}
+
+func (p *Policy) judgeText(ctx context.Context, v *guard.Verdict, file, text string) {
+	name, inside := p.relative(file)
+	if !inside || text == "" {
+		return
+	}
+	isIgnored := sync.OnceValue(func() bool { return len(worktree.Ignored(ctx, p.Root, []string{name})) > 0 })
+	for _, found := range p.Scan(name, text) {
+		finding := guard.Finding{Level: guard.Deny, Rule: "policy." + found.Rule, Part: name, Reason: found.Message, Instead: askTheUser}
+		if found.Rule == RuleSecret {
+			if isIgnored() {
+				continue
+			}
+			finding.Level, finding.Instead = guard.Ask, "Read the secret from the environment, or from a file that git ignores."
+		}
+		add(v, finding)
+	}
 }
 
 func (p *Policy) judgePath(v *guard.Verdict, file string, denied []string) {
@@ -81,9 +130,24 @@ func (p *Policy) judgePath(v *guard.Verdict, file string, denied []string) {
 	}
 }
 
-// matchesAny also holds for a folder that has a listed path in it, since deleting it takes that along.
+// matchesAny holds for all below a listed path. It also holds for a folder that has one in it, since deleting it takes that along.
 func matchesAny(globs []string, name string) bool {
-	return filepattern.MatchAny(globs, []string{name})
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		glob, anchored := strings.CutPrefix(glob, "/")
+		if filepattern.Match(glob, name) && (!anchored || strings.Contains(glob, "/") || !filepattern.IsGlob(glob)) {
+			return true
+		}
+		// As in .gitignore, a name without a slash counts at any depth.
+		if glob = filepattern.Clean(glob); !anchored && !strings.Contains(glob, "/") {
+			glob = "**/" + glob
+		}
+		for above := name; above != "." && above != "/"; above = path.Dir(above) {
+			if doublestar.MatchUnvalidated(glob, above) {
+				return true
+			}
+		}
+		return false
+	})
 }
 
 func (p *Policy) relative(file string) (name string, inside bool) {

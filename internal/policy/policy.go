@@ -65,6 +65,10 @@ type Policy struct {
 	Root string
 	// Problems has a sentence for each rule or file that is broken.
 	Problems []string
+	// InRepository is false if Root is only the working folder, below which other projects may lie.
+	InRepository bool
+	// Elsewhere returns the policy of the repository that holds a path, or nil if none does.
+	Elsewhere func(path string) *Policy
 
 	commands         []commandRule
 	content          []contentRule

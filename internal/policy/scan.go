@@ -57,3 +57,18 @@ func (p *Policy) projectContains(words []string) bool {
 		return strings.Contains(manifest, word) || filepath.IsLocal(word) && exists(filepath.Join(p.Root, word))
 	})
 }
+
+// Mask replaces what the policy's own secret patterns match, which the store's redaction does not know.
+func (p *Policy) Mask(text string) string {
+	for _, r := range p.content {
+		if r.id != RuleSecret {
+			continue
+		}
+		masked, err := r.pattern.Replace(text, redact.SecretMarker, -1, -1)
+		if err != nil {
+			return redact.SecretMarker
+		}
+		text = masked
+	}
+	return text
+}

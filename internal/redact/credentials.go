@@ -18,6 +18,9 @@ func Credentials(text string) []Finding {
 		switch f.Rule {
 		case RulePrivate, "cookie":
 			return true
+		case rulePrivateKey: // a manual's stand-in has no line of a key's length
+			return !slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return r > 127 || !base64Std.has(byte(r)) }),
+				func(run string) bool { return len(run) >= keyLineMin })
 		case ruleAssignment, ruleFlag, rulePhrase, "authorization", "url-password":
 			return len(value) < shortestRandom || !looksGenerated(value) || isPhrase(value)
 		}
