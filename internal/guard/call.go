@@ -33,6 +33,7 @@ func (j *judge) Run(sc shell.Call) string {
 			return c.runFile(script)
 		}
 	}
+	c.noteReads()
 	out := c.dispatch()
 	if out == shell.Output && strings.Contains(c.Stdin, shell.Download) {
 		return shell.Download // filtered, it is still somebody else's text

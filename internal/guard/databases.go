@@ -18,6 +18,8 @@ var databaseRules = []rule{
 			"etcdctl del +--prefix|--from-key", "consul kv delete +-recurse", "rabbitmqctl reset|force_reset|purge_queue|delete_*",
 			"kafka-topics|kafka-topics.sh +--delete",
 		}},
+	{id: "db.drop-index", level: Warn, reason: "Drops an index. No data is lost, but queries may slow down until it is built again.",
+		instead: "Note its definition first, as in `psql -c 'SELECT indexdef FROM pg_indexes'`."},
 	{id: "db.truncate", level: Ask, reason: "Empties a table.",
 		instead: "Count the rows first: `psql -c 'SELECT count(*) FROM t'`. Then delete those you mean, with a WHERE clause."},
 	{id: "db.delete-all", level: Ask, reason: "Deletes every row or document, having no condition.",
@@ -75,7 +77,8 @@ func (c call) statements(given, files []string, mysql bool) {
 }
 
 func (c call) sql(script string, mysql bool) {
-	ids := [...]string{sqltext.Drop: "db.drop", sqltext.Truncate: "db.truncate", sqltext.DeleteAll: "db.delete-all", sqltext.UpdateAll: "db.update-all"}
+	ids := [...]string{sqltext.Drop: "db.drop", sqltext.Truncate: "db.truncate", sqltext.DeleteAll: "db.delete-all", sqltext.UpdateAll: "db.update-all",
+		sqltext.DropIndex: "db.drop-index"}
 	for _, statement := range sqltext.Destructive(shell.Plain(script), mysql) {
 		c.add(ruleByID(ids[statement.Loss]), statement.Text)
 	}

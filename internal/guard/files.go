@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -90,6 +91,8 @@ func (c call) fileTool() bool {
 		c.patch()
 	case "apply_patch", "applypatch":
 		c.applyPatch()
+	case "ssh-keygen":
+		c.keygen()
 	case "touch":
 		c.editInPlace(parse(c.args, "-d -t -r").operands, true)
 	case "mkdir":
@@ -250,5 +253,21 @@ func (c call) dd() {
 		c.empty(to)
 	} else {
 		c.write(to, replaces)
+	}
+}
+
+// keygen judges making a key where one is. ssh-keygen asks first, so only a yes on standard input overwrites it.
+func (c call) keygen() {
+	o := parse(c.args, "-a -b -C -D -E -F -f -I -M -m -N -n -O -P -R -r -s -t -V -w -Y -Z -z")
+	if o.has("-A -B -c -D -e -F -H -i -K -k -L -l -M -p -Q -R -r -s -Y -y") {
+		return // it makes no new key
+	}
+	file, answer := o.value("-f"), c.Stdin
+	if file == "" { // the first question is for the file
+		file, answer, _ = strings.Cut(answer, "\n")
+		file = cmp.Or(file, c.Scope.Home()+"/.ssh/id_"+cmp.Or(o.value("-t"), "ed25519"))
+	}
+	if strings.HasPrefix(answer, "y") && (c.Machine != shell.Local || exists(c.Abs(file))) {
+		c.empty(file)
 	}
 }

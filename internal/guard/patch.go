@@ -12,54 +12,12 @@ import (
 
 // This file judges the programs that apply a patch, as far as the command line shows the patch.
 
-// workingDiff starts what `git diff` is taken to print about uncommitted work.
-// The name of a pipe follows, which holds the lines of a diffSource.
+// workingDiff starts what `git diff` is taken to print. The name of a pipe follows, which holds the folder and the
+// arguments, a line each: git is asked what they mean only if the diff is applied.
 const workingDiff = shell.Output + shell.Given + "diff:"
 
-// A diffSource says which uncommitted work a diff holds.
-type diffSource struct {
-	dir   string
-	base  string // "index" or "commit" against the working tree, or "staged" for the index against a commit
-	paths []string
-}
-
-// diff returns what `git diff` prints.
 func (g gitCall) diff() string {
-	revisions := g.dashes
-	if revisions < 0 {
-		if revisions = slices.IndexFunc(g.operands, g.namesFiles); revisions < 0 {
-			revisions = len(g.operands)
-		}
-	}
-	isRange := strings.Contains(g.operand(0), "..") && !strings.Contains(g.operand(0), "../") && g.operand(0) != ".."
-	if revisions > 1 || isRange || g.has("--no-index") {
-		return shell.Output
-	}
-	base := "index"
-	if g.has("--cached --staged") {
-		base = "staged"
-	} else if revisions == 1 {
-		base = "commit"
-	}
-	lines := slices.Concat([]string{g.Scope.Dir, base}, g.operands[revisions:])
-	if g.has("-R") {
-		return workingDiff + "-" + g.Pipe(strings.Join(lines, "\n"))
-	}
-	return workingDiff + "+" + g.Pipe(strings.Join(lines, "\n"))
-}
-
-// undone returns the uncommitted work that applying a patch takes back, if the patch came straight from `git diff`.
-func (c call) undone(patch string, reverse bool) (diffSource, bool) {
-	undoing := workingDiff + "-"
-	if reverse {
-		undoing = workingDiff + "+"
-	}
-	pipe, ok := strings.CutPrefix(strings.TrimSpace(patch), undoing)
-	lines := strings.Split(c.contents[pipe], "\n")
-	if !ok || len(lines) < 2 {
-		return diffSource{}, false
-	}
-	return diffSource{lines[0], lines[1], lines[2:]}, true
+	return workingDiff + g.Pipe(strings.Join(slices.Concat([]string{g.Scope.Dir}, g.args), "\n"))
 }
 
 // saved returns what a file holds once content is written to it. Undoing a diff that was saved loses nothing.
@@ -72,10 +30,26 @@ func saved(content string) string {
 
 // revert judges a patch that takes uncommitted work back. With index, it is applied to the index too.
 func (g gitCall) revert(patch string, reverse, index bool) {
-	if source, ok := g.undone(patch, reverse); ok && (source.base != "staged" || index) {
-		g.Scope = g.Subshell()
-		g.Scope.Dir = source.dir
-		g.discard("git.discard", source.paths, source.base != "index")
+	pipe, isDiff := strings.CutPrefix(strings.TrimSpace(patch), workingDiff)
+	if !isDiff {
+		return
+	}
+	lines := strings.Split(g.contents[pipe], "\n")
+	g.Scope = g.Subshell()
+	g.Scope.Dir, g.options = lines[0], parse(lines[1:], "") // from here on, g is the diff
+	staged := g.has("--cached --staged")
+	if reverse == g.has("-R") || staged && !index || g.has("--no-index") {
+		return
+	}
+	revisions := g.dashes
+	if revisions < 0 {
+		if revisions = slices.IndexFunc(g.operands, g.namesFiles); revisions < 0 {
+			revisions = len(g.operands)
+		}
+	}
+	isRange := strings.Contains(g.operand(0), "..") && !slices.Contains(components(g.operand(0)), "..")
+	if revisions <= 1 && !isRange { // between two commits, there is no uncommitted work
+		g.discard("git.discard", g.operands[revisions:], staged || revisions == 1)
 	}
 }
 

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -26,9 +27,18 @@ func (c call) printer() (string, bool) {
 	case "tee":
 		o := parse(c.args, "")
 		for _, target := range o.operands {
-			c.Redirect(c.Call, target, c.Stdin, o.has("-a --append"))
+			content, appending := c.Stdin, o.has("-a --append")
+			if !appending && c.walker.Feeds(c.Scope, target) {
+				content = "" // tee may empty the file before it is read
+			}
+			c.Redirect(c.Call, target, content, appending)
+		}
+		if len(o.operands) > 0 {
+			return saved(c.Stdin), true
 		}
 		return c.Stdin, true
+	case "yes":
+		return cmp.Or(strings.Join(c.args, " "), "y") + "\n", true
 	case "sort", "uniq", "head", "tail", "tac", "tr":
 		if _, _, _, selected := shell.CutToken(c.Stdin); selected {
 			return c.Stdin, true // any of the files may pass

@@ -152,7 +152,9 @@ func (w *Walker) substitute(s *Scope, part syntax.WordPart) []string {
 		if len(p.Stmts) == 1 && p.Stmts[0].Cmd == nil && len(p.Stmts[0].Redirs) == 1 && p.Stmts[0].Redirs[0].Op == syntax.RdrIn {
 			values[0] = w.Host.Read(s, w.literal(s, p.Stmts[0].Redirs[0].Word))
 		} else {
+			start := len(w.opened)
 			values[0] = strings.TrimRight(w.list(s.Subshell(), p.Stmts, ""), "\n")
+			w.opened = w.opened[:start] // these were read to their end before the command starts
 		}
 	case *syntax.ProcSubst:
 		values[0] = w.Host.Pipe(w.list(s.Subshell(), p.Stmts, ""))

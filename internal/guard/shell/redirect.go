@@ -1,10 +1,28 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
+
+type openFile struct {
+	machine Machine
+	name    string
+}
+
+// Opens notes that the present command reads a file.
+func (w *Walker) Opens(s *Scope, name string) {
+	if Known(name) {
+		w.opened = append(w.opened, openFile{s.Machine, s.Abs(name)})
+	}
+}
+
+// Feeds reports whether an earlier command of the present pipeline reads a file.
+func (w *Walker) Feeds(s *Scope, name string) bool {
+	return slices.Contains(w.feeding, openFile{s.Machine, s.Abs(name)})
+}
 
 // redirected follows a statement that has redirections.
 func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
@@ -14,6 +32,7 @@ func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
 	}
 	var outputs []output
 	var readers []*syntax.ProcSubst
+	start := len(w.opened)
 	from, to := stmt.Pos(), stmt.Pos()
 	if stmt.Cmd != nil {
 		to = stmt.Cmd.End()
@@ -28,7 +47,9 @@ func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
 		case syntax.WordHdoc:
 			stdin = w.literal(s, r.Word) + "\n"
 		case syntax.RdrIn, syntax.RdrInOut:
-			stdin = w.Host.Read(s, w.literal(s, r.Word))
+			name := w.literal(s, r.Word)
+			stdin = w.Host.Read(s, name)
+			w.Opens(s, name)
 		case syntax.DplIn:
 		default:
 			if reader, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok {
@@ -52,6 +73,9 @@ func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
 		content := Output
 		if o.stdout {
 			content, out = printed, ""
+		}
+		if !o.appends && (w.Feeds(&before, o.target) || slices.Contains(w.opened[start:], openFile{before.Machine, before.Abs(o.target)})) {
+			content = "" // the file is emptied before it is read
 		}
 		w.Host.Redirect(Call{Scope: &before, Source: w.text(from, to)}, o.target, content, o.appends)
 	}

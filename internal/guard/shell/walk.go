@@ -5,6 +5,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -52,6 +53,9 @@ type Walker struct {
 	depth, steps, expanded int
 	exceeded               bool
 	running                []string // functions
+
+	opened  []openFile // the files read so far
+	feeding []openFile // those of them that earlier commands of the present pipeline read
 }
 
 // Exceeded reports whether a limit on size, nesting or work cut the walk short.
@@ -227,7 +231,11 @@ func (w *Walker) binary(s *Scope, c *syntax.BinaryCmd, stdin string) string {
 			w.Host.ForkBomb(w.text(c.Pos(), c.End()))
 			return ""
 		}
-		return w.stmt(s.Subshell(), c.Y, w.stmt(s.Subshell(), c.X, stdin))
+		start, outer := len(w.opened), w.feeding
+		piped := w.stmt(s.Subshell(), c.X, stdin)
+		w.feeding = slices.Concat(outer, w.opened[start:])
+		defer func() { w.feeding = outer }()
+		return w.stmt(s.Subshell(), c.Y, piped)
 	}
 	out := w.stmt(s, c.X, stdin)
 	if c.Op == syntax.AndStmt {

@@ -16,6 +16,7 @@ const (
 	Truncate
 	DeleteAll
 	UpdateAll
+	DropIndex // no data is lost, but it may take long to build again
 )
 
 // A Statement is one that destroys data.
@@ -73,6 +74,9 @@ func classify(words []string) Loss {
 	}
 	switch words[0] {
 	case "DROP":
+		if words[1] == "INDEX" {
+			return DropIndex
+		}
 		if words[1] != "TEMPORARY" && words[1] != "PREPARE" {
 			return Drop
 		}
@@ -103,6 +107,7 @@ func classify(words []string) Loss {
 
 // classifyInner judges the statements that another one runs.
 func classifyInner(words []string) Loss {
+	mildest := None
 	for i := 1; i < len(words); i++ {
 		switch words[i] {
 		case "DELETE", "UPDATE", "DROP", "TRUNCATE":
@@ -110,12 +115,14 @@ func classifyInner(words []string) Loss {
 			if clause {
 				continue
 			}
-			if loss := classify(words[i:]); loss != None {
+			if loss := classify(words[i:]); loss == DropIndex {
+				mildest = loss // a worse one may follow
+			} else if loss != None {
 				return loss
 			}
 		}
 	}
-	return None
+	return mildest
 }
 
 // filtered reports whether a DELETE or an UPDATE has a condition of its own that can be false.
