@@ -23,17 +23,26 @@ func guardAllowCommand() *command {
 			if !isTerminal(c.options.Stdin) || !isTerminal(c.options.Stderr) {
 				return errors.New("only a person can allow this: run it yourself, in a terminal")
 			}
-			return use(c, func(k *kernel.Kernel) (db.GuardRequest, error) { return k.AllowRequest(c.ctx, c.arg(0), c.confirm) }, func(db.GuardRequest) {
+			return use(c, c.allowRequest, func(db.GuardRequest) {
 				c.printf("Allowed once, for %.0f minutes. Tell the agent to try again.\n", kernel.AllowedFor.Minutes())
 			})
 		},
 	}
 }
 
+// allowRequest shows the command first, so that the person can read it while the losses are counted.
+func (c *call) allowRequest(k *kernel.Kernel) (db.GuardRequest, error) {
+	request, err := k.StoppedRequest(c.ctx, c.arg(0))
+	if err != nil {
+		return request, err
+	}
+	c.notify(fmt.Sprintf("%s asked at %s, in %s:\n\n%s\n%s", request.Host, request.At.UTC().Local().Format("2006-01-02 15:04"), request.Folder,
+		detail("", request.Action), kernel.JudgementOf(request).Message()))
+	return k.AllowRequest(c.ctx, request.ID, c.confirm)
+}
+
 // confirm asks for a word that is made up now, so that no input prepared beforehand can hold it.
 func (c *call) confirm(review kernel.Review) (bool, error) {
-	c.notify(fmt.Sprintf("%s asked at %s, in %s:\n\n%s\n%s", review.Host, review.At.UTC().Local().Format("2006-01-02 15:04"), review.Folder,
-		detail("", review.Action), review.Message()))
 	for _, loss := range review.Losses {
 		c.notify("\n" + strings.Join(append([]string{loss.Heading}, loss.Examples...), "\n  "))
 	}

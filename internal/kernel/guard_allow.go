@@ -40,9 +40,8 @@ func JudgementOf(request db.GuardRequest) (j Judgement) {
 	return j
 }
 
-// AllowRequest lets a stopped call through once, if confirm says that a person agrees.
-// A front end must put the review before a person in a way that no agent can answer.
-func (k *Kernel) AllowRequest(ctx context.Context, id string, confirm func(Review) (bool, error)) (db.GuardRequest, error) {
+// StoppedRequest returns a request that a person may allow. It is quick, while counting the losses may take long.
+func (k *Kernel) StoppedRequest(ctx context.Context, id string) (db.GuardRequest, error) {
 	request, err := view(ctx, k, func(r *db.Reader) (db.GuardRequest, error) { return r.GuardRequest(id) })
 	switch {
 	case errors.Is(err, db.ErrNotFound):
@@ -53,6 +52,16 @@ func (k *Kernel) AllowRequest(ctx context.Context, id string, confirm func(Revie
 		return request, fmt.Errorf("request %s was only a warning, and was not stopped", request.ID)
 	case request.UsedAt != 0:
 		return request, fmt.Errorf("request %s has been allowed and used: if the agent tries again, it gets a new id", request.ID)
+	}
+	return request, nil
+}
+
+// AllowRequest lets a stopped call through once, if confirm says that a person agrees.
+// A front end must put the review before a person in a way that no agent can answer.
+func (k *Kernel) AllowRequest(ctx context.Context, id string, confirm func(Review) (bool, error)) (db.GuardRequest, error) {
+	request, err := k.StoppedRequest(ctx, id)
+	if err != nil {
+		return request, err
 	}
 	review := Review{GuardRequest: request, Judgement: JudgementOf(request)}
 	for _, finding := range review.Judgement.Findings {
