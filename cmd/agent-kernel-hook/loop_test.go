@@ -202,7 +202,7 @@ func TestEvidenceComesFromGitWithoutTouchingIt(t *testing.T) {
 	if gitState() != untouched {
 		t.Error("the hook changed the repository")
 	}
-	a.run("printf 'pad = on\\ntoken = " + token + "\\n' > app.conf && git commit -qam fix")
+	a.run("printf 'pad = on\\ntoken = " + token + "\\n' | sort > app.conf && git commit -qam fix") // the guard would stop a plain redirection
 	b.write(".env", "COLOUR=vermilion\n")
 	b.write("build/out.txt", "ignored output\n")
 	untouched = gitState()
