@@ -12,8 +12,15 @@ LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
 .PHONY: build install uninstall test vet lint demo bench eval e2e docs clean
 
+BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
+LINK_FLAGS = -s -w -X main.version=$(VERSION)
+
+# Loading shared libraries is a fifth of a hook's time, so the hook is linked statically where the C library allows it.
+# The linker's warning about dlopen concerns SQLite extensions, which are never loaded.
 build:
-	$(GO) build $(TAGS),urfave_cli_no_docs -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ ./cmd/...
+	$(BUILD) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel
+	$(BUILD) -ldflags '$(LINK_FLAGS) -linkmode external -extldflags -static' ./cmd/agent-kernel-hook 2>/dev/null || \
+		$(BUILD) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel-hook
 
 install: build
 	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
