@@ -45,6 +45,7 @@ type call struct {
 	home    string
 	event   host.Event
 	payload []byte
+	early   kernel.EarlyStore
 }
 
 // Run answers one event. The caller must then exit with 0, which also ends any work that ran out of time.
@@ -53,6 +54,9 @@ func Run(ctx context.Context, options Options) {
 	name, event, err := parseArgs(options.Args)
 	c := call{options: options, home: home, event: host.Event{Host: name, Name: event}}
 	if err == nil && homeErr == nil {
+		if strings.EqualFold(event, "PreToolUse") || event == "BeforeTool" {
+			c.early = kernel.OpenEarly(ctx, home)
+		}
 		var read call
 		if read, err = within(ctx, inputTimeout, c.read); read.payload != nil {
 			c = read
@@ -148,6 +152,7 @@ func (c call) answer(ctx context.Context) ([]byte, error) {
 		Options: kernel.Options{Home: c.home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index,
 			RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") }},
 		CanHandOver: c.options.Upgrade == nil,
+		Early:       c.early,
 	}
 	verdict, err := kernel.Hook(ctx, options, c.event)
 	if errors.Is(err, kernel.ErrHandOver) {

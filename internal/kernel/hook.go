@@ -23,6 +23,8 @@ type HookOptions struct {
 	Options
 	// CanHandOver makes Hook return ErrHandOver for an event that searches, or that finds the store missing or old.
 	CanHandOver bool
+	// Early may be nil.
+	Early EarlyStore
 	// Gate judges the end of a turn. It may be nil.
 	Gate func(context.Context, host.Event) host.Verdict
 }
@@ -190,6 +192,9 @@ func (h *hookRun) kernel() *Kernel {
 		return h.opened
 	}
 	options := h.options.Options
+	if h.opened = h.options.Early.take(options); h.opened != nil {
+		return h.opened
+	}
 	info, err := os.Stat(filepath.Join(options.Home, db.FileName))
 	large := err == nil && info.Size() > maxInlineUpgrade
 	if large {

@@ -22,14 +22,20 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 	if t.Action != host.Shell && t.Action != host.Edit {
 		return verdict
 	}
+	// What needs no store comes first, since that may still be opening.
+	s := siteOf(h.absolute(t.Dir))
+	setting := guardSetting(h.options.Options, s.dir, true)
+	var builtIn guard.Verdict
+	if t.Action == host.Shell {
+		builtIn = guard.Command(h.ctx, t.Command, setting)
+	}
 	var k *Kernel
 	h.ok(surviving(func() error { k = h.kernel(); return nil }))
 	if h.handedOver() {
 		return verdict
 	}
-	s := siteOf(h.absolute(t.Dir))
 	p := loadPolicy(h.ctx, k, s)
-	j := h.judgeTool(p, s)
+	j := h.judgeTool(p, builtIn, setting)
 	var remarks []string
 	if len(j.Problems) > 0 {
 		h.ok(errors.New(strings.Join(j.Problems, "; ")))
@@ -56,10 +62,10 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 	return verdict
 }
 
-func (h *hookRun) judgeTool(p *policy.Policy, s *site) (j Judgement) {
-	t, setting := h.event.Tool, guardSetting(h.options.Options, s.dir, true)
+func (h *hookRun) judgeTool(p *policy.Policy, builtIn guard.Verdict, setting guard.Setting) (j Judgement) {
+	t := h.event.Tool
 	if t.Action == host.Shell {
-		j.Verdict = p.Command(h.ctx, t.Command, setting)
+		j.Verdict = p.Apply(h.ctx, builtIn, t.Command, setting)
 	}
 	for _, file := range t.Files {
 		given := h.absolute(file.Path)

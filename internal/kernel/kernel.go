@@ -43,9 +43,13 @@ func Open(ctx context.Context, options Options) (*Kernel, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newKernel(options, store), nil
+}
+
+func newKernel(options Options, store *db.Store) *Kernel {
 	k := &Kernel{options: options, store: store}
 	k.openIndex()
-	return k, nil
+	return k
 }
 
 // Close releases the store.

@@ -23,7 +23,11 @@ func isSelfProtection(rule string) bool { return strings.HasPrefix(rule, "self."
 
 // Command judges a command line by the built-in rules, and by the policy of each project that it works in.
 func (p *Policy) Command(ctx context.Context, text string, s guard.Setting) guard.Verdict {
-	v := guard.Command(ctx, text, s)
+	return p.Apply(ctx, guard.Command(ctx, text, s), text, s)
+}
+
+// Apply is Command for a line that the built-in rules have judged already.
+func (p *Policy) Apply(ctx context.Context, v guard.Verdict, text string, s guard.Setting) guard.Verdict {
 	policies := p.reachedBy(v)
 	// What one project exempts is not exempt in another.
 	s.Exempt = func(rule string) bool {
