@@ -26,15 +26,20 @@ const (
 	checks      = "test vet check lint typecheck version --version list ls doc"
 )
 
-// invocation returns a simple command's program and arguments, behind any wrappers.
-func invocation(stmt *syntax.Stmt) (program string, args []string) {
-	words := wordsOf(stmt)
+// unwrapped drops the programs that only start the command after them.
+func unwrapped(words []string) []string {
 	for len(words) > 1 && listed("sudo env time timeout nice command xargs npx", words[0]) && words[1] != "-v" {
 		words = words[1:]
 		for len(words) > 1 && (strings.Contains(words[0], "=") || strings.IndexAny(words[0], "-0123456789") == 0) {
 			words = words[1:]
 		}
 	}
+	return words
+}
+
+// invocation returns a simple command's program and arguments, behind any wrappers.
+func invocation(stmt *syntax.Stmt) (program string, args []string) {
+	words := unwrapped(wordsOf(stmt))
 	if len(words) == 0 {
 		return "", nil
 	}
