@@ -122,10 +122,13 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(f.Session != "", f.Session, byKind{observation: "r.session_id = ?1"})
 	if len(f.Files) > 0 {
 		naming, err := r.recordsNaming(kind, f.Files)
-		if err != nil {
-			return "", nil, err
+		if err != nil || len(naming) == 0 {
+			return never, nil, err
 		}
 		add(true, jsonList(naming), everyKind("r.pk"+listed))
 	}
 	return strings.Join(where, " AND "), args, nil
 }
+
+// never is the condition of a filter that is known to match nothing.
+const never = "FALSE"

@@ -99,7 +99,7 @@ func scanRecord(kind Kind, rows *sql.Rows, before ...any) (Record, error) {
 // Count returns how many records pass a filter, whatever its Limit.
 func (r *Reader) Count(kind Kind, filter Filter) (count int, err error) {
 	where, args, err := r.conditions(kind, filter)
-	if err != nil {
+	if err != nil || where == never {
 		return 0, err
 	}
 	err = r.row("SELECT count(*) FROM "+kind.table().name+" r WHERE "+where, args...).Scan(&count)

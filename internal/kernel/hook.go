@@ -67,6 +67,7 @@ func Hook(ctx context.Context, options HookOptions, event host.Event) (host.Verd
 		options.Now = time.Now
 	}
 	h := &hookRun{ctx: ctx, options: options, event: event, now: db.TimeOf(options.Now())}
+	defer h.closeStore()
 	verdict := h.judge()
 	if errors.Is(h.openErr, ErrHandOver) && verdict.Decision == host.NoObjection {
 		return verdict, ErrHandOver
@@ -145,12 +146,6 @@ func (h *hookRun) inSession(work func()) {
 		h.state = &h.journal.State
 		defer func() { h.ok(h.journal.Close()) }()
 	}
-	defer func() {
-		if h.opened != nil {
-			h.opened.Close()
-			h.opened = nil
-		}
-	}()
 	if h.state.ID == "" {
 		dir, _ := clean(h.event.Dir)
 		*h.state = hookSession{ID: hookSessionID(h.event), Host: h.event.Host, Dir: dir, StartedAt: h.now}
@@ -210,6 +205,16 @@ func (h *hookRun) kernel() *Kernel {
 	}
 	h.ok(h.openErr)
 	return h.opened
+}
+
+// closeStore leaves a store that was opened early to the program's exit, which is quicker, unless its log waits for a checkpoint.
+func (h *hookRun) closeStore() {
+	if h.opened == nil {
+		return
+	}
+	if log, err := os.Stat(h.opened.store.Path() + "-wal"); h.options.Early == nil || err != nil || log.Size() > 0 {
+		h.opened.Close()
+	}
 }
 
 // bePatient must come before the store is opened.
