@@ -8,6 +8,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/githook"
 	"agent-kernel/internal/guard"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/policy"
@@ -133,21 +134,37 @@ func (c *call) concludeGuard(report guardReport, findings string) error {
 }
 
 func gitHookCommand() *command {
+	extras := []struct {
+		flag, usage string
+		check       githook.Check
+	}{
+		{"architecture", "also check the staged change against the architecture policy", githook.Architecture},
+	}
 	changing := func(undo bool) func(*call) error {
 		return func(c *call) error {
 			s := kernel.Setup{Project: c.arg(0), Undo: undo, DryRun: c.flags.Bool("dry-run"), Repair: c.flags.Bool("force")}
-			return withoutStore(c, func(options kernel.Options) (kernel.SetupReport, error) { return kernel.GitHook(c.ctx, options, s) }, c.showSetup)
+			var also []githook.Check
+			for _, extra := range extras {
+				if !undo && c.flags.Bool(extra.flag) {
+					also = append(also, extra.check)
+				}
+			}
+			return withoutStore(c, func(o kernel.Options) (kernel.SetupReport, error) { return kernel.GitHook(c.ctx, o, s, also...) }, c.showSetup)
 		}
 	}
 	flags := func() []urfave.Flag {
 		return []urfave.Flag{dryRunFlag(), switchFlag("force", "repair broken markers, and use a hooks folder outside the repository"),
 			&urfave.BoolFlag{Name: "no-backup", Hidden: true}}
 	}
+	installFlags := flags()
+	for _, extra := range extras {
+		installFlags = append(installFlags, switchFlag(extra.flag, extra.usage))
+	}
 	return &command{
 		name: "git-hook", summary: "Scan the staged files before every commit", examples: []string{"git-hook install"},
 		subcommands: []*command{
-			{name: "install", args: "[FOLDER]", summary: "Add the scan to the pre-commit hook", about: "A hook that is there keeps running.",
-				examples: []string{"git-hook install --dry-run"}, flags: flags(), run: changing(false)},
+			{name: "install", args: "[FOLDER]", summary: "Add the scan to the pre-commit hook", about: "A hook that is there keeps running, and so does a check that was added earlier.",
+				examples: []string{"git-hook install --dry-run"}, flags: installFlags, run: changing(false)},
 			{name: "uninstall", args: "[FOLDER]", summary: "Take the scan out again", examples: []string{"git-hook uninstall"}, flags: flags(), run: changing(true)},
 		},
 	}

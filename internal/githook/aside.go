@@ -65,7 +65,7 @@ func checkMovable(ctx context.Context, r Request, s site) error {
 	}
 	refuse := func(reason string) error {
 		return fmt.Errorf("%s is not a plain, executable shell script, and cannot be moved because %s. Nothing was changed. "+
-			"Have it run this shell line first, and stop if the line fails:\n%s", s.path, reason, scanLine(r, site{committed: s.committed || s.shared}))
+			"Have it run this shell line first, and stop if the line fails:\n%s", s.path, reason, checkLines(r, site{committed: s.committed || s.shared}, ""))
 	}
 	folder := filepath.Dir(s.path)
 	if s.committed || s.shared {

@@ -24,6 +24,8 @@ type Request struct {
 	StoreHome, ProgramDir string
 	// Force repairs broken markers, and allows a hooks folder that other repositories share.
 	Force, DryRun bool
+	// Also names checks to run after the scan. Those that the hook has already stay.
+	Also []Check
 }
 
 // Result is what was done, or would be.
@@ -111,20 +113,11 @@ func block(r Request) userfile.Block {
 	return b
 }
 
-// scanLine stops the commit only on exit code 2. A missing or failing program must not keep anyone from committing.
-func scanLine(r Request, s site) string {
-	search := ""
-	if !s.committed {
-		search = `PATH="$PATH":'` + strings.ReplaceAll(r.ProgramDir, "'", `'\''`) + "'; "
-	}
-	return "(" + search + "! command -v agent-kernel >/dev/null 2>&1 || agent-kernel guard --staged --quiet) || [ $? -ne 2 ] || exit 1"
-}
-
-func script(r Request, s site) string {
+func script(r Request, s site, present string) string {
 	if isKept(s.aside) {
-		return scanLine(r, s) + "\n" + chainScript(filepath.Base(s.aside))
+		return checkLines(r, s, present) + "\n" + chainScript(filepath.Base(s.aside))
 	}
-	return scanLine(r, s) + "\n"
+	return checkLines(r, s, present) + "\n"
 }
 
 func edit(r Request, s site, change func(*userfile.File) error) ([]userfile.Change, error) {
@@ -170,7 +163,7 @@ func Install(ctx context.Context, r Request) (result Result, err error) {
 	}
 	changes, err := edit(r, s, func(file *userfile.File) error {
 		file.CreateWith(0o755)
-		return file.PutBlock(block(r), script(r, s))
+		return file.PutBlock(block(r), script(r, s, file.Text()))
 	})
 	if err != nil && len(result.Changes) > 0 {
 		return Result{}, errors.Join(err, moveBack(s))

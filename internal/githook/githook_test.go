@@ -159,3 +159,19 @@ func TestTheEarlierHookFollowsABlockThatTheFrameworkRenames(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAddedCheckRunsAndOutlastsAPlainInstall(t *testing.T) {
+	r := newRepo(t, "")
+	if err := os.WriteFile(filepath.Join(r.ProgramDir, "agent-kernel"), []byte("#!/bin/sh\necho \"$1\"\n"), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	r.install()
+	r.commitPrints("guard")
+	r.Also = []Check{Architecture}
+	r.install()
+	r.Also = nil
+	r.install()
+	r.commitPrints("guard\narchitecture")
+	r.uninstall()
+	r.commitPrints("")
+}

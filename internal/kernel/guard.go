@@ -103,7 +103,7 @@ func GuardFiles(ctx context.Context, options Options, files []string, staged boo
 }
 
 // GitHook installs the scan of staged files as a project's pre-commit hook, or with Undo takes it out. Repair is its --force.
-func GitHook(ctx context.Context, options Options, s Setup) (SetupReport, error) {
+func GitHook(ctx context.Context, options Options, s Setup, also ...githook.Check) (SetupReport, error) {
 	root, err := projectTop(options, s.Project)
 	if err != nil {
 		return SetupReport{}, err
@@ -117,7 +117,7 @@ func GitHook(ctx context.Context, options Options, s Setup) (SetupReport, error)
 	if s.Undo {
 		change = githook.Uninstall
 	}
-	result, err := change(ctx, githook.Request{Checkout: at.checkout, StoreHome: options.Home, ProgramDir: filepath.Dir(machine.Program), Force: s.Repair, DryRun: s.DryRun})
+	result, err := change(ctx, githook.Request{Checkout: at.checkout, StoreHome: options.Home, ProgramDir: filepath.Dir(machine.Program), Force: s.Repair, DryRun: s.DryRun, Also: also})
 	report := newSetupReport(s, root)
 	report.Changes, report.Notes = append(report.Changes, result.Changes...), append(report.Notes, result.Notes...)
 	return report, err
