@@ -1,0 +1,133 @@
+package codegraph
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// sourceFile is a source file with what it says.
+type sourceFile struct {
+	Path     string
+	Language Language
+	Source
+	// included is false for a file that is read only so that imports of it resolve.
+	included bool
+	hash     string
+	lines    int
+	skip     SkipReason
+}
+
+// cacheKey names a content in a grammar. Times and sizes can lie, and hashing costs little beside parsing.
+func (f *sourceFile) cacheKey() string { return f.hash + path.Ext(f.Path) }
+
+// readAll fills in the files, and counts those that it parsed and those that the cache knew.
+func readAll(ctx context.Context, options Options, files []*sourceFile) (parsed, cached int, err error) {
+	known := loadCache(options.CacheFile, options.Parser.Version())
+	var next, misses, hits atomic.Int64
+	var workers sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		workers.Go(func() {
+			for at := next.Add(1) - 1; at < int64(len(files)) && ctx.Err() == nil; at = next.Add(1) - 1 {
+				file := files[at]
+				text := file.read(options)
+				if file.skip != "" {
+					continue
+				}
+				var hit bool
+				if file.Source, hit = known[file.cacheKey()]; hit {
+					hits.Add(1)
+				} else {
+					file.Source = options.Parser.Parse(file.Path, text)
+					misses.Add(1)
+				}
+				if file.NotBuilt {
+					file.skip = NotBuilt
+				}
+			}
+		})
+	}
+	workers.Wait()
+	if err := ctx.Err(); err != nil {
+		return 0, 0, err
+	}
+	if misses.Load() > 0 {
+		saveCache(options.CacheFile, options.Parser.Version(), files)
+	}
+	return int(misses.Load()), int(hits.Load()), nil
+}
+
+// read returns the file's text, or notes why it is skipped.
+func (f *sourceFile) read(options Options) []byte {
+	data, skip := readFile(options.Root, f.Path, options.MaxFileBytes)
+	text := decode(data)
+	if skip == "" && isBinary(text) {
+		skip = Binary
+	}
+	if f.skip = skip; skip != "" {
+		return nil
+	}
+	sum := sha256.Sum256(data)
+	f.hash, f.lines = hex.EncodeToString(sum[:8]), bytes.Count(text, []byte("\n"))
+	if len(text) > 0 && text[len(text)-1] != '\n' {
+		f.lines++
+	}
+	return text
+}
+
+// isBinary lets a stray NUL pass, as in a string literal, so that one byte cannot hide a file's imports.
+func isBinary(text []byte) bool {
+	return bytes.Count(text, []byte{0}) > 1+len(text)/1000
+}
+
+// readFile reads a regular file. It follows no link, and opens no pipe or device.
+func readFile(root, name string, limit int64) ([]byte, SkipReason) {
+	full := filepath.Join(root, filepath.FromSlash(name))
+	info, err := os.Lstat(full)
+	switch {
+	case err == nil && info.Mode()&fs.ModeSymlink != 0:
+		return nil, Symlink
+	case err != nil || !info.Mode().IsRegular():
+		return nil, Unreadable
+	case info.Size() > limit:
+		return nil, TooLarge
+	}
+	file, err := os.Open(full)
+	if err != nil {
+		return nil, Unreadable
+	}
+	defer file.Close()
+	data := make([]byte, info.Size())
+	if _, err := io.ReadFull(file, data); err != nil {
+		return nil, Unreadable
+	}
+	return data, ""
+}
+
+// decode gives UTF-8 without a byte order mark, in which every line ends with a line feed alone.
+func decode(data []byte) []byte {
+	if len(data) > 0 && data[0] >= 0xef {
+		if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+			data = text
+		}
+	}
+	if bytes.IndexByte(data, '\r') < 0 {
+		return data
+	}
+	if bytes.IndexByte(data, '\n') < 0 {
+		return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	return bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
+}

@@ -1,0 +1,90 @@
+package codegraph
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+)
+
+// DefaultMaxFileBytes is the size past which a file is taken to be generated, and skipped.
+const DefaultMaxFileBytes = 768 << 10
+
+// Options says what to scan.
+type Options struct {
+	// Root is the project's folder.
+	Root   string
+	Parser Parser
+	// Include picks the source files of the graph; nil picks all. Imports still resolve to the others.
+	Include func(file string) bool
+	// Exclude names the files that are never read, not even to resolve an import; nil names none.
+	Exclude func(file string) bool
+	// CacheFile keeps what was parsed, for the next scan of this root. Its folder is made if need be.
+	// It is disposable: one that is damaged or cannot be written costs only time. "" keeps nothing.
+	CacheFile string
+	// MaxFileBytes is DefaultMaxFileBytes if it is 0.
+	MaxFileBytes int64
+}
+
+// Scan reads the import graph. A fault in a file is listed in the graph, and is not an error.
+func Scan(ctx context.Context, options Options) (*Graph, error) {
+	if options.Parser == nil {
+		return nil, errors.New("this program has no parsers: run agent-kernel itself")
+	}
+	options.MaxFileBytes = cmp.Or(options.MaxFileBytes, DefaultMaxFileBytes)
+	project, err := listTree(ctx, options.Root, options.Exclude)
+	if err != nil {
+		return nil, err
+	}
+	graph := &Graph{Files: []File{}, Edges: []Edge{}, External: []External{}, Unresolved: []Unresolved{}}
+	sources := project.choose(options.Include)
+	if graph.Parsed, graph.Cached, err = readAll(ctx, options, sources); err != nil {
+		return nil, err
+	}
+	sources = slices.DeleteFunc(sources, func(file *sourceFile) bool {
+		if file.skip != "" && file.included {
+			project.skip(file.Path, file.skip)
+		}
+		return file.skip != ""
+	})
+	resolvers := newResolvers(project, sources)
+	for _, file := range sources {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if !file.included {
+			continue
+		}
+		if file.Fault != "" {
+			project.problem(file.Path, file.FaultLine, file.Fault)
+		}
+		graph.add(file, resolvers.of(file.Language))
+	}
+	graph.Skipped = append([]Skip{}, project.skipped...)
+	graph.Problems = append([]Problem{}, project.problems...)
+	slices.SortFunc(graph.Skipped, func(a, b Skip) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(graph.Problems, func(a, b Problem) int { return strings.Compare(a.Path, b.Path) })
+	return graph, nil
+}
+
+// choose returns the files to parse: the included ones, and others whose declarations their imports may name.
+func (t *tree) choose(include func(string) bool) (sources []*sourceFile) {
+	needed := map[Language]bool{}
+	for _, name := range t.sources {
+		file := &sourceFile{Path: name, Language: LanguageOf(name), included: include == nil || include(name)}
+		if file.Language == Go && t.hiddenFromGo(name) {
+			t.skip(name, NotBuilt)
+			continue
+		}
+		if file.included {
+			needed[family(file.Language)] = true
+		} else {
+			t.skip(name, NotIncluded)
+		}
+		sources = append(sources, file)
+	}
+	return slices.DeleteFunc(sources, func(file *sourceFile) bool {
+		return !file.included && (!needed[family(file.Language)] || resolvesByPath(file.Language))
+	})
+}
