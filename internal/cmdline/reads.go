@@ -23,7 +23,7 @@ type Search struct {
 	Dir string
 	// Only and Except are the globs that narrow it, as they were given.
 	Only, Except []string
-	// All says that it also looks at hidden files, and at those that git ignores.
+	// All says that it also looks at the files that git ignores.
 	All bool
 }
 
@@ -126,9 +126,14 @@ func (r *reader) view(call shell.Call, program string, v viewer, args []string) 
 }
 
 func searchOf(dir string, flags flagValues, all bool) Search {
-	s := Search{Dir: dir, All: all || flags.has("-u --hidden --no-ignore"), Only: flags["--include"],
+	s := Search{Dir: dir, All: all || flags.has("-u --unrestricted --no-ignore --no-ignore-vcs"), Only: flags["--include"],
 		Except: slices.Concat(flags["--exclude"], flags["--exclude-dir"])}
-	for _, glob := range slices.Concat(flags["-g"], flags["--glob"], flags["--iglob"]) {
+	return s.Narrowed(slices.Concat(flags["-g"], flags["--glob"], flags["--iglob"]))
+}
+
+// Narrowed adds globs as ripgrep reads them: one that starts with "!" leaves files out.
+func (s Search) Narrowed(globs []string) Search {
+	for _, glob := range globs {
 		if except, negated := strings.CutPrefix(glob, "!"); negated {
 			s.Except = append(s.Except, except)
 		} else {

@@ -23,6 +23,7 @@ var selfRules = []rule{
 		"ak architecture init +--force", "ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
 	}},
 	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow !--command"}},
+	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
 		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.", []string{
 			"ak restore", "ak backup restore", "ak project merge|set-id", "ak remote add",
@@ -67,14 +68,19 @@ func (c call) kernel() bool {
 			c.args[i] = "-" + arg // one dash does as well as two
 		}
 	}
-	c.kernelWrites(parse(slices.Concat(c.args, text), "--out --scope --host --project"))
+	c.kernelWrites(parse(slices.Concat(c.args, text), "--out --scope --host --project --bundle-out --receipt-out --receipt"))
 	for _, r := range selfRules {
-		if slices.ContainsFunc(r.patterns, c.matches) {
+		if slices.ContainsFunc(r.patterns, c.matches) && (r.id != "self.seal" || c.maybeSealed()) {
 			c.add(r, c.Source)
 			break
 		}
 	}
 	return true
+}
+
+func (c call) maybeSealed() bool {
+	dir := c.Abs(".")
+	return c.Sealed == nil || !shell.Known(dir) || c.Sealed(dir)
 }
 
 // kernelWrites judges the paths that Agent Kernel's own commands are told to write to.
@@ -86,6 +92,12 @@ func (c call) kernelWrites(o options) {
 	case verb == "export":
 		if file := cmp.Or(o.operand(1), o.value("--out")); file != "" {
 			c.write(file, replaces)
+		}
+	case verb == "manifest":
+		for _, file := range o.values("--out --bundle-out --receipt-out --receipt") {
+			if file != "-" {
+				c.touch(c.Abs(file), true)
+			}
 		}
 	case verb == "link" || verb == "unlink":
 		dir = o.operand(1)

@@ -101,6 +101,7 @@ type Setting struct {
 	Getenv    func(string) string    // the shell's environment; nil means an empty one
 	Agent     bool                   // an agent is asking, so the self-protection rules apply
 	Exempt    func(rule string) bool // rules to leave out; nil means none
+	Sealed    func(dir string) bool  // whether a sealed manifest is active there; nil means that one may be
 }
 
 // A Rule describes one built-in rule.

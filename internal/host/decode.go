@@ -94,7 +94,21 @@ type arguments struct {
 	RunInBackground  bool   `json:"run_in_background"`
 	IsBackground     bool   `json:"is_background"`
 
+	Glob, Include  globs
+	IncludePattern globs `json:"include_pattern"`
+	NoIgnore       bool  `json:"no_ignore"`
+
 	Edits, ReplacementChunks []arguments
+}
+
+// globs is a list, or a text in which spaces part them, and commas do unless there are braces.
+type globs []string
+
+func (g *globs) UnmarshalJSON(data []byte) error {
+	var given either[[]string]
+	err := given.UnmarshalJSON(data)
+	*g = append(given.object, strings.FieldsFunc(given.text, func(r rune) bool { return r == ' ' || r == ',' && !strings.Contains(given.text, "{") })...)
+	return err
 }
 
 func (a arguments) inBackground() bool { return a.RunInBackground || a.IsBackground }
@@ -119,6 +133,8 @@ func toolOf(name, callID string, given either[arguments]) Tool {
 		t.Action, t.Command, t.Dir = Shell, cmp.Or(a.Command, a.CommandLine), cmp.Or(a.DirPath, a.Workdir, a.WorkingDirectory, a.Cwd)
 	case "read", "read_file", "view", "view_file":
 		t.Action = Read
+	case "grep", "grep_search", "search_file_content", "read_many_files":
+		t.Action, t.Within, t.Globs, t.AlsoIgnored = Search, cmp.Or(a.Path, a.DirPath, "."), slices.Concat(a.Glob, a.Include, a.IncludePattern), a.NoIgnore
 	case "apply_patch", "patch":
 		t.Action, t.Files = Edit, patchedFiles(cmp.Or(a.Command, a.PatchText, a.Input, given.text))
 	case "write", "edit", "multiedit", "notebookedit", "delete", "create", "write_file", "replace",

@@ -58,9 +58,11 @@ func decodeCommon(e *Event, payload []byte) error {
 	case "SessionStart", "SubagentStart":
 		e.Kind = Start
 	case "PreCompress":
-		if p.Trigger == "manual" {
-			e.Kind = Start
+		if e.Kind, e.Compaction = Compact, MayCompact; p.Trigger == "manual" {
+			e.Kind, e.Compaction = Start, Compacting
 		}
+	case "PreCompact":
+		e.Kind, e.Compaction = Compact, Compacting
 	case "UserPromptSubmit", "BeforeAgent":
 		e.Kind, e.Text = Prompt, cmp.Or(p.Prompt, p.UserPrompt)
 	case "PreToolUse", "BeforeTool":
@@ -80,7 +82,7 @@ func decodeCommon(e *Event, payload []byte) error {
 		e.Kind, e.Text, e.Continued = TurnEnd, cmp.Or(p.LastMessage, p.PromptResponse), p.StopHookActive
 	case "SessionEnd":
 		e.Kind = SessionEnd
-	case "SubagentStop", "PreCompact", "PostCompact", "PermissionRequest", "Notification", "PostToolBatch",
+	case "SubagentStop", "PostCompact", "PermissionRequest", "Notification", "PostToolBatch",
 		"InstructionsLoaded", "CwdChanged", "MessageDisplay", "BeforeModel", "AfterModel", "BeforeToolSelection":
 	default:
 		return unknownEvent(e.Name)

@@ -32,8 +32,10 @@ func decodeCursor(e *Event, payload []byte) error {
 	}
 	e.Name, e.Session, e.Dir, e.Transcript = cmp.Or(p.Event, e.Name), p.Conversation, cmp.Or(p.Cwd, cmp.Or(p.Roots...)), p.Transcript
 	switch e.Name {
-	case "sessionStart", "preCompact":
+	case "sessionStart":
 		e.Kind = Start
+	case "preCompact":
+		e.Kind, e.Compaction = Start, Compacting
 	case "beforeSubmitPrompt":
 		e.Kind, e.Text = Prompt, p.Prompt
 	case "beforeShellExecution":

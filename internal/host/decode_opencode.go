@@ -31,8 +31,10 @@ func decodeOpenCode(e *Event, payload []byte) error {
 		e.Session, e.Subagent = p.ParentID, e.Session
 	}
 	switch e.Name {
-	case "session.created", "session.compacted":
+	case "session.created":
 		e.Kind = Start
+	case "session.compacted":
+		e.Kind, e.Compaction = Start, Compacting
 	case "chat.message":
 		e.Kind = Prompt
 		for _, part := range p.Output.Parts {

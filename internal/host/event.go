@@ -16,6 +16,19 @@ const (
 	AfterTool
 	TurnEnd
 	SessionEnd
+	// Compact comes before a compaction, on a host that sends a Start after it or tells nothing more.
+	Compact
+)
+
+// Compaction says whether the conversation is being replaced by a summary.
+type Compaction int
+
+// The answers.
+const (
+	NotCompacting Compaction = iota
+	Compacting
+	// MayCompact is Gemini's word before every request to the model.
+	MayCompact
 )
 
 // Event is a payload of any host.
@@ -33,7 +46,9 @@ type Event struct {
 	Text string
 	// Continued says that the turn which ends was itself started by a hook.
 	Continued bool
-	Tool      Tool
+	// Compaction is set for Compact, and for a Start that is a host's only word of one.
+	Compaction Compaction
+	Tool       Tool
 }
 
 // Action is what a tool does.
@@ -45,6 +60,8 @@ const (
 	Shell
 	Read
 	Edit
+	// Search looks through the content of the files in Tool.Within.
+	Search
 )
 
 // Tool is a call of a tool, and after it ran, its result.
@@ -57,6 +74,11 @@ type Tool struct {
 	Dir string
 	// Files have their paths as the host gave them: absolute, or from the event's folder.
 	Files []File
+	// Within is the file or folder of a Search, and Globs narrow it: one that starts with "!" leaves files out.
+	Within string
+	Globs  []string
+	// AlsoIgnored says that a Search looks at the files that git ignores too.
+	AlsoIgnored bool
 
 	Ending Ending
 	// ExitCode counts only if Ending is Exited. A tool that is no command exits with 0 when it works.

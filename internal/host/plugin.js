@@ -73,7 +73,7 @@ export const AgentKernel = async ({ directory }) => {
       if (answer.context) parts[parts.length - 1].text += "\n\n" + answer.context;
     },
     "tool.execute.before": async (input, output) => {
-      if (!tools.has(input.tool)) return;
+      if (!tools.has(input.tool) && input.tool !== "grep") return;
       const answer = await call("tool.execute.before", input, output);
       if (answer.deny) throw new Error(answer.deny);
     },

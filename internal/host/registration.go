@@ -30,22 +30,21 @@ func (n Name) Registrations() []Registration {
 		const tools = "Bash|PowerShell|Read|Write|Edit|MultiEdit|NotebookEdit"
 		return []Registration{
 			on("SessionStart", ""), on("SubagentStart", ""), on("UserPromptSubmit", ""),
-			on("PreToolUse", tools), on("PostToolUse", tools), on("PostToolUseFailure", tools),
+			on("PreToolUse", tools+"|Grep"), on("PostToolUse", tools), on("PostToolUseFailure", tools), on("PreCompact", ""),
 			turnEnd("Stop"), sessionEnd("SessionEnd"),
 		}
 	case Codex:
 		const tools = "Bash|apply_patch"
 		return []Registration{
 			on("SessionStart", ""), on("SubagentStart", ""), on("UserPromptSubmit", ""),
-			on("PreToolUse", tools), on("PostToolUse", tools),
+			on("PreToolUse", tools), on("PostToolUse", tools), on("PreCompact", ""),
 			turnEnd("Stop"), sessionEnd("SessionEnd"),
 		}
 	case Gemini:
-		const tools = "^(run_shell_command|read_file|write_file|replace)$"
+		const tools, searches = "run_shell_command|read_file|write_file|replace", "|grep_search|search_file_content|read_many_files"
 		return []Registration{
-			on("SessionStart", ""), on("BeforeAgent", ""), on("BeforeTool", tools), on("AfterTool", tools),
-			// The automatic kind fires before every model request, whether or not anything is compressed.
-			on("PreCompress", "manual"),
+			on("SessionStart", ""), on("BeforeAgent", ""), on("BeforeTool", "^("+tools+searches+")$"), on("AfterTool", "^("+tools+")$"),
+			on("PreCompress", ""),
 			turnEnd("AfterAgent"), sessionEnd("SessionEnd"),
 		}
 	case OpenCode:
@@ -58,7 +57,7 @@ func (n Name) Registrations() []Registration {
 		return []Registration{
 			on("sessionStart", ""), on("beforeSubmitPrompt", ""),
 			// Only the shell's own event can ask the user.
-			on("beforeShellExecution", ""), on("preToolUse", "Read|Write|Delete"),
+			on("beforeShellExecution", ""), on("preToolUse", "Read|Write|Delete|Grep"),
 			on("postToolUse", tools), on("postToolUseFailure", tools), on("preCompact", ""),
 			turnEnd("stop"), sessionEnd("sessionEnd"),
 		}
@@ -66,7 +65,7 @@ func (n Name) Registrations() []Registration {
 		const tools = "bash|powershell|view|create|edit|apply_patch"
 		return []Registration{
 			on("sessionStart", ""), on("userPromptSubmitted", ""),
-			on("preToolUse", tools), on("postToolUse", tools), on("postToolUseFailure", ""),
+			on("preToolUse", tools+"|grep"), on("postToolUse", tools), on("postToolUseFailure", ""),
 			turnEnd("agentStop"), sessionEnd("sessionEnd"),
 		}
 	case Antigravity:

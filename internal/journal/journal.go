@@ -110,8 +110,11 @@ func Append[E, S any](j *Journal[S], entry E) error {
 }
 
 // Entries returns the entries, oldest first.
-func Entries[E, S any](j *Journal[S]) (entries []E) {
-	content, _ := os.ReadFile(j.Path(entriesFile))
+func Entries[E, S any](j *Journal[S]) []E { return Peek[E](j.dir) }
+
+// Peek returns the entries of the journal in dir without its lock, and so needs no write.
+func Peek[E any](dir string) (entries []E) {
+	content, _ := os.ReadFile(filepath.Join(dir, entriesFile))
 	for line := range bytes.Lines(content) {
 		var entry E
 		if json.Unmarshal(line, &entry) == nil {

@@ -33,7 +33,7 @@ func (j Judgement) Message() string {
 
 func guardSetting(options Options, dir string, agent bool) guard.Setting {
 	home, _ := os.UserHomeDir() // without one, paths outside the project are still guarded
-	return guard.Setting{Dir: dir, Home: home, StoreHome: options.Home, Getenv: os.Getenv, Agent: agent}
+	return guard.Setting{Dir: dir, Home: home, StoreHome: options.Home, Getenv: os.Getenv, Agent: agent, Sealed: shelfOf(options).sealed}
 }
 
 // policyFor opens the store just for its rules, until done is called. The guard decides without them if it does not open.

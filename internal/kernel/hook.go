@@ -80,7 +80,7 @@ func Hook(ctx context.Context, options HookOptions, event host.Event) (host.Verd
 func (h *hookRun) judge() (verdict host.Verdict) {
 	e := h.event
 	if e.Kind == host.BeforeTool {
-		if verdict = h.guard(); h.handedOver() {
+		if verdict = h.holdToManifest(h.guard()); h.handedOver() {
 			return verdict
 		} else if verdict.Decision != host.NoObjection {
 			h.inSession(func() { h.observeTool("guard_block", verdict.Reason, nil) })
@@ -131,6 +131,8 @@ func (h *hookRun) recall() (verdict host.Verdict) {
 		h.afterTool()
 	case host.TurnEnd, host.SessionEnd:
 		h.end()
+	case host.Compact:
+		h.checkpoint()
 	}
 	if h.event.TakesContext() && verdict.Decision == host.NoObjection && !h.handedOver() {
 		verdict.Context = h.deliver()

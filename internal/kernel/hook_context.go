@@ -34,8 +34,8 @@ func (h *hookRun) start() {
 	if !h.ok(err) {
 		return
 	}
-	handoff, err := view(h.ctx, k, func(r *db.Reader) (string, error) { return describeHandoff(r, here, h.state.ID, h.now) })
-	h.ok(err)
+	h.checkpoint()
+	handoff := h.whereWorkStood(k, here)
 	h.offer(k, here, search.ContextQuery{Budget: startBudget, Focus: search.FocusCritical}, host.MaxText-len(handoff)-1)
 	h.tell("", handoff)
 	if state, err := k.IndexState(h.ctx, false); err == nil && state.Due && k.index != nil && !k.store.ReadOnly() {

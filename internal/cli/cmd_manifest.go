@@ -1,0 +1,227 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/manifest"
+)
+
+func manifestCommand() *command {
+	return &command{
+		name: "manifest", summary: "Save where work stands, and resume it within bounds",
+		about:    "Manifests are KERNEL's v1 files. Where FILE may be left out, it is the one that `manifest latest` names.",
+		examples: []string{`manifest create handoff --next "Add the refund test"`, "manifest resume"},
+		subcommands: []*command{
+			manifestCreateCommand(), manifestValidateCommand(), manifestLatestCommand(), manifestDivergenceCommand(), manifestPreflightCommand(),
+			manifestCompileCommand(), manifestResumeCommand(), manifestActivateCommand(), manifestDeactivateCommand(),
+		},
+	}
+}
+
+// withManifests runs a use case and prints its result. If objection, which may be nil, then returns a text, that is a refusal.
+func withManifests[T any](c *call, useCase func(kernel.Manifests) (T, error), show func(T), objection func(T) string) error {
+	var result T
+	err := withoutStore(c, func(options kernel.Options) (_ T, err error) {
+		result, err = useCase(kernel.ManifestsHere(options))
+		return result, err
+	}, show)
+	if errors.Is(err, kernel.ErrSealed) {
+		return refusal{err}
+	} else if err == nil && objection != nil && objection(result) != "" {
+		return refusal{errors.New(objection(result))}
+	}
+	return err
+}
+
+func unless(fine bool, objection string) string {
+	if fine {
+		return ""
+	}
+	return objection
+}
+
+func manifestValidateCommand() *command {
+	return &command{
+		name: "validate", args: "FILE", summary: "Check a manifest or a receipt",
+		about:    "Each fault is given with its line, column and field. It exits with 2 if there is any.",
+		examples: []string{"manifest validate _meta/handoffs/refunds-2026-03-01.json"},
+		run: func(c *call) error {
+			return withManifests(c, func(ms kernel.Manifests) (kernel.ManifestVerdict, error) { return ms.Validate(c.arg(0)) }, func(v kernel.ManifestVerdict) {
+				if v.Valid {
+					c.printf("%s is a valid %s\n", v.Manifest, v.Schema)
+				}
+				for _, fault := range v.Faults {
+					c.printf("%s\n", fault)
+				}
+			}, func(v kernel.ManifestVerdict) string { return unless(v.Valid, v.Manifest+" is not valid") })
+		},
+	}
+}
+
+func manifestLatestCommand() *command {
+	return &command{
+		name: "latest", summary: "Print the path of this branch's newest checkpoint or handoff",
+		about:    "It looks in _meta/checkpoints, _meta/handoffs and the automatic checkpoints, and prints nothing if there is none.",
+		examples: []string{"manifest latest", "manifest latest --any-branch --dir notes"},
+		flags:    []urfave.Flag{listFlag("dir", "look only in `FOLDER`"), switchFlag("any-branch", "take those of other branches too")},
+		run: func(c *call) error {
+			return withManifests(c, func(ms kernel.Manifests) (*kernel.ManifestRef, error) {
+				return ms.Latest(c.ctx, c.flags.StringSlice("dir"), c.flags.Bool("any-branch"))
+			}, func(latest *kernel.ManifestRef) {
+				if latest == nil {
+					c.notify("No manifest was found.")
+				} else {
+					c.printf("%s\n", latest.Manifest)
+				}
+			}, nil)
+		},
+	}
+}
+
+func manifestDivergenceCommand() *command {
+	return &command{
+		name: "divergence", args: "[FILE]", summary: "Tell what has changed since a manifest was made",
+		about:    "It exits with 2 if the branch, the history, the uncommitted changes or a file that the manifest relies on are not what they were.",
+		examples: []string{"manifest divergence", "manifest divergence _meta/handoffs/refunds-2026-03-01.json --json"},
+		run: func(c *call) error {
+			return withManifests(c, func(ms kernel.Manifests) (kernel.Diverged, error) { return ms.Divergence(c.ctx, c.arg(0)) }, func(d kernel.Diverged) {
+				c.printDivergence(d.Manifest, d.Divergence)
+				for _, phase := range d.Invalidated() {
+					c.printf("- To check again: %s\n", brief(phase, 200))
+				}
+			}, func(d kernel.Diverged) string {
+				return unless(!d.Hard, "the checkout has diverged from the manifest: check what it calls done")
+			})
+		},
+	}
+}
+
+func (c *call) printDivergence(path string, d manifest.Divergence) {
+	if changes := d.Changes(); len(changes) > 0 {
+		c.printf("Diverged since %s:\n- %s\n", path, strings.Join(changes, "\n- "))
+	} else {
+		c.printf("Nothing has diverged since %s\n", path)
+	}
+}
+
+func manifestPreflightCommand() *command {
+	return &command{
+		name: "preflight", args: "[FILE]", summary: "Run the checks that a handoff declares",
+		about:    "It exits with 2 if one fails. The only commands that a manifest can name are `git status --short` and `git diff --check`.",
+		examples: []string{"manifest preflight"},
+		run: func(c *call) error {
+			return withManifests(c, func(ms kernel.Manifests) (manifest.Preflight, error) { return ms.Preflight(c.ctx, c.arg(0)) }, func(p manifest.Preflight) {
+				for _, check := range p.Checks {
+					c.printf("%s %s\n", map[bool]string{true: "ok    ", false: "FAILED"}[check.Passed], check.Detail)
+				}
+				if len(p.Checks) == 0 {
+					c.printf("The manifest declares no checks.\n")
+				}
+			}, func(p manifest.Preflight) string {
+				return unless(p.Passed, "the checkout is not ready for this manifest")
+			})
+		},
+	}
+}
+
+func manifestCompileCommand() *command {
+	return &command{
+		name: "compile", args: "[FILE]", summary: "Gather a manifest's context within its budget, and print the receipt",
+		about: "The bundle is the briefing, all that is required, and whatever optional text fits. " +
+			"If something required is missing or goes past the maximum, there is no bundle, and it exits with 2.",
+		examples: []string{"manifest compile --bundle-out -", "manifest compile --bundle-out context.md --receipt-out receipt.json --budget 4000"},
+		flags: []urfave.Flag{
+			textFlag("bundle-out", "write the bundle to `FILE`; with -, print it instead of the receipt"),
+			textFlag("receipt-out", "also write the receipt to `FILE`"), numberFlag("budget", "lower the maximum to `N` tokens"),
+		},
+		run: compileManifest,
+	}
+}
+
+func compileManifest(c *call) error {
+	budget, err := c.positive("budget")
+	if err != nil {
+		return err
+	}
+	ask := kernel.Compilation{Manifest: c.arg(0), BundleOut: c.flags.String("bundle-out"), ReceiptOut: c.flags.String("receipt-out"), Budget: budget}
+	printsBundle := ask.BundleOut == "-"
+	if printsBundle {
+		ask.BundleOut = ""
+	}
+	if ask.ReceiptOut == "-" {
+		ask.ReceiptOut = ""
+	}
+	options, err := c.kernelOptions()
+	if err != nil {
+		return err
+	}
+	compiled, err := kernel.ManifestsHere(options).Compile(c.ctx, ask)
+	switch {
+	case err != nil:
+	case printsBundle && !c.wantsJSON():
+		c.printf("%s", compiled.Bundle)
+	default:
+		printed := struct {
+			manifest.Receipt
+			Bundle string `json:"bundle,omitempty"`
+		}{compiled.Receipt, unless(!printsBundle, compiled.Bundle)}
+		err = c.printJSON(printed)
+	}
+	if err == nil && len(compiled.Refusals) > 0 {
+		return refusal{errors.New(strings.Join(compiled.Refusals, "\n"))}
+	}
+	return err
+}
+
+func manifestResumeCommand() *command {
+	return &command{
+		name: "resume", args: "[FILE]", summary: "Print where to go on, and what has diverged", examples: []string{"manifest resume"},
+		run: func(c *call) error {
+			return withManifests(c, func(ms kernel.Manifests) (kernel.Resumption, error) { return ms.Resume(c.ctx, c.arg(0)) }, func(r kernel.Resumption) {
+				c.printf("%s\n", r.Briefing)
+				c.printDivergence(r.Manifest, r.Divergence)
+			}, nil)
+		},
+	}
+}
+
+func manifestActivateCommand() *command {
+	return &command{
+		name: "activate", args: "[FILE]", summary: "Hold the agents in this checkout to a manifest's context",
+		about: "In sealed mode, hooks stop forbidden reads. In sealed and bounded mode, they note the reads that the manifest does not name. " +
+			"A sealed manifest cannot be replaced until it is deactivated.",
+		examples: []string{"manifest activate _meta/handoffs/refunds-2026-03-01.json"},
+		run: func(c *call) error {
+			return withManifests(c, func(ms kernel.Manifests) (*kernel.Activation, error) { return ms.Activate(c.ctx, c.arg(0)) }, func(a *kernel.Activation) {
+				c.printf("Active, in %s mode: %s\n%s", a.Mode, a.Manifest, detail("Forbidden", strings.Join(a.Forbidden, ", ")))
+			}, nil)
+		},
+	}
+}
+
+func manifestDeactivateCommand() *command {
+	return &command{
+		name: "deactivate", summary: "Lift the active manifest, and report what was read beyond it",
+		about:    "The guard stops an agent from lifting a sealed one.",
+		examples: []string{"manifest deactivate", "manifest deactivate --receipt receipt.json"},
+		flags:    []urfave.Flag{textFlag("receipt", "add the reads to the receipt in `FILE`, instead of the one that compile kept")},
+		run: func(c *call) error {
+			return withManifests(c, func(ms kernel.Manifests) (kernel.Deactivation, error) {
+				return ms.Deactivate(c.ctx, c.flags.String("receipt"))
+			}, func(d kernel.Deactivation) {
+				if !d.Deactivated {
+					c.printf("No manifest is active here.\n")
+					return
+				}
+				c.printf("No longer active: %s\n%s", d.Manifest, detail("Receipt", d.Receipt))
+				for _, load := range d.Loads {
+					c.printf("%s", detail("Also read", load.Path))
+				}
+			}, nil)
+		},
+	}
+}
