@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # go-sqlite3 compiles FTS5 in only with this tag.
 TAGS := -tags sqlite_fts5
 # The npm tool's helper programs, installed as links named agent-kernel-NAME.
-HELPERS := agent-propose agent-write claude-context-hook context failure failure-hook mode safe-git-hook safe-link search session
+HELPERS := agent-propose agent-write architecture architecture-hook claude-context-hook context failure failure-hook mode safe-git-hook safe-link search session
 LINKS := ak $(HELPERS:%=agent-kernel-%)
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint

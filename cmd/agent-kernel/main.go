@@ -5,8 +5,10 @@ import (
 	"context"
 	"os"
 
+	"agent-kernel/internal/architecture/mapper"
 	"agent-kernel/internal/bleveindex"
 	"agent-kernel/internal/cli"
+	"agent-kernel/internal/codegraph/parsers"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/mcp"
 	"agent-kernel/internal/upgrade"
@@ -25,6 +27,7 @@ func main() {
 		Upgrade: upgrade.Run,
 		Index:   func(dir string) kernel.Index { return bleveindex.New(dir) },
 
+		Scanner:  mapper.Scanner{Parser: parsers.New()},
 		ServeMCP: mcp.Serve,
 	}))
 }

@@ -16,6 +16,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/architecture"
 	"agent-kernel/internal/kernel"
 )
 
@@ -31,6 +32,8 @@ type Options struct {
 	// Upgrade and Index are handed on to kernel.Options.
 	Upgrade func(context.Context, *sql.DB) error
 	Index   func(dir string) kernel.Index
+	// Scanner reads source code for the architecture commands.
+	Scanner architecture.Scanner
 	// ServeMCP answers MCP requests until in closes.
 	ServeMCP func(ctx context.Context, store kernel.Options, version string, in io.Reader, out io.Writer) error
 }

@@ -17,10 +17,11 @@ var selfRules = []rule{
 			"ak approve|reject|remember", "ak import !--inspect", "ak memory edit|forget|restore", "ak failure|episode forget", "ak migrate json",
 			"ak +--approve",
 		}},
-	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline or an exception.", askTheUser, []string{
+	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline, a contract or an exception.", askTheUser, []string{
 		"ak mode set|approval|trusted|bypass", "ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
 		"ak architecture baseline", "ak architecture exception add|revoke|remove", "ak architecture policy set|edit",
-		"ak architecture init +--force", "ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
+		"ak architecture init +--force", "ak architecture contract init|close",
+		"ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
 	}},
 	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow !--command"}},
 	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
@@ -57,7 +58,8 @@ func (c call) kernel() bool {
 	}
 	for i, arg := range c.args {
 		// A value may start with a dash, as in `remember --reason --dry-run`.
-		mayBeValue := i > 0 && oneOf(strings.TrimLeft(c.args[i-1], "-"), "text reason tags tag file files targets name surface aliases id fix owner scope") && isFlag(c.args[i-1])
+		mayBeValue := i > 0 && oneOf(strings.TrimLeft(c.args[i-1], "-"), "text reason tags tag file files targets name surface aliases id fix owner scope "+
+			"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint") && isFlag(c.args[i-1])
 		if i == 0 && arg == "help" || oneOf(arg, "-h --help --dry-run --dry-run=true") && !mayBeValue {
 			return true
 		}

@@ -40,12 +40,13 @@ func (k *Kernel) Context(ctx context.Context, r ContextRequest) (Briefing, error
 	}
 	here := Workspace{Project: ref.project, Dir: cmp.Or(ref.folder, realPath(k.options.Dir)), Root: ref.root}
 	b := Briefing{Budget: cmp.Or(r.Budget, search.DefaultBudget), ProjectID: here.ProjectID(), Root: here.Root, Files: union(here.Paths(r.Files))}
+	brief, used, omitted := k.architectureBrief(here, b.Files, b.Budget)
 	packed, err := k.engine.Context(ctx, search.ContextQuery{Text: r.Text, Files: b.Files, Project: b.ProjectID, Root: b.Root,
-		Budget: b.Budget, Limit: r.Limit, IncludePending: r.IncludePending, Explain: r.Explain})
+		Budget: b.Budget - used, Limit: r.Limit, IncludePending: r.IncludePending, Explain: r.Explain})
 	if err != nil {
 		return Briefing{}, err
 	}
-	b.Text, b.Tokens, b.Omitted, b.Explanation = packed.Text, packed.Tokens, packed.Omitted, packed.Explanation
+	b.Text, b.Tokens, b.Omitted, b.Explanation = packed.Text+brief, packed.Tokens+used, packed.Omitted+omitted, packed.Explanation
 	b.Rules, b.Lessons, b.Episodes, b.Pending = hitsOf(packed.Rules), hitsOf(packed.Lessons), hitsOf(packed.Episodes), hitsOf(packed.Pending)
 	return b, nil
 }

@@ -81,6 +81,7 @@ func (h *hookRun) judgeTool(p *policy.Policy, builtIn guard.Verdict, setting gua
 			}
 		}
 	}
+	h.judgeContracts(p, &j.Verdict)
 	j.Problems = p.Problems
 	return j
 }

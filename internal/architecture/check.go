@@ -1,0 +1,107 @@
+package architecture
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Outcome is how a check ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Passed      Outcome = "passed"
+	NeedsReview Outcome = "review"
+	Failed      Outcome = "failed"
+)
+
+// Check is all that a verdict rests on.
+type Check struct {
+	Policy     *Policy
+	Map        *Map
+	Contract   *Contract
+	Exceptions Exceptions
+	// Baseline may be nil.
+	Baseline *Baseline
+	// Changed lists the files of the change, deleted ones included.
+	Changed []string
+	IsTest  func(file string) bool
+	Now     time.Time
+}
+
+// Report is the result of a check, and the content of ReportFile.
+type Report struct {
+	Version     int     `json:"version"`
+	GeneratedAt string  `json:"generatedAt"`
+	Mode        Mode    `json:"mode"`
+	Status      Outcome `json:"status"`
+	Summary     Summary `json:"summary"`
+	// CandidateBlocking would fail the check in strict mode, and Blocking does.
+	CandidateBlocking []Finding `json:"candidateBlockingFindings"`
+	Blocking          []Finding `json:"blockingFindings"`
+	New               []Finding `json:"newFindings"`
+	PreExisting       []Finding `json:"preExistingFindings"`
+	Suppressed        []Finding `json:"suppressed"`
+	Resolved          []string  `json:"resolvedFingerprints"`
+	Diff              Diff      `json:"architectureDiff"`
+	MapFingerprint    string    `json:"mapFingerprint"`
+	Coverage
+}
+
+// Summary counts what a report lists.
+type Summary struct {
+	FilesScanned      int              `json:"filesScanned"`
+	ChangedFiles      int              `json:"changedFiles"`
+	Findings          int              `json:"findings"`
+	New               int              `json:"newFindings"`
+	PreExisting       int              `json:"preExistingFindings"`
+	Suppressed        int              `json:"suppressed"`
+	CandidateBlocking int              `json:"candidateBlocking"`
+	Blocking          int              `json:"blocking"`
+	Counts            map[Severity]int `json:"counts"`
+}
+
+// Run judges the code and the change.
+func (c Check) Run() *Report {
+	changed, old := judgeable(c.Changed), debtOf(c.Baseline, c.Map, c.Policy)
+	found := slices.Concat(c.Policy.judgeCode(c.Map), c.Contract.judgeChange(c.Policy, changed, c.IsTest))
+	if c.Baseline != nil && c.Contract.Status == Active {
+		found = append(found, c.Contract.judgeDependencies(c.Map.ExternalImports, old.packages)...)
+	}
+	r := &Report{Version: version, GeneratedAt: timestamp(c.Now), Mode: c.Policy.Mode, Status: Passed,
+		CandidateBlocking: []Finding{}, Blocking: []Finding{}, New: []Finding{}, PreExisting: []Finding{}, Suppressed: []Finding{},
+		Diff: c.Baseline.Diff(c.Map), MapFingerprint: c.Map.Fingerprint, Coverage: c.Map.Coverage}
+	counts, excuse := map[Severity]int{}, c.Exceptions.Excuser(c.Now)
+	for _, severity := range severities() {
+		counts[severity] = 0
+	}
+	for _, f := range found {
+		isOld := old.covers(&f)
+		if e, excused := excuse(f); excused {
+			f.SuppressedBy, f.SuppressionReason = e.ID, e.Reason
+			r.Suppressed = append(r.Suppressed, f)
+			continue
+		}
+		if counts[f.Severity]++; isOld {
+			r.PreExisting = append(r.PreExisting, f)
+			continue
+		}
+		if r.New, r.Status = append(r.New, f), NeedsReview; c.Policy.WouldBlock(f) {
+			r.CandidateBlocking = append(r.CandidateBlocking, f)
+		}
+	}
+	slices.SortStableFunc(r.CandidateBlocking, BySeverity)
+	if r.Mode == Strict && len(r.CandidateBlocking) > 0 {
+		r.Blocking, r.Status = r.CandidateBlocking, Failed
+	}
+	r.Resolved = old.resolved()
+	r.Summary = Summary{FilesScanned: c.Map.FileCount, ChangedFiles: len(changed), Findings: len(r.New) + len(r.PreExisting), New: len(r.New),
+		PreExisting: len(r.PreExisting), Suppressed: len(r.Suppressed), CandidateBlocking: len(r.CandidateBlocking), Blocking: len(r.Blocking), Counts: counts}
+	return r
+}
+
+// BySeverity orders findings from the gravest.
+func BySeverity(a, b Finding) int {
+	return cmp.Compare(slices.Index(severities(), b.Severity), slices.Index(severities(), a.Severity))
+}

@@ -1,0 +1,122 @@
+package architecture
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agent-kernel/internal/jsonfile"
+)
+
+// judgeCode returns what is wrong with the code as it stands.
+func (p *Policy) judgeCode(m *Map) []Finding {
+	found := p.judgeEdges(m.Edges)
+	for _, g := range m.groups {
+		if p.Rules.Cycles.Enabled {
+			found = append(found, g.finding(p.Rules.Cycles.Severity))
+		}
+	}
+	return append(found, p.judgePackages(m.ExternalImports)...)
+}
+
+func (p *Policy) judgeEdges(edges []Edge) (found []Finding) {
+	edges = slices.DeleteFunc(slices.Clone(edges), func(e Edge) bool { return !p.Rules.Dependencies.counts(e) })
+	add := func(e Edge, f Finding) {
+		f.Files, f.Evidence, f.Locations, f.edges = []string{e.From, e.To}, e.evidence(), []Location{e.location()}, []Edge{e}
+		found = append(found, f.sealed())
+	}
+	for _, e := range edges {
+		if e.FromLayer == e.ToLayer || e.ToLayer == "" || slices.Contains(e.Kinds, submodule) {
+			continue
+		}
+		if l, known := p.layer(string(e.FromLayer)); known && !l.mayImport(string(e.ToLayer)) {
+			add(e, Finding{RuleID: "layer:" + l.Name, Type: LayerDependency, Severity: cmp.Or(l.Severity, high), Enforcement: cmp.Or(l.Enforcement, blocks),
+				Title:   fmt.Sprintf("Layer %s may not import layer %s", l.Name, e.ToLayer),
+				Message: fmt.Sprintf("%s (layer %s) imports %s (layer %s).", e.From, l.Name, e.target(), e.ToLayer),
+				Remediation: fmt.Sprintf("Layer %s may import %s. Move the code that is needed, or pass it in through an interface that %[1]s owns.",
+					l.Name, cmp.Or(some(l.MayDependOn, 8), "no other layer"))})
+		}
+	}
+	for _, r := range p.ForbiddenDependencies {
+		from, to := compile(r.From), compile(r.To)
+		for _, e := range edges {
+			if from.match(e.From) && to.match(e.To) && !slices.Contains(e.Kinds, submodule) {
+				add(e, Finding{RuleID: cmp.Or(r.ID, string(ForbiddenDependency)), Type: ForbiddenDependency,
+					Severity: cmp.Or(r.Severity, critical), Enforcement: cmp.Or(r.Enforcement, blocks), Title: cmp.Or(r.Title, "The policy forbids this import"),
+					Message:     cmp.Or(r.Message, fmt.Sprintf("%s must not import %s.", e.From, e.target())),
+					Remediation: cmp.Or(r.Remediation, "Remove the import, and reach that code through a module that both may use.")})
+			}
+		}
+	}
+	return found
+}
+
+// packageList returns a test for the imports that a list of packages covers. An entry also covers the packages below it.
+func packageList(entries []string) func(ExternalImport) bool {
+	patterns := compile(entries)
+	return func(i ExternalImport) bool {
+		dotted := !slices.Contains([]string{"javascript", "typescript", "go"}, i.Language)
+		return patterns.match(i.Package) ||
+			dotted && slices.ContainsFunc(entries, func(entry string) bool { return strings.HasPrefix(i.Specifier+".", entry+".") })
+	}
+}
+
+// byPackage groups the imports that are at fault.
+func byPackage(imports []ExternalImport, atFault func(ExternalImport) bool) (groups [][]ExternalImport) {
+	at := map[string]int{}
+	for _, i := range imports {
+		if !atFault(i) {
+			continue
+		}
+		if _, known := at[i.Package]; !known {
+			at[i.Package], groups = len(groups), append(groups, nil)
+		}
+		groups[at[i.Package]] = append(groups[at[i.Package]], i)
+	}
+	return groups
+}
+
+// about completes a finding about the imports of one package.
+func (f Finding) about(imports []ExternalImport, more ...jsonfile.Value) Finding {
+	list := jsonfile.Value{Kind: jsonfile.Array, Key: "imports"}
+	for _, i := range imports {
+		f.Files, f.Locations = append(f.Files, i.From), append(f.Locations, Location{i.From, i.Line, i.Specifier})
+		list.Items = append(list.Items, object(text("from", i.From), text("language", i.Language), text("package", i.Package), text("specifier", i.Specifier)))
+	}
+	f.Evidence, f.imports = object(append([]jsonfile.Value{text("package", imports[0].Package), list}, more...)...), imports
+	return f.sealed()
+}
+
+func (p *Policy) judgePackages(all []ExternalImport) (found []Finding) {
+	denied, allowed := packageList(p.DeniedExternalPackages), packageList(p.AllowedExternalPackages)
+	for _, imports := range byPackage(all, func(i ExternalImport) bool { return denied(i) || p.EnforceExternalAllowlist && !allowed(i) }) {
+		name, why := imports[0].Package, "is not among the policy's allowedExternalPackages."
+		if denied(imports[0]) {
+			why = "is among the policy's deniedExternalPackages."
+		}
+		found = append(found, Finding{RuleID: "denied-external-package", Type: ExternalPackage, Severity: critical, Enforcement: blocks,
+			Title: "The policy does not allow the package " + name, Message: name + " " + why,
+			Remediation: "Use a package that the project allows, or ask for an exception."}.about(imports))
+	}
+	return found
+}
+
+// judgeDependencies objects to the packages that are neither known nor granted by the contract.
+func (c *Contract) judgeDependencies(all []ExternalImport, known map[string]bool) (found []Finding) {
+	granted := packageList(c.AllowedNewDependencies)
+	var listed []string
+	for _, name := range c.AllowedNewDependencies {
+		if !slices.Contains(listed, name) {
+			listed = append(listed, name)
+		}
+	}
+	for _, imports := range byPackage(all, func(i ExternalImport) bool { return !known[i.Package] && !granted(i) }) {
+		name := imports[0].Package
+		found = append(found, Finding{RuleID: "contract-new-dependency", Type: NewDependency, Severity: high, Enforcement: blocks,
+			Title:       "The change contract does not grant the package " + name,
+			Message:     name + " is new since the baseline, and is not among the contract's allowedNewDependencies.",
+			Remediation: "Use a package that the project has already, or " + reviseContract}.about(imports, texts("allowed", listed)))
+	}
+	return found
+}

@@ -1,0 +1,140 @@
+package kernel
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agent-kernel/internal/architecture"
+)
+
+const partialBaseline = "The npm tool wrote this baseline, and saw only relative imports. Others count as old only until their file changes: " +
+	"run `agent-kernel architecture baseline` on a clean checkout."
+
+// ArchitectureQuery says what a check judges. By default the change is all that is not committed.
+type ArchitectureQuery struct {
+	// Files names the change outright. Base adds the commits since a branch. Staged judges the next commit alone.
+	Files  []string
+	Base   string
+	Staged bool
+	// Contract, Baseline and Mode replace the project's own.
+	Contract, Baseline string
+	Mode               architecture.Mode
+	// Save keeps the map and the report in the project.
+	Save bool
+}
+
+// Check judges the code by the policy, and the change by the contract.
+func (g *Guardian) Check(ctx context.Context, q ArchitectureQuery) (_ *architecture.Report, err error) {
+	check := architecture.Check{Contract: new(g.readContract()), IsTest: g.scanner.IsTest, Now: g.options.Now(),
+		Exceptions: architecture.ReadExceptions(g.project.Path(architecture.ExceptionsFile))}
+	if q.Contract != "" {
+		if check.Contract = new(architecture.ReadContract(g.storeless().absolute(q.Contract))); check.Contract.Missing {
+			return nil, fmt.Errorf("there is no contract at %s", check.Contract.File)
+		}
+	}
+	if err = errors.Join(g.usable(check.Contract.Source), g.usable(check.Exceptions.Source)); err != nil {
+		return nil, err
+	}
+	if check.Baseline, err = g.readBaseline(q.Baseline); err != nil {
+		return nil, err
+	}
+	if check.Changed, err = g.changed(ctx, q); err != nil {
+		return nil, err
+	}
+	root := string(g.project)
+	if q.Staged {
+		var remove func()
+		if root, remove, err = g.project.StagedTree(ctx); err != nil {
+			return nil, err
+		}
+		defer remove()
+	}
+	if check.Policy, check.Map, err = g.scan(ctx, root); err != nil {
+		return nil, err
+	}
+	if q.Mode != "" {
+		check.Policy.Mode = q.Mode
+	}
+	report := check.Run()
+	g.explain(check, report)
+	if q.Save {
+		// The verdict must not depend on a folder that can be written.
+		if err := firstError(g.project.SaveGenerated(architecture.MapFile, check.Map), g.project.SaveGenerated(architecture.ReportFile, report)); err != nil {
+			g.notify("The report was not saved: " + err.Error())
+		}
+	}
+	return report, nil
+}
+
+// explain gives the reasons why findings may be new although the code is not.
+func (g *Guardian) explain(check architecture.Check, report *architecture.Report) {
+	if len(report.New) == 0 {
+		return
+	}
+	if check.Baseline != nil && !check.Baseline.AllImports {
+		g.notify(partialBaseline)
+	}
+	for _, e := range check.Exceptions.List {
+		// Before all time, every exception is in force.
+		excuse := architecture.Exceptions{List: []architecture.Exception{e}}.Excuser(check.Now.AddDate(-3000, 0, 0))
+		if e.Expired(check.Now) && slices.ContainsFunc(report.New, func(f architecture.Finding) bool { _, excused := excuse(f); return excused }) {
+			g.notify(fmt.Sprintf("The exception %s of %s expired on %s.", e.ID, e.Owner, e.ExpiresAt))
+		}
+	}
+}
+
+func (g *Guardian) changed(ctx context.Context, q ArchitectureQuery) ([]string, error) {
+	switch {
+	case len(q.Files) > 0:
+		return g.here.Paths(q.Files), nil
+	case !g.git && (q.Staged || q.Base != ""):
+		return nil, fmt.Errorf("%s is not a git repository: name the changed files with --files", g.project)
+	case !g.git:
+		if g.readContract().Status == architecture.Active {
+			g.notify("Without git, no file is known to have changed. Name them with --files.")
+		}
+		return nil, nil
+	case q.Staged:
+		return g.project.Staged(ctx)
+	}
+	return g.project.Changed(ctx, q.Base)
+}
+
+// readBaseline returns nil if the project has none. A file that is named must be there.
+func (g *Guardian) readBaseline(file string) (*architecture.Baseline, error) {
+	if file == "" {
+		return architecture.ReadBaseline(g.project.Path(architecture.BaselineFile))
+	}
+	b, err := architecture.ReadBaseline(g.storeless().absolute(file))
+	if b == nil && err == nil {
+		err = fmt.Errorf("there is no baseline at %s", g.storeless().absolute(file))
+	}
+	return b, err
+}
+
+// Baseline accepts the code as it is, so that only later findings are new.
+func (g *Guardian) Baseline(ctx context.Context) (*architecture.Baseline, error) {
+	p, m, err := g.scan(ctx, string(g.project))
+	if err != nil {
+		return nil, err
+	}
+	b := architecture.NewBaseline(m, p, g.options.Now())
+	return b, g.project.Save(architecture.BaselineFile, b)
+}
+
+// Diff compares the code with a baseline, by default the project's.
+func (g *Guardian) Diff(ctx context.Context, baseline string) (architecture.Diff, error) {
+	b, err := g.readBaseline(baseline)
+	if err != nil {
+		return architecture.Diff{}, err
+	} else if b == nil {
+		g.notify("There is no baseline, so everything counts as added. `agent-kernel architecture baseline` records one.")
+	}
+	_, m, err := g.scan(ctx, string(g.project))
+	if err != nil {
+		return architecture.Diff{}, err
+	}
+	return b.Diff(m), nil
+}
