@@ -10,7 +10,7 @@ LINKS := ak $(HELPERS:%=agent-kernel-%)
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build install uninstall test vet lint demo bench eval e2e docs clean
+.PHONY: build install uninstall test vet lint architecture demo bench eval e2e docs clean
 
 BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
 LINK_FLAGS = -s -w -X main.version=$(VERSION)
@@ -42,6 +42,10 @@ lint: $(LINTER)
 
 $(LINTER):
 	GOBIN='$(CURDIR)/$(dir $(LINTER))' $(GO) install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+# Holds this project to the layers in .agent-kernel/architecture/policy.json.
+architecture: build
+	AGENT_KERNEL_HOME='$(CURDIR)/.tools/home' bin/agent-kernel architecture check --strict --no-write
 
 demo: build
 	@sh scripts/demo.sh
