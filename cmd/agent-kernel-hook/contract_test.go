@@ -3,6 +3,7 @@
 package main
 
 import (
+	"fmt"
 	"testing"
 
 	"agent-kernel/internal/host"
@@ -23,11 +24,23 @@ func contracted(t *testing.T, mode string) *sandbox {
 	return b
 }
 
-// beforeShell returns what the hook says to a command, which does not run.
+// before returns all that the hook prints before a tool, which does not run.
+func (a *agent) before(kind string, input fields) string {
+	a.t.Helper()
+	id, recording := fmt.Sprint("call_", serial.Add(1)), pick(a, "PreToolUse", "PreToolUse", "BeforeTool", "tool.execute.before")+"-"+kind
+	call := pick(a, fields{"tool_use_id": id, "tool_input": input}, fields{"tool_use_id": id, "tool_input": input},
+		fields{"tool_input": input}, fields{"input.callID": id, "output.args": input})
+	return a.hook(a.payload(recording, call), eventOf(recording), "--host", string(a.host))
+}
+
 func (a *agent) beforeShell(command string) string {
 	a.t.Helper()
-	before, _ := a.tool("shell-ok", fields{"command": command}, func(string) (string, fields) { return "", nil })
-	return before
+	return a.before("shell-ok", fields{"command": command})
+}
+
+func (a *agent) beforeEdit(name string) string {
+	a.t.Helper()
+	return a.before("edit", a.editInput(name, "one", "two"))
 }
 
 func TestTheContractHoldsOnEveryHost(t *testing.T) {
@@ -35,13 +48,10 @@ func TestTheContractHoldsOnEveryHost(t *testing.T) {
 		t.Run(string(name), func(t *testing.T) {
 			b := contracted(t, "strict")
 			a := b.agent(name)
-			before, _ := a.edit("src/billing/a.txt", "one", "two")
-			lacks(t, before, "architecture")
-			before, _ = a.edit("src/cart/a.txt", "one", "two")
-			contains(t, before, "Stopped by the guard", "contract-allowed-files", "src/cart/a.txt", "guard allow")
-			before, _ = a.edit("src/auth/a.txt", "one", "two")
-			contains(t, before, "Stopped by the guard", "contract-forbidden-file")
-			contains(t, a.beforeShell("sed -i s/one/two/ src/cart/a.txt"), "Stopped by the guard", "contract-allowed-files")
+			lacks(t, a.beforeEdit("src/billing/a.txt"), "architecture")
+			contains(t, a.beforeEdit("src/cart/a.txt"), `"deny"`, "contract-allowed-files", "src/cart/a.txt", "guard allow")
+			contains(t, a.beforeEdit("src/auth/a.txt"), `"deny"`, "contract-forbidden-file")
+			contains(t, a.beforeShell("sed -i s/one/two/ src/cart/a.txt"), `"deny"`, "contract-allowed-files")
 			lacks(t, a.beforeShell("sed -i s/one/two/ src/billing/a.txt"), "architecture")
 			b.logIsEmpty()
 		})
@@ -56,7 +66,7 @@ func TestTheContractSeesWhatACommandWrites(t *testing.T) {
 		"mv src/billing/a.txt src/cart/", "mv src/cart src/billing/", "echo x | tee src/billing/door/new.txt", "echo x > settings.local",
 		"cp src/billing/a.txt src/auth", "sed -i s/one/two/ src/*/a.txt"} {
 		t.Log(command)
-		contains(t, a.beforeShell(command), "Stopped by the guard", "architecture.contract-")
+		contains(t, a.beforeShell(command), `"deny"`, "architecture.contract-")
 	}
 	for _, command := range []string{"cat src/auth/a.txt", "echo x > src/billing/b.txt", "cp src/auth/a.txt src/billing/", "mkdir -p build && echo x > build/log",
 		"cp -r src/cart test", "echo x > /dev/null", "echo x > ../elsewhere.txt", "rm -f .git/index.lock", "git commit -am Work"} {
@@ -74,20 +84,20 @@ func TestTheContractGivesWayWhereAPersonSaidSo(t *testing.T) {
 	a := b.agent(host.Claude)
 	warned := a.beforeShell(write)
 	contains(t, warned, "contract-allowed-files")
-	lacks(t, warned, "Stopped")
+	lacks(t, warned, `"deny"`)
 
 	lean := b.hookProgram
 	b.hookProgram = append([]string{"env", "AGENT_KERNEL_ARCHITECTURE_MODE=strict"}, lean...)
-	contains(t, a.beforeShell(write), "Stopped")
+	contains(t, a.beforeShell(write), `"deny"`)
 	b.hookProgram = lean
 
 	b.write(policyFile, `{"mode": "strict", "requireContractForWrites": true}`)
 	b.ak("architecture", "exception", "add", "--rule", "contract-allowed-files", "--files", "src/cart/**", "--reason", "Shared", "--owner", "cart", "--expires", "1d")
 	lacks(t, a.beforeShell(write), "architecture.")
-	contains(t, a.beforeShell("echo x > README.md"), "Stopped")
+	contains(t, a.beforeShell("echo x > README.md"), `"deny"`)
 
 	b.ak("architecture", "contract", "close")
-	contains(t, a.beforeShell(write), "Stopped", "active-change-contract")
+	contains(t, a.beforeShell(write), `"deny"`, "active-change-contract")
 	lacks(t, a.beforeShell("echo x > build/log"), "architecture.")
 	b.write(policyFile, `{"mode": "strict"}`)
 	lacks(t, a.beforeShell(write), "architecture.")
@@ -97,13 +107,13 @@ func TestDamageDoesNotLiftTheContract(t *testing.T) {
 	b := contracted(t, "strict")
 	a := b.agent(host.Claude)
 	b.write(policyFile, `{"mode": "str`)
-	contains(t, a.beforeShell("echo x > src/cart/a.txt"), "Stopped", "contract-allowed-files")
+	contains(t, a.beforeShell("echo x > src/cart/a.txt"), `"deny"`, "contract-allowed-files")
 	warned := a.beforeShell("echo x > src/billing/a.txt")
 	contains(t, warned, "architecture.invalid")
-	lacks(t, warned, "Stopped")
+	lacks(t, warned, `"deny"`)
 
 	b.write(policyFile, `{"mode": "strict"}`)
 	b.write(".agent-kernel/architecture/change-contract.json", `{"status": "active", "task": "Refunds", "allowedFiles": "src"}`)
-	contains(t, a.beforeShell("echo x > src/billing/a.txt"), "Stopped", "allowedFiles: must be an array")
+	contains(t, a.beforeShell("echo x > src/billing/a.txt"), `"deny"`, "allowedFiles: must be an array")
 	lacks(t, a.beforeShell("ls"), "architecture.")
 }

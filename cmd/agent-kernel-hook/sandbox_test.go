@@ -347,14 +347,17 @@ func (a *agent) run(command string) string {
 	return before + after
 }
 
-func (a *agent) edit(name, from, to string) (before, after string) {
-	a.t.Helper()
+func (a *agent) editInput(name, from, to string) fields {
 	path := filepath.Join(a.dir, name)
-	input := pick(a, fields{"file_path": path, "old_string": from, "new_string": to},
+	return pick(a, fields{"file_path": path, "old_string": from, "new_string": to},
 		fields{"command": "*** Begin Patch\n*** Update File: " + name + "\n@@\n-" + from + "\n+" + to + "\n*** End Patch\n"},
 		fields{"file_path": name, "old_string": from, "new_string": to}, fields{"filePath": path, "oldString": from, "newString": to})
-	return a.tool("edit", input, func(string) (string, fields) {
-		content, _ := os.ReadFile(path)
+}
+
+func (a *agent) edit(name, from, to string) (before, after string) {
+	a.t.Helper()
+	return a.tool("edit", a.editInput(name, from, to), func(string) (string, fields) {
+		content, _ := os.ReadFile(filepath.Join(a.dir, name))
 		a.write(name, strings.Replace(string(content), from, to, 1))
 		return "", nil
 	})

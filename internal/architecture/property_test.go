@@ -94,7 +94,7 @@ func TestOnlyAnAddedImportMakesANewFinding(t *testing.T) {
 		}
 
 		added := edgeOf(2+random.IntN(files-2), random.IntN(files))
-		if added.From == added.To || slices.Contains(edges, added) {
+		if added.From == added.To || slices.ContainsFunc(edges, func(e Edge) bool { return e.From == added.From && e.To == added.To }) {
 			continue
 		}
 		r := run(p, mapOf(p, files, append(edges, added)), baseline)
