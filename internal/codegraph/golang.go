@@ -157,7 +157,7 @@ func (r *goResolver) resolve(from *sourceFile, imported Import) []target {
 
 func (r *goResolver) folder(folder string) []target {
 	if file, found := r.standsFor[folder]; found {
-		return []target{{file: file, unit: folder}}
+		return local(file)
 	}
 	return missing()
 }

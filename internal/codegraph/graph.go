@@ -34,7 +34,7 @@ type File struct {
 	Lines int    `json:"lines"`
 	Test  bool   `json:"test,omitempty"`
 	// Unit names what the language imports as a whole, and so what can form a cycle:
-	// the package's folder for a Go file that is not a test, and otherwise Path.
+	// the folder of a Go package (its tests aside) or of a Swift module, and otherwise Path.
 	Unit    string   `json:"unit"`
 	Symbols []Symbol `json:"symbols"`
 }

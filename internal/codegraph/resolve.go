@@ -14,10 +14,11 @@ type resolver interface {
 // target is a file in the project, an external package, or with neither, something missing.
 type target struct {
 	file, external string
-	// unit is set if the import names a whole folder, for which file stands.
-	unit string
+	// marks are those that the importing file alone cannot tell.
+	marks Kind
 }
 
+// local is missing() for "".
 func local(file string) []target    { return []target{{file: file}} }
 func external(name string) []target { return []target{{external: name}} }
 func missing() []target             { return []target{{}} }
@@ -56,9 +57,38 @@ func newResolvers(project *tree, sources []*sourceFile) *resolvers {
 func (r *resolvers) of(language Language) resolver {
 	language = family(language)
 	if r.built[language] == nil {
-		r.built[language] = newGoResolver(r.tree, r.sources[language])
+		r.built[language] = newResolver(language, r.tree, r.sources[language])
 	}
 	return r.built[language]
+}
+
+func newResolver(language Language, project *tree, sources []*sourceFile) resolver {
+	switch language {
+	case Go:
+		return newGoResolver(project, sources)
+	case JavaScript:
+		return newScriptResolver(project)
+	case Python:
+		return newPythonResolver(project)
+	case Rust:
+		return newRustResolver(project, sources)
+	case Ruby:
+		return newRubyResolver(project)
+	case Swift:
+		return newSwiftResolver(project)
+	}
+	return newNameResolver(project, sources)
+}
+
+// unitOf names what a file is imported as part of.
+func unitOf(file string) string {
+	switch language := LanguageOf(file); {
+	case language == Go && !IsTest(file):
+		return path.Dir(file)
+	case language == Swift:
+		return cmp.Or(swiftModuleFolder(file), file)
+	}
+	return file
 }
 
 // link is an import with one of its targets.
@@ -71,12 +101,9 @@ type link struct {
 
 // add puts a file and its imports in the graph.
 func (g *Graph) add(file *sourceFile, r resolver) {
-	node := File{Path: file.Path, Language: file.Language, Hash: file.hash, Lines: file.lines, Test: IsTest(file.Path), Unit: file.Path, Symbols: file.Symbols}
+	node := File{Path: file.Path, Language: file.Language, Hash: file.hash, Lines: file.lines, Test: IsTest(file.Path), Unit: unitOf(file.Path), Symbols: file.Symbols}
 	if node.Symbols == nil {
 		node.Symbols = []Symbol{}
-	}
-	if file.Language == Go && !node.Test {
-		node.Unit = path.Dir(file.Path)
 	}
 	g.Files = append(g.Files, node)
 	for _, l := range linksOf(file, r) {
@@ -92,34 +119,66 @@ func (g *Graph) add(file *sourceFile, r resolver) {
 			if LanguageOf(l.file) == "" {
 				l.kind |= Asset
 			}
-			g.Edges = append(g.Edges, Edge{file.Path, l.file, cmp.Or(l.unit, l.file), l.line, l.specifier, l.kind})
+			g.Edges = append(g.Edges, Edge{file.Path, l.file, unitOf(l.file), l.line, l.specifier, l.kind})
 		}
 	}
 }
 
 // linksOf resolves a file's imports, and merges those that repeat.
 func linksOf(file *sourceFile, r resolver) (links []link) {
+	var mentions []link
 	seen := map[link]int{}
 	for _, imported := range file.Imports {
 		for _, to := range r.resolve(file, imported) {
-			key := link{target: to, specifier: imported.Specifier}
-			at, repeats := seen[key]
-			if !repeats {
+			next := link{target{file: to.file, external: to.external}, imported.Specifier, imported.Line, imported.Kind | to.marks}
+			key := link{target: next.target, specifier: next.specifier, kind: next.kind & Submodule}
+			if imported.Form == Mention {
+				mentions = append(mentions, next)
+			} else if at, repeats := seen[key]; repeats {
+				links[at].merge(next)
+			} else {
 				seen[key] = len(links)
-				links = append(links, link{to, imported.Specifier, imported.Line, imported.Kind})
-				continue
+				links = append(links, next)
 			}
-			// The line is that of the import which binds most tightly.
-			first := &links[at]
-			merged := mergeKinds(first.kind, imported.Kind)
-			if merged != first.kind && merged == imported.Kind {
-				first.line = imported.Line
-			}
-			first.kind = merged
 		}
 	}
+	links = addMentions(links, mentions)
 	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(a.line, b.line) })
 	return links
+}
+
+// addMentions adds one link for each target that the imports do not already account for.
+func addMentions(links, mentions []link) []link {
+	if len(mentions) == 0 {
+		return links
+	}
+	imported, added := map[target]Kind{}, map[target]int{}
+	for _, l := range links {
+		if kind, found := imported[l.target]; !l.kind.Has(Submodule) && (!found || kind.Has(Test)) {
+			imported[l.target] = l.kind
+		}
+	}
+	for _, mention := range mentions {
+		if kind, found := imported[mention.target]; mention.target == (target{}) || found && (!kind.Has(Test) || mention.kind.Has(Test)) {
+			continue
+		}
+		if at, repeats := added[mention.target]; repeats {
+			links[at].merge(mention)
+		} else {
+			added[mention.target] = len(links)
+			links = append(links, mention)
+		}
+	}
+	return links
+}
+
+// merge takes in a later import of the same thing. The place is that of the one which binds most tightly.
+func (l *link) merge(later link) {
+	merged := mergeKinds(l.kind, later.kind)
+	if merged != l.kind && merged == later.kind {
+		*l = later
+	}
+	l.kind = merged
 }
 
 // mergeKinds keeps the marks that two imports share. If neither is loaded with the file, nor is the pair.

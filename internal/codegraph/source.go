@@ -11,10 +11,12 @@ type Parser interface {
 
 // Source is what one file says, before anything is resolved.
 type Source struct {
-	// Package is the package that the file declares, in a language that has such a line.
-	Package string
 	Imports []Import
 	Symbols []Symbol
+	// Declares lists the full names, joined by dots, of what other files can import by name, as in Java.
+	Declares []string
+	// Identifiers lists those in the code, sorted, if an import is a Wildcard that they give a meaning to.
+	Identifiers []string
 	// NotBuilt says that the file asks to be left out of every build.
 	NotBuilt bool
 	// Fault describes the first syntax error, which is on FaultLine.
@@ -22,9 +24,39 @@ type Source struct {
 	FaultLine int
 }
 
-// Import is one import as it is written.
+// Import is one import.
 type Import struct {
+	// Specifier is the import as it is written.
 	Specifier string
 	Line      int
 	Kind      Kind
+	Form      Form
+	// Name is what to look for, in a language where that is not just the specifier.
+	Name string
+	// Members are the names that Python's `from` takes from a module.
+	Members []string
+	// Scope is the path of the inline Rust module that the import stands in, and Alias the name that it binds there.
+	Scope, Alias string
 }
+
+// Form is the way in which an import names its target.
+type Form uint8
+
+// The forms.
+const (
+	// ByName is the language's ordinary import.
+	ByName Form = iota
+	// ByRequire is CommonJS's, which has its own conditions in a package's exports.
+	ByRequire
+	// ByPath names a file, counting from the importing one.
+	ByPath
+	// Wildcard takes everything in a package, namespace or module.
+	Wildcard
+	// Mention is a qualified name in the code, which needs no import. It may turn out to be something else.
+	Mention
+	// ModuleFile is Rust's `mod x;`, where Name is the value of #[path]. InlineModule is `mod x { }`.
+	ModuleFile
+	InlineModule
+	// ExternCrate is Rust's `extern crate`.
+	ExternCrate
+)

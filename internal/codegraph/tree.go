@@ -2,15 +2,11 @@ package codegraph
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"path"
 	"slices"
 	"strings"
 )
-
-// maxManifestBytes limits the files that say how imports resolve, such as go.mod.
-const maxManifestBytes = 4 << 20
 
 // tree is the files of a project, of any kind, and what went wrong in reading them.
 type tree struct {
@@ -110,18 +106,6 @@ func (t *tree) named(names ...string) (files []string) {
 	return files
 }
 
-// manifest returns the text of a file that says how imports resolve, and reports one that is there but cannot be read.
-func (t *tree) manifest(file string) (text []byte, ok bool) {
-	if _, readable := slices.BinarySearch(t.readable, file); !readable {
-		return nil, false
-	}
-	data, skip := readFile(t.root, file, maxManifestBytes)
-	if skip != "" {
-		t.problem(file, 0, fmt.Sprintf("not read (%s), so imports that depend on it may not resolve", skip))
-	}
-	return decode(data), skip == ""
-}
-
 // upward yields a folder and those above it, ending with ".".
 func upward(folder string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -145,4 +129,38 @@ func nearest[T any](byFolder map[string]T, file string) (value T, found bool) {
 func within(name, folder string) bool {
 	rest, found := strings.CutPrefix(name, folder)
 	return folder == "." || found && (rest == "" || rest[0] == '/')
+}
+
+// relativeTo returns the rest of a name that is within a folder.
+func relativeTo(name, folder string) string {
+	if folder == "." {
+		return name
+	}
+	return strings.TrimPrefix(name[len(folder):], "/")
+}
+
+// withExtension returns the first file that there is with one of the extensions, or "".
+func (t *tree) withExtension(stem string, extensions ...string) string {
+	for _, extension := range extensions {
+		if t.files[stem+extension] {
+			return stem + extension
+		}
+	}
+	return ""
+}
+
+// closest picks the candidate that shares the most folders with a file, and of those the first.
+func closest[T any](candidates []T, name func(T) string, file string) (best T) {
+	most := -1
+	for _, candidate := range candidates {
+		for folder := range upward(name(candidate)) {
+			if within(file, folder) {
+				if shared := len(strings.TrimSuffix(folder, ".")); shared > most {
+					best, most = candidate, shared
+				}
+				break
+			}
+		}
+	}
+	return best
 }

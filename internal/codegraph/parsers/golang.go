@@ -26,7 +26,7 @@ func parseGo(text []byte) codegraph.Source {
 	if faults := (scanner.ErrorList{}); errors.As(err, &faults) {
 		f.Fault, f.FaultLine = "syntax error: "+oneLine(faults[0].Msg, maxSignature), faults[0].Pos.Line
 	}
-	f.Package, f.NotBuilt = parsed.Name.Name, ignoredByBuild(parsed)
+	f.NotBuilt = ignoredByBuild(parsed)
 	for _, spec := range parsed.Imports {
 		if name, err := strconv.Unquote(spec.Path.Value); err == nil && name != "" {
 			f.Imports = append(f.Imports, codegraph.Import{Specifier: name, Line: f.line(spec.Path)})

@@ -2,10 +2,15 @@
 // The grammars are large, so only a main package imports it.
 package parsers
 
-import "agent-kernel/internal/codegraph"
+import (
+	"path"
+	"strings"
+
+	"agent-kernel/internal/codegraph"
+)
 
 // version must be raised with any change to what a parser returns, or to codegraph.Source.
-const version = "1"
+const version = "2"
 
 // New returns the parser for every language. It costs nothing until it is used.
 func New() codegraph.Parser { return parser{} }
@@ -15,8 +20,27 @@ type parser struct{}
 func (parser) Version() string { return version }
 
 func (parser) Parse(file string, text []byte) codegraph.Source {
-	if codegraph.LanguageOf(file) == codegraph.Go {
+	switch codegraph.LanguageOf(file) {
+	case codegraph.Go:
 		return parseGo(text)
+	case codegraph.JavaScript, codegraph.TypeScript:
+		return scriptGrammar(strings.ToLower(path.Ext(file))).parse(text)
+	case codegraph.Python:
+		return pythonGrammar().parse(text)
+	case codegraph.Rust:
+		return rustGrammar().parse(text)
+	case codegraph.Java:
+		return javaGrammar().parse(text)
+	case codegraph.Kotlin:
+		return kotlinGrammar().parse(text)
+	case codegraph.CSharp:
+		return csharpGrammar().parse(text)
+	case codegraph.Ruby:
+		return rubyGrammar().parse(text)
+	case codegraph.PHP:
+		return phpGrammar().parse(text)
+	case codegraph.Swift:
+		return swiftGrammar().parse(text)
 	}
 	return codegraph.Source{Fault: "no parser reads this language"}
 }

@@ -1,0 +1,42 @@
+package parsers
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/smacker/go-tree-sitter/csharp"
+
+	"agent-kernel/internal/codegraph"
+)
+
+var csharpGrammar = sync.OnceValue(func() grammar {
+	symbols := outline{exported: ifPublic, kinds: map[string]codegraph.SymbolKind{
+		"class_declaration": codegraph.Class, "record_declaration": codegraph.Class, "struct_declaration": codegraph.Type,
+		"delegate_declaration": codegraph.Type, "interface_declaration": codegraph.Interface, "enum_declaration": codegraph.Enum,
+		"method_declaration": codegraph.Function,
+	}}
+	return grammar{language: csharp.GetLanguage(), read: func(f *file) {
+		f.tokens(f.csharpUsing, "using")
+		f.noteIdentifiers()
+		f.outline(symbols, f.root, place{})
+	}, rewrites: []rewrite{
+		blank(`(?m)^[ \t]*(#[ \t]*(?:if|elif|else|endif|pragma|nullable|region|endregion)\b.*)`),
+		asName(`(?:[=(,?:>]|return)\s*(\[\])`),
+	}}
+})
+
+func (f *file) csharpUsing(t trail) {
+	directive := t.up(1)
+	names := parts(directive)
+	if !isA(directive, "using_directive") || len(names) == 0 {
+		return
+	}
+	imported := codegraph.Import{Specifier: f.compact(names[len(names)-1])}
+	imported.Name, _, _ = strings.Cut(strings.TrimPrefix(imported.Specifier, "global::"), "<")
+	if child(directive, "static", "=") == nil {
+		imported.Form = codegraph.Wildcard
+	} else if !strings.Contains(imported.Name, ".") || strings.HasPrefix(imported.Name, "(") {
+		return // an alias for a built-in type or a tuple
+	}
+	f.add(directive, imported)
+}

@@ -1,0 +1,59 @@
+package parsers
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/smacker/go-tree-sitter/php"
+
+	"agent-kernel/internal/codegraph"
+)
+
+var fullyQualified = lazy(`\B\\\w+(?:\\\w+)+`)
+
+var phpGrammar = sync.OnceValue(func() grammar {
+	symbols := outline{exported: unlessPrivate, kinds: map[string]codegraph.SymbolKind{
+		"class_declaration": codegraph.Class, "interface_declaration": codegraph.Interface, "trait_declaration": codegraph.Interface,
+		"enum_declaration": codegraph.Enum, "function_definition": codegraph.Function, "method_declaration": codegraph.Function,
+	}}
+	return grammar{language: php.GetLanguage(), read: func(f *file) {
+		f.tokens(f.phpUse, "use")
+		f.tokens(f.phpInclude, "require", "require_once", "include", "include_once")
+		f.noteMentions(fullyQualified(), "namespace_use_declaration")
+		f.outline(symbols, f.root, place{})
+	}}
+})
+
+func (f *file) phpUse(t trail) {
+	statement := t.up(1)
+	if !isA(statement, "namespace_use_declaration") {
+		return
+	}
+	clauses, prefix := parts(statement), ""
+	if group := child(statement, "namespace_use_group"); group != nil {
+		clauses, prefix = parts(group), f.compact(child(statement, "namespace_name"))+`\`
+	}
+	for _, clause := range clauses {
+		name := prefix + f.compact(firstPart(clause))
+		f.add(clause, codegraph.Import{Specifier: name, Name: dotted(name)})
+	}
+}
+
+// phpInclude reads a literal path, which may follow __DIR__.
+func (f *file) phpInclude(t trail) {
+	if !isA(t.up(1), "require_expression", "require_once_expression", "include_expression", "include_once_expression") {
+		return
+	}
+	argument := firstPart(t.up(1))
+	if isA(argument, "parenthesized_expression") {
+		argument = firstPart(argument)
+	}
+	imported := codegraph.Import{Specifier: f.literal(argument), Form: codegraph.ByPath}
+	if isA(argument, "binary_expression") && f.is(field(argument, "left"), "__DIR__", "dirname(__FILE__)") {
+		imported.Specifier = strings.TrimPrefix(f.literal(field(argument, "right")), "/")
+	}
+	if t.inside("function_definition", "method_declaration") {
+		imported.Kind = codegraph.Dynamic
+	}
+	f.add(t.up(0), imported)
+}

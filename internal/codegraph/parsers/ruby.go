@@ -1,0 +1,65 @@
+package parsers
+
+import (
+	"cmp"
+
+	"github.com/smacker/go-tree-sitter/ruby"
+
+	"agent-kernel/internal/codegraph"
+)
+
+func rubyGrammar() grammar {
+	return grammar{language: ruby.GetLanguage(), read: func(f *file) {
+		f.tokens(f.rubyRequire, "require", "require_relative", "autoload")
+		f.rubySymbols(f.root, place{})
+	}}
+}
+
+func (f *file) rubyRequire(t trail) {
+	call := t.up(1)
+	arguments := parts(field(call, "arguments"))
+	if !isA(call, "call") || field(call, "receiver") != nil || len(arguments) == 0 {
+		return
+	}
+	imported := codegraph.Import{Specifier: f.literal(arguments[len(arguments)-1])}
+	if f.is(t.up(0), "require_relative") {
+		imported.Form = codegraph.ByPath
+	}
+	if f.is(t.up(0), "autoload") || t.inside("method", "singleton_method") {
+		imported.Kind = codegraph.Dynamic
+	}
+	f.add(call, imported)
+}
+
+func (f *file) rubySymbols(body node, at place) {
+	if at.depth++; at.depth > maxNesting {
+		return
+	}
+	for _, n := range parts(body) {
+		d := declaration{parent: at.parent, whole: n, name: field(n, "name"), exported: true}
+		if last := cmp.Or(field(n, "parameters"), field(n, "superclass"), d.name); last != nil {
+			d.body = last.NextSibling()
+		}
+		switch n.Type() {
+		case "identifier":
+			at.hidden = f.is(n, "private") || at.hidden && !f.is(n, "public", "protected")
+		case "singleton_class":
+			f.rubySymbols(field(n, "body"), place{parent: at.parent, depth: at.depth})
+		case "class", "module":
+			if d.kind = codegraph.Class; isA(n, "module") {
+				d.kind = codegraph.Module
+			}
+			f.declare(d)
+			f.rubySymbols(field(n, "body"), place{parent: f.content(d.name), depth: at.depth})
+		case "method", "singleton_method":
+			if d.kind, d.exported = codegraph.Method, !at.hidden || isA(n, "singleton_method"); at.parent == "" {
+				d.kind = codegraph.Function
+			}
+			f.declare(d)
+		case "assignment":
+			if d.kind, d.name, d.body = codegraph.Constant, field(n, "left"), field(n, "right"); isA(d.name, "constant") {
+				f.declare(d)
+			}
+		}
+	}
+}

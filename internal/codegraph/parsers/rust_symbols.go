@@ -1,0 +1,72 @@
+package parsers
+
+import (
+	"cmp"
+
+	"agent-kernel/internal/codegraph"
+)
+
+func rustKind(item string) codegraph.SymbolKind {
+	switch item {
+	case "function_item", "function_signature_item", "macro_definition":
+		return codegraph.Function
+	case "struct_item", "union_item", "type_item":
+		return codegraph.Type
+	case "enum_item":
+		return codegraph.Enum
+	case "trait_item":
+		return codegraph.Interface
+	case "const_item":
+		return codegraph.Constant
+	case "static_item":
+		return codegraph.Variable
+	case "mod_item":
+		return codegraph.Module
+	}
+	return ""
+}
+
+// rustSymbols leaves out what is only compiled for tests, which nothing else could use.
+func (f *file) rustSymbols(holder node, at place) {
+	if at.depth++; at.depth > maxNesting {
+		return
+	}
+	forTests, macroExport := false, false
+	for _, item := range parts(holder) {
+		if isA(item, "attribute_item") {
+			forTests = forTests || f.is(item, "#[cfg(test)]")
+			macroExport = macroExport || f.is(item, "#[macro_export]")
+			continue
+		}
+		if !forTests {
+			f.rustSymbol(item, at, macroExport)
+		}
+		forTests, macroExport = false, false
+	}
+}
+
+func (f *file) rustSymbol(item node, at place, exported bool) {
+	d := declaration{kind: rustKind(item.Type()), parent: at.parent, whole: item, name: field(item, "name")}
+	d.body = cmp.Or(field(item, "body"), field(item, "value"))
+	d.exported = exported || child(item, "visibility_modifier") != nil || at.in == codegraph.Interface && !at.hidden
+	switch {
+	case isA(item, "impl_item"):
+		owner := field(item, "type")
+		inner := place{parent: oneLine(f.bytes(cmp.Or(field(owner, "type"), owner)), maxSignature), in: codegraph.Type, depth: at.depth}
+		if field(item, "trait") != nil {
+			inner.in = codegraph.Interface
+		}
+		f.rustSymbols(d.body, inner)
+		return
+	case isA(item, "macro_definition") && d.name != nil:
+		d.body = d.name.NextSibling()
+	case d.kind == codegraph.Function && at.in != "" && at.in != codegraph.Module:
+		d.kind = codegraph.Method
+	case d.kind == "":
+		return
+	}
+	f.declare(d)
+	if d.kind == codegraph.Interface || d.kind == codegraph.Module {
+		f.rustSymbols(d.body, place{parent: f.content(d.name), in: d.kind, hidden: !d.exported, depth: at.depth})
+	}
+}

@@ -1,0 +1,26 @@
+package parsers
+
+import (
+	"sync"
+
+	"github.com/smacker/go-tree-sitter/swift"
+
+	"agent-kernel/internal/codegraph"
+)
+
+var swiftGrammar = sync.OnceValue(func() grammar {
+	symbols := outline{exported: unlessPrivate, kinds: map[string]codegraph.SymbolKind{
+		"class_declaration": codegraph.Class, "protocol_declaration": codegraph.Interface, "typealias_declaration": codegraph.Type,
+		"function_declaration": codegraph.Function, "protocol_function_declaration": codegraph.Function,
+		"property_declaration": codegraph.Variable,
+	}}
+	return grammar{language: swift.GetLanguage(), read: func(f *file) {
+		f.tokens(func(t trail) {
+			if name := child(t.up(1), "identifier"); isA(t.up(1), "import_declaration") {
+				f.add(t.up(0), codegraph.Import{Specifier: f.compact(name)})
+			}
+		}, "import")
+		f.outline(symbols, f.root, place{})
+		f.Declares = nil // Swift imports modules, not names
+	}}
+})
