@@ -36,8 +36,8 @@ func (h *hookRun) holdToManifest(guarded host.Verdict) host.Verdict {
 			continue
 		}
 		if noting = append(noting, a); a.Mode == manifest.Sealed {
-			if breach, found := a.repo().Breach(h.ctx, a.Forbidden, reading); found {
-				return host.Verdict{Decision: host.Deny, Reason: a.refusal(breach)}
+			if reason := h.objection(a, reading); reason != "" {
+				return host.Verdict{Decision: host.Deny, Reason: reason}
 			}
 		}
 	}
@@ -53,14 +53,36 @@ func (a *Activation) repo() manifest.Repo {
 	return manifest.Repo{Root: a.Root, Git: exists(filepath.Join(a.Root, ".git"))}
 }
 
-func (a *Activation) refusal(b manifest.Breach) string {
-	what, instead := "forbids reading", "Go on without it."
-	if b.Search {
-		what, instead = "forbids this search, which would read", "Search a narrower folder, or leave that out with a glob."
+// objection says why a sealed manifest stops a reading, or returns "".
+func (h *hookRun) objection(a *Activation, reading cmdline.Reading) string {
+	instead := "Go on without it."
+	breach, found := a.repo().Breach(h.ctx, a.Forbidden, reading)
+	if breach.Search {
+		instead = "Search a narrower folder, or leave that out with a glob."
+	} else if !found && h.event.Host == host.Codex {
+		instead = "If you meant another file, give its path from " + h.event.Dir + "."
+		breach, found = a.repo().Breach(h.ctx, a.Forbidden, h.fromAnyFolder(reading))
 	}
-	reason, _ := clean(fmt.Sprintf("Stopped by the sealed manifest %s. It %s %s (%s).\n%s Do not try another way to the same content. "+
-		"If it is needed, ask the user to run `agent-kernel manifest deactivate`.", flat(a.Manifest, 200), what, flat(b.File, 300), flat(b.Pattern, 200), instead))
+	if !found {
+		return ""
+	}
+	reason, _ := clean(fmt.Sprintf("Stopped by the sealed manifest %s. This would read %s, which %s forbids.\n%s Do not try another way to the same content. "+
+		"If it is needed, ask the user to run `agent-kernel manifest deactivate`.", flat(a.Manifest, 200), flat(breach.File, 300), flat(breach.Pattern, 200), instead))
 	return reason
+}
+
+// fromAnyFolder looks further down for the files that are not where a command seems to start, since Codex does not tell its workdir.
+func (h *hookRun) fromAnyFolder(reading cmdline.Reading) cmdline.Reading {
+	search := cmdline.Search{Dir: h.event.Dir, All: true}
+	for _, file := range reading.Files {
+		if name, err := filepath.Rel(h.event.Dir, file); err == nil && filepath.IsLocal(name) && !exists(file) {
+			search.Only = append(search.Only, "**/"+filepath.ToSlash(name))
+		}
+	}
+	if len(search.Only) == 0 {
+		return cmdline.Reading{}
+	}
+	return cmdline.Reading{Searches: []cmdline.Search{search}}
 }
 
 // reading is what the event's tool would read.

@@ -107,7 +107,7 @@ func (r Repo) compareTree(ctx context.Context, m *Manifest, head string) (Event,
 	recorded := m.Checkpoint.Provenance
 	hash, err := r.dirtyTree(ctx, head)
 	if commit := r.commit(ctx, recorded.Commit); err == nil && hash != recorded.DirtyTree && commit != "" {
-		if same, _ := r.dirtyTree(ctx, commit, ":!"+CheckpointDir, ":!"+HandoffDir, ":!"+RetrospectiveDir); same == recorded.DirtyTree {
+		if same, _ := r.dirtyTree(ctx, commit, ":(exclude)"+CheckpointDir, ":(exclude)"+HandoffDir, ":(exclude)"+RetrospectiveDir); same == recorded.DirtyTree {
 			hash = same
 		}
 	}
