@@ -32,7 +32,7 @@ func (c checker) manifest(m *Manifest) {
 
 func (c checker) created(text string) {
 	if _, err := time.Parse(time.RFC3339, text); err != nil {
-		c.fault("identity.created", "%.40q is not a time with its zone, such as 2026-03-01T09:30:00Z", text)
+		c.fault("identity.created", "%.40q is not an RFC 3339 time: write it as in 2026-03-01T09:30:00Z", text)
 	}
 }
 

@@ -179,7 +179,7 @@ func (d *decoder) scalar(into reflect.Value, text, field string, tag reflect.Str
 		bounds, _ := fmt.Sscan(tag.Get("range"), &least, &most)
 		switch into.SetInt(number); {
 		case err != nil:
-			d.fault(field, "expected a whole number of up to nine digits, found %.30s", text)
+			d.fault(field, "expected a whole number of up to nine digits and no point, found %.30s", text)
 		case bounds > 0 && number < least:
 			d.fault(field, "must be %d or more, not %d", least, number)
 		case bounds > 1 && number > most:

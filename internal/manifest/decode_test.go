@@ -24,7 +24,7 @@ func TestAFaultIsGivenWithItsPlaceAndCause(t *testing.T) {
 		{`["Who may refund?"]`, `null`, "open_threads: expected a list, found null"},
 		{`handoff/v1`, `handoff/v2`, `m.json:2:13: schema: unknown value "kernel.handoff/v2"`},
 		{`"schema": "kernel.handoff/v1",`, ``, `m.json:1:1: the key "schema" is missing`},
-		{`:00+01:00`, `:00`, "identity.created: \"2026-03-01T09:30:00\" is not a time with its zone"},
+		{`:00+01:00`, `:00`, "identity.created: \"2026-03-01T09:30:00\" is not an RFC 3339 time"},
 		{`"sealed"`, `"closed"`, "context.policy.mode: unknown value \"closed\": use sealed, bounded, advisory"},
 		{`, "max_tokens": 4000`, ``, "m.json:38:15: context.budget.max_tokens: is needed in sealed mode"},
 		{`2000`, `5000`, "target_tokens: must not be more than max_tokens"},

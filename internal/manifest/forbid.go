@@ -95,9 +95,9 @@ func (r Repo) searched(ctx context.Context, search cmdline.Search, patterns []st
 				return
 			}
 		}
-		_ = filepath.WalkDir(dir, func(full string, entry fs.DirEntry, err error) error { // it returns no error of its own
+		_ = filepath.WalkDir(dir, func(full string, entry fs.DirEntry, _ error) error { // what we cannot list, a search cannot either
 			switch name, _ := r.relative(full); {
-			case err != nil:
+			case entry == nil:
 			case entry.IsDir() && (entry.Name() == ".git" || !mayHold(name, patterns)):
 				return fs.SkipDir
 			case ctx.Err() != nil || !entry.IsDir() && !yield(name):
