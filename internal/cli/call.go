@@ -8,6 +8,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/kernel"
 )
@@ -60,7 +61,7 @@ func (c *call) kernelOptions() (kernel.Options, error) {
 		return kernel.Options{}, fmt.Errorf("find the working folder: %w; change to one that exists", err)
 	}
 	return kernel.Options{
-		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify,
+		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify, ReadState: statefile.Read,
 		RefreshInBackground: func() error { return refreshInBackground(home) },
 	}, nil
 }

@@ -67,7 +67,7 @@ func runTree(ctx context.Context, options Options, root *command) int {
 		return int(status)
 	}
 	c.notify(program + ": " + err.Error())
-	if errors.As(err, new(refusal)) {
+	if errors.As(err, new(refusal)) || errors.As(err, new(kernel.Refusal)) {
 		return exitRefused
 	}
 	return exitError

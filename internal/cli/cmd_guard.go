@@ -139,6 +139,7 @@ func gitHookCommand() *command {
 		check       githook.Check
 	}{
 		{"architecture", "also check the staged change against the architecture policy", githook.Architecture},
+		{"gate", "also require the done-gate to pass", githook.Gate},
 	}
 	changing := func(undo bool) func(*call) error {
 		return func(c *call) error {

@@ -20,7 +20,7 @@ func guardAllowCommand() *command {
 			"The agent may then run that exact command once, in that folder, within %.0f minutes.", kernel.AllowedFor.Minutes()),
 		examples: []string{"guard allow 3fa91c07be"},
 		run: func(c *call) error {
-			if !isTerminal(c.options.Stdin) || !isTerminal(c.options.Stderr) {
+			if !c.hasPerson() {
 				return errors.New("only a person can allow this: run it yourself, in a terminal")
 			}
 			return use(c, c.allowRequest, func(db.GuardRequest) {
@@ -41,15 +41,21 @@ func (c *call) allowRequest(k *kernel.Kernel) (db.GuardRequest, error) {
 	return k.AllowRequest(c.ctx, request.ID, c.confirm)
 }
 
-// confirm asks for a word that is made up now, so that no input prepared beforehand can hold it.
 func (c *call) confirm(review kernel.Review) (bool, error) {
 	for _, loss := range review.Losses {
 		c.notify("\n" + strings.Join(append([]string{loss.Heading}, loss.Examples...), "\n  "))
 	}
+	return c.personTypes("allow"), nil
+}
+
+func (c *call) hasPerson() bool { return isTerminal(c.options.Stdin) && isTerminal(c.options.Stderr) }
+
+// personTypes asks for a word that is made up now, so that no input prepared beforehand can hold it.
+func (c *call) personTypes(verb string) bool {
 	word := strings.ToLower(rand.Text()[:5])
-	fmt.Fprintf(c.options.Stderr, "\nTo allow it, type %s: ", word)
+	fmt.Fprintf(c.options.Stderr, "\nTo %s it, type %s: ", verb, word)
 	typed, _ := bufio.NewReader(c.options.Stdin).ReadString('\n') // the end of the input is a no
-	return strings.EqualFold(strings.TrimSpace(typed), word), nil
+	return strings.EqualFold(strings.TrimSpace(typed), word)
 }
 
 func guardLogCommand() *command {

@@ -6,6 +6,10 @@ import (
 	"fmt"
 	"strings"
 
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/config"
+	"agent-kernel/internal/config/schema"
 	"agent-kernel/internal/kernel"
 )
 
@@ -85,11 +89,21 @@ func doctor(c *call) error {
 
 func validateCommand() *command {
 	return &command{
-		name: "validate", summary: "Check memories, pending proposals and the policy pack",
-		about:    "New records are checked as they are saved, so this finds faults in imported ones. It exits with 2 if there are any.",
-		examples: []string{"validate"},
+		name: "validate", summary: "Check memories, pending proposals, the policy pack and the project's settings",
+		about: "New records are checked as they are saved, so this finds faults in imported ones. The settings are checked against their JSON Schema " +
+			"and their profile, and files for agents that git would commit are searched for paths of one machine. It exits with 2 if there is a fault.",
+		examples: []string{"validate", "validate --schema > config.schema.json"},
+		flags:    []urfave.Flag{switchFlag("schema", "print the JSON Schema of "+config.Name+" instead")},
 		run: func(c *call) error {
-			return validate(c, (*kernel.Kernel).Validate, func(err error) error { return refusal{err} })
+			if c.flags.Bool("schema") {
+				c.printf("%s", schema.Text)
+				return nil
+			}
+			return validate(c, func(k *kernel.Kernel, ctx context.Context) (kernel.Validation, error) {
+				v, err := k.Validate(ctx)
+				k.ValidateProject(ctx, &v, schema.Check)
+				return v, err
+			}, func(err error) error { return refusal{err} })
 		},
 	}
 }
@@ -103,7 +117,11 @@ func validate(c *call, check func(*kernel.Kernel, context.Context) (kernel.Valid
 	}, func(v kernel.Validation) {
 		show := func(mark string, findings []kernel.Finding) {
 			for _, f := range findings {
-				c.printf("%s %s: %s\n", mark, f.ID, strings.Join(f.Errors, "; "))
+				if f.Kind == kernel.FileKind { // each fault starts with its place
+					c.printf("%s %s\n", mark, strings.Join(f.Errors, "\n"+mark+" "))
+				} else {
+					c.printf("%s %s: %s\n", mark, f.ID, strings.Join(f.Errors, "; "))
+				}
 			}
 		}
 		show("warning", v.Warnings)

@@ -6,6 +6,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/host"
 )
@@ -39,5 +40,5 @@ func isHookCall(args []string) bool {
 }
 
 func runHook(ctx context.Context, options Options, args []string) {
-	hook.Run(ctx, hook.Options{Args: args, Stdin: options.Stdin, Stdout: options.Stdout, Upgrade: options.Upgrade, Index: options.Index})
+	hook.Run(ctx, hook.Options{Args: args, Stdin: options.Stdin, Stdout: options.Stdout, Upgrade: options.Upgrade, Index: options.Index, ReadState: statefile.Read})
 }

@@ -20,7 +20,7 @@ func commands() *command {
 			under("Evidence", failureCommand(), episodeCommand(), sessionCommand(), retentionCommand()),
 			under("Agents", syncCommand(), linkCommand(), unlinkCommand(), publishCommand(), compileCommand(), startCommand(), enforceCommand(),
 				hookCommand(), mcpCommand()),
-			under("Limits", guardCommand(), gitHookCommand(), architectureCommand(), manifestCommand(), modeCommand()),
+			under("Limits", guardCommand(), gateCommand(), reviewCommand(), gitHookCommand(), architectureCommand(), manifestCommand(), modeCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
 			under("Data", migrateCommand(), exportCommand(), importCommand()),

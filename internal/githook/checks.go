@@ -12,10 +12,11 @@ type Check string
 const (
 	Scan         Check = "guard --staged --quiet"
 	Architecture Check = "architecture check --staged --quiet"
+	Gate         Check = "gate check --commit --quiet"
 )
 
 // checks lists them in the order in which they run.
-func checks() []Check { return []Check{Scan, Architecture} }
+func checks() []Check { return []Check{Scan, Architecture, Gate} }
 
 func (c Check) command() string { return "agent-kernel " + string(c) }
 

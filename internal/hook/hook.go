@@ -17,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/gate"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 )
@@ -27,9 +28,10 @@ type Options struct {
 	Args   []string
 	Stdin  io.Reader
 	Stdout io.Writer
-	// Upgrade and Index are handed on to kernel.Options. The lean program has neither, and hands over to the full one.
-	Upgrade func(context.Context, *sql.DB) error
-	Index   func(dir string) kernel.Index
+	// These are handed on to kernel.Options. The lean program has none of them, and hands over to the full one.
+	Upgrade   func(context.Context, *sql.DB) error
+	Index     func(dir string) kernel.Index
+	ReadState gate.StateReader
 }
 
 const (
@@ -149,7 +151,7 @@ func (c call) read(context.Context) (call, error) {
 func (c call) answer(ctx context.Context) ([]byte, error) {
 	dir, _ := os.Getwd() // only for a payload that names no folder
 	options := kernel.HookOptions{
-		Options: kernel.Options{Home: c.home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index,
+		Options: kernel.Options{Home: c.home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index, ReadState: c.options.ReadState,
 			RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") }},
 		CanHandOver: c.options.Upgrade == nil,
 		Early:       c.early,

@@ -60,8 +60,7 @@ func decodeCursor(e *Event, payload []byte) error {
 			e.Tool.exit(exitCodeIn(p.ErrorMessage, 1), p.ErrorMessage)
 		}
 	case "stop":
-		// A turn that the user broke off must not be continued either.
-		e.Kind, e.Continued = TurnEnd, p.LoopCount > 0 || p.Status == "aborted"
+		e.Kind, e.Continued, e.Aborted = TurnEnd, p.LoopCount > 0, p.Status == "aborted"
 	case "sessionEnd":
 		e.Kind = SessionEnd
 	case "afterShellExecution", "afterFileEdit", "beforeMCPExecution", "afterMCPExecution", "subagentStart", "subagentStop":

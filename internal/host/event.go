@@ -46,6 +46,8 @@ type Event struct {
 	Text string
 	// Continued says that the turn which ends was itself started by a hook.
 	Continued bool
+	// Aborted says that the user broke the turn off.
+	Aborted bool
 	// Compaction is set for Compact, and for a Start that is a host's only word of one.
 	Compaction Compaction
 	Tool       Tool

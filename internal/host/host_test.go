@@ -83,11 +83,14 @@ func TestDialects(t *testing.T) {
 	}
 }
 
-func TestContinuedTurnIsNotContinuedAgain(t *testing.T) {
+func TestATurnThatAHookStartedOrTheUserBrokeOff(t *testing.T) {
 	for name, event := range map[Name]string{Claude: "Stop", Codex: "Stop", Gemini: "AfterAgent", Cursor: "stop", Copilot: "agentStop"} {
-		if got := decoded(t, name, event, `{"stop_hook_active":true,"loop_count":1}`).Encode(Verdict{Decision: Continue}); got != nil {
-			t.Errorf("%s: %s", name, got)
+		if e := decoded(t, name, event, `{"stop_hook_active":true,"loop_count":1}`); !e.Continued || !e.CanContinue() {
+			t.Errorf("%s: %+v", name, e)
 		}
+	}
+	if got := decoded(t, Cursor, "stop", `{"status":"aborted"}`).Encode(Verdict{Decision: Continue}); got != nil {
+		t.Errorf("an aborted turn is continued: %s", got)
 	}
 }
 

@@ -37,8 +37,8 @@ func (e Event) CanAsk() bool {
 		e.Host == Cursor && e.Name == "beforeShellExecution")
 }
 
-// CanContinue reports whether Continue would take effect. A turn is continued only once.
-func (e Event) CanContinue() bool { return e.Kind == TurnEnd && !e.Continued && e.Host != OpenCode }
+// CanContinue reports whether Continue would take effect. Codex and Gemini would go on for ever, so whoever continues must count.
+func (e Event) CanContinue() bool { return e.Kind == TurnEnd && !e.Aborted && e.Host != OpenCode }
 
 // CanDenyPrompt reports whether Deny would keep this prompt from the model.
 func (e Event) CanDenyPrompt() bool {

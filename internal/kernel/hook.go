@@ -25,8 +25,6 @@ type HookOptions struct {
 	CanHandOver bool
 	// Early may be nil.
 	Early EarlyStore
-	// Gate judges the end of a turn. It may be nil.
-	Gate func(context.Context, host.Event) host.Verdict
 }
 
 const (
@@ -36,8 +34,6 @@ const (
 	journalWait = 2 * time.Second
 	// maxInlineUpgrade is the size of the largest store that a hook upgrades itself.
 	maxInlineUpgrade = 8 << 20
-	// maxContinuations bounds the turns that a gate forces in a row, for hosts that do not say when they continue.
-	maxContinuations = 3
 )
 
 // hookRun is the work on one event. Its steps note their errors and carry on, because hooks fail open.
@@ -50,6 +46,11 @@ type hookRun struct {
 	// journal is nil where the home cannot be written. state then lasts for this event alone.
 	journal *journal.Journal[hookSession]
 	state   *hookSession
+
+	soughtGate  bool
+	foundGate   *projectGate
+	lastSite    *site
+	lastSiteDir string
 
 	opened   *Kernel
 	openErr  error
@@ -90,24 +91,21 @@ func (h *hookRun) judge() (verdict host.Verdict) {
 	if h.searches() && h.handOver() {
 		return verdict
 	}
+	complaints := h.lintEdited()
+	var ending *projectGate
 	h.inSession(func() {
+		if ending = h.gateAtTurnEnd(); ending != nil {
+			h.bePatient()
+		}
+		if h.handedOver() || ending != nil && h.handOver() {
+			return
+		}
 		h.tell("guard "+h.call(), verdict.Context) // a guard may warn without objecting
+		h.tell("lint", complaints)
 		verdict = h.recall()
 	})
-	if e.CanContinue() && h.options.Gate != nil && !errors.Is(h.openErr, ErrHandOver) {
-		verdict = h.options.Gate(h.ctx, e)
-		counted := false
-		h.inSession(func() {
-			if verdict.Decision != host.Continue || h.state.Continuations >= maxContinuations {
-				h.state.Continuations = 0
-			} else {
-				h.state.Continuations++
-				counted = h.journal != nil
-			}
-		})
-		if !counted {
-			return host.Verdict{}
-		}
+	if ending != nil && !h.handedOver() {
+		return h.judgeTurn(ending)
 	}
 	return verdict
 }
@@ -125,6 +123,7 @@ func (h *hookRun) recall() (verdict host.Verdict) {
 		}
 	case host.Prompt:
 		verdict = h.prompt()
+		h.beginTurn()
 	case host.BeforeTool:
 		h.beforeTool()
 	case host.AfterTool:

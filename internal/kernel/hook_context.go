@@ -38,6 +38,8 @@ func (h *hookRun) start() {
 	handoff := h.whereWorkStood(k, here)
 	h.offer(k, here, search.ContextQuery{Budget: startBudget, Focus: search.FocusCritical}, host.MaxText-len(handoff)-1)
 	h.tell("", handoff)
+	h.onboard()
+	h.beginTurn()
 	if state, err := k.IndexState(h.ctx, false); err == nil && state.Due && k.index != nil && !k.store.ReadOnly() {
 		h.inBackground()
 	}
@@ -75,7 +77,6 @@ func (h *hookRun) prompt() (verdict host.Verdict) {
 	}
 	k := h.kernel()
 	if fromUser {
-		h.state.Continuations = 0
 		h.recordPrompt(k, text)
 	}
 	if k == nil {

@@ -23,7 +23,7 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 		return verdict
 	}
 	// What needs no store comes first, since that may still be opening.
-	s := siteOf(h.absolute(t.Dir))
+	s := h.site(h.absolute(t.Dir))
 	setting := guardSetting(h.options.Options, s.dir, true)
 	var builtIn guard.Verdict
 	if t.Action == host.Shell {
@@ -36,6 +36,9 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 	}
 	p := loadPolicy(h.ctx, k, s)
 	j := h.judgeTool(p, builtIn, setting)
+	if h.judgeHabits(k, &j.Verdict); h.handedOver() {
+		return verdict
+	}
 	var remarks []string
 	if len(j.Problems) > 0 {
 		h.ok(errors.New(strings.Join(j.Problems, "; ")))

@@ -78,16 +78,18 @@ func (h *hookRun) beforeRetry(w *watch, line cmdline.Line) {
 	}
 }
 
-// failed captures a failure, answers it if it is known, and starts to watch for what fixes it.
-func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.Time) {
+const knownTitle = "This error is known"
+
+// failed captures a failure and starts to watch for what fixes it. It returns its lesson's id, and the lesson that answers it.
+func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.Time) (id string, known *db.Lesson) {
 	h.bePatient()
 	log, _ := clean(result.Output)
 	failure := Failure{Log: log, Command: line.Core, ExitCode: result.ExitCode, Agent: string(h.event.Host)}
-	entry := journalEntry{Type: "command_failure", Command: h.event.Tool.Command, ExitCode: result.ExitCode, Text: errorlog.Parse(log).Headline()}
+	entry := journalEntry{Type: "command_failure", Command: cmp.Or(h.event.Tool.Command, line.Core), ExitCode: result.ExitCode, Text: errorlog.Parse(log).Headline()}
 	k := h.kernel()
 	if k == nil {
 		h.observe(entry)
-		return
+		return "", known
 	}
 	var captured Captured
 	_, err := view(h.ctx, k, func(r *db.Reader) (*db.Agent, error) { return recordingAgent(r, h.event.Host) })
@@ -97,14 +99,12 @@ func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.
 	if !h.ok(err) {
 		captured = Captured{}
 	}
-	known := h.knownAnswer(k.seenFrom(line.Dir), captured, log)
-	if known != nil {
-		h.tell(known.ID, describeKnown("This error is known", known, maxRepairDiff))
+	if known = h.knownAnswer(k.seenFrom(line.Dir), captured, log); known != nil {
 		h.markShown(known.ID)
 	}
 	if captured.Lesson == nil {
 		h.observe(entry)
-		return
+		return "", known
 	}
 	entry.Lesson = captured.ID
 	h.observe(entry)
@@ -119,6 +119,7 @@ func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.
 	}
 	h.watching(line.Dir, true, func(w *watch) { h.watchFailure(w, open, line, startedAt) })
 	h.fold(k, 0)
+	return captured.ID, known
 }
 
 func hasRemedy(l *db.Lesson) bool {

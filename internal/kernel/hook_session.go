@@ -36,8 +36,8 @@ type hookSession struct {
 	Running  []runningCommand `json:",omitempty"`
 	LastEdit *recentEdit      `json:",omitempty"`
 	// LastResult identifies the latest result of a tool, which comes twice if the hook is registered twice.
-	LastResult    string `json:",omitempty"`
-	Continuations int    `json:",omitempty"`
+	LastResult string      `json:",omitempty"`
+	Gate       gateSession `json:",omitzero"`
 }
 
 // hookNote is a piece of context for one model.
@@ -172,7 +172,8 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 			} else if saved {
 				continue
 			}
-			if err := tx.Put(entry.observation(session, here)); err != nil {
+			observation := entry.observation(session, here)
+			if err := firstError(tx.Put(observation), logTool(tx, here, state, observation)); err != nil {
 				return err
 			}
 			session.ObservationCount++

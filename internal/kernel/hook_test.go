@@ -1,10 +1,8 @@
 package kernel
 
 import (
-	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -29,25 +27,6 @@ func TestGuardDecidesWithoutTheStore(t *testing.T) {
 		if verdict, _ := Hook(t.Context(), options, event); verdict.Decision != host.Deny {
 			t.Errorf("%s: %+v", home, verdict)
 		}
-	}
-}
-
-func TestGateThatAlwaysFailsGivesWay(t *testing.T) {
-	options := hookOptionsWithBrokenStore(t)
-	options.Gate = func(context.Context, host.Event) host.Verdict { return host.Verdict{Decision: host.Continue} }
-	continues := func(e host.Event) bool {
-		verdict, _ := Hook(t.Context(), options, e)
-		return verdict.Decision == host.Continue
-	}
-	if continues(host.Event{Host: host.Claude, Kind: host.TurnEnd, Continued: true}) {
-		t.Error("a continued turn was continued")
-	}
-	var got []bool
-	for range 4 {
-		got = append(got, continues(host.Event{Host: host.Antigravity, Kind: host.TurnEnd}))
-	}
-	if !slices.Equal(got, []bool{true, true, true, false}) {
-		t.Errorf("on a host that does not say when it continues: %v", got)
 	}
 }
 

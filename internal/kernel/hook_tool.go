@@ -51,6 +51,8 @@ func (h *hookRun) afterTool() {
 		h.afterEdit()
 	}
 	if !h.handedOver() {
+		h.noteHabits()
+		h.state.Running = slices.DeleteFunc(h.state.Running, func(r runningCommand) bool { return r.Call == h.call() })
 		h.state.LastResult = result
 	}
 }
@@ -93,7 +95,8 @@ func (h *hookRun) beforeCommand() {
 	h.watching(line.Dir, false, func(w *watch) { h.beforeRetry(w, line) })
 }
 
-func (h *hookRun) afterCommand() {
+// commandStart returns where and when the event's command started.
+func (h *hookRun) commandStart() runningCommand {
 	t := h.event.Tool
 	// Claude Code's folder has by now followed the command's own cd, so the one from before it ran is better.
 	started := runningCommand{Dir: h.absolute(t.Dir), Since: h.now}
@@ -105,6 +108,11 @@ func (h *hookRun) afterCommand() {
 			}
 		}
 	}
+	return started
+}
+
+func (h *hookRun) afterCommand() {
+	t, started := h.event.Tool, h.commandStart()
 	line := h.commandLine(started.Dir)
 	if !isFolder(line.Dir) { // the cd failed, or was followed already
 		for i := range line.Steps {
@@ -126,7 +134,12 @@ func (h *hookRun) afterCommand() {
 		if h.handOver() {
 			return
 		}
-		h.failed(line, result, started.Since)
+		// The gate has captured and answered its own failures.
+		if runsGate(line) {
+			h.observeTool("command_run", "", exitCode)
+		} else if _, known := h.failed(line, result, started.Since); known != nil {
+			h.tell(known.ID, describeKnown(knownTitle, known, maxRepairDiff))
+		}
 	} else {
 		if h.watching(line.Dir, false, func(w *watch) { h.ranInWatch(w, line, result) }); h.handedOver() {
 			return
@@ -134,5 +147,4 @@ func (h *hookRun) afterCommand() {
 		h.observeTool("command_run", "", cmp.Or(result.ExitCode, exitCode))
 		h.withdraw(repeatTopic(line))
 	}
-	h.state.Running = slices.DeleteFunc(h.state.Running, func(r runningCommand) bool { return r.Call == h.call() })
 }

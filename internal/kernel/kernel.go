@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/gate"
 	"agent-kernel/search"
 )
 
@@ -21,6 +22,8 @@ type Options struct {
 	Upgrade func(context.Context, *sql.DB) error
 	// Index returns the Bleve index kept in a folder. Without it, FTS5 serves every search.
 	Index func(dir string) Index
+	// ReadState parses a project's state files. Without it, their claims are not checked.
+	ReadState gate.StateReader
 	// RefreshInBackground starts a detached process that calls RefreshIndex.
 	RefreshInBackground func() error
 	// Notify receives warnings and notices for the user, one sentence each.

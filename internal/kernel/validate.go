@@ -36,11 +36,15 @@ func newValidation() Validation {
 }
 
 func (v *Validation) add(record db.Record, faults, warnings []string) {
+	v.addFinding(record.Kind(), record.RecordID(), faults, warnings)
+}
+
+func (v *Validation) addFinding(kind db.Kind, id string, faults, warnings []string) {
 	if len(faults) > 0 {
-		v.OK, v.Failures = false, append(v.Failures, Finding{v.Checked, record.Kind(), record.RecordID(), faults})
+		v.OK, v.Failures = false, append(v.Failures, Finding{v.Checked, kind, id, faults})
 	}
 	if len(warnings) > 0 {
-		v.Warnings = append(v.Warnings, Finding{v.Checked, record.Kind(), record.RecordID(), warnings})
+		v.Warnings = append(v.Warnings, Finding{v.Checked, kind, id, warnings})
 	}
 	v.Checked++
 }

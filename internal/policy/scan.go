@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/redact"
+	"agent-kernel/internal/textfile"
 )
 
 // RuleSecret is the rule of every secret that a scan finds.
@@ -52,7 +53,7 @@ func (p *Policy) projectContains(words []string) bool {
 	if len(words) == 0 {
 		return true
 	}
-	manifest, _ := readText(filepath.Join(p.Root, "package.json"), maxFileBytes) // without one, only folders count
+	manifest, _ := textfile.Read(filepath.Join(p.Root, "package.json"), maxFileBytes) // without one, only folders count
 	return slices.ContainsFunc(words, func(word string) bool {
 		return strings.Contains(manifest, word) || filepath.IsLocal(word) && exists(filepath.Join(p.Root, word))
 	})

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/gitcmd"
+	"agent-kernel/internal/textfile"
 )
 
 const maxFileBytes = 8 << 20
@@ -38,8 +39,8 @@ func (p *Policy) scanInto(r *Report, name, text string, err error) {
 // ScanFiles scans files, given by absolute paths. Each must exist.
 func (p *Policy) ScanFiles(paths []string) (r Report, err error) {
 	for _, path := range paths {
-		text, err := readText(path, maxFileBytes)
-		if err != nil && !errors.Is(err, errTooLarge) {
+		text, err := textfile.Read(path, maxFileBytes)
+		if err != nil && !errors.Is(err, textfile.ErrTooLarge) {
 			return r, fmt.Errorf("scan %s: %w", path, err)
 		}
 		name, inside := p.relative(path)
@@ -57,7 +58,7 @@ func (p *Policy) ScanTree(ctx context.Context, inGit bool) (r Report, err error)
 		path := filepath.Join(p.Root, name)
 		// A link's target is not the project's, and a tracked file may have been deleted.
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			text, err := readText(path, maxFileBytes)
+			text, err := textfile.Read(path, maxFileBytes)
 			p.scanInto(&r, name, text, err)
 		}
 	}
@@ -116,7 +117,7 @@ func (p *Policy) ScanStaged(ctx context.Context) (r Report, err error) {
 	contents := bufio.NewReader(out)
 	for _, name := range names {
 		text, err := nextBlob(contents)
-		if err != nil && !errors.Is(err, errTooLarge) {
+		if err != nil && !errors.Is(err, textfile.ErrTooLarge) {
 			cancel()
 			_ = cat.Wait() // it was just ended
 			return r, fmt.Errorf("read the staged %s: %w", name, err)
@@ -137,8 +138,8 @@ func nextBlob(from *bufio.Reader) (text string, err error) {
 		return "", fmt.Errorf("git says %q", header)
 	}
 	blob := io.LimitReader(from, size)
-	if err = errTooLarge; size <= maxFileBytes {
-		text, err = decoded(blob)
+	if err = textfile.ErrTooLarge; size <= maxFileBytes {
+		text, err = textfile.Decode(blob)
 	}
 	if _, failed := io.Copy(io.Discard, io.MultiReader(blob, io.LimitReader(from, 1))); failed != nil {
 		return "", failed

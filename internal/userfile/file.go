@@ -89,6 +89,14 @@ func (f *File) PutWhole(text, signature string) error {
 	return nil
 }
 
+// Append adds a paragraph that is the user's from then on, and so has no inverse.
+func (f *File) Append(text string) {
+	if !isBlank(f.text) {
+		text = strings.Repeat("\n", 2-min(strings.Count(f.text[len(strings.TrimRight(f.text, whiteSpace)):], "\n"), 2)) + text
+	}
+	f.set(f.text+f.withLineEndings(text), Update)
+}
+
 // RemoveWhole is the inverse of PutWhole.
 func (f *File) RemoveWhole(signature string) {
 	if strings.Contains(f.text, signature) {

@@ -1,0 +1,245 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/config"
+	"agent-kernel/internal/gate"
+	"agent-kernel/internal/kernel"
+)
+
+func gateCommand() *command {
+	return &command{
+		name: "gate", summary: "Have work proved before it counts as done", examples: []string{"gate init", "gate trust", "gate check"},
+		about: "Once the gate is trusted, an agent whose turn changed files is sent back until the project's checks pass.",
+		subcommands: []*command{
+			gateInitCommand(),
+			{
+				name: "trust", summary: "Let hooks run the gate's commands, for as long as they stay the same", examples: []string{"gate trust"},
+				flags: []urfave.Flag{switchFlag("revoke", "take the trust back")},
+				run: func(c *call) error {
+					return use(c, func(k *kernel.Kernel) (kernel.GateTrust, error) { return k.TrustGate(c.ctx, c.flags.Bool("revoke")) }, func(t kernel.GateTrust) {
+						if !t.Trusted {
+							c.printf("Hooks no longer run the gate in %s.\n", t.Root)
+							return
+						}
+						c.printf("Hooks may now run the gate in %s.\n%s", t.Root, describeChecks(t.Commands))
+					})
+				},
+			},
+			gateCheckCommand(), gateStatusCommand(),
+			{
+				name: "reset", summary: "Clear the count of failures and any reported gap", examples: []string{"gate reset --profile"},
+				flags: []urfave.Flag{switchFlag("profile", "also take back a rise of the profile")},
+				run: func(c *call) error {
+					return use(c, func(k *kernel.Kernel) (kernel.GateStatus, error) { return k.ResetGate(c.ctx, c.flags.Bool("profile")) }, c.showGateStatus)
+				},
+			},
+			{
+				name: "wrap-gap", args: "[TEXT...]", summary: "Report why the gate cannot be made to pass",
+				about: "Say what still fails, what was tried and what is missing. The next agent is told at its start. " +
+					"It exits with 2 until the gate has failed max_failures times in a row.",
+				examples: []string{`gate wrap-gap "The cart tests need Redis, which is not installed. Mocking it hides the bug."`},
+				flags:    []urfave.Flag{textFlag("text", "the `TEXT`, in the place of the arguments"), callerFlag()},
+				run: func(c *call) error {
+					text, err := c.text("text", maxStatementBytes)
+					if err != nil {
+						return err
+					}
+					return use(c, func(k *kernel.Kernel) (kernel.Gap, error) { return k.WrapGap(c.ctx, text, c.caller()) }, func(gap kernel.Gap) {
+						c.printf("The gap is recorded. The work is not done; tell the user:\n%s%s", describeFailures(gap.Failed), detail("Gap", gap.Text))
+					})
+				},
+			},
+			{
+				name: "log", summary: "List this checkout's evidence log, newest first", examples: []string{"gate log --limit 5"},
+				flags: []urfave.Flag{numberFlag("limit", "at most `N` entries, by default 20")},
+				run: func(c *call) error {
+					limit, err := c.positive("limit")
+					if err != nil {
+						return err
+					}
+					return use(c, func(k *kernel.Kernel) ([]kernel.LoggedEvidence, error) { return k.GateLog(c.ctx, limit) }, func(entries []kernel.LoggedEvidence) {
+						for _, e := range entries {
+							c.printf("%s%s", heading(e.ID, e.Kind, e.Actor, e.At.UTC().Local().Format("2006-01-02 15:04")), detail("", brief(string(e.Detail), 300)))
+						}
+						if len(entries) == 0 {
+							c.printf("The log is empty.\n")
+						}
+					})
+				},
+			},
+		},
+	}
+}
+
+func callerFlag() urfave.Flag {
+	return textFlag("agent", "the `NAME` of who does this, by default the agent whose shell this is")
+}
+
+func (c *call) caller() kernel.Caller { return kernel.WhoCalls(c.flags.String("agent")) }
+
+func describeChecks(checks []gate.Check) (text string) {
+	for _, check := range checks {
+		text += detail(check.Name, check.Command)
+	}
+	return text
+}
+
+func describeFailures(failed []gate.Result) (text string) {
+	for _, r := range failed {
+		text += detail("Failed", strings.TrimSuffix(fmt.Sprintf("%s (%s): %s", r.Command, r.Ending(), r.Output), ": "))
+	}
+	return text
+}
+
+func gateInitCommand() *command {
+	return &command{
+		name: "init", summary: "Write a gate for this project into " + config.Name,
+		about: "It converts an agent-md.toml or ACK's settings.json if there is one, and detects the type check, lint and test commands. " +
+			"It runs nothing, and leaves a gate that is there alone.",
+		examples: []string{"gate init", "gate init --profile solo-strict --memory"},
+		flags: []urfave.Flag{choiceFlag("profile", "the `PROFILE`", gate.Profiles()), textFlag("from", "convert this `FILE` of agent-md or ACK"),
+			switchFlag("memory", "add the files of memory/ that are missing, and require its progress file to be kept up"), dryRunFlag()},
+		run: func(c *call) error {
+			wish := gate.Wish{From: c.flags.String("from"), Memory: c.flags.Bool("memory")}
+			if c.flags.IsSet("profile") {
+				wish.Profile = new(gate.Profile)
+				if err := wish.Profile.UnmarshalText([]byte(c.flags.String("profile"))); err != nil {
+					return err
+				}
+			}
+			return withoutStore(c, func(o kernel.Options) (kernel.GateSetup, error) {
+				return kernel.InitGate(o, wish, c.flags.Bool("dry-run"))
+			}, func(s kernel.GateSetup) {
+				c.showSetup(s.SetupReport)
+				if s.From != "" {
+					c.printf("Converted from %s.\n", s.From)
+				}
+				if c.printf("Profile: %s\n%s", s.Profile, describeChecks(s.Commands)); len(s.Commands) == 0 {
+					c.printf("No check was found, so work stays unverified: set `test` in %s.\n", config.Name)
+				}
+				c.printf("Hooks run the commands once you have run `%s gate trust`.\n", program)
+			})
+		},
+	}
+}
+
+func gateCheckCommand() *command {
+	return &command{
+		name: "check", summary: "Run the checks, and apply the evidence rules to what is not committed",
+		about: "A tree that has passed is not checked again. A failure is captured as a lesson, and answered if its fix is known. " +
+			"It exits with 2 if the gate fails. Without any check it says \"unverified\" and exits with 0.",
+		examples: []string{"gate check", "gate check --force --json"},
+		flags: []urfave.Flag{switchFlag("force", "run the checks even if this tree has passed"),
+			switchFlag("commit", "as before a commit: the commands must be trusted, and a review that the profile needs accepted"),
+			switchFlag("quiet", "print nothing if it passes"), callerFlag()},
+		run: func(c *call) error {
+			var report kernel.GateReport
+			request := c.gateRequest()
+			request.Force, request.Commit = c.flags.Bool("force"), c.flags.Bool("commit")
+			err := use(c, func(k *kernel.Kernel) (_ kernel.GateReport, err error) {
+				report, err = k.CheckGate(c.ctx, request)
+				return report, err
+			}, func(report kernel.GateReport) {
+				if !report.OK || !c.flags.Bool("quiet") {
+					c.showGateReport(report)
+				}
+			})
+			if err == nil && !report.OK {
+				return refusal{errors.New("not done: the gate failed")}
+			}
+			return err
+		},
+	}
+}
+
+func (c *call) gateRequest() kernel.GateRequest {
+	return kernel.GateRequest{Caller: c.caller(), Starting: func(check gate.Check) {
+		if isTerminal(c.options.Stderr) {
+			c.notify("Running " + check.Command)
+		}
+	}}
+}
+
+func (c *call) showGateReport(r kernel.GateReport) {
+	for _, check := range r.Checks {
+		if check.OK {
+			c.printf("ok    %s: %s (%.1f s)\n", check.Name, check.Command, float64(check.Milliseconds)/1000)
+		} else {
+			c.printf("FAIL  %s: %s (%s)\n%s%s", check.Name, check.Command, check.Ending(), detail("", check.Output), check.Known)
+		}
+	}
+	c.showShortfalls(r.Shortfalls)
+	if len(r.ChangedMeanwhile) > 0 {
+		c.printf("note  %s changed while the checks ran, such as %s, so the receipt is void already. Have git ignore what the checks write.\n",
+			count(len(r.ChangedMeanwhile), "file"), r.ChangedMeanwhile[0])
+	}
+	if r.Rose {
+		c.printf("note  The profile has risen to %s, because %s.\n", r.Profile, r.RisenBecause)
+	}
+	switch {
+	case r.Status == kernel.GateUnverified:
+		c.printf("unverified: this project has no checks. `%s gate init` looks for them, and %s holds them.\n", program, config.Name)
+	case r.OK && r.Reused:
+		c.printf("passed: nothing has changed since the checks ran. %s\n", r.Receipt)
+	case r.OK:
+		c.printf("passed. %s\n", r.Receipt)
+	case r.Failures >= r.MaxFailures:
+		c.printf("failed %s in a row. If it cannot be fixed, say why with `%s gate wrap-gap`.\n", count(r.Failures, "time"), program)
+	}
+}
+
+func (c *call) showShortfalls(shortfalls []gate.Shortfall) {
+	for _, s := range shortfalls {
+		mark := "note"
+		if s.Required {
+			mark = "FAIL"
+		}
+		c.printf("%s  %s: %s\n", mark, s.Rule, s.Message)
+	}
+}
+
+func gateStatusCommand() *command {
+	return &command{
+		name: "status", summary: "Say whether the tree as it is has passed, without running anything",
+		examples: []string{"gate status", "gate status --verify"},
+		flags:    []urfave.Flag{switchFlag("verify", "also follow the evidence log's hash chain, and exit with 2 if it is broken")},
+		run: func(c *call) error {
+			var status kernel.GateStatus
+			err := use(c, func(k *kernel.Kernel) (_ kernel.GateStatus, err error) {
+				status, err = k.GateStatus(c.ctx, c.flags.Bool("verify"))
+				return status, err
+			}, c.showGateStatus)
+			if err == nil && status.Log != nil && !status.Log.OK {
+				return refusal{errors.New("the evidence log was tampered with: " + status.Log.Fault)}
+			}
+			return err
+		},
+	}
+}
+
+func (c *call) showGateStatus(s kernel.GateStatus) {
+	status, profile, trusted := strings.TrimSpace(s.Status+" "+s.Receipt), s.Profile.String(), "yes"
+	if s.Status == kernel.GateStale {
+		status += " (this tree has not been checked)"
+	}
+	if s.RisenBecause != "" {
+		profile += fmt.Sprintf(" (up from %s, because %s)", s.Configured, s.RisenBecause)
+	}
+	if !s.Trusted {
+		trusted = "no, so hooks run nothing until `" + program + " gate trust`"
+	}
+	c.printf("Status: %s\nProfile: %s\nTrusted: %s\n%sFailures in a row: %d of %d\n%s", status, profile, trusted, describeChecks(s.Commands),
+		s.Failures, s.MaxFailures, describeFailures(s.Failed))
+	if c.showShortfalls(s.Shortfalls); s.Gap != nil {
+		c.printf("%s", detail("Gap, by "+s.Gap.Agent, s.Gap.Text))
+	}
+	if s.Log != nil && s.Log.OK {
+		c.printf("Evidence log: intact (entries: %d)\n", s.Log.Entries)
+	}
+}

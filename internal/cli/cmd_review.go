@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	urfave "github.com/urfave/cli/v2"
+
+	"agent-kernel/internal/gate"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/textfile"
+)
+
+// briefingFlags are in the order of gate.Briefing.Parts.
+var briefingFlags = [][2]string{{"task", "what was asked for"}, {"context", "what the reviewer has to know"}, {"constraints", "what must hold"},
+	{"verify", "how to check it"}, {"paths", "what changed, by default the files that are not committed"}}
+
+func reviewCommand() *command {
+	briefed := func() (flags []urfave.Flag) {
+		for _, f := range briefingFlags {
+			flags = append(flags, textFlag(f[0], "`TEXT`: "+f[1]))
+		}
+		return append(flags, textFlag("file", "read those from the headings of a Markdown `FILE`; - reads standard input"), callerFlag())
+	}
+	return &command{
+		name: "review", summary: "Have a second agent review the work",
+		about:    "The author hands off, another agent reads `review status` and answers, and then anyone accepts. A refusal exits with 2.",
+		examples: []string{"review status"},
+		subcommands: []*command{
+			{
+				name: "init", summary: "Start a review, with as much of its briefing as is known", flags: briefed(),
+				examples: []string{`review init --task "Round prices to cents"`},
+				run: func(c *call) error {
+					briefing, err := c.briefing()
+					if err != nil {
+						return err
+					}
+					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) { return k.InitReview(c.ctx, briefing, c.caller()) }, c.showReview)
+				},
+			},
+			{
+				name: "handoff", summary: "Offer the code as it is now to a reviewer", about: "It needs the whole briefing, and runs the gate, which must pass.",
+				examples: []string{`review handoff --task "Round prices" --context "Totals were a cent off" --constraints "No floats" --verify "make test"`},
+				flags:    briefed(), run: handOffReview,
+			},
+			{
+				name: "answer", summary: "Give the reviewer's verdict",
+				about:    "The evidence must name a file of the project, or quote a command in backticks.",
+				examples: []string{`review answer --verdict pass --evidence "src/cart.ts:41 rounds once, after the sum."`},
+				flags: []urfave.Flag{choiceFlag("verdict", "the `VERDICT`", gate.Verdicts()), textFlag("evidence", "`TEXT`: what was looked at, and found"),
+					textFlag("file", "read both from a `FILE` that has a VERDICT: line; - reads standard input"), callerFlag()},
+				run: func(c *call) error {
+					text, err := c.fileText()
+					if err != nil {
+						return err
+					}
+					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) {
+						return k.AnswerReview(c.ctx, c.flags.String("verdict"), text+"\n"+c.flags.String("evidence"), c.caller())
+					}, c.showReviewState)
+				},
+			},
+			{
+				name: "accept", summary: "Close a review that has passed",
+				about: "It refuses if the reviewer is the author, the verdict has no evidence, or the code has changed. " +
+					"Under the profile governed it needs a terminal and a typed word.",
+				examples: []string{"review accept"}, flags: []urfave.Flag{callerFlag()},
+				run: func(c *call) error {
+					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) {
+						return k.AcceptReview(c.ctx, c.caller(), c.confirmReview)
+					}, c.showReviewState)
+				},
+			},
+			{
+				name: "status", summary: "Show the latest review, and what keeps it from being accepted", examples: []string{"review status"},
+				run: func(c *call) error {
+					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) { return k.ReviewStatus(c.ctx) }, c.showReview)
+				},
+			},
+		},
+	}
+}
+
+// fileText returns the text of --file, or "" without one.
+func (c *call) fileText() (string, error) {
+	switch path := c.flags.String("file"); path {
+	case "":
+		return "", nil
+	case "-":
+		return c.readInput(maxStatementBytes)
+	default:
+		text, err := textfile.Read(path, maxStatementBytes)
+		if err != nil {
+			return "", fmt.Errorf("read %s: %w", path, err)
+		}
+		return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	}
+}
+
+func (c *call) briefing() (gate.Briefing, error) {
+	text, err := c.fileText()
+	briefing, given := gate.ParseBriefing(text), gate.Briefing{}
+	for i, part := range given.Parts() {
+		*part = c.flags.String(briefingFlags[i][0])
+	}
+	briefing.Update(given)
+	return briefing, err
+}
+
+func handOffReview(c *call) error {
+	briefing, err := c.briefing()
+	if err != nil {
+		return err
+	}
+	return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) {
+		status, failed, err := k.HandOffReview(c.ctx, briefing, c.gateRequest())
+		if failed != nil && c.wantsJSON() {
+			err = errors.Join(err, c.printJSON(failed))
+		} else if failed != nil {
+			c.showGateReport(*failed)
+		}
+		return status, err
+	}, func(s kernel.ReviewStatus) {
+		c.printf("Handed off %s. Another agent can now read `%s review status`, and give `%[2]s review answer`.\n", s.ID, program)
+	})
+}
+
+func (c *call) confirmReview(s kernel.ReviewStatus) error {
+	if !c.hasPerson() {
+		return refusal{errors.New("under the profile governed only a person can accept: ask the user to run this in their own terminal")}
+	}
+	if c.notify(describeReview(s)); !c.personTypes("accept") {
+		return refusal{errors.New("that was not the word, so nothing was accepted")}
+	}
+	return nil
+}
+
+func describeReview(s kernel.ReviewStatus) string {
+	text := heading(s.ID, s.State, "by "+s.Author.Name) + "\n" + s.Briefing.Markdown()
+	if a := s.Answer; a != nil {
+		text += fmt.Sprintf("## VERDICT: %s, by %s\n%s\n", a.Verdict, a.Reviewer.Name, a.Evidence)
+	}
+	return text
+}
+
+func (c *call) showReview(s kernel.ReviewStatus) {
+	c.printf("%s", describeReview(s))
+	c.showReviewState(s)
+}
+
+func (c *call) showReviewState(s kernel.ReviewStatus) {
+	c.printf("%s is %s.\n", s.ID, s.State)
+	for _, obstacle := range s.Obstacles {
+		c.printf("- %s\n", obstacle)
+	}
+}

@@ -1,0 +1,92 @@
+// Package config reads a project's settings file. Each feature decodes its own table, and gets its faults by line.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"agent-kernel/internal/textfile"
+)
+
+// Name is the settings file, from the project's root.
+const Name = ".agent-kernel/config.toml"
+
+const maxBytes = 1 << 20
+
+// The tables at the top of the file.
+const (
+	GuardTable = "guard"
+	GateTable  = "gate"
+)
+
+// File is the text of a TOML file, and its name in faults.
+type File struct{ Name, Text string }
+
+// Fault is something wrong at a place in a file. Line and Column are 0 where they are not known.
+type Fault struct {
+	File         string
+	Line, Column int
+	Cause        string
+}
+
+// Place returns file:line:column, as far as it is known.
+func (f Fault) Place() string {
+	place := f.File
+	for _, n := range []int{f.Line, f.Column} {
+		if n > 0 {
+			place += fmt.Sprint(":", n)
+		}
+	}
+	return place
+}
+
+func (f Fault) Error() string { return f.Place() + ": " + f.Cause }
+
+// Read returns a project's settings file. One that is missing is empty.
+func Read(root string) (File, []Fault) {
+	text, err := textfile.Read(filepath.Join(root, Name), maxBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return File{Name: Name}, []Fault{{File: Name, Cause: err.Error()}}
+	}
+	return File{Name, text}, nil
+}
+
+// Decode fills a struct that has a field for one table, and leaves the other tables to their own readers.
+// Whatever came before a fault is kept, and all that stands beside an unknown key.
+func (f File) Decode(table string, into any) (faults []Fault) {
+	if f.Text == "" {
+		return nil
+	}
+	err := toml.NewDecoder(strings.NewReader(f.Text)).DisallowUnknownFields().Decode(into)
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		for _, e := range unknown.Errors {
+			if top := e.Key()[0]; top == table || !slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable {
+				line, _ := e.Position()
+				faults = append(faults, Fault{File: f.Name, Line: line, Cause: "unknown key " + strings.Join(e.Key(), ".")})
+			}
+		}
+	} else if err != nil {
+		faults = append(faults, f.FaultOf(err))
+	}
+	return faults
+}
+
+// FaultOf places an error of the TOML decoder.
+func (f File) FaultOf(err error) Fault {
+	fault := Fault{File: f.Name, Cause: strings.TrimPrefix(err.Error(), "toml: ")}
+	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
+		fault.Line, fault.Column = broken.Position()
+	}
+	return fault
+}
+
+// FaultAt places a fault at a dotted key, or at the nearest table above it that the file has.
+func (f File) FaultAt(key, format string, args ...any) Fault {
+	return Fault{File: f.Name, Line: f.lineOf(key), Cause: key + ": " + fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,90 @@
+// Package schema checks a project's settings against the JSON Schema that ships with the program.
+// It stands apart so that the lean hook need not link the validator.
+package schema
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/xrash/smetrics"
+
+	"agent-kernel/internal/config"
+)
+
+// Text is the schema.
+//
+//go:embed config.schema.json
+var Text string
+
+// Check returns every place at which a file departs from the schema.
+func Check(file config.File) []config.Fault {
+	var root jsonschema.Schema
+	if err := json.Unmarshal([]byte(Text), &root); err != nil {
+		return []config.Fault{{File: "the schema", Cause: err.Error()}}
+	}
+	document := map[string]any{}
+	if err := toml.Unmarshal([]byte(file.Text), &document); err != nil {
+		return []config.Fault{file.FaultOf(err)}
+	}
+	return check(file, "", &root, document)
+}
+
+// check goes down to single values, because the validator stops at its first fault and does not say where that is.
+func check(file config.File, key string, schema *jsonschema.Schema, value any) (faults []config.Fault) {
+	below := func(name string) string { return strings.TrimPrefix(key+"."+name, ".") }
+	if table, ok := value.(map[string]any); ok && schema.Properties != nil {
+		for _, name := range slices.Sorted(maps.Keys(table)) {
+			if known := schema.Properties[name]; known != nil {
+				faults = append(faults, check(file, below(name), known, table[name])...)
+			} else {
+				faults = append(faults, file.FaultAt(below(name), "unknown key%s", suggestion(name, schema)))
+			}
+		}
+	} else if list, ok := value.([]any); ok && schema.Items != nil {
+		for i, item := range list {
+			faults = append(faults, check(file, below(fmt.Sprint(i)), schema.Items, item)...)
+		}
+	}
+	if len(faults) > 0 {
+		return faults
+	}
+	resolved, err := schema.CloneSchemas().Resolve(nil)
+	if err == nil {
+		err = resolved.Validate(value)
+	}
+	if err != nil {
+		return []config.Fault{file.FaultAt(key, "it must be %s", wanted(schema))}
+	}
+	return nil
+}
+
+func wanted(schema *jsonschema.Schema) string {
+	switch {
+	case schema.Enum != nil:
+		return "one of " + strings.ReplaceAll(strings.Trim(fmt.Sprint(schema.Enum), "[]"), " ", ", ")
+	case schema.Maximum != nil:
+		return fmt.Sprintf("a whole number from %.0f to %.0f", *schema.Minimum, *schema.Maximum)
+	case schema.Minimum != nil:
+		return fmt.Sprintf("a whole number, %.0f or more", *schema.Minimum)
+	case schema.MinLength != nil:
+		return "text in quotes, and not empty"
+	case schema.Required != nil:
+		return "a table with " + strings.Join(schema.Required, " and ")
+	}
+	return map[string]string{"string": "text in quotes", "boolean": "true or false", "array": "a list", "object": "a table"}[schema.Type]
+}
+
+func suggestion(name string, schema *jsonschema.Schema) string {
+	for _, known := range slices.Sorted(maps.Keys(schema.Properties)) {
+		if smetrics.WagnerFischer(strings.ToLower(name), known, 1, 1, 1) <= 2 {
+			return "; did you mean " + known + "?"
+		}
+	}
+	return ""
+}

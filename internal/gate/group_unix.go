@@ -1,0 +1,26 @@
+//go:build unix
+
+package gate
+
+import (
+	"os/exec"
+	"syscall"
+)
+
+// runInGroup runs a process in a group of its own, and kills the group afterwards. The group's leader waits on a
+// pipe from this program, so it also kills the group if this program is killed.
+func runInGroup(process *exec.Cmd) error {
+	leader := exec.Command("sh", "-c", `trap "" HUP INT TERM; read _; kill -s KILL 0`)
+	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	lifeline, err := leader.StdinPipe()
+	if err == nil {
+		err = leader.Start()
+	}
+	if err != nil {
+		return err
+	}
+	kill := func() error { return syscall.Kill(-leader.Process.Pid, syscall.SIGKILL) }
+	defer func() { _, _, _ = kill(), lifeline.Close(), leader.Wait() }()
+	process.SysProcAttr, process.Cancel = &syscall.SysProcAttr{Setpgid: true, Pgid: leader.Process.Pid}, kill
+	return process.Run()
+}

@@ -1,0 +1,46 @@
+// Package statefile parses a project's state files. It stands apart so that the lean hook need not link a YAML parser.
+package statefile
+
+import (
+	"errors"
+	"io"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"agent-kernel/internal/gate"
+)
+
+// Read is a gate.StateReader for YAML and JSON.
+func Read(text string) (items []gate.Item, err error) {
+	if strings.IndexAny(strings.TrimSpace(text), "{[") == 0 {
+		text = strings.ReplaceAll(text, "\t", " ") // JSON may be indented with tabs, and YAML may not
+	}
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return items, nil
+		} else if err != nil {
+			return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+		}
+		items = collect(items, &document)
+	}
+}
+
+func collect(items []gate.Item, node *yaml.Node) []gate.Item {
+	if node.Kind == yaml.MappingNode {
+		item := gate.Item{Line: node.Line, Fields: map[string]string{}}
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			value := node.Content[i+1]
+			if value.Alias != nil {
+				value = value.Alias
+			}
+			item.Fields[strings.ToLower(node.Content[i].Value)] = value.Value
+		}
+		items = append(items, item)
+	}
+	for _, child := range node.Content {
+		items = collect(items, child)
+	}
+	return items
+}

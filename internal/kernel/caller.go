@@ -1,0 +1,36 @@
+package kernel
+
+import (
+	"cmp"
+	"os"
+	"strings"
+)
+
+// Caller is who runs a command. The name is the caller's own word, or else a guess from the environment.
+type Caller struct {
+	Name string `json:"name"`
+	// Session identifies the host's session, where the host tells its shell.
+	Session string `json:"session,omitempty"`
+
+	named bool
+}
+
+// WhoCalls returns the caller of this process. name may be empty.
+func WhoCalls(name string) Caller {
+	var hosts []string
+	var sessions string
+	for _, h := range []struct{ name, sign, session string }{
+		{"claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, {"codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"},
+		{"gemini", "GEMINI_CLI", "GEMINI_SESSION_ID"}, {"opencode", "OPENCODE", "OPENCODE_PID"},
+	} {
+		if os.Getenv(h.sign) != "" {
+			hosts, sessions = append(hosts, h.name), sessions+os.Getenv(h.session)
+		}
+	}
+	// An agent that another one started has the variables of both, and so is a third.
+	caller := Caller{Name: cmp.Or(strings.TrimSpace(name), strings.Join(hosts, "+")), named: strings.TrimSpace(name) != ""}
+	if sessions != "" {
+		caller.Session = digest(strings.Join(hosts, " ") + sessions)[:16]
+	}
+	return caller
+}

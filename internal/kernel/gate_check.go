@@ -1,0 +1,274 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/gate"
+	"agent-kernel/internal/worktree"
+)
+
+// The statuses of a gate. Stale is a tree that has not been checked as it is now.
+const (
+	GatePassed, GateFailed, GateUnverified, GateStale = "passed", "failed", "unverified", "stale"
+)
+
+// GateRequest asks for the gate to be checked.
+type GateRequest struct {
+	// Force runs the checks even on a tree that has passed.
+	Force bool
+	// Commit is set in a git hook: the commands must be trusted, and the review that the profile needs accepted.
+	Commit bool
+	Caller Caller
+	// Starting, if set, is told of each check before it runs.
+	Starting func(gate.Check)
+}
+
+// CheckOutcome is how a check ended, and what is known about its error.
+type CheckOutcome struct {
+	gate.Result
+	Lesson string `json:"lesson,omitempty"`
+	// Known words the cause and the fix.
+	Known string `json:"known,omitempty"`
+}
+
+// GateReport is the gate's answer for one working tree.
+type GateReport struct {
+	OK     bool   `json:"ok"`
+	Status string `json:"status"`
+	Standing
+	Tree string `json:"tree"`
+	// Receipt is the id of the entry in the evidence log. Reused says that the checks had passed on this tree already.
+	Receipt    string           `json:"receipt,omitempty"`
+	Reused     bool             `json:"reused"`
+	Checks     []CheckOutcome   `json:"checks"`
+	Shortfalls []gate.Shortfall `json:"shortfalls"`
+	// Failures counts the runs in a row that have failed.
+	Failures    int `json:"failures"`
+	MaxFailures int `json:"maxFailures"`
+	// Rose says that this run raised the profile.
+	Rose bool `json:"rose,omitempty"`
+	// ChangedMeanwhile are the files that changed while the checks ran. The receipt is for the tree before that.
+	ChangedMeanwhile []string `json:"changedMeanwhile,omitempty"`
+
+	after worktree.Content
+}
+
+// checkRecord is the detail of a check in the evidence log. Of an output it keeps the headline.
+type checkRecord struct {
+	OK         bool             `json:"ok"`
+	Checks     []gate.Result    `json:"checks"`
+	Shortfalls []gate.Shortfall `json:"shortfalls,omitempty"`
+	Failures   int              `json:"failures"`
+	// Since names the run of failures, by the time of its first. A reported gap stands for as long as that run.
+	Since string `json:"since,omitempty"`
+}
+
+func (c checkRecord) commandsPassed() bool {
+	return !slices.ContainsFunc(c.Checks, func(r gate.Result) bool { return !r.OK })
+}
+
+// receiptSubject ties a receipt to the tree's content and to the commands.
+func (g *projectGate) receiptSubject(tree string) string { return tree + " " + gate.Digest(g.Checks()) }
+
+// lastRun returns the latest run of the gate. It is empty after a reset.
+func (g *projectGate) lastRun(r *db.Reader) (checkRecord, error) {
+	last, err := latestLogged[checkRecord](r, g.query("", logCheck, logReset))
+	if last == nil {
+		return checkRecord{}, err
+	}
+	return last.Value, err
+}
+
+// CheckGate runs the checks and applies the evidence rules to what is not committed. A failure becomes a lesson.
+func (k *Kernel) CheckGate(ctx context.Context, request GateRequest) (GateReport, error) {
+	g, err := k.soundGate()
+	if g == nil {
+		return GateReport{OK: true, Status: GateUnverified, Checks: []CheckOutcome{}, Shortfalls: []gate.Shortfall{}}, nil
+	} else if err != nil && request.Commit {
+		return GateReport{}, Refusal{err}
+	} else if err != nil {
+		return GateReport{}, err
+	}
+	if standing, err := view(ctx, k, g.standing); err != nil {
+		return GateReport{}, err
+	} else if request.Commit && !standing.Trusted {
+		return GateReport{}, refusef("the gate's commands are new or changed, so a hook does not run them: read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
+	}
+	changed, err := worktree.Uncommitted(ctx, g.Root)
+	if err != nil {
+		return GateReport{}, err
+	}
+	started := db.TimeOf(time.Now())
+	report, err := k.runGate(ctx, g, request, changed)
+	if err != nil {
+		return report, err
+	}
+	if !k.store.ReadOnly() || !report.OK {
+		k.outsideHooks(ctx, request.Caller).learnFrom(g, &report, started)
+	}
+	if request.Commit && report.OK && report.Profile.NeedsReview() {
+		review, err := view(ctx, k, func(r *db.Reader) (*PeerReview, error) { return g.reviewOf(r, report.after.Digest()) })
+		if err != nil {
+			return report, err
+		} else if review == nil || review.State != reviewAccepted {
+			report.refuse(gate.Shortfall{Rule: "review", Required: true,
+				Message: fmt.Sprintf("The profile %s needs an accepted review of the code as it is now. See `agent-kernel review status`.", report.Profile)})
+		}
+	}
+	return report, nil
+}
+
+func (report *GateReport) refuse(s gate.Shortfall) {
+	report.OK, report.Status, report.Shortfalls = false, GateFailed, append(report.Shortfalls, s)
+}
+
+// runGate does the work of every front end. changed is what the evidence rules look at.
+func (k *Kernel) runGate(ctx context.Context, g *projectGate, request GateRequest, changed []string) (report GateReport, err error) {
+	if os.Getenv(gate.RunningVariable) == g.Root {
+		return report, errors.New("one of the gate's own commands runs the gate: take that out of it")
+	}
+	defer k.lockGate(ctx, g)()
+	content, err := worktree.ContentOf(ctx, g.Root)
+	if err != nil {
+		return report, err
+	}
+	report = GateReport{Tree: content.Digest(), MaxFailures: g.MaxFailures, Checks: []CheckOutcome{}, after: content}
+	earlier, err := view(ctx, k, func(r *db.Reader) (*logged[checkRecord], error) {
+		return latestLogged[checkRecord](r, g.query(g.receiptSubject(report.Tree), logCheck))
+	})
+	if err != nil {
+		return report, err
+	}
+	// A failure is never reused: its cause may lie outside the tree, as a missing package does.
+	if report.Reused = !request.Force && earlier != nil && earlier.Value.commandsPassed(); report.Reused {
+		for _, result := range earlier.Value.Checks {
+			report.Checks = append(report.Checks, CheckOutcome{Result: result})
+		}
+	} else {
+		if report.Checks, err = g.runChecks(ctx, request.Starting); err != nil {
+			return report, err
+		}
+		if report.after, err = worktree.ContentOf(ctx, g.Root); err != nil {
+			return report, err
+		}
+		report.ChangedMeanwhile = report.after.Since(content)
+	}
+	report.Shortfalls = append([]gate.Shortfall{}, k.shortfalls(ctx, g, changed)...)
+	return report, k.recordGate(ctx, g, &report, earlier, request.Caller)
+}
+
+// lockGate makes a second run in one checkout wait for the first, whose receipt it can then use. It is only an economy.
+func (k *Kernel) lockGate(ctx context.Context, g *projectGate) (unlock func()) {
+	dir := filepath.Join(k.options.Home, "journal", "gates")
+	_ = os.MkdirAll(dir, 0o700)
+	lock := flock.New(filepath.Join(dir, digest(g.Root)[:16]), flock.SetPermissions(0o600))
+	waiting, cancel := context.WithTimeout(ctx, min(g.Timeout(), timeLeft(ctx)/2))
+	defer cancel()
+	_, _ = lock.TryLockContext(waiting, 50*time.Millisecond)
+	return func() { lock.Close() }
+}
+
+// timeLeft is how long work may take that must still be reported before ctx ends.
+func timeLeft(ctx context.Context) time.Duration {
+	if deadline, limited := ctx.Deadline(); limited {
+		return time.Until(deadline) * 9 / 10
+	}
+	return 1000 * time.Hour
+}
+
+func (g *projectGate) runChecks(ctx context.Context, starting func(gate.Check)) ([]CheckOutcome, error) {
+	outcomes, end := []CheckOutcome{}, time.Now().Add(timeLeft(ctx))
+	for _, check := range g.Checks() {
+		if starting != nil {
+			starting(check)
+		}
+		result := g.Run(ctx, check, min(g.Timeout(), time.Until(end)))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if result.OK {
+			result.Output = ""
+		}
+		result.Output = excerptOf(result.Output, excerptBytes)
+		if outcomes = append(outcomes, CheckOutcome{Result: result}); result.TimedOut && !time.Now().Before(end) {
+			break
+		}
+	}
+	return outcomes, nil
+}
+
+// excerptOf returns the errors of an output, without secrets. Colour codes can split one, so it looks before and after.
+func excerptOf(output string, limit int) string {
+	output, _ = clean(output)
+	output, _ = clean(errorlog.Clean(output))
+	return errorlog.Excerpt(output, limit)
+}
+
+// recordGate completes a report, and logs it unless it only repeats a pass.
+func (k *Kernel) recordGate(ctx context.Context, g *projectGate, report *GateReport, earlier *logged[checkRecord], caller Caller) error {
+	record := checkRecord{Shortfalls: report.Shortfalls}
+	for _, outcome := range report.Checks {
+		if !outcome.OK {
+			outcome.Output = flat(errorlog.Parse(outcome.Output).Headline(), 200)
+		}
+		record.Checks = append(record.Checks, outcome.Result)
+	}
+	record.OK = record.commandsPassed() && !slices.ContainsFunc(record.Shortfalls, func(s gate.Shortfall) bool { return s.Required })
+	report.OK, report.Status = record.OK, record.status()
+	var before checkRecord
+	read := func(r *db.Reader) (err error) {
+		if before, err = g.lastRun(r); !record.OK {
+			record.Failures, record.Since = before.Failures+1, cmp.Or(before.Since, db.TimeOf(time.Now()).String())
+			report.Failures = record.Failures
+		}
+		if err == nil {
+			report.Standing, err = g.standing(r)
+		}
+		return err
+	}
+	if err := k.store.View(ctx, read); err != nil {
+		return err
+	} else if report.Reused && record.OK && earlier.Value.OK && before.Failures == 0 {
+		report.Receipt = earlier.ID()
+		return nil
+	} else if k.store.ReadOnly() {
+		k.notify("The store cannot be written from here, so this run leaves no receipt.")
+		return nil
+	}
+	return k.write(ctx, func(tx *db.Tx) error {
+		if err := read(&tx.Reader); err != nil {
+			return err
+		}
+		tx.Actor = cmp.Or(caller.Name, tx.Actor)
+		entry, err := appendLog(tx, g.Root, db.LogEntry{Kind: logCheck, Subject: g.receiptSubject(report.Tree)}, record)
+		if err != nil {
+			return err
+		}
+		report.Receipt = entry.ID()
+		if report.Rose, err = g.raise(tx, g.RisenFor(record.Failures, g.Rise.Failures), fmt.Sprintf("the gate failed %d times in a row", record.Failures)); report.Rose {
+			report.Standing, err = g.standing(&tx.Reader)
+		}
+		return err
+	})
+}
+
+func (c checkRecord) status() string {
+	switch {
+	case !c.OK:
+		return GateFailed
+	case len(c.Checks) == 0:
+		return GateUnverified
+	}
+	return GatePassed
+}

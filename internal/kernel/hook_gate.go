@@ -1,0 +1,290 @@
+package kernel
+
+import (
+	"encoding/gob"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/gate"
+	"agent-kernel/internal/host"
+	"agent-kernel/internal/worktree"
+)
+
+// gateSession is what a session remembers for the gate.
+type gateSession struct {
+	// Root is the checkout whose content at the start of the turn the journal holds.
+	Root string `json:",omitempty"`
+	// InTurn is set until the agent is let go, so that the changes of an interrupted turn still count.
+	InTurn bool `json:",omitempty"`
+	// SentBack counts the refusals since the user last spoke.
+	SentBack int `json:",omitempty"`
+	// Edited has the files that tools have edited in this turn, and Scope the source files changed in the session.
+	Edited, Scope []string `json:",omitempty"`
+	// ScopeProfile is what the scope has called for so far. After a person's reset, only a further step counts.
+	ScopeProfile gate.Profile `json:",omitempty"`
+	// Logged says that the session's tools go into the evidence log.
+	Logged bool `json:",omitempty"`
+	// Loops is by subagent.
+	Loops map[string]*gate.Loops `json:",omitempty"`
+}
+
+const (
+	turnStartFile = "turn-start"
+	maxScope      = 500
+	// maxRefusalOutput is how much output all failed checks share in a refusal.
+	maxRefusalOutput = 4500
+)
+
+// gate returns the gate of the folder that the agent works in, or nil.
+func (h *hookRun) gate() *projectGate {
+	if !h.soughtGate {
+		h.soughtGate, h.foundGate = true, gateAt(h.site(h.absolute("")))
+	}
+	return h.foundGate
+}
+
+// site looks at a folder once.
+func (h *hookRun) site(dir string) *site {
+	if h.lastSite == nil || h.lastSiteDir != dir {
+		h.lastSite, h.lastSiteDir = siteOf(dir), dir
+	}
+	return h.lastSite
+}
+
+// gateAtTurnEnd also finds the gate of an agent that has left its project's folder.
+func (h *hookRun) gateAtTurnEnd() *projectGate {
+	if !h.event.CanContinue() || h.event.Subagent != "" {
+		return nil
+	} else if g := h.gate(); g != nil || h.state.Gate.Root == "" {
+		return g
+	}
+	return gateAt(siteOf(h.state.Gate.Root))
+}
+
+// beginTurn notes the content of the tree, against which the end of the turn tells whether anything changed.
+func (h *hookRun) beginTurn() {
+	s, isPrompt := &h.state.Gate, h.event.Kind == host.Prompt
+	// Some hosts send our own refusal back as the next prompt, of which no text is then left.
+	if h.event.Subagent != "" || h.handedOver() || isPrompt && h.event.Text == "" {
+		return
+	} else if isPrompt {
+		s.SentBack, s.Loops = 0, nil
+	}
+	g := h.gate()
+	if g == nil || h.journal == nil || s.Root == g.Root && (s.InTurn || !isPrompt) {
+		return
+	}
+	content, err := worktree.ContentOf(h.ctx, g.Root)
+	h.ok(err)
+	h.markTurn(g, content)
+	s.InTurn = isPrompt
+}
+
+// markTurn keeps the content that the next turn starts from. Without any, what is not committed counts as changed.
+func (h *hookRun) markTurn(g *projectGate, content worktree.Content) {
+	s := &h.state.Gate
+	if s.Root, s.InTurn, s.Edited = "", false, nil; content == nil || h.journal == nil {
+		return
+	}
+	file, err := os.OpenFile(h.journal.Path(turnStartFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if h.ok(err) && h.ok(firstError(gob.NewEncoder(file).Encode(content), file.Close())) {
+		s.Root = g.Root
+	}
+}
+
+func (h *hookRun) turnStart(g *projectGate) (content worktree.Content, known bool) {
+	if h.state.Gate.Root != g.Root {
+		return nil, false
+	}
+	file, err := os.Open(h.journal.Path(turnStartFile))
+	if err != nil {
+		return nil, false
+	}
+	defer file.Close()
+	err = gob.NewDecoder(file).Decode(&content)
+	return content, err == nil
+}
+
+// turnEnd is the work on one end of a turn.
+type turnEnd struct {
+	*hookRun
+	g       *projectGate
+	content worktree.Content
+	// own is what the agent changed itself, as against what a pull or a switch of branches brought.
+	own []string
+}
+
+// judgeTurn refuses "done" until the gate passes, at most MaxFailures times between two prompts. If it cannot count its
+// refusals, or anything else of ours fails, the agent is let go.
+func (h *hookRun) judgeTurn(g *projectGate) (verdict host.Verdict) {
+	k, t := h.kernel(), turnEnd{hookRun: h, g: g}
+	if k == nil {
+		return verdict
+	}
+	standing, err := view(h.ctx, k, g.standing)
+	if !h.ok(err) || !standing.Trusted && !standing.WasTrusted {
+		return verdict
+	}
+	due := false
+	h.inSession(func() { due = h.journal != nil && t.isDue(k) })
+	if !due {
+		return verdict
+	} else if !standing.Trusted {
+		h.inSession(func() { verdict = t.reportUntrusted() })
+		return verdict
+	}
+	// The checks may take minutes, so they run outside the session's lock.
+	report, err := k.runGate(h.ctx, g, GateRequest{Caller: Caller{Name: string(h.event.Host)}}, t.own)
+	if h.ok(err) {
+		h.inSession(func() {
+			h.learnFrom(g, &report, h.now)
+			verdict = t.conclude(k, report)
+		})
+	}
+	return verdict
+}
+
+// isDue reports whether the turn has changes that must be judged, and otherwise lets the agent go.
+func (t *turnEnd) isDue(k *Kernel) bool {
+	s := &t.state.Gate
+	var err error
+	if t.content, err = worktree.ContentOf(t.ctx, t.g.Root); !t.ok(err) {
+		return false
+	}
+	uncommitted, err := worktree.Uncommitted(t.ctx, t.g.Root)
+	t.ok(err)
+	changed := union(uncommitted, s.Edited)
+	t.own = changed
+	if start, known := t.turnStart(t.g); known {
+		changed, t.own = t.content.Since(start), nil
+		for _, name := range changed {
+			if _, dirty := slices.BinarySearch(uncommitted, name); dirty || !t.g.site.git || slices.Contains(s.Edited, name) {
+				t.own = append(t.own, name)
+			}
+		}
+		t.widenScope(k)
+	}
+	if len(changed) == 0 || s.SentBack >= t.g.MaxFailures {
+		t.letGo()
+		return false
+	}
+	return true
+}
+
+func (t *turnEnd) letGo() {
+	// While a hook still drives the agent, the count stands, so that two hooks cannot keep each other going.
+	if t.markTurn(t.g, t.content); !t.event.Continued {
+		t.state.Gate.SentBack = 0
+	}
+}
+
+// widenScope raises the profile once the session has changed many source files.
+func (t *turnEnd) widenScope(k *Kernel) {
+	s := &t.state.Gate
+	s.Scope = lastOf(union(s.Scope, slices.DeleteFunc(slices.Clone(t.own), func(name string) bool { return !gate.IsSource(name) })), maxScope)
+	if to := t.g.RisenFor(len(s.Scope), t.g.Rise.Files); to > max(s.ScopeProfile, t.g.Profile) {
+		s.ScopeProfile = to
+		reason := fmt.Sprintf("one session changed %d source files", len(s.Scope))
+		t.ok(k.write(t.ctx, func(tx *db.Tx) error {
+			tx.Actor = string(t.event.Host)
+			rose, err := t.g.raise(tx, to, reason)
+			if rose {
+				t.tell("profile", describeRise(to, reason))
+			}
+			return err
+		}))
+	}
+}
+
+func describeRise(to gate.Profile, reason string) string {
+	return fmt.Sprintf("The project's profile has risen to %s, because %s. Only the user can lower it.", to, reason)
+}
+
+// reportUntrusted has the agent say, once, that a gate which used to run did not.
+func (t *turnEnd) reportUntrusted() host.Verdict {
+	why := "its commands have changed since a person trusted them"
+	if err := t.g.Err(); err != nil {
+		why = flat(err.Error(), 600)
+	}
+	topic := "untrusted " + digest(why + gate.Digest(t.g.AllCommands()))[:12]
+	if t.journal == nil || slices.Contains(t.shown(), topic) {
+		t.letGo()
+		return host.Verdict{}
+	}
+	t.markShown(topic)
+	t.state.Gate.SentBack++
+	return host.Verdict{Decision: host.Continue, Reason: "The done-gate did not run: " + why + ".\n" +
+		"Tell the user that this work is unverified, and that they can look at the settings and run `agent-kernel gate trust`. Then stop."}
+}
+
+func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
+	s := &t.state.Gate
+	t.content = report.after
+	if report.Status == GatePassed && report.Profile.NeedsReview() && len(t.own) > 0 {
+		review, err := view(t.ctx, k, func(r *db.Reader) (*PeerReview, error) { return t.g.reviewOf(r, t.content.Digest()) })
+		if t.ok(err) && (review == nil || review.Answer != nil && review.Answer.Verdict == gate.Fail) {
+			report.refuse(gate.Shortfall{Rule: "review", Required: true, Message: fmt.Sprintf("The profile %s needs a second agent's review of the code as it is now. "+
+				"Run `agent-kernel review handoff --task … --context … --constraints … --verify …`, and tell the user that it waits for a reviewer.", report.Profile)})
+		}
+	}
+	if report.OK || t.journal == nil {
+		for _, advice := range report.Shortfalls {
+			t.adviseOnce(advice)
+		}
+		t.letGo()
+		return host.Verdict{}
+	}
+	s.SentBack++
+	opening := fmt.Sprintf("Not done: the gate failed (%d of %d). Fix the cause, without weakening the checks, and then finish.", s.SentBack, t.g.MaxFailures)
+	if s.SentBack >= t.g.MaxFailures {
+		opening = "The gate failed again, and now gives way. Stop trying to fix it, and do not say that the work is done. "
+		if report.Failures >= report.MaxFailures {
+			opening += "Run `agent-kernel gate wrap-gap \"what still fails, what you tried, what is missing\"`, and tell the user the same."
+		} else {
+			opening += "Tell the user what is still missing."
+		}
+		t.ok(k.write(t.ctx, func(tx *db.Tx) error {
+			_, err := appendLog(tx, t.g.Root, db.LogEntry{Kind: logGaveWay, Actor: string(t.event.Host), Subject: report.Receipt}, struct{}{})
+			return err
+		}))
+	}
+	return host.Verdict{Decision: host.Continue, Reason: opening + "\n" + describeRefusal(report)}
+}
+
+// describeRefusal puts the short parts first, since the host cuts what is too long.
+func describeRefusal(report GateReport) (text string) {
+	if report.Rose {
+		text += describeRise(report.Profile, report.RisenBecause) + "\n"
+	}
+	for _, s := range report.Shortfalls {
+		if !s.Required {
+			text += "Advice: "
+		}
+		text += flat(s.Message, 600) + "\n"
+	}
+	failed := slices.DeleteFunc(slices.Clone(report.Checks), func(c CheckOutcome) bool { return c.OK })
+	for _, check := range failed {
+		text += describeFailedCheck(check.Result, maxRefusalOutput/len(failed))
+	}
+	for _, check := range failed {
+		text += check.Known
+	}
+	return text
+}
+
+// describeFailedCheck indents the output, so that none of its lines can pass for one of ours.
+func describeFailedCheck(result gate.Result, limit int) string {
+	command, _ := clean(result.Command)
+	return fmt.Sprintf("%s failed: `%s`, %s\n    %s\n", result.Name, flat(command, 200), result.Ending(),
+		strings.ReplaceAll(strings.TrimSpace(excerptOf(result.Output, limit)), "\n", "\n    "))
+}
+
+func (h *hookRun) adviseOnce(advice gate.Shortfall) {
+	if topic := "advice " + digest(advice.Message)[:12]; !slices.Contains(h.shown(), topic) {
+		h.markShown(topic)
+		h.tell(topic, flat(advice.Message, 600))
+	}
+}

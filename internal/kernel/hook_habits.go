@@ -1,0 +1,254 @@
+package kernel
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/cmdline"
+	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/gate"
+	"agent-kernel/internal/guard"
+	"agent-kernel/internal/host"
+	"agent-kernel/internal/policy"
+	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/worktree"
+)
+
+// The gate's guards that depend on what the session has done. They stop through the guard's verdict, so a person can allow a call.
+
+const (
+	tryAnotherWay  = "Step back: read the error again, look it up with `agent-kernel failure search`, try another way, or tell the user that you are stuck."
+	maxLintedFiles = 10
+)
+
+func readTopic(path string) string { return "read " + digest(realPath(path))[:10] }
+
+func (h *hookRun) loops() *gate.Loops {
+	s := &h.state.Gate
+	if s.Loops == nil || len(s.Loops) > maxModels {
+		s.Loops = map[string]*gate.Loops{}
+	}
+	if s.Loops[h.event.Subagent] == nil {
+		s.Loops[h.event.Subagent] = new(gate.Loops)
+	}
+	return s.Loops[h.event.Subagent]
+}
+
+func (h *hookRun) callText() string {
+	if t := h.event.Tool; t.Action == host.Edit {
+		return digest(fmt.Sprintf("%#v", t.Files))
+	}
+	return h.event.Tool.Command
+}
+
+// judgeHabits adds the gate's objections to the verdict on a tool. k may be nil.
+func (h *hookRun) judgeHabits(k *Kernel, v *guard.Verdict) {
+	g := h.gate()
+	if g == nil || len(g.Faults) > 0 {
+		return
+	}
+	object := func(level guard.Level, rule, part, reason, instead string) {
+		policy.Merge(v, guard.Verdict{Level: level, Findings: []guard.Finding{{Level: level, Rule: "gate." + rule, Part: part, Reason: reason, Instead: instead}}})
+	}
+	profile := g.Profile
+	if k != nil {
+		standing, err := view(h.ctx, k, g.standing)
+		if h.ok(err) {
+			profile = standing.Profile
+		}
+		for _, claim := range h.claimsOfEdit(k, g) {
+			object(guard.Deny, "state", "", claim.Message, "Run `agent-kernel gate check` and give its receipt as the evidence, or leave the status as it is.")
+		}
+	}
+	if call := g.DirectCall(v.Commands); call != "" {
+		object(guard.Deny, "dispatcher", call, "This project calls other agents only through its dispatcher.", "Use `"+flat(g.Dispatch.Command, 100)+"`.")
+	}
+	written := h.namesInProject(g, slices.Concat(v.Writes, h.editedPaths()))
+	h.inSession(func() {
+		if h.journal == nil { // nothing is remembered, so nothing could ever count as read
+			return
+		}
+		h.state.Gate.Logged = profile.Strict()
+		if unread := h.unread(g, profile, written); len(unread) > 0 {
+			object(guard.Deny, "read-first", someOf(unread, 10), "This has not been read in this session.", "Read it, and then make the change.")
+		}
+		reasons, level := []string{h.loops().StopsCall(h.callText(), g.NoProgress)}, guard.Warn
+		if profile.Strict() {
+			level = guard.Deny
+			for _, name := range written {
+				reasons = append(reasons, h.loops().StopsEdit(name, g.NoProgress))
+			}
+		}
+		if reasons = union(reasons); len(reasons) > 0 {
+			object(level, "no-progress", flat(h.event.Tool.Command, 200), reasons[0], tryAnotherWay)
+		}
+	})
+}
+
+func (h *hookRun) editedPaths() (paths []string) {
+	if h.event.Tool.Action == host.Edit {
+		for _, file := range h.event.Tool.Files {
+			paths = append(paths, h.absolute(file.Path))
+		}
+	}
+	return paths
+}
+
+func (h *hookRun) namesInProject(g *projectGate, paths []string) (names []string) {
+	for _, path := range paths {
+		if name, inside := g.Name(realPath(path)); inside && name != "." && !strings.HasPrefix(name, ".git/") {
+			names = append(names, name)
+		}
+	}
+	return union(names)
+}
+
+// unread returns what must be read before these files may be written.
+func (h *hookRun) unread(g *projectGate, profile gate.Profile, written []string) []string {
+	if len(written) == 0 {
+		return nil
+	}
+	due := slices.Clone(g.RequiredReading)
+	if profile.Strict() {
+		due = append(due, h.namesInProject(g, h.editedPaths())...)
+	}
+	due = slices.DeleteFunc(union(due), func(name string) bool {
+		info, err := os.Stat(g.Path(name))
+		return err != nil || !info.Mode().IsRegular() || info.Size() == 0 || slices.Contains(h.shown(), readTopic(g.Path(name)))
+	})
+	// A command that only writes what git ignores is a build, not an edit.
+	if len(due) > 0 && h.event.Tool.Action == host.Shell && len(worktree.Ignored(h.ctx, g.Root, written)) == len(written) {
+		return nil
+	}
+	return due
+}
+
+// claimsOfEdit judges what an edit would make of a state file. One whose outcome cannot be told is left to the gate's next run.
+func (h *hookRun) claimsOfEdit(k *Kernel, g *projectGate) (unproven []gate.Shortfall) {
+	if h.event.Tool.Action != host.Edit {
+		return nil
+	}
+	for _, file := range h.event.Tool.Files {
+		name, inside := g.Name(realPath(h.absolute(file.Path)))
+		if !inside || file.Wiped || !g.IsStateFile(name) {
+			continue
+		} else if k.options.ReadState == nil {
+			h.handOver()
+			return nil
+		}
+		before, _ := textfile.Read(g.Path(name), maxStateFileBytes) // it may be new
+		before, after := strings.ReplaceAll(before, "\r\n", "\n"), file.New
+		if file.Old != "" {
+			if strings.Count(before, file.Old) != 1 {
+				continue
+			}
+			after = strings.Replace(before, file.Old, file.New, 1)
+		}
+		if _, err := k.options.ReadState(after); err == nil {
+			unproven = append(unproven, k.unprovenClaims(h.ctx, g, name, before, after)...)
+		}
+	}
+	return unproven
+}
+
+// noteHabits remembers a tool's call for judgeHabits, and gives the gate's advice on it.
+func (h *hookRun) noteHabits() {
+	g, t := h.gate(), h.event.Tool
+	if g == nil || len(g.Faults) > 0 || h.handedOver() {
+		return
+	}
+	if g.AdviseTruncation && gate.WasTruncated(t.Output) {
+		h.tell("truncated", "That output was cut short. Before you conclude anything from it, narrow the command or read the rest.")
+	}
+	warn := func(warning string) {
+		if warning != "" {
+			h.tell("no progress", flat(warning, 400)+" "+tryAnotherWay)
+		}
+	}
+	switch {
+	case t.Action == host.Shell && t.Ending != host.Unfinished:
+		warn(h.noteCommand(g))
+	case t.Ending != host.Exited:
+	case t.Action == host.Read || t.Action == host.Edit:
+		for _, file := range t.Files {
+			h.markShown(readTopic(h.absolute(file.Path)))
+			if name, inside := g.Name(realPath(h.absolute(file.Path))); inside && t.Action == host.Edit {
+				h.state.Gate.Edited = lastOf(union(h.state.Gate.Edited, []string{name}), maxScope)
+				warn(h.loops().Edited(name, file.Old, file.New, g.NoProgress))
+				for _, advice := range g.untestedExports(h.ctx, name) {
+					h.adviseOnce(advice)
+				}
+			}
+		}
+	}
+	h.loops().Called(h.callText(), t.Output)
+}
+
+func (h *hookRun) noteCommand(g *projectGate) (warning string) {
+	t, dir := h.event.Tool, h.commandStart().Dir
+	for _, path := range lastOf(cmdline.Reads(t.Command, dir), 200) {
+		h.markShown(readTopic(path))
+	}
+	line := h.commandLine(dir)
+	var exitCode *int
+	if t.Ending == host.Exited {
+		exitCode = &t.ExitCode
+	}
+	onlyLooks := !slices.ContainsFunc(line.Steps, func(s cmdline.Step) bool { return !s.Viewer })
+	switch result := line.Judge(exitCode, t.Output); {
+	case onlyLooks && !runsGate(line) || result.Outcome == cmdline.Unclear:
+		return ""
+	case result.Outcome == cmdline.Failed:
+		return h.loops().Ran(cmdline.Identity(line.Core), "failed "+errorlog.Parse(result.Output).Signature(), g.NoProgress)
+	}
+	return h.loops().Ran(cmdline.Identity(line.Core), "", g.NoProgress)
+}
+
+// lintEdited runs lint_file on what a tool has just edited, and words the complaints.
+func (h *hookRun) lintEdited() (complaints string) {
+	if h.event.Kind != host.AfterTool || h.event.Tool.Action != host.Edit || h.event.Tool.Ending != host.Exited {
+		return ""
+	}
+	g := h.gate()
+	if g == nil {
+		return ""
+	}
+	names := slices.DeleteFunc(h.namesInProject(g, h.editedPaths()), func(name string) bool { return !g.Lints(name) || !exists(g.Path(name)) })
+	if len(names) == 0 || h.kernel() == nil {
+		return ""
+	}
+	if standing, err := view(h.ctx, h.kernel(), g.standing); !h.ok(err) || !standing.Trusted {
+		return ""
+	}
+	end := time.Now().Add(timeLeft(h.ctx) * 8 / 10)
+	for _, name := range names[:min(len(names), maxLintedFiles)] {
+		result, err := g.RunLintFile(h.ctx, name, min(g.Timeout(), time.Until(end)))
+		if result.TimedOut {
+			h.ok(fmt.Errorf("lint_file %s, which is all that a hook has", result.Ending()))
+			break
+		} else if h.ok(err) && !result.OK {
+			result.Name += " on " + flat(name, 200)
+			complaints += describeFailedCheck(result, maxRefusalOutput/2/len(names))
+		}
+	}
+	return complaints
+}
+
+// logTool puts a tool's call into the evidence log of the checkout that it works in.
+func logTool(tx *db.Tx, here Workspace, state *hookSession, o *db.Observation) error {
+	if !state.Gate.Logged || o.Command == "" && len(o.Files) == 0 {
+		return nil
+	}
+	_, err := appendLog(tx, cmp.Or(state.Gate.Root, here.Root), db.LogEntry{At: o.Timestamp, Kind: logCall, Actor: o.AgentID, Subject: o.SessionID}, struct {
+		Type     string   `json:"type"`
+		Command  string   `json:"command,omitempty"`
+		Files    []string `json:"files,omitempty"`
+		ExitCode *int     `json:"exitCode,omitempty"`
+	}{o.Type, o.Command, o.Files, o.ExitCode})
+	return err
+}

@@ -1,0 +1,266 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/gate"
+	"agent-kernel/internal/worktree"
+)
+
+const (
+	reviewDraft, reviewHandedOff, reviewAnswered, reviewAccepted = "draft", "handed-off", "answered", "accepted"
+
+	// MaxReviewText is the limit of an answer, and of each section of a briefing, in characters.
+	MaxReviewText = 20_000
+)
+
+// PeerReview is one agent's look at another's work. Each of its versions is an entry of the evidence log.
+type PeerReview struct {
+	ID       string        `json:"id"`
+	State    string        `json:"state"`
+	Author   Caller        `json:"author"`
+	Briefing gate.Briefing `json:"briefing"`
+	// Tree is the code that was handed off, and Receipt the gate's pass.
+	Tree    string        `json:"tree,omitempty"`
+	Receipt string        `json:"receipt,omitempty"`
+	Answer  *ReviewAnswer `json:"answer,omitempty"`
+	// ByPerson says that a person confirmed the acceptance.
+	ByPerson bool `json:"byPerson,omitempty"`
+}
+
+// ReviewAnswer is the reviewer's word.
+type ReviewAnswer struct {
+	Reviewer Caller `json:"reviewer"`
+	Verdict  string `json:"verdict"`
+	Evidence string `json:"evidence"`
+	// Tree is the code as it was when the reviewer answered.
+	Tree string `json:"tree"`
+}
+
+// ReviewStatus is a review, and what stands between it and its acceptance.
+type ReviewStatus struct {
+	*PeerReview
+	Obstacles []string `json:"obstacles"`
+	// NeedsPerson says that the profile wants a person to accept it.
+	NeedsPerson bool `json:"needsPerson"`
+}
+
+var errNoReview = errors.New("there is no review in this checkout: start one with `agent-kernel review init`")
+
+// currentReview returns the checkout's latest review, or nil.
+func (g *projectGate) currentReview(r *db.Reader) (*PeerReview, error) {
+	entry, err := latestLogged[*PeerReview](r, g.query("", logReview))
+	if entry == nil {
+		return nil, err
+	}
+	return entry.Value, nil
+}
+
+// reviewOf returns the latest review if it is of this tree.
+func (g *projectGate) reviewOf(r *db.Reader, tree string) (*PeerReview, error) {
+	review, err := g.currentReview(r)
+	if review == nil || review.Tree != tree {
+		return nil, err
+	}
+	return review, err
+}
+
+// reviewStep is one command's view of the review.
+type reviewStep struct {
+	*projectGate
+	tree string
+}
+
+func (k *Kernel) beginReviewStep(ctx context.Context) (reviewStep, error) {
+	g, err := k.soundGate()
+	if err != nil {
+		return reviewStep{}, err
+	}
+	content, err := worktree.ContentOf(ctx, g.Root)
+	return reviewStep{g, content.Digest()}, err
+}
+
+// changeReview logs what change makes of the latest review, which may be nil.
+func (k *Kernel) changeReview(ctx context.Context, step reviewStep, caller Caller, change func(*PeerReview) (*PeerReview, error)) (status ReviewStatus, err error) {
+	err = k.write(ctx, func(tx *db.Tx) error {
+		review, err := step.currentReview(&tx.Reader)
+		if err == nil {
+			review, err = change(review)
+		}
+		if err == nil {
+			_, err = appendLog(tx, step.Root, db.LogEntry{Kind: logReview, Actor: caller.Name, Subject: review.ID}, review)
+		}
+		if err == nil {
+			status, err = step.statusOf(&tx.Reader, review)
+		}
+		return err
+	})
+	return status, err
+}
+
+func (k *Kernel) checkBriefing(b *gate.Briefing, caller *Caller) error {
+	k.scrub(append(b.Parts(), &caller.Name)...)
+	return firstError(atMost("section of the briefing", MaxReviewText, b.Task, b.Context, b.Constraints, b.Verify, b.Paths), atMost("name", 200, caller.Name))
+}
+
+func (g *projectGate) newReview(caller Caller) *PeerReview {
+	caller.Name = cmp.Or(caller.Name, g.Review.Author, "user")
+	return &PeerReview{ID: "review_" + strings.ToLower(rand.Text()[:10]), State: reviewDraft, Author: caller}
+}
+
+// InitReview starts a review in the place of the latest one.
+func (k *Kernel) InitReview(ctx context.Context, briefing gate.Briefing, caller Caller) (ReviewStatus, error) {
+	step, err := k.beginReviewStep(ctx)
+	if err := firstError(err, k.checkBriefing(&briefing, &caller)); err != nil {
+		return ReviewStatus{}, err
+	}
+	return k.changeReview(ctx, step, caller, func(*PeerReview) (*PeerReview, error) {
+		review := step.newReview(caller)
+		review.Briefing.Update(briefing)
+		return review, nil
+	})
+}
+
+// HandOffReview completes the briefing, runs the gate, and offers the code as it then is to a reviewer.
+// What was said for the briefing is kept even if it refuses.
+func (k *Kernel) HandOffReview(ctx context.Context, briefing gate.Briefing, request GateRequest) (ReviewStatus, *GateReport, error) {
+	step, err := k.beginReviewStep(ctx)
+	if err := firstError(err, k.checkBriefing(&briefing, &request.Caller)); err != nil {
+		return ReviewStatus{}, nil, err
+	}
+	changed, err := worktree.Uncommitted(ctx, step.Root)
+	if err != nil {
+		return ReviewStatus{}, nil, err
+	}
+	status, err := k.changeReview(ctx, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
+		if review == nil || review.State == reviewAccepted {
+			review = step.newReview(request.Caller)
+		}
+		review.State, review.Tree, review.Receipt, review.Answer = reviewDraft, "", "", nil
+		if request.Caller.named {
+			review.Author.Name = request.Caller.Name
+		}
+		review.Author.Session = cmp.Or(request.Caller.Session, review.Author.Session)
+		review.Briefing.Update(briefing)
+		return review, nil
+	})
+	if err != nil {
+		return status, nil, err
+	}
+	briefing = status.Briefing
+	briefing.Paths = cmp.Or(briefing.Paths, someOf(changed, 200))
+	if missing := briefing.Missing(); len(missing) > 0 {
+		return status, nil, refusef("the briefing lacks %s: see `agent-kernel review handoff --help`", strings.Join(missing, ", "))
+	}
+	report, err := k.CheckGate(ctx, request)
+	if err != nil {
+		return status, nil, err
+	} else if report.Status != GatePassed {
+		return status, &report, refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
+	}
+	step.tree = report.after.Digest()
+	status, err = k.changeReview(ctx, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
+		review.State, review.Briefing, review.Tree, review.Receipt, review.Answer = reviewHandedOff, briefing, step.tree, report.Receipt, nil
+		return review, nil
+	})
+	return status, nil, err
+}
+
+// AnswerReview records a verdict. Without one given, it is read from the evidence's VERDICT line.
+func (k *Kernel) AnswerReview(ctx context.Context, verdict, evidence string, caller Caller) (ReviewStatus, error) {
+	step, err := k.beginReviewStep(ctx)
+	k.scrub(&evidence, &caller.Name)
+	verdict, unclear := gate.ParseVerdict(cmp.Or(verdict, gate.VerdictIn(evidence)))
+	if err := firstError(err, unclear, atMost("answer", MaxReviewText, evidence), atMost("name", 200, caller.Name)); err != nil {
+		return ReviewStatus{}, err
+	}
+	caller.Name = cmp.Or(caller.Name, "user")
+	return k.changeReview(ctx, step, caller, func(review *PeerReview) (*PeerReview, error) {
+		switch {
+		case review == nil:
+			return nil, errNoReview
+		case review.State == reviewDraft || review.State == reviewAccepted:
+			return nil, refusef("%s is not waiting for an answer: its state is %s", review.ID, review.State)
+		case review.Answer != nil && review.Answer.Verdict == gate.Fail:
+			return nil, refusef("%s has failed already: its author has to hand it off again", review.ID)
+		}
+		review.State, review.Answer = reviewAnswered, &ReviewAnswer{caller, verdict, evidence, step.tree}
+		return review, nil
+	})
+}
+
+// AcceptReview closes a review that has no obstacle. Under the profile governed, confirm must have a person say yes.
+func (k *Kernel) AcceptReview(ctx context.Context, caller Caller, confirm func(ReviewStatus) error) (ReviewStatus, error) {
+	shown, err := k.ReviewStatus(ctx)
+	if err == nil && len(shown.Obstacles) == 0 && shown.State == reviewAccepted {
+		return shown, nil
+	} else if err == nil && len(shown.Obstacles) == 0 && shown.NeedsPerson {
+		err = confirm(shown)
+	}
+	if err != nil {
+		return shown, err
+	}
+	// The person may have taken their time, so the code is looked at again.
+	step, err := k.beginReviewStep(ctx)
+	if err != nil {
+		return shown, err
+	}
+	return k.changeReview(ctx, step, caller, func(review *PeerReview) (*PeerReview, error) {
+		if obstacles := step.obstacles(review); len(obstacles) > 0 {
+			return nil, refusef("%s cannot be accepted: %s", review.ID, strings.Join(obstacles, "; "))
+		} else if len(shown.Obstacles) > 0 || *review.Answer != *shown.Answer {
+			return nil, refusef("the review changed meanwhile: run this again")
+		}
+		review.State, review.ByPerson = reviewAccepted, shown.NeedsPerson
+		return review, nil
+	})
+}
+
+// ReviewStatus returns the checkout's latest review.
+func (k *Kernel) ReviewStatus(ctx context.Context) (ReviewStatus, error) {
+	step, err := k.beginReviewStep(ctx)
+	if err != nil {
+		return ReviewStatus{}, err
+	}
+	return view(ctx, k, func(r *db.Reader) (ReviewStatus, error) {
+		review, err := step.currentReview(r)
+		if review == nil {
+			return ReviewStatus{}, cmp.Or(err, errNoReview)
+		}
+		return step.statusOf(r, review)
+	})
+}
+
+func (s reviewStep) statusOf(r *db.Reader, review *PeerReview) (ReviewStatus, error) {
+	standing, err := s.standing(r)
+	return ReviewStatus{review, s.obstacles(review), standing.Profile == gate.Governed}, err
+}
+
+func (s reviewStep) obstacles(review *PeerReview) []string {
+	obstacles := []string{}
+	add := func(holds bool, format string, args ...any) {
+		if holds {
+			obstacles = append(obstacles, fmt.Sprintf(format, args...))
+		}
+	}
+	if review.State == reviewDraft {
+		return []string{"it has not been handed off"}
+	}
+	a := review.Answer
+	add(review.Tree != s.tree || a != nil && a.Tree != review.Tree, "the code has changed since the hand-off, so it has to be handed off again")
+	if add(a == nil, "it has no answer"); a == nil {
+		return obstacles
+	}
+	sameSession := a.Reviewer.Session != "" && a.Reviewer.Session == review.Author.Session
+	add(sameSession || gate.SameName(a.Reviewer.Name, review.Author.Name), "the reviewer is the author")
+	add(s.Review.Reviewer != "" && !gate.SameName(a.Reviewer.Name, s.Review.Reviewer), "the project's reviewer is %s, not %s", s.Review.Reviewer, a.Reviewer.Name)
+	add(a.Verdict == gate.Fail, "the verdict is fail")
+	add(!s.PointsToEvidence(a.Evidence), "the verdict has no evidence: it must name a file of the project, or quote a command in backticks")
+	return obstacles
+}

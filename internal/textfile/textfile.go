@@ -1,0 +1,37 @@
+// Package textfile reads small text files as editors save them.
+package textfile
+
+import (
+	"errors"
+	"io"
+	"os"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrTooLarge is the error for a file past the caller's limit.
+var ErrTooLarge = errors.New("it is too large")
+
+// Read reads a regular file of at most limit bytes.
+func Read(path string, limit int64) (string, error) {
+	if info, err := os.Stat(path); err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() {
+		return "", errors.New("it is not a regular file")
+	} else if info.Size() > limit {
+		return "", ErrTooLarge
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	return Decode(io.LimitReader(file, limit))
+}
+
+// Decode reads UTF-8, or what a byte order mark announces, and drops the mark.
+func Decode(from io.Reader) (string, error) {
+	text, err := io.ReadAll(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
+	return string(text), err
+}

@@ -1,0 +1,191 @@
+package worktree
+
+import (
+	"context"
+	"crypto/sha1"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-kernel/internal/gitcmd"
+)
+
+// Content names the exact content of every file that git does not ignore: by path from the top, its mode and object id.
+// Staging and committing do not change it.
+type Content map[string]string
+
+// maxPlainFiles bounds a folder without git, in which every file has to be read.
+const maxPlainFiles = 20_000
+
+const modeFile, modeExecutable, modeLink, modeRepository = "100644", "100755", "120000", "160000"
+
+// ContentOf reads the checkout whose top is root, with its submodules. It reads only the files that differ from the index.
+func ContentOf(ctx context.Context, root string) (Content, error) {
+	if !isRepository(root) {
+		return plainContent(ctx, root)
+	}
+	staged, err := gitcmd.Output(gitcmd.Command(ctx, root, "ls-files", "-z", "-v", "--stage"))
+	if err != nil {
+		return nil, err
+	}
+	changed, err := gitcmd.Output(gitcmd.Command(ctx, root, "ls-files", "-z", "--modified", "--others", "--exclude-standard"))
+	if err != nil {
+		return nil, err
+	}
+	content, unknown, long := Content{}, gitcmd.Fields(changed, "\x00"), false
+	for _, record := range gitcmd.Fields(staged, "\x00") {
+		facts, name, _ := strings.Cut(record, "\t")
+		fields := strings.Fields(facts) // tag, mode, id, stage
+		if len(fields) != 4 {
+			return nil, fmt.Errorf("git listed %q, which is not understood", record)
+		}
+		content[name], long = fields[1]+" "+fields[2], len(fields[2]) == 2*sha256.Size
+		// Any other tag is a conflict, or a file that git was told not to look at.
+		if fields[0] != "H" || fields[1] == modeRepository {
+			unknown = append(unknown, name)
+		}
+	}
+	slices.Sort(unknown)
+	for _, name := range slices.Compact(unknown) {
+		if err := content.read(ctx, root, strings.TrimSuffix(name, "/"), long); err != nil {
+			return nil, err
+		}
+	}
+	return content, nil
+}
+
+func isRepository(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
+// read sets one entry from the disk. long says that the repository's ids are SHA-256.
+func (c Content) read(ctx context.Context, root, name string, long bool) error {
+	path := filepath.Join(root, filepath.FromSlash(name))
+	delete(c, name)
+	info, err := os.Lstat(path)
+	if err != nil {
+		return ctx.Err() // the file is gone
+	}
+	hash, mode := sha1.New(), modeFile
+	if long {
+		hash = sha256.New()
+	}
+	switch {
+	case info.IsDir() && isRepository(path):
+		inner, err := ContentOf(ctx, path)
+		c.graft(name, inner)
+		return err
+	case info.Mode()&fs.ModeSymlink != 0:
+		target, _ := os.Readlink(path)
+		mode = modeLink
+		fmt.Fprintf(hash, "blob %d\x00%s", len(target), target)
+	case info.Mode().IsRegular():
+		if info.Mode()&0o100 != 0 {
+			mode = modeExecutable
+		}
+		fmt.Fprintf(hash, "blob %d\x00", info.Size())
+		if err := copyFile(hash, path); errors.Is(err, fs.ErrPermission) {
+			fmt.Fprint(hash, info.ModTime().UnixNano())
+		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	default:
+		return nil
+	}
+	c[name] = fmt.Sprintf("%s %x", mode, hash.Sum(nil))
+	return ctx.Err()
+}
+
+func (c Content) graft(folder string, inner Content) {
+	for name, id := range inner {
+		c[folder+"/"+name] = id
+	}
+}
+
+func copyFile(to io.Writer, path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	_, err = io.Copy(to, file)
+	return err
+}
+
+// plainContent has no .gitignore to go by, and leaves out the usual folders of dependencies and caches.
+func plainContent(ctx context.Context, root string) (Content, error) {
+	skipped := strings.Fields("node_modules .venv venv __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .gradle .next target")
+	content := Content{}
+	return content, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case len(content) > maxPlainFiles:
+			return fmt.Errorf("%s has more than %d files and is no git repository: run `git init`, and ignore what is generated", root, maxPlainFiles)
+		case !entry.IsDir():
+			return content.read(ctx, root, name, false)
+		case slices.Contains(skipped, entry.Name()):
+			return fs.SkipDir
+		case isRepository(filepath.Join(root, name)):
+			if err := content.read(ctx, root, name, false); err != nil {
+				return err
+			}
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+// Digest identifies the whole content.
+func (c Content) Digest() string {
+	hash := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(c)) {
+		fmt.Fprintf(hash, "%s %s\x00", c[name], name)
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+// Since returns the files that were added, changed or removed, in order.
+func (c Content) Since(before Content) (names []string) {
+	for name, id := range c {
+		if before[name] != id {
+			names = append(names, name)
+		}
+	}
+	for name := range before {
+		if c[name] == "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// Uncommitted returns the files that differ from the last commit or are new, in order. Without git it knows of none.
+func Uncommitted(ctx context.Context, root string) (names []string, err error) {
+	if !isRepository(root) {
+		return nil, nil
+	}
+	status, err := gitcmd.Output(gitcmd.Command(ctx, root, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames"))
+	for record := range strings.SplitSeq(status, "\x00") {
+		if name := pathIn(record); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+// Committed returns a file's text in the last commit, or "" if it has none there.
+func Committed(ctx context.Context, root, name string) string {
+	text, _ := git(ctx, root, "", "cat-file", "blob", "HEAD:"+name)
+	return string(text)
+}
