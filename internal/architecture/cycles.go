@@ -89,6 +89,7 @@ func (g graph) shortestPath(from, to string) []string {
 type cycleGroup struct {
 	members []string
 	edges   []Edge
+	inner   graph
 	// loop is one way round, and ends where it starts. simple says that it is the only one.
 	loop   []string
 	simple bool
@@ -119,14 +120,15 @@ func findCycles(edges []Edge, ignored []Kind) []cycleGroup {
 	original := traverseAsOriginal(edges)
 	for i := range groups {
 		g := &groups[i]
-		inner, start := graphOf(g.edges, every), g.members[0]
-		g.simple = !slices.ContainsFunc(g.members, func(member string) bool { return len(inner[member]) > 1 })
+		g.inner = graphOf(g.edges, every)
+		start := g.members[0]
+		g.simple = !slices.ContainsFunc(g.members, func(member string) bool { return len(g.inner[member]) > 1 })
 		if original.sawAll(g.members) {
 			if g.original = original.fingerprints(g.members); g.simple {
 				start = slices.MinFunc(g.members, func(a, b string) int { return original.order[a] - original.order[b] })
 			}
 		}
-		g.loop = inner.shortestPath(start, start)
+		g.loop = g.inner.shortestPath(start, start)
 	}
 	return groups
 }
@@ -138,10 +140,11 @@ func loopFingerprint(loop []string) string {
 func (g cycleGroup) finding(severity Severity) Finding {
 	f := Finding{RuleID: cycleRule, Type: Cycle, Severity: severity, Enforcement: blocks, Title: "Imports form a cycle",
 		Remediation: "Remove one of these imports, for example by moving what both sides need into a module of its own.",
-		Evidence:    object(texts("cycle", g.loop)), edges: g.edges, parts: g.original}
+		Evidence:    object(texts("cycle", g.loop)), edges: g.edges, group: g.inner, parts: g.original}
 	for _, e := range g.edges {
 		f.Files = append(f.Files, e.From)
 	}
+	f.Files = slices.Compact(f.Files)
 	// Where a loop starts depends on the imports around it, which must not end an exception.
 	const longestRotated = 64
 	for i := 1; g.simple && i < len(g.members) && len(g.members) <= longestRotated; i++ {
@@ -163,13 +166,13 @@ func (f *Finding) showLoop(loop []string) {
 		step := slices.IndexFunc(f.edges, func(e Edge) bool { return e.source() == loop[i-1] && e.target() == loop[i] })
 		f.Locations = append(f.Locations, f.edges[step].location())
 	}
-	if members := len(graphOf(f.edges, every)); members >= len(loop) {
-		f.Message += fmt.Sprintf(" (one loop in a group of %d)", members)
+	if len(f.group) >= len(loop) {
+		f.Message += fmt.Sprintf(" (one loop in a group of %d)", len(f.group))
 	}
 }
 
 // pointAt makes a cycle's finding show the shortest loop through one of its imports.
 func (f *Finding) pointAt(e Edge) {
-	f.showLoop(append([]string{e.source()}, graphOf(f.edges, every).shortestPath(e.target(), e.source())...))
+	f.showLoop(append([]string{e.source()}, f.group.shortestPath(e.target(), e.source())...))
 	f.Locations[0] = e.location()
 }

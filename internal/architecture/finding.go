@@ -55,6 +55,8 @@ type Finding struct {
 	// edges or imports are what a finding about the code consists of.
 	edges   []Edge
 	imports []ExternalImport
+	// group is the graph of a cycle's edges.
+	group graph
 }
 
 // Location is a file, and where there is one, the line and text of an import in it.
@@ -111,13 +113,13 @@ func texts(key string, values []string) jsonfile.Value {
 
 // sortedSet sorts as JavaScript does, by UTF-16 code units, and drops repeats. It is never nil.
 func sortedSet(items []string) []string {
-	return orEmpty(slices.Compact(slices.SortedFunc(slices.Values(items), func(a, b string) int {
-		const leadsFourBytes = "\xf0"
-		if strings.Contains(a, leadsFourBytes) || strings.Contains(b, leadsFourBytes) {
-			return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
-		}
-		return strings.Compare(a, b)
-	})))
+	sorted := slices.Clone(items)
+	slices.Sort(sorted)
+	// Byte order differs only for the characters that take four bytes.
+	if slices.ContainsFunc(sorted, func(item string) bool { return strings.IndexByte(item, 0xf0) >= 0 }) {
+		slices.SortFunc(sorted, func(a, b string) int { return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))) })
+	}
+	return orEmpty(slices.Compact(sorted))
 }
 
 // some lists the first few items, and counts the rest.

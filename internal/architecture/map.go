@@ -158,6 +158,7 @@ func Discover(ctx context.Context, scanner Scanner, root, cacheFile string, p *P
 	}
 	m.Version, m.GeneratedAt, m.Root = version, timestamp(now), filepath.Base(root)
 	m.complete(p)
+	orderForms(root, m.ExternalImports, p.refusesPackage())
 	return m, nil
 }
 

@@ -1,9 +1,10 @@
 package architecture
 
 import (
-	"cmp"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,13 +22,39 @@ func sortAsOriginal(imports []ExternalImport) {
 			keys[imported.From] = collationKey(imported.From)
 		}
 	}
-	isDynamic := func(i ExternalImport) int { return min(slices.Index(i.Kinds, Dynamic)+1, 1) }
 	slices.SortStableFunc(imports, func(a, b ExternalImport) int {
 		if a.Package != b.Package {
 			return strings.Compare(a.Package, b.Package)
 		}
-		return cmp.Or(strings.Compare(keys[a.From], keys[b.From]), isDynamic(a)-isDynamic(b))
+		return strings.Compare(keys[a.From], keys[b.From])
 	})
+}
+
+// orderForms settles the order of one file's imports of one package, where a finding will list them.
+// The npm tool searched for one form of statement after another.
+func orderForms(root string, imports []ExternalImport, atFault func(ExternalImport) bool) {
+	for len(imports) > 0 {
+		first, n := imports[0], 1
+		for n < len(imports) && imports[n].From == first.From && imports[n].Package == first.Package {
+			n++
+		}
+		tied := imports[:n]
+		if imports = imports[n:]; n == 1 || !atFault(first) {
+			continue
+		}
+		content, _ := os.ReadFile(filepath.Join(root, first.From)) // unread, they stay in the order of their lines
+		lines := strings.Split(string(content), "\n")
+		form := func(i ExternalImport) int {
+			switch line := strings.TrimSpace(lines[min(max(i.Line, 1), len(lines))-1]); {
+			case strings.Contains(line, "require("), i.Language == "python" && strings.HasPrefix(line, "import"):
+				return 1
+			case strings.Contains(line, "import(") && i.Language != "go":
+				return 2
+			}
+			return 0
+		}
+		slices.SortStableFunc(tied, func(a, b ExternalImport) int { return form(a) - form(b) })
+	}
 }
 
 // collationKey follows Unicode's root collation for Latin text: letters decide first, then accents, then case.

@@ -3,6 +3,8 @@ package architecture
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 	"time"
@@ -144,6 +146,17 @@ func TestImportsAreOrderedAsJavaScriptWould(t *testing.T) {
 		imports = append(imports, ExternalImport{From: want[i]})
 	}
 	if sortAsOriginal(imports); !slices.EqualFunc(imports, want, func(i ExternalImport, file string) bool { return i.From == file }) {
+		t.Errorf("got %v", imports)
+	}
+}
+
+func TestOneFilesImportsAreOrderedByTheirForm(t *testing.T) {
+	root, code := t.TempDir(), "await import('p/late');\nconst b = require('p/required');\nimport 'p/static';\n"
+	if err := os.WriteFile(filepath.Join(root, "a.js"), []byte(code), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	imports := []ExternalImport{{From: "a.js", Line: 1}, {From: "a.js", Line: 2}, {From: "a.js", Line: 3}}
+	if orderForms(root, imports, func(ExternalImport) bool { return true }); imports[0].Line != 3 || imports[2].Line != 1 {
 		t.Errorf("got %v", imports)
 	}
 }

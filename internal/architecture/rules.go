@@ -88,9 +88,14 @@ func (f Finding) about(imports []ExternalImport, more ...jsonfile.Value) Finding
 	return f.sealed()
 }
 
-func (p *Policy) judgePackages(all []ExternalImport) (found []Finding) {
+func (p *Policy) refusesPackage() func(ExternalImport) bool {
 	denied, allowed := packageList(p.DeniedExternalPackages), packageList(p.AllowedExternalPackages)
-	for _, imports := range byPackage(all, func(i ExternalImport) bool { return denied(i) || p.EnforceExternalAllowlist && !allowed(i) }) {
+	return func(i ExternalImport) bool { return denied(i) || p.EnforceExternalAllowlist && !allowed(i) }
+}
+
+func (p *Policy) judgePackages(all []ExternalImport) (found []Finding) {
+	denied := packageList(p.DeniedExternalPackages)
+	for _, imports := range byPackage(all, p.refusesPackage()) {
 		name, why := imports[0].Package, "is not among the policy's allowedExternalPackages."
 		if denied(imports[0]) {
 			why = "is among the policy's deniedExternalPackages."
