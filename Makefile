@@ -45,7 +45,7 @@ $(LINTER):
 
 # Holds this project to the layers in .agent-kernel/architecture/policy.json.
 architecture: build
-	AGENT_KERNEL_HOME='$(CURDIR)/.tools/home' bin/agent-kernel architecture check --strict --no-write
+	AGENT_KERNEL_HOME='$(CURDIR)/bin/home' bin/agent-kernel architecture check --strict --no-write
 
 demo: build
 	@sh scripts/demo.sh

@@ -63,7 +63,10 @@ func (c *Contract) decode(f field) {
 		return
 	}
 	f.key("version").expected().version()
-	if choose(f.key("status").expected(), &c.Status, Draft, Active, Closed); c.Status == Active {
+	if status := f.key("status"); !status.present {
+		status.doubt("is missing, so the contract is a draft and has no effect")
+	}
+	if choose(f.key("status"), &c.Status, Draft, Active, Closed); c.Status == Active {
 		f.key("task").required().text(&c.Task)
 	} else {
 		f.key("task").expected().text(&c.Task)

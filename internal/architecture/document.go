@@ -53,7 +53,8 @@ func (s Source) Validate() Validation {
 	if s.Missing {
 		issues = []Issue{{"$", s.File + " is missing"}}
 	}
-	return Validation{OK: len(issues) == 0, Issues: orEmpty(issues), Warnings: orEmpty(s.Warnings)}
+	warnings := slices.DeleteFunc(slices.Clone(s.Warnings), func(w Issue) bool { return slices.Contains(issues, w) })
+	return Validation{OK: len(issues) == 0, Issues: orEmpty(issues), Warnings: orEmpty(warnings)}
 }
 
 // orEmpty makes a list print as [] and not as null.
@@ -118,6 +119,11 @@ func (f field) expected() field {
 		f.source.Lapses = append(f.source.Lapses, Issue{f.path, "is missing"})
 	}
 	return f
+}
+
+// doubt notes a fault that the npm tool let through, and that changes what a check finds.
+func (f field) doubt(message string) {
+	f.source.Lapses, f.source.Warnings = append(f.source.Lapses, Issue{f.path, message}), append(f.source.Warnings, Issue{f.path, message})
 }
 
 func (f field) is(kind jsonfile.Kind, what string) bool {

@@ -43,10 +43,13 @@ func (e Exception) Expired(now time.Time) bool {
 	return e.Status == Active && until.Before(now)
 }
 
-// parseDate reads the unambiguous forms among those that JavaScript does. Without a zone, the time is UTC.
+// monthFirst is read as the npm tool read it, and refused in a new exception.
+const monthFirst = "1/2/2006"
+
+// parseDate reads the usual forms among those that JavaScript does. Without a zone, the time is UTC.
 func parseDate(text string) (time.Time, bool) {
 	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
-		time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04", "2006-1-2", "2006/1/2", "2006-01", "2006", time.RFC1123, time.RFC1123Z, time.UnixDate,
+		time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04", "2006-1-2", "2006/1/2", monthFirst, "2006-01", "2006", time.RFC1123, time.RFC1123Z, time.UnixDate,
 		"January 2, 2006", "Jan 2, 2006", "January 2 2006", "Jan 2 2006", "2 January 2006", "2 Jan 2006"} {
 		if t, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
 			return t, true
@@ -120,6 +123,9 @@ type ExceptionRequest struct {
 
 // AddException appends an exception to the project's file.
 func (p Project) AddException(storeHome string, r ExceptionRequest, now time.Time) (e Exception, err error) {
+	if _, err := time.Parse(monthFirst, r.Expires); err == nil {
+		return e, fmt.Errorf("the date %s can be read in two ways: write it as year-month-day", r.Expires)
+	}
 	if number, isSpan := strings.CutSuffix(r.Expires, "d"); isSpan {
 		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
 			r.Expires = timestamp(now.AddDate(0, 0, int(days)))

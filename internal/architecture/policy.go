@@ -184,7 +184,7 @@ func (p *Policy) readLayers(items []field) {
 	}
 	for _, target := range targets {
 		if name := target.value.Text; name != "*" && !named[name] {
-			p.Lapses = append(p.Lapses, Issue{target.path, fmt.Sprintf("no layer is called %q", name)})
+			target.doubt(fmt.Sprintf("no layer is called %q", name))
 		}
 	}
 }

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"agent-kernel/internal/architecture"
@@ -36,11 +37,19 @@ func (g *Guardian) StartContract(c architecture.Contract) (architecture.Contract
 	if earlier.Status == architecture.Active {
 		g.notify("This replaces the active contract for: " + flat(earlier.Task, 200))
 	}
-	if c.Status == architecture.Active && g.readPolicy().Mode == architecture.Review {
-		g.notify(`The policy is in review mode, so agents are warned and not stopped. To stop them, set "mode": "strict" in ` +
-			architecture.Folder + "/" + architecture.PolicyFile + ".")
+	if c.Status == architecture.Active {
+		g.notify(reviewModeNote(g.project, "agents are warned and not stopped")...)
 	}
 	return c, nil
+}
+
+// reviewModeNote tells someone who has just set a limit that it is not enforced yet. It is empty in strict mode.
+func reviewModeNote(project architecture.Project, effect string) []string {
+	if architecture.ReadPolicy(project.Path(architecture.PolicyFile)).Mode == architecture.Strict {
+		return nil
+	}
+	return []string{fmt.Sprintf(`The architecture policy is in review mode, so %s. To enforce it, set "mode": "strict" in %s/%s.`,
+		effect, architecture.Folder, architecture.PolicyFile)}
 }
 
 // CloseContract ends the project's contract.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agent-kernel/db"
@@ -120,6 +121,9 @@ func GitHook(ctx context.Context, options Options, s Setup, also ...githook.Chec
 	result, err := change(ctx, githook.Request{Checkout: at.checkout, StoreHome: options.Home, ProgramDir: filepath.Dir(machine.Program), Force: s.Repair, DryRun: s.DryRun, Also: also})
 	report := newSetupReport(s, root)
 	report.Changes, report.Notes = append(report.Changes, result.Changes...), append(report.Notes, result.Notes...)
+	if slices.Contains(also, githook.Architecture) {
+		report.Notes = append(report.Notes, reviewModeNote(architectureOf(at), "the hook reports findings and lets the commit through")...)
+	}
 	return report, err
 }
 
