@@ -105,7 +105,7 @@ func literal(parts []syntax.WordPart) (word string, ok bool) {
 // isHook reports whether a command is our hook, or one of the npm tool's that ours replaces.
 func (m Machine) isHook(c Command) bool {
 	switch baseName(c.Words[0]) {
-	case hookName, "agent-kernel-failure-hook", "agent-kernel-claude-context-hook", "agent-kernel-architecture-hook":
+	case hookName, "agent-kernel-failure-hook", "agent-kernel-claude-context-hook":
 		return true
 	case programName, "ak", baseName(m.Program):
 		return len(c.Words) > 1 && c.Words[1] == "hook"
