@@ -79,7 +79,10 @@ func (c *codec) source(s *Source) {
 		c.flag(&symbol.Exported)
 	})
 	c.texts(&s.Declares)
-	c.texts(&s.Identifiers)
+	codeList(c, &s.Identifiers, func(identifier *Identifier) {
+		c.text(&identifier.Name)
+		codeNumber(c, &identifier.Line)
+	})
 	c.flag(&s.NotBuilt)
 	c.text(&s.Fault)
 	codeNumber(c, &s.FaultLine)

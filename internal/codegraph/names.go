@@ -13,10 +13,12 @@ type nameResolver struct {
 	// declaredIn lists the files for each full name, tests last.
 	declaredIn map[string][]string
 	packages   map[string]bool
+	// globalUsings has the namespaces that all the files of a C# project use, by the project's folder.
+	globalUsings map[string][]string
 }
 
 func newNameResolver(project *tree, sources []*sourceFile) *nameResolver {
-	r := &nameResolver{project, map[string][]string{}, map[string]bool{}}
+	r := &nameResolver{project, map[string][]string{}, map[string]bool{}, map[string][]string{}}
 	for _, tests := range []bool{false, true} {
 		for _, file := range sources {
 			if IsTest(file.Path) != tests {
@@ -29,7 +31,69 @@ func newNameResolver(project *tree, sources []*sourceFile) *nameResolver {
 		}
 	}
 	delete(r.packages, "")
+	for _, file := range project.readable {
+		if path.Ext(file) == ".csproj" {
+			r.globalUsings[path.Dir(file)] = nil
+		}
+	}
+	for _, file := range sources {
+		for _, imported := range file.Imports {
+			if imported.Form == Wildcard && imported.Kind.Has(ReExport) {
+				folder := r.projectFolder(file.Path)
+				r.globalUsings[folder] = append(r.globalUsings[folder], imported.Name)
+			}
+		}
+	}
 	return r
+}
+
+func (r *nameResolver) projectFolder(file string) string {
+	for folder := range upward(path.Dir(file)) {
+		if _, found := r.globalUsings[folder]; found {
+			return folder
+		}
+	}
+	return "."
+}
+
+// implied returns what a C# file uses through global usings, and from the namespaces around its own.
+func (r *nameResolver) implied(from *sourceFile) (imports []Import) {
+	if from.Language != CSharp {
+		return nil
+	}
+	var own string
+	var namespaces []string
+	if len(from.Declares) > 0 {
+		own = qualifier(from.Declares[0])
+	}
+	for outer := qualifier(own); outer != ""; outer = qualifier(outer) {
+		namespaces = append(namespaces, outer)
+	}
+	namespaces = append(namespaces, r.globalUsings[r.projectFolder(from.Path)]...)
+	for _, identifier := range from.Identifiers {
+		if r.declared(own, identifier.Name, from) != "" {
+			continue
+		}
+		for _, namespace := range namespaces {
+			if name := r.declared(namespace, identifier.Name, from); name != "" {
+				imports = append(imports, Import{Specifier: name, Name: name, Line: identifier.Line, Form: Mention})
+				break
+			}
+		}
+	}
+	return imports
+}
+
+// declared returns the full name that an identifier has in a package, or "".
+func (r *nameResolver) declared(packageName, identifier string, from *sourceFile) string {
+	name := packageName + "." + identifier
+	if r.declaredIn[name] == nil && from.Language == CSharp {
+		name += "Attribute"
+	}
+	if r.declaredIn[name] == nil {
+		return ""
+	}
+	return name
 }
 
 // qualifier returns a dotted name without its last part.
@@ -75,11 +139,8 @@ func (r *nameResolver) resolve(from *sourceFile, imported Import) []target {
 func (r *nameResolver) usedFrom(packageName string, from *sourceFile) (found []target) {
 	for _, identifier := range from.Identifiers {
 		// An import by name goes before a wildcard, and so does the file's own declaration.
-		hides := func(name string) bool { return strings.HasSuffix(name, "."+identifier) }
-		file := r.file(packageName+"."+identifier, from.Path)
-		if file == "" && from.Language == CSharp {
-			file = r.file(packageName+"."+identifier+"Attribute", from.Path)
-		}
+		hides := func(name string) bool { return strings.HasSuffix(name, "."+identifier.Name) }
+		file := r.file(r.declared(packageName, identifier.Name, from), from.Path)
 		if file != "" && !slices.ContainsFunc(from.Declares, hides) && !slices.ContainsFunc(from.Imports, func(i Import) bool { return i.Form == ByName && hides(i.Name) }) {
 			found = append(found, target{file: file})
 		}

@@ -126,12 +126,15 @@ func (r *pythonResolver) resolve(from *sourceFile, imported Import) []target {
 		if found := r.take(path.Join(root, relative), imported.Members); found != nil {
 			return found
 		}
-		ours = ours || topIsPackage
+		// A namespace package may have other parts that are installed, but a regular one is all here.
+		for outer := range upward(relative) {
+			ours = ours || outer != "." && r.isPackage(path.Join(root, outer))
+		}
 	}
 	switch {
 	case standard:
 		return nil
-	case ours || project != nil && project.name == normalPythonName(top):
+	case ours:
 		return missing()
 	}
 	return external(top)

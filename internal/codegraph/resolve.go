@@ -128,7 +128,11 @@ func (g *Graph) add(file *sourceFile, r resolver) {
 func linksOf(file *sourceFile, r resolver) (links []link) {
 	var mentions []link
 	seen := map[link]int{}
-	for _, imported := range file.Imports {
+	imports := file.Imports
+	if names, ok := r.(*nameResolver); ok {
+		imports = slices.Concat(imports, names.implied(file))
+	}
+	for _, imported := range imports {
 		for _, to := range r.resolve(file, imported) {
 			next := link{target{file: to.file, external: to.external}, imported.Specifier, imported.Line, imported.Kind | to.marks}
 			key := link{target: next.target, specifier: next.specifier, kind: next.kind & Submodule}

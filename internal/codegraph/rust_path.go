@@ -1,6 +1,9 @@
 package codegraph
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 type rustName struct {
 	in   *rustModule
@@ -28,15 +31,18 @@ func (r *rustResolver) follow(from *rustModule, imported Import) rustMeaning {
 	if segments[0] == "" {
 		segments = segments[1:]
 	}
-	for _, segment := range segments[min(1, len(segments)):] {
-		if !at.whole {
-			break
+	for i, segment := range segments[min(1, len(segments)):] {
+		last := i == len(segments)-2 && imported.Form != Wildcard
+		if at.whole = at.whole && (!last || imported.Form != Mention); !at.whole {
+			break // code cannot end a path with a module
 		}
 		var next []*rustModule
 		for _, m := range at.modules {
-			if segment == "super" && m.parent != nil {
+			if segment == "self" {
+				next = append(next, m)
+			} else if segment == "super" && m.parent != nil {
 				next = append(next, m.parent)
-			} else if inner := r.lookUp(m, segment); inner.whole {
+			} else if inner := r.lookUp(m, segment); inner.whole && (!last || !r.exportsNamesake(m, segment)) {
 				next = append(next, inner.modules...)
 			}
 		}
@@ -45,6 +51,20 @@ func (r *rustResolver) follow(from *rustModule, imported Import) rustMeaning {
 		}
 	}
 	return at
+}
+
+// exportsNamesake reports whether a module passes on a function that has the name of the child module that it is from,
+// as after `mod spawn; pub use spawn::spawn;`. A path that ends with the name then means the function.
+func (r *rustResolver) exportsNamesake(m *rustModule, name string) bool {
+	if m.children[name] == nil {
+		return false
+	}
+	if imported, bound := m.bound[name]; bound {
+		return imported.Kind.Has(ReExport)
+	}
+	source := r.sources[m.children[name][0].file]
+	return source != nil && slices.ContainsFunc(m.globs, func(glob Import) bool { return strings.TrimPrefix(glob.Name, "self::") == name }) &&
+		slices.ContainsFunc(source.Symbols, func(symbol Symbol) bool { return symbol.Name == name && symbol.Kind == Function })
 }
 
 // maxAlternatives limits the modules that one path may name under different #[cfg].

@@ -122,6 +122,8 @@ func (r *scriptResolver) packageNamed(name, from string) *npmPackage {
 		return r.packages[path.Join(dependency.folder, place)]
 	case protocol == "npm" || !isDeclared && nodeModules.has(name):
 		return nil
+	case isDeclared && protocol != "workspace" && r.packages[dependency.folder].workspace == "":
+		return nil // a package outside the workspace installs the published version
 	case protocol == "workspace" && strings.LastIndexByte(place, '@') > 0:
 		name = place[:strings.LastIndexByte(place, '@')]
 	}

@@ -15,13 +15,19 @@ type Source struct {
 	Symbols []Symbol
 	// Declares lists the full names, joined by dots, of what other files can import by name, as in Java.
 	Declares []string
-	// Identifiers lists those in the code, sorted, if an import is a Wildcard that they give a meaning to.
-	Identifiers []string
+	// Identifiers has the first use of each in the code, if a Wildcard may give them a meaning.
+	Identifiers []Identifier
 	// NotBuilt says that the file asks to be left out of every build.
 	NotBuilt bool
 	// Fault describes the first syntax error, which is on FaultLine.
 	Fault     string
 	FaultLine int
+}
+
+// Identifier is a name in the code.
+type Identifier struct {
+	Name string
+	Line int
 }
 
 // Import is one import.

@@ -20,8 +20,12 @@ var csharpGrammar = sync.OnceValue(func() grammar {
 		f.noteIdentifiers()
 		f.outline(symbols, f.root, place{})
 	}, rewrites: []rewrite{
+		blank(`(?m)^[ \t]*(#[ \t]*el(?:se|if)\b.*\n(?:[ \t]*(?:[^#\s].*)?\n)*)`),
+		blank(`(\?)\[\]`),
+		blank(`(?m)^[ \t]*((?:[a-z]+ )*(?:class|struct|interface) [^{};\n]*;)`),
+		blank(`[(,]\s*(params|scoped)\s`),
 		blank(`(?m)^[ \t]*(#[ \t]*(?:if|elif|else|endif|pragma|nullable|region|endregion)\b.*)`),
-		asName(`(?:[=(,?:>]|return)\s*(\[\])`),
+		asName(`(?:[=(,]|=>|return)[ \t]*(\[[^\[\]\n]*\])[ \t]*[;,)]`),
 	}}
 })
 
@@ -33,6 +37,9 @@ func (f *file) csharpUsing(t trail) {
 	}
 	imported := codegraph.Import{Specifier: f.compact(names[len(names)-1])}
 	imported.Name, _, _ = strings.Cut(strings.TrimPrefix(imported.Specifier, "global::"), "<")
+	if child(directive, "global") != nil {
+		imported.Kind = codegraph.ReExport
+	}
 	if child(directive, "static", "=") == nil {
 		imported.Form = codegraph.Wildcard
 	} else if !strings.Contains(imported.Name, ".") || strings.HasPrefix(imported.Name, "(") {

@@ -2,8 +2,6 @@ package parsers
 
 import (
 	"bytes"
-	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -221,54 +219,6 @@ func leaves(n node, visit func(node)) {
 }
 
 func isIdentifier(n node) bool { return strings.HasSuffix(typeOf(n), "identifier") || isA(n, "name") }
-
-// noteIdentifiers lists the identifiers outside imports, if a wildcard needs them.
-func (f *file) noteIdentifiers() {
-	imports := map[int]bool{}
-	for _, imported := range f.Imports {
-		imports[imported.Line] = imports[imported.Line] || imported.Form != codegraph.Mention
-	}
-	if !slices.ContainsFunc(f.Imports, func(i codegraph.Import) bool { return i.Form == codegraph.Wildcard }) {
-		return
-	}
-	found := map[string]bool{}
-	var previous node
-	leaves(f.root, func(leaf node) {
-		// After a dot comes a member, which in Kotlin alone may be imported: as an extension, in lower case.
-		text := f.bytes(leaf)
-		if isIdentifier(leaf) && len(text) > 0 && !imports[f.line(leaf)] && (!f.is(previous, ".") || text[0] >= 'a') {
-			found[string(text)] = true
-		}
-		previous = leaf
-	})
-	f.Identifiers = slices.Sorted(maps.Keys(found))
-}
-
-// noteMentions adds each match of a pattern for qualified names that starts in code, and not in one of the statements.
-func (f *file) noteMentions(pattern *regexp.Regexp, statements ...string) {
-	ends := map[int]int{}
-	var offsets []int
-	for _, match := range pattern.FindAllIndex(f.text, -1) {
-		offsets, ends[match[0]] = append(offsets, match[0]), match[1]
-	}
-	seen := map[string]bool{}
-	f.leavesAt(offsets, func(t trail) {
-		start := int(t.up(0).StartByte())
-		end, starts := ends[start]
-		if !starts || !isIdentifier(t.up(0)) && !isA(t.up(0), `\`) || start > 0 && f.text[start-1] == '.' || t.inside(statements...) {
-			return
-		}
-		if name := string(f.text[start:end]); !seen[name] {
-			seen[name] = true
-			f.add(t.up(0), codegraph.Import{Specifier: name, Name: dotted(name), Form: codegraph.Mention})
-		}
-	})
-}
-
-// dotted spells a qualified name as codegraph compares it.
-func dotted(name string) string {
-	return strings.Trim(strings.ReplaceAll(strings.ReplaceAll(name, `\`, "."), "`", ""), ".")
-}
 
 // literal returns the content of a string that has nothing put into it, or "".
 func (f *file) literal(n node) string {

@@ -1,6 +1,7 @@
 package parsers
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/smacker/go-tree-sitter/java"
@@ -33,6 +34,7 @@ var kotlinGrammar = sync.OnceValue(func() grammar {
 		blank(`\b(fun)\s+interface\b`),
 		blank(`\b(data)\s+object\b`),
 		blank(`\.\.(<)`),
+		asName(`\b(final|open|data|value|inner)\s*=[^=]`),
 	}}
 })
 
@@ -50,6 +52,8 @@ func (f *file) readJVM(symbols outline) {
 		f.add(statement, imported)
 	}, "import")
 	f.noteMentions(qualifiedClass(), "import_declaration", "import_header", "package_declaration", "package_header")
-	f.noteIdentifiers()
+	if slices.ContainsFunc(f.Imports, func(i codegraph.Import) bool { return i.Form == codegraph.Wildcard }) {
+		f.noteIdentifiers()
+	}
 	f.outline(symbols, f.root, place{})
 }

@@ -21,6 +21,10 @@ var phpGrammar = sync.OnceValue(func() grammar {
 		f.tokens(f.phpInclude, "require", "require_once", "include", "include_once")
 		f.noteMentions(fullyQualified(), "namespace_use_declaration")
 		f.outline(symbols, f.root, place{})
+	}, rewrites: []rewrite{
+		blank(`(?m)^[ \t]*((?:(?:final|public|protected|private)\s+)*const\s[^;]*;)`),
+		blank(`\b(?:public|protected|private)(\(set\))`),
+		blank(`\b(readonly)\s+class\b`),
 	}}
 })
 

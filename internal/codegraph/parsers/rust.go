@@ -240,7 +240,7 @@ func (r rustReader) useTree(at node, imported codegraph.Import, words []string) 
 		case i > 0 && words[i-1] == "as":
 			alias = word
 		case word == "self" && len(path) > 0:
-			leaf = true
+			path, leaf, alias = append(path, word), true, path[len(path)-1]
 		default:
 			path, leaf = append(path, word), true
 		}

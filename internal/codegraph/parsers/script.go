@@ -15,6 +15,7 @@ import (
 
 var scriptRewrites = sync.OnceValue(func() []rewrite {
 	return []rewrite{
+		{lazy(`(&)`), '|'}, // JSX allows a bare one, and wherever else it can stand, so can this
 		blank(`\bexport\s+(type)\s*\*`),
 		blank(`\bimport\s+(defer)\s*\*`),
 		blank(`\bfrom\s*['"][^'"\n]*['"][ \t]*((?:with|assert)\s*\{[^{}]*\})`),

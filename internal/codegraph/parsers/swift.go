@@ -22,5 +22,12 @@ var swiftGrammar = sync.OnceValue(func() grammar {
 		}, "import")
 		f.outline(symbols, f.root, place{})
 		f.Declares = nil // Swift imports modules, not names
+	}, rewrites: []rewrite{
+		blank(`@\w+(\(\))`),
+		blank(`(?m)^[ \t]*(#(?:if|elseif|else|endif)\b.*)`),
+		asName(`(?:^|[\s(])(#)(?:expect|require|_|[A-Z])`),
+		blank(`\b(nonisolated\(\w+\)|package|sending|borrowing|consuming)[ \t]+[\w@]`),
+		blank(`\bthrows(\([\w. ]+\))`),
+		blank(`(~)(?:Copyable|Escapable)\b`),
 	}}
 })
