@@ -2,6 +2,7 @@ package codegraph
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -26,31 +27,43 @@ func newPythonResolver(project *tree) *pythonResolver {
 			}
 		}
 	}
-	publishes := map[string]bool{}
 	for _, file := range project.named("pyproject.toml", "setup.py", "setup.cfg") {
 		if folder := path.Dir(file); r.projects[folder] == nil && (path.Base(file) != "setup.py" || !r.isPackage(folder)) {
 			r.projects[folder] = readPythonProject(project, folder)
-			for _, root := range r.projects[folder].roots {
-				publishes[root] = !IsTest(path.Join(folder, "x.py"))
-			}
 		}
 	}
-	for folder := range r.withCode {
-		if root := path.Dir(folder); publishes[root] && folder != "." {
-			r.published[path.Base(folder)] = append(r.published[path.Base(folder)], root)
-		}
-	}
-	for _, p := range r.projects {
-		for _, root := range p.roots {
-			if publishes[root] && r.files[path.Join(root, p.name+".py")] {
-				r.published[p.name] = append(r.published[p.name], root)
-			}
-		}
-	}
-	for _, roots := range r.published {
-		slices.Sort(roots)
-	}
+	r.publish()
 	return r
+}
+
+// publish lets the projects of a repository import each other. One among tests is most likely a fixture that
+// imitates some other package, so it may only add to a namespace that a real project has.
+func (r *pythonResolver) publish() {
+	inside := map[string][]string{}
+	for folder := range r.withCode {
+		if folder != "." {
+			inside[path.Dir(folder)] = append(inside[path.Dir(folder)], path.Base(folder))
+		}
+	}
+	for _, amongTests := range []bool{false, true} {
+		for _, folder := range slices.Sorted(maps.Keys(r.projects)) {
+			if IsTest(path.Join(folder, "setup.py")) != amongTests {
+				continue
+			}
+			project := r.projects[folder]
+			for _, root := range project.roots {
+				names := inside[root]
+				if r.files[path.Join(root, project.name+".py")] {
+					names = append(slices.Clip(names), project.name)
+				}
+				for _, name := range names {
+					if !amongTests || r.published[name] != nil && r.module(path.Join(root, name)) == "" {
+						r.published[name] = append(r.published[name], root)
+					}
+				}
+			}
+		}
+	}
 }
 
 func (r *pythonResolver) isPackage(folder string) bool {
@@ -73,6 +86,9 @@ func (r *pythonResolver) rootsFor(folder string) []string {
 		project := r.projects[above]
 		switch {
 		case project != nil:
+			if slices.ContainsFunc(project.roots, func(root string) bool { return root != above && within(folder, root) && !IsTest(root+"/a.py") }) {
+				roots = nil // the folders under src are namespace packages
+			}
 			roots = append(roots, project.roots...)
 		case above == ".":
 			roots = append(roots, ".", "src")

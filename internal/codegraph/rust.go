@@ -176,7 +176,7 @@ func (r *rustResolver) resolve(from *sourceFile, imported Import) (found []targe
 	case ByPath:
 		found = local(r.withExtension(path.Join(path.Dir(from.Path), imported.Specifier), ""))
 	default:
-		reached := r.follow(m, imported)
+		reached := r.follow(m, imported, imported.Form != Wildcard)
 		for _, module := range reached.modules {
 			found = append(found, target{file: module.file})
 		}

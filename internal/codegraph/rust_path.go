@@ -8,6 +8,8 @@ import (
 type rustName struct {
 	in   *rustModule
 	name string
+	// ends says that the name ends a path, where it may also be a function's.
+	ends bool
 }
 
 // rustMeaning is where a path leads: to modules of the project, into another crate, or neither.
@@ -25,14 +27,14 @@ func moduleMeaning(modules ...*rustModule) rustMeaning {
 
 // follow walks a path as far as it names modules. It passes through a re-export of a module, but not of an item:
 // a file that imports an item from a facade depends on the facade.
-func (r *rustResolver) follow(from *rustModule, imported Import) rustMeaning {
+func (r *rustResolver) follow(from *rustModule, imported Import, ends bool) rustMeaning {
 	segments := strings.Split(imported.Name, "::")
 	at := r.start(from, segments, imported)
 	if segments[0] == "" {
 		segments = segments[1:]
 	}
 	for i, segment := range segments[min(1, len(segments)):] {
-		last := i == len(segments)-2 && imported.Form != Wildcard
+		last := ends && i == len(segments)-2
 		if at.whole = at.whole && (!last || imported.Form != Mention); !at.whole {
 			break // code cannot end a path with a module
 		}
@@ -42,7 +44,7 @@ func (r *rustResolver) follow(from *rustModule, imported Import) rustMeaning {
 				next = append(next, m)
 			} else if segment == "super" && m.parent != nil {
 				next = append(next, m.parent)
-			} else if inner := r.lookUp(m, segment); inner.whole && (!last || !r.exportsNamesake(m, segment)) {
+			} else if inner := r.lookUp(m, segment, last); inner.whole {
 				next = append(next, inner.modules...)
 			}
 		}
@@ -56,9 +58,6 @@ func (r *rustResolver) follow(from *rustModule, imported Import) rustMeaning {
 // exportsNamesake reports whether a module passes on a function that has the name of the child module that it is from,
 // as after `mod spawn; pub use spawn::spawn;`. A path that ends with the name then means the function.
 func (r *rustResolver) exportsNamesake(m *rustModule, name string) bool {
-	if m.children[name] == nil {
-		return false
-	}
 	if imported, bound := m.bound[name]; bound {
 		return imported.Kind.Has(ReExport)
 	}
@@ -93,7 +92,7 @@ func (r *rustResolver) start(from *rustModule, segments []string, imported Impor
 		scope = from.root
 	}
 	// A function may have the name of a module or a crate, so only those count at the start of a longer path.
-	inScope := r.lookUp(scope, first)
+	inScope := r.lookUp(scope, first, false)
 	if inScope.whole || inScope.crate != "" && inScope.crate == first {
 		return inScope
 	}
@@ -101,7 +100,7 @@ func (r *rustResolver) start(from *rustModule, segments []string, imported Impor
 		return other
 	}
 	if renamed := from.root.bound[first]; renamed.Form == ExternCrate {
-		return r.lookUp(from.root, first)
+		return r.lookUp(from.root, first, false)
 	}
 	return rustMeaning{known: inScope.known} // whatever it is, the import that bound the name has the edge
 }
@@ -130,28 +129,31 @@ func (r *rustResolver) otherCrate(from *rustModule, name string) rustMeaning {
 }
 
 // lookUp finds a name among a module's children, its imports, and what its globs bring.
-func (r *rustResolver) lookUp(m *rustModule, name string) (meaning rustMeaning) {
+func (r *rustResolver) lookUp(m *rustModule, name string, ends bool) (meaning rustMeaning) {
 	if children := m.children[name]; children != nil {
+		if ends && r.exportsNamesake(m, name) {
+			return rustMeaning{known: true}
+		}
 		return moduleMeaning(children...)
 	}
 	if name == "" || name[0] >= 'A' && name[0] <= 'Z' {
 		return rustMeaning{}
 	}
-	key := rustName{m, name}
+	key := rustName{m, name, ends}
 	if known, seen := r.names[key]; seen {
 		return known
 	}
 	r.names[key] = rustMeaning{} // which ends a loop of imports
 	defer func() { r.names[key] = meaning }()
 	if imported, bound := m.bound[name]; bound {
-		meaning = r.follow(m, imported)
+		meaning = r.follow(m, imported, ends)
 		meaning.known = true
 		return meaning
 	}
 	for _, glob := range m.globs {
-		if source := r.follow(m, glob); source.whole {
+		if source := r.follow(m, glob, false); source.whole {
 			for _, other := range source.modules {
-				if meaning = r.lookUp(other, name); meaning.known {
+				if meaning = r.lookUp(other, name, ends); meaning.known {
 					return meaning
 				}
 			}

@@ -48,7 +48,7 @@ func (r *scriptResolver) resolve(from *sourceFile, imported Import) []target {
 	if isRelative(name) || imported.Form == ByPath {
 		return local(r.relative(name))
 	}
-	file, aliased := r.byCompilerPaths(name)
+	file, aliased := r.byCompilerPaths(name, r.importer.configs)
 	if file != "" {
 		return local(file)
 	}

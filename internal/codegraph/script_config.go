@@ -146,8 +146,8 @@ func (r *scriptResolver) configsFor(file string) (configs []*tsConfig) {
 }
 
 // byCompilerPaths applies paths and baseUrl. Without a file, aliased says that the name was meant to be in the project.
-func (r *scriptResolver) byCompilerPaths(name string) (file string, aliased bool) {
-	for _, config := range r.importer.configs {
+func (r *scriptResolver) byCompilerPaths(name string, configs []*tsConfig) (file string, aliased bool) {
+	for _, config := range configs {
 		if alias, star, found := bestPattern(config.paths, name); found {
 			for _, pattern := range texts(alias) {
 				wanted := config.place(cmp.Or(config.baseURL, config.pathsBase), strings.Replace(pattern, "*", star, 1))

@@ -139,22 +139,21 @@ func (p *npmPackage) subpaths() jsonfile.Value {
 	return jsonfile.Value{Kind: jsonfile.Object, Items: []jsonfile.Value{p.exports.Named(".")}}
 }
 
-// mapped lists the targets that exports or imports has for a name: first those under the conditions, then all.
+// mapped lists the targets that exports or imports has for a name under the conditions, or under any if they are nil.
 func mapped(table jsonfile.Value, name string, conditions []string) (targets []string) {
 	entry, star, _ := bestPattern(table, name)
-	var collect func(value jsonfile.Value, all bool)
-	collect = func(value jsonfile.Value, all bool) {
+	var collect func(jsonfile.Value)
+	collect = func(value jsonfile.Value) {
 		if value.Kind == jsonfile.String {
 			targets = append(targets, strings.ReplaceAll(value.Text, "*", star))
 		}
 		for _, item := range value.Items {
-			if all || value.Kind == jsonfile.Array || slices.Contains(conditions, item.Key) {
-				collect(item, all)
+			if conditions == nil || value.Kind == jsonfile.Array || slices.Contains(conditions, item.Key) {
+				collect(item)
 			}
 		}
 	}
-	collect(entry, false)
-	collect(entry, true)
+	collect(entry)
 	return targets
 }
 
@@ -171,11 +170,19 @@ func (r *scriptResolver) conditions(form Form) []string {
 
 // entry finds the file for a subpath of a package, such as "." or "./utils".
 func (r *scriptResolver) entry(p *npmPackage, subpath string, form Form) string {
-	targets := mapped(p.subpaths(), subpath, r.conditions(form))
+	var mains []string
 	if subpath == "." {
-		targets = append(targets, p.mains...)
+		mains = p.mains
 	}
-	if file := r.bestOf(p, targets); file != "" {
+	targets := mapped(p.subpaths(), subpath, r.conditions(form))
+	if targets == nil {
+		targets = mains
+	}
+	file := r.bestOf(p, targets)
+	if file == "" || isDeclarations(file) {
+		file = cmp.Or(r.byWorkspacePaths(p, subpath), r.bestOf(p, slices.Concat(targets, mains, mapped(p.subpaths(), subpath, nil))))
+	}
+	if file != "" {
 		return file
 	}
 	// An import past exports will not run, but it still shows what the file depends on.
@@ -186,12 +193,26 @@ func (r *scriptResolver) entry(p *npmPackage, subpath string, form Form) string 
 	return cmp.Or(r.asFileOrFolder(wanted), r.sourceOf(p, wanted), r.asFileOrFolder(path.Join(p.folder, "src", subpath)))
 }
 
+// byWorkspacePaths finds the source of an unbuilt entry where the workspace's root tells the compiler of it.
+func (r *scriptResolver) byWorkspacePaths(p *npmPackage, subpath string) string {
+	var configs []*tsConfig
+	for _, file := range r.configsIn[p.workspace] {
+		configs = append(configs, r.config(file))
+	}
+	if file, _ := r.byCompilerPaths(path.Join(p.name, subpath), configs); file != "" && within(file, p.folder) {
+		return file
+	}
+	return ""
+}
+
+func isDeclarations(file string) bool { return hasSuffix(file, ".d.ts", ".d.mts", ".d.cts") }
+
 // bestOf returns the first target that is there or has a source, and one that only declares types if no other is.
 func (r *scriptResolver) bestOf(p *npmPackage, targets []string) (declarations string) {
 	for _, name := range targets {
 		wanted := path.Join(p.folder, name)
 		file := cmp.Or(r.asFile(wanted), r.asFile(path.Join(wanted, "index")), r.sourceOf(p, wanted))
-		if file != "" && !hasSuffix(file, ".d.ts", ".d.mts", ".d.cts") {
+		if file != "" && !isDeclarations(file) {
 			return file
 		}
 		declarations = cmp.Or(declarations, file)
@@ -238,7 +259,7 @@ func (r *scriptResolver) subpathImport(name string, form Form) []target {
 	if !found {
 		return missing()
 	}
-	targets := mapped(own.imports, name, r.conditions(form))
+	targets := append(mapped(own.imports, name, r.conditions(form)), mapped(own.imports, name, nil)...)
 	if len(targets) > 0 && !isRelative(targets[0]) {
 		return r.bare(targets[0], form, false)
 	}

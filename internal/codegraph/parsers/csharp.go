@@ -15,7 +15,7 @@ var csharpGrammar = sync.OnceValue(func() grammar {
 		"delegate_declaration": codegraph.Type, "interface_declaration": codegraph.Interface, "enum_declaration": codegraph.Enum,
 		"method_declaration": codegraph.Function,
 	}}
-	return grammar{language: csharp.GetLanguage(), read: func(f *file) {
+	return grammar{language: csharp.GetLanguage(), overflows: nestsDeeply, read: func(f *file) {
 		f.tokens(f.csharpUsing, "using")
 		f.noteIdentifiers()
 		f.outline(symbols, f.root, place{})

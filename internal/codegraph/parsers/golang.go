@@ -24,7 +24,7 @@ func parseGo(text []byte) codegraph.Source {
 	parsed, err := goparser.ParseFile(set, "", text, goparser.ParseComments|goparser.SkipObjectResolution|goparser.AllErrors)
 	f := goFile{text: text, places: set.File(parsed.FileStart)}
 	if faults := (scanner.ErrorList{}); errors.As(err, &faults) {
-		f.Fault, f.FaultLine = "syntax error: "+oneLine(faults[0].Msg, maxSignature), faults[0].Pos.Line
+		f.Fault, f.FaultLine = "syntax error: "+oneLine(faults[0].Msg, maxSignature), f.places.PositionFor(f.places.Pos(faults[0].Pos.Offset), false).Line
 	}
 	f.NotBuilt = ignoredByBuild(parsed)
 	for _, spec := range parsed.Imports {

@@ -24,6 +24,24 @@ type grammar struct {
 	// A text that does not parse gets a second try, with the rewrites and in the fallback language if there is one.
 	rewrites []rewrite
 	fallback *sitter.Language
+	// overflows spots a text that is too much for the fixed buffer of the grammar's scanner, which would abort the program.
+	overflows func(text []byte) bool
+}
+
+// nestsDeeply is for the scanners that keep a stack of the strings inside strings, each of which takes a brace.
+func nestsDeeply(text []byte) bool {
+	const limit = 200
+	depth := 0
+	for _, char := range text {
+		if char == '{' {
+			if depth++; depth > limit {
+				return true
+			}
+		} else if char == '}' && depth > 0 {
+			depth--
+		}
+	}
+	return false
 }
 
 // rewrite turns syntax that is newer than a grammar into older syntax of the same length, so that every place stays true.
@@ -54,6 +72,9 @@ func (r rewrite) apply(text []byte) {
 }
 
 func (g grammar) parse(text []byte) codegraph.Source {
+	if g.overflows != nil && g.overflows(text) {
+		return codegraph.Source{Fault: "not read: it nests too deeply for the parser"}
+	}
 	// Some grammars want the last line ended, and all take a NUL for the end of the text.
 	text = append(bytes.ReplaceAll(text, []byte{0}, []byte{' '}), '\n')
 	first := g.try(g.language, text, text)

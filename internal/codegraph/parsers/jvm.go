@@ -30,7 +30,7 @@ var kotlinGrammar = sync.OnceValue(func() grammar {
 		"class_declaration": codegraph.Class, "object_declaration": codegraph.Class, "type_alias": codegraph.Type,
 		"function_declaration": codegraph.Function, "property_declaration": codegraph.Variable,
 	}}
-	return grammar{language: kotlin.GetLanguage(), read: func(f *file) { f.readJVM(symbols) }, rewrites: []rewrite{
+	return grammar{language: kotlin.GetLanguage(), overflows: nestsDeeply, read: func(f *file) { f.readJVM(symbols) }, rewrites: []rewrite{
 		blank(`\b(fun)\s+interface\b`),
 		blank(`\b(data)\s+object\b`),
 		blank(`\.\.(<)`),

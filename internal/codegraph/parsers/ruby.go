@@ -1,6 +1,7 @@
 package parsers
 
 import (
+	"bytes"
 	"cmp"
 
 	"github.com/smacker/go-tree-sitter/ruby"
@@ -8,8 +9,14 @@ import (
 	"agent-kernel/internal/codegraph"
 )
 
+// hugeHeredocs matches a name that is too long for the scanner, or too many names on a line.
+var hugeHeredocs = lazy("<<[~-]?(?:\\w{120}|'[^'\n]{120,}'\n|\"[^\"\n]{120,}\"\n)|(?:<<[~-]?['\"]?\\w[^<\n]*){30}")
+
 func rubyGrammar() grammar {
-	return grammar{language: ruby.GetLanguage(), read: func(f *file) {
+	overflows := func(text []byte) bool {
+		return nestsDeeply(text) || bytes.Contains(text, []byte("<<")) && hugeHeredocs().Match(text)
+	}
+	return grammar{language: ruby.GetLanguage(), overflows: overflows, read: func(f *file) {
 		f.tokens(f.rubyRequire, "require", "require_relative", "autoload")
 		f.rubySymbols(f.root, place{})
 	}}

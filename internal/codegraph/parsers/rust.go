@@ -16,6 +16,7 @@ var rustGrammar = sync.OnceValue(func() grammar {
 	return grammar{language: rust.GetLanguage(), read: readRust, rewrites: []rewrite{
 		blank(`\b(unsafe)\s+extern\s*(?:"[\w-]*"\s*)?\{`),
 		blank(`\b(safe)\s+(?:fn|static)\b`),
+		blank(`:(?:pat(_param)|expr(_2021))\b`),
 		blank(`&(raw\s+(?:const|mut))\s`),
 		blank(`(\+\s*use<[^<>]*>)`),
 		blank(`\b(async)\s+(?:move\s+)?\|`),

@@ -25,6 +25,9 @@ var scriptRewrites = sync.OnceValue(func() []rewrite {
 	}
 })
 
+// genericCallSignature supplies the semicolon that the grammar wants before one. In JSX the same text is a tag.
+var genericCallSignature = rewrite{lazy(`(?m)[\w)\]>/}]\n\s*([ \t])<(?:const )?[A-Z]\w*(?: extends|[,>]| =)`), ';'}
+
 // scriptGrammar is for JavaScript and TypeScript, by a file's extension.
 func scriptGrammar(extension string) grammar {
 	g := grammar{read: readScript, rewrites: scriptRewrites()}
@@ -32,7 +35,7 @@ func scriptGrammar(extension string) grammar {
 	case ".tsx":
 		g.language = tsx.GetLanguage()
 	case ".ts", ".mts", ".cts":
-		g.language = typescript.GetLanguage()
+		g.language, g.rewrites = typescript.GetLanguage(), append(slices.Clip(g.rewrites), genericCallSignature)
 	default:
 		// Flow's annotations are mostly TypeScript's too.
 		g.language, g.fallback = javascript.GetLanguage(), tsx.GetLanguage()

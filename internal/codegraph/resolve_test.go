@@ -1,0 +1,122 @@
+package codegraph_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/text/encoding/unicode"
+
+	"agent-kernel/internal/codegraph"
+	"agent-kernel/internal/codegraph/parsers"
+)
+
+func TestMain(m *testing.M) {
+	// The user's own ignore rules must not reach the tests.
+	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"} {
+		os.Setenv(name, os.DevNull)
+	}
+	os.Exit(m.Run())
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func write(t testing.TB, root string, files map[string]string) string {
+	t.Helper()
+	for name, content := range files {
+		must(t, os.MkdirAll(filepath.Dir(filepath.Join(root, name)), 0o755))
+		must(t, os.WriteFile(filepath.Join(root, name), []byte(content), 0o644))
+	}
+	return root
+}
+
+func scan(t testing.TB, options codegraph.Options) *codegraph.Graph {
+	t.Helper()
+	if options.Parser == nil {
+		options.Parser = parsers.New()
+	}
+	graph, err := codegraph.Scan(t.Context(), options)
+	must(t, err)
+	return graph
+}
+
+// describe gives a line for each import, skip and problem.
+func describe(graph *codegraph.Graph) (lines []string) {
+	add := func(format string, values ...any) {
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf(format, values...)))
+	}
+	for _, e := range graph.Edges {
+		add("%s:%d %s %q %s", e.From, e.Line, e.To, e.Specifier, e.Kind)
+	}
+	for _, e := range graph.External {
+		add("%s:%d external %s %q %s", e.From, e.Line, e.Package, e.Specifier, e.Kind)
+	}
+	for _, u := range graph.Unresolved {
+		add("%s:%d unresolved %q %s", u.From, u.Line, u.Specifier, u.Kind)
+	}
+	for _, s := range graph.Skipped {
+		add("skipped %s %s", s.Path, s.Reason)
+	}
+	for _, p := range graph.Problems {
+		add("problem %s:%d", p.Path, p.Line)
+	}
+	return lines
+}
+
+func expect(t *testing.T, graph *codegraph.Graph, want ...string) {
+	t.Helper()
+	got := describe(graph)
+	for _, line := range want {
+		if at := slices.Index(got, line); at >= 0 {
+			got = slices.Delete(got, at, at+1)
+		} else {
+			t.Errorf("missing: %s", line)
+		}
+	}
+	for _, line := range got {
+		t.Errorf("unwanted: %s", line)
+	}
+}
+
+// Each archive is a project, and the file "want" in it is its whole graph, however the files are saved.
+func TestProjects(t *testing.T) {
+	t.Parallel()
+	archives, err := filepath.Glob("testdata/*.txtar")
+	must(t, err)
+	savedAs := map[string]func(string) string{
+		"plain":   func(text string) string { return text },
+		"windows": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
+		"utf16": func(text string) string {
+			text, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+			return text
+		},
+	}
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		must(t, err)
+		for encoding, save := range savedAs {
+			t.Run(filepath.Base(name)+"/"+encoding, func(t *testing.T) {
+				t.Parallel()
+				files := map[string]string{}
+				for _, file := range archive.Files[1:] {
+					files[file.Name] = save(string(file.Data))
+				}
+				options := codegraph.Options{Root: write(t, t.TempDir(), files), CacheFile: filepath.Join(t.TempDir(), "cache")}
+				want := strings.Split(strings.TrimSpace(string(archive.Files[0].Data)), "\n")
+				expect(t, scan(t, options), want...)
+				if !t.Failed() {
+					expect(t, scan(t, options), want...) // from the cache
+				}
+			})
+		}
+	}
+}
