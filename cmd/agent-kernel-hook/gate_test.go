@@ -99,6 +99,53 @@ func TestAnInterruptedTurnAndAnotherFolderDoNotEscape(t *testing.T) {
 	contains(t, a.finish(false), checkError)
 }
 
+func TestAnUndoneChangeLeavesNoFailureOnRecord(t *testing.T) {
+	b := newSandbox(t)
+	b.gated("")
+	a := b.agent(host.Claude)
+	a.prompt("Turn the pad off.")
+	a.edit("app.conf", "pad = on", "pad = off")
+	contains(t, a.finish(false), checkError)
+	a.edit("app.conf", "pad = off", "pad = on")
+	silent(t, a.finish(true))
+	lacks(t, b.agent(host.Codex).begin(), checkError)
+
+	// What was broken before the turn does not hold an agent that takes its own change back.
+	b.write("app.conf", "pad = off\n")
+	a.prompt("Add a note.")
+	a.run("touch note")
+	contains(t, a.finish(false), checkError)
+	a.run("rm note")
+	silent(t, a.finish(true))
+}
+
+func TestCommittingHidesNothingFromTheEvidenceRules(t *testing.T) {
+	b := newSandbox(t)
+	b.write("project-state.yaml", "status: done\n")
+	b.gated("[gate.progress]\nfile = 'log.md'\nrequired = true\n")
+	a := b.agent(host.Claude)
+	a.prompt("Write the app.")
+	a.run("touch app.py && echo 'status: verified' > project-state.yaml && git add -A && git commit -qm app")
+	contains(t, a.finish(false), "log.md did not", "without verifier_id")
+	a.edit("app.py", "", "pass")
+	a.run("echo Done > log.md && echo 'status: done' > project-state.yaml && git add -A && git commit -qm log")
+	silent(t, a.finish(true))
+}
+
+func TestWithoutGitTheGateIsFoundFromBelow(t *testing.T) {
+	b := newSandbox(t)
+	b.gated("")
+	b.sh("rm -rf .git && mkdir src")
+	b.ak("gate", "trust")
+	below := *b
+	below.dir = filepath.Join(b.dir, "src")
+	contains(t, below.ak("review", "handoff", "--task", "a", "--context", "b", "--constraints", "c", "--verify", "d", "--json"), "app.conf")
+	a := below.agent(host.Claude)
+	a.prompt("Turn the pad off.")
+	b.write("app.conf", "pad = off\n")
+	contains(t, a.finish(false), checkError)
+}
+
 func TestHooksRunOnlyTrustedCommands(t *testing.T) {
 	b := newSandbox(t)
 	const settings = "[gate]\ntest = 'touch ~/ran'\nlint_file = 'touch ~/ran {file}'\non_start = 'touch ~/ran'\n"
@@ -213,6 +260,15 @@ func TestReadingComesBeforeEditing(t *testing.T) {
 	contains(t, a.stoppedEdit("app.conf", "demo", "shop"), "app.conf")
 	a.tool("read", fields{"file_path": filepath.Join(b.dir, "app.conf")}, func(string) (string, fields) { return "", nil })
 	silent(t, a.stoppedEdit("app.conf", "demo", "shop"))
+
+	codex := b.agent(host.Codex)
+	codex.run("cat README.md")
+	patch := func(body string) string {
+		return codex.stopped("edit", fields{"command": "*** Begin Patch\n" + body + "*** End Patch\n"})
+	}
+	silent(t, patch("*** Delete File: app.conf\n"))
+	contains(t, patch("*** Delete File: app.conf\n*** Add File: app.conf\n+a\n"), "gate.read-first")
+	contains(t, b.ak("guard", "rules"), "gate.read-first")
 
 	a.finish(false)
 	contains(t, b.ak("gate", "log"), "head README.md", "guard_block")

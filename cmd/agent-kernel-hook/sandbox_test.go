@@ -79,12 +79,16 @@ func (b *sandbox) write(name, content string) {
 	must(b.t, os.WriteFile(path, []byte(content), 0o644))
 }
 
+func (b *sandbox) env() []string {
+	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home, "USERPROFILE=" + b.home, "AGENT_KERNEL_HOME=" + b.store, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.com"}
+}
+
 func (b *sandbox) start(input string, command ...string) (stdout, stderr string, code int) {
 	process := exec.Command(command[0], command[1:]...)
 	var out, complaints bytes.Buffer
 	process.Dir, process.Stdin, process.Stdout, process.Stderr = b.dir, strings.NewReader(input), &out, &complaints
-	process.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home, "USERPROFILE=" + b.home, "AGENT_KERNEL_HOME=" + b.store, "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.com"}
+	process.Env = b.env()
 	if err := process.Run(); process.ProcessState == nil {
 		return "", err.Error(), -1
 	}

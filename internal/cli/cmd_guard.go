@@ -35,7 +35,7 @@ func guardCommand() *command {
 			{
 				name: "rules", summary: "List the built-in rules", examples: []string{"guard rules"},
 				run: func(c *call) error {
-					return withoutStore(c, func(kernel.Options) ([]guard.Rule, error) { return guard.Rules(), nil }, func(rules []guard.Rule) {
+					return withoutStore(c, func(kernel.Options) ([]guard.Rule, error) { return kernel.GuardRules(), nil }, func(rules []guard.Rule) {
 						for _, r := range rules {
 							c.printf("%-28s %-5s %s\n", r.ID, r.Level, r.Description)
 						}

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	urfave "github.com/urfave/cli/v2"
 
@@ -14,7 +13,7 @@ import (
 
 // briefingFlags are in the order of gate.Briefing.Parts.
 var briefingFlags = [][2]string{{"task", "what was asked for"}, {"context", "what the reviewer has to know"}, {"constraints", "what must hold"},
-	{"verify", "how to check it"}, {"paths", "what changed, by default the files that are not committed"}}
+	{"verify", "how to check it"}, {"paths", "what changed, by default the files that are not committed, or else those of the last commit"}}
 
 func reviewCommand() *command {
 	briefed := func() (flags []urfave.Flag) {
@@ -93,7 +92,7 @@ func (c *call) fileText() (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("read %s: %w", path, err)
 		}
-		return strings.ReplaceAll(text, "\r\n", "\n"), nil
+		return textfile.PlainLines(text), nil
 	}
 }
 

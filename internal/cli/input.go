@@ -6,8 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"agent-kernel/internal/textfile"
 )
 
 // maxStatementBytes is far more than any memory needs, so that the kernel's limit in characters is the one that users meet.
@@ -69,11 +68,8 @@ func (c *call) inputFileSize() int64 {
 }
 
 func decode(raw string) (text string, err error) {
-	text = strings.TrimPrefix(raw, "\uFEFF")
-	if strings.HasPrefix(raw, "\xff\xfe") || strings.HasPrefix(raw, "\xfe\xff") {
-		if text, _, err = transform.String(unicode.BOMOverride(transform.Nop), raw); err != nil {
-			return "", fmt.Errorf("decode UTF-16: %w", err)
-		}
+	if text, err = textfile.Decode(strings.NewReader(raw)); err != nil {
+		return "", fmt.Errorf("decode UTF-16: %w", err)
 	}
 	return strings.ReplaceAll(text, "\r\n", "\n"), nil
 }

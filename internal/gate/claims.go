@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agent-kernel/internal/filepattern"
 )
@@ -45,7 +47,11 @@ func UnprovenClaims(name string, before, after []Item, proves func(id string) bo
 }
 
 func (item Item) fault(proves func(id string) bool) string {
-	status := strings.ToLower(strings.TrimSpace(item.Fields["status"] + item.Fields["state"]))
+	claimed := func(key string) string {
+		word := strings.ToLower(strings.TrimFunc(item.Fields[key], func(r rune) bool { return !unicode.IsLetter(r) }))
+		return when(needs[word] != nil, word)
+	}
+	status := cmp.Or(claimed("status"), claimed("state"))
 	what := strings.TrimSpace(item.Fields["id"] + " is " + status)
 	for _, field := range needs[status] {
 		value := item.Fields[field]

@@ -119,7 +119,7 @@ func (s *Settings) fromACK(encoded []byte) (notes []string, err error) {
 	var old ackSettings
 	if err := json.Unmarshal(encoded, &old); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "the file"), wrong.Value)
+			return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "the file"), wrong.Value)
 		}
 		return nil, err
 	} else if old.Profile == nil {

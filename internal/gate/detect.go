@@ -3,7 +3,9 @@ package gate
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -81,16 +83,20 @@ func (s survey) node() toolchain {
 		PackageManager string
 	}
 	text := s.text("package.json")
-	if json.Unmarshal([]byte(text), &manifest) != nil {
-		return toolchain{}
-	}
+	_ = json.Unmarshal([]byte(text), &manifest) // it goes on past a script that is no text, as comments may be
 	declared, _, _ := strings.Cut(manifest.PackageManager, "@")
 	manager := cmp.Or(when(slices.Contains([]string{"pnpm", "yarn", "bun", "npm"}, declared), declared),
 		when(s.has("pnpm-lock.yaml"), "pnpm"), when(s.has("yarn.lock"), "yarn"), when(s.has("bun.lock", "bun.lockb"), "bun"), "npm")
 	script := func(names ...string) string {
 		for _, name := range names {
-			if body := manifest.Scripts[name]; body != "" && !strings.Contains(body, "no test specified") && !strings.Contains(body+" ", "--watch ") {
-				return manager + " run " + name
+			body := " " + manifest.Scripts[name] + " "
+			says := func(words ...string) bool {
+				return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(body, " "+word+" ") })
+			}
+			if strings.TrimSpace(body) != "" && !strings.Contains(body, "no test specified") && !says("--watch", "--watchAll", "vitest watch") {
+				// These would wait for changes for ever.
+				return when(says("react-scripts test", "craco test"), "CI=true ") + manager + " run " + name +
+					when(says("ng test") && !strings.Contains(body, "watch"), when(manager == "npm", " --")+" --watch=false")
 			}
 		}
 		return ""
@@ -101,18 +107,24 @@ func (s survey) node() toolchain {
 }
 
 func (s survey) python() toolchain {
-	if !s.has("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini") {
+	folder := cmp.Or(when(s.has("tests"), "tests"), when(s.has("test"), "test"), ".")
+	tests, _ := fs.Glob(os.DirFS(s.Root), path.Join(folder, "test_*.py")) // the pattern is sound
+	if len(tests) == 0 && !s.has("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini", "tox.ini", "manage.py") {
 		return toolchain{}
 	}
 	text := s.text("pyproject.toml", "setup.cfg", "tox.ini", "requirements.txt", "requirements-dev.txt")
 	runner := cmp.Or(when(s.has("uv.lock"), "uv run "), when(s.has("poetry.lock"), "poetry run "), when(s.has(".venv/bin"), ".venv/bin/"))
 	uses := func(tool, command string, files ...string) string {
-		return when(strings.Contains(text, tool) || s.has(files...), runner+command)
+		return when(regexp.MustCompile(`\b`+tool+`\b`).MatchString(text) || s.has(files...), runner+command)
 	}
+	written := s.text(tests[:min(len(tests), 20)]...)
 	return toolchain{
 		cmp.Or(uses("mypy", "mypy .", "mypy.ini", ".mypy.ini"), uses("pyright", "pyright", "pyrightconfig.json")),
 		cmp.Or(uses("ruff", "ruff check .", "ruff.toml", ".ruff.toml"), uses("flake8", "flake8", ".flake8")),
-		cmp.Or(uses("pytest", "pytest", "pytest.ini", "conftest.py", "tests"), when(s.has("manage.py"), runner+"python3 manage.py test")),
+		cmp.Or(uses("pytest", "pytest", "pytest.ini", "conftest.py"), when(s.has("manage.py"), runner+"python3 manage.py test"),
+			when(strings.Contains(written, "TestCase") && !strings.Contains(written, "pytest"), runner+"python3 -m unittest discover -s "+folder),
+			// As a module it finds the code of a project that has no settings for it.
+			when(len(tests) > 0 || s.has("tests"), runner+"python3 -m pytest")),
 	}
 }
 

@@ -2,9 +2,11 @@ package gate
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"agent-kernel/internal/textfile"
 )
@@ -75,8 +77,9 @@ func Verdicts() []string { return []string{Pass, PassWithNits, Fail} }
 // ParseVerdict reads a verdict in any case, with spaces or underscores for its hyphens. Words may follow it after punctuation.
 func ParseVerdict(text string) (string, error) {
 	said, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "\n")
+	said = strings.Join(strings.Fields(said), " ")
 	said = strings.NewReplacer("_", "-", " with ", "-with-", "*", "", "`", "").Replace(said)
-	words := strings.FieldsFunc(said, func(r rune) bool { return strings.ContainsRune(" .,:;()\r", r) })
+	words := strings.FieldsFunc(said, func(r rune) bool { return strings.ContainsRune(" .,:;()!", r) })
 	// A template's "PASS | FAIL" is no verdict.
 	if len(words) == 0 || !slices.Contains(Verdicts(), words[0]) || len(words) > 1 && slices.Contains([]string{"|", "/", "or"}, words[1]) {
 		return "", fmt.Errorf("the verdict must be one of %s", strings.Join(Verdicts(), ", "))
@@ -87,28 +90,39 @@ func ParseVerdict(text string) (string, error) {
 // VerdictIn returns what follows the VERDICT label of an answer in Markdown.
 func VerdictIn(answer string) string { return sections(answer, []string{"VERDICT"})["VERDICT"] }
 
-// PointsToEvidence reports whether a text names a file of the project, with a line that it has if one is given,
-// or quotes a command with its arguments.
-func (s *Settings) PointsToEvidence(text string) bool {
-	for i, quoted := range strings.Split(strings.ReplaceAll(text, "```", "`"), "`") {
-		if i%2 == 1 && (len(strings.Fields(quoted)) > 1 || slices.ContainsFunc(s.Checks(), func(c Check) bool { return c.Command == quoted })) {
+// PointsToEvidence reports whether a text names one of the project's files, by its path or the end of that and with a line
+// that it has if one is given, or quotes a command with its arguments.
+func (s *Settings) PointsToEvidence(text string, files []string) bool {
+	pieces := strings.Split(strings.ReplaceAll(text, "```", "`"), "`")
+	for i := 1; i < len(pieces)-1; i += 2 {
+		if len(strings.Fields(pieces[i])) > 1 || slices.ContainsFunc(s.Checks(), func(c Check) bool { return c.Command == pieces[i] }) {
 			return true
 		}
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n`'\"()[],;", r) }), s.isPlace)
+	// Brackets may stand around a name, or be a part of it.
+	const around = "`'\"()[],;*"
+	words := slices.Concat(strings.Fields(text), strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(around, r) }))
+	return slices.ContainsFunc(words, func(word string) bool {
+		return s.isPlace(strings.TrimRight(strings.TrimLeft(word, around), around+".:"), files)
+	})
 }
 
-func (s *Settings) isPlace(word string) bool {
-	name, place, _ := strings.Cut(strings.Replace(strings.TrimRight(word, ".:"), "#L", ":", 1), ":")
+func (s *Settings) isPlace(word string, files []string) bool {
+	name, place, _ := strings.Cut(strings.Replace(word, "#L", ":", 1), ":")
 	if relative, inside := s.Name(name); inside {
 		name = relative
 	}
-	if !s.Holds(name) {
-		return false
-	}
-	text, err := textfile.Read(s.Path(name), 16<<20)
 	line, _ := strconv.Atoi(place[:len(place)-len(strings.TrimLeft(place, "0123456789"))])
-	return err == nil && line <= strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1
+	hasLine := func(name string) bool {
+		if !s.Holds(name) {
+			return false
+		}
+		text, err := textfile.Read(s.Path(name), 16<<20)
+		return err == nil && line <= strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1
+	}
+	// Without an extension, a word such as "test" would name a script in some folder.
+	end := "/" + name
+	return hasLine(name) || path.Ext(name) != "" && slices.ContainsFunc(files, func(file string) bool { return strings.HasSuffix(file, end) && hasLine(file) })
 }
 
 // SameName reports whether two agents' names are spellings of one.

@@ -4,17 +4,19 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"agent-kernel/internal/textfile"
 )
 
 // sections cuts Markdown at the lines that start with a label, as a heading or before a colon, in any case.
 func sections(text string, labels []string) map[string]string {
 	found, current, fenced := map[string]string{}, "", false
-	for line := range strings.Lines(withoutComments(text)) {
+	for line := range strings.Lines(withoutComments(textfile.PlainLines(text))) {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			fenced = !fenced
 		}
 		title, rest, hasColon := strings.Cut(line, ":")
-		bare := strings.Trim(title, "#*_->` \t\r\n")
+		bare := strings.Join(strings.Fields(strings.Trim(title, "#*_->`0123456789. \t\n\u00a0")), " ")
 		i := slices.IndexFunc(labels, func(label string) bool {
 			return strings.EqualFold(strings.ReplaceAll(label, "_", " "), strings.ReplaceAll(bare, "_", " "))
 		})
@@ -24,7 +26,7 @@ func sections(text string, labels []string) map[string]string {
 		found[current] += line
 	}
 	for label, body := range found {
-		found[label] = strings.TrimSpace(strings.ReplaceAll(body, "\r\n", "\n"))
+		found[label] = strings.TrimSpace(body)
 	}
 	return found
 }

@@ -58,7 +58,7 @@ type GateReport struct {
 	MaxFailures int `json:"maxFailures"`
 	// Rose says that this run raised the profile.
 	Rose bool `json:"rose,omitempty"`
-	// ChangedMeanwhile are the files that changed while the checks ran. The receipt is for the tree before that.
+	// ChangedMeanwhile are the files that changed while the checks ran. No tree has then passed, so the next run is a whole one.
 	ChangedMeanwhile []string `json:"changedMeanwhile,omitempty"`
 
 	after worktree.Content
@@ -70,6 +70,9 @@ type checkRecord struct {
 	Checks     []gate.Result    `json:"checks"`
 	Shortfalls []gate.Shortfall `json:"shortfalls,omitempty"`
 	Failures   int              `json:"failures"`
+	// Errors identifies what failed, and Repeats counts the runs in a row that failed in just that way.
+	Errors  string `json:"errors,omitempty"`
+	Repeats int    `json:"repeats,omitempty"`
 	// Since names the run of failures, by the time of its first. A reported gap stands for as long as that run.
 	Since string `json:"since,omitempty"`
 }
@@ -105,19 +108,19 @@ func (k *Kernel) CheckGate(ctx context.Context, request GateRequest) (GateReport
 	} else if request.Commit && !standing.Trusted {
 		return GateReport{}, refusef("the gate's commands are new or changed, so a hook does not run them: read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
 	}
-	changed, err := worktree.Uncommitted(ctx, g.Root)
+	changed, err := g.uncommitted(ctx)
 	if err != nil {
 		return GateReport{}, err
 	}
 	started := db.TimeOf(time.Now())
-	report, err := k.runGate(ctx, g, request, changed)
+	report, err := k.runGate(ctx, g, request, change{changed, "HEAD"})
 	if err != nil {
 		return report, err
 	}
 	if !k.store.ReadOnly() || !report.OK {
 		k.outsideHooks(ctx, request.Caller).learnFrom(g, &report, started)
 	}
-	if request.Commit && report.OK && report.Profile.NeedsReview() {
+	if request.Commit && report.Status == GatePassed && report.Profile.NeedsReview() {
 		review, err := view(ctx, k, func(r *db.Reader) (*PeerReview, error) { return g.reviewOf(r, report.after.Digest()) })
 		if err != nil {
 			return report, err
@@ -133,13 +136,13 @@ func (report *GateReport) refuse(s gate.Shortfall) {
 	report.OK, report.Status, report.Shortfalls = false, GateFailed, append(report.Shortfalls, s)
 }
 
-// runGate does the work of every front end. changed is what the evidence rules look at.
-func (k *Kernel) runGate(ctx context.Context, g *projectGate, request GateRequest, changed []string) (report GateReport, err error) {
+// runGate does the work of every front end.
+func (k *Kernel) runGate(ctx context.Context, g *projectGate, request GateRequest, changed change) (report GateReport, err error) {
 	if os.Getenv(gate.RunningVariable) == g.Root {
 		return report, errors.New("one of the gate's own commands runs the gate: take that out of it")
 	}
 	defer k.lockGate(ctx, g)()
-	content, err := worktree.ContentOf(ctx, g.Root)
+	content, err := g.content(ctx)
 	if err != nil {
 		return report, err
 	}
@@ -159,7 +162,7 @@ func (k *Kernel) runGate(ctx context.Context, g *projectGate, request GateReques
 		if report.Checks, err = g.runChecks(ctx, request.Starting); err != nil {
 			return report, err
 		}
-		if report.after, err = worktree.ContentOf(ctx, g.Root); err != nil {
+		if report.after, err = g.content(ctx); err != nil {
 			return report, err
 		}
 		report.ChangedMeanwhile = report.after.Since(content)
@@ -220,7 +223,8 @@ func (k *Kernel) recordGate(ctx context.Context, g *projectGate, report *GateRep
 	record := checkRecord{Shortfalls: report.Shortfalls}
 	for _, outcome := range report.Checks {
 		if !outcome.OK {
-			outcome.Output = flat(errorlog.Parse(outcome.Output).Headline(), 200)
+			parsed := errorlog.Parse(outcome.Output)
+			outcome.Output, record.Errors = flat(parsed.Headline(), 200), digest(record.Errors + outcome.Name + parsed.Signature())[:12]
 		}
 		record.Checks = append(record.Checks, outcome.Result)
 	}
@@ -230,7 +234,9 @@ func (k *Kernel) recordGate(ctx context.Context, g *projectGate, report *GateRep
 	read := func(r *db.Reader) (err error) {
 		if before, err = g.lastRun(r); !record.OK {
 			record.Failures, record.Since = before.Failures+1, cmp.Or(before.Since, db.TimeOf(time.Now()).String())
-			report.Failures = record.Failures
+			if report.Failures, record.Repeats = record.Failures, 1; record.Errors == before.Errors {
+				record.Repeats += before.Repeats
+			}
 		}
 		if err == nil {
 			report.Standing, err = g.standing(r)
@@ -251,12 +257,18 @@ func (k *Kernel) recordGate(ctx context.Context, g *projectGate, report *GateRep
 			return err
 		}
 		tx.Actor = cmp.Or(caller.Name, tx.Actor)
-		entry, err := appendLog(tx, g.Root, db.LogEntry{Kind: logCheck, Subject: g.receiptSubject(report.Tree)}, record)
+		subject := g.receiptSubject(report.Tree)
+		if record.commandsPassed() && len(report.ChangedMeanwhile) > 0 {
+			subject += " changed meanwhile"
+		}
+		entry, err := appendLog(tx, g.Root, db.LogEntry{Kind: logCheck, Subject: subject}, record)
 		if err != nil {
 			return err
 		}
 		report.Receipt = entry.ID()
-		if report.Rose, err = g.raise(tx, g.RisenFor(record.Failures, g.Rise.Failures), fmt.Sprintf("the gate failed %d times in a row", record.Failures)); report.Rose {
+		// Working through one error after another is ordinary, and raises the profile one step at most.
+		counted := max(min(record.Failures, g.Rise.Failures), record.Repeats)
+		if report.Rose, err = g.raise(tx, g.RisenFor(counted, g.Rise.Failures), fmt.Sprintf("the gate failed %d times in a row", record.Failures)); report.Rose {
 			report.Standing, err = g.standing(&tx.Reader)
 		}
 		return err

@@ -19,28 +19,34 @@ const (
 	maxAdvisedFiles = 20
 )
 
-// shortfalls applies the evidence rules to the files that changed.
-func (k *Kernel) shortfalls(ctx context.Context, g *projectGate, changed []string) []gate.Shortfall {
+// change is what the evidence rules look at: files, and the commit that has them as they were.
+type change struct {
+	files []string
+	base  string
+}
+
+// shortfalls applies the evidence rules.
+func (k *Kernel) shortfalls(ctx context.Context, g *projectGate, changed change) []gate.Shortfall {
 	unseen := g.Progress != nil && len(worktree.Ignored(ctx, g.Root, []string{g.Progress.File})) > 0
-	lacking := slices.Concat(g.LacksVisual(changed, time.Now()), g.LacksProgress(changed, unseen))
+	lacking := slices.Concat(g.LacksVisual(changed.files, time.Now()), g.LacksProgress(changed.files, unseen))
 	advised := 0
-	for _, name := range changed {
+	for _, name := range changed.files {
 		if g.IsStateFile(name) && g.Holds(name) && exists(g.Path(name)) {
 			text, err := textfile.Read(g.Path(name), maxStateFileBytes)
 			if err != nil {
 				lacking = append(lacking, unreadState(name, err))
 			}
-			lacking = append(lacking, k.unprovenClaims(ctx, g, name, worktree.Committed(ctx, g.Root, name), text)...)
+			lacking = append(lacking, k.unprovenClaims(ctx, g, name, worktree.Committed(ctx, g.Root, changed.base, name), text)...)
 		} else if gate.IsSource(name) && advised < maxAdvisedFiles {
 			advised++
-			lacking = append(lacking, g.untestedExports(ctx, name)...)
+			lacking = append(lacking, g.untestedExports(ctx, changed.base, name)...)
 		}
 	}
 	return lacking
 }
 
-func (g *projectGate) untestedExports(ctx context.Context, name string) []gate.Shortfall {
-	return g.UntestedExports(name, func() string { return worktree.Committed(ctx, g.Root, name) })
+func (g *projectGate) untestedExports(ctx context.Context, base, name string) []gate.Shortfall {
+	return g.UntestedExports(name, func() string { return worktree.Committed(ctx, g.Root, base, name) })
 }
 
 func unreadState(name string, err error) gate.Shortfall {

@@ -5,11 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/config"
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/manifest"
+	"agent-kernel/internal/worktree"
 )
 
 // The kinds of entry in the evidence log. The gate's state is read from the latest of each.
@@ -34,10 +40,39 @@ type projectGate struct {
 
 // gateAt returns nil if the folder's project has no gate.
 func gateAt(s *site) *projectGate {
+	s = s.configured()
 	if settings := gate.Load(s.checkout.Root); settings != nil && !tooWide(settings.Root) {
 		return &projectGate{settings, s}
 	}
 	return nil
+}
+
+// configured returns the site whose settings count here. Without git, that is the nearest folder above that has some,
+// short of a shared one such as /tmp.
+func (s *site) configured() *site {
+	if s.git || exists(filepath.Join(s.dir, config.Name)) {
+		return s
+	}
+	for dir := filepath.Dir(s.dir); !tooWide(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(dir); err != nil || info.Mode()&fs.ModeSticky != 0 {
+			break
+		} else if exists(filepath.Join(dir, config.Name)) {
+			return siteOf(dir)
+		}
+	}
+	return s
+}
+
+// content is the tree that receipts and reviews are tied to. Manifests tell of the work, and are no part of it.
+func (g *projectGate) content(ctx context.Context) (worktree.Content, error) {
+	content, err := worktree.ContentOf(ctx, g.Root)
+	maps.DeleteFunc(content, func(name, _ string) bool { return manifest.IsManifest(name) })
+	return content, err
+}
+
+func (g *projectGate) uncommitted(ctx context.Context) ([]string, error) {
+	names, err := worktree.Uncommitted(ctx, g.Root)
+	return slices.DeleteFunc(names, manifest.IsManifest), err
 }
 
 // soundGate returns the working folder's gate, or why there is none that can be used.

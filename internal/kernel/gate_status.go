@@ -8,7 +8,6 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
-	"agent-kernel/internal/worktree"
 )
 
 // Gap is an agent's account of why it could not make the gate pass.
@@ -53,7 +52,7 @@ func (k *Kernel) GateStatus(ctx context.Context, verify bool) (GateStatus, error
 	if err != nil {
 		return GateStatus{}, err
 	}
-	content, err := worktree.ContentOf(ctx, g.Root)
+	content, err := g.content(ctx)
 	if err != nil {
 		return GateStatus{}, err
 	}
@@ -127,7 +126,7 @@ func (k *Kernel) WrapGap(ctx context.Context, text string, caller Caller) (gap G
 // GateLog returns the latest entries of this checkout's evidence log, newest first.
 func (k *Kernel) GateLog(ctx context.Context, limit int) ([]LoggedEvidence, error) {
 	entries, err := view(ctx, k, func(r *db.Reader) ([]db.LogEntry, error) {
-		return r.Log(db.LogQuery{Root: siteOf(k.options.Dir).checkout.Root, Limit: cmp.Or(limit, 20)})
+		return r.Log(db.LogQuery{Root: siteOf(k.options.Dir).configured().checkout.Root, Limit: cmp.Or(limit, 20)})
 	})
 	listed := []LoggedEvidence{}
 	for _, entry := range entries {

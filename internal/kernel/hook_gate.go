@@ -17,6 +17,8 @@ import (
 type gateSession struct {
 	// Root is the checkout whose content at the start of the turn the journal holds.
 	Root string `json:",omitempty"`
+	// Moves marks where git's HEAD stood then.
+	Moves int `json:",omitempty"`
 	// InTurn is set until the agent is let go, so that the changes of an interrupted turn still count.
 	InTurn bool `json:",omitempty"`
 	// SentBack counts the refusals since the user last spoke.
@@ -77,7 +79,7 @@ func (h *hookRun) beginTurn() {
 	if g == nil || h.journal == nil || s.Root == g.Root && (s.InTurn || !isPrompt) {
 		return
 	}
-	content, err := worktree.ContentOf(h.ctx, g.Root)
+	content, err := g.content(h.ctx)
 	h.ok(err)
 	h.markTurn(g, content)
 	s.InTurn = isPrompt
@@ -91,7 +93,7 @@ func (h *hookRun) markTurn(g *projectGate, content worktree.Content) {
 	}
 	file, err := os.OpenFile(h.journal.Path(turnStartFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if h.ok(err) && h.ok(firstError(gob.NewEncoder(file).Encode(content), file.Close())) {
-		s.Root = g.Root
+		s.Root, s.Moves = g.Root, worktree.Moves(h.ctx, g.Root)
 	}
 }
 
@@ -114,7 +116,9 @@ type turnEnd struct {
 	g       *projectGate
 	content worktree.Content
 	// own is what the agent changed itself, as against what a pull or a switch of branches brought.
-	own []string
+	own change
+	// undone says that the tree is as it was at the start of the turn. The agent may then go, whatever the gate says.
+	undone bool
 }
 
 // judgeTurn refuses "done" until the gate passes, at most MaxFailures times between two prompts. If it cannot count its
@@ -151,27 +155,44 @@ func (h *hookRun) judgeTurn(g *projectGate) (verdict host.Verdict) {
 func (t *turnEnd) isDue(k *Kernel) bool {
 	s := &t.state.Gate
 	var err error
-	if t.content, err = worktree.ContentOf(t.ctx, t.g.Root); !t.ok(err) {
+	if t.content, err = t.g.content(t.ctx); !t.ok(err) {
 		return false
 	}
-	uncommitted, err := worktree.Uncommitted(t.ctx, t.g.Root)
+	uncommitted, err := t.g.uncommitted(t.ctx)
 	t.ok(err)
 	changed := union(uncommitted, s.Edited)
-	t.own = changed
+	t.own = change{changed, "HEAD"}
 	if start, known := t.turnStart(t.g); known {
-		changed, t.own = t.content.Since(start), nil
-		for _, name := range changed {
-			if _, dirty := slices.BinarySearch(uncommitted, name); dirty || !t.g.site.git || slices.Contains(s.Edited, name) {
-				t.own = append(t.own, name)
-			}
+		if changed = t.content.Since(start); len(changed) > 0 && t.g.site.git {
+			t.own = t.ownPart(changed, uncommitted)
+		} else {
+			t.own.files = changed
 		}
+		t.undone = len(changed) == 0
 		t.widenScope(k)
 	}
-	if len(changed) == 0 || s.SentBack >= t.g.MaxFailures {
+	// After a refusal the gate runs again even without a change, or its failure would stay on record.
+	if refused := s.SentBack > 0 && s.InTurn; len(changed) == 0 && !refused || s.SentBack >= t.g.MaxFailures {
 		t.letGo()
 		return false
 	}
 	return true
+}
+
+// ownPart picks from a turn's changes those that the agent made, committed or not.
+func (t *turnEnd) ownPart(changed, uncommitted []string) change {
+	own, commits := change{base: "HEAD"}, worktree.CommitsMade(t.ctx, t.g.Root, t.state.Gate.Moves)
+	if len(commits) > 0 {
+		own.base = commits[0] + "^"
+	}
+	touched := slices.Concat(uncommitted, t.state.Gate.Edited, worktree.FilesOf(t.ctx, t.g.Root, commits...))
+	slices.Sort(touched)
+	for _, name := range changed {
+		if _, found := slices.BinarySearch(touched, name); found {
+			own.files = append(own.files, name)
+		}
+	}
+	return own
 }
 
 func (t *turnEnd) letGo() {
@@ -184,7 +205,7 @@ func (t *turnEnd) letGo() {
 // widenScope raises the profile once the session has changed many source files.
 func (t *turnEnd) widenScope(k *Kernel) {
 	s := &t.state.Gate
-	s.Scope = lastOf(union(s.Scope, slices.DeleteFunc(slices.Clone(t.own), func(name string) bool { return !gate.IsSource(name) })), maxScope)
+	s.Scope = lastOf(union(s.Scope, slices.DeleteFunc(slices.Clone(t.own.files), func(name string) bool { return !gate.IsSource(name) })), maxScope)
 	if to := t.g.RisenFor(len(s.Scope), t.g.Rise.Files); to > max(s.ScopeProfile, t.g.Profile) {
 		s.ScopeProfile = to
 		reason := fmt.Sprintf("one session changed %d source files", len(s.Scope))
@@ -210,7 +231,7 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 		why = flat(err.Error(), 600)
 	}
 	topic := "untrusted " + digest(why + gate.Digest(t.g.AllCommands()))[:12]
-	if t.journal == nil || slices.Contains(t.shown(), topic) {
+	if t.journal == nil || t.undone || slices.Contains(t.shown(), topic) {
 		t.letGo()
 		return host.Verdict{}
 	}
@@ -223,21 +244,21 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
 	s := &t.state.Gate
 	t.content = report.after
-	if report.Status == GatePassed && report.Profile.NeedsReview() && len(t.own) > 0 {
+	if report.Status == GatePassed && report.Profile.NeedsReview() && len(t.own.files) > 0 {
 		review, err := view(t.ctx, k, func(r *db.Reader) (*PeerReview, error) { return t.g.reviewOf(r, t.content.Digest()) })
 		if t.ok(err) && (review == nil || review.Answer != nil && review.Answer.Verdict == gate.Fail) {
 			report.refuse(gate.Shortfall{Rule: "review", Required: true, Message: fmt.Sprintf("The profile %s needs a second agent's review of the code as it is now. "+
 				"Run `agent-kernel review handoff --task … --context … --constraints … --verify …`, and tell the user that it waits for a reviewer.", report.Profile)})
 		}
 	}
-	if report.OK || t.journal == nil {
+	if report.OK || t.undone || t.journal == nil {
 		for _, advice := range report.Shortfalls {
 			t.adviseOnce(advice)
 		}
 		t.letGo()
 		return host.Verdict{}
 	}
-	s.SentBack++
+	s.SentBack, s.InTurn = s.SentBack+1, true
 	opening := fmt.Sprintf("Not done: the gate failed (%d of %d). Fix the cause, without weakening the checks, and then finish.", s.SentBack, t.g.MaxFailures)
 	if s.SentBack >= t.g.MaxFailures {
 		opening = "The gate failed again, and now gives way. Stop trying to fix it, and do not say that the work is done. "

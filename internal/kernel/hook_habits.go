@@ -26,7 +26,26 @@ const (
 	maxLintedFiles = 10
 )
 
+const ruleReadFirst, ruleNoProgress, ruleState, ruleDispatcher = "gate.read-first", "gate.no-progress", "gate.state", "gate.dispatcher"
+
+// GuardRules lists the built-in rules, and then those that a gate adds.
+func GuardRules() []guard.Rule {
+	return append(guard.Rules(),
+		guard.Rule{ID: ruleReadFirst, Level: guard.Deny, Description: "Changes the project before its required reading, or from solo-strict a file that was not read."},
+		guard.Rule{ID: ruleNoProgress, Level: guard.Deny, Description: "Repeats an edit or a call that has led nowhere. Under the profile solo it only warns."},
+		guard.Rule{ID: ruleState, Level: guard.Deny, Description: "Calls work verified or accepted in a state file, without evidence."},
+		guard.Rule{ID: ruleDispatcher, Level: guard.Deny, Description: "Calls another agent directly, in a project that has a dispatcher."})
+}
+
 func readTopic(path string) string { return "read " + digest(realPath(path))[:10] }
+
+func (h *hookRun) markRead(paths []string) {
+	var topics []string
+	for _, path := range lastOf(paths, 200) {
+		topics = append(topics, readTopic(path))
+	}
+	h.markShown(topics...)
+}
 
 func (h *hookRun) loops() *gate.Loops {
 	s := &h.state.Gate
@@ -53,7 +72,7 @@ func (h *hookRun) judgeHabits(k *Kernel, v *guard.Verdict) {
 		return
 	}
 	object := func(level guard.Level, rule, part, reason, instead string) {
-		policy.Merge(v, guard.Verdict{Level: level, Findings: []guard.Finding{{Level: level, Rule: "gate." + rule, Part: part, Reason: reason, Instead: instead}}})
+		policy.Merge(v, guard.Verdict{Level: level, Findings: []guard.Finding{{Level: level, Rule: rule, Part: part, Reason: reason, Instead: instead}}})
 	}
 	profile := g.Profile
 	if k != nil {
@@ -62,11 +81,11 @@ func (h *hookRun) judgeHabits(k *Kernel, v *guard.Verdict) {
 			profile = standing.Profile
 		}
 		for _, claim := range h.claimsOfEdit(k, g) {
-			object(guard.Deny, "state", "", claim.Message, "Run `agent-kernel gate check` and give its receipt as the evidence, or leave the status as it is.")
+			object(guard.Deny, ruleState, "", claim.Message, "Run `agent-kernel gate check` and give its receipt as the evidence, or leave the status as it is.")
 		}
 	}
 	if call := g.DirectCall(v.Commands); call != "" {
-		object(guard.Deny, "dispatcher", call, "This project calls other agents only through its dispatcher.", "Use `"+flat(g.Dispatch.Command, 100)+"`.")
+		object(guard.Deny, ruleDispatcher, call, "This project calls other agents only through its dispatcher.", "Use `"+flat(g.Dispatch.Command, 100)+"`.")
 	}
 	written := h.namesInProject(g, slices.Concat(v.Writes, h.editedPaths()))
 	h.inSession(func() {
@@ -75,7 +94,7 @@ func (h *hookRun) judgeHabits(k *Kernel, v *guard.Verdict) {
 		}
 		h.state.Gate.Logged = profile.Strict()
 		if unread := h.unread(g, profile, written); len(unread) > 0 {
-			object(guard.Deny, "read-first", someOf(unread, 10), "This has not been read in this session.", "Read it, and then make the change.")
+			object(guard.Deny, ruleReadFirst, someOf(unread, 10), "This has not been read in this session.", "Read it, and then make the change.")
 		}
 		reasons, level := []string{h.loops().StopsCall(h.callText(), g.NoProgress)}, guard.Warn
 		if profile.Strict() {
@@ -85,7 +104,7 @@ func (h *hookRun) judgeHabits(k *Kernel, v *guard.Verdict) {
 			}
 		}
 		if reasons = union(reasons); len(reasons) > 0 {
-			object(level, "no-progress", flat(h.event.Tool.Command, 200), reasons[0], tryAnotherWay)
+			object(level, ruleNoProgress, flat(h.event.Tool.Command, 200), reasons[0], tryAnotherWay)
 		}
 	})
 }
@@ -97,6 +116,13 @@ func (h *hookRun) editedPaths() (paths []string) {
 		}
 	}
 	return paths
+}
+
+// rewrittenPaths leaves out the files that an edit only deletes, which may be images or too long to read.
+func (h *hookRun) rewrittenPaths() []string {
+	return slices.DeleteFunc(h.editedPaths(), func(path string) bool {
+		return !slices.ContainsFunc(h.event.Tool.Files, func(file host.File) bool { return !file.Wiped && h.absolute(file.Path) == path })
+	})
 }
 
 func (h *hookRun) namesInProject(g *projectGate, paths []string) (names []string) {
@@ -115,7 +141,7 @@ func (h *hookRun) unread(g *projectGate, profile gate.Profile, written []string)
 	}
 	due := slices.Clone(g.RequiredReading)
 	if profile.Strict() {
-		due = append(due, h.namesInProject(g, h.editedPaths())...)
+		due = append(due, h.namesInProject(g, h.rewrittenPaths())...)
 	}
 	due = slices.DeleteFunc(union(due), func(name string) bool {
 		info, err := os.Stat(g.Path(name))
@@ -174,13 +200,15 @@ func (h *hookRun) noteHabits() {
 	case t.Action == host.Shell && t.Ending != host.Unfinished:
 		warn(h.noteCommand(g))
 	case t.Ending != host.Exited:
-	case t.Action == host.Read || t.Action == host.Edit:
+	case t.Action == host.Read || t.Action == host.Search:
+		h.markRead(h.reading().Files)
+	case t.Action == host.Edit:
+		h.markRead(h.editedPaths())
 		for _, file := range t.Files {
-			h.markShown(readTopic(h.absolute(file.Path)))
-			if name, inside := g.Name(realPath(h.absolute(file.Path))); inside && t.Action == host.Edit {
+			if name, inside := g.Name(realPath(h.absolute(file.Path))); inside {
 				h.state.Gate.Edited = lastOf(union(h.state.Gate.Edited, []string{name}), maxScope)
 				warn(h.loops().Edited(name, file.Old, file.New, g.NoProgress))
-				for _, advice := range g.untestedExports(h.ctx, name) {
+				for _, advice := range g.untestedExports(h.ctx, "HEAD", name) {
 					h.adviseOnce(advice)
 				}
 			}
@@ -191,9 +219,7 @@ func (h *hookRun) noteHabits() {
 
 func (h *hookRun) noteCommand(g *projectGate) (warning string) {
 	t, dir := h.event.Tool, h.commandStart().Dir
-	for _, path := range lastOf(cmdline.Reads(t.Command, dir), 200) {
-		h.markShown(readTopic(path))
-	}
+	h.markRead(cmdline.Reads(t.Command, dir))
 	line := h.commandLine(dir)
 	var exitCode *int
 	if t.Ending == host.Exited {

@@ -6,10 +6,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/manifest"
 	"agent-kernel/internal/worktree"
 )
 
@@ -26,6 +29,8 @@ type PeerReview struct {
 	State    string        `json:"state"`
 	Author   Caller        `json:"author"`
 	Briefing gate.Briefing `json:"briefing"`
+	// PathsFound says that git filled in the briefing's paths, which the next hand-off then does again.
+	PathsFound bool `json:"pathsFound,omitempty"`
 	// Tree is the code that was handed off, and Receipt the gate's pass.
 	Tree    string        `json:"tree,omitempty"`
 	Receipt string        `json:"receipt,omitempty"`
@@ -74,7 +79,8 @@ func (g *projectGate) reviewOf(r *db.Reader, tree string) (*PeerReview, error) {
 // reviewStep is one command's view of the review.
 type reviewStep struct {
 	*projectGate
-	tree string
+	tree  string
+	files []string
 }
 
 func (k *Kernel) beginReviewStep(ctx context.Context) (reviewStep, error) {
@@ -82,8 +88,20 @@ func (k *Kernel) beginReviewStep(ctx context.Context) (reviewStep, error) {
 	if err != nil {
 		return reviewStep{}, err
 	}
-	content, err := worktree.ContentOf(ctx, g.Root)
-	return reviewStep{g, content.Digest()}, err
+	content, err := g.content(ctx)
+	return reviewStep{g, content.Digest(), slices.Sorted(maps.Keys(content))}, err
+}
+
+// filesToReview are those that are not committed, or else those of the last commit. Without git, they are all.
+func (s reviewStep) filesToReview(ctx context.Context) ([]string, error) {
+	if !s.site.git {
+		return s.files, nil
+	}
+	names, err := s.uncommitted(ctx)
+	if len(names) == 0 {
+		names = slices.DeleteFunc(worktree.FilesOf(ctx, s.Root, "HEAD"), manifest.IsManifest)
+	}
+	return names, err
 }
 
 // changeReview logs what change makes of the latest review, which may be nil.
@@ -134,7 +152,7 @@ func (k *Kernel) HandOffReview(ctx context.Context, briefing gate.Briefing, requ
 	if err := firstError(err, k.checkBriefing(&briefing, &request.Caller)); err != nil {
 		return ReviewStatus{}, nil, err
 	}
-	changed, err := worktree.Uncommitted(ctx, step.Root)
+	changed, err := step.filesToReview(ctx)
 	if err != nil {
 		return ReviewStatus{}, nil, err
 	}
@@ -143,8 +161,12 @@ func (k *Kernel) HandOffReview(ctx context.Context, briefing gate.Briefing, requ
 			review = step.newReview(request.Caller)
 		}
 		review.State, review.Tree, review.Receipt, review.Answer = reviewDraft, "", "", nil
-		if request.Caller.named {
-			review.Author.Name = request.Caller.Name
+		if review.PathsFound {
+			review.Briefing.Paths, review.PathsFound = "", false
+		}
+		// Whoever takes the work over is its author from then on.
+		if c := request.Caller; c.named || c.Name != "" && c.Session != review.Author.Session {
+			review.Author.Name = c.Name
 		}
 		review.Author.Session = cmp.Or(request.Caller.Session, review.Author.Session)
 		review.Briefing.Update(briefing)
@@ -159,13 +181,21 @@ func (k *Kernel) HandOffReview(ctx context.Context, briefing gate.Briefing, requ
 		return status, nil, refusef("the briefing lacks %s: see `agent-kernel review handoff --help`", strings.Join(missing, ", "))
 	}
 	report, err := k.CheckGate(ctx, request)
+	// A formatter, or an edit made meanwhile, leaves code that has not been checked.
+	editedMeanwhile := func() bool { return report.OK && slices.ContainsFunc(report.ChangedMeanwhile, gate.IsSource) }
+	if err == nil && editedMeanwhile() {
+		report, err = k.CheckGate(ctx, request)
+	}
 	if err != nil {
 		return status, nil, err
 	} else if report.Status != GatePassed {
 		return status, &report, refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
+	} else if editedMeanwhile() {
+		return status, &report, refusef("the code changed while the checks ran, twice: hand it off once it stands still")
 	}
 	step.tree = report.after.Digest()
 	status, err = k.changeReview(ctx, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
+		review.PathsFound = review.Briefing.Paths == ""
 		review.State, review.Briefing, review.Tree, review.Receipt, review.Answer = reviewHandedOff, briefing, step.tree, report.Receipt, nil
 		return review, nil
 	})
@@ -261,6 +291,6 @@ func (s reviewStep) obstacles(review *PeerReview) []string {
 	add(sameSession || gate.SameName(a.Reviewer.Name, review.Author.Name), "the reviewer is the author")
 	add(s.Review.Reviewer != "" && !gate.SameName(a.Reviewer.Name, s.Review.Reviewer), "the project's reviewer is %s, not %s", s.Review.Reviewer, a.Reviewer.Name)
 	add(a.Verdict == gate.Fail, "the verdict is fail")
-	add(!s.PointsToEvidence(a.Evidence), "the verdict has no evidence: it must name a file of the project, or quote a command in backticks")
+	add(!s.PointsToEvidence(a.Evidence, s.files), "the verdict has no evidence: it must name a file of the project, or quote a command in backticks")
 	return obstacles
 }

@@ -25,7 +25,7 @@ var sharedFiles = []string{".agent-kernel", ".agents", "AGENTS.md", "CLAUDE.md",
 
 // ValidateProject adds the working folder's settings to a validation. checkSchema finds where they depart from the schema.
 func (k *Kernel) ValidateProject(ctx context.Context, v *Validation, checkSchema func(config.File) []config.Fault) {
-	root := siteOf(k.options.Dir).checkout.Root
+	root := siteOf(k.options.Dir).configured().checkout.Root
 	if tooWide(root) {
 		return
 	}

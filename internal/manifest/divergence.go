@@ -98,7 +98,7 @@ func (r Repo) compareCommits(ctx context.Context, recorded, head string) Event {
 		e.Event, e.Status = "commit_advanced", warn
 	}
 	names, _ := r.diffNames(ctx, commit+".."+head) // they only add detail
-	e.Files = slices.DeleteFunc(names, isManifest)
+	e.Files = slices.DeleteFunc(names, IsManifest)
 	return e
 }
 

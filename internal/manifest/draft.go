@@ -42,7 +42,7 @@ func (r Repo) files(d Draft) (files []string) {
 		if len(files) == maxFiles {
 			break
 		}
-		if full, err := r.Resolve(name); err == nil && !slices.Contains(files, name) && !isManifest(name) {
+		if full, err := r.Resolve(name); err == nil && !slices.Contains(files, name) && !IsManifest(name) {
 			if info, err := os.Stat(full); err == nil && info.Mode().IsRegular() {
 				files = append(files, name)
 			}

@@ -31,7 +31,8 @@ func diffArgs(args ...string) []string {
 	return append([]string{"diff", "--no-ext-diff", "--no-textconv", "--no-color"}, args...)
 }
 
-func isManifest(name string) bool {
+// IsManifest reports whether a name from the root is that of a manifest in its usual folder.
+func IsManifest(name string) bool {
 	return path.Ext(name) == ".json" && slices.Contains([]string{CheckpointDir, HandoffDir, RetrospectiveDir}, path.Dir(name))
 }
 
@@ -61,7 +62,7 @@ func (r Repo) State(ctx context.Context, own string) (s State, err error) {
 		} else if strings.ContainsAny(entry[:2], "A?") {
 			change.Op = "create"
 		}
-		if change.Path != own && !isManifest(change.Path) {
+		if change.Path != own && !IsManifest(change.Path) {
 			s.Changed = append(s.Changed, change)
 		}
 	}

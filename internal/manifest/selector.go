@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/textfile"
 	"github.com/dlclark/regexp2/v2"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"agent-kernel/internal/redact"
 	"agent-kernel/internal/worktree"
@@ -114,11 +114,11 @@ func (r Repo) text(name string, forbidden []string) (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	text, _, err := transform.String(unicode.BOMOverride(unicode.UTF8.NewDecoder()), string(content))
+	text, err := textfile.Decode(bytes.NewReader(content))
 	if err != nil || strings.ContainsRune(text, 0) {
 		return "", errors.New("the file is not text")
 	}
-	return strings.ReplaceAll(text, "\r\n", "\n"), nil
+	return strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\r\n", "\n"), nil
 }
 
 func (r Repo) diff(ctx context.Context, revisions string, forbidden []string) (text, note string, err error) {

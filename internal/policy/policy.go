@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -132,6 +133,8 @@ func (p *Policy) Add(source string, pack Pack) {
 		switch {
 		case isSelfProtection(id):
 			p.problem(source, "the rule %s protects the guard itself, and cannot be exempted", id)
+		case strings.HasPrefix(id, "gate."):
+			p.problem(source, "the rule %s cannot be exempted: its settings are under [gate]", id)
 		case !slices.ContainsFunc(guard.Rules(), func(r guard.Rule) bool { return r.ID == id }):
 			p.problem(source, "there is no rule %q to exempt; `agent-kernel guard rules` lists them", id)
 		default:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -34,4 +35,9 @@ func Read(path string, limit int64) (string, error) {
 func Decode(from io.Reader) (string, error) {
 	text, err := io.ReadAll(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
 	return string(text), err
+}
+
+// PlainLines ends every line with a line feed alone.
+func PlainLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent-kernel/internal/gitcmd"
 )
@@ -53,12 +54,60 @@ func ContentOf(ctx context.Context, root string) (Content, error) {
 		}
 	}
 	slices.Sort(unknown)
-	for _, name := range slices.Compact(unknown) {
-		if err := content.read(ctx, root, strings.TrimSuffix(name, "/"), long); err != nil {
-			return nil, err
+	return content, content.refresh(ctx, root, slices.Compact(unknown), long)
+}
+
+// refresh sets entries to what `git add` would make of the files, so that converted line ends, filters
+// and a disk without modes do not make staging look like an edit.
+func (c Content) refresh(ctx context.Context, root string, names []string, long bool) error {
+	ids := blobIDs(ctx, root, names)
+	modesCount := sync.OnceValue(func() bool {
+		setting, _ := git(ctx, root, "", "config", "--type=bool", "core.fileMode")
+		return strings.TrimSpace(string(setting)) != "false"
+	})
+	for _, name := range names {
+		if ids[name] == "" {
+			if err := c.read(ctx, root, strings.TrimSuffix(name, "/"), long); err != nil {
+				return err
+			}
+			continue
 		}
+		mode := modeFile
+		if strings.HasPrefix(c[name], modeExecutable) {
+			mode = modeExecutable
+		}
+		if info, err := os.Lstat(filepath.Join(root, name)); err == nil && modeOf(info) != mode && modesCount() {
+			mode = modeOf(info)
+		}
+		c[name] = mode + " " + ids[name]
 	}
-	return content, nil
+	return ctx.Err()
+}
+
+// blobIDs has git hash the regular files among names. What it cannot be asked about is left out.
+func blobIDs(ctx context.Context, root string, names []string) map[string]string {
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		info, err := os.Lstat(filepath.Join(root, name))
+		return err != nil || !info.Mode().IsRegular() || strings.ContainsAny(name, "\r\n")
+	})
+	if len(names) == 0 {
+		return nil
+	}
+	process := gitcmd.Command(ctx, root, "hash-object", "--stdin-paths")
+	process.Stdin = strings.NewReader("./" + strings.Join(names, "\n./") + "\n") // or a name that starts with a quote is unquoted
+	listed, _ := process.Output()                                                // it stops at a file that it cannot read
+	ids := map[string]string{}
+	for i, id := range strings.Fields(string(listed)) {
+		ids[names[i]] = id
+	}
+	return ids
+}
+
+func modeOf(info fs.FileInfo) string {
+	if info.Mode()&0o100 != 0 {
+		return modeExecutable
+	}
+	return modeFile
 }
 
 func isRepository(dir string) bool {
@@ -74,7 +123,7 @@ func (c Content) read(ctx context.Context, root, name string, long bool) error {
 	if err != nil {
 		return ctx.Err() // the file is gone
 	}
-	hash, mode := sha1.New(), modeFile
+	hash, mode := sha1.New(), ""
 	if long {
 		hash = sha256.New()
 	}
@@ -88,9 +137,7 @@ func (c Content) read(ctx context.Context, root, name string, long bool) error {
 		mode = modeLink
 		fmt.Fprintf(hash, "blob %d\x00%s", len(target), target)
 	case info.Mode().IsRegular():
-		if info.Mode()&0o100 != 0 {
-			mode = modeExecutable
-		}
+		mode = modeOf(info)
 		fmt.Fprintf(hash, "blob %d\x00", info.Size())
 		if err := copyFile(hash, path); errors.Is(err, fs.ErrPermission) {
 			fmt.Fprint(hash, info.ModTime().UnixNano())
@@ -122,14 +169,16 @@ func copyFile(to io.Writer, path string) error {
 
 // plainContent has no .gitignore to go by, and leaves out the usual folders of dependencies and caches.
 func plainContent(ctx context.Context, root string) (Content, error) {
-	skipped := strings.Fields("node_modules .venv venv __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .gradle .next target")
+	skipped := strings.Fields("node_modules .venv venv __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .gradle .next target .coverage .eslintcache .DS_Store")
 	content := Content{}
 	return content, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
+		case errors.Is(err, fs.ErrPermission) && name != ".": // such as a container's volume
 		case err != nil:
 			return err
 		case len(content) > maxPlainFiles:
 			return fmt.Errorf("%s has more than %d files and is no git repository: run `git init`, and ignore what is generated", root, maxPlainFiles)
+		case !entry.IsDir() && slices.Contains(skipped, entry.Name()):
 		case !entry.IsDir():
 			return content.read(ctx, root, name, false)
 		case slices.Contains(skipped, entry.Name()):
@@ -167,25 +216,4 @@ func (c Content) Since(before Content) (names []string) {
 	}
 	slices.Sort(names)
 	return names
-}
-
-// Uncommitted returns the files that differ from the last commit or are new, in order. Without git it knows of none.
-func Uncommitted(ctx context.Context, root string) (names []string, err error) {
-	if !isRepository(root) {
-		return nil, nil
-	}
-	status, err := gitcmd.Output(gitcmd.Command(ctx, root, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames"))
-	for record := range strings.SplitSeq(status, "\x00") {
-		if name := pathIn(record); name != "" {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names, err
-}
-
-// Committed returns a file's text in the last commit, or "" if it has none there.
-func Committed(ctx context.Context, root, name string) string {
-	text, _ := git(ctx, root, "", "cat-file", "blob", "HEAD:"+name)
-	return string(text)
 }

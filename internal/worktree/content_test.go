@@ -18,13 +18,16 @@ func TestContentChangesExactlyWhenTheFilesDo(t *testing.T) {
 		{start, "touch a; echo x > out", "[]"},
 		{start + "; echo new > a; echo b > 'é b'; chmod +x a; ln -sf b link", commit, "[]"},
 		{"git init -q --object-format=sha256; " + files + commit + "; echo new > a", commit, "[]"},
+		{start + `; git config core.autocrlf true; printf 'x\r\n' | tee a '"q' > b`, commit, "[]"},
+		{start + "; git config filter.up.clean 'tr a-z A-Z'; echo 'b filter=up' > .gitattributes; echo x > b", commit, "[]"},
+		{start + "; git config core.fileMode false; echo x | tee a > b; chmod +x a b", commit, "[]"},
 		{start + "; echo staged > a; git add a", "echo one > a", "[a]"},
 		{start, "echo two > a; rm link; mkdir d; touch d/猫", "[a d/猫 link]"},
 		{start, "chmod +x a", "[a]"},
 		{start + "; git update-index --assume-unchanged a", "echo two > a", "[a]"},
 		{start + inner, commit, "[]"},
 		{start + inner + "; " + commit, "echo 2 > sub/s", "[sub/s]"},
-		{files + "mkdir node_modules", "echo two > a; touch node_modules/x; mkfifo pipe", "[a]"},
+		{files + "mkdir node_modules", "echo two > a; touch node_modules/x .coverage; mkfifo pipe", "[a]"},
 	} {
 		root := t.TempDir()
 		contentAfter := func(script string) Content {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
 	"agent-kernel/internal/gate"
@@ -13,8 +14,9 @@ import (
 
 // Read is a gate.StateReader for YAML and JSON.
 func Read(text string) (items []gate.Item, err error) {
-	if strings.IndexAny(strings.TrimSpace(text), "{[") == 0 {
-		text = strings.ReplaceAll(text, "\t", " ") // JSON may be indented with tabs, and YAML may not
+	// YAML would misread JSON's comments, and refuse its tabs and some of its escapes.
+	if document, err := hujson.Parse([]byte(text + "\n")); err == nil {
+		return fromJSON(text, &document), nil
 	}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
@@ -41,6 +43,26 @@ func collect(items []gate.Item, node *yaml.Node) []gate.Item {
 	}
 	for _, child := range node.Content {
 		items = collect(items, child)
+	}
+	return items
+}
+
+func fromJSON(text string, document *hujson.Value) (items []gate.Item) {
+	line, counted := 1, 0
+	for value := range document.All() {
+		object, ok := value.Value.(*hujson.Object)
+		if !ok {
+			continue
+		}
+		line, counted = line+strings.Count(text[counted:value.StartOffset], "\n"), value.StartOffset
+		item := gate.Item{Line: line, Fields: map[string]string{}}
+		for _, member := range object.Members {
+			name, _ := member.Name.Value.(hujson.Literal) // a name is always one
+			if literal, ok := member.Value.Value.(hujson.Literal); ok {
+				item.Fields[strings.ToLower(name.String())] = literal.String()
+			}
+		}
+		items = append(items, item)
 	}
 	return items
 }
