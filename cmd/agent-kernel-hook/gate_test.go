@@ -197,6 +197,20 @@ func TestTheProfileRisesWithTheScopeAndThenNeedsAReview(t *testing.T) {
 	contains(t, b.agent(host.Codex).begin(), "waits for a reviewer")
 }
 
+func TestOneRefusalSaysAllThatIsDueAndItsAdviceIsNotRepeated(t *testing.T) {
+	b := newSandbox(t)
+	b.gated("profile = 'dual-review'\nadvise_exports = true\n")
+	a := b.agent(host.Claude)
+	a.prompt("Add tax.")
+	b.write("app.conf", "pad = off\n")
+	b.write("cart.py", "def tax(): pass\n")
+	contains(t, a.finish(false), checkError, "review handoff", "newly exports tax")
+	b.write("app.conf", "pad = on\n")
+	b.ak("review", "handoff", "--task", "a", "--context", "b", "--constraints", "c", "--verify", "d")
+	silent(t, a.finish(true))
+	lacks(t, a.prompt("Thanks."), "newly exports")
+}
+
 func TestProgressIsRequiredOfSourceOnly(t *testing.T) {
 	b := newSandbox(t)
 	b.write("memory/progress.md", "Started the app.\n")

@@ -133,5 +133,5 @@ func validate(c *call, check func(*kernel.Kernel, context.Context) (kernel.Valid
 	if err != nil || result.OK {
 		return err
 	}
-	return fail(fmt.Errorf("validation failed for %d of %s: correct or forget them", len(result.Failures), count(result.Checked, "record")))
+	return fail(fmt.Errorf("validation failed for %d of %s: correct a file, and correct or forget a memory", len(result.Failures), count(result.Checked, "record")))
 }

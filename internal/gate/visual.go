@@ -59,9 +59,9 @@ func (s *Settings) LacksVisual(changed []string, now time.Time) []Shortfall {
 
 // artifacts lists the notes and images written since a time. It follows no link.
 func (s *Settings) artifacts(dir string, since time.Time) (notes, images []string) {
-	_ = fs.WalkDir(os.DirFS(s.Root), dir, func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(s.Root), dir, func(name string, entry fs.DirEntry, _ error) error { // what cannot be listed is no evidence
 		switch {
-		case err != nil || !entry.Type().IsRegular() || s.lastWritten(name).Before(since):
+		case entry == nil || !entry.Type().IsRegular() || s.lastWritten(name).Before(since):
 		case hasExtension(name, "md"):
 			notes = append(notes, name)
 		case hasExtension(name, "png jpg jpeg gif webp"):

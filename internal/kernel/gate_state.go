@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/config"
@@ -63,16 +65,21 @@ func (s *site) configured() *site {
 	return s
 }
 
-// content is the tree that receipts and reviews are tied to. Manifests tell of the work, and are no part of it.
+// besideTheWork holds for manifests, which only tell of it, and for what Python and macOS leave wherever they look.
+func besideTheWork(name string) bool {
+	return manifest.IsManifest(name) || strings.Contains("/"+name, "/__pycache__/") || path.Base(name) == ".DS_Store"
+}
+
+// content is the tree that receipts and reviews are tied to.
 func (g *projectGate) content(ctx context.Context) (worktree.Content, error) {
 	content, err := worktree.ContentOf(ctx, g.Root)
-	maps.DeleteFunc(content, func(name, _ string) bool { return manifest.IsManifest(name) })
+	maps.DeleteFunc(content, func(name, _ string) bool { return besideTheWork(name) })
 	return content, err
 }
 
 func (g *projectGate) uncommitted(ctx context.Context) ([]string, error) {
 	names, err := worktree.Uncommitted(ctx, g.Root)
-	return slices.DeleteFunc(names, manifest.IsManifest), err
+	return slices.DeleteFunc(names, besideTheWork), err
 }
 
 // soundGate returns the working folder's gate, or why there is none that can be used.

@@ -244,11 +244,14 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
 	s := &t.state.Gate
 	t.content = report.after
-	if report.Status == GatePassed && report.Profile.NeedsReview() && len(t.own.files) > 0 {
+	switch needsReview := len(report.Checks) > 0 && report.Profile.NeedsReview() && len(t.own.files) > 0; {
+	case !needsReview:
+	case !report.OK: // said now, so that it need not cost a refusal of its own
+		report.Shortfalls = append(report.Shortfalls, gate.Shortfall{Rule: "review", Required: true, Message: "Once the gate passes: " + askForReview(report.Profile)})
+	default:
 		review, err := view(t.ctx, k, func(r *db.Reader) (*PeerReview, error) { return t.g.reviewOf(r, t.content.Digest()) })
 		if t.ok(err) && (review == nil || review.Answer != nil && review.Answer.Verdict == gate.Fail) {
-			report.refuse(gate.Shortfall{Rule: "review", Required: true, Message: fmt.Sprintf("The profile %s needs a second agent's review of the code as it is now. "+
-				"Run `agent-kernel review handoff --task … --context … --constraints … --verify …`, and tell the user that it waits for a reviewer.", report.Profile)})
+			report.refuse(gate.Shortfall{Rule: "review", Required: true, Message: askForReview(report.Profile)})
 		}
 	}
 	if report.OK || t.undone || t.journal == nil {
@@ -257,6 +260,11 @@ func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
 		}
 		t.letGo()
 		return host.Verdict{}
+	}
+	for _, said := range report.Shortfalls {
+		if !said.Required {
+			t.markShown(adviceTopic(said))
+		}
 	}
 	s.SentBack, s.InTurn = s.SentBack+1, true
 	opening := fmt.Sprintf("Not done: the gate failed (%d of %d). Fix the cause, without weakening the checks, and then finish.", s.SentBack, t.g.MaxFailures)
@@ -273,6 +281,11 @@ func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
 		}))
 	}
 	return host.Verdict{Decision: host.Continue, Reason: opening + "\n" + describeRefusal(report)}
+}
+
+func askForReview(profile gate.Profile) string {
+	return fmt.Sprintf("The profile %s needs a second agent's review of the finished code. "+
+		"Run `agent-kernel review handoff --task … --context … --constraints … --verify …`, and tell the user that it waits for a reviewer.", profile)
 }
 
 // describeRefusal puts the short parts first, since the host cuts what is too long.
@@ -303,8 +316,10 @@ func describeFailedCheck(result gate.Result, limit int) string {
 		strings.ReplaceAll(strings.TrimSpace(excerptOf(result.Output, limit)), "\n", "\n    "))
 }
 
+func adviceTopic(advice gate.Shortfall) string { return "advice " + digest(advice.Message)[:12] }
+
 func (h *hookRun) adviseOnce(advice gate.Shortfall) {
-	if topic := "advice " + digest(advice.Message)[:12]; !slices.Contains(h.shown(), topic) {
+	if topic := adviceTopic(advice); !slices.Contains(h.shown(), topic) {
 		h.markShown(topic)
 		h.tell(topic, flat(advice.Message, 600))
 	}

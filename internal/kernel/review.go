@@ -12,7 +12,6 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
-	"agent-kernel/internal/manifest"
 	"agent-kernel/internal/worktree"
 )
 
@@ -99,7 +98,7 @@ func (s reviewStep) filesToReview(ctx context.Context) ([]string, error) {
 	}
 	names, err := s.uncommitted(ctx)
 	if len(names) == 0 {
-		names = slices.DeleteFunc(worktree.FilesOf(ctx, s.Root, "HEAD"), manifest.IsManifest)
+		names = slices.DeleteFunc(worktree.FilesOf(ctx, s.Root, "HEAD"), besideTheWork)
 	}
 	return names, err
 }

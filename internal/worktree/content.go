@@ -123,7 +123,8 @@ func (c Content) read(ctx context.Context, root, name string, long bool) error {
 	if err != nil {
 		return ctx.Err() // the file is gone
 	}
-	hash, mode := sha1.New(), ""
+	var mode string
+	hash := sha1.New()
 	if long {
 		hash = sha256.New()
 	}
@@ -169,7 +170,7 @@ func copyFile(to io.Writer, path string) error {
 
 // plainContent has no .gitignore to go by, and leaves out the usual folders of dependencies and caches.
 func plainContent(ctx context.Context, root string) (Content, error) {
-	skipped := strings.Fields("node_modules .venv venv __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .gradle .next target .coverage .eslintcache .DS_Store")
+	skipped := strings.Fields("node_modules .venv venv __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .gradle .next target .coverage .eslintcache")
 	content := Content{}
 	return content, fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
