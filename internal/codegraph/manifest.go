@@ -19,7 +19,7 @@ func (t *tree) manifest(file string) (text []byte, ok bool) {
 	if _, readable := slices.BinarySearch(t.readable, file); !readable {
 		return nil, false
 	}
-	data, skip := readFile(t.root, file, maxManifestBytes)
+	data, skip := readFile(t.root, t.real(file), maxManifestBytes)
 	if skip != "" {
 		t.problem(file, 0, fmt.Sprintf("not read (%s), so imports that depend on it may not resolve", skip))
 	}
@@ -29,8 +29,7 @@ func (t *tree) manifest(file string) (text []byte, ok bool) {
 // readJSON returns null for a file that is missing, empty or broken, and reports a broken one.
 func (t *tree) readJSON(file string) jsonfile.Value {
 	text, _ := t.manifest(file)
-	reader := jsonfile.NewReader(file, bytes.NewReader(text))
-	if more, err := reader.More(); !more && err == nil {
+	if len(bytes.TrimSpace(text)) == 0 {
 		return jsonfile.Value{}
 	}
 	value, err := jsonfile.Parse(string(text))

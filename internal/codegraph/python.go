@@ -160,7 +160,7 @@ func (r *pythonResolver) resolve(from *sourceFile, imported Import) []target {
 // It returns nil if there is no such module.
 func (r *pythonResolver) take(module string, members []string) (found []target) {
 	own := r.module(module)
-	isFolder := own == "" || path.Dir(own) == module
+	isFolder := own == "" || strings.HasPrefix(path.Base(own), "__init__.")
 	needsOwn := len(members) == 0
 	for _, member := range members {
 		if member == "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -33,6 +34,10 @@ func Scan(ctx context.Context, options Options) (*Graph, error) {
 		return nil, errors.New("this program has no parsers: run agent-kernel itself")
 	}
 	options.MaxFileBytes = cmp.Or(options.MaxFileBytes, DefaultMaxFileBytes)
+	var err error
+	if options.Root, err = filepath.Abs(options.Root); err != nil {
+		return nil, err
+	}
 	project, err := listTree(ctx, options.Root, options.Exclude)
 	if err != nil {
 		return nil, err

@@ -59,17 +59,18 @@ func TestIgnoreRulesHoldWithAndWithoutACheckout(t *testing.T) {
 func TestOddFilesDoNoHarm(t *testing.T) {
 	t.Parallel()
 	root := write(t, t.TempDir(), map[string]string{
-		"a.ts":     "const nul = '\x00', latin = '\xe9';\nimport './huge'\n",
+		"a.ts": "const nul = '\x00', latin = '\xe9';\nimport './huge'\nimport './loop/loop/b'\nimport './alias'\nimport './out/secret'\n", "b.ts": "",
 		"huge.ts":  strings.Repeat("import './a'\n", codegraph.DefaultMaxFileBytes/10),
 		"video.ts": strings.Repeat("G\x00\x11\x00", 500),
 	})
 	outside := write(t, t.TempDir(), map[string]string{"secret.ts": "import 'secret'"})
-	for name, to := range map[string]string{"loop": ".", "self.ts": "self.ts", "out.ts": filepath.Join(outside, "secret.ts"), "out": outside} {
+	for name, to := range map[string]string{"loop": ".", "alias.ts": "loop/b.ts", "self.ts": "self.ts", "out.ts": filepath.Join(outside, "secret.ts"), "out": outside} {
 		if err := os.Symlink(to, filepath.Join(root, name)); err != nil {
 			t.Skip("no symbolic links here")
 		}
 	}
 	expect(t, scan(t, codegraph.Options{Root: root}), `a.ts:2 huge.ts "./huge"`, "skipped huge.ts too-large", "skipped video.ts binary",
+		`a.ts:3 b.ts "./loop/loop/b"`, `a.ts:4 b.ts "./alias"`, `a.ts:5 unresolved "./out/secret"`, "skipped alias.ts symlink",
 		"skipped loop/ symlink", "skipped out/ symlink", "skipped self.ts symlink", "skipped out.ts symlink")
 }
 

@@ -175,7 +175,7 @@ func (r *scriptResolver) asFileOrFolder(name string) string {
 }
 
 func (r *scriptResolver) asFolder(folder string) string {
-	if !r.folders[folder] {
+	if folder = r.real(folder); !r.folders[folder] {
 		return ""
 	}
 	if own := r.packages[folder]; own != nil {

@@ -2,7 +2,6 @@ package codegraph
 
 import (
 	"context"
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -12,6 +11,8 @@ import (
 type tree struct {
 	root           string
 	files, folders map[string]bool
+	// links gives the target of each link that stays in the project. Imports go through them, but the scan does not.
+	links map[string]string
 	// readable lists the files that are not excluded, and sources those of them that are code. Both are sorted.
 	readable, sources []string
 	skipped           []Skip
@@ -23,7 +24,7 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{root: root, files: make(map[string]bool, len(found.files)), folders: map[string]bool{".": true}}
+	t := &tree{root: root, files: make(map[string]bool, len(found.files)), folders: map[string]bool{".": true}, links: map[string]string{}}
 	for _, name := range found.repositories {
 		t.skip(name, NestedRepository)
 	}
@@ -48,15 +49,52 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 			delete(t.files, name)
 			continue
 		}
-		t.add(name, exclude != nil && exclude(name))
+		if excluded := exclude != nil && exclude(name); found.links[name] {
+			t.addLink(name, excluded)
+		} else {
+			t.add(name, excluded)
+		}
 	}
 	return t, nil
 }
 
-func (t *tree) add(name string, excluded bool) {
+func (t *tree) addFolders(name string) {
 	for folder := path.Dir(name); !t.folders[folder]; folder = path.Dir(folder) {
 		t.folders[folder] = true
 	}
+}
+
+func (t *tree) addLink(name string, excluded bool) {
+	t.addFolders(name)
+	target, isFile := linkTarget(t.root, name)
+	if target != "" {
+		t.links[name] = target
+	}
+	if LanguageOf(name) != "" {
+		t.skip(name, Symlink)
+	} else if !isFile {
+		t.skip(name+"/", Symlink)
+	} else if !excluded {
+		t.readable = append(t.readable, name)
+	}
+}
+
+// real returns a name without the links in it.
+func (t *tree) real(name string) string {
+	for passed := 0; len(t.links) > 0 && passed < len(name); {
+		end := passed + strings.IndexByte(name[passed:]+"/", '/')
+		if target, isLink := t.links[name[:end]]; isLink {
+			rest := name[end:]
+			name = path.Join(target, rest)
+			end = len(name) - len(rest)
+		}
+		passed = max(end+1, 0)
+	}
+	return name
+}
+
+func (t *tree) add(name string, excluded bool) {
+	t.addFolders(name)
 	isSource := LanguageOf(name) != ""
 	switch {
 	case excluded && isSource:
@@ -64,8 +102,6 @@ func (t *tree) add(name string, excluded bool) {
 	case excluded:
 	case isSource:
 		t.readable, t.sources = append(t.readable, name), append(t.sources, name)
-	case isLinkToFolder(t.root, name):
-		t.skip(name+"/", Symlink)
 	default:
 		t.readable = append(t.readable, name)
 	}
@@ -106,61 +142,12 @@ func (t *tree) named(names ...string) (files []string) {
 	return files
 }
 
-// upward yields a folder and those above it, ending with ".".
-func upward(folder string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for yield(folder) && folder != "." && folder != "/" {
-			folder = path.Dir(folder)
-		}
-	}
-}
-
-// nearest returns the value for the closest folder above a file that has one.
-func nearest[T any](byFolder map[string]T, file string) (value T, found bool) {
-	for folder := range upward(path.Dir(file)) {
-		if value, found = byFolder[folder]; found {
-			break
-		}
-	}
-	return value, found
-}
-
-// within reports whether a name is a folder or lies in it.
-func within(name, folder string) bool {
-	rest, found := strings.CutPrefix(name, folder)
-	return folder == "." || found && (rest == "" || rest[0] == '/')
-}
-
-// relativeTo returns the rest of a name that is within a folder.
-func relativeTo(name, folder string) string {
-	if folder == "." {
-		return name
-	}
-	return strings.TrimPrefix(name[len(folder):], "/")
-}
-
 // withExtension returns the first file that there is with one of the extensions, or "".
 func (t *tree) withExtension(stem string, extensions ...string) string {
 	for _, extension := range extensions {
-		if t.files[stem+extension] {
-			return stem + extension
+		if file := t.real(stem + extension); t.files[file] {
+			return file
 		}
 	}
 	return ""
-}
-
-// closest picks the candidate that shares the most folders with a file, and of those the first.
-func closest[T any](candidates []T, name func(T) string, file string) (best T) {
-	most := -1
-	for _, candidate := range candidates {
-		for folder := range upward(name(candidate)) {
-			if within(file, folder) {
-				if shared := len(strings.TrimSuffix(folder, ".")); shared > most {
-					best, most = candidate, shared
-				}
-				break
-			}
-		}
-	}
-	return best
 }

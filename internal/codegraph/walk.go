@@ -15,6 +15,8 @@ import (
 // listing is what git sees under a root. Folders end with a slash.
 type listing struct {
 	files, ignored, repositories []string
+	// links has those of the files that are symbolic links.
+	links map[string]bool
 }
 
 // listFiles asks git, so that every ignore rule counts exactly as it does there. Git follows no links.
@@ -56,7 +58,7 @@ func askGit(ctx context.Context, root string, options ...string) (found listing,
 		_, name, _ := strings.Cut(entry, "\t")
 		if strings.HasPrefix(entry, "160000") {
 			found.repositories = append(found.repositories, name+"/")
-		} else if _, err := os.Lstat(filepath.Join(root, name)); !os.IsNotExist(err) {
+		} else {
 			found.files = append(found.files, name)
 		}
 	}
@@ -71,15 +73,30 @@ func askGit(ctx context.Context, root string, options ...string) (found listing,
 	found.ignored = list("--others", "--exclude-standard", packages, "--ignored", "--directory")
 	slices.Sort(found.files)
 	found.files = slices.Compact(found.files) // a file in conflict is listed once for each side
+	found.links = map[string]bool{}
+	found.files = slices.DeleteFunc(found.files, func(name string) bool {
+		info, err := os.Lstat(filepath.Join(root, name))
+		if err == nil && info.Mode()&fs.ModeSymlink != 0 {
+			found.links[name] = true
+		}
+		return os.IsNotExist(err) // deleted, but still in the index
+	})
 	return found, err
 }
 
-// isLinkToFolder reports whether a name is a link that the scan would have had to enter.
-func isLinkToFolder(root, name string) bool {
-	full := filepath.Join(root, name)
-	if info, err := os.Lstat(full); err != nil || info.Mode()&fs.ModeSymlink == 0 {
-		return false
+// linkTarget returns where a link leads, counting from the root, or "" if that is nowhere in it.
+func linkTarget(root, name string) (target string, isFile bool) {
+	full, err := filepath.EvalSymlinks(filepath.Join(root, name))
+	if err != nil {
+		return "", false
 	}
 	info, err := os.Stat(full)
-	return err != nil || info.IsDir()
+	isFile = err == nil && !info.IsDir()
+	if root, err = filepath.EvalSymlinks(root); err == nil {
+		target, err = filepath.Rel(root, full)
+	}
+	if err != nil || !filepath.IsLocal(target) {
+		return "", isFile
+	}
+	return filepath.ToSlash(target), isFile
 }
