@@ -129,7 +129,15 @@ func reportGoManifest(project *tree, file string, err error) {
 }
 
 func (r *goResolver) resolve(from *sourceFile, imported Import) []target {
-	name := imported.Specifier
+	found := r.find(from, imported.Specifier)
+	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(from.Path), ".go"), "_test")
+	if last := strings.LastIndexByte(name, '_'); found != nil && last >= 0 && goPlatforms.has(name[last+1:]) {
+		found[0].marks = Conditional
+	}
+	return found
+}
+
+func (r *goResolver) find(from *sourceFile, name string) []target {
 	if modfile.IsDirectoryPath(name) {
 		return r.folder(path.Join(path.Dir(from.Path), name))
 	}

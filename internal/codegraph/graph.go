@@ -88,6 +88,8 @@ const (
 	Submodule
 	// Asset leads to a file that is not source code, such as a style sheet.
 	Asset
+	// Conditional stands in a Go file that only some builds have, by its name or its go:build line.
+	Conditional
 )
 
 // Has reports whether k has any of the marks.
@@ -96,7 +98,7 @@ func (k Kind) Has(marks Kind) bool { return k&marks != 0 }
 // Names lists the marks, and is empty but not nil for a plain import.
 func (k Kind) Names() []string {
 	names := []string{}
-	for bit, name := range [...]string{"type-only", "dynamic", "test", "re-export", "submodule", "asset"} {
+	for bit, name := range [...]string{"type-only", "dynamic", "test", "re-export", "submodule", "asset", "conditional"} {
 		if k.Has(1 << bit) {
 			names = append(names, name)
 		}

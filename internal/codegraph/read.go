@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -50,7 +51,7 @@ func readAll(ctx context.Context, options Options, files []*sourceFile) (parsed,
 				if file.Source, hit = known[file.cacheKey()]; hit {
 					hits.Add(1)
 				} else {
-					file.Source = options.Parser.Parse(file.Path, text)
+					file.parse(options.Parser, text)
 					misses.Add(1)
 				}
 				if file.NotBuilt {
@@ -67,6 +68,20 @@ func readAll(ctx context.Context, options Options, files []*sourceFile) (parsed,
 		saveCache(options.CacheFile, options.Parser.Version(), files)
 	}
 	return int(misses.Load()), int(hits.Load()), nil
+}
+
+// parse turns a fault of the parser's own into one of the file, so that the rest are still read.
+func (f *sourceFile) parse(parser Parser, text []byte) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			f.Source = Source{Fault: ownFault(fault)}
+		}
+	}()
+	f.Source = parser.Parse(f.Path, text)
+}
+
+func ownFault(fault any) string {
+	return fmt.Sprintf("its imports were not read, because of a fault in agent-kernel (%v): please report it", fault)
 }
 
 // read returns the file's text, or notes why it is skipped.

@@ -54,12 +54,17 @@ func newResolvers(project *tree, sources []*sourceFile) *resolvers {
 	return r
 }
 
-func (r *resolvers) of(language Language) resolver {
-	language = family(language)
+func (r *resolvers) links(file *sourceFile) []link {
+	language := family(file.Language)
 	if r.built[language] == nil {
 		r.built[language] = newResolver(language, r.tree, r.sources[language])
 	}
-	return r.built[language]
+	defer func() {
+		if fault := recover(); fault != nil {
+			r.tree.problem(file.Path, 0, ownFault(fault))
+		}
+	}()
+	return linksOf(file, r.built[language])
 }
 
 func newResolver(language Language, project *tree, sources []*sourceFile) resolver {
@@ -100,13 +105,13 @@ type link struct {
 }
 
 // add puts a file and its imports in the graph.
-func (g *Graph) add(file *sourceFile, r resolver) {
+func (g *Graph) add(file *sourceFile, links []link) {
 	node := File{Path: file.Path, Language: file.Language, Hash: file.hash, Lines: file.lines, Test: IsTest(file.Path), Unit: unitOf(file.Path), Symbols: file.Symbols}
 	if node.Symbols == nil {
 		node.Symbols = []Symbol{}
 	}
 	g.Files = append(g.Files, node)
-	for _, l := range linksOf(file, r) {
+	for _, l := range links {
 		if node.Test {
 			l.kind |= Test
 		}

@@ -180,15 +180,14 @@ func (r *rustResolver) resolve(from *sourceFile, imported Import) (found []targe
 		for _, module := range reached.modules {
 			found = append(found, target{file: module.file})
 		}
-		switch first := strings.TrimLeft(imported.Name, ":"); {
+		switch first, _, isPath := strings.Cut(strings.TrimLeft(imported.Name, ":"), "::"); {
 		case reached.crate != "" && !rustCrates.has(reached.crate):
 			found = external(reached.crate)
 		case reached.known || imported.Form == Mention || first == "" || first[0] >= 'A' && first[0] <= 'Z':
 			// What is left with a capital is an enum, whose variants are being imported.
-		case m.owner == nil:
-			first, _, _ = strings.Cut(first, "::")
+		case m.owner == nil || imported.Form == ExternCrate:
 			found = external(first)
-		default:
+		case isPath: // a single name is a macro of this file
 			found = missing()
 		}
 	}

@@ -116,7 +116,7 @@ func (r *rustResolver) otherCrate(from *rustModule, name string) rustMeaning {
 		}
 		// A library's name may lack its package's hyphens, as md-5 gives md5.
 		for key := range owner.dependencies {
-			depends = depends || len(key) > len(name) && key[0] == name[0] && strings.ReplaceAll(key, "_", "") == name
+			depends = depends || strings.ReplaceAll(key, "_", "") == name
 		}
 		if depends {
 			return rustMeaning{known: true, crate: name}

@@ -64,7 +64,7 @@ func Scan(ctx context.Context, options Options) (*Graph, error) {
 		if file.Fault != "" {
 			project.problem(file.Path, file.FaultLine, file.Fault)
 		}
-		graph.add(file, resolvers.of(file.Language))
+		graph.add(file, resolvers.links(file))
 	}
 	graph.Skipped = append([]Skip{}, project.skipped...)
 	graph.Problems = append([]Problem{}, project.problems...)

@@ -173,3 +173,18 @@ func TestOnlyChangedFilesAreParsedAgain(t *testing.T) {
 	options.CacheFile = filepath.Join(root, "a.ts", "cannot be made")
 	step(`a.ts:1 b.ts "@/c"`, "a.ts", "b.ts", "c.ts")
 }
+
+type panicker struct{ codegraph.Parser }
+
+func (p panicker) Parse(file string, text []byte) codegraph.Source {
+	if file == "b.ts" {
+		panic("out of range")
+	}
+	return p.Parser.Parse(file, text)
+}
+
+func TestAFaultOfTheParserCostsOneFile(t *testing.T) {
+	t.Parallel()
+	root := write(t, t.TempDir(), map[string]string{"a.ts": "import './b'", "b.ts": "import './a'"})
+	expect(t, scan(t, codegraph.Options{Root: root, Parser: panicker{parsers.New()}}), `a.ts:1 b.ts "./b"`, "problem b.ts:0")
+}

@@ -8,6 +8,7 @@ import (
 	goparser "go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strconv"
 
 	"agent-kernel/internal/codegraph"
@@ -26,10 +27,13 @@ func parseGo(text []byte) codegraph.Source {
 	if faults := (scanner.ErrorList{}); errors.As(err, &faults) {
 		f.Fault, f.FaultLine = "syntax error: "+oneLine(faults[0].Msg, maxSignature), f.places.PositionFor(f.places.Pos(faults[0].Pos.Offset), false).Line
 	}
-	f.NotBuilt = ignoredByBuild(parsed)
+	var kind codegraph.Kind
+	if rules := buildRules(parsed); rules != nil {
+		kind, f.NotBuilt = codegraph.Conditional, slices.ContainsFunc(rules, needsIgnore)
+	}
 	for _, spec := range parsed.Imports {
 		if name, err := strconv.Unquote(spec.Path.Value); err == nil && name != "" {
-			f.Imports = append(f.Imports, codegraph.Import{Specifier: name, Line: f.line(spec.Path)})
+			f.Imports = append(f.Imports, codegraph.Import{Specifier: name, Line: f.line(spec.Path), Kind: kind})
 		}
 	}
 	for _, declaration := range parsed.Decls {
@@ -43,21 +47,21 @@ func parseGo(text []byte) codegraph.Source {
 	return f.Source
 }
 
-// ignoredByBuild reports whether the file needs the tag "ignore", which by custom no build sets.
-func ignoredByBuild(file *ast.File) bool {
+func buildRules(file *ast.File) (rules []constraint.Expr) {
 	for _, group := range file.Comments {
 		for _, comment := range group.List {
 			if comment.Pos() > file.Package {
-				return false
+				return rules
 			}
-			if rule, err := constraint.Parse(comment.Text); err == nil && needsIgnore(rule) {
-				return true
+			if rule, err := constraint.Parse(comment.Text); err == nil {
+				rules = append(rules, rule)
 			}
 		}
 	}
-	return false
+	return rules
 }
 
+// needsIgnore reports whether a rule needs the tag "ignore", which by custom no build sets.
 func needsIgnore(rule constraint.Expr) bool {
 	switch r := rule.(type) {
 	case *constraint.TagExpr:
