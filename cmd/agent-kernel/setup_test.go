@@ -126,7 +126,7 @@ func TestHooksWorkFromAnAwkwardFolderAndNeverBlockWithoutIt(t *testing.T) {
 	if end := box.start(box.at("My Tool's $bin/agent-kernel"), "", "init", "--enforce", "--host", "gemini,codex,opencode"); end.code != 0 {
 		t.Fatalf("%+v", end)
 	}
-	for _, want := range []string{"7 commands in " + box.at(".codex/hooks.json") + " ran", "ok    codex MCP server", "opencode hooks: "} {
+	for _, want := range []string{"8 commands in " + box.at(".codex/hooks.json") + " ran", "ok    codex MCP server", "opencode hooks: "} {
 		contains(t, box.ok("doctor"), want)
 	}
 
