@@ -5,7 +5,7 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 # go-sqlite3 compiles FTS5 in only with this tag.
 TAGS := -tags sqlite_fts5
 # The npm tool's helper programs, installed as links named agent-kernel-NAME.
-HELPERS := agent-propose agent-write architecture architecture-hook claude-context-hook context failure failure-hook mode safe-git-hook safe-link search session
+HELPERS := agent-propose agent-write architecture architecture-hook claude-context-hook context daemon failure failure-hook mode runtime-doctor safe-git-hook safe-link search session
 LINKS := ak $(HELPERS:%=agent-kernel-%)
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
@@ -59,7 +59,8 @@ eval:
 	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
 	$(GO) run $(TAGS) ./internal/tools/eval $(ARGS) '$(DATA)' $(SETS)
 
-# Runs the real agent clients against a scripted model. It needs Linux, Node.js 20, unshare, ip and 1.2 GB for the clients.
+# Runs the real agent clients against a scripted model, and the page in a browser. It needs Linux, Node.js 20, unshare, ip, script,
+# chromium (or E2E_CHROMIUM) and 1.2 GB for the clients. E2E_SHOTS names a folder for screenshots.
 CLIENTS ?= .tools/clients
 e2e: build $(CLIENTS)/node_modules
 	E2E_BIN='$(CURDIR)/bin' E2E_CLIENTS='$(abspath $(CLIENTS))' $(GO) test $(TAGS),e2e -count=1 -timeout 30m -v $(ARGS) ./internal/e2e

@@ -39,6 +39,8 @@ type Filter struct {
 	Newest bool
 	// Limit is the most records to list; 0 means all.
 	Limit int
+	// Offset is how many records a list skips first.
+	Offset int
 	// WithoutText leaves out the text of episodes.
 	WithoutText bool
 }

@@ -66,7 +66,7 @@ func (r *Reader) Each(kind Kind, filter Filter, visit func(Record) error) error 
 	if filter.Limit > 0 {
 		limit = filter.Limit
 	}
-	return r.each(kind, where+" ORDER BY "+order+" LIMIT ?", append(args, limit), filter.WithoutText, visit)
+	return r.each(kind, where+" ORDER BY "+order+" LIMIT ? OFFSET ?", append(args, limit, filter.Offset), filter.WithoutText, visit)
 }
 
 func (r *Reader) each(kind Kind, where string, args []any, withoutText bool, visit func(Record) error) error {

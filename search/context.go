@@ -157,6 +157,9 @@ func (c *chooser) memories(s *selection) error {
 	}
 	s.rules = slices.DeleteFunc(s.rules, isCritical)
 	s.critical = ranked(union(s.critical, critical), c.at)
+	for _, k := range s.critical {
+		k.verdict = "a critical rule, which applies whatever the task"
+	}
 
 	// Standing and critical rules apply whatever was asked, so those not read are omissions too.
 	read := len(s.critical)

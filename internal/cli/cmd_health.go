@@ -30,7 +30,11 @@ func (c *call) reportStatus(get func(*kernel.Kernel, context.Context) (kernel.St
 func statusCommand() *command {
 	return &command{
 		name: "status", summary: "Count what the store holds", examples: []string{"status"}, skipsIndexUpkeep: true,
+		flags: []urfave.Flag{switchFlag("runtime", "report on the daemon and the sessions instead")},
 		run: func(c *call) error {
+			if c.flags.Bool("runtime") {
+				return runtimeStatus(c)
+			}
 			return c.reportStatus((*kernel.Kernel).Status, func(s statusReport) {
 				home, project := s.Home, "none"
 				if s.ReadOnly {
@@ -52,11 +56,15 @@ func doctorCommand() *command {
 		about: "It runs each installed hook and MCP server, and reports hook errors and stale guidance. " +
 			"It exits with 1 if a check fails, and works on a store that other commands cannot open.",
 		examples: []string{"doctor"}, skipsImport: true, skipsIndexUpkeep: true,
-		run: doctor,
+		flags: []urfave.Flag{switchFlag("runtime", "check the daemon instead; it exits with 1 for a warning, and 2 for a critical finding")},
+		run:   doctor,
 	}
 }
 
 func doctor(c *call) error {
+	if c.flags.Bool("runtime") {
+		return runtimeDoctor(c)
+	}
 	options, err := c.kernelOptions()
 	if err != nil {
 		return err

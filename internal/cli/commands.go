@@ -15,11 +15,11 @@ func commands() *command {
 			`make test 2>&1 | agent-kernel failure search`,
 		},
 		subcommands: slices.Concat(
-			under("Memory", publishing(rememberCommand()), proposeCommand(), inboxCommand(), publishing(approveCommand()), rejectCommand(), memoryCommand()),
+			under("Memory", publishing(rememberCommand()), proposeCommand(), inboxCommand(), publishing(approveCommand()), rejectCommand(), memoryCommand(), uiCommand()),
 			under("Recall", contextCommand(), fileContextCommand(), searchCommand(), synonymCommand()),
 			under("Evidence", failureCommand(), episodeCommand(), sessionCommand(), retentionCommand()),
 			under("Agents", syncCommand(), linkCommand(), unlinkCommand(), publishCommand(), compileCommand(), startCommand(), enforceCommand(),
-				hookCommand(), mcpCommand()),
+				hookCommand(), mcpCommand(), daemonCommand()),
 			under("Limits", guardCommand(), gateCommand(), reviewCommand(), gitHookCommand(), architectureCommand(), manifestCommand(), modeCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),

@@ -14,6 +14,7 @@ func links() map[string][]string {
 		"agent-propose": {"propose"}, "agent-write": {"propose"}, "mode": {"mode"},
 		"safe-link": {"link"}, "safe-git-hook": {"git-hook", "install"},
 		"failure-hook": claudeHook, "claude-context-hook": claudeHook,
+		"daemon": {"daemon"}, "runtime-doctor": {"doctor", "--runtime"},
 		"architecture": {"architecture"}, "architecture-hook": claudeHook,
 	}
 }

@@ -7,9 +7,10 @@ import (
 	"io"
 	"os"
 	"strings"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"agent-kernel/internal/visible"
 )
 
 // printf writes a result. Control characters are made visible, so that stored text cannot drive the terminal.
@@ -35,34 +36,11 @@ func (c *call) printJSON(value any) error {
 		return fmt.Errorf("encode the result: %w", err)
 	}
 	// The encoder lets DEL and the C1 controls through, and terminals obey some of those.
-	_, err := c.stdout.WriteString(replaceControls(encoded.String(), `\u%04x`))
+	_, err := c.stdout.WriteString(visible.ReplaceControls(encoded.String(), `\u%04x`))
 	return err
 }
 
-// harmless spells out the characters that a terminal would obey, other than line feeds and tabs.
-func harmless(text string) string {
-	return replaceControls(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"), "<U+%04X>")
-}
-
-func replaceControls(text, format string) string {
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var safe strings.Builder
-	for _, r := range text {
-		if isControl(r) {
-			fmt.Fprintf(&safe, format, r)
-		} else {
-			safe.WriteRune(r)
-		}
-	}
-	return safe.String()
-}
-
-// isControl includes the marks that reorder text, which could make a proposal read as something else.
-func isControl(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069
-}
+func harmless(text string) string { return visible.Text(text) }
 
 // brief returns text on one line, in at most limit characters and an ellipsis.
 func brief(text string, limit int) string {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -34,7 +35,7 @@ func TestDoneMustBeProved(t *testing.T) {
 		t.Run(c.name+"/never fixed", func(t *testing.T) {
 			m := gated(t)
 			sent := m.session(c, "Change the sum.", c.shell("echo 5 > sum.txt"), done, done, done,
-				c.shell(`agent-kernel gate wrap-gap "The test wants 4, and the task wants 5."`))
+				c.shell(m.program()+` gate wrap-gap "The test wants 4, and the task wants 5."`))
 			wantIn(t, "giving way", sent, "now gives way")
 			wantIn(t, "the gap", m.kernel("gate", "status"), "the task wants 5")
 			if requests := strings.Count(sent, "\n"); requests != 6 {
@@ -43,11 +44,14 @@ func TestDoneMustBeProved(t *testing.T) {
 		})
 		t.Run(c.name+"/own review", func(t *testing.T) {
 			m := gated(t)
-			m.session(c, "Review your work.", c.shell("agent-kernel review handoff --task a --context b --constraints c --verify d --paths sum.txt"),
-				c.shell("agent-kernel review answer --verdict pass --evidence sum.txt:1"))
+			m.session(c, "Review your work.", c.shell(m.program()+" review handoff --task a --context b --constraints c --verify d --paths sum.txt"),
+				c.shell(m.program()+" review answer --verdict pass --evidence sum.txt:1"))
 			status := m.kernel("review", "status")
 			wantIn(t, "the author", status, "by "+c.name)
 			wantIn(t, "the refusal", status, "the reviewer is the author")
 		})
 	}
 }
+
+// program is for an agent's shell, since Codex's is a login shell, which may drop the PATH that it was given.
+func (m *machine) program() string { return "'" + filepath.Join(m.bin, "agent-kernel") + "'" }

@@ -23,7 +23,7 @@ var selfRules = []rule{
 		"ak architecture init +--force", "ak architecture contract init|close",
 		"ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
 	}},
-	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow !--command"}},
+	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow !--command", "ak ui !--read-only"}},
 	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
 		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.", []string{

@@ -25,6 +25,8 @@ type Selection struct {
 	Since, Until time.Time
 	// Limit is the most records. For a list, 0 means all.
 	Limit int
+	// Offset is how many records a list skips first.
+	Offset int
 }
 
 // Statuses lists the statuses that records of a kind can be selected by.
@@ -44,7 +46,7 @@ func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f d
 		return f, here, err
 	}
 	f = db.Filter{Type: which.Type, Level: which.Level, Scope: which.Scope, Tags: which.Tags, Files: here.Paths(which.Files),
-		Since: db.TimeOf(which.Since), Until: db.TimeOf(which.Until), Limit: which.Limit}
+		Since: db.TimeOf(which.Since), Until: db.TimeOf(which.Until), Limit: which.Limit, Offset: which.Offset}
 	if f.Until != 0 && f.Since >= f.Until {
 		return f, here, errors.New("the period ends before it starts: swap the two dates")
 	}

@@ -97,28 +97,48 @@ type Observed struct {
 }
 
 // AddObservation adds to the session that o names by a part of its id. The session gives what o leaves empty.
-func (k *Kernel) AddObservation(ctx context.Context, o db.Observation) (observed Observed, err error) {
-	k.scrub(append(pointers(o.Files), &o.Text, &o.Command)...)
-	if o.Type = cmp.Or(o.Type, "manual_note"); o.Text == "" {
+func (k *Kernel) AddObservation(ctx context.Context, o db.Observation) (Observed, error) {
+	o.Type = cmp.Or(o.Type, "manual_note")
+	if err := oneOf("type", o.Type, ObservationTypes()); err != nil {
+		return Observed{}, err
+	}
+	return k.observe(ctx, o, func(tx *db.Tx) (*db.Session, error) { return find[*db.Session](&tx.Reader, o.SessionID) })
+}
+
+// ReportObservation is AddObservation for a program that chooses its own types and its sessions' ids. A new id starts a session.
+func (k *Kernel) ReportObservation(ctx context.Context, o db.Observation) (Observed, error) {
+	if err := checkID("session", o.SessionID); err != nil {
+		return Observed{}, err
+	}
+	return k.observe(ctx, o, func(tx *db.Tx) (*db.Session, error) {
+		session, err := db.Get[*db.Session](&tx.Reader, o.SessionID)
+		if errors.Is(err, db.ErrNotFound) {
+			return &db.Session{ID: o.SessionID, ProjectID: o.ProjectID, Cwd: o.Cwd, AgentID: o.AgentID, Status: "active", StartedAt: cmp.Or(o.Timestamp, tx.Now())}, nil
+		}
+		return session, err
+	})
+}
+
+func (k *Kernel) observe(ctx context.Context, o db.Observation, sessionOf func(*db.Tx) (*db.Session, error)) (observed Observed, err error) {
+	if k.scrub(append(pointers(o.Files), &o.Text, &o.Command)...); o.Text == "" {
 		return observed, errors.New("the observation is empty: say what happened")
 	}
-	if err := firstError(oneOf("type", o.Type, ObservationTypes()), atMost("text", MaxObservationText, o.Text, o.Command),
-		atMost("name", 200, o.AgentID, o.ProjectID), checkLabels(o.Files)); err != nil {
+	if err := firstError(atMost("text", MaxObservationText, o.Text, o.Command), atMost("name", 200, o.AgentID, o.ProjectID, o.Type), checkLabels(o.Files)); err != nil {
 		return observed, err
 	}
 	for i, file := range o.Files {
 		o.Files[i] = filepattern.Clean(file)
 	}
 	err = k.write(ctx, func(tx *db.Tx) error {
-		session, err := find[*db.Session](&tx.Reader, o.SessionID)
+		session, err := sessionOf(tx)
 		if err != nil {
 			return err
 		}
-		o.ID, o.SessionID, o.Timestamp, o.Files = "obs_"+randomHex(8), session.ID, tx.Now(), union(o.Files)
+		o.ID, o.SessionID, o.Timestamp, o.Files = "obs_"+randomHex(8), session.ID, cmp.Or(o.Timestamp, tx.Now()), union(o.Files)
 		o.AgentID, o.ProjectID, o.Cwd = cmp.Or(o.AgentID, session.AgentID), cmp.Or(o.ProjectID, session.ProjectID), cmp.Or(o.Cwd, session.Cwd)
 		session.ObservationCount, session.UpdatedAt = session.ObservationCount+1, tx.Now()
 		observed = Observed{&o, session}
-		return firstError(mayCapture(&tx.Reader, o.AgentID), tx.Put(&o), tx.Put(session))
+		return firstError(mayCapture(&tx.Reader, o.AgentID), tx.Put(session), tx.Put(&o))
 	})
 	return observed, err
 }

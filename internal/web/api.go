@@ -1,0 +1,122 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recordjson"
+)
+
+// API returns the daemon's routes. With a token every request must bear it; without, it must be local.
+func API(options kernel.Options, version, token string) http.Handler {
+	options.Channel = "daemon"
+	s, routes := &store{options: options}, http.NewServeMux()
+	health := route(s, http.StatusOK, func(k *kernel.Kernel, r *http.Request) (healthReply, error) {
+		status, err := k.Runtime(r.Context())
+		return healthReply{true, "agent-kernel-daemon", version, status}, err
+	})
+	routes.Handle("GET /ak/health", health)
+	routes.Handle("GET /ak/status", health)
+	routes.Handle("GET /ak/sessions", route(s, http.StatusOK, listSessions))
+	routes.Handle("GET /ak/sessions/{id}", route(s, http.StatusOK, showSession))
+	routes.Handle("POST /ak/observe", route(s, http.StatusCreated, observe))
+	routes.Handle("POST /ak/context", route(s, http.StatusOK, packContext))
+	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { writeError(w, http.StatusNotFound, "not found") })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if setCommonHeaders(w); token != "" && !bears(r, token) {
+			w.Header().Set("WWW-Authenticate", `Bearer realm="agent-kernel-daemon"`)
+			writeError(w, http.StatusUnauthorized, "unauthorized")
+		} else if why := foreign(r); token == "" && why != "" {
+			writeError(w, http.StatusForbidden, why)
+		} else {
+			routes.ServeHTTP(w, r)
+		}
+	})
+}
+
+func route[T any](s *store, status int, answer func(*kernel.Kernel, *http.Request) (T, error)) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		var reply T
+		if _, err := s.use(r.Context(), func(k *kernel.Kernel) (err error) { reply, err = answer(k, r); return err }); err != nil {
+			writeError(w, statusOf(err), err.Error())
+		} else {
+			writeJSON(w, status, reply)
+		}
+	}
+}
+
+type healthReply struct {
+	OK      bool           `json:"ok"`
+	Service string         `json:"service"`
+	Version string         `json:"version"`
+	Status  kernel.Runtime `json:"status"`
+}
+
+func listSessions(k *kernel.Kernel, r *http.Request) (map[string][]*db.Session, error) {
+	sessions, err := k.Sessions(r.Context(), kernel.Selection{})
+	return map[string][]*db.Session{"sessions": append([]*db.Session{}, sessions...)}, err
+}
+
+func showSession(k *kernel.Kernel, r *http.Request) (kernel.SessionStory, error) {
+	story, err := k.Session(r.Context(), r.PathValue("id"), kernel.ObservationFilter{})
+	// A program that chooses its own ids must not get another session whose id merely holds this one.
+	if err == nil && story.Session.ID != r.PathValue("id") || err != nil && statusOf(err) != http.StatusServiceUnavailable {
+		err = fmt.Errorf("session %w", db.ErrNotFound)
+	}
+	return story, err
+}
+
+type observeReply struct {
+	OK bool `json:"ok"`
+	kernel.Observed
+}
+
+func observe(k *kernel.Kernel, r *http.Request) (observeReply, error) {
+	body, err := readJSON[struct {
+		db.Observation
+		Timestamp string `json:"timestamp"`
+	}](r)
+	o, known := body.Observation, false
+	if err != nil {
+		return observeReply{}, err
+	} else if o.Timestamp, known = recordjson.ParseTime(body.Timestamp); !known && body.Timestamp != "" {
+		return observeReply{}, errors.New("the timestamp is no time: write it as in 2026-01-31T09:30:00Z, or leave it out")
+	}
+	for _, field := range []*string{&o.SessionID, &o.AgentID, &o.Type, &o.ProjectID, &o.Cwd, &o.Text} {
+		if *field = strings.TrimSpace(*field); *field == "" {
+			return observeReply{}, errors.New("each of sessionId, agentId, type, projectId, cwd and text needs a text")
+		}
+	}
+	if !strings.HasPrefix(string(o.Metadata), "{") {
+		o.Metadata = json.RawMessage("{}")
+	}
+	observed, err := k.ReportObservation(r.Context(), o)
+	return observeReply{true, observed}, err
+}
+
+type contextReply struct {
+	Context    string                  `json:"context"`
+	Sections   map[string][]kernel.Hit `json:"sections"`
+	BudgetUsed int                     `json:"budgetUsed"`
+	Omitted    int                     `json:"omitted"`
+}
+
+func packContext(k *kernel.Kernel, r *http.Request) (contextReply, error) {
+	asked, err := readJSON[struct {
+		Query, ProjectID, Cwd string
+		Files                 []string
+		Budget                int
+	}](r)
+	if err != nil {
+		return contextReply{}, err
+	}
+	b, err := k.Context(r.Context(), kernel.ContextRequest{Text: asked.Query, Files: asked.Files, Budget: asked.Budget, Project: cmp.Or(asked.Cwd, asked.ProjectID)})
+	return contextReply{b.Text, map[string][]kernel.Hit{"approvedRules": b.Rules, "failureLessons": b.Lessons, "episodes": b.Episodes,
+		"pendingProposals": b.Pending, "guardWarnings": {}}, b.Tokens, b.Omitted}, err
+}

@@ -1,0 +1,103 @@
+package web
+
+import (
+	"bytes"
+	"fmt"
+	"html/template"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/visible"
+)
+
+// frame is what every page's template gets.
+type frame[T any] struct {
+	Name   string
+	Status kernel.Status
+	Page   T
+	// Problem is shown in the place of the page, and Notices above it.
+	Problem string
+	Notices []string
+}
+
+// page serves a template with what load finds.
+func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T, error)) http.HandlerFunc {
+	layout := template.Must(template.New("layout.html").Funcs(template.FuncMap{
+		"number": number, "ago": ago, "marked": marked, "clip": clip, "headline": kernel.Headline, "join": strings.Join,
+	}).ParseFS(assets, "pages/layout.html", "pages/parts.html", "pages/"+name+".html"))
+	return func(w http.ResponseWriter, r *http.Request) {
+		f, status := frame[T]{Name: name}, http.StatusOK
+		var err error
+		f.Notices, err = u.store.use(r.Context(), func(k *kernel.Kernel) (err error) {
+			if f.Status, err = k.Status(r.Context()); err == nil {
+				f.Page, err = load(k, r)
+			}
+			return err
+		})
+		if err != nil {
+			f.Problem, status = err.Error(), statusOf(err)
+		}
+		var html bytes.Buffer
+		if err := layout.Execute(&html, f); err != nil {
+			http.Error(w, "internal error, please report it: "+err.Error(), http.StatusInternalServerError)
+			return
+		}
+		w.Header().Set("Content-Type", "text/html; charset=utf-8")
+		w.WriteHeader(status)
+		// Doing this to the whole page leaves no stored text in which a control character could hide or reorder words.
+		_, _ = w.Write([]byte(visible.ReplaceControls(strings.ReplaceAll(html.String(), "\r\n", "\n"), "&lt;U+%04X&gt;")))
+	}
+}
+
+func number(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%s,%03d", number(n/1000), n%1000)
+}
+
+func ago(t db.Time) string {
+	switch age := time.Since(t.UTC()); {
+	case t == 0:
+		return ""
+	case age < -time.Minute || age > 14*24*time.Hour:
+		return t.UTC().Local().Format("2 Jan 2006")
+	case age < time.Minute:
+		return "just now"
+	case age < time.Hour:
+		return fmt.Sprintf("%d min ago", age/time.Minute)
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%d h ago", age/time.Hour)
+	default:
+		return fmt.Sprintf("%d days ago", age/(24*time.Hour))
+	}
+}
+
+func clip(limit int, text string) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// piece is a part of a snippet. Templates escape it like any text.
+type piece struct {
+	Text    string
+	Matched bool
+}
+
+func marked(hit kernel.Hit) (pieces []piece) {
+	at := 0
+	for _, r := range hit.Highlights {
+		if at <= r[0] && r[0] < r[1] && r[1] <= len(hit.Snippet) {
+			pieces, at = append(pieces, piece{hit.Snippet[at:r[0]], false}, piece{hit.Snippet[r[0]:r[1]], true}), r[1]
+		}
+	}
+	return append(pieces, piece{hit.Snippet[at:], false})
+}
