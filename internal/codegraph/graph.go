@@ -157,6 +157,7 @@ const (
 	Dependencies     SkipReason = "dependencies"
 	NestedRepository SkipReason = "nested-repository"
 	NotBuilt         SkipReason = "not-built"
+	Unsupported      SkipReason = "unsupported-language"
 	Symlink          SkipReason = "symlink"
 	TooLarge         SkipReason = "too-large"
 	Binary           SkipReason = "binary"

@@ -146,6 +146,9 @@ func (r *pythonResolver) resolve(from *sourceFile, imported Import) []target {
 		for outer := range upward(relative) {
 			ours = ours || outer != "." && r.isPackage(path.Join(root, outer))
 		}
+		if name != top && len(imported.Members) == 0 && r.withCode[path.Join(root, relative)] {
+			return nil // a namespace package has no file
+		}
 	}
 	switch {
 	case standard:

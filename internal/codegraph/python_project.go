@@ -109,10 +109,10 @@ func tomlTexts(value any, keys ...string) (list []string) {
 
 // setupRoot reads `package_dir = =lib` in setup.cfg, and `package_dir={"": "lib"}` in setup.py, which is never run.
 func setupRoot(project *tree, folder string) (roots []string) {
-	for _, name := range []string{"setup.cfg", "setup.py"} {
-		text, _ := project.manifest(path.Join(folder, name))
+	for _, setup := range []struct{ name, separator string }{{"setup.cfg", "="}, {"setup.py", ":"}} {
+		text, _ := project.manifest(path.Join(folder, setup.name))
 		_, after, found := strings.Cut(string(text), "package_dir")
-		before, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(after), "="), map[string]string{"setup.cfg": "=", "setup.py": ":"}[name])
+		before, value, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(after), "="), setup.separator)
 		if words := strings.Fields(value); found && len(words) > 0 && strings.Trim(before, " \t\n{'\"") == "" {
 			roots = append(roots, strings.Trim(words[0], `'",})`))
 		}

@@ -102,6 +102,8 @@ func (t *tree) add(name string, excluded bool) {
 	case excluded:
 	case isSource:
 		t.readable, t.sources = append(t.readable, name), append(t.sources, name)
+	case hasSuffix(name, ".vue", ".svelte", ".astro"): // they import code, so their silence would mislead
+		t.skip(name, Unsupported)
 	default:
 		t.readable = append(t.readable, name)
 	}
