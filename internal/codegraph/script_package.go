@@ -178,11 +178,16 @@ func (r *scriptResolver) entry(p *npmPackage, subpath string, form Form) string 
 	if targets == nil {
 		targets = mains
 	}
-	file := r.bestOf(p, targets)
-	if file == "" || isDeclarations(file) {
-		file = cmp.Or(r.byWorkspacePaths(p, subpath), r.bestOf(p, slices.Concat(targets, mains, mapped(p.subpaths(), subpath, nil))))
+	isThere := func(name string) bool {
+		file := r.asFile(path.Join(p.folder, name))
+		return file != "" && !isDeclarations(file)
 	}
-	if file != "" {
+	if !slices.ContainsFunc(targets, isThere) {
+		if file := r.byWorkspacePaths(p, subpath); file != "" {
+			return file
+		}
+	}
+	if file := r.bestOf(p, slices.Concat(targets, mains, mapped(p.subpaths(), subpath, nil))); file != "" {
 		return file
 	}
 	// An import past exports will not run, but it still shows what the file depends on.
