@@ -23,7 +23,7 @@ func commands() *command {
 			under("Limits", guardCommand(), gateCommand(), reviewCommand(), gitHookCommand(), architectureCommand(), manifestCommand(), modeCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
-			under("Data", migrateCommand(), exportCommand(), importCommand()),
+			under("Data", migrateCommand(), exportCommand(), importCommand(), remoteCommand()),
 		),
 	}
 	return root.link()

@@ -27,7 +27,7 @@ var selfRules = []rule{
 	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
 		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.", []string{
-			"ak restore", "ak backup restore", "ak project merge|set-id", "ak remote add",
+			"ak restore", "ak backup restore", "ak project merge|set-id", "ak remote add|remove",
 		}},
 	{id: "self.config", level: Ask, reason: "Changes the project's Agent Kernel settings.", instead: askTheUser},
 	{id: "self.knowledge", level: Ask, reason: "Changes the rules, knowledge, skills or MCP servers that agents are given.",

@@ -1,0 +1,218 @@
+package remote
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"crypto/rand"
+	"crypto/sha1"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"agent-kernel/internal/gitcmd"
+)
+
+const (
+	fetchedRef, outgoingRef = "refs/agent-kernel/fetched", "refs/agent-kernel/outgoing"
+	networkTimeout          = 10 * time.Minute
+	// maxFileBytes leaves room for the largest episode, with its escapes.
+	maxFileBytes = 128 << 20
+)
+
+var (
+	errNotPushed = errors.New("the push failed")
+	errTooLarge  = fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
+)
+
+// repository is the local, bare copy of a remote's branch. Nothing is ever checked out.
+type repository struct {
+	ctx    context.Context
+	dir    string
+	remote Remote
+
+	reader   *exec.Cmd
+	requests io.WriteCloser
+	replies  *bufio.Reader
+}
+
+// tree has the id of each file's content, by its path.
+type tree map[string]string
+
+func blobID(content []byte) string {
+	hash := sha1.New()
+	fmt.Fprintf(hash, "blob %d\x00", len(content))
+	hash.Write(content)
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+func (r *repository) command(ctx context.Context, args ...string) *exec.Cmd {
+	// Naming the folder keeps git from taking a damaged cache for a part of some repository above it.
+	return gitcmd.Command(ctx, r.dir, append([]string{"--git-dir=.", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false", "-c", "core.ignoreCase=false"}, args...)...)
+}
+
+func (r *repository) git(args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(r.ctx, networkTimeout)
+	defer cancel()
+	return gitcmd.Output(r.command(ctx, args...))
+}
+
+// prepare makes the cache, and clears the locks that a killed git left in it.
+func (r *repository) prepare() error {
+	if err := os.MkdirAll(r.dir, 0o700); err != nil {
+		return err
+	}
+	_ = filepath.WalkDir(r.dir, func(path string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.Name() == "objects" {
+			return fs.SkipDir
+		} else if strings.HasSuffix(path, ".lock") && !entry.IsDir() {
+			_ = os.Remove(path) // git says so if one stays
+		}
+		return nil
+	})
+	_, err := r.git("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
+	return err
+}
+
+// fetch returns the branch's tip, which is "" if there is no such branch yet, and its commits, newest first.
+func (r *repository) fetch() (tip string, history []string, err error) {
+	r.close()
+	branch := "refs/heads/" + r.remote.Branch
+	download := func() (listed string, err error) {
+		if err = r.prepare(); err == nil {
+			listed, err = r.git("ls-remote", "--", r.remote.URL, branch)
+		}
+		if err != nil || !strings.Contains(listed, "\t"+branch+"\n") {
+			return "", err
+		}
+		if _, err = r.git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", r.remote.URL, "+"+branch+":"+fetchedRef); err != nil {
+			return listed, err
+		} else if _, err = r.files(fetchedRef); err != nil {
+			return listed, err
+		}
+		return r.git("rev-list", "--topo-order", fetchedRef, "--")
+	}
+	listed, err := download()
+	// If the remote has answered, or git cannot even start here, the cache may be at fault.
+	if err != nil && (listed != "" || r.prepare() != nil) && os.RemoveAll(r.dir) == nil {
+		listed, err = download()
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("fetch from %s: %w", r.remote.URL, err)
+	} else if history = strings.Fields(listed); len(history) > 0 {
+		tip = history[0]
+	}
+	return tip, history, nil
+}
+
+// files lists a commit's regular files. The commit "" has none.
+func (r *repository) files(commit string) (tree, error) {
+	files := tree{}
+	if commit == "" {
+		return files, nil
+	}
+	listed, err := r.git("ls-tree", "-r", "-z", commit)
+	for _, entry := range gitcmd.Fields(listed, "\x00") {
+		facts, path, _ := strings.Cut(entry, "\t")
+		if fields := strings.Fields(facts); len(fields) == 3 && strings.HasPrefix(fields[0], "100") { // mode, type, id
+			files[path] = fields[2]
+		}
+	}
+	return files, err
+}
+
+// read returns a file's content, through one git process that stays.
+func (r *repository) read(id string) ([]byte, error) {
+	if r.reader == nil {
+		reader := r.command(r.ctx, "cat-file", "--batch")
+		requests, _ := reader.StdinPipe() // neither pipe is set yet
+		replies, _ := reader.StdoutPipe()
+		if err := reader.Start(); err != nil {
+			return nil, err
+		}
+		r.reader, r.requests, r.replies = reader, requests, bufio.NewReader(replies)
+	}
+	var size int
+	fmt.Fprintln(r.requests, id)
+	header, _ := r.replies.ReadString('\n')
+	_, err := fmt.Sscanf(header, id+" blob %d\n", &size)
+	if err == nil && size > maxFileBytes {
+		r.close()
+		return nil, errTooLarge
+	}
+	content := make([]byte, size+1)
+	if err == nil {
+		_, err = io.ReadFull(r.replies, content)
+	}
+	if err != nil {
+		r.close()
+		_ = os.RemoveAll(r.dir)
+		return nil, fmt.Errorf("the cache in %s was damaged, and has been cleared: run this again", r.dir)
+	}
+	return content[:size], nil
+}
+
+func (r *repository) close() {
+	if r.reader != nil {
+		_, _ = r.reader.Process.Kill(), r.reader.Wait()
+		r.reader = nil
+	}
+}
+
+// commit makes a commit on top of parent with the files that write puts. Without any, it returns parent.
+func (r *repository) commit(parent string, write func(put func(path string, content []byte) error) error) (string, error) {
+	var complaints bytes.Buffer
+	importer := r.command(r.ctx, "fast-import", "--quiet", "--force", "--done")
+	importer.Stderr = &complaints
+	var stream *bufio.Writer
+	var input io.WriteCloser
+	err := write(func(path string, content []byte) error {
+		if stream == nil {
+			input, _ = importer.StdinPipe() // it is not set yet
+			if err := importer.Start(); err != nil {
+				return err
+			}
+			stream = bufio.NewWriter(input)
+			r.beginCommit(stream, parent)
+		}
+		_, err := fmt.Fprintf(stream, "M 100644 inline %s\ndata %d\n%s\n", path, len(content), content)
+		return err
+	})
+	if stream == nil {
+		return parent, err
+	} else if err == nil {
+		fmt.Fprintln(stream, "done")
+	}
+	if err := errors.Join(err, stream.Flush(), input.Close(), importer.Wait()); err != nil {
+		return "", fmt.Errorf("make a commit in %s: %w %s", r.dir, err, complaints.String())
+	}
+	commit, err := r.git("rev-parse", "--verify", outgoingRef)
+	return strings.TrimSpace(commit), err
+}
+
+func (r *repository) beginCommit(stream io.Writer, parent string) {
+	who, err := r.git("var", "GIT_COMMITTER_IDENT")
+	if err != nil {
+		who = fmt.Sprintf("agent-kernel <agent-kernel@localhost> %d +0000\n", time.Now().Unix())
+	}
+	// Two machines that count the same error in the same second must not make the same commit.
+	message := "Sync records\n\nSync-Id: " + rand.Text() + "\n"
+	fmt.Fprintf(stream, "reset %s\ncommit %[1]s\ncommitter %sdata %d\n%s", outgoingRef, who, len(message), message)
+	if parent != "" {
+		fmt.Fprintf(stream, "from %s\n", parent)
+	}
+}
+
+// push never forces, so it fails if the branch has moved.
+func (r *repository) push(commit string) error {
+	if _, err := r.git("push", "--quiet", "--", r.remote.URL, commit+":refs/heads/"+r.remote.Branch); err != nil {
+		return fmt.Errorf("%w: %w", errNotPushed, err)
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package remote
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/recordjson"
+)
+
+const actionSync = "sync"
+
+// merger brings a commit's changes into the store, within one transaction.
+type merger struct {
+	tx     *db.Tx
+	scope  *scope
+	repo   *repository
+	report *Report
+}
+
+// receive merges the files that differ from the base commit's. One that was merely removed is no deletion, and is sent again.
+func (m *merger) receive(base string, files tree) error {
+	before, err := m.repo.files(base)
+	if err != nil {
+		return err
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		k, isRecord := keyOf(name)
+		if !isRecord || files[name] == before[name] || !slices.Contains(m.scope.kinds(), k.kind) {
+			continue
+		}
+		if err := m.receiveOne(k, before[name], files); errors.Is(err, errInvalid) {
+			m.report.Warnings = append(m.report.Warnings, err.Error())
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
+	theirs, err := m.scope.load(m.repo, k, files[k.path()])
+	if err != nil {
+		return err
+	}
+	ours, err := localVersion(&m.tx.Reader, k)
+	if err != nil {
+		return err
+	}
+	for _, record := range []db.Record{theirs.record, ours.record} {
+		if record != nil && !m.scope.carries(record) {
+			return fmt.Errorf("%s %w of this remote: it belongs to another project, or to none", k.path(), errInvalid)
+		}
+	}
+	if theirs.stranger != nil {
+		if *projectOf(theirs.record), err = m.scope.adopt(m.tx, theirs.stranger); err != nil {
+			return err
+		}
+	}
+	base, err := m.scope.load(m.repo, k, baseBlob)
+	if err != nil && !errors.Is(err, errInvalid) {
+		return err
+	}
+	switch {
+	case theirs.record != nil && ours.record != nil:
+		return m.combine(k, base, ours.record, theirs.record)
+	case theirs.record != nil && ours.deletedAt == 0:
+		m.report.Received.Added++
+		return m.add(theirs.record, files)
+	case theirs.record != nil && outlives(theirs.record, base, ours.deletedAt):
+		m.report.Received.Added++
+		return errors.Join(m.tx.Put(theirs.record), m.noteUndeleted(k, base))
+	case ours.record != nil && outlives(ours.record, base, theirs.deletedAt):
+		return m.noteUndeleted(k, base)
+	case ours.record != nil:
+		m.report.Received.Deleted++
+		return errors.Join(m.tx.Forget(k.kind, k.id), m.audit("forget", k, ""))
+	}
+	return nil
+}
+
+// outlives reports whether a record stays although the other side deleted it: because it was edited, or brought back.
+func outlives(record db.Record, base version, deletedAt db.Time) bool {
+	if base.record == nil {
+		return base.deletedAt != 0 || decoded[db.Time](fieldsOf(record)["updatedAt"]) > deletedAt
+	}
+	return !sameSubstance(fieldsOf(record), fieldsOf(base.record))
+}
+
+func (m *merger) noteUndeleted(k key, base version) error {
+	if base.deletedAt != 0 {
+		return nil
+	}
+	return m.conflict(k, "", "it was forgotten on one machine and changed on another, so it stays")
+}
+
+func (m *merger) audit(action string, k key, detail string) error {
+	return m.tx.Audit(db.Decision{Action: action, Kind: k.kind, RecordID: k.id, Detail: detail})
+}
+
+func (m *merger) conflict(k key, keptAs, outcome string) error {
+	m.report.Conflicts = append(m.report.Conflicts, Conflict{k.kind, k.id, keptAs, outcome})
+	return m.audit("conflict", k, strings.TrimSpace(outcome+" "+keptAs))
+}
+
+// add saves a new record. A lesson takes in this machine's own on the same error, if that was never sent: so one error has one count.
+func (m *merger) add(record db.Record, files tree) error {
+	theirs, isLesson := record.(*db.Lesson)
+	if !isLesson || theirs.Signature == "" {
+		return m.tx.Put(record)
+	}
+	known, err := db.List[*db.Lesson](&m.tx.Reader, db.Filter{Signature: theirs.Signature})
+	i := slices.IndexFunc(known, func(l *db.Lesson) bool {
+		return files[key{db.KindLesson, l.ID}.path()] == "" && l.ProjectID == theirs.ProjectID && (l.ProjectID != "" || l.Project == theirs.Project) &&
+			slices.Equal(strings.Fields(l.Evidence.Command), strings.Fields(theirs.Evidence.Command))
+	})
+	if err != nil || i < 0 {
+		return cmp.Or(err, m.tx.Put(record))
+	}
+	ours := fieldsOf(known[i])
+	merged, clashes := mergeFields(fields{}, ours, fieldsOf(theirs))
+	if record, err = m.keepBothRemedies(key{db.KindLesson, theirs.ID}, merged, ours, clashes); err != nil {
+		return err
+	}
+	return errors.Join(m.tx.Forget(db.KindLesson, known[i].ID), m.audit("merge", key{db.KindLesson, known[i].ID}, theirs.ID), m.tx.Put(record))
+}
+
+func (m *merger) combine(k key, base version, ourRecord, theirRecord db.Record) (err error) {
+	was, ours, theirs := fieldsOf(base.record), fieldsOf(ourRecord), fieldsOf(theirRecord)
+	// Stores that were filled from one source have no base, but a first version was never edited.
+	if a, b := decoded[int](ours["version"]), decoded[int](theirs["version"]); was == nil && k.kind == db.KindMemory && min(a, b) <= 1 && max(a, b) > 1 {
+		if was = ours; a > b {
+			was = theirs
+		}
+	}
+	merged, clashes := mergeFields(was, ours, theirs)
+	var record db.Record
+	switch {
+	case k.kind == db.KindLesson:
+		record, err = m.keepBothRemedies(k, merged, ours, clashes)
+	case len(clashes) > 0:
+		// Half of each version would be a rule that nobody wrote.
+		for _, name := range substance {
+			merged[name] = theirs[name]
+		}
+		record, err = merged.record(k.kind)
+		err = cmp.Or(err, m.keepCopy(k, ours))
+	default:
+		record, err = merged.record(k.kind)
+	}
+	if decisions := []string{decoded[string](ours["status"]), decoded[string](theirs["status"])}; err == nil && k.kind == db.KindProposal &&
+		slices.Contains(decisions, db.StatusApproved) && slices.Contains(decisions, db.StatusRejected) && was["status"] != ours["status"] {
+		err = m.conflict(k, "", "it was approved on one machine and rejected on another; the memory stays until somebody forgets it")
+	}
+	if err != nil || sameFields(record, ourRecord) {
+		return err
+	}
+	if m.report.Received.Changed++; k.kind == db.KindLesson && sameSubstance(merged, ours) {
+		return m.tx.Put(record) // a count that rose is no new version
+	}
+	return m.tx.Revise(record, actionSync)
+}
+
+// keepBothRemedies lets a lesson hold both causes or fixes, since a copy of it would split its count.
+func (m *merger) keepBothRemedies(k key, merged, ours fields, clashes []string) (db.Record, error) {
+	for _, name := range clashes {
+		if name == "fixRecipe" {
+			merged[name] = encoded(mergeSets(nil, decoded[[]string](ours[name]), decoded[[]string](merged[name])))
+		} else if name == "rootCause" || name == "preventionRule" {
+			merged[name] = encoded(strings.TrimSpace(decoded[string](merged[name]) + "\n" + decoded[string](ours[name])))
+		}
+	}
+	record, err := merged.record(k.kind)
+	if err == nil && len(clashes) > 0 {
+		err = m.conflict(k, "", "two machines gave it another "+strings.Join(clashes, " and ")+", and it now holds both")
+	}
+	return record, err
+}
+
+// keepCopy saves this machine's version under an id of its own. That of a memory waits in the inbox, to replace the other.
+func (m *merger) keepCopy(k key, ours fields) error {
+	kind, outcome := k.kind, "the other machine's version took its id, and this one's is kept"
+	if k.kind == db.KindMemory {
+		kind, outcome = db.KindProposal, "the other machine's version is in force, and this one's waits in the inbox"
+	}
+	copied := maps.Clone(ours)
+	id := fmt.Sprintf("%s-conflict-%.4x", k.id, sha256.Sum256([]byte(encoded(ours))))
+	copied["id"], copied[carriedField] = encoded(id), ""
+	record, err := copied.record(kind)
+	if err != nil {
+		return err
+	}
+	if s := recordjson.StatementOf(record); k.kind == db.KindMemory {
+		s.Status, s.Supersedes, s.Reason = db.StatusPending, k.id, "Another version of "+k.id+", from a sync."
+	}
+	return errors.Join(m.tx.Put(record), m.conflict(k, id, outcome))
+}

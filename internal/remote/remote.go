@@ -1,0 +1,275 @@
+// Package remote keeps stores on several machines level through a branch of a git repository, one file for each record.
+//
+// The branch's history is a straight line. A sync fetches its tip, merges what changed since the base into the store,
+// and pushes what still differs as one commit; if another machine was quicker, it starts again. The base is the
+// last commit whose content the store holds, and is saved in the same transaction as that content. A commit is noted
+// before it is pushed, so that after an interruption the branch itself tells whether it arrived, and no count is added twice.
+package remote
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agent-kernel/db"
+)
+
+// Remote is a branch that records travel through.
+type Remote struct {
+	Name   string `json:"name"`
+	URL    string `json:"url"`
+	Branch string `json:"branch"`
+	// Project, if set, is the only project whose records travel. Otherwise all do that no other remote carries.
+	Project  string `json:"project,omitempty"`
+	Episodes bool   `json:"episodes"`
+
+	SyncedAt db.Time `json:"syncedAt"`
+	// Base is the last commit that was merged or is known to have been pushed, and Sent the commits made on top of it since.
+	Base string   `json:"-"`
+	Sent []string `json:"-"`
+}
+
+// stored is a Remote with all its fields, as the store keeps it.
+type stored struct {
+	Remote
+	Base string   `json:"base"`
+	Sent []string `json:"sent"`
+}
+
+const setting = "remotes"
+
+// List returns the remotes of a store.
+func List(r *db.Reader) ([]Remote, error) {
+	var all []stored
+	value, err := r.Setting(setting)
+	if err == nil && value != "" {
+		err = json.Unmarshal([]byte(value), &all)
+	}
+	var remotes []Remote
+	for _, s := range all {
+		if s.Remote.Base, s.Remote.Sent = s.Base, s.Sent; err == nil && s.Project != "" {
+			var current string
+			current, err = r.CurrentProjectID(s.Project) // it may have been renamed
+			s.Project = cmp.Or(current, s.Project)
+		}
+		remotes = append(remotes, s.Remote)
+	}
+	return remotes, err
+}
+
+// Save replaces the remotes of a store.
+func Save(tx *db.Tx, remotes []Remote) error {
+	var all []stored
+	for _, r := range remotes {
+		all = append(all, stored{r, r.Base, r.Sent})
+	}
+	return tx.SetSetting(setting, encoded(all))
+}
+
+// Counts says what happened to the records on one side.
+type Counts struct {
+	Added   int `json:"added"`
+	Changed int `json:"changed"`
+	Deleted int `json:"deleted"`
+}
+
+// Total adds them up.
+func (c Counts) Total() int { return c.Added + c.Changed + c.Deleted }
+
+// Conflict is a record that was changed in two ways that cannot both hold.
+type Conflict struct {
+	Kind db.Kind `json:"kind"`
+	ID   string  `json:"id"`
+	// KeptAs is the record that holds this machine's version, if that is another.
+	KeptAs  string `json:"keptAs,omitempty"`
+	Outcome string `json:"outcome"`
+}
+
+// Report is what a sync did.
+type Report struct {
+	Remote    string     `json:"remote"`
+	Received  Counts     `json:"received"`
+	Sent      Counts     `json:"sent"`
+	Conflicts []Conflict `json:"conflicts"`
+	// Warnings name the files that were left alone, and why.
+	Warnings []string `json:"warnings"`
+}
+
+// Syncer syncs one remote of a store. Only one may be at work on a store at a time.
+type Syncer struct {
+	Store *db.Store
+	Name  string
+	// Cache is the folder of the local copy of the branch. It can be deleted at any time.
+	Cache string
+	// DryRun fetches and reports, and changes neither the store nor the branch.
+	DryRun bool
+
+	// reached is called between the steps, so that tests can interrupt there or let another machine in.
+	reached func(step string) error
+}
+
+// maxRounds bounds how often a sync starts again because another machine pushed first.
+const maxRounds = 8
+
+var errDryRun = errors.New("a dry run")
+
+// Sync brings the store and the branch level. The report holds also beside an error, since what was received stays.
+func (s *Syncer) Sync(ctx context.Context) (Report, error) {
+	report := Report{Remote: s.Name, Conflicts: []Conflict{}, Warnings: []string{}}
+	var remote Remote
+	err := s.Store.View(ctx, func(r *db.Reader) error {
+		scope, err := scopeOf(r, s.Name)
+		if err == nil {
+			remote = scope.Remote
+		}
+		return err
+	})
+	if err != nil {
+		return report, err
+	}
+	repo := &repository{ctx: ctx, dir: s.Cache, remote: remote}
+	defer repo.close()
+	var refusedOn *string
+	for range maxRounds {
+		tip, history, fetchErr := repo.fetch()
+		if fetchErr != nil {
+			return report, fetchErr
+		} else if refusedOn != nil && *refusedOn == tip {
+			return report, err // nobody else got in between, so the push itself is at fault
+		}
+		if err = s.round(ctx, repo, tip, history, &report); !errors.Is(err, errNotPushed) {
+			return report, err
+		}
+		refusedOn = &tip
+	}
+	return report, fmt.Errorf("other machines kept pushing first, so run this again: %w", err)
+}
+
+func (s *Syncer) round(ctx context.Context, repo *repository, tip string, history []string, report *Report) error {
+	files, err := repo.files(tip)
+	if err != nil {
+		return err
+	} else if err := checkFormat(repo, files); err != nil {
+		return err
+	}
+	received := *report
+	err = s.change(ctx, func(tx *db.Tx, scope *scope) error {
+		base := scope.baseIn(history)
+		if base == "" && scope.Base != "" {
+			received.Warnings = append(received.Warnings, "the branch's history was replaced, so both sides were merged as at a first sync")
+		}
+		if err := (&merger{tx, scope, repo, &received}).receive(base, files); err != nil {
+			return err
+		}
+		if s.DryRun {
+			var err error
+			received.Sent, err = scope.unsent(&tx.Reader, repo, files, nil)
+			return cmp.Or(err, errDryRun)
+		}
+		// A push that was given up on can still arrive, for as long as the tip has not moved.
+		if tip != scope.Base {
+			scope.Sent = nil
+		}
+		scope.Base = tip
+		return nil
+	})
+	if err != nil && !errors.Is(err, errDryRun) {
+		return err
+	} else if *report = received; s.DryRun {
+		return nil
+	} else if err := s.reach("merged"); err != nil {
+		return err
+	}
+	return s.send(ctx, repo, tip, files, report)
+}
+
+func (s *Syncer) send(ctx context.Context, repo *repository, tip string, files tree, report *Report) error {
+	var counts Counts
+	commit, err := repo.commit(tip, func(put func(path string, content []byte) error) error {
+		return s.Store.View(ctx, func(r *db.Reader) error {
+			scope, err := scopeOf(r, s.Name)
+			if err == nil {
+				counts, err = scope.unsent(r, repo, files, put)
+			}
+			if err == nil && counts.Total() > 0 && files[formatFile] == "" {
+				err = put(formatFile, []byte(formatText))
+			}
+			return err
+		})
+	})
+	if err != nil {
+		return err
+	}
+	if commit != tip {
+		for _, step := range []func() error{
+			func() error {
+				return s.change(ctx, func(_ *db.Tx, scope *scope) error { scope.Sent = append(scope.Sent, commit); return nil })
+			},
+			func() error { return s.reach("noted") },
+			func() error { return repo.push(commit) },
+			func() error { report.Sent = counts; return s.reach("pushed") },
+		} {
+			if err := step(); err != nil {
+				return err
+			}
+		}
+	}
+	return s.change(ctx, func(tx *db.Tx, scope *scope) error {
+		if scope.SyncedAt = tx.Now(); commit != tip {
+			scope.Base, scope.Sent = commit, nil
+		}
+		return nil
+	})
+}
+
+func (s *Syncer) reach(step string) error {
+	if s.reached == nil {
+		return nil
+	}
+	return s.reached(step)
+}
+
+// change runs one transaction, and saves with it what work makes of the remote's state.
+func (s *Syncer) change(ctx context.Context, work func(*db.Tx, *scope) error) error {
+	return s.Store.Update(ctx, func(tx *db.Tx) error {
+		tx.Actor = "remote " + s.Name
+		scope, err := scopeOf(&tx.Reader, s.Name)
+		if err == nil {
+			err = work(tx, scope)
+		}
+		if err != nil {
+			return err
+		}
+		return Save(tx, append(scope.others, scope.Remote))
+	})
+}
+
+// baseIn returns the newest commit of a history whose content the store has held, or "".
+func (r Remote) baseIn(history []string) string {
+	if i := slices.IndexFunc(history, func(commit string) bool { return commit == r.Base || slices.Contains(r.Sent, commit) }); i >= 0 {
+		return history[i]
+	}
+	return ""
+}
+
+// Unsent counts what has changed here since the last sync, without the network. It is nil if the cache cannot tell.
+func (s *Syncer) Unsent(ctx context.Context) (counts *Counts, err error) {
+	err = s.Store.View(ctx, func(r *db.Reader) error {
+		scope, err := scopeOf(r, s.Name)
+		if err != nil {
+			return err
+		}
+		repo := &repository{ctx: ctx, dir: s.Cache}
+		defer repo.close()
+		if files, err := repo.files(scope.Base); err == nil {
+			if found, err := scope.unsent(r, repo, files, nil); err == nil {
+				counts = &found
+			}
+		}
+		return nil
+	})
+	return counts, err
+}

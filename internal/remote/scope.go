@@ -1,0 +1,171 @@
+package remote
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/project"
+)
+
+// scope is which records a remote carries, and how their projects are known here.
+type scope struct {
+	Remote
+	others   []Remote
+	projects []*db.Project
+}
+
+func scopeOf(r *db.Reader, name string) (*scope, error) {
+	remotes, err := List(r)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(remotes, func(remote Remote) bool { return remote.Name == name })
+	if i < 0 {
+		return nil, fmt.Errorf("there is no remote %q: `agent-kernel remote status` lists them", name)
+	}
+	s := &scope{Remote: remotes[i]}
+	s.others = slices.Delete(remotes, i, i+1)
+	s.projects, err = db.List[*db.Project](r, db.Filter{})
+	return s, err
+}
+
+func (s *scope) kinds() []db.Kind {
+	kinds := []db.Kind{db.KindMemory, db.KindProposal, db.KindLesson}
+	if s.Episodes {
+		kinds = append(kinds, db.KindEpisode)
+	}
+	return kinds
+}
+
+// carries reports whether a record travels by this remote. None travels by two, or its counts could go round in a circle.
+func (s *scope) carries(record db.Record) bool {
+	id := *projectOf(record)
+	if s.Project != "" {
+		return id == s.Project
+	}
+	return id == "" || !slices.ContainsFunc(s.others, func(other Remote) bool { return other.Project == id })
+}
+
+// projectRef is what another machine can know a project by.
+type projectRef struct {
+	Name        string `json:"name"`
+	RootCommit  string `json:"rootCommit,omitempty"`
+	Remote      string `json:"remote,omitempty"`
+	Fingerprint string `json:"fingerprint,omitempty"`
+}
+
+func (s *scope) refOf(id string) *projectRef {
+	for _, p := range s.projects {
+		if p.ID == id {
+			return &projectRef{cmp.Or(p.Name, p.ID), p.RootCommit, project.NormalizeRemote(p.Remote), p.Fingerprint}
+		}
+	}
+	return nil
+}
+
+// projectFor returns this store's id for a project, or "". A name counts only for one that git knows nothing of.
+func (s *scope) projectFor(ref *projectRef) string {
+	if ref == nil {
+		return ""
+	}
+	same := func(a, b string) bool { return a != "" && a == b }
+	for _, matches := range []func(*db.Project) bool{
+		func(p *db.Project) bool { return same(ref.Fingerprint, p.Fingerprint) },
+		func(p *db.Project) bool { return same(ref.RootCommit, p.RootCommit) },
+		func(p *db.Project) bool {
+			return same(ref.Remote, project.NormalizeRemote(p.Remote)) && (ref.RootCommit == "" || p.RootCommit == "")
+		},
+		func(p *db.Project) bool {
+			return ref.RootCommit+ref.Remote == "" && ref.Name == cmp.Or(p.Name, p.ID) && (p.Root != "" || ref.Fingerprint == "")
+		},
+	} {
+		if i := slices.IndexFunc(s.projects, matches); i >= 0 {
+			return s.projects[i].ID
+		}
+	}
+	return ""
+}
+
+// adopt makes a project that has no folder here yet. A clone of it is recognised later.
+func (s *scope) adopt(tx *db.Tx, ref *projectRef) (string, error) {
+	base := project.Slug(ref.Name)
+	for id, n := base, 2; ; id, n = fmt.Sprintf("%.58s-%d", base, n), n+1 {
+		if taken, err := tx.CurrentProjectID(id); err != nil {
+			return "", err
+		} else if taken == "" {
+			p := &db.Project{ID: id, Name: ref.Name, Remote: ref.Remote, RootCommit: ref.RootCommit, Fingerprint: ref.Fingerprint, CreatedAt: tx.Now(), UpdatedAt: tx.Now()}
+			s.projects = append(s.projects, p)
+			return id, tx.Put(p)
+		}
+	}
+}
+
+// unsent counts the records that differ from a commit's files, and gives put their new content, unless it is nil.
+func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path string, content []byte) error) (counts Counts, err error) {
+	send := func(count *int, k key, content []byte) error {
+		if *count++; put == nil {
+			return nil
+		}
+		return put(k.path(), content)
+	}
+	absent := maps.Clone(files)
+	for _, kind := range s.kinds() {
+		err := r.Each(kind, db.Filter{}, func(record db.Record) error {
+			k := key{kind, record.RecordID()}
+			delete(absent, k.path())
+			content, err := s.encode(record)
+			if blob := files[k.path()]; err != nil || blob == blobID(content) || !s.carries(record) {
+				return err
+			}
+			// Another machine spells the same record with its own word for the project.
+			switch theirs, err := s.load(repo, k, files[k.path()]); {
+			case errors.Is(err, errInvalid):
+				return nil
+			case err != nil:
+				return err
+			case theirs.record == nil:
+				return send(&counts.Added, k, content)
+			case s.carries(theirs.record) && !sameFields(theirs.record, record):
+				return send(&counts.Changed, k, content)
+			}
+			return nil
+		})
+		if err != nil {
+			return counts, err
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(absent)) {
+		k, isRecord := keyOf(name)
+		if !isRecord || !slices.Contains(s.kinds(), k.kind) {
+			continue
+		}
+		ours, err := localVersion(r, k)
+		if err != nil {
+			return counts, err
+		} else if ours.deletedAt == 0 {
+			continue
+		}
+		theirs, err := s.load(repo, k, files[name])
+		if err == nil && theirs.record != nil && s.carries(theirs.record) {
+			err = send(&counts.Deleted, k, file{DeletedAt: ours.deletedAt}.encode())
+		}
+		if err != nil && !errors.Is(err, errInvalid) {
+			return counts, err
+		}
+	}
+	return counts, nil
+}
+
+func localVersion(r *db.Reader, k key) (v version, err error) {
+	record, err := r.Get(k.kind, k.id)
+	if errors.Is(err, db.ErrNotFound) {
+		v.deletedAt, err = r.ForgottenAt(k.kind, k.id)
+	} else if err == nil {
+		v.record = record
+	}
+	return v, err
+}
