@@ -2,13 +2,12 @@ package codegraph
 
 import (
 	"cmp"
-	"errors"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/goccy/go-yaml"
+	"go.yaml.in/yaml/v3"
 
 	"agent-kernel/internal/jsonfile"
 )
@@ -74,12 +73,7 @@ func (r *scriptResolver) workspaceGlobs(file string) (globs []string) {
 	}
 	text, _ := r.manifest(file)
 	if err := yaml.Unmarshal(text, &workspace); err != nil {
-		var fault yaml.Error
-		if errors.As(err, &fault) && fault.GetToken() != nil {
-			r.problem(file, fault.GetToken().Position.Line, fault.GetMessage())
-		} else {
-			r.problem(file, 0, err.Error())
-		}
+		r.problem(file, 0, strings.Join(strings.Fields(err.Error()), " ")) // it names the line
 	}
 	return workspace.Packages
 }
