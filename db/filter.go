@@ -2,7 +2,7 @@ package db
 
 import "strings"
 
-// Filter selects records. The zero value selects all, and each field that is
+// Filter selects records. The zero value selects all of the user's own, and each field that is
 // set must hold. A record whose kind has no such property does not pass.
 type Filter struct {
 	// Project selects one project's records by id, or by the name that an unbound
@@ -11,6 +11,8 @@ type Filter struct {
 	// InScope selects the records of ScopeProject and those of no project.
 	InScope      bool
 	ScopeProject string
+	// Checkout is the top folder of the checkout whose repository knowledge passes. Without it, none does.
+	Checkout string
 
 	Statuses []string
 	// Live leaves out memories that are not approved and proposals that are not pending. Other kinds pass.
@@ -100,6 +102,7 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	)
 	add(f.Project != "", f.Project, byKind{inProject + " OR r.project_id IS NULL", named, named, inProject, inProject})
 	add(f.InScope, f.ScopeProject, everyKind("coalesce(r.project_id, '') IN ('', ?1)"))
+	add(kind == KindMemory, mirrorSetting+f.Checkout, byKind{statement: visibleInCheckout})
 	status := "r.status" + listed
 	add(len(f.Statuses) > 0, jsonList(f.Statuses), byKind{statement: status, lesson: status, session: status})
 	add(f.Live && kind == KindMemory, StatusApproved, byKind{statement: "r.status = ?1"})

@@ -133,12 +133,12 @@ func (r *Reader) EachObservation(session string, visit func(Record) error) error
 
 // Buckets returns the buckets that hold superseded memories, or those that hold others, sorted.
 func (r *Reader) Buckets(superseded bool) ([]string, error) {
-	return values[string](r, "SELECT DISTINCT bucket FROM memories WHERE (status = ?) = ? ORDER BY 1", StatusSuperseded, superseded)
+	return values[string](r, "SELECT DISTINCT bucket FROM memories r WHERE (status = ?) = ? AND "+notMirrored+" ORDER BY 1", StatusSuperseded, superseded)
 }
 
 // EachInBucket streams a bucket's superseded memories, or its others, in the order they were first saved.
 func (r *Reader) EachInBucket(bucket string, superseded bool, visit func(Record) error) error {
-	return r.each(KindMemory, "r.bucket = ? AND (r.status = ?) = ? ORDER BY r.pk", []any{bucket, StatusSuperseded, superseded}, false, visit)
+	return r.each(KindMemory, "r.bucket = ? AND (r.status = ?) = ? AND "+notMirrored+" ORDER BY r.pk", []any{bucket, StatusSuperseded, superseded}, false, visit)
 }
 
 // Bulk runs load with a larger page cache, so that a load of many records
@@ -160,7 +160,11 @@ func Derive(record Record) {
 
 // EachByID streams all records of a kind, sorted by id. visit must not write to that kind.
 func (r *Reader) EachByID(kind Kind, visit func(Record) error) error {
-	return r.each(kind, "TRUE ORDER BY r.id", nil, false, visit)
+	where, args, err := r.conditions(kind, Filter{})
+	if err != nil {
+		return err
+	}
+	return r.each(kind, where+" ORDER BY r.id", args, false, visit)
 }
 
 // Redacted counts the secrets and private spans that Prepare removed.

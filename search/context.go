@@ -127,7 +127,7 @@ func (c *chooser) statementsInto(s *selection) error {
 }
 
 func (c *chooser) scope(statuses ...string) db.Filter {
-	return db.Filter{InScope: true, ScopeProject: c.asked.Project, Statuses: statuses}
+	return db.Filter{InScope: true, ScopeProject: c.asked.Project, Checkout: c.asked.Root, Statuses: statuses}
 }
 
 func (c *chooser) memories(s *selection) error {

@@ -179,7 +179,7 @@ func (c *collection) passing(filter db.Filter, limit int) ([]*candidate, error) 
 	if err != nil || len(seqs) == 0 {
 		return nil, err
 	}
-	return c.load(seqs, db.Filter{})
+	return c.load(seqs, db.Filter{Checkout: filter.Checkout})
 }
 
 func union(these, those []*candidate) []*candidate {

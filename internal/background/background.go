@@ -1,4 +1,4 @@
-// Package background starts processes that outlive this one.
+// Package background starts processes that outlive this one, and others that must leave nothing behind.
 package background
 
 import "os/exec"

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	urfave "github.com/urfave/cli/v2"
+	"go.yaml.in/yaml/v3"
 
 	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/hook"
@@ -62,6 +63,7 @@ func (c *call) kernelOptions() (kernel.Options, error) {
 	}
 	return kernel.Options{
 		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify, ReadState: statefile.Read,
+		DecodeYAML:          yaml.Unmarshal,
 		RefreshInBackground: func() error { return refreshInBackground(home) },
 	}, nil
 }

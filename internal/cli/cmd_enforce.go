@@ -58,6 +58,9 @@ func connecting(what kernel.Setup) func(*call) error {
 			return err
 		}
 		s.Hooks, s.Server, s.Undo, s.Hosts = what.Hooks, what.Server, what.Undo, append(s.Hosts, c.args...)
+		if c.flags.Bool("repo-servers") {
+			return use(c, func(k *kernel.Kernel) (kernel.SetupReport, error) { return k.ConnectRepoServers(c.ctx, s) }, c.showSetup)
+		}
 		return withoutStore(c, func(options kernel.Options) (kernel.SetupReport, error) { return kernel.Connect(options, s) }, c.showSetup)
 	}
 }

@@ -24,14 +24,16 @@ func mcpCommand() *command {
 			},
 			{
 				name: "install", args: "[HOST...]", summary: "Add the server to agents' settings, as agent-kernel-memory",
-				examples: []string{"mcp install", "mcp install claude --project ."},
-				flags:    []urfave.Flag{hostFlag("those found"), projectFolderFlag(), dryRunFlag(), quietFlag()},
-				run:      connecting(kernel.Setup{Server: true}),
+				examples: []string{"mcp install", "mcp install claude --project .", "mcp install --repo-servers"},
+				flags: []urfave.Flag{hostFlag("those found"), projectFolderFlag(),
+					switchFlag("repo-servers", "use the project's settings, and also copy the servers of .agents/mcp/config.yaml into them"), dryRunFlag(), quietFlag()},
+				run: connecting(kernel.Setup{Server: true}),
 			},
 			{
 				name: "uninstall", args: "[HOST...]", summary: "Take the server out again", examples: []string{"mcp uninstall"},
-				flags: []urfave.Flag{hostFlag("every one"), projectFolderFlag(), dryRunFlag(), quietFlag()},
-				run:   connecting(kernel.Setup{Server: true, Undo: true}),
+				flags: []urfave.Flag{hostFlag("every one"), projectFolderFlag(),
+					switchFlag("repo-servers", "use the project's settings, and also take out the servers that were copied into them"), dryRunFlag(), quietFlag()},
+				run: connecting(kernel.Setup{Server: true, Undo: true}),
 			},
 		},
 	}

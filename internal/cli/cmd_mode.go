@@ -48,8 +48,8 @@ func modeCommand() *command {
 
 func projectTrustCommand() *command {
 	return &command{
-		name: "trust", args: "[FOLDER]", summary: "Let a checkout's settings loosen the guard",
-		about:    "Until then a project can only add rules. If its exemptions change, they need your trust again.",
+		name: "trust", args: "[FOLDER]", summary: "Accept a checkout's committed knowledge, and let its settings loosen the guard",
+		about:    "Until then its .agents/ files go to the inbox, and it can only add rules to the guard. If its exemptions change, they need your trust again.",
 		examples: []string{"project trust", "project trust --revoke"},
 		flags:    []urfave.Flag{switchFlag("revoke", "take the trust back")},
 		run: func(c *call) error {

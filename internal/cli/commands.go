@@ -17,13 +17,13 @@ func commands() *command {
 		subcommands: slices.Concat(
 			under("Memory", publishing(rememberCommand()), proposeCommand(), inboxCommand(), publishing(approveCommand()), rejectCommand(), memoryCommand(), uiCommand()),
 			under("Recall", contextCommand(), fileContextCommand(), searchCommand(), synonymCommand()),
-			under("Evidence", failureCommand(), episodeCommand(), sessionCommand(), retentionCommand()),
+			under("Evidence", failureCommand(), episodeCommand(), sessionCommand(), captureCommand(), retentionCommand()),
 			under("Agents", syncCommand(), linkCommand(), unlinkCommand(), publishCommand(), compileCommand(), startCommand(), enforceCommand(),
 				hookCommand(), mcpCommand(), daemonCommand()),
 			under("Limits", guardCommand(), gateCommand(), reviewCommand(), gitHookCommand(), architectureCommand(), manifestCommand(), modeCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
-			under("Data", migrateCommand(), exportCommand(), importCommand(), remoteCommand()),
+			under("Data", migrateCommand(), exportCommand(), importCommand(), knowledgeCommand(), remoteCommand()),
 		),
 	}
 	return root.link()

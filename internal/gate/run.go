@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/background"
 	"agent-kernel/internal/gitcmd"
 )
 
@@ -46,7 +47,7 @@ func (s *Settings) Run(ctx context.Context, check Check, timeout time.Duration, 
 	// In a git hook, the environment would point the tests' own git commands at this repository.
 	process.Env = slices.Concat(gitcmd.WithoutRepository(os.Environ()), []string{RunningVariable + "=" + s.Root, "PWD=" + s.Root}, env)
 	start := time.Now()
-	err := runInGroup(process)
+	err := background.RunInGroup(process)
 	r := Result{Check: check, ExitCode: process.ProcessState.ExitCode(), Milliseconds: time.Since(start).Milliseconds(), Output: output.String()}
 	r.OK = r.ExitCode == 0
 	if r.TimedOut = !r.OK && errors.Is(ctx.Err(), context.DeadlineExceeded); process.ProcessState == nil && !r.TimedOut {

@@ -18,7 +18,7 @@ var selfRules = []rule{
 			"ak +--approve",
 		}},
 	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline, a contract or an exception.", askTheUser, []string{
-		"ak mode set|approval|trusted|bypass", "ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
+		"ak mode set|approval|trusted|bypass", "ak capture enable|disable", "ak capture retry +--discard", "ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
 		"ak architecture baseline", "ak architecture exception add|revoke|remove", "ak architecture policy set|edit",
 		"ak architecture init +--force", "ak architecture contract init|close",
 		"ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
@@ -30,8 +30,10 @@ var selfRules = []rule{
 			"ak restore", "ak backup restore", "ak project merge|set-id", "ak remote add|remove",
 		}},
 	{id: "self.config", level: Ask, reason: "Changes the project's Agent Kernel settings.", instead: askTheUser},
-	{id: "self.knowledge", level: Ask, reason: "Changes the rules, knowledge, skills or MCP servers that agents are given.",
-		instead: "Write it under .agents/knowledge/pending/, or use `agent-kernel propose \"TEXT\"`."},
+	{"self.knowledge", Ask, "Changes the rules, knowledge, skills or MCP servers that agents are given.",
+		"Write it under .agents/knowledge/pending/, or use `agent-kernel propose \"TEXT\"`.", []string{
+			"ak knowledge add", "ak mcp install +--repo-servers",
+		}},
 	{"self.hooks", Ask, "Removes or changes the hooks that enforce the limits.", askTheUser, []string{
 		"ak enforce|git-hook|mcp uninstall", "ak unlink +--hooks|--enforce", "pre-commit|pre_commit|prek|lefthook|husky uninstall",
 	}},
@@ -59,7 +61,7 @@ func (c call) kernel() bool {
 	for i, arg := range c.args {
 		// A value may start with a dash, as in `remember --reason --dry-run`.
 		mayBeValue := i > 0 && oneOf(strings.TrimLeft(c.args[i-1], "-"), "text reason tags tag file files targets name surface aliases id fix owner scope "+
-			"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint") && isFlag(c.args[i-1])
+			"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint description command") && isFlag(c.args[i-1])
 		if i == 0 && arg == "help" || oneOf(arg, "-h --help --dry-run --dry-run=true") && !mayBeValue {
 			return true
 		}

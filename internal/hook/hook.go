@@ -20,6 +20,7 @@ import (
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/knowledge"
 )
 
 // Options is what a main package supplies.
@@ -29,9 +30,10 @@ type Options struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 	// These are handed on to kernel.Options. The lean program has none of them, and hands over to the full one.
-	Upgrade   func(context.Context, *sql.DB) error
-	Index     func(dir string) kernel.Index
-	ReadState gate.StateReader
+	Upgrade    func(context.Context, *sql.DB) error
+	Index      func(dir string) kernel.Index
+	ReadState  gate.StateReader
+	DecodeYAML knowledge.Decoder
 }
 
 const (
@@ -152,8 +154,9 @@ func (c call) answer(ctx context.Context) ([]byte, error) {
 	dir, _ := os.Getwd() // only for a payload that names no folder
 	options := kernel.HookOptions{
 		Options: kernel.Options{Home: c.home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index, ReadState: c.options.ReadState,
-			RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") }},
+			DecodeYAML: c.options.DecodeYAML, RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") }},
 		CanHandOver: c.options.Upgrade == nil,
+		StartFull:   c.startFull,
 		Early:       c.early,
 	}
 	verdict, err := kernel.Hook(ctx, options, c.event)

@@ -39,6 +39,7 @@ func (k *Kernel) Context(ctx context.Context, r ContextRequest) (Briefing, error
 		k.notify(fmt.Sprintf("No project is called %q, so this context holds only what applies everywhere. `agent-kernel project list` shows the projects.", r.Project))
 	}
 	here := Workspace{Project: ref.project, Dir: cmp.Or(ref.folder, realPath(k.options.Dir)), Root: ref.root}
+	here = k.following(ctx, here)
 	b := Briefing{Budget: cmp.Or(r.Budget, search.DefaultBudget), ProjectID: here.ProjectID(), Root: here.Root, Files: union(here.Paths(r.Files))}
 	brief, used, omitted := k.architectureBrief(here, b.Files, b.Budget)
 	packed, err := k.engine.Context(ctx, search.ContextQuery{Text: r.Text, Files: b.Files, Project: b.ProjectID, Root: b.Root,

@@ -125,7 +125,7 @@ func (k *Kernel) newStatement(tx *db.Tx, d Draft, here Workspace) (db.Statement,
 }
 
 func findApproved(r *db.Reader, id string) (*db.Memory, error) {
-	memory, err := find[*db.Memory](r, id)
+	memory, err := findOwn(r, id)
 	if err == nil && memory.Status != db.StatusApproved {
 		err = fmt.Errorf("the memory %s is %s, so it cannot be superseded: `agent-kernel memory list` shows the current ones", memory.ID, memory.Status)
 	}

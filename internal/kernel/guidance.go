@@ -28,10 +28,11 @@ func (k *Kernel) guidanceSource(ctx context.Context, folder string) (source guid
 		if there, err = k.workspaceAt(ctx, folder); err != nil {
 			return source, 0, err
 		}
+		there = k.following(ctx, there)
 	}
 	source.Home, _ = os.UserHomeDir() // without one, there is nothing to hide
 	err = k.store.View(ctx, func(r *db.Reader) (err error) {
-		if source.Memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: there.ProjectID()}); err != nil {
+		if source.Memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: there.ProjectID(), Checkout: there.Root}); err != nil {
 			return err
 		}
 		source.Skills, err = db.List[*db.Skill](r, db.Filter{})

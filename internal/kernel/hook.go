@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/capture"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/journal"
 )
@@ -23,6 +24,8 @@ type HookOptions struct {
 	Options
 	// CanHandOver makes Hook return ErrHandOver for an event that searches, or that finds the store missing or old.
 	CanHandOver bool
+	// StartFull starts a command of the full program, and does not wait for it. It may be nil.
+	StartFull func(args ...string) error
 	// Early may be nil.
 	Early EarlyStore
 }
@@ -60,6 +63,9 @@ type hookRun struct {
 // Hook answers an event of a host. The verdict holds even beside an error, which is only for the log.
 func Hook(ctx context.Context, options HookOptions, event host.Event) (host.Verdict, error) {
 	if event.Kind == host.Ignored || event.Session == host.ProbeSession {
+		return host.Verdict{}, nil
+	}
+	if event.Kind != host.BeforeTool && capture.Running() { // limits still hold for a capture's own agent
 		return host.Verdict{}, nil
 	}
 	event.Dir = cmp.Or(event.Dir, options.Dir)

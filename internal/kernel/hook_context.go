@@ -34,11 +34,13 @@ func (h *hookRun) start() {
 	if !h.ok(err) {
 		return
 	}
+	here = h.following(k, here)
 	h.checkpoint()
 	handoff := h.whereWorkStood(k, here)
 	h.offer(k, here, search.ContextQuery{Budget: startBudget, Focus: search.FocusCritical}, host.MaxText-len(handoff)-1)
 	h.tell("", handoff)
 	h.onboard()
+	h.noteBaseline(k)
 	h.beginTurn()
 	if state, err := k.IndexState(h.ctx, false); err == nil && state.Due && k.index != nil && !k.store.ReadOnly() {
 		h.inBackground()
@@ -91,6 +93,7 @@ func (h *hookRun) prompt() (verdict host.Verdict) {
 		h.tell("", report)
 	}
 	here, err := k.Workspace(h.ctx)
+	here = h.following(k, here)
 	// The commit mostly waits for the disk, so it runs beside the search.
 	folded := make(chan error, 1)
 	go func() {
@@ -144,6 +147,9 @@ func (h *hookRun) beforeEdit() {
 	if !h.ok(err) {
 		return
 	}
+	if here = h.following(k, here); h.handedOver() {
+		return
+	}
 	paths := here.Paths(files)
 	known, err := view(h.ctx, k, func(r *db.Reader) (bool, error) { return anyRecordAbout(r, here, paths) })
 	if !h.ok(err) || known && h.handOver() {
@@ -160,7 +166,7 @@ func (h *hookRun) beforeEdit() {
 // anyRecordAbout is a cheap test that spares most edits a search: does a record name one of the files, or a memory mention it?
 func anyRecordAbout(r *db.Reader, here Workspace, paths []string) (bool, error) {
 	for _, kind := range []db.Kind{db.KindMemory, db.KindLesson} {
-		if naming, err := r.Count(kind, db.Filter{Files: paths, InScope: true, ScopeProject: here.ProjectID()}); err != nil || naming > 0 {
+		if naming, err := r.Count(kind, db.Filter{Files: paths, InScope: true, ScopeProject: here.ProjectID(), Checkout: here.Root}); err != nil || naming > 0 {
 			return naming > 0, err
 		}
 	}

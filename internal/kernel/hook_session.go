@@ -231,6 +231,7 @@ func (h *hookRun) end() {
 	if h.handedOver() {
 		return
 	}
+	h.startHarvest()
 	if h.event.Text != "" && !h.state.Excluded {
 		h.observe(journalEntry{Type: "session_summary", Text: h.event.Text})
 	}

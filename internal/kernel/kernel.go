@@ -9,6 +9,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/knowledge"
 	"agent-kernel/search"
 )
 
@@ -24,6 +25,8 @@ type Options struct {
 	Index func(dir string) Index
 	// ReadState parses a project's state files. Without it, their claims are not checked.
 	ReadState gate.StateReader
+	// DecodeYAML reads front matter. Without it, a repository's knowledge stays as it was last read.
+	DecodeYAML knowledge.Decoder
 	// RefreshInBackground starts a detached process that calls RefreshIndex.
 	RefreshInBackground func() error
 	// Notify receives warnings and notices for the user, one sentence each.

@@ -35,7 +35,7 @@ func (k *Kernel) lookalikes(ctx context.Context, s *db.Statement) []Lookalike {
 	answer, err := k.engine.Search(ctx, search.Query{
 		Text:   strings.ReplaceAll(s.Text, `"`, " "), // quotes would ask for the exact phrase
 		Kinds:  []db.Kind{db.KindMemory, db.KindProposal},
-		Filter: db.Filter{Live: true, InScope: s.ProjectID != "", ScopeProject: s.ProjectID},
+		Filter: db.Filter{Live: true, InScope: s.ProjectID != "", ScopeProject: s.ProjectID, Checkout: checkoutOf(s)},
 		Limit:  candidates,
 	})
 	if err != nil {

@@ -94,7 +94,7 @@ func (k *Kernel) EditMemory(ctx context.Context, id string, d Draft) (edited Edi
 		return edited, errors.New("nothing to change: give a new text, or a type, scope, level, project, tags or files")
 	}
 	err = k.writeDraft(ctx, d, func(tx *db.Tx, here Workspace) error {
-		memory, err := find[*db.Memory](&tx.Reader, id)
+		memory, err := findOwn(&tx.Reader, id)
 		if err != nil {
 			return err
 		}
@@ -136,6 +136,9 @@ func (k *Kernel) EditMemory(ctx context.Context, id string, d Draft) (edited Edi
 
 // ForgetMemory removes a memory. RestoreMemory undoes that.
 func (k *Kernel) ForgetMemory(ctx context.Context, id string) (*db.Memory, error) {
+	if _, err := view(ctx, k, func(r *db.Reader) (*db.Memory, error) { return findOwn(r, id) }); err != nil {
+		return nil, err
+	}
 	return forget[*db.Memory](ctx, k, id)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"agent-kernel/db"
 )
@@ -184,6 +185,8 @@ const noReason = "No reason given."
 func newID(tx *db.Tx, kind db.Kind, wanted, prefix string) (string, error) {
 	if wanted == "" {
 		return tx.NewID(kind, prefix)
+	} else if strings.HasPrefix(wanted, db.RepositoryPrefix) {
+		return "", fmt.Errorf("ids that start with %s are for repositories' files: choose another, or leave it out", db.RepositoryPrefix)
 	}
 	for _, rival := range db.SearchableKinds() {
 		taken, err := tx.Has(rival, wanted)

@@ -30,16 +30,17 @@ func (k *Kernel) Home() string { return k.store.Home() }
 func (k *Kernel) Status(ctx context.Context) (Status, error) {
 	s := Status{Home: k.Home(), Dist: filepath.Join(k.Home(), "dist"), ReadOnly: k.store.ReadOnly()}
 	here, err := k.Workspace(ctx)
-	if s.Project = here.Project; err != nil {
+	if err != nil {
 		return s, err
 	}
+	s.Project = k.following(ctx, here).Project
 	if s.Index, err = k.IndexState(ctx, false); err != nil {
 		return s, err
 	}
 	err = k.store.View(ctx, func(r *db.Reader) (err error) {
 		for kind, count := range map[db.Kind]*int{db.KindMemory: &s.ApprovedRules, db.KindProposal: &s.PendingProposals,
 			db.KindLesson: &s.FailureLessons, db.KindEpisode: &s.Episodes, db.KindProject: &s.Projects} {
-			if *count, err = r.Count(kind, db.Filter{Live: true}); err != nil {
+			if *count, err = r.Count(kind, db.Filter{Live: true, Checkout: here.Root}); err != nil {
 				return err
 			}
 		}

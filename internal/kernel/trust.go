@@ -21,6 +21,12 @@ func trusts(r *db.Reader, s *site, l policy.Loosening) (bool, error) {
 	return value == trustValue(s, l), err
 }
 
+// trustsKnowledge outlasts a change to what the settings loosen, which has no bearing on knowledge.
+func trustsKnowledge(r *db.Reader, s *site) (bool, error) {
+	value, err := r.Setting(trustSetting(s))
+	return strings.HasPrefix(value, s.stamp+" "), err
+}
+
 // Trust is a checkout's standing.
 type Trust struct {
 	Root    string `json:"root"`
@@ -28,7 +34,8 @@ type Trust struct {
 	policy.Loosening
 }
 
-// TrustProject lets a checkout's settings loosen the guard, for as long as what they loosen stays the same.
+// TrustProject lets a checkout's committed knowledge count as approved, and its settings loosen the guard for as
+// long as what they loosen stays the same.
 func (k *Kernel) TrustProject(ctx context.Context, folder string, revoke bool) (Trust, error) {
 	root, err := projectTop(k.options, cmp.Or(folder, "."))
 	if err != nil {
@@ -42,7 +49,15 @@ func (k *Kernel) TrustProject(ctx context.Context, folder string, revoke bool) (
 	} else if len(p.Problems) > 0 {
 		return Trust{}, fmt.Errorf("repair the project's settings first: %s", strings.Join(p.Problems, "; "))
 	}
-	return Trust{root, !revoke, own.Loosening}, k.writeAt(ctx, root, true, func(tx *db.Tx, here Workspace) error {
-		return firstError(tx.SetSetting(trustSetting(s), value), audit(tx, action, here.Project, root))
+	var there Workspace
+	err = k.writeAt(ctx, root, true, func(tx *db.Tx, here Workspace) error {
+		there = here
+		// Every worktree starts afresh, so that one which can only read keeps nothing that trust gave it.
+		return firstError(tx.SetSetting(trustSetting(s), value), audit(tx, action, here.Project, root),
+			dropMirrors(tx, func(top string) bool { return revoke && siteOf(top).checkout.CommonDir == s.checkout.CommonDir }))
 	})
+	if err == nil {
+		k.following(ctx, there)
+	}
+	return Trust{root, !revoke, own.Loosening}, err
 }

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -35,6 +36,25 @@ func (c Checkout) HasCommits() bool {
 		return nil
 	})
 	return found
+}
+
+// HeadStamp changes whenever the commit that is checked out does, and seldom otherwise. It starts no git.
+func (c Checkout) HeadStamp() string {
+	head := firstLine(filepath.Join(c.GitDir, "HEAD"))
+	ref, symbolic := strings.CutPrefix(head, "ref: ")
+	if !symbolic {
+		return head
+	}
+	if id := firstLine(filepath.Join(c.CommonDir, filepath.FromSlash(ref))); isObjectID(id) {
+		return id
+	}
+	if info, err := os.Stat(filepath.Join(c.CommonDir, "packed-refs")); err == nil {
+		head += fmt.Sprint(" ", info.Size(), info.ModTime().UnixNano())
+	}
+	for _, dir := range []string{c.GitDir, c.CommonDir} {
+		head += readStart(filepath.Join(dir, "reftable", "tables.list"), 64<<10)
+	}
+	return head
 }
 
 // RootCommit returns the commit that HEAD's first parents lead back to, which clones

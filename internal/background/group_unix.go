@@ -1,15 +1,15 @@
 //go:build unix
 
-package gate
+package background
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-// runInGroup runs a process in a group of its own, and kills the group afterwards. The group's leader waits on a
+// RunInGroup runs a process in a group of its own, and kills the group afterwards. The group's leader waits on a
 // pipe from this program, so it also kills the group if this program is killed.
-func runInGroup(process *exec.Cmd) error {
+func RunInGroup(process *exec.Cmd) error {
 	leader := exec.Command("sh", "-c", `trap "" HUP INT TERM; read _; kill -s KILL 0`)
 	leader.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	lifeline, err := leader.StdinPipe()
