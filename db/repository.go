@@ -9,6 +9,9 @@ import (
 // own: it is listed only for the checkouts that hold it (see Filter.Checkout), and is never exported.
 const RepositoryPrefix = "repo-file_"
 
+// DraftPrefix starts the id of a proposal that was made of a repository's file. Once approved it is the user's own.
+const DraftPrefix = "repo-draft_"
+
 const (
 	mirrorSetting = "mirror:"
 	mirrored      = " GLOB '" + RepositoryPrefix + "*'"

@@ -14,8 +14,6 @@ import (
 )
 
 const (
-	// draftPrefix starts the id of a proposal that was made of a repository's file. Once approved it is the user's own.
-	draftPrefix       = "repo-draft_"
 	repositoryChannel = "repository"
 	// mirrorVersion changes when the same files come to give other statements.
 	mirrorVersion = 1
@@ -177,7 +175,7 @@ func (c checkoutKnowledge) statements(here Workspace, trusted bool) (memories, d
 		}
 	}
 	for _, it := range c.onDisk {
-		add(&drafts, draftPrefix, it)
+		add(&drafts, db.DraftPrefix, it)
 	}
 	return memories, drafts
 }
@@ -212,7 +210,7 @@ func putDrafts(tx *db.Tx, statements []db.Statement) (proposed int, err error) {
 			return 0, err
 		}
 		// Another file's pending twin does not count, because it goes when that file does.
-		if known || repeat.Outcome != "" && (repeat.Outcome != OutcomePending || !strings.HasPrefix(repeat.Record.RecordID(), draftPrefix)) {
+		if known || repeat.Outcome != "" && (repeat.Outcome != OutcomePending || !strings.HasPrefix(repeat.Record.RecordID(), db.DraftPrefix)) {
 			continue
 		}
 		s.Status, s.CreatedAt, s.UpdatedAt, s.Reason = db.StatusPending, tx.Now(), tx.Now(), cmp.Or(s.Reason, "From "+s.Source.ProposedBy+".")

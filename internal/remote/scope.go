@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/project"
@@ -43,6 +44,9 @@ func (s *scope) kinds() []db.Kind {
 
 // carries reports whether a record travels by this remote. None travels by two, or its counts could go round in a circle.
 func (s *scope) carries(record db.Record) bool {
+	if p, ok := record.(*db.Proposal); ok && p.Status == db.StatusPending && strings.HasPrefix(p.ID, db.DraftPrefix) {
+		return false // it comes and goes with a file of one checkout
+	}
 	id := *projectOf(record)
 	if s.Project != "" {
 		return id == s.Project
