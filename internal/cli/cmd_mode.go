@@ -61,6 +61,9 @@ func projectTrustCommand() *command {
 					return
 				}
 				c.printf("Trusted: %s\n%s%s", t.Root, detail("Exempt rules", strings.Join(t.Exempt, ", ")), detail("Files not scanned", strings.Join(t.SkipFiles, ", ")))
+				if t.Knowledge > 0 {
+					c.printf("Memories from .agents/ that now apply: %d. `%s knowledge list` shows their files.\n", t.Knowledge, program)
+				}
 			})
 		},
 	}

@@ -179,8 +179,10 @@ var errNotTried = errors.New("not tried")
 // withJob runs work on a waiting diff, which goes only if that succeeds. One that another process has is skipped.
 func withJob(ctx context.Context, dir string, work func(harvestJob) error) error {
 	j, err := journal.Open[harvestJob](ctx, dir, 0)
-	if err != nil {
+	if errors.Is(err, context.DeadlineExceeded) {
 		return nil
+	} else if err != nil {
+		return err
 	}
 	if j.State.Diff != "" {
 		err = work(j.State)

@@ -117,6 +117,9 @@ func (k *Kernel) follow(ctx context.Context, here Workspace, insist bool) (Works
 	} else {
 		err = k.writeSoon(ctx, save)
 	}
+	if err == nil && !insist && len(found.problems) > 0 {
+		k.notify(fmt.Sprintf("%s: %s. `agent-kernel knowledge check` lists all faults.", found.problems[0].Path, found.problems[0].Message))
+	}
 	if err == nil && proposed > 0 {
 		advice := "Those outside pending/ apply once they are committed."
 		if !state.trusted {

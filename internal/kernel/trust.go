@@ -31,6 +31,8 @@ func trustsKnowledge(r *db.Reader, s *site) (bool, error) {
 type Trust struct {
 	Root    string `json:"root"`
 	Trusted bool   `json:"trusted"`
+	// Knowledge counts the memories that the repository's files now give.
+	Knowledge int `json:"knowledge"`
 	policy.Loosening
 }
 
@@ -56,8 +58,10 @@ func (k *Kernel) TrustProject(ctx context.Context, folder string, revoke bool) (
 		return firstError(tx.SetSetting(trustSetting(s), value), audit(tx, action, here.Project, root),
 			dropMirrors(tx, func(top string) bool { return revoke && siteOf(top).checkout.CommonDir == s.checkout.CommonDir }))
 	})
-	if err == nil {
-		k.following(ctx, there)
+	if err != nil {
+		return Trust{}, err
 	}
-	return Trust{root, !revoke, own.Loosening}, err
+	k.following(ctx, there)
+	mirrors, err := view(ctx, k, (*db.Reader).Mirrors)
+	return Trust{root, !revoke, len(mirrors[there.Root].Memories), own.Loosening}, err
 }

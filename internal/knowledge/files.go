@@ -51,6 +51,7 @@ func walk(root string, visit func(name string, entry fs.DirEntry)) {
 	_ = fs.WalkDir(os.DirFS(root), Folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
+			return fs.SkipDir
 		case seen > maxFiles:
 			return fs.SkipAll
 		case entry.IsDir() && strings.HasPrefix(name, Folder+"/skills/") && strings.Count(name, "/") > 2:
