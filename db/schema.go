@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -98,21 +97,4 @@ func (s *Store) upgrade(waiting context.Context, from int) error {
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
-}
-
-// Backup writes a consistent copy of the database to path, also while others write.
-func (s *Store) Backup(ctx context.Context, path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	_, err = s.pool.ExecContext(ctx, "VACUUM INTO ?", partial.Name())
-	if err = errors.Join(classify(err), partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), path)
 }

@@ -170,8 +170,7 @@ func (s *Store) connect(mode access) *sql.DB {
 	case blank:
 		settings.Set("mode", "memory")
 	}
-	path := "/" + strings.TrimPrefix(filepath.ToSlash(s.Path()), "/")
-	pool := sql.OpenDB(connector{mode, (&url.URL{Scheme: "file", Path: path, RawQuery: settings.Encode()}).String()})
+	pool := sql.OpenDB(connector{mode, fileURL(s.Path(), settings.Encode())})
 	if mode == blank {
 		pool.SetMaxOpenConns(1) // each connection to memory would be another database
 	}
@@ -198,6 +197,10 @@ func (c connector) Driver() driver.Driver {
 		_, err := conn.Exec("PRAGMA journal_size_limit = 8388608", nil)
 		return err
 	}}
+}
+
+func fileURL(path, settings string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}).String()
 }
 
 // classify gives SQLite's errors a cause that a user can act on.

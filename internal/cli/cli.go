@@ -86,7 +86,7 @@ func (c *call) execute() (err error) {
 		return fmt.Errorf("write the output: %w", failed)
 	}
 	if err == nil && c.opened != nil && !c.command.skipsIndexUpkeep {
-		c.opened.MaintainIndex(c.ctx)
+		c.opened.Maintain(c.ctx)
 	}
 	return err
 }

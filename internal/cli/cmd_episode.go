@@ -50,7 +50,7 @@ func episodeCommand() *command {
 				flags:    []urfave.Flag{textFlag("id", "the `ID`, instead of an argument")},
 				run:      showEpisode,
 			},
-			{
+			purging(db.KindEpisode, &command{
 				name: "forget", args: "ID", summary: "Remove an episode",
 				about:    "It can no longer be found, but the store's history keeps its last version.",
 				examples: []string{"episode forget 51c0de"},
@@ -58,7 +58,7 @@ func episodeCommand() *command {
 					return use(c, func(k *kernel.Kernel) (*db.Episode, error) { return k.ForgetEpisode(c.ctx, c.arg(0)) },
 						func(e *db.Episode) { c.printf("Forgot episode: %s\n", e.ID) })
 				},
-			},
+			}),
 			{
 				name: "stats", summary: "Count the episodes by agent and project, as JSON",
 				examples: []string{"episode stats"},

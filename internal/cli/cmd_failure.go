@@ -59,14 +59,14 @@ func failureCommand() *command {
 				},
 			},
 			failureStatsCommand(),
-			{
+			purging(db.KindLesson, &command{
 				name: "forget", args: "ID", summary: "Remove a lesson",
 				examples: []string{"failure forget 6f3c21"},
 				run: func(c *call) error {
 					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) { return k.ForgetLesson(c.ctx, c.arg(0)) },
 						func(l *db.Lesson) { c.printf("Forgot failure lesson: %s\n", l.ID) })
 				},
-			},
+			}),
 		}, promotionCommands(), []*command{{
 			name: "validate", summary: "Check every lesson; exit 1 if one is invalid",
 			examples: []string{"failure validate"},

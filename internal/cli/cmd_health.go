@@ -56,8 +56,9 @@ func doctorCommand() *command {
 		about: "It runs each installed hook and MCP server, and reports hook errors and stale guidance. " +
 			"It exits with 1 if a check fails, and works on a store that other commands cannot open.",
 		examples: []string{"doctor"}, skipsImport: true, skipsIndexUpkeep: true,
-		flags: []urfave.Flag{switchFlag("runtime", "check the daemon instead; it exits with 1 for a warning, and 2 for a critical finding")},
-		run:   doctor,
+		flags: []urfave.Flag{switchFlag("fix", "first repair the store: its database, indexes and permissions"),
+			switchFlag("runtime", "check the daemon instead; it exits with 1 for a warning, and 2 for a critical finding")},
+		run: doctor,
 	}
 }
 
@@ -69,13 +70,23 @@ func doctor(c *call) error {
 	if err != nil {
 		return err
 	}
+	var fixed []string
+	if c.flags.Bool("fix") {
+		if fixed, err = kernel.Mend(c.ctx, options); err != nil {
+			return err
+		}
+	}
 	diagnosis := kernel.Doctor(c.ctx, options)
 	if c.wantsJSON() {
 		err = c.printJSON(struct {
 			Version string `json:"version"`
 			kernel.Diagnosis
-		}{c.options.Version, diagnosis})
+			Fixed []string `json:"fixed,omitzero"`
+		}{c.options.Version, diagnosis, fixed})
 	} else {
+		for _, done := range fixed {
+			c.printf("fixed %s\n", done)
+		}
 		for _, check := range diagnosis.Checks {
 			mark := "ok"
 			if !check.OK {

@@ -128,7 +128,7 @@ func memoryCommand() *command {
 				flags:    draftFlags(),
 				run:      editMemory,
 			},
-			{
+			purging(db.KindMemory, &command{
 				name: "forget", args: "ID", summary: "Remove a memory; restore brings it back",
 				examples: []string{"memory forget 4f9a1c"},
 				run: func(c *call) error {
@@ -137,7 +137,7 @@ func memoryCommand() *command {
 						c.notify("To undo this, run `" + program + " memory restore " + m.ID + "`.")
 					})
 				},
-			},
+			}),
 			{
 				name: "history", args: "ID", summary: "Show a memory's versions and the decisions on it",
 				examples: []string{"memory history 4f9a1c"},

@@ -31,7 +31,8 @@ func reindex(c *call) error {
 	}, func(state kernel.IndexState) { c.printf("Rebuilt the search index: documents=%d\n", state.Documents) })
 }
 
-// refreshIndex is the background process. Its store may have been deleted since it was started, and must stay so.
+// refreshIndex is the background process, which also makes the automatic backup of a large store.
+// Its store may have been deleted since it was started, and must stay so.
 func refreshIndex(c *call) error {
 	home, err := storeHome()
 	if err != nil {
@@ -44,5 +45,6 @@ func refreshIndex(c *call) error {
 		return err
 	}
 	defer k.Close()
+	defer k.BackUpIfDue(c.ctx)
 	return k.RefreshIndex(c.ctx, nil)
 }

@@ -23,7 +23,7 @@ func commands() *command {
 			under("Limits", guardCommand(), gateCommand(), reviewCommand(), gitHookCommand(), architectureCommand(), manifestCommand(), modeCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
 				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
-			under("Data", migrateCommand(), exportCommand(), importCommand(), knowledgeCommand(), remoteCommand()),
+			under("Data", migrateCommand(), exportCommand(), importCommand(), knowledgeCommand(), remoteCommand(), backupCommand(), restoreCommand()),
 		),
 	}
 	return root.link()

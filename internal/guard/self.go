@@ -27,7 +27,7 @@ var selfRules = []rule{
 	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
 		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.", []string{
-			"ak restore", "ak backup restore", "ak project merge|set-id", "ak remote add|remove",
+			"ak restore", "ak doctor +--fix", "ak project merge|set-id", "ak remote add|remove",
 		}},
 	{id: "self.config", level: Ask, reason: "Changes the project's Agent Kernel settings.", instead: askTheUser},
 	{"self.knowledge", Ask, "Changes the rules, knowledge, skills or MCP servers that agents are given.",
@@ -93,7 +93,7 @@ func (c call) kernelWrites(o options) {
 	switch verb := o.operand(0); {
 	case verb == "export" && o.operand(1) == "json":
 		c.touch(c.Abs(cmp.Or(o.operand(2), c.where().store)), true)
-	case verb == "export":
+	case verb == "export", verb == "backup" && o.operand(1) != "list":
 		if file := cmp.Or(o.operand(1), o.value("--out")); file != "" {
 			c.write(file, replaces)
 		}

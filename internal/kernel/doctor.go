@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -36,7 +35,7 @@ type Diagnosis struct {
 func Doctor(ctx context.Context, options Options) Diagnosis {
 	d := Diagnosis{OK: true, Status: "ok", Home: options.Home}
 	if k, err := Open(ctx, options); err != nil {
-		d.Checks = []Check{brokenDatabase(options.Home, err)}
+		d.Checks = []Check{brokenDatabase(err)}
 	} else {
 		defer k.Close()
 		d.Checks = k.examine(ctx)
@@ -49,12 +48,9 @@ func Doctor(ctx context.Context, options Options) Diagnosis {
 }
 
 func (k *Kernel) examine(ctx context.Context) []Check {
-	health, err := view(ctx, k, (*db.Reader).Check)
-	if err == nil && len(health.Damage) > 0 {
-		err = fmt.Errorf("%w: %s", db.ErrDamaged, strings.Join(health.Damage, "; "))
-	}
+	health, err := k.health(ctx)
 	if err != nil {
-		return []Check{brokenDatabase(k.Home(), err)}
+		return []Check{brokenDatabase(err)}
 	}
 	text := Check{Label: "full-text index", OK: true, Detail: "agrees with the records"}
 	if len(health.Drift) > 0 {
@@ -62,19 +58,36 @@ func (k *Kernel) examine(ctx context.Context) []Check {
 	}
 	return []Check{
 		{Label: "database", OK: true, Detail: k.store.Path() + " is sound"},
-		k.checkHome(), k.checkImport(ctx), text, k.checkIndex(ctx), k.checkProjects(ctx), k.checkPolicy(ctx), checkGit(), k.checkInbox(ctx), k.checkGuidance(ctx),
+		k.checkHome(), k.checkBackups(), k.checkImport(ctx), text, k.checkIndex(ctx), k.checkProjects(ctx), k.checkPolicy(ctx), checkGit(), k.checkInbox(ctx), k.checkGuidance(ctx),
 	}
 }
 
-const adviseReindex = "Run `agent-kernel reindex`."
+func (k *Kernel) health(ctx context.Context) (db.Health, error) {
+	health, err := view(ctx, k, (*db.Reader).Check)
+	if err == nil && len(health.Damage) > 0 {
+		err = fmt.Errorf("%w: %s", db.ErrDamaged, strings.Join(health.Damage, "; "))
+	}
+	return health, err
+}
 
-func brokenDatabase(home string, err error) Check {
+func (k *Kernel) checkBackups() Check {
+	c := Check{Label: "backups", OK: true, Detail: "none yet; one is made by itself once something is saved"}
+	if all := k.automaticBackups(); len(all) > 0 {
+		c.Detail = fmt.Sprintf("%d automatic, the latest from %s", len(all), all[0].At.UTC().Local().Format("2006-01-02 15:04"))
+	}
+	if exists(k.attemptStamp()) {
+		c.Advice = "The latest automatic backup has not finished. If that stays so, run `agent-kernel backup` to see why."
+	}
+	return c
+}
+
+const adviseReindex = "Run `agent-kernel doctor --fix`, or `agent-kernel reindex`."
+
+func brokenDatabase(err error) Check {
 	c := Check{Label: "database", Detail: strings.TrimSuffix(err.Error(), "; run `agent-kernel doctor`")}
 	switch {
 	case errors.Is(err, db.ErrDamaged):
-		c.Advice = fmt.Sprintf("Move %s and its -wal and -shm files to a safe place; do not delete them. Then put back a copy from %s or your own backup, "+
-			"or rescue the records with the sqlite3 shell's .recover command. Without the file, the next command starts an empty store.",
-			filepath.Join(home, db.FileName), filepath.Join(home, "backups"))
+		c.Advice = "Run `agent-kernel doctor --fix`. It rebuilds the store from what can still be read and from the latest backup, and keeps the damaged file."
 	case errors.Is(err, db.ErrTooNew):
 		c.Advice = "Install a newer agent-kernel. This one has not changed the store."
 	case errors.Is(err, db.ErrBusy):
@@ -90,7 +103,7 @@ func (k *Kernel) checkHome() Check {
 	if k.store.ReadOnly() {
 		c.Detail, c.Advice = k.Home()+" is read-only here, so searches work and nothing can be saved", "To save from a sandbox, allow it to write to this folder."
 	} else if info, err := os.Stat(k.store.Path()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		c.Detail, c.Advice = "other users can read "+k.store.Path(), "Run `chmod -R go-rwx` on the home folder."
+		c.Detail, c.Advice = "other users can read "+k.store.Path(), "Run `agent-kernel doctor --fix`."
 	}
 	return c
 }

@@ -45,7 +45,7 @@ type Kernel struct {
 
 // Open opens the store, creating it if it is missing.
 func Open(ctx context.Context, options Options) (*Kernel, error) {
-	store, err := db.Open(ctx, db.Options{Home: options.Home, Upgrade: options.Upgrade, BusyTimeout: options.BusyTimeout, Now: options.Now})
+	store, err := db.Open(ctx, storeOptions(options))
 	if err != nil {
 		return nil, err
 	}

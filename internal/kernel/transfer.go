@@ -112,7 +112,7 @@ func (k *Kernel) concludeImport(ctx context.Context, tx *db.Tx, request ImportRe
 	}
 	if request.Mode == ingest.Replace {
 		// Until the commit, other connections still read the store as it was.
-		result.Backup = filepath.Join(k.store.Home(), "backups", "import-"+tx.Now().UTC().Format("20060102-150405.000")+".db")
+		result.Backup = backupPath(k.Home(), "import")
 		if err := k.store.Backup(ctx, result.Backup); err != nil {
 			return fmt.Errorf("back up before replacing: %w", err)
 		}
@@ -172,6 +172,10 @@ func (k *Kernel) ExportBundle(ctx context.Context, options export.BundleOptions)
 		options.Now = k.options.Now()
 	}
 	report, err := export.Bundle(ctx, k.store, options)
+	if err == nil && !options.DryRun {
+		// A purge can then say that the bundle holds a record. The export is good without that.
+		_ = k.store.TryUpdate(ctx, func(tx *db.Tx) error { return tx.Audit(db.Decision{Action: "export", Detail: options.Path}) })
+	}
 	return ExportResult{OK: true, Path: options.Path, DryRun: options.DryRun, Report: report,
 		SchemaVersion: jsonstore.BundleVersion, Scope: options.Scope(), RedactionMode: options.RedactionMode()}, err
 }

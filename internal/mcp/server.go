@@ -98,7 +98,7 @@ func (s *server) answer(ctx context.Context, client *sdk.Implementation, mayImpo
 		notify = s.store.Notify // the answer has left by the time that upkeep has news
 		s.upkeep.Go(func() {
 			defer c.kernel.Close()
-			c.kernel.MaintainIndex(context.WithoutCancel(ctx))
+			c.kernel.Maintain(context.WithoutCancel(ctx))
 		})
 	}()
 	if mayImport {

@@ -89,7 +89,7 @@ func (s *store) use(ctx context.Context, work func(*kernel.Kernel) error) (notic
 func (s *store) maintain(ctx context.Context) {
 	defer time.AfterFunc(10*time.Second, s.upkeep.Unlock)
 	if k, err := kernel.Open(ctx, s.options); err == nil {
-		k.MaintainIndex(ctx)
+		k.Maintain(ctx)
 		k.Close()
 	}
 }

@@ -1,0 +1,244 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Rescued says where the records of a rebuilt store came from.
+type Rescued struct {
+	// Salvaged counts those read from the damaged database, and FromBackup those that only Backup had.
+	Salvaged   int    `json:"salvaged"`
+	FromBackup int    `json:"fromBackup"`
+	Backup     string `json:"backup,omitempty"`
+	// Unreadable names the tables of which a part could not be read. What was saved there after the backup may be missing.
+	Unreadable []string `json:"unreadable"`
+}
+
+// derivedTables are rebuilt from the records, as the FTS5 tables are.
+var derivedTables = []string{"documents", "document_totals", "marks", "removed_documents", "record_files", "goose_db_version"}
+
+// maxUnreadableRun is how many row numbers in a row may fail before the rest of a table is given up.
+const maxUnreadableRun = 20_000
+
+// Rescue rebuilds a damaged store from all that can still be read of it, and takes what is missing from the first of
+// the backups that is sound. The damaged files are kept as keepAs.
+func Rescue(ctx context.Context, options Options, backups []string, keepAs string) (result Rescued, err error) {
+	fresh, err := openCopy(ctx, options, "")
+	if err != nil {
+		return result, err
+	}
+	defer fresh.discard()
+	wreck := filepath.Join(fresh.Home(), "damaged.db")
+	if err := errors.Join(copyDatabase(filepath.Join(options.Home, FileName), wreck), padToStatedSize(wreck)); err != nil {
+		return result, err
+	}
+	damaged := openFile(wreck, "mode=rw&_writable_schema=1")
+	defer damaged.Close()
+	fresh.pool.SetMaxOpenConns(1) // so that the setting below holds
+	if _, err := fresh.pool.ExecContext(ctx, "PRAGMA foreign_keys = OFF"); err != nil {
+		return result, err
+	}
+	err = fresh.Update(ctx, func(tx *Tx) error {
+		if result.Unreadable, err = tx.copyTables(damaged, nil); err != nil {
+			return err
+		}
+		if result.Salvaged, err = tx.dropUnreadableRecords(); err != nil {
+			return err
+		}
+		for _, path := range backups {
+			if backup, err := openCopy(ctx, options, path); err == nil {
+				defer backup.discard()
+				result.Backup = path
+				if result.FromBackup, err = tx.fillFrom(backup.Store); err != nil {
+					return err
+				}
+				break
+			}
+		}
+		return errors.Join(tx.mendReferences(), tx.Reindex())
+	})
+	if err == nil && result.Backup == "" && result.Salvaged == 0 && len(result.Unreadable) > 0 {
+		return result, errors.New("no record can be read from it and there is no sound backup, so it was left as it is")
+	} else if err == nil {
+		err = fresh.requireSound(ctx)
+	}
+	if err != nil {
+		return result, err
+	}
+	return result, fresh.takePlace(ctx, options.Home, keepAs)
+}
+
+// padToStatedSize makes up for a file's lost end, without which SQLite reads none of it.
+func padToStatedSize(path string) error {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	header := make([]byte, 32)
+	_, _ = file.ReadAt(header, 0) // a shorter file states no size
+	stated := int64(binary.BigEndian.Uint16(header[16:])) * int64(binary.BigEndian.Uint32(header[28:]))
+	info, err := file.Stat()
+	if err == nil && strings.HasPrefix(string(header), "SQLite format 3") && info.Size() < stated && stated < 1<<36 {
+		return file.Truncate(stated)
+	}
+	return err
+}
+
+// copyTables adds the rows of another database that this one lacks, and returns the tables that it could not read whole.
+func (tx *Tx) copyTables(from *sql.DB, except []string) (unreadable []string, err error) {
+	type table struct {
+		name  string
+		keyed bool
+	}
+	tables, err := collect(&tx.Reader, func(t *table) []any { return []any{&t.name, &t.keyed} },
+		"SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name")
+	unreadable = []string{}
+	for _, t := range tables {
+		if err == nil && !slices.Contains(derivedTables, t.name) && !slices.Contains(except, t.name) {
+			var whole bool
+			if whole, err = tx.copyTable(from, t.name, !t.keyed); !whole {
+				unreadable = append(unreadable, t.name)
+			}
+		}
+	}
+	return unreadable, err
+}
+
+// copyTable reads past damaged pages by trying one row number after another.
+func (tx *Tx) copyTable(from *sql.DB, table string, numbered bool) (whole bool, err error) {
+	columns, sources, whole, err := tx.columnsIn(from, table)
+	if err != nil || !slices.ContainsFunc(sources, func(source string) bool { return slices.Contains(columns, source) }) {
+		return false, err // the table is gone, or the whole schema
+	}
+	insert := fmt.Sprintf("INSERT OR IGNORE INTO %s (%s) VALUES (?%s)", table, strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-1))
+	query := fmt.Sprintf("SELECT ?1, %s FROM %s", strings.Join(sources, ", "), table)
+	if numbered {
+		query = fmt.Sprintf("SELECT rowid, %s FROM %s NOT INDEXED WHERE rowid >= ?1 ORDER BY rowid", strings.Join(sources, ", "), table)
+	}
+	var next int64
+	for failures := 0; failures < maxUnreadableRun && tx.ctx.Err() == nil; failures, next = failures+1, next+1 {
+		rows, readErr := from.QueryContext(tx.ctx, query, next)
+		if whole = whole && readErr == nil; readErr != nil && numbered {
+			continue
+		} else if readErr != nil {
+			break
+		}
+		for rows.Next() {
+			var number int64
+			row, targets := make([]any, len(columns)), []any{&number}
+			for i := range row {
+				targets = append(targets, &row[i])
+			}
+			if rows.Scan(targets...) != nil || tx.exec(insert, row...) != nil { // damage can leave values of any type
+				whole = false
+			}
+			if number >= next {
+				next, failures = number+1, 0
+			}
+		}
+		if rows.Err() == nil || !numbered {
+			return whole && rows.Err() == nil, nil
+		}
+		whole = false
+	}
+	return false, tx.ctx.Err()
+}
+
+// columnsIn returns a table's columns, and how to select each from another database, which may have lost some.
+func (tx *Tx) columnsIn(from *sql.DB, table string) (columns, sources []string, whole bool, err error) {
+	whole = true
+	err = tx.eachRow(`SELECT c.name, CASE WHEN c.type <> 'TEXT' THEN '0' WHEN instr(s.sql, 'json_valid(' || c.name || ')') THEN '''null''' ELSE '''''' END
+		FROM pragma_table_info(?1) c, sqlite_schema s WHERE s.name = ?1`, []any{table}, func(rows *sql.Rows) error {
+		var name, source string
+		err := rows.Scan(&name, &source)
+		if _, missing := from.ExecContext(tx.ctx, "SELECT "+name+" FROM "+table+" LIMIT 0"); missing == nil {
+			source = name
+		}
+		columns, sources, whole = append(columns, name), append(sources, source), whole && source == name
+		return err
+	})
+	return columns, sources, whole, err
+}
+
+// dropUnreadableRecords removes the rows that damage has left well-formed but senseless, and counts the searchable records that remain.
+func (tx *Tx) dropUnreadableRecords() (remaining int, err error) {
+	for _, kind := range Kinds() {
+		ids, err := values[string](&tx.Reader, "SELECT id FROM "+kind.table().name)
+		for _, id := range ids {
+			if _, unreadable := tx.Get(kind, id); unreadable != nil {
+				err = errors.Join(err, tx.exec("DELETE FROM "+kind.table().name+" WHERE id = ?", id))
+			} else if slices.Contains(SearchableKinds(), kind) {
+				remaining++
+			}
+		}
+		if err != nil {
+			return 0, err
+		}
+	}
+	// New rows would otherwise take these for their own.
+	return remaining, tx.exec("DELETE FROM episode_parts WHERE episode NOT IN (SELECT pk FROM episodes)")
+}
+
+// fillFrom adds what only a backup has, except for what has been forgotten since. It counts the searchable records.
+func (tx *Tx) fillFrom(backup *Store) (added int, err error) {
+	recordTables := []string{"episode_parts", "tombstones"}
+	err = backup.View(tx.ctx, func(r *Reader) error {
+		for _, kind := range Kinds() {
+			recordTables = append(recordTables, kind.table().name)
+			if err := r.Each(kind, Filter{}, func(old Record) error {
+				if wanted, err := tx.lacks(old); err != nil || !wanted {
+					return err
+				} else if slices.Contains(SearchableKinds(), kind) {
+					added++
+				}
+				return tx.Put(old)
+			}); err != nil {
+				return err
+			}
+		}
+		return r.eachRow("SELECT kind, record_id, at FROM tombstones", nil, func(rows *sql.Rows) error {
+			var kind Kind
+			var id string
+			var at Time
+			if err := rows.Scan(&kind, &id, &at); err != nil || !slices.Contains(Kinds(), kind) {
+				return err
+			}
+			return tx.exec("INSERT OR IGNORE INTO tombstones SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM "+kind.table().name+" WHERE id = ?2)", kind, id, at)
+		})
+	})
+	if err == nil {
+		_, err = tx.copyTables(backup.pool, recordTables)
+	}
+	return added, err
+}
+
+// lacks reports whether a backup's record is lost here, or is an episode that has lost some of its text.
+func (tx *Tx) lacks(old Record) (bool, error) {
+	current, err := tx.Get(old.Kind(), old.RecordID())
+	if errors.Is(err, ErrNotFound) {
+		forgotten, err := tx.Forgotten(old.Kind(), old.RecordID())
+		return !forgotten, err
+	}
+	episode, isEpisode := current.(*Episode)
+	return err == nil && isEpisode && len(episode.Text) < len(old.(*Episode).Text), err
+}
+
+// mendReferences gives records whose project is lost one of that id, since without any they would apply everywhere.
+func (tx *Tx) mendReferences() error {
+	lost, err := values[string](&tx.Reader, `SELECT project_id FROM (SELECT project_id FROM memories UNION SELECT project_id FROM proposals
+		UNION SELECT project_id FROM lessons UNION SELECT project_id FROM episodes UNION SELECT project_id FROM checkouts
+		UNION SELECT project_id FROM project_aliases) WHERE project_id NOT IN (SELECT id FROM projects) AND project_id <> ''`)
+	for _, id := range lost {
+		err = errors.Join(err, tx.Put(&Project{ID: id, Name: id, CreatedAt: tx.now, UpdatedAt: tx.now}))
+	}
+	return errors.Join(err, tx.exec("DELETE FROM synced WHERE source NOT IN (SELECT pk FROM sources)"))
+}
