@@ -94,7 +94,7 @@ func TestDoctorAdvisesOnAStoreThatCannotBeUsed(t *testing.T) {
 	}{
 		"junk": {func(t *testing.T, path string) {
 			must(t, os.WriteFile(path, bytes.Repeat([]byte("junk"), 4096), 0o600))
-		}, "damaged", "do not delete"},
+		}, "damaged", "doctor --fix"},
 		"too new":        {execute("PRAGMA user_version = 999"), "newer", "Install a newer"},
 		"missing column": {execute("ALTER TABLE memories DROP COLUMN reason"), "reason", "FAIL  database"},
 	} {

@@ -14,10 +14,13 @@ import (
 	"time"
 )
 
+// WaitDelay bounds the wait for a process's output once it has ended. On a busy machine a shorter one fails commands that worked.
+const WaitDelay = 2 * time.Second
+
 // Command returns git for the repository that dir is in, whichever one the caller's environment names.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	git := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	git.Dir, git.WaitDelay = dir, 100*time.Millisecond
+	git.Dir, git.WaitDelay = dir, WaitDelay
 	git.Env = append(WithoutRepository(os.Environ()), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
 	return git
 }

@@ -45,7 +45,7 @@ func (c call) handOver(ctx context.Context) (answer []byte, started bool, err er
 	}
 	var stdout, stderr bytes.Buffer
 	process := exec.CommandContext(ctx, program, append([]string{"hook"}, c.options.Args...)...)
-	process.Stdin, process.Stdout, process.Stderr, process.WaitDelay = bytes.NewReader(c.payload), &stdout, &stderr, 100*time.Millisecond
+	process.Stdin, process.Stdout, process.Stderr, process.WaitDelay = bytes.NewReader(c.payload), &stdout, &stderr, 2*time.Second
 	if err := process.Start(); err != nil {
 		return nil, false, fmt.Errorf("agent-kernel must be installed beside agent-kernel-hook: %w", err)
 	}

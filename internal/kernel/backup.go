@@ -142,6 +142,26 @@ func (k *Kernel) BackUpIfDue(ctx context.Context) {
 	os.Remove(k.attemptStamp())
 }
 
+// replaceBackupsOf puts one new automatic backup in the place of those that hold records which should never have been saved.
+func (k *Kernel) replaceBackupsOf(ctx context.Context, kind db.Kind, ids []string) error {
+	tainted := slices.DeleteFunc(k.automaticBackups(), func(b Backup) bool {
+		return !slices.ContainsFunc(ids, func(id string) bool {
+			holds, _ := db.HoldsTraceOf(ctx, b.Path, kind, id) // what cannot be read is no reason to lose a backup
+			return holds
+		})
+	})
+	if len(tainted) == 0 {
+		return nil
+	}
+	err := k.store.Backup(ctx, backupPath(k.Home(), automaticBackup))
+	for _, b := range tainted {
+		if err == nil {
+			err = os.Remove(b.Path)
+		}
+	}
+	return err
+}
+
 // removeLeftovers clears what a killed backup or restore has left for an hour.
 func removeLeftovers(home string) {
 	for _, dir := range []string{home, backupFolder(home)} {

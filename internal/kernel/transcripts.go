@@ -62,6 +62,7 @@ type transcriptSync struct {
 	imported, forgotten map[string][]string
 	// excluded holds the sessions that were found to be so in this run, which a dry run does not store.
 	excluded   map[string]bool
+	erased     []string
 	workspaces map[string]Workspace
 	anyUnbound bool
 	redactions []string
@@ -75,6 +76,7 @@ func (k *Kernel) SyncTranscripts(ctx context.Context, request TranscriptRequest)
 	err := s.run(ctx)
 	if !request.DryRun {
 		k.reportRemoved(s.redactions)
+		err = firstError(err, k.replaceBackupsOf(ctx, db.KindEpisode, s.erased))
 	}
 	s.report.Skipped, s.report.OK = s.report.Scanned-s.report.Saved, err == nil && s.report.Failed == 0
 	return s.report, err
@@ -259,6 +261,6 @@ func (s *transcriptSync) erase(tx *db.Tx, id string) error {
 	if err != nil || !existed {
 		return err
 	}
-	s.report.Removed++
+	s.report.Removed, s.erased = s.report.Removed+1, append(s.erased, id)
 	return audit(tx, "exclude", &db.Episode{ID: id}, "")
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agent-kernel/internal/gitcmd"
 )
 
 const gitTimeout = 3 * time.Second
@@ -70,7 +72,7 @@ func (c Checkout) RootCommit(ctx context.Context) string {
 		"rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
 	git.Dir = c.Root
 	git.Env = gitEnvironment()
-	git.WaitDelay = 100 * time.Millisecond
+	git.WaitDelay = gitcmd.WaitDelay
 	out, err := git.Output()
 	if id := strings.TrimSpace(string(out)); err == nil && isObjectID(id) {
 		return id

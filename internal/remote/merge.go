@@ -169,9 +169,10 @@ func (m *merger) combine(k key, base version, ourRecord, theirRecord db.Record) 
 // keepBothRemedies lets a lesson hold both causes or fixes, since a copy of it would split its count.
 func (m *merger) keepBothRemedies(k key, merged, ours fields, clashes []string) (db.Record, error) {
 	for _, name := range clashes {
-		if name == "fixRecipe" {
+		switch name {
+		case "fixRecipe":
 			merged[name] = encoded(mergeSets(nil, decoded[[]string](ours[name]), decoded[[]string](merged[name])))
-		} else if name == "rootCause" || name == "preventionRule" {
+		case "rootCause", "preventionRule":
 			merged[name] = encoded(strings.TrimSpace(decoded[string](merged[name]) + "\n" + decoded[string](ours[name])))
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/gitcmd"
 	"agent-kernel/internal/project"
 )
 
@@ -176,7 +177,7 @@ func (r *Repo) git(dir string, blanked []string, args ...string) (string, error)
 	defer cancel()
 	safe := []string{"--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "protocol.allow=never"}
 	cmd := exec.CommandContext(ctx, "git", append(safe, args...)...)
-	cmd.Dir, cmd.WaitDelay = dir, 100*time.Millisecond
+	cmd.Dir, cmd.WaitDelay = dir, gitcmd.WaitDelay
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
 	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", fmt.Sprint("GIT_CONFIG_COUNT=", len(blanked)))
 	for i, key := range blanked {
