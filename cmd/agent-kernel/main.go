@@ -18,6 +18,7 @@ import (
 var version = "dev"
 
 func main() {
+	parsers.ServeIfWorker()
 	os.Exit(cli.Run(context.Background(), cli.Options{
 		Version: version,
 		Args:    cli.Arguments(os.Args),
@@ -27,7 +28,7 @@ func main() {
 		Upgrade: upgrade.Run,
 		Index:   func(dir string) kernel.Index { return bleveindex.New(dir) },
 
-		Scanner:  mapper.Scanner{Parser: parsers.New()},
+		Scanner:  mapper.Scanner{Parser: parsers.New(), Worker: parsers.Worker},
 		ServeMCP: mcp.Serve,
 	}))
 }

@@ -78,7 +78,14 @@ func (c Check) Run() *Report {
 	}
 	for _, f := range found {
 		isOld := old.covers(&f)
-		if e, excused := excuse(f); excused {
+		e, excused := excuse(f)
+		if rest, by := f.withoutExcused(excuse); !excused && by.ID != "" {
+			if e, excused = by, len(rest.imports) == 0; !excused {
+				f = rest
+				isOld = old.covers(&f)
+			}
+		}
+		if excused {
 			f.SuppressedBy, f.SuppressionReason = e.ID, e.Reason
 			r.Suppressed = append(r.Suppressed, f)
 			continue

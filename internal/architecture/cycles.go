@@ -8,8 +8,6 @@ import (
 	"strings"
 )
 
-const cycleRule = "no-cycles"
-
 // graph lists what each file or package imports, in order.
 type graph map[string][]string
 
@@ -100,7 +98,7 @@ type cycleGroup struct {
 func every(Edge) bool { return true }
 
 func findCycles(edges []Edge, ignored []Kind) []cycleGroup {
-	counts := Rule{Enabled: true, IgnoreKinds: append([]Kind{submodule, asset}, ignored...)}.counts
+	counts := Rule{Enabled: true, IgnoreKinds: append([]Kind{submodule, asset, Conditional}, ignored...)}.counts
 	var groups []cycleGroup
 	groupOf := map[string]int{}
 	for i, members := range graphOf(edges, counts).components() {

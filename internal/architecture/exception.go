@@ -35,6 +35,8 @@ type Exception struct {
 	ExpiresAt   string   `json:"expiresAt"`
 	Status      Status   `json:"status"`
 	RevokedAt   string   `json:"revokedAt,omitempty"`
+	// OnlyTheseFiles keeps a finding that gathers unrelated files from being excused for one of them, as the npm tool's are.
+	OnlyTheseFiles bool `json:"onlyTheseFiles,omitempty"`
 }
 
 // Expired reports whether an exception that was never revoked has run out.
@@ -106,6 +108,7 @@ func readException(f field) Exception {
 		f.refuse("needs a ruleId or a fingerprint")
 	}
 	f.key("files").texts(&e.Files)
+	f.key("onlyTheseFiles").boolean(&e.OnlyTheseFiles)
 	f.key("reason").required().text(&e.Reason)
 	f.key("owner").required().text(&e.Owner)
 	f.key("createdAt").required().date(&e.CreatedAt)
@@ -132,7 +135,7 @@ func (p Project) AddException(storeHome string, r ExceptionRequest, now time.Tim
 		}
 	}
 	value, err := valueOf(Exception{ID: cmp.Or(r.ID, "arch_exception_"+shortHash(fmt.Appendf(nil, "%q %d", r, now.UnixNano()), 12)),
-		RuleID: nullable(r.RuleID), Fingerprint: nullable(r.Fingerprint), Files: r.Files, Reason: r.Reason, Owner: r.Owner,
+		RuleID: nullable(r.RuleID), Fingerprint: nullable(r.Fingerprint), Files: r.Files, OnlyTheseFiles: len(r.Files) > 0, Reason: r.Reason, Owner: r.Owner,
 		CreatedAt: timestamp(now), ExpiresAt: r.Expires, Status: Active})
 	if err != nil {
 		return e, err
@@ -193,6 +196,29 @@ func (all Exceptions) find(part string) (id string, err error) {
 	return found[0], nil
 }
 
+func (e Exception) reaches(f Finding, files globs) bool {
+	if e.OnlyTheseFiles && (f.imports != nil || f.Type == MissingContract) {
+		return !slices.ContainsFunc(f.Files, func(file string) bool { return !files.match(file) })
+	}
+	return slices.ContainsFunc(f.Files, files.match)
+}
+
+// withoutExcused takes from a finding about a package the imports that an exception covers, and returns one of those exceptions.
+func (f Finding) withoutExcused(excuse func(Finding) (Exception, bool)) (rest Finding, by Exception) {
+	rest = f
+	rest.imports, rest.Locations = nil, nil
+	for _, i := range f.imports {
+		one := f
+		one.Files = []string{i.From}
+		if e, excused := excuse(one); excused {
+			by = e
+		} else {
+			rest.imports, rest.Locations = append(rest.imports, i), append(rest.Locations, Location{i.From, i.Line, i.Specifier})
+		}
+	}
+	return rest, by
+}
+
 // Excuser returns a function that finds the exception in force for a finding, if there is one.
 func (all Exceptions) Excuser(now time.Time) func(Finding) (Exception, bool) {
 	inForce := slices.DeleteFunc(slices.Clone(all.List), func(e Exception) bool { return e.Status != Active || e.Expired(now) })
@@ -203,7 +229,7 @@ func (all Exceptions) Excuser(now time.Time) func(Finding) (Exception, bool) {
 	excuse := func(f Finding, fingerprints ...string) (Exception, bool) {
 		for i, e := range inForce {
 			if (e.RuleID == "" || string(e.RuleID) == f.RuleID) && (e.Fingerprint == "" || slices.Contains(fingerprints, string(e.Fingerprint))) &&
-				(len(e.Files) == 0 || slices.ContainsFunc(f.Files, files[i].match)) {
+				(len(e.Files) == 0 || e.reaches(f, files[i])) {
 				return e, true
 			}
 		}

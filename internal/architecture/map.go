@@ -38,6 +38,8 @@ type Map struct {
 	ExternalImports  []ExternalImport `json:"externalImports"`
 	Nodes            []Node           `json:"nodes"`
 	Edges            []Edge           `json:"edges"`
+	// ConditionalEdges is filled only by Published.
+	ConditionalEdges []Edge `json:"conditionalEdges"`
 	// Cycles has one loop of each group, and CycleGroups all its members.
 	Cycles      [][]string `json:"cycles"`
 	CycleGroups [][]string `json:"cycleGroups"`
@@ -45,6 +47,21 @@ type Map struct {
 	Fingerprint string `json:"fingerprint"`
 
 	groups []cycleGroup
+}
+
+// Published returns the map as it is printed and saved. Its Edges are those of one build, as the go command lists them,
+// since the imports of builds that exclude each other make no graph together. The rules judge both lists.
+func (m *Map) Published() *Map {
+	split := *m
+	split.Edges, split.ConditionalEdges = make([]Edge, 0, len(m.Edges)), []Edge{}
+	for _, e := range m.Edges {
+		if slices.Contains(e.Kinds, Conditional) {
+			split.ConditionalEdges = append(split.ConditionalEdges, e)
+		} else {
+			split.Edges = append(split.Edges, e)
+		}
+	}
+	return &split
 }
 
 // Coverage says what a scan could not see, and how much work it was.
@@ -108,6 +125,8 @@ const (
 	TypeOnly Kind = "type-only"
 	Dynamic  Kind = "dynamic"
 	Test     Kind = "test"
+	// Conditional is in a Go file for another platform, or behind a build tag.
+	Conditional Kind = "conditional"
 	// submodule only says where a Rust module lives.
 	submodule Kind = "submodule"
 	asset     Kind = "asset"

@@ -206,7 +206,7 @@ func (r *Rule) read(f field, keys string) {
 		f.key("enabled").boolean(&r.Enabled)
 		choose(f.key("severity"), &r.Severity, severities()...)
 		f.key("minimumScore").share(&r.MinimumScore)
-		chooseSeveral(f.key("ignoreKinds"), &r.IgnoreKinds, TypeOnly, Dynamic, Test)
+		chooseSeveral(f.key("ignoreKinds"), &r.IgnoreKinds, TypeOnly, Dynamic, Test, Conditional)
 	}
 }
 

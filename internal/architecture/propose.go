@@ -1,6 +1,7 @@
 package architecture
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -68,27 +69,32 @@ func parts(nodes []Node) map[string]string {
 	return patterns
 }
 
-// proposeLayers names each part by its folder, or by its path if another has that name too.
+// proposeLayers names each part by its folder, with as many of the folders above it as tell it from the others.
 func proposeLayers(nodes []Node) []Layer {
 	patterns, uses := parts(nodes), map[string]int{}
-	short := func(folder string) string {
-		if folder == "" {
-			return "root"
-		}
-		return path.Base(folder)
-	}
 	for folder := range patterns {
-		uses[short(folder)]++
+		for _, name := range namesFor(folder) {
+			uses[name]++
+		}
 	}
 	layers := []Layer{}
 	for _, folder := range slices.Sorted(maps.Keys(patterns)) {
-		name := short(folder)
-		if uses[name] > 1 && name != folder {
-			name = path.Clean(folder)
+		name, names := path.Clean(folder), namesFor(folder)
+		if at := slices.IndexFunc(names, func(name string) bool { return uses[name] == 1 }); at >= 0 {
+			name = names[at]
 		}
 		layers = append(layers, Layer{Name: name, Include: []string{patterns[folder]}, MayDependOn: []string{}})
 	}
 	return layers
+}
+
+// namesFor lists the ends of a folder's path, from the shortest.
+func namesFor(folder string) (names []string) {
+	steps := strings.Split(cmp.Or(folder, "root"), "/")
+	for i := range slices.Backward(steps) {
+		names = append(names, path.Join(steps[i:]...))
+	}
+	return names
 }
 
 // Propose describes the code as it is: its folders are the source roots, and each main part is a

@@ -9,6 +9,21 @@ import (
 	"agent-kernel/internal/jsonfile"
 )
 
+// The ids of the built-in rules.
+const (
+	cycleRule         = "no-cycles"
+	packageRule       = "denied-external-package"
+	newDependencyRule = "contract-new-dependency"
+	contractRule      = "active-change-contract"
+	forbiddenFileRule = "contract-forbidden-file"
+	allowedFilesRule  = "contract-allowed-files"
+	sizeRule          = "change-size"
+	expectedFilesRule = "contract-expected-files"
+	testCompanionRule = "required-test-companion"
+)
+
+func (r Forbidden) ruleID() string { return cmp.Or(r.ID, string(ForbiddenDependency)) }
+
 // judgeCode returns what is wrong with the code as it stands.
 func (p *Policy) judgeCode(m *Map) []Finding {
 	found := p.judgeEdges(m.Edges)
@@ -42,7 +57,7 @@ func (p *Policy) judgeEdges(edges []Edge) (found []Finding) {
 		from, to := compile(r.From), compile(r.To)
 		for _, e := range edges {
 			if from.match(e.From) && to.match(e.To) && !slices.Contains(e.Kinds, submodule) {
-				add(e, Finding{RuleID: cmp.Or(r.ID, string(ForbiddenDependency)), Type: ForbiddenDependency,
+				add(e, Finding{RuleID: r.ruleID(), Type: ForbiddenDependency,
 					Severity: cmp.Or(r.Severity, critical), Enforcement: cmp.Or(r.Enforcement, blocks), Title: cmp.Or(r.Title, "The policy forbids this import"),
 					Message:     cmp.Or(r.Message, fmt.Sprintf("%s must not import %s.", e.From, e.target())),
 					Remediation: cmp.Or(r.Remediation, "Remove the import, and reach that code through a module that both may use.")})
@@ -52,12 +67,12 @@ func (p *Policy) judgeEdges(edges []Edge) (found []Finding) {
 	return found
 }
 
-// packageList returns a test for the imports that a list of packages covers. An entry also covers the packages below it.
+// packageList returns a test for the imports that a list of packages covers. An entry also covers what is below it, and may name a part of a package.
 func packageList(entries []string) func(ExternalImport) bool {
 	patterns := compile(entries)
 	return func(i ExternalImport) bool {
 		dotted := !slices.Contains([]string{"javascript", "typescript", "go"}, i.Language)
-		return patterns.match(i.Package) ||
+		return patterns.match(i.Package) || patterns.match(i.Specifier) ||
 			dotted && slices.ContainsFunc(entries, func(entry string) bool { return strings.HasPrefix(i.Specifier+".", entry+".") })
 	}
 }
@@ -99,8 +114,11 @@ func (p *Policy) judgePackages(all []ExternalImport) (found []Finding) {
 		name, why := imports[0].Package, "is not among the policy's allowedExternalPackages."
 		if denied(imports[0]) {
 			why = "is among the policy's deniedExternalPackages."
+			if !denied(ExternalImport{Package: name}) {
+				name = imports[0].Specifier
+			}
 		}
-		found = append(found, Finding{RuleID: "denied-external-package", Type: ExternalPackage, Severity: critical, Enforcement: blocks,
+		found = append(found, Finding{RuleID: packageRule, Type: ExternalPackage, Severity: critical, Enforcement: blocks,
 			Title: "The policy does not allow the package " + name, Message: name + " " + why,
 			Remediation: "Use a package that the project allows, or ask for an exception."}.about(imports))
 	}
@@ -118,7 +136,7 @@ func (c *Contract) judgeDependencies(all []ExternalImport, known map[string]bool
 	}
 	for _, imports := range byPackage(all, func(i ExternalImport) bool { return !known[i.Package] && !granted(i) }) {
 		name := imports[0].Package
-		found = append(found, Finding{RuleID: "contract-new-dependency", Type: NewDependency, Severity: high, Enforcement: blocks,
+		found = append(found, Finding{RuleID: newDependencyRule, Type: NewDependency, Severity: high, Enforcement: blocks,
 			Title:       "The change contract does not grant the package " + name,
 			Message:     name + " is new since the baseline, and is not among the contract's allowedNewDependencies.",
 			Remediation: "Use a package that the project has already, or " + reviseContract}.about(imports, texts("allowed", listed)))

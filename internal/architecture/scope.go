@@ -34,7 +34,7 @@ func (c *Contract) JudgeWrites(p *Policy, files []string) (found []Finding) {
 		if !p.RequireContractForWrites || len(files) == 0 {
 			return nil
 		}
-		return []Finding{Finding{RuleID: "active-change-contract", Type: MissingContract, Severity: high, Enforcement: blocks,
+		return []Finding{Finding{RuleID: contractRule, Type: MissingContract, Severity: high, Enforcement: blocks,
 			Title: "No change contract is active", Message: "The policy requires an active change contract before any file changes.",
 			Remediation: "Agree on the task's scope, and have a person record it with `agent-kernel architecture contract init`.",
 			Files:       files, Evidence: object(text("contractStatus", string(c.Status))), Locations: []Location{{File: files[0]}}}.sealed()}
@@ -44,12 +44,12 @@ func (c *Contract) JudgeWrites(p *Policy, files []string) (found []Finding) {
 		f := Finding{Type: Scope, Enforcement: blocks, Files: []string{file}, Locations: []Location{{File: file}}}
 		switch {
 		case forbidden.match(file):
-			f.RuleID, f.Severity, f.Title = "contract-forbidden-file", critical, "The change contract forbids this file"
+			f.RuleID, f.Severity, f.Title = forbiddenFileRule, critical, "The change contract forbids this file"
 			f.Message = fmt.Sprintf("The contract for %q forbids changing %s.", c.Task, file)
 			f.Remediation = "Leave this file as it was, or " + reviseContract
 			f.Evidence = object(text("file", file), text("contract", filepath.Base(c.File)))
 		case p.Rules.Scope.Enabled && len(allowed) > 0 && !allowed.match(file):
-			f.RuleID, f.Severity, f.Title = "contract-allowed-files", p.Rules.Scope.Severity, "A file is outside the change contract"
+			f.RuleID, f.Severity, f.Title = allowedFilesRule, p.Rules.Scope.Severity, "A file is outside the change contract"
 			f.Message = fmt.Sprintf("%s is outside the contract for %q, which allows %s.", file, c.Task, some(c.AllowedFiles, 8))
 			f.Remediation = "Keep to the allowed files, or " + reviseContract
 			f.Evidence = object(text("file", file), texts("allowedFiles", c.AllowedFiles))
@@ -72,7 +72,7 @@ func (c *Contract) judgeChange(p *Policy, files []string, isTest func(string) bo
 		found = append(found, f.sealed())
 	}
 	if limit := cmp.Or(c.MaxFiles, p.MaxFilesPerChange); len(files) > limit {
-		add(Finding{RuleID: "change-size", Type: ScopeSize, Severity: high, Enforcement: blocks, Title: "The change is too large",
+		add(Finding{RuleID: sizeRule, Type: ScopeSize, Severity: high, Enforcement: blocks, Title: "The change is too large",
 			Message:     fmt.Sprintf("%d files have changed, and the limit is %d.", len(files), limit),
 			Remediation: "Split the work into changes that can be reviewed one by one.",
 			Evidence:    object(jsonfile.Int(int64(len(files))).Named("actual"), jsonfile.Int(int64(limit)).Named("limit"))})
@@ -81,13 +81,13 @@ func (c *Contract) judgeChange(p *Policy, files []string, isTest func(string) bo
 		return slices.ContainsFunc(files, compile([]string{pattern}).match)
 	})
 	if len(missing) > 0 {
-		add(Finding{RuleID: "contract-expected-files", Type: ExpectedFile, Severity: warning, Enforcement: onlyReviewed, Title: "Expected files have not changed",
+		add(Finding{RuleID: expectedFilesRule, Type: ExpectedFile, Severity: warning, Enforcement: onlyReviewed, Title: "Expected files have not changed",
 			Message:     "The contract expects a change to " + some(missing, 8) + ".",
 			Remediation: "Finish that part of the work, or " + reviseContract,
 			Evidence:    object(texts("expectedFiles", c.ExpectedFiles), texts("missing", missing))})
 	}
 	if rule := p.Rules.TestCompanion; rule.Enabled && len(c.RequiredTests) > 0 && !slices.ContainsFunc(files, isTest) {
-		add(Finding{RuleID: "required-test-companion", Type: TestCompanion, Severity: rule.Severity, Enforcement: onlyReviewed, Title: "The change has no test",
+		add(Finding{RuleID: testCompanionRule, Type: TestCompanion, Severity: rule.Severity, Enforcement: onlyReviewed, Title: "The change has no test",
 			Message:     "No test file has changed, and the contract requires these tests: " + some(c.RequiredTests, 8) + ".",
 			Remediation: "Add or update those tests.", Evidence: object(texts("requiredTests", c.RequiredTests))})
 	}

@@ -110,7 +110,7 @@ func discoverCommand() *command {
 		m, err := g.Discover(c.ctx, !c.flags.Bool("no-write"))
 		return presentJSON(c, m, err, func(m *architecture.Map) {
 			c.printf("Files: %d\nImports within the project: %d\nExternal packages: %d\nUnresolved imports: %d\nCycles: %d\nSkipped: %d\n",
-				m.FileCount, len(m.Edges), len(m.ExternalPackages), len(m.Unresolved), len(m.Cycles), len(m.Skipped))
+				m.FileCount, len(m.Edges)+len(m.ConditionalEdges), len(m.ExternalPackages), len(m.Unresolved), len(m.Cycles), len(m.Skipped))
 		})
 	})
 }

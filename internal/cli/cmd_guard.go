@@ -24,7 +24,7 @@ func guardCommand() *command {
 		examples: []string{`guard --command "git reset --hard"`, "guard --staged"},
 		flags: []urfave.Flag{
 			textFlag("command", "judge this `COMMAND` line; - reads standard input"),
-			switchFlag("as-agent", "also apply the rules that keep agents from changing the memory and the guard"),
+			switchFlag("as-agent", "also apply the rules that keep agents from changing the memory and the guard, and the change contract"),
 			listFlag("file", "scan this `FILE`"),
 			switchFlag("staged", "scan what is staged for the next commit"),
 			switchFlag("quiet", "print nothing if all is well"),

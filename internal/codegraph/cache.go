@@ -49,7 +49,7 @@ func saveCache(file, version string, files []*sourceFile) {
 	}
 	c := codec{out: make([]byte, sha256.Size)}
 	for _, f := range files {
-		if key := f.cacheKey(); f.hash != "" {
+		if key := f.cacheKey(); f.lasting {
 			c.text(&key)
 			c.source(&f.Source)
 		}

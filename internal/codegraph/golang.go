@@ -130,11 +130,23 @@ func reportGoManifest(project *tree, file string, err error) {
 
 func (r *goResolver) resolve(from *sourceFile, imported Import) []target {
 	found := r.find(from, imported.Specifier)
-	name := strings.TrimSuffix(strings.TrimSuffix(path.Base(from.Path), ".go"), "_test")
-	if last := strings.LastIndexByte(name, '_'); found != nil && last >= 0 && goPlatforms.has(name[last+1:]) {
+	if found != nil && namesOtherPlatform(from.Path) {
 		found[0].marks = Conditional
 	}
 	return found
+}
+
+// namesOtherPlatform reports whether a file's name keeps it out of a build for linux/amd64.
+func namesOtherPlatform(file string) bool {
+	name, _, _ := strings.Cut(path.Base(file), ".")
+	words := strings.Split(strings.TrimSuffix(name, "_test"), "_")[1:]
+	if last := len(words) - 1; last >= 0 && goProcessors.has(words[last]) {
+		if words[last] != "amd64" {
+			return true
+		}
+		words = words[:last]
+	}
+	return len(words) > 0 && words[len(words)-1] != "linux" && goSystems.has(words[len(words)-1])
 }
 
 func (r *goResolver) find(from *sourceFile, name string) []target {

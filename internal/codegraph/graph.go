@@ -88,7 +88,7 @@ const (
 	Submodule
 	// Asset leads to a file that is not source code, such as a style sheet.
 	Asset
-	// Conditional stands in a Go file that only some builds have, by its name or its go:build line.
+	// Conditional stands in a Go file that a plain build for linux/amd64 leaves out, by its name or its go:build line.
 	Conditional
 )
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -26,9 +25,11 @@ type sourceFile struct {
 	Source
 	// included is false for a file that is read only so that imports of it resolve.
 	included bool
-	hash     string
-	lines    int
-	skip     SkipReason
+	// lasting says that Source may be cached.
+	lasting bool
+	hash    string
+	lines   int
+	skip    SkipReason
 }
 
 // cacheKey names a content in a grammar. Times and sizes can lie, and hashing costs little beside parsing.
@@ -41,17 +42,18 @@ func readAll(ctx context.Context, options Options, files []*sourceFile) (parsed,
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
+			w := worker{parser: options.Parser, command: options.Worker}
+			defer w.stop()
 			for at := next.Add(1) - 1; at < int64(len(files)) && ctx.Err() == nil; at = next.Add(1) - 1 {
 				file := files[at]
 				text := file.read(options)
 				if file.skip != "" {
 					continue
 				}
-				var hit bool
-				if file.Source, hit = known[file.cacheKey()]; hit {
+				if file.Source, file.lasting = known[file.cacheKey()]; file.lasting {
 					hits.Add(1)
 				} else {
-					file.parse(options.Parser, text)
+					file.Source, file.lasting = w.parse(ctx, file.Path, text)
 					misses.Add(1)
 				}
 				if file.NotBuilt {
@@ -68,20 +70,6 @@ func readAll(ctx context.Context, options Options, files []*sourceFile) (parsed,
 		saveCache(options.CacheFile, options.Parser.Version(), files)
 	}
 	return int(misses.Load()), int(hits.Load()), nil
-}
-
-// parse turns a fault of the parser's own into one of the file, so that the rest are still read.
-func (f *sourceFile) parse(parser Parser, text []byte) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			f.Source = Source{Fault: ownFault(fault)}
-		}
-	}()
-	f.Source = parser.Parse(f.Path, text)
-}
-
-func ownFault(fault any) string {
-	return fmt.Sprintf("its imports were not read, because of a fault in agent-kernel (%v): please report it", fault)
 }
 
 // read returns the file's text, or notes why it is skipped.

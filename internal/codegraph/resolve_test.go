@@ -16,6 +16,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	serveIfAsked()
 	// The user's own ignore rules must not reach the tests.
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM"} {
 		os.Setenv(name, os.DevNull)

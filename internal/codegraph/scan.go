@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,9 +18,12 @@ type Options struct {
 	// Root is the project's folder.
 	Root   string
 	Parser Parser
+	// Worker makes a command that runs ServeParser with the same Parser. With nil, a crash in a grammar ends this process.
+	Worker func(context.Context) *exec.Cmd
 	// Include picks the source files of the graph; nil picks all. Imports still resolve to the others.
 	Include func(file string) bool
 	// Exclude names the files that are never read, not even to resolve an import; nil names none.
+	// A manifest is left out only with its whole folder.
 	Exclude func(file string) bool
 	// CacheFile keeps what was parsed, for the next scan of this root. Its folder is made if need be.
 	// It is disposable: one that is damaged or cannot be written costs only time. "" keeps nothing.

@@ -52,11 +52,18 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 		if excluded := exclude != nil && exclude(name); found.links[name] {
 			t.addLink(name, excluded)
 		} else {
-			t.add(name, excluded)
+			t.add(name, excluded && !isSpared(name, exclude))
 		}
 	}
 	return t, nil
 }
+
+// isSpared keeps a manifest unless its whole folder is excluded: without its tsconfig, the code beside it would seem to import nothing.
+func isSpared(name string, exclude func(string) bool) bool {
+	return LanguageOf(name) == "" && !isComponent(name) && !exclude(path.Join(path.Dir(name), "any"))
+}
+
+func isComponent(name string) bool { return hasSuffix(name, ".vue", ".svelte", ".astro") }
 
 func (t *tree) addFolders(name string) {
 	for folder := path.Dir(name); !t.folders[folder]; folder = path.Dir(folder) {
@@ -70,10 +77,14 @@ func (t *tree) addLink(name string, excluded bool) {
 	if target != "" {
 		t.links[name] = target
 	}
+	reason := Symlink
+	if excluded {
+		reason = Excluded
+	}
 	if LanguageOf(name) != "" {
-		t.skip(name, Symlink)
+		t.skip(name, reason)
 	} else if !isFile {
-		t.skip(name+"/", Symlink)
+		t.skip(name+"/", reason)
 	} else if !excluded {
 		t.readable = append(t.readable, name)
 	}
@@ -102,7 +113,7 @@ func (t *tree) add(name string, excluded bool) {
 	case excluded:
 	case isSource:
 		t.readable, t.sources = append(t.readable, name), append(t.sources, name)
-	case hasSuffix(name, ".vue", ".svelte", ".astro"): // they import code, so their silence would mislead
+	case isComponent(name): // they import code, so their silence would mislead
 		t.skip(name, Unsupported)
 	default:
 		t.readable = append(t.readable, name)

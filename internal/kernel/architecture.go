@@ -77,7 +77,10 @@ func (g *Guardian) scan(ctx context.Context, root string) (*architecture.Policy,
 		return nil, nil, err
 	}
 	m, err := g.discover(ctx, root, &p)
-	return &p, m, err
+	if err != nil {
+		return nil, nil, err
+	}
+	return &p, m, g.usable(architecture.Source{File: p.File, Warnings: p.IdleRules(m)})
 }
 
 func (g *Guardian) discover(ctx context.Context, root string, p *architecture.Policy) (*architecture.Map, error) {
@@ -92,8 +95,10 @@ func (g *Guardian) discover(ctx context.Context, root string, p *architecture.Po
 // Discover maps the code, and with save keeps the map in the project.
 func (g *Guardian) Discover(ctx context.Context, save bool) (*architecture.Map, error) {
 	_, m, err := g.scan(ctx, string(g.project))
-	if err != nil || !save {
-		return m, err
+	if err != nil {
+		return nil, err
+	} else if m = m.Published(); !save {
+		return m, nil
 	}
 	return m, g.project.SaveGenerated(architecture.MapFile, m)
 }

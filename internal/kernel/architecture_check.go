@@ -54,6 +54,9 @@ func (g *Guardian) Check(ctx context.Context, q ArchitectureQuery) (_ *architect
 	if check.Policy, check.Map, err = g.scan(ctx, root); err != nil {
 		return nil, err
 	}
+	if check.Policy.Missing {
+		g.notify("There is no policy, so imports are judged only for cycles. `agent-kernel architecture init` proposes one.")
+	}
 	if q.Mode != "" {
 		check.Policy.Mode = q.Mode
 	}
@@ -61,7 +64,7 @@ func (g *Guardian) Check(ctx context.Context, q ArchitectureQuery) (_ *architect
 	g.explain(check, report)
 	if q.Save {
 		// The verdict must not depend on a folder that can be written.
-		if err := firstError(g.project.SaveGenerated(architecture.MapFile, check.Map), g.project.SaveGenerated(architecture.ReportFile, report)); err != nil {
+		if err := firstError(g.project.SaveGenerated(architecture.MapFile, check.Map.Published()), g.project.SaveGenerated(architecture.ReportFile, report)); err != nil {
 			g.notify("The report was not saved: " + err.Error())
 		}
 	}

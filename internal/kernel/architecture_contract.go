@@ -73,6 +73,9 @@ func (g *Guardian) AddException(r architecture.ExceptionRequest) (architecture.E
 	if err == nil && e.Expired(g.options.Now()) {
 		g.notify("This exception has expired already, and has no effect.")
 	}
+	if p := g.readPolicy(); err == nil && r.RuleID != "" && p.Err() == nil && !p.HasRule(r.RuleID) {
+		g.notify(fmt.Sprintf("No rule has the id %q, so this exception has no effect. A check prints each finding's rule id after its severity.", r.RuleID))
+	}
 	return e, err
 }
 

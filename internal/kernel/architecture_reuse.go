@@ -23,7 +23,7 @@ type Reusable struct {
 }
 
 // What is left of the score of code that is less fit to be reused, and of a file beside the declarations in it.
-const testWeight, privateWeight, moduleWeight = .4, .85, .6
+const testWeight, privateWeight, valueWeight, moduleWeight = .4, .85, .7, .6
 
 // Reuse finds functions, types and modules by their names, signatures and doc comments. The store gives the user's synonyms.
 func (g *Guardian) Reuse(ctx context.Context, k *Kernel, query string, limit int) ([]Reusable, error) {
@@ -42,6 +42,9 @@ func (g *Guardian) Reuse(ctx context.Context, k *Kernel, query string, limit int
 			item := search.Item{Name: found.Symbol, Text: strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"), Weight: 1}
 			if n.Test {
 				item.Weight *= testWeight
+			}
+			if found.Kind == "constant" || found.Kind == "variable" {
+				item.Weight *= valueWeight
 			}
 			if found.Kind == "module" {
 				item.Weight *= moduleWeight

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/githook"
@@ -52,21 +53,31 @@ func policyFor(ctx context.Context, options Options, s *site) (_ *policy.Policy,
 	return p, func() { k.Close() }
 }
 
-// GuardCommand judges a command line without running it. agent adds the rules that protect the guard and the memory.
+// GuardCommand judges a command line without running it. agent adds the rules that protect the guard and the memory, and the change contract.
 func GuardCommand(ctx context.Context, options Options, command string, agent bool) Judgement {
 	s := siteOf(options.Dir)
 	p, done := policyFor(ctx, options, s)
 	defer done()
-	verdict := p.Command(ctx, command, guardSetting(options, s.dir, agent))
+	return judgeCommand(ctx, options, p, command, guardSetting(options, s.dir, agent))
+}
+
+// judgeCommand answers as the hook would, so it holds an agent to the change contract too.
+func judgeCommand(ctx context.Context, options Options, p *policy.Policy, command string, setting guard.Setting) Judgement {
+	verdict := p.Command(ctx, command, setting)
+	if setting.Agent {
+		judge := contractJudge{now: time.Now(), shell: true}
+		if options.Now != nil {
+			judge.now = options.Now()
+		}
+		judge.judge(ctx, p, verdict.Writes, &verdict)
+	}
 	return Judgement{verdict, p.Problems}
 }
 
 // GuardCommand judges an agent's command line in a folder, by default the working one.
 func (k *Kernel) GuardCommand(ctx context.Context, command, dir string) Judgement {
 	s := siteOf(k.absolute(dir))
-	p := loadPolicy(ctx, k, s)
-	verdict := p.Command(ctx, command, guardSetting(k.options, s.dir, true))
-	return Judgement{verdict, p.Problems}
+	return judgeCommand(ctx, k.options, loadPolicy(ctx, k, s), command, guardSetting(k.options, s.dir, true))
 }
 
 // Scanned is the result of looking through files.

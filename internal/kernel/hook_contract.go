@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,7 @@ import (
 	"agent-kernel/internal/worktree"
 )
 
-// architectureModeVariable replaces the policy's mode, for the hook only.
+// architectureModeVariable replaces the policy's mode, for the guard only.
 const architectureModeVariable = "AGENT_KERNEL_ARCHITECTURE_MODE"
 
 // writeLimits is what decides whether a project's files may be changed.
@@ -35,13 +36,23 @@ func readLimits(project architecture.Project, now time.Time) *writeLimits {
 	return l
 }
 
-// judgeContracts holds what a tool writes to the change contract of each project that it writes in.
+// contractJudge holds what a tool writes to the change contract of each project that it writes in.
+type contractJudge struct {
+	now time.Time
+	// shell says that a command writes, and not a file tool.
+	shell bool
+}
+
 func (h *hookRun) judgeContracts(p *policy.Policy, v *guard.Verdict) {
 	paths := slices.Clone(v.Writes)
 	for _, file := range h.event.Tool.Files {
 		given := h.absolute(file.Path)
 		paths = append(paths, filepath.Join(realPath(filepath.Dir(given)), filepath.Base(given)), realPath(given))
 	}
+	contractJudge{h.options.Now(), h.event.Tool.Action == host.Shell}.judge(h.ctx, p, paths, v)
+}
+
+func (j contractJudge) judge(ctx context.Context, p *policy.Policy, paths []string, v *guard.Verdict) {
 	var projects []architecture.Project
 	written, projectOf := map[architecture.Project][]string{}, map[*policy.Policy]architecture.Project{}
 	for _, path := range paths {
@@ -61,13 +72,13 @@ func (h *hookRun) judgeContracts(p *policy.Policy, v *guard.Verdict) {
 	}
 	for _, project := range projects {
 		if len(written[project]) > 0 {
-			policy.Merge(v, h.judgeContract(project, union(written[project])))
+			policy.Merge(v, j.judgeProject(ctx, project, union(written[project])))
 		}
 	}
 }
 
-func (h *hookRun) judgeContract(project architecture.Project, names []string) (v guard.Verdict) {
-	l := readLimits(project, h.options.Now())
+func (j contractJudge) judgeProject(ctx context.Context, project architecture.Project, names []string) (v guard.Verdict) {
+	l := readLimits(project, j.now)
 	if mode := architecture.Mode(os.Getenv(architectureModeVariable)); mode == architecture.Review || mode == architecture.Strict {
 		l.policy.Mode = mode
 	}
@@ -86,7 +97,7 @@ func (h *hookRun) judgeContract(project architecture.Project, names []string) (v
 		return v
 	}
 	const most = 8
-	found := h.breaches(project, l, names)
+	found := j.breaches(ctx, project, l, names)
 	slices.SortStableFunc(found, architecture.BySeverity)
 	for _, f := range found[:min(len(found), most)] {
 		add(l.policy.WouldBlock(f), guard.Finding{Rule: "architecture." + f.RuleID, Part: someOf(f.Files, 3), Reason: flat(f.Message, 1000), Instead: f.Remediation})
@@ -95,22 +106,22 @@ func (h *hookRun) judgeContract(project architecture.Project, names []string) (v
 }
 
 // breaches judges a folder by the files in it. A command may write what git ignores, as builds do, unless that is forbidden outright.
-func (h *hookRun) breaches(project architecture.Project, l *writeLimits, names []string) []architecture.Finding {
+func (j contractJudge) breaches(ctx context.Context, project architecture.Project, l *writeLimits, names []string) []architecture.Finding {
 	var files []string
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(string(project), name)); err == nil && info.IsDir() {
-			below, err := project.FilesBelow(h.ctx, name)
+			below, err := project.FilesBelow(ctx, name)
 			if files = append(files, below...); err != nil { // outside git
 				files = append(files, name+"/")
 			}
-		} else if err == nil || h.event.Tool.Action != host.Shell || len(l.contract.JudgeWrites(&l.policy, []string{name + "/"})) > 0 {
+		} else if err == nil || !j.shell || len(l.contract.JudgeWrites(&l.policy, []string{name + "/"})) > 0 {
 			files = append(files, name) // what is not there yet may become a folder that is allowed
 		}
 	}
 	found := l.contract.JudgeWrites(&l.policy, files)
-	if len(found) > 0 && h.event.Tool.Action == host.Shell {
+	if len(found) > 0 && j.shell {
 		ignored := map[string]bool{}
-		for _, name := range worktree.Ignored(h.ctx, string(project), files) {
+		for _, name := range worktree.Ignored(ctx, string(project), files) {
 			ignored[name] = true
 		}
 		files = slices.DeleteFunc(files, func(name string) bool { return ignored[name] && !l.contract.Forbids(name) })

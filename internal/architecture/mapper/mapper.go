@@ -3,6 +3,7 @@ package mapper
 
 import (
 	"context"
+	"os/exec"
 	"slices"
 
 	"agent-kernel/internal/architecture"
@@ -10,14 +11,19 @@ import (
 )
 
 // Scanner implements architecture.Scanner.
-type Scanner struct{ Parser codegraph.Parser }
+// Its fields are those of codegraph.Options.
+type Scanner struct {
+	Parser codegraph.Parser
+	Worker func(context.Context) *exec.Cmd
+}
 
 // IsTest reports whether a file holds tests.
 func (Scanner) IsTest(file string) bool { return codegraph.IsTest(file) }
 
 // Scan reads the code.
 func (s Scanner) Scan(ctx context.Context, r architecture.ScanRequest) (*architecture.Map, error) {
-	g, err := codegraph.Scan(ctx, codegraph.Options{Root: r.Root, Parser: s.Parser, Include: r.Include, Exclude: r.Exclude, CacheFile: r.CacheFile})
+	g, err := codegraph.Scan(ctx, codegraph.Options{Root: r.Root, Parser: s.Parser, Worker: s.Worker,
+		Include: r.Include, Exclude: r.Exclude, CacheFile: r.CacheFile})
 	if err != nil {
 		return nil, err
 	}

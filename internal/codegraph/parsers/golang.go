@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"go/ast"
-	"go/build/constraint"
 	goparser "go/parser"
 	"go/scanner"
 	"go/token"
@@ -28,8 +27,8 @@ func parseGo(text []byte) codegraph.Source {
 		f.Fault, f.FaultLine = "syntax error: "+oneLine(faults[0].Msg, maxSignature), f.places.PositionFor(f.places.Pos(faults[0].Pos.Offset), false).Line
 	}
 	var kind codegraph.Kind
-	if rules := buildRules(parsed); rules != nil {
-		kind, f.NotBuilt = codegraph.Conditional, slices.ContainsFunc(rules, needsIgnore)
+	if rules := buildRules(parsed); slices.ContainsFunc(rules, failsPlainBuild) {
+		kind, f.NotBuilt = codegraph.Conditional, slices.ContainsFunc(rules, neverBuilt)
 	}
 	for _, spec := range parsed.Imports {
 		if name, err := strconv.Unquote(spec.Path.Value); err == nil && name != "" {
@@ -45,33 +44,6 @@ func parseGo(text []byte) codegraph.Source {
 		}
 	}
 	return f.Source
-}
-
-func buildRules(file *ast.File) (rules []constraint.Expr) {
-	for _, group := range file.Comments {
-		for _, comment := range group.List {
-			if comment.Pos() > file.Package {
-				return rules
-			}
-			if rule, err := constraint.Parse(comment.Text); err == nil {
-				rules = append(rules, rule)
-			}
-		}
-	}
-	return rules
-}
-
-// needsIgnore reports whether a rule needs the tag "ignore", which by custom no build sets.
-func needsIgnore(rule constraint.Expr) bool {
-	switch r := rule.(type) {
-	case *constraint.TagExpr:
-		return r.Tag == "ignore"
-	case *constraint.AndExpr:
-		return needsIgnore(r.X) || needsIgnore(r.Y)
-	case *constraint.OrExpr:
-		return needsIgnore(r.X) && needsIgnore(r.Y)
-	}
-	return false
 }
 
 // line ignores //line comments, which name places in other files.

@@ -10,7 +10,7 @@ import (
 )
 
 // version must be raised with any change to what a parser returns, or to codegraph.Source.
-const version = "5"
+const version = "6"
 
 // New returns the parser for every language. It costs nothing until it is used.
 func New() codegraph.Parser { return parser{} }

@@ -14,13 +14,14 @@ import (
 )
 
 func main() {
+	parsers.ServeIfWorker()
 	log.SetFlags(0)
 	cache := flag.String("cache", "", "keep parsed files in this `file`")
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: importgraph [-cache FILE] FOLDER")
 	}
-	graph, err := codegraph.Scan(context.Background(), codegraph.Options{Root: flag.Arg(0), Parser: parsers.New(), CacheFile: *cache})
+	graph, err := codegraph.Scan(context.Background(), codegraph.Options{Root: flag.Arg(0), Parser: parsers.New(), Worker: parsers.Worker, CacheFile: *cache})
 	if err == nil {
 		err = json.NewEncoder(os.Stdout).Encode(graph)
 	}
