@@ -3,6 +3,7 @@ package cli
 import (
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/foreign"
 	"agent-kernel/internal/kernel"
 )
 
@@ -10,13 +11,15 @@ import (
 type initReport struct {
 	statusReport
 	Setup *kernel.SetupReport `json:"setup,omitempty"`
+	// Importable lists other tools' data that was found, and has not been imported.
+	Importable []foreign.Location `json:"importable"`
 }
 
 func initCommand() *command {
 	return &command{
 		name: "init", summary: "Create the store, make this folder a project, and connect your agents",
 		about: "With --sync --enforce, each agent that is found gets the guidance, the hooks and the MCP server in your own settings. " +
-			"It never changes a record, and your home folder does not become a project.",
+			"It lists other tools' memory that `import` can take in. It never changes a record, and your home folder does not become a project.",
 		examples: []string{"init --sync --enforce", "init --sync --enforce --host claude --dry-run", "init --undo"},
 		flags: []urfave.Flag{
 			switchFlag("sync", "write the global memories and skills, as sync does"),
@@ -52,7 +55,10 @@ func initialize(c *call) error {
 			get = k.Status
 		}
 		report.OK, report.Version = true, c.options.Version
-		report.Status, err = get(c.ctx)
+		if report.Status, err = get(c.ctx); err != nil {
+			return report, err
+		}
+		report.Importable, err = k.NotImported(c.ctx, thisMachine().Find())
 		return report, err
 	}, func(report initReport) {
 		begun := !s.DryRun && !s.Undo
@@ -64,6 +70,9 @@ func initialize(c *call) error {
 		}
 		if report.Setup != nil {
 			c.showSetup(*report.Setup)
+		}
+		if !s.Undo {
+			c.showImportable(report.Importable)
 		}
 		if begun && report.ApprovedRules == 0 {
 			c.notify("Save a first rule with `" + program + ` remember "TEXT"` + "`.")

@@ -92,22 +92,6 @@ func (c *call) importPending() {
 	}
 }
 
-func importCommand() *command {
-	return &command{
-		name: "import", args: "[FILE]", summary: "Put a bundle's memories in the inbox, and take in its evidence",
-		about: "Memories become proposals, unless their text is known here. Lessons, episodes, sessions and projects are added. " +
-			"Policies, agents and skills are left out. With --replace the bundle wins everywhere, after a backup.",
-		examples: []string{"import team.json --inspect", "import team.json", "import backup.json --replace"},
-		flags: []urfave.Flag{
-			switchFlag("inspect", "describe the bundle and its conflicts, and change nothing"),
-			switchFlag("replace", "make the store agree with the bundle, forgetting what it lacks"),
-			dryRunFlag(),
-			&urfave.StringFlag{Name: "file", Hidden: true}, &urfave.StringFlag{Name: "to", Hidden: true, Value: "inbox"},
-		},
-		run: importBundle,
-	}
-}
-
 // bundleImport and bundleInspection have the npm tool's keys beside ours.
 type bundleImport struct {
 	kernel.ImportResult
@@ -129,13 +113,8 @@ type bundleInspection struct {
 	ObservationSessions int    `json:"observationSessions"`
 }
 
-func importBundle(c *call) error {
-	path := cmp.Or(c.arg(0), c.flags.String("file"))
+func importBundle(c *call, path string) error {
 	switch {
-	case path == "":
-		return c.command.misuse("name the bundle to import")
-	case c.flags.String("to") != "inbox" || c.flags.IsSet("to") && c.flags.Bool("replace"):
-		return c.command.misuse("--to can only be inbox, and not with --replace")
 	case c.flags.Bool("inspect") && c.flags.Bool("replace"):
 		return c.command.misuse("--inspect and --replace exclude each other: try --replace --dry-run")
 	case c.flags.Bool("inspect"):

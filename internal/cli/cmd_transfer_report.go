@@ -86,6 +86,7 @@ func (c *call) notifyOddities(report ingest.Report) {
 			line += string(warning.Kind) + ": "
 		}
 		switch line += warning.Message; {
+		case warning.First == "" && warning.Kind == "" && warning.Count == 1:
 		case warning.First == "":
 			line += fmt.Sprintf(" (%d in all)", warning.Count)
 		case warning.Count > 1:

@@ -1,0 +1,108 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"agent-kernel/internal/foreign"
+	"agent-kernel/internal/redact"
+)
+
+// maxParts is the most statements that one long note is split into.
+const maxParts = 10
+
+// tidy removes an item's secrets before anything is derived from it, and says why it cannot be saved.
+func (im *foreignImporter) tidy(item *foreign.Item) (secrets int, skip string) {
+	if len(item.Text) > MaxEvidenceBytes {
+		return 0, fmt.Sprintf("larger than %d MiB", MaxEvidenceBytes>>20)
+	}
+	if slices.ContainsFunc(im.markers, func(marker string) bool {
+		return strings.Contains(item.Text, marker) || strings.Contains(item.Title, marker)
+	}) {
+		return 0, "holds the exclusion marker"
+	}
+	if strings.Contains(item.Text, "<") && redact.Unclosed(item.Text, redact.Find(item.Text)) {
+		im.Warn(item.At, "a <private> tag is not closed, so the text after it is left out")
+	}
+	item.Tags, item.Files = union([]string{string(im.request.Format)}, item.Tags), union(item.Files)
+	for _, text := range append(pointers(item.Tags, item.Files), &item.Title, &item.Text, &item.Detail) {
+		cleaned, rules := clean(*text)
+		*text, secrets = strings.TrimSpace(cleaned), secrets+len(rules)
+	}
+	if item.Text == "" && item.Kind != foreign.Synonym {
+		item.Title, item.Text = "", item.Title
+	}
+	if item.Text == "" {
+		return 0, "has no text"
+	} else if strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker, "").Replace(item.Text)) == "" {
+		return 0, "nothing but a secret or a private span"
+	}
+	return secrets, ""
+}
+
+// fit returns an item in a form that the store's limits allow, without cutting anything off.
+func (im *foreignImporter) fit(item foreign.Item) []foreign.Item {
+	length := utf8.RuneCountInString
+	if item.Kind == foreign.Fix && (item.Title == "" || length(item.Text) > maxLessonText || length(item.Title) > maxLessonText) {
+		item.Kind = foreign.History
+	}
+	if item.Kind != foreign.Statement {
+		return []foreign.Item{item}
+	}
+	text := item.Text
+	if item.Title != "" && !strings.Contains(strings.ToLower(text), strings.ToLower(strings.TrimRight(item.Title, "."))) {
+		text = item.Title + "\n" + text
+	}
+	const subjectLength = 80
+	if length(text) <= MaxProposalText {
+		item.Title, item.Text = "", text
+		return []foreign.Item{item}
+	}
+	pieces := splitText(text, MaxProposalText-subjectLength-len("(, part 10)\n"), maxParts)
+	if pieces == nil {
+		im.Warn(item.At, "a note is too long for a memory, and is kept whole as an episode")
+		item.Kind = foreign.History
+		return []foreign.Item{item}
+	}
+	im.Warn(item.At, "a note is too long for one memory, and is split into parts")
+	parts := make([]foreign.Item, len(pieces))
+	for i, piece := range pieces {
+		parts[i] = item
+		if parts[i].Title, parts[i].Text = "", piece; i > 0 {
+			parts[i].Key = partKey(item.Key, i)
+			parts[i].Text = fmt.Sprintf("(%s, part %d)\n%s", shorten(firstLine(text), subjectLength), i+1, piece)
+		}
+	}
+	return parts
+}
+
+func partKey(key string, part int) string {
+	if key == "" || part == 0 {
+		return key
+	}
+	return fmt.Sprint(key, "\npart ", part)
+}
+
+// splitText cuts a text into pieces of at most limit characters, at the strongest break it finds. It returns nil if that takes too many.
+func splitText(text string, limit, most int) (pieces []string) {
+	for ; text != ""; text = strings.TrimSpace(text) {
+		if len(pieces) == most {
+			return nil
+		}
+		end := 0
+		for n := 0; n < limit && end < len(text); n++ {
+			_, size := utf8.DecodeRuneInString(text[end:])
+			end += size
+		}
+		for _, boundary := range []string{"\n\n", "\n", ". ", "。", " "} {
+			if at := strings.LastIndex(text[:end], boundary); end < len(text) && at > end/2 {
+				end = at + len(boundary)
+				break
+			}
+		}
+		pieces, text = append(pieces, strings.TrimSpace(text[:end])), text[end:]
+	}
+	return pieces
+}

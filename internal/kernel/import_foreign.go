@@ -1,0 +1,161 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agent-kernel/db"
+	"agent-kernel/ingest"
+	"agent-kernel/internal/foreign"
+)
+
+// ForeignImport asks for another tool's data to be imported.
+type ForeignImport struct {
+	foreign.Source
+	// Project is an id, name or folder. It takes every record, whichever project that names.
+	Project string
+	// Approve makes memories of the statements, instead of proposals.
+	Approve, DryRun bool
+	// IndexProgress follows the refresh of the search index.
+	IndexProgress func(done, total int)
+}
+
+// ForeignResult is what such an import did, or would do.
+type ForeignResult struct {
+	OK bool `json:"ok"`
+	foreign.Location
+	DryRun bool `json:"dryRun"`
+	ingest.Counts
+	Kinds map[db.Kind]ingest.Counts `json:"kinds"`
+	// Skips gives the reasons for all that was skipped.
+	Skips          []ingest.Warning `json:"skips"`
+	Warnings       []ingest.Warning `json:"warnings"`
+	SecretsRemoved int              `json:"secretsRemoved"`
+	// Unbound counts the saved records whose project is not on this machine, and which are visible everywhere until it is.
+	Unbound int `json:"unbound"`
+}
+
+// Changed reports whether the import changed any record.
+func (r ForeignResult) Changed() bool { return r.Added+r.Updated+r.Removed > 0 }
+
+// ImportForeign reads another tool's data into the store, all of it or nothing.
+func (k *Kernel) ImportForeign(ctx context.Context, request ForeignImport) (ForeignResult, error) {
+	im := &foreignImporter{request: request, written: map[int64]bool{}, result: ForeignResult{OK: true, Location: request.Location,
+		DryRun: request.DryRun, Kinds: map[db.Kind]ingest.Counts{}, Skips: []ingest.Warning{}, Warnings: []ingest.Warning{}}}
+	var err error
+	if im.places, err = k.newPlacer(ctx, request); err != nil {
+		return ForeignResult{}, err
+	}
+	update := k.bulkUpdate
+	if request.DryRun {
+		update = k.store.Update
+	}
+	if err := update(ctx, func(tx *db.Tx) error { return im.run(ctx, tx) }); err != nil && !errors.Is(err, errDryRun) {
+		return ForeignResult{}, fmt.Errorf("%w\nNothing was imported", err)
+	}
+	if im.result.Changed() && !request.DryRun {
+		if err := k.RefreshIndex(ctx, request.IndexProgress); err != nil {
+			k.notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
+		}
+	}
+	return im.result, nil
+}
+
+// NotImported returns the locations that no import has read yet.
+func (k *Kernel) NotImported(ctx context.Context, found []foreign.Location) ([]foreign.Location, error) {
+	return view(ctx, k, func(r *db.Reader) ([]foreign.Location, error) {
+		waiting := []foreign.Location{}
+		for _, at := range found {
+			if source, err := r.Source(sourceName(at)); err != nil {
+				return nil, err
+			} else if source == 0 {
+				waiting = append(waiting, at)
+			}
+		}
+		return waiting, nil
+	})
+}
+
+func sourceName(at foreign.Location) string { return string(at.Format) + ":" + realPath(at.Path) }
+
+// foreignImporter is the sink of one import.
+type foreignImporter struct {
+	request ForeignImport
+	result  ForeignResult
+	places  *placer
+	tx      *db.Tx
+	source  int64
+	markers []string
+	// written holds a hash of each key that this run has saved a record for.
+	written map[int64]bool
+}
+
+func (im *foreignImporter) run(ctx context.Context, tx *db.Tx) (err error) {
+	im.tx = tx
+	if im.source, err = tx.AddSource(sourceName(im.request.Location)); err != nil {
+		return err
+	}
+	if im.markers, err = exclusionMarkers(&tx.Reader); err != nil {
+		return err
+	}
+	if err := tx.Bulk(func() error { return im.request.Read(ctx, im) }); err != nil {
+		return err
+	}
+	im.result.SecretsRemoved += len(tx.Redacted())
+	switch r := im.result; {
+	case r.DryRun:
+		return errDryRun
+	case r.Changed():
+		return tx.Audit(db.Decision{Action: "import", Detail: fmt.Sprintf("%s from %s: %d added, %d updated, %d removed",
+			r.Path, r.Format, r.Added, r.Updated, r.Removed)})
+	}
+	return nil
+}
+
+// Warn implements foreign.Sink.
+func (im *foreignImporter) Warn(at, message string) { tally(&im.result.Warnings, at, message) }
+
+// tally counts a message. The readers' messages quote no data, so there are few.
+func tally(list *[]ingest.Warning, at, message string) {
+	i := slices.IndexFunc(*list, func(w ingest.Warning) bool { return w.Message == message })
+	if i < 0 {
+		i, *list = len(*list), append(*list, ingest.Warning{Message: message, First: at})
+	}
+	(*list)[i].Count++
+}
+
+// fate is what became of an item.
+type fate struct {
+	ingest.Counts
+	// reason says why it was skipped.
+	reason string
+	// id is the record that holds it, and repeats says that this record is not the item's own.
+	id      string
+	repeats bool
+}
+
+func addedAs(id string) fate        { return fate{Counts: ingest.Counts{Added: 1}, id: id} }
+func updatedAs(id string) fate      { return fate{Counts: ingest.Counts{Updated: 1}, id: id} }
+func unchangedAs(id string) fate    { return fate{Counts: ingest.Counts{Unchanged: 1}, id: id} }
+func skippedFor(reason string) fate { return fate{Counts: ingest.Counts{Skipped: 1}, reason: reason} }
+
+func (im *foreignImporter) count(item foreign.Item, f fate) {
+	add := func(to *ingest.Counts) {
+		to.Added, to.Updated, to.Unchanged = to.Added+f.Added, to.Updated+f.Updated, to.Unchanged+f.Unchanged
+		to.Skipped, to.Removed = to.Skipped+f.Skipped, to.Removed+f.Removed
+	}
+	kind := cmp.Or(map[foreign.Kind]db.Kind{foreign.History: db.KindEpisode, foreign.Failure: db.KindLesson,
+		foreign.Fix: db.KindLesson, foreign.Synonym: kindSynonym}[item.Kind], db.KindProposal)
+	if kind == db.KindProposal && im.request.Approve {
+		kind = db.KindMemory
+	}
+	counts := im.result.Kinds[kind]
+	add(&counts)
+	add(&im.result.Counts)
+	if im.result.Kinds[kind] = counts; f.reason != "" {
+		tally(&im.result.Skips, item.At, f.reason)
+	}
+}
