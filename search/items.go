@@ -10,32 +10,12 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/itemrank"
 )
 
-// ItemQuery asks for the best among things that are not in the store, such as a project's functions.
-type ItemQuery struct {
-	Text  string
-	Items []Item
-	// Limit defaults to DefaultLimit.
-	Limit int
-}
-
-// Item is one such thing. Its Name counts for more than its Text.
-type Item struct {
-	Name, Text string
-	// Weight scales the item's score. Zero leaves it as it is.
-	Weight float64
-}
-
-// RankedItem is an item's place in the query's list, and its score.
-type RankedItem struct {
-	Index int
-	// Score is between 0 and 1. A name that has all of the query scores about 0.75.
-	Score float64
-}
-
 // RankItems returns the items that match, best first. It reads the query and scores as Search does.
-func (e *Engine) RankItems(ctx context.Context, asked ItemQuery) (ranked []RankedItem, err error) {
+// It is for this module alone, and is not promised.
+func (e *Engine) RankItems(ctx context.Context, asked itemrank.Query) (ranked []itemrank.Ranked, err error) {
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err
 	}
@@ -48,11 +28,11 @@ func (e *Engine) RankItems(ctx context.Context, asked ItemQuery) (ranked []Ranke
 		ranked = r.scoreItems(q, asked.Items, holding)
 		return ctx.Err()
 	})
-	slices.SortStableFunc(ranked, func(a, b RankedItem) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(ranked, func(a, b itemrank.Ranked) int { return cmp.Compare(b.Score, a.Score) })
 	return ranked[:min(len(ranked), cmp.Or(max(asked.Limit, 0), DefaultLimit))], err
 }
 
-func (i Item) whole() string { return i.Name + "\n" + i.Text }
+func wholeText(i itemrank.Item) string { return i.Name + "\n" + i.Text }
 
 // itemCounts is what an index would know of the items.
 type itemCounts struct {
@@ -61,12 +41,12 @@ type itemCounts struct {
 	length              int
 }
 
-func (r *run) itemsHolding(q *query, items []Item) itemCounts {
+func (r *run) itemsHolding(q *query, items []itemrank.Item) itemCounts {
 	m, counts := newMatcher(r.analyser, q), itemCounts{byConcept: make([]int, len(q.concepts))}
 	lastHolder := make([]int, len(q.concepts))
 	for i, item := range items {
 		matches := false
-		r.analyser.Scan(item.whole(), func(t analysis.Token) {
+		r.analyser.Scan(wholeText(item), func(t analysis.Token) {
 			if t.Role == analysis.Word {
 				counts.length++
 			}
@@ -85,7 +65,7 @@ func (r *run) itemsHolding(q *query, items []Item) itemCounts {
 }
 
 // correctItemTypos gives each word that no item holds the terms of names that are one edit from it.
-func (r *run) correctItemTypos(q *query, items []Item, counts itemCounts) (corrected bool) {
+func (r *run) correctItemTypos(q *query, items []itemrank.Item, counts itemCounts) (corrected bool) {
 	var terms []string
 	for i := range q.concepts[:min(len(q.concepts), maxTypedConcepts)] {
 		c := &q.concepts[i]
@@ -105,7 +85,7 @@ func (r *run) correctItemTypos(q *query, items []Item, counts itemCounts) (corre
 	return corrected
 }
 
-func (r *run) nameTerms(items []Item) []string {
+func (r *run) nameTerms(items []itemrank.Item) []string {
 	seen := map[string]bool{}
 	for _, item := range items {
 		r.analyser.Scan(item.Name, func(t analysis.Token) {
@@ -117,7 +97,7 @@ func (r *run) nameTerms(items []Item) []string {
 	return slices.Sorted(maps.Keys(seen))
 }
 
-func (r *run) scoreItems(q *query, items []Item, counts itemCounts) (ranked []RankedItem) {
+func (r *run) scoreItems(q *query, items []itemrank.Item, counts itemCounts) (ranked []itemrank.Ranked) {
 	whole := &collection{run: r, query: q, settings: settingsFor(db.KindMemory), matcher: newMatcher(r.analyser, q),
 		totals: db.Totals{Documents: len(items), Length: counts.length}, worth: make([]float64, len(q.concepts))}
 	for i, holding := range counts.byConcept {
@@ -131,10 +111,10 @@ func (r *run) scoreItems(q *query, items []Item, counts itemCounts) (ranked []Ra
 		return c.score(db.Document{Text: text, Length: length})
 	}
 	for _, i := range counts.matching {
-		all := score(whole, items[i].whole())
+		all := score(whole, wholeText(items[i]))
 		if !q.exact || all.parts.phrases > 0 {
 			sum := (all.score + score(&names, items[i].Name).score) * cmp.Or(items[i].Weight, 1)
-			ranked = append(ranked, RankedItem{i, sum / (sum + 1)})
+			ranked = append(ranked, itemrank.Ranked{Index: i, Score: sum / (sum + 1)})
 		}
 	}
 	return ranked

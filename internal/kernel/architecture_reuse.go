@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/architecture"
-	"agent-kernel/search"
+	"agent-kernel/internal/itemrank"
 )
 
 // Reusable is existing code that may do what is wanted.
@@ -32,14 +32,14 @@ func (g *Guardian) Reuse(ctx context.Context, k *Kernel, query string, limit int
 		return nil, err
 	}
 	var candidates []Reusable
-	var items []search.Item
+	var items []itemrank.Item
 	for _, n := range m.Nodes {
 		found, stem := Reusable{File: n.File, Language: n.Language}, strings.TrimSuffix(n.File, path.Ext(n.File))
 		if n.Layer != "" {
 			found.Layer = new(string(n.Layer))
 		}
 		for _, found.Declaration = range withModule(n.Declarations, stem) {
-			item := search.Item{Name: found.Symbol, Text: strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"), Weight: 1}
+			item := itemrank.Item{Name: found.Symbol, Text: strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"), Weight: 1}
 			if n.Test {
 				item.Weight *= testWeight
 			}
@@ -54,7 +54,7 @@ func (g *Guardian) Reuse(ctx context.Context, k *Kernel, query string, limit int
 			candidates, items = append(candidates, found), append(items, item)
 		}
 	}
-	ranked, err := k.engine.RankItems(ctx, search.ItemQuery{Text: query, Items: items, Limit: limit})
+	ranked, err := k.engine.RankItems(ctx, itemrank.Query{Text: query, Items: items, Limit: limit})
 	best := []Reusable{}
 	for _, r := range ranked {
 		found := candidates[r.Index]
