@@ -4,13 +4,10 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 
 # go-sqlite3 compiles FTS5 in only with this tag.
 TAGS := -tags sqlite_fts5
-# The npm tool's helper programs, installed as links named agent-kernel-NAME.
-HELPERS := agent-propose agent-write architecture architecture-hook claude-context-hook context daemon failure failure-hook mode runtime-doctor safe-git-hook safe-link search session
-LINKS := ak $(HELPERS:%=agent-kernel-%)
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build install uninstall test vet lint architecture demo bench eval e2e docs clean
+.PHONY: build install uninstall dist release-check cross test vet lint architecture demo bench eval e2e docs clean
 
 BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
 LINK_FLAGS = -s -w -X main.version=$(VERSION)
@@ -23,13 +20,24 @@ build:
 		$(BUILD) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel-hook
 
 install: build
-	mkdir -p '$(DESTDIR)$(PREFIX)/bin'
-	install -m 755 bin/agent-kernel '$(DESTDIR)$(PREFIX)/bin/agent-kernel'
-	install -m 755 bin/agent-kernel-hook '$(DESTDIR)$(PREFIX)/bin/agent-kernel-hook'
-	for name in $(LINKS); do ln -sf agent-kernel '$(DESTDIR)$(PREFIX)/bin/'$$name; done
+	@sh scripts/install.sh '$(DESTDIR)$(PREFIX)'
 
 uninstall:
-	for name in agent-kernel agent-kernel-hook $(LINKS); do rm -f '$(DESTDIR)$(PREFIX)/bin/'$$name; done
+	@sh scripts/install.sh --uninstall '$(DESTDIR)$(PREFIX)'
+
+# An archive holds no path of the machine that built it, and no copy of the C library, whose licence would then bind it.
+DIST ?= dist
+TRIMPATH ?= -trimpath
+dist:
+	$(BUILD) $(TRIMPATH) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel ./cmd/agent-kernel-hook
+	@GO='$(GO)' DIST='$(DIST)' sh scripts/dist.sh
+
+release-check:
+	@sh scripts/release-check.sh
+
+PLATFORMS ?= darwin/arm64 windows/amd64
+cross:
+	@GO='$(GO)' sh scripts/cross.sh $(PLATFORMS)
 
 test:
 	$(GO) test $(TAGS) ./...
@@ -74,4 +82,4 @@ docs:
 	UPDATE_DOCS=1 $(GO) test $(TAGS) ./internal/cli ./plugin
 
 clean:
-	rm -rf bin .tools
+	rm -rf bin dist .tools

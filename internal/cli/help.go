@@ -96,11 +96,16 @@ func writeExamples(help *strings.Builder, examples []string) {
 		help.WriteString("\nExamples:\n")
 	}
 	for _, example := range examples {
-		if !namesProgram(example) {
-			example = program + " " + example
-		}
-		fmt.Fprintf(help, "  %s\n", example)
+		fmt.Fprintf(help, "  %s\n", shellLine(example))
 	}
+}
+
+// shellLine returns an example as it is typed.
+func shellLine(example string) string {
+	if namesProgram(example) {
+		return example
+	}
+	return program + " " + example
 }
 
 // namesProgram reports whether an example is a whole shell line, as one with a pipe must be.

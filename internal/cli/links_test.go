@@ -21,13 +21,13 @@ func TestALinkRunsItsCommand(t *testing.T) {
 }
 
 func TestEveryLinkIsInstalledAndHasItsCommand(t *testing.T) {
-	makefile, err := os.ReadFile("../../Makefile")
+	installer, err := os.ReadFile("../../scripts/install.sh")
 	if err != nil {
 		t.Fatal(err)
 	}
-	installed := strings.Fields(string(regexp.MustCompile(`(?m)^HELPERS := (.*)`).FindSubmatch(makefile)[1]))
+	installed := strings.Fields(string(regexp.MustCompile(`(?m)^helpers='(.*)'`).FindSubmatch(installer)[1]))
 	if known := slices.Sorted(maps.Keys(links())); !slices.Equal(installed, known) {
-		t.Errorf("the Makefile has %v, want %v", installed, known)
+		t.Errorf("install.sh has %v, want %v", installed, known)
 	}
 	for name, words := range links() {
 		if commands().subcommand(words[0]) == nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -42,7 +41,7 @@ func (s *Settings) Run(ctx context.Context, check Check, timeout time.Duration, 
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var output boundedOutput
-	process := exec.CommandContext(ctx, "sh", "-c", check.Command)
+	process := background.Shell(ctx, check.Command)
 	process.Dir, process.Stdout, process.Stderr, process.WaitDelay = s.Root, &output, &output, 500*time.Millisecond
 	// In a git hook, the environment would point the tests' own git commands at this repository.
 	process.Env = slices.Concat(gitcmd.WithoutRepository(os.Environ()), []string{RunningVariable + "=" + s.Root, "PWD=" + s.Root}, env)
