@@ -207,6 +207,21 @@ func TestImportFollowsTheSource(t *testing.T) {
 	}
 }
 
+func TestEngramsChunksMayComeInAnyOrder(t *testing.T) {
+	const note = `{"prompts": null, "observations": [{"sync_id": "obs-1", "content": "Jobs go through Beanstalk.", "updated_at": "2026-03-01 09:00:00"}]}`
+	const deletion = `{"prompts": null, "observations": null, "mutations": [{"entity": "observation", "entity_key": "obs-1", "op": "delete", "occurred_at": "2026-03-02 09:00:00"}]}`
+	for _, chunks := range [][]string{{note, deletion}, {deletion, note}} {
+		b := newSandbox(t)
+		for _, chunk := range chunks {
+			put(t, filepath.Join(b.dir, "chunk.json"), chunk)
+			b.ok("import", "chunk.json")
+		}
+		if b.proposal("Beanstalk") != "" {
+			t.Errorf("the deleted note is there after %q", chunks)
+		}
+	}
+}
+
 func TestImportLeavesALiveDatabaseAlone(t *testing.T) {
 	dir := filepath.Join(sources(t), "engram")
 	writer, err := sql.Open("sqlite3", filepath.Join(dir, "engram.db"))
@@ -238,11 +253,11 @@ func TestLongNotesAreNotCut(t *testing.T) {
 		}
 		return text
 	}
-	put(t, filepath.Join(b.dir, "long.json"), fmt.Sprintf(`[{"id":"1","memory":%q}, {"id":"2","memory":%q}, {"id":"1","memory":"One id, another text."}]`, numbered(700), numbered(5000)))
-	if got := b.imports(ingest.Counts{Added: 5}, "long.json"); len(got.Warnings) != 2 {
+	put(t, filepath.Join(b.dir, "long.json"), fmt.Sprintf(`[{"id":"0"}, {"id":"1","memory":%q}, {"id":"2","memory":%q}, {"id":"1","memory":"One id, another text."}]`, numbered(700), numbered(5000)))
+	if got := b.imports(ingest.Counts{Added: 5, Skipped: 1}, "long.json"); len(got.Warnings) != 2 {
 		t.Errorf("got %+v", got.Warnings)
 	}
-	b.imports(ingest.Counts{Unchanged: 5}, "long.json")
+	b.imports(ingest.Counts{Unchanged: 5, Skipped: 1}, "long.json")
 	b.ok("validate")
 	inbox := b.ok("inbox")
 	for word := range strings.FieldsSeq(numbered(700)) {

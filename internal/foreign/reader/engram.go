@@ -25,7 +25,8 @@ func readEngram(ctx context.Context, from tables, to foreign.Sink) error {
 	if err != nil {
 		return err
 	}
-	err = readTables(ctx, from, to, table{"observations", sessions.note}, table{"user_prompts", sessions.prompt}, table{"prompts", sessions.prompt})
+	err = readTables(ctx, from, to, table{"observations", sessions.note}, table{"user_prompts", sessions.prompt}, table{"prompts", sessions.prompt},
+		table{"mutations", mutation}, table{"prompt_tombstones", deletedPrompt})
 	if err != nil {
 		return err
 	}
@@ -69,5 +70,21 @@ func (sessions engram) note(r row, to foreign.Sink) foreign.Item {
 		item.Updated = max(item.Updated, r.time(to, "deleted_at"))
 		item.Withdraw("deleted")
 	}
+	return item
+}
+
+// mutation reads a sync chunk's log, which alone tells of deletions. Its other entries repeat the chunk's lists.
+func mutation(r row, to foreign.Sink) foreign.Item {
+	item := foreign.Item{Kind: foreign.History, Skip: "an entry of the sync log"}
+	if r.word("op") == "delete" {
+		item.Key, item.Updated = keyOf(r.word("entity")+"s", r.text("entity_key")), r.time(to, "occurred_at")
+		item.Withdraw("deleted")
+	}
+	return item
+}
+
+func deletedPrompt(r row, to foreign.Sink) foreign.Item {
+	item := foreign.Item{Kind: foreign.History, Key: keyOf("prompts", r.text("sync_id")), Updated: r.time(to, "deleted_at")}
+	item.Withdraw("deleted")
 	return item
 }

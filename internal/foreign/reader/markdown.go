@@ -38,8 +38,8 @@ func rootGuidance(root string) []string {
 func nestedGuidance(root string) (files []string) {
 	foreignCode := strings.Fields("node_modules vendor third_party testdata fixtures venv target dist build")
 	_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error { // the function returns no error
-		switch {
-		case err != nil || path == root:
+		switch readable := err == nil; {
+		case !readable || path == root:
 		case entry.IsDir():
 			if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil || entry.Name()[0] == '.' || slices.Contains(foreignCode, entry.Name()) {
 				return filepath.SkipDir

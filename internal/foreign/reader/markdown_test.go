@@ -34,6 +34,8 @@ func TestStatementsKeepTheirMeaning(t *testing.T) {
 	const start, end = "<!-- agent-kernel:start -->\n", "<!-- agent-kernel:end -->\n"
 	for text, want := range map[string][]string{
 		"# App\n## Rules\n- a\n- b\nwrapped\n":             {"a", "b\nwrapped"},
+		"## 2. Git\n- rebase":                              {"Git: rebase"},
+		"-\u00a0a\n\u00a0\u00a0- b\n-\u00a0c":              {"a\n  - b", "c"},
 		"# Never\n- push\n":                                {"Never: push"},
 		"## Avoid\n### Git\n* amend\n## Do\n- [ ] test":    {"Avoid / Git: amend", "Do: test"},
 		"Avoid\n---\n- amend\n":                            {"Avoid: amend"},

@@ -16,8 +16,8 @@ import (
 // mem0Lists returns the lists of a file that hold memories.
 func mem0Lists(outline map[string]row) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(outline)) {
-		first, usual := outline[name], slices.Contains([]string{looseRows, "results", "memories"}, name)
-		if first.has("memory") || usual && (first.has("content") || len(first.fields.Items) == 0) {
+		columns, usual := outline[name], slices.Contains([]string{looseRows, "results", "memories"}, name)
+		if columns.has("memory") || usual && (columns.has("content") || len(columns.fields.Items) == 0) {
 			names = append(names, name)
 		}
 	}

@@ -67,6 +67,9 @@ func splitPassages(text string, first int, emit func(passage) error) error {
 	private := privateLines(text)
 	for i := 0; i < len(lines) && o.err == nil; i++ {
 		number, line := first+i, strings.TrimRight(lines[i], " \t")
+		if marks := len(line) - len(strings.TrimLeft(line, "\u00a0 \t#-*+.)0123456789")); marks > 0 {
+			line = strings.ReplaceAll(line[:marks], "\u00a0", " ") + line[marks:] // as copied from a web page
+		}
 		if marker := markerLine.FindStringSubmatch(line); marker != nil {
 			length, closed := reach(lines[i:], func(l string) bool { return strings.Contains(l, "<!-- "+marker[1]+":end") })
 			if i += length; closed {
@@ -227,6 +230,7 @@ func (o *outliner) endSection(level int) {
 
 func (o *outliner) section(number, level int, title string) {
 	o.endSection(level)
+	title = stepMark.ReplaceAllString(title, "") // renumbering the sections changes no rule
 	o.bare = passage{line: number, heading: o.subject(), text: title}
 	if len(strings.Fields(title)) < 3 && !negation.MatchString(title) {
 		o.bare.skip = "a heading with nothing under it"

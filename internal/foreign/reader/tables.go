@@ -3,6 +3,7 @@ package reader
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -20,7 +21,7 @@ import (
 
 // tables is a database, or a JSON export whose lists stand for its tables.
 type tables interface {
-	// outline returns each table's first row, or for a database its column names.
+	// outline returns each table's column names, as the fields of a row.
 	outline() map[string]row
 	// each streams a table. One that is missing has no rows.
 	each(ctx context.Context, table string, visit func(row) error) error
@@ -41,7 +42,7 @@ func openTables(ctx context.Context, file string) (tables, error) {
 	} else if bytes.HasPrefix(head, []byte(sqliteMagic)) {
 		return openDatabase(ctx, file)
 	}
-	e := &export{file: file, head: string(head), firstRows: map[string]row{}}
+	e := &export{file: file, head: string(head), columns: map[string]row{}}
 	return e, e.survey(ctx)
 }
 
@@ -99,7 +100,7 @@ func leaveOut(ctx context.Context, from tables, to foreign.Sink, names ...string
 // export is a JSON file, perhaps compressed. It is read once for each table, so that none is held in memory.
 type export struct {
 	file, head string
-	firstRows  map[string]row
+	columns    map[string]row
 	// hasNextPage is set for one page of a longer listing.
 	hasNextPage bool
 }
@@ -107,27 +108,35 @@ type export struct {
 // looseRows is the table of a file that is only a list of records, or JSON Lines.
 const looseRows = ""
 
-// maxTables bounds the outline of a file that is no export at all.
-const maxTables = 200
+// maxOutline bounds the outline of a file that is no export at all.
+const maxOutline = 200
 
 // ErrBundle is the error for a file that the import of bundles reads.
 var ErrBundle = errors.New("it is a bundle of Agent Kernel: import it without --from")
 
-func (e *export) outline() map[string]row { return e.firstRows }
+func (e *export) outline() map[string]row { return e.columns }
 
 func (e *export) close() error { return nil }
 
 func (e *export) survey(ctx context.Context) error {
 	return e.walk(ctx, func(table string, r row) error {
-		if first, known := e.firstRows[table]; first.at == "" && (known || len(e.firstRows) < maxTables) {
-			e.firstRows[strings.Clone(table)] = r
+		seen, known := e.columns[table]
+		if !known && len(e.columns) == maxOutline {
+			return nil
 		}
+		for _, field := range r.fields.Items { // any one row may lack a field
+			if len(seen.fields.Items) < maxOutline && !seen.has(field.Key) {
+				seen.fields.Items = append(seen.fields.Items, jsonfile.Text("").Named(strings.Clone(field.Key)))
+			}
+		}
+		seen.at = cmp.Or(seen.at, r.at)
+		e.columns[table] = seen
 		return nil
 	})
 }
 
 func (e *export) each(ctx context.Context, table string, visit func(row) error) error {
-	if e.firstRows[table].at == "" {
+	if e.columns[table].at == "" {
 		return nil
 	}
 	return e.walk(ctx, func(name string, r row) error {
@@ -144,7 +153,7 @@ func (e *export) walk(ctx context.Context, visit func(table string, r row) error
 	if err != nil {
 		return fmt.Errorf("%s: %w", e.file, err)
 	}
-	defer done()
+	defer func() { _ = done() }() // it was only read
 	w := walker{ctx: ctx, in: jsonfile.NewReader(e.file, content), export: e, visit: visit}
 	for values := 0; ; values++ {
 		if more, err := w.in.More(); err != nil || !more && values > 0 {
