@@ -7,7 +7,7 @@ TAGS := -tags sqlite_fts5
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build install uninstall dist release-check cross test vet lint architecture demo bench eval e2e docs clean
+.PHONY: build install uninstall dist release-check cross test vet lint architecture demo torture bench eval e2e docs clean
 
 BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
 LINK_FLAGS = -s -w -X main.version=$(VERSION)
@@ -63,6 +63,10 @@ bench: build
 	$(GO) build $(TAGS) -o .tools/ ./internal/tools/bench
 	.tools/bench $(ARGS)
 
+# The long form of the tests that kill, crowd and starve the program. ARGS can be -seed N.
+torture:
+	$(GO) test $(TAGS) -count=1 -timeout 60m -v -run Torture ./cmd/agent-kernel -long $(ARGS)
+
 eval:
 	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
 	$(GO) run $(TAGS) ./internal/tools/eval $(ARGS) '$(DATA)' $(SETS)
@@ -77,9 +81,10 @@ $(CLIENTS)/node_modules:
 	npm install --prefix '$(CLIENTS)' --no-audit --no-fund --save-exact \
 		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-# Rewrites the generated files: docs/commands.md and the plugin's hooks.
+# Rewrites the generated files: docs/commands.md, the plugin's hooks and the lists of promised names.
 docs:
 	UPDATE_DOCS=1 $(GO) test $(TAGS) ./internal/cli ./plugin
+	UPDATE_DOCS=1 $(GO) test $(TAGS) -run Promised ./cmd/agent-kernel
 
 clean:
 	rm -rf bin dist .tools

@@ -85,6 +85,10 @@ func (s *Store) upgrade(waiting context.Context, from int) error {
 		if err := s.Backup(ctx, filepath.Join(s.Home(), "backups", name)); err != nil {
 			return fmt.Errorf("back up before upgrading: %w", err)
 		}
+		// If this process dies between the last migration and the new index, the next one must know to build it.
+		if err := s.Update(ctx, func(tx *Tx) error { return tx.SetSetting(analyserSetting, "") }); err != nil {
+			return err
+		}
 	}
 	// Processes that are still reading the version hold the switch up for a moment.
 	for {

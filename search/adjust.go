@@ -39,6 +39,7 @@ func (k *candidate) adjustBy(factor float64, reason string) {
 func (k *candidate) adjust(at situation) {
 	const recencyHalfLifeDays = 90
 	k.score, k.adjustments = k.parts.sum(), nil
+	k.adjustBy(1-k.markdown, "its words are common in other kinds")
 	if at.project != "" && k.project == at.project {
 		k.adjustBy(1.15, "this project")
 	}

@@ -25,7 +25,9 @@ type collection struct {
 	worth []float64
 	// salience is the like, for judging relevance rather than order: see salienceOf.
 	salience []float64
-	matcher  *matcher
+	// holding is how many of these documents have each concept.
+	holding []int
+	matcher *matcher
 
 	// The nominees, best first, move from the heap to the list as they are needed.
 	waiting  nomineeHeap
@@ -37,7 +39,7 @@ type collection struct {
 func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
 	totals, err := r.reader.Totals(kind)
 	c := &collection{run: r, kind: kind, query: q, settings: settingsFor(kind), totals: totals,
-		worth: make([]float64, len(q.concepts)), salience: make([]float64, len(q.concepts)),
+		worth: make([]float64, len(q.concepts)), salience: make([]float64, len(q.concepts)), holding: make([]int, len(q.concepts)),
 		matcher: newMatcher(r.analyser, q), read: map[int64]*candidate{}}
 	if err != nil || totals.Documents == 0 {
 		return c, err
@@ -52,7 +54,7 @@ func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
 			documents = max(documents, n)
 		}
 		c.worth[i] = c.weight(i) * math.Pow(rarity(documents, totals.Documents), c.settings.rarityPower)
-		c.salience[i] = salienceOf(concept, documents, totals.Documents)
+		c.salience[i], c.holding[i] = salienceOf(concept, documents, totals.Documents), documents
 	}
 	if q.exact {
 		return c, c.nominatePhrase()

@@ -23,6 +23,7 @@ func (e *Engine) Search(ctx context.Context, asked Query) (answer *Answer, err e
 			return err
 		}
 		var all []*candidate
+		var collections []*collection
 		for _, kind := range kinds {
 			c, err := r.collect(kind, q)
 			if err != nil {
@@ -32,8 +33,9 @@ func (e *Engine) Search(ctx context.Context, asked Query) (answer *Answer, err e
 			if err != nil {
 				return err
 			}
-			all = append(all, found...)
+			all, collections = append(all, found...), append(collections, c)
 		}
+		weighAcrossKinds(collections, all)
 		answer, err = r.answer(ranked(all, asked.situation()), limit)
 		return err
 	})

@@ -24,6 +24,8 @@ type candidate struct {
 	// score is the sum of parts, after any adjustments.
 	score       float64
 	adjustments []adjustment
+	// markdown is the share of its score that it loses beside other kinds.
+	markdown float64
 
 	match   Match
 	verdict string

@@ -224,3 +224,16 @@ func FuzzQuery(f *testing.F) {
 		}
 	})
 }
+
+func TestAFewEpisodesWithCommonWordsDoNotBeatTheMemoryThatHasAll(t *testing.T) {
+	records := []db.Record{&db.Episode{ID: "long", Text: strings.Repeat("We talked for a while.\n", 3000) + "The queue service."}}
+	for i := range 80 {
+		records = append(records, storetest.Memory(fmt.Sprint("rule_", i), fmt.Sprintf("The queue service of tenant t%d is shared.", i)))
+	}
+	inEveryIndexState(t, records, func(t *testing.T, w *world) {
+		answer, err := w.engine.Search(t.Context(), search.Query{Text: "queue service 57"})
+		if err != nil || answer.Results[0].Record.RecordID() != "rule_57" {
+			t.Errorf("%+v, %v", answer.Results[0], err)
+		}
+	})
+}

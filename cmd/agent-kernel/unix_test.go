@@ -38,8 +38,9 @@ func (b *sandbox) lockDown() {
 	must(b.t, err)
 	public := filepath.Join(b.t.TempDir(), "ak")
 	must(b.t, os.WriteFile(public, binary, 0o755))
-	must(b.t, os.Chmod(filepath.Dir(public), 0o755))
-	must(b.t, os.Chmod(filepath.Dir(home), 0o755))
+	for _, folder := range []string{filepath.Dir(public), filepath.Dir(filepath.Dir(public)), filepath.Dir(home)} {
+		must(b.t, os.Chmod(folder, 0o755))
+	}
 	b.prepare = func(process *exec.Cmd) {
 		process.Path, process.SysProcAttr = public, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 	}

@@ -1,12 +1,16 @@
 package safefile
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
+	"strings"
+	"sync"
+	"syscall"
 )
 
 const maxLinks = 40
@@ -48,6 +52,34 @@ func follow(path string) (target string, existing fs.FileInfo, err error) {
 	return "", nil, errLinkLoop
 }
 
+// tempName has the id of the process that writes the file, and a random number.
+const tempName = ".ak-%d-%x.tmp"
+
+// swept has the folders that this process has cleared.
+var swept sync.Map
+
+// sweep removes the temporary files that killed processes have left in a folder.
+func sweep(dir string) {
+	entries, _ := os.ReadDir(cmp.Or(dir, ".")) // if the folder is at fault, the write says so
+	for _, entry := range entries {
+		var pid int
+		if !strings.HasPrefix(entry.Name(), ".ak-") {
+			continue
+		} else if _, err := fmt.Sscanf(entry.Name(), tempName, &pid, new(uint64)); err == nil && hasEnded(pid) {
+			_ = os.Remove(dir + entry.Name())
+		}
+	}
+}
+
+func hasEnded(pid int) bool {
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return true
+	}
+	defer func() { _ = process.Release() }()
+	return errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
+
 // createTemp makes a hidden file beside target, with the mode that target is to have.
 // Its name leaves out the target's, which may already be as long as a name can be.
 func createTemp(target string, existing fs.FileInfo, perm fs.FileMode) (*os.File, error) {
@@ -55,7 +87,10 @@ func createTemp(target string, existing fs.FileInfo, perm fs.FileMode) (*os.File
 		perm = 0o600
 	}
 	dir, _ := filepath.Split(target)
-	name := dir + ".ak-" + strconv.FormatUint(rand.Uint64(), 36) + ".tmp"
+	if _, done := swept.LoadOrStore(dir, true); !done {
+		sweep(dir)
+	}
+	name := dir + fmt.Sprintf(tempName, os.Getpid(), rand.Uint64())
 	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil || existing == nil {
 		return temp, err

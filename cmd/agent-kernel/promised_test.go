@@ -1,0 +1,155 @@
+//go:build unix
+
+package main
+
+import (
+	"encoding/json"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"agent-kernel/internal/pinned"
+)
+
+// keysOf lists the paths of a JSON value's keys.
+func keysOf(path string, value any) (keys []string) {
+	switch v := value.(type) {
+	case map[string]any:
+		for key, member := range v {
+			if key != "" && !strings.ContainsAny(key, " /") { // such a key is data
+				keys = append(append(keys, path+key), keysOf(path+key+".", member)...)
+			}
+		}
+	case []any:
+		for _, item := range v {
+			keys = append(keys, keysOf(strings.TrimSuffix(path, ".")+"[].", item)...)
+		}
+	}
+	return keys
+}
+
+// tour runs testdata/tour.sh, and returns the keys that each command printed.
+func (b *sandbox) tour() pinned.Names {
+	script, err := os.ReadFile("testdata/tour.sh")
+	must(b.t, err)
+	promised, err := os.ReadFile("../../internal/cli/testdata/promised.txt")
+	must(b.t, err)
+	fixtures := filepath.Join(filepath.Dir(b.dir), "fixtures")
+	must(b.t, os.CopyFS(filepath.Join(fixtures, "store"), os.DirFS("../../fixtures/store")))
+	b.t.Cleanup(func() { b.ok("daemon", "stop") })
+	keys, id, anID := pinned.Names{}, "", regexp.MustCompile(`"id": "([^"]+)"`)
+	for line := range strings.Lines(string(script)) {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "ak ") {
+			if end := b.start("sh", "", "-c", line); end.code != 0 {
+				b.t.Fatalf("%s: %+v", line, end)
+			}
+			continue
+		}
+		end := b.start("sh", "", "-c", "ID=$0 FIXTURES=$1; "+line+" --json", id, fixtures)
+		var answer any
+		if err := json.Unmarshal([]byte(end.stdout), &answer); err != nil {
+			b.t.Fatalf("%s: %v: %+v", line, err, end)
+		}
+		if found := anID.FindStringSubmatch(end.stdout); found != nil && line != "ak inbox" && !strings.HasPrefix(line, "ak session observ") {
+			id = found[1]
+		}
+		words := strings.Fields(line)[1:]
+		for !strings.Contains(string(promised), "agent-kernel "+strings.Join(words, " ")+":") {
+			words = words[:len(words)-1]
+		}
+		keys[strings.Join(words, " ")] = append(keys[strings.Join(words, " ")], keysOf("", answer)...)
+	}
+	// These serve, start another program, need a person, or print text for another program.
+	others := []string{"ui", "start", "hook", "mcp serve", "mcp config", "daemon serve", "guard allow", "mode"}
+	for _, match := range regexp.MustCompile(`(?m)^agent-kernel ([a-z -]+):.* --json\b`).FindAllStringSubmatch(string(promised), -1) {
+		if _, toured := keys[match[1]]; !toured && !slices.Contains(others, match[1]) && !strings.HasPrefix(match[1], "completion") {
+			b.t.Errorf("the tour lacks %s", match[1])
+		}
+	}
+	return keys
+}
+
+func TestPromisedJSONKeys(t *testing.T) {
+	t.Parallel()
+	pinned.Check(t, "testdata/promised/json.txt", newSandbox(t).tour())
+}
+
+func TestPromisedMCPTools(t *testing.T) {
+	t.Parallel()
+	client, now := newSandbox(t).connect("test", extendedTools, allowApprove), pinned.Names{}
+	for tool, err := range client.Tools(t.Context(), nil) {
+		must(t, err)
+		now[tool.Name] = []string{}
+		properties, _ := tool.InputSchema.(map[string]any)["properties"].(map[string]any)
+		for name := range properties {
+			now[tool.Name] = append(now[tool.Name], name)
+		}
+	}
+	for resource, err := range client.Resources(t.Context(), nil) {
+		must(t, err)
+		now["resources"] = append(now["resources"], resource.URI)
+	}
+	pinned.Check(t, "testdata/promised/mcp.txt", now)
+}
+
+// signature spells a function's types, without the names that a caller cannot depend on.
+func signature(f *ast.FuncType) (text string) {
+	for _, list := range []*ast.FieldList{f.Params, f.Results} {
+		var spelled []string
+		for i := 0; list != nil && i < len(list.List); i++ {
+			spelled = append(spelled, slices.Repeat([]string{types.ExprString(list.List[i].Type)}, max(len(list.List[i].Names), 1))...)
+		}
+		text += "(" + strings.ReplaceAll(strings.Join(spelled, ","), " ", "") + ")"
+	}
+	return text
+}
+
+func TestPromisedGoNames(t *testing.T) {
+	now := pinned.Names{}
+	files, err := filepath.Glob("../../*/*.go")
+	must(t, err)
+	for _, path := range slices.DeleteFunc(files, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		must(t, err)
+		ast.FileExports(file)
+		add := func(owner, name string) {
+			if group := strings.TrimSuffix(file.Name.Name+"."+owner, "."); owner == "" || token.IsExported(owner) {
+				now[group] = append(now[group], name)
+			}
+		}
+		owner := ""
+		ast.Inspect(file, func(node ast.Node) bool {
+			switch n := node.(type) {
+			case *ast.FuncDecl:
+				if owner = ""; n.Recv != nil {
+					owner = strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*")
+				}
+				add(owner, n.Name.Name+signature(n.Type))
+			case *ast.ValueSpec:
+				for _, name := range n.Names {
+					add("", name.Name)
+				}
+			case *ast.TypeSpec:
+				owner = n.Name.Name
+				add("", owner)
+				return true
+			case *ast.Field:
+				for _, name := range n.Names {
+					add(owner, name.Name)
+				}
+			default:
+				return true
+			}
+			return false
+		})
+	}
+	pinned.Check(t, "testdata/promised/go.txt", now)
+}
