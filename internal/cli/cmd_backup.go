@@ -10,7 +10,7 @@ import (
 func backupCommand() *command {
 	return &command{
 		name: "backup", args: "[FILE]", summary: "Copy the whole store to one file, also while it is in use",
-		about:    "Without a file it goes to backups/ in the store's folder, where a daily automatic backup is kept too.",
+		about:    "Without a file it goes to backups/ in the store's folder, where the automatic backups are too.",
 		examples: []string{"backup", "backup ~/memory.db"}, skipsIndexUpkeep: true,
 		flags: []urfave.Flag{switchFlag("force", "replace the file if it exists")},
 		run: func(c *call) error {

@@ -82,6 +82,9 @@ func (f File) FaultOf(err error) Fault {
 	fault := Fault{File: f.Name, Cause: strings.TrimPrefix(err.Error(), "toml: ")}
 	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 		fault.Line, fault.Column = broken.Position()
+		if lines := strings.Split(f.Text, "\n"); fault.Line >= 1 && fault.Line <= len(lines) && strings.ContainsAny(lines[fault.Line-1], "\u00a0“”‘’") {
+			fault.Cause += "; the line has a no-break space or curly quotes, as text from a web page does"
+		}
 	}
 	return fault
 }

@@ -94,7 +94,7 @@ func TestPathsStayInTheProject(t *testing.T) {
 func TestFaultySettingsNameTheirPlace(t *testing.T) {
 	for table, want := range map[string]string{
 		"profile = 7": ":2:", "test = ['a']": ":2:", "\nlint_file = 'eslint'": ":3: gate.lint_file", "[gate.visaul]": ":2: unknown key gate.visaul",
-		"[gate.dispatch]": ":2: gate.dispatch.command", "test = 'a": ":2:",
+		"[gate.dispatch]": ":2: gate.dispatch.command", "test = 'a": ":2:", "test =\u00a0'a'": "no-break space",
 	} {
 		if err := Parse(t.TempDir(), config.File{Text: "[gate]\n" + table}).Err(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", table, err)

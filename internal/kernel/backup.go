@@ -16,9 +16,8 @@ import (
 
 const (
 	automaticBackup, damagedCopy = "auto", "damaged"
-	backupEvery                  = 24 * time.Hour
 	// Automatic backups are kept up to a number and a size together, but never fewer than two.
-	maxAutomaticBackups, maxAutomaticBytes = 7, 2 << 30
+	maxAutomaticBackups, maxAutomaticBytes = 8, 2 << 30
 	// maxInlineBackup is the size of the largest store that a command backs up itself.
 	maxInlineBackup = 8 << 20
 )
@@ -97,7 +96,15 @@ func (k *Kernel) automaticBackups() []Backup {
 	return slices.DeleteFunc(all, func(b Backup) bool { return !b.is(automaticBackup) })
 }
 
-// backupDue holds for a store that has changed since a backup that is a day old, or has doubled, as after an import.
+// backupEvery bounds what damage can cost. A large store is copied less often.
+func backupEvery(size int64) time.Duration {
+	if size > 256<<20 {
+		return 24 * time.Hour
+	}
+	return time.Hour
+}
+
+// backupDue holds for a store that has changed since a backup that is old, or has doubled, as after an import.
 func (k *Kernel) backupDue(ctx context.Context) (size int64, due bool) {
 	live, err := describeBackup(k.store.Path())
 	if attempt, missing := os.Stat(k.attemptStamp()); err != nil || k.store.ReadOnly() || missing == nil && time.Since(attempt.ModTime()).Abs() < time.Hour {
@@ -105,11 +112,11 @@ func (k *Kernel) backupDue(ctx context.Context) (size int64, due bool) {
 	}
 	if earlier := k.automaticBackups(); len(earlier) > 0 {
 		last := earlier[0]
-		if doubled := func(size int64) bool { return size > 2*last.Bytes+1<<20 }; time.Since(last.At.UTC()) < backupEvery && doubled(live.Bytes) {
+		if doubled := func(size int64) bool { return size > 2*last.Bytes+1<<20 }; time.Since(last.At.UTC()) < backupEvery(live.Bytes) && doubled(live.Bytes) {
 			used, err := view(ctx, k, (*db.Reader).UsedBytes) // a copy has no free pages
 			return live.Bytes, err == nil && doubled(used)
 		}
-		return live.Bytes, live.At > last.At && time.Since(last.At.UTC()) >= backupEvery
+		return live.Bytes, live.At > last.At && time.Since(last.At.UTC()) >= backupEvery(live.Bytes)
 	}
 	mark, err := view(ctx, k, (*db.Reader).Mark)
 	return live.Bytes, err == nil && mark.LastSeq > 0
@@ -133,13 +140,24 @@ func (k *Kernel) BackUpIfDue(ctx context.Context) {
 		k.notify(fmt.Sprintf("The automatic backup failed: %v", err))
 		return
 	}
-	var total int64
-	for i, b := range k.automaticBackups() {
-		if total += b.Bytes; i >= maxAutomaticBackups || i >= 2 && total > maxAutomaticBytes {
-			os.Remove(b.Path)
-		}
+	for _, b := range surplusBackups(k.automaticBackups()) {
+		os.Remove(b.Path)
 	}
 	os.Remove(k.attemptStamp())
+}
+
+// surplusBackups returns all but the two newest and the last of each earlier day.
+func surplusBackups(newestFirst []Backup) (surplus []Backup) {
+	kept, total := 0, int64(0)
+	day := func(i int) string { return newestFirst[i].At.UTC().Format(time.DateOnly) }
+	for i, b := range newestFirst {
+		if i < 2 || day(i) != day(i-1) && kept < maxAutomaticBackups && total+b.Bytes <= maxAutomaticBytes {
+			kept, total = kept+1, total+b.Bytes
+		} else {
+			surplus = append(surplus, b)
+		}
+	}
+	return surplus
 }
 
 // replaceBackupsOf puts one new automatic backup in the place of those that hold records which should never have been saved.

@@ -21,6 +21,7 @@ const (
 
 // loadPolicy gathers the rules for a folder. Without a store, k is nil and the project's own rules remain.
 func loadPolicy(ctx context.Context, k *Kernel, s *site) *policy.Policy {
+	s = s.configured()
 	p := &policy.Policy{Root: s.checkout.Root, InRepository: s.git}
 	others := map[string]*policy.Policy{p.Root: p}
 	p.Elsewhere = func(path string) *policy.Policy {
