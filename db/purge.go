@@ -10,12 +10,15 @@ import (
 // Its tombstone stays. The text is gone from the files only after Compact.
 func (tx *Tx) Purge(kind Kind, id string) error {
 	fts := ftsTable(kind)
+	// FTS5 keeps a deleted row's terms until its segment is rewritten.
+	return errors.Join(tx.eraseTraces(kind, id), tx.exec("INSERT INTO "+fts+" ("+fts+") VALUES ('optimize')"))
+}
+
+func (tx *Tx) eraseTraces(kind Kind, id string) error {
 	return errors.Join(
 		tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id),
 		tx.exec("UPDATE audit SET detail = '' WHERE record_id = ?", id),
-		tx.exec("UPDATE observations SET text = '', command = '' WHERE type = 'command_failure' AND metadata ->> 'lessonId' = ?", id),
-		// FTS5 keeps a deleted row's terms until its segment is rewritten.
-		tx.exec("INSERT INTO "+fts+" ("+fts+") VALUES ('optimize')"))
+		tx.exec("UPDATE observations SET text = '', command = '' WHERE type = 'command_failure' AND metadata ->> 'lessonId' = ?", id))
 }
 
 // Compact rewrites the database without its free pages, and empties the write-ahead log. It waits for readers.

@@ -47,7 +47,7 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 		return result, err
 	}
 	err = fresh.Update(ctx, func(tx *Tx) error {
-		if result.Unreadable, err = tx.copyTables(damaged, nil); err != nil {
+		if result.Unreadable, err = tx.copyTables(damaged, func(string) bool { return true }); err != nil {
 			return err
 		}
 		if result.Salvaged, err = tx.dropUnreadableRecords(); err != nil {
@@ -57,13 +57,13 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 			if backup, err := openCopy(ctx, options, path); err == nil {
 				defer backup.discard()
 				result.Backup = path
-				if result.FromBackup, err = tx.fillFrom(backup.Store); err != nil {
+				if result.FromBackup, err = tx.fillFrom(backup.Store, result.Unreadable); err != nil {
 					return err
 				}
 				break
 			}
 		}
-		return errors.Join(tx.mendReferences(), tx.Reindex())
+		return errors.Join(tx.purgeAgain(), tx.mendReferences(), tx.Reindex())
 	})
 	if err == nil && result.Backup == "" && result.Salvaged == 0 && len(result.Unreadable) > 0 {
 		return result, errors.New("no record can be read from it and there is no sound backup, so it was left as it is")
@@ -94,7 +94,7 @@ func padToStatedSize(path string) error {
 }
 
 // copyTables adds the rows of another database that this one lacks, and returns the tables that it could not read whole.
-func (tx *Tx) copyTables(from *sql.DB, except []string) (unreadable []string, err error) {
+func (tx *Tx) copyTables(from *sql.DB, wanted func(table string) bool) (unreadable []string, err error) {
 	type table struct {
 		name  string
 		keyed bool
@@ -103,7 +103,7 @@ func (tx *Tx) copyTables(from *sql.DB, except []string) (unreadable []string, er
 		"SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name")
 	unreadable = []string{}
 	for _, t := range tables {
-		if err == nil && !slices.Contains(derivedTables, t.name) && !slices.Contains(except, t.name) {
+		if err == nil && !slices.Contains(derivedTables, t.name) && wanted(t.name) {
 			var whole bool
 			if whole, err = tx.copyTable(from, t.name, !t.keyed); !whole {
 				unreadable = append(unreadable, t.name)
@@ -189,7 +189,8 @@ func (tx *Tx) dropUnreadableRecords() (remaining int, err error) {
 }
 
 // fillFrom adds what only a backup has, except for what has been forgotten since. It counts the searchable records.
-func (tx *Tx) fillFrom(backup *Store) (added int, err error) {
+// Other rows leave no tombstone, so only the tables that were unreadable get theirs.
+func (tx *Tx) fillFrom(backup *Store, unreadable []string) (added int, err error) {
 	recordTables := []string{"episode_parts", "tombstones"}
 	err = backup.View(tx.ctx, func(r *Reader) error {
 		for _, kind := range Kinds() {
@@ -212,11 +213,13 @@ func (tx *Tx) fillFrom(backup *Store) (added int, err error) {
 			if err := rows.Scan(&kind, &id, &at); err != nil || !slices.Contains(Kinds(), kind) {
 				return err
 			}
-			return tx.exec("INSERT OR IGNORE INTO tombstones SELECT ?1, ?2, ?3 WHERE NOT EXISTS (SELECT 1 FROM "+kind.table().name+" WHERE id = ?2)", kind, id, at)
+			return tx.MarkForgotten(kind, id, at)
 		})
 	})
 	if err == nil {
-		_, err = tx.copyTables(backup.pool, recordTables)
+		_, err = tx.copyTables(backup.pool, func(table string) bool {
+			return slices.Contains(unreadable, table) && !slices.Contains(recordTables, table)
+		})
 	}
 	return added, err
 }
@@ -230,6 +233,16 @@ func (tx *Tx) lacks(old Record) (bool, error) {
 	}
 	episode, isEpisode := current.(*Episode)
 	return err == nil && isEpisode && len(episode.Text) < len(old.(*Episode).Text), err
+}
+
+// purgeAgain erases what a backup has brought back of purged records. One that was made anew since then stays.
+func (tx *Tx) purgeAgain() error {
+	purged, err := collect(&tx.Reader, func(d *Decision) []any { return []any{&d.Kind, &d.RecordID} },
+		"SELECT DISTINCT t.kind, t.record_id FROM audit a JOIN tombstones t USING (record_id) WHERE a.action = 'purge' AND t.at <= a.at")
+	for _, d := range purged {
+		err = errors.Join(err, tx.eraseTraces(d.Kind, d.RecordID))
+	}
+	return err
 }
 
 // mendReferences gives records whose project is lost one of that id, since without any they would apply everywhere.

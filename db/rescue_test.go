@@ -1,6 +1,7 @@
 package db_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -131,5 +132,32 @@ func TestARestoreBesideWritersLosesNoWrite(t *testing.T) {
 	writer.Wait()
 	if before, after := idsIn(t, kept), idsIn(t, store.Home()); err != nil || len(before)+len(after) != written || after["rule_0"] {
 		t.Errorf("of %d writes, %d came before and %d after: %v", written, len(before), len(after), err)
+	}
+}
+
+func TestRescueBringsBackNothingThatWasErased(t *testing.T) {
+	for name, damage := range map[string]string{"another table": "DROP TABLE agents", "the history itself": "DROP TABLE history"} {
+		store, backup := storetest.Open(t), filepath.Join(t.TempDir(), "backup.db")
+		synonym := db.Synonym{Word: "heron", Meaning: "egret"}
+		storetest.Put(t, store, storetest.Memory("rule_1", "The first wording."), storetest.Memory("rule_2", "Another rule."))
+		storetest.Update(t, store, func(tx *db.Tx) error {
+			return errors.Join(tx.Revise(storetest.Memory("rule_1", "The second wording."), "edit"), tx.PutSynonym(synonym))
+		})
+		if err := store.Backup(t.Context(), backup); err != nil {
+			t.Fatal(err)
+		}
+		storetest.Update(t, store, func(tx *db.Tx) error {
+			return errors.Join(tx.Forget(db.KindMemory, "rule_1"), tx.Purge(db.KindMemory, "rule_1"), tx.DeleteSynonym(synonym),
+				tx.Audit(db.Decision{Action: "purge", Kind: db.KindMemory, RecordID: "rule_1"}))
+		})
+		store.Close()
+		rawExec(t, store.Home(), damage)
+		if _, err := db.Rescue(t.Context(), db.Options{Home: store.Home(), Upgrade: upgrade.Run}, []string{backup}, filepath.Join(t.TempDir(), "kept.db")); err != nil {
+			t.Fatal(err)
+		}
+		content, _ := os.ReadFile(store.Path())
+		if text := string(content); strings.Contains(text, "wording") || strings.Contains(text, "egret") || !strings.Contains(text, "Another rule.") {
+			t.Errorf("with damage to %s, what was erased is back", name)
+		}
 	}
 }

@@ -159,6 +159,9 @@ func (f folder) proposals() error {
 	var unlogged []decision
 	if err := f.r.EachByID(db.KindProposal, func(record db.Record) error {
 		p := record.(*db.Proposal)
+		if p.Status == db.StatusPending && strings.HasPrefix(p.ID, db.DraftPrefix) {
+			return nil // it comes and goes with a file of one checkout
+		}
 		if p.Status != db.StatusPending && p.DecidedAt != 0 && f.held.decisions[p.ID] != p.DecidedAt {
 			action := "approve"
 			if p.Status == db.StatusRejected {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -316,5 +317,45 @@ func TestABrokenSourceImportsNothing(t *testing.T) {
 	b.refused("does not exist", "", "import", "absent.db")
 	if b.proposal("") != "" || len(b.records("episode", "list")) > 0 {
 		t.Error("something was imported")
+	}
+}
+
+// exportOf spells a database's tables as its tool's JSON export does. names has each list's table.
+func exportOf(t *testing.T, database string, names map[string]string) string {
+	t.Helper()
+	pool, err := sql.Open("sqlite3", database)
+	must(t, err)
+	defer pool.Close()
+	var lists []string
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		var members, rows string
+		must(t, pool.QueryRow(`SELECT group_concat(quote(name) || ', "' || name || '"') FROM pragma_table_info(?) WHERE type <> 'BLOB'`, names[name]).Scan(&members))
+		must(t, pool.QueryRow("SELECT json_group_array(json_object("+members+")) FROM "+names[name]).Scan(&rows))
+		lists = append(lists, fmt.Sprintf("%q: %s", name, rows))
+	}
+	return strings.Join(lists, ",\n")
+}
+
+func TestAJSONExportGivesWhatItsDatabaseDoes(t *testing.T) {
+	for database, c := range map[string]struct {
+		frame  string
+		tables map[string]string
+	}{
+		"agentdb/agent.db": {`{"format": 1, "migrations": ["001_init"], "tables": {%s}}`,
+			map[string]string{"learnings": "learnings", "errors": "errors", "context": "context", "recall_aliases": "recall_aliases", "hypotheses": "hypotheses"}},
+		"claude-mem/claude-mem.db": {`{"exportedAt": "2026-03-02T09:00:00.000Z", "query": "stock", %s}`,
+			map[string]string{"observations": "observations", "sessions": "sdk_sessions", "summaries": "session_summaries", "prompts": "user_prompts"}},
+	} {
+		t.Run(database, func(t *testing.T) {
+			b, path := newSandbox(t), filepath.Join(sources(t), database)
+			put(t, path+".json", fmt.Sprintf(c.frame, exportOf(t, path, c.tables)))
+			want := decoded[kernel.ForeignResult](t, b.ok("import", path, "--dry-run", "--json"))
+			if got := b.imports(want.Counts, path+".json"); got.Added == 0 || got.Format != want.Format || !maps.Equal(got.Kinds, want.Kinds) {
+				t.Errorf("got %+v, want %+v", got, want)
+			}
+			for _, again := range []string{path + ".json", path} {
+				b.imports(ingest.Counts{Unchanged: want.Added, Skipped: want.Skipped}, again)
+			}
+		})
 	}
 }

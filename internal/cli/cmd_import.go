@@ -72,10 +72,12 @@ func importAny(c *call) error {
 		return c.command.misuse("--replace is for a bundle, and %s is data of %s", at.Path, source.Format)
 	}
 	return use(c, func(k *kernel.Kernel) (kernel.ForeignResult, error) {
-		bar := c.progress("Indexing")
-		defer bar.finish()
+		reading, indexing := c.progress("Importing"), c.progress("Indexing")
+		defer reading.finish()
+		defer indexing.finish()
 		return k.ImportForeign(c.ctx, kernel.ForeignImport{Source: source, Project: c.flags.String("project"),
-			Approve: c.flags.Bool("approve"), DryRun: c.flags.Bool("dry-run") || c.flags.Bool("inspect"), IndexProgress: bar.report})
+			Approve: c.flags.Bool("approve"), DryRun: c.flags.Bool("dry-run") || c.flags.Bool("inspect"),
+			Progress: reading.count, IndexProgress: func(done, total int) { reading.finish(); indexing.report(done, total) }})
 	}, c.printForeignImport)
 }
 

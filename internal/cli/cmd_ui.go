@@ -12,6 +12,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/background"
+	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/web"
 )
 
@@ -48,7 +49,9 @@ func serveUI(c *call) error {
 	ctx, stop := c.untilInterrupted()
 	defer stop()
 	page, address := web.NewUI(options), "http://"+listener.Addr().String()+"/"
-	writable := c.hasPerson() && !c.flags.Bool("read-only")
+	// Some hosts run an agent's commands in a terminal, and show it all that is printed there.
+	person := c.hasPerson() && kernel.WhoCalls("").Name == ""
+	writable := person && !c.flags.Bool("read-only")
 	if c.wantsJSON() {
 		err = c.printJSON(struct {
 			URL      string `json:"url"`
@@ -73,9 +76,9 @@ func serveUI(c *call) error {
 			}
 		}()
 	} else {
-		c.notify("The page is read-only. To approve and reject there, run `" + program + " ui` in a terminal.")
+		c.notify("The page is read-only. To approve and reject there, run `" + program + " ui` in a terminal that no agent has started.")
 	}
-	if c.hasPerson() && !c.flags.Bool("no-open") {
+	if person && !c.flags.Bool("no-open") {
 		openBrowser(link)
 	}
 	return web.Serve(ctx, listener, page)

@@ -58,19 +58,15 @@ func (c call) kernel() bool {
 	if end := slices.Index(c.args, "--"); end >= 0 {
 		c.args, text = c.args[:end], c.args[end:] // a --help after that is text
 	}
-	for i, arg := range c.args {
-		// A value may start with a dash, as in `remember --reason --dry-run`.
-		mayBeValue := i > 0 && oneOf(strings.TrimLeft(c.args[i-1], "-"), "text reason tags tag file files targets name surface aliases id fix owner scope "+
-			"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint description command") && isFlag(c.args[i-1])
-		if i == 0 && arg == "help" || oneOf(arg, "-h --help --dry-run --dry-run=true") && !mayBeValue {
-			return true
-		}
-	}
 	c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return arg == "--json" })
 	for i, arg := range c.args {
 		if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' {
 			c.args[i] = "-" + arg // one dash does as well as two
 		}
+	}
+	c.args = withoutDoubtfulSwitches(c.args)
+	if len(c.args) > 0 && c.args[0] == "help" || c.hasFlag("--help|--dry-run") || slices.Contains(c.args, "-h") {
+		return true
 	}
 	c.kernelWrites(parse(slices.Concat(c.args, text), "--out --scope --host --project --bundle-out --receipt-out --receipt"))
 	for _, r := range selfRules {
@@ -80,6 +76,35 @@ func (c call) kernel() bool {
 		}
 	}
 	return true
+}
+
+// withoutDoubtfulSwitches takes the switches that make a command harmless out of its arguments, unless they are sure to be on.
+func withoutDoubtfulSwitches(args []string) (kept []string) {
+	const valued = "text reason tags tag file files targets name surface aliases id fix owner scope " +
+		"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint description command"
+	switchOf := func(arg string) string {
+		name, _, _ := strings.Cut(arg, "=")
+		if oneOf(name, "-h --h") {
+			return "--help"
+		}
+		return name
+	}
+	for i, arg := range args {
+		name := switchOf(arg)
+		turnsOff := func(other string) bool {
+			_, value, given := strings.Cut(other, "=")
+			return switchOf(other) == name && given && value != "true"
+		}
+		switch {
+		case !oneOf(name, "--help --dry-run --inspect --read-only"):
+		case i > 0 && isFlag(args[i-1]) && oneOf(strings.TrimLeft(args[i-1], "-"), valued):
+			arg = "value" // one may start with a dash, as in `remember --reason --dry-run`
+		case slices.ContainsFunc(args, turnsOff):
+			continue
+		}
+		kept = append(kept, arg)
+	}
+	return kept
 }
 
 func (c call) maybeSealed() bool {

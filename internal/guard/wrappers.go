@@ -22,6 +22,7 @@ var wrappers = []wrapper{
 	{programs: "sudo doas pkexec run0", valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", chdir: "-D --chdir"},
 	{programs: "env", valued: "-u -C -S -P --unset --chdir --split-string", script: "-S --split-string", chdir: "-C --chdir"},
 	{programs: "command builtin nohup setsid busybox toybox unbuffer chronic caffeinate fakeroot noglob nocorrect cross-env winpty corepack"},
+	{programs: "screen", valued: "-S -dmS -c -t -p -Logfile"},
 	{programs: "exec", valued: "-a"},
 	{programs: "time", valued: "-f -o --format --output"},
 	{programs: "nice ionice", valued: "-n -c --adjustment --class --classdata"},
@@ -69,6 +70,13 @@ func (c call) wrapper() (string, bool) {
 			return c.script(c.Child(nil), c.takeStdin()), true
 		}
 		return c.script(c.Child(nil), o.value("-c --command")), true
+	case "tmux":
+		o := parseLeading(c.args, "-L -S -f")
+		words := parseLeading(after(o.operands, 1), "-s -n -t -c -e -x -y -l -F").operands
+		if oneOf(o.operand(0), "new new-session neww new-window splitw split-window send send-keys") {
+			words = slices.DeleteFunc(slices.Clone(words), func(key string) bool { return oneOf(key, "Enter C-m") })
+			return c.script(c.Child(nil), strings.Join(words, " ")), true
+		}
 	case "xargs", "parallel":
 		return c.xargs(), true
 	case "ssh":

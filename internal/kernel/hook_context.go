@@ -40,6 +40,7 @@ func (h *hookRun) start() {
 	h.offer(k, here, search.ContextQuery{Budget: startBudget, Focus: search.FocusCritical}, host.MaxText-len(handoff)-1)
 	h.tell("", handoff)
 	h.onboard()
+	h.offerPulled(k, here, h.roomLeft())
 	h.noteBaseline(k)
 	h.beginTurn()
 	if state, err := k.IndexState(h.ctx, false); err == nil && state.Due && k.index != nil && !k.store.ReadOnly() {

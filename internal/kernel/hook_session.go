@@ -102,6 +102,17 @@ func (h *hookRun) tell(topic, text string) {
 	}
 }
 
+// roomLeft is how many bytes a further note may have, to go out together with those that wait.
+func (h *hookRun) roomLeft() int {
+	room := host.MaxText - 1
+	for _, n := range h.state.Waiting {
+		if n.Subagent == h.event.Subagent {
+			room -= len(n.Text) + 2
+		}
+	}
+	return room
+}
+
 func (h *hookRun) withdraw(topic string) {
 	h.state.Waiting = slices.DeleteFunc(h.state.Waiting, func(n hookNote) bool {
 		return topic != "" && n.Topic == topic && n.Subagent == h.event.Subagent

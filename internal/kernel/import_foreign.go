@@ -19,6 +19,8 @@ type ForeignImport struct {
 	Project string
 	// Approve makes memories of the statements, instead of proposals.
 	Approve, DryRun bool
+	// Progress is told how many records have been read. Their total is not known beforehand.
+	Progress func(done int)
 	// IndexProgress follows the refresh of the search index.
 	IndexProgress func(done, total int)
 }
@@ -43,7 +45,7 @@ func (r ForeignResult) Changed() bool { return r.Added+r.Updated+r.Removed > 0 }
 
 // ImportForeign reads another tool's data into the store, all of it or nothing.
 func (k *Kernel) ImportForeign(ctx context.Context, request ForeignImport) (ForeignResult, error) {
-	im := &foreignImporter{request: request, written: map[int64]bool{}, result: ForeignResult{OK: true, Location: request.Location,
+	im := &foreignImporter{request: request, written: map[int64]bool{}, elsewhere: map[string]*countedElsewhere{}, result: ForeignResult{OK: true, Location: request.Location,
 		DryRun: request.DryRun, Kinds: map[db.Kind]ingest.Counts{}, Skips: []ingest.Warning{}, Warnings: []ingest.Warning{}}}
 	var err error
 	if im.places, err = k.newPlacer(ctx, request); err != nil {
@@ -91,6 +93,8 @@ type foreignImporter struct {
 	markers []string
 	// written holds a hash of each key that this run has saved a record for.
 	written map[int64]bool
+	// elsewhere holds the errors whose lesson another machine's import of this source has made.
+	elsewhere map[string]*countedElsewhere
 }
 
 func (im *foreignImporter) run(ctx context.Context, tx *db.Tx) (err error) {
@@ -155,6 +159,9 @@ func (im *foreignImporter) count(item foreign.Item, f fate) {
 	counts := im.result.Kinds[kind]
 	add(&counts)
 	add(&im.result.Counts)
+	if all := im.result.Counts; im.request.Progress != nil {
+		im.request.Progress(all.Added + all.Updated + all.Unchanged + all.Skipped + all.Removed)
+	}
 	if im.result.Kinds[kind] = counts; f.reason != "" {
 		tally(&im.result.Skips, item.At, f.reason)
 	}

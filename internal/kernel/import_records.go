@@ -180,6 +180,13 @@ func (im *foreignImporter) lessonOf(a *arrival) *db.Lesson {
 	return l
 }
 
+// countedElsewhere is the fate of an error's first occurrence, whose lesson came through a remote with the repeats in
+// its count, or was forgotten. met counts the occurrences that this run has read.
+type countedElsewhere struct {
+	fate
+	met int
+}
+
 // saveLesson saves a fix, or one occurrence of an error.
 func (im *foreignImporter) saveLesson(a *arrival) (fate, error) {
 	l := im.lessonOf(a)
@@ -193,13 +200,24 @@ func (im *foreignImporter) saveLesson(a *arrival) (fate, error) {
 		l.ID, l.Project, l.ProjectID, l.Status, l.Occurrences = old.ID, old.Project, old.ProjectID, old.Status, old.Occurrences
 		return updatedAs(l.ID), im.tx.Revise(l, "import")
 	}
+	sameError := strings.Join([]string{l.ProjectID, l.Project, l.Signature}, "\x00")
 	if taken, free, err := im.vacancy(l.ID, db.KindLesson); !free {
+		if a.Kind == foreign.Failure && l.Signature != "" && im.elsewhere[sameError] == nil {
+			im.elsewhere[sameError] = &countedElsewhere{taken, 1}
+		}
 		return taken, err
 	}
 	known, err := knownLesson(&im.tx.Reader, l, Failure{AllowDuplicate: a.Kind == foreign.Fix})
 	if err != nil {
 		return fate{}, err
-	} else if known == nil {
+	}
+	if first := im.elsewhere[sameError]; first != nil && a.Kind == foreign.Failure {
+		if first.met++; first.Skipped > 0 || known != nil && first.met <= known.Occurrences {
+			first.repeats = true
+			return first.fate, nil
+		}
+	}
+	if known == nil {
 		return addedAs(l.ID), im.tx.Put(l)
 	}
 	known.Occurrences, known.UpdatedAt = max(known.Occurrences, 1)+1, max(known.UpdatedAt, l.UpdatedAt)

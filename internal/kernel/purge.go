@@ -41,6 +41,11 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 	err = k.write(ctx, func(tx *db.Tx) error {
 		if p.ID, p.Kind, err = resolveAmong(&tx.Reader, kinds, strings.TrimSpace(id)); err != nil {
 			return err
+		} else if strings.HasPrefix(p.ID, db.RepositoryPrefix) {
+			_, err := findOwn(&tx.Reader, p.ID) // the next read of its file would bring it back
+			if !errors.Is(err, db.ErrNotFound) {
+				return err
+			}
 		}
 		for _, kind := range kinds {
 			if err := tx.Forget(kind, p.ID); err != nil && !errors.Is(err, db.ErrNotFound) {
@@ -136,8 +141,11 @@ func (k *Kernel) holdersOf(ctx context.Context, p Purged, samples []string) ([]H
 		}
 	}
 	for _, r := range remotes {
-		if r.Base != "" && (p.Kind != db.KindEpisode || r.Episodes) {
+		if (r.Base != "" || r.SyncedAt != 0 || len(r.Sent) > 0) && (p.Kind != db.KindEpisode || r.Episodes) {
 			holders = append(holders, Holder{"remote", r.URL})
+			if cache := k.syncer(r.Name).Cache; exists(cache) {
+				holders = append(holders, Holder{"remote", cache})
+			}
 		}
 	}
 	for _, folder := range []string{"dist", "journal", "manifests", "logs"} {

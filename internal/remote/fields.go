@@ -51,6 +51,9 @@ func sameFields(a, b db.Record) bool { return maps.Equal(fieldsOf(a), fieldsOf(b
 // substance lists what a person would mind losing. All else is counts, times and labels.
 var substance = strings.Fields("text type level scope projectId title summary rootCause fixRecipe preventionRule")
 
+// counters lists the fields whose increases add up.
+var counters = []string{"occurrences", "answered", "flakyPasses"}
+
 func sameSubstance(a, b fields) bool {
 	return !slices.ContainsFunc(substance, func(name string) bool { return a[name] != b[name] })
 }
@@ -72,7 +75,7 @@ func mergeFields(base, ours, theirs fields) (merged fields, clashes []string) {
 	maps.Copy(merged, theirs)
 	for _, name := range slices.Sorted(maps.Keys(merged)) {
 		was, mine, other := base[name], ours[name], theirs[name]
-		switch isCount := slices.Contains([]string{"occurrences", "answered", "flakyPasses"}, name); {
+		switch isCount := slices.Contains(counters, name); {
 		case isCount && base != nil:
 			merged[name] = encoded(max(decoded[int](mine)+decoded[int](other)-decoded[int](was), 0))
 		case mine == other || other == was:

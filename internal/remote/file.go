@@ -147,6 +147,9 @@ func (s *scope) load(repo *repository, k key, blob string) (v version, err error
 }
 
 func (s *scope) decode(k key, content []byte) (v version, err error) {
+	if strings.HasPrefix(k.id, db.RepositoryPrefix) {
+		return v, errors.New("its id is one for a repository's file")
+	}
 	var f file
 	text, _ := textfile.Decode(bytes.NewReader(content)) // reading memory does not fail
 	if err := json.Unmarshal([]byte(text), &f); err != nil || f.DeletedAt != 0 {

@@ -21,6 +21,7 @@ import (
 
 const (
 	fetchedRef, outgoingRef = "refs/agent-kernel/fetched", "refs/agent-kernel/outgoing"
+	writerTrailer           = "Sync-Writer: "
 	networkTimeout          = 10 * time.Minute
 	// maxFileBytes leaves room for the largest episode, with its escapes.
 	maxFileBytes = 128 << 20
@@ -109,6 +110,15 @@ func (r *repository) fetch() (tip string, history []string, err error) {
 		tip = history[0]
 	}
 	return tip, history, nil
+}
+
+// signedSince reports whether a writer made any of the commits after base.
+func (r *repository) signedSince(base, tip, writer string) (bool, error) {
+	if tip == base || writer == "" {
+		return false, nil
+	}
+	found, err := r.git("rev-list", "-1", "--fixed-strings", "--grep="+writerTrailer+writer, strings.TrimPrefix(base+".."+tip, ".."), "--")
+	return found != "", err
 }
 
 // files lists a commit's regular files. The commit "" has none.
@@ -202,7 +212,7 @@ func (r *repository) beginCommit(stream io.Writer, parent string) {
 		who = fmt.Sprintf("agent-kernel <agent-kernel@localhost> %d +0000\n", time.Now().Unix())
 	}
 	// Two machines that count the same error in the same second must not make the same commit.
-	message := "Sync records\n\nSync-Id: " + rand.Text() + "\n"
+	message := "Sync records\n\nSync-Id: " + rand.Text() + "\n" + writerTrailer + r.remote.Writer + "\n"
 	fmt.Fprintf(stream, "reset %s\ncommit %[1]s\ncommitter %sdata %d\n%s", outgoingRef, who, len(message), message)
 	if parent != "" {
 		fmt.Fprintf(stream, "from %s\n", parent)

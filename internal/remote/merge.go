@@ -21,6 +21,8 @@ type merger struct {
 	scope  *scope
 	repo   *repository
 	report *Report
+	// rewound says that what has changed here since the base may be on the branch already.
+	rewound bool
 }
 
 // receive merges the files that differ from the base commit's. One that was merely removed is no deletion, and is sent again.
@@ -72,24 +74,39 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 	case theirs.record != nil && ours.deletedAt == 0:
 		m.report.Received.Added++
 		return m.add(theirs.record, files)
-	case theirs.record != nil && outlives(theirs.record, base, ours.deletedAt):
+	case theirs.record != nil && m.outlives(theirs.record, base, ours.deletedAt):
 		m.report.Received.Added++
 		return errors.Join(m.tx.Put(theirs.record), m.noteUndeleted(k, base))
-	case ours.record != nil && outlives(ours.record, base, theirs.deletedAt):
+	case ours.record != nil && m.outlives(ours.record, base, theirs.deletedAt):
 		return m.noteUndeleted(k, base)
 	case ours.record != nil:
 		m.report.Received.Deleted++
 		return errors.Join(m.tx.Forget(k.kind, k.id), m.audit("forget", k, ""))
+	case theirs.deletedAt != 0 && ours.deletedAt == 0:
+		// An import gives a record the same id on every machine, and must not bring this one back.
+		return m.tx.MarkForgotten(k.kind, k.id, neverHeld)
 	}
 	return nil
 }
 
 // outlives reports whether a record stays although the other side deleted it: because it was edited, or brought back.
-func outlives(record db.Record, base version, deletedAt db.Time) bool {
+func (m *merger) outlives(record db.Record, base version, deletedAt db.Time) bool {
+	later := decoded[db.Time](fieldsOf(record)["updatedAt"]) > deletedAt
 	if base.record == nil {
-		return base.deletedAt != 0 || decoded[db.Time](fieldsOf(record)["updatedAt"]) > deletedAt
+		return base.deletedAt != 0 || later
 	}
-	return !sameSubstance(fieldsOf(record), fieldsOf(base.record))
+	return !sameSubstance(fieldsOf(record), fieldsOf(base.record)) && (later || !m.rewound)
+}
+
+// merge is mergeFields. In a rewound store, what both sides have counted is taken to be the same events.
+func (m *merger) merge(base, ours, theirs fields) (merged fields, clashes []string) {
+	if m.rewound && base != nil {
+		base = maps.Clone(base)
+		for _, name := range counters {
+			base[name] = encoded(max(decoded[int](base[name]), min(decoded[int](ours[name]), decoded[int](theirs[name]))))
+		}
+	}
+	return mergeFields(base, ours, theirs)
 }
 
 func (m *merger) noteUndeleted(k key, base version) error {
@@ -123,7 +140,7 @@ func (m *merger) add(record db.Record, files tree) error {
 		return cmp.Or(err, m.tx.Put(record))
 	}
 	ours := fieldsOf(known[i])
-	merged, clashes := mergeFields(fields{}, ours, fieldsOf(theirs))
+	merged, clashes := m.merge(fields{}, ours, fieldsOf(theirs))
 	if record, err = m.keepBothRemedies(key{db.KindLesson, theirs.ID}, merged, ours, clashes); err != nil {
 		return err
 	}
@@ -138,7 +155,7 @@ func (m *merger) combine(k key, base version, ourRecord, theirRecord db.Record) 
 			was = theirs
 		}
 	}
-	merged, clashes := mergeFields(was, ours, theirs)
+	merged, clashes := m.merge(was, ours, theirs)
 	var record db.Record
 	switch {
 	case k.kind == db.KindLesson:

@@ -4,11 +4,14 @@
 // and pushes what still differs as one commit; if another machine was quicker, it starts again. The base is the
 // last commit whose content the store holds, and is saved in the same transaction as that content. A commit is noted
 // before it is pushed, so that after an interruption the branch itself tells whether it arrived, and no count is added twice.
+// Each commit names the store that made it. A store that meets a commit of its own which it does not know has been
+// restored or copied, and so may hold changes that the branch has already.
 package remote
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -30,13 +33,16 @@ type Remote struct {
 	// Base is the last commit that was merged or is known to have been pushed, and Sent the commits made on top of it since.
 	Base string   `json:"-"`
 	Sent []string `json:"-"`
+	// Writer is the random name that this store signs its commits with.
+	Writer string `json:"-"`
 }
 
 // stored is a Remote with all its fields, as the store keeps it.
 type stored struct {
 	Remote
-	Base string   `json:"base"`
-	Sent []string `json:"sent"`
+	Base   string   `json:"base"`
+	Sent   []string `json:"sent"`
+	Writer string   `json:"writer"`
 }
 
 const setting = "remotes"
@@ -50,7 +56,7 @@ func List(r *db.Reader) ([]Remote, error) {
 	}
 	var remotes []Remote
 	for _, s := range all {
-		if s.Remote.Base, s.Remote.Sent = s.Base, s.Sent; err == nil && s.Project != "" {
+		if s.Remote.Base, s.Remote.Sent, s.Remote.Writer = s.Base, s.Sent, s.Writer; err == nil && s.Project != "" {
 			var current string
 			current, err = r.CurrentProjectID(s.Project) // it may have been renamed
 			s.Project = cmp.Or(current, s.Project)
@@ -64,7 +70,7 @@ func List(r *db.Reader) ([]Remote, error) {
 func Save(tx *db.Tx, remotes []Remote) error {
 	var all []stored
 	for _, r := range remotes {
-		all = append(all, stored{r, r.Base, r.Sent})
+		all = append(all, stored{r, r.Base, r.Sent, cmp.Or(r.Writer, rand.Text())})
 	}
 	return tx.SetSetting(setting, encoded(all))
 }
@@ -161,11 +167,20 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 		if base == "" && scope.Base != "" {
 			received.Warnings = append(received.Warnings, "the branch's history was replaced, so both sides were merged as at a first sync")
 		}
-		if err := (&merger{tx, scope, repo, &received}).receive(base, files); err != nil {
+		rewound, err := repo.signedSince(base, tip, scope.Writer)
+		if err != nil {
+			return err
+		} else if rewound {
+			scope.Writer = rand.Text() // the store that this was copied from may still be in use
+		}
+		if rewound && base != "" {
+			received.Warnings = append(received.Warnings, "this store was restored or copied, so where both sides have counted an error the higher count stays")
+		}
+		if err := (&merger{tx, scope, repo, &received, rewound}).receive(base, files); err != nil {
 			return err
 		}
+		repo.remote.Writer = scope.Writer
 		if s.DryRun {
-			var err error
 			received.Sent, err = scope.unsent(&tx.Reader, repo, files, nil)
 			return cmp.Or(err, errDryRun)
 		}

@@ -164,10 +164,16 @@ func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path
 	return counts, nil
 }
 
+// neverHeld is the time on the tombstone of a record that was deleted before it came here. Such a tombstone stops
+// imports, and is nothing to a sync, so that one remote cannot delete what another carries.
+const neverHeld db.Time = 1
+
 func localVersion(r *db.Reader, k key) (v version, err error) {
 	record, err := r.Get(k.kind, k.id)
 	if errors.Is(err, db.ErrNotFound) {
-		v.deletedAt, err = r.ForgottenAt(k.kind, k.id)
+		if v.deletedAt, err = r.ForgottenAt(k.kind, k.id); v.deletedAt == neverHeld {
+			v.deletedAt = 0
+		}
 	} else if err == nil {
 		v.record = record
 	}
