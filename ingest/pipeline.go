@@ -122,6 +122,7 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 		return flush()
 	}
 	if err := walk(jsonstore.Visitor{
+		Strict: !im.options.SkipInvalid,
 		Record: func(e jsonstore.Entry) error { return push(job{Entry: e, isRecord: true}) },
 		Broken: func(kind db.Kind, fault *jsonfile.Error) error {
 			return push(job{Entry: jsonstore.Entry{Item: recordjson.Item{Kind: kind}}, fault: fault})

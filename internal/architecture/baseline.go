@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
 
 	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/textfile"
 )
 
 // Baseline is the code, and its findings, at a moment that a person accepted. It is the content of BaselineFile.
@@ -50,6 +50,8 @@ func NewBaseline(m *Map, p *Policy, now time.Time) *Baseline {
 	return b
 }
 
+const maxBaselineBytes = 128 << 20
+
 // ReadBaseline returns nil for a missing file.
 func ReadBaseline(file string) (*Baseline, error) {
 	reader, err := jsonfile.Open(file)
@@ -59,10 +61,10 @@ func ReadBaseline(file string) (*Baseline, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	// The standard decoder is the quicker, and has no limit on size. Ours copes with what editors do, and names a fault's place.
+	// The standard decoder is the quicker, and has no limit on values. Ours copes with what editors do, and names a fault's place.
 	b := new(Baseline)
-	content, err := os.ReadFile(file)
-	if err == nil && json.Unmarshal(content, b) != nil {
+	content, err := textfile.Read(file, maxBaselineBytes)
+	if err == nil && json.Unmarshal([]byte(content), b) != nil {
 		var value jsonfile.Value
 		if value, err = reader.Document(); err == nil {
 			err = json.Unmarshal(value.AppendCompact(nil), b)

@@ -74,9 +74,4 @@ func decode(raw string) (text string, err error) {
 	return strings.ReplaceAll(text, "\r\n", "\n"), nil
 }
 
-func sizeText(bytes int) string {
-	if bytes >= 1<<20 {
-		return fmt.Sprintf("%d MiB", bytes>>20)
-	}
-	return fmt.Sprintf("%d KiB", bytes>>10)
-}
+func sizeText(bytes int) string { return textfile.Size(int64(bytes)) }

@@ -9,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/tomlfile"
 )
 
 // maxManifestBytes limits the files that say how imports resolve, such as go.mod.
@@ -42,7 +43,10 @@ func (t *tree) readJSON(file string) jsonfile.Value {
 // readTOML fills in what it can, and reports a broken file.
 func (t *tree) readTOML(file string, into any) {
 	text, _ := t.manifest(file)
-	err := toml.Unmarshal(text, into)
+	err := tomlfile.CheckLimits(text)
+	if err == nil {
+		err = toml.Unmarshal(text, into)
+	}
 	if fault := new(toml.DecodeError); errors.As(err, &fault) {
 		line, _ := fault.Position()
 		t.problem(file, line, fault.Error())

@@ -12,12 +12,16 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/tomlfile"
 )
 
 // Name is the settings file, from the project's root.
 const Name = ".agent-kernel/config.toml"
 
-const maxBytes = 1 << 20
+const maxBytes = 256 << 10
+
+// MaxFaults is as many as one reader reports. Finding each one's line takes a pass over the file.
+const MaxFaults = 50
 
 // The tables at the top of the file.
 const (
@@ -51,6 +55,9 @@ func (f Fault) Error() string { return f.Place() + ": " + f.Cause }
 // Read returns a project's settings file. One that is missing is empty.
 func Read(root string) (File, []Fault) {
 	text, err := textfile.Read(filepath.Join(root, Name), maxBytes)
+	if err == nil {
+		err = tomlfile.CheckLimits([]byte(text))
+	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return File{Name: Name}, []Fault{{File: Name, Cause: err.Error()}}
 	}
@@ -66,7 +73,9 @@ func (f File) Decode(table string, into any) (faults []Fault) {
 	err := toml.NewDecoder(strings.NewReader(f.Text)).DisallowUnknownFields().Decode(into)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {
-			if top := e.Key()[0]; top == table || !slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable {
+			if len(faults) == MaxFaults {
+				break
+			} else if top := e.Key()[0]; top == table || !slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable {
 				line, _ := e.Position()
 				faults = append(faults, Fault{File: f.Name, Line: line, Cause: "unknown key " + strings.Join(e.Key(), ".")})
 			}

@@ -9,7 +9,7 @@ import (
 
 // lineOf finds a dotted key, in which a number is an item of a list.
 func (f File) lineOf(key string) int {
-	index := lineIndex{lines: map[string]int{}}
+	index := lineIndex{ends: map[string]int{}}
 	index.parser.Reset([]byte(f.Text))
 	table, repeats := "", map[string]int{}
 	for index.parser.NextExpression() {
@@ -20,14 +20,14 @@ func (f File) lineOf(key string) int {
 			list := index.note("", node)
 			table = fmt.Sprint(list, ".", repeats[list])
 			repeats[list]++
-			index.lines[table] = index.last
+			index.ends[table] = index.last
 		case unstable.KeyValue:
 			index.value(index.note(table, node), node.Value())
 		}
 	}
 	for ; key != ""; key = key[:max(strings.LastIndexByte(key, '.'), 0)] {
-		if line := index.lines[key]; line > 0 {
-			return line
+		if end := index.ends[key]; end > 0 {
+			return strings.Count(f.Text[:end-1], "\n") + 1
 		}
 	}
 	return 0
@@ -35,8 +35,8 @@ func (f File) lineOf(key string) int {
 
 type lineIndex struct {
 	parser unstable.Parser
-	lines  map[string]int
-	// last is the line of the latest key.
+	// ends holds the offset after the first byte of each key, and last that of the latest.
+	ends map[string]int
 	last int
 }
 
@@ -44,8 +44,8 @@ type lineIndex struct {
 func (x *lineIndex) note(key string, node *unstable.Node) string {
 	for parts := node.Key(); parts.Next(); {
 		key = strings.TrimPrefix(key+"."+string(parts.Node().Data), ".")
-		if x.last = x.parser.Shape(parts.Node().Raw).Start.Line; x.lines[key] == 0 {
-			x.lines[key] = x.last
+		if x.last = int(parts.Node().Raw.Offset) + 1; x.ends[key] == 0 {
+			x.ends[key] = x.last
 		}
 	}
 	return key
@@ -58,7 +58,7 @@ func (x *lineIndex) value(key string, node *unstable.Node) {
 		} else if node.Kind == unstable.Array {
 			item := fmt.Sprint(key, ".", i)
 			if child.Raw.Length > 0 {
-				x.lines[item] = x.parser.Shape(child.Raw).Start.Line
+				x.ends[item] = int(child.Raw.Offset) + 1
 			}
 			x.value(item, child)
 		}

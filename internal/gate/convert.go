@@ -14,6 +14,7 @@ import (
 	"agent-kernel/internal/config"
 	"agent-kernel/internal/jsonfile"
 	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/tomlfile"
 )
 
 // olderSettings returns the settings file of agent-md or ACK in a project, or "".
@@ -59,7 +60,9 @@ func (s *Settings) fromAgentMD(file config.File) (notes []string, err error) {
 		}
 		Visual *Visual
 	}
-	err = toml.NewDecoder(strings.NewReader(file.Text)).DisallowUnknownFields().Decode(&old)
+	if err = tomlfile.CheckLimits([]byte(file.Text)); err == nil {
+		err = toml.NewDecoder(strings.NewReader(file.Text)).DisallowUnknownFields().Decode(&old)
+	}
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {
 			notes = append(notes, "Not carried over: "+strings.Join(e.Key(), ".")+".")

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/gitcmd"
+	"agent-kernel/internal/textfile"
 )
 
 // A hook that cannot take our block moves to a folder beside its own. There it keeps its name
@@ -39,9 +40,9 @@ earlier="${hooks}` + asideSuffix + "/" + name + `"
 // The block has the last word, because the pre-commit framework renames the file that holds it.
 func asideOf(hook string) (aside string, chains bool) {
 	folder := filepath.Dir(hook) + asideSuffix
-	content, _ := os.ReadFile(hook) // a missing hook runs nothing
+	content := textfile.Start(hook, 1<<20) // a missing hook runs nothing
 	for _, name := range []string{hookName, legacyName} {
-		if strings.Contains(string(content), asideSuffix+"/"+name+`"`) {
+		if strings.Contains(content, asideSuffix+"/"+name+`"`) {
 			return filepath.Join(folder, name), true
 		}
 	}

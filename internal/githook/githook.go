@@ -14,6 +14,7 @@ import (
 
 	"agent-kernel/internal/gitcmd"
 	"agent-kernel/internal/project"
+	"agent-kernel/internal/textfile"
 	"agent-kernel/internal/userfile"
 )
 
@@ -88,10 +89,8 @@ func isThere(path string) bool {
 	return err == nil
 }
 
-func head(path string) string {
-	content, _ := os.ReadFile(path) // a missing hook is an empty one
-	return string(content[:min(len(content), 1024)])
-}
+// head takes a missing hook for an empty one.
+func head(path string) string { return textfile.Start(path, 1024) }
 
 // takesBlock reports whether the hook is missing, or a shell script of its own that is in use.
 func takesBlock(s site) bool {

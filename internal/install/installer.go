@@ -2,12 +2,12 @@ package install
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"agent-kernel/internal/host"
+	"agent-kernel/internal/textfile"
 	"agent-kernel/internal/userfile"
 )
 
@@ -76,11 +76,7 @@ func (in *Installer) openJSON(path string) (*userfile.JSON, error) {
 // mentionsUs reports whether a file may hold something of ours. One that
 // does not is never opened for an undo, so its faults cannot stop one.
 func (in *Installer) mentionsUs(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	data, _ := os.ReadFile(path)
-	text := strings.ReplaceAll(string(data), "\x00", "") // enough to find ASCII in UTF-16
+	text := strings.ReplaceAll(textfile.Start(path, 64<<20), "\x00", "") // enough to find ASCII in UTF-16
 	return strings.Contains(text, programName) || strings.Contains(text, "ak hook ") || strings.Contains(text, baseName(in.Program)+" hook ")
 }
 

@@ -35,7 +35,7 @@ func (f *fileReader) read(like recordjson.Item) error {
 			break
 		}
 		if err := f.top(like); err != nil {
-			if err = f.survive(like.Kind, err); err != nil || !f.inLines || !f.r.SkipToNextLine() {
+			if err = f.survive(like.Kind, err); err != nil || f.Strict || !f.inLines || !f.r.SkipToNextLine() {
 				return err
 			}
 			broken = true

@@ -32,6 +32,8 @@ type Visitor struct {
 	// Broken receives a fault in a file. If it returns nil, the walk goes on at the
 	// next line of JSON Lines, or else the next file. The default is to stop.
 	Broken func(kind db.Kind, fault *jsonfile.Error) error
+	// Strict says that any fault fails the whole, so that the next line is not looked for.
+	Strict bool
 	Warn   func(at jsonfile.Position, message string)
 	// Progress counts kibibytes, roughly.
 	Progress func(done, total int)

@@ -13,6 +13,7 @@ import (
 
 	"agent-kernel/internal/manifest"
 	"agent-kernel/internal/safefile"
+	"agent-kernel/internal/textfile"
 	"agent-kernel/internal/tokens"
 )
 
@@ -273,10 +274,9 @@ func (ms Manifests) writeOutput(path string, content []byte, mark string) error 
 	if info, err := os.Stat(full); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file: name one", path)
 	}
-	old, err := os.ReadFile(full)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if info, err := os.Stat(full); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	} else if len(old) > 0 && (mark == "" || !strings.Contains(string(old[:min(len(old), 200)]), mark)) {
+	} else if err == nil && info.Size() > 0 && (mark == "" || !strings.Contains(textfile.Start(full, 200), mark)) {
 		return fmt.Errorf("%s exists, and would be lost: remove it, or name another file", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(full), 0o777); err != nil {

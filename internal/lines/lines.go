@@ -40,6 +40,10 @@ func (r *Reader) Next() (line Line, err error) {
 		piece, err = r.in.ReadSlice('\n')
 		line.Size += int64(len(piece))
 		if line.TooLong = line.Size > r.limit; !line.TooLong {
+			if need := len(r.buffer) + len(piece); need > cap(r.buffer) {
+				// By itself a large slice grows by a quarter at a time, and leaves four times its size behind.
+				r.buffer = append(make([]byte, 0, min(max(2*int64(cap(r.buffer)), int64(need)), r.limit)), r.buffer...)
+			}
 			r.buffer = append(r.buffer, piece...)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/jsonfile"
 	"agent-kernel/internal/recordjson"
 	"agent-kernel/internal/textfile"
 )
@@ -152,7 +153,10 @@ func (s *scope) decode(k key, content []byte) (v version, err error) {
 	}
 	var f file
 	text, _ := textfile.Decode(bytes.NewReader(content)) // reading memory does not fail
-	if err := json.Unmarshal([]byte(text), &f); err != nil || f.DeletedAt != 0 {
+	content = []byte(text)
+	if err := jsonfile.CheckLimits(content); err != nil {
+		return v, err
+	} else if err := json.Unmarshal(content, &f); err != nil || f.DeletedAt != 0 {
 		return version{deletedAt: f.DeletedAt}, err
 	}
 	v.record = k.kind.New()

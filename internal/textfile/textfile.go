@@ -3,6 +3,7 @@ package textfile
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -21,7 +22,7 @@ func Read(path string, limit int64) (string, error) {
 	} else if !info.Mode().IsRegular() {
 		return "", errors.New("it is not a regular file")
 	} else if info.Size() > limit {
-		return "", ErrTooLarge
+		return "", fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))
 	}
 	file, err := os.Open(path)
 	if err != nil {
@@ -29,6 +30,28 @@ func Read(path string, limit int64) (string, error) {
 	}
 	defer file.Close()
 	return Decode(io.LimitReader(file, limit))
+}
+
+// Start returns up to limit bytes of a regular file as they are, and nothing of one that cannot be read.
+func Start(path string, limit int64) string {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, limit))
+	return string(start)
+}
+
+// Size spells a size in whole KiB or MiB.
+func Size(bytes int64) string {
+	if bytes >= 1<<20 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d KiB", bytes>>10)
 }
 
 // Decode reads UTF-8, or what a byte order mark announces, and drops the mark.

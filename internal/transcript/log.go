@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"agent-kernel/internal/jsonfile"
 	"agent-kernel/internal/lines"
 )
 
@@ -107,7 +108,7 @@ func (b *builder) readLine(line lines.Line) outcome {
 	switch {
 	case len(record) == 0 && !line.TooLong:
 		return understood
-	case line.TooLong || record[0] != '{':
+	case line.TooLong || record[0] != '{' || len(record) > jsonfile.MaxItems && jsonfile.CheckLimits(record) != nil:
 		return unreadable
 	case b.facts.Host == "":
 		b.setHost(hostOf(record))

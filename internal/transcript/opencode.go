@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -15,6 +14,9 @@ import (
 	"time"
 
 	_ "github.com/mattn/go-sqlite3" // OpenCode keeps its sessions in SQLite
+
+	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/textfile"
 )
 
 type openCodeMessage struct {
@@ -64,10 +66,13 @@ func (b *builder) openCodePart(info *openCodeMessage, part *openCodePart) outcom
 	return understood
 }
 
+const maxExportBytes = 128 << 20
+
 // readOpenCodeExport reads what `opencode export` prints.
 func readOpenCodeExport(source Source, markers []string) (*Conversation, error) {
-	data, err := os.ReadFile(source.Path)
-	if err != nil {
+	text, err := textfile.Read(source.Path, maxExportBytes)
+	data := []byte(text)
+	if err = cmp.Or(err, jsonfile.CheckLimits(data)); err != nil {
 		return nil, err
 	}
 	var export struct {
@@ -77,7 +82,7 @@ func readOpenCodeExport(source Source, markers []string) (*Conversation, error) 
 			Parts []openCodePart
 		}
 	}
-	if !decode(bytes.TrimPrefix(data, []byte("\uFEFF")), &export) || export.Info.ID == "" {
+	if !decode(data, &export) || export.Info.ID == "" {
 		return nil, errors.New("it is neither OpenCode's database nor the output of `opencode export`")
 	}
 	b := newBuilder(Earlier{}, markers)

@@ -42,7 +42,7 @@ func read(path, target string) (*File, error) {
 	case !info.Mode().IsRegular():
 		return nil, f.refuse("is not a regular file")
 	case info.Size() > maxFileBytes:
-		return nil, f.refuse("is larger than %d MB", maxFileBytes>>20)
+		return nil, f.refuse("is larger than the limit of %d MiB", maxFileBytes>>20)
 	}
 	if f.original, err = os.ReadFile(target); err != nil {
 		return nil, err

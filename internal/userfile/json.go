@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"agent-kernel/internal/jsonfile"
 )
 
 // Path leads from a JSON file's top object to a value, by keys and by the indexes that At adds.
@@ -43,7 +45,10 @@ func (j *JSON) parse() (err error) {
 		return nil
 	}
 	// The parser wants a line comment to end, even at the end of the file.
-	if j.root, err = hujson.Parse([]byte(j.file.text + "\n")); err != nil {
+	text := []byte(j.file.text + "\n")
+	if err := jsonfile.CheckLimits(text); err != nil {
+		return j.file.refuse("cannot be read (%v)", err)
+	} else if j.root, err = hujson.Parse(text); err != nil {
 		return j.file.refuse("is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
 	} else if j.root.Value.Kind() != '{' {
 		return j.file.refuse("does not hold a JSON object")

@@ -7,10 +7,15 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"agent-kernel/internal/tomlfile"
 )
 
 // DecodeTOML parses the file.
 func (f *File) DecodeTOML(into any) error {
+	if err := tomlfile.CheckLimits([]byte(f.text)); err != nil {
+		return f.refuse("cannot be read (%v)", err)
+	}
 	err := toml.Unmarshal([]byte(f.text), into)
 	if position, ok := errors.AsType[*toml.DecodeError](err); ok {
 		row, _ := position.Position()

@@ -40,7 +40,9 @@ func check(file config.File, key string, schema *jsonschema.Schema, value any) (
 	below := func(name string) string { return strings.TrimPrefix(key+"."+name, ".") }
 	if table, ok := value.(map[string]any); ok && schema.Properties != nil {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
-			if known := schema.Properties[name]; known != nil {
+			if len(faults) >= config.MaxFaults {
+				break
+			} else if known := schema.Properties[name]; known != nil {
 				faults = append(faults, check(file, below(name), known, table[name])...)
 			} else {
 				faults = append(faults, file.FaultAt(below(name), "unknown key%s", suggestion(name, schema)))
@@ -48,7 +50,9 @@ func check(file config.File, key string, schema *jsonschema.Schema, value any) (
 		}
 	} else if list, ok := value.([]any); ok && schema.Items != nil {
 		for i, item := range list {
-			faults = append(faults, check(file, below(fmt.Sprint(i)), schema.Items, item)...)
+			if faults = append(faults, check(file, below(fmt.Sprint(i)), schema.Items, item)...); len(faults) >= config.MaxFaults {
+				break
+			}
 		}
 	}
 	if len(faults) > 0 {

@@ -65,6 +65,8 @@ func splitPassages(text string, first int, emit func(passage) error) error {
 	o := &outliner{emit: emit}
 	lines := strings.Split(text, "\n")
 	private := privateLines(text)
+	// No comment is looked for past the last end of one, or each unclosed one would be followed to the end of the text.
+	commentsEnd := strings.Count(text[:max(strings.LastIndex(text, "-->"), 0)], "\n")
 	for i := 0; i < len(lines) && o.err == nil; i++ {
 		number, line := first+i, strings.TrimRight(lines[i], " \t")
 		if marks := len(line) - len(strings.TrimLeft(line, "\u00a0 \t#-*+.)0123456789")); marks > 0 {
@@ -88,7 +90,7 @@ func splitPassages(text string, first int, emit func(passage) error) error {
 			end := min(i+length+2, len(lines))
 			o.code(number, strings.Join(lines[i:end], "\n"))
 			i = end - 1
-		} else if rest, length, found := withoutComment(lines[i:]); found {
+		} else if rest, length, found := withoutComment(lines[i : max(i, commentsEnd)+1]); found {
 			o.bare, o.err = passage{}, o.emit(passage{line: number, skip: "a comment"})
 			if i += length; strings.TrimSpace(rest) != "" {
 				lines[i], i = rest, i-1

@@ -10,13 +10,17 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/jsonfile"
 )
 
 // Read is a gate.StateReader for YAML and JSON.
 func Read(text string) (items []gate.Item, err error) {
 	// YAML would misread JSON's comments, and refuse its tabs and some of its escapes.
-	if document, err := hujson.Parse([]byte(text + "\n")); err == nil {
-		return fromJSON(text, &document), nil
+	// The JSON parser has no limit on nesting, so it is not given what is past ours. The YAML parser has its own.
+	if content := []byte(text + "\n"); jsonfile.CheckLimits(content) == nil {
+		if document, err := hujson.Parse(content); err == nil {
+			return fromJSON(text, &document), nil
+		}
 	}
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document yaml.Node
