@@ -7,6 +7,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/visible"
 )
 
 // section is a part of a context, in the order that it is printed.
@@ -57,7 +58,7 @@ func indented(text string) string {
 			lines = append(lines, line)
 		}
 	}
-	return strings.Join(lines, "\n  ")
+	return visible.Text(strings.Join(lines, "\n  "))
 }
 
 func isLineBreak(r rune) bool { return r == '\n' || r == '\u2028' || r == '\u2029' }
@@ -66,7 +67,7 @@ func isLineBreak(r rune) bool { return r == '\n' || r == '\u2028' || r == '\u202
 func oneLine(text string, limit int) string {
 	var line strings.Builder
 	writeOneLine(&line, errorlog.Clean(text))
-	flat := strings.TrimSpace(line.String())
+	flat := visible.Text(strings.TrimSpace(line.String()))
 	if len(flat) <= limit {
 		return flat
 	}

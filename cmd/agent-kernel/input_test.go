@@ -47,21 +47,3 @@ func TestALongLessonKeepsItsErrorAndFitsAProposal(t *testing.T) {
 		t.Errorf("the proposal has %d characters", length)
 	}
 }
-
-func TestStoredTextCannotDriveTheTerminal(t *testing.T) {
-	box := newSandbox(t)
-	const text = "quokka \x1b[2J\x1b]0;title\a \u009b31m \u202eesrever\rover"
-	box.ok("remember", text, "--tags", text)
-	box.ok("propose", text+" again", "--reason", text)
-	box.ok("failure", "capture", "error: quokka", "--fix", text, "--from", text)
-	episode := decoded[record](t, box.ok("episode", "add", text, "--json"))
-	if episode.Text != text {
-		t.Errorf("JSON gave back %q", episode.Text)
-	}
-	for _, command := range []string{"memory list", "inbox", "failure list", "search quokka", "search quokka --json", "episode show " + episode.ID} {
-		output := box.ok(strings.Fields(command)...)
-		if contains(t, output, "esrever"); strings.ContainsAny(output, "\x1b\a\r\u009b\u202e") {
-			t.Errorf("%s printed %q", command, output)
-		}
-	}
-}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"strings"
+
+	"agent-kernel/internal/visible"
 )
 
 // Decision is an objection to an event. There is none for "allow": on some hosts that would skip the user's own prompt.
@@ -162,7 +164,7 @@ func (e Event) context(text string) answer {
 // framed puts text between our markers, which nothing in it can then pass for, and cuts it to MaxText.
 func framed(text string) string {
 	const cutNote = "\n(cut to fit)"
-	text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
+	text = visible.Text(strings.TrimSpace(text)) // hosts show it in their terminal
 	text = strings.NewReplacer(OpenMarker, "(agent-kernel)", CloseMarker, "(/agent-kernel)").Replace(text)
 	if len(text) > MaxText {
 		text = strings.ToValidUTF8(text[:MaxText-len(cutNote)], "")
