@@ -54,7 +54,7 @@ func inProject(cmd *command, run func(*call, *kernel.Guardian) error) *command {
 }
 
 func guardianProjectFlag() urfave.Flag {
-	return textFlag("project", "a `FOLDER` in the project, instead of the working one")
+	return textFlag("project", "the project at `DIR`, instead of the current one")
 }
 
 func (c *call) guardian(folder string) (*kernel.Guardian, error) {

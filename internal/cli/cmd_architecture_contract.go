@@ -90,7 +90,7 @@ func exceptionCommand() *command {
 				about: "It needs a rule or a fingerprint, a reason, an owner and an expiry. A finding must match all the selectors that are given.",
 				flags: []urfave.Flag{
 					textFlag("rule", "the findings of the rule with this `ID`"), textFlag("fingerprint", "the finding with this `FINGERPRINT`"),
-					listFlag("files", "only findings with a file that matches these `GLOBS`"),
+					listFlag("files file", "only findings with a file that matches these `GLOBS`"),
 					textFlag("reason", "why, as `TEXT`"), textFlag("owner", "the `NAME` of who answers for it"),
 					textFlag("expires", "`WHEN` it ends: a date such as 2030-06-30, or a number of days such as 30d"),
 					textFlag("id", "its `ID`, instead of a generated one"),

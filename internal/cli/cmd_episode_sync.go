@@ -15,7 +15,7 @@ func episodeSyncCommand() *command {
 			"With --transcript or --session, as the hooks run it, it also prunes old observations once a day.",
 		examples: []string{"episode sync", "episode sync --agent codex --dry-run"},
 		flags: []urfave.Flag{
-			choiceFlag("agent", "only this `AGENT`", kernel.TranscriptHosts()),
+			choiceFlag("agent from", "only this `AGENT`", kernel.TranscriptHosts()),
 			numberFlag("limit", "read at most `N` new or changed transcripts"),
 			switchFlag("dry-run", "count what would be saved, and change nothing"),
 			textFlag("transcript", "only the transcript in this `FILE`, and its subagents'"),

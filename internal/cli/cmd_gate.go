@@ -78,7 +78,7 @@ func gateCommand() *command {
 }
 
 func callerFlag() urfave.Flag {
-	return textFlag("agent", "the `NAME` of who does this, by default the agent whose shell this is")
+	return textFlag("agent from", "the `AGENT` that does this, by default the one whose shell this is")
 }
 
 func (c *call) caller() kernel.Caller { return kernel.WhoCalls(c.flags.String("agent")) }

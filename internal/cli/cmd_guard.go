@@ -25,7 +25,7 @@ func guardCommand() *command {
 		flags: []urfave.Flag{
 			textFlag("command", "judge this `COMMAND` line; - reads standard input"),
 			switchFlag("as-agent", "also apply the rules that keep agents from changing the memory and the guard, and the change contract"),
-			listFlag("file", "scan this `FILE`"),
+			listFlag("file files", "scan this `FILE`"),
 			switchFlag("staged", "scan what is staged for the next commit"),
 			switchFlag("quiet", "print nothing if all is well"),
 		},

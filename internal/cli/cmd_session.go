@@ -18,7 +18,7 @@ func sessionCommand() *command {
 			listFlag("file files", "only those that name any of these `FILES`"),
 			textFlag("command", "only those whose command holds this `TEXT`"),
 			textFlag("query", "only those that hold this `TEXT` anywhere"),
-			textFlag("agent", "only those of this `AGENT`"),
+			textFlag("agent from", "only those of this `AGENT`"),
 		}, more...)
 	}
 	return &command{
@@ -50,7 +50,7 @@ func sessionCommand() *command {
 				name: "list", summary: "List sessions, the last active first",
 				examples: []string{"session list --agent claude --project ."},
 				flags: []urfave.Flag{
-					textFlag("agent", "only this `AGENT`'s"),
+					textFlag("agent from", "only this `AGENT`'s"),
 					textFlag("project project-id projectId", "only this `PROJECT`'s: an id, a name or a folder"),
 					textFlag("since", "not started before `WHEN`: 2026-01-31, a timestamp, or an age such as 7d"),
 					numberFlag("limit", "at most `N` sessions"),
@@ -75,7 +75,7 @@ func sessionCommand() *command {
 					listFlag("file files", "the `FILES` that it concerns"),
 					textFlag("command", "the `COMMAND` that was run"),
 					numberFlag("exit-code exitCode", "the command's exit `CODE`"),
-					textFlag("agent", "the `AGENT`, instead of the session's"),
+					textFlag("agent from", "the `AGENT`, instead of the session's"),
 					textFlag("project-id projectId", "the project's `ID`, instead of the session's"),
 					textFlag("cwd", "the `FOLDER`, instead of the session's"),
 				},
