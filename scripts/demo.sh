@@ -16,4 +16,4 @@ show() {
 show 'agent-kernel migrate json fixtures/store'
 show 'agent-kernel context --query "transfers deadlock under load" --budget 400'
 show 'echo "pq: deadlock detected (SQLSTATE 40P01)" | agent-kernel failure search'
-show 'agent-kernel episode search "why were expired coupons accepted?"'
+show 'agent-kernel episode search "why was an order refunded twice?"'

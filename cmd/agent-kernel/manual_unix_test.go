@@ -11,23 +11,30 @@ import (
 	"agent-kernel/internal/manualtest"
 )
 
+// standInAgent keeps the examples from starting a real client.
+const standInAgent = "#!/bin/sh\ncat >/dev/null; echo '{\"items\": []}'\n"
+
 // exampleProject is the project in which the manual's examples run. Its tests pass once Redis is said to be up.
 var exampleProject = map[string]string{
 	"Makefile":             "test:\n\t@test -e ~/redis || { echo 'Error: connect ECONNREFUSED 127.0.0.1:6379'; exit 1; }\n",
 	"CLAUDE.md":            "- Keep prices in integer cents.\n",
 	"docs/plan.md":         "# Refunds\n\nThey go through the ledger.\n",
 	"src/a.ts":             "export function validateCustomerEmail(email: string) { return email.includes('@') }\n",
-	"src/cart.ts":          "export const total = 0\n",
+	"src/cart.ts":          strings.Repeat("\n", 40) + "export const total = 0\n",
 	"src/orders/outbox.ts": "export const outbox = []\n",
-	"../bin/gemini":        "#!/bin/sh\ncat >/dev/null; echo '{\"items\": []}'\n",
+	"../bin/claude":        standInAgent,
+	"../bin/codex":         standInAgent,
+	"../bin/gemini":        standInAgent,
 }
 
 // exampleNeeds holds what a reader has done before the example that starts with each key.
 var exampleNeeds = map[string]string{
-	"ak guard --command":      "echo '// edited' >>src/cart.ts",
-	"agent-kernel gate check": "touch ~/redis && ak gate init",
-	"ak gate check":           "touch ~/redis",
-	"ak review handoff":       "echo '// edited' >>src/cart.ts",
+	"ak guard --command":                  "echo '// edited' >>src/cart.ts",
+	"agent-kernel gate check":             "touch ~/redis && ak gate init",
+	"ak gate check":                       "touch ~/redis",
+	"ak restore latest":                   "ak backup",
+	"agent-kernel migrate json --dry-run": `cp -R "$FIXTURES/store" ~/.agent-kernel`,
+	"ak review handoff":                   "echo '// edited' >>src/cart.ts",
 }
 
 // exampleIDs holds, for each id that the manual makes up, a command that prints a real record.
@@ -39,21 +46,20 @@ var exampleIDs = map[string]string{
 
 // exampleOutcomes holds the examples that end in a refusal (2), and those that cannot run here (notRun).
 var exampleOutcomes = map[string]int{
-	"ak guard --command":        2,
-	"ak guard allow":            notRun, // it needs a person at a terminal
-	"ak import --from engram":   notRun, // it needs that tool's store
-	"agent-kernel migrate json": notRun, // it needs the npm tool's store in the home
+	"ak guard --command":      2,
+	"ak guard allow":          notRun, // it needs a person at a terminal
+	"ak import --from engram": notRun, // it needs that tool's store
 }
 
 const notRun = -1
 
-func byPrefix[T any](table map[string]T, example string) (value T) {
+func byPrefix[T any](table map[string]T, example string) (none T) {
 	for prefix, value := range table {
 		if strings.HasPrefix(example, prefix) {
 			return value
 		}
 	}
-	return value
+	return none
 }
 
 // TestTheManualsExamplesRun gives each page a new home and project, and runs in order its lines of shell that call the program.
@@ -76,9 +82,8 @@ func TestTheManualsExamplesRun(t *testing.T) {
 					box.shell(needs)
 				}
 				end := box.start("sh", "", "-c", box.withRealNames(example.Text))
-				t.Logf("$ %s\n%s%s", example.Text, end.stdout, end.stderr)
 				if want := byPrefix(exampleOutcomes, example.Text); end.code != want {
-					t.Errorf("%s:%d: exit %d, want %d", page.Name, example.Number, end.code, want)
+					t.Errorf("%s:%d: %s\nexit %d, want %d\n%s%s", page.Name, example.Number, example.Text, end.code, want, end.stdout, end.stderr)
 				}
 			}
 		})
@@ -87,7 +92,9 @@ func TestTheManualsExamplesRun(t *testing.T) {
 
 func newExampleSandbox(t *testing.T) *sandbox {
 	box := newSandbox(t)
-	box.env = append(box.env, "GIT_ALLOW_PROTOCOL=file", "PATH="+filepath.Join(box.dir, "../bin")+":"+os.Getenv("PATH"))
+	fixtures, err := filepath.Abs("../../fixtures")
+	must(t, err)
+	box.env = append(box.env, "FIXTURES="+fixtures, "GIT_ALLOW_PROTOCOL=file", "PATH="+filepath.Join(box.dir, "../bin")+":"+os.Getenv("PATH"))
 	for name, content := range exampleProject {
 		path := filepath.Join(box.dir, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))

@@ -73,7 +73,13 @@ func reviewCommand() *command {
 			{
 				name: "status", summary: "Show the latest review, and what keeps it from being accepted", examples: []string{"review status"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) { return k.ReviewStatus(c.ctx) }, c.showReview)
+					return use(c, func(k *kernel.Kernel) (*kernel.ReviewStatus, error) { return k.ReviewStatus(c.ctx) }, func(s *kernel.ReviewStatus) {
+						if s == nil {
+							c.printf("There is no review in this checkout. Start one with `%s review init`.\n", program)
+							return
+						}
+						c.showReview(*s)
+					})
 				},
 			},
 		},

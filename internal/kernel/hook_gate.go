@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
@@ -220,10 +219,6 @@ func (t *turnEnd) widenScope(k *Kernel) {
 	}
 }
 
-func describeRise(to gate.Profile, reason string) string {
-	return fmt.Sprintf("The project's profile has risen to %s, because %s. Only the user can lower it.", to, reason)
-}
-
 // reportUntrusted has the agent say, once, that a gate which used to run did not.
 func (t *turnEnd) reportUntrusted() host.Verdict {
 	why := "its commands have changed since a person trusted them"
@@ -281,39 +276,6 @@ func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
 		}))
 	}
 	return host.Verdict{Decision: host.Continue, Reason: opening + "\n" + describeRefusal(report)}
-}
-
-func askForReview(profile gate.Profile) string {
-	return fmt.Sprintf("The profile %s needs a second agent's review of the finished code. "+
-		"Run `agent-kernel review handoff --task … --context … --constraints … --verify …`, and tell the user that it waits for a reviewer.", profile)
-}
-
-// describeRefusal puts the short parts first, since the host cuts what is too long.
-func describeRefusal(report GateReport) (text string) {
-	if report.Rose {
-		text += describeRise(report.Profile, report.RisenBecause) + "\n"
-	}
-	for _, s := range report.Shortfalls {
-		if !s.Required {
-			text += "Advice: "
-		}
-		text += flat(s.Message, 600) + "\n"
-	}
-	failed := slices.DeleteFunc(slices.Clone(report.Checks), func(c CheckOutcome) bool { return c.OK })
-	for _, check := range failed {
-		text += describeFailedCheck(check.Result, maxRefusalOutput/len(failed))
-	}
-	for _, check := range failed {
-		text += check.Known
-	}
-	return text
-}
-
-// describeFailedCheck indents the output, so that none of its lines can pass for one of ours.
-func describeFailedCheck(result gate.Result, limit int) string {
-	command, _ := clean(result.Command)
-	return fmt.Sprintf("%s failed: `%s`, %s\n    %s\n", result.Name, flat(command, 200), result.Ending(),
-		strings.ReplaceAll(strings.TrimSpace(excerptOf(result.Output, limit)), "\n", "\n    "))
 }
 
 func adviceTopic(advice gate.Shortfall) string { return "advice " + digest(advice.Message)[:12] }

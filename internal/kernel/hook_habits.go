@@ -6,7 +6,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/cmdline"
@@ -21,10 +20,7 @@ import (
 
 // The gate's guards that depend on what the session has done. They stop through the guard's verdict, so a person can allow a call.
 
-const (
-	tryAnotherWay  = "Step back: read the error again, look it up with `agent-kernel failure search`, try another way, or tell the user that you are stuck."
-	maxLintedFiles = 10
-)
+const tryAnotherWay = "Step back: read the error again, look it up with `agent-kernel failure search`, try another way, or tell the user that you are stuck."
 
 const ruleReadFirst, ruleNoProgress, ruleState, ruleDispatcher = "gate.read-first", "gate.no-progress", "gate.state", "gate.dispatcher"
 
@@ -233,36 +229,6 @@ func (h *hookRun) noteCommand(g *projectGate) (warning string) {
 		return h.loops().Ran(cmdline.Identity(line.Core), "failed "+errorlog.Parse(result.Output).Signature(), g.NoProgress)
 	}
 	return h.loops().Ran(cmdline.Identity(line.Core), "", g.NoProgress)
-}
-
-// lintEdited runs lint_file on what a tool has just edited, and words the complaints.
-func (h *hookRun) lintEdited() (complaints string) {
-	if h.event.Kind != host.AfterTool || h.event.Tool.Action != host.Edit || h.event.Tool.Ending != host.Exited {
-		return ""
-	}
-	g := h.gate()
-	if g == nil {
-		return ""
-	}
-	names := slices.DeleteFunc(h.namesInProject(g, h.editedPaths()), func(name string) bool { return !g.Lints(name) || !exists(g.Path(name)) })
-	if len(names) == 0 || h.kernel() == nil {
-		return ""
-	}
-	if standing, err := view(h.ctx, h.kernel(), g.standing); !h.ok(err) || !standing.Trusted {
-		return ""
-	}
-	end := time.Now().Add(timeLeft(h.ctx) * 8 / 10)
-	for _, name := range names[:min(len(names), maxLintedFiles)] {
-		result, err := g.RunLintFile(h.ctx, name, min(g.Timeout(), time.Until(end)))
-		if result.TimedOut {
-			h.ok(fmt.Errorf("lint_file %s, which is all that a hook has", result.Ending()))
-			break
-		} else if h.ok(err) && !result.OK {
-			result.Name += " on " + flat(name, 200)
-			complaints += describeFailedCheck(result, maxRefusalOutput/2/len(names))
-		}
-	}
-	return complaints
 }
 
 // logTool puts a tool's call into the evidence log of the checkout that it works in.

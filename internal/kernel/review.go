@@ -226,10 +226,14 @@ func (k *Kernel) AnswerReview(ctx context.Context, verdict, evidence string, cal
 
 // AcceptReview closes a review that has no obstacle. Under the profile governed, confirm must have a person say yes.
 func (k *Kernel) AcceptReview(ctx context.Context, caller Caller, confirm func(ReviewStatus) error) (ReviewStatus, error) {
-	shown, err := k.ReviewStatus(ctx)
-	if err == nil && len(shown.Obstacles) == 0 && shown.State == reviewAccepted {
+	latest, err := k.ReviewStatus(ctx)
+	if latest == nil || err != nil {
+		return ReviewStatus{}, cmp.Or(err, errNoReview)
+	}
+	shown := *latest
+	if len(shown.Obstacles) == 0 && shown.State == reviewAccepted {
 		return shown, nil
-	} else if err == nil && len(shown.Obstacles) == 0 && shown.NeedsPerson {
+	} else if len(shown.Obstacles) == 0 && shown.NeedsPerson {
 		err = confirm(shown)
 	}
 	if err != nil {
@@ -251,18 +255,19 @@ func (k *Kernel) AcceptReview(ctx context.Context, caller Caller, confirm func(R
 	})
 }
 
-// ReviewStatus returns the checkout's latest review.
-func (k *Kernel) ReviewStatus(ctx context.Context) (ReviewStatus, error) {
+// ReviewStatus returns the checkout's latest review, or nil if it has had none.
+func (k *Kernel) ReviewStatus(ctx context.Context) (*ReviewStatus, error) {
 	step, err := k.beginReviewStep(ctx)
 	if err != nil {
-		return ReviewStatus{}, err
+		return nil, err
 	}
-	return view(ctx, k, func(r *db.Reader) (ReviewStatus, error) {
+	return view(ctx, k, func(r *db.Reader) (*ReviewStatus, error) {
 		review, err := step.currentReview(r)
 		if review == nil {
-			return ReviewStatus{}, cmp.Or(err, errNoReview)
+			return nil, err
 		}
-		return step.statusOf(r, review)
+		status, err := step.statusOf(r, review)
+		return &status, err
 	})
 }
 
