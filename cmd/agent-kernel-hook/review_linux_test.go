@@ -12,22 +12,28 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// atATerminal runs a command on a pseudo-terminal, and types what answer makes of the word that it asks for.
-func (b *sandbox) atATerminal(answer func(word string) string, args ...string) (shown string, code int) {
+// startAtATerminal starts a command on a pseudo-terminal, and returns the other end.
+func (b *sandbox) startAtATerminal(env []string, args ...string) (*exec.Cmd, *os.File) {
 	keys, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
 		b.t.Skip(err)
 	}
-	defer keys.Close()
+	b.t.Cleanup(func() { keys.Close() })
 	must(b.t, unix.IoctlSetPointerInt(int(keys.Fd()), unix.TIOCSPTLCK, 0))
 	number, err := unix.IoctlGetInt(int(keys.Fd()), unix.TIOCGPTN)
 	must(b.t, err)
 	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	must(b.t, err)
 	process := exec.Command(filepath.Join(bin, "agent-kernel"), args...)
-	process.Dir, process.Env, process.Stdin, process.Stdout, process.Stderr = b.dir, b.env(), terminal, terminal, terminal
+	process.Dir, process.Env, process.Stdin, process.Stdout, process.Stderr = b.dir, append(b.env(), env...), terminal, terminal, terminal
 	must(b.t, process.Start())
 	terminal.Close()
+	return process, keys
+}
+
+// atATerminal runs a command there, and types what answer makes of the word that it asks for.
+func (b *sandbox) atATerminal(answer func(word string) string, args ...string) (shown string, code int) {
+	process, keys := b.startAtATerminal(nil, args...)
 	for screen, prompt := bufio.NewReader(keys), regexp.MustCompile(`type (\w+):$`); ; {
 		piece, err := screen.ReadString(':')
 		if shown += piece; err != nil {

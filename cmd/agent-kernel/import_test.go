@@ -359,3 +359,19 @@ func TestAJSONExportGivesWhatItsDatabaseDoes(t *testing.T) {
 		})
 	}
 }
+
+func TestASourceThatCameWithARepositoryStaysInItsProject(t *testing.T) {
+	b, dir := newSandbox(t), sources(t)
+	must(t, os.CopyFS(b.dir, os.DirFS(filepath.Join(dir, "synced"))))
+	must(t, os.Rename(filepath.Join(dir, "mem0/mem0-export-shop-2026-03-04.md"), filepath.Join(b.dir, "mem0-export-absent-2026-03-04.md")))
+	b.git("add", "-A")
+	b.git("-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "notes")
+	b.ok("import", "--from", "engram", "--approve")
+	b.ok("import", "--from", "mem0", "--approve")
+	for _, words := range []string{"in the imperative", "Floats are only for display", "Round each line"} {
+		contains(t, b.ok("context", "--query", words), words)
+		if elsewhere := b.ok("context", "--query", words, "--project", t.TempDir()); strings.Contains(elsewhere, words) {
+			t.Errorf("another project is told:\n%s", elsewhere)
+		}
+	}
+}

@@ -51,6 +51,9 @@ func (k *Kernel) ImportForeign(ctx context.Context, request ForeignImport) (Fore
 	if im.places, err = k.newPlacer(ctx, request); err != nil {
 		return ForeignResult{}, err
 	}
+	if im.places.confined {
+		im.Warn("", "it is committed to a repository, so all of it goes to that project: if it is your own, and for others too, import a copy from outside the checkout")
+	}
 	update := k.bulkUpdate
 	if request.DryRun {
 		update = k.store.Update

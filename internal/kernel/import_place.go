@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/foreign"
+	"agent-kernel/internal/gitcmd"
 )
 
 // placer finds the projects of imported items.
@@ -16,8 +18,9 @@ type placer struct {
 	own    *site
 	probed map[string]string
 	chosen *db.Project
-	forced bool
-	known  map[foreign.Place]destination
+	// forced puts everything in one project, and confined says that this is because the source came with its repository.
+	forced, confined bool
+	known            map[foreign.Place]destination
 }
 
 // destination is where an item goes. Without a project, the hints bind it later; without those, it is global.
@@ -42,6 +45,8 @@ func (k *Kernel) newPlacer(ctx context.Context, request ForeignImport) (*placer,
 			p.chosen = ref.project
 			return p, nil
 		}
+	} else if root := repositoryOf(ctx, request.Location); root != "" {
+		folder, p.forced, p.confined = root, true, true
 	}
 	s, d, err := k.survey(ctx, folder)
 	if err != nil {
@@ -52,6 +57,25 @@ func (k *Kernel) newPlacer(ctx context.Context, request ForeignImport) (*placer,
 	}
 	p.own, p.probed = s, d.probed
 	return p, nil
+}
+
+// repositoryOf returns the checkout that a source is committed to, if it is of a kind that tools keep in a project and whose
+// records name their own scope. Whoever can commit there may have written it, so it must not speak for other projects.
+func repositoryOf(ctx context.Context, at foreign.Location) string {
+	path := realPath(at.Path)
+	switch {
+	case at.Format == foreign.Engram && isFolder(filepath.Join(path, ".engram")):
+		path = filepath.Join(path, ".engram")
+	case at.Format == foreign.Engram && (isFolder(path) || filepath.Ext(path) == ".gz"):
+	case at.Format == foreign.Mem0 && filepath.Ext(path) == ".md":
+	default:
+		return ""
+	}
+	s := siteOf(filepath.Dir(path))
+	if !s.git || tooWide(s.checkout.Root) || gitcmd.Command(ctx, s.checkout.Root, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path).Run() != nil {
+		return ""
+	}
+	return s.checkout.Root
 }
 
 func (p *placer) find(tx *db.Tx, place foreign.Place) (d destination, err error) {

@@ -59,7 +59,9 @@ func (m *machine) fileFor(name string) []byte {
 			return nil, err
 		}
 		v, err := localVersion(r, k)
-		if v.record == nil {
+		if err != nil {
+			return nil, err
+		} else if v.record == nil {
 			at, err := r.ForgottenAt(k.kind, k.id)
 			return file{DeletedAt: at}.encode(), err
 		}
