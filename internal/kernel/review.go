@@ -295,6 +295,6 @@ func (s reviewStep) obstacles(review *PeerReview) []string {
 	add(sameSession || gate.SameName(a.Reviewer.Name, review.Author.Name), "the reviewer is the author")
 	add(s.Review.Reviewer != "" && !gate.SameName(a.Reviewer.Name, s.Review.Reviewer), "the project's reviewer is %s, not %s", s.Review.Reviewer, a.Reviewer.Name)
 	add(a.Verdict == gate.Fail, "the verdict is fail")
-	add(!s.PointsToEvidence(a.Evidence, s.files), "the verdict has no evidence: it must name a file of the project, or quote a command in backticks")
+	add(!s.PointsToEvidence(a.Evidence, s.files), "the verdict has no evidence: it must name a file of the project (with no line past its end), or quote a command in backticks")
 	return obstacles
 }
