@@ -32,7 +32,6 @@ var exampleNeeds = map[string]string{
 	"ak guard --command":                  "echo '// edited' >>src/cart.ts",
 	"agent-kernel gate check":             "touch ~/redis && ak gate init",
 	"ak gate check":                       "touch ~/redis",
-	"ak restore latest":                   "ak backup",
 	"agent-kernel migrate json --dry-run": `cp -R "$FIXTURES/store" ~/.agent-kernel`,
 	"ak review handoff":                   "echo '// edited' >>src/cart.ts",
 }

@@ -46,8 +46,8 @@ func captureCommand() *command {
 				},
 			},
 			{
-				name: "run", summary: "Capture this checkout's changes now", examples: []string{"capture run --since main", "capture run --dry-run"},
-				flags: []urfave.Flag{textFlag("since", "the `COMMIT` to compare with (default: the last one)"),
+				name: "run", summary: "Capture this checkout's changes now", examples: []string{"capture run --base main", "capture run --dry-run"},
+				flags: []urfave.Flag{textFlag("base", "the `COMMIT` to compare with (default: the last one)"),
 					switchFlag("dry-run", "print the changes that would be sent, and run nothing"),
 					&urfave.StringFlag{Name: "session", Hidden: true}}, // the hooks' way in
 				run: runCapture,
@@ -73,7 +73,7 @@ func runCapture(c *call) error {
 	}
 	if c.flags.Bool("dry-run") {
 		return use(c, func(k *kernel.Kernel) (preview, error) {
-			diff, err := k.HarvestDiff(c.ctx, c.flags.String("since"))
+			diff, err := k.HarvestDiff(c.ctx, c.flags.String("base"))
 			return preview{diff}, err
 		}, func(p preview) { c.printf("%s", p.Diff) })
 	}
@@ -81,7 +81,7 @@ func runCapture(c *call) error {
 		if c.flags.IsSet("session") {
 			return k.HarvestSession(c.ctx, c.flags.String("session"))
 		}
-		return k.HarvestChanges(c.ctx, c.flags.String("since"))
+		return k.HarvestChanges(c.ctx, c.flags.String("base"))
 	}, c.showHarvest)
 }
 

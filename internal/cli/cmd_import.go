@@ -28,9 +28,9 @@ func importCommand() *command {
 		examples: []string{"import CLAUDE.md --dry-run", "import --from engram", "import _meta/agentdb/agent.db --approve",
 			"import team.json --inspect", "import backup.json --replace"},
 		flags: []urfave.Flag{
-			choiceFlag("from", "the source's `format`", reader.Formats()),
+			choiceFlag("from", "the source's `FORMAT`", reader.Formats()),
 			switchFlag("approve", "save rules and notes as approved memories; not for a bundle"),
-			textFlag("project", "put everything in this `project`: an id, name or folder; not for a bundle"),
+			textFlag("project", "put everything in this `PROJECT`: an id, name or folder; not for a bundle"),
 			switchFlag("inspect", "describe the source and its conflicts, and change nothing"),
 			switchFlag("replace", "make the store agree with a bundle, forgetting what it lacks"),
 			dryRunFlag(),

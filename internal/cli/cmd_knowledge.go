@@ -38,7 +38,7 @@ func knowledgeCommand() *command {
 					choiceFlag("type", "the `TYPE`: by default rule, or what suits the memory", knowledge.TypeNames()),
 					textFlag("name", "the file's `NAME` (default: the text's first words)"),
 					textFlag("description", "one `LINE` for the index"), textFlag("reason", "`WHY` it holds"),
-					listFlag("tags", "the `TOPICS` that it is about"), listFlag("files", "the `PATHS` or globs that it is about"),
+					listFlag("tags tag", "the `TOPICS` that it is about"), listFlag("files file", "the `PATHS` or globs that it is about"),
 					switchFlag("mandatory", "make it a critical rule, which agents are always given"),
 					switchFlag("pending", "write it under pending/, as a suggestion"), dryRunFlag(),
 				},
