@@ -42,6 +42,14 @@ cross:
 test:
 	$(GO) test $(TAGS) ./...
 
+# An input that fails is saved under the package's testdata/fuzz, where `make test` runs it from then on.
+.PHONY: fuzz
+FUZZTIME ?= 30s
+FUZZWORKERS ?= 1
+PACKAGES ?= ./...
+fuzz:
+	@GO='$(GO)' FUZZTIME='$(FUZZTIME)' FUZZWORKERS='$(FUZZWORKERS)' sh scripts/fuzz.sh $(PACKAGES)
+
 vet:
 	$(GO) vet $(TAGS) ./...
 
