@@ -5,10 +5,11 @@
 package project
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agent-kernel/internal/textfile"
 )
 
 // A Checkout is one working tree of a repository, or a bare repository.
@@ -157,16 +158,7 @@ func isDir(path string) bool {
 // readStart returns up to limit bytes of a regular file, or "". Opening anything
 // else, such as a named pipe, could block.
 func readStart(path string, limit int64) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	data, _ := io.ReadAll(io.LimitReader(f, limit))
-	return strings.TrimPrefix(string(data), "\ufeff")
+	return strings.TrimPrefix(textfile.Start(path, limit), "\ufeff")
 }
 
 func firstLine(path string) string {
