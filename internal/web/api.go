@@ -82,10 +82,11 @@ func observe(k *kernel.Kernel, r *http.Request) (observeReply, error) {
 		db.Observation
 		Timestamp string `json:"timestamp"`
 	}](r)
-	o, known := body.Observation, false
 	if err != nil {
 		return observeReply{}, err
-	} else if o.Timestamp, known = recordjson.ParseTime(body.Timestamp); !known && body.Timestamp != "" {
+	}
+	o := body.Observation
+	if o.Timestamp, _ = recordjson.ParseTime(body.Timestamp); o.Timestamp == 0 && body.Timestamp != "" {
 		return observeReply{}, errors.New("the timestamp is no time: write it as in 2026-01-31T09:30:00Z, or leave it out")
 	}
 	for _, field := range []*string{&o.SessionID, &o.AgentID, &o.Type, &o.ProjectID, &o.Cwd, &o.Text} {
