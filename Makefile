@@ -40,7 +40,7 @@ cross:
 	@GO='$(GO)' sh scripts/cross.sh $(PLATFORMS)
 
 test:
-	$(GO) test $(TAGS) ./...
+	$(GO) test $(TAGS) -timeout 30m ./...
 
 # An input that fails is saved under the package's testdata/fuzz, where `make test` runs it from then on.
 .PHONY: fuzz

@@ -113,6 +113,7 @@ func TestExcessiveInputEndsWithinTheCaps(t *testing.T) {
 	for _, way := range waysIn() {
 		for _, input := range way.inputs {
 			t.Run(fmt.Sprintf("%s/%.30s/%s", filepath.Base(way.file), way.line[strings.LastIndex(way.line, "ak ")+3:], input.name), func(t *testing.T) {
+				t.Parallel()
 				box := newSandbox(t)
 				path := filepath.Join(box.dir, way.file)
 				must(t, os.MkdirAll(filepath.Dir(path), 0o755))

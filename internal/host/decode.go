@@ -98,7 +98,31 @@ type arguments struct {
 	IncludePattern globs `json:"include_pattern"`
 	NoIgnore       bool  `json:"no_ignore"`
 
-	Edits, ReplacementChunks []arguments
+	Edits, ReplacementChunks replacements
+}
+
+// replacements is a list of edits, joined as it is read, so that a long one takes no more memory than its text.
+type replacements struct{ old, new []byte }
+
+func (r *replacements) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return nil
+	}
+	list := json.NewDecoder(bytes.NewReader(data))
+	_, err := list.Token()
+	for err == nil && list.More() {
+		var edit struct {
+			OldString, TargetContent, NewString, ReplacementContent string
+			SnakeOld                                                string `json:"old_string"`
+			SnakeNew                                                string `json:"new_string"`
+		}
+		if err = list.Decode(&edit); errors.As(err, new(*json.UnmarshalTypeError)) {
+			err = nil
+		}
+		r.old = append(append(r.old, cmp.Or(edit.SnakeOld, edit.OldString, edit.TargetContent)...), '\n')
+		r.new = append(append(r.new, cmp.Or(edit.SnakeNew, edit.NewString, edit.ReplacementContent)...), '\n')
+	}
+	return err
 }
 
 // globs is a list, or a text in which spaces part them, and commas do unless there are braces.
@@ -119,9 +143,8 @@ func (a arguments) file() File {
 		Old:  cmp.Or(a.SnakeOld, a.OldString, a.OldStr, a.TargetContent),
 		New:  cmp.Or(a.SnakeNew, a.NewString, a.NewStr, a.ReplacementContent, a.Content, a.FileText, a.CodeContent, a.NewSource),
 	}
-	for _, edit := range append(a.Edits, a.ReplacementChunks...) {
-		part := edit.file()
-		f.Old, f.New = f.Old+part.Old+"\n", f.New+part.New+"\n"
+	for _, edits := range []replacements{a.Edits, a.ReplacementChunks} {
+		f.Old, f.New = f.Old+string(edits.old), f.New+string(edits.new)
 	}
 	return f
 }
