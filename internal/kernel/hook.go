@@ -195,6 +195,7 @@ func (h *hookRun) kernel() *Kernel {
 	}
 	options := h.options.Options
 	if h.opened = h.options.Early.take(options); h.opened != nil {
+		h.opened.seen = h.lastSite
 		return h.opened
 	}
 	info, err := os.Stat(filepath.Join(options.Home, db.FileName))

@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"encoding/gob"
 	"fmt"
 	"os"
 	"slices"
@@ -90,8 +89,7 @@ func (h *hookRun) markTurn(g *projectGate, content worktree.Content) {
 	if s.Root, s.InTurn, s.Edited = "", false, nil; content == nil || h.journal == nil {
 		return
 	}
-	file, err := os.OpenFile(h.journal.Path(turnStartFile), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if h.ok(err) && h.ok(firstError(gob.NewEncoder(file).Encode(content), file.Close())) {
+	if h.ok(os.WriteFile(h.journal.Path(turnStartFile), content.Encode(), 0o600)) {
 		s.Root, s.Moves = g.Root, worktree.Moves(h.ctx, g.Root)
 	}
 }
@@ -100,13 +98,8 @@ func (h *hookRun) turnStart(g *projectGate) (content worktree.Content, known boo
 	if h.state.Gate.Root != g.Root {
 		return nil, false
 	}
-	file, err := os.Open(h.journal.Path(turnStartFile))
-	if err != nil {
-		return nil, false
-	}
-	defer file.Close()
-	err = gob.NewDecoder(file).Decode(&content)
-	return content, err == nil
+	encoded, err := os.ReadFile(h.journal.Path(turnStartFile))
+	return worktree.DecodeContent(encoded), err == nil
 }
 
 // turnEnd is the work on one end of a turn.

@@ -41,6 +41,8 @@ type Kernel struct {
 	store   *db.Store
 	index   Index
 	engine  *search.Engine
+	// seen, if set, is a folder that this short process has looked at already.
+	seen *site
 }
 
 // Open opens the store, creating it if it is missing.

@@ -62,7 +62,10 @@ func (k *Kernel) survey(ctx context.Context, dir string) (*site, *directory, err
 	if err != nil {
 		return nil, nil, err
 	}
-	s := siteOf(dir)
+	s := k.seen
+	if s == nil || s.dir != dir {
+		s = siteOf(dir)
+	}
 	if p, _ := d.known(s); p == nil {
 		d.probe(ctx, s)
 	}

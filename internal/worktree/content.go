@@ -194,6 +194,24 @@ func plainContent(ctx context.Context, root string) (Content, error) {
 	})
 }
 
+// Encode spells the content for DecodeContent. JSON would change a name that is not UTF-8.
+func (c Content) Encode() (encoded []byte) {
+	for name, id := range c {
+		encoded = append(encoded, id+"\t"+name+"\x00"...)
+	}
+	return encoded
+}
+
+// DecodeContent is the inverse of Encode.
+func DecodeContent(encoded []byte) Content {
+	content := Content{}
+	for _, entry := range gitcmd.Fields(string(encoded), "\x00") {
+		id, name, _ := strings.Cut(entry, "\t")
+		content[name] = id
+	}
+	return content
+}
+
 // Digest identifies the whole content.
 func (c Content) Digest() string {
 	hash := sha256.New()
