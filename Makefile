@@ -14,10 +14,12 @@ LINK_FLAGS = -s -w -X main.version=$(VERSION)
 
 # Loading shared libraries is a fifth of a hook's time, so the hook is linked statically where the C library allows it.
 # The linker's warning about dlopen concerns SQLite extensions, which are never loaded.
+# The programs are then copied, as an install does: on Linux a file fresh from the linker starts over a millisecond slower.
 build:
 	$(BUILD) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel
 	$(BUILD) -ldflags '$(LINK_FLAGS) -linkmode external -extldflags -static' ./cmd/agent-kernel-hook 2>/dev/null || \
 		$(BUILD) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel-hook
+	@for program in bin/agent-kernel bin/agent-kernel-hook; do cp $$program $$program.new && mv $$program.new $$program || exit 1; done
 
 install: build
 	@sh scripts/install.sh '$(DESTDIR)$(PREFIX)'

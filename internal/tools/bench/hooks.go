@@ -34,7 +34,12 @@ func (s *sandbox) buildEmptyProgram() (string, error) {
 	if output, err := exec.Command("go", "build", "-ldflags", "-s -w", "-o", program, source).CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build an empty program: %w: %s", err, output)
 	}
-	return program, nil
+	// Like the hook, it is timed as a copy, which starts faster than the linker's own output.
+	content, err := os.ReadFile(program)
+	if err != nil {
+		return "", err
+	}
+	return program + "-copy", os.WriteFile(program+"-copy", content, 0o700)
 }
 
 // benchHooks times the hooks of one session: tool calls beside an empty Go program, and prompts beside `context`.
