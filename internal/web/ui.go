@@ -87,7 +87,7 @@ func (u *UI) unlock(w http.ResponseWriter, r *http.Request) {
 
 type decision struct {
 	ID, Action, Reason, Supersedes string
-	// Text is nil unless the person edited it.
+	// Text is what the person saw, or made of it.
 	Text *string
 }
 

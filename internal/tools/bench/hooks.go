@@ -57,13 +57,18 @@ func (s *sandbox) benchHooks(words *writer, runs int) error {
 	edit := func() hookPayload {
 		return hookPayload{Tool: "Edit", Input: map[string]string{"file_path": words.word() + ".go", "old_string": words.sentence(), "new_string": words.sentence()}}
 	}
+	editAgain := func() hookPayload {
+		payload := edit()
+		payload.Input["file_path"] = "edited.go"
+		return payload
+	}
 	fmt.Printf("\n%-18s %10s %12s %8s\n", "hook", "ms", "empty Go", "ratio")
 	for _, job := range []struct {
 		name, event string
 		payload     func() hookPayload
 	}{
 		{"before a command", "PreToolUse", command}, {"after a command", "PostToolUse", command},
-		{"before an edit", "PreToolUse", edit}, {"after an edit", "PostToolUse", edit},
+		{"before first edit", "PreToolUse", edit}, {"before later edit", "PreToolUse", editAgain}, {"after an edit", "PostToolUse", edit},
 	} {
 		if err := s.compare(job.name, runs, func() (ours, theirs call) { return s.hook(job.event, job.payload()), call{program: empty} }); err != nil {
 			return err

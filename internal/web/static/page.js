@@ -61,7 +61,8 @@ async function decide(card, action) {
   deciding = true;
   const form = new FormData(card);
   const decision = action === "reject" ? { reason: form.get("reason") } : { supersedes: form.get("supersedes") ?? "" };
-  if (action === "approve" && card.dataset.mode === "edit") decision.text = form.get("text");
+  // What is approved is the text that was shown, even if a sync has changed the proposal since.
+  if (action === "approve") decision.text = card.elements.text[card.dataset.mode === "edit" ? "value" : "defaultValue"];
   try {
     const { message } = await post("/decide", { id: card.dataset.id, action, ...decision });
     const index = proposals().indexOf(card);
