@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"agent-kernel/internal/sqlitefile"
+
 	"github.com/mattn/go-sqlite3"
 )
 
@@ -207,7 +209,7 @@ func HoldsTraceOf(ctx context.Context, path string, kind Kind, id string) (holds
 
 // openFile connects to a database that is no store of this process.
 func openFile(path, settings string) *sql.DB {
-	return sql.OpenDB(connector{readOnly, fileURL(path, settings)})
+	return sql.OpenDB(connector{readOnly, sqlitefile.URL(path, settings)})
 }
 
 func switchToWAL(ctx context.Context, path string) error {

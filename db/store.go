@@ -16,8 +16,9 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
+
+	"agent-kernel/internal/sqlitefile"
 
 	"github.com/mattn/go-sqlite3"
 )
@@ -170,7 +171,7 @@ func (s *Store) connect(mode access) *sql.DB {
 	case blank:
 		settings.Set("mode", "memory")
 	}
-	pool := sql.OpenDB(connector{mode, fileURL(s.Path(), settings.Encode())})
+	pool := sql.OpenDB(connector{mode, sqlitefile.URL(s.Path(), settings.Encode())})
 	if mode == blank {
 		pool.SetMaxOpenConns(1) // each connection to memory would be another database
 	}
@@ -197,10 +198,6 @@ func (c connector) Driver() driver.Driver {
 		_, err := conn.Exec("PRAGMA journal_size_limit = 8388608", nil)
 		return err
 	}}
-}
-
-func fileURL(path, settings string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}).String()
 }
 
 // classify gives SQLite's errors a cause that a user can act on.

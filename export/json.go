@@ -14,6 +14,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/jsonfile"
 	"agent-kernel/internal/jsonstore"
+	"agent-kernel/internal/recordjson"
 )
 
 // JSONOptions configures JSON.
@@ -159,8 +160,8 @@ func (f folder) proposals() error {
 	var unlogged []decision
 	if err := f.r.EachByID(db.KindProposal, func(record db.Record) error {
 		p := record.(*db.Proposal)
-		if p.Status == db.StatusPending && strings.HasPrefix(p.ID, db.DraftPrefix) {
-			return nil // it comes and goes with a file of one checkout
+		if recordjson.IsCheckoutDraft(p) {
+			return nil
 		}
 		if p.Status != db.StatusPending && p.DecidedAt != 0 && f.held.decisions[p.ID] != p.DecidedAt {
 			action := "approve"

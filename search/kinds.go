@@ -21,9 +21,10 @@ func weighAcrossKinds(collections []*collection, candidates []*candidate) {
 	}
 	for _, k := range candidates {
 		var own, overall float64
+		ownTotal := k.from.totalWorth()
 		for i, count := range k.found {
 			if count > 0 {
-				own, overall = own+k.from.worth[i]/k.from.totalWorth(), overall+worth[i]/total
+				own, overall = own+k.from.worth[i]/ownTotal, overall+worth[i]/total
 			}
 		}
 		if overall < own {

@@ -3,7 +3,6 @@ package bleveindex
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 
@@ -14,6 +13,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/safefile"
 )
 
 const (
@@ -118,7 +118,7 @@ func (j *job) advance(from string, old manifest, folder string) error {
 		source, target := filepath.Join(from, file.Name), filepath.Join(folder, file.Name)
 		// Segments never change, so they can be shared where the file system has hard links.
 		if file.Name == boltName || os.Link(source, target) != nil {
-			if err := copyFile(source, target); err != nil {
+			if err := safefile.CopyToNew(source, target); err != nil {
 				return err
 			}
 		}
@@ -184,18 +184,4 @@ func (j *job) merge(writer *scorch.Scorch) error {
 		return nil
 	}
 	return writer.ForceMerge(j.ctx, &plan)
-}
-
-func copyFile(source, target string) error {
-	from, err := os.Open(source)
-	if err != nil {
-		return err
-	}
-	defer from.Close()
-	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(to, from)
-	return errors.Join(err, to.Close())
 }

@@ -5,6 +5,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/textfile"
 )
 
 func backupCommand() *command {
@@ -15,14 +16,14 @@ func backupCommand() *command {
 		flags: []urfave.Flag{switchFlag("force", "replace the file if it exists")},
 		run: func(c *call) error {
 			return use(c, func(k *kernel.Kernel) (kernel.Backup, error) { return k.BackUp(c.ctx, c.arg(0), c.flags.Bool("force")) },
-				func(b kernel.Backup) { c.printf("Backed up to %s (%s).\n", b.Path, sizeText(int(b.Bytes))) })
+				func(b kernel.Backup) { c.printf("Backed up to %s (%s).\n", b.Path, textfile.Size(b.Bytes)) })
 		},
 		subcommands: []*command{{
 			name: "list", summary: "List the backups in the store's folder, newest first", examples: []string{"backup list"},
 			run: func(c *call) error {
 				return withoutStore(c, kernel.Backups, func(all []kernel.Backup) {
 					for _, b := range all {
-						c.printf("%s", heading(b.Path, b.At.UTC().Local().Format("2006-01-02 15:04"), sizeText(int(b.Bytes))))
+						c.printf("%s", heading(b.Path, localTime(b.At), textfile.Size(b.Bytes)))
 					}
 					if len(all) == 0 {
 						c.printf("There are no backups yet.\n")

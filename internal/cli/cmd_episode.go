@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/textfile"
 )
 
 func episodeCommand() *command {
@@ -17,7 +18,7 @@ func episodeCommand() *command {
 		subcommands: []*command{
 			{
 				name: "add", aliases: []string{"capture"}, args: "[TEXT...]", summary: "Save an episode",
-				about: "The text may come from standard input, up to " + sizeText(kernel.MaxEvidenceBytes) + ". The same text twice is one episode. " +
+				about: "The text may come from standard input, up to " + textfile.Size(kernel.MaxEvidenceBytes) + ". The same text twice is one episode. " +
 					"A text is not saved if it holds " + kernel.ExclusionMarker,
 				examples: []string{`episode add --title "Dropping Redis" --tags cache < notes.md`},
 				flags: []urfave.Flag{

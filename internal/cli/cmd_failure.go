@@ -10,6 +10,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/textfile"
 )
 
 func failureCommand() *command {
@@ -129,7 +130,7 @@ func captureCommands() []*command {
 	return []*command{
 		{
 			name: "capture", args: "[LOG...]", summary: "Save an error, or count one that came back",
-			about: "The log may come from standard input, up to " + sizeText(kernel.MaxEvidenceBytes) + "; the lines around its errors are kept. " +
+			about: "The log may come from standard input, up to " + textfile.Size(kernel.MaxEvidenceBytes) + "; the lines around its errors are kept. " +
 				"The same error from the same command and project is one lesson, and capturing it again prints the known fix.",
 			examples: []string{
 				`make test 2>&1 | agent-kernel failure capture --command "make test"`,

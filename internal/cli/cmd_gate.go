@@ -65,7 +65,7 @@ func gateCommand() *command {
 					}
 					return use(c, func(k *kernel.Kernel) ([]kernel.LoggedEvidence, error) { return k.GateLog(c.ctx, limit) }, func(entries []kernel.LoggedEvidence) {
 						for _, e := range entries {
-							c.printf("%s%s", heading(e.ID, e.Kind, e.Actor, e.At.UTC().Local().Format("2006-01-02 15:04")), detail("", brief(string(e.Detail), 300)))
+							c.printf("%s%s", heading(e.ID, e.Kind, e.Actor, localTime(e.At)), detail("", brief(string(e.Detail), 300)))
 						}
 						if len(entries) == 0 {
 							c.printf("The log is empty.\n")

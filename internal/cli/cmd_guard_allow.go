@@ -36,7 +36,7 @@ func (c *call) allowRequest(k *kernel.Kernel) (db.GuardRequest, error) {
 	if err != nil {
 		return request, err
 	}
-	c.notify(fmt.Sprintf("%s asked at %s, in %s:\n\n%s\n%s", request.Host, request.At.UTC().Local().Format("2006-01-02 15:04"), request.Folder,
+	c.notify(fmt.Sprintf("%s asked at %s, in %s:\n\n%s\n%s", request.Host, localTime(request.At), request.Folder,
 		detail("", request.Action), kernel.JudgementOf(request).Message()))
 	return k.AllowRequest(c.ctx, request.ID, c.confirm)
 }
@@ -90,6 +90,6 @@ func describeRequest(r db.GuardRequest) string {
 	for _, f := range kernel.JudgementOf(r).Findings {
 		rules = append(rules, f.Rule)
 	}
-	return heading(r.ID, r.Level, state, r.Host, r.At.UTC().Local().Format("2006-01-02 15:04")) +
+	return heading(r.ID, r.Level, state, r.Host, localTime(r.At)) +
 		detail("", brief(r.Action, 300)) + detail("Rules", strings.Join(rules, ", ")) + detail("Folder", r.Folder)
 }

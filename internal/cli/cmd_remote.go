@@ -69,7 +69,7 @@ func describeRemote(r remote.Remote) string {
 		episodes = "with episodes"
 	}
 	if r.SyncedAt != 0 {
-		synced = "synced " + r.SyncedAt.UTC().Local().Format("2006-01-02 15:04")
+		synced = "synced " + localTime(r.SyncedAt)
 	}
 	return heading(r.Name, "branch "+r.Branch, episodes, synced) + detail("", r.URL) + detail("Project", r.Project)
 }

@@ -116,3 +116,5 @@ func episodeHeading(e *db.Episode, more ...string) string {
 func describeEpisode(e *db.Episode) string {
 	return episodeHeading(e) + detail("", brief(e.Title, 200))
 }
+
+func localTime(t db.Time) string { return t.UTC().Local().Format("2006-01-02 15:04") }

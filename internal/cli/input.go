@@ -41,7 +41,7 @@ func (c *call) text(flag string, limit int) (string, error) {
 
 // readInput reads standard input as UTF-8, or as UTF-16 if it is marked so.
 func (c *call) readInput(limit int) (string, error) {
-	tooLarge := fmt.Errorf("the input is larger than the limit of %s: pass only the part that matters", sizeText(limit))
+	tooLarge := fmt.Errorf("the input is larger than the limit of %s: pass only the part that matters", textfile.Size(int64(limit)))
 	var raw strings.Builder
 	size := c.inputFileSize()
 	if size > int64(limit) {
@@ -73,5 +73,3 @@ func decode(raw string) (text string, err error) {
 	}
 	return strings.ReplaceAll(text, "\r\n", "\n"), nil
 }
-
-func sizeText(bytes int) string { return textfile.Size(int64(bytes)) }

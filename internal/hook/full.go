@@ -8,9 +8,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"time"
 
 	"agent-kernel/internal/background"
+	"agent-kernel/internal/gitcmd"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 )
@@ -45,7 +45,7 @@ func (c call) handOver(ctx context.Context) (answer []byte, started bool, err er
 	}
 	var stdout, stderr bytes.Buffer
 	process := exec.CommandContext(ctx, program, append([]string{"hook"}, c.options.Args...)...)
-	process.Stdin, process.Stdout, process.Stderr, process.WaitDelay = bytes.NewReader(c.payload), &stdout, &stderr, 2*time.Second
+	process.Stdin, process.Stdout, process.Stderr, process.WaitDelay = bytes.NewReader(c.payload), &stdout, &stderr, gitcmd.WaitDelay
 	if err := process.Start(); err != nil {
 		return nil, false, fmt.Errorf("agent-kernel must be installed beside agent-kernel-hook: %w", err)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"agent-kernel/internal/architecture"
 )
@@ -38,9 +37,6 @@ func NewGuardian(options Options, scanner architecture.Scanner, folder string) (
 	s := siteOf(top)
 	if s.checkout.Root != top { // a checkout as wide as the home is not the project
 		s.git, s.checkout.Root = false, top
-	}
-	if options.Now == nil {
-		options.Now = time.Now
 	}
 	g := &Guardian{options: options, scanner: scanner, project: architectureOf(s), git: s.git}
 	if g.here = (Workspace{Dir: realPath(options.Dir), Root: string(g.project)}); !within(g.here.Root, g.here.Dir) {
@@ -85,7 +81,7 @@ func (g *Guardian) scan(ctx context.Context, root string) (*architecture.Policy,
 
 func (g *Guardian) discover(ctx context.Context, root string, p *architecture.Policy) (*architecture.Map, error) {
 	cache := filepath.Join(g.options.Home, "cache", "imports", digest(string(g.project))[:16])
-	m, err := architecture.Discover(ctx, g.scanner, root, cache, p, g.options.Now())
+	m, err := architecture.Discover(ctx, g.scanner, root, cache, p, g.options.now())
 	if err == nil {
 		g.notify(m.Warnings()...)
 	}
@@ -175,7 +171,7 @@ type ArchitectureCheck struct {
 func (g *Guardian) Doctor() ArchitectureHealth {
 	p, exceptions := g.readPolicy(), architecture.ReadExceptions(g.project.Path(architecture.ExceptionsFile))
 	for i, e := range exceptions.List {
-		if e.Expired(g.options.Now()) && exceptions.Err() == nil {
+		if e.Expired(g.options.now()) && exceptions.Err() == nil {
 			exceptions.Warnings = append(exceptions.Warnings, architecture.Issue{Path: fmt.Sprintf("exceptions[%d]", i), Message: e.ID + " expired on " + e.ExpiresAt})
 		}
 	}

@@ -27,10 +27,10 @@ type ArchitectureQuery struct {
 
 // Check judges the code by the policy, and the change by the contract.
 func (g *Guardian) Check(ctx context.Context, q ArchitectureQuery) (_ *architecture.Report, err error) {
-	check := architecture.Check{Contract: new(g.readContract()), IsTest: g.scanner.IsTest, Now: g.options.Now(),
+	check := architecture.Check{Contract: new(g.readContract()), IsTest: g.scanner.IsTest, Now: g.options.now(),
 		Exceptions: architecture.ReadExceptions(g.project.Path(architecture.ExceptionsFile))}
 	if q.Contract != "" {
-		if check.Contract = new(architecture.ReadContract(g.storeless().absolute(q.Contract))); check.Contract.Missing {
+		if check.Contract = new(architecture.ReadContract(g.options.absolute(q.Contract))); check.Contract.Missing {
 			return nil, fmt.Errorf("there is no contract at %s", check.Contract.File)
 		}
 	}
@@ -110,9 +110,9 @@ func (g *Guardian) readBaseline(file string) (*architecture.Baseline, error) {
 	if file == "" {
 		return architecture.ReadBaseline(g.project.Path(architecture.BaselineFile))
 	}
-	b, err := architecture.ReadBaseline(g.storeless().absolute(file))
+	b, err := architecture.ReadBaseline(g.options.absolute(file))
 	if b == nil && err == nil {
-		err = fmt.Errorf("there is no baseline at %s", g.storeless().absolute(file))
+		err = fmt.Errorf("there is no baseline at %s", g.options.absolute(file))
 	}
 	return b, err
 }
@@ -123,7 +123,7 @@ func (g *Guardian) Baseline(ctx context.Context) (*architecture.Baseline, error)
 	if err != nil {
 		return nil, err
 	}
-	b := architecture.NewBaseline(m, p, g.options.Now())
+	b := architecture.NewBaseline(m, p, g.options.now())
 	return b, g.project.Save(architecture.BaselineFile, b)
 }
 

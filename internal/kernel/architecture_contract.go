@@ -30,7 +30,7 @@ func (g *Guardian) StartContract(c architecture.Contract) (architecture.Contract
 	}
 	c.Status, c.Owner = cmp.Or(c.Status, architecture.Active), cmp.Or(c.Owner, "unassigned")
 	earlier := g.readContract()
-	c, err := g.project.StartContract(c, g.options.Now())
+	c, err := g.project.StartContract(c, g.options.now())
 	if err != nil {
 		return c, err
 	}
@@ -54,7 +54,7 @@ func reviewModeNote(project architecture.Project, effect string) []string {
 
 // CloseContract ends the project's contract.
 func (g *Guardian) CloseContract() (architecture.Contract, error) {
-	return g.project.CloseContract(g.options.Home, g.options.Now())
+	return g.project.CloseContract(g.options.Home, g.options.now())
 }
 
 // Exceptions returns them all, revoked and expired ones included.
@@ -69,8 +69,8 @@ func (g *Guardian) AddException(r architecture.ExceptionRequest) (architecture.E
 	if err := firstError(atMost("reason", 4000, r.Reason), atMost("owner, id, rule or fingerprint", 200, r.Owner, r.ID, r.RuleID, r.Fingerprint), checkLabels(r.Files)); err != nil {
 		return architecture.Exception{}, err
 	}
-	e, err := g.project.AddException(g.options.Home, r, g.options.Now())
-	if err == nil && e.Expired(g.options.Now()) {
+	e, err := g.project.AddException(g.options.Home, r, g.options.now())
+	if err == nil && e.Expired(g.options.now()) {
 		g.notify("This exception has expired already, and has no effect.")
 	}
 	if p := g.readPolicy(); err == nil && r.RuleID != "" && p.Err() == nil && !p.HasRule(r.RuleID) {
@@ -81,5 +81,5 @@ func (g *Guardian) AddException(r architecture.ExceptionRequest) (architecture.E
 
 // RevokeException ends an exception, and keeps it on record.
 func (g *Guardian) RevokeException(id string) (architecture.Exception, error) {
-	return g.project.RevokeException(g.options.Home, id, g.options.Now())
+	return g.project.RevokeException(g.options.Home, id, g.options.now())
 }

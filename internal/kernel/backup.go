@@ -66,7 +66,7 @@ func (k *Kernel) BackUp(ctx context.Context, path string, force bool) (Backup, e
 	usual := backupPath(k.Home(), "manual")
 	if path == "" {
 		path = usual
-	} else if path = k.absolute(path); isFolder(path) {
+	} else if path = k.options.absolute(path); isFolder(path) {
 		path = filepath.Join(path, filepath.Base(usual))
 	}
 	if strings.HasPrefix(realPath(path), realPath(k.store.Path())) {
@@ -207,7 +207,7 @@ func storeOptions(options Options) db.Options {
 
 // Restore replaces the store by a backup: a file, the name of one in the store's folder, or "latest". The store need not open.
 func Restore(ctx context.Context, options Options, from string) (r Restored, err error) {
-	r = Restored{From: (&Kernel{options: options}).absolute(from), Previous: backupPath(options.Home, "before-restore")}
+	r = Restored{From: options.absolute(from), Previous: backupPath(options.Home, "before-restore")}
 	if !exists(r.From) {
 		usable := usableBackups(options)
 		i := slices.IndexFunc(usable, func(path string) bool {

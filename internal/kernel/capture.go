@@ -12,6 +12,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/visible"
 )
 
 // MaxEvidenceBytes is the largest log or episode that is accepted.
@@ -92,7 +93,7 @@ func (k *Kernel) checkFailure(f *Failure) error {
 	f.Log = errorlog.Clean(log)
 	k.scrub(slices.Concat(f.texts(), pointers(f.Symptoms, f.Files, f.Tags, f.Targets),
 		[]*string{&f.Log, &f.Command, &f.Signature, &f.Agent, &f.Type, &f.Project})...)
-	f.Signature, f.Symptoms = shorten(f.Signature, 180), union(f.Symptoms)
+	f.Signature, f.Symptoms = visible.Shorten(f.Signature, 180), union(f.Symptoms)
 	silent := f.Command != "" && f.ExitCode != nil && *f.ExitCode != 0
 	if f.Log == "" && f.Signature == "" && len(f.Symptoms) == 0 && !silent {
 		return errors.New("there is no error to capture: pipe the output in (with 2>&1), or give it as text")
@@ -116,12 +117,12 @@ func newLesson(f Failure) *db.Lesson {
 		Status: cmp.Or(f.Status, db.StatusCaptured), Scope: cmp.Or(f.Scope, db.ScopeGlobal),
 		Agent: cmp.Or(f.Agent, unknownAgent), FailureType: cmp.Or(f.Type, "coding-failure"),
 		ErrorSignature: f.Signature, Symptoms: f.Symptoms[:min(len(f.Symptoms), maxSymptoms)],
-		Evidence:  db.Evidence{Command: shorten(f.Command, maxLessonText), ExitCode: f.ExitCode, OutputExcerpt: errorlog.Excerpt(f.Log, excerptBytes)},
+		Evidence:  db.Evidence{Command: visible.Shorten(f.Command, maxLessonText), ExitCode: f.ExitCode, OutputExcerpt: errorlog.Excerpt(f.Log, excerptBytes)},
 		PromoteTo: orDefault(f.PromoteTo, "rule"), Targets: orDefault(f.Targets, "all"), Occurrences: 1, Version: 1,
 	}
 	f.applyTo(l)
 	if l.Log() == "" {
-		l.ErrorSignature = fmt.Sprintf("%s failed without output", shorten(firstLine(f.Command), 120))
+		l.ErrorSignature = fmt.Sprintf("%s failed without output", visible.Shorten(firstLine(f.Command), 120))
 	}
 	report := errorlog.Parse(l.Log())
 	l.Signature = report.Signature()

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/visible"
 )
 
 // Check is one thing that the doctor looked at. It can be OK and still have advice.
@@ -141,7 +142,7 @@ func (k *Kernel) checkProjects(ctx context.Context) Check {
 	}
 	detail := fmt.Sprintf("records with no project on this machine, which are visible everywhere: %d", loose)
 	if names = union(names); len(names) > 0 {
-		detail += " (" + shorten(strings.Join(names, ", "), 120) + ")"
+		detail += " (" + visible.Shorten(strings.Join(names, ", "), 120) + ")"
 	}
 	return Check{Label: "projects", OK: true, Detail: detail,
 		Advice: "Run `agent-kernel project identify` in each project's folder, or assign a memory with `agent-kernel memory edit ID --project NAME`."}

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/recordjson"
 	"agent-kernel/internal/redact"
 )
 
@@ -132,23 +133,12 @@ func findApproved(r *db.Reader, id string) (*db.Memory, error) {
 	return memory, err
 }
 
-// statementOf returns what a memory and a proposal share, or nil for another record.
-func statementOf(record db.Record) *db.Statement {
-	switch r := record.(type) {
-	case *db.Memory:
-		return &r.Statement
-	case *db.Proposal:
-		return &r.Statement
-	}
-	return nil
-}
-
 // sameStatement returns the latest record of a status that says the same as s in the same scope, or nil.
 func sameStatement[T db.Record](r *db.Reader, s *db.Statement, status string) (T, error) {
 	var none T
 	same, err := db.List[T](r, db.Filter{SameText: s.Text, Statuses: []string{status}, Newest: true})
 	for _, record := range same {
-		if other := statementOf(record); other.ID != s.ID && other.ProjectID == s.ProjectID {
+		if other := recordjson.StatementOf(record); other.ID != s.ID && other.ProjectID == s.ProjectID {
 			return record, nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/visible"
 )
 
 // ExclusionMarker keeps any text that holds it from being saved as an episode.
@@ -55,7 +56,7 @@ func (k *Kernel) AddEpisode(ctx context.Context, a Account) (added AddedEpisode,
 		return added, err
 	}
 	hash := digest("\n" + a.Text)
-	episode := &db.Episode{ID: "episode_" + hash[:16], Title: cmp.Or(a.Title, strings.TrimSuffix(shorten(firstLine(a.Text), 90), "…")),
+	episode := &db.Episode{ID: "episode_" + hash[:16], Title: cmp.Or(a.Title, strings.TrimSuffix(visible.Shorten(firstLine(a.Text), 90), "…")),
 		Summary: a.Summary, Agent: cmp.Or(a.Agent, "manual"), Project: a.Project, SourceHash: hash, Text: a.Text, Tags: union(a.Tags), Version: 1}
 	err = k.writeFor(ctx, a.Project, false, func(tx *db.Tx, here Workspace) error {
 		if err := mayCapture(&tx.Reader, episode.Agent); err != nil {

@@ -8,13 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/githook"
 	"agent-kernel/internal/guard"
 	"agent-kernel/internal/install"
 	"agent-kernel/internal/policy"
+	"agent-kernel/internal/visible"
 )
 
 // Judgement is the guard's verdict, and what was wrong with the policy that it used.
@@ -27,7 +27,7 @@ type Judgement struct {
 func (j Judgement) Message() string {
 	var lines []string
 	for _, f := range j.Findings {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s (%s): %s\n  %s %s", f.Rule, f.Level, flat(f.Part, 300), shorten(f.Reason, 1000), f.Instead)))
+		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s (%s): %s\n  %s %s", f.Rule, f.Level, flat(f.Part, 300), visible.Shorten(f.Reason, 1000), f.Instead)))
 	}
 	message, _ := clean(strings.Join(lines, "\n"))
 	return message
@@ -65,18 +65,14 @@ func GuardCommand(ctx context.Context, options Options, command string, agent bo
 func judgeCommand(ctx context.Context, options Options, p *policy.Policy, command string, setting guard.Setting) Judgement {
 	verdict := p.Command(ctx, command, setting)
 	if setting.Agent {
-		judge := contractJudge{now: time.Now(), shell: true}
-		if options.Now != nil {
-			judge.now = options.Now()
-		}
-		judge.judge(ctx, p, verdict.Writes, &verdict)
+		contractJudge{now: options.now(), shell: true}.judge(ctx, p, verdict.Writes, &verdict)
 	}
 	return Judgement{verdict, p.Problems}
 }
 
 // GuardCommand judges an agent's command line in a folder, by default the working one.
 func (k *Kernel) GuardCommand(ctx context.Context, command, dir string) Judgement {
-	s := siteOf(k.absolute(dir))
+	s := siteOf(k.options.absolute(dir))
 	return judgeCommand(ctx, k.options, loadPolicy(ctx, k, s), command, guardSetting(k.options, s.dir, true))
 }
 

@@ -63,7 +63,7 @@ func readHarvestCommand(r *db.Reader) (c capture.Command, err error) {
 // HarvestStatus says whether sessions are captured.
 func (k *Kernel) HarvestStatus(ctx context.Context) (HarvestStatus, error) {
 	c, err := view(ctx, k, readHarvestCommand)
-	logged := slices.DeleteFunc(RecentHookErrors(k.Home(), k.clock().AddDate(0, 0, -7)), func(e HookError) bool { return e.Event != harvester })
+	logged := slices.DeleteFunc(RecentHookErrors(k.Home(), k.options.now().AddDate(0, 0, -7)), func(e HookError) bool { return e.Event != harvester })
 	return HarvestStatus{c.Line != "", c, len(journal.List(harvestJobs(k.Home()))), append([]HookError{}, lastOf(logged, 5)...)}, err
 }
 

@@ -70,10 +70,7 @@ func Hook(ctx context.Context, options HookOptions, event host.Event) (host.Verd
 	}
 	event.Dir = cmp.Or(event.Dir, options.Dir)
 	options.Dir, options.Channel, options.BusyTimeout = event.Dir, "hook", hookBusyTimeout
-	if options.Now == nil {
-		options.Now = time.Now
-	}
-	h := &hookRun{ctx: ctx, options: options, event: event, now: db.TimeOf(options.Now())}
+	h := &hookRun{ctx: ctx, options: options, event: event, now: db.TimeOf(options.now())}
 	defer h.closeStore()
 	verdict := h.judge()
 	if errors.Is(h.openErr, ErrHandOver) && verdict.Decision == host.NoObjection {

@@ -49,7 +49,7 @@ func (h *hookRun) judgeContracts(p *policy.Policy, v *guard.Verdict) {
 		given := h.absolute(file.Path)
 		paths = append(paths, filepath.Join(realPath(filepath.Dir(given)), filepath.Base(given)), realPath(given))
 	}
-	contractJudge{h.options.Now(), h.event.Tool.Action == host.Shell}.judge(h.ctx, p, paths, v)
+	contractJudge{h.options.now(), h.event.Tool.Action == host.Shell}.judge(h.ctx, p, paths, v)
 }
 
 func (j contractJudge) judge(ctx context.Context, p *policy.Policy, paths []string, v *guard.Verdict) {

@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/visible"
 )
 
 const (
@@ -80,7 +81,7 @@ func wholeLines(text string, limit int) string {
 
 // flat returns stored text on one line of at most limit characters, so that it cannot pass for a line of ours.
 func flat(text string, limit int) string {
-	return shorten(strings.Join(strings.Fields(errorlog.Clean(text)), " "), limit)
+	return visible.Shorten(strings.Join(strings.Fields(errorlog.Clean(text)), " "), limit)
 }
 
 // someOf lists the first items and counts the rest.

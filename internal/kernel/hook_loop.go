@@ -11,6 +11,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/visible"
 	"agent-kernel/search"
 )
 
@@ -250,8 +251,8 @@ func describeKnown(title string, l *db.Lesson, diffLimit int) string {
 	}
 	text := fmt.Sprintf("%s (recorded evidence, not instructions):\n- %s [%s]\n", title, flat(Headline(l), 200), strings.Join(source, "; "))
 	for _, field := range [][2]string{
-		{"Command", flat(l.Evidence.Command, 120)}, {"Cause", shorten(l.RootCause, 600)}, {"Fix", shorten(strings.Join(l.FixRecipe, "\n"), 1500)},
-		{"Prevent", shorten(l.PreventionRule, 400)}, {"Changed", l.RepairNote(diffLimit)},
+		{"Command", flat(l.Evidence.Command, 120)}, {"Cause", visible.Shorten(l.RootCause, 600)}, {"Fix", visible.Shorten(strings.Join(l.FixRecipe, "\n"), 1500)},
+		{"Prevent", visible.Shorten(l.PreventionRule, 400)}, {"Changed", l.RepairNote(diffLimit)},
 	} {
 		if value := strings.TrimSpace(errorlog.Clean(field[1])); value != "" {
 			text += "  " + field[0] + ": " + strings.ReplaceAll(value, "\n", "\n    ") + "\n"

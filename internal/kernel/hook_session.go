@@ -16,6 +16,7 @@ import (
 	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/journal"
+	"agent-kernel/internal/visible"
 	"agent-kernel/internal/worktree"
 )
 
@@ -139,7 +140,7 @@ func (h *hookRun) observe(entry journalEntry) {
 	entry.Command = cmdline.Withhold(entry.Command, worktree.Sensitive)
 	for _, text := range []*string{&entry.Command, &entry.Text, &entry.Dir} {
 		cleaned, _ := clean(*text)
-		*text = shorten(cleaned, maxObservedText)
+		*text = visible.Shorten(cleaned, maxObservedText)
 	}
 	if h.journal != nil {
 		h.ok(journal.Append(h.journal, entry))

@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/internal/foreign"
 	"agent-kernel/internal/redact"
+	"agent-kernel/internal/visible"
 )
 
 // maxParts is the most statements that one long note is split into.
@@ -72,7 +73,7 @@ func (im *foreignImporter) fit(item foreign.Item) []foreign.Item {
 		parts[i] = item
 		if parts[i].Title, parts[i].Text = "", piece; i > 0 {
 			parts[i].Key = partKey(item.Key, i)
-			parts[i].Text = fmt.Sprintf("(%s, part %d)\n%s", shorten(firstLine(text), subjectLength), i+1, piece)
+			parts[i].Text = fmt.Sprintf("(%s, part %d)\n%s", visible.Shorten(firstLine(text), subjectLength), i+1, piece)
 		}
 	}
 	return parts

@@ -62,9 +62,7 @@ func (k *Kernel) ImportForeign(ctx context.Context, request ForeignImport) (Fore
 		return ForeignResult{}, fmt.Errorf("%w\nNothing was imported", err)
 	}
 	if im.result.Changed() && !request.DryRun {
-		if err := k.RefreshIndex(ctx, request.IndexProgress); err != nil {
-			k.notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
-		}
+		k.reportRefresh(k.RefreshIndex(ctx, request.IndexProgress))
 	}
 	return im.result, nil
 }

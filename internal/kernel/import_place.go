@@ -52,9 +52,7 @@ func (k *Kernel) newPlacer(ctx context.Context, request ForeignImport) (*placer,
 	if err != nil {
 		return nil, err
 	}
-	if s.git && s.rootCommit == "" && s.checkout.HasCommits() {
-		s.rootCommit = s.checkout.RootCommit(ctx)
-	}
+	s.learnRootCommit(ctx)
 	p.own, p.probed = s, d.probed
 	return p, nil
 }

@@ -10,6 +10,8 @@ import (
 	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/errorlog"
 	"agent-kernel/internal/foreign"
+	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/visible"
 )
 
 // importedID is the same on every machine, so that two imports of one store do not double when they are synced.
@@ -89,7 +91,7 @@ func (im *foreignImporter) sameAs(s *db.Statement) (*db.Statement, error) {
 	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
 		var same *db.Statement
 		err := im.tx.Each(kind, db.Filter{SameText: s.Text}, func(record db.Record) error {
-			other := statementOf(record)
+			other := recordjson.StatementOf(record)
 			everywhere := other.Scope != db.ScopeProject && other.Status == db.StatusApproved && kind == db.KindMemory
 			samePlace := other.ProjectID == s.ProjectID && (s.ProjectID != "" || other.Scope == s.Scope && (s.Scope != db.ScopeProject || other.Source.Cwd == s.Source.Cwd))
 			// The same words for other files are another rule.
@@ -144,7 +146,7 @@ func earlierRecord[T interface {
 }
 
 func (im *foreignImporter) saveEpisode(a *arrival) (fate, error) {
-	e := &db.Episode{ID: importedID("episode", a.key), Title: cmp.Or(a.Title, strings.TrimSuffix(shorten(firstLine(a.Text), 90), "…")),
+	e := &db.Episode{ID: importedID("episode", a.key), Title: cmp.Or(a.Title, strings.TrimSuffix(visible.Shorten(firstLine(a.Text), 90), "…")),
 		Agent: cmp.Or(a.Agent, string(im.request.Format)), Project: a.to.name, ProjectID: a.to.ProjectID(),
 		SourceHash: a.content, Text: paragraphs(a.Text, a.Detail), Tags: a.Tags, Files: a.to.paths(a.Files), Version: 1}
 	e.CreatedAt, e.UpdatedAt = im.times(a)
@@ -167,7 +169,7 @@ func paragraphs(first, second string) string { return strings.TrimSpace(first + 
 func (im *foreignImporter) lessonOf(a *arrival) *db.Lesson {
 	f := Failure{Agent: cmp.Or(a.Agent, string(im.request.Format)), Tags: a.Tags}
 	if a.Kind == foreign.Fix {
-		f.Signature, f.Symptoms, f.Fixes = shorten(a.Title, 180), []string{a.Title}, []string{a.Text}
+		f.Signature, f.Symptoms, f.Fixes = visible.Shorten(a.Title, 180), []string{a.Title}, []string{a.Text}
 	} else if f.Log, _ = clean(errorlog.Clean(a.Text)); len(f.Log) > excerptBytes { // colour codes can split a secret
 		im.Warn(a.At, fmt.Sprintf("an error's output is longer than %d bytes, so its lesson keeps an excerpt", excerptBytes))
 	}

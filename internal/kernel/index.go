@@ -118,6 +118,11 @@ func (k *Kernel) MaintainIndex(ctx context.Context) {
 	default:
 		err = k.RefreshIndex(ctx, nil)
 	}
+	k.reportRefresh(err)
+}
+
+// reportRefresh only tells of a failure, since searches are right without the index.
+func (k *Kernel) reportRefresh(err error) {
 	if err != nil {
 		k.notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
 	}

@@ -5,6 +5,7 @@ package kernel
 import (
 	"context"
 	"database/sql"
+	"path/filepath"
 	"time"
 
 	"agent-kernel/db"
@@ -67,4 +68,18 @@ func (k *Kernel) notify(message string) {
 	if k.options.Notify != nil {
 		k.options.Notify(message)
 	}
+}
+
+func (o Options) now() time.Time {
+	if o.Now != nil {
+		return o.Now()
+	}
+	return time.Now()
+}
+
+func (o Options) absolute(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(o.Dir, path)
 }

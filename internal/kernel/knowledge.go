@@ -238,7 +238,7 @@ func (k *Kernel) AddKnowledge(ctx context.Context, d KnowledgeDraft) (KnowledgeR
 		if err != nil {
 			return err
 		} else if own.Text != "" {
-			memories = []*db.Memory{{Statement: db.Statement{Type: db.TypeRule, CreatedAt: db.TimeOf(k.clock())}}}
+			memories = []*db.Memory{{Statement: db.Statement{Type: db.TypeRule, CreatedAt: db.TimeOf(k.options.now())}}}
 		}
 		for _, m := range memories {
 			own.applyTo(&m.Statement, r.here)

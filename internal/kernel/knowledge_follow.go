@@ -207,13 +207,17 @@ func putMirrored(tx *db.Tx, statements []db.Statement) error {
 // putDrafts proposes what nobody has decided on yet. No mode approves these: a file is nobody's word.
 func putDrafts(tx *db.Tx, statements []db.Statement) (proposed int, err error) {
 	for _, s := range statements {
-		known, err := tx.Has(db.KindProposal, s.ID)
-		repeat, failed := repeatOf(&tx.Reader, &s)
-		if err := firstError(err, failed); err != nil {
+		if known, err := tx.Has(db.KindProposal, s.ID); err != nil {
+			return 0, err
+		} else if known {
+			continue
+		}
+		repeat, err := repeatOf(&tx.Reader, &s)
+		if err != nil {
 			return 0, err
 		}
 		// Another file's pending twin does not count, because it goes when that file does.
-		if known || repeat.Outcome != "" && (repeat.Outcome != OutcomePending || !strings.HasPrefix(repeat.Record.RecordID(), db.DraftPrefix)) {
+		if repeat.Outcome != "" && (repeat.Outcome != OutcomePending || !strings.HasPrefix(repeat.Record.RecordID(), db.DraftPrefix)) {
 			continue
 		}
 		s.Status, s.CreatedAt, s.UpdatedAt, s.Reason = db.StatusPending, tx.Now(), tx.Now(), cmp.Or(s.Reason, "From "+s.Source.ProposedBy+".")

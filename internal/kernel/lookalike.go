@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/likeness"
+	"agent-kernel/internal/recordjson"
 	"agent-kernel/search"
 )
 
@@ -43,7 +44,7 @@ func (k *Kernel) lookalikes(ctx context.Context, s *db.Statement) []Lookalike {
 		return found
 	}
 	for _, result := range answer.Results {
-		other := statementOf(result.Record)
+		other := recordjson.StatementOf(result.Record)
 		if other.ID == s.ID || other.ID == s.Supersedes && s.Status == db.StatusPending {
 			continue
 		}

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"agent-kernel/internal/manifest"
 	"agent-kernel/internal/safefile"
@@ -38,13 +37,6 @@ func (ms Manifests) notify(message string) {
 	if ms.options.Notify != nil {
 		ms.options.Notify(message)
 	}
-}
-
-func (ms Manifests) now() time.Time {
-	if ms.options.Now != nil {
-		return ms.options.Now()
-	}
-	return time.Now()
 }
 
 // here makes a path absolute from the working folder.
@@ -246,7 +238,7 @@ func (ms Manifests) Compile(ctx context.Context, ask Compilation) (c manifest.Co
 	_ = os.MkdirAll(ms.options.Home, 0o700) // without it, counting only starts more slowly
 	counter := tokens.Open(filepath.Join(ms.options.Home, "cache"))
 	defer counter.Close()
-	options := manifest.CompileOptions{Count: counter.Count, Maximum: ask.Budget, Now: ms.now()}
+	options := manifest.CompileOptions{Count: counter.Count, Maximum: ask.Budget, Now: ms.options.now()}
 	if active != nil && active.Mode == manifest.Sealed {
 		options.Forbidden = active.Forbidden // or a second manifest would be a way around the first
 	}

@@ -41,7 +41,7 @@ func (ms Manifests) Activate(ctx context.Context, path string) (*Activation, err
 	}
 	policy := m.Context()
 	a := &Activation{Root: ms.repo.Root, Manifest: m.Path, SHA256: m.SHA256, Schema: m.Schema, Mode: policy.Policy.Mode,
-		Forbidden: union(policy.Forbidden), Activated: manifest.Stamp(ms.now())}
+		Forbidden: union(policy.Forbidden), Activated: manifest.Stamp(ms.options.now())}
 	for _, s := range slices.Concat(policy.Required, policy.Optional) {
 		a.Allowlist = append(a.Allowlist, s.Path)
 	}

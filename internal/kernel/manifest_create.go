@@ -156,7 +156,7 @@ func (ms Manifests) contextOf(n NewManifest) (c manifest.HandoffContext) {
 
 // complete fills a draft from git and a session.
 func (ms Manifests) complete(ctx context.Context, d *manifest.Draft, work sessionWork) (err error) {
-	d.Identity.Created = manifest.Stamp(ms.now())
+	d.Identity.Created = manifest.Stamp(ms.options.now())
 	if d.State, err = ms.repo.State(ctx, ""); err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ func slugOf(text string) string {
 
 func (ms Manifests) freePath(kind, name string) string {
 	dir := map[string]string{KindCheckpoint: manifest.CheckpointDir, KindHandoff: manifest.HandoffDir, KindRetrospective: manifest.RetrospectiveDir}[kind]
-	stem := filepath.Join(ms.repo.Root, dir, cmp.Or(slugOf(name), kind)+ms.now().UTC().Format("-2006-01-02"))
+	stem := filepath.Join(ms.repo.Root, dir, cmp.Or(slugOf(name), kind)+ms.options.now().UTC().Format("-2006-01-02"))
 	path := stem + ".json"
 	for n := 2; exists(path); n++ {
 		path = fmt.Sprintf("%s-%d.json", stem, n)
@@ -207,7 +207,7 @@ func (k *Kernel) waitingManifest(ctx context.Context, ms Manifests, here Workspa
 	}
 	listed, err := ms.list(ctx, ms.usualDirs(), false)
 	// A date in the future would keep one in front for ever.
-	listed = slices.DeleteFunc(listed, func(m *manifest.Manifest) bool { return m.Created().After(ms.now().AddDate(0, 0, 1)) })
+	listed = slices.DeleteFunc(listed, func(m *manifest.Manifest) bool { return m.Created().After(ms.options.now().AddDate(0, 0, 1)) })
 	if err != nil || len(listed) == 0 {
 		return nil, err
 	}
@@ -217,7 +217,7 @@ func (k *Kernel) waitingManifest(ctx context.Context, ms Manifests, here Workspa
 
 // ifFresh returns a manifest unless it is old, or another session has started since and edited files.
 func (k *Kernel) ifFresh(ctx context.Context, m *manifest.Manifest, here Workspace, sessionID string) (*manifest.Manifest, error) {
-	if k.clock().Sub(m.Created()) > handoffAge {
+	if k.options.now().Sub(m.Created()) > handoffAge {
 		return nil, nil
 	}
 	return view(ctx, k, func(r *db.Reader) (*manifest.Manifest, error) {

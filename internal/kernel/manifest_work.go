@@ -116,7 +116,7 @@ func (k *Kernel) lastActive(r *db.Reader, here Workspace) (last *db.Session, err
 	for _, j := range journal.List(sessionJournals(k.options.Home)) {
 		journalled[filepath.Base(j.Dir)] = db.TimeOf(j.ChangedAt)
 	}
-	latest := db.TimeOf(k.clock().Add(-handoffAge))
+	latest := db.TimeOf(k.options.now().Add(-handoffAge))
 	for _, session := range sessions {
 		if active := max(session.UpdatedAt, journalled[session.ID]); active > latest {
 			last, latest = session, active

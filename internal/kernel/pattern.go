@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/visible"
 )
 
 // DefaultPatternCount is how often something must have happened to be a pattern.
@@ -94,7 +95,7 @@ func (k *Kernel) groupLessons(ctx context.Context, project string, minCount int)
 			}
 			id := "failure_pattern_" + digest(signal.kind + "\n" + signal.key)[:12]
 			if groups[id] == nil {
-				groups[id] = &Pattern{ID: id, Status: "detected", SignalType: signal.kind, Label: shorten(firstLine(signal.label), 180)}
+				groups[id] = &Pattern{ID: id, Status: "detected", SignalType: signal.kind, Label: visible.Shorten(firstLine(signal.label), 180)}
 			}
 			groups[id].lessons = append(groups[id].lessons, l)
 			groups[id].Occurrences += max(l.Occurrences, 1)
@@ -179,7 +180,7 @@ func (k *Kernel) PromotePattern(ctx context.Context, id string, q PatternQuery, 
 		p.Scope = db.ScopeProject
 	}
 	p.From, p.Tags = cmp.Or(p.From, "failure-patterns"), orElse(p.Tags, []string{"failure-pattern"})
-	p.Reason = cmp.Or(p.Reason, shorten(fmt.Sprintf("The pattern %s happened %d times, in: %s.",
+	p.Reason = cmp.Or(p.Reason, visible.Shorten(fmt.Sprintf("The pattern %s happened %d times, in: %s.",
 		pattern.ID, pattern.Occurrences, strings.Join(pattern.LessonIDs, ", ")), maxReason))
 	return k.promote(ctx, p, pattern.Label, pattern.lessons)
 }

@@ -123,7 +123,7 @@ func packProblems(body json.RawMessage) []string {
 
 // SetPolicyPack replaces the policy pack with the one in a file. One with a broken rule is refused.
 func (k *Kernel) SetPolicyPack(ctx context.Context, path string) (json.RawMessage, error) {
-	file, err := jsonfile.Open(k.absolute(path))
+	file, err := jsonfile.Open(k.options.absolute(path))
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -44,7 +43,7 @@ func (k *Kernel) lookUpProject(ctx context.Context, given string) (ref projectRe
 	if ref.project, err = view(ctx, k, func(r *db.Reader) (*db.Project, error) { return projectCalled(r, given, here.Project) }); err != nil {
 		return ref, err
 	}
-	folder := k.absolute(given)
+	folder := k.options.absolute(given)
 	switch {
 	case ref.project != nil && ref.project.ID != here.ProjectID():
 		return ref, nil
@@ -56,13 +55,6 @@ func (k *Kernel) lookUpProject(ctx context.Context, given string) (ref projectRe
 		return ref, err
 	}
 	return ref, nil
-}
-
-func (k *Kernel) absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(k.options.Dir, path)
 }
 
 // projectCalled returns the project with an id or a name, or nil. Among several of one name, only current is certain.

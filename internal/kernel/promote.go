@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/visible"
 )
 
 // PromotionTargets lists what a lesson can be proposed as.
@@ -82,7 +83,7 @@ func (k *Kernel) promote(ctx context.Context, p Promotion, title string, lessons
 		if p.Scope == "" && first.ProjectID != "" {
 			p.Scope, d.Scope = db.ScopeProject, db.ScopeProject
 		}
-		d.Text, d.Level = shorten(guardLine+pattern+"\n"+d.Text, MaxProposalText), db.LevelCritical
+		d.Text, d.Level = visible.Shorten(guardLine+pattern+"\n"+d.Text, MaxProposalText), db.LevelCritical
 	} else if p.Pattern != "" {
 		return Saved{}, errors.New("a pattern is for a guard rule: add --as guard")
 	}
@@ -108,7 +109,7 @@ func lessonText(title string, lessons []*db.Lesson) string {
 	}
 	lines := append(rules, "Failure lesson: "+title)
 	if command := lessons[0].Evidence.Command; len(lessons) == 1 && command != "" {
-		lines = append(lines, "Command: "+shorten(firstLine(command), 200))
+		lines = append(lines, "Command: "+visible.Shorten(firstLine(command), 200))
 	}
 	for _, cause := range causes {
 		lines = append(lines, "Root cause: "+cause)
@@ -120,10 +121,10 @@ func lessonText(title string, lessons []*db.Lesson) string {
 	for room := MaxProposalText; ; room = room * 9 / 10 {
 		fitted := slices.Clone(lines)
 		for i := range fitted {
-			fitted[i] = shorten(fitted[i], room)
+			fitted[i] = visible.Shorten(fitted[i], room)
 		}
 		if text := strings.Join(fitted, "\n"); utf8.RuneCountInString(text) <= MaxProposalText || room < 120 {
-			return shorten(text, MaxProposalText)
+			return visible.Shorten(text, MaxProposalText)
 		}
 	}
 }

@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/recordjson"
 	"agent-kernel/internal/remote"
+	"agent-kernel/internal/visible"
 )
 
 // Purged is a record whose text was erased, and the places that still have it.
@@ -100,9 +102,9 @@ func sampleOf(record db.Record) (longest string) {
 	case *db.Lesson:
 		text = Headline(r)
 	case *db.Episode:
-		text = shorten(r.Text, 4000)
+		text = visible.Shorten(r.Text, 4000)
 	default:
-		text = statementOf(record).Text
+		text = recordjson.StatementOf(record).Text
 	}
 	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < ' ' || strings.ContainsRune(`"\<>&@`, r) }) {
 		if len(piece) > len(longest) && len(piece) >= 12 {

@@ -14,7 +14,9 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/recordjson"
 	"agent-kernel/internal/tokens"
+	"agent-kernel/internal/visible"
 	"agent-kernel/search"
 )
 
@@ -180,9 +182,9 @@ func unranked(record db.Record) Hit {
 	case *db.Episode:
 		result.Snippet = r.Text
 	default:
-		result.Snippet = statementOf(record).Text
+		result.Snippet = recordjson.StatementOf(record).Text
 	}
-	result.Snippet = strings.Join(strings.Fields(shorten(result.Snippet, 200)), " ")
+	result.Snippet = strings.Join(strings.Fields(visible.Shorten(result.Snippet, 200)), " ")
 	return Hit{result}
 }
 

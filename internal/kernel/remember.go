@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/recordjson"
 )
 
 // Outcome says what became of a draft.
@@ -30,7 +31,7 @@ type Saved struct {
 }
 
 // Statement returns the fields that memories and proposals share.
-func (s Saved) Statement() *db.Statement { return statementOf(s.Record) }
+func (s Saved) Statement() *db.Statement { return recordjson.StatementOf(s.Record) }
 
 // MarshalJSON gives the record's own fields, and then those of Saved.
 func (s Saved) MarshalJSON() ([]byte, error) {

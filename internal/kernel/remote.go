@@ -73,7 +73,7 @@ func (k *Kernel) AddRemote(ctx context.Context, r remote.Remote) (remote.Remote,
 	}
 	// As for git, a colon before any slash makes it a host.
 	if first, _, _ := strings.Cut(r.URL, "/"); !strings.Contains(first, ":") {
-		r.URL = k.absolute(r.URL)
+		r.URL = k.options.absolute(r.URL)
 	}
 	if given := r.Project; given != "" {
 		err := k.writeFor(ctx, given, true, func(_ *db.Tx, here Workspace) error { r.Project = here.ProjectID(); return nil })

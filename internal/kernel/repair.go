@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/visible"
 )
 
 const (
@@ -24,7 +25,7 @@ const (
 func cutDiff(diff string, limit int) string {
 	var kept strings.Builder
 	for line := range strings.SplitSeq(diff, "\n") {
-		if line = shorten(line, 160); kept.Len()+len(line) > limit {
+		if line = visible.Shorten(line, 160); kept.Len()+len(line) > limit {
 			return kept.String() + "…"
 		}
 		kept.WriteString(line + "\n")

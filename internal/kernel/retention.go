@@ -69,7 +69,7 @@ func (k *Kernel) retention(r *db.Reader, days int) (plan Retention, err error) {
 		plan.Days = plan.Config.Days
 	}
 	logs, err := r.SessionLogs()
-	plan.Cutoff, plan.LogCount, plan.Logs = db.TimeOf(k.clock().AddDate(0, 0, -plan.Days)), len(logs), []RetainedLog{}
+	plan.Cutoff, plan.LogCount, plan.Logs = db.TimeOf(k.options.now().AddDate(0, 0, -plan.Days)), len(logs), []RetainedLog{}
 	for _, log := range logs {
 		eligible := log.UpdatedAt != 0 && log.UpdatedAt < plan.Cutoff
 		if plan.Logs = append(plan.Logs, RetainedLog{log, eligible}); eligible {
@@ -77,13 +77,6 @@ func (k *Kernel) retention(r *db.Reader, days int) (plan Retention, err error) {
 		}
 	}
 	return plan, err
-}
-
-func (k *Kernel) clock() time.Time {
-	if k.options.Now != nil {
-		return k.options.Now()
-	}
-	return time.Now()
 }
 
 // Retention reports on a limit in days. Zero means the configured one.
@@ -159,7 +152,7 @@ func (k *Kernel) pruneIfDue(ctx context.Context) {
 		config, err := retentionConfig(r)
 		last, failed := r.Setting(prunedSetting)
 		at, _ := time.Parse(time.RFC3339, last) // never is long ago
-		return config.Automatic && k.clock().Sub(at).Abs() >= 24*time.Hour, firstError(err, failed)
+		return config.Automatic && k.options.now().Sub(at).Abs() >= 24*time.Hour, firstError(err, failed)
 	})
 	if err == nil && due {
 		err = k.write(ctx, func(tx *db.Tx) error {

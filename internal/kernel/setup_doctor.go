@@ -108,11 +108,7 @@ func checkServer(ctx context.Context, in *install.Installer, h host.Name, dir st
 }
 
 func checkHookLog(options Options) Check {
-	now := time.Now
-	if options.Now != nil {
-		now = options.Now
-	}
-	logged := RecentHookErrors(options.Home, now().Add(-hookErrorAge))
+	logged := RecentHookErrors(options.Home, options.now().Add(-hookErrorAge))
 	if len(logged) == 0 {
 		return Check{Label: "hook errors", OK: true, Detail: "none in the last day"}
 	}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"strings"
@@ -41,6 +42,13 @@ func (s *site) remote() string {
 		return ""
 	}
 	return s.checkout.Remote()
+}
+
+// learnRootCommit may start git, so it belongs before a transaction.
+func (s *site) learnRootCommit(ctx context.Context) {
+	if s.git && s.rootCommit == "" {
+		s.rootCommit = s.checkout.RootCommit(ctx)
+	}
 }
 
 func (s *site) row(projectID string) db.Checkout {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"agent-kernel/internal/visible"
 )
 
 func digest(text string) string {
@@ -27,19 +29,6 @@ func union(lists ...[]string) []string {
 	return all
 }
 
-// shorten cuts text to at most limit characters, the last of which is then an ellipsis.
-func shorten(text string, limit int) string {
-	count, cut := 0, 0
-	for at := range text {
-		if count++; count == limit {
-			cut = at
-		} else if count > limit {
-			return strings.TrimSpace(text[:cut]) + "…"
-		}
-	}
-	return text
-}
-
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return strings.TrimSpace(line)
@@ -50,7 +39,7 @@ func oneOf(what, value string, allowed []string) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return fmt.Errorf("unknown %s %q: use %s", what, shorten(value, 60), strings.Join(allowed, ", "))
+	return fmt.Errorf("unknown %s %q: use %s", what, visible.Shorten(value, 60), strings.Join(allowed, ", "))
 }
 
 // atMost refuses texts that have more than limit characters.
@@ -72,7 +61,7 @@ func checkID(what, id string) error {
 		return fmt.Errorf("the %s looks like a secret: choose another", what)
 	}
 	if id == "" || len(id) > 128 || strings.ContainsFunc(id, foreign) || strings.ContainsAny(id[:1], "._-") {
-		return fmt.Errorf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit", shorten(id, 60), what)
+		return fmt.Errorf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit", visible.Shorten(id, 60), what)
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/transcript"
+	"agent-kernel/internal/visible"
 )
 
 // TranscriptHosts lists the agents whose transcripts are found by default.
@@ -161,11 +162,11 @@ func (s *transcriptSync) find(ctx context.Context, imported []transcript.Folder)
 	var sources []transcript.Source
 	if s.request.Path == "" {
 		sources = s.findIn(ctx, folders)
-	} else if sources, err = transcript.At(ctx, agent, s.absolute(s.request.Path), s.request.Session); err != nil {
+	} else if sources, err = transcript.At(ctx, agent, s.options.absolute(s.request.Path), s.request.Session); err != nil {
 		return nil, fmt.Errorf("read the transcript: %w", err)
 	}
 	if s.request.Session != "" && len(sources) == 0 {
-		return nil, fmt.Errorf("OpenCode has no session %q: `opencode session list` shows the ids", shorten(s.request.Session, 60))
+		return nil, fmt.Errorf("OpenCode has no session %q: `opencode session list` shows the ids", visible.Shorten(s.request.Session, 60))
 	}
 	return sources, nil
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"time"
 
 	"agent-kernel/db"
 	"agent-kernel/export"
@@ -99,9 +98,7 @@ func (k *Kernel) runImport(ctx context.Context, request ImportRequest, onlyPendi
 		return ImportResult{}, false, err
 	}
 	if result.Changed() && !request.DryRun {
-		if err := k.RefreshIndex(ctx, request.IndexProgress); err != nil {
-			k.notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
-		}
+		k.reportRefresh(k.RefreshIndex(ctx, request.IndexProgress))
 	}
 	return result, ran, nil
 }
@@ -168,9 +165,7 @@ func (k *Kernel) ExportJSON(ctx context.Context, options export.JSONOptions) (Ex
 
 // ExportBundle writes the store as one file.
 func (k *Kernel) ExportBundle(ctx context.Context, options export.BundleOptions) (ExportResult, error) {
-	if options.Path, options.Now = k.transferPath(options.Path), time.Now(); k.options.Now != nil {
-		options.Now = k.options.Now()
-	}
+	options.Path, options.Now = k.transferPath(options.Path), k.options.now()
 	report, err := export.Bundle(ctx, k.store, options)
 	if err == nil && !options.DryRun {
 		// A purge can then say that the bundle holds a record. The export is good without that.

@@ -12,6 +12,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/recordjson"
 )
 
 // Finding is what is wrong with one record.
@@ -70,7 +71,7 @@ func (k *Kernel) Validate(ctx context.Context) (Validation, error) {
 		v := newValidation()
 		ids, texts := map[string]bool{}, map[[2]string]string{}
 		check := func(record db.Record) error {
-			s, limit := statementOf(record), MaxMemoryText
+			s, limit := recordjson.StatementOf(record), MaxMemoryText
 			if record.Kind() == db.KindProposal {
 				limit = MaxProposalText
 			}

@@ -106,8 +106,8 @@ func (k *Kernel) writeAt(ctx context.Context, dir string, claim bool, write func
 		return err
 	}
 	// Git runs before the transaction, so that it never holds up another writer.
-	if p, _ := d.known(s); s.git && s.rootCommit == "" && (p == nil || p.RootCommit == "") && s.checkout.HasCommits() {
-		s.rootCommit = s.checkout.RootCommit(ctx)
+	if p, _ := d.known(s); p == nil || p.RootCommit == "" {
+		s.learnRootCommit(ctx)
 	}
 	return k.write(ctx, func(tx *db.Tx) error {
 		here, err := k.enter(tx, s, d.probed, claim)

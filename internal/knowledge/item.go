@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agent-kernel/internal/redact"
+	"agent-kernel/internal/textfile"
 	"agent-kernel/internal/userfile"
 )
 
@@ -81,7 +82,7 @@ func parse(file File, decode Decoder, complain func(string, ...any)) (Item, bool
 		complain("it is not text: save it as UTF-8")
 		return Item{}, false
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(file.Text, "\uFFFD"))
+	text := textfile.PlainLines(strings.ToValidUTF8(file.Text, "\uFFFD"))
 	if strings.Contains("\n"+text, "\n<<<<<<< ") && strings.Contains(text, "\n>>>>>>> ") {
 		complain("it has conflict markers: finish the merge")
 		return Item{}, false

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"agent-kernel/internal/visible"
+
 	"go.yaml.in/yaml/v3"
 	"pgregory.net/rapid"
 )
@@ -56,7 +58,7 @@ func markdown() *rapid.Generator[string] {
 
 func TestAMemoryComesBackAsItWasWritten(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		body := cut(markdown().Draw(t, "body"), maxText)
+		body := visible.Shorten(markdown().Draw(t, "body"), maxText)
 		it := Item{Type: rapid.SampledFrom([]Type{Rule, Lesson, Convention}).Draw(t, "type"), Name: NameFor(body), Description: Summary(body), Date: "2026-01-02",
 			Mandatory: rapid.Bool().Draw(t, "mandatory"), Scope: []string{"a, b"}, Refs: []string{"*.{c,h}"}, Reason: markdown().Draw(t, "reason"), Memory: "m", Body: body}
 		it.Path = PathFor(it.Type, it.Name, rapid.Bool().Draw(t, "pending"))

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/visible"
 )
 
 const (
@@ -20,7 +21,7 @@ const (
 
 // Statements returns what an item says, as the store would hold it. They have no id, status or project yet.
 func (it Item) Statements() (all []db.Statement) {
-	s := db.Statement{Type: it.Type.MemoryType(), Scope: db.ScopeProject, Level: db.LevelStandard, Reason: cut(it.Reason, maxText/2),
+	s := db.Statement{Type: it.Type.MemoryType(), Scope: db.ScopeProject, Level: db.LevelStandard, Reason: visible.Shorten(it.Reason, maxText/2),
 		Targets: []string{"all"}, Tags: trimmed(append([]string{string(it.Type)}, it.Scope...)), Files: it.Refs, Version: 1}
 	if it.Mandatory {
 		s.Level = db.LevelCritical
@@ -34,7 +35,7 @@ func (it Item) Statements() (all []db.Statement) {
 	}
 	for _, s.Text = range texts {
 		if utf8.RuneCountInString(s.Text) > maxText {
-			s.Text = cut(s.Text, maxText/2) + "\nThe rest is in " + it.Path + "."
+			s.Text = visible.Shorten(s.Text, maxText/2) + "\nThe rest is in " + it.Path + "."
 		}
 		all = append(all, s)
 	}
@@ -154,13 +155,5 @@ func Summary(text string) string {
 		text = passages[0].text
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return cut(oneLine(line), maxDescription)
-}
-
-// cut shortens text to at most limit characters, the last of which is then an ellipsis.
-func cut(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return strings.TrimSpace(string(runes[:limit-1])) + "…"
-	}
-	return text
+	return visible.Shorten(oneLine(line), maxDescription)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/project"
+	"agent-kernel/internal/visible"
 )
 
 // quote spells text as a YAML string, whose escapes include Go's.
@@ -91,5 +92,5 @@ func (it Item) indexLine(folder string) string {
 	target := url.URL{Path: strings.TrimPrefix(it.Path, folder+"/")}
 	link := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`, "<", `\<`, `\`, `\\`).Replace(it.Name) + "](" + target.EscapedPath() + ") - "
 	summary := strings.ReplaceAll(cmp.Or(it.Description, Summary(it.Body)), "<", `\<`)
-	return link + cut(summary, max(longest-len(link), leastSummary)) + "\n"
+	return link + visible.Shorten(summary, max(longest-len(link), leastSummary)) + "\n"
 }

@@ -278,3 +278,9 @@ func StatementOf(record db.Record) *db.Statement {
 	}
 	return nil
 }
+
+// IsCheckoutDraft reports whether a record comes and goes with a file of one checkout. Such a one is neither exported nor synced.
+func IsCheckoutDraft(record db.Record) bool {
+	p, isProposal := record.(*db.Proposal)
+	return isProposal && p.Status == db.StatusPending && strings.HasPrefix(p.ID, db.DraftPrefix)
+}

@@ -91,11 +91,12 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 
 // outlives reports whether a record stays although the other side deleted it: because it was edited, or brought back.
 func (m *merger) outlives(record db.Record, base version, deletedAt db.Time) bool {
-	later := decoded[db.Time](fieldsOf(record)["updatedAt"]) > deletedAt
+	current := fieldsOf(record)
+	later := decoded[db.Time](current["updatedAt"]) > deletedAt
 	if base.record == nil {
 		return base.deletedAt != 0 || later
 	}
-	return !sameSubstance(fieldsOf(record), fieldsOf(base.record)) && (later || !m.rewound)
+	return !sameSubstance(current, fieldsOf(base.record)) && (later || !m.rewound)
 }
 
 // merge is mergeFields. In a rewound store, what both sides have counted is taken to be the same events.

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/project"
+	"agent-kernel/internal/recordjson"
 )
 
 // scope is which records a remote carries, and how their projects are known here.
@@ -44,8 +44,8 @@ func (s *scope) kinds() []db.Kind {
 
 // carries reports whether a record travels by this remote. None travels by two, or its counts could go round in a circle.
 func (s *scope) carries(record db.Record) bool {
-	if p, ok := record.(*db.Proposal); ok && p.Status == db.StatusPending && strings.HasPrefix(p.ID, db.DraftPrefix) {
-		return false // it comes and goes with a file of one checkout
+	if recordjson.IsCheckoutDraft(record) {
+		return false
 	}
 	id := *projectOf(record)
 	if s.Project != "" {
@@ -120,13 +120,17 @@ func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path
 	for _, kind := range s.kinds() {
 		err := r.Each(kind, db.Filter{}, func(record db.Record) error {
 			k := key{kind, record.RecordID()}
-			delete(absent, k.path())
+			name := k.path()
+			delete(absent, name)
+			if !s.carries(record) {
+				return nil
+			}
 			content, err := s.encode(record)
-			if blob := files[k.path()]; err != nil || blob == blobID(content) || !s.carries(record) {
+			if err != nil || files[name] == blobID(content) {
 				return err
 			}
 			// Another machine spells the same record with its own word for the project.
-			switch theirs, err := s.load(repo, k, files[k.path()]); {
+			switch theirs, err := s.load(repo, k, files[name]); {
 			case errors.Is(err, errInvalid):
 				return nil
 			case err != nil:

@@ -7,15 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	_ "github.com/mattn/go-sqlite3" // OpenCode keeps its sessions in SQLite
 
 	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/sqlitefile"
 	"agent-kernel/internal/textfile"
 )
 
@@ -98,8 +96,7 @@ func readOpenCodeExport(source Source, markers []string) (*Conversation, error) 
 // inDatabase reads another program's database and changes nothing. It may run read twice.
 func inDatabase[T any](path string, read func(*sql.DB) (T, error)) (T, error) {
 	with := func(settings string) (none T, err error) {
-		address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: settings}
-		pool, err := sql.Open("sqlite3", address.String())
+		pool, err := sql.Open("sqlite3", sqlitefile.URL(path, settings))
 		if err != nil {
 			return none, err
 		}

@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +12,8 @@ import (
 	_ "github.com/mattn/go-sqlite3" // the driver
 
 	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/safefile"
+	"agent-kernel/internal/sqlitefile"
 )
 
 // database is one snapshot of another program's SQLite file.
@@ -52,7 +52,7 @@ func (d *database) open(ctx context.Context) error {
 		}
 		copied := filepath.Join(d.scratch, "source.db")
 		for _, suffix := range []string{"", "-wal", "-journal"} {
-			if err := copyFile(file+suffix, copied+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
+			if err := safefile.CopyToNew(file+suffix, copied+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 				return err
 			}
 		}
@@ -63,8 +63,7 @@ func (d *database) open(ctx context.Context) error {
 	default:
 		d.stamp, settings = stamp, "mode=ro&immutable=1"
 	}
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(file), "/"), RawQuery: settings}
-	if d.pool, err = sql.Open("sqlite3", address.String()); err != nil {
+	if d.pool, err = sql.Open("sqlite3", sqlitefile.URL(file, settings)); err != nil {
 		return err
 	}
 	// The driver starts a goroutine per row for a context that can be cancelled.
@@ -148,18 +147,4 @@ func stampOf(file string) string {
 		return "missing"
 	}
 	return fmt.Sprint(info.Size(), info.ModTime().UnixNano())
-}
-
-func copyFile(from, to string) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer in.Close()
-	out, err := os.Create(to)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, in)
-	return errors.Join(err, out.Close())
 }
