@@ -27,7 +27,9 @@ type Episode struct {
 	UpdatedAt     Time     `json:"updatedAt"`
 	Version       int      `json:"version"`
 	Files         []string `json:"files,omitempty"`
-	Carried       string   `json:"-"`
+	// Personal is as for a Statement.
+	Personal bool   `json:"personal,omitempty"`
+	Carried  string `json:"-"`
 }
 
 // Kind implements Record.
@@ -44,7 +46,7 @@ func (e *Episode) columns() []column {
 		{"source_mtime_ms", plain(&e.SourceMtimeMs)}, {"message_count", plain(&e.MessageCount)},
 		{"tags", list{&e.Tags}}, {"files", list{&e.Files}},
 		{"created_at", plain(&e.CreatedAt)}, {"updated_at", plain(&e.UpdatedAt)}, {"version", plain(&e.Version)},
-		{"carried", carried{&e.Carried}},
+		{"personal", plain(&e.Personal)}, {"carried", carried{&e.Carried}},
 	}
 }
 

@@ -13,6 +13,8 @@ type Filter struct {
 	ScopeProject string
 	// Checkout is the top folder of the checkout whose repository knowledge passes. Without it, none does.
 	Checkout string
+	// Assigned leaves out the statements that belong to an unknown project. Other kinds pass.
+	Assigned bool
 
 	Statuses []string
 	// Live leaves out memories that are not approved and proposals that are not pending. Other kinds pass.
@@ -103,6 +105,7 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(f.Project != "", f.Project, byKind{inProject + " OR r.project_id IS NULL", named, named, inProject, inProject})
 	add(f.InScope, f.ScopeProject, everyKind("coalesce(r.project_id, '') IN ('', ?1)"))
 	add(kind == KindMemory, mirrorSetting+f.Checkout, byKind{statement: visibleInCheckout})
+	add(f.Assigned && (kind == KindMemory || kind == KindProposal), ScopeProject, byKind{statement: "r.scope <> ?1 OR r.project_id IS NOT NULL"})
 	status := "r.status" + listed
 	add(len(f.Statuses) > 0, jsonList(f.Statuses), byKind{statement: status, lesson: status, session: status})
 	add(f.Live && kind == KindMemory, StatusApproved, byKind{statement: "r.status = ?1"})

@@ -19,6 +19,12 @@ type Document struct {
 	Text string
 }
 
+// DocumentOf returns the document that a memory, a proposal or a lesson would have if it were stored as it is.
+func DocumentOf(record Record) Document {
+	text := record.(searchable).searchText("", 0)
+	return Document{Record: record, Text: text, Length: len(strings.Fields(text))}
+}
+
 // Totals sums up the documents of one kind.
 type Totals struct{ Documents, Length int }
 

@@ -51,7 +51,9 @@ type Lesson struct {
 	PassedAt    Time `json:"passedAt,omitempty"`
 	FlakyPasses int  `json:"flakyPasses,omitempty"`
 	// Answered counts the occurrences at which a hook gave the agent a known cause or fix.
-	Answered int    `json:"answered,omitempty"`
+	Answered int `json:"answered,omitempty"`
+	// Personal is as for a Statement.
+	Personal bool   `json:"personal,omitempty"`
 	Carried  string `json:"-"`
 }
 
@@ -98,7 +100,7 @@ func (l *Lesson) columns() []column {
 		{"created_at", plain(&l.CreatedAt)}, {"updated_at", plain(&l.UpdatedAt)}, {"version", plain(&l.Version)},
 		{"proposed_at", plain(&l.ProposedAt)}, {"proposed_type", text{&l.ProposedMemoryType}},
 		{"repair", asJSON(&l.Repair)}, {"passed_at", plain(&l.PassedAt)}, {"flaky_passes", plain(&l.FlakyPasses)}, {"answered", plain(&l.Answered)},
-		{"carried", carried{&l.Carried}},
+		{"personal", plain(&l.Personal)}, {"carried", carried{&l.Carried}},
 	}
 }
 

@@ -47,8 +47,10 @@ type Statement struct {
 	Files  []string `json:"files,omitempty"`
 	Status string   `json:"status"`
 	Source Source   `json:"source"`
-	// ProjectID is empty unless Scope is ScopeProject. An empty one is visible everywhere.
+	// ProjectID is empty unless Scope is ScopeProject. See also Unassigned.
 	ProjectID string `json:"projectId,omitempty"`
+	// Personal marks what was imported from a file that git ignores. It reaches no team remote and no committed file.
+	Personal bool `json:"personal,omitempty"`
 	// Supersedes is the id of the memory that this one replaces.
 	Supersedes string `json:"supersedes,omitempty"`
 	CreatedAt  Time   `json:"createdAt"`
@@ -64,6 +66,12 @@ type Statement struct {
 	// Carried is what an imported file held beyond these fields, as JSON.
 	Carried string `json:"-"`
 }
+
+// Unassigned reports whether a statement is one project's, but nobody knows whose, as after an import.
+func (s *Statement) Unassigned() bool { return s.Scope == ScopeProject && s.ProjectID == "" }
+
+// OwnProposer is the name under which the program itself proposes a fix that keeps working.
+const OwnProposer = "agent-kernel"
 
 // Source says where a statement came from.
 type Source struct {
@@ -146,7 +154,7 @@ func (s *Statement) statementColumns(more ...column) []column {
 		{"folder", text{&s.Source.Cwd}}, {"channel", text{&s.Source.Channel}},
 		{"agent_identity", asJSON(&s.AgentIdentity)}, {"supersedes", plain(&s.Supersedes)},
 		{"created_at", plain(&s.CreatedAt)}, {"updated_at", plain(&s.UpdatedAt)}, {"version", plain(&s.Version)},
-		{"carried", carried{&s.Carried}},
+		{"personal", plain(&s.Personal)}, {"carried", carried{&s.Carried}},
 	}, more...)
 }
 
@@ -211,4 +219,14 @@ func joinLines(lines ...string) string {
 		}
 	}
 	return strings.Join(kept, "\n")
+}
+
+// MarkPersonal makes the records with an id personal, of whatever kind they are. That is not an edit.
+func (tx *Tx) MarkPersonal(id string) error {
+	for _, kind := range SearchableKinds() {
+		if err := tx.exec("UPDATE "+kind.table().name+" SET personal = TRUE WHERE id = ? AND NOT personal", id); err != nil {
+			return err
+		}
+	}
+	return nil
 }

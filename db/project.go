@@ -89,6 +89,9 @@ func (tx *Tx) SetProjectID(from, to string) error {
 	return tx.redirectProject(from, to)
 }
 
+// FingerprintAlias, before its fingerprint, is an alias of a merged project. Other machines go on calling it by that.
+const FingerprintAlias = "fingerprint:"
+
 // MergeProjects moves everything of one project into another, and removes the first.
 func (tx *Tx) MergeProjects(from, into string) error {
 	if from == into {
@@ -101,6 +104,10 @@ func (tx *Tx) MergeProjects(from, into string) error {
 		return err
 	}
 	if err := tx.redirectProject(from, into); err != nil {
+		return err
+	}
+	if err := tx.exec("INSERT OR REPLACE INTO project_aliases SELECT ? || fingerprint, ? FROM projects WHERE id = ? AND fingerprint <> ''",
+		FingerprintAlias, into, from); err != nil {
 		return err
 	}
 	return tx.delete(KindProject, from)
@@ -137,7 +144,7 @@ func looseSQL(kind Kind) (folder, name, where string) {
 	return "folder", "''", "project_id IS NULL AND scope = 'project'"
 }
 
-// LooseGroups returns the records that are visible everywhere for want of a project.
+// LooseGroups returns the records that still want a project.
 func (r *Reader) LooseGroups() ([]LooseGroup, error) {
 	var all []LooseGroup
 	for _, kind := range SearchableKinds() {

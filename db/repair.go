@@ -1,6 +1,7 @@
 package db
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -16,6 +17,26 @@ type Repair struct {
 	At       Time     `json:"at"`
 	// Worked counts the times that this fix, or one like it, ended the failure.
 	Worked int `json:"worked"`
+	// Attributed says that Files and Diff hold only what git tracks or an agent changed.
+	// Without it they may hold any file that somebody saved while the command was failing.
+	Attributed bool `json:"attributed,omitempty"`
+}
+
+// RepairSummary words the files and commands of a repair as one sentence.
+func RepairSummary(files, commands []string) string {
+	const mostNamed = 6
+
+	var done []string
+	if len(files) > mostNamed {
+		done = append(done, fmt.Sprintf("editing %s and %d more", strings.Join(files[:mostNamed], ", "), len(files)-mostNamed))
+	} else if len(files) > 0 {
+		done = append(done, "editing "+strings.Join(files, ", "))
+	}
+	if len(commands) > 0 {
+		done = append(done, "running `"+strings.Join(commands, "`, `")+"`")
+	}
+
+	return "It passed after " + strings.Join(done, " and ") + "."
 }
 
 // RepairNote returns what a lesson's Repair adds to its fix, in about limit bytes of diff, or "".
@@ -71,14 +92,4 @@ func (r *Reader) FailureCounts(filter Filter) ([]FailureCount, error) {
 		return []any{&c.LessonID, new(int), &c.Lessons, &c.Fixed, &c.Occurrences, &c.Answered, &c.FlakyPasses}
 	}, `SELECT r.id, max(r.occurrences), count(*), sum(r.fix_recipe <> '[]'), sum(max(r.occurrences, 1)), sum(r.answered), sum(r.flaky_passes)
 		FROM lessons r WHERE `+where+` GROUP BY iif(r.signature = '', r.id, r.signature)`, args...)
-}
-
-// LatestSessions returns the last active sessions that have observations: of a project, or without one, of a folder.
-func (r *Reader) LatestSessions(projectID, folder string, limit int) (sessions []*Session, err error) {
-	err = r.each(KindSession, "r.project_id = ? AND (r.project_id <> '' OR r.folder = ?) AND r.observations > 0 ORDER BY r.updated_at DESC LIMIT ?",
-		[]any{projectID, folder, limit}, false, func(record Record) error {
-			sessions = append(sessions, record.(*Session))
-			return nil
-		})
-	return sessions, err
 }

@@ -47,7 +47,7 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 	}
 	counter := tokens.Open(e.options.CacheDir)
 	defer counter.Close()
-	err = e.view(ctx, asked.Explain, func(r *run) error {
+	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
 		chosen, err := r.choose(asked)
 		if err == nil {
 			chosen.narrow(asked)
@@ -62,7 +62,7 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 func (s *selection) narrow(asked ContextQuery) {
 	for _, list := range []*[]*candidate{&s.critical, &s.rules, &s.lessons, &s.pending, &s.episodes} {
 		*list = slices.DeleteFunc(*list, func(k *candidate) bool {
-			lesson, isLesson := k.Record.(*db.Lesson)
+			lesson, isLesson := k.shown().(*db.Lesson)
 			return slices.Contains(asked.Exclude, k.Record.RecordID()) || asked.Focus == FocusAdvice && isLesson && !hasAnswer(lesson)
 		})
 	}
@@ -142,6 +142,7 @@ func (c *chooser) memories(s *selection) error {
 	}
 	filter := c.scope(db.StatusApproved)
 	filter.Level = db.LevelCritical
+	filter.Assigned = true
 	want := max(c.asked.Budget/tokensPerRule, memories.settings.pool)
 	var critical []*candidate
 	if c.asked.Focus != FocusAdvice {
@@ -149,7 +150,11 @@ func (c *chooser) memories(s *selection) error {
 			return err
 		}
 	}
-	isCritical := func(k *candidate) bool { return k.Record.(*db.Memory).Level == db.LevelCritical }
+	// A rule of an unknown project is critical there. Here it is at most relevant.
+	isCritical := func(k *candidate) bool {
+		memory := k.Record.(*db.Memory)
+		return memory.Level == db.LevelCritical && !memory.Unassigned()
+	}
 	for _, k := range s.rules {
 		if isCritical(k) {
 			s.critical = append(s.critical, k)
@@ -164,7 +169,9 @@ func (c *chooser) memories(s *selection) error {
 	// Standing and critical rules apply whatever was asked, so those not read are omissions too.
 	read := len(s.critical)
 	if c.standing && c.asked.Focus != FocusCritical {
-		filter.Level, read = "", read+len(s.rules)
+		filter.Level = ""
+		filter.Assigned = false
+		read += len(s.rules)
 	} else if len(critical) < want {
 		return nil
 	}

@@ -24,7 +24,7 @@ func (e *Engine) Failures(ctx context.Context, asked Query) (answer *Answer, err
 		return nil, err
 	}
 	limit, report := cmp.Or(max(asked.Limit, 0), DefaultLimit), errorlog.Parse(asked.Text)
-	err = e.view(ctx, asked.Explain, func(r *run) error {
+	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
 		q, err := r.understand(failureQuery(asked.Text, report), []db.Kind{db.KindLesson})
 		if err != nil {
 			return err

@@ -161,15 +161,20 @@ func (c *collection) descend(filter db.Filter, want, deepest int) ([]*candidate,
 	return found, nil
 }
 
-// load reads and scores those of the documents that pass the filter.
+// load reads and scores those of the documents that pass the filter and that the audience is allowed.
+// Every candidate comes through here.
 func (c *collection) load(seqs []int64, filter db.Filter) ([]*candidate, error) {
 	documents, err := c.reader.Documents(c.kind, seqs, filter)
-	loaded := make([]*candidate, len(documents))
-	for i, d := range documents {
+
+	loaded := make([]*candidate, 0, len(documents))
+	for _, d := range documents {
+		if !c.audience.Allows(d.Record) {
+			continue
+		}
 		if c.read[d.Seq] == nil {
 			c.read[d.Seq] = c.score(d)
 		}
-		loaded[i] = c.read[d.Seq]
+		loaded = append(loaded, c.read[d.Seq])
 	}
 	return loaded, err
 }

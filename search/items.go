@@ -10,6 +10,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/itemrank"
 )
 
@@ -19,7 +20,7 @@ func (e *Engine) RankItems(ctx context.Context, asked itemrank.Query) (ranked []
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err
 	}
-	err = e.view(ctx, false, func(r *run) error {
+	err = e.view(ctx, audience.Audience{}, false, func(r *run) error {
 		q := r.parseQuery(asked.Text)
 		holding := r.itemsHolding(q, asked.Items)
 		if r.correctItemTypos(q, asked.Items, holding) {

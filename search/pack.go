@@ -81,7 +81,7 @@ func entries(s section, candidates []*candidate) []item {
 // whole if it fits in its share, and otherwise as just the error and its fix.
 func (p *packer) takeAnswer(answer item, share int) (left []item) {
 	if left = p.take([]item{answer}, share); left != nil {
-		answer.text = answer.from.renderLesson(answer.from.Record.(*db.Lesson), true)
+		answer.text = answer.from.renderLesson(answer.from.shown().(*db.Lesson), true)
 		left = p.take([]item{answer}, p.room)
 	}
 	return left
@@ -136,7 +136,7 @@ func (it item) render() string {
 
 // repeatKey is equal for items that would tell the reader nothing new.
 func (it item) repeatKey() string {
-	switch r := it.from.Record.(type) {
+	switch r := it.from.shown().(type) {
 	case *db.Memory:
 		return analysis.Fold(r.Text)
 	case *db.Proposal:

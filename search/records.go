@@ -17,7 +17,7 @@ func (e *Engine) Search(ctx context.Context, asked Query) (answer *Answer, err e
 	if len(kinds) == 0 {
 		kinds = db.SearchableKinds()
 	}
-	err = e.view(ctx, asked.Explain, func(r *run) error {
+	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
 		q, err := r.understand(asked.Text, kinds)
 		if err != nil {
 			return err

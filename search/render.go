@@ -76,11 +76,14 @@ func oneLine(text string, limit int) string {
 
 // render returns a record's entry. Rules are whole, and so are a lesson's cause and fix.
 func (k *candidate) render() string {
-	switch r := k.Record.(type) {
+	switch r := k.shown().(type) {
 	case *db.Memory:
 		stale := ""
 		if k.stale {
 			stale = "; stale: " + oneLine(strings.Join(r.Files, ", "), 120) + " no longer there"
+		}
+		if r.Unassigned() {
+			stale += "; imported from an unknown project, so it may not apply here"
 		}
 		return "- " + indented(r.Text) + " [" + shortID(r.ID) + stale + "]\n"
 	case *db.Proposal:

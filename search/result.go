@@ -67,9 +67,22 @@ func (r *run) answer(sorted []*candidate, limit int) (*Answer, error) {
 	return answer, nil
 }
 
+// shown returns the record as the audience may have it. The whole record is what is matched and scored.
+func (k *candidate) shown() db.Record {
+	if k.view == nil {
+		k.view = k.from.audience.View(k.Record)
+	}
+	return k.view
+}
+
 func (k *candidate) result() Result {
-	result := Result{Record: k.Record, Kind: k.Record.Kind(), Score: rounded(k.score), Match: k.match, Stale: k.stale}
-	result.Snippet, result.Highlights = k.snippet()
+	result := Result{Record: k.shown(), Kind: k.Record.Kind(), Score: rounded(k.score), Match: k.match, Stale: k.stale}
+	if result.Record == k.Record {
+		result.Snippet, result.Highlights = k.snippet()
+	} else {
+		// The best passage may be one that is withheld, so it is chosen again.
+		result.Snippet, result.Highlights = k.from.score(db.DocumentOf(result.Record)).snippet()
+	}
 	if k.from.explanation != nil {
 		result.Why = k.why()
 	}

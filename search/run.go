@@ -10,6 +10,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/audience"
 )
 
 // run is one query's view of the store and the index.
@@ -26,7 +27,8 @@ type run struct {
 	synonyms []db.Synonym
 	now      time.Time
 	// project is the one that a context is for.
-	project string
+	project  string
+	audience audience.Audience
 	// explanation is nil unless it was asked for.
 	explanation *Explanation
 
@@ -50,7 +52,7 @@ func fromIndex(err error) error {
 }
 
 // view calls answer with the index, and again without it if the index fails.
-func (e *Engine) view(ctx context.Context, explain bool, answer func(*run) error) error {
+func (e *Engine) view(ctx context.Context, to audience.Audience, explain bool, answer func(*run) error) error {
 	// The index is opened first, so that it cannot be ahead of the snapshot.
 	var generation Generation
 	problem := errors.New("this program has none")
@@ -71,7 +73,7 @@ func (e *Engine) view(ctx context.Context, explain bool, answer func(*run) error
 			}
 		}
 		for {
-			r := &run{snapshot: snapshot, reader: reader, analyser: analyser, now: e.now(),
+			r := &run{snapshot: snapshot, reader: reader, analyser: analyser, now: e.now(), audience: to,
 				frequencies: map[termKey]int{}, postings: map[termKey][]db.Posting{}}
 			if explain {
 				r.explanation = &Explanation{Notes: []string{}, LeftOut: []Omission{}}

@@ -11,6 +11,8 @@ import (
 
 // candidate is a document that has been read and scored.
 type candidate struct {
+	// view is set by shown.
+	view db.Record
 	db.Document
 	date     db.Time
 	project  string

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 )
 
 // Limits on what a query may be.
@@ -50,8 +51,10 @@ type Query struct {
 	// Project is the id of the current project, whose records win close calls.
 	Project string
 	// Root is that project's folder. With it, memories whose files are gone are marked stale.
-	Root  string
-	Limit int
+	Root string
+	// Audience is who reads the answer. It gets only what it may have, however the records matched.
+	Audience audience.Audience
+	Limit    int
 	// Explain asks for the reasons behind the answer.
 	Explain bool
 }
@@ -75,7 +78,7 @@ const (
 
 // Result is one record that was found. Its JSON form holds what a search adds to the record's own.
 type Result struct {
-	// Record is whole, except that a very long episode has only its best part as Text.
+	// Record is as much as the audience may have, except that a very long episode has only its best part as Text.
 	Record db.Record `json:"-"`
 	Kind   db.Kind   `json:"kind"`
 	Score  float64   `json:"score"`
@@ -115,6 +118,8 @@ type ContextQuery struct {
 	Files []string
 	// Project is the id of the current project, or "" outside any. Root is its folder.
 	Project, Root string
+	// Audience is as for a Query.
+	Audience audience.Audience
 	// Budget is the most o200k_base tokens that the text may have. It defaults to DefaultBudget.
 	Budget int
 	// Limit is the most records in each section; 0 leaves it to the budget.

@@ -45,7 +45,11 @@ func TestFixOnOneHostIsShownOnAnother(t *testing.T) {
 			other.broken()
 			before, after := other.agent(second).shell(check)
 			silent(t, before) // lessons on a command stay in their project
-			contains(t, after, checkError, "app.conf", "+pad = on", "mkdir -p build")
+			contains(t, after, checkError, "mkdir -p build", "Files were edited too.")
+			lacks(t, after, "app.conf", "pad = on")
+
+			b.sh("git checkout -q app.conf")
+			contains(t, b.agent(second).run(check), checkError, "app.conf", "+pad = on", "mkdir -p build")
 			b.logIsEmpty()
 		})
 	}
@@ -84,7 +88,8 @@ func TestFixThatWorksAgainIsProposedOnce(t *testing.T) {
 		if inbox := b.inbox(); len(inbox) != proposals {
 			t.Fatalf("after round %d the inbox has %+v", round, inbox)
 		} else if proposals > 0 {
-			contains(t, inbox[0].Text, checkError, "+pad = on")
+			contains(t, inbox[0].Text, checkError, "editing app.conf")
+			lacks(t, inbox[0].Text, "pad = on")
 		}
 	}
 	if memories := stored[*db.Memory](b); len(memories) > 0 {
@@ -210,7 +215,7 @@ func TestEvidenceComesFromGitWithoutTouchingIt(t *testing.T) {
 	b.neverStored(token, "vermilion", "ignored output")
 	b.agent(host.Claude).run(check) // another session's pass counts too
 	repair := b.onlyLesson().Repair
-	if repair == nil || !slices.Equal(repair.Files, []string{".env", "app.conf"}) || gitState() != untouched {
+	if repair == nil || !slices.Equal(repair.Files, []string{"app.conf"}) || gitState() != untouched {
 		t.Fatalf("repair: %+v", repair)
 	}
 	contains(t, repair.Diff, "-pad = off", "+pad = on", "[REDACTED_SECRET]")

@@ -107,7 +107,7 @@ func TestMCPProposesAndApproves(t *testing.T) {
 	texts, _ := client.try("propose_memory", proposal)
 	contains(t, texts[1], "Removed 1 secret")
 	contains(t, client.call("search_memory", `{"query":"żółw"}`), "[]")
-	contains(t, client.call("list_pending", `{}`), `"tags":["a","b"],"source":{"proposedBy":"codex"`)
+	contains(t, client.call("list_pending", `{}`), `"tags":["a","b"],"projectId":"project","source":{"proposedBy":"codex"`)
 	contains(t, client.resource("inbox/pending"), "żółw 猫 daily. [PRIVATE]")
 
 	box.ok("link", "--host", "codex")

@@ -156,7 +156,7 @@ func TestGuidanceFitsCodexsCut(t *testing.T) {
 	box.ok("remember", "Feed the heron.", "--level", "critical")
 	for own, warning := range map[int]string{0: "AGENTS.md has no room for", 20_000: "AGENTS.md has no room for", 31_000: "pushes our block past"} {
 		box.putFile("project/AGENTS.md", strings.Repeat("x", own))
-		contains(t, box.start("ak", "", "link").stderr, warning)
+		contains(t, box.start("ak", "", "link", "--global").stderr, warning)
 		text := box.fileText("project/AGENTS.md")
 		contains(t, text, "## Critical rules\n\n- Feed the heron.\n\n## Rules\n")
 		contains(t, text, fmt.Sprintf("Left out for lack of room: %d.", 200-strings.Count(text, "- Note ")))

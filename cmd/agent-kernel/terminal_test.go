@@ -58,6 +58,7 @@ ak architecture exception add --rule "$T" --reason "$T" --owner "$T" --expires 1
 > ak knowledge check
 ak capture enable --command "echo '$T' >&2; false"
 > ak capture status
+git add -A
 > ak capture run --dry-run
 > ak capture run
 git init -q --bare "../$T.git"; ak remote add "../$T.git"; ak remote sync

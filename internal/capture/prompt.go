@@ -18,7 +18,7 @@ const MaxDiffBytes, maxFileBytes = 48 << 10, 8 << 10
 // Diff renders changes within the limit. It is empty if there is no text to learn from.
 func Diff(changes []worktree.Change) string {
 	const maxNamed, roomForNames = 20, 2 << 10
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c worktree.Change) bool { return teachesNothing(c.Path) })
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c worktree.Change) bool { return c.Foreign || teachesNothing(c.Path) })
 	var diff strings.Builder
 	var others []string
 	for _, change := range changes {

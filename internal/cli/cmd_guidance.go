@@ -71,12 +71,13 @@ func publishing(cmd *command) *command {
 func linkCommand() *command {
 	return &command{
 		name: "link", args: "[DIR]", summary: "Write a project's guidance files and skills",
-		about: "They hold the global memories and the project's own, and are fit to commit. Only the text between our markers changes. " +
-			"The files remember --host and --project-only for the next run.",
+		about: "They hold the project's approved memories, and are fit to commit. Only the text between our markers changes. " +
+			"The files remember --host and --project-only for the next run, and your own store remembers --global.",
 		examples: []string{"link", "link ~/code/shop --host claude,codex", "link --check"},
 		flags: []urfave.Flag{
 			hostFlag("as last time, or else every one"),
-			switchFlag("project-only", "leave out global memories and skills, which sync provides; =false brings them back"),
+			switchFlag("global", "also write your global memories and skills, for all who can read the repository; =false takes them out"),
+			switchFlag("project-only", "leave out the skill and the usage note too, which sync provides; =false is --global"),
 			switchFlag("check", "write nothing, and exit with 2 if a file is stale"),
 			switchFlag("hooks enforce", "also install the agents' hooks and the git hook in the project"),
 			dryRunFlag(), repairFlag(), quietFlag(),
@@ -92,6 +93,16 @@ func linkProject(c *call) error {
 		s.Hooks, s.DryRun = c.flags.Bool("hooks"), s.DryRun || c.flags.Bool("check")
 		if c.flags.IsSet("project-only") {
 			s.ProjectOnly = new(c.flags.Bool("project-only"))
+			s.Global = new(!*s.ProjectOnly)
+		}
+		if c.flags.IsSet("global") {
+			s.Global = new(c.flags.Bool("global"))
+		}
+		if c.flags.Bool("global") {
+			if c.flags.Bool("project-only") {
+				return report, c.command.misuse("--global and --project-only contradict each other")
+			}
+			s.ProjectOnly = new(false)
 		}
 		report, err = k.Link(c.ctx, s)
 		report.OK = !c.flags.Bool("check") || len(report.Changes) == 0

@@ -14,6 +14,7 @@ func proposeCommand() *command {
 	return &command{
 		name: "propose", args: "[TEXT...]", summary: "Suggest a memory for a person to approve",
 		about: fmt.Sprintf("The text has %d to %d characters, and may come from standard input. "+
+			"Inside a project it is that project's, unless --scope says otherwise. "+
 			"Nothing is saved if it is remembered, pending or rejected already. The agent must be trusted to propose: see `agent list`.",
 			kernel.MinProposalText, kernel.MaxProposalText),
 		examples: []string{`propose "Run make lint first." --from claude --reason "CI failed."`},
@@ -78,7 +79,8 @@ func verdictFlags(more ...urfave.Flag) []urfave.Flag {
 }
 
 func (c *call) verdict() kernel.Verdict {
-	return kernel.Verdict{IDs: c.args, All: c.flags.Bool("all"), Reason: c.flags.String("reason"), Supersedes: c.flags.String("supersedes")}
+	return kernel.Verdict{IDs: c.args, All: c.flags.Bool("all"), Reason: c.flags.String("reason"), Supersedes: c.flags.String("supersedes"),
+		Scope: c.flags.String("scope")}
 }
 
 const aboutVerdicts = "Several proposals are decided together or not at all. With --json, one id prints its record, and several ids or --all an array."
@@ -86,10 +88,11 @@ const aboutVerdicts = "Several proposals are decided together or not at all. Wit
 func approveCommand() *command {
 	return &command{
 		name: "approve", args: "[ID...]", summary: "Turn proposals into memories", about: aboutVerdicts,
-		examples: []string{"approve 4f9a1c 77b2e0", `approve 4f9a1c --text "Run make lint before pushing."`},
+		examples: []string{"approve 4f9a1c 77b2e0", `approve 4f9a1c --text "Run make lint before pushing."`, "approve 4f9a1c --scope global"},
 		flags: verdictFlags(
 			textFlag("text", "approve this `TEXT` instead of the proposed one; - reads standard input"),
 			switchFlag("edit", "change the text in $EDITOR first"),
+			choiceFlag("scope", "approve it with this `SCOPE` instead of the proposed one", kernel.Scopes()),
 			textFlag("supersedes", "the `ID` of a memory to retire")),
 		run: approve,
 	}

@@ -125,9 +125,10 @@ func memoryCommand() *command {
 				name: "edit", args: "ID [TEXT...]", summary: "Change a memory, keeping the earlier version",
 				about:    "Only what is given changes. A list replaces the earlier one, so --tags '' removes all tags.",
 				examples: []string{`memory edit 4f9a1c --text "Reviews need two approvals."`, "memory edit 4f9a1c --project shopfront"},
-				flags:    draftFlags(),
+				flags:    draftFlags(switchFlag("share", "let a personal memory, one imported from a file that git ignores, reach the team")),
 				run:      editMemory,
 			},
+			assignCommand(),
 			purging(db.KindMemory, &command{
 				name: "forget", args: "ID", summary: "Remove a memory; restore brings it back",
 				examples: []string{"memory forget 4f9a1c"},
@@ -162,7 +163,10 @@ func editMemory(c *call) error {
 	} else if given && brief(text, 1) == "" {
 		return c.command.misuse("the new text is empty; `%s memory forget` removes a memory", program)
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.Edited, error) { return k.EditMemory(c.ctx, c.arg(0), c.draft(text)) }, func(edited kernel.Edited) {
+
+	draft := c.draft(text)
+	draft.Share = c.flags.Bool("share")
+	return use(c, func(k *kernel.Kernel) (kernel.Edited, error) { return k.EditMemory(c.ctx, c.arg(0), draft) }, func(edited kernel.Edited) {
 		if edited.Changed {
 			c.printf("Updated memory: %s\n", edited.ID)
 		} else {

@@ -1,16 +1,19 @@
 package cli
 
 import (
+	"fmt"
+
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
 )
 
 func projectCommand() *command {
 	return &command{
 		name: "project", summary: "See and correct which folders are one project",
-		about: "A git repository becomes a project when something is first saved in it. Its worktrees, subfolders and clones are the same project, " +
-			"also after a rename. A PROJECT is given by id, name or folder, and defaults to the current one.",
+		about: "A git repository becomes a project when something is first saved in it. Its worktrees, its subfolders and the repositories " +
+			"that share a remote with it are the same project, also after a rename. A PROJECT is given by id, name or folder, and defaults to the current one.",
 		examples: []string{"project identify"},
 		subcommands: []*command{
 			{
@@ -61,6 +64,14 @@ func projectCommand() *command {
 				},
 			},
 			{
+				name: "split", args: "[FOLDER]", summary: "Make a checkout that was joined to a project a project of its own",
+				about: "Its worktrees go with it, and so do the records that were saved from them. " +
+					"What was sent to a remote already stays there.",
+				examples: []string{"project split ~/code/bank --id bank"},
+				flags:    []urfave.Flag{textFlag("name", "give it this `NAME`"), textFlag("id project-id", "give it this `ID`")},
+				run:      splitProject,
+			},
+			{
 				name: "merge", args: "FROM INTO", summary: "Move one project's records and checkouts into another",
 				examples: []string{"project merge shopfront-2 shopfront"},
 				run: func(c *call) error {
@@ -105,5 +116,15 @@ func listProjects(c *call) error {
 		if len(r.Projects) == 0 {
 			c.printf("No projects identified\n")
 		}
+	})
+}
+
+func splitProject(c *call) error {
+	change := kernel.ProjectChange{Project: c.arg(0), ID: c.flags.String("id"), Name: c.flags.String("name")}
+
+	return use(c, func(k *kernel.Kernel) (kernel.Split, error) { return k.SplitProject(c.ctx, change) }, func(split kernel.Split) {
+		c.printf("Split project %s at %s from %s\n", split.ID, split.Folder(), split.From)
+		c.printf("%s", detail("Moved", fmt.Sprintf("memories %d, proposals %d, lessons %d, episodes %d, sessions %d",
+			split.Moved[db.KindMemory], split.Moved[db.KindProposal], split.Moved[db.KindLesson], split.Moved[db.KindEpisode], split.Moved[db.KindSession])))
 	})
 }

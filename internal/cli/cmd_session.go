@@ -47,6 +47,12 @@ func sessionCommand() *command {
 				},
 			},
 			{
+				name: "forget", aliases: []string{"delete"}, args: "ID", summary: "Erase a session for good, with its observations and its episodes",
+				about:    "Nothing more is kept of it if it goes on. The lessons and proposals that came of it stay, and so does the agent's own transcript.",
+				examples: []string{"session forget 2dd142b7"},
+				run:      forgetSession,
+			},
+			{
 				name: "list", summary: "List sessions, the last active first",
 				examples: []string{"session list --agent claude --project ."},
 				flags: []urfave.Flag{
@@ -102,6 +108,15 @@ func startSession(c *call) error {
 		ProjectID: c.flags.String("project-id"), Role: c.flags.String("role"), Trust: c.flags.String("trust")}
 	return use(c, func(k *kernel.Kernel) (*db.Session, error) { return k.StartSession(c.ctx, start) },
 		func(s *db.Session) { c.printf("Started session %s\n", s.ID) })
+}
+
+func forgetSession(c *call) error {
+	return use(c, func(k *kernel.Kernel) (kernel.ForgottenSession, error) { return k.ForgetSession(c.ctx, c.arg(0)) }, func(s kernel.ForgottenSession) {
+		c.printf("Erased session %s and %s.\n", s.ID, count(len(s.Episodes), "episode"))
+		for _, holder := range s.Holders {
+			c.printf("%s", detail("Still in the backup", holder.Path))
+		}
+	})
 }
 
 func listSessions(c *call) error {

@@ -49,6 +49,9 @@ func statementHeading(s *db.Statement, more ...string) string {
 	if s.Scope == db.ScopeProject {
 		where = "project " + cmp.Or(s.ProjectID, "unknown")
 	}
+	if s.Personal {
+		where += ", personal"
+	}
 	status := s.Status
 	if status == db.StatusApproved {
 		status = ""

@@ -70,3 +70,19 @@ func lastPart(word *syntax.Word) string {
 	}
 	return literal(parts[len(parts)-1:])
 }
+
+// Writes returns the words of a command among which are the files that it puts text in, by a redirection, `tee` or `sed -i`.
+func Writes(command string) (targets []string) {
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil {
+		return nil
+	}
+
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if stmt, isStatement := node.(*syntax.Stmt); isStatement {
+			targets = append(targets, writtenBy(stmt)...)
+		}
+		return true
+	})
+	return targets
+}

@@ -1,6 +1,7 @@
 package errorlog
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -82,6 +83,27 @@ func (r *Report) Headline() string {
 		return shorten(lead.text + " " + f.details[0].text) // the error was wrapped after its label
 	}
 	return shorten(lead.text)
+}
+
+// ErrorLines returns the log without all but the failed test's name and the error itself: no source lines, no stack,
+// no compared values and no other output. That is enough to know the error again, and is what may leave a project.
+func (r *Report) ErrorLines() string {
+	f := &r.failure
+
+	var lines []string
+	for _, title := range f.titles {
+		lines = append(lines, strings.Repeat(" ", title.indent)+shorten(title.text))
+	}
+	if f.message == nil || f.message.kind < summary || f.message.kind == plain {
+		return cmp.Or(strings.Join(lines, "\n"), r.Headline())
+	}
+
+	indent := strings.Repeat(" ", f.message.indent)
+	lines = append(lines, indent+shorten(f.message.text))
+	if f.message.introduces() && len(f.message.words) <= 2 && f.details != nil {
+		lines = append(lines, indent+"  "+shorten(f.details[0].text)) // the error was wrapped after its label
+	}
+	return strings.Join(lines, "\n")
 }
 
 // Symptoms returns up to n distinct lines, the most telling first, each in at most 180 bytes.

@@ -32,6 +32,8 @@ type Source struct {
 	Location
 	// Root is the project folder that the source lies in, if it lies in one.
 	Root string
+	// Files are those that are read.
+	Files []string
 	// Read streams the items. It changes nothing at the location.
 	Read func(context.Context, Sink) error
 }

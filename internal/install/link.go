@@ -14,7 +14,7 @@ import (
 // Link is what a project's guidance covers.
 type Link struct {
 	Hosts []host.Name
-	// ProjectOnly leaves out global memories and skills, for users who sync those.
+	// ProjectOnly leaves out the skills and the note on how to use the program, for users who sync those.
 	ProjectOnly bool
 }
 
@@ -106,7 +106,6 @@ type linker struct {
 // Link makes the project's guidance what link says, and takes ours out of all other files. Without hosts, it is the undo.
 func (in *Installer) Link(link Link, source guidance.Source) error {
 	if link.ProjectOnly {
-		source = source.Where(func(m *db.Memory) bool { return m.Scope == db.ScopeProject })
 		source.Skills = nil
 	}
 	l := &linker{guidanceWriter: guidanceWriter{Installer: in, source: source}, link: link}

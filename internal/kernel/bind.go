@@ -9,7 +9,7 @@ import (
 
 // bindLoose gives records without a project the one that their folder or name
 // points to, if it exists on this machine. It counts the records that it bound,
-// and those that stay visible everywhere. It starts no git process.
+// and those that stay unassigned. It starts no git process.
 func (k *Kernel) bindLoose(tx *db.Tx) (bound, loose int, err error) {
 	groups, err := tx.LooseGroups()
 	if err != nil || len(groups) == 0 {

@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/errorlog"
 	"agent-kernel/internal/visible"
 )
@@ -71,10 +72,15 @@ func (k *Kernel) CaptureFailure(ctx context.Context, f Failure) (captured Captur
 			lesson.FirstSeenAt, lesson.LastSeenAt, lesson.CreatedAt, lesson.UpdatedAt = tx.Now(), tx.Now(), tx.Now(), tx.Now()
 			err = tx.Put(lesson)
 		}
-		if err != nil || len(captured.FixRecipe) > 0 {
+		if err != nil {
 			return err
 		}
+		captured.Lesson = here.audience(audience.Agent).Lesson(captured.Lesson)
+		if len(captured.FixRecipe) > 0 {
+			return nil
+		}
 		same, err := db.List[*db.Lesson](&tx.Reader, db.Filter{Signature: captured.Signature, Newest: true, Limit: 50})
+		same = audience.Filter(here.audience(audience.Agent), same)
 		if i := slices.IndexFunc(same, func(l *db.Lesson) bool { return len(l.FixRecipe) > 0 }); i >= 0 && lesson.Evidence.OutputExcerpt != "" {
 			captured.KnownFix = same[i]
 		}
@@ -191,6 +197,19 @@ func knownLesson(r *db.Reader, l *db.Lesson, f Failure) (*db.Lesson, error) {
 		return nil, nil
 	}
 	candidates, err := db.List[*db.Lesson](r, filter)
+	if err != nil {
+		return nil, err
+	}
+
+	// A lesson that came from another machine has only the error's own lines.
+	if f.Signature == "" && l.Evidence.OutputExcerpt != "" {
+		received, err := receivedLessons(r, l)
+		if err != nil {
+			return nil, err
+		}
+		candidates = append(candidates, received...)
+	}
+
 	for _, known := range candidates {
 		sameProject := known.ProjectID == l.ProjectID
 		if known.ProjectID == "" {
@@ -203,7 +222,20 @@ func knownLesson(r *db.Reader, l *db.Lesson, f Failure) (*db.Lesson, error) {
 			return known, nil
 		}
 	}
-	return nil, err
+	return nil, nil
+}
+
+// receivedLessons returns the lessons that hold nothing but the error lines of this one's output.
+func receivedLessons(r *db.Reader, l *db.Lesson) ([]*db.Lesson, error) {
+	sent := audience.Audience{Circle: audience.PersonalRemote}.Lesson(l)
+	if sent.Signature == l.Signature || sent.Signature == "" {
+		return nil, nil
+	}
+
+	lessons, err := db.List[*db.Lesson](r, db.Filter{Signature: sent.Signature, Newest: true})
+	return slices.DeleteFunc(lessons, func(other *db.Lesson) bool {
+		return errorlog.Parse(other.Log()).ErrorLines() != other.Log()
+	}), err
 }
 
 // recur counts one more occurrence of a known lesson. Only new knowledge makes a new version.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"agent-kernel/internal/audience"
 	"agent-kernel/search"
 )
 
@@ -42,7 +43,8 @@ func (k *Kernel) Context(ctx context.Context, r ContextRequest) (Briefing, error
 	here = k.following(ctx, here)
 	b := Briefing{Budget: cmp.Or(r.Budget, search.DefaultBudget), ProjectID: here.ProjectID(), Root: here.Root, Files: union(here.Paths(r.Files))}
 	brief, used, omitted := k.architectureBrief(here, b.Files, b.Budget)
-	packed, err := k.engine.Context(ctx, search.ContextQuery{Text: r.Text, Files: b.Files, Project: b.ProjectID, Root: b.Root,
+	ref.project = here.Project
+	packed, err := k.engine.Context(ctx, search.ContextQuery{Audience: ref.audience(audience.Agent), Text: r.Text, Files: b.Files, Project: b.ProjectID, Root: b.Root,
 		Budget: b.Budget - used, Limit: r.Limit, IncludePending: r.IncludePending, Explain: r.Explain})
 	if err != nil {
 		return Briefing{}, err

@@ -1,11 +1,11 @@
 package kernel
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/project"
@@ -128,51 +128,6 @@ func (d *directory) rootCommit(p *db.Project) string {
 	return d.probed[p.ID]
 }
 
-// hasRemote reports whether remote is where a project comes from, or is one of its own checkouts.
-func (d *directory) hasRemote(p *db.Project, remote string) bool {
-	if remote == "" {
-		return false
-	}
-	return p.Remote == remote || project.NormalizeRemote(p.Remote) == remote ||
-		slices.ContainsFunc(d.live(p), func(at project.Checkout) bool {
-			return at.Remote() == remote || project.NormalizeRemote(at.CommonDir) == remote || project.NormalizeRemote(at.Root) == remote
-		})
-}
-
-// recognise returns the project that a newly seen site belongs to, or nil.
-func (d *directory) recognise(s *site) *db.Project {
-	remote := s.remote()
-	sameHistory := func(p *db.Project) bool { return s.rootCommit != "" && d.rootCommit(p) == s.rootCommit }
-	possible := func(p *db.Project) bool { return s.rootCommit == "" || d.rootCommit(p) == "" || sameHistory(p) }
-	imported := func(p *db.Project) bool { return !d.present(p) && possible(p) }
-	for _, test := range []func(*db.Project) bool{
-		func(p *db.Project) bool { return sameHistory(p) && d.hasRemote(p, remote) },
-		sameHistory,
-		func(p *db.Project) bool { return imported(p) && rootedAt(p, s) },
-		func(p *db.Project) bool { return possible(p) && d.hasRemote(p, remote) },
-	} {
-		if p := d.first(test); p != nil {
-			return p
-		}
-	}
-	p := d.only(func(p *db.Project) bool { return strings.EqualFold(p.Name, s.name()) })
-	if p == nil || !s.git || !imported(p) || p.Remote != "" && remote != "" || isFolder(p.Root) {
-		return nil // a name proves little beside another remote, or a folder that is somewhere else
-	}
-	return p
-}
-
-func rootedAt(p *db.Project, s *site) bool {
-	if !isFolder(p.Root) {
-		return false
-	}
-	at := siteOf(p.Root)
-	if s.git {
-		return at.checkout.CommonDir == s.checkout.CommonDir
-	}
-	return within(at.dir, s.dir) && !tooWide(at.dir)
-}
-
 // find returns the project of a site and the checkout to store for it, or nil.
 func (d *directory) find(s *site) (*db.Project, db.Checkout) {
 	if p, row := d.known(s); p != nil {
@@ -219,14 +174,15 @@ func (d *directory) register(tx *db.Tx, s *site) (p *db.Project, row db.Checkout
 	return p, row, true, err
 }
 
-// fillIn gives a project the root commit and the remote that it did not have at first.
+// fillIn gives a project the root commit that it did not have at first, and its present remote.
 func fillIn(tx *db.Tx, p *db.Project, s *site) error {
 	before := *p
 	if p.RootCommit == "" {
 		p.RootCommit = s.rootCommit
 	}
-	if p.Remote == "" {
-		p.Remote = s.remote()
+	// A project that was first seen as a clone of its starter has a remote of its own by now.
+	if p.Remote == "" || p.Root == s.checkout.Root {
+		p.Remote = cmp.Or(s.remote(), p.Remote)
 	}
 	if *p == before {
 		return nil
@@ -248,7 +204,7 @@ func (d *directory) create(tx *db.Tx, s *site) (*db.Project, error) {
 		id = fmt.Sprintf("%.58s-%d", base, n)
 	}
 	p := &db.Project{ID: id, Name: name, Root: s.checkout.Root, Remote: s.remote(), RootCommit: s.rootCommit,
-		Fingerprint: digest(s.checkout.CommonDir + "\n" + s.stamp)[:16], CreatedAt: tx.Now(), UpdatedAt: tx.Now()}
+		Fingerprint: s.checkout.Fingerprint(), CreatedAt: tx.Now(), UpdatedAt: tx.Now()}
 	d.projects = append(d.projects, p)
 	return p, tx.Put(p)
 }

@@ -140,12 +140,12 @@ func (k *Kernel) checkProjects(ctx context.Context) Check {
 	if loose == 0 {
 		return Check{Label: "projects", OK: true, Detail: "no record is waiting for its project"}
 	}
-	detail := fmt.Sprintf("records with no project on this machine, which are visible everywhere: %d", loose)
+	detail := fmt.Sprintf("records with no project on this machine: %d", loose)
 	if names = union(names); len(names) > 0 {
 		detail += " (" + visible.Shorten(strings.Join(names, ", "), 120) + ")"
 	}
 	return Check{Label: "projects", OK: true, Detail: detail,
-		Advice: "Run `agent-kernel project identify` in each project's folder, or assign a memory with `agent-kernel memory edit ID --project NAME`."}
+		Advice: "Run `agent-kernel project identify` in each project's folder, or assign the memories with `agent-kernel memory assign`."}
 }
 
 func checkGit() Check {

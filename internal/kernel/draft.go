@@ -42,6 +42,8 @@ type Draft struct {
 	Targets, Tags, Files []string
 	// Supersedes is part of the id of the memory to retire. Its type, level and scope become the defaults.
 	Supersedes string
+	// Share, in an edit, lets a personal memory reach the project's team.
+	Share bool
 }
 
 // checkDraft removes secrets from a draft and refuses values that no memory may have.

@@ -119,7 +119,11 @@ func (k *Kernel) Episodes(ctx context.Context, which Selection) ([]*db.Episode, 
 
 // Episode returns an episode with all its text.
 func (k *Kernel) Episode(ctx context.Context, id string) (*db.Episode, error) {
-	return view(ctx, k, func(r *db.Reader) (*db.Episode, error) { return find[*db.Episode](r, id) })
+	episode, err := view(ctx, k, func(r *db.Reader) (*db.Episode, error) { return find[*db.Episode](r, id) })
+	if err != nil {
+		return nil, err
+	}
+	return oneShownToCaller(ctx, k, episode)
 }
 
 // ForgetEpisode removes an episode.

@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/guidance"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/install"
@@ -21,7 +23,7 @@ import (
 )
 
 // guidanceSource reads the global memories, those of the project at a folder if one is given, and the skills.
-// Memories of an unknown project are only counted: in a file, they would end up in other projects' repositories.
+// Memories of an unknown project are only counted.
 func (k *Kernel) guidanceSource(ctx context.Context, folder string) (source guidance.Source, unassigned int, err error) {
 	var there Workspace
 	if folder != "" {
@@ -30,18 +32,54 @@ func (k *Kernel) guidanceSource(ctx context.Context, folder string) (source guid
 		}
 		there = k.following(ctx, there)
 	}
-	source.Home, _ = os.UserHomeDir() // without one, there is nothing to hide
+
+	var memories []*db.Memory
 	err = k.store.View(ctx, func(r *db.Reader) (err error) {
-		if source.Memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: there.ProjectID(), Checkout: there.Root}); err != nil {
+		if memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: there.ProjectID(), Checkout: there.Root}); err != nil {
 			return err
 		}
 		source.Skills, err = db.List[*db.Skill](r, db.Filter{})
 		return err
 	})
+
+	source.Home, _ = os.UserHomeDir() // without one, there is nothing to hide
+	source.Memories = audience.Filter(there.audience(audience.Unasked), memories)
 	slices.SortFunc(source.Skills, func(a, b *db.Skill) int { return strings.Compare(a.ID, b.ID) })
 	source.Skills = slices.Insert(source.Skills, 0, &db.Skill{ID: "agent-kernel", Description: "How to use the shared memory.", Body: plugin.Skill()})
-	placed := source.Where(func(m *db.Memory) bool { return m.Scope != db.ScopeProject || m.ProjectID != "" })
-	return placed, len(source.Memories) - len(placed.Memories), err
+	return source, len(memories) - len(source.Memories), err
+}
+
+// fitToCommit returns the part of a source that may go into a project's files. With global, the user has asked for
+// their global memories and their skills too.
+func fitToCommit(source guidance.Source, global bool) guidance.Source {
+	team := audience.Audience{Circle: audience.Team}
+
+	fit := source
+	fit.Memories = audience.Filter(team, source.Memories)
+	if global {
+		fit.Memories = append(fit.Memories, source.Where(isSharedGlobal).Memories...)
+	} else {
+		fit.Skills = append(source.Skills[:1:1], audience.Filter(team, source.Skills[1:])...) // the first is our own
+	}
+	return fit
+}
+
+func isSharedGlobal(m *db.Memory) bool { return m.Scope != db.ScopeProject && !m.Personal }
+
+// linkGlobalSetting names the user's choice for one checkout. It is not kept in the files as the rest of a link is,
+// because there it would be made for everybody who clones them.
+func linkGlobalSetting(top string) string { return "link-global:" + top }
+
+// linksGlobal saves the user's choice if they have made one now, and returns the one in force.
+func (k *Kernel) linksGlobal(ctx context.Context, top string, s Setup) (bool, error) {
+	if s.Global == nil {
+		choice, err := view(ctx, k, func(r *db.Reader) (string, error) { return r.Setting(linkGlobalSetting(top)) })
+		return choice == "true", err
+	}
+	if s.DryRun {
+		return *s.Global, nil
+	}
+	return *s.Global, k.write(ctx, func(tx *db.Tx) error { return tx.SetSetting(linkGlobalSetting(top), strconv.FormatBool(*s.Global)) })
 }
 
 // SetUp changes the user's own settings: guidance with the global memories, hooks and the MCP server, as far as s asks.
@@ -111,7 +149,7 @@ func (k *Kernel) link(ctx context.Context, s Setup, adding bool) (SetupReport, e
 				return err
 			}
 		}
-		return k.linkGuidance(ctx, r.Installer, link)
+		return k.linkGuidance(ctx, r.Installer, link, s)
 	})
 }
 
@@ -128,19 +166,30 @@ func (k *Kernel) linkFolder(ctx context.Context, folder string) (string, error) 
 	return top, err
 }
 
-func (k *Kernel) linkGuidance(ctx context.Context, in *install.Installer, link install.Link) error {
+func (k *Kernel) linkGuidance(ctx context.Context, in *install.Installer, link install.Link, s Setup) error {
 	source, unassigned, err := k.guidanceSource(ctx, in.Project)
 	if err != nil {
 		return err
 	}
+	global, err := k.linksGlobal(ctx, in.Project, s)
+	if err != nil {
+		return err
+	}
+	global = global && !link.ProjectOnly
+
 	if unassigned > 0 && len(link.Hosts) > 0 {
-		in.Note("Imported memories whose project is not known were left out: %d. Assign them with `agent-kernel memory edit ID --project NAME`.", unassigned)
+		in.Note("Imported memories whose project is not known were left out: %d. `agent-kernel memory assign` lists and assigns them.", unassigned)
 	}
-	twice := slices.DeleteFunc(in.Synced(), func(h host.Name) bool { return !slices.Contains(link.Hosts, h) })
-	if global := slices.ContainsFunc(source.Memories, func(m *db.Memory) bool { return m.Scope != db.ScopeProject }); global && !link.ProjectOnly && len(twice) > 0 {
-		in.Note("Global memories reach %s through `sync` too. `agent-kernel link --project-only` leaves them out of this project's files.", install.JoinHosts(twice, ", "))
+	if slices.ContainsFunc(source.Memories, isSharedGlobal) && len(link.Hosts) > 0 {
+		synced := slices.DeleteFunc(in.Synced(), func(h host.Name) bool { return !slices.Contains(link.Hosts, h) })
+		if global && len(synced) > 0 {
+			in.Note("Global memories reach %s through `sync` too. `agent-kernel link --global=false` leaves them out of this project's files.", install.JoinHosts(synced, ", "))
+		} else if !global && len(synced) == 0 && !link.ProjectOnly {
+			in.Note("Your global memories are not in these files, which others may read. `agent-kernel sync` gives them to your own agents.")
+		}
 	}
-	return in.Link(link, source)
+
+	return in.Link(link, fitToCommit(source, global))
 }
 
 // Publish brings guidance up to date: the user's, and this project's if it is linked.
@@ -154,7 +203,7 @@ func (k *Kernel) Publish(ctx context.Context, s Setup) (SetupReport, error) {
 		if err := k.syncGuidance(ctx, r, r.chooseHosts()); err != nil || !linked {
 			return err
 		}
-		err := k.linkGuidance(ctx, project, link)
+		err := k.linkGuidance(ctx, project, link, s)
 		r.Notes = append(r.Notes, project.Notes...)
 		return err
 	})

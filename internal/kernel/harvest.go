@@ -114,7 +114,7 @@ func (k *Kernel) HarvestDiff(ctx context.Context, since string) (string, error) 
 	if !s.git {
 		return "", fmt.Errorf("%s is in no git checkout: run this in the project", s.dir)
 	}
-	now, err := worktree.Take(ctx, s.checkout.Root)
+	now, err := k.snapshotOfWork(ctx, "")
 	if err != nil {
 		return "", err
 	}

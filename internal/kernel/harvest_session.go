@@ -10,6 +10,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/capture"
+	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/journal"
 	"agent-kernel/internal/worktree"
@@ -39,7 +40,7 @@ func (h *hookRun) noteBaseline(k *Kernel) {
 	if !h.ok(err) || !s.git || tooWide(s.checkout.Root) {
 		return
 	}
-	snapshot, err := worktree.Take(h.ctx, s.checkout.Root)
+	snapshot, err := worktree.Take(h.ctx, s.checkout.Root, nil)
 	if !h.ok(err) {
 		return
 	}
@@ -105,7 +106,7 @@ func (k *Kernel) shelveSession(ctx context.Context, sessionID string) (dir strin
 		baseline.Remove()
 		return "", nil
 	}
-	now, err := worktree.Take(ctx, began.Root)
+	now, err := k.seenFrom(began.Root).snapshotOfWork(ctx, sessionID)
 	if err != nil {
 		return "", err
 	}
@@ -128,6 +129,26 @@ func (k *Kernel) shelveSession(ctx context.Context, sessionID string) (dir strin
 		baseline.Remove()
 	}
 	return dir, nil
+}
+
+// snapshotOfWork looks at the working folder's checkout, with the new files that a session wrote.
+// Without an id, that is the session that was last active here.
+func (k *Kernel) snapshotOfWork(ctx context.Context, sessionID string) (*worktree.Snapshot, error) {
+	here, err := k.Workspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	work, err := view(ctx, k, func(r *db.Reader) (sessionWork, error) { return k.currentWork(r, here, sessionID) })
+	if err != nil && !errors.Is(err, db.ErrNotFound) {
+		return nil, err
+	}
+
+	written := work.edited
+	for _, o := range work.observations {
+		ranIn := Workspace{Dir: realPath(o.Cwd), Root: here.Root}
+		written = append(written, ranIn.Paths(cmdline.Writes(o.Command))...)
+	}
+	return worktree.Take(ctx, siteOf(k.options.Dir).checkout.Root, written)
 }
 
 // sweepBaselines drops those older than age. What has changed since then is no longer that session's work.

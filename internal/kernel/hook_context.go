@@ -7,6 +7,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/errorlog"
 	"agent-kernel/internal/host"
 	"agent-kernel/search"
@@ -51,6 +52,7 @@ func (h *hookRun) start() {
 // offer tells the model a context of at most maxBytes, unless it holds nothing new.
 func (h *hookRun) offer(k *Kernel, here Workspace, q search.ContextQuery, maxBytes int) {
 	q.Project, q.Root, q.Exclude = here.ProjectID(), here.Root, h.shown()
+	q.Audience = here.audience(audience.Unasked)
 	for q.Budget > 0 {
 		packed, err := k.engine.Context(h.ctx, q)
 		if !h.ok(err) {
@@ -122,11 +124,12 @@ func (h *hookRun) recordPrompt(k *Kernel, text string) {
 		if configured, err := view(h.ctx, k, exclusionMarkers); h.ok(err) {
 			markers = configured
 		}
-		earlier, err := view(h.ctx, k, func(r *db.Reader) (string, error) { return r.Setting(excludedSetting(h.state.ID)) })
-		h.state.Excluded = h.state.Excluded || h.ok(err) && earlier != ""
+		earlier, err := view(h.ctx, k, func(r *db.Reader) (bool, error) { return r.IsExcluded(h.state.ID) })
+		h.state.Excluded = h.state.Excluded || (h.ok(err) && earlier)
 	}
 	if slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(h.event.Text, marker) }) {
 		h.state.Excluded = true
+		h.ok(shelfOf(h.options.Options).removeCheckpoints(h.state.ID))
 	}
 	if text != "" && !h.state.Excluded {
 		h.observe(journalEntry{Type: "user_prompt", Text: text})

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/errorlog"
 	"agent-kernel/internal/visible"
@@ -52,8 +53,8 @@ func (h *hookRun) offerFixes(line cmdline.Line) {
 		return r.FixesFor(commands, here.ProjectID(), maxFixesBeforeCommand)
 	})
 	h.ok(err)
-	for _, lesson := range lessons {
-		if !slices.Contains(h.shown(), lesson.ID) {
+	for _, lesson := range audience.Filter(here.audience(audience.Unasked), lessons) {
+		if hasRemedy(lesson) && !slices.Contains(h.shown(), lesson.ID) {
 			h.tell(lesson.ID, describeKnown("This command has failed before", lesson, briefDiff))
 		}
 		h.markShown(topic, lesson.ID)

@@ -24,6 +24,9 @@ const (
 
 // checkpoint saves where this session's work stands if it is being compacted. It goes in the home, in place of the session's last.
 func (h *hookRun) checkpoint() {
+	if h.state.Excluded {
+		return
+	}
 	if h.event.Compaction == host.NotCompacting || h.event.Subagent != "" || h.event.Compaction == host.MayCompact && h.state.LastEdit == nil {
 		return
 	}

@@ -27,7 +27,7 @@ type hookSession struct {
 	Dir       string
 	StartedAt db.Time
 	Started   bool
-	// Excluded is set once a prompt has the exclusion marker. What is said is not recorded from then on.
+	// Excluded is set once a prompt has the exclusion marker. Nothing of the session is kept then.
 	Excluded bool `json:",omitempty"`
 	// Shown holds what each model has been given: by subagent, with "" for the main one.
 	Shown map[string][]string `json:",omitempty"`
@@ -70,8 +70,6 @@ const (
 
 // errUntrusted stops the recording for a host that is registered as read-only. That is a choice, not a fault.
 var errUntrusted = errors.New("the agent may not save evidence")
-
-func excludedSetting(sessionID string) string { return "excluded:" + sessionID }
 
 func sessionJournals(home string) string { return filepath.Join(home, "journal", "sessions") }
 
@@ -169,14 +167,28 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 		return j.ClearEntries()
 	}
 	err := k.writeAt(ctx, state.Dir, false, func(tx *db.Tx, here Workspace) error {
-		session, err := journalSession(tx, state, here)
+		if forgotten, err := tx.Forgotten(db.KindSession, state.ID); err != nil || forgotten {
+			return err
+		}
+
+		// The journal ends with the session, which may be resumed, so the store remembers an exclusion.
+		if state.Excluded {
+			if _, err := excludeSession(tx, state.ID); err != nil {
+				return err
+			}
+		}
+		excluded, err := tx.IsExcluded(state.ID)
 		if err != nil {
 			return err
 		}
-		if state.Excluded { // the journal ends with the session, which may be resumed
-			if err := tx.SetSetting(excludedSetting(state.ID), "yes"); err != nil {
-				return err
-			}
+		purged, err := purgedTexts(&tx.Reader)
+		if err != nil {
+			return err
+		}
+
+		session, err := journalSession(tx, state, here)
+		if err != nil {
+			return err
 		}
 		for _, entry := range entries {
 			if saved, err := tx.Has(db.KindObservation, entry.ID); err != nil {
@@ -185,7 +197,15 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 				continue
 			}
 			observation := entry.observation(session, here)
-			if err := firstError(tx.Put(observation), logTool(tx, here, state, observation)); err != nil {
+			purgeObservation(observation, purged)
+			if err := logTool(tx, here, state, observation); err != nil {
+				return err
+			}
+			if excluded {
+				continue
+			}
+
+			if err := tx.Put(observation); err != nil {
 				return err
 			}
 			session.ObservationCount++

@@ -64,7 +64,7 @@ func (h *hookRun) afterEdit() {
 		path, _ := clean(realPath(h.absolute(file.Path)))
 		h.watching(filepath.Dir(path), false, func(w *watch) {
 			step := trailStep{File: path}
-			if !w.git { // git gives a better diff, and knows what is ignored
+			if name := w.relative(path); !w.git || len(worktree.Ignored(h.ctx, w.root, []string{name})) == 0 {
 				step.Diff = cutDiff(worktree.DiffOf(w.relative(path), file.Old, file.New), maxRepairDiff/2)
 			}
 			w.add(step)

@@ -23,6 +23,8 @@ type watchState struct {
 	Trail []trailStep
 	// Steps counts all that the trail has ever held.
 	Steps int
+	// Written names, from the root, the files that agents have changed. Other files are read only if git tracks them.
+	Written []string `json:",omitempty"`
 }
 
 // openFailure is one error of a command that has not passed since.
@@ -122,6 +124,13 @@ func (w *watch) close() error {
 func (w *watch) add(step trailStep) {
 	w.Trail = lastOf(append(w.Trail, step), maxTrail)
 	w.Steps++
+	if step.File != "" {
+		w.noteWritten(step.File)
+	}
+}
+
+func (w *watch) noteWritten(path string) {
+	w.Written = lastOf(union(w.Written, []string{w.relative(path)}), maxTrail)
 }
 
 // addCommands notes the steps of a line that may have changed something.
@@ -129,6 +138,12 @@ func (w *watch) addCommands(steps []cmdline.Step) {
 	for _, step := range steps {
 		if !step.Passive {
 			w.add(trailStep{Command: stepName(step)})
+		}
+		for _, target := range cmdline.Writes(step.Text) {
+			if !filepath.IsAbs(target) {
+				target = filepath.Join(step.Dir, target)
+			}
+			w.noteWritten(realPath(target))
 		}
 	}
 }
@@ -148,7 +163,7 @@ func (w *watch) mark(now db.Time) moment {
 	if !w.git {
 		return m
 	}
-	snapshot, err := worktree.Take(w.ctx, w.root)
+	snapshot, err := worktree.Take(w.ctx, w.root, w.Written)
 	if err != nil {
 		return m
 	}
@@ -184,33 +199,48 @@ func (w *watch) isStashedSince(from moment) bool {
 	return cmdline.SetsWorkAside(commands)
 }
 
-// changes returns what was done between two moments of a failure, with absolute paths. It is nil if nothing was.
+// changes returns what was done between two moments of a failure, with absolute paths. It is nil if nothing was,
+// and empty if only files changed that are neither git's nor an agent's.
 func (w *watch) changes(f openFailure, from, to moment) *db.Repair {
+	steps := lastOf(w.Trail, w.Steps-from.Steps)
+
 	var edited, commands, diffs []string
-	for _, step := range lastOf(w.Trail, w.Steps-from.Steps) {
-		edited, diffs = append(edited, step.File), append(diffs, step.Diff)
+	for _, step := range steps {
+		edited = append(edited, step.File)
 		if !slices.Contains(f.Parts, step.Command) && !strings.HasPrefix(step.Command, "git stash") {
 			commands = append(commands, step.Command)
 		}
 	}
 	edited = union(edited)
-	if seen, certain := w.compare(from, to); certain {
+	commands = union(commands)
+
+	all, certain := w.compare(from, to)
+	seen := slices.DeleteFunc(slices.Clone(all), func(change worktree.Change) bool { return change.Foreign })
+	if certain {
 		edited = w.withGitsView(edited, seen, from.At)
-		for _, change := range seen {
-			diffs = append(diffs, change.Diff)
+	}
+	for _, change := range seen {
+		diffs = append(diffs, change.Diff)
+	}
+
+	// Git's diff is the better one. The tool's serves outside git, and for a file that was not read before the edit.
+	for _, step := range steps {
+		lacksDiff := slices.Contains(seen, worktree.Change{Path: w.relative(step.File)})
+		if !w.git || lacksDiff {
+			diffs = append(diffs, step.Diff)
 		}
 	}
-	commands = union(commands)
+
 	// The same command with other flags only looks closer, unless it changed files, as `lint --fix` does.
 	if len(edited) == 0 {
 		commands = slices.DeleteFunc(commands, func(command string) bool {
 			return slices.ContainsFunc(f.Parts, func(part string) bool { return cmdline.Variant(part, command) })
 		})
 	}
-	if len(edited)+len(commands) == 0 {
+	if len(edited)+len(commands)+len(all) == 0 {
 		return nil
 	}
-	return &db.Repair{Files: edited, Commands: lastOf(commands, maxRepairCommands), Diff: joinDiffs(union(diffs))}
+	return &db.Repair{Files: edited, Commands: lastOf(commands, maxRepairCommands), Diff: joinDiffs(union(diffs)), Attributed: true}
 }
 
 // withGitsView adds the files that git saw change to those that tools edited, and drops the edits that were undone.

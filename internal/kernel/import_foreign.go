@@ -36,7 +36,7 @@ type ForeignResult struct {
 	Skips          []ingest.Warning `json:"skips"`
 	Warnings       []ingest.Warning `json:"warnings"`
 	SecretsRemoved int              `json:"secretsRemoved"`
-	// Unbound counts the saved records whose project is not on this machine, and which are visible everywhere until it is.
+	// Unbound counts the saved records whose project is not on this machine.
 	Unbound int `json:"unbound"`
 }
 
@@ -49,6 +49,9 @@ func (k *Kernel) ImportForeign(ctx context.Context, request ForeignImport) (Fore
 		DryRun: request.DryRun, Kinds: map[db.Kind]ingest.Counts{}, Skips: []ingest.Warning{}, Warnings: []ingest.Warning{}}}
 	var err error
 	if im.places, err = k.newPlacer(ctx, request); err != nil {
+		return ForeignResult{}, err
+	}
+	if im.ignored, err = findIgnoredFiles(ctx, request.Source); err != nil {
 		return ForeignResult{}, err
 	}
 	if im.places.confined {
@@ -89,6 +92,7 @@ type foreignImporter struct {
 	request ForeignImport
 	result  ForeignResult
 	places  *placer
+	ignored ignoredFiles
 	tx      *db.Tx
 	source  int64
 	markers []string

@@ -60,6 +60,9 @@ func (im *foreignImporter) Add(item foreign.Item) error {
 	before := im.result.Added + im.result.Updated
 	for _, part := range im.fit(item) {
 		f, err := im.take(part)
+		if err == nil {
+			err = im.keepPersonal(part, f)
+		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", item.At, err)
 		}
@@ -119,7 +122,9 @@ func (im *foreignImporter) take(item foreign.Item) (fate, error) {
 		if im.written[number(a.content)] || err != nil {
 			return skippedFor(skipRepeat), err
 		}
-		return im.revisit(a, seen[0].RecordID)
+		f, err := im.revisit(a, seen[0].RecordID)
+		f.repeats = !seen[0].Imported
+		return f, err
 	}
 	if im.written[number(a.key)] && a.Updated == 0 {
 		a.key, a.earlier = a.content, nil // two records with one id, and nothing to say that one replaces the other

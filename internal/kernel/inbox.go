@@ -93,6 +93,8 @@ type Verdict struct {
 	// Text and Supersedes amend a single proposal as it is approved.
 	Text       *string
 	Supersedes string
+	// Scope widens proposals to every project, or narrows global ones to that of the working folder.
+	Scope string
 }
 
 // Approved is the memory that a proposal became.
@@ -106,7 +108,7 @@ type Approved struct {
 
 // Approve turns proposals into memories.
 func (k *Kernel) Approve(ctx context.Context, v Verdict) ([]Approved, error) {
-	amended := Draft{Reason: v.Reason}
+	amended := Draft{Reason: v.Reason, Scope: v.Scope}
 	if v.Text != nil {
 		amended.Text = *v.Text
 	}
@@ -120,14 +122,14 @@ func (k *Kernel) Approve(ctx context.Context, v Verdict) ([]Approved, error) {
 		return nil, errors.New("a new text or a memory to supersede fits one proposal only: approve that one by itself")
 	}
 	approved := []Approved{}
-	err := k.write(ctx, func(tx *db.Tx) error {
+	err := k.writeDraft(ctx, amended, func(tx *db.Tx, here Workspace) error {
 		proposals, err := findPending(&tx.Reader, v.IDs, v.All)
 		if err != nil {
 			return err
 		}
 		for _, proposal := range proposals {
 			s := proposal.Statement
-			s.Text = cmp.Or(amended.Text, s.Text)
+			Draft{Text: amended.Text, Scope: amended.Scope}.applyTo(&s, here)
 			if v.Supersedes != "" {
 				old, err := findApproved(&tx.Reader, v.Supersedes)
 				if err != nil {

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/knowledge"
 	"agent-kernel/internal/userfile"
 )
@@ -256,7 +257,7 @@ func (k *Kernel) AddKnowledge(ctx context.Context, d KnowledgeDraft) (KnowledgeR
 func (d KnowledgeDraft) memories(r *db.Reader, here Workspace) (memories []*db.Memory, err error) {
 	if d.All {
 		memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: here.ProjectID()})
-		return slices.DeleteFunc(memories, func(m *db.Memory) bool { return m.ProjectID == "" }), err
+		return audience.Filter(audience.Audience{Circle: audience.Team}, memories), err
 	}
 	for _, id := range d.Memories {
 		m, err := findOwn(r, id)

@@ -79,7 +79,10 @@ func (k *Kernel) ResolveFailure(ctx context.Context, r Resolution) (lesson *db.L
 		lesson.Version, lesson.UpdatedAt = max(lesson.Version, 1)+1, tx.Now()
 		return revise(tx, "resolve", lesson, "")
 	})
-	return lesson, err
+	if err != nil {
+		return nil, err
+	}
+	return oneShownToCaller(ctx, k, lesson)
 }
 
 // Lessons lists lessons, the most recently seen first.
@@ -89,7 +92,11 @@ func (k *Kernel) Lessons(ctx context.Context, which Selection) ([]*db.Lesson, er
 
 // Lesson returns a lesson by id, signature or fingerprint.
 func (k *Kernel) Lesson(ctx context.Context, id string) (*db.Lesson, error) {
-	return view(ctx, k, func(r *db.Reader) (*db.Lesson, error) { return findLesson(r, id) })
+	lesson, err := view(ctx, k, func(r *db.Reader) (*db.Lesson, error) { return findLesson(r, id) })
+	if err != nil {
+		return nil, err
+	}
+	return oneShownToCaller(ctx, k, lesson)
 }
 
 func findLesson(r *db.Reader, id string) (*db.Lesson, error) {

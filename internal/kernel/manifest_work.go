@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/journal"
 	"agent-kernel/internal/manifest"
@@ -34,6 +35,10 @@ type sessionWork struct {
 
 // workOf reads a session. unsaved are its observations that the store does not have yet, oldest first.
 func workOf(r *db.Reader, session *db.Session, unsaved []*db.Observation) (w sessionWork, err error) {
+	if excluded, err := r.IsExcluded(session.ID); err != nil || excluded {
+		return w, err
+	}
+
 	first, err := db.List[*db.Observation](r, db.Filter{Session: session.ID, Type: "user_prompt", Limit: 1})
 	if err != nil {
 		return w, err
@@ -177,7 +182,10 @@ func (w sessionWork) learned(r *db.Reader, here Workspace) (learned []manifest.M
 	if err != nil {
 		return nil, err
 	}
-	for _, lesson := range lessons {
+
+	// A retrospective is a file in the repository.
+	team := audience.Audience{Circle: audience.Team}
+	for _, lesson := range audience.Filter(team, lessons) {
 		m := manifest.Mutation{Op: "create", Type: "learning", Path: lesson.ID, Reason: flat(Headline(lesson), 300),
 			Evidence: flat(strings.Join(lesson.FixRecipe, " "), 400), Reinforced: lesson.Occurrences, Status: "applied"}
 		if lesson.FirstSeenAt < w.session.StartedAt {
@@ -190,7 +198,12 @@ func (w sessionWork) learned(r *db.Reader, here Workspace) (learned []manifest.M
 	}
 	proposals, err := db.List[*db.Proposal](r, db.Filter{InScope: true, ScopeProject: here.ProjectID(), Since: w.session.StartedAt, Limit: 50})
 	for _, p := range proposals {
-		m := manifest.Mutation{Op: "create", Type: "learning", Path: p.ID, Reason: flat(p.Text, 300), Evidence: flat(p.Reason, 400), Status: "proposed"}
+		m := manifest.Mutation{Op: "create", Type: "learning", Path: p.ID, Reason: "See `agent-kernel memory show " + p.ID + "`.", Status: "proposed"}
+		if memory, err := db.Get[*db.Memory](r, p.ID); err == nil && team.Allows(memory) {
+			shown := team.View(memory).(*db.Memory)
+			m.Reason = flat(shown.Text, 300)
+			m.Evidence = flat(shown.Reason, 400)
+		}
 		if p.LessonID != "" {
 			m.Op = "promote"
 		}

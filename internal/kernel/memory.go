@@ -85,6 +85,8 @@ type Edited struct {
 	Similar []Lookalike `json:"similar"`
 }
 
+const actionShare = "share"
+
 // EditMemory changes what a draft gives, and keeps the earlier version.
 func (k *Kernel) EditMemory(ctx context.Context, id string, d Draft) (edited Edited, err error) {
 	if err := k.checkDraft(&d, MaxMemoryText); err != nil {
@@ -100,6 +102,12 @@ func (k *Kernel) EditMemory(ctx context.Context, id string, d Draft) (edited Edi
 		}
 		before := *memory
 		d.applyTo(&memory.Statement, here)
+		if d.Share && memory.Personal {
+			memory.Personal = false
+			if err := audit(tx, actionShare, memory, ""); err != nil {
+				return err
+			}
+		}
 		if len(memory.Files)+len(before.Files) == 0 {
 			memory.Files = before.Files
 		}

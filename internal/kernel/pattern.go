@@ -179,6 +179,9 @@ func (k *Kernel) PromotePattern(ctx context.Context, id string, q PatternQuery, 
 	if p.Scope == "" && len(pattern.Projects) == 1 && pattern.lessons[0].ProjectID != "" {
 		p.Scope = db.ScopeProject
 	}
+	if len(pattern.Projects) > 1 {
+		p.Scope = cmp.Or(p.Scope, db.ScopeGlobal)
+	}
 	p.From, p.Tags = cmp.Or(p.From, "failure-patterns"), orElse(p.Tags, []string{"failure-pattern"})
 	p.Reason = cmp.Or(p.Reason, visible.Shorten(fmt.Sprintf("The pattern %s happened %d times, in: %s.",
 		pattern.ID, pattern.Occurrences, strings.Join(pattern.LessonIDs, ", ")), maxReason))

@@ -77,7 +77,7 @@ func (k *Kernel) addLessonRules(ctx context.Context, p *policy.Policy, s *site, 
 				return err
 			}
 		}
-		if m.ProjectID != "" && m.ProjectID != here.ProjectID() {
+		if m.Unassigned() || (m.ProjectID != "" && m.ProjectID != here.ProjectID()) {
 			continue
 		}
 		var rules []policy.CommandRule

@@ -141,16 +141,18 @@ type ProjectChange struct {
 	Project, ID, Name string
 }
 
+func (k *Kernel) checkProjectChange(change *ProjectChange) error {
+	k.scrub(&change.Name)
+	if err := atMost("project's name", 200, change.Name); err != nil || change.ID == "" {
+		return err
+	}
+	return checkID("project's id", change.ID)
+}
+
 // IdentifyProject makes a folder a project if it is none yet, and applies the change.
 func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (ProjectInfo, error) {
-	k.scrub(&change.Name)
-	if err := atMost("project's name", 200, change.Name); err != nil {
+	if err := k.checkProjectChange(&change); err != nil {
 		return ProjectInfo{}, err
-	}
-	if change.ID != "" {
-		if err := checkID("project's id", change.ID); err != nil {
-			return ProjectInfo{}, err
-		}
 	}
 	var id string
 	err := k.writeFor(ctx, change.Project, true, func(tx *db.Tx, here Workspace) (err error) {

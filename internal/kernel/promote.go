@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/visible"
 )
 
@@ -53,7 +54,7 @@ func (k *Kernel) PromoteLesson(ctx context.Context, id string, p Promotion) (Sav
 	if p.As == "" && len(lesson.PromoteTo) > 0 {
 		p.As = lesson.PromoteTo[0]
 	}
-	if p.Scope == "" && lesson.Scope == db.ScopeProject {
+	if p.Scope == "" && (lesson.Scope == db.ScopeProject || lesson.ProjectID != "") {
 		p.Scope = db.ScopeProject
 	}
 	p.Reason = cmp.Or(p.Reason, lessonReason+lesson.ID+".")
@@ -71,11 +72,19 @@ func (k *Kernel) promote(ctx context.Context, p Promotion, title string, lessons
 	if memoryType == db.TypePolicy {
 		p.Level = cmp.Or(p.Level, db.LevelCritical)
 	}
+
+	// A memory may be committed or sent to a team.
+	lessons = slices.Clone(lessons)
+	command := lessons[0].Evidence.Command
+	for i, lesson := range lessons {
+		lessons[i] = audience.Audience{Circle: audience.Team}.Lesson(lesson)
+	}
+
 	first := lessons[0]
 	d := Draft{Text: lessonText(title, lessons), Reason: p.Reason, Type: memoryType, Scope: p.Scope, Level: p.Level,
 		Targets: orElse(p.Targets, first.Targets), Tags: union(orElse(p.Tags, first.Tags), []string{"failure-lesson"})}
 	if p.As == asGuardRule {
-		pattern, err := guardPattern(p.Pattern, first.Evidence.Command)
+		pattern, err := guardPattern(p.Pattern, command)
 		if err != nil {
 			return Saved{}, err
 		}

@@ -39,6 +39,10 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 	if kind == db.KindMemory {
 		kinds = append(kinds, db.KindProposal)
 	}
+	if err := k.foldJournals(ctx); err != nil {
+		return p, err
+	}
+
 	var samples []string
 	err = k.write(ctx, func(tx *db.Tx) error {
 		if p.ID, p.Kind, err = resolveAmong(&tx.Reader, kinds, strings.TrimSpace(id)); err != nil {
@@ -57,7 +61,7 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 			for _, v := range versions {
 				samples = append(samples, sampleOf(v.Record))
 			}
-			if err := firstError(err, tx.Purge(kind, p.ID)); err != nil {
+			if err := firstError(err, purgeQuotes(tx, versions), tx.Purge(kind, p.ID)); err != nil {
 				return err
 			}
 		}
@@ -66,7 +70,7 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 	if err != nil {
 		return p, err
 	}
-	if err := firstError(k.store.Compact(ctx), k.rebuildIndexAndWait(ctx)); err != nil {
+	if err := firstError(k.removeStaleCheckpoints(ctx), k.store.Compact(ctx), k.rebuildIndexAndWait(ctx)); err != nil {
 		return p, fmt.Errorf("%s is forgotten, but its text may still be in the store's files, so run this again: %w", p.ID, err)
 	}
 	p.Holders, err = k.holdersOf(ctx, p, union(samples))

@@ -13,6 +13,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/errorlog"
 	"agent-kernel/internal/recordjson"
 	"agent-kernel/internal/tokens"
@@ -96,24 +97,31 @@ func (k *Kernel) ask(ctx context.Context, q Question, engine func(context.Contex
 	if err != nil {
 		return Found{}, err
 	}
+	caller := here.audience(k.callerCircle())
+	if q.Project != "" {
+		if caller, err = k.caller(ctx, q.Project); err != nil {
+			return Found{}, err
+		}
+	}
+
 	filter.Live, filter.Limit = q.Status == "", cmp.Or(q.Limit, search.DefaultLimit)
 	text := strings.TrimSpace(q.Text)
 	if text == "" && len(filter.Files) == 0 {
 		if reflect.DeepEqual(q.Selection, Selection{Limit: q.Limit}) {
 			return Found{Hits: []Hit{}}, nil
 		}
-		return view(ctx, k, func(r *db.Reader) (Found, error) { return newest(r, filter, kinds) })
+		return view(ctx, k, func(r *db.Reader) (Found, error) { return newest(r, filter, kinds, caller) })
 	}
 	var named Found
 	if checkID("id", text) == nil {
 		// An id without digits is made of words, which other records may hold too.
-		named, err = view(ctx, k, func(r *db.Reader) (Found, error) { return withID(r, text, kinds) })
+		named, err = view(ctx, k, func(r *db.Reader) (Found, error) { return withID(r, text, kinds, caller) })
 		if err != nil || len(named.Hits) > 0 && strings.ContainsFunc(text, unicode.IsDigit) {
 			return named, err
 		}
 	}
 	answer, err := engine(ctx, search.Query{Text: q.Text, Kinds: kinds, Filter: filter, Project: here.ProjectID(), Root: here.Root,
-		Limit: filter.Limit, Explain: q.Explain})
+		Audience: caller, Limit: filter.Limit, Explain: q.Explain})
 	if err != nil {
 		return Found{}, err
 	}
@@ -125,7 +133,7 @@ func (k *Kernel) ask(ctx context.Context, q Question, engine func(context.Contex
 }
 
 // withID finds the record that has exactly this id.
-func withID(r *db.Reader, id string, kinds []db.Kind) (Found, error) {
+func withID(r *db.Reader, id string, kinds []db.Kind, caller audience.Audience) (Found, error) {
 	for _, kind := range kinds {
 		record, err := r.Get(kind, id)
 		if errors.Is(err, db.ErrNotFound) {
@@ -137,7 +145,10 @@ func withID(r *db.Reader, id string, kinds []db.Kind) (Found, error) {
 		if proposal, ok := record.(*db.Proposal); ok && proposal.Status != db.StatusPending {
 			continue
 		}
-		hit := unranked(record)
+		if !caller.Allows(record) {
+			continue
+		}
+		hit := unranked(caller.View(record))
 		if kind == db.KindLesson {
 			hit.Match = search.MatchSame
 		}
@@ -146,12 +157,14 @@ func withID(r *db.Reader, id string, kinds []db.Kind) (Found, error) {
 	return Found{}, nil
 }
 
-func newest(r *db.Reader, filter db.Filter, kinds []db.Kind) (Found, error) {
+func newest(r *db.Reader, filter db.Filter, kinds []db.Kind, caller audience.Audience) (Found, error) {
 	filter.Newest = true
 	hits := []Hit{}
 	for _, kind := range kinds {
 		if err := r.Each(kind, filter, func(record db.Record) error {
-			hits = append(hits, unranked(record))
+			if caller.Allows(record) {
+				hits = append(hits, unranked(caller.View(record)))
+			}
 			return nil
 		}); err != nil {
 			return Found{}, err
@@ -164,10 +177,15 @@ func (k *Kernel) searchCommands(ctx context.Context, q Question) (Found, error) 
 	limit := cmp.Or(q.Limit, search.DefaultLimit)
 	q.Limit = 0
 	lessons, err := k.Lessons(ctx, q.Selection)
+	if err != nil {
+		return Found{}, err
+	}
+	caller, err := k.caller(ctx, q.Project)
+
 	hits, wanted := []Hit{}, analysis.Fold(q.Text)
 	for _, l := range lessons {
 		if len(hits) < limit && wanted != "" && strings.Contains(analysis.Fold(l.Evidence.Command), wanted) {
-			hits = append(hits, unranked(l))
+			hits = append(hits, unranked(caller.Lesson(l)))
 		}
 	}
 	return Found{Hits: hits}, err

@@ -155,6 +155,15 @@ func (k *Kernel) propose(ctx context.Context, s Suggestion, lessonIDs []string) 
 		if saved, err = repeatOf(&tx.Reader, &proposal.Statement); err != nil || saved.Outcome != "" {
 			return err
 		}
+
+		// What was learnt in one project is not known to hold in others, until a person says so.
+		if s.Scope == "" && s.Supersedes == "" && here.Project != nil && !tooWide(here.Root) {
+			proposal.Scope = db.ScopeProject
+			proposal.ProjectID = here.ProjectID()
+			if saved, err = repeatOf(&tx.Reader, &proposal.Statement); err != nil || saved.Outcome != "" {
+				return err
+			}
+		}
 		if proposal.ID, err = newID(tx, db.KindProposal, s.ID, cmp.Or(s.Type, "proposal")); err != nil {
 			return err
 		}

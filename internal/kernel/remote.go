@@ -41,7 +41,7 @@ func (k *Kernel) lockRemotes(ctx context.Context) (unlock func(), err error) {
 	return func() { lock.Close() }, nil
 }
 
-func (k *Kernel) changeRemotes(ctx context.Context, action string, r *remote.Remote, change func([]remote.Remote) ([]remote.Remote, error)) error {
+func (k *Kernel) changeRemotes(ctx context.Context, action string, r *remote.Remote, change func(*db.Tx, []remote.Remote) ([]remote.Remote, error)) error {
 	unlock, err := k.lockRemotes(ctx)
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func (k *Kernel) changeRemotes(ctx context.Context, action string, r *remote.Rem
 	return k.write(ctx, func(tx *db.Tx) error {
 		remotes, err := remote.List(&tx.Reader)
 		if err == nil {
-			remotes, err = change(remotes)
+			remotes, err = change(tx, remotes)
 		}
 		if err != nil {
 			return err
@@ -81,7 +81,7 @@ func (k *Kernel) AddRemote(ctx context.Context, r remote.Remote) (remote.Remote,
 			return r, cmp.Or(err, fmt.Errorf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", given))
 		}
 	}
-	err := k.changeRemotes(ctx, "remote-add", &r, func(remotes []remote.Remote) ([]remote.Remote, error) {
+	err := k.changeRemotes(ctx, "remote-add", &r, func(_ *db.Tx, remotes []remote.Remote) ([]remote.Remote, error) {
 		for _, other := range remotes {
 			switch {
 			case other.Name == r.Name && other.URL == r.URL && other.Branch == r.Branch && other.Project == r.Project && other.Episodes == r.Episodes:
@@ -100,14 +100,19 @@ func (k *Kernel) AddRemote(ctx context.Context, r remote.Remote) (remote.Remote,
 	return r, err
 }
 
-// RemoveRemote forgets a remote. The records stay, here and there.
+// RemoveRemote forgets a remote. The records stay, here and there. Those of a project's own remote then travel by none.
 func (k *Kernel) RemoveRemote(ctx context.Context, name string) (removed remote.Remote, err error) {
-	err = k.changeRemotes(ctx, "remote-remove", &removed, func(remotes []remote.Remote) ([]remote.Remote, error) {
+	err = k.changeRemotes(ctx, "remote-remove", &removed, func(tx *db.Tx, remotes []remote.Remote) ([]remote.Remote, error) {
 		chosen, err := chooseRemotes(remotes, name)
 		if err != nil {
 			return nil, err
 		}
 		removed = chosen[0]
+		if removed.Project != "" {
+			if err := remote.KeepSeparate(tx, removed.Project); err != nil {
+				return nil, err
+			}
+		}
 		return slices.DeleteFunc(remotes, func(r remote.Remote) bool { return r.Name == name }), os.RemoveAll(k.syncer(name).Cache)
 	})
 	return removed, err

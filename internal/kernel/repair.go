@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/visible"
 )
 
@@ -65,6 +65,9 @@ func (k *Kernel) closeLesson(ctx context.Context, f openFailure, repair *db.Repa
 			l.FlakyPasses++
 			return tx.Put(l)
 		}
+		if len(repair.Files)+len(repair.Commands) == 0 {
+			return tx.Put(l) // somebody changed something, but nothing that may be told
+		}
 		shown, err := db.Get[*db.Lesson](&tx.Reader, cmp.Or(f.AnsweredBy, l.ID))
 		if errors.Is(err, db.ErrNotFound) {
 			shown = l
@@ -72,7 +75,7 @@ func (k *Kernel) closeLesson(ctx context.Context, f openFailure, repair *db.Repa
 			return err
 		}
 		files := here.Paths(repair.Files)
-		repair.Summary, repair.Files = summarise(files, repair.Commands), files[:min(len(files), maxRepairFiles)]
+		repair.Summary, repair.Files = db.RepairSummary(files, repair.Commands), files[:min(len(files), maxRepairFiles)]
 		repair.Agent, repair.At = agent, tx.Now()
 		repair.Worked = 1 + max(timesWorked(l, repair), timesWorked(shown, repair))
 		if !hasWrittenFix(l) {
@@ -92,17 +95,6 @@ func (k *Kernel) closeLesson(ctx context.Context, f openFailure, repair *db.Repa
 		return err
 	}
 	return k.proposeRepair(ctx, proven)
-}
-
-func summarise(files, commands []string) string {
-	var done []string
-	if len(files) > 0 {
-		done = append(done, "editing "+someOf(files, 6))
-	}
-	if len(commands) > 0 {
-		done = append(done, "running `"+strings.Join(commands, "`, `")+"`")
-	}
-	return "It passed after " + strings.Join(done, " and ") + "."
 }
 
 // hasWrittenFix tells a fix that somebody wrote from the summary of a repair.
@@ -152,11 +144,16 @@ func errorWasProposed(r *db.Reader, l *db.Lesson) (bool, error) {
 
 // proposeRepair puts a fix that keeps working in the inbox, for the project in which it did.
 func (k *Kernel) proposeRepair(ctx context.Context, l *db.Lesson) error {
-	text := lessonText(Headline(l), []*db.Lesson{l})
-	if note := l.RepairNote(briefDiff); note != "" && utf8.RuneCountInString(text+note) < MaxProposalText-20 {
-		text += "\nChanged:\n" + note
+	reason := fmt.Sprintf("The fix of %s has worked %d times.", l.ID, l.Repair.Worked)
+
+	// A memory may be committed or sent to a team, so it holds no diff.
+	l = audience.Audience{Circle: audience.Team}.Lesson(l)
+	if len(l.FixRecipe) == 0 {
+		return nil
 	}
-	_, err := k.propose(ctx, Suggestion{From: "agent-kernel", Draft: Draft{Text: text, Type: db.TypeWorkflow, Project: l.ProjectID,
-		Tags: []string{"failure-lesson"}, Reason: fmt.Sprintf("The fix of %s has worked %d times.", l.ID, l.Repair.Worked)}}, []string{l.ID})
+
+	text := lessonText(Headline(l), []*db.Lesson{l})
+	_, err := k.propose(ctx, Suggestion{From: db.OwnProposer, Draft: Draft{Text: text, Type: db.TypeWorkflow, Project: l.ProjectID,
+		Tags: []string{"failure-lesson"}, Reason: reason}}, []string{l.ID})
 	return err
 }

@@ -124,5 +124,9 @@ func list[T db.Record](ctx context.Context, k *Kernel, which Selection, newestFi
 		return nil, err
 	}
 	f.Newest, f.WithoutText = newestFirst, true
-	return view(ctx, k, func(r *db.Reader) ([]T, error) { return db.List[T](r, f) })
+	records, err := view(ctx, k, func(r *db.Reader) ([]T, error) { return db.List[T](r, f) })
+	if err != nil {
+		return nil, err
+	}
+	return shownToCaller(ctx, k, which.Project, records)
 }

@@ -134,6 +134,10 @@ func (k *Kernel) observe(ctx context.Context, o db.Observation, sessionOf func(*
 		if err != nil {
 			return err
 		}
+		if excluded, err := tx.IsExcluded(session.ID); err != nil || excluded {
+			return cmp.Or(err, fmt.Errorf("the session %s was excluded or forgotten, so nothing more is kept of it", session.ID))
+		}
+
 		o.ID, o.SessionID, o.Timestamp, o.Files = "obs_"+randomHex(8), session.ID, cmp.Or(o.Timestamp, tx.Now()), union(o.Files)
 		o.AgentID, o.ProjectID, o.Cwd = cmp.Or(o.AgentID, session.AgentID), cmp.Or(o.ProjectID, session.ProjectID), cmp.Or(o.Cwd, session.Cwd)
 		session.ObservationCount, session.UpdatedAt = session.ObservationCount+1, tx.Now()
@@ -176,7 +180,7 @@ func (k *Kernel) Session(ctx context.Context, id string, which ObservationFilter
 	if err != nil {
 		return SessionStory{}, err
 	}
-	return view(ctx, k, func(r *db.Reader) (story SessionStory, err error) {
+	story, err := view(ctx, k, func(r *db.Reader) (story SessionStory, err error) {
 		if story.Session, err = find[*db.Session](r, id); err != nil {
 			return story, err
 		}
@@ -188,4 +192,12 @@ func (k *Kernel) Session(ctx context.Context, id string, which ObservationFilter
 		slices.SortStableFunc(story.Observations, func(a, b *db.Observation) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
 		return story, err
 	})
+	if err != nil {
+		return SessionStory{}, err
+	}
+
+	if _, err := oneShownToCaller(ctx, k, story.Session); err != nil {
+		return SessionStory{}, err
+	}
+	return story, nil
 }

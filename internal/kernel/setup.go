@@ -19,8 +19,10 @@ type Setup struct {
 	Project string
 	// Guidance, Hooks and Server choose what is installed, or with Undo taken out.
 	Guidance, Hooks, Server bool
-	// ProjectOnly, if set, says whether a project's guidance leaves out global memories and skills.
+	// ProjectOnly, if set, says whether a project's guidance leaves out our own skill and usage note too.
 	ProjectOnly *bool
+	// Global, if set, says from now on whether it holds the user's global memories and skills.
+	Global *bool
 	// Repair drops markers that have no partner, instead of refusing their file.
 	Repair       bool
 	Undo, DryRun bool

@@ -130,7 +130,7 @@ func (k *Kernel) checkGuidance(ctx context.Context) Check {
 		if err := k.syncGuidance(ctx, r, synced); err != nil || !linked {
 			return err
 		}
-		return k.linkGuidance(ctx, project, link)
+		return k.linkGuidance(ctx, project, link, Setup{})
 	})
 	if err != nil {
 		return Check{Label: c.Label, Detail: err.Error()}

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/transcript"
 )
 
@@ -27,6 +28,7 @@ type reading struct {
 	// known is its episode, if there is one.
 	known     *db.Episode
 	forgotten bool
+	purged    audience.PurgedTexts
 }
 
 // sync brings one transcript's episode up to date. Its error is the store's: a transcript's own is only reported.
@@ -82,6 +84,19 @@ func (t *reading) load(r *db.Reader, id string) (err error) {
 	return err
 }
 
+// recordedAs returns the id under which the hooks record the transcript's session, or that of its parent.
+func (t *reading) recordedAs() string {
+	return recordedSessionID(cmp.Or(t.source.Agent, t.Host), cmp.Or(t.Parent, t.Session))
+}
+
+// excludedEarlier reports whether the transcript's parent is excluded, or its session was excluded or forgotten by name.
+func (t *reading) excludedEarlier(r *db.Reader) (bool, error) {
+	if excluded, err := r.SessionExcluded(t.Parent); err != nil || excluded {
+		return excluded, err
+	}
+	return r.IsExcluded(t.recordedAs())
+}
+
 // identify decides which episode a transcript is: the one from before, one that the npm tool made of its file, or a new one.
 func (s *transcriptSync) identify(ctx context.Context, t *reading) error {
 	bookmark, err := json.Marshal(t.Bookmark)
@@ -91,8 +106,12 @@ func (s *transcriptSync) identify(ctx context.Context, t *reading) error {
 	t.after = db.Transcript{Source: t.source.Name(), Stamp: t.source.Stamp, EpisodeID: t.before.EpisodeID,
 		Session: t.Session, Parent: t.Parent, Bookmark: string(bookmark)}
 	return s.store.View(ctx, func(r *db.Reader) (err error) {
-		parentExcluded, err := r.SessionExcluded(t.Parent)
-		if t.after.Excluded = t.Excluded || parentExcluded || t.Parent != "" && s.excluded[t.Parent]; err != nil || t.after.EpisodeID != "" {
+		if t.purged, err = purgedTexts(r); err != nil {
+			return err
+		}
+		excluded, err := t.excludedEarlier(r)
+		t.after.Excluded = t.Excluded || excluded || (t.Parent != "" && s.excluded[t.Parent])
+		if err != nil || t.after.EpisodeID != "" {
 			return err
 		}
 		if s.forgotten == nil {
@@ -138,7 +157,7 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 	tx.Actor = cmp.Or(t.source.Agent, t.Host, unknownAgent)
 	now, err := tx.Transcript(t.after.Source)
 	forgotten, err2 := tx.Forgotten(db.KindEpisode, t.after.EpisodeID)
-	parentExcluded, err3 := tx.SessionExcluded(t.Parent)
+	parentExcluded, err3 := t.excludedEarlier(&tx.Reader)
 	if err := firstError(err, err2, err3); err != nil {
 		return err
 	} else if now != t.before || forgotten != t.forgotten || parentExcluded && !t.after.Excluded {
@@ -147,6 +166,9 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 	switch {
 	case t.after.Excluded:
 		err = s.exclude(tx, t.after)
+		if sessionID := t.recordedAs(); sessionID != "" && t.Parent == "" {
+			err = firstError(err, tx.Exclude(sessionID), shelfOf(s.options).removeCheckpoints(sessionID))
+		}
 	case episode == nil:
 	case t.known != nil && t.before.Source == "":
 		err = tx.Revise(episode, "sync") // the text that another program saved stays in the history
@@ -222,6 +244,7 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	if e.Files = union(e.Files, editedPaths(here, t.Files)); len(e.Files) > maxEpisodeFiles {
 		e.Files = e.Files[:maxEpisodeFiles]
 	}
+	purgeEpisode(e, t.purged)
 	return e, nil
 }
 

@@ -72,7 +72,7 @@ type proposal struct {
 	Text    string     `json:"text" jsonschema:"The rule or note, complete in itself"`
 	Reason  string     `json:"reason" jsonschema:"Why it should be kept"`
 	Type    memoryType `json:"type,omitempty"`
-	Scope   scope      `json:"scope,omitempty"`
+	Scope   scope      `json:"scope,omitempty" jsonschema:"Default: this project"`
 	Level   level      `json:"level,omitempty"`
 	Targets csv        `json:"targets,omitempty" jsonschema:"Agents, comma-separated"`
 	Tags    csv        `json:"tags,omitempty" jsonschema:"Comma-separated"`

@@ -13,11 +13,11 @@ const (
 
 // config is what we need of a repository's own git settings.
 type config struct {
-	bare        bool
-	worktree    string
-	origin      string // the URL of the remote "origin"
-	firstRemote string
-	includes    int
+	bare     bool
+	worktree string
+	origin   string   // the URL of the remote "origin"
+	remotes  []string // the URLs of all remotes, in order
+	includes int
 }
 
 func readConfig(commonDir string) config {
@@ -62,9 +62,7 @@ func (c *config) set(file, section, key, value string) {
 		}
 	case strings.HasPrefix(section, "remote.") && key == "url":
 		// Of a remote's several URLs, git fetches from the first.
-		if c.firstRemote == "" {
-			c.firstRemote = value
-		}
+		c.remotes = append(c.remotes, value)
 		if c.origin == "" && section == "remote.origin" {
 			c.origin = value
 		}

@@ -2,6 +2,8 @@ package project
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -12,7 +14,29 @@ import (
 // It reads the repository's own config, so url.*.insteadOf aliases are not expanded.
 func (c Checkout) Remote() string {
 	settings := readConfig(c.CommonDir)
-	remote := cmp.Or(settings.origin, settings.firstRemote)
+	return c.normalize(cmp.Or(settings.origin, cmp.Or(settings.remotes...)))
+}
+
+// Remotes returns the normalised URLs of all remotes.
+func (c Checkout) Remotes() []string {
+	var remotes []string
+	for _, remote := range readConfig(c.CommonDir).remotes {
+		remotes = append(remotes, c.normalize(remote))
+	}
+	return remotes
+}
+
+// AreApart reports whether two normalised remotes are different repositories on servers.
+// A local path says nothing, since it may be another machine's way to the same one.
+func AreApart(a, b string) bool {
+	isOnServer := func(remote string) bool {
+		isDrive := strings.Index(remote, ":/") == 1
+		return remote != "" && !strings.HasPrefix(remote, "/") && !isDrive
+	}
+	return isOnServer(a) && isOnServer(b) && NormalizeRemote(a) != NormalizeRemote(b)
+}
+
+func (c Checkout) normalize(remote string) string {
 	if host, _ := splitRemote(remote); remote != "" && host == "" && !strings.Contains(remote, ":") && !filepath.IsAbs(remote) {
 		// ../upstream is a different repository for every folder it is seen from.
 		base, ok := c.mainWorkingTree()
@@ -121,4 +145,19 @@ func canonical(host, repo string) string {
 
 func azure(repo string) string {
 	return "dev.azure.com/" + strings.ToLower(strings.Replace(repo, "/_git/", "/", 1))
+}
+
+// Fingerprint identifies this very repository on this disk, and no clone or copy of it.
+func (c Checkout) Fingerprint() string {
+	sum := sha256.Sum256([]byte(c.CommonDir + "\n" + c.Stamp()))
+	return hex.EncodeToString(sum[:8])
+}
+
+// IsLocalRemote reports whether a remote is the path of the repository that has a fingerprint.
+func IsLocalRemote(remote, fingerprint string) bool {
+	if !filepath.IsAbs(remote) {
+		return false
+	}
+	source, found := Locate(remote)
+	return found && source.Fingerprint() == fingerprint
 }

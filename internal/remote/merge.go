@@ -54,6 +54,7 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 	if err != nil {
 		return err
 	}
+	m.scope.placeBeside(ours.record, &theirs)
 	for _, record := range []db.Record{theirs.record, ours.record} {
 		if record != nil && !m.scope.carries(record) {
 			return fmt.Errorf("%s %w of this remote: it belongs to another project, or to none", k.path(), errInvalid)
@@ -68,6 +69,15 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 	if err != nil && !errors.Is(err, errInvalid) {
 		return err
 	}
+	m.scope.placeBeside(ours.record, &base)
+
+	// What may not be sent is not taken either, such as the proposals that an earlier release pushed to a team.
+	for _, record := range []db.Record{theirs.record, ours.record} {
+		if record != nil && m.scope.view(record) == nil {
+			return nil
+		}
+	}
+
 	switch {
 	case theirs.record != nil && ours.record != nil:
 		return m.combine(k, base, ours.record, theirs.record)
@@ -91,12 +101,12 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 
 // outlives reports whether a record stays although the other side deleted it: because it was edited, or brought back.
 func (m *merger) outlives(record db.Record, base version, deletedAt db.Time) bool {
-	current := fieldsOf(record)
+	current := fieldsOf(m.scope.view(record))
 	later := decoded[db.Time](current["updatedAt"]) > deletedAt
 	if base.record == nil {
 		return base.deletedAt != 0 || later
 	}
-	return !sameSubstance(current, fieldsOf(base.record)) && (later || !m.rewound)
+	return !sameSubstance(current, fieldsOf(m.scope.view(base.record))) && (later || !m.rewound)
 }
 
 // merge is mergeFields. In a rewound store, what both sides have counted is taken to be the same events.
@@ -132,24 +142,55 @@ func (m *merger) add(record db.Record, files tree) error {
 	if !isLesson || theirs.Signature == "" {
 		return m.tx.Put(record)
 	}
-	known, err := db.List[*db.Lesson](&m.tx.Reader, db.Filter{Signature: theirs.Signature})
-	i := slices.IndexFunc(known, func(l *db.Lesson) bool {
-		return files[key{db.KindLesson, l.ID}.path()] == "" && l.ProjectID == theirs.ProjectID && (l.ProjectID != "" || l.Project == theirs.Project) &&
-			slices.Equal(strings.Fields(l.Evidence.Command), strings.Fields(theirs.Evidence.Command))
-	})
-	if err != nil || i < 0 {
+	whole, err := m.unsentTwin(theirs, files)
+	if err != nil || whole == nil {
 		return cmp.Or(err, m.tx.Put(record))
 	}
-	ours := fieldsOf(known[i])
-	merged, clashes := m.merge(fields{}, ours, fieldsOf(theirs))
+
+	ourView := m.scope.view(whole)
+	ours := fieldsOf(ourView)
+	merged, clashes := m.merge(fields{}, ours, fieldsOf(withEvidenceOf(ourView, m.scope.view(theirs))))
 	if record, err = m.keepBothRemedies(key{db.KindLesson, theirs.ID}, merged, ours, clashes); err != nil {
 		return err
 	}
-	return errors.Join(m.tx.Forget(db.KindLesson, known[i].ID), m.audit("merge", key{db.KindLesson, known[i].ID}, theirs.ID), m.tx.Put(record))
+	if record, err = m.scope.withWithheld(record, whole); err != nil {
+		return err
+	}
+	return errors.Join(m.tx.Forget(db.KindLesson, whole.ID), m.audit("merge", key{db.KindLesson, whole.ID}, theirs.ID), m.tx.Put(record))
 }
 
-func (m *merger) combine(k key, base version, ourRecord, theirRecord db.Record) (err error) {
-	was, ours, theirs := fieldsOf(base.record), fieldsOf(ourRecord), fieldsOf(theirRecord)
+// unsentTwin returns this machine's lesson on the same error of the same command, if the branch does not have it, or nil.
+func (m *merger) unsentTwin(theirs *db.Lesson, files tree) (*db.Lesson, error) {
+	theirView := m.scope.view(theirs).(*db.Lesson)
+
+	// Our signature is that of the whole output, and theirs may be that of its error lines alone.
+	for _, filter := range []db.Filter{{Signature: theirs.Signature}, {ErrorSignature: cmp.Or(theirs.ErrorSignature, theirs.Signature)}} {
+		known, err := db.List[*db.Lesson](&m.tx.Reader, filter)
+		if err != nil {
+			return nil, err
+		}
+
+		for _, l := range known {
+			sameProject := l.ProjectID == theirs.ProjectID && (l.ProjectID != "" || l.Project == theirs.Project)
+			if !sameProject || files[key{db.KindLesson, l.ID}.path()] != "" {
+				continue
+			}
+			ourView, mayTravel := m.scope.view(l).(*db.Lesson)
+			if mayTravel && ourView.Signature == theirView.Signature &&
+				slices.Equal(strings.Fields(ourView.Evidence.Command), strings.Fields(theirView.Evidence.Command)) {
+				return l, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (m *merger) combine(k key, base version, whole, theirRecord db.Record) (err error) {
+	ourRecord := m.scope.view(whole)
+	ours := fieldsOf(ourRecord)
+	was := fieldsOf(withEvidenceOf(ourRecord, m.scope.view(base.record)))
+	theirs := fieldsOf(withEvidenceOf(ourRecord, m.scope.view(theirRecord)))
+
 	// Stores that were filled from one source have no base, but a first version was never edited.
 	if a, b := decoded[int](ours["version"]), decoded[int](theirs["version"]); was == nil && k.kind == db.KindMemory && min(a, b) <= 1 && max(a, b) > 1 {
 		if was = ours; a > b {
@@ -178,7 +219,12 @@ func (m *merger) combine(k key, base version, ourRecord, theirRecord db.Record) 
 	if err != nil || sameFields(record, ourRecord) {
 		return err
 	}
-	if m.report.Received.Changed++; k.kind == db.KindLesson && sameSubstance(merged, ours) {
+
+	if record, err = m.scope.withWithheld(record, whole); err != nil {
+		return err
+	}
+	m.report.Received.Changed++
+	if k.kind == db.KindLesson && sameSubstance(merged, ours) && merged["repair"] == ours["repair"] {
 		return m.tx.Put(record) // a count that rose is no new version
 	}
 	return m.tx.Revise(record, actionSync)

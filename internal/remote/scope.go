@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/project"
@@ -17,6 +18,9 @@ type scope struct {
 	Remote
 	others   []Remote
 	projects []*db.Project
+	// aliases maps what projects were known by to their ids. separate has those that may not use the personal remote.
+	aliases  map[string]string
+	separate []string
 }
 
 func scopeOf(r *db.Reader, name string) (*scope, error) {
@@ -30,6 +34,16 @@ func scopeOf(r *db.Reader, name string) (*scope, error) {
 	}
 	s := &scope{Remote: remotes[i]}
 	s.others = slices.Delete(remotes, i, i+1)
+	if s.aliases, err = r.ProjectIDs(); err != nil {
+		return nil, err
+	}
+	if s.separate, err = separateProjects(r); err != nil {
+		return nil, err
+	}
+	for _, other := range s.others {
+		s.separate = append(s.separate, other.Project)
+	}
+
 	s.projects, err = db.List[*db.Project](r, db.Filter{})
 	return s, err
 }
@@ -42,7 +56,7 @@ func (s *scope) kinds() []db.Kind {
 	return kinds
 }
 
-// carries reports whether a record travels by this remote. None travels by two, or its counts could go round in a circle.
+// carries reports whether a record is of this remote's share, whatever view then lets go. None is in two, or its counts could go round in a circle.
 func (s *scope) carries(record db.Record) bool {
 	if recordjson.IsCheckoutDraft(record) {
 		return false
@@ -51,7 +65,7 @@ func (s *scope) carries(record db.Record) bool {
 	if s.Project != "" {
 		return id == s.Project
 	}
-	return id == "" || !slices.ContainsFunc(s.others, func(other Remote) bool { return other.Project == id })
+	return id == "" || !slices.Contains(s.separate, id)
 }
 
 // projectRef is what another machine can know a project by.
@@ -77,11 +91,24 @@ func (s *scope) projectFor(ref *projectRef) string {
 		return ""
 	}
 	same := func(a, b string) bool { return a != "" && a == b }
+	sameHistory := func(p *db.Project) bool { return same(ref.RootCommit, p.RootCommit) }
+	sameName := func(p *db.Project) bool { return strings.EqualFold(ref.Name, cmp.Or(p.Name, p.ID)) }
+
 	for _, matches := range []func(*db.Project) bool{
+		// A team's remote was added for this project, and each member may have a fork of their own.
+		func(p *db.Project) bool { return p.ID == s.Project && sameHistory(p) },
 		func(p *db.Project) bool { return same(ref.Fingerprint, p.Fingerprint) },
-		func(p *db.Project) bool { return same(ref.RootCommit, p.RootCommit) },
+		func(p *db.Project) bool { return p.ID == s.aliases[db.FingerprintAlias+ref.Fingerprint] },
 		func(p *db.Project) bool {
-			return same(ref.Remote, project.NormalizeRemote(p.Remote)) && (ref.RootCommit == "" || p.RootCommit == "")
+			return same(ref.Remote, project.NormalizeRemote(p.Remote)) && (sameHistory(p) || ref.RootCommit == "" || p.RootCommit == "")
+		},
+		// Two stores on one disk, of which one has a local clone of the other's checkout.
+		func(p *db.Project) bool {
+			return sameHistory(p) && (same(ref.Remote, project.NormalizeRemote(p.Root)) || project.IsLocalRemote(p.Remote, ref.Fingerprint))
+		},
+		// All that was made from one starter has its first commit, so that alone is not enough.
+		func(p *db.Project) bool {
+			return sameHistory(p) && sameName(p) && !project.AreApart(ref.Remote, p.Remote)
 		},
 		func(p *db.Project) bool {
 			return ref.RootCommit+ref.Remote == "" && ref.Name == cmp.Or(p.Name, p.ID) && (p.Root != "" || ref.Fingerprint == "")
@@ -92,6 +119,20 @@ func (s *scope) projectFor(ref *projectRef) string {
 		}
 	}
 	return ""
+}
+
+// placeBeside puts the branch's version of a record in the project that ours is in, if the branch calls that by
+// a remote which is not known here, such as a fork. A record that both sides hold is proof enough.
+func (s *scope) placeBeside(ours db.Record, theirs *version) {
+	if ours == nil || theirs.stranger == nil {
+		return
+	}
+
+	id := *projectOf(ours)
+	if ref := s.refOf(id); ref != nil && ref.RootCommit != "" && ref.RootCommit == theirs.stranger.RootCommit {
+		*projectOf(theirs.record) = id
+		theirs.stranger = nil
+	}
 }
 
 // adopt makes a project that has no folder here yet. A clone of it is recognised later.
@@ -125,19 +166,25 @@ func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path
 			if !s.carries(record) {
 				return nil
 			}
+			record = s.view(record)
+			if record == nil {
+				return nil
+			}
 			content, err := s.encode(record)
 			if err != nil || files[name] == blobID(content) {
 				return err
 			}
 			// Another machine spells the same record with its own word for the project.
-			switch theirs, err := s.load(repo, k, files[name]); {
+			theirs, err := s.load(repo, k, files[name])
+			s.placeBeside(record, &theirs)
+			switch {
 			case errors.Is(err, errInvalid):
 				return nil
 			case err != nil:
 				return err
 			case theirs.record == nil:
 				return send(&counts.Added, k, content)
-			case s.carries(theirs.record) && !sameFields(theirs.record, record):
+			case s.carries(theirs.record) && !sameFields(withEvidenceOf(record, s.view(theirs.record)), record):
 				return send(&counts.Changed, k, content)
 			}
 			return nil

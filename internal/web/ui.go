@@ -86,7 +86,7 @@ func (u *UI) unlock(w http.ResponseWriter, r *http.Request) {
 }
 
 type decision struct {
-	ID, Action, Reason, Supersedes string
+	ID, Action, Reason, Supersedes, Scope string
 	// Text is what the person saw, or made of it.
 	Text *string
 }
@@ -99,7 +99,7 @@ func (u *UI) decide(w http.ResponseWriter, r *http.Request) {
 	var done string
 	notices, err := u.store.use(r.Context(), func(k *kernel.Kernel) error {
 		d, err := readJSON[decision](r)
-		verdict := kernel.Verdict{IDs: []string{d.ID}, Reason: d.Reason, Text: d.Text, Supersedes: d.Supersedes}
+		verdict := kernel.Verdict{IDs: []string{d.ID}, Reason: d.Reason, Text: d.Text, Supersedes: d.Supersedes, Scope: d.Scope}
 		switch {
 		case err != nil:
 		case d.Action == "approve":

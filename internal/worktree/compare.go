@@ -21,6 +21,8 @@ type Change struct {
 	Path string
 	// Diff is empty if the content is not known, or differs only in its secrets or its mode.
 	Diff string
+	// Foreign marks a file that git does not track and that no agent is known to have changed. It has no Diff.
+	Foreign bool
 }
 
 // Compare returns the files that differ between two snapshots of root, whether or not they were committed meanwhile.
@@ -41,7 +43,8 @@ func Compare(ctx context.Context, root string, before, after *Snapshot) ([]Chang
 	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		was, wasDirty := before.Dirty[name]
 		is, isDirty := after.Dirty[name]
-		return wasDirty && isDirty && was.Stamp == is.Stamp
+		readOnce := was.Foreign != is.Foreign // so the stamps are of two kinds
+		return wasDirty && isDirty && (was.Stamp == is.Stamp || (readOnce && was.Written == is.Written))
 	})
 	old, err := before.files(ctx, root, names)
 	if err != nil {
@@ -54,8 +57,11 @@ func Compare(ctx context.Context, root string, before, after *Snapshot) ([]Chang
 	var changes []Change
 	for _, name := range names {
 		was, is := old[name], current[name]
-		if was.Text != nil && is.Text != nil && was.Stamp != is.Stamp {
-			changes = append(changes, Change{name, unified(name, *was.Text, *is.Text)})
+		_, stillDirty := after.Dirty[name]
+		if is.Foreign || (was.Foreign && !stillDirty) {
+			changes = append(changes, Change{Path: name, Foreign: true})
+		} else if was.Text != nil && is.Text != nil && was.Stamp != is.Stamp {
+			changes = append(changes, Change{Path: name, Diff: unified(name, *was.Text, *is.Text)})
 		} else if was.Stamp != is.Stamp || was.Stamp == "" && was.Text == nil {
 			changes = append(changes, Change{Path: name})
 		}

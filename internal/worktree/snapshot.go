@@ -40,6 +40,10 @@ type File struct {
 	Stamp string `json:"stamp"`
 	// Text is nil if the content is not kept: binary, large or sensitive.
 	Text *string `json:"text,omitempty"`
+	// Written is the size and time of a file that differs from the commit. It tells whether one that was not read has changed.
+	Written string `json:"written,omitempty"`
+	// Foreign marks a file that git does not track and that no agent is known to have changed.
+	Foreign bool `json:"foreign,omitempty"`
 }
 
 func git(ctx context.Context, root, input string, args ...string) ([]byte, error) {
@@ -51,7 +55,8 @@ func git(ctx context.Context, root, input string, args ...string) ([]byte, error
 }
 
 // Take looks at the checkout whose top is root. It fails outside git, and where git is too slow.
-func Take(ctx context.Context, root string) (*Snapshot, error) {
+// Of the files that git does not track, it reads only those named in agentsOwn: the others may be anybody's notes.
+func Take(ctx context.Context, root string, agentsOwn []string) (*Snapshot, error) {
 	status, err := git(ctx, root, "", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
 		"--untracked-files=all", "--no-renames", "--ignore-submodules=dirty")
 	if err != nil {
@@ -65,7 +70,11 @@ func Take(ctx context.Context, root string) (*Snapshot, error) {
 			if len(s.Dirty) == maxDirty {
 				return nil, fmt.Errorf("more than %d files in %s are changed or untracked", maxDirty, root)
 			}
-			s.Dirty[name] = readFile(root, name, &room)
+			if strings.HasPrefix(record, "? ") && !slices.Contains(agentsOwn, name) {
+				s.Dirty[name] = unreadFile(root, name)
+			} else {
+				s.Dirty[name] = readFile(root, name, &room)
+			}
 		}
 	}
 	return s, nil
@@ -90,11 +99,23 @@ func readFile(root, name string, room *int) File {
 	if info.Mode().IsRegular() && !Sensitive(name) && info.Size() <= int64(min(maxFileBytes, *room)) {
 		if content, err := os.ReadFile(full); err == nil {
 			*room -= len(content)
-			return fileOf(content, info.Mode()&0o100 != 0)
+			file := fileOf(content, info.Mode()&0o100 != 0)
+			file.Written = written(info)
+			return file
 		}
 	}
-	return File{Stamp: fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())}
+	return File{Stamp: written(info), Written: written(info)}
 }
+
+func unreadFile(root, name string) File {
+	info, err := os.Lstat(filepath.Join(root, filepath.FromSlash(name)))
+	if err != nil {
+		return File{Text: new("")}
+	}
+	return File{Stamp: written(info), Written: written(info), Foreign: true}
+}
+
+func written(info os.FileInfo) string { return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano()) }
 
 func fileOf(content []byte, executable bool) File {
 	content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")) // git may convert line endings
@@ -126,4 +147,39 @@ func Ignored(ctx context.Context, root string, names []string) []string {
 	}
 	listed, _ := git(ctx, root, strings.Join(names, "\x00"), "check-ignore", "-z", "--stdin") // it exits with 1 for "none"
 	return strings.FieldsFunc(string(listed), func(r rune) bool { return r == 0 })
+}
+
+// Tracked returns those of the files, given from root, that git tracks. Where root is no repository, that is no
+// distinction, and it returns them all.
+func Tracked(ctx context.Context, root string, names []string) []string {
+	if root == "" {
+		return nil
+	}
+	if !isRepository(root) {
+		return names
+	}
+
+	inside := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !filepath.IsLocal(name) })
+	if len(inside) == 0 {
+		return nil
+	}
+	listed, _ := git(ctx, root, "", append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, inside...)...) // if git fails, none is known to be
+	tracked := gitcmd.Fields(string(listed), "\x00")
+	return slices.DeleteFunc(inside, func(name string) bool { return !slices.Contains(tracked, name) })
+}
+
+// AllIgnored returns the files and the whole folders below root that git ignores, as absolute paths.
+func AllIgnored(ctx context.Context, root string) ([]string, error) {
+	listed, err := gitcmd.Output(gitcmd.Command(ctx, root, "status", "--porcelain=v2", "-z", "--ignored=matching", "--untracked-files=all"))
+	if err != nil {
+		return nil, fmt.Errorf("list what git ignores in %s: %w", root, err)
+	}
+
+	var paths []string
+	for _, record := range gitcmd.Fields(listed, "\x00") {
+		if name, ignored := strings.CutPrefix(record, "! "); ignored {
+			paths = append(paths, filepath.Join(root, filepath.FromSlash(name)))
+		}
+	}
+	return paths, nil
 }

@@ -5,6 +5,7 @@ package worktree
 import (
 	"fmt"
 	"os/exec"
+	"strings"
 	"testing"
 )
 
@@ -19,9 +20,14 @@ func TestCompare(t *testing.T) {
 		{start + "; echo new > a", "git checkout -q a", "[{a @@ a\n-new\n+one}]"},
 		{start, "echo 2 > 'b [1].txt'; rm a; " + commit, "[{a @@ a\n-one} {b [1].txt @@ b [1].txt\n-two\n+2}]"},
 		{start + "; echo u > u", "rm u; mkdir d; echo 猫 > d/猫", "[{d/猫 @@ d/猫\n+猫} {u @@ u\n-u}]"},
+		{start, "echo private > notes", "[{notes foreign}]"},
+		{start + "; echo private > notes", "echo more >> notes", "[{notes foreign}]"},
+		{start + "; echo private > notes", "rm notes", "[{notes foreign}]"},
+		{start + "; echo private > notes", "git add notes", "[]"},
+		{start, "echo staged > new; git add new", "[{new @@ new\n+staged}]"},
 		{start, "chmod +x a", "[{a }]"},
 		{start, `printf '\0' > bin; echo A=b > .env.local; head -c 300000 /dev/zero | tr '\0' x > big; ln -s a link`, "[{.env.local } {big } {bin } {link }]"},
-		{"echo one > a", "echo 1 > b; " + commit, "[{b @@ b\n+1}]"},
+		{"echo one > a", "echo 1 > b; " + commit, "[{a foreign} {b @@ b\n+1}]"},
 	} {
 		root := t.TempDir()
 		after := func(script string) *Snapshot {
@@ -30,14 +36,15 @@ func TestCompare(t *testing.T) {
 			if output, err := shell.CombinedOutput(); err != nil {
 				t.Fatalf("%s: %v: %s", script, err, output)
 			}
-			snapshot, err := Take(t.Context(), root)
+			snapshot, err := Take(t.Context(), root, []string{"u", "d/猫", "bin", ".env.local", "big", "link"})
 			if err != nil {
 				t.Fatal(err)
 			}
 			return snapshot
 		}
 		changes, err := Compare(t.Context(), root, after("git init -q; "+c.before), after(c.between))
-		if got := fmt.Sprint(changes); err != nil || got != c.want {
+		got := strings.NewReplacer(" false}", "}", " true}", "foreign}").Replace(fmt.Sprint(changes))
+		if err != nil || got != c.want {
 			t.Errorf("%s: got %q, %v", c.between, got, err)
 		}
 	}

@@ -11,6 +11,7 @@ ak memory history $ID
 ak memory forget $ID
 ak memory restore $ID
 ak memory list
+ak memory assign
 ak memory search "price in cents" --explain
 ak propose "Prices are never whole cents." --from claude --reason "A guess."
 ak inbox
@@ -40,6 +41,7 @@ ak failure forget $ID
 ak episode add --text "We chose Redis for carts. 猫" --title "Carts" --tags storage
 ak episode show $ID
 ak episode search "why Redis?"
+ak context --query "Redis for carts, and prices in cents" --explain
 ak episode list
 ak episode stats
 ak episode add --text "This talk is purged."
@@ -55,6 +57,8 @@ ak session observations $ID
 ak session timeline $ID
 ak session end $ID
 ak session list
+ak session start --agent codex
+ak session forget $ID
 ak retention set 3650d
 ak retention status
 ak retention prune --dry-run
@@ -73,6 +77,8 @@ ak project rename storefront "Shop front"
 ak project show storefront
 ak project list
 ak project merge shopfront storefront
+git clone -q . ../bank
+ak project split ../bank --name Bank
 ak guard --command "git reset --hard; rm -rf /"
 ak guard --staged
 echo '{"tool_name":"Bash","tool_input":{"command":"git push --force"}}' | ak hook PreToolUse --host codex

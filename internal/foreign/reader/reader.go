@@ -164,6 +164,7 @@ func (m Machine) bind(s *foreign.Source) (files []string) {
 			return nil
 		}
 	}
+	s.Files = files
 	return files
 }
 

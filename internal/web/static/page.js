@@ -60,7 +60,7 @@ async function decide(card, action) {
   if (deciding) return;
   deciding = true;
   const form = new FormData(card);
-  const decision = action === "reject" ? { reason: form.get("reason") } : { supersedes: form.get("supersedes") ?? "" };
+  const decision = action === "reject" ? { reason: form.get("reason") } : { supersedes: form.get("supersedes") ?? "", scope: form.get("scope") ?? "" };
   // What is approved is the text that was shown, even if a sync has changed the proposal since.
   if (action === "approve") decision.text = card.elements.text[card.dataset.mode === "edit" ? "value" : "defaultValue"];
   try {

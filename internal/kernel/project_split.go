@@ -1,0 +1,127 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"agent-kernel/db"
+)
+
+// Split is a checkout that has become a project of its own.
+type Split struct {
+	ProjectInfo
+	// From is the id of the project that it was part of.
+	From string `json:"from"`
+	// Moved counts the records that went with it, by kind.
+	Moved map[db.Kind]int `json:"moved"`
+}
+
+// SplitProject makes a checkout, with its worktrees and the records that were saved from them, a project of its own.
+// change.Project is its folder.
+func (k *Kernel) SplitProject(ctx context.Context, change ProjectChange) (split Split, err error) {
+	if err := k.checkProjectChange(&change); err != nil {
+		return split, err
+	}
+	folder := k.options.absolute(cmp.Or(change.Project, "."))
+	if !isFolder(folder) {
+		return split, fmt.Errorf("%s is no folder: name the checkout that should become a project of its own", folder)
+	}
+
+	leaving := siteOf(folder)
+	leaving.learnRootCommit(ctx)
+
+	var id string
+	err = k.writeAt(ctx, folder, false, func(tx *db.Tx, here Workspace) error {
+		projects, err := readDirectory(&tx.Reader)
+		if err != nil {
+			return err
+		}
+		old, row := projects.known(leaving)
+		if old == nil || len(projects.checkoutsOf(old)) < 2 {
+			return fmt.Errorf("%s shares its project with no other checkout, so there is nothing to split", folder)
+		}
+
+		own, err := projects.separate(tx, old, row, leaving, change)
+		if err != nil {
+			return err
+		}
+		id = own.ID
+		split.From = old.ID
+
+		split.Moved, err = tx.MoveRecords(old.ID, own, func(recorded string) bool { return holds(row, recorded) })
+		if err != nil {
+			return err
+		}
+		return audit(tx, "split", old, own.ID)
+	})
+	if err != nil {
+		return split, err
+	}
+
+	split.ProjectInfo, err = k.Project(ctx, id)
+	return split, err
+}
+
+// separate makes the new project, gives it the checkout, and leaves nothing of that checkout on the old one.
+func (d *directory) separate(tx *db.Tx, old *db.Project, row db.Checkout, leaving *site, change ProjectChange) (*db.Project, error) {
+	own, err := d.create(tx, leaving)
+	if err != nil {
+		return nil, err
+	}
+	own.Name = cmp.Or(change.Name, own.Name)
+	own.Fingerprint = randomHex(8) // the old project may have this checkout's, and other machines know it by that
+	if err := tx.Put(own); err != nil {
+		return nil, err
+	}
+	if change.ID != "" {
+		if err := tx.SetProjectID(own.ID, change.ID); err != nil {
+			return nil, err
+		}
+		own.ID = change.ID
+	}
+
+	row.ProjectID = own.ID
+	if err := tx.PutCheckout(row); err != nil {
+		return nil, err
+	}
+
+	if holds(row, old.Root) {
+		staying := slices.DeleteFunc(d.checkoutsOf(old), func(c db.Checkout) bool { return c.Path == row.Path })
+		old.Root = staying[0].Root
+		old.Remote = siteOf(old.Root).remote()
+		old.UpdatedAt = tx.Now()
+		if err := tx.Put(old); err != nil {
+			return nil, err
+		}
+	}
+
+	// What its .agents/ folder says is read again, for the new project.
+	mirrors, err := tx.Mirrors()
+	if err != nil {
+		return nil, err
+	}
+	for root := range mirrors {
+		if !holds(row, root) {
+			continue
+		}
+		if err := tx.PutMirror(root, db.Mirror{}); err != nil {
+			return nil, err
+		}
+	}
+	return own, nil
+}
+
+// holds reports whether a recorded folder lies in a checkout or in one of its worktrees.
+func holds(checkout db.Checkout, folder string) bool {
+	if !isFolder(folder) {
+		return within(checkout.Root, folder)
+	}
+
+	at := siteOf(folder)
+	if at.git {
+		return at.checkout.CommonDir == checkout.Path
+	}
+	return within(checkout.Root, at.dir)
+}
