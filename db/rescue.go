@@ -3,10 +3,8 @@ package db
 import (
 	"context"
 	"database/sql"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -36,8 +34,8 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 		return result, err
 	}
 	defer fresh.discard()
-	wreck := filepath.Join(fresh.Home(), "damaged.db")
-	if err := errors.Join(copyDatabase(filepath.Join(options.Home, FileName), wreck), padToStatedSize(wreck)); err != nil {
+	wreck, err := fresh.copyReadable(ctx, filepath.Join(options.Home, FileName))
+	if err != nil {
 		return result, err
 	}
 	damaged := openFile(wreck, "mode=rw&_writable_schema=1")
@@ -76,21 +74,22 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 	return result, fresh.takePlace(ctx, options.Home, keepAs)
 }
 
-// padToStatedSize makes up for a file's lost end, without which SQLite reads none of it.
-func padToStatedSize(path string) error {
-	file, err := os.OpenFile(path, os.O_RDWR, 0)
-	if err != nil {
+// copyReadable copies a damaged database to a file of this scratch store, and mends the copy's first page.
+func (s scratch) copyReadable(ctx context.Context, damaged string) (path string, err error) {
+	var tables []string
+	err = s.View(ctx, func(r *Reader) (err error) {
+		tables, err = values[string](r, "SELECT name FROM sqlite_schema WHERE type = 'table'")
 		return err
+	})
+	if err != nil {
+		return "", err
 	}
-	defer file.Close()
-	header := make([]byte, 32)
-	_, _ = file.ReadAt(header, 0) // a shorter file states no size
-	stated := int64(binary.BigEndian.Uint16(header[16:])) * int64(binary.BigEndian.Uint32(header[28:]))
-	info, err := file.Stat()
-	if err == nil && strings.HasPrefix(string(header), "SQLite format 3") && info.Size() < stated && stated < 1<<36 {
-		return file.Truncate(stated)
+
+	path = filepath.Join(s.Home(), "damaged.db")
+	if err := copyDatabase(damaged, path); err != nil {
+		return "", err
 	}
-	return err
+	return path, mendFirstPage(ctx, path, tables)
 }
 
 // copyTables adds the rows of another database that this one lacks, and returns the tables that it could not read whole.

@@ -16,6 +16,9 @@ import (
 
 const analyserSetting = "analyser"
 
+// maxFormat is beyond any release, so a higher number in the header is damage and not a newer program's work.
+const maxFormat = 9999
+
 // analyserVersion names the code that terms and signatures were derived with.
 func analyserVersion() string { return fmt.Sprintf("%d.%d", analysis.Version, errorlog.Version) }
 
@@ -28,6 +31,9 @@ type schemaState struct {
 func (s *Store) state(ctx context.Context) (state schemaState, err error) {
 	if err = s.pool.QueryRowContext(ctx, "PRAGMA user_version").Scan(&state.version); err != nil {
 		return state, err
+	}
+	if state.version < 0 || state.version > maxFormat {
+		return state, fmt.Errorf("%w: its header states the format %d; run `agent-kernel doctor`", ErrDamaged, state.version)
 	}
 	if latest := migrations.Latest(); state.version > latest {
 		return state, fmt.Errorf("%w: it has format %d, and this program knows formats up to %d; install a newer agent-kernel", ErrTooNew, state.version, latest)
@@ -94,11 +100,21 @@ func (s *Store) upgrade(waiting context.Context, from int) error {
 	for {
 		_, err := s.pool.ExecContext(ctx, "PRAGMA journal_mode = WAL")
 		if err == nil {
-			return s.options.Upgrade(ctx, s.pool)
+			return s.migrate(ctx)
 		}
 		if !errors.Is(classify(err), ErrBusy) || waiting.Err() != nil {
 			return fmt.Errorf("switch to WAL: %w", err)
 		}
 		time.Sleep(5 * time.Millisecond)
 	}
+}
+
+func (s *Store) migrate(ctx context.Context) error {
+	if err := s.options.Upgrade(ctx, s.pool); err != nil {
+		return err
+	}
+
+	// If damage has lowered the header's number, no migration was due to raise it.
+	_, err := s.pool.ExecContext(ctx, fmt.Sprintf("PRAGMA user_version = %d", migrations.Latest()))
+	return err
 }

@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"agent-kernel/internal/sqlitefile"
@@ -207,6 +208,11 @@ func classify(err error) error {
 		return err
 	}
 	switch failure.Code {
+	case sqlite3.ErrError:
+		// SQLite has no code of its own for these, which follow from damage to the first page.
+		if text := failure.Error(); strings.HasPrefix(text, "no such table") || text == "unsupported file format" {
+			return fmt.Errorf("%w (%w); run `agent-kernel doctor`", ErrDamaged, err)
+		}
 	case sqlite3.ErrBusy, sqlite3.ErrLocked:
 		return fmt.Errorf("%w; try again when it has finished", ErrBusy)
 	case sqlite3.ErrReadonly:

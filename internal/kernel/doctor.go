@@ -68,6 +68,9 @@ func (k *Kernel) health(ctx context.Context) (db.Health, error) {
 	if err == nil && len(health.Damage) > 0 {
 		err = fmt.Errorf("%w: %s", db.ErrDamaged, strings.Join(health.Damage, "; "))
 	}
+	if err == nil {
+		err = k.store.CheckHeader(ctx)
+	}
 	return health, err
 }
 
