@@ -124,6 +124,9 @@ func copyFile(from, to string) error {
 // Restore replaces the store in options.Home by a backup, which it checks and upgrades first. What the store held goes to keepAs.
 // Others may use the store meanwhile: each of their writes is either in keepAs or on top of the backup.
 func Restore(ctx context.Context, options Options, backup, keepAs string) error {
+	if err := claimHome(options.Home); err != nil {
+		return err
+	}
 	replacement, err := openCopy(ctx, options, backup)
 	if err != nil {
 		return fmt.Errorf("%s cannot be restored, and nothing was changed: %w", backup, err)

@@ -29,6 +29,9 @@ const maxUnreadableRun = 20_000
 // Rescue rebuilds a damaged store from all that can still be read of it, and takes what is missing from the first of
 // the backups that is sound. The damaged files are kept as keepAs.
 func Rescue(ctx context.Context, options Options, backups []string, keepAs string) (result Rescued, err error) {
+	if err := claimHome(options.Home); err != nil {
+		return result, err
+	}
 	fresh, err := openCopy(ctx, options, "")
 	if err != nil {
 		return result, err

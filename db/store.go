@@ -91,6 +91,9 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if s.access, err = s.probe(); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", home, err)
 	}
+	if err := claimHome(home); err != nil {
+		return nil, err
+	}
 	s.pool = s.connect(s.access)
 	if err := s.prepare(ctx); err != nil {
 		s.pool.Close()
@@ -196,7 +199,8 @@ func (c connector) Driver() driver.Driver {
 		if err := conn.SetFileControlInt("main", sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1); err != nil {
 			return err
 		}
-		_, err := conn.Exec("PRAGMA journal_size_limit = 8388608", nil)
+		// Without fullfsync, macOS leaves a commit in the drive's cache. Other systems ignore it.
+		_, err := conn.Exec("PRAGMA journal_size_limit = 8388608; PRAGMA fullfsync = ON", nil)
 		return err
 	}}
 }

@@ -94,6 +94,8 @@ func brokenDatabase(err error) Check {
 		c.Advice = "Run `agent-kernel doctor --fix`. It rebuilds the store from what can still be read and from the latest backup, and keeps the damaged file."
 	case errors.Is(err, db.ErrTooNew):
 		c.Advice = "Install a newer agent-kernel. This one has not changed the store."
+	case errors.Is(err, db.ErrOtherMachine):
+		c.Advice = "Give each machine a store of its own. This one has not touched the store."
 	case errors.Is(err, db.ErrBusy):
 		c.Advice = "Wait for the other process to finish, and run this again."
 	default:
@@ -108,6 +110,9 @@ func (k *Kernel) checkHome() Check {
 		c.Detail, c.Advice = k.Home()+" is read-only here, so searches work and nothing can be saved", "To save from a sandbox, allow it to write to this folder."
 	} else if info, err := os.Stat(k.store.Path()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		c.Detail, c.Advice = "other users can read "+k.store.Path(), "Run `agent-kernel doctor --fix`."
+	}
+	if k.store.OnNetworkDisk() {
+		c.Detail += "; it is on a network disk, which is safe because only this machine may use it and others are refused"
 	}
 	return c
 }
