@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"agent-kernel/internal/sqlitefile"
 
@@ -123,22 +125,51 @@ func copyFile(from, to string) error {
 
 // Restore replaces the store in options.Home by a backup, which it checks and upgrades first. What the store held goes to keepAs.
 // Others may use the store meanwhile: each of their writes is either in keepAs or on top of the backup.
+// What was purged since the backup stays purged.
 func Restore(ctx context.Context, options Options, backup, keepAs string) error {
+	_, err := RestoreCounting(ctx, options, backup, keepAs)
+	return err
+}
+
+// RestoreCounting is Restore, and returns how many of the backup's records it left out because they were purged.
+func RestoreCounting(ctx context.Context, options Options, backup, keepAs string) (purged int, err error) {
 	if err := claimHome(options.Home); err != nil {
-		return err
+		return 0, err
 	}
 	replacement, err := openCopy(ctx, options, backup)
 	if err != nil {
-		return fmt.Errorf("%s cannot be restored, and nothing was changed: %w", backup, err)
+		return 0, fmt.Errorf("%s cannot be restored, and nothing was changed: %w", backup, err)
 	}
 	defer replacement.discard()
+
+	// A store that still works makes up for a log that was deleted. One that does not is why there is a log.
+	_ = levelDeletionLogIn(ctx, options)
+	logged, err := readDeletions(options.Home)
+	if err != nil {
+		return 0, err
+	}
+	if purged, err = replacement.repeatPurges(ctx, slices.Collect(maps.Values(logged))); err != nil {
+		return 0, err
+	}
+
+	if err := replacement.replace(ctx, options, keepAs); err != nil {
+		return 0, err
+	}
+	return purged, levelDeletionLogIn(ctx, options)
+}
+
+// replace puts this store in the place of another, whether or not that one opens.
+func (s scratch) replace(ctx context.Context, options Options, keepAs string) error {
 	live, err := Open(ctx, options)
 	if err == nil {
-		err = live.overwrite(ctx, replacement.Store, keepAs)
+		err = live.overwrite(ctx, s.Store, keepAs)
 		live.Close()
 	}
+	if errors.Is(err, ErrOtherMachine) {
+		return err
+	}
 	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooNew) || err != nil && live == nil && !errors.Is(err, ErrBusy) && !errors.Is(err, ErrReadOnly) {
-		return replacement.takePlace(ctx, options.Home, keepAs)
+		return s.takePlace(ctx, options.Home, keepAs)
 	}
 	return err
 }

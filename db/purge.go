@@ -7,8 +7,11 @@ import (
 )
 
 // Purge erases what the tables hold of a forgotten record: its versions, and the details of the decisions on it.
-// Its tombstone stays. The text is gone from the files only after Compact.
+// Its tombstone says so. The text is gone from the files only after Compact.
 func (tx *Tx) Purge(kind Kind, id string) error {
+	if err := tx.buryForGood(kind, id); err != nil {
+		return err
+	}
 	fts := ftsTable(kind)
 	// FTS5 keeps a deleted row's terms until its segment is rewritten.
 	return errors.Join(tx.eraseTraces(kind, id), tx.exec("INSERT INTO "+fts+" ("+fts+") VALUES ('optimize')"))

@@ -5,6 +5,9 @@ import (
 	"strings"
 )
 
+// RepairSummaryStart opens every Summary, which tells one from a step that somebody wrote.
+const RepairSummaryStart = "It passed after "
+
 // Repair is what the hooks saw change between a failure and the next pass of its command.
 type Repair struct {
 	// Summary names the files and commands in a sentence. It is also the lesson's fix, until somebody writes one.

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,17 +55,24 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 		if result.Salvaged, err = tx.dropUnreadableRecords(); err != nil {
 			return err
 		}
+		purges, err := tx.recallDeletions(options.Home)
+		if err != nil {
+			return err
+		}
 		for _, path := range backups {
 			if backup, err := openCopy(ctx, options, path); err == nil {
 				defer backup.discard()
 				result.Backup = path
+				if _, err := backup.repeatPurges(ctx, purges); err != nil {
+					return err
+				}
 				if result.FromBackup, err = tx.fillFrom(backup.Store, result.Unreadable); err != nil {
 					return err
 				}
 				break
 			}
 		}
-		return errors.Join(tx.purgeAgain(), tx.mendReferences(), tx.Reindex())
+		return errors.Join(tx.mendReferences(), tx.Reindex())
 	})
 	if err == nil && result.Backup == "" && result.Salvaged == 0 && len(result.Unreadable) > 0 {
 		return result, errors.New("no record can be read from it and there is no sound backup, so it was left as it is")
@@ -74,7 +82,10 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 	if err != nil {
 		return result, err
 	}
-	return result, fresh.takePlace(ctx, options.Home, keepAs)
+	if err := fresh.takePlace(ctx, options.Home, keepAs); err != nil {
+		return result, err
+	}
+	return result, levelDeletionLogIn(ctx, options)
 }
 
 // copyReadable copies a damaged database to a file of this scratch store, and mends the copy's first page.
@@ -197,6 +208,9 @@ func (tx *Tx) fillFrom(backup *Store, unreadable []string) (added int, err error
 	err = backup.View(tx.ctx, func(r *Reader) error {
 		for _, kind := range Kinds() {
 			recordTables = append(recordTables, kind.table().name)
+			if kind == KindObservation && !slices.Contains(unreadable, kind.table().name) {
+				continue // those that are missing were pruned
+			}
 			if err := r.Each(kind, Filter{}, func(old Record) error {
 				if wanted, err := tx.lacks(old); err != nil || !wanted {
 					return err
@@ -208,15 +222,11 @@ func (tx *Tx) fillFrom(backup *Store, unreadable []string) (added int, err error
 				return err
 			}
 		}
-		return r.eachRow("SELECT kind, record_id, at FROM tombstones", nil, func(rows *sql.Rows) error {
-			var kind Kind
-			var id string
-			var at Time
-			if err := rows.Scan(&kind, &id, &at); err != nil || !slices.Contains(Kinds(), kind) {
-				return err
-			}
-			return tx.MarkForgotten(kind, id, at)
-		})
+		buried, err := r.tombstones()
+		if err != nil {
+			return err
+		}
+		return tx.buryAll(slices.Values(buried))
 	})
 	if err == nil {
 		_, err = tx.copyTables(backup.pool, func(table string) bool {
@@ -237,14 +247,23 @@ func (tx *Tx) lacks(old Record) (bool, error) {
 	return err == nil && isEpisode && len(episode.Text) < len(old.(*Episode).Text), err
 }
 
-// purgeAgain erases what a backup has brought back of purged records. One that was made anew since then stays.
-func (tx *Tx) purgeAgain() error {
-	purged, err := collect(&tx.Reader, func(d *Decision) []any { return []any{&d.Kind, &d.RecordID} },
-		"SELECT DISTINCT t.kind, t.record_id FROM audit a JOIN tombstones t USING (record_id) WHERE a.action = 'purge' AND t.at <= a.at")
-	for _, d := range purged {
-		err = errors.Join(err, tx.eraseTraces(d.Kind, d.RecordID))
+// recallDeletions makes up for lost tombstones from the home's deletion log and the audit table, and returns them all.
+func (tx *Tx) recallDeletions(home string) ([]deletion, error) {
+	logged, err := readDeletions(home)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	if err := tx.buryAll(maps.Values(logged)); err != nil {
+		return nil, err
+	}
+
+	// A store that was damaged before its upgrade has no log, and tells of its purges only in the audit table.
+	err = tx.exec(`UPDATE tombstones SET purged = TRUE WHERE EXISTS
+		(SELECT 1 FROM audit a WHERE a.record_id = tombstones.record_id AND a.action = 'purge' AND a.at >= tombstones.at)`)
+	if err != nil {
+		return nil, err
+	}
+	return tx.tombstones()
 }
 
 // mendReferences gives records whose project is lost one of that id, since without any they would apply everywhere.

@@ -81,7 +81,7 @@ func (s *Store) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.Update(ctx, (*Tx).Reindex)
+	return s.Update(ctx, func(tx *Tx) error { return errors.Join(tx.Reindex(), tx.levelDeletionLog()) })
 }
 
 func (s *Store) upgrade(waiting context.Context, from int) error {

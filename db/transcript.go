@@ -71,7 +71,7 @@ func (tx *Tx) Erase(kind Kind, id string) (existed bool, err error) {
 		return false, err
 	}
 	if err = tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id); err == nil && existed {
-		err = errors.Join(tx.delete(kind, id), tx.bury(kind, id))
+		err = errors.Join(tx.delete(kind, id), tx.buryForGood(kind, id))
 	}
 	return existed, errors.Join(err, tx.exec("PRAGMA secure_delete = OFF"))
 }

@@ -25,9 +25,12 @@ type Tx struct {
 	// OnIndex, if set, is given each document that the transaction adds.
 	OnIndex func(IndexEntry)
 
+	store    *Store
 	now      Time
 	redacted []string
 	index    indexChanges
+	// deletions are the lines that the commit adds to the deletion log.
+	deletions []deletion
 }
 
 // View runs read against one snapshot. It may run read twice, so read should only fill variables.
@@ -55,15 +58,23 @@ func (s *Store) Update(ctx context.Context, write func(*Tx) error) error {
 		return fmt.Errorf("%w: %s cannot be written", ErrReadOnly, s.Home())
 	}
 	return transact(ctx, s.pool, "BEGIN IMMEDIATE", func(r Reader) error {
-		tx := &Tx{Reader: r, Actor: "user", now: TimeOf(s.options.Now())}
+		tx := &Tx{Reader: r, Actor: "user", store: s, now: TimeOf(s.options.Now())}
 		if err := write(tx); err != nil {
 			return err
 		}
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		return tx.FlushIndex()
+		return tx.prepareCommit()
 	})
+}
+
+// prepareCommit writes what the transaction has held back.
+func (tx *Tx) prepareCommit() error {
+	if err := tx.FlushIndex(); err != nil {
+		return err
+	}
+	return tx.logDeletions()
 }
 
 func transact(ctx context.Context, pool *sql.DB, begin string, work func(Reader) error) error {

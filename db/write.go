@@ -84,7 +84,7 @@ func (tx *Tx) put(p *Prepared) error {
 		err = tx.exec(kind.table().update, append(p.values, pk)...)
 	case errors.Is(err, ErrNotFound):
 		if pk, err = tx.insert(kind.table().insert, p.values...); err == nil {
-			err = tx.exec("DELETE FROM tombstones WHERE kind = ? AND record_id = ?", kind, id)
+			err = tx.unbury(kind, id)
 		}
 	}
 	if err != nil {
@@ -130,10 +130,6 @@ func (tx *Tx) Forget(kind Kind, id string) error {
 		return err
 	}
 	return tx.bury(kind, id)
-}
-
-func (tx *Tx) bury(kind Kind, id string) error {
-	return tx.exec("INSERT OR REPLACE INTO tombstones (kind, record_id, at) VALUES (?, ?, ?)", kind, id, tx.now)
 }
 
 func (tx *Tx) delete(kind Kind, id string) error {

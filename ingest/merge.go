@@ -204,6 +204,9 @@ func (im *importer) add(j *job, id string) (outcome, error) {
 	case forgotten && j.Kind == db.KindProject:
 		return unchanged, nil // it was renamed or merged, and its id is an alias now
 	case im.options.Mode == Replace:
+		if purged, err := im.tx.Purged(j.Kind, id); err != nil || purged {
+			return im.skip(j, "a purged record was not brought back"), err
+		}
 	case forgotten:
 		return im.skip(j, wasForgotten), nil
 	case j.Kind == db.KindMemory && im.met.Get(db.KindProposal, id) == unmet:

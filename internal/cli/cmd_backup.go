@@ -44,6 +44,9 @@ func restoreCommand() *command {
 			return withoutStore(c, func(o kernel.Options) (kernel.Restored, error) { return kernel.Restore(c.ctx, o, c.arg(0)) }, func(r kernel.Restored) {
 				c.printf("Restored %s: %s, %s and %s.\nWhat the store held before is in %s.\n", r.From, count(r.Status.ApprovedRules, "rule"),
 					count(r.Status.FailureLessons, "lesson"), count(r.Status.Episodes, "episode"), r.Previous)
+				if r.StillPurged > 0 {
+					c.printf("Left out %s. The backup's file still holds the text.\n", count(r.StillPurged, "purged record"))
+				}
 			})
 		},
 	}

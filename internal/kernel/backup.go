@@ -198,7 +198,9 @@ type Restored struct {
 	From string `json:"from"`
 	// Previous holds what the store did until then.
 	Previous string `json:"previous"`
-	Status   Status `json:"status"`
+	// StillPurged counts the backup's records that were left out, because they were purged after it was made.
+	StillPurged int    `json:"stillPurged"`
+	Status      Status `json:"status"`
 }
 
 func storeOptions(options Options) db.Options {
@@ -218,7 +220,7 @@ func Restore(ctx context.Context, options Options, from string) (r Restored, err
 		}
 		r.From = usable[i]
 	}
-	if err := db.Restore(ctx, storeOptions(options), r.From, r.Previous); err != nil {
+	if r.StillPurged, err = db.RestoreCounting(ctx, storeOptions(options), r.From, r.Previous); err != nil {
 		return r, err
 	}
 	r.Status, err = afterReplacement(ctx, options, func(tx *db.Tx) error { return tx.Audit(db.Decision{Action: "restore-backup", Detail: r.From}) })

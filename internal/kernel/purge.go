@@ -66,11 +66,16 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 	if err != nil {
 		return p, err
 	}
-	if err := firstError(k.store.Compact(ctx), k.rebuildIndexAndWait(ctx)); err != nil {
+	if err := k.wipePurged(ctx); err != nil {
 		return p, fmt.Errorf("%s is forgotten, but its text may still be in the store's files, so run this again: %w", p.ID, err)
 	}
 	p.Holders, err = k.holdersOf(ctx, p, union(samples))
 	return p, err
+}
+
+// wipePurged removes from the database's files and the index what the tables no longer hold.
+func (k *Kernel) wipePurged(ctx context.Context) error {
+	return firstError(k.store.Compact(ctx), k.rebuildIndexAndWait(ctx))
 }
 
 func resolveAmong(r *db.Reader, kinds []db.Kind, part string) (id string, kind db.Kind, err error) {

@@ -146,6 +146,9 @@ func (k *Kernel) SyncRemotes(ctx context.Context, name string, dryRun bool) (res
 		syncer := k.syncer(r.Name)
 		syncer.DryRun = dryRun
 		report, failure := syncer.Sync(ctx)
+		if report.Purged && !dryRun {
+			failure = errors.Join(failure, k.wipePurged(ctx))
+		}
 		results = append(results, RemoteSync{report, strings.Join(messages(failure), "")})
 	}
 	return results, err

@@ -102,7 +102,7 @@ func summarise(files, commands []string) string {
 	if len(commands) > 0 {
 		done = append(done, "running `"+strings.Join(commands, "`, `")+"`")
 	}
-	return "It passed after " + strings.Join(done, " and ") + "."
+	return db.RepairSummaryStart + strings.Join(done, " and ") + "."
 }
 
 // hasWrittenFix tells a fix that somebody wrote from the summary of a repair.

@@ -73,8 +73,11 @@ func keyOf(name string) (key, bool) {
 
 // file is a record on the branch, or the word that it was deleted.
 type file struct {
-	DeletedAt db.Time     `json:"deletedAt,omitempty"`
-	Project   *projectRef `json:"project,omitempty"`
+	DeletedAt db.Time `json:"deletedAt,omitempty"`
+	// A deleted record was either Purged, or forgotten by a store that had Seen these versions. Older files say neither.
+	Purged  bool         `json:"purged,omitempty"`
+	Seen    seenVersions `json:"seen,omitzero"`
+	Project *projectRef  `json:"project,omitempty"`
 	// Record has no projectId, since each machine has its own ids for projects.
 	Record json.RawMessage `json:"record,omitempty"`
 	// Carried is what an imported file held beyond the record's fields.
@@ -94,6 +97,8 @@ func (f file) encode() []byte {
 type version struct {
 	record    db.Record
 	deletedAt db.Time
+	purged    bool
+	seen      seenVersions
 	// stranger is the project of a record from the branch, if this store does not know it yet.
 	stranger *projectRef
 }
@@ -157,7 +162,7 @@ func (s *scope) decode(k key, content []byte) (v version, err error) {
 	if err := jsonfile.CheckLimits(content); err != nil {
 		return v, err
 	} else if err := json.Unmarshal(content, &f); err != nil || f.DeletedAt != 0 {
-		return version{deletedAt: f.DeletedAt}, err
+		return version{deletedAt: f.DeletedAt, purged: f.Purged, seen: f.Seen}, err
 	}
 	v.record = k.kind.New()
 	if err := json.Unmarshal(f.Record, v.record); err != nil {

@@ -74,29 +74,10 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 	case theirs.record != nil && ours.deletedAt == 0:
 		m.report.Received.Added++
 		return m.add(theirs.record, files)
-	case theirs.record != nil && m.outlives(theirs.record, base, ours.deletedAt):
-		m.report.Received.Added++
-		return errors.Join(m.tx.Put(theirs.record), m.noteUndeleted(k, base))
-	case ours.record != nil && m.outlives(ours.record, base, theirs.deletedAt):
-		return m.noteUndeleted(k, base)
-	case ours.record != nil:
-		m.report.Received.Deleted++
-		return errors.Join(m.tx.Forget(k.kind, k.id), m.audit("forget", k, ""))
-	case theirs.deletedAt != 0 && ours.deletedAt == 0:
-		// An import gives a record the same id on every machine, and must not bring this one back.
-		return m.tx.MarkForgotten(k.kind, k.id, neverHeld)
+	case theirs.record != nil:
+		return m.receiveOfDeleted(k, base, ours, theirs.record)
 	}
-	return nil
-}
-
-// outlives reports whether a record stays although the other side deleted it: because it was edited, or brought back.
-func (m *merger) outlives(record db.Record, base version, deletedAt db.Time) bool {
-	current := fieldsOf(record)
-	later := decoded[db.Time](current["updatedAt"]) > deletedAt
-	if base.record == nil {
-		return base.deletedAt != 0 || later
-	}
-	return !sameSubstance(current, fieldsOf(base.record)) && (later || !m.rewound)
+	return m.receiveDeletion(k, base, ours, theirs)
 }
 
 // merge is mergeFields. In a rewound store, what both sides have counted is taken to be the same events.
@@ -108,13 +89,6 @@ func (m *merger) merge(base, ours, theirs fields) (merged fields, clashes []stri
 		}
 	}
 	return mergeFields(base, ours, theirs)
-}
-
-func (m *merger) noteUndeleted(k key, base version) error {
-	if base.deletedAt != 0 {
-		return nil
-	}
-	return m.conflict(k, "", "it was forgotten on one machine and changed on another, so it stays")
 }
 
 func (m *merger) audit(action string, k key, detail string) error {

@@ -102,6 +102,8 @@ type Report struct {
 	Conflicts []Conflict `json:"conflicts"`
 	// Warnings name the files that were left alone, and why.
 	Warnings []string `json:"warnings"`
+	// Purged says that text was erased from the tables. It leaves the store's files only when they are compacted.
+	Purged bool `json:"-"`
 }
 
 // Syncer syncs one remote of a store. Only one may be at work on a store at a time.

@@ -158,28 +158,12 @@ func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path
 			continue
 		}
 		theirs, err := s.load(repo, k, files[name])
-		if err == nil && theirs.record != nil && s.carries(theirs.record) {
-			err = send(&counts.Deleted, k, file{DeletedAt: ours.deletedAt}.encode())
+		if err == nil && s.owesDeletion(ours, theirs) {
+			err = send(&counts.Deleted, k, ours.deletionFile().encode())
 		}
 		if err != nil && !errors.Is(err, errInvalid) {
 			return counts, err
 		}
 	}
 	return counts, nil
-}
-
-// neverHeld is the time on the tombstone of a record that was deleted before it came here. Such a tombstone stops
-// imports, and is nothing to a sync, so that one remote cannot delete what another carries.
-const neverHeld db.Time = 1
-
-func localVersion(r *db.Reader, k key) (v version, err error) {
-	record, err := r.Get(k.kind, k.id)
-	if errors.Is(err, db.ErrNotFound) {
-		if v.deletedAt, err = r.ForgottenAt(k.kind, k.id); v.deletedAt == neverHeld {
-			v.deletedAt = 0
-		}
-	} else if err == nil {
-		v.record = record
-	}
-	return v, err
 }
