@@ -56,30 +56,36 @@ func (k *Kernel) CaptureFailure(ctx context.Context, f Failure) (captured Captur
 	}
 	lesson := newLesson(f)
 	err = k.writeFor(ctx, f.Project, false, func(tx *db.Tx, here Workspace) error {
-		if err := mayCapture(&tx.Reader, lesson.Agent); err != nil {
-			return err
-		}
-		tx.Actor = lesson.Agent
-		place(lesson, f, here)
-		known, err := knownLesson(&tx.Reader, lesson, f)
-		if err != nil {
-			return err
-		}
-		if captured = (Captured{Lesson: cmp.Or(known, lesson), Repeat: known != nil}); captured.Repeat {
-			err = k.recur(tx, known, lesson, f)
-		} else if lesson.ID, err = newID(tx, db.KindLesson, f.ID, lessonPrefix); err == nil {
-			lesson.FirstSeenAt, lesson.LastSeenAt, lesson.CreatedAt, lesson.UpdatedAt = tx.Now(), tx.Now(), tx.Now(), tx.Now()
-			err = tx.Put(lesson)
-		}
-		if err != nil || len(captured.FixRecipe) > 0 {
-			return err
-		}
-		same, err := db.List[*db.Lesson](&tx.Reader, db.Filter{Signature: captured.Signature, Newest: true, Limit: 50})
-		if i := slices.IndexFunc(same, func(l *db.Lesson) bool { return len(l.FixRecipe) > 0 }); i >= 0 && lesson.Evidence.OutputExcerpt != "" {
-			captured.KnownFix = same[i]
-		}
+		captured, err = k.saveFailure(tx, here, lesson, f)
 		return err
 	})
+	return captured, err
+}
+
+// saveFailure saves the new lesson of a failure, or counts it on the known one.
+func (k *Kernel) saveFailure(tx *db.Tx, here Workspace, lesson *db.Lesson, f Failure) (captured Captured, err error) {
+	if err := mayCapture(&tx.Reader, lesson.Agent); err != nil {
+		return captured, err
+	}
+	tx.Actor = lesson.Agent
+	place(lesson, f, here)
+	known, err := knownLesson(&tx.Reader, lesson, f)
+	if err != nil {
+		return captured, err
+	}
+	if captured = (Captured{Lesson: cmp.Or(known, lesson), Repeat: known != nil}); captured.Repeat {
+		err = k.recur(tx, known, lesson, f)
+	} else if lesson.ID, err = newID(tx, db.KindLesson, f.ID, lessonPrefix); err == nil {
+		lesson.FirstSeenAt, lesson.LastSeenAt, lesson.CreatedAt, lesson.UpdatedAt = tx.Now(), tx.Now(), tx.Now(), tx.Now()
+		err = tx.Put(lesson)
+	}
+	if err != nil || len(captured.FixRecipe) > 0 {
+		return captured, err
+	}
+	same, err := db.List[*db.Lesson](&tx.Reader, db.Filter{Signature: captured.Signature, Newest: true, Limit: 50})
+	if i := slices.IndexFunc(same, func(l *db.Lesson) bool { return len(l.FixRecipe) > 0 }); i >= 0 && lesson.Evidence.OutputExcerpt != "" {
+		captured.KnownFix = same[i]
+	}
 	return captured, err
 }
 

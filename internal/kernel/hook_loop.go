@@ -89,7 +89,11 @@ func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.
 	entry := journalEntry{Type: "command_failure", Command: cmp.Or(h.event.Tool.Command, line.Core), ExitCode: result.ExitCode, Text: errorlog.Parse(log).Headline()}
 	k := h.kernel()
 	if k == nil {
-		h.observe(entry)
+		if isLocked(h.openErr) {
+			h.watchUnsaved(h.saveLater(entry, failure, line.Dir), nil, line, startedAt)
+		} else {
+			h.observe(entry)
+		}
 		return "", known
 	}
 	var captured Captured
@@ -102,6 +106,10 @@ func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.
 	}
 	if known = h.knownAnswer(k.seenFrom(line.Dir), captured, log); known != nil {
 		h.markShown(known.ID)
+	}
+	if isLocked(err) {
+		h.watchUnsaved(h.saveLater(entry, failure, line.Dir), known, line, startedAt)
+		return "", known
 	}
 	if captured.Lesson == nil {
 		h.observe(entry)
@@ -215,7 +223,7 @@ func (h *hookRun) passed(w *watch, key string, alone bool, dir string) {
 	}
 	h.bePatient()
 	k := h.kernel()
-	if k == nil {
+	if k == nil || !h.saveUnsaved(k) {
 		return
 	}
 	// The state from just before the run is free of what the run itself wrote.

@@ -57,6 +57,8 @@ type journalEntry struct {
 	Subagent, Lesson   string   `json:",omitempty"`
 	Files              []string `json:",omitempty"`
 	ExitCode           *int     `json:",omitempty"`
+	// Unsaved is set for a failure that has yet to be captured.
+	Unsaved *unsavedFailure `json:",omitempty"`
 }
 
 const (
@@ -167,6 +169,9 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 	state, entries := &j.State, journal.Entries[journalEntry](j)
 	if state.ID == "" {
 		return j.ClearEntries()
+	}
+	if err := k.captureUnsaved(ctx, state, entries); err != nil {
+		return err
 	}
 	err := k.writeAt(ctx, state.Dir, false, func(tx *db.Tx, here Workspace) error {
 		session, err := journalSession(tx, state, here)
