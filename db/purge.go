@@ -26,6 +26,8 @@ func (tx *Tx) eraseTraces(kind Kind, id string) error {
 
 // Compact rewrites the database without its free pages, and empties the write-ahead log. It waits for readers.
 func (s *Store) Compact(ctx context.Context) error {
+	leaveQueue := s.joinQueue(ctx)
+	defer leaveQueue()
 	if _, err := s.pool.ExecContext(ctx, "VACUUM"); err != nil {
 		return classify(err)
 	}

@@ -1,12 +1,14 @@
 package db
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // Reader reads one consistent state of the store. It is valid until the
@@ -24,6 +26,8 @@ type Tx struct {
 	Actor string
 	// OnIndex, if set, is given each document that the transaction adds.
 	OnIndex func(IndexEntry)
+	// Manner says how GiveWay lets other writers in.
+	Manner Manner
 
 	store    *Store
 	now      Time
@@ -31,6 +35,11 @@ type Tx struct {
 	index    indexChanges
 	// deletions are the lines that the commit adds to the deletion log.
 	deletions []deletion
+
+	// GiveWay keeps these: when it next looks for waiting writers, whether it has committed, and why it ended the transaction.
+	nextLook        time.Time
+	partlyCommitted bool
+	ended           error
 }
 
 // View runs read against one snapshot. It may run read twice, so read should only fill variables.
@@ -52,15 +61,19 @@ func (s *Store) View(ctx context.Context, read func(*Reader) error) error {
 }
 
 // Update runs write in one transaction, which is on disk when Update returns
-// nil. If write fails, or ctx is cancelled first, nothing is changed.
+// nil. If write fails, or ctx is cancelled first, nothing is changed,
+// unless write has chosen to commit in parts: see GiveWay.
 func (s *Store) Update(ctx context.Context, write func(*Tx) error) error {
 	if s.ReadOnly() {
 		return fmt.Errorf("%w: %s cannot be written", ErrReadOnly, s.Home())
 	}
+	leaveQueue := s.joinQueue(ctx)
+	defer leaveQueue()
 	return transact(ctx, s.pool, "BEGIN IMMEDIATE", func(r Reader) error {
-		tx := &Tx{Reader: r, Actor: "user", store: s, now: TimeOf(s.options.Now())}
-		if err := write(tx); err != nil {
-			return err
+		leaveQueue()
+		tx := &Tx{Reader: r, Actor: "user", store: s, now: TimeOf(s.options.Now()), nextLook: time.Now().Add(turn)}
+		if err := write(tx); err != nil || tx.ended != nil {
+			return cmp.Or(tx.ended, err)
 		}
 		if err := ctx.Err(); err != nil {
 			return err

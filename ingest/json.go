@@ -80,6 +80,10 @@ type importer struct {
 	report     Report
 	// fresh holds the kinds that the store had no trace of, which need no look-ups.
 	fresh map[db.Kind]bool
+	// shared says that other writers have had a turn, and may have saved a record of such a kind.
+	shared bool
+	// halted says that a batch has failed halfway, and so must not be committed.
+	halted bool
 	// unsaved holds the versions of such records until the end of their batch.
 	unsaved []db.Synced
 	// waiting holds changed entries until the unchanged ones of their kind are in.
@@ -93,6 +97,7 @@ type importer struct {
 
 // JSON imports the npm tool's JSON in a transaction, which the caller must roll
 // back if it fails. It streams, and holds about 50 bytes a record in memory.
+// It gives way to other writers in the transaction's Manner.
 func JSON(ctx context.Context, tx *db.Tx, options JSONOptions) (Report, error) {
 	im := &importer{options: options, tx: tx, fresh: map[db.Kind]bool{}, met: jsonstore.NewIDs[presence](),
 		projectIDs: map[string]string{}, report: newReport()}
@@ -125,7 +130,7 @@ func (im *importer) notBundle() error {
 	return fmt.Errorf("%s is not a bundle, which has \"format\": %q and data.memories; `migrate json` reads other JSON", im.options.Path, jsonstore.BundleFormat)
 }
 
-func (im *importer) begin() (err error) {
+func (im *importer) openFiles() (err error) {
 	path := im.options.Path
 	if im.files, err = jsonstore.Open(path); errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s does not exist", path)
@@ -136,7 +141,15 @@ func (im *importer) begin() (err error) {
 	} else if im.files.Empty() {
 		return fmt.Errorf("%s %w: give the folder that has source/ or episodes/ in it, or one file", path, ErrNoStore)
 	}
-	if path, err = jsonstore.Identity(path); err != nil {
+	return nil
+}
+
+func (im *importer) begin() error {
+	if err := im.openFiles(); err != nil {
+		return err
+	}
+	path, err := jsonstore.Identity(im.options.Path)
+	if err != nil {
 		return err
 	}
 	known, err := im.tx.Source(path)

@@ -58,7 +58,9 @@ func (im *importer) passOver(j *job) error {
 // merge brings one decoded record into the store, and remembers that the source held it.
 func (im *importer) merge(j *job) (o outcome, err error) {
 	seen := db.Synced{Source: im.source, Kind: j.Kind, FileID: j.fileID, RecordID: j.fileID, FileHash: j.fileHash, Digest: j.digest}
-	if im.fresh[j.Kind] && im.met.Get(j.Kind, j.fileID) == unmet && !j.Flat && (j.Kind != db.KindMemory || im.fresh[db.KindProposal]) {
+	if fresh, err := im.isFresh(j); err != nil {
+		return o, err
+	} else if fresh {
 		im.meet(j, j.fileID)
 		seen.Imported = true
 		im.unsaved = append(im.unsaved, seen)
@@ -96,6 +98,17 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 	}
 	seen.RecordID, seen.Imported = line.id, o == added || o == updated
 	return o, im.tx.PutSynced(seen)
+}
+
+// isFresh reports whether a record is sure to be new to the store, so that there is nothing to reconcile it with.
+func (im *importer) isFresh(j *job) (bool, error) {
+	fresh := im.fresh[j.Kind] && im.met.Get(j.Kind, j.fileID) == unmet && !j.Flat && (j.Kind != db.KindMemory || im.fresh[db.KindProposal])
+	if !fresh || !im.shared {
+		return fresh, nil
+	}
+
+	held, err := im.wasEverHeld(j.Kind, j.fileID)
+	return !held, err
 }
 
 func (im *importer) saveSynced() error {

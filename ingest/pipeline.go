@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -81,7 +82,10 @@ func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error)
 			return nil
 		})
 	}
+	applied := make(chan struct{})
+	group.Go(func() error { return im.giveWayUntil(applied) })
 	group.Go(func() error {
+		defer close(applied)
 		for b := range inOrder {
 			select {
 			case <-b.ready:
@@ -95,9 +99,40 @@ func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error)
 		}
 		im.mu.Lock()
 		defer im.mu.Unlock()
-		return errors.Join(im.applyWaiting(), im.saveSynced())
+		err := errors.Join(im.applyWaiting(), im.saveSynced())
+		im.halted = err != nil
+		return err
 	})
 	return group.Wait()
+}
+
+// giveWayUntil offers other writers a turn between batches, also while a long stretch of a file yields none.
+func (im *importer) giveWayUntil(done <-chan struct{}) error {
+	ticker := time.NewTicker(20 * time.Millisecond)
+	defer ticker.Stop()
+
+	for {
+		select {
+		case <-done:
+			return nil
+		case <-ticker.C:
+			if err := im.giveWay(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func (im *importer) giveWay() error {
+	im.mu.Lock()
+	defer im.mu.Unlock()
+
+	if im.halted {
+		return nil
+	}
+	gave, err := im.tx.GiveWay()
+	im.shared = im.shared || gave
+	return err
 }
 
 func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch) error) error {
@@ -186,9 +221,10 @@ func (im *importer) decodeJob(j *job) {
 	}
 }
 
-func (im *importer) applyAll(b *batch) error {
+func (im *importer) applyAll(b *batch) (err error) {
 	im.mu.Lock()
 	defer im.mu.Unlock()
+	defer func() { im.halted = err != nil }()
 	for i := range b.jobs {
 		j := &b.jobs[i]
 		if len(im.waiting) > 0 && (j.isRecord && (j.Kind != im.waiting[0].Kind || j.Flat != im.waiting[0].Flat) ||

@@ -43,24 +43,29 @@ type ForeignResult struct {
 // Changed reports whether the import changed any record.
 func (r ForeignResult) Changed() bool { return r.Added+r.Updated+r.Removed > 0 }
 
-// ImportForeign reads another tool's data into the store, all of it or nothing.
+// ImportForeign reads another tool's data into the store. Bad input changes nothing.
 func (k *Kernel) ImportForeign(ctx context.Context, request ForeignImport) (ForeignResult, error) {
-	im := &foreignImporter{request: request, written: map[int64]bool{}, elsewhere: map[string]*countedElsewhere{}, result: ForeignResult{OK: true, Location: request.Location,
-		DryRun: request.DryRun, Kinds: map[db.Kind]ingest.Counts{}, Skips: []ingest.Warning{}, Warnings: []ingest.Warning{}}}
-	var err error
-	if im.places, err = k.newPlacer(ctx, request); err != nil {
+	places, err := k.newPlacer(ctx, request)
+	if err != nil {
 		return ForeignResult{}, err
 	}
-	if im.places.confined {
-		im.Warn("", "it is committed to a repository, so all of it goes to that project: if it is your own, and for others too, import a copy from outside the checkout")
-	}
-	update := k.bulkUpdate
-	if request.DryRun {
-		update = k.store.Update
-	}
-	if err := update(ctx, func(tx *db.Tx) error { return im.run(ctx, tx) }); err != nil && !errors.Is(err, errDryRun) {
+
+	var im *foreignImporter
+	err = k.takeTurns(ctx, longImport{
+		dryRun:   request.DryRun,
+		patience: importPatience,
+		check:    func() error { return request.Read(ctx, discardingSink{}) },
+		write: func(tx *db.Tx) error {
+			im = newForeignImporter(request, places)
+			return im.run(ctx, tx)
+		},
+	})
+	if errors.Is(err, errPartlyImported) {
+		return ForeignResult{}, err
+	} else if err != nil {
 		return ForeignResult{}, fmt.Errorf("%w\nNothing was imported", err)
 	}
+
 	if im.result.Changed() && !request.DryRun {
 		k.reportRefresh(k.RefreshIndex(ctx, request.IndexProgress))
 	}
@@ -98,6 +103,24 @@ type foreignImporter struct {
 	elsewhere map[string]*countedElsewhere
 }
 
+func newForeignImporter(request ForeignImport, places *placer) *foreignImporter {
+	clear(places.known) // the projects that an earlier attempt made were rolled back
+
+	im := &foreignImporter{request: request, places: places, written: map[int64]bool{}, elsewhere: map[string]*countedElsewhere{}}
+	im.result = ForeignResult{OK: true, Location: request.Location, DryRun: request.DryRun,
+		Kinds: map[db.Kind]ingest.Counts{}, Skips: []ingest.Warning{}, Warnings: []ingest.Warning{}}
+	if places.confined {
+		im.Warn("", "it is committed to a repository, so all of it goes to that project: if it is your own, and for others too, import a copy from outside the checkout")
+	}
+	return im
+}
+
+// discardingSink lets a source be read for its faults alone.
+type discardingSink struct{}
+
+func (discardingSink) Add(foreign.Item) error { return nil }
+func (discardingSink) Warn(string, string)    {}
+
 func (im *foreignImporter) run(ctx context.Context, tx *db.Tx) (err error) {
 	im.tx = tx
 	if im.source, err = tx.AddSource(sourceName(im.request.Location)); err != nil {
@@ -110,10 +133,7 @@ func (im *foreignImporter) run(ctx context.Context, tx *db.Tx) (err error) {
 		return err
 	}
 	im.result.SecretsRemoved += len(tx.Redacted())
-	switch r := im.result; {
-	case r.DryRun:
-		return errDryRun
-	case r.Changed():
+	if r := im.result; r.Changed() {
 		return tx.Audit(db.Decision{Action: "import", Detail: fmt.Sprintf("%s from %s: %d added, %d updated, %d removed",
 			r.Path, r.Format, r.Added, r.Updated, r.Removed)})
 	}

@@ -46,6 +46,11 @@ func (a *arrival) own() (ids []string) {
 
 // Add implements foreign.Sink.
 func (im *foreignImporter) Add(item foreign.Item) error {
+	if gave, err := im.tx.GiveWay(); err != nil {
+		return err
+	} else if gave {
+		clear(im.places.known) // a project may have been merged or renamed
+	}
 	if item.Skip != "" && (!item.Withdrawn || item.Key == "") {
 		im.count(item, skippedFor(item.Skip))
 		return nil
@@ -118,6 +123,9 @@ func (im *foreignImporter) take(item foreign.Item) (fate, error) {
 		}
 		if im.written[number(a.content)] || err != nil {
 			return skippedFor(skipRepeat), err
+		}
+		if a.key != a.content { // as in the run that saved it, which may have been interrupted before a record with the same id
+			im.written[number(a.key)] = true
 		}
 		return im.revisit(a, seen[0].RecordID)
 	}

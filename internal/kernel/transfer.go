@@ -15,8 +15,6 @@ import (
 // homeImported is the setting that says that the JSON files in the home need no import.
 const homeImported = "json.home-imported"
 
-var errDryRun = errors.New("dry run")
-
 // ImportRequest says what to import. Without a path, it is the JSON store in the home.
 type ImportRequest struct {
 	ingest.JSONOptions
@@ -38,7 +36,7 @@ type ImportResult struct {
 	Backup string `json:"backup,omitempty"`
 }
 
-// Import reads JSON into the store, all of it or nothing.
+// Import reads JSON into the store. Bad input changes nothing.
 func (k *Kernel) Import(ctx context.Context, request ImportRequest) (ImportResult, error) {
 	result, _, err := k.runImport(ctx, request, false)
 	return result, err
@@ -69,11 +67,15 @@ func (k *Kernel) runImport(ctx context.Context, request ImportRequest, onlyPendi
 	named := request.Path != ""
 	request.Path = k.transferPath(request.Path)
 	result = ImportResult{OK: true, Path: request.Path, DryRun: request.DryRun}
-	update := k.bulkUpdate
-	if request.DryRun {
-		update = k.store.Update
+	im := longImport{dryRun: request.DryRun, patience: importPatience}
+	if onlyPending {
+		im.patience = pendingImportPatience
 	}
-	err = update(ctx, func(tx *db.Tx) (err error) {
+	im.check = func() error { return ingest.Check(ctx, request.JSONOptions) }
+	im.write = func(tx *db.Tx) (err error) {
+		if request.Mode == ingest.Replace && !request.DryRun {
+			tx.Manner = db.HoldOn // it would forget what others save meanwhile, and its backup must be of one moment
+		}
 		if pending, err := importPending(&tx.Reader); err != nil || onlyPending && !pending {
 			return err
 		}
@@ -89,12 +91,9 @@ func (k *Kernel) runImport(ctx context.Context, request ImportRequest, onlyPendi
 		if err == nil && k.isHome(request.Path) {
 			err = tx.SetSetting(homeImported, tx.Now().String())
 		}
-		if err == nil && request.DryRun {
-			return errDryRun
-		}
 		return err
-	})
-	if err != nil && !errors.Is(err, errDryRun) {
+	}
+	if err := k.takeTurns(ctx, im); err != nil {
 		return ImportResult{}, false, err
 	}
 	if result.Changed() && !request.DryRun {

@@ -15,7 +15,7 @@ import (
 
 const actionSync = "sync"
 
-// merger brings a commit's changes into the store, within one transaction.
+// merger brings a commit's changes into the store.
 type merger struct {
 	tx     *db.Tx
 	scope  *scope
@@ -31,16 +31,50 @@ func (m *merger) receive(base string, files tree) error {
 	if err != nil {
 		return err
 	}
+	var added, changed []key
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		k, isRecord := keyOf(name)
-		if !isRecord || files[name] == before[name] || !slices.Contains(m.scope.kinds(), k.kind) {
-			continue
+		switch {
+		case !isRecord || files[name] == before[name] || !slices.Contains(m.scope.kinds(), k.kind):
+		case before[name] == "":
+			added = append(added, k)
+		default:
+			changed = append(changed, k)
 		}
-		if err := m.receiveOne(k, before[name], files); errors.Is(err, errInvalid) {
-			m.report.Warnings = append(m.report.Warnings, err.Error())
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	}
+
+	// A file that the base lacks can be merged twice without harm, so those may be committed before the new base is.
+	// The others add to counts, and must be committed with it.
+	for _, k := range added {
+		if err := m.giveWay(); err != nil {
+			return err
 		}
+		if err := m.receiveIfValid(k, "", files); err != nil {
+			return err
+		}
+	}
+	for _, k := range changed {
+		if err := m.receiveIfValid(k, before[k.path()], files); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) giveWay() error {
+	gave, err := m.tx.GiveWay()
+	if gave {
+		m.scope.projects, err = db.List[*db.Project](&m.tx.Reader, db.Filter{}) // another writer may have made one
+	}
+	return err
+}
+
+func (m *merger) receiveIfValid(k key, baseBlob string, files tree) error {
+	err := m.receiveOne(k, baseBlob, files)
+	if errors.Is(err, errInvalid) {
+		m.report.Warnings = append(m.report.Warnings, err.Error())
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", k.path(), err)
 	}
 	return nil
 }

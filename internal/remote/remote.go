@@ -2,7 +2,7 @@
 //
 // The branch's history is a straight line. A sync fetches its tip, merges what changed since the base into the store,
 // and pushes what still differs as one commit; if another machine was quicker, it starts again. The base is the
-// last commit whose content the store holds, and is saved in the same transaction as that content. A commit is noted
+// last commit whose content the store holds, and is saved in the same transaction as the last of that content. A commit is noted
 // before it is pushed, so that after an interruption the branch itself tells whether it arrived, and no count is added twice.
 // Each commit names the store that made it. A store that meets a commit of its own which it does not know has been
 // restored or copied, and so may hold changes that the branch has already.
@@ -122,8 +122,6 @@ type Syncer struct {
 // maxRounds bounds how often a sync starts again because another machine pushed first.
 const maxRounds = 8
 
-var errDryRun = errors.New("a dry run")
-
 // Sync brings the store and the branch level. The report holds also beside an error, since what was received stays.
 func (s *Syncer) Sync(ctx context.Context) (Report, error) {
 	report := Report{Remote: s.Name, Conflicts: []Conflict{}, Warnings: []string{}}
@@ -163,8 +161,12 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 	} else if err := checkFormat(repo, files); err != nil {
 		return err
 	}
-	received := *report
+	var received Report
 	err = s.change(ctx, func(tx *db.Tx, scope *scope) error {
+		received = *report // a dry run may start again
+		if !s.DryRun {
+			tx.Manner = db.CommitSoFar
+		}
 		base := scope.baseIn(history)
 		if base == "" && scope.Base != "" {
 			received.Warnings = append(received.Warnings, "the branch's history was replaced, so both sides were merged as at a first sync")
@@ -184,7 +186,7 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 		repo.remote.Writer = scope.Writer
 		if s.DryRun {
 			received.Sent, err = scope.unsent(&tx.Reader, repo, files, nil)
-			return cmp.Or(err, errDryRun)
+			return err
 		}
 		// A push that was given up on can still arrive, for as long as the tip has not moved.
 		if tip != scope.Base {
@@ -193,7 +195,7 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 		scope.Base = tip
 		return nil
 	})
-	if err != nil && !errors.Is(err, errDryRun) {
+	if err != nil {
 		return err
 	} else if *report = received; s.DryRun {
 		return nil
@@ -251,7 +253,11 @@ func (s *Syncer) reach(step string) error {
 
 // change runs one transaction, and saves with it what work makes of the remote's state.
 func (s *Syncer) change(ctx context.Context, work func(*db.Tx, *scope) error) error {
-	return s.Store.Update(ctx, func(tx *db.Tx) error {
+	update := s.Store.Update
+	if s.DryRun {
+		update = s.Store.Rehearse
+	}
+	return update(ctx, func(tx *db.Tx) error {
 		tx.Actor = "remote " + s.Name
 		scope, err := scopeOf(&tx.Reader, s.Name)
 		if err == nil {
