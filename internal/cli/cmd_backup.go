@@ -37,7 +37,7 @@ func backupCommand() *command {
 func restoreCommand() *command {
 	return &command{
 		name: "restore", args: "FILE", summary: "Replace the store by a backup, also while it is in use",
-		about: "FILE can also be a name from `backup list`, or latest. It is checked first, and what the store held is kept as another backup. " +
+		about: "FILE can also be a name from `backup list`, or latest. It is checked first, and what the store held is kept as another backup. What was purged since stays purged. " +
 			"For a damaged store, try `doctor --fix` first: it also keeps what is newer than the backup.",
 		examples: []string{"restore latest", "restore ~/memory.db"},
 		run: func(c *call) error {
