@@ -7,8 +7,16 @@ import (
 )
 
 // Purge erases what the tables hold of a forgotten record: its versions, and the details of the decisions on it.
-// Its tombstone stays. The text is gone from the files only after Compact.
+// Its tombstone says so. The text is gone from the files only after Compact.
 func (tx *Tx) Purge(kind Kind, id string) error {
+	if err := tx.buryForGood(kind, id); err != nil {
+		return err
+	}
+	return tx.PurgeHistory(kind, id)
+}
+
+// PurgeHistory erases all that the tables hold of a record but its present version.
+func (tx *Tx) PurgeHistory(kind Kind, id string) error {
 	fts := ftsTable(kind)
 	// FTS5 keeps a deleted row's terms until its segment is rewritten.
 	return errors.Join(tx.eraseTraces(kind, id), tx.exec("INSERT INTO "+fts+" ("+fts+") VALUES ('optimize')"))
@@ -23,6 +31,8 @@ func (tx *Tx) eraseTraces(kind Kind, id string) error {
 
 // Compact rewrites the database without its free pages, and empties the write-ahead log. It waits for readers.
 func (s *Store) Compact(ctx context.Context) error {
+	leaveQueue := s.joinQueue(ctx)
+	defer leaveQueue()
 	if _, err := s.pool.ExecContext(ctx, "VACUUM"); err != nil {
 		return classify(err)
 	}

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// RepairSummaryStart opens every Summary, which tells one from a step that somebody wrote.
+const RepairSummaryStart = "It passed after "
+
 // Repair is what the hooks saw change between a failure and the next pass of its command.
 type Repair struct {
 	// Summary names the files and commands in a sentence. It is also the lesson's fix, until somebody writes one.
@@ -36,7 +39,7 @@ func RepairSummary(files, commands []string) string {
 		done = append(done, "running `"+strings.Join(commands, "`, `")+"`")
 	}
 
-	return "It passed after " + strings.Join(done, " and ") + "."
+	return RepairSummaryStart + strings.Join(done, " and ") + "."
 }
 
 // RepairNote returns what a lesson's Repair adds to its fix, in about limit bytes of diff, or "".

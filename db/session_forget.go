@@ -5,6 +5,9 @@ import "errors"
 // excludedPrefix starts the name of the setting that marks a session as excluded.
 const excludedPrefix = "excluded:"
 
+// ErasedSessions is the topic of the erasures that name excluded sessions.
+const ErasedSessions = "session"
+
 // IsExcluded reports whether a session is one of which nothing may be kept or told.
 func (r *Reader) IsExcluded(sessionID string) (bool, error) {
 	value, err := r.Setting(excludedPrefix + sessionID)
@@ -13,6 +16,14 @@ func (r *Reader) IsExcluded(sessionID string) (bool, error) {
 
 // Exclude marks a session, which may yet be resumed, and erases its observations and its summary.
 func (tx *Tx) Exclude(sessionID string) error {
+	already, err := tx.IsExcluded(sessionID)
+	if err == nil && !already {
+		err = tx.NoteErasure(ErasedSessions, sessionID)
+	}
+	if err != nil {
+		return err
+	}
+
 	return errors.Join(
 		tx.SetSetting(excludedPrefix+sessionID, "yes"),
 		tx.EraseObservations(sessionID),

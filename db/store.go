@@ -16,6 +16,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"agent-kernel/internal/sqlitefile"
@@ -89,6 +90,9 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	s := &Store{options: options}
 	if s.access, err = s.probe(); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", home, err)
+	}
+	if err := claimHome(home); err != nil {
+		return nil, err
 	}
 	s.pool = s.connect(s.access)
 	if err := s.prepare(ctx); err != nil {
@@ -195,7 +199,8 @@ func (c connector) Driver() driver.Driver {
 		if err := conn.SetFileControlInt("main", sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1); err != nil {
 			return err
 		}
-		_, err := conn.Exec("PRAGMA journal_size_limit = 8388608", nil)
+		// Without fullfsync, macOS leaves a commit in the drive's cache. Other systems ignore it.
+		_, err := conn.Exec("PRAGMA journal_size_limit = 8388608; PRAGMA fullfsync = ON", nil)
 		return err
 	}}
 }
@@ -207,6 +212,11 @@ func classify(err error) error {
 		return err
 	}
 	switch failure.Code {
+	case sqlite3.ErrError:
+		// SQLite has no code of its own for these, which follow from damage to the first page.
+		if text := failure.Error(); strings.HasPrefix(text, "no such table") || text == "unsupported file format" {
+			return fmt.Errorf("%w (%w); run `agent-kernel doctor`", ErrDamaged, err)
+		}
 	case sqlite3.ErrBusy, sqlite3.ErrLocked:
 		return fmt.Errorf("%w; try again when it has finished", ErrBusy)
 	case sqlite3.ErrReadonly:

@@ -10,4 +10,9 @@ ALTER TABLE episodes ADD COLUMN personal INTEGER NOT NULL DEFAULT 0;
 UPDATE memories SET personal = 1 WHERE channel = 'import' AND reason GLOB 'Imported from markdown (*.local.md:*';
 UPDATE proposals SET personal = 1 WHERE channel = 'import' AND reason GLOB 'Imported from markdown (*.local.md:*';
 
+-- A purge outlasts a restore and another machine's edit, which merely forgetting does not.
+ALTER TABLE tombstones ADD COLUMN purged INTEGER NOT NULL DEFAULT 0;
+UPDATE tombstones SET purged = 1
+WHERE EXISTS (SELECT 1 FROM audit a WHERE a.record_id = tombstones.record_id AND a.action = 'purge' AND a.at >= tombstones.at);
+
 PRAGMA user_version = 8;

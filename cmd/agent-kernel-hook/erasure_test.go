@@ -125,3 +125,20 @@ func TestAForgottenSessionStaysGone(t *testing.T) {
 	b.neverStored("merger", "okapi")
 	b.logIsEmpty()
 }
+
+func TestARestoreBringsBackNothingThatWasErased(t *testing.T) {
+	b := newSandbox(t)
+	purged, excluded := b.agent(host.Claude), b.agent(host.Claude)
+	excluded.prompt("Draft the layoff list")
+	purged.prompt("Remember this: the door code is walrus 4471")
+	b.ak("backup", "../before.db")
+
+	b.ak("memory", "forget", b.inbox()[0].ID, "--purge")
+	excluded.prompt(kernel.ExclusionMarker)
+	b.ak("restore", "../before.db")
+
+	observations, err := json.Marshal(stored[*db.Observation](b))
+	must(t, err)
+	contains(t, string(observations), "[PURGED]")
+	lacks(t, string(observations), "walrus", "layoff")
+}

@@ -1,6 +1,7 @@
 package audience
 
 import (
+	"fmt"
 	"hash/fnv"
 	"slices"
 	"strings"
@@ -18,10 +19,40 @@ const shortestPurged = 12
 // PurgedText recognises a text that was purged, in any letter case, spacing and punctuation, without holding it.
 // It is needed after the purge, because a transcript that quotes the text may be read later.
 type PurgedText struct {
-	Words int    `json:"words"`
-	Hash  uint64 `json:"hash,string"`
+	Words int
+	Hash  uint64
 	// At is the time of the purge. A conversation that starts after it may say the words anew.
-	At db.Time `json:"at"`
+	At db.Time
+}
+
+// purgedTopic is that of the store's erasures which are purged texts.
+const purgedTopic = "text"
+
+// NotePurged has a store remember a text that is being purged, unless it is too short to tell from ordinary words.
+func NotePurged(tx *db.Tx, text string) error {
+	for _, purged := range (PurgedTexts{}).With(text, tx.Now()) {
+		if err := tx.NoteErasure(purgedTopic, fmt.Sprintf("%d-%x", purged.Words, purged.Hash)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Purged returns the texts that have been purged from a store.
+func Purged(r *db.Reader) (PurgedTexts, error) {
+	erasures, err := r.Erasures(purgedTopic)
+	if err != nil {
+		return nil, err
+	}
+
+	all := make(PurgedTexts, len(erasures))
+	for i, erasure := range erasures {
+		all[i].At = erasure.At
+		if _, err := fmt.Sscanf(erasure.Name, "%d-%x", &all[i].Words, &all[i].Hash); err != nil {
+			return nil, fmt.Errorf("read the note of a purge: %w", err)
+		}
+	}
+	return all, nil
 }
 
 // PurgedTexts is all that has been purged from a store.
@@ -38,8 +69,7 @@ func (p PurgedTexts) With(text string, at db.Time) PurgedTexts {
 	for _, word := range words {
 		purged.Hash = purged.Hash*hashBase + word.hash
 	}
-	others := slices.DeleteFunc(slices.Clone(p), func(other PurgedText) bool { return other.Hash == purged.Hash })
-	return append(others, purged)
+	return append(slices.Clone(p), purged)
 }
 
 // Erase returns a text that was said at some time with PurgedMarker in place of all that has been purged since.

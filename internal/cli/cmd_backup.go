@@ -37,13 +37,16 @@ func backupCommand() *command {
 func restoreCommand() *command {
 	return &command{
 		name: "restore", args: "FILE", summary: "Replace the store by a backup, also while it is in use",
-		about: "FILE can also be a name from `backup list`, or latest. It is checked first, and what the store held is kept as another backup. " +
+		about: "FILE can also be a name from `backup list`, or latest. It is checked first, and what the store held is kept as another backup. What was purged since stays purged. " +
 			"For a damaged store, try `doctor --fix` first: it also keeps what is newer than the backup.",
 		examples: []string{"restore latest", "restore ~/memory.db"},
 		run: func(c *call) error {
 			return withoutStore(c, func(o kernel.Options) (kernel.Restored, error) { return kernel.Restore(c.ctx, o, c.arg(0)) }, func(r kernel.Restored) {
 				c.printf("Restored %s: %s, %s and %s.\nWhat the store held before is in %s.\n", r.From, count(r.Status.ApprovedRules, "rule"),
 					count(r.Status.FailureLessons, "lesson"), count(r.Status.Episodes, "episode"), r.Previous)
+				if r.StillPurged > 0 {
+					c.printf("Left out %s. The backup's file still holds the text.\n", count(r.StillPurged, "purged record"))
+				}
 			})
 		},
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/journal"
@@ -57,6 +58,8 @@ type journalEntry struct {
 	Subagent, Lesson   string   `json:",omitempty"`
 	Files              []string `json:",omitempty"`
 	ExitCode           *int     `json:",omitempty"`
+	// Unsaved is set for a failure that has yet to be captured.
+	Unsaved *unsavedFailure `json:",omitempty"`
 }
 
 const (
@@ -166,6 +169,9 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 	if state.ID == "" {
 		return j.ClearEntries()
 	}
+	if err := k.captureUnsaved(ctx, state, entries); err != nil {
+		return err
+	}
 	err := k.writeAt(ctx, state.Dir, false, func(tx *db.Tx, here Workspace) error {
 		if forgotten, err := tx.Forgotten(db.KindSession, state.ID); err != nil || forgotten {
 			return err
@@ -181,7 +187,7 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 		if err != nil {
 			return err
 		}
-		purged, err := purgedTexts(&tx.Reader)
+		purged, err := audience.Purged(&tx.Reader)
 		if err != nil {
 			return err
 		}

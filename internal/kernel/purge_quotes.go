@@ -1,7 +1,6 @@
 package kernel
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -10,52 +9,61 @@ import (
 	"agent-kernel/internal/recordjson"
 )
 
-const purgedTextsSetting = "purged-texts"
-
 // promptLead is how long before a proposal the prompt that led to it may lie.
 const promptLead = time.Hour
-
-func purgedTexts(r *db.Reader) (purged audience.PurgedTexts, err error) {
-	value, err := r.Setting(purgedTextsSetting)
-	if err != nil || value == "" {
-		return nil, err
-	}
-	return purged, json.Unmarshal([]byte(value), &purged)
-}
 
 // purgeQuotes erases the conversation that a purged record came from, as far as it says the same. For a memory that
 // is its words and the prompt that led to it, and for an episode the hooks' record of the same session.
 func purgeQuotes(tx *db.Tx, versions []db.Revision) error {
-	purged, err := purgedTexts(&tx.Reader)
-	if err != nil {
-		return err
-	}
-
 	var anyStatement bool
 	for _, version := range versions {
+		var err error
 		switch record := version.Record.(type) {
 		case *db.Episode:
 			err = eraseSessionsOf(tx, record)
 		case *db.Memory, *db.Proposal:
-			statement := recordjson.StatementOf(record)
-			var prompt string
-			prompt, err = promptBehind(&tx.Reader, statement)
-			purged = purged.With(prompt, tx.Now()).With(statement.Text, tx.Now())
+			err = notePurgedStatement(tx, recordjson.StatementOf(record))
 			anyStatement = true
 		}
 		if err != nil {
 			return err
 		}
 	}
+
 	if !anyStatement {
 		return nil
 	}
+	return erasePurgedTexts(tx)
+}
 
-	encoded, err := json.Marshal(purged)
+func notePurgedStatement(tx *db.Tx, s *db.Statement) error {
+	prompt, err := promptBehind(&tx.Reader, s)
 	if err != nil {
 		return err
 	}
-	return firstError(tx.SetSetting(purgedTextsSetting, string(encoded)), purgeObservations(tx, purged), purgeEpisodes(tx, purged))
+	return firstError(audience.NotePurged(tx, prompt), audience.NotePurged(tx, s.Text))
+}
+
+func erasePurgedTexts(tx *db.Tx) error {
+	purged, err := audience.Purged(&tx.Reader)
+	if err != nil || len(purged) == 0 {
+		return err
+	}
+	return firstError(purgeObservations(tx, purged), purgeEpisodes(tx, purged))
+}
+
+// repeatErasures erases again what a restore or a rescue has brought back of excluded sessions and purged texts.
+func repeatErasures(tx *db.Tx) error {
+	sessions, err := tx.Erasures(db.ErasedSessions)
+	if err != nil {
+		return err
+	}
+	for _, session := range sessions {
+		if _, err := excludeSession(tx, session.Name); err != nil {
+			return err
+		}
+	}
+	return erasePurgedTexts(tx)
 }
 
 // promptBehind returns the prompt that an agent was answering when it proposed a statement, or "".
@@ -142,8 +150,7 @@ func purgeEpisodes(tx *db.Tx, purged audience.PurgedTexts) error {
 	})
 
 	for _, episode := range changed {
-		// Purge takes the earlier versions, and the words that the index still holds.
-		err = firstError(err, tx.Put(episode), tx.Purge(db.KindEpisode, episode.ID))
+		err = firstError(err, tx.Put(episode), tx.PurgeHistory(db.KindEpisode, episode.ID))
 	}
 	return err
 }

@@ -54,8 +54,7 @@ func (k *Kernel) ForgetSession(ctx context.Context, id string) (forgotten Forgot
 		return forgotten, err
 	}
 
-	err = firstError(shelfOf(k.options).removeCheckpoints(forgotten.ID), k.store.Compact(ctx), k.rebuildIndexAndWait(ctx))
-	if err != nil {
+	if err := k.wipePurged(ctx); err != nil {
 		return forgotten, fmt.Errorf("%s is forgotten, but its text may still be in the store's files: %w", forgotten.ID, err)
 	}
 

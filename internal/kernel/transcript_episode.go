@@ -106,7 +106,7 @@ func (s *transcriptSync) identify(ctx context.Context, t *reading) error {
 	t.after = db.Transcript{Source: t.source.Name(), Stamp: t.source.Stamp, EpisodeID: t.before.EpisodeID,
 		Session: t.Session, Parent: t.Parent, Bookmark: string(bookmark)}
 	return s.store.View(ctx, func(r *db.Reader) (err error) {
-		if t.purged, err = purgedTexts(r); err != nil {
+		if t.purged, err = audience.Purged(r); err != nil {
 			return err
 		}
 		excluded, err := t.excludedEarlier(r)

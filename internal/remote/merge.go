@@ -15,7 +15,7 @@ import (
 
 const actionSync = "sync"
 
-// merger brings a commit's changes into the store, within one transaction.
+// merger brings a commit's changes into the store.
 type merger struct {
 	tx     *db.Tx
 	scope  *scope
@@ -31,16 +31,50 @@ func (m *merger) receive(base string, files tree) error {
 	if err != nil {
 		return err
 	}
+	var added, changed []key
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		k, isRecord := keyOf(name)
-		if !isRecord || files[name] == before[name] || !slices.Contains(m.scope.kinds(), k.kind) {
-			continue
+		switch {
+		case !isRecord || files[name] == before[name] || !slices.Contains(m.scope.kinds(), k.kind):
+		case before[name] == "":
+			added = append(added, k)
+		default:
+			changed = append(changed, k)
 		}
-		if err := m.receiveOne(k, before[name], files); errors.Is(err, errInvalid) {
-			m.report.Warnings = append(m.report.Warnings, err.Error())
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	}
+
+	// A file that the base lacks can be merged twice without harm, so those may be committed before the new base is.
+	// The others add to counts, and must be committed with it.
+	for _, k := range added {
+		if err := m.giveWay(); err != nil {
+			return err
 		}
+		if err := m.receiveIfValid(k, "", files); err != nil {
+			return err
+		}
+	}
+	for _, k := range changed {
+		if err := m.receiveIfValid(k, before[k.path()], files); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *merger) giveWay() error {
+	gave, err := m.tx.GiveWay()
+	if gave {
+		m.scope.projects, err = db.List[*db.Project](&m.tx.Reader, db.Filter{}) // another writer may have made one
+	}
+	return err
+}
+
+func (m *merger) receiveIfValid(k key, baseBlob string, files tree) error {
+	err := m.receiveOne(k, baseBlob, files)
+	if errors.Is(err, errInvalid) {
+		m.report.Warnings = append(m.report.Warnings, err.Error())
+	} else if err != nil {
+		return fmt.Errorf("%s: %w", k.path(), err)
 	}
 	return nil
 }
@@ -84,29 +118,10 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 	case theirs.record != nil && ours.deletedAt == 0:
 		m.report.Received.Added++
 		return m.add(theirs.record, files)
-	case theirs.record != nil && m.outlives(theirs.record, base, ours.deletedAt):
-		m.report.Received.Added++
-		return errors.Join(m.tx.Put(theirs.record), m.noteUndeleted(k, base))
-	case ours.record != nil && m.outlives(ours.record, base, theirs.deletedAt):
-		return m.noteUndeleted(k, base)
-	case ours.record != nil:
-		m.report.Received.Deleted++
-		return errors.Join(m.tx.Forget(k.kind, k.id), m.audit("forget", k, ""))
-	case theirs.deletedAt != 0 && ours.deletedAt == 0:
-		// An import gives a record the same id on every machine, and must not bring this one back.
-		return m.tx.MarkForgotten(k.kind, k.id, neverHeld)
+	case theirs.record != nil:
+		return m.receiveOfDeleted(k, base, ours, theirs.record)
 	}
-	return nil
-}
-
-// outlives reports whether a record stays although the other side deleted it: because it was edited, or brought back.
-func (m *merger) outlives(record db.Record, base version, deletedAt db.Time) bool {
-	current := fieldsOf(m.scope.view(record))
-	later := decoded[db.Time](current["updatedAt"]) > deletedAt
-	if base.record == nil {
-		return base.deletedAt != 0 || later
-	}
-	return !sameSubstance(current, fieldsOf(m.scope.view(base.record))) && (later || !m.rewound)
+	return m.receiveDeletion(k, base, ours, theirs)
 }
 
 // merge is mergeFields. In a rewound store, what both sides have counted is taken to be the same events.
@@ -118,13 +133,6 @@ func (m *merger) merge(base, ours, theirs fields) (merged fields, clashes []stri
 		}
 	}
 	return mergeFields(base, ours, theirs)
-}
-
-func (m *merger) noteUndeleted(k key, base version) error {
-	if base.deletedAt != 0 {
-		return nil
-	}
-	return m.conflict(k, "", "it was forgotten on one machine and changed on another, so it stays")
 }
 
 func (m *merger) audit(action string, k key, detail string) error {
