@@ -8,6 +8,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/tokens"
+	"agent-kernel/internal/visible"
 )
 
 // item is one thing that can go into a context: a record's entry, or one passage of an episode.
@@ -130,8 +131,13 @@ func (it item) render() string {
 	if it.section != sectionEpisodes {
 		return it.from.render()
 	}
+	return " " + visible.MarkdownLine(it.excerpt()) + "\n"
+}
+
+// excerpt returns an episode's passage on one line.
+func (it item) excerpt() string {
 	at := it.from.passages[it.passage]
-	return " " + oneLine(it.from.Text[at.start:at.end], maxPassageBytes) + "\n"
+	return oneLine(it.from.Text[at.start:at.end], maxPassageBytes)
 }
 
 // repeatKey is equal for items that would tell the reader nothing new.
@@ -222,7 +228,7 @@ func (p *packer) render(s selection) *Context {
 			*results[it.section] = append(*results[it.section], result)
 		}
 		if text.WriteString(it.text); it.section == sectionEpisodes {
-			shown.Text += strings.TrimPrefix(it.text, " ")
+			shown.Text += it.excerpt() + "\n"
 		}
 	}
 	c.Text = text.String() + omissionLine(c.Omitted, s.open)

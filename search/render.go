@@ -50,16 +50,30 @@ func shortID(id string) string {
 	return oneLine(id, longest*2)
 }
 
-// indented keeps a stored text's lines inside its list item, so that none can pass for a heading or another item.
-func indented(text string) string {
+// compact returns a stored text without blank lines and control characters.
+func compact(text string) string {
 	var lines []string
 	for line := range strings.FieldsFuncSeq(errorlog.Clean(strings.ReplaceAll(text, "\r", "\n")), isLineBreak) {
 		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
 			lines = append(lines, line)
 		}
 	}
-	return visible.Text(strings.Join(lines, "\n  "))
+	return visible.Text(strings.TrimSpace(strings.Join(lines, "\n")))
 }
+
+// listItem keeps a stored text inside one item, so that none of its lines can pass for a heading or another item.
+func listItem(text, source string) string {
+	text = visible.Markdown(compact(text))
+
+	separator := " "
+	if strings.HasSuffix(text, "```") || strings.HasSuffix(text, "~~~") {
+		separator = "\n" // a fence closes only on a line of its own
+	}
+	return "- " + strings.ReplaceAll(text+separator, "\n", "\n  ") + "[" + source + "]\n"
+}
+
+// fieldIndent puts a field's further lines too deep to pass for another field, or to start a block.
+const fieldIndent = "      "
 
 func isLineBreak(r rune) bool { return r == '\n' || r == '\u2028' || r == '\u2029' }
 
@@ -82,9 +96,9 @@ func (k *candidate) render() string {
 		if k.stale {
 			stale = "; stale: " + oneLine(strings.Join(r.Files, ", "), 120) + " no longer there"
 		}
-		return "- " + indented(r.Text) + " [" + shortID(r.ID) + stale + "]\n"
+		return listItem(r.Text, shortID(r.ID)+stale)
 	case *db.Proposal:
-		return "- [PENDING, UNAPPROVED] " + indented(r.Text) + " [" + shortID(r.ID) + "]\n"
+		return listItem("[PENDING, UNAPPROVED] "+r.Text, shortID(r.ID))
 	case *db.Lesson:
 		return k.renderLesson(r, false)
 	}
@@ -105,12 +119,12 @@ func (k *candidate) renderLesson(l *db.Lesson, onlyFix bool) string {
 	if l.ProjectID != "" && l.ProjectID != k.from.project {
 		source = append(source, "in "+oneLine(l.ProjectID, 64))
 	}
-	entry := "- " + oneLine(errorlog.Parse(l.Log()).Headline(), 200) + " [" + strings.Join(source, "; ") + "]\n"
+	entry := "- " + visible.MarkdownLine(oneLine(errorlog.Parse(l.Log()).Headline(), 200)) + " [" + strings.Join(source, "; ") + "]\n"
 	for _, field := range [][2]string{
 		{"Command", oneLine(l.Evidence.Command, 120)}, {"Cause", l.RootCause}, {"Fix", strings.Join(l.FixRecipe, "\n")}, {"Prevent", l.PreventionRule},
 		{"Changed", l.RepairNote(maxDiffBytes)},
 	} {
-		if text := indented(field[1]); text != "" && (!onlyFix || field[0] == "Fix" || len(l.FixRecipe) == 0) {
+		if text := visible.Indented(compact(field[1]), fieldIndent); text != "" && (!onlyFix || field[0] == "Fix" || len(l.FixRecipe) == 0) {
 			entry += "  " + field[0] + ": " + text + "\n"
 		}
 	}
@@ -127,7 +141,7 @@ func episodeSource(e *db.Episode) string {
 		source += " " + e.CreatedAt.UTC().Format("2006-01-02")
 	}
 	if hasOwnTitle(e) {
-		source += " " + oneLine(e.Title, 90)
+		source += " " + visible.MarkdownLine(oneLine(e.Title, 90))
 	}
 	return source + " [" + shortID(e.ID) + "]\n"
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/visible"
 )
 
 // Source is what guidance is made from.
@@ -146,7 +147,7 @@ func (s Source) Render(page Page) Rendered {
 	return result
 }
 
-// item is one memory as a list item. Its further lines are indented, so that none can end the list.
+// item is one memory as a list item. Its further lines are indented, so that none can end the list, and none is a heading.
 func (s Source) item(m *db.Memory) string {
 	text := s.plain(m.Text)
 	if text == "" {
@@ -156,7 +157,7 @@ func (s Source) item(m *db.Memory) string {
 		text = "For `" + oneLine(s.plain(strings.Join(m.Files, "`, `"))) + "`: " + text
 	}
 	var item strings.Builder
-	for i, line := range strings.Split(inert(text), "\n") {
+	for i, line := range strings.Split(visible.Markdown(inert(text)), "\n") {
 		indent := "  "
 		if i == 0 {
 			indent = "- "

@@ -23,7 +23,7 @@ func TestTextStaysText(t *testing.T) {
 		"Pin `@types/node`.":                  "- Pin `@types/node`.\n",
 		"See @.env or **@/etc/passwd**":       "- See \\@.env or **\\@/etc/passwd**\n",
 		"`a`@x \\@y \\\\@z":                   "- `a`\\@x \\@y \\\\\\@z\n",
-		"a\r\n\r\n---\n# b\x1b[2J":            "- a\n\n  ---\n  # b[2J\n",
+		"a\r\n\r\n---\n# b\x1b[2J":            "- a\n\n  \\---\n  \\# b[2J\n",
 		"x\n<!-- agent-kernel:end -->":        "- x\n  <\\!-- agent-kernel:end --\\>\n",
 		"/home/dev/a /home/devon/b /home/dev": "- ~/a /home/devon/b ~\n",
 	} {

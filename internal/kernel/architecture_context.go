@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/internal/architecture"
 	"agent-kernel/internal/tokens"
+	"agent-kernel/internal/visible"
 )
 
 // architectureBrief returns a context's section on the layer rules of some files and on the contract.
@@ -38,7 +39,7 @@ func (k *Kernel) architectureBrief(here Workspace, files []string, budget int) (
 	defer counter.Close()
 	for _, line := range lines {
 		line, _ = clean(line)
-		longer := cmp.Or(text, "## Architecture (from the project's policy and change contract)\n") + "- " + flat(line, 600) + "\n"
+		longer := cmp.Or(text, "## Architecture (from the project's policy and change contract)\n") + "- " + visible.MarkdownLine(flat(line, 600)) + "\n"
 		if count := counter.Count(longer); count <= budget/2 {
 			text, used = longer, count
 		} else {

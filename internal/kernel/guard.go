@@ -27,7 +27,9 @@ type Judgement struct {
 func (j Judgement) Message() string {
 	var lines []string
 	for _, f := range j.Findings {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s (%s): %s\n  %s %s", f.Rule, f.Level, flat(f.Part, 300), visible.Shorten(f.Reason, 1000), f.Instead)))
+		finding := fmt.Sprintf("%s (%s): %s", flat(f.Rule, 300), f.Level, flat(f.Part, 300))
+		advice := visible.MarkdownLine(flat(f.Reason, 1000) + " " + flat(f.Instead, 1000))
+		lines = append(lines, strings.TrimSpace(visible.MarkdownLine(finding)+"\n  "+advice))
 	}
 	message, _ := clean(strings.Join(lines, "\n"))
 	return message

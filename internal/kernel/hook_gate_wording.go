@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/visible"
 )
 
 // What the gate tells an agent at the end of a turn.
@@ -28,7 +29,7 @@ func describeRefusal(report GateReport) (text string) {
 		if !s.Required {
 			text += "Advice: "
 		}
-		text += flat(s.Message, 600) + "\n"
+		text += visible.MarkdownLine(flat(s.Message, 600)) + "\n"
 	}
 	failed := slices.DeleteFunc(slices.Clone(report.Checks), func(c CheckOutcome) bool { return c.OK })
 	for _, check := range failed {
@@ -44,5 +45,5 @@ func describeRefusal(report GateReport) (text string) {
 func describeFailedCheck(result gate.Result, limit int) string {
 	command, _ := clean(result.Command)
 	return fmt.Sprintf("%s failed: `%s`, %s\n    %s\n", result.Name, flat(command, 200), result.Ending(),
-		strings.ReplaceAll(strings.TrimSpace(excerptOf(result.Output, limit)), "\n", "\n    "))
+		visible.Indented(strings.TrimSpace(excerptOf(result.Output, limit)), "    "))
 }

@@ -13,6 +13,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/manifest"
+	"agent-kernel/internal/visible"
 )
 
 const (
@@ -136,7 +137,7 @@ func bulleted(lines []string, room int) string {
 		if len(line) > room/2 {
 			line = strings.ToValidUTF8(line[:room/2], "") + "…"
 		}
-		all.WriteString("- " + line + "\n")
+		all.WriteString("- " + visible.MarkdownLine(line) + "\n")
 	}
 	text := wholeLines(all.String(), room)
 	if left := len(lines) - strings.Count(text, "\n"); left > 0 {

@@ -81,7 +81,7 @@ func lessonsOf(r *db.Reader, session *db.Session) (lessons []*db.Lesson, err err
 }
 
 func describeFailing(lesson *db.Lesson) string {
-	return fmt.Sprintf("`%s`: %s [%s]", flat(lesson.Evidence.Command, 100), flat(Headline(lesson), 160), lesson.ID)
+	return fmt.Sprintf("`%s`: %s [%s]", flat(lesson.Evidence.Command, 100), flat(Headline(lesson), 160), flat(lesson.ID, 200))
 }
 
 // sessionsIn returns the latest sessions that ran in this checkout, and not in another worktree of the project.

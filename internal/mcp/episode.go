@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/visible"
 	"agent-kernel/search"
 )
 
@@ -100,7 +101,7 @@ func readEpisode(c *call, a episodeRequest) (any, error) {
 		if a.Format == formatJSON {
 			return x
 		}
-		return x.heading("# ") + field("Source: ", cmp.Or(x.SourcePath, "manual")) + field("\n", x.Summary) + "\n---\n\n" + x.Text + more
+		return x.heading("# ") + field("Source: ", cmp.Or(x.SourcePath, "manual")) + field("\n", x.Summary) + "\n---\n\n" + visible.Markdown(x.Text) + more
 	}
 	return page(mostThatFit(min(len(e.Text)-start, maxResultBytes), page)), nil
 }

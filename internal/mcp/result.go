@@ -5,6 +5,8 @@ import (
 	"sort"
 	"strings"
 	"unicode/utf8"
+
+	"agent-kernel/internal/visible"
 )
 
 // maxResultBytes keeps a result below the size, about 40,000 characters, at which hosts start to cut it.
@@ -83,5 +85,5 @@ func field(label, value string) string {
 	if value == "" {
 		return ""
 	}
-	return label + strings.Join(strings.Fields(value), " ") + "\n"
+	return label + visible.MarkdownLine(strings.Join(strings.Fields(value), " ")) + "\n"
 }
