@@ -43,6 +43,8 @@ type Settings struct {
 
 	// Root is the project's folder.
 	Root string `toml:"-"`
+	// Text is the whole file that the table was read from.
+	Text string `toml:"-"`
 	// Faults are what is wrong with the table. No command of a faulty table runs.
 	Faults []config.Fault `toml:"-"`
 }
@@ -91,6 +93,7 @@ func Parse(root string, file config.File) *Settings {
 		return nil
 	}
 	s := defaults(root)
+	s.Text = file.Text
 	top.Gate = s
 	s.Faults = file.Decode(config.GateTable, &top)
 	s.Rise.Failures = cmp.Or(s.Rise.Failures, s.MaxFailures)

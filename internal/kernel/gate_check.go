@@ -62,6 +62,8 @@ type GateReport struct {
 	ChangedMeanwhile []string `json:"changedMeanwhile,omitempty"`
 
 	after worktree.Content
+	// unsaved is why the run could not be logged. Its answer stands all the same.
+	unsaved error
 }
 
 // checkRecord is the detail of a check in the evidence log. Of an output it keeps the headline.
@@ -252,7 +254,9 @@ func (k *Kernel) recordGate(ctx context.Context, g *projectGate, report *GateRep
 		k.notify("The store cannot be written from here, so this run leaves no receipt.")
 		return nil
 	}
-	return k.write(ctx, func(tx *db.Tx) error {
+
+	decided := *report
+	err := k.write(ctx, func(tx *db.Tx) error {
 		if err := read(&tx.Reader); err != nil {
 			return err
 		}
@@ -273,6 +277,12 @@ func (k *Kernel) recordGate(ctx context.Context, g *projectGate, report *GateRep
 		}
 		return err
 	})
+	if err != nil {
+		*report = decided
+		report.unsaved = err
+		k.notify(fmt.Sprintf("This run leaves no receipt: %v.", err))
+	}
+	return nil
 }
 
 func (c checkRecord) status() string {

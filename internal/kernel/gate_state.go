@@ -38,13 +38,16 @@ var errNoGate = errors.New("this project has no [gate] in " + config.Name + ": r
 type projectGate struct {
 	*gate.Settings
 	site *site
+	// held marks the settings that a turn began with, where the checkout now has others. present is the gate of those, if any.
+	held    bool
+	present *projectGate
 }
 
 // gateAt returns nil if the folder's project has no gate.
 func gateAt(s *site) *projectGate {
 	s = s.configured()
 	if settings := gate.Load(s.checkout.Root); settings != nil && !tooWide(settings.Root) {
-		return &projectGate{settings, s}
+		return &projectGate{Settings: settings, site: s}
 	}
 	return nil
 }

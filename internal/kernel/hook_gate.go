@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/host"
+	"agent-kernel/internal/visible"
 	"agent-kernel/internal/worktree"
 )
 
@@ -15,6 +17,8 @@ import (
 type gateSession struct {
 	// Root is the checkout whose content at the start of the turn the journal holds.
 	Root string `json:",omitempty"`
+	// Held describes the settings that the turn began with.
+	Held heldGate `json:",omitzero"`
 	// Moves marks where git's HEAD stood then.
 	Moves int `json:",omitempty"`
 	// InTurn is set until the agent is let go, so that the changes of an interrupted turn still count.
@@ -54,14 +58,17 @@ func (h *hookRun) site(dir string) *site {
 	return h.lastSite
 }
 
-// gateAtTurnEnd also finds the gate of an agent that has left its project's folder.
+// gateAtTurnEnd also finds the gate of an agent that has left its project's folder, or whose settings have gone.
 func (h *hookRun) gateAtTurnEnd() *projectGate {
 	if !h.event.CanContinue() || h.event.Subagent != "" {
 		return nil
-	} else if g := h.gate(); g != nil || h.state.Gate.Root == "" {
-		return g
 	}
-	return gateAt(siteOf(h.state.Gate.Root))
+
+	g := h.gate()
+	if root := cmp.Or(h.state.Gate.Root, h.state.Gate.Held.Root); g == nil && root != "" {
+		g = gateAt(siteOf(root))
+	}
+	return cmp.Or(h.heldInPlaceOf(g), g)
 }
 
 // beginTurn notes the content of the tree, against which the end of the turn tells whether anything changed.
@@ -73,8 +80,15 @@ func (h *hookRun) beginTurn() {
 	} else if isPrompt {
 		s.SentBack, s.Loops = 0, nil
 	}
+
 	g := h.gate()
-	if g == nil || h.journal == nil || s.Root == g.Root && (s.InTurn || !isPrompt) {
+	sameCheckout := s.Root != "" && (g == nil || g.Root == s.Root)
+	if h.journal == nil || (sameCheckout && (s.InTurn || !isPrompt)) {
+		return
+	}
+
+	g = h.holdSettings(g)
+	if g == nil {
 		return
 	}
 	content, err := g.content(h.ctx)
@@ -113,34 +127,68 @@ type turnEnd struct {
 	undone bool
 }
 
-// judgeTurn refuses "done" until the gate passes, at most MaxFailures times between two prompts. If it cannot count its
-// refusals, or anything else of ours fails, the agent is let go.
+// judgeTurn refuses "done" until the gate passes, at most MaxFailures times between two prompts.
+// If it cannot count its refusals, or cannot tell that the commands are trusted, the agent is let go.
 func (h *hookRun) judgeTurn(g *projectGate) (verdict host.Verdict) {
-	k, t := h.kernel(), turnEnd{hookRun: h, g: g}
-	if k == nil {
+	t := turnEnd{hookRun: h, g: g}
+	k, standing := t.readStanding()
+	if !standing.Trusted && !standing.WasTrusted {
 		return verdict
 	}
-	standing, err := view(h.ctx, k, g.standing)
-	if !h.ok(err) || !standing.Trusted && !standing.WasTrusted {
-		return verdict
-	}
+
 	due := false
-	h.inSession(func() { due = h.journal != nil && t.isDue(k) })
+	h.inSession(func() {
+		t.noteSettingsLeft()
+		due = h.journal != nil && t.isDue(k)
+	})
 	if !due {
 		return verdict
 	} else if !standing.Trusted {
 		h.inSession(func() { verdict = t.reportUntrusted() })
 		return verdict
 	}
+
 	// The checks may take minutes, so they run outside the session's lock.
-	report, err := k.runGate(h.ctx, g, GateRequest{Caller: Caller{Name: string(h.event.Host)}}, t.own)
-	if h.ok(err) {
-		h.inSession(func() {
-			h.learnFrom(g, &report, h.now)
-			verdict = t.conclude(k, report)
-		})
+	var report GateReport
+	var err error
+	if k != nil {
+		report, err = k.runGate(h.ctx, t.g, GateRequest{Caller: Caller{Name: string(h.event.Host)}}, t.own)
+	} else {
+		report, err = t.judgeWithoutStore()
 	}
+	if !h.ok(err) {
+		return verdict
+	}
+
+	h.ok(report.unsaved)
+	h.inSession(func() {
+		if k != nil {
+			h.learnFrom(t.g, &report, h.now)
+		}
+		verdict = t.conclude(k, report)
+	})
 	return verdict
+}
+
+// readStanding settles which gate judges the turn, and what it may do.
+// If the store cannot be read, the kernel is nil and the standing is that of the turn's start.
+func (t *turnEnd) readStanding() (*Kernel, Standing) {
+	if k := t.kernel(); k != nil {
+		standing, err := view(t.ctx, k, func(r *db.Reader) (Standing, error) {
+			deciding, err := t.decidingGate(r, t.g)
+			if err != nil {
+				return Standing{}, err
+			}
+			t.g = deciding
+			return deciding.standing(r)
+		})
+		if t.ok(err) {
+			return k, standing
+		}
+	}
+
+	held := t.state.Gate.Held
+	return nil, Standing{Trusted: held.Root == t.g.Root && held.Trusted == gate.Digest(t.g.AllCommands())}
 }
 
 // isDue reports whether the turn has changes that must be judged, and otherwise lets the agent go.
@@ -161,10 +209,15 @@ func (t *turnEnd) isDue(k *Kernel) bool {
 			t.own.files = changed
 		}
 		t.undone = len(changed) == 0
-		t.widenScope(k)
+		if k != nil {
+			t.widenScope(k)
+		}
 	}
 	// After a refusal the gate runs again even without a change, or its failure would stay on record.
-	if refused := s.SentBack > 0 && s.InTurn; len(changed) == 0 && !refused || s.SentBack >= t.g.MaxFailures {
+	refused := s.SentBack > 0 && s.InTurn
+	// A mere switch of branches is no work, and the held commands may not fit the other branch.
+	onlySwitched := t.g.held && len(t.own.files) == 0 && s.Held.Branch != t.g.branch()
+	if ((len(changed) == 0 || onlySwitched) && !refused) || s.SentBack >= t.g.MaxFailures {
 		t.letGo()
 		return false
 	}
@@ -232,6 +285,9 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
 	s := &t.state.Gate
 	t.content = report.after
+	if t.g.held {
+		report.Shortfalls = append(report.Shortfalls, gate.Shortfall{Rule: "settings", Message: settingsChangedAdvice})
+	}
 	switch needsReview := len(report.Checks) > 0 && report.Profile.NeedsReview() && len(t.own.files) > 0; {
 	case !needsReview:
 	case !report.OK: // said now, so that it need not cost a refusal of its own
@@ -263,10 +319,12 @@ func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
 		} else {
 			opening += "Tell the user what is still missing."
 		}
-		t.ok(k.write(t.ctx, func(tx *db.Tx) error {
-			_, err := appendLog(tx, t.g.Root, db.LogEntry{Kind: logGaveWay, Actor: string(t.event.Host), Subject: report.Receipt}, struct{}{})
-			return err
-		}))
+		if k != nil {
+			t.ok(k.write(t.ctx, func(tx *db.Tx) error {
+				_, err := appendLog(tx, t.g.Root, db.LogEntry{Kind: logGaveWay, Actor: string(t.event.Host), Subject: report.Receipt}, struct{}{})
+				return err
+			}))
+		}
 	}
 	return host.Verdict{Decision: host.Continue, Reason: opening + "\n" + describeRefusal(report)}
 }
@@ -276,6 +334,6 @@ func adviceTopic(advice gate.Shortfall) string { return "advice " + digest(advic
 func (h *hookRun) adviseOnce(advice gate.Shortfall) {
 	if topic := adviceTopic(advice); !slices.Contains(h.shown(), topic) {
 		h.markShown(topic)
-		h.tell(topic, flat(advice.Message, 600))
+		h.tell(topic, visible.MarkdownLine(flat(advice.Message, 600)))
 	}
 }

@@ -59,6 +59,14 @@ func (c Checkout) HeadStamp() string {
 	return head
 }
 
+// Branch returns the ref that HEAD names, or its commit if it is detached. It is "" outside git, and starts no git.
+func (c Checkout) Branch() string {
+	if c.GitDir == "" {
+		return ""
+	}
+	return strings.TrimPrefix(firstLine(filepath.Join(c.GitDir, "HEAD")), "ref: ")
+}
+
 // RootCommit returns the commit that HEAD's first parents lead back to, which clones
 // share. It is "" without commits, in a shallow clone, whose oldest commit is not
 // the root, and when git is missing or takes more than a few seconds.

@@ -1,0 +1,149 @@
+package kernel
+
+import (
+	"os"
+	"slices"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/config"
+	"agent-kernel/internal/gate"
+)
+
+// A turn is judged by the settings that it began with. They lie in the tree that the agent works on,
+// where a stash, a reset or an edit would otherwise take the gate away or weaken it.
+
+// heldSettingsFile is the journal's copy of the settings, without secrets.
+const heldSettingsFile = "gate-settings"
+
+const settingsChangedAdvice = "The gate's settings in " + config.Name + " have changed or gone since this work began, so the earlier ones still apply. " +
+	"Put them back, or tell the user that new ones count after `agent-kernel gate trust`."
+
+// heldGate describes the settings that a session holds on to.
+type heldGate struct {
+	Root, Branch string
+	// Trusted is the digest of the commands if a person had trusted them. It serves where the store cannot be read later.
+	Trusted string `json:",omitempty"`
+	// LastTrust is the log entry of a person's latest `gate trust`.
+	LastTrust string `json:",omitempty"`
+	// Left identifies the other settings that a turn left behind. While they stay, the held ones apply to later turns too.
+	Left string `json:",omitempty"`
+}
+
+// settingsText returns a gate's file without secrets. It is empty where there is no gate.
+func settingsText(g *projectGate) string {
+	if g == nil {
+		return ""
+	}
+	text, _ := clean(g.Text)
+	return text
+}
+
+func (g *projectGate) branch() string { return g.site.checkout.Branch() }
+
+// lastTrust returns the id of the latest log entry in which a person trusted the gate, or revoked that.
+func (g *projectGate) lastTrust(r *db.Reader) (string, error) {
+	entry, err := latestLogged[GateTrust](r, g.query("", logTrust))
+	if entry == nil {
+		return "", err
+	}
+	return entry.ID(), nil
+}
+
+// holdSettings notes the settings of a turn that begins, and returns the gate that it will be judged by. g may be nil.
+func (h *hookRun) holdSettings(g *projectGate) *projectGate {
+	earlier := h.state.Gate.Held
+	if kept := h.heldInPlaceOf(g); kept != nil && earlier.Left == digest(settingsText(g)) && earlier.Branch == kept.branch() {
+		return kept
+	}
+
+	h.state.Gate.Held = heldGate{}
+	if g == nil || len(g.Faults) > 0 {
+		return g
+	}
+
+	held := heldGate{Root: g.Root, Branch: g.branch()}
+	if k := h.kernel(); k != nil {
+		h.ok(k.store.View(h.ctx, func(r *db.Reader) error {
+			standing, err := g.standing(r)
+			if err != nil {
+				return err
+			}
+			if standing.Trusted {
+				held.Trusted = gate.Digest(g.AllCommands())
+			}
+			held.LastTrust, err = g.lastTrust(r)
+			return err
+		}))
+	}
+
+	if h.ok(os.WriteFile(h.journal.Path(heldSettingsFile), []byte(settingsText(g)), 0o600)) {
+		h.state.Gate.Held = held
+	}
+	return g
+}
+
+// heldInPlaceOf returns the held gate if the checkout's present one, which may be nil, has other settings.
+func (h *hookRun) heldInPlaceOf(present *projectGate) *projectGate {
+	root := h.state.Gate.Held.Root
+	if root == "" || h.journal == nil || (present != nil && present.Root != root) || !isFolder(root) {
+		return nil
+	}
+
+	text, err := os.ReadFile(h.journal.Path(heldSettingsFile))
+	if !h.ok(err) || string(text) == settingsText(present) {
+		return nil
+	}
+
+	settings := gate.Parse(root, config.File{Name: config.Name, Text: string(text)})
+	if settings == nil {
+		return nil
+	}
+	return &projectGate{Settings: settings, site: siteOf(root), held: true, present: present}
+}
+
+// decidingGate chooses between a held gate and the present one. The present one counts where that is a person's doing.
+func (h *hookRun) decidingGate(r *db.Reader, g *projectGate) (*projectGate, error) {
+	if g.present == nil {
+		return g, nil
+	}
+
+	before, err := g.standing(r)
+	if err != nil {
+		return g, err
+	}
+	now, err := g.present.standing(r)
+	if err != nil {
+		return g, err
+	}
+	lastTrust, err := g.lastTrust(r)
+	if err != nil {
+		return g, err
+	}
+
+	held := h.state.Gate.Held
+	trustedSince := lastTrust != held.LastTrust
+	ofAnotherBranch := held.Branch != g.branch() && !slices.Equal(g.Checks(), g.present.Checks())
+	if !before.Trusted || (now.Trusted && (trustedSince || ofAnotherBranch)) {
+		return g.present, nil
+	}
+	return g, nil
+}
+
+// noteSettingsLeft remembers whether the turn ends with other settings than it is judged by.
+func (t *turnEnd) noteSettingsLeft() {
+	t.state.Gate.Held.Left = ""
+	if t.g.held {
+		t.state.Gate.Held.Left = digest(settingsText(t.g.present))
+	}
+}
+
+// judgeWithoutStore runs the checks of a gate that was trusted when the turn began. The rules that need the log are left out.
+func (t *turnEnd) judgeWithoutStore() (GateReport, error) {
+	checks, err := t.g.runChecks(t.ctx, nil)
+	if err != nil {
+		return GateReport{}, err
+	}
+
+	failed := slices.ContainsFunc(checks, func(check CheckOutcome) bool { return !check.OK })
+	return GateReport{OK: !failed, Checks: checks, MaxFailures: t.g.MaxFailures, after: t.content}, nil
+}
