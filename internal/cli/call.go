@@ -12,6 +12,7 @@ import (
 	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/markdown/commonmark"
 )
 
 const homeVariable = kernel.HomeVariable
@@ -64,6 +65,7 @@ func (c *call) kernelOptions() (kernel.Options, error) {
 	return kernel.Options{
 		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify, ReadState: statefile.Read,
 		DecodeYAML:          yaml.Unmarshal,
+		Markdown:            commonmark.Parser{},
 		RefreshInBackground: func() error { return refreshInBackground(home) },
 	}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/host"
+	"agent-kernel/internal/markdown/commonmark"
 )
 
 func hookCommand() *command {
@@ -42,5 +43,5 @@ func isHookCall(args []string) bool {
 
 func runHook(ctx context.Context, options Options, args []string) {
 	hook.Run(ctx, hook.Options{Args: args, Stdin: options.Stdin, Stdout: options.Stdout, Upgrade: options.Upgrade, Index: options.Index,
-		ReadState: statefile.Read, DecodeYAML: yaml.Unmarshal})
+		ReadState: statefile.Read, DecodeYAML: yaml.Unmarshal, Markdown: commonmark.Parser{}})
 }

@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/markdown/commonmark"
 )
 
 func knowledgeCommand() *command {
@@ -99,7 +100,7 @@ func listKnowledge(c *call) error {
 		return report.Items, err
 	}, func(items []kernel.KnowledgeItem) {
 		for _, it := range items {
-			c.printf("%-11s %s\n            %s\n", it.Status, it.Path, cmp.Or(it.Description, knowledge.Summary(it.Body)))
+			c.printf("%-11s %s\n            %s\n", it.Status, it.Path, cmp.Or(it.Description, knowledge.Summary(commonmark.Parser{}, it.Body)))
 		}
 		if len(items) == 0 {
 			c.printf("This project has no knowledge files. Write one with `%s knowledge add`.\n", program)

@@ -79,6 +79,12 @@ type Item struct {
 	Place Place
 
 	Title, Text string
+	// Context is what each part of a Text that has to be split must start with. Without it, the first line serves.
+	Context string
+	// Formerly holds the texts that earlier releases made of an item without a key. The item takes over the record of
+	// the first, unless SharesFormer says that another item does.
+	Formerly     []string
+	SharesFormer bool
 	// Detail is a statement's evidence, or the circumstances of a failure.
 	Detail string
 	// Type and Level are a statement's, in the store's terms.

@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/userfile"
 )
 
@@ -78,7 +79,7 @@ func TestSkillsGetSafeNamesAndFrontMatter(t *testing.T) {
 	}}.SkillFiles()
 	var names []string
 	for _, f := range files {
-		front, rest := userfile.CutFrontMatter(f.Front)
+		front, rest := markdown.CutFrontMatter(f.Front)
 		if !regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`).MatchString(f.Name) || len(f.Name) > maxSkillName || slices.Contains(names, f.Name) ||
 			rest != "" || strings.Count(front, "\nname: ") != 1 || strings.Count(front, "\ndescription: ") != 1 || userfile.MarkdownBlock().HoldsMarker(f.Body) {
 			t.Errorf("unfit: %+v", f)

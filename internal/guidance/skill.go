@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/userfile"
 )
 
@@ -30,7 +31,7 @@ func (s Source) SkillFiles() (files []Skill) {
 }
 
 func (s Source) skillFile(name string, skill *db.Skill) Skill {
-	front, body := userfile.CutFrontMatter(s.plain(skill.Body) + "\n")
+	front, body := markdown.CutFrontMatter(s.plain(skill.Body) + "\n")
 	description := cmp.Or(skill.Description, skill.Title, name)
 	if len(skill.Triggers) > 0 {
 		description += " Use it for: " + strings.Join(skill.Triggers, ", ") + "."

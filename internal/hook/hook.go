@@ -21,6 +21,7 @@ import (
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/markdown"
 )
 
 // Options is what a main package supplies.
@@ -34,6 +35,7 @@ type Options struct {
 	Index      func(dir string) kernel.Index
 	ReadState  gate.StateReader
 	DecodeYAML knowledge.Decoder
+	Markdown   markdown.Parser
 }
 
 const (
@@ -154,7 +156,7 @@ func (c call) answer(ctx context.Context) ([]byte, error) {
 	dir, _ := os.Getwd() // only for a payload that names no folder
 	options := kernel.HookOptions{
 		Options: kernel.Options{Home: c.home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index, ReadState: c.options.ReadState,
-			DecodeYAML: c.options.DecodeYAML, RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") }},
+			DecodeYAML: c.options.DecodeYAML, Markdown: c.options.Markdown, RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") }},
 		CanHandOver: c.options.Upgrade == nil,
 		StartFull:   c.startFull,
 		Early:       c.early,

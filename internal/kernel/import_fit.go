@@ -32,6 +32,10 @@ func (im *foreignImporter) tidy(item *foreign.Item) (secrets int, skip string) {
 		cleaned, rules := clean(*text)
 		*text, secrets = strings.TrimSpace(cleaned), secrets+len(rules)
 	}
+	for _, text := range append(pointers(item.Formerly), &item.Context) {
+		cleaned, _ := clean(*text) // they repeat the text, whose secrets are counted
+		*text = strings.TrimSpace(cleaned)
+	}
 	if item.Text == "" && item.Kind != foreign.Synonym {
 		item.Title, item.Text = "", item.Title
 	}
@@ -56,27 +60,57 @@ func (im *foreignImporter) fit(item foreign.Item) []foreign.Item {
 	if item.Title != "" && !strings.Contains(strings.ToLower(text), strings.ToLower(strings.TrimRight(item.Title, "."))) {
 		text = item.Title + "\n" + text
 	}
-	const subjectLength = 80
 	if length(text) <= MaxProposalText {
 		item.Title, item.Text = "", text
 		return []foreign.Item{item}
 	}
-	pieces := splitText(text, MaxProposalText-subjectLength-len("(, part 10)\n"), maxParts)
+
+	pieces := partsOf(text, item.Context)
 	if pieces == nil {
 		im.Warn(item.At, "a note is too long for a memory, and is kept whole as an episode")
 		item.Kind = foreign.History
 		return []foreign.Item{item}
 	}
 	im.Warn(item.At, "a note is too long for one memory, and is split into parts")
+
+	var formerPieces []string
+	if len(item.Formerly) > 0 {
+		formerPieces = partsOf(item.Formerly[0], "")
+	}
+
 	parts := make([]foreign.Item, len(pieces))
 	for i, piece := range pieces {
-		parts[i] = item
-		if parts[i].Title, parts[i].Text = "", piece; i > 0 {
-			parts[i].Key = partKey(item.Key, i)
-			parts[i].Text = fmt.Sprintf("(%s, part %d)\n%s", visible.Shorten(firstLine(text), subjectLength), i+1, piece)
+		part := item
+		part.Title, part.Text, part.Key = "", piece, partKey(item.Key, i)
+		if len(formerPieces) > 0 {
+			// A part that there was none for shares the fate of the last one.
+			part.Formerly = append([]string{formerPieces[min(i, len(formerPieces)-1)]}, item.Formerly[1:]...)
+			part.SharesFormer = item.SharesFormer || i >= len(formerPieces)
 		}
+		parts[i] = part
 	}
 	return parts
+}
+
+// partsOf cuts a text into statements, of which the later ones start with a context, or else with the text's first words.
+// It returns nil if that takes too many.
+func partsOf(text, context string) []string {
+	const subjectLength, contextLength = 80, 700
+	if utf8.RuneCountInString(text) <= MaxProposalText {
+		return []string{text}
+	}
+
+	subject := visible.Shorten(firstLine(text), subjectLength)
+	if context != "" {
+		subject = visible.Shorten(context, contextLength)
+	}
+
+	room := MaxProposalText - max(subjectLength, utf8.RuneCountInString(subject)) - len("(, part 10)\n")
+	pieces := splitText(text, room, maxParts)
+	for i := 1; i < len(pieces); i++ {
+		pieces[i] = fmt.Sprintf("(%s, part %d)\n%s", subject, i+1, pieces[i])
+	}
+	return pieces
 }
 
 func partKey(key string, part int) string {

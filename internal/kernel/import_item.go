@@ -128,6 +128,16 @@ func (im *foreignImporter) take(item foreign.Item) (fate, error) {
 	if slices.ContainsFunc(a.earlier, func(v db.Synced) bool { return a.Updated != 0 && db.Time(v.Digest) > a.Updated }) {
 		return skippedFor(skipOlder), nil
 	}
+
+	former, err := im.findFormer(a)
+	if err != nil {
+		return fate{}, err
+	} else if former != nil && former.settled {
+		return former.fate, nil
+	} else if former != nil {
+		a.earlier = []db.Synced{former.Synced}
+	}
+
 	f, err := im.save(a)
 	if err != nil || f.id == "" {
 		return f, err
@@ -140,7 +150,7 @@ func (im *foreignImporter) take(item foreign.Item) (fate, error) {
 		FileHash: number(a.content), Digest: int64(a.Updated), Imported: !f.repeats}
 	byContent := byKey
 	byContent.Kind, byContent.FileID = kindForeignContent, a.content
-	return f, im.tx.AddSynced(byKey, byContent)
+	return f, firstError(im.tx.AddSynced(byKey, byContent), im.claimWordings(a, former, f.id))
 }
 
 func (im *foreignImporter) save(a *arrival) (fate, error) {

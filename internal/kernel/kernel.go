@@ -11,6 +11,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/markdown"
 	"agent-kernel/search"
 )
 
@@ -26,7 +27,8 @@ type Options struct {
 	Index func(dir string) Index
 	// ReadState parses a project's state files. Without it, their claims are not checked.
 	ReadState gate.StateReader
-	// DecodeYAML reads front matter. Without it, a repository's knowledge stays as it was last read.
+	// Markdown and DecodeYAML read a repository's knowledge and its servers. Without them, the knowledge stays as it was last read.
+	Markdown   markdown.Parser
 	DecodeYAML knowledge.Decoder
 	// RefreshInBackground starts a detached process that calls RefreshIndex.
 	RefreshInBackground func() error

@@ -14,6 +14,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/userfile"
 )
 
@@ -138,7 +139,7 @@ func (r *knowledgeRun) open(name string) (*userfile.File, error) {
 // putIndexes lists the items on disk. An index that has none of our markers is the team's own, and stays.
 func (r *knowledgeRun) putIndexes() error {
 	slices.SortFunc(r.onDisk, func(a, b knowledge.Item) int { return strings.Compare(a.Path, b.Path) })
-	for _, index := range knowledge.Indexes(r.onDisk) {
+	for _, index := range knowledge.Indexes(r.parser, r.onDisk) {
 		f, err := r.open(index.Path)
 		switch {
 		case err != nil:
@@ -157,7 +158,7 @@ func (r *knowledgeRun) putIndexes() error {
 // InitKnowledge makes the files that a new .agents/ folder has. Those that are there stay as they are.
 func (k *Kernel) InitKnowledge(ctx context.Context, dryRun bool) (KnowledgeReport, error) {
 	return k.withKnowledge(ctx, dryRun, func(r *knowledgeRun) error {
-		files := knowledge.Scaffold(siteOf(r.here.Root).name())
+		files := knowledge.Scaffold(r.parser, siteOf(r.here.Root).name())
 		for _, name := range slices.Sorted(maps.Keys(files)) {
 			if f, err := r.open(name); err != nil {
 				return err
@@ -242,7 +243,7 @@ func (k *Kernel) AddKnowledge(ctx context.Context, d KnowledgeDraft) (KnowledgeR
 		}
 		for _, m := range memories {
 			own.applyTo(&m.Statement, r.here)
-			path, err := r.put(d.item(m), d)
+			path, err := r.put(d.item(r.parser, m), d)
 			if added = append(added, path); err != nil {
 				return err
 			}
@@ -273,9 +274,9 @@ func (d KnowledgeDraft) memories(r *db.Reader, here Workspace) (memories []*db.M
 	return memories, nil
 }
 
-func (d KnowledgeDraft) item(m *db.Memory) knowledge.Item {
+func (d KnowledgeDraft) item(parser markdown.Parser, m *db.Memory) knowledge.Item {
 	it := knowledge.Item{Type: cmp.Or(knowledge.Type(d.Type), knowledge.TypeOf(m)), Name: knowledge.NameFor(cmp.Or(d.Name, m.Text)),
-		Description: cmp.Or(d.Description, knowledge.Summary(m.Text)), Mandatory: d.Mandatory || m.Level == db.LevelCritical,
+		Description: cmp.Or(d.Description, knowledge.Summary(parser, m.Text)), Mandatory: d.Mandatory || m.Level == db.LevelCritical,
 		Refs: m.Files, Memory: m.ID, Body: m.Text}
 	it.Scope = slices.DeleteFunc(slices.Clone(m.Tags), func(tag string) bool { return tag == string(it.Type) })
 	if m.CreatedAt != 0 {
@@ -305,7 +306,7 @@ func (r *knowledgeRun) put(it knowledge.Item, d KnowledgeDraft) (string, error) 
 		case err != nil:
 			return "", err
 		case !f.Exists():
-			f.Append(it.Markdown())
+			f.Append(it.Markdown(r.parser))
 			r.onDisk = append(r.onDisk, it)
 			return it.Path, nil
 		case d.Name != "":
@@ -327,5 +328,5 @@ func (r *knowledgeRun) update(i int, it knowledge.Item, d KnowledgeDraft) (strin
 	}
 	it.Path, it.Name, it.Type = old.Path, old.Name, old.Type
 	r.onDisk[i] = it
-	return it.Path, f.PutWhole(it.Markdown(), it.Memory)
+	return it.Path, f.PutWhole(it.Markdown(r.parser), it.Memory)
 }

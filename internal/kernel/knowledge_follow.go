@@ -11,12 +11,13 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/markdown"
 )
 
 const (
 	repositoryChannel = "repository"
 	// mirrorVersion changes when the same files come to give other statements.
-	mirrorVersion = 1
+	mirrorVersion = 2
 	// mirrorPatience is how long a read waits for other writers before it makes do with what was last read.
 	mirrorPatience = 300 * time.Millisecond
 )
@@ -64,7 +65,7 @@ func (k *Kernel) following(ctx context.Context, here Workspace) Workspace {
 
 // following is Kernel.following for a hook. It hands over if files have to be read.
 func (h *hookRun) following(k *Kernel, here Workspace) Workspace {
-	if h.options.DecodeYAML == nil {
+	if h.options.Markdown == nil {
 		if state, err := k.knowledgeState(h.ctx, here); h.ok(err) && state.stale {
 			h.handOver()
 		}
@@ -78,7 +79,7 @@ func (h *hookRun) following(k *Kernel, here Workspace) Workspace {
 // follow mirrors a checkout if it changed. With insist it does so anyway, and waits like any other write.
 func (k *Kernel) follow(ctx context.Context, here Workspace, insist bool) (Workspace, error) {
 	state, err := k.knowledgeState(ctx, here)
-	if err != nil || state.stamp == "" || !state.stale && !insist || k.options.DecodeYAML == nil {
+	if err != nil || state.stamp == "" || !state.stale && !insist || k.options.Markdown == nil {
 		return here, err
 	}
 	found, err := k.readKnowledge(ctx, here.Root, state.site)
@@ -143,16 +144,18 @@ func (k *Kernel) writeSoon(ctx context.Context, write func(*db.Tx) error) error 
 type checkoutKnowledge struct {
 	committed, onDisk []knowledge.Item
 	problems          []knowledge.Problem
+	parser            markdown.Parser
 }
 
 func (k *Kernel) readKnowledge(ctx context.Context, root string, s *site) (found checkoutKnowledge, err error) {
+	found.parser = k.options.Markdown
 	onDisk := knowledge.OnDisk(root)
-	if found.onDisk, found.problems = knowledge.Parse(onDisk, k.options.DecodeYAML); !s.git {
+	if found.onDisk, found.problems = knowledge.Parse(onDisk, k.options.Markdown); !s.git {
 		return found, nil
 	}
 	files, err := knowledge.Committed(ctx, root)
 	if found.committed = found.onDisk; !slices.Equal(files, onDisk) {
-		found.committed, _ = knowledge.Parse(files, k.options.DecodeYAML)
+		found.committed, _ = knowledge.Parse(files, k.options.Markdown)
 	}
 	return found, err
 }
@@ -161,7 +164,7 @@ func (k *Kernel) readKnowledge(ctx context.Context, root string, s *site) (found
 func (c checkoutKnowledge) statements(here Workspace, trusted bool) (memories, drafts []db.Statement) {
 	seen := map[string]bool{}
 	add := func(to *[]db.Statement, prefix string, it knowledge.Item) {
-		for _, s := range it.Statements() {
+		for _, s := range it.Statements(c.parser) {
 			// The id follows from the content, so checkouts share what they agree on and cannot overwrite the rest.
 			key := digest(fmt.Sprintf("%q %d", []any{here.ProjectID(), it.Path, s.Type, s.Level, s.Text, s.Reason, s.Tags, s.Files}, s.CreatedAt))[:12]
 			if !seen[key] {

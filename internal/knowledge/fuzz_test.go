@@ -13,9 +13,9 @@ func FuzzParse(f *testing.F) {
 	f.Add("servers:\n  docs: {command: npx, args: [a], env: {A: b}}\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		files := []File{{Path: ".agents/rules/a.md", Text: text}, {Path: ".agents/skills/a/SKILL.md", Text: text}, {Path: ".agents/knowledge/lessons/a.md", Text: text}}
-		items, _ := Parse(files, yaml.Unmarshal)
+		items, _ := Parse(files, parser)
 		for _, item := range items {
-			for i, s := range item.Statements() {
+			for i, s := range item.Statements(parser) {
 				if i > maxParts || strings.TrimSpace(s.Text) == "" || utf8.RuneCountInString(s.Text) > maxText {
 					t.Fatalf("statement %d of %s is no valid memory: %q", i, item.Path, s.Text)
 				}

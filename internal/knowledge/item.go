@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/redact"
 	"agent-kernel/internal/textfile"
 	"agent-kernel/internal/userfile"
@@ -23,6 +24,8 @@ type Item struct {
 	// Date is YYYY-MM-DD, or empty.
 	Date      string `json:"date,omitempty"`
 	Mandatory bool   `json:"mandatory"`
+	// OnRequest marks a rule file that its host loads only when it is asked for.
+	OnRequest bool `json:"-"`
 	// Scope holds topics, and Refs paths or globs.
 	Scope  []string `json:"scope,omitempty"`
 	Refs   []string `json:"refs,omitempty"`
@@ -41,56 +44,42 @@ type Problem struct {
 // Pending reports whether the item is a suggestion, which no commit approves.
 func (it Item) Pending() bool { return strings.HasPrefix(it.Path, PendingFolder+"/") }
 
-// list is a YAML sequence, or one text with commas.
-type list []string
-
-func (l *list) UnmarshalYAML(decode func(any) error) error {
-	var joined string
-	if decode(&joined) != nil {
-		return decode((*[]string)(l))
-	}
-	if *l = strings.Split(joined, ","); strings.Contains(joined, "{") { // a glob's own commas
-		*l = list{joined}
-	}
-	return nil
-}
-
-type frontMatter struct {
-	Name, Description, Type, Date, Reason, Memory string
-	Mandatory                                     bool
-	Scope, Refs, Globs                            list
-}
-
-// Parse reads files, whose items hold no secrets afterwards. A faulty file gives as much as can be made of it,
-// and one that this program generated gives nothing.
-func Parse(files []File, decode Decoder) (items []Item, problems []Problem) {
+// Parse reads files, whose items hold no secrets afterwards. A faulty field is left out.
+// A file whose encoding or front matter cannot be read gives nothing, and neither does one that this program generated.
+func Parse(files []File, parser markdown.Parser) (items []Item, problems []Problem) {
 	for _, file := range files {
 		complain := func(format string, args ...any) {
 			problems = append(problems, Problem{file.Path, fmt.Sprintf(format, args...)})
 		}
 		if file.Err != nil {
 			complain("%v", file.Err)
-		} else if item, found := parse(file, decode, complain); found {
+		} else if item, found := parse(file, parser, complain); found {
 			items = append(items, item)
 		}
 	}
 	return items, problems
 }
 
-func parse(file File, decode Decoder, complain func(string, ...any)) (Item, bool) {
-	if strings.Contains(file.Text, "\x00") {
-		complain("it is not text: save it as UTF-8")
+func parse(file File, parser markdown.Parser, complain func(string, ...any)) (Item, bool) {
+	if err := textfile.Check(file.Text); err != nil {
+		complain("%v", err)
 		return Item{}, false
 	}
-	text := textfile.PlainLines(strings.ToValidUTF8(file.Text, "\uFFFD"))
+	text := textfile.PlainLines(file.Text)
 	if strings.Contains("\n"+text, "\n<<<<<<< ") && strings.Contains(text, "\n>>>>>>> ") {
 		complain("it has conflict markers: finish the merge")
 		return Item{}, false
 	}
-	text, generated := withoutGenerated(strings.TrimLeft(text, "\n"))
-	front, body := splitFrontMatter(text, decode, complain)
-	it := Item{Path: file.Path, Name: front.Name, Description: oneLine(front.Description), Mandatory: front.Mandatory,
-		Scope: trimmed(front.Scope), Reason: strings.TrimSpace(front.Reason), Memory: front.Memory, Body: strings.TrimSpace(body)}
+
+	text, generated := withoutGenerated(text)
+	front, body, err := parser.FrontMatter(strings.TrimLeft(text, " \t\n"))
+	if err != nil { // it may say when the rules apply, so they cannot do without it
+		complain("it is not used, because %v", err)
+		return Item{}, false
+	}
+
+	it := Item{Path: file.Path, Description: oneLine(front.String("description")), Scope: trimmed(front.List("scope")), OnRequest: front.OnRequest(),
+		Reason: front.String("reason"), Memory: front.String("memory"), Body: strings.TrimSpace(body)}
 	if it.Type, _ = place(file.Path); generated && (it.Body == "" || it.Type == Skill) {
 		return it, false
 	} else if it.Body == "" && it.Description == "" {
@@ -100,26 +89,47 @@ func parse(file File, decode Decoder, complain func(string, ...any)) (Item, bool
 	if generated {
 		it.Description = "" // ours, and not about the text that the user added
 	}
-	it.settleType(Type(strings.ToLower(front.Type)), complain)
-	if it.Name = cmp.Or(oneLine(it.Name), strings.TrimSuffix(path.Base(it.Path), path.Ext(it.Path))); it.Type == Skill && front.Name == "" {
-		it.Name = path.Base(path.Dir(it.Path))
+
+	if it.Mandatory, err = front.Bool("mandatory"); err != nil {
+		complain("%v", err)
 	}
-	if date, err := time.Parse(time.DateOnly, front.Date[:min(len(front.Date), len(time.DateOnly))]); err == nil {
+	it.settleType(Type(strings.ToLower(front.String("type"))), complain)
+	it.settleName(front.String("name"))
+	it.settleDate(front.String("date"), complain)
+	it.settleRefs(append(front.List("refs"), front.Globs()...), complain)
+	it.removeSecrets(complain)
+	return it, true
+}
+
+func (it *Item) settleName(stated string) {
+	byPath := strings.TrimSuffix(path.Base(it.Path), path.Ext(it.Path))
+	if it.Type == Skill {
+		byPath = path.Base(path.Dir(it.Path))
+	}
+	it.Name = cmp.Or(oneLine(stated), byPath)
+}
+
+func (it *Item) settleDate(stated string, complain func(string, ...any)) {
+	if date, err := time.Parse(time.DateOnly, stated[:min(len(stated), len(time.DateOnly))]); err == nil {
 		it.Date = date.Format(time.DateOnly)
-	} else if front.Date != "" {
-		complain("the date %q is not one: write it as YYYY-MM-DD", front.Date)
+	} else if stated != "" {
+		complain("the date %q is not one: write it as YYYY-MM-DD", stated)
 	}
-	for _, ref := range trimmed(slices.Concat(front.Refs, front.Globs)) {
+}
+
+func (it *Item) settleRefs(stated []string, complain func(string, ...any)) {
+	for _, ref := range trimmed(stated) {
 		if strings.Contains(ref, "://") {
 			continue // a link is for people
-		} else if ref = strings.ReplaceAll(ref, `\`, "/"); filepath.IsLocal(ref) {
+		}
+
+		ref = strings.ReplaceAll(ref, `\`, "/")
+		if filepath.IsLocal(ref) {
 			it.Refs = append(it.Refs, path.Clean(ref))
 		} else {
 			complain("the ref %q is outside the project: give it from the project's top", ref)
 		}
 	}
-	it.removeSecrets(complain)
-	return it, true
 }
 
 // settleType lets the folder decide, and the front matter only where the folder does not.
@@ -162,37 +172,6 @@ func withoutGenerated(text string) (rest string, found bool) {
 		found, inside = found || inside, inside && marker != block.End
 	}
 	return kept.String(), found
-}
-
-func splitFrontMatter(text string, decode Decoder, complain func(string, ...any)) (front frontMatter, body string) {
-	fields, body := userfile.CutFrontMatter(text)
-	if fields == "" {
-		return front, body
-	}
-	fields = fields[:strings.LastIndex(fields, "---")]
-	if !strings.Contains(fields, ":") {
-		return front, text // a rule line and prose
-	}
-	err := decode([]byte(fields), &front)
-	if err != nil && decode([]byte(quotePlainTexts(fields)), &front) != nil {
-		complain("the front matter is not valid, so some of it is ignored: %s", oneLine(err.Error()))
-	}
-	return front, body
-}
-
-// quotePlainTexts mends what people often write and YAML refuses, such as a colon in a description or a bare *.go.
-func quotePlainTexts(fields string) string {
-	var mended strings.Builder
-	for line := range strings.Lines(fields) {
-		key, value, _ := strings.Cut(line, ":")
-		value = strings.TrimSpace(value)
-		isText := key == "name" || key == "description" || key == "reason"
-		if value != "" && (isText && !strings.ContainsAny(value[:1], `"'>|`) || (key == "refs" || key == "globs") && value[0] == '*') {
-			line = key + ": " + quote(value) + "\n"
-		}
-		mended.WriteString(line)
-	}
-	return mended.String()
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/markdown"
 )
 
 // Paths count from the top of the checkout, with forward slashes.
@@ -105,9 +106,9 @@ func isItem(name string) bool {
 }
 
 // Scaffold returns the files of a new folder, by path. Git keeps no empty folders, so the rest come with their first item.
-func Scaffold(projectName string) map[string]string {
+func Scaffold(parser markdown.Parser, projectName string) map[string]string {
 	return map[string]string{
-		Folder + "/config.yaml": "name: " + quote(projectName) + "\n",
+		Folder + "/config.yaml": parser.YAML(struct{ Name string }{projectName}),
 		Folder + "/knowledge/README.md": "# Project knowledge\n\n" +
 			"One Markdown file for each thing that coding agents should know, in `architecture/`, `patterns/`, `lessons/`, `conventions/`\n" +
 			"or `dependencies/`. Rules are in `../rules/` and skills in `../skills/`.\n\n" +

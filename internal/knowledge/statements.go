@@ -2,12 +2,12 @@ package knowledge
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/visible"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 // Statements returns what an item says, as the store would hold it. They have no id, status or project yet.
-func (it Item) Statements() (all []db.Statement) {
+func (it Item) Statements(parser markdown.Parser) (all []db.Statement) {
 	s := db.Statement{Type: it.Type.MemoryType(), Scope: db.ScopeProject, Level: db.LevelStandard, Reason: visible.Shorten(it.Reason, maxText/2),
 		Targets: []string{"all"}, Tags: trimmed(append([]string{string(it.Type)}, it.Scope...)), Files: it.Refs, Version: 1}
 	if it.Mandatory {
@@ -29,7 +29,7 @@ func (it Item) Statements() (all []db.Statement) {
 	if date, err := time.Parse(time.DateOnly, it.Date); err == nil {
 		s.CreatedAt, s.UpdatedAt = db.TimeOf(date), db.TimeOf(date)
 	}
-	texts := it.texts()
+	texts := it.texts(parser)
 	if len(texts) > maxParts {
 		texts = append(texts[:maxParts], "More of "+it.Name+" is in "+it.Path+".")
 	}
@@ -42,37 +42,59 @@ func (it Item) Statements() (all []db.Statement) {
 	return all
 }
 
-func (it Item) texts() []string {
+func (it Item) texts(parser markdown.Parser) []string {
 	switch {
 	case it.Type == Skill:
-		return []string{"The skill " + it.Name + " is in " + it.Path + ". " + cmp.Or(it.Description, Summary(it.Body))}
+		return []string{"The skill " + it.Name + " is in " + it.Path + ". " + cmp.Or(it.Description, Summary(parser, it.Body))}
 	case it.Memory != "" && it.Body != "":
 		return []string{it.Body}
 	}
+
+	pieces := piecesOf(parser, it.Body)
+	if len(pieces) == 0 {
+		return []string{cmp.Or(it.Description, strings.TrimLeft(it.Body, "# "), it.Body)}
+	}
+
 	about := it.Description
 	if strings.Contains(oneLine(it.Body), strings.TrimSuffix(about, "…")) {
 		about = ""
 	}
-	passages := passagesOf(it.Body)
-	if len(passages) == 0 {
-		return []string{cmp.Or(it.Description, strings.TrimLeft(it.Body, "# "))}
-	}
-	var texts []string
 	if it.Type == Rule {
-		for _, p := range passages {
-			texts = append(texts, labelled(cmp.Or(p.heading, about), p.text))
-		}
-		return texts
+		return it.ruleTexts(pieces, about)
 	}
-	// Every part opens with what the file is about, since it may be shown without the others.
+	return it.noteTexts(pieces, about)
+}
+
+// ruleTexts makes a rule of each piece. about is the description, unless the body repeats it.
+func (it Item) ruleTexts(pieces []piece, about string) (texts []string) {
+	condition := ""
+	if it.OnRequest {
+		condition = markdown.OnRequestOnly(cmp.Or(it.Description, it.Name))
+	} else if markdown.Qualifies(about) {
+		condition = about
+	}
+
+	for _, p := range pieces {
+		label := cmp.Or(p.heading, about)
+		if condition != "" {
+			label = strings.Join(trimmed([]string{strings.TrimRight(condition, ".:"), p.heading}), ", ")
+		}
+		texts = append(texts, labelled(label, p.text))
+	}
+	return texts
+}
+
+// noteTexts packs pieces into parts. Every part opens with what the file is about, since it may be shown without the others.
+func (it Item) noteTexts(pieces []piece, about string) (texts []string) {
 	heading, opening := "", about
-	for i, p := range passages {
+	for i, p := range pieces {
 		if i == 0 || len(texts[len(texts)-1])+len(p.text) > partLength {
 			texts, heading = append(texts, opening), ""
 			opening = cmp.Or(about, it.Name)
 		}
+
 		text := p.text
-		if p.bullet {
+		if p.isBullet {
 			text = "- " + text
 		}
 		if p.heading != heading {
@@ -86,73 +108,16 @@ func (it Item) texts() []string {
 func labelled(label, text string) string {
 	if label == "" {
 		return text
-	} else if _, isBullet := cutBullet(text); isBullet {
+	} else if strings.HasPrefix(text, "- ") {
 		return strings.TrimRight(label, ".:") + ":\n" + text
 	}
 	return strings.TrimRight(label, ".:") + ": " + text
 }
 
-// passage is a piece of a file that keeps its meaning alone, given the headings above it.
-type passage struct {
-	heading, text string
-	// bullet is set for an item of a list that nothing introduces. Its text has no marker.
-	bullet bool
-}
-
-// passagesOf cuts Markdown into paragraphs and bullets. A list stays with the sentence before it, which may be
-// "Never do this", and so does code.
-func passagesOf(body string) (passages []passage) {
-	var headings [6]string
-	fence, open, afterBlank := "", false, false
-	for line := range strings.SplitSeq(body, "\n") {
-		line = strings.TrimRight(line, " \t")
-		bare := strings.TrimSpace(line)
-		item, isBullet := cutBullet(line)
-		level := len(line) - len(strings.TrimLeft(line, "#"))
-		starts := !open
-		switch {
-		case fence != "":
-			if strings.HasPrefix(bare, fence) {
-				fence = ""
-			}
-		case strings.HasPrefix(bare, "```") || strings.HasPrefix(bare, "~~~"):
-			if fence = bare[:3]; strings.Contains(strings.TrimLeft(bare, "`~"), fence) {
-				fence = ""
-			}
-		case strings.Trim(bare, "-=*_") == "" || strings.HasPrefix(bare, "<!--") && strings.HasSuffix(bare, "-->"):
-			afterBlank = true
-			continue
-		case level > 0 && level <= len(headings) && strings.HasPrefix(line[level:], " "):
-			clear(headings[level-1:])
-			headings[level-1], open = strings.TrimSpace(line[level:]), false
-			continue
-		case open && isBullet:
-			starts = passages[len(passages)-1].bullet
-		case open:
-			isStep := strings.HasPrefix(strings.TrimLeft(line, "0123456789"), ". ")
-			starts = afterBlank && bare == line && !isStep && !strings.HasSuffix(passages[len(passages)-1].text, ":")
-		}
-		if starts {
-			passages = append(passages, passage{strings.Join(trimmed(headings[:]), ", "), item, isBullet})
-		} else {
-			passages[len(passages)-1].text += "\n" + line
-		}
-		open, afterBlank = true, false
-	}
-	return slices.DeleteFunc(passages, func(p passage) bool { return strings.TrimSpace(p.text) == "" })
-}
-
-func cutBullet(line string) (rest string, found bool) {
-	if len(line) > 2 && strings.ContainsAny(line[:1], "-*+") && line[1] == ' ' {
-		return strings.TrimSpace(line[2:]), true
-	}
-	return line, false
-}
-
 // Summary returns the start of a text, on one short line.
-func Summary(text string) string {
-	if passages := passagesOf(text); len(passages) > 0 {
-		text = passages[0].text
+func Summary(parser markdown.Parser, text string) string {
+	if pieces := piecesOf(parser, text); len(pieces) > 0 {
+		text = pieces[0].text
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return visible.Shorten(oneLine(line), maxDescription)

@@ -4,15 +4,12 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"strconv"
 	"strings"
 
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/project"
 	"agent-kernel/internal/visible"
 )
-
-// quote spells text as a YAML string, whose escapes include Go's.
-func quote(text string) string { return strconv.Quote(text) }
 
 // NameFor makes a file's name of the first words of a text.
 func NameFor(text string) string {
@@ -37,28 +34,23 @@ func PathFor(t Type, name string, pending bool) string {
 }
 
 // Markdown returns the item's file.
-func (it Item) Markdown() string {
-	front := "---\nname: " + quote(it.Name) + "\ndescription: " + quote(it.Description) + "\n"
-	field := func(set bool, key, value string) {
-		if set {
-			front += key + ": " + value + "\n"
-		}
+func (it Item) Markdown(parser markdown.Parser) string {
+	front := struct {
+		Name        string   `yaml:"name"`
+		Description string   `yaml:"description"`
+		Type        Type     `yaml:"type,omitempty"`
+		Date        string   `yaml:"date,omitempty"`
+		Mandatory   bool     `yaml:"mandatory,omitempty"`
+		Scope       []string `yaml:"scope,omitempty,flow"`
+		Refs        []string `yaml:"refs,omitempty,flow"`
+		Reason      string   `yaml:"reason,omitempty"`
+		Memory      string   `yaml:"memory,omitempty"`
+	}{it.Name, it.Description, it.Type, it.Date, it.Mandatory, it.Scope, it.Refs, it.Reason, it.Memory}
+	if it.Type == Skill { // hosts have their own uses for these keys there
+		front.Type, front.Date = "", ""
 	}
-	listed := func(texts []string) string {
-		quoted := make([]string, len(texts))
-		for i, text := range texts {
-			quoted[i] = quote(text)
-		}
-		return "[" + strings.Join(quoted, ", ") + "]"
-	}
-	field(it.Type != Skill, "type", string(it.Type))
-	field(it.Type != Skill && it.Date != "", "date", it.Date)
-	field(it.Mandatory, "mandatory", "true")
-	field(len(it.Scope) > 0, "scope", listed(it.Scope))
-	field(len(it.Refs) > 0, "refs", listed(it.Refs))
-	field(it.Reason != "", "reason", quote(it.Reason))
-	field(it.Memory != "", "memory", quote(it.Memory))
-	return front + "---\n\n" + it.Body + "\n"
+
+	return "---\n" + parser.YAML(front) + "---\n\n" + it.Body + "\n"
 }
 
 // Index is a generated list of items.
@@ -68,7 +60,7 @@ type Index struct {
 }
 
 // Indexes returns the list of the knowledge and that of the skills.
-func Indexes(items []Item) []Index {
+func Indexes(parser markdown.Parser, items []Item) []Index {
 	knowledge, skills := Index{Path: Folder + "/knowledge/_index.md", Text: "# Knowledge\n"}, Index{Path: Folder + "/skills/_index.md"}
 	for _, t := range types {
 		index, heading := &knowledge, "\n## "
@@ -78,7 +70,7 @@ func Indexes(items []Item) []Index {
 		heading += t.heading + "\n\n"
 		for _, it := range items {
 			if it.Type == t.Type && it.Type != Rule && !it.Pending() {
-				index.Text += heading + it.indexLine(path.Dir(index.Path))
+				index.Text += heading + it.indexLine(parser, path.Dir(index.Path))
 				index.Items++
 				heading = ""
 			}
@@ -87,10 +79,10 @@ func Indexes(items []Item) []Index {
 	return []Index{knowledge, skills}
 }
 
-func (it Item) indexLine(folder string) string {
+func (it Item) indexLine(parser markdown.Parser, folder string) string {
 	const longest, leastSummary = 149, 30
 	target := url.URL{Path: strings.TrimPrefix(it.Path, folder+"/")}
 	link := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`, "<", `\<`, `\`, `\\`).Replace(it.Name) + "](" + target.EscapedPath() + ") - "
-	summary := strings.ReplaceAll(cmp.Or(it.Description, Summary(it.Body)), "<", `\<`)
+	summary := strings.ReplaceAll(cmp.Or(it.Description, Summary(parser, it.Body)), "<", `\<`)
 	return link + visible.Shorten(summary, max(longest-len(link), leastSummary)) + "\n"
 }

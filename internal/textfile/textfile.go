@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -58,6 +59,14 @@ func Size(bytes int64) string {
 func Decode(from io.Reader) (string, error) {
 	text, err := io.ReadAll(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
 	return string(text), err
+}
+
+// Check refuses what Decode returned for a file in another encoding, such as Windows-1252. Nothing says which, so none is guessed.
+func Check(text string) error {
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+		return errors.New("it is not text in UTF-8, or in UTF-16 with a byte order mark: save it as UTF-8")
+	}
+	return nil
 }
 
 // PlainLines ends every line with a line feed alone.

@@ -2,18 +2,9 @@ package userfile
 
 import (
 	"fmt"
-	"slices"
-)
 
-// CutFrontMatter splits Markdown after its front matter. front includes both --- lines, and is empty if there is none.
-func CutFrontMatter(text string) (front, rest string) {
-	if lines := splitLines(text); len(lines) > 1 && lines[0].text == "---" {
-		if i := slices.IndexFunc(lines[1:], func(l line) bool { return l.text == "---" }); i >= 0 {
-			return text[:lines[i+1].end], text[lines[i+1].end:]
-		}
-	}
-	return "", text
-}
+	"agent-kernel/internal/markdown"
+)
 
 // PutDocument writes a generated Markdown file: front matter, which has to come before any marker, and a block.
 // Text that the user added around the block stays. A file without a block is left alone, with ErrNotOurs.
@@ -32,10 +23,10 @@ func (f *File) PutDocument(b Block, front, body string) error {
 		return err
 	}
 	// Front matter that the user's own text follows is the user's.
-	if old, between := CutFrontMatter(parts.Before); old == "" {
+	if old, between := markdown.CutFrontMatter(parts.Before); old == "" {
 		f.set(f.withLineEndings(front)+f.text, ReplaceBlock)
 	} else if isBlank(between) {
-		_, rest := CutFrontMatter(f.text)
+		_, rest := markdown.CutFrontMatter(f.text)
 		f.set(f.withLineEndings(front)+rest, ReplaceBlock)
 	}
 	return nil
@@ -47,7 +38,7 @@ func (f *File) RemoveDocument(b Block) error {
 	if err != nil || !parts.Found {
 		return err
 	}
-	if _, between := CutFrontMatter(parts.Before); isBlank(between + parts.After) {
+	if _, between := markdown.CutFrontMatter(parts.Before); isBlank(between + parts.After) {
 		f.end()
 		return nil
 	}

@@ -3,6 +3,8 @@ package userfile
 import (
 	"strings"
 	"testing"
+
+	"agent-kernel/internal/markdown"
 )
 
 func FuzzJSON(f *testing.F) {
@@ -31,7 +33,7 @@ func FuzzBlock(f *testing.F) {
 		text, _, err := decode(data)
 		file, block := Draft(), MarkdownBlock()
 		file.text, file.exists = text, true
-		if front, rest := CutFrontMatter(text); front+rest != text {
+		if front, rest := markdown.CutFrontMatter(text); front+rest != text {
 			t.Fatalf("cut into %q and %q", front, rest)
 		}
 		if err != nil || block.HoldsMarker(text) || file.PutBlock(block, "ours") != nil {

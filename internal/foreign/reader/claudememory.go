@@ -14,6 +14,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/foreign"
 	"agent-kernel/internal/lines"
+	"agent-kernel/internal/markdown"
 )
 
 const memoryIndex = "MEMORY.md"
@@ -39,16 +40,17 @@ type autoMemory struct {
 }
 
 func (a autoMemory) read(file, text string) error {
-	fields, body := frontMatter(text)
+	front, body, err := frontMatter(text)
+	if err != nil {
+		return skipFile(a.to, file, err)
+	}
+
+	fields := row{fields: front.Value}
 	slug, name := a.locate(file)
 	item := foreign.Item{Local: slug == "", Place: a.places[slug], Type: db.TypeProjectNote}
 	if len(fields.fields.Items) == 0 || filepath.Base(file) == memoryIndex {
-		return addPassages(a.to, item, file, text, body, func(p passage) string {
-			if link := indexEntry.FindStringSubmatch(p.text); link != nil && !strings.Contains(p.text, "\n") && isFile(filepath.Join(filepath.Dir(file), link[1])) {
-				return "an index entry for another file"
-			}
-			return ""
-		})
+		return ruleFile{path: file, text: text, body: body, model: item, hasTopic: filepath.Base(file) != memoryIndex,
+			skip: skipIndexEntry(filepath.Dir(file))}.addPassages(a.to)
 	}
 	metadata := fields.object("metadata")
 	kind := cmp.Or(fields.word("type"), metadata.word("type"))
@@ -61,6 +63,17 @@ func (a autoMemory) read(file, text string) error {
 	item.Key, item.At, item.Tags = keyOf("notes", name, slug), file, []string{kind}
 	item.Title, item.Text, item.Updated = fields.text("description", "name"), strings.TrimSpace(body), metadata.time(a.to, "modified")
 	return a.to.Add(item)
+}
+
+// skipIndexEntry passes over a line that only points to another note in a folder.
+func skipIndexEntry(folder string) func(markdown.Passage) string {
+	return func(p markdown.Passage) string {
+		link := indexEntry.FindStringSubmatch(p.Text)
+		if link != nil && !strings.Contains(p.Text, "\n") && isFile(filepath.Join(folder, link[1])) {
+			return "an index entry for another file"
+		}
+		return ""
+	}
 }
 
 // locate returns the slug of the project that a file is kept for, if it is in Claude Code's own layout, and its name there.

@@ -1,7 +1,7 @@
 package reader
 
 import (
-	"fmt"
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,6 +12,8 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/foreign"
+	"agent-kernel/internal/markdown"
+	"agent-kernel/internal/markdown/commonmark"
 )
 
 const (
@@ -19,7 +21,11 @@ const (
 	guidanceNames = "{AGENTS.md,AGENT.md,CLAUDE.md,CLAUDE.local.md,GEMINI.md}"
 	ruleFiles     = "{.claude/CLAUDE.md,.claude/rules/**/*.md,.cursorrules,.cursor/rules/**/*.{mdc,md},.windsurfrules,.windsurf/rules/*.md," +
 		".github/copilot-instructions.md,.github/instructions/**/*.instructions.md,memory/{agents,gotchas,plan,progress,verify}.md}"
+	// wholeProjectNames are the files whose title names a project, and no topic.
+	wholeProjectNames = "{" + guidanceNames + ",.cursorrules,.windsurfrules,copilot-instructions.md}"
 )
+
+var comment = markdown.Lazily(`(?s)<!--.*?-->`)
 
 func glob(folder, pattern string) []string {
 	names, _ := doublestar.Glob(os.DirFS(folder), pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // the patterns are valid
@@ -79,34 +85,77 @@ type guidance struct {
 }
 
 func (g guidance) read(file, text string) error {
-	fields, body := frontMatter(text)
-	model := foreign.Item{Local: true, Place: g.place, Type: db.TypeRule, Detail: fields.text("description")}
-	if fields.word("alwaysApply") != "true" {
-		model.Files = fields.list("globs", "paths", "applyTo")
+	fields, body, err := frontMatter(text)
+	if err != nil {
+		return skipFile(g.to, file, err)
 	}
-	if fields.word("alwaysApply") == "false" && len(model.Files) == 0 {
-		model.Level = db.LevelNote // Cursor loads it only on request
-	}
+
 	folder, name := filepath.Dir(file), filepath.Base(file)
-	if below, err := filepath.Rel(g.root, folder); err == nil && below != "." && below[0] != '.' && doublestar.MatchUnvalidated(guidanceNames, name) {
-		model.Files = []string{filepath.ToSlash(below)}
-	}
-	if filepath.Base(folder) != "memory" {
-		return addPassages(g.to, model, file, text, body, nil)
-	} else if name == "plan.md" || name == "progress.md" {
+	isMemory := filepath.Base(folder) == "memory"
+	if isMemory && (name == "plan.md" || name == "progress.md") {
 		return g.workLog(file, body)
 	}
-	return addPassages(g.to, model, file, text, body, func(p passage) string {
-		if slices.Contains([]string{"agents.md", "gotchas.md", "verify.md"}, name) && isPreface(p) {
-			return "a template's preface"
+
+	f := ruleFile{path: file, text: text, body: body, hasTopic: !isMemory && !doublestar.MatchUnvalidated(wholeProjectNames, name),
+		model: foreign.Item{Local: true, Place: g.place, Type: db.TypeRule, Detail: fields.String("description")}}
+	if err := f.applyFrontMatter(fields); err != nil {
+		return skipFile(g.to, file, err)
+	}
+
+	if below, err := filepath.Rel(g.root, folder); err == nil && below != "." && below[0] != '.' && doublestar.MatchUnvalidated(guidanceNames, name) {
+		f.model.Files = []string{filepath.ToSlash(below)}
+	}
+	if isMemory && slices.Contains([]string{"agents.md", "gotchas.md", "verify.md"}, name) {
+		f.hasPreface = true
+		f.skip = func(p markdown.Passage) string {
+			if isPreface(p) {
+				return "a template's preface"
+			}
+			return ""
 		}
-		return ""
-	})
+	}
+	return f.addPassages(g.to)
+}
+
+// applyFrontMatter takes over what a file says about when its rules apply, and how much they weigh.
+func (f *ruleFile) applyFrontMatter(fields markdown.Fields) error {
+	always, err := fields.Bool("alwaysApply")
+	if err != nil {
+		return err
+	}
+	mandatory, err := fields.Bool("mandatory")
+	if err != nil {
+		return err
+	}
+
+	always = always || markdown.FoldKey(fields.String("trigger")) == "alwayson"
+	if !always {
+		f.model.Files = fields.Globs()
+	}
+
+	// Cursor and Copilot load a file of theirs on request, unless it says otherwise.
+	name := filepath.Base(f.path)
+	needsGlobs := strings.HasSuffix(name, ".mdc") || strings.HasSuffix(name, ".instructions.md")
+	description := strings.Join(strings.Fields(fields.String("description")), " ")
+
+	switch {
+	case fields.OnRequest() || (needsGlobs && !always && len(f.model.Files) == 0):
+		stem, _, _ := strings.Cut(name, ".")
+		f.condition = markdown.OnRequestOnly(cmp.Or(description, stem, name))
+		f.model.Level = db.LevelNote
+	case markdown.Qualifies(description):
+		f.condition = description
+	}
+
+	if mandatory {
+		f.model.Level = db.LevelCritical
+	}
+	return nil
 }
 
 // isPreface reports whether a passage of an agent-md file only tells how to keep that file.
-func isPreface(p passage) bool {
-	return p.opening && (p.shape == paragraph || strings.HasSuffix(p.lead, "Format:"))
+func isPreface(p markdown.Passage) bool {
+	return p.Opening && (p.Shape == markdown.Paragraph || strings.HasSuffix(p.Above, "Format:"))
 }
 
 // workLog makes one account of agent-md's plan or progress file.
@@ -114,33 +163,12 @@ func (g guidance) workLog(file, text string) error {
 	name := filepath.Base(file)
 	item := foreign.Item{Kind: foreign.History, Key: "memory/" + name, Local: true, At: file, Place: g.place, Title: "memory/" + name,
 		Text: text, Tags: []string{strings.TrimSuffix(name, ".md")}, Skip: "a template that was not filled in"}
-	err := splitPassages(text, 1, func(p passage) error {
-		if p.skip == "" && !isPreface(p) {
+	for _, p := range (commonmark.Parser{}).Passages(text) {
+		if p.Skip == "" && !isPreface(p) {
 			item.Skip = ""
 		}
-		return nil
-	})
-	if err != nil {
-		return err
 	}
-	item.Text = comment.ReplaceAllString(text, "")
-	return g.to.Add(item)
-}
 
-// addPassages makes a statement like model of each passage of body, which is the end of text. skip may give a reason to pass one over.
-func addPassages(to foreign.Sink, model foreign.Item, file, text, body string, skip func(passage) string) error {
-	return splitPassages(body, 1+strings.Count(text[:len(text)-len(body)], "\n"), func(p passage) error {
-		item := model
-		item.At, item.Skip = fmt.Sprintf("%s:%d", file, p.line), p.skip
-		if item.Skip == "" && skip != nil {
-			item.Skip = skip(p)
-		}
-		if item.Skip == "" {
-			item.Text = p.statement()
-		}
-		if p.shape == steps {
-			item.Type = db.TypeWorkflow
-		}
-		return to.Add(item)
-	})
+	item.Text = comment().ReplaceAllString(text, "")
+	return g.to.Add(item)
 }

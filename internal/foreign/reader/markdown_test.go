@@ -39,7 +39,7 @@ func TestStatementsKeepTheirMeaning(t *testing.T) {
 		"# Never\n- push\n":                                {"Never: push"},
 		"## Avoid\n### Git\n* amend\n## Do\n- [ ] test":    {"Avoid / Git: amend", "Do: test"},
 		"Avoid\n---\n- amend\n":                            {"Avoid: amend"},
-		"**Do not**\n- a\n\n- b\n\nOther.\n- c":            {"**Do not** a", "**Do not** b", "Other.", "c"},
+		"**Do not**\n- a\n\n- b\n\nOther.\n- c":            {"**Do not** a", "**Do not** b", "Other.", "Other. c"},
 		"Never:\n- a\n<!-- why -->\n- b":                   {"Never: a", "Never: b"},
 		"To release:\n1. a\n\n2. b\n   - c\n":              {"To release:\n1. a\n\n2. b\n   - c"},
 		"Run:\n\n```sh\n# not a heading\n\n- x\n```\nNext": {"Run:\n\n```sh\n# not a heading\n\n- x\n```", "Next"},
@@ -54,6 +54,52 @@ func TestStatementsKeepTheirMeaning(t *testing.T) {
 	} {
 		if got := statements(t, text); !slices.Equal(got, want) {
 			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestARuleKeepsTheConditionsAroundIt(t *testing.T) {
+	for text, want := range map[string][]string{
+		"## Git\n\nDo not do any of the following.\n\n- a\n- b":     {"Git: Do not do any of the following. a", "Git: Do not do any of the following. b"},
+		"Nichts davon ist erlaubt.\n- a":                            {"Nichts davon ist erlaubt.", "Nichts davon ist erlaubt. a"},
+		"Mocks hide bugs. Never do this.\n\nUse fakes.":             {"Mocks hide bugs. Never do this.", "Use fakes."},
+		"# Verboten\n- a\n# Erlaubt\n- b":                           {"Verboten: a", "Erlaubt: b"},
+		"# During an outage\n## Steps\n- a":                         {"During an outage / Steps: a"},
+		"Avoid the following.\n\nWe mean it.\n- a\n\nDo:\n- b":      {"Avoid the following. We mean it.", "Avoid the following. We mean it. a", "Do: b"},
+		"Never:\n\n**Git**\n- a\n\n**Files**\n- b":                  {"Never: **Git** a", "Never: **Files** b"},
+		"## A\nNever do these:\n### Git\n- a\n## B\n- b":            {"A / Git: Never do these: a", "B: b"},
+		"## A\nThis section applies only to tags.\n- a\n\nSign it.": {"A: This section applies only to tags. a", "A: This section applies only to tags. Sign it."},
+		"- Never:\n- a\n- Always:\n- b":                             {"Never: a", "Always: b"},
+		"- a\n- b\n\nAll of the above are forbidden.":               {"a\nAll of the above are forbidden.", "b\nAll of the above are forbidden."},
+		"Never write:\n\n> a\n\nAsk first.":                         {"Never write:\n\n> a", "Ask first."},
+		"Use tabs.\n\nExcept in YAML.":                              {"Use tabs.\n\nExcept in YAML."},
+		"**When releasing**\n\nTag it.\n\nPush it.":                 {"**When releasing** Tag it.", "**When releasing** Push it."},
+		"<never>\n\n- a\n\n</never>\n\n- b":                         {"<never> a", "b"},
+		"Never do this.\n---\n- a":                                  {"Never do this. a"},
+		"| Don't | Do |\n|---|---|\n| a | b |":                      {"| Don't | Do |\n|---|---|\n| a | b |"},
+		"1. Never\n  - a\n2. b":                                     {"1. Never\n  - a\n2. b"},
+	} {
+		if got := statements(t, text); !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestARuleFileKeepsWhatItsFrontMatterSays(t *testing.T) {
+	for _, c := range []struct{ name, front, want string }{
+		{"outage.mdc", "description:\nglobs:\nalwaysApply: false", "note [] Only on request (outage) / Git: Push."},
+		{"a.mdc", "description: Hotfix: in a hurry", "note [] Only on request (Hotfix: in a hurry) / Git: Push."},
+		{"a.md", "trigger: model_decision\ndescription: Hotfixes", "note [] Only on request (Hotfixes) / Git: Push."},
+		{"a.mdc", "Globs: *.ts, src/{a,b}/**\nalwaysApply: false", " [*.ts src/{a,b}/**] Git: Push."},
+		{"a.mdc", "globs: [*.ts, *.js]\ndescription: When testing", " [*.ts *.js] When testing / Git: Push."},
+		{"a.md", "paths:\n  - **/*.go\nMandatory: true", "critical [**/*.go] Git: Push."},
+		{"a.mdc", "globs: *.ts\nalwaysApply: true", " [] Git: Push."},
+		{"a.mdc", "globs: [a", " [] "},
+	} {
+		var items collected
+		err := guidance{to: &items}.read(c.name, "---\n"+c.front+"\n---\n# Git\n- Push.\n")
+		if err != nil || len(items) != 1 || fmt.Sprintf("%s %v %s", items[0].Level, items[0].Files, items[0].Text) != c.want {
+			t.Errorf("%q: %+v, %v", c.front, items, err)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/foreign"
+	"agent-kernel/internal/markdown/commonmark"
 )
 
 // mem0Lists returns the lists of a file that hold memories.
@@ -59,8 +60,9 @@ func mem0Memory(r row, to foreign.Sink) foreign.Item {
 
 // pluginBlock reads the front matter that opens a memory in the agent plugin's export.
 func pluginBlock(text string) (fields row, rest string, ok bool) {
-	fields, rest, ok = cutFields(text)
-	return fields, rest, ok && fields.has("id") && (fields.has("created_at") || fields.has("categories"))
+	front, rest, err := commonmark.Parser{}.FrontMatter(text)
+	fields = row{fields: front.Value}
+	return fields, rest, err == nil && fields.has("id") && (fields.has("created_at") || fields.has("categories"))
 }
 
 // readMem0Markdown reads the agent plugin's export. A rule line within a memory is text, unless front matter follows it.

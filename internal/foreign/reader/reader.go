@@ -138,12 +138,20 @@ func (m Machine) bind(s *foreign.Source) (files []string) {
 			files = append(glob(s.Path, guidanceNames), glob(s.Path, "rules/**/*.md")...) // the rest is plugins and history
 		}
 		s.Read = func(_ context.Context, to foreign.Sink) error {
-			return readFiles(files, guidance{s.Root, place, to}.read)
+			held := &heldItems{Sink: to}
+			if err := readFiles(files, guidance{s.Root, place, held}.read); err != nil {
+				return err
+			}
+			return held.release()
 		}
 	case s.Format == foreign.ClaudeMemory:
 		files = list(memoryFiles)
 		s.Read = func(_ context.Context, to foreign.Sink) error {
-			return readFiles(files, autoMemory{m.mainRoot(), map[string]foreign.Place{}, to}.read)
+			held := &heldItems{Sink: to}
+			if err := readFiles(files, autoMemory{m.mainRoot(), map[string]foreign.Place{}, held}.read); err != nil {
+				return err
+			}
+			return held.release()
 		}
 	case s.Format == foreign.Mem0 && isPluginExport(s.Path):
 		files = []string{s.Path}

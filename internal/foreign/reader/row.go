@@ -9,6 +9,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/foreign"
 	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/recordjson"
 )
 
@@ -59,7 +60,7 @@ func (r row) object(name string) row { return row{structured(r.value(name)), r.a
 func (r row) list(names ...string) (items []string) {
 	v := structured(r.value(names...))
 	if v.Kind.Scalar() {
-		return splitCommas(strings.Clone(v.Text))
+		return markdown.SplitCommas(strings.Clone(v.Text))
 	}
 	for _, item := range v.Items {
 		if text := strings.TrimSpace(prose(item)); text != "" {
@@ -120,20 +121,6 @@ func prose(v jsonfile.Value) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-// splitCommas splits at the commas that are not within a glob's braces.
-func splitCommas(text string) (items []string) {
-	depth := 0
-	for _, item := range strings.FieldsFunc(text, func(r rune) bool {
-		depth += strings.Count(string(r), "{") - strings.Count(string(r), "}")
-		return r == ',' && depth <= 0
-	}) {
-		if item = strings.Trim(item, " \t\n\"'"); item != "" {
-			items = append(items, item)
-		}
-	}
-	return items
 }
 
 // keyOf joins the parts of a key. Without its first part, a record has none.
