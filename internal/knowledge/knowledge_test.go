@@ -38,7 +38,7 @@ func TestWhatAFileSays(t *testing.T) {
 		{"an introduced list", rule, "Avoid all of these.\n\n- eval\n- exec\n\nTest it.", []string{"Avoid all of these.\n- eval\n- exec", "Test it."}, ""},
 		{"code", rule, "Run it\n\n```\n# a\n- b\n```\n", []string{"Run it\n```\n# a\n- b\n```"}, ""},
 		{"a colon", lesson, "---\ndescription: Redis: start it\n---\n## Why\nTests need it.", []string{"Redis: start it\nWhy: Tests need it."}, ""},
-		{"a rule line", lesson, "---\n**Memo**\n---\nheron", []string{"Memo: heron"}, ""},
+		{"a rule line", lesson, "---\n**Memo**\n---\nheron", []string{"**Memo**: heron"}, ""},
 		{"broken front matter", lesson, "---\nscope: [a\n---\nheron", nil, "front matter"},
 		{"open front matter", rule, "---\nmandatory: true\n- heron", nil, "not closed"},
 		{"a key twice", rule, "---\nmandatory: true\nMandatory: false\n---\nheron", nil, "twice"},

@@ -59,7 +59,7 @@ func leadLines(p markdown.Passage) []string {
 func headingOf(p markdown.Passage) string {
 	var headings []string
 	for _, heading := range p.Headings {
-		headings = append(headings, heading.Text)
+		headings = append(headings, heading.Written)
 	}
 	return strings.Join(trimmed(headings), ", ")
 }

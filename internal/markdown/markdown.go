@@ -32,8 +32,9 @@ const (
 
 // Heading is a heading above a passage.
 type Heading struct {
-	Text  string
-	Level int
+	// Text is Written without a number or emphasis, so that renumbering the sections changes no rule.
+	Text, Written string
+	Level         int
 	// IsTitle marks a first heading of the first level.
 	IsTitle bool
 }

@@ -57,7 +57,6 @@ func (b block) text() string {
 		if match := headingLine().FindStringSubmatch(words); match != nil {
 			words = match[1]
 		}
-		return stepMark().ReplaceAllString(words, "") // renumbering the sections changes no rule
 	}
 	return words
 }

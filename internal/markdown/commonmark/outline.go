@@ -116,7 +116,7 @@ func (o *outline) lastAsLead(text string, standsAlone bool) lead {
 
 func (o *outline) addHeading(i int) {
 	b := o.blocks[i]
-	title := b.text()
+	title := stepMark().ReplaceAllString(b.text(), "")
 	clear(o.sections[b.level:])
 	o.label, o.leads, o.above = nil, nil, ""
 
@@ -130,7 +130,7 @@ func (o *outline) addHeading(i int) {
 
 	o.level = b.level
 	o.headings++
-	o.sections[b.level].heading = markdown.Heading{Text: strings.Trim(title, "*:"), Level: b.level, IsTitle: b.level == 1 && o.headings == 1}
+	o.sections[b.level].heading = markdown.Heading{Text: strings.Trim(title, "*:"), Written: b.text(), Level: b.level, IsTitle: b.level == 1 && o.headings == 1}
 }
 
 func (o *outline) isBare(i int) bool {
@@ -244,7 +244,7 @@ func (o *outline) referent() []lead {
 		return nil // a list's lead could turn the paragraph round, as "Never:" would "Instead, ask."
 	}
 
-	if len(last.Text) > maxLeadBytes {
+	if len(last.Text) > maxLeadBytes || strings.HasPrefix(last.Text, "```") {
 		return nil
 	}
 	return []lead{o.lastAsLead(last.Text, true)}
