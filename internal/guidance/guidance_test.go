@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/markdown"
 	"agent-kernel/internal/userfile"
 )
 
@@ -23,7 +24,7 @@ func TestTextStaysText(t *testing.T) {
 		"Pin `@types/node`.":                  "- Pin `@types/node`.\n",
 		"See @.env or **@/etc/passwd**":       "- See \\@.env or **\\@/etc/passwd**\n",
 		"`a`@x \\@y \\\\@z":                   "- `a`\\@x \\@y \\\\\\@z\n",
-		"a\r\n\r\n---\n# b\x1b[2J":            "- a\n\n  ---\n  # b[2J\n",
+		"a\r\n\r\n---\n# b\x1b[2J":            "- a\n\n  \\---\n  \\# b[2J\n",
 		"x\n<!-- agent-kernel:end -->":        "- x\n  <\\!-- agent-kernel:end --\\>\n",
 		"/home/dev/a /home/devon/b /home/dev": "- ~/a /home/devon/b ~\n",
 	} {
@@ -78,7 +79,7 @@ func TestSkillsGetSafeNamesAndFrontMatter(t *testing.T) {
 	}}.SkillFiles()
 	var names []string
 	for _, f := range files {
-		front, rest := userfile.CutFrontMatter(f.Front)
+		front, rest := markdown.CutFrontMatter(f.Front)
 		if !regexp.MustCompile(`^[a-z0-9]+(-[a-z0-9]+)*$`).MatchString(f.Name) || len(f.Name) > maxSkillName || slices.Contains(names, f.Name) ||
 			rest != "" || strings.Count(front, "\nname: ") != 1 || strings.Count(front, "\ndescription: ") != 1 || userfile.MarkdownBlock().HoldsMarker(f.Body) {
 			t.Errorf("unfit: %+v", f)
