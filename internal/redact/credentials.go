@@ -21,7 +21,7 @@ func Credentials(text string) []Finding {
 		case rulePrivateKey: // a manual's stand-in has no line of a key's length
 			return !slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return r > 127 || !base64Std.has(byte(r)) }),
 				func(run string) bool { return len(run) >= keyLineMin })
-		case ruleAssignment, ruleFlag, rulePhrase, "authorization", "url-password":
+		case ruleAssignment, ruleFlag, rulePhrase, ruleStdin, "authorization", "url-password":
 			return len(value) < shortestRandom || !looksGenerated(value) || isPhrase(value)
 		}
 		return false

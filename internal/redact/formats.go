@@ -49,6 +49,7 @@ var formats = [...]format{
 	{rule: "gitlab-token", prefix: "glffct-", body: nameChars, min: 20},
 	{rule: "gitlab-token", prefix: "GR1348941", body: nameChars, min: 20},
 	{rule: "google-api-key", prefix: "AIza", body: base64URL, min: 30, max: 45},
+	{rule: "google-api-key", prefix: "AQ.", body: nameChars, min: 30, valid: isRandom},
 	{rule: "google-oauth-secret", prefix: "GOCSPX-", body: base64URL, min: 20},
 	{rule: "google-oauth-token", prefix: "ya29.", body: nameChars, min: 20},
 	{rule: "google-oauth-token", prefix: "1//0", body: base64URL, min: 40},
@@ -117,6 +118,16 @@ var formats = [...]format{
 	{rule: "pulumi-token", prefix: "pul-", body: hex, min: 40, max: 40},
 	{rule: "planetscale-token", prefix: "pscale_", body: nameChars, min: 35},
 	{rule: "netlify-token", prefix: "nfp_", body: alnum, min: 32},
+	{rule: "vercel-token", prefix: "vcp_", body: alnum, min: 20, valid: isRandom},
+	{rule: "vercel-token", prefix: "vci_", body: alnum, min: 20, valid: isRandom},
+	{rule: "vercel-token", prefix: "vca_", body: alnum, min: 20, valid: isRandom},
+	{rule: "vercel-token", prefix: "vcr_", body: alnum, min: 20, valid: isRandom},
+	{rule: "vercel-token", prefix: "vck_", body: alnum, min: 20, valid: isRandom},
+	{rule: "vercel-token", prefix: "vercel_blob_rw_", body: word, min: 30},
+	{rule: "cloudflare-token", prefix: "cfk_", body: alnum, min: 32},
+	{rule: "cloudflare-token", prefix: "cfut_", body: alnum, min: 32},
+	{rule: "cloudflare-token", prefix: "cfat_", body: alnum, min: 32},
+	{rule: "cloudflare-token", prefix: "cfast_", body: alnum, min: 32},
 	{rule: "heroku-key", prefix: "HRKU-", body: base64URL, min: 32},
 	{rule: "tailscale-key", prefix: "tskey-", body: alnum | dash, min: 24},
 	{rule: "1password-token", prefix: "ops_eyJ", body: base64URL | base64Std, min: 40},
@@ -153,6 +164,11 @@ func (f *format) match(text string, i int) (start, end int, ok bool) {
 		return from, end, true
 	}
 	return i, end, true
+}
+
+// isRandom tells a token from a long name in code, which a short prefix may start too.
+func isRandom(body string) bool {
+	return kindsIn(body)&digit != 0 || looksGenerated(body)
 }
 
 func isSendGridKey(body string) bool {

@@ -20,6 +20,13 @@ func TestTokensAsVendorsIssueThem(t *testing.T) {
 	for _, kind := range []string{"pat", "oas", "dt", "rt", "rtr", "ptt", "ft", "imt", "agent", "wt", "soat", "ffct"} {
 		tokens = append(tokens, "gl"+kind+"-"+fake(base64URL, 20))
 	}
+	for _, kind := range []string{"vcp", "vci", "vca", "vcr", "vck"} {
+		tokens = append(tokens, kind+"_"+fake(alnum, 24), kind+"_"+fake(alnum, 56))
+	}
+	for _, kind := range []string{"cfk", "cfut", "cfat", "cfast"} {
+		tokens = append(tokens, kind+"_"+fake(alnum, 40)+fake(digit|lowerHex, 8))
+	}
+	tokens = append(tokens, "AQ."+"Ab8RN6"+fake(base64URL, 44))
 	for _, token := range tokens {
 		checkText(t, "rejected "+token+" again", "rejected "+SecretMarker+" again")
 	}
@@ -31,6 +38,7 @@ func TestNamesThatStartLikeTokensSurvive(t *testing.T) {
 	for _, text := range []string{
 		"bedrock-api-key-rotation-runbook-for-the-staging-and-production-accounts-second-draft",
 		"glft-feed-token-handling-notes.md", "ghu_refresh_user_token_before_expiry",
+		"AQ.QueueConnectionFactoryBuilder.createDefault", "vcp_readConfigurationFromDisk", "FAQ." + fake(alnum, 50),
 		"sgp_parse_source_graph_page_and_return_every_result", "sha256:" + fake(digit|lowerHex, 64),
 	} {
 		checkText(t, text, text)

@@ -1,9 +1,9 @@
 // Package redact removes secrets and <private> spans from text before it is stored.
 //
 // It knows credentials by their vendor's format, and by where they stand: in a
-// URL, a header, a command-line flag or an assignment to a secret-sounding name.
-// Only the secret goes; the text around it stays. A password told in plain prose
-// is not recognised, which is what <private> is for.
+// URL, a header, a command-line flag, an assignment to a secret-sounding name,
+// the input of a login, or a sentence such as "my password is …".
+// Only the secret goes; the text around it stays.
 //
 // All functions take linear time and are safe for concurrent use. Redacting a
 // result again changes nothing.

@@ -24,6 +24,8 @@ func scan(key, text string) []Finding {
 	s.privateKeys()
 	s.dispatch()
 	s.phrases()
+	s.toldSecrets()
+	s.stdinSecrets()
 	if key != "" {
 		s.valueOf(key)
 	}
