@@ -31,16 +31,19 @@ func targets(columns []column, before ...any) []any {
 }
 
 // scrubber removes secrets and remembers which rules did.
-type scrubber struct{ rules []string }
+type scrubber struct {
+	patterns redact.Patterns
+	rules    []string
+}
 
 func (s *scrubber) text(text string) string {
-	clean, found := redact.Text(strings.ToValidUTF8(text, "\uFFFD"))
+	clean, found := s.patterns.Text(strings.ToValidUTF8(text, "\uFFFD"))
 	s.note(found)
 	return clean
 }
 
 func (s *scrubber) json(raw []byte) []byte {
-	clean, found := redact.JSON(raw)
+	clean, found := s.patterns.JSON(raw)
 	s.note(found)
 	return clean
 }

@@ -45,7 +45,10 @@ func (tx *Tx) AppendLog(root string, e *LogEntry) error {
 	if e.Actor == "" {
 		e.Actor = tx.Actor
 	}
-	var s scrubber
+	s, err := tx.scrubber(root)
+	if err != nil {
+		return err
+	}
 	e.Actor, e.Detail = s.text(e.Actor), s.json(e.Detail)
 	e.Hash = e.hashAfter(previous)
 	err = tx.exec("INSERT INTO evidence_log (root, at, kind, actor, subject, detail, hash) VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -25,7 +25,10 @@ type GuardRequest struct {
 
 // AddGuardRequest saves a request without its secrets, and sets its id and time.
 func (tx *Tx) AddGuardRequest(g *GuardRequest) error {
-	var s scrubber
+	s, err := tx.scrubber(g.Folder)
+	if err != nil {
+		return err
+	}
 	var random [5]byte
 	rand.Read(random[:])
 	g.ID, g.At = hex.EncodeToString(random[:]), tx.now

@@ -75,7 +75,10 @@ func (tx *Tx) Audit(d Decision) error {
 	if d.Actor == "" {
 		d.Actor = tx.Actor
 	}
-	var s scrubber
+	s, err := tx.scrubber()
+	if err != nil {
+		return err
+	}
 	return tx.exec("INSERT INTO audit (at, actor, action, kind, record_id, detail) VALUES (?, ?, ?, ?, ?, ?)",
 		d.At, s.text(d.Actor), d.Action, d.Kind, d.RecordID, s.text(d.Detail))
 }

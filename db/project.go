@@ -52,6 +52,7 @@ func (r *Reader) Checkouts() ([]Checkout, error) {
 
 // PutCheckout saves a checkout, replacing the one at its path.
 func (tx *Tx) PutCheckout(c Checkout) error {
+	tx.secrets = nil
 	return tx.exec("INSERT OR REPLACE INTO checkouts (path, root, stamp, project_id) VALUES (?, ?, ?, ?)", c.Path, c.Root, c.Stamp, c.ProjectID)
 }
 

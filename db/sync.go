@@ -86,6 +86,10 @@ func (s Synced) otherID() string {
 
 // AddPrepared is PutPrepared, less two look-ups, for a record whose id the store has never held.
 func (tx *Tx) AddPrepared(p *Prepared) error {
+	p, err := tx.withoutUsersSecrets(p)
+	if err != nil {
+		return err
+	}
 	pk, err := tx.insert(p.record.Kind().table().insert, p.values...)
 	if err == nil {
 		err = tx.putDependents(p, pk, false)

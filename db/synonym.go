@@ -13,8 +13,11 @@ func (r *Reader) Synonyms() ([]Synonym, error) {
 
 // PutSynonym saves a synonym. Saving it again changes nothing.
 func (tx *Tx) PutSynonym(s Synonym) error {
-	var scrub scrubber
-	err := tx.exec("INSERT OR IGNORE INTO synonyms (word, meaning) VALUES (?, ?)", scrub.text(s.Word), scrub.text(s.Meaning))
+	scrub, err := tx.scrubber()
+	if err != nil {
+		return err
+	}
+	err = tx.exec("INSERT OR IGNORE INTO synonyms (word, meaning) VALUES (?, ?)", scrub.text(s.Word), scrub.text(s.Meaning))
 	tx.redacted = append(tx.redacted, scrub.rules...)
 	return err
 }

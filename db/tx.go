@@ -28,6 +28,8 @@ type Tx struct {
 	now      Time
 	redacted []string
 	index    indexChanges
+	// secrets is nil until it is needed.
+	secrets *secretPatterns
 }
 
 // View runs read against one snapshot. It may run read twice, so read should only fill variables.

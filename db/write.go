@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"agent-kernel/internal/redact"
 )
 
 // deriver is a record with fields that follow from its others.
@@ -24,28 +26,42 @@ type Prepared struct {
 	parts     []string // of an episode's text
 	documents []analysed
 	redacted  []string
+	// knewPatterns says that the user's own patterns of secrets were applied.
+	knewPatterns bool
 }
 
 // Prepare does the part of Put that needs no transaction, so that a bulk load
 // can do it on other goroutines. It changes record into what will be stored:
-// without secrets, and with its derived fields set. Later changes to record are not seen.
-func Prepare(record Record) (*Prepared, error) {
+// without secrets, and with its derived fields set. Do not change record afterwards.
+func Prepare(record Record) (*Prepared, error) { return prepare(record, nil) }
+
+// prepare leaves the user's own patterns to the transaction if secrets is nil.
+func prepare(record Record, secrets *secretPatterns) (*Prepared, error) {
 	if record.RecordID() == "" {
 		return nil, fmt.Errorf("a %s needs an id", record.Kind())
 	}
 	if d, ok := record.(deriver); ok {
 		d.derive()
 	}
+	var patterns redact.Patterns
+	if secrets != nil {
+		patterns = secrets.of(record)
+	}
 	var s scrubber
 	columns := record.columns()
-	p := &Prepared{record: record, values: make([]any, len(columns), len(columns)+1)}
+	p := &Prepared{record: record, values: make([]any, len(columns), len(columns)+1), knewPatterns: secrets != nil}
 	for i, c := range columns {
+		s.patterns = patterns
+		if len(patterns) > 0 && holdsOurWords(c.name) {
+			s.patterns = nil
+		}
 		var err error
 		if p.values[i], err = c.field.value(&s); err != nil {
 			return nil, fmt.Errorf("%s %s: %s: %w", record.Kind(), record.RecordID(), c.name, err)
 		}
 	}
 	if episode, ok := record.(*Episode); ok {
+		s.patterns = patterns
 		episode.Text = s.text(episode.Text)
 		p.parts = splitParts(episode.Text)
 	}
@@ -59,7 +75,11 @@ func Prepare(record Record) (*Prepared, error) {
 // Put saves a record, replacing the one with its id without keeping it: see
 // Revise. Like Prepare, it changes record into what was stored.
 func (tx *Tx) Put(record Record) error {
-	prepared, err := Prepare(record)
+	secrets, err := tx.secretPatterns()
+	if err != nil {
+		return err
+	}
+	prepared, err := prepare(record, secrets)
 	if err != nil {
 		return err
 	}
@@ -68,6 +88,10 @@ func (tx *Tx) Put(record Record) error {
 
 // PutPrepared is the second half of Put.
 func (tx *Tx) PutPrepared(p *Prepared) error {
+	p, err := tx.withoutUsersSecrets(p)
+	if err != nil {
+		return err
+	}
 	if err := tx.put(p); err != nil {
 		return fmt.Errorf("save %s %s: %w", p.record.Kind(), p.record.RecordID(), err)
 	}
@@ -96,6 +120,9 @@ func (tx *Tx) put(p *Prepared) error {
 // putDependents writes the rows that belong to a record's own.
 func (tx *Tx) putDependents(p *Prepared, pk int64, existed bool) error {
 	kind := p.record.Kind()
+	if kind == KindConfig {
+		tx.secrets = nil
+	}
 	if kind == KindEpisode {
 		if err := tx.putParts(pk, p.parts, existed); err != nil {
 			return err

@@ -68,9 +68,10 @@ type importer struct {
 	source  int64
 	// revisited says that the source has been read or written before.
 	revisited bool
-	// projects and decidedAt are read by the workers, so they change only between passes.
-	projects  map[string]string
-	decidedAt map[string]db.Time
+	// projects, decidedAt and prepareRecord are read by the workers, so they change only between passes.
+	projects      map[string]string
+	decidedAt     map[string]db.Time
+	prepareRecord func(db.Record) (*db.Prepared, error)
 
 	// mu guards the rest.
 	mu         sync.Mutex
@@ -95,7 +96,7 @@ type importer struct {
 // back if it fails. It streams, and holds about 50 bytes a record in memory.
 func JSON(ctx context.Context, tx *db.Tx, options JSONOptions) (Report, error) {
 	im := &importer{options: options, tx: tx, fresh: map[db.Kind]bool{}, met: jsonstore.NewIDs[presence](),
-		projectIDs: map[string]string{}, report: newReport()}
+		projectIDs: map[string]string{}, report: newReport(), prepareRecord: db.Prepare}
 	secrets := len(tx.Redacted())
 	if err := im.begin(); err != nil {
 		return im.report, err
@@ -105,6 +106,9 @@ func JSON(ctx context.Context, tx *db.Tx, options JSONOptions) (Report, error) {
 			return err
 		}
 		if im.projects, err = tx.ProjectIDs(); err != nil {
+			return err
+		}
+		if im.prepareRecord, err = tx.Preparer(im.files.PolicyPack()); err != nil {
 			return err
 		}
 		renamed := map[string]string{}
@@ -230,7 +234,7 @@ func (im *importer) decode(item recordjson.Item, options recordjson.Options, adj
 	if adjust != nil {
 		adjust(c.record)
 	}
-	if c.prepared, err = db.Prepare(c.record); err == nil {
+	if c.prepared, err = im.prepareRecord(c.record); err == nil {
 		c.digest = recordjson.Digest(c.record)
 	}
 	return c, err

@@ -25,6 +25,8 @@ type Source struct {
 	// Envelopes holds the plain values around the lists that Walk has read: those
 	// of a registry under its kind, and those of a bundle under "".
 	Envelopes map[db.Kind]jsonfile.Value
+	// policyPack is kept by the walk that comes first.
+	policyPack []byte
 }
 
 // A group is files of one folder that are read alike.

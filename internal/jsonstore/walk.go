@@ -55,6 +55,22 @@ func (s *Source) WalkProjects(v Visitor) error {
 	return (&walker{Source: s, Visitor: v, projects: true}).walk()
 }
 
+// PolicyPack returns the source's pack, or nil. Its patterns of secrets are needed before any other record is saved.
+// Call it after WalkProjects, which has passed the pack of a single file, so that a large one is not read once more.
+func (s *Source) PolicyPack() []byte {
+	w := &walker{Source: s, projects: true}
+	w.Record = func(Entry) error { return nil }
+	for _, g := range s.groups {
+		if !s.folder || g.like.Kind != db.KindConfig {
+			continue
+		}
+		for _, name := range g.names {
+			_ = w.file(g, name) // Walk reports the faults
+		}
+	}
+	return s.policyPack
+}
+
 // Walk streams every record but the projects, in an order that depends only on the files.
 func (s *Source) Walk(v Visitor) error {
 	w := &walker{Source: s, Visitor: v, skills: map[string]bool{}}
@@ -131,6 +147,9 @@ func (w *walker) file(g group, name string) error {
 }
 
 func (w *walker) emit(e Entry) error {
+	if w.projects && e.Kind == db.KindConfig && e.Place == db.ConfigPolicies {
+		w.policyPack = e.Value.AppendCompact(nil)
+	}
 	if w.projects != (e.Kind == db.KindProject) {
 		return nil
 	}

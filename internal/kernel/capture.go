@@ -88,7 +88,7 @@ func (k *Kernel) checkFailure(f *Failure) error {
 		return fmt.Errorf("the log is larger than the limit of %d MiB: pass its end, for example through `tail -n 2000`", MaxEvidenceBytes>>20)
 	}
 	// Colour codes can split a secret, and cleaning can drop the start of a private span, so look before and after.
-	log, removed := clean(f.Log)
+	log, removed := cleanWith(k.secretsIn(k.options.Dir), f.Log)
 	k.reportRemoved(removed)
 	f.Log = errorlog.Clean(log)
 	k.scrub(slices.Concat(f.texts(), pointers(f.Symptoms, f.Files, f.Tags, f.Targets),

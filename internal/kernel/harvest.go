@@ -125,6 +125,7 @@ func (k *Kernel) HarvestDiff(ctx context.Context, since string) (string, error) 
 			return "", fmt.Errorf("%q is no commit here: give a branch, a tag or an id", since)
 		}
 	}
+	now.Mask(k.secretsIn(s.dir))
 	changes, err := worktree.Compare(ctx, s.checkout.Root, before, now)
 	return capture.Diff(changes), err
 }

@@ -43,6 +43,7 @@ func (h *hookRun) noteBaseline(k *Kernel) {
 	if !h.ok(err) {
 		return
 	}
+	snapshot.Mask(h.secrets)
 	if j, err := journal.Open[harvestBaseline](h.ctx, dir, 0); h.ok(err) {
 		j.State = harvestBaseline{s.checkout.Root, h.event.Host, snapshot}
 		h.ok(j.Close())
@@ -109,6 +110,7 @@ func (k *Kernel) shelveSession(ctx context.Context, sessionID string) (dir strin
 	if err != nil {
 		return "", err
 	}
+	now.Mask(k.secretsIn(began.Root))
 	changes, err := worktree.Compare(ctx, began.Root, began.Snapshot, now)
 	if err != nil {
 		return "", err

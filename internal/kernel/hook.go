@@ -14,6 +14,7 @@ import (
 	"agent-kernel/internal/capture"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/journal"
+	"agent-kernel/internal/redact"
 )
 
 // ErrHandOver says that an event needs the full program. Nothing has been changed.
@@ -49,6 +50,11 @@ type hookRun struct {
 	// journal is nil where the home cannot be written. state then lasts for this event alone.
 	journal *journal.Journal[hookSession]
 	state   *hookSession
+	// packSecrets is known if the guard has read the pack. secrets is set by maskEvent.
+	packSecrets packSecrets
+	secrets     redact.Patterns
+	// unmaskedCall is callText from before that, which is how the guard sees the call. Only its hash is kept.
+	unmaskedCall string
 
 	soughtGate  bool
 	foundGate   *projectGate
@@ -87,7 +93,10 @@ func (h *hookRun) judge() (verdict host.Verdict) {
 		if verdict = h.holdToManifest(h.guard()); h.handedOver() {
 			return verdict
 		} else if verdict.Decision != host.NoObjection {
-			h.inSession(func() { h.observeTool("guard_block", verdict.Reason, nil) })
+			h.inSession(func() {
+				h.maskEvent()
+				h.observeTool("guard_block", verdict.Reason, nil)
+			})
 			return verdict
 		}
 	}
@@ -97,14 +106,15 @@ func (h *hookRun) judge() (verdict host.Verdict) {
 	complaints := h.lintEdited()
 	var ending *projectGate
 	h.inSession(func() {
+		h.maskEvent()
 		if ending = h.gateAtTurnEnd(); ending != nil {
 			h.bePatient()
 		}
 		if h.handedOver() || ending != nil && h.handOver() {
 			return
 		}
-		h.tell("guard "+h.call(), verdict.Context) // a guard may warn without objecting
-		h.tell("lint", complaints)
+		h.tell("guard "+h.call(), h.secrets.Mask(verdict.Context)) // a guard may warn without objecting
+		h.tell("lint", h.secrets.Mask(complaints))
 		verdict = h.recall()
 	})
 	if ending != nil && !h.handedOver() {

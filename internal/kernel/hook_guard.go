@@ -35,6 +35,9 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 		return verdict
 	}
 	p := loadPolicy(h.ctx, k, s)
+	if k != nil && len(p.Problems) == 0 {
+		h.packSecrets = packSecrets{Known: true, Patterns: p.PackSecrets}
+	}
 	j := h.judgeTool(p, builtIn, setting)
 	if h.judgeHabits(k, &j.Verdict); h.handedOver() {
 		return verdict

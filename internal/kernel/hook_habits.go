@@ -210,7 +210,7 @@ func (h *hookRun) noteHabits() {
 			}
 		}
 	}
-	h.loops().Called(h.callText(), t.Output)
+	h.loops().Called(cmp.Or(h.unmaskedCall, h.callText()), t.Output)
 }
 
 func (h *hookRun) noteCommand(g *projectGate) (warning string) {

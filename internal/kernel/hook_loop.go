@@ -84,7 +84,7 @@ const knownTitle = "This error is known"
 // failed captures a failure and starts to watch for what fixes it. It returns its lesson's id, and the lesson that answers it.
 func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.Time) (id string, known *db.Lesson) {
 	h.bePatient()
-	log, _ := clean(result.Output)
+	log, _ := cleanWith(h.secrets, result.Output)
 	failure := Failure{Log: log, Command: line.Core, ExitCode: result.ExitCode, Agent: string(h.event.Host)}
 	entry := journalEntry{Type: "command_failure", Command: cmp.Or(h.event.Tool.Command, line.Core), ExitCode: result.ExitCode, Text: errorlog.Parse(log).Headline()}
 	k := h.kernel()

@@ -39,6 +39,7 @@ type hookSession struct {
 	// LastResult identifies the latest result of a tool, which comes twice if the hook is registered twice.
 	LastResult string      `json:",omitempty"`
 	Gate       gateSession `json:",omitzero"`
+	Secrets    packSecrets `json:",omitzero"`
 }
 
 // hookNote is a piece of context for one model.
@@ -139,7 +140,7 @@ func (h *hookRun) observe(entry journalEntry) {
 	entry.ID, entry.At, entry.Subagent, entry.Dir = "obs_"+hex.EncodeToString(random[:]), h.now, h.event.Subagent, h.event.Dir
 	entry.Command = cmdline.Withhold(entry.Command, worktree.Sensitive)
 	for _, text := range []*string{&entry.Command, &entry.Text, &entry.Dir} {
-		cleaned, _ := clean(*text)
+		cleaned, _ := cleanWith(h.secrets, *text)
 		*text = visible.Shorten(cleaned, maxObservedText)
 	}
 	if h.journal != nil {

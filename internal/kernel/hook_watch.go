@@ -13,6 +13,7 @@ import (
 	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/journal"
 	"agent-kernel/internal/project"
+	"agent-kernel/internal/redact"
 	"agent-kernel/internal/worktree"
 )
 
@@ -65,6 +66,7 @@ type watch struct {
 	journal *journal.Journal[watchState]
 	root    string
 	git     bool
+	secrets redact.Patterns
 }
 
 func watchJournals(home string) string { return filepath.Join(home, "journal", "failures") }
@@ -78,7 +80,7 @@ func (h *hookRun) watching(dir string, create bool, work func(*watch)) {
 	if entries, _ := os.ReadDir(watchJournals(h.options.Home)); len(entries) == 0 && !create {
 		return
 	}
-	w := &watch{ctx: h.ctx, root: realPath(dir)}
+	w := &watch{ctx: h.ctx, root: realPath(dir), secrets: h.secrets}
 	for !isFolder(w.root) && filepath.Dir(w.root) != w.root && within(realPath(h.state.Dir), filepath.Dir(w.root)) {
 		w.root = filepath.Dir(w.root)
 	}
@@ -152,6 +154,7 @@ func (w *watch) mark(now db.Time) moment {
 	if err != nil {
 		return m
 	}
+	snapshot.Mask(w.secrets)
 	encoded, _ := json.Marshal(snapshot) // strings always encode
 	name := snapshotPrefix + digest(string(encoded))[:16]
 	if os.WriteFile(w.journal.Path(name), encoded, 0o600) == nil {
@@ -171,6 +174,7 @@ func (w *watch) compare(from, to moment) ([]worktree.Change, bool) {
 			return nil, false
 		}
 	}
+	snapshots[1].Mask(w.secrets)
 	changes, err := worktree.Compare(w.ctx, w.root, &snapshots[0], &snapshots[1])
 	return changes, err == nil
 }

@@ -29,7 +29,7 @@ func (im *foreignImporter) tidy(item *foreign.Item) (secrets int, skip string) {
 	}
 	item.Tags, item.Files = union([]string{string(im.request.Format)}, item.Tags), union(item.Files)
 	for _, text := range append(pointers(item.Tags, item.Files), &item.Title, &item.Text, &item.Detail) {
-		cleaned, rules := clean(*text)
+		cleaned, rules := cleanWith(im.secrets, *text)
 		*text, secrets = strings.TrimSpace(cleaned), secrets+len(rules)
 	}
 	if item.Text == "" && item.Kind != foreign.Synonym {

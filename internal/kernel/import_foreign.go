@@ -10,6 +10,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/ingest"
 	"agent-kernel/internal/foreign"
+	"agent-kernel/internal/redact"
 )
 
 // ForeignImport asks for another tool's data to be imported.
@@ -92,6 +93,7 @@ type foreignImporter struct {
 	tx      *db.Tx
 	source  int64
 	markers []string
+	secrets redact.Patterns
 	// written holds a hash of each key that this run has saved a record for.
 	written map[int64]bool
 	// elsewhere holds the errors whose lesson another machine's import of this source has made.
@@ -106,6 +108,11 @@ func (im *foreignImporter) run(ctx context.Context, tx *db.Tx) (err error) {
 	if im.markers, err = exclusionMarkers(&tx.Reader); err != nil {
 		return err
 	}
+	patterns, err := tx.SecretPatterns()
+	if err != nil {
+		return err
+	}
+	im.secrets = redact.Compile(patterns)
 	if err := tx.Bulk(func() error { return im.request.Read(ctx, im) }); err != nil {
 		return err
 	}

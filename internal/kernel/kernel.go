@@ -44,6 +44,8 @@ type Kernel struct {
 	engine  *search.Engine
 	// seen, if set, is a folder that this short process has looked at already.
 	seen *site
+	// lastSecrets spares reading the patterns again for each text.
+	lastSecrets *folderSecrets
 }
 
 // Open opens the store, creating it if it is missing.

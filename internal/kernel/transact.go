@@ -49,8 +49,11 @@ func (k *Kernel) reportRemoved(rules []string) {
 }
 
 // clean returns text as valid UTF-8 without secrets, and the rules that removed them.
-func clean(text string) (string, []string) {
-	text, found := redact.Text(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
+func clean(text string) (string, []string) { return cleanWith(nil, text) }
+
+// cleanWith is clean with the user's own patterns too.
+func cleanWith(patterns redact.Patterns, text string) (string, []string) {
+	text, found := patterns.Text(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
 	var rules []string
 	for _, f := range found {
 		rules = append(rules, f.Rule)
@@ -64,7 +67,7 @@ func (k *Kernel) scrub(texts ...*string) {
 	var removed []string
 	for _, text := range texts {
 		if text != nil {
-			cleaned, rules := clean(*text)
+			cleaned, rules := cleanWith(k.secretsIn(k.options.Dir), *text)
 			*text, removed = strings.TrimSpace(cleaned), append(removed, rules...)
 		}
 	}

@@ -41,6 +41,7 @@ func (s *transcriptSync) sync(ctx context.Context, source transcript.Source) (fa
 }
 
 func (s *transcriptSync) attempt(ctx context.Context, source transcript.Source) (transcript.Facts, error) {
+	source.SecretsIn = s.secretsIn
 	t := &reading{source: source}
 	var earlier transcript.Earlier
 	var refusal error

@@ -66,6 +66,8 @@ type Policy struct {
 	Root string
 	// Problems has a sentence for each rule or file that is broken.
 	Problems []string
+	// PackSecrets are the secret patterns of the policy pack, without the project's.
+	PackSecrets []string
 	// InRepository is false if Root is only the working folder, below which other projects may lie.
 	InRepository bool
 	// Elsewhere returns the policy of the repository that holds a path, or nil if none does.
@@ -95,6 +97,7 @@ func (p *Policy) AddJSON(source string, encoded []byte) {
 	if err := json.Unmarshal(encoded, &pack); err != nil {
 		p.problem(source, "%v", err)
 	}
+	p.PackSecrets = pack.SecretPatterns
 	p.Add(source, pack)
 }
 

@@ -59,7 +59,7 @@ func (p *Policy) projectContains(words []string) bool {
 	})
 }
 
-// Mask replaces what the policy's own secret patterns match, which the store's redaction does not know.
+// Mask replaces what the policy's own secret patterns match, for text that is kept under another project's folder.
 func (p *Policy) Mask(text string) string {
 	for _, r := range p.content {
 		if r.id != RuleSecret {

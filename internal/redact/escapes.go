@@ -9,7 +9,7 @@ const escape = '\x1b'
 
 // scanUncoloured scans a text as a terminal shows it, because a colour code can
 // stand between a name and its value, or inside a token.
-func scanUncoloured(key, text string) []Finding {
+func (p Patterns) scanUncoloured(key, text string) []Finding {
 	if strings.IndexByte(text, escape) < 0 {
 		return nil
 	}
@@ -29,7 +29,7 @@ func scanUncoloured(key, text string) []Finding {
 		r := runs[sort.Search(len(runs), func(i int) bool { return runs[i].shown > shown })-1]
 		return r.given + shown - r.shown
 	}
-	found := scan(key, visible.String())
+	found := p.scan(key, visible.String())
 	for i, f := range found {
 		found[i].Start, found[i].End = given(f.Start), given(f.End-1)+1
 	}

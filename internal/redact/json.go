@@ -13,13 +13,16 @@ import (
 // Every other byte stays
 // as it is, so the result is valid JSON. Offsets are in raw, and a clean document
 // is returned as it is. Input that is not valid JSON is redacted as plain text.
-func JSON(raw []byte) ([]byte, []Finding) {
+func JSON(raw []byte) ([]byte, []Finding) { return Patterns(nil).JSON(raw) }
+
+// JSON redacts the string values of a JSON document.
+func (p Patterns) JSON(raw []byte) ([]byte, []Finding) {
 	doc := string(raw)
 	var found []Finding
 	if json.Valid(raw) {
-		found = findInJSON(doc)
+		found = p.findInJSON(doc)
 	} else {
-		found = Find(doc)
+		found = p.findUnder("", doc)
 	}
 	if len(found) == 0 {
 		return raw, nil
@@ -27,7 +30,7 @@ func JSON(raw []byte) ([]byte, []Finding) {
 	return []byte(replace(doc, found)), found
 }
 
-func findInJSON(doc string) []Finding {
+func (p Patterns) findInJSON(doc string) []Finding {
 	var found []Finding
 	var key string      // the key that the next value belongs to
 	var variable string // the NAME of an enclosing {"name": NAME, "value": …}
@@ -54,8 +57,12 @@ func findInJSON(doc string) []Finding {
 		if (key == "name" || key == "key") && isEnvName(value) {
 			variable = value
 		}
+		patterns := p
+		if len(p) > 0 && isOwnDigest(key, value) {
+			patterns = nil
+		}
 		cursor := literalCursor{literal: literal}
-		for _, f := range findUnder(key, value) {
+		for _, f := range patterns.findUnder(key, value) {
 			found = append(found, Finding{f.Rule, start + cursor.seek(f.Start), start + cursor.seek(f.End)})
 		}
 	}

@@ -52,17 +52,17 @@ func Unclosed(text string, found []Finding) bool {
 const maxRescans = 8
 
 // Find returns the secrets and private spans of text, in order and without overlaps.
-func Find(text string) []Finding { return findUnder("", text) }
+func Find(text string) []Finding { return Patterns(nil).findUnder("", text) }
 
 // findUnder is Find for a text that is the value of key, which may be "".
-func findUnder(key, text string) []Finding {
-	found := merge(append(scan(key, text), scanUncoloured(key, text)...))
+func (p Patterns) findUnder(key, text string) []Finding {
+	found := merge(append(p.scan(key, text), p.scanUncoloured(key, text)...))
 	if len(found) == 0 {
 		return nil
 	}
 	// Taking a span out changes how its neighbours read, so look at the result too.
 	for range maxRescans {
-		revealed := scan(key, replace(text, found))
+		revealed := p.scan(key, replace(text, found))
 		if len(revealed) == 0 {
 			break
 		}
@@ -73,13 +73,7 @@ func findUnder(key, text string) []Finding {
 
 // Text returns text with every finding replaced by its marker.
 // Clean text is returned as it is, without allocating.
-func Text(text string) (string, []Finding) {
-	found := Find(text)
-	if len(found) == 0 {
-		return text, nil
-	}
-	return replace(text, found), found
-}
+func Text(text string) (string, []Finding) { return Patterns(nil).Text(text) }
 
 func replace(text string, found []Finding) string {
 	var out strings.Builder

@@ -18,7 +18,7 @@ type scanner struct {
 	tokenEnd, valueEnd, cookiesEnd int
 }
 
-func scan(key, text string) []Finding {
+func (p Patterns) scan(key, text string) []Finding {
 	s := scanner{text: text}
 	s.privateSpans()
 	s.privateKeys()
@@ -26,6 +26,9 @@ func scan(key, text string) []Finding {
 	s.phrases()
 	s.toldSecrets()
 	s.stdinSecrets()
+	for _, pattern := range p {
+		s.matches(pattern)
+	}
 	if key != "" {
 		s.valueOf(key)
 	}

@@ -43,6 +43,8 @@ type builder struct {
 	earlier Earlier
 	markers []string
 	facts   Facts
+	// secretsIn may be nil.
+	secretsIn func(folder string) redact.Patterns
 	// at is the offset of the line at hand.
 	at       int64
 	messages []*message
@@ -58,9 +60,9 @@ type builder struct {
 	unknown, unreadable int
 }
 
-func newBuilder(earlier Earlier, markers []string) *builder {
+func newBuilder(source Source, earlier Earlier, markers []string) *builder {
 	mark := earlier.Bookmark
-	b := &builder{earlier: earlier, markers: markers, facts: mark.Facts, at: mark.Offset,
+	b := &builder{earlier: earlier, markers: markers, facts: mark.Facts, at: mark.Offset, secretsIn: source.SecretsIn,
 		byID: map[string]*message{}, settled: map[uint32]bool{}, awaited: map[string]awaitedCall{}}
 	for keys := mark.Keys; len(keys) >= 4; keys = keys[4:] {
 		b.settled[binary.LittleEndian.Uint32(keys)] = true
@@ -148,7 +150,11 @@ func (b *builder) say(m *message, label, text string) {
 }
 
 func (b *builder) redact(text string) (string, []redact.Finding) {
-	text, found := redact.Text(text)
+	var patterns redact.Patterns
+	if b.secretsIn != nil {
+		patterns = b.secretsIn(b.facts.Folder)
+	}
+	text, found := patterns.Text(text)
 	for _, f := range found {
 		if b.isNew() {
 			b.removed = append(b.removed, f.Rule)

@@ -40,7 +40,7 @@ func readLog(ctx context.Context, source Source, earlier Earlier, markers []stri
 	if !earlier.continuesIn(file, info.Size()) {
 		earlier = Earlier{}
 	}
-	b := newBuilder(earlier, markers)
+	b := newBuilder(source, earlier, markers)
 	if b.path = source.Path; b.facts.Host == "" && slices.Contains(Hosts(), source.Agent) {
 		b.setHost(source.Agent)
 	}

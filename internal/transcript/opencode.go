@@ -83,7 +83,7 @@ func readOpenCodeExport(source Source, markers []string) (*Conversation, error) 
 	if !decode(data, &export) || export.Info.ID == "" {
 		return nil, errors.New("it is neither OpenCode's database nor the output of `opencode export`")
 	}
-	b := newBuilder(Earlier{}, markers)
+	b := newBuilder(source, Earlier{}, markers)
 	b.facts = Facts{Host: OpenCode, Session: export.Info.ID, Parent: export.Info.ParentID, Folder: export.Info.Directory}
 	for _, message := range export.Messages {
 		for i := range message.Parts {
@@ -147,7 +147,7 @@ func openCodeSessions(ctx context.Context, pool *sql.DB, path, only string) (sou
 
 // readOpenCodeSession always reads the whole session, because OpenCode changes its rows in place.
 func readOpenCodeSession(ctx context.Context, pool *sql.DB, source Source, markers []string) (*Conversation, error) {
-	b := newBuilder(Earlier{}, markers)
+	b := newBuilder(source, Earlier{}, markers)
 	b.facts = Facts{Host: OpenCode, Session: source.Session}
 	if err := pool.QueryRowContext(ctx, roots+"SELECT s.directory, iif(r.root = s.id, '', r.root) FROM session s JOIN roots r USING (id) WHERE s.id = ?",
 		source.Session).Scan(&b.facts.Folder, &b.facts.Parent); err != nil {

@@ -13,6 +13,8 @@ import (
 	"encoding/hex"
 	"errors"
 	"time"
+
+	"agent-kernel/internal/redact"
 )
 
 // The hosts whose transcripts are understood, as episodes name them.
@@ -35,6 +37,8 @@ type Source struct {
 	// Stamp changes whenever the transcript does.
 	Stamp    string
 	Modified time.Time
+	// SecretsIn, if set, returns the user's own patterns of secrets for the folder that the session ran in.
+	SecretsIn func(folder string) redact.Patterns
 }
 
 // Name tells a source from all others.

@@ -55,7 +55,7 @@ func Compare(ctx context.Context, root string, before, after *Snapshot) ([]Chang
 	for _, name := range names {
 		was, is := old[name], current[name]
 		if was.Text != nil && is.Text != nil && was.Stamp != is.Stamp {
-			changes = append(changes, Change{name, unified(name, *was.Text, *is.Text)})
+			changes = append(changes, Change{name, unified(name, after.secrets.Mask(*was.Text), after.secrets.Mask(*is.Text))})
 		} else if was.Stamp != is.Stamp || was.Stamp == "" && was.Text == nil {
 			changes = append(changes, Change{Path: name})
 		}

@@ -32,6 +32,18 @@ type Snapshot struct {
 	// Head is empty before the first commit.
 	Head  string          `json:"head"`
 	Dirty map[string]File `json:"dirty"`
+
+	secrets redact.Patterns
+}
+
+// Mask removes what the user's own patterns match: from the snapshot, and from both sides of a comparison that ends with it.
+func (s *Snapshot) Mask(secrets redact.Patterns) {
+	s.secrets = secrets
+	for _, file := range s.Dirty {
+		if file.Text != nil {
+			*file.Text = secrets.Mask(*file.Text)
+		}
+	}
 }
 
 // File is a file at one moment.
