@@ -1,11 +1,12 @@
 // Package hook is the front end for the hooks of coding agents: it reads one payload, asks package kernel for a
 // verdict and prints that in the host's dialect.
 //
-// It fails open. Whatever goes wrong is logged, nothing goes to standard error, and the exit code is always 0:
-// hosts read other codes, and some read standard error, as a verdict.
+// It fails open, except on a call that is too large for the guard. Whatever goes wrong is logged, nothing goes to
+// standard error, and the exit code is always 0: hosts read other codes, and some read standard error, as a verdict.
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -61,14 +62,16 @@ func Run(ctx context.Context, options Options) {
 		if strings.EqualFold(event, "PreToolUse") || event == "BeforeTool" {
 			c.early = kernel.OpenEarly(ctx, home)
 		}
-		var read call
-		if read, err = within(ctx, inputTimeout, c.read); read.payload != nil {
-			c = read
+		input := &countingReader{from: options.Stdin}
+		c.payload, err = within(ctx, inputTimeout, input.readPayload)
+		if err != nil && input.count.Load() > largePayloadBytes {
+			answer, _ := c.answerFromOutline(ctx, strings.NewReader("")) // err is the cause to log
+			_, _ = options.Stdout.Write(answer)
 		}
 	}
 	if err == nil && homeErr == nil {
 		var answer []byte
-		answer, err = within(ctx, timeLimit(c.event), c.answer)
+		answer, err = c.respond(ctx)
 		_, _ = options.Stdout.Write(answer) // a host that has stopped listening needs no answer
 	}
 	if err != nil && homeErr == nil {
@@ -138,16 +141,36 @@ func timeLimit(e host.Event) time.Duration {
 	return defaultTimeLimit
 }
 
-func (c call) read(context.Context) (call, error) {
-	payload, err := io.ReadAll(io.LimitReader(c.options.Stdin, maxPayloadBytes+1))
-	if err != nil {
-		return c, fmt.Errorf("read the payload: %w", err)
-	} else if len(payload) > maxPayloadBytes {
-		return c, fmt.Errorf("the payload is larger than the limit of %d MiB", maxPayloadBytes>>20)
+// respond decodes the payload and answers it. Its size must never be what lets a tool past the guard.
+func (c *call) respond(ctx context.Context) ([]byte, error) {
+	if len(c.payload) > maxPayloadBytes {
+		answer, err := c.answerFromOutline(ctx, io.MultiReader(bytes.NewReader(c.payload), c.options.Stdin))
+		return answer, errors.Join(errTooLarge, err)
 	}
-	c.payload = payload
-	c.event, err = c.event.Host.Decode(c.event.Name, payload)
-	return c, err
+
+	started, given := time.Now(), *c
+	event, err := within(ctx, inputTimeout, func(context.Context) (host.Event, error) {
+		return given.event.Host.Decode(given.event.Name, given.payload)
+	})
+	if event.Host != "" {
+		c.event = event
+	}
+	isLarge := len(c.payload) > largePayloadBytes
+	if err != nil && isLarge {
+		answer, outlineErr := c.answerFromOutline(ctx, bytes.NewReader(c.payload))
+		return answer, errors.Join(err, outlineErr)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	limit := timeLimit(c.event) - time.Since(started)
+	deadline := time.Now().Add(limit)
+	answer, err := within(ctx, limit, c.answer)
+	if isLarge && len(answer) == 0 && c.event.Kind == host.BeforeTool && time.Now().After(deadline) {
+		return unjudged(c.event), err
+	}
+	return answer, err
 }
 
 func (c call) answer(ctx context.Context) ([]byte, error) {
