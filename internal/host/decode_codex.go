@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,6 +22,8 @@ const (
 type codexCommand struct {
 	ID, Type, Cwd, Status string
 	ExitCode              *int `json:"exit_code"`
+	// Output is all of it. For a slow command, the payload has only what the last poll saw.
+	Output string `json:"aggregated_output"`
 }
 
 func codexResult(e *Event, output string) {
@@ -37,7 +40,7 @@ func codexResult(e *Event, output string) {
 	case !found:
 		t.Ending, t.Output = Unreported, output
 	case command.ExitCode != nil && command.Status != "declined":
-		t.exit(*command.ExitCode, output)
+		t.exit(*command.ExitCode, cmp.Or(command.Output, output))
 	}
 	t.Dir = command.Cwd
 	if address, err := url.Parse(command.Cwd); err == nil && address.Scheme == "file" {

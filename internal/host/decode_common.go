@@ -38,6 +38,8 @@ type response struct {
 	Interrupted            bool
 	ExitMeaning            string
 	BackgroundTaskID       string
+	PersistedOutputPath    string
+	PersistedOutputSize    int64
 	ExitCode               *int
 	SnakeExitCode          *int `json:"exit_code"`
 	LLMContent             string
@@ -111,10 +113,17 @@ func claudeResult(e *Event, p *commonPayload) {
 		if code, found := numberAfter(first, "Exit code "); found {
 			e.Tool.exit(code, output)
 		}
+		if reachesClaudesLimit(e.Tool.Output) {
+			e.Tool.loseEnd()
+		}
 	case r.ExitMeaning != "":
 		e.Tool.exit(1, "") // grep's "no match" and the like: no error, but no success either
 	default:
 		e.Tool.exit(*cmp.Or(r.ExitCode, r.SnakeExitCode, new(0)), strings.TrimSpace(p.Response.text+r.Stdout+"\n"+r.Stderr))
+		if r.PersistedOutputPath != "" || reachesClaudesLimit(p.Response.text+r.Stdout) {
+			e.Tool.loseEnd()
+			e.Tool.Saved = SavedOutput{Path: r.PersistedOutputPath, Bytes: r.PersistedOutputSize, Stderr: r.Stderr}
+		}
 	}
 }
 

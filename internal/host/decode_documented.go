@@ -106,6 +106,7 @@ func decodeCopilot(e *Event, payload []byte) error {
 		worked := e.Name == "postToolUse" && cmp.Or(p.ToolResult.ResultType, "success") == "success"
 		last := strings.LastIndexByte(text, '\n') + 1
 		switch code := exitCodeIn(text[last:], -1); {
+		case e.Tool.Action == Shell && strings.Contains(text[last:], " is still running after "):
 		case e.Tool.Action == Shell && code >= 0:
 			if strings.HasPrefix(text[last:], "<") { // the host's own line, as in "<exited with exit code 1>"
 				text = text[:last]
@@ -115,6 +116,10 @@ func decodeCopilot(e *Event, payload []byte) error {
 			e.Tool.Ending, e.Tool.Output = Unreported, text
 		case worked:
 			e.Tool.exit(0, "")
+		}
+		// Only a preview of the start follows. The file that it names is not read, since any command could print such a line.
+		if strings.HasPrefix(text, "Output too large to read at once") {
+			e.Tool.Extent = EndMissing
 		}
 	case "agentStop":
 		e.Kind, e.Continued = TurnEnd, p.StopHookActive

@@ -86,6 +86,9 @@ type Tool struct {
 	// ExitCode counts only if Ending is Exited. A tool that is no command exits with 0 when it works.
 	ExitCode int
 	Output   string
+	// Extent says whether the host cut Output. If so, Saved may name a file with all of it.
+	Extent Extent
+	Saved  SavedOutput
 }
 
 // File is a file that a tool reads or edits, with the text that the edit takes out and puts in, where known.

@@ -184,7 +184,7 @@ func (h *hookRun) noteHabits() {
 	if g == nil || len(g.Faults) > 0 || h.handedOver() {
 		return
 	}
-	if g.AdviseTruncation && gate.WasTruncated(t.Output) {
+	if g.AdviseTruncation && (t.Extent != host.AsGiven || gate.WasTruncated(t.Output)) {
 		h.tell("truncated", "That output was cut short. Before you conclude anything from it, narrow the command or read the rest.")
 	}
 	warn := func(warning string) {
@@ -217,12 +217,8 @@ func (h *hookRun) noteCommand(g *projectGate) (warning string) {
 	t, dir := h.event.Tool, h.commandStart().Dir
 	h.markRead(cmdline.Reads(t.Command, dir))
 	line := h.commandLine(dir)
-	var exitCode *int
-	if t.Ending == host.Exited {
-		exitCode = &t.ExitCode
-	}
 	onlyLooks := !slices.ContainsFunc(line.Steps, func(s cmdline.Step) bool { return !s.Viewer })
-	switch result := line.Judge(exitCode, t.Output); {
+	switch result := h.outcomeOf(line); {
 	case onlyLooks && !runsGate(line) || result.Outcome == cmdline.Unclear:
 		return ""
 	case result.Outcome == cmdline.Failed:

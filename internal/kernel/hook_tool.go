@@ -122,13 +122,10 @@ func (h *hookRun) afterCommand() {
 		}
 		line.Dir = started.Dir
 	}
-	var result cmdline.Result
+	result := h.outcomeOf(line)
 	var exitCode *int
 	if t.Ending == host.Exited {
 		exitCode = &t.ExitCode
-	}
-	if t.Ending != host.Unfinished {
-		result = line.Judge(exitCode, t.Output)
 	}
 	if result.Outcome == cmdline.Failed {
 		if h.handOver() {
