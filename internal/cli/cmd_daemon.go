@@ -31,7 +31,8 @@ func daemonCommand() *command {
 	}
 	return &command{
 		name: "daemon", summary: "Serve sessions and contexts over HTTP, for your own programs",
-		about:    "Nothing else needs it. Another host than loopback needs " + daemon.RemoteVariable + "=1 and a " + daemon.TokenVariable + " of 32 bytes or more.",
+		about: "Nothing else needs it. On Linux it answers your own programs; any other caller must send the token in runtime/daemon.token in the store's folder. " +
+			"Another host than loopback needs " + daemon.RemoteVariable + "=1 and a " + daemon.TokenVariable + " of 32 bytes or more.",
 		examples: []string{"daemon start"},
 		subcommands: []*command{
 			{name: "start", summary: "Start it in the background, unless it runs", examples: []string{"daemon start --port 4100"}, flags: addressFlags(), run: control(false, true)},
@@ -97,7 +98,7 @@ func serveDaemon(c *call) error {
 	}
 	defer release()
 	c.notify("Listening on http://" + listener.Addr().String())
-	return web.Serve(ctx, listener, web.API(options, c.options.Version, address.Token))
+	return web.Serve(ctx, listener, web.API(options, c.options.Version, address))
 }
 
 func (c *call) showRuntime(r kernel.Runtime) {

@@ -6,6 +6,7 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -32,7 +33,7 @@ const (
 
 const minTokenBytes = 32
 
-// Address is where the server listens. Token is set unless that is loopback.
+// Address is where the server listens, and the token that admits a caller who is not known to be this user.
 type Address struct {
 	Host  string
 	Port  int
@@ -51,10 +52,14 @@ func AddressFrom(host, port string) (a Address, err error) {
 	if a.Port, err = strconv.Atoi(port); err != nil || a.Port < 0 || a.Port > 65535 {
 		return a, fmt.Errorf("the port must be a number from 0 to 65535, not %q", port)
 	}
+	a.Token = os.Getenv(TokenVariable)
 	if IsLoopback(a.Host) {
+		if len(a.Token) < minTokenBytes {
+			a.Token = rand.Text() + rand.Text()
+		}
 		return a, nil
 	}
-	if a.Token = os.Getenv(TokenVariable); os.Getenv(RemoteVariable) != "1" || len(a.Token) < minTokenBytes {
+	if os.Getenv(RemoteVariable) != "1" || len(a.Token) < minTokenBytes {
 		return a, fmt.Errorf("%s is not a local host: to listen there, set %s=1, and %s to a secret of at least %d bytes", a.Host, RemoteVariable, TokenVariable, minTokenBytes)
 	}
 	return a, nil
@@ -80,6 +85,9 @@ func (f Files) path(name string) string { return filepath.Join(f.Home, "runtime"
 
 // StatusPath returns the file that describes a running server.
 func (f Files) StatusPath() string { return f.path("daemon.json") }
+
+// tokenPath returns the file from which the user's own programs take a running server's token.
+func (f Files) tokenPath() string { return f.path("daemon.token") }
 
 func (f Files) lock() *flock.Flock {
 	return flock.New(f.path("daemon.lock"), flock.SetPermissions(0o600))
@@ -115,13 +123,17 @@ func (f Files) Claim(ctx context.Context, a Address, version string, listen func
 	if _, err := lock.TryLockContext(waiting, 10*time.Millisecond); err != nil {
 		return nil, errors.New("a daemon runs on this store already")
 	}
-	release = func() { _, _ = os.Remove(f.StatusPath()), lock.Close() }
+	release = func() { _, _, _ = os.Remove(f.StatusPath()), os.Remove(f.tokenPath()), lock.Close() }
 	_ = os.Remove(f.StatusPath()) // what a crash left
 	p := Process{os.Getpid(), a.Host, 0, time.Now().UTC().Truncate(time.Millisecond), version, f.path(""), "local-only"}
-	if a.Token != "" {
+	if !IsLoopback(a.Host) {
 		p.Authentication = "bearer"
 	}
-	if p.Port, err = listen(); err == nil {
+	err = safefile.Write(f.tokenPath(), []byte(a.Token+"\n"), 0o600)
+	if err == nil {
+		p.Port, err = listen()
+	}
+	if err == nil {
 		content, _ := json.MarshalIndent(p, "", "  ") // these fields always encode
 		err = safefile.Write(f.StatusPath(), append(content, '\n'), 0o600)
 	}

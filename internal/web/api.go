@@ -9,12 +9,17 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/daemon"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/peer"
 	"agent-kernel/internal/recordjson"
 )
 
-// API returns the daemon's routes. With a token every request must bear it; without, it must be local.
-func API(options kernel.Options, version, token string) http.Handler {
+const howToAuthorize = "send `Authorization: Bearer TOKEN`, with the token in runtime/daemon.token in the store's folder"
+
+// API returns the daemon's routes. A request must bear the address's token, unless the address is loopback
+// and the system tells that the request is from this user.
+func API(options kernel.Options, version string, address daemon.Address) http.Handler {
 	options.Channel = "daemon"
 	s, routes := &store{options: options}, http.NewServeMux()
 	health := route(s, http.StatusOK, func(k *kernel.Kernel, r *http.Request) (healthReply, error) {
@@ -29,14 +34,21 @@ func API(options kernel.Options, version, token string) http.Handler {
 	routes.Handle("POST /ak/context", route(s, http.StatusOK, packContext))
 	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { writeError(w, http.StatusNotFound, "not found") })
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if setCommonHeaders(w); token != "" && !bears(r, token) {
-			w.Header().Set("WWW-Authenticate", `Bearer realm="agent-kernel-daemon"`)
-			writeError(w, http.StatusUnauthorized, "unauthorized")
-		} else if why := foreign(r); token == "" && why != "" {
+		setCommonHeaders(w)
+
+		isLocal := daemon.IsLoopback(address.Host)
+		if why := foreign(r); isLocal && why != "" {
 			writeError(w, http.StatusForbidden, why)
-		} else {
-			routes.ServeHTTP(w, r)
+			return
 		}
+
+		admitted := bears(r, address.Token) || (isLocal && standingOf(r) == peer.Owner)
+		if !admitted {
+			w.Header().Set("WWW-Authenticate", `Bearer realm="agent-kernel-daemon"`)
+			writeJSON(w, http.StatusUnauthorized, map[string]string{"error": "unauthorized", "hint": howToAuthorize})
+			return
+		}
+		routes.ServeHTTP(w, r)
 	})
 }
 

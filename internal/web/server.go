@@ -31,7 +31,7 @@ func Listen(host string, port int) (net.Listener, error) {
 // Serve answers requests until ctx ends, and then finishes those that are under way.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
 	server := &http.Server{Handler: http.MaxBytesHandler(handler, maxBodyBytes), ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10}
+		ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10, ConnContext: withStanding}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -9,7 +10,9 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/daemon"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/peer"
 	"agent-kernel/internal/storetest"
 )
 
@@ -29,8 +32,12 @@ func filledStore(t *testing.T) kernel.Options {
 	return kernel.Options{Home: store.Home(), Dir: t.TempDir()}
 }
 
-// ask sends "METHOD /path" with a body, and headers as names and values in turn.
+// ask sends "METHOD /path" as the owner, with a body, and headers as names and values in turn.
 func ask(handler http.Handler, line, body string, headers ...string) *httptest.ResponseRecorder {
+	return askAs(peer.Owner, handler, line, body, headers...)
+}
+
+func askAs(caller peer.Standing, handler http.Handler, line, body string, headers ...string) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(line, " ")
 	r, w := httptest.NewRequest(method, "http://127.0.0.1:4000"+path, strings.NewReader(body)), httptest.NewRecorder()
 	for i := 0; i < len(headers); i += 2 {
@@ -38,7 +45,7 @@ func ask(handler http.Handler, line, body string, headers ...string) *httptest.R
 			r.Host = headers[i+1]
 		}
 	}
-	handler.ServeHTTP(w, r)
+	handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), standingKey{}, func() peer.Standing { return caller })))
 	return w
 }
 
@@ -56,7 +63,7 @@ func TestPagesShowStoredTextAsTextAndNeverTheToken(t *testing.T) {
 		"/lesson?id=failure_lesson_1", "/episodes", "/episode?id=episode_1", "/guard"} {
 		w := ask(page, "GET "+path, "")
 		want(t, w, http.StatusOK, "&lt;script&gt;alert")
-		for _, secret := range []string{"<script>", "\u202e", page.token, key} {
+		for _, secret := range []string{"<script>", "\u202e", page.token, page.readToken, key} {
 			if strings.Contains(w.Body.String(), secret) {
 				t.Errorf("%s holds %q", path, secret)
 			}
@@ -91,7 +98,7 @@ func TestAChangeNeedsTheTokenAndAKeyWorksOnce(t *testing.T) {
 }
 
 func TestTheDaemonsRoutes(t *testing.T) {
-	api := API(filledStore(t), "1.2.3", "")
+	api := API(filledStore(t), "1.2.3", daemon.Address{Host: "127.0.0.1"})
 	const observation = `{"sessionId":"run-12","agentId":"ci","type":"deploy","projectId":"shop","cwd":"/work","timestamp":"2026-01-31 09:30:00Z","text":"Deployed postgres://app:hunter2hunter2@db/app"}`
 	for _, c := range []struct {
 		line, body string
@@ -120,7 +127,35 @@ func TestTheDaemonsRoutes(t *testing.T) {
 }
 
 func TestARemoteDaemonNeedsItsToken(t *testing.T) {
-	api := API(filledStore(t), "dev", "the-token")
+	api := API(filledStore(t), "dev", daemon.Address{Host: "0.0.0.0", Token: "the-token"})
 	want(t, ask(api, "GET /ak/health", "", "Authorization", "Bearer the-toke"), http.StatusUnauthorized, "unauthorized")
 	want(t, ask(api, "GET /ak/health", "", "Authorization", "Bearer the-token", "Host", "example.com"), http.StatusOK, `"ok":true`)
+}
+
+func TestWhoeverIsNotKnownAsTheOwnerNeedsASecret(t *testing.T) {
+	options := filledStore(t)
+	page, api := NewUI(options), API(options, "dev", daemon.Address{Host: "127.0.0.1", Token: "the-token"})
+	readOnly := "Bearer " + strings.TrimPrefix(page.ReadKey(), "#read=")
+
+	for _, caller := range []peer.Standing{peer.Unknown, peer.OtherUser} {
+		for _, line := range []string{"GET /", "HEAD /memories", "GET /search?q=redis", "GET /static/../memories", "GET /guard"} {
+			want(t, askAs(caller, page, line, "", "Authorization", "Bearer "), http.StatusUnauthorized, "This page is private")
+		}
+		want(t, askAs(caller, page, "GET /static/locked.js", ""), http.StatusOK, "/unlock")
+		want(t, askAs(caller, page, "GET /memories", "", "Authorization", readOnly), http.StatusOK, "Use redis")
+		want(t, askAs(caller, page, "POST /decide", `{"id":"proposal_1","action":"approve"}`, "Authorization", readOnly), http.StatusForbidden, "read-only")
+
+		for _, line := range []string{"GET /ak/health", "GET /ak/sessions", "POST /ak/observe", "POST /ak/context"} {
+			want(t, askAs(caller, api, line, "{}"), http.StatusUnauthorized, "daemon.token")
+		}
+		want(t, askAs(caller, api, "GET /ak/sessions", "", "Authorization", "Bearer the-token"), http.StatusOK, "sessions")
+	}
+}
+
+func TestAnotherUserCannotTakeTheKeyInTheBrowsersArguments(t *testing.T) {
+	page := NewUI(filledStore(t))
+	body := `{"key":"` + strings.TrimPrefix(page.NewLaunchKey(), "#key=") + `"}`
+
+	want(t, askAs(peer.OtherUser, page, "POST /unlock", body), http.StatusForbidden, "read-only")
+	want(t, ask(page, "POST /unlock", body), http.StatusOK, page.readToken)
 }

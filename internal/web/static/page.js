@@ -31,7 +31,9 @@ async function unlock() {
   if (!key) return setToken(localStorage.token);
   history.replaceState(null, "", location.pathname + location.search);
   try {
-    setToken((await post("/unlock", { key })).token);
+    const { token, read } = await post("/unlock", { key });
+    localStorage.read = read;
+    setToken(token);
   } catch (error) {
     if (!localStorage.token) tell(error.message);
     setToken(localStorage.token);
@@ -44,7 +46,8 @@ async function refresh(url) {
   loading?.abort();
   const { signal } = (loading = new AbortController());
   try {
-    const fresh = new DOMParser().parseFromString(await (await fetch(url, { signal })).text(), "text/html");
+    const response = await fetch(url, { signal, headers: { Authorization: "Bearer " + localStorage.read } });
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     for (const id of ["results", "nav"]) document.getElementById(id).replaceWith(fresh.getElementById(id));
     history.replaceState(null, "", url);
   } catch {
