@@ -26,7 +26,11 @@ func (k *Kernel) secretsIn(dir string) redact.Patterns {
 	}
 
 	// If the pack cannot be read, the write that follows fails for the same reason, and reports it.
-	own, _ := view(context.Background(), k, (*db.Reader).SecretPatterns)
+	var own []string
+	if k.store != nil { // the architecture commands work without one
+		own, _ = view(context.Background(), k, (*db.Reader).SecretPatterns)
+	}
+
 	k.lastSecrets = &folderSecrets{dir, redact.Compile(slices.Concat(own, config.SecretPatterns(dir)))}
 	return k.lastSecrets.patterns
 }
