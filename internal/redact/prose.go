@@ -188,7 +188,7 @@ func looksChosen(value string) bool {
 	kinds := kindsIn(bare)
 
 	switch {
-	case len(bare) < 4, kinds&space != 0, isCall(value), bare[0] == '-', strings.Contains(bare, "://"):
+	case len(bare) < 4, kinds&space != 0, isCall(value), oneOf(bare[0], `-\`), strings.Contains(bare, "://"):
 		return false
 	case digit.covers(bare):
 		return true

@@ -46,7 +46,7 @@ func TestSentencesAboutPasswordsSurvive(t *testing.T) {
 		"move the password to config2.yaml", "password reset is v2-only", "the password field is input2", "password authentication failed",
 		"the second pass is 3x-slower", "pwd is /home/app2", "the token is expired", "the key is user_id2", "my key is missing",
 		"the next token is " + fake(alnum, 20), "the cache key is " + fake(alnum, 32), "the secret is out", "our password is case-sensitive.",
-		"Enter password for user1:", "what my password is", "tests for the password validator are in auth2_test.go", "password (min8)",
+		"Enter password for user1:", "what my password is", "tests for the password validator are in auth2_test.go", "password (min8)", `type the password \u2192 submit`,
 	} {
 		checkText(t, text, text)
 	}

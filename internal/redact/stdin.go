@@ -54,7 +54,15 @@ func (s *scanner) stdinSecrets() {
 			}
 		})
 	}
-	s.eachPlace("<<", s.redirectedSecret)
+
+	// A command is read once, however many signs it has, as C++ and conflict markers do.
+	readTo := 0
+	s.eachPlace("<<", func(start, end int) {
+		isHereString := at(s.text, end) == '<' && at(s.text, end+1) != '<' && at(s.text, start-1) != '<'
+		if start >= readTo || (isHereString && space.has(at(s.text, start-1))) {
+			readTo = s.redirectedSecret(start, end)
+		}
+	})
 }
 
 // pipedSecret reads the arguments of echo or printf at i, and the commands that they are piped through.
@@ -81,7 +89,8 @@ func (s *scanner) pipedSecret(hasFormat bool, i int) {
 }
 
 // redirectedSecret reads the here-string or here-document whose << is at text[start:end].
-func (s *scanner) redirectedSecret(start, end int) {
+// It returns where the command ends.
+func (s *scanner) redirectedSecret(start, end int) (commandEnd int) {
 	text := s.text[:min(len(s.text), end+maxCommand)]
 	isHereString := at(text, end) == '<'
 	if isHereString || at(text, end) == '-' {
@@ -89,7 +98,7 @@ func (s *scanner) redirectedSecret(start, end int) {
 	}
 	after, commandEnd := shellWords(text, end)
 	if len(after) == 0 {
-		return
+		return commandEnd
 	}
 
 	before := text[max(0, start-window):start]
@@ -100,20 +109,28 @@ func (s *scanner) redirectedSecret(start, end int) {
 		reader, found = readerInPipeline(text, commandEnd)
 	}
 	if !found {
-		return
+		return commandEnd
 	}
 
 	if isHereString {
 		s.addInput(reader, after[0])
-		return
+	} else {
+		s.addHereDocument(reader, after[0].in(text), span{commandEnd, len(text)})
 	}
+	return commandEnd
+}
 
-	// Without its closing line it is no here-document, but perhaps a shift or a quotation mark.
+// addHereDocument records the lines between a command's line and the delimiter, which both lie within a stretch.
+// Without its closing line it is no here-document, but perhaps a shift or a quotation mark.
+func (s *scanner) addHereDocument(reader secretReader, delimiter string, within span) {
+	const maxLines = 64
+	text := s.text[:within.end]
+
 	var lines []span
-	for i := (^newline).skip(text, commandEnd); i < len(text); {
+	for i := (^newline).skip(text, within.start); i < len(text) && len(lines) < maxLines; {
 		from := space.skip(text, i)
 		i = (^newline).skip(text, from)
-		if text[from:i] == after[0].in(text) {
+		if text[from:i] == delimiter {
 			for _, line := range lines {
 				s.addInput(reader, line)
 			}
@@ -138,7 +155,13 @@ func (s *scanner) addInput(reader secretReader, input span) {
 
 // readerInPipeline follows the pipe at i, through the filters that only encode or trim, to a command that reads a secret.
 func readerInPipeline(text string, i int) (secretReader, bool) {
-	for at(text, i) == '|' && at(text, i+1) != '|' {
+	const maxCommands = 4
+
+	for range maxCommands {
+		if at(text, i) != '|' || at(text, i+1) == '|' {
+			break
+		}
+
 		var command []span
 		command, i = shellWords(text, space.skip(text, i+1))
 		words := spellings(text, command)

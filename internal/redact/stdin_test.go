@@ -37,3 +37,16 @@ func TestOtherPipesSurvive(t *testing.T) {
 		checkText(t, line, line)
 	}
 }
+
+// Each of these makes the same stretch a candidate again and again.
+func BenchmarkRepeatedShellSigns(b *testing.B) {
+	for _, unit := range []string{"<<", "a << ", " <<< a", "echo a|tr ", "login <<E\n"} {
+		text := strings.Repeat(unit, (64<<10)/len(unit))
+		b.Run(unit, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				Find(text)
+			}
+		})
+	}
+}
