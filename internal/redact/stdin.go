@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const ruleStdin = "piped-password"
@@ -44,6 +45,14 @@ var secretReaders = [...]secretReader{
 	{words: []string{"vercel", "env", "add"}},
 }
 
+var readersByFirstWord = sync.OnceValue(func() map[string][]secretReader {
+	readers := map[string][]secretReader{}
+	for _, reader := range &secretReaders {
+		readers[reader.words[0]] = append(readers[reader.words[0]], reader)
+	}
+	return readers
+})
+
 // stdinSecrets finds the secrets that a shell line feeds to a login: by echo or printf and a pipe,
 // by a here-string or by a here-document. The line may stand inside any other text, so it is not parsed.
 func (s *scanner) stdinSecrets() {
@@ -56,11 +65,14 @@ func (s *scanner) stdinSecrets() {
 	}
 
 	// A command is read once, however many signs it has, as C++ and conflict markers do.
-	readTo := 0
+	var stringsReadTo, documentsReadTo int
 	s.eachPlace("<<", func(start, end int) {
-		isHereString := at(s.text, end) == '<' && at(s.text, end+1) != '<' && at(s.text, start-1) != '<'
-		if start >= readTo || (isHereString && space.has(at(s.text, start-1))) {
-			readTo = s.redirectedSecret(start, end)
+		readTo := &documentsReadTo
+		if at(s.text, end) == '<' {
+			readTo = &stringsReadTo
+		}
+		if start >= *readTo {
+			*readTo = s.redirectedSecret(start, end)
 		}
 	})
 }
@@ -188,9 +200,12 @@ func readerOf(words []string) (secretReader, bool) {
 		return secretReader{}, false
 	}
 
-	for _, reader := range &secretReaders {
-		if reader.matches(words) {
-			return reader, true
+	for _, word := range words {
+		name, _, _ := strings.Cut(word[strings.LastIndexByte(word, '/')+1:], "=")
+		for _, reader := range readersByFirstWord()[name] {
+			if reader.matches(words) {
+				return reader, true
+			}
 		}
 	}
 	return secretReader{}, false
