@@ -40,6 +40,8 @@ type Tx struct {
 	nextLook        time.Time
 	partlyCommitted bool
 	ended           error
+	// secrets is nil until it is needed.
+	secrets *secretPatterns
 }
 
 // View runs read against one snapshot. It may run read twice, so read should only fill variables.

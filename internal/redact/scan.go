@@ -18,12 +18,17 @@ type scanner struct {
 	tokenEnd, valueEnd, cookiesEnd int
 }
 
-func scan(key, text string) []Finding {
+func (p Patterns) scan(key, text string) []Finding {
 	s := scanner{text: text}
 	s.privateSpans()
 	s.privateKeys()
 	s.dispatch()
 	s.phrases()
+	s.toldSecrets()
+	s.stdinSecrets()
+	for _, pattern := range p {
+		s.matches(pattern)
+	}
 	if key != "" {
 		s.valueOf(key)
 	}

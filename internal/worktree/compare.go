@@ -61,7 +61,7 @@ func Compare(ctx context.Context, root string, before, after *Snapshot) ([]Chang
 		if is.Foreign || (was.Foreign && !stillDirty) {
 			changes = append(changes, Change{Path: name, Foreign: true})
 		} else if was.Text != nil && is.Text != nil && was.Stamp != is.Stamp {
-			changes = append(changes, Change{Path: name, Diff: unified(name, *was.Text, *is.Text)})
+			changes = append(changes, Change{Path: name, Diff: unified(name, after.secrets.Mask(*was.Text), after.secrets.Mask(*is.Text))})
 		} else if was.Stamp != is.Stamp || was.Stamp == "" && was.Text == nil {
 			changes = append(changes, Change{Path: name})
 		}
