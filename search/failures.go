@@ -23,7 +23,13 @@ func (e *Engine) Failures(ctx context.Context, asked Query) (answer *Answer, err
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err
 	}
-	limit, report := cmp.Or(max(asked.Limit, 0), DefaultLimit), errorlog.Parse(asked.Text)
+
+	limit := cmp.Or(max(asked.Limit, 0), DefaultLimit)
+	report := asked.Report
+	if report == nil {
+		report = errorlog.Parse(asked.Text)
+	}
+
 	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
 		q, err := r.understand(failureQuery(asked.Text, report), []db.Kind{db.KindLesson})
 		if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/errorlog"
 )
 
 // Limits on what a query may be.
@@ -44,6 +45,8 @@ type Query struct {
 	// Text is never syntax. Wholly in double quotes, it is an exact phrase. It may
 	// be empty if Filter.Files is not.
 	Text string
+	// Report is Text as a parsed log, if the caller has that already. Only Failures uses it.
+	Report *errorlog.Report
 	// Kinds defaults to every searchable kind.
 	Kinds []db.Kind
 	// Filter applies before any cut. Its Limit is not used.

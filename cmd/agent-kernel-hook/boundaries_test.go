@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net/http/httptest"
+	"net/http"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -18,6 +18,7 @@ import (
 
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/peer"
 	"agent-kernel/internal/web"
 )
 
@@ -179,11 +180,15 @@ func (b *sandbox) toldToAgents() string {
 
 // askThePage returns the page's preview of what an agent would read.
 func (b *sandbox) askThePage() string {
-	page := web.NewUI(kernel.Options{Home: b.store, Dir: b.dir})
-	server := httptest.NewServer(page)
-	defer server.Close()
+	listener, err := web.Listen("127.0.0.1", 0)
+	must(b.t, err)
+	if !peer.KnowsOwner(listener) {
+		listener.Close()
+		return "" // on this system the page needs a browser's key
+	}
+	go func() { _ = web.Serve(b.t.Context(), listener, web.NewUI(kernel.Options{Home: b.store, Dir: b.dir})) }()
 
-	response, err := server.Client().Get(server.URL + "/context?q=topic&budget=4000")
+	response, err := http.Get("http://" + listener.Addr().String() + "/context?q=topic&budget=4000")
 	must(b.t, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)

@@ -7,9 +7,7 @@ import (
 	"os"
 
 	urfave "github.com/urfave/cli/v2"
-	"go.yaml.in/yaml/v3"
 
-	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/markdown/commonmark"
@@ -63,8 +61,7 @@ func (c *call) kernelOptions() (kernel.Options, error) {
 		return kernel.Options{}, fmt.Errorf("find the working folder: %w; change to one that exists", err)
 	}
 	return kernel.Options{
-		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify, ReadState: statefile.Read,
-		DecodeYAML:          yaml.Unmarshal,
+		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify,
 		Markdown:            commonmark.Parser{},
 		RefreshInBackground: func() error { return refreshInBackground(home) },
 	}, nil

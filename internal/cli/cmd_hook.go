@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	urfave "github.com/urfave/cli/v2"
-	"go.yaml.in/yaml/v3"
 
-	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/markdown/commonmark"
@@ -43,5 +41,5 @@ func isHookCall(args []string) bool {
 
 func runHook(ctx context.Context, options Options, args []string) {
 	hook.Run(ctx, hook.Options{Args: args, Stdin: options.Stdin, Stdout: options.Stdout, Upgrade: options.Upgrade, Index: options.Index,
-		ReadState: statefile.Read, DecodeYAML: yaml.Unmarshal, Markdown: commonmark.Parser{}})
+		Markdown: commonmark.Parser{}})
 }

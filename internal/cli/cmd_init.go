@@ -52,7 +52,7 @@ func initialize(c *call) error {
 		}
 		get := k.Init
 		if s.DryRun || s.Undo {
-			get = k.Status
+			get = k.FreshStatus
 		}
 		report.OK, report.Version = true, c.options.Version
 		if report.Status, err = get(c.ctx); err != nil {

@@ -16,9 +16,6 @@ type Item struct {
 	Fields map[string]string
 }
 
-// StateReader returns every mapping of a state file.
-type StateReader func(text string) ([]Item, error)
-
 // IsStateFile reports whether a file's claims need evidence.
 func (s *Settings) IsStateFile(name string) bool {
 	return hasExtension(name, "yaml yml json") && filepattern.MatchAny(s.StateFiles, []string{name})

@@ -36,9 +36,9 @@ func (c call) fullProgram() (string, error) {
 	return filepath.Join(filepath.Dir(self), name), nil
 }
 
-// handOver has the full program answer. It runs as a child rather than in our place, because a fatal error of
+// runFullProgram has the full program answer. It runs as a child rather than in our place, because a fatal error of
 // the Go runtime exits with 2, which hosts would take for a denial.
-func (c call) handOver(ctx context.Context) (answer []byte, started bool, err error) {
+func (c call) runFullProgram(ctx context.Context) (answer []byte, started bool, err error) {
 	program, err := c.fullProgram()
 	if err != nil {
 		return nil, false, err

@@ -18,10 +18,8 @@ import (
 	"strings"
 	"time"
 
-	"agent-kernel/internal/gate"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/knowledge"
 	"agent-kernel/internal/markdown"
 )
 
@@ -32,11 +30,9 @@ type Options struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 	// These are handed on to kernel.Options. The lean program has none of them, and hands over to the full one.
-	Upgrade    func(context.Context, *sql.DB) error
-	Index      func(dir string) kernel.Index
-	ReadState  gate.StateReader
-	DecodeYAML knowledge.Decoder
-	Markdown   markdown.Parser
+	Upgrade  func(context.Context, *sql.DB) error
+	Index    func(dir string) kernel.Index
+	Markdown markdown.Parser
 }
 
 const (
@@ -178,20 +174,28 @@ func (c *call) respond(ctx context.Context) ([]byte, error) {
 func (c call) answer(ctx context.Context) ([]byte, error) {
 	dir, _ := os.Getwd() // only for a payload that names no folder
 	options := kernel.HookOptions{
-		Options: kernel.Options{Home: c.home, Dir: dir, Upgrade: c.options.Upgrade, Index: c.options.Index, ReadState: c.options.ReadState,
-			DecodeYAML: c.options.DecodeYAML, Markdown: c.options.Markdown, RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") }},
-		CanHandOver: c.options.Upgrade == nil,
-		StartFull:   c.startFull,
-		Early:       c.early,
+		Options: kernel.Options{
+			Home:                c.home,
+			Dir:                 dir,
+			Upgrade:             c.options.Upgrade,
+			Index:               c.options.Index,
+			Markdown:            c.options.Markdown,
+			RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") },
+		},
+		StartFull: c.startFull,
+		Early:     c.early,
 	}
-	verdict, err := kernel.Hook(ctx, options, c.event)
+
+	isLean := c.options.Upgrade == nil
+	verdict, err := kernel.Hook(ctx, options, c.event, isLean)
 	if errors.Is(err, kernel.ErrHandOver) {
-		answer, started, failed := c.handOver(ctx)
+		answer, started, failed := c.runFullProgram(ctx)
 		if started {
 			return answer, failed
 		}
-		options.CanHandOver = false // FTS5 alone gives the same answers, more slowly
-		verdict, err = kernel.Hook(ctx, options, c.event)
+
+		// The full program is missing. FTS5 alone gives the same answers, more slowly.
+		verdict, err = kernel.Hook(ctx, options, c.event, false)
 		err = errors.Join(failed, err)
 	}
 	return c.event.Encode(verdict), errors.Join(err, c.syncTranscript())

@@ -156,3 +156,15 @@ func (j *Journal[S]) Close() error {
 	n, err := file.Write(append(state, '\n'))
 	return errors.Join(err, file.Truncate(int64(n)), file.Close())
 }
+
+// PeekState returns the state of the journal in dir without its lock. One that is missing or being written reads as empty.
+func PeekState[S any](dir string) *S {
+	content, _ := os.ReadFile(filepath.Join(dir, stateFile))
+	encoded, _, _ := bytes.Cut(content, []byte("\n"))
+
+	state := new(S)
+	if json.Unmarshal(encoded, state) != nil {
+		return new(S)
+	}
+	return state
+}

@@ -19,10 +19,7 @@ import (
 // MaxEvidenceBytes is the largest log or episode that is accepted.
 const MaxEvidenceBytes = 64 << 20
 
-const (
-	lessonPrefix = "failure_lesson"
-	excerptBytes = 8000
-)
+const lessonPrefix = "failure_lesson"
 
 // Failure is one occurrence of an error.
 type Failure struct {
@@ -40,6 +37,9 @@ type Failure struct {
 	ID, Scope, Status string
 	// AllowDuplicate makes a new lesson even of a known failure.
 	AllowDuplicate bool
+
+	// read takes the place of Log once that has been read.
+	read *FailureLog
 }
 
 // Captured is the lesson that a failure was added to.
@@ -103,15 +103,17 @@ func (k *Kernel) checkFailure(f *Failure) error {
 	if len(f.Log) > MaxEvidenceBytes {
 		return fmt.Errorf("the log is larger than the limit of %d MiB: pass its end, for example through `tail -n 2000`", MaxEvidenceBytes>>20)
 	}
-	// Colour codes can split a secret, and cleaning can drop the start of a private span, so look before and after.
-	log, removed := cleanWith(k.secretsIn(k.options.Dir), f.Log)
-	k.reportRemoved(removed)
-	f.Log = errorlog.Clean(log)
+
+	if f.read == nil {
+		f.read = new(readLog(k.secretsIn(k.options.Dir), f.Log))
+	}
+	k.reportRemoved(f.read.Removed)
+
 	k.scrub(slices.Concat(f.texts(), pointers(f.Symptoms, f.Files, f.Tags, f.Targets),
-		[]*string{&f.Log, &f.Command, &f.Signature, &f.Agent, &f.Type, &f.Project})...)
+		[]*string{&f.Command, &f.Signature, &f.Agent, &f.Type, &f.Project})...)
 	f.Signature, f.Symptoms = visible.Shorten(f.Signature, 180), union(f.Symptoms)
 	silent := f.Command != "" && f.ExitCode != nil && *f.ExitCode != 0
-	if f.Log == "" && f.Signature == "" && len(f.Symptoms) == 0 && !silent {
+	if f.read.Excerpt == "" && f.Signature == "" && len(f.Symptoms) == 0 && !silent {
 		return errors.New("there is no error to capture: pipe the output in (with 2>&1), or give it as text")
 	}
 	if f.ID != "" && !strings.HasPrefix(f.ID, lessonPrefix+"_") {
@@ -127,22 +129,30 @@ func (k *Kernel) checkFailure(f *Failure) error {
 		atMost("name", 200, f.Agent, f.Type), atMost("symptom", 1000, f.Symptoms...), checkLabels(f.Files, f.Tags, f.Targets, f.Symptoms))
 }
 
-// newLesson does the reading of the log, which must not hold up other writers.
+// newLesson makes a lesson that has no id and no place yet.
 func newLesson(f Failure) *db.Lesson {
+	if f.read == nil {
+		f.read = new(readLog(nil, f.Log))
+	}
+
 	l := &db.Lesson{
 		Status: cmp.Or(f.Status, db.StatusCaptured), Scope: cmp.Or(f.Scope, db.ScopeGlobal),
 		Agent: cmp.Or(f.Agent, unknownAgent), FailureType: cmp.Or(f.Type, "coding-failure"),
 		ErrorSignature: f.Signature, Symptoms: f.Symptoms[:min(len(f.Symptoms), maxSymptoms)],
-		Evidence:  db.Evidence{Command: visible.Shorten(f.Command, maxLessonText), ExitCode: f.ExitCode, OutputExcerpt: errorlog.Excerpt(f.Log, excerptBytes)},
+		Evidence:  db.Evidence{Command: visible.Shorten(f.Command, maxLessonText), ExitCode: f.ExitCode, OutputExcerpt: f.read.Excerpt},
 		PromoteTo: orDefault(f.PromoteTo, "rule"), Targets: orDefault(f.Targets, "all"), Occurrences: 1, Version: 1,
 	}
 	f.applyTo(l)
 	if l.Log() == "" {
 		l.ErrorSignature = fmt.Sprintf("%s failed without output", visible.Shorten(firstLine(f.Command), 120))
 	}
-	report := errorlog.Parse(l.Log())
+
+	report := f.read.Report
+	if f.read.Excerpt == "" {
+		report = errorlog.Parse(l.Log()) // the symptoms or the title stand for the output
+	}
 	l.Signature = report.Signature()
-	if len(l.Symptoms) == 0 && f.Log != "" {
+	if len(l.Symptoms) == 0 && f.read.Excerpt != "" {
 		l.Symptoms = report.Symptoms(4)
 	}
 	l.ErrorSignature = cmp.Or(l.ErrorSignature, errorCode(report.Headline()), report.Headline())

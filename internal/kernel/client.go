@@ -44,5 +44,5 @@ func agentOfClient(r *db.Reader, client string) (*db.Agent, error) {
 
 // PendingProposals is Inbox without the search for lookalikes.
 func (k *Kernel) PendingProposals(ctx context.Context) ([]*db.Proposal, error) {
-	return list[*db.Proposal](ctx, k, Selection{Status: db.StatusPending}, false)
+	return listFresh[*db.Proposal](ctx, k, Selection{Status: db.StatusPending})
 }

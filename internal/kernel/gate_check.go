@@ -120,7 +120,7 @@ func (k *Kernel) CheckGate(ctx context.Context, request GateRequest) (GateReport
 		return report, err
 	}
 	if !k.store.ReadOnly() || !report.OK {
-		k.outsideHooks(ctx, request.Caller).learnFrom(g, &report, started)
+		learnFrom(NewTracker(ctx, k, request.Caller.Name), g, &report, started)
 	}
 	if request.Commit && report.Status == GatePassed && report.Profile.NeedsReview() {
 		review, err := view(ctx, k, func(r *db.Reader) (*PeerReview, error) { return g.reviewOf(r, report.after.Digest()) })

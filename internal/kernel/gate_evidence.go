@@ -9,6 +9,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/textfile"
 	"agent-kernel/internal/worktree"
 )
@@ -55,11 +56,8 @@ func unreadState(name string, err error) gate.Shortfall {
 
 // unprovenClaims compares two texts of a state file. An id of our own form must be a passing run's; others are taken at their word.
 func (k *Kernel) unprovenClaims(ctx context.Context, g *projectGate, name, before, after string) []gate.Shortfall {
-	if k.options.ReadState == nil {
-		return nil
-	}
-	old, _ := k.options.ReadState(before) // what was broken made no claims
-	items, err := k.options.ReadState(after)
+	old, _ := statefile.Read(before) // what was broken made no claims
+	items, err := statefile.Read(after)
 	if err != nil {
 		return []gate.Shortfall{unreadState(name, err)}
 	}

@@ -52,7 +52,7 @@ func (g *guarded) ask(tool host.Tool) string {
 	if g.calls++; tool.CallID == "" {
 		tool.CallID = fmt.Sprint(g.calls)
 	}
-	verdict, err := Hook(g.t.Context(), g.options, host.Event{Host: host.Codex, Kind: host.BeforeTool, Session: "s", Tool: tool})
+	verdict, err := Hook(g.t.Context(), g.options, host.Event{Host: host.Codex, Kind: host.BeforeTool, Session: "s", Tool: tool}, false)
 	id := regexp.MustCompile(`guard allow (\w+)`).FindStringSubmatch(verdict.Reason)
 	if err != nil || (id == nil) != (verdict.Decision == host.NoObjection) {
 		g.t.Fatalf("%+v: %+v, %v", tool, verdict, err)

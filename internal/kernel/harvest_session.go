@@ -29,7 +29,8 @@ type harvestBaseline struct {
 func harvestBaselines(home string) string { return filepath.Join(home, "journal", "capture") }
 
 // noteBaseline looks at the checkout when a session starts, if capture is on. A compaction keeps the first look.
-func (h *hookRun) noteBaseline(k *Kernel) {
+func noteBaseline(h *hookRun) {
+	k := h.kernel()
 	command, err := view(h.ctx, k, readHarvestCommand)
 	dir := filepath.Join(harvestBaselines(h.options.Home), h.state.ID)
 	if !h.ok(err) || command.Line == "" || h.event.Subagent != "" || h.journal == nil || journal.Exists(dir) {

@@ -19,34 +19,17 @@ const startBudget, promptBudget, editBudget = 1500, 500, 350
 // maxPromptQuery is how much of a long prompt is searched for, in bytes.
 const maxPromptQuery = 16 << 10
 
-// start briefs a model that knows nothing of ours: the critical rules, and where work stood.
-func (h *hookRun) start() {
-	h.state.Started = true
-	delete(h.state.Shown, h.event.Subagent)
-	h.state.Waiting = slices.DeleteFunc(h.state.Waiting, func(n hookNote) bool { return n.Subagent == h.event.Subagent })
+// briefAtStart is the step that gives a model the critical rules, and tells it where work stood.
+func briefAtStart(h *hookRun) {
+	here, known := h.workspace()
+	if !known {
+		return
+	}
+
 	k := h.kernel()
-	if k == nil {
-		return
-	}
-	if h.fold(k, 0) && h.event.Subagent == "" {
-		h.sweep(k)
-	}
-	here, err := k.Workspace(h.ctx)
-	if !h.ok(err) {
-		return
-	}
-	here = h.following(k, here)
-	h.checkpoint()
-	handoff := h.whereWorkStood(k, here)
-	h.offer(k, here, search.ContextQuery{Budget: startBudget, Focus: search.FocusCritical}, host.MaxText-len(handoff)-1)
-	h.tell("", handoff)
-	h.onboard()
-	h.offerPulled(k, here, h.roomLeft())
-	h.noteBaseline(k)
-	h.beginTurn()
-	if state, err := k.IndexState(h.ctx, false); err == nil && state.Due && k.index != nil && !k.store.ReadOnly() {
-		h.inBackground()
-	}
+	workStood := h.whereWorkStood(k, here)
+	h.offer(k, here, search.ContextQuery{Budget: startBudget, Focus: search.FocusCritical}, host.MaxText-len(workStood)-1)
+	h.tell("", workStood)
 }
 
 // offer tells the model a context of at most maxBytes, unless it holds nothing new.
@@ -73,52 +56,50 @@ func (h *hookRun) offer(k *Kernel, here Workspace, q search.ContextQuery, maxByt
 	}
 }
 
-func (h *hookRun) prompt() (verdict host.Verdict) {
-	text, _ := clean(h.event.Text)
-	fromUser := h.event.Subagent == ""
-	wishes := findWishes(text)
-	if fromUser && len(wishes.texts) > 0 {
-		h.bePatient()
-	}
+// offerForPrompt is the step that gives a model the rules and lessons that bear on a prompt.
+func offerForPrompt(h *hookRun) {
 	k := h.kernel()
-	if fromUser {
-		h.recordPrompt(k, text)
-	}
 	if k == nil {
-		return verdict
+		return
 	}
-	if fromUser && len(wishes.texts) > 0 {
-		report, saved := h.proposeWishes(k, wishes.texts)
-		if saved && wishes.onlyCommands && h.event.CanDenyPrompt() {
-			h.fold(k, 0)
-			return host.Verdict{Decision: host.Deny, Reason: report}
-		}
-		h.tell("", report)
+	if h.verdict.Decision != host.NoObjection { // the prompt was for us alone
+		h.fold(k, 0)
+		return
 	}
-	here, err := k.Workspace(h.ctx)
-	here = h.following(k, here)
+
+	refreshKnowledge(h)
+	here, known := h.workspace()
+
 	// The commit mostly waits for the disk, so it runs beside the search.
-	folded := make(chan error, 1)
-	go func() {
-		folded <- surviving(func() error {
-			if h.journal == nil {
-				return nil
-			}
-			return k.foldJournal(h.ctx, h.journal, 0)
-		})
-	}()
+	wait := h.foldInBackground(k)
+	defer wait()
+
+	text := h.prompt()
 	if len(text) > maxPromptQuery {
 		text = errorlog.Excerpt(text, maxPromptQuery)
 	}
-	// A prompt that happens to be in quotes is no exact phrase.
-	if text = strings.Trim(text, "\" \n"); h.ok(err) && text != "" {
+	text = strings.Trim(text, "\" \n") // a prompt that happens to be in quotes is no exact phrase
+	if known && text != "" {
 		h.offer(k, here, search.ContextQuery{Text: text, Budget: promptBudget, Focus: search.FocusAdvice}, host.MaxText)
 	}
-	h.ok(<-folded)
-	return verdict
 }
 
-func (h *hookRun) recordPrompt(k *Kernel, text string) {
+// prompt returns the event's text without secrets.
+func (h *hookRun) prompt() string {
+	return once(h, "prompt", func() string {
+		text, _ := clean(h.event.Text)
+		return text
+	})
+}
+
+// recordPrompt is the step that notes what the user said, unless the session is excluded or the prompt excludes it.
+func recordPrompt(h *hookRun) {
+	if h.event.Subagent != "" {
+		return
+	}
+
+	k := h.kernel()
+	text := h.prompt()
 	markers := []string{ExclusionMarker}
 	if k != nil {
 		if configured, err := view(h.ctx, k, exclusionMarkers); h.ok(err) {
@@ -129,34 +110,35 @@ func (h *hookRun) recordPrompt(k *Kernel, text string) {
 	}
 	if slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(h.event.Text, marker) }) {
 		h.state.Excluded = true
-		h.ok(shelfOf(h.options.Options).removeCheckpoints(h.state.ID))
+		h.ok(removeCheckpoints(h.options.Home, h.state.ID))
 	}
 	if text != "" && !h.state.Excluded {
 		h.observe(journalEntry{Type: "user_prompt", Text: text})
 	}
 }
 
-// beforeEdit offers what is known about files, the first time that each is edited.
+// beforeEdit is the step that offers what is known about files, the first time that each is edited.
 func (h *hookRun) beforeEdit() {
+	if h.event.Tool.Action != host.Edit {
+		return
+	}
+
 	topic := func(file string) string { return "file " + digest(file)[:12] }
 	files := slices.DeleteFunc(h.toolFiles(), func(file string) bool { return slices.Contains(h.shown(), topic(file)) })
 	if len(files) == 0 {
 		return
 	}
+
+	refreshKnowledge(h)
+	here, found := h.workspace()
+	if !found {
+		return
+	}
+
 	k := h.kernel()
-	if k == nil {
-		return
-	}
-	here, err := k.Workspace(h.ctx)
-	if !h.ok(err) {
-		return
-	}
-	if here = h.following(k, here); h.handedOver() {
-		return
-	}
 	paths := here.Paths(files)
 	known, err := view(h.ctx, k, func(r *db.Reader) (bool, error) { return anyRecordAbout(r, here, paths) })
-	if !h.ok(err) || known && h.handOver() {
+	if !h.ok(err) {
 		return
 	}
 	for _, file := range files {

@@ -29,8 +29,6 @@ type gateSession struct {
 	Edited, Scope []string `json:",omitempty"`
 	// ScopeProfile is what the scope has called for so far. After a person's reset, only a further step counts.
 	ScopeProfile gate.Profile `json:",omitempty"`
-	// Logged says that the session's tools go into the evidence log.
-	Logged bool `json:",omitempty"`
 	// Loops is by subagent.
 	Loops map[string]*gate.Loops `json:",omitempty"`
 }
@@ -44,18 +42,18 @@ const (
 
 // gate returns the gate of the folder that the agent works in, or nil.
 func (h *hookRun) gate() *projectGate {
-	if !h.soughtGate {
-		h.soughtGate, h.foundGate = true, gateAt(h.site(h.absolute("")))
-	}
-	return h.foundGate
+	return once(h, "gate", func() *projectGate { return gateAt(h.site(h.absolute(""))) })
 }
 
-// site looks at a folder once.
-func (h *hookRun) site(dir string) *site {
-	if h.lastSite == nil || h.lastSiteDir != dir {
-		h.lastSite, h.lastSiteDir = siteOf(dir), dir
+// gateState returns what the session remembers for the gate.
+func (h *hookRun) gateState() *gateSession { return ownState[gateSession](h, "gate") }
+
+// mayEndAtGate reports whether a gate could have a say in the end of this turn.
+func (h *hookRun) mayEndAtGate() bool {
+	if !h.event.CanContinue() || h.event.Subagent != "" {
+		return false
 	}
-	return h.lastSite
+	return h.gate() != nil || h.gateState().Root != "" || h.gateState().Held.Root != ""
 }
 
 // gateAtTurnEnd also finds the gate of an agent that has left its project's folder, or whose settings have gone.
@@ -65,7 +63,7 @@ func (h *hookRun) gateAtTurnEnd() *projectGate {
 	}
 
 	g := h.gate()
-	if root := cmp.Or(h.state.Gate.Root, h.state.Gate.Held.Root); g == nil && root != "" {
+	if root := cmp.Or(h.gateState().Root, h.gateState().Held.Root); g == nil && root != "" {
 		g = gateAt(siteOf(root))
 	}
 	return cmp.Or(h.heldInPlaceOf(g), g)
@@ -73,9 +71,9 @@ func (h *hookRun) gateAtTurnEnd() *projectGate {
 
 // beginTurn notes the content of the tree, against which the end of the turn tells whether anything changed.
 func (h *hookRun) beginTurn() {
-	s, isPrompt := &h.state.Gate, h.event.Kind == host.Prompt
+	s, isPrompt := h.gateState(), h.event.Kind == host.Prompt
 	// Some hosts send our own refusal back as the next prompt, of which no text is then left.
-	if h.event.Subagent != "" || h.handedOver() || isPrompt && h.event.Text == "" {
+	if h.event.Subagent != "" || isPrompt && h.event.Text == "" {
 		return
 	} else if isPrompt {
 		s.SentBack, s.Loops = 0, nil
@@ -99,17 +97,24 @@ func (h *hookRun) beginTurn() {
 
 // markTurn keeps the content that the next turn starts from. Without any, what is not committed counts as changed.
 func (h *hookRun) markTurn(g *projectGate, content worktree.Content) {
-	s := &h.state.Gate
-	if s.Root, s.InTurn, s.Edited = "", false, nil; content == nil || h.journal == nil {
+	s := h.gateState()
+	s.Root = ""
+	s.InTurn = false
+	s.Edited = nil
+	h.state.EvidenceLog.Root = ""
+	if content == nil || h.journal == nil {
 		return
 	}
+
 	if h.ok(os.WriteFile(h.journal.Path(turnStartFile), content.Encode(), 0o600)) {
-		s.Root, s.Moves = g.Root, worktree.Moves(h.ctx, g.Root)
+		s.Root = g.Root
+		s.Moves = worktree.Moves(h.ctx, g.Root)
+		h.state.EvidenceLog.Root = g.Root
 	}
 }
 
 func (h *hookRun) turnStart(g *projectGate) (content worktree.Content, known bool) {
-	if h.state.Gate.Root != g.Root {
+	if h.gateState().Root != g.Root {
 		return nil, false
 	}
 	encoded, err := os.ReadFile(h.journal.Path(turnStartFile))
@@ -163,7 +168,7 @@ func (h *hookRun) judgeTurn(g *projectGate) (verdict host.Verdict) {
 	h.ok(report.unsaved)
 	h.inSession(func() {
 		if k != nil {
-			h.learnFrom(t.g, &report, h.now)
+			learnFrom(TrackerOf(h), t.g, &report, h.now)
 		}
 		verdict = t.conclude(k, report)
 	})
@@ -187,13 +192,13 @@ func (t *turnEnd) readStanding() (*Kernel, Standing) {
 		}
 	}
 
-	held := t.state.Gate.Held
+	held := t.gateState().Held
 	return nil, Standing{Trusted: held.Root == t.g.Root && held.Trusted == gate.Digest(t.g.AllCommands())}
 }
 
 // isDue reports whether the turn has changes that must be judged, and otherwise lets the agent go.
 func (t *turnEnd) isDue(k *Kernel) bool {
-	s := &t.state.Gate
+	s := t.gateState()
 	var err error
 	if t.content, err = t.g.content(t.ctx); !t.ok(err) {
 		return false
@@ -226,11 +231,11 @@ func (t *turnEnd) isDue(k *Kernel) bool {
 
 // ownPart picks from a turn's changes those that the agent made, committed or not.
 func (t *turnEnd) ownPart(changed, uncommitted []string) change {
-	own, commits := change{base: "HEAD"}, worktree.CommitsMade(t.ctx, t.g.Root, t.state.Gate.Moves)
+	own, commits := change{base: "HEAD"}, worktree.CommitsMade(t.ctx, t.g.Root, t.gateState().Moves)
 	if len(commits) > 0 {
 		own.base = commits[0] + "^"
 	}
-	touched := slices.Concat(uncommitted, t.state.Gate.Edited, worktree.FilesOf(t.ctx, t.g.Root, commits...))
+	touched := slices.Concat(uncommitted, t.gateState().Edited, worktree.FilesOf(t.ctx, t.g.Root, commits...))
 	slices.Sort(touched)
 	for _, name := range changed {
 		if _, found := slices.BinarySearch(touched, name); found {
@@ -243,13 +248,13 @@ func (t *turnEnd) ownPart(changed, uncommitted []string) change {
 func (t *turnEnd) letGo() {
 	// While a hook still drives the agent, the count stands, so that two hooks cannot keep each other going.
 	if t.markTurn(t.g, t.content); !t.event.Continued {
-		t.state.Gate.SentBack = 0
+		t.gateState().SentBack = 0
 	}
 }
 
 // widenScope raises the profile once the session has changed many source files.
 func (t *turnEnd) widenScope(k *Kernel) {
-	s := &t.state.Gate
+	s := t.gateState()
 	s.Scope = lastOf(union(s.Scope, slices.DeleteFunc(slices.Clone(t.own.files), func(name string) bool { return !gate.IsSource(name) })), maxScope)
 	if to := t.g.RisenFor(len(s.Scope), t.g.Rise.Files); to > max(s.ScopeProfile, t.g.Profile) {
 		s.ScopeProfile = to
@@ -277,13 +282,13 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 		return host.Verdict{}
 	}
 	t.markShown(topic)
-	t.state.Gate.SentBack++
+	t.gateState().SentBack++
 	return host.Verdict{Decision: host.Continue, Reason: "The done-gate did not run: " + why + ".\n" +
 		"Tell the user that this work is unverified, and that they can look at the settings and run `agent-kernel gate trust`. Then stop."}
 }
 
 func (t *turnEnd) conclude(k *Kernel, report GateReport) host.Verdict {
-	s := &t.state.Gate
+	s := t.gateState()
 	t.content = report.after
 	if t.g.held {
 		report.Shortfalls = append(report.Shortfalls, gate.Shortfall{Rule: "settings", Message: settingsChangedAdvice})

@@ -51,12 +51,12 @@ func (g *projectGate) lastTrust(r *db.Reader) (string, error) {
 
 // holdSettings notes the settings of a turn that begins, and returns the gate that it will be judged by. g may be nil.
 func (h *hookRun) holdSettings(g *projectGate) *projectGate {
-	earlier := h.state.Gate.Held
+	earlier := h.gateState().Held
 	if kept := h.heldInPlaceOf(g); kept != nil && earlier.Left == digest(settingsText(g)) && earlier.Branch == kept.branch() {
 		return kept
 	}
 
-	h.state.Gate.Held = heldGate{}
+	h.gateState().Held = heldGate{}
 	if g == nil || len(g.Faults) > 0 {
 		return g
 	}
@@ -77,14 +77,14 @@ func (h *hookRun) holdSettings(g *projectGate) *projectGate {
 	}
 
 	if h.ok(os.WriteFile(h.journal.Path(heldSettingsFile), []byte(settingsText(g)), 0o600)) {
-		h.state.Gate.Held = held
+		h.gateState().Held = held
 	}
 	return g
 }
 
 // heldInPlaceOf returns the held gate if the checkout's present one, which may be nil, has other settings.
 func (h *hookRun) heldInPlaceOf(present *projectGate) *projectGate {
-	root := h.state.Gate.Held.Root
+	root := h.gateState().Held.Root
 	if root == "" || h.journal == nil || (present != nil && present.Root != root) || !isFolder(root) {
 		return nil
 	}
@@ -120,7 +120,7 @@ func (h *hookRun) decidingGate(r *db.Reader, g *projectGate) (*projectGate, erro
 		return g, err
 	}
 
-	held := h.state.Gate.Held
+	held := h.gateState().Held
 	trustedSince := lastTrust != held.LastTrust
 	ofAnotherBranch := held.Branch != g.branch() && !slices.Equal(g.Checks(), g.present.Checks())
 	if !before.Trusted || (now.Trusted && (trustedSince || ofAnotherBranch)) {
@@ -131,9 +131,9 @@ func (h *hookRun) decidingGate(r *db.Reader, g *projectGate) (*projectGate, erro
 
 // noteSettingsLeft remembers whether the turn ends with other settings than it is judged by.
 func (t *turnEnd) noteSettingsLeft() {
-	t.state.Gate.Held.Left = ""
+	t.gateState().Held.Left = ""
 	if t.g.held {
-		t.state.Gate.Held.Left = digest(settingsText(t.g.present))
+		t.gateState().Held.Left = digest(settingsText(t.g.present))
 	}
 }
 

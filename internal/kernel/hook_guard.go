@@ -22,26 +22,29 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 	if t.Action != host.Shell && t.Action != host.Edit {
 		return verdict
 	}
-	// What needs no store comes first, since that may still be opening.
+
 	s := h.site(h.absolute(t.Dir))
 	setting := guardSetting(h.options.Options, s.dir, true)
-	var builtIn guard.Verdict
-	if t.Action == host.Shell {
-		builtIn = guard.Command(h.ctx, t.Command, setting)
-	}
+	builtIn := h.builtInVerdict()
+
 	var k *Kernel
-	h.ok(surviving(func() error { k = h.kernel(); return nil }))
-	if h.handedOver() {
-		return verdict
-	}
+	h.ok(surviving(func() error {
+		k = h.kernel()
+		return nil
+	}))
 	p := loadPolicy(h.ctx, k, s)
 	if k != nil && len(p.Problems) == 0 {
 		h.packSecrets = packSecrets{Known: true, Patterns: p.PackSecrets}
 	}
 	j := h.judgeTool(p, builtIn, setting)
-	if h.judgeHabits(k, &j.Verdict); h.handedOver() {
-		return verdict
+	for _, o := range h.judgeHabits(k, j.Commands, j.Writes) {
+		finding := guard.Finding{Level: guard.Deny, Rule: o.Rule, Part: o.Part, Reason: o.Reason, Instead: o.Instead}
+		if o.OnlyWarns {
+			finding.Level = guard.Warn
+		}
+		policy.Merge(&j.Verdict, guard.Verdict{Level: finding.Level, Findings: []guard.Finding{finding}})
 	}
+
 	var remarks []string
 	if len(j.Problems) > 0 {
 		h.ok(errors.New(strings.Join(j.Problems, "; ")))
@@ -66,6 +69,18 @@ func (h *hookRun) guard() (verdict host.Verdict) {
 		verdict.Decision = host.Ask
 	}
 	return verdict
+}
+
+// builtInVerdict judges the event's command by the rules that need no store.
+func (h *hookRun) builtInVerdict() guard.Verdict {
+	return once(h, "built-in verdict", func() guard.Verdict {
+		t := h.event.Tool
+		dir := h.site(h.absolute(t.Dir)).dir
+		if t.Action != host.Shell {
+			return guard.Verdict{}
+		}
+		return guard.Command(h.ctx, t.Command, guardSetting(h.options.Options, dir, true))
+	})
 }
 
 func (h *hookRun) judgeTool(p *policy.Policy, builtIn guard.Verdict, setting guard.Setting) (j Judgement) {

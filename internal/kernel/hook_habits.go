@@ -9,11 +9,10 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/cmdline"
-	"agent-kernel/internal/errorlog"
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/guard"
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/policy"
 	"agent-kernel/internal/textfile"
 	"agent-kernel/internal/worktree"
 )
@@ -44,7 +43,7 @@ func (h *hookRun) markRead(paths []string) {
 }
 
 func (h *hookRun) loops() *gate.Loops {
-	s := &h.state.Gate
+	s := h.gateState()
 	if s.Loops == nil || len(s.Loops) > maxModels {
 		s.Loops = map[string]*gate.Loops{}
 	}
@@ -61,15 +60,19 @@ func (h *hookRun) callText() string {
 	return h.event.Tool.Command
 }
 
-// judgeHabits adds the gate's objections to the verdict on a tool. k may be nil.
-func (h *hookRun) judgeHabits(k *Kernel, v *guard.Verdict) {
+// Objection is what one of these rules has against a tool's call. The guard adds it to its verdict.
+type Objection struct {
+	Rule, Part, Reason, Instead string
+	OnlyWarns                   bool
+}
+
+// judgeHabits returns the gate's objections to a tool that would run some commands and write some files. k may be nil.
+func (h *hookRun) judgeHabits(k *Kernel, commands, writes []string) (objections []Objection) {
 	g := h.gate()
 	if g == nil || len(g.Faults) > 0 {
-		return
+		return nil
 	}
-	object := func(level guard.Level, rule, part, reason, instead string) {
-		policy.Merge(v, guard.Verdict{Level: level, Findings: []guard.Finding{{Level: level, Rule: rule, Part: part, Reason: reason, Instead: instead}}})
-	}
+
 	profile := g.Profile
 	if k != nil {
 		standing, err := view(h.ctx, k, g.standing)
@@ -77,32 +80,61 @@ func (h *hookRun) judgeHabits(k *Kernel, v *guard.Verdict) {
 			profile = standing.Profile
 		}
 		for _, claim := range h.claimsOfEdit(k, g) {
-			object(guard.Deny, ruleState, "", claim.Message, "Run `agent-kernel gate check` and give its receipt as the evidence, or leave the status as it is.")
+			objections = append(objections, Objection{
+				Rule:    ruleState,
+				Reason:  claim.Message,
+				Instead: "Run `agent-kernel gate check` and give its receipt as the evidence, or leave the status as it is.",
+			})
 		}
 	}
-	if call := g.DirectCall(v.Commands); call != "" {
-		object(guard.Deny, ruleDispatcher, call, "This project calls other agents only through its dispatcher.", "Use `"+flat(g.Dispatch.Command, 100)+"`.")
+
+	if direct := g.DirectCall(commands); direct != "" {
+		objections = append(objections, Objection{
+			Rule:    ruleDispatcher,
+			Part:    direct,
+			Reason:  "This project calls other agents only through its dispatcher.",
+			Instead: "Use `" + flat(g.Dispatch.Command, 100) + "`.",
+		})
 	}
-	written := h.namesInProject(g, slices.Concat(v.Writes, h.editedPaths()))
+
+	written := h.namesInProject(g, slices.Concat(writes, h.editedPaths()))
 	h.inSession(func() {
-		if h.journal == nil { // nothing is remembered, so nothing could ever count as read
-			return
-		}
-		h.state.Gate.Logged = profile.Strict()
-		if unread := h.unread(g, profile, written); len(unread) > 0 {
-			object(guard.Deny, ruleReadFirst, someOf(unread, 10), "This has not been read in this session.", "Read it, and then make the change.")
-		}
-		reasons, level := []string{h.loops().StopsCall(h.callText(), g.NoProgress)}, guard.Warn
-		if profile.Strict() {
-			level = guard.Deny
-			for _, name := range written {
-				reasons = append(reasons, h.loops().StopsEdit(name, g.NoProgress))
-			}
-		}
-		if reasons = union(reasons); len(reasons) > 0 {
-			object(level, ruleNoProgress, flat(h.event.Tool.Command, 200), reasons[0], tryAnotherWay)
+		if h.journal != nil { // where nothing is remembered, nothing could ever count as read
+			objections = append(objections, h.judgeByPast(g, profile, written)...)
 		}
 	})
+	return objections
+}
+
+// judgeByPast applies the rules that depend on what the session has read and tried.
+func (h *hookRun) judgeByPast(g *projectGate, profile gate.Profile, written []string) (objections []Objection) {
+	h.state.EvidenceLog.On = profile.Strict()
+
+	if unread := h.unread(g, profile, written); len(unread) > 0 {
+		objections = append(objections, Objection{
+			Rule:    ruleReadFirst,
+			Part:    someOf(unread, 10),
+			Reason:  "This has not been read in this session.",
+			Instead: "Read it, and then make the change.",
+		})
+	}
+
+	reasons := []string{h.loops().StopsCall(h.callText(), g.NoProgress)}
+	if profile.Strict() {
+		for _, name := range written {
+			reasons = append(reasons, h.loops().StopsEdit(name, g.NoProgress))
+		}
+	}
+	if reason := cmp.Or(reasons...); reason != "" {
+		objections = append(objections, Objection{
+			Rule:      ruleNoProgress,
+			Part:      flat(h.event.Tool.Command, 200),
+			Reason:    reason,
+			Instead:   tryAnotherWay,
+			OnlyWarns: !profile.Strict(),
+		})
+	}
+	return objections
 }
 
 func (h *hookRun) editedPaths() (paths []string) {
@@ -159,9 +191,6 @@ func (h *hookRun) claimsOfEdit(k *Kernel, g *projectGate) (unproven []gate.Short
 		name, inside := g.Name(realPath(h.absolute(file.Path)))
 		if !inside || file.Wiped || !g.IsStateFile(name) {
 			continue
-		} else if k.options.ReadState == nil {
-			h.handOver()
-			return nil
 		}
 		before, _ := textfile.Read(g.Path(name), maxStateFileBytes) // it may be new
 		before, after := strings.ReplaceAll(before, "\r\n", "\n"), file.New
@@ -171,7 +200,7 @@ func (h *hookRun) claimsOfEdit(k *Kernel, g *projectGate) (unproven []gate.Short
 			}
 			after = strings.Replace(before, file.Old, file.New, 1)
 		}
-		if _, err := k.options.ReadState(after); err == nil {
+		if _, err := statefile.Read(after); err == nil {
 			unproven = append(unproven, k.unprovenClaims(h.ctx, g, name, before, after)...)
 		}
 	}
@@ -181,7 +210,7 @@ func (h *hookRun) claimsOfEdit(k *Kernel, g *projectGate) (unproven []gate.Short
 // noteHabits remembers a tool's call for judgeHabits, and gives the gate's advice on it.
 func (h *hookRun) noteHabits() {
 	g, t := h.gate(), h.event.Tool
-	if g == nil || len(g.Faults) > 0 || h.handedOver() {
+	if g == nil || len(g.Faults) > 0 {
 		return
 	}
 	if g.AdviseTruncation && (t.Extent != host.AsGiven || gate.WasTruncated(t.Output)) {
@@ -202,7 +231,7 @@ func (h *hookRun) noteHabits() {
 		h.markRead(h.editedPaths())
 		for _, file := range t.Files {
 			if name, inside := g.Name(realPath(h.absolute(file.Path))); inside {
-				h.state.Gate.Edited = lastOf(union(h.state.Gate.Edited, []string{name}), maxScope)
+				h.gateState().Edited = lastOf(union(h.gateState().Edited, []string{name}), maxScope)
 				warn(h.loops().Edited(name, file.Old, file.New, g.NoProgress))
 				for _, advice := range g.untestedExports(h.ctx, "HEAD", name) {
 					h.adviseOnce(advice)
@@ -218,21 +247,21 @@ func (h *hookRun) noteCommand(g *projectGate) (warning string) {
 	h.markRead(cmdline.Reads(t.Command, dir))
 	line := h.commandLine(dir)
 	onlyLooks := !slices.ContainsFunc(line.Steps, func(s cmdline.Step) bool { return !s.Viewer })
-	switch result := h.outcomeOf(line); {
+	switch result := h.commandOutcome(); {
 	case onlyLooks && !runsGate(line) || result.Outcome == cmdline.Unclear:
 		return ""
 	case result.Outcome == cmdline.Failed:
-		return h.loops().Ran(cmdline.Identity(line.Core), "failed "+errorlog.Parse(result.Output).Signature(), g.NoProgress)
+		return h.loops().Ran(cmdline.Identity(line.Core), "failed "+h.failureLog().Report.Signature(), g.NoProgress)
 	}
 	return h.loops().Ran(cmdline.Identity(line.Core), "", g.NoProgress)
 }
 
 // logTool puts a tool's call into the evidence log of the checkout that it works in.
 func logTool(tx *db.Tx, here Workspace, state *hookSession, o *db.Observation) error {
-	if !state.Gate.Logged || o.Command == "" && len(o.Files) == 0 {
+	if !state.EvidenceLog.On || o.Command == "" && len(o.Files) == 0 {
 		return nil
 	}
-	_, err := appendLog(tx, cmp.Or(state.Gate.Root, here.Root), db.LogEntry{At: o.Timestamp, Kind: logCall, Actor: o.AgentID, Subject: o.SessionID}, struct {
+	_, err := appendLog(tx, cmp.Or(state.EvidenceLog.Root, here.Root), db.LogEntry{At: o.Timestamp, Kind: logCall, Actor: o.AgentID, Subject: o.SessionID}, struct {
 		Type     string   `json:"type"`
 		Command  string   `json:"command,omitempty"`
 		Files    []string `json:"files,omitempty"`

@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -83,11 +84,11 @@ func (h *hookRun) beforeRetry(w *watch, line cmdline.Line) {
 const knownTitle = "This error is known"
 
 // failed captures a failure and starts to watch for what fixes it. It returns its lesson's id, and the lesson that answers it.
-func (h *hookRun) failed(line cmdline.Line, result cmdline.Result, startedAt db.Time) (id string, known *db.Lesson) {
+func (h *hookRun) failed(line cmdline.Line, exitCode *int, log FailureLog, startedAt db.Time) (id string, known *db.Lesson) {
 	h.bePatient()
-	log, _ := cleanWith(h.secrets, result.Output)
-	failure := Failure{Log: log, Command: line.Core, ExitCode: result.ExitCode, Agent: string(h.event.Host)}
-	entry := journalEntry{Type: "command_failure", Command: cmp.Or(h.event.Tool.Command, line.Core), ExitCode: result.ExitCode, Text: errorlog.Parse(log).Headline()}
+	failure := Failure{read: &log, Command: line.Core, ExitCode: exitCode, Agent: string(h.event.Host)}
+	entry := journalEntry{Type: "command_failure", Command: cmp.Or(h.event.Tool.Command, line.Core), ExitCode: exitCode, Text: log.Report.Headline()}
+
 	k := h.kernel()
 	if k == nil {
 		if isLocked(h.openErr) {
@@ -138,24 +139,47 @@ func hasRemedy(l *db.Lesson) bool {
 
 // knownAnswer returns the lesson that best answers a failure, or nil: its own, then one with its signature, then one
 // that the engine takes for the same error. A fix beats a mere cause.
-func (h *hookRun) knownAnswer(k *Kernel, captured Captured, log string) *db.Lesson {
+func (h *hookRun) knownAnswer(k *Kernel, captured Captured, log FailureLog) *db.Lesson {
 	candidates := []*db.Lesson{captured.Lesson, captured.KnownFix}
 	hasFix := func(l *db.Lesson) bool { return l != nil && len(l.FixRecipe) > 0 }
-	if !slices.ContainsFunc(candidates, hasFix) && strings.TrimSpace(log) != "" {
-		found, err := k.SearchFailures(h.ctx, Question{Text: errorlog.Excerpt(log, excerptBytes)})
+	if !slices.ContainsFunc(candidates, hasFix) && log.Excerpt != "" {
+		same, err := k.sameErrors(h.ctx, log)
 		h.ok(err)
-		for _, hit := range found.Hits {
-			if hit.Match == search.MatchSame {
-				candidates = append(candidates, hit.Record.(*db.Lesson))
-			}
-		}
+		candidates = append(candidates, same...)
 	}
+
 	for _, suits := range []func(*db.Lesson) bool{hasFix, hasRemedy} {
 		if i := slices.IndexFunc(candidates, suits); i >= 0 {
 			return candidates[i]
 		}
 	}
 	return nil
+}
+
+// sameErrors returns the lessons that the engine takes for the same error, as a model may be shown them.
+func (k *Kernel) sameErrors(ctx context.Context, log FailureLog) ([]*db.Lesson, error) {
+	here, err := k.Workspace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	answer, err := k.engine.Failures(ctx, search.Query{
+		Text:     log.Excerpt,
+		Report:   log.Report,
+		Project:  here.ProjectID(),
+		Root:     here.Root,
+		Audience: here.audience(audience.Unasked),
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	var same []*db.Lesson
+	for _, result := range answer.Results {
+		if result.Match == search.MatchSame {
+			same = append(same, result.Record.(*db.Lesson))
+		}
+	}
+	return same, nil
 }
 
 func (h *hookRun) watchFailure(w *watch, open openFailure, line cmdline.Line, startedAt db.Time) {
@@ -201,10 +225,6 @@ func (h *hookRun) ranInWatch(w *watch, line cmdline.Line, result cmdline.Result)
 		if result.Outcome == cmdline.SeemsPassed && strings.Contains(flat(result.Output, len(result.Output)+1), f.Headline) {
 			delete(passed, f.Key)
 		}
-	}
-	closes := func(f openFailure) bool { _, found := passed[f.Key]; return found }
-	if slices.ContainsFunc(w.Open, closes) && h.handOver() {
-		return
 	}
 	for i, step := range line.Steps {
 		for key, before := range passed {

@@ -38,7 +38,7 @@ func (h *hookRun) onboard() {
 	if !h.ok(err) {
 		return
 	}
-	h.state.Gate.Logged = s.Profile.Strict()
+	h.state.EvidenceLog.On = s.Profile.Strict()
 	lines := h.describeDuties(g, s)
 	if h.event.Subagent == "" {
 		lines = append(lines, describeOpenWork(s, review)...)

@@ -38,9 +38,15 @@ type hookSession struct {
 	Running  []runningCommand `json:",omitempty"`
 	LastEdit *recentEdit      `json:",omitempty"`
 	// LastResult identifies the latest result of a tool, which comes twice if the hook is registered twice.
-	LastResult string      `json:",omitempty"`
-	Gate       gateSession `json:",omitzero"`
-	Secrets    packSecrets `json:",omitzero"`
+	LastResult string `json:",omitempty"`
+	// EvidenceLog says whether the session's tools go into the gate's log, and into which checkout's.
+	EvidenceLog struct {
+		On   bool   `json:",omitempty"`
+		Root string `json:",omitempty"`
+	} `json:",omitzero"`
+	// Features holds what single features remember, by their names: see ownState.
+	Features map[string]json.RawMessage `json:",omitempty"`
+	Secrets  packSecrets                `json:",omitzero"`
 }
 
 // hookNote is a piece of context for one model.
@@ -158,19 +164,23 @@ func (h *hookRun) fold(k *Kernel, endedAt db.Time) bool {
 	if h.journal == nil {
 		return false
 	}
-	err := k.foldJournal(h.ctx, h.journal, endedAt)
+	err := k.foldJournal(h.ctx, h.journal, endedAt, h.options.SaveFailures)
 	h.ok(err)
 	return err == nil
 }
 
+// SaveFailures makes lessons of the failures among a journal's entries that met a locked store.
+// It is handed in, because lessons are a feature that builds on sessions.
+type SaveFailures func(context.Context, *Kernel, *hookSession, []journalEntry) error
+
 // foldJournal saves a journal's entries as observations of its session, which ends if endedAt is set.
 // Doing it twice, as after a crash before the journal was cleared, adds nothing.
-func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession], endedAt db.Time) error {
+func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession], endedAt db.Time, saveFailures SaveFailures) error {
 	state, entries := &j.State, journal.Entries[journalEntry](j)
 	if state.ID == "" {
 		return j.ClearEntries()
 	}
-	if err := k.captureUnsaved(ctx, state, entries); err != nil {
+	if err := saveFailures(ctx, k, state, entries); err != nil {
 		return err
 	}
 	err := k.writeAt(ctx, state.Dir, false, func(tx *db.Tx, here Workspace) error {
@@ -264,13 +274,9 @@ func (e journalEntry) observation(session *db.Session, here Workspace) *db.Obser
 		Cwd: e.Dir, Files: here.Paths(e.Files), Command: e.Command, ExitCode: e.ExitCode, Text: e.Text, Metadata: metadata}
 }
 
-// end closes a turn or the session.
+// end is the step that closes a turn or the session.
 func (h *hookRun) end() {
 	k := h.kernel()
-	if h.handedOver() {
-		return
-	}
-	h.startHarvest()
 	if h.event.Text != "" && !h.state.Excluded {
 		h.observe(journalEntry{Type: "session_summary", Text: h.event.Text})
 	}
@@ -297,19 +303,39 @@ func (h *hookRun) sweep(k *Kernel) {
 		if abandoned {
 			endedAt = db.TimeOf(other.ChangedAt)
 		}
-		if err = k.foldJournal(h.ctx, j, endedAt); err == nil && abandoned {
+		if err = k.foldJournal(h.ctx, j, endedAt, h.options.SaveFailures); err == nil && abandoned {
 			j.Remove()
 		}
 		if swept++; !h.ok(errors.Join(err, j.Close())) || swept == maxSwept {
 			break
 		}
 	}
-	for _, watched := range journal.List(watchJournals(h.options.Home)) {
-		if h.now.UTC().Sub(watched.ChangedAt) > abandonedAfter {
-			if j, err := journal.Open[watchState](h.ctx, watched.Dir, 0); err == nil {
-				j.Remove()
-				h.ok(j.Close())
-			}
-		}
+}
+
+// resetModel is the first step of a start: the model knows nothing of ours, whatever it was told before a compaction.
+func resetModel(h *hookRun) {
+	h.state.Started = true
+	delete(h.state.Shown, h.event.Subagent)
+	h.state.Waiting = slices.DeleteFunc(h.state.Waiting, func(n hookNote) bool { return n.Subagent == h.event.Subagent })
+}
+
+// saveJournals is the step that moves this session's journal into the store, and then those that others have left.
+func saveJournals(h *hookRun) {
+	k := h.kernel()
+	if h.fold(k, 0) && h.event.Subagent == "" {
+		h.sweep(k)
 	}
+}
+
+// foldInBackground is fold for a caller that has other work meanwhile. It must call wait before it changes the journal.
+func (h *hookRun) foldInBackground(k *Kernel) (wait func()) {
+	if h.journal == nil {
+		return func() {}
+	}
+
+	folded := make(chan error, 1)
+	go func() {
+		folded <- surviving(func() error { return k.foldJournal(h.ctx, h.journal, 0, h.options.SaveFailures) })
+	}()
+	return func() { h.ok(<-folded) }
 }

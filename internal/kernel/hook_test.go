@@ -24,7 +24,7 @@ func TestGuardDecidesWithoutTheStore(t *testing.T) {
 	event := host.Event{Host: host.Codex, Kind: host.BeforeTool, Tool: host.Tool{Action: host.Shell, Command: "rm -rf /"}}
 	for _, home := range []string{options.Home, filepath.Join(options.Home, db.FileName, "unusable")} {
 		options.Home = home
-		if verdict, _ := Hook(t.Context(), options, event); verdict.Decision != host.Deny {
+		if verdict, _ := Hook(t.Context(), options, event, false); verdict.Decision != host.Deny {
 			t.Errorf("%s: %+v", home, verdict)
 		}
 	}
@@ -48,7 +48,7 @@ func TestContextWaitsForAnEventThatCanCarryIt(t *testing.T) {
 		for i, step := range events {
 			eventName, wanted := strings.CutPrefix(step, "+")
 			event, _ := name.Decode(eventName, []byte(`{"prompt":"write the migrations"}`))
-			if verdict, err := Hook(t.Context(), options, event); err != nil || strings.Contains(verdict.Context, "reversible") != wanted {
+			if verdict, err := Hook(t.Context(), options, event, false); err != nil || strings.Contains(verdict.Context, "reversible") != wanted {
 				t.Errorf("%s, event %d: %+v, %v", name, i, verdict, err)
 			}
 		}

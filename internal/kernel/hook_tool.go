@@ -1,8 +1,6 @@
 package kernel
 
 import (
-	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,56 +24,68 @@ type recentEdit struct {
 
 const maxRunning = 16
 
-func (h *hookRun) beforeTool() {
-	switch h.event.Tool.Action {
-	case host.Shell:
-		h.beforeCommand()
-	case host.Edit:
-		h.beforeEdit()
-	}
+// noteToolStart is the step that remembers where and when a command starts.
+func noteToolStart(h *hookRun) {
 	h.state.LastResult = ""
-}
-
-func (h *hookRun) afterTool() {
-	t := h.event.Tool
-	result := digest(h.event.Subagent + t.CallID + t.Command + t.Output)[:16]
-	if t.CallID != "" && result == h.state.LastResult {
+	if h.event.Tool.Action != host.Shell {
 		return
 	}
-	switch {
-	case t.Action == host.Shell && strings.TrimSpace(t.Command) != "":
-		h.afterCommand()
-	case t.Action == host.Read && t.Ending == host.Exited:
-		h.observeTool("file_read", "", nil)
-	case t.Action == host.Edit && t.Ending == host.Exited:
-		h.afterEdit()
+
+	dir, _ := clean(h.absolute(h.event.Tool.Dir))
+	h.state.Running = lastOf(append(h.state.Running, runningCommand{h.call(), dir, h.now}), maxRunning)
+}
+
+// skipRepeatedResult is the step that knows a result which comes twice, because the hook is registered twice.
+func skipRepeatedResult(h *hookRun) {
+	h.skipsRest = h.event.Tool.CallID != "" && h.resultID() == h.state.LastResult
+}
+
+// noteFiles is the step that records which files a tool has read or edited.
+func noteFiles(h *hookRun) {
+	if h.event.Tool.Ending != host.Exited {
+		return
 	}
-	if !h.handedOver() {
-		h.noteHabits()
-		h.state.Running = slices.DeleteFunc(h.state.Running, func(r runningCommand) bool { return r.Call == h.call() })
-		h.state.LastResult = result
+
+	switch h.event.Tool.Action {
+	case host.Read:
+		h.observeTool("file_read", "", nil)
+	case host.Edit:
+		h.observeTool("file_edit", "", nil)
+		h.state.LastEdit = &recentEdit{h.toolFiles(), h.now}
 	}
 }
 
-func (h *hookRun) afterEdit() {
-	h.observeTool("file_edit", "", nil)
-	h.state.LastEdit = &recentEdit{h.toolFiles(), h.now}
-	for _, file := range h.event.Tool.Files {
-		path, _ := clean(realPath(h.absolute(file.Path)))
-		h.watching(filepath.Dir(path), false, func(w *watch) {
-			step := trailStep{File: path}
-			if name := w.relative(path); !w.git || len(worktree.Ignored(h.ctx, w.root, []string{name})) == 0 {
-				step.Diff = cutDiff(worktree.DiffOf(w.relative(path), file.Old, file.New), maxRepairDiff/2)
-			}
-			w.add(step)
-		})
-	}
+// noteToolEnd is the last step after a tool.
+func noteToolEnd(h *hookRun) {
+	h.state.Running = slices.DeleteFunc(h.state.Running, func(r runningCommand) bool { return r.Call == h.call() })
+	h.state.LastResult = h.resultID()
 }
 
 // call identifies a tool's call across its two events, also on hosts that give no id.
 func (h *hookRun) call() string {
 	t := h.event.Tool
 	return digest(h.event.Subagent + t.CallID + t.Command)[:12]
+}
+
+func (h *hookRun) resultID() string {
+	return once(h, "result", func() string {
+		t := h.event.Tool
+		return digest(h.event.Subagent + t.CallID + t.Command + t.Output)[:16]
+	})
+}
+
+// toolFiles returns the absolute paths of the files that the event's tool names.
+func (h *hookRun) toolFiles() (paths []string) {
+	for _, file := range h.event.Tool.Files {
+		path, _ := clean(h.absolute(file.Path))
+		paths = append(paths, path)
+	}
+	return union(paths)
+}
+
+// hasCommand reports whether the event's tool runs a shell command.
+func (h *hookRun) hasCommand() bool {
+	return h.event.Tool.Action == host.Shell && strings.TrimSpace(h.event.Tool.Command) != ""
 }
 
 // commandLine reads the event's command, without its secrets.
@@ -85,63 +95,33 @@ func (h *hookRun) commandLine(startDir string) cmdline.Line {
 	return cmdline.Parse(command, dir)
 }
 
-func (h *hookRun) beforeCommand() {
-	dir, _ := clean(h.absolute(h.event.Tool.Dir))
-	line := h.commandLine(dir)
-	if h.offerFixes(line); h.handedOver() {
-		return
-	}
-	h.state.Running = lastOf(append(h.state.Running, runningCommand{h.call(), dir, h.now}), maxRunning)
-	h.watching(line.Dir, false, func(w *watch) { h.beforeRetry(w, line) })
-}
-
 // commandStart returns where and when the event's command started.
 func (h *hookRun) commandStart() runningCommand {
 	t := h.event.Tool
+
 	// Claude Code's folder has by now followed the command's own cd, so the one from before it ran is better.
 	started := runningCommand{Dir: h.absolute(t.Dir), Since: h.now}
 	for _, running := range h.state.Running {
-		if running.Call == h.call() {
-			started.Since = running.Since
-			if t.Dir == "" {
-				started.Dir = running.Dir
-			}
+		if running.Call != h.call() {
+			continue
+		}
+		started.Since = running.Since
+		if t.Dir == "" {
+			started.Dir = running.Dir
 		}
 	}
 	return started
 }
 
-func (h *hookRun) afterCommand() {
-	t, started := h.event.Tool, h.commandStart()
-	line := h.commandLine(started.Dir)
-	if !isFolder(line.Dir) { // the cd failed, or was followed already
-		for i := range line.Steps {
-			if line.Steps[i].Dir == line.Dir {
-				line.Steps[i].Dir = started.Dir
-			}
-		}
-		line.Dir = started.Dir
+// commandFailed reports whether the event is the result of a command that failed.
+func (h *hookRun) commandFailed() bool {
+	return h.hasCommand() && h.commandOutcome().Outcome == cmdline.Failed
+}
+
+// commandOutcome says how the event's command ended.
+func (h *hookRun) commandOutcome() cmdline.Result {
+	if h.outcome == nil {
+		h.outcome = new(h.outcomeOf(h.commandLine(h.event.Dir)))
 	}
-	result := h.outcomeOf(line)
-	var exitCode *int
-	if t.Ending == host.Exited {
-		exitCode = &t.ExitCode
-	}
-	if result.Outcome == cmdline.Failed {
-		if h.handOver() {
-			return
-		}
-		// The gate has captured and answered its own failures.
-		if runsGate(line) {
-			h.observeTool("command_run", "", exitCode)
-		} else if _, known := h.failed(line, result, started.Since); known != nil {
-			h.tell(known.ID, describeKnown(knownTitle, known, maxRepairDiff))
-		}
-	} else {
-		if h.watching(line.Dir, false, func(w *watch) { h.ranInWatch(w, line, result) }); h.handedOver() {
-			return
-		}
-		h.observeTool("command_run", "", cmp.Or(result.ExitCode, exitCode))
-		h.withdraw(repeatTopic(line))
-	}
+	return *h.outcome
 }

@@ -6,7 +6,6 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/cmdline"
-	"agent-kernel/internal/errorlog"
 	"agent-kernel/internal/journal"
 )
 
@@ -21,10 +20,8 @@ func isLocked(err error) bool {
 // saveLater notes a failure in the journal. It returns the lesson that the failure will become or be counted on,
 // so that its fix can be watched for meanwhile.
 func (h *hookRun) saveLater(entry journalEntry, f Failure, dir string) *db.Lesson {
-	log, _ := clean(errorlog.Clean(f.Log)) // colour codes can split a secret
-	f.Log = errorlog.Excerpt(log, excerptBytes)
 	lesson := newLesson(f)
-	lesson.ID = lessonPrefix + "_" + h.now.UTC().Format("20060102150405") + "_" + digest(h.state.ID + h.now.String() + f.Command + f.Log)[:6]
+	lesson.ID = lessonPrefix + "_" + h.now.UTC().Format("20060102150405") + "_" + digest(h.state.ID + h.now.String() + f.Command + f.read.Excerpt)[:6]
 
 	if h.opened != nil {
 		known, err := h.opened.seenFrom(dir).lessonRepeatedBy(h.ctx, lesson, f)
@@ -33,7 +30,7 @@ func (h *hookRun) saveLater(entry journalEntry, f Failure, dir string) *db.Lesso
 		}
 	}
 
-	entry.Lesson, entry.Unsaved = lesson.ID, &unsavedFailure{Dir: dir, Command: f.Command, Log: f.Log}
+	entry.Lesson, entry.Unsaved = lesson.ID, &unsavedFailure{Dir: dir, Command: f.Command, Log: f.read.Excerpt}
 	h.observe(entry)
 	return lesson
 }
@@ -59,12 +56,12 @@ func (k *Kernel) lessonRepeatedBy(ctx context.Context, lesson *db.Lesson, f Fail
 
 // saveUnsaved captures the failures that wait in the session's journal, and reports false if the store is still locked.
 func (h *hookRun) saveUnsaved(k *Kernel) bool {
-	return h.journal == nil || h.ok(k.captureUnsaved(h.ctx, h.state, journal.Entries[journalEntry](h.journal)))
+	return h.journal == nil || h.ok(captureUnsaved(h.ctx, k, h.state, journal.Entries[journalEntry](h.journal)))
 }
 
 // captureUnsaved captures the failures among a journal's entries, and sets each entry's lesson. It fails only if the
 // store is locked: a failure that cannot be saved for another reason must not hold up the whole journal.
-func (k *Kernel) captureUnsaved(ctx context.Context, session *hookSession, entries []journalEntry) error {
+func captureUnsaved(ctx context.Context, k *Kernel, session *hookSession, entries []journalEntry) error {
 	for i := range entries {
 		entry := &entries[i]
 		if entry.Unsaved == nil {

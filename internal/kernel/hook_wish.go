@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/host"
 )
 
 // wishes are what a prompt asks to have remembered.
@@ -82,6 +83,37 @@ func isWishLabel(label string) bool {
 		return true
 	}
 	return false
+}
+
+func promptWishes(h *hookRun) wishes {
+	if h.event.Subagent != "" {
+		return wishes{} // a subagent's task is not the user speaking
+	}
+	return once(h, "remember requests", func() wishes { return findWishes(h.prompt()) })
+}
+
+// expectRememberRequests is the step that has the store wait longer if the prompt has something to save.
+// It comes before the store is opened.
+func expectRememberRequests(h *hookRun) {
+	if len(promptWishes(h).texts) > 0 {
+		h.bePatient()
+	}
+}
+
+// proposeRememberRequests is the step that puts what the user asks to have remembered in the inbox.
+// A prompt that holds nothing else is answered here, and kept from the model.
+func proposeRememberRequests(h *hookRun) {
+	requests := promptWishes(h)
+	if len(requests.texts) == 0 || h.kernel() == nil {
+		return
+	}
+
+	report, saved := h.proposeWishes(h.kernel(), requests.texts)
+	if saved && requests.onlyCommands && h.event.CanDenyPrompt() {
+		h.verdict = host.Verdict{Decision: host.Deny, Reason: report}
+	} else {
+		h.tell("", report)
+	}
 }
 
 // proposeWishes puts the wishes in the inbox. It says what became of them, and whether all are there.

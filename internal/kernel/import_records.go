@@ -170,7 +170,10 @@ func (im *foreignImporter) lessonOf(a *arrival) *db.Lesson {
 	f := Failure{Agent: cmp.Or(a.Agent, string(im.request.Format)), Tags: a.Tags}
 	if a.Kind == foreign.Fix {
 		f.Signature, f.Symptoms, f.Fixes = visible.Shorten(a.Title, 180), []string{a.Title}, []string{a.Text}
-	} else if f.Log, _ = clean(errorlog.Clean(a.Text)); len(f.Log) > excerptBytes { // colour codes can split a secret
+	} else {
+		f.Log = a.Text
+	}
+	if len(f.Log) > excerptBytes && len(errorlog.Clean(f.Log)) > excerptBytes {
 		im.Warn(a.At, fmt.Sprintf("an error's output is longer than %d bytes, so its lesson keeps an excerpt", excerptBytes))
 	}
 	l := newLesson(f)

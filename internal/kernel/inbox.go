@@ -22,7 +22,7 @@ type InboxItem struct {
 // Inbox returns proposals, oldest first: by default the pending ones.
 func (k *Kernel) Inbox(ctx context.Context, which Selection) ([]InboxItem, error) {
 	which.Status = cmp.Or(which.Status, db.StatusPending)
-	proposals, err := list[*db.Proposal](ctx, k, which, false)
+	proposals, err := listFresh[*db.Proposal](ctx, k, which)
 	if err != nil {
 		return nil, err
 	}

@@ -5,12 +5,12 @@ package kernel
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"path/filepath"
+	"runtime/debug"
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/gate"
-	"agent-kernel/internal/knowledge"
 	"agent-kernel/internal/markdown"
 	"agent-kernel/search"
 )
@@ -25,11 +25,9 @@ type Options struct {
 	Upgrade func(context.Context, *sql.DB) error
 	// Index returns the Bleve index kept in a folder. Without it, FTS5 serves every search.
 	Index func(dir string) Index
-	// ReadState parses a project's state files. Without it, their claims are not checked.
-	ReadState gate.StateReader
-	// Markdown and DecodeYAML read a repository's knowledge and its servers. Without them, the knowledge stays as it was last read.
-	Markdown   markdown.Parser
-	DecodeYAML knowledge.Decoder
+	// Markdown reads a repository's rule files. Without it, the knowledge stays as it was last read.
+	// The lean hook program has none, because starting the parser would add a sixth to its time.
+	Markdown markdown.Parser
 	// RefreshInBackground starts a detached process that calls RefreshIndex.
 	RefreshInBackground func() error
 	// Notify receives warnings and notices for the user, one sentence each.
@@ -86,4 +84,21 @@ func (o Options) absolute(path string) string {
 		return path
 	}
 	return filepath.Join(o.Dir, path)
+}
+
+// seenFrom returns the same store, seen from another working folder.
+func (k *Kernel) seenFrom(dir string) *Kernel {
+	moved := *k
+	moved.options.Dir = dir
+	return &moved
+}
+
+// surviving runs work, and turns a panic in it into an error.
+func surviving(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return work()
 }

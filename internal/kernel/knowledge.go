@@ -194,7 +194,7 @@ func (k *Kernel) CheckKnowledge(ctx context.Context) (KnowledgeReport, error) {
 				}
 			}
 		}
-		if _, err := knowledge.ParseServers(knowledge.Read(r.here.Root, knowledge.ServersFile), k.options.DecodeYAML); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if _, err := knowledge.ParseServers(knowledge.Read(r.here.Root, knowledge.ServersFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			complain(knowledge.ServersFile, err.Error())
 		}
 		err := r.putIndexes()

@@ -63,19 +63,6 @@ func (k *Kernel) following(ctx context.Context, here Workspace) Workspace {
 	return here
 }
 
-// following is Kernel.following for a hook. It hands over if files have to be read.
-func (h *hookRun) following(k *Kernel, here Workspace) Workspace {
-	if h.options.Markdown == nil {
-		if state, err := k.knowledgeState(h.ctx, here); h.ok(err) && state.stale {
-			h.handOver()
-		}
-		return here
-	}
-	here, err := k.follow(h.ctx, here, false)
-	h.ok(err)
-	return here
-}
-
 // follow mirrors a checkout if it changed. With insist it does so anyway, and waits like any other write.
 func (k *Kernel) follow(ctx context.Context, here Workspace, insist bool) (Workspace, error) {
 	state, err := k.knowledgeState(ctx, here)

@@ -69,7 +69,7 @@ func (k *Kernel) trustedServers(ctx context.Context, s *site) (map[string]knowle
 	case !trusted:
 		return nil, fmt.Errorf("this checkout is not trusted: read %s, and then run `agent-kernel project trust`", knowledge.ServersFile)
 	}
-	servers, err := knowledge.CommittedServers(ctx, s.checkout.Root, k.options.DecodeYAML)
+	servers, err := knowledge.CommittedServers(ctx, s.checkout.Root)
 	for name, server := range servers {
 		settings, _ := json.Marshal(server) // strings always encode
 		if _, secrets := clean(string(settings)); len(secrets) > 0 {

@@ -24,7 +24,7 @@ func (k *Kernel) Memories(ctx context.Context, which Selection) ([]*db.Memory, e
 		return view(ctx, k, forgottenMemories)
 	}
 	which.Status = cmp.Or(which.Status, db.StatusApproved)
-	return list[*db.Memory](ctx, k, which, false)
+	return listFresh[*db.Memory](ctx, k, which)
 }
 
 func forgottenMemories(r *db.Reader) ([]*db.Memory, error) {

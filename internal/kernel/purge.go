@@ -39,7 +39,7 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 	if kind == db.KindMemory {
 		kinds = append(kinds, db.KindProposal)
 	}
-	if err := k.foldJournals(ctx); err != nil {
+	if err := k.foldJournals(ctx, captureUnsaved); err != nil {
 		return p, err
 	}
 

@@ -93,6 +93,12 @@ func (k *Kernel) SearchFailures(ctx context.Context, q Question) (Found, error) 
 }
 
 func (k *Kernel) ask(ctx context.Context, q Question, engine func(context.Context, search.Query) (*search.Answer, error), kinds ...db.Kind) (Found, error) {
+	if kinds[0] == db.KindMemory || kinds[0] == db.KindProposal {
+		if err := k.refreshFor(ctx, q.Project); err != nil {
+			return Found{}, err
+		}
+	}
+
 	filter, here, err := k.filter(ctx, q.Selection, kinds[0])
 	if err != nil {
 		return Found{}, err
@@ -213,4 +219,39 @@ func (k *Kernel) Fit(texts []string, budget int) (count, used int) {
 	size := func(n int) int { return counter.Count(strings.Join(texts[:n], "")) }
 	count = sort.Search(len(texts), func(i int) bool { return size(i+1) > budget })
 	return count, size(count)
+}
+
+// refreshFor takes in the repository's knowledge before memories or proposals are read: that of the working folder,
+// and of the project that is named, if one is.
+func (k *Kernel) refreshFor(ctx context.Context, project string) error {
+	here, err := k.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	k.following(ctx, here)
+	if project == "" {
+		return nil
+	}
+
+	named, err := k.lookUpProject(ctx, project)
+	if err == nil && named.root != "" && named.root != here.Root {
+		k.following(ctx, Workspace{Project: named.project, Dir: named.folder, Root: named.root})
+	}
+	return err
+}
+
+// listFresh is list for memories and proposals.
+func listFresh[T db.Record](ctx context.Context, k *Kernel, which Selection) ([]T, error) {
+	if err := k.refreshFor(ctx, which.Project); err != nil {
+		return nil, err
+	}
+	return list[T](ctx, k, which, false)
+}
+
+// FreshStatus counts the records, with the repository's knowledge as it is now.
+func (k *Kernel) FreshStatus(ctx context.Context) (Status, error) {
+	if err := k.refreshFor(ctx, ""); err != nil {
+		return Status{}, err
+	}
+	return k.Status(ctx)
 }

@@ -153,7 +153,7 @@ func (k *Kernel) SyncRemotes(ctx context.Context, name string, dryRun bool) (res
 		report, failure := syncer.Sync(ctx)
 		if len(report.Purged) > 0 && !dryRun {
 			purge := func(tx *db.Tx) error { return purgeQuotes(tx, report.Purged) }
-			failure = errors.Join(failure, k.foldJournals(ctx), k.write(ctx, purge), k.wipePurged(ctx))
+			failure = errors.Join(failure, k.foldJournals(ctx, captureUnsaved), k.write(ctx, purge), k.wipePurged(ctx))
 		}
 		results = append(results, RemoteSync{report, strings.Join(messages(failure), "")})
 	}

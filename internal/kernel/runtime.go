@@ -66,7 +66,7 @@ type RuntimeDiagnosis struct {
 // DiagnoseRuntime checks that the daemon runs, and that it is not open to other machines by accident.
 func (k *Kernel) DiagnoseRuntime(ctx context.Context) (RuntimeDiagnosis, error) {
 	rt, err := k.Runtime(ctx)
-	status, statusErr := k.Status(ctx)
+	status, statusErr := k.FreshStatus(ctx)
 	d := RuntimeDiagnosis{OK: true, Level: "ok", Home: k.Home(), Runtime: rt}
 	add := func(id, level, format string, args ...any) {
 		d.Checks = append(d.Checks, RuntimeCheck{id, level, fmt.Sprintf(format, args...)})

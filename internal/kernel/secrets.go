@@ -56,6 +56,7 @@ func (h *hookRun) maskEvent() {
 	}
 
 	h.unmaskedCall = h.callText()
+	h.outcome = nil // it quotes the output
 	tool := &h.event.Tool
 	tool.Files = slices.Clone(tool.Files) // the caller may send its event again
 	texts := []*string{&h.event.Text, &tool.Command, &tool.Output}

@@ -45,9 +45,6 @@ func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f d
 	if here, err = k.Workspace(ctx); err != nil {
 		return f, here, err
 	}
-	if kind == db.KindMemory || kind == db.KindProposal {
-		here = k.following(ctx, here)
-	}
 	f = db.Filter{Checkout: here.Root, Type: which.Type, Level: which.Level, Scope: which.Scope, Tags: which.Tags, Files: here.Paths(which.Files),
 		Since: db.TimeOf(which.Since), Until: db.TimeOf(which.Until), Limit: which.Limit, Offset: which.Offset}
 	if f.Until != 0 && f.Since >= f.Until {
@@ -59,7 +56,7 @@ func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f d
 	if which.Project != "" {
 		ref, err := k.lookUpProject(ctx, which.Project)
 		if ref.root != "" && ref.root != here.Root {
-			ref.project, f.Checkout = k.following(ctx, Workspace{ref.project, ref.folder, ref.root}).Project, ref.root
+			f.Checkout = ref.root
 		}
 		switch {
 		case err != nil:

@@ -25,7 +25,7 @@ type ForgottenSession struct {
 // ForgetSession erases a session for good: its observations, its episodes and its automatic checkpoint. Nothing more
 // is kept of it if it goes on. The lessons and proposals that came of it stay.
 func (k *Kernel) ForgetSession(ctx context.Context, id string) (forgotten ForgottenSession, err error) {
-	if err := k.foldJournals(ctx); err != nil {
+	if err := k.foldJournals(ctx, captureUnsaved); err != nil {
 		return forgotten, err
 	}
 
@@ -125,7 +125,7 @@ func eraseSessionsOf(tx *db.Tx, episode *db.Episode) error {
 }
 
 // foldJournals moves all that the hooks have noted into the store, where it can be erased.
-func (k *Kernel) foldJournals(ctx context.Context) error {
+func (k *Kernel) foldJournals(ctx context.Context, saveFailures SaveFailures) error {
 	for _, summary := range journal.List(sessionJournals(k.options.Home)) {
 		if !summary.HasEntries {
 			continue
@@ -135,16 +135,19 @@ func (k *Kernel) foldJournals(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(k.foldJournal(ctx, j, 0), j.Close()); err != nil {
+		if err := errors.Join(k.foldJournal(ctx, j, 0, saveFailures), j.Close()); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+// checkpointsFolder holds a folder for each checkout, and in that the automatic checkpoint of each session.
+func checkpointsFolder(home string) string { return filepath.Join(home, "manifests", "checkpoints") }
+
 // removeCheckpoints removes a session's automatic checkpoints, which quote its prompts.
-func (s shelf) removeCheckpoints(sessionID string) error {
-	parent := filepath.Join(string(s), "checkpoints")
+func removeCheckpoints(home, sessionID string) error {
+	parent := checkpointsFolder(home)
 	checkouts, _ := os.ReadDir(parent) // it is missing until the first is made
 
 	var err error
@@ -156,8 +159,7 @@ func (s shelf) removeCheckpoints(sessionID string) error {
 
 // removeStaleCheckpoints removes the automatic checkpoints of excluded sessions, and those that quote a purged text.
 func (k *Kernel) removeStaleCheckpoints(ctx context.Context) error {
-	shelf := shelfOf(k.options)
-	parent := filepath.Join(string(shelf), "checkpoints")
+	parent := checkpointsFolder(k.options.Home)
 	checkouts, _ := os.ReadDir(parent) // it is missing until the first is made
 
 	return k.store.View(ctx, func(r *db.Reader) error {
@@ -167,7 +169,7 @@ func (k *Kernel) removeStaleCheckpoints(ctx context.Context) error {
 				sessionID := strings.TrimSuffix(file.Name(), ".json")
 				erased, err := r.HasErasedText(sessionID, audience.PurgedMarker)
 				if err == nil && erased {
-					err = shelf.removeCheckpoints(sessionID)
+					err = removeCheckpoints(k.options.Home, sessionID)
 				}
 				if err != nil {
 					return err

@@ -33,7 +33,7 @@ func (k *Kernel) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return s, err
 	}
-	s.Project = k.following(ctx, here).Project
+	s.Project = here.Project
 	if s.Index, err = k.IndexState(ctx, false); err != nil {
 		return s, err
 	}
@@ -54,5 +54,5 @@ func (k *Kernel) Init(ctx context.Context) (Status, error) {
 	if err := k.writeHere(ctx, !tooWide(realPath(k.options.Dir)), func(*db.Tx, Workspace) error { return nil }); err != nil {
 		return Status{}, err
 	}
-	return k.Status(ctx)
+	return k.FreshStatus(ctx)
 }

@@ -168,7 +168,7 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 	case t.after.Excluded:
 		err = s.exclude(tx, t.after)
 		if sessionID := t.recordedAs(); sessionID != "" && t.Parent == "" {
-			err = firstError(err, tx.Exclude(sessionID), shelfOf(s.options).removeCheckpoints(sessionID))
+			err = firstError(err, tx.Exclude(sessionID), removeCheckpoints(s.options.Home, sessionID))
 		}
 	case episode == nil:
 	case t.known != nil && t.before.Source == "":

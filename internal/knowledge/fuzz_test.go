@@ -4,8 +4,6 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
-
-	"go.yaml.in/yaml/v3"
 )
 
 func FuzzParse(f *testing.F) {
@@ -21,7 +19,7 @@ func FuzzParse(f *testing.F) {
 				}
 			}
 		}
-		servers, _ := ParseServers(File{Text: text}, yaml.Unmarshal)
+		servers, _ := ParseServers(File{Text: text})
 		for name, server := range servers {
 			if strings.ContainsAny(name, ".\"/ \n") || server.Command == "" {
 				t.Fatalf("the server %q was accepted: %+v", name, server)

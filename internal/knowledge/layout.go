@@ -18,9 +18,6 @@ const (
 	ServersFile   = Folder + "/mcp/config.yaml"
 )
 
-// Decoder unmarshals YAML. It is handed in, because the lean hook program must not link a parser.
-type Decoder func(text []byte, into any) error
-
 // Type is the kind of thing that a file holds.
 type Type string
 

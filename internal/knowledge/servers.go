@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 )
 
 // Server is an MCP server that a project's agents should have.
@@ -16,12 +18,12 @@ type Server struct {
 }
 
 // CommittedServers returns the servers, by name, that the last commit lists.
-func CommittedServers(ctx context.Context, root string, decode Decoder) (map[string]Server, error) {
+func CommittedServers(ctx context.Context, root string) (map[string]Server, error) {
 	files, err := committed(ctx, root, func(name string) bool { return name == ServersFile })
 	if err != nil || len(files) == 0 {
 		return nil, err
 	}
-	servers, err := ParseServers(files[0], decode)
+	servers, err := ParseServers(files[0])
 	if err != nil {
 		return nil, fmt.Errorf("%s, as committed: %w", ServersFile, err)
 	}
@@ -29,12 +31,12 @@ func CommittedServers(ctx context.Context, root string, decode Decoder) (map[str
 }
 
 // ParseServers reads the list of servers.
-func ParseServers(file File, decode Decoder) (map[string]Server, error) {
+func ParseServers(file File) (map[string]Server, error) {
 	if file.Err != nil {
 		return nil, file.Err
 	}
 	var config struct{ Servers map[string]Server }
-	if err := decode([]byte(file.Text), &config); err != nil {
+	if err := yaml.Unmarshal([]byte(file.Text), &config); err != nil {
 		return nil, fmt.Errorf("it is not valid: %s", oneLine(err.Error()))
 	}
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"

@@ -82,7 +82,7 @@ func getContext(c *call, a contextArguments) (any, error) {
 }
 
 func getStatus(c *call, _ struct{}) (any, error) {
-	status, err := c.kernel.Status(c.ctx)
+	status, err := c.kernel.FreshStatus(c.ctx)
 	if err != nil {
 		return nil, err
 	}

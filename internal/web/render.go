@@ -33,7 +33,7 @@ func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T
 		f, status := frame[T]{Name: name}, http.StatusOK
 		var err error
 		f.Notices, err = u.store.use(r.Context(), func(k *kernel.Kernel) (err error) {
-			if f.Status, err = k.Status(r.Context()); err == nil {
+			if f.Status, err = k.FreshStatus(r.Context()); err == nil {
 				f.Page, err = load(k, r)
 			}
 			return err

@@ -1,4 +1,4 @@
-// Package statefile parses a project's state files. It stands apart so that the lean hook need not link a YAML parser.
+// Package statefile parses a project's state files.
 package statefile
 
 import (
@@ -13,7 +13,7 @@ import (
 	"agent-kernel/internal/jsonfile"
 )
 
-// Read is a gate.StateReader for YAML and JSON.
+// Read returns every mapping of a state file in YAML or JSON.
 func Read(text string) (items []gate.Item, err error) {
 	// YAML would misread JSON's comments, and refuse its tabs and some of its escapes.
 	// The JSON parser has no limit on nesting, so it is not given what is past ours. The YAML parser has its own.
