@@ -12,6 +12,7 @@ import (
 	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/audience"
 	"agent-kernel/internal/itemrank"
+	"agent-kernel/internal/spelling"
 )
 
 // RankItems returns the items that match, best first. It reads the query and scores as Search does.
@@ -77,7 +78,7 @@ func (r *run) correctItemTypos(q *query, items []itemrank.Item, counts itemCount
 			terms = r.nameTerms(items)
 		}
 		for _, term := range terms {
-			if own := c.forms[0].term; term[0] == own[0] && len(term) >= minTypoLetters-1 && editDistance(own, term, 1) <= 1 {
+			if own := c.forms[0].term; term[0] == own[0] && len(term) >= minTypoLetters-1 && spelling.Distance(own, term, 1) <= 1 {
 				c.addForm(form{term, typoShare, "typo"})
 				corrected = true
 			}

@@ -9,6 +9,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/spelling"
 )
 
 const (
@@ -87,7 +88,7 @@ func (r *run) nearTerms(kind db.Kind, c *concept, recentTerms map[db.Kind][]stri
 		if other[0] != term[0] || analysis.IsStopTerm(other) || len(other) < minTypoLetters-1 {
 			continue
 		}
-		if distance := editDistance(term, other, edits); distance < edits {
+		if distance := spelling.Distance(term, other, edits); distance < edits {
 			nearest, edits = []string{other}, distance
 		} else if distance == edits {
 			nearest = append(nearest, other)
@@ -133,32 +134,4 @@ func (r *run) recentTerms(kind db.Kind, term string, scanned map[db.Kind][]strin
 	})
 	scanned[kind] = slices.Collect(maps.Keys(seen))
 	return scanned[kind], err
-}
-
-// editDistance counts insertions, deletions, substitutions and swaps of
-// neighbours. Any distance above limit may be reported as limit+1.
-func editDistance(from, to string, limit int) int {
-	a, b := []rune(from), []rune(to)
-	if len(a)-len(b) > limit || len(b)-len(a) > limit {
-		return limit + 1
-	}
-	twoBack, oneBack, row := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range a {
-		twoBack, oneBack, row = oneBack, row, twoBack
-		row[0] = i + 1
-		for j := range b {
-			substitution := oneBack[j]
-			if a[i] != b[j] {
-				substitution++
-			}
-			row[j+1] = min(substitution, oneBack[j+1]+1, row[j]+1)
-			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
-				row[j+1] = min(row[j+1], twoBack[j-1]+1)
-			}
-		}
-	}
-	return row[len(b)]
 }
