@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +13,7 @@ import (
 
 	"agent-kernel/internal/sqlitefile"
 
+	"agent-kernel/internal/safefile"
 	"github.com/mattn/go-sqlite3"
 )
 
@@ -97,30 +97,11 @@ func (s *Store) requireSound(ctx context.Context) error {
 
 // copyDatabase takes the write-ahead log along, if there is one.
 func copyDatabase(from, to string) error {
-	err := copyFile(from, to)
-	if logErr := copyFile(from+"-wal", to+"-wal"); err == nil && !errors.Is(logErr, fs.ErrNotExist) {
+	err := safefile.Copy(from, to)
+	if logErr := safefile.Copy(from+"-wal", to+"-wal"); err == nil && !errors.Is(logErr, fs.ErrNotExist) {
 		return logErr
 	}
 	return err
-}
-
-func copyFile(from, to string) error {
-	if info, err := os.Stat(from); err != nil {
-		return err
-	} else if !info.Mode().IsRegular() {
-		return errors.New("it is not a regular file")
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	target, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(target, source)
-	return errors.Join(err, target.Sync(), target.Close())
 }
 
 // Restore replaces the store in options.Home by a backup, which it checks and upgrades first. What the store held goes to keepAs.

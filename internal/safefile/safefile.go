@@ -5,6 +5,10 @@
 // given permissions less the umask. A symbolic link is written through, even when
 // its target does not exist yet. Parent folders are never created. As with any
 // rename, other hard links to the file keep the old content.
+//
+// No library is used, because in a trial natefinch/atomic v1.0.1 and google/renameio v2.0.2 both gave a user's file
+// to root when run as root, and failed on a name of 250 letters. Neither clears away what a killed process left.
+// The first also makes every new file private and cannot stage several files; the second has no Windows.
 package safefile
 
 import (

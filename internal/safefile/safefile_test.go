@@ -190,6 +190,22 @@ func TestFailedBatchLeavesNoTemporaryFiles(t *testing.T) {
 	checkEntries(t, ".", "a", "blocked")
 }
 
+func TestCopyTakesOnlyARegularFile(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(t, Write("source", []byte("content"), 0o644))
+
+	must(t, Copy("source", "target"))
+	if err := Copy("missing", "target"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("copying a missing file: %v", err)
+	}
+	if err := Copy(".", "target"); !errors.Is(err, errNotRegular) {
+		t.Errorf("copying a folder: %v", err)
+	}
+
+	checkContent(t, "target", "content")
+	checkEntries(t, ".", "source", "target")
+}
+
 func BenchmarkSmallFiles(b *testing.B) {
 	data := make([]byte, 500)
 	var batch Batch
