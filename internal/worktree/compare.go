@@ -127,26 +127,30 @@ func DiffOf(name, removed, added string) string {
 
 // unified returns the file's name and its changed lines, with one line around them.
 func unified(name, before, after string) string {
-	ended := func(text string) []byte {
-		if text != "" && !strings.HasSuffix(text, "\n") {
-			text += "\n"
-		}
-		return []byte(text)
-	}
-	lines := strings.Split(strings.TrimSuffix(string(diff.Diff("a", ended(before), "b", ended(after))), "\n"), "\n")
-	const header = 3
-	if len(lines) <= header {
+	const headerLines = 4 // with that of the first hunk
+
+	full := string(diff.Diff("a", endLine(before), "b", endLine(after)))
+	if full == "" {
 		return ""
 	}
-	lines = lines[header:]
+	lines := strings.Split(strings.TrimSuffix(full, "\n"), "\n")[headerLines:]
+
 	changed := func(i int) bool { return i >= 0 && i < len(lines) && strings.IndexAny(lines[i], "+-") == 0 }
 	kept := []string{"@@ " + name}
 	for i, line := range lines {
-		if strings.HasPrefix(line, "@@") && i > 0 {
+		if strings.HasPrefix(line, "@@") {
 			kept = append(kept, "@@")
-		} else if !strings.HasPrefix(line, "@@") && (changed(i-1) || changed(i) || changed(i+1)) {
+		} else if changed(i-1) || changed(i) || changed(i+1) {
 			kept = append(kept, line)
 		}
 	}
 	return strings.Join(kept, "\n")
+}
+
+// endLine keeps a missing last line break from counting as a change.
+func endLine(text string) []byte {
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return []byte(text)
 }

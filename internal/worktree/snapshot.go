@@ -1,5 +1,8 @@
 // Package worktree tells what changed in a git checkout between two moments. It only reads: the index, the refs,
 // the objects and the files stay as they are. Whatever it keeps or returns is free of secrets.
+//
+// The diff library always gives three lines of context, which unified trims to one. go-udiff can give one, but gives
+// up past about 50 changed lines: for 100 changed lines in 2,000, it showed 1,031 as removed.
 package worktree
 
 import (
