@@ -51,7 +51,7 @@ func Serve(ctx context.Context, store kernel.Options, version string, in io.Read
 	}
 	s.addResources(protocol)
 	defer s.upkeep.Wait()
-	if err := protocol.Run(ctx, newStream(in, out)); err != nil && !errors.Is(err, io.EOF) {
+	if err := protocol.Run(ctx, newTransport(in, out)); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("serve MCP: %w", err)
 	}
 	return nil
