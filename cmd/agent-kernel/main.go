@@ -5,9 +5,9 @@ import (
 	"context"
 	"os"
 
-	"agent-kernel/internal/architecture/mapper"
 	"agent-kernel/internal/bleveindex"
 	"agent-kernel/internal/cli"
+	"agent-kernel/internal/codegraph"
 	"agent-kernel/internal/codegraph/parsers"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/mcp"
@@ -28,7 +28,7 @@ func main() {
 		Upgrade: upgrade.Run,
 		Index:   func(dir string) kernel.Index { return bleveindex.New(dir) },
 
-		Scanner:  mapper.Scanner{Parser: parsers.New(), Worker: parsers.Worker},
+		Scanner:  codegraph.Scanner{Parser: parsers.New(), Worker: parsers.Worker},
 		ServeMCP: mcp.Serve,
 	}))
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/jsonfile"
 	"agent-kernel/internal/textfile"
 )
@@ -26,11 +27,11 @@ type Baseline struct {
 
 // Snapshot is a Map without what changes at every edit.
 type Snapshot struct {
-	Cycles           [][]string       `json:"cycles"`
-	Edges            []Edge           `json:"edges"`
-	ExternalImports  []ExternalImport `json:"externalImports"`
-	ExternalPackages []string         `json:"externalPackages"`
-	Nodes            []Node           `json:"nodes"`
+	Cycles           [][]string             `json:"cycles"`
+	Edges            []graph.Edge           `json:"edges"`
+	ExternalImports  []graph.ExternalImport `json:"externalImports"`
+	ExternalPackages []string               `json:"externalPackages"`
+	Nodes            []graph.Node           `json:"nodes"`
 }
 
 // NewBaseline accepts a map with all its findings.
@@ -83,7 +84,7 @@ func ReadBaseline(file string) (*Baseline, error) {
 
 // unseen returns the imports that were there when the npm tool wrote its baseline, and that it overlooked:
 // those that it does not list, of files that have not changed since or that it never read.
-func (b *Baseline) unseen(m *Map) (edges []Edge, imports []ExternalImport) {
+func (b *Baseline) unseen(m *Map) (edges []graph.Edge, imports []graph.ExternalImport) {
 	if b.AllImports {
 		return nil, nil
 	}
@@ -132,11 +133,11 @@ func changes[T any, K comparable](before, after []T, key func(T) K) Changes[T] {
 
 // Diff is how the code differs from a baseline. A file that was edited is both removed and added.
 type Diff struct {
-	Nodes            Changes[Node]           `json:"nodes"`
-	Edges            Changes[Edge]           `json:"edges"`
-	ExternalPackages Changes[string]         `json:"externalPackages"`
-	ExternalImports  Changes[ExternalImport] `json:"externalImports"`
-	Cycles           Changes[[]string]       `json:"cycles"`
+	Nodes            Changes[graph.Node]           `json:"nodes"`
+	Edges            Changes[graph.Edge]           `json:"edges"`
+	ExternalPackages Changes[string]               `json:"externalPackages"`
+	ExternalImports  Changes[graph.ExternalImport] `json:"externalImports"`
+	Cycles           Changes[[]string]             `json:"cycles"`
 }
 
 // Diff compares a map with the baseline. Against nil, everything is added.
@@ -146,12 +147,12 @@ func (b *Baseline) Diff(m *Map) Diff {
 		then = b.Architecture
 	}
 	return Diff{
-		changes(then.Nodes, m.Nodes, func(n Node) [3]string { return [3]string{n.File, n.Hash, string(n.Layer)} }),
-		changes(then.Edges, m.Edges, func(e Edge) [5]string {
-			return [5]string{e.From, e.target(), e.Specifier, string(e.FromLayer), string(e.ToLayer)}
+		changes(then.Nodes, m.Nodes, func(n graph.Node) [3]string { return [3]string{n.File, n.Hash, string(n.Layer)} }),
+		changes(then.Edges, m.Edges, func(e graph.Edge) [5]string {
+			return [5]string{e.From, e.Target(), e.Specifier, string(e.FromLayer), string(e.ToLayer)}
 		}),
 		changes(then.ExternalPackages, m.ExternalPackages, func(name string) string { return name }),
-		changes(then.ExternalImports, m.ExternalImports, func(i ExternalImport) [2]string { return [2]string{i.From, i.Specifier} }),
+		changes(then.ExternalImports, m.ExternalImports, func(i graph.ExternalImport) [2]string { return [2]string{i.From, i.Specifier} }),
 		changes(then.Cycles, m.Cycles, func(loop []string) string { return fmt.Sprintf("%q", sortedSet(loop)) }),
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // Outcome is how a check ended.
@@ -46,7 +48,7 @@ type Report struct {
 	Resolved          []string  `json:"resolvedFingerprints"`
 	Diff              Diff      `json:"architectureDiff"`
 	MapFingerprint    string    `json:"mapFingerprint"`
-	Coverage
+	graph.Coverage
 }
 
 // Summary counts what a report lists.

@@ -6,16 +6,18 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
-// graph lists what each file or package imports, in order.
-type graph map[string][]string
+// adjacency lists what each file or package imports, in order.
+type adjacency map[string][]string
 
-func graphOf(edges []Edge, keep func(Edge) bool) graph {
-	g := graph{}
+func graphOf(edges []graph.Edge, keep func(graph.Edge) bool) adjacency {
+	g := adjacency{}
 	for _, e := range edges {
-		if e.source() != e.target() && keep(e) {
-			g[e.source()] = append(g[e.source()], e.target())
+		if e.Source() != e.Target() && keep(e) {
+			g[e.Source()] = append(g[e.Source()], e.Target())
 		}
 	}
 	for from, targets := range g {
@@ -25,7 +27,7 @@ func graphOf(edges []Edge, keep func(Edge) bool) graph {
 }
 
 // components returns the strongly connected groups that have several members, by Tarjan's algorithm.
-func (g graph) components() (groups [][]string) {
+func (g adjacency) components() (groups [][]string) {
 	const placed = -1
 	order := map[string]int{}
 	var stack []string
@@ -62,7 +64,7 @@ func (g graph) components() (groups [][]string) {
 }
 
 // shortestPath has at least one step, so a path from a node to itself is a loop. It is nil if there is none.
-func (g graph) shortestPath(from, to string) []string {
+func (g adjacency) shortestPath(from, to string) []string {
 	before := map[string]string{}
 	for queue := []string{from}; len(queue) > 0; queue = queue[1:] {
 		for _, next := range g[queue[0]] {
@@ -86,8 +88,8 @@ func (g graph) shortestPath(from, to string) []string {
 // cycleGroup is a set of files or packages that can all reach each other.
 type cycleGroup struct {
 	members []string
-	edges   []Edge
-	inner   graph
+	edges   []graph.Edge
+	inner   adjacency
 	// loop is one way round, and ends where it starts. simple says that it is the only one.
 	loop   []string
 	simple bool
@@ -95,10 +97,10 @@ type cycleGroup struct {
 	original iter.Seq[string]
 }
 
-func every(Edge) bool { return true }
+func every(graph.Edge) bool { return true }
 
-func findCycles(edges []Edge, ignored []Kind) []cycleGroup {
-	counts := Rule{Enabled: true, IgnoreKinds: append([]Kind{submodule, asset, Conditional}, ignored...)}.counts
+func findCycles(edges []graph.Edge, ignored []graph.Kind) []cycleGroup {
+	counts := Rule{Enabled: true, IgnoreKinds: append([]graph.Kind{graph.Submodule, graph.Asset, graph.Conditional}, ignored...)}.counts
 	var groups []cycleGroup
 	groupOf := map[string]int{}
 	for i, members := range graphOf(edges, counts).components() {
@@ -111,7 +113,7 @@ func findCycles(edges []Edge, ignored []Kind) []cycleGroup {
 		return nil
 	}
 	for _, e := range edges {
-		if i := groupOf[e.source()]; i > 0 && i == groupOf[e.target()] && e.source() != e.target() && counts(e) {
+		if i := groupOf[e.Source()]; i > 0 && i == groupOf[e.Target()] && e.Source() != e.Target() && counts(e) {
 			groups[i-1].edges = append(groups[i-1].edges, e)
 		}
 	}
@@ -161,8 +163,8 @@ func (f *Finding) showLoop(loop []string) {
 		f.Message += " -> … -> " + loop[0]
 	}
 	for i := 1; i < len(shown); i++ {
-		step := slices.IndexFunc(f.edges, func(e Edge) bool { return e.source() == loop[i-1] && e.target() == loop[i] })
-		f.Locations = append(f.Locations, f.edges[step].location())
+		step := slices.IndexFunc(f.edges, func(e graph.Edge) bool { return e.Source() == loop[i-1] && e.Target() == loop[i] })
+		f.Locations = append(f.Locations, edgeLocation(f.edges[step]))
 	}
 	if len(f.group) >= len(loop) {
 		f.Message += fmt.Sprintf(" (one loop in a group of %d)", len(f.group))
@@ -170,7 +172,7 @@ func (f *Finding) showLoop(loop []string) {
 }
 
 // pointAt makes a cycle's finding show the shortest loop through one of its imports.
-func (f *Finding) pointAt(e Edge) {
-	f.showLoop(append([]string{e.source()}, f.group.shortestPath(e.target(), e.source())...))
-	f.Locations[0] = e.location()
+func (f *Finding) pointAt(e graph.Edge) {
+	f.showLoop(append([]string{e.Source()}, f.group.shortestPath(e.Target(), e.Source())...))
+	f.Locations[0] = edgeLocation(e)
 }

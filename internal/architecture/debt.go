@@ -22,9 +22,9 @@ type breach struct{ rule, from, to string }
 func (f Finding) breaches() (all []breach) {
 	for _, e := range f.edges {
 		if f.Type == Cycle {
-			all = append(all, breach{f.RuleID, e.source(), e.target()})
+			all = append(all, breach{f.RuleID, e.Source(), e.Target()})
 		} else {
-			all = append(all, breach{f.RuleID, e.From, e.target()})
+			all = append(all, breach{f.RuleID, e.From, e.Target()})
 		}
 	}
 	for _, i := range f.imports {

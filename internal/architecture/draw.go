@@ -7,6 +7,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // Drawing is the import graph between layers or folders.
@@ -66,7 +68,7 @@ func draw(m *Map, p *Policy, boxOf func(file string) string) Drawing {
 	}
 	for _, e := range m.Edges {
 		key := [2]string{boxes[e.From], boxes[e.To]}
-		if key[0] == key[1] || key[0] == "" || key[1] == "" || slices.Contains(e.Kinds, Test) || slices.Contains(e.Kinds, submodule) {
+		if key[0] == key[1] || key[0] == "" || key[1] == "" || slices.Contains(e.Kinds, graph.Test) || slices.Contains(e.Kinds, graph.Submodule) {
 			continue
 		}
 		if arrows[key] == nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/jsonfile"
 )
 
@@ -53,10 +54,10 @@ type Finding struct {
 	aliases []string
 	parts   iter.Seq[string]
 	// edges or imports are what a finding about the code consists of.
-	edges   []Edge
-	imports []ExternalImport
+	edges   []graph.Edge
+	imports []graph.ExternalImport
 	// group is the graph of a cycle's edges.
-	group graph
+	group adjacency
 }
 
 // Location is a file, and where there is one, the line and text of an import in it.
@@ -96,7 +97,7 @@ func object(members ...jsonfile.Value) jsonfile.Value {
 
 func text(key, value string) jsonfile.Value { return jsonfile.Text(value).Named(key) }
 
-func textOrNull(key string, value nullable) jsonfile.Value {
+func textOrNull(key string, value graph.Layer) jsonfile.Value {
 	if value == "" {
 		return jsonfile.Value{Key: key}
 	}

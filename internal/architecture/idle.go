@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // IdleRules names the layers and the forbidden dependencies that no file can break. A misspelt pattern would otherwise pass every check.
@@ -12,7 +14,7 @@ func (p *Policy) IdleRules(m *Map) (idle []Issue) {
 		return nil
 	}
 	var files []string
-	held := map[nullable]bool{}
+	held := map[graph.Layer]bool{}
 	for _, n := range m.Nodes {
 		files, held[n.Layer] = append(files, n.File), true
 	}
@@ -24,7 +26,7 @@ func (p *Policy) IdleRules(m *Map) (idle []Issue) {
 	}
 	layerOf := p.layering()
 	for i, l := range p.Layers {
-		if held[nullable(l.Name)] {
+		if held[graph.Layer(l.Name)] {
 			continue
 		}
 		key := fmt.Sprintf("layers[%d].include", i)

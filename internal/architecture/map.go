@@ -1,7 +1,6 @@
 package architecture
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -11,39 +10,33 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/jsonfile"
 )
 
 // Scanner reads source code. It is an interface so that the hook does not link the parsers.
 type Scanner interface {
-	// Scan fills in what the code says: the nodes, edges and imports without their layers, and what it could not read.
-	Scan(ctx context.Context, r ScanRequest) (*Map, error)
+	Scan(ctx context.Context, r graph.Request) (*graph.Graph, error)
 	IsTest(file string) bool
-}
-
-// ScanRequest says what a Scanner reads. Excluded files do not even resolve imports.
-type ScanRequest struct {
-	Root, CacheFile  string
-	Include, Exclude func(file string) bool
 }
 
 // Map is a project's import graph, and the content of MapFile.
 type Map struct {
-	Version          int              `json:"version"`
-	GeneratedAt      string           `json:"generatedAt"`
-	Root             string           `json:"root"`
-	FileCount        int              `json:"fileCount"`
-	Languages        map[string]int   `json:"languages"`
-	ExternalPackages []string         `json:"externalPackages"`
-	ExternalImports  []ExternalImport `json:"externalImports"`
-	Nodes            []Node           `json:"nodes"`
-	Edges            []Edge           `json:"edges"`
+	Version          int                    `json:"version"`
+	GeneratedAt      string                 `json:"generatedAt"`
+	Root             string                 `json:"root"`
+	FileCount        int                    `json:"fileCount"`
+	Languages        map[string]int         `json:"languages"`
+	ExternalPackages []string               `json:"externalPackages"`
+	ExternalImports  []graph.ExternalImport `json:"externalImports"`
+	Nodes            []graph.Node           `json:"nodes"`
+	Edges            []graph.Edge           `json:"edges"`
 	// ConditionalEdges is filled only by Published.
-	ConditionalEdges []Edge `json:"conditionalEdges"`
+	ConditionalEdges []graph.Edge `json:"conditionalEdges"`
 	// Cycles has one loop of each group, and CycleGroups all its members.
 	Cycles      [][]string `json:"cycles"`
 	CycleGroups [][]string `json:"cycleGroups"`
-	Coverage
+	graph.Coverage
 	Fingerprint string `json:"fingerprint"`
 
 	groups []cycleGroup
@@ -53,9 +46,9 @@ type Map struct {
 // since the imports of builds that exclude each other make no graph together. The rules judge both lists.
 func (m *Map) Published() *Map {
 	split := *m
-	split.Edges, split.ConditionalEdges = make([]Edge, 0, len(m.Edges)), []Edge{}
+	split.Edges, split.ConditionalEdges = make([]graph.Edge, 0, len(m.Edges)), []graph.Edge{}
 	for _, e := range m.Edges {
-		if slices.Contains(e.Kinds, Conditional) {
+		if slices.Contains(e.Kinds, graph.Conditional) {
 			split.ConditionalEdges = append(split.ConditionalEdges, e)
 		} else {
 			split.Edges = append(split.Edges, e)
@@ -64,118 +57,29 @@ func (m *Map) Published() *Map {
 	return &split
 }
 
-// Coverage says what a scan could not see, and how much work it was.
-type Coverage struct {
-	Unresolved  []UnresolvedImport `json:"unresolvedImports"`
-	Skipped     []Skip             `json:"skipped"`
-	Problems    []Problem          `json:"problems"`
-	FilesParsed int                `json:"filesParsed"`
-	FilesCached int                `json:"filesCached"`
-}
+func edgeLocation(e graph.Edge) Location { return Location{e.From, e.Line, e.Specifier} }
 
-// UnresolvedImport points into the project, at nothing that is there.
-type UnresolvedImport struct {
-	From      string `json:"from"`
-	Specifier string `json:"specifier"`
-	Line      int    `json:"line"`
-}
-
-// Skip is a source file, or a folder with a closing slash, that was not scanned.
-type Skip struct {
-	Path   string `json:"path"`
-	Reason string `json:"reason"`
-	// Surprising is set unless the user or the language's customs chose this.
-	Surprising bool `json:"-"`
-}
-
-// Problem is a fault that the scan went past, such as a syntax error.
-type Problem struct {
-	Location
-	Message string `json:"message"`
-}
-
-// Node is a source file.
-type Node struct {
-	File     string   `json:"file"`
-	Language string   `json:"language"`
-	Layer    nullable `json:"layer"`
-	Symbols  []string `json:"symbols"`
-	Hash     string   `json:"hash"`
-
-	Test         bool          `json:"-"`
-	Declarations []Declaration `json:"-"`
-}
-
-// Declaration is a function, type or the like.
-type Declaration struct {
-	Symbol    string `json:"symbol"`
-	Kind      string `json:"kind"`
-	Parent    string `json:"parent,omitempty"`
-	Line      int    `json:"line"`
-	Exported  bool   `json:"exported"`
-	Signature string `json:"signature"`
-	Doc       string `json:"doc,omitempty"`
-}
-
-// Kind is a mark on an import. A plain import has none.
-type Kind string
-
-// The marks that rules care about.
-const (
-	TypeOnly Kind = "type-only"
-	Dynamic  Kind = "dynamic"
-	Test     Kind = "test"
-	// Conditional is in a Go file for another platform, or behind a build tag.
-	Conditional Kind = "conditional"
-	// submodule only says where a Rust module lives.
-	submodule Kind = "submodule"
-	asset     Kind = "asset"
-)
-
-// Edge is an import of a file in the project.
-type Edge struct {
-	From      string   `json:"from"`
-	To        string   `json:"to"`
-	Specifier string   `json:"specifier"`
-	FromLayer nullable `json:"fromLayer"`
-	ToLayer   nullable `json:"toLayer"`
-	Line      int      `json:"line,omitempty"`
-	Kinds     []Kind   `json:"kinds,omitempty"`
-	// These are set where the language imports folders and not files. To then stands for its folder.
-	FromPackage string `json:"fromPackage,omitempty"`
-	ToPackage   string `json:"toPackage,omitempty"`
-}
-
-func (e Edge) source() string     { return cmp.Or(e.FromPackage, e.From) }
-func (e Edge) target() string     { return cmp.Or(e.ToPackage, e.To) }
-func (e Edge) location() Location { return Location{e.From, e.Line, e.Specifier} }
-
-func (e Edge) evidence() jsonfile.Value {
+func edgeEvidence(e graph.Edge) jsonfile.Value {
 	return object(object(text("from", e.From), text("to", e.To), text("specifier", e.Specifier),
 		textOrNull("fromLayer", e.FromLayer), textOrNull("toLayer", e.ToLayer)).Named("edge"))
 }
 
-// ExternalImport is an import of someone else's package.
-type ExternalImport struct {
-	From      string `json:"from"`
-	Language  string `json:"language"`
-	Package   string `json:"package"`
-	Specifier string `json:"specifier"`
-	Line      int    `json:"line,omitempty"`
-	Kinds     []Kind `json:"kinds,omitempty"`
-}
-
 // Discover maps the code under root, as far as the policy includes it.
 func Discover(ctx context.Context, scanner Scanner, root, cacheFile string, p *Policy, now time.Time) (*Map, error) {
-	request := ScanRequest{Root: root, CacheFile: cacheFile, Exclude: compile(p.Ignore).match}
+	request := graph.Request{Root: root, CacheFile: cacheFile, Exclude: compile(p.Ignore).match}
 	if len(p.SourceRoots) > 0 {
 		request.Include = compile(p.SourceRoots).match
 	}
-	m, err := scanner.Scan(ctx, request)
+
+	found, err := scanner.Scan(ctx, request)
 	if err != nil {
 		return nil, err
 	}
-	m.Version, m.GeneratedAt, m.Root = version, timestamp(now), filepath.Base(root)
+
+	m := &Map{
+		Version: version, GeneratedAt: timestamp(now), Root: filepath.Base(root),
+		Nodes: found.Nodes, Edges: found.Edges, ExternalImports: found.ExternalImports, Coverage: found.Coverage,
+	}
 	m.complete(p)
 	orderForms(root, m.ExternalImports, p.refusesPackage())
 	return m, nil
@@ -183,10 +87,10 @@ func Discover(ctx context.Context, scanner Scanner, root, cacheFile string, p *P
 
 // complete adds all that follows from the scan and the policy.
 func (m *Map) complete(p *Policy) {
-	layerOf, layers := p.layering(), map[string]nullable{}
-	layer := func(file string) nullable {
+	layerOf, layers := p.layering(), map[string]graph.Layer{}
+	layer := func(file string) graph.Layer {
 		if _, known := layers[file]; !known {
-			layers[file] = nullable(layerOf(file))
+			layers[file] = graph.Layer(layerOf(file))
 		}
 		return layers[file]
 	}
@@ -194,11 +98,7 @@ func (m *Map) complete(p *Policy) {
 	m.FileCount, m.Languages = len(m.Nodes), map[string]int{}
 	for i := range m.Nodes {
 		n := &m.Nodes[i]
-		n.Layer, n.Symbols = layer(n.File), make([]string, len(n.Declarations))
-		for j, d := range n.Declarations {
-			n.Symbols[j] = d.Symbol
-		}
-		n.Symbols = sortedSet(n.Symbols)
+		n.Layer = layer(n.File)
 		m.Languages[n.Language]++
 		fmt.Fprintln(digest, n.File, n.Layer, n.Hash)
 	}
@@ -222,7 +122,8 @@ func (m *Map) complete(p *Policy) {
 func (m *Map) Warnings() (warnings []string) {
 	const most = 10
 	for _, problem := range m.Problems[:min(len(m.Problems), most)] {
-		warnings = append(warnings, fmt.Sprintf("%s: %s", problem.Location, problem.Message))
+		place := Location{File: problem.File, Line: problem.Line}
+		warnings = append(warnings, fmt.Sprintf("%s: %s", place, problem.Message))
 	}
 	if len(m.Problems) > most {
 		warnings = append(warnings, fmt.Sprintf("%d more files have faults; --json lists them under problems.", len(m.Problems)-most))
@@ -230,8 +131,10 @@ func (m *Map) Warnings() (warnings []string) {
 	var reasons []string
 	skipped := map[string][]string{}
 	for _, skip := range m.Skipped {
-		if skip.Surprising {
-			reasons, skipped[skip.Reason] = append(reasons, skip.Reason), append(skipped[skip.Reason], skip.Path)
+		if skip.Reason.Surprising() {
+			reason := string(skip.Reason)
+			reasons = append(reasons, reason)
+			skipped[reason] = append(skipped[reason], skip.Path)
 		}
 	}
 	for _, reason := range sortedSet(reasons) {

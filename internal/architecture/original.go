@@ -10,19 +10,20 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/architecture/graph"
 )
 
 // This file repeats the choices of the npm tool that found their way into its fingerprints.
 
 // sortAsOriginal orders imports by package, and then as JavaScript's localeCompare orders their files.
-func sortAsOriginal(imports []ExternalImport) {
+func sortAsOriginal(imports []graph.ExternalImport) {
 	keys := map[string]string{}
 	for _, imported := range imports {
 		if keys[imported.From] == "" {
 			keys[imported.From] = collationKey(imported.From)
 		}
 	}
-	slices.SortStableFunc(imports, func(a, b ExternalImport) int {
+	slices.SortStableFunc(imports, func(a, b graph.ExternalImport) int {
 		if a.Package != b.Package {
 			return strings.Compare(a.Package, b.Package)
 		}
@@ -32,7 +33,7 @@ func sortAsOriginal(imports []ExternalImport) {
 
 // orderForms settles the order of one file's imports of one package, where a finding will list them.
 // The npm tool searched for one form of statement after another.
-func orderForms(root string, imports []ExternalImport, atFault func(ExternalImport) bool) {
+func orderForms(root string, imports []graph.ExternalImport, atFault func(graph.ExternalImport) bool) {
 	for len(imports) > 0 {
 		first, n := imports[0], 1
 		for n < len(imports) && imports[n].From == first.From && imports[n].Package == first.Package {
@@ -44,7 +45,7 @@ func orderForms(root string, imports []ExternalImport, atFault func(ExternalImpo
 		}
 		content, _ := os.ReadFile(filepath.Join(root, first.From)) // unread, they stay in the order of their lines
 		lines := strings.Split(string(content), "\n")
-		form := func(i ExternalImport) int {
+		form := func(i graph.ExternalImport) int {
 			switch line := strings.TrimSpace(lines[min(max(i.Line, 1), len(lines))-1]); {
 			case strings.Contains(line, "require("), i.Language == "python" && strings.HasPrefix(line, "import"):
 				return 1
@@ -53,7 +54,7 @@ func orderForms(root string, imports []ExternalImport, atFault func(ExternalImpo
 			}
 			return 0
 		}
-		slices.SortStableFunc(tied, func(a, b ExternalImport) int { return form(a) - form(b) })
+		slices.SortStableFunc(tied, func(a, b graph.ExternalImport) int { return form(a) - form(b) })
 	}
 }
 
@@ -75,7 +76,7 @@ func collationKey(name string) string {
 }
 
 // seenByOriginal reports whether an import spells out its target's path, which is all that the npm tool resolved.
-func seenByOriginal(e Edge) bool {
+func seenByOriginal(e graph.Edge) bool {
 	if !strings.HasPrefix(e.Specifier, ".") {
 		return false
 	}
@@ -99,7 +100,7 @@ type traversal struct {
 	cyclic map[string]bool
 }
 
-func traverseAsOriginal(edges []Edge) *traversal {
+func traverseAsOriginal(edges []graph.Edge) *traversal {
 	g := graphOf(edges, seenByOriginal)
 	t := &traversal{map[string]int{}, map[string]string{}, map[string][]string{}, map[string]bool{}}
 	onPath := map[string]bool{}

@@ -3,6 +3,8 @@ package architecture
 import (
 	"fmt"
 	"slices"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // Mode says whether findings fail a check.
@@ -92,14 +94,14 @@ type Rules struct {
 
 // Rule is the setting of one built-in rule.
 type Rule struct {
-	Enabled      bool     `json:"enabled"`
-	Severity     Severity `json:"severity,omitempty"`
-	MinimumScore float64  `json:"minimumScore,omitempty"`
-	IgnoreKinds  []Kind   `json:"ignoreKinds,omitempty"`
+	Enabled      bool         `json:"enabled"`
+	Severity     Severity     `json:"severity,omitempty"`
+	MinimumScore float64      `json:"minimumScore,omitempty"`
+	IgnoreKinds  []graph.Kind `json:"ignoreKinds,omitempty"`
 }
 
-func (r Rule) counts(e Edge) bool {
-	return r.Enabled && !slices.ContainsFunc(e.Kinds, func(k Kind) bool { return slices.Contains(r.IgnoreKinds, k) })
+func (r Rule) counts(e graph.Edge) bool {
+	return r.Enabled && !slices.ContainsFunc(e.Kinds, func(k graph.Kind) bool { return slices.Contains(r.IgnoreKinds, k) })
 }
 
 // DefaultPolicy scans everything, and objects only to cycles.
@@ -206,7 +208,7 @@ func (r *Rule) read(f field, keys string) {
 		f.key("enabled").boolean(&r.Enabled)
 		choose(f.key("severity"), &r.Severity, severities()...)
 		f.key("minimumScore").share(&r.MinimumScore)
-		chooseSeveral(f.key("ignoreKinds"), &r.IgnoreKinds, TypeOnly, Dynamic, Test, Conditional)
+		chooseSeveral(f.key("ignoreKinds"), &r.IgnoreKinds, graph.TypeOnly, graph.Dynamic, graph.Test, graph.Conditional)
 	}
 }
 

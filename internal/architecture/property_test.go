@@ -8,24 +8,26 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 func fileAt(i int) string { return fmt.Sprintf("src/f%d.js", i) }
 
-func edgeOf(from, to int) Edge {
-	return Edge{From: fileAt(from), To: fileAt(to), Specifier: fmt.Sprintf("./f%d.js", to), Line: to + 1}
+func edgeOf(from, to int) graph.Edge {
+	return graph.Edge{From: fileAt(from), To: fileAt(to), Specifier: fmt.Sprintf("./f%d.js", to), Line: to + 1}
 }
 
-func mapOf(p *Policy, files int, edges []Edge) *Map {
+func mapOf(p *Policy, files int, edges []graph.Edge) *Map {
 	m := &Map{Edges: slices.Clone(edges)}
 	for i := range files {
-		m.Nodes = append(m.Nodes, Node{File: fileAt(i), Language: "javascript"})
+		m.Nodes = append(m.Nodes, graph.Node{File: fileAt(i), Language: "javascript"})
 	}
 	m.complete(p)
 	return m
 }
 
-func randomEdges(random *rand.Rand, files int) (edges []Edge) {
+func randomEdges(random *rand.Rand, files int) (edges []graph.Edge) {
 	for from := range files {
 		for to := range files {
 			if from != to && random.IntN(files) == 0 {
@@ -37,7 +39,7 @@ func randomEdges(random *rand.Rand, files int) (edges []Edge) {
 }
 
 // reaches is the slow and obvious answer.
-func reaches(edges []Edge, from, to string) bool {
+func reaches(edges []graph.Edge, from, to string) bool {
 	reached := map[string]bool{}
 	for range edges {
 		for _, e := range edges {
@@ -68,7 +70,7 @@ func TestGroupsAreTheFilesThatReachEachOther(t *testing.T) {
 		}
 		for _, loop := range m.Cycles {
 			for i := range loop[1:] {
-				if loop[0] != loop[len(loop)-1] || !slices.ContainsFunc(m.Edges, func(e Edge) bool { return e.From == loop[i] && e.To == loop[i+1] }) {
+				if loop[0] != loop[len(loop)-1] || !slices.ContainsFunc(m.Edges, func(e graph.Edge) bool { return e.From == loop[i] && e.To == loop[i+1] }) {
 					t.Fatalf("%v is no loop of %v", loop, m.Edges)
 				}
 			}
@@ -87,7 +89,7 @@ func TestOnlyAnAddedImportMakesANewFinding(t *testing.T) {
 			t.Fatalf("without a change: new %v, resolved %v", r.New, r.Resolved)
 		}
 
-		fewer := slices.DeleteFunc(slices.Clone(edges), func(Edge) bool { return random.IntN(4) == 0 })
+		fewer := slices.DeleteFunc(slices.Clone(edges), func(graph.Edge) bool { return random.IntN(4) == 0 })
 		for i := range fewer {
 			fewer[i].Line, fewer[i].Specifier = 99, "@/"+fewer[i].To
 		}
@@ -96,7 +98,7 @@ func TestOnlyAnAddedImportMakesANewFinding(t *testing.T) {
 		}
 
 		added := edgeOf(2+random.IntN(files-2), random.IntN(files))
-		if added.From == added.To || slices.ContainsFunc(edges, func(e Edge) bool { return e.From == added.From && e.To == added.To }) {
+		if added.From == added.To || slices.ContainsFunc(edges, func(e graph.Edge) bool { return e.From == added.From && e.To == added.To }) {
 			continue
 		}
 		r := run(p, mapOf(p, files, append(edges, added)), baseline)
@@ -107,7 +109,7 @@ func TestOnlyAnAddedImportMakesANewFinding(t *testing.T) {
 }
 
 func TestAGrownCyclePointsAtItsNewImport(t *testing.T) {
-	p, ring := new(DefaultPolicy()), []Edge{edgeOf(0, 1), edgeOf(1, 2), edgeOf(2, 3), edgeOf(3, 0)}
+	p, ring := new(DefaultPolicy()), []graph.Edge{edgeOf(0, 1), edgeOf(1, 2), edgeOf(2, 3), edgeOf(3, 0)}
 	r := run(p, mapOf(p, 4, append(ring, edgeOf(3, 2))), NewBaseline(mapOf(p, 4, ring), p, time.Now()))
 	if len(r.New) != 1 || r.New[0].Locations[0].String() != "src/f3.js:3" || r.New[0].Message != "src/f3.js -> src/f2.js -> src/f3.js (one loop in a group of 4)" {
 		t.Errorf("got %+v", r.New)
@@ -115,7 +117,7 @@ func TestAGrownCyclePointsAtItsNewImport(t *testing.T) {
 }
 
 func TestAnExceptionOutlastsAChangeOfWhereItsLoopStarts(t *testing.T) {
-	p, loop := new(DefaultPolicy()), []Edge{edgeOf(1, 2), edgeOf(2, 1)}
+	p, loop := new(DefaultPolicy()), []graph.Edge{edgeOf(1, 2), edgeOf(2, 1)}
 	first := run(p, mapOf(p, 4, loop), nil).New[0]
 	e := Exception{ID: "e", Fingerprint: nullable(first.Fingerprint), Status: Active, ExpiresAt: "2999-01-01"}
 	if r := run(p, mapOf(p, 4, append(loop, edgeOf(0, 2))), nil, e); len(r.Suppressed) != 1 || r.Suppressed[0].Fingerprint == first.Fingerprint {
@@ -141,11 +143,11 @@ func TestGlobs(t *testing.T) {
 
 func TestImportsAreOrderedAsJavaScriptWould(t *testing.T) {
 	want := []string{"_a.js", "a_b.js", "a-b.js", "a.js", "A.js", "a/b.js", "a1.js", "ab.js", "B.js", "e.js", "é.js", "f.js"}
-	var imports []ExternalImport
+	var imports []graph.ExternalImport
 	for _, i := range rand.New(rand.NewPCG(5, 6)).Perm(len(want)) {
-		imports = append(imports, ExternalImport{From: want[i]})
+		imports = append(imports, graph.ExternalImport{From: want[i]})
 	}
-	if sortAsOriginal(imports); !slices.EqualFunc(imports, want, func(i ExternalImport, file string) bool { return i.From == file }) {
+	if sortAsOriginal(imports); !slices.EqualFunc(imports, want, func(i graph.ExternalImport, file string) bool { return i.From == file }) {
 		t.Errorf("got %v", imports)
 	}
 }
@@ -155,8 +157,8 @@ func TestOneFilesImportsAreOrderedByTheirForm(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(root, "a.js"), []byte(code), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	imports := []ExternalImport{{From: "a.js", Line: 1}, {From: "a.js", Line: 2}, {From: "a.js", Line: 3}}
-	if orderForms(root, imports, func(ExternalImport) bool { return true }); imports[0].Line != 3 || imports[2].Line != 1 {
+	imports := []graph.ExternalImport{{From: "a.js", Line: 1}, {From: "a.js", Line: 2}, {From: "a.js", Line: 3}}
+	if orderForms(root, imports, func(graph.ExternalImport) bool { return true }); imports[0].Line != 3 || imports[2].Line != 1 {
 		t.Errorf("got %v", imports)
 	}
 }
@@ -166,7 +168,7 @@ func BenchmarkCheck(b *testing.B) {
 	for _, files := range []int{5_000, 50_000} {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
 			random, p := rand.New(rand.NewPCG(7, 8)), new(DefaultPolicy())
-			var edges []Edge
+			var edges []graph.Edge
 			for i := range files * 4 {
 				edges = append(edges, edgeOf(i/4, random.IntN(files)))
 			}

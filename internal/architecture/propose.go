@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // maxProposed is about the most layers that a person will read through.
@@ -18,7 +20,7 @@ type folder struct {
 	below        map[string]*folder
 }
 
-func treeOf(nodes []Node) *folder {
+func treeOf(nodes []graph.Node) *folder {
 	root := &folder{below: map[string]*folder{}}
 	for _, n := range nodes {
 		if n.Test {
@@ -52,7 +54,7 @@ func (f *folder) holdsParts(allFiles int) bool {
 
 // parts divides the code into the folders that look like its main parts. A part is a
 // whole folder, or the loose files of one that was divided. Each maps to its pattern.
-func parts(nodes []Node) map[string]string {
+func parts(nodes []graph.Node) map[string]string {
 	root, patterns := treeOf(nodes), map[string]string{}
 	for queue := []*folder{root}; len(queue) > 0; queue = queue[1:] {
 		f := queue[0]
@@ -70,7 +72,7 @@ func parts(nodes []Node) map[string]string {
 }
 
 // proposeLayers names each part by its folder, with as many of the folders above it as tell it from the others.
-func proposeLayers(nodes []Node) []Layer {
+func proposeLayers(nodes []graph.Node) []Layer {
 	patterns, uses := parts(nodes), map[string]int{}
 	for folder := range patterns {
 		for _, name := range namesFor(folder) {
@@ -108,7 +110,7 @@ func Propose(m *Map) Policy {
 			p.SourceRoots = append(p.SourceRoots, "*")
 		}
 	}
-	p.SourceRoots, p.Layers, p.Rules.Dependencies.IgnoreKinds = sortedSet(p.SourceRoots), proposeLayers(m.Nodes), []Kind{Test}
+	p.SourceRoots, p.Layers, p.Rules.Dependencies.IgnoreKinds = sortedSet(p.SourceRoots), proposeLayers(m.Nodes), []graph.Kind{graph.Test}
 	m.complete(&p)
 	uses := p.layerGraph(m.Edges)
 	for i, l := range p.Layers {
@@ -117,11 +119,11 @@ func Propose(m *Map) Policy {
 	return p
 }
 
-func (p *Policy) layerGraph(edges []Edge) graph {
-	var between []Edge
+func (p *Policy) layerGraph(edges []graph.Edge) adjacency {
+	var between []graph.Edge
 	for _, e := range edges {
-		if e.FromLayer != "" && e.ToLayer != "" && p.Rules.Dependencies.counts(e) && !slices.Contains(e.Kinds, submodule) {
-			between = append(between, Edge{From: string(e.FromLayer), To: string(e.ToLayer)})
+		if e.FromLayer != "" && e.ToLayer != "" && p.Rules.Dependencies.counts(e) && !slices.Contains(e.Kinds, graph.Submodule) {
+			between = append(between, graph.Edge{From: string(e.FromLayer), To: string(e.ToLayer)})
 		}
 	}
 	return graphOf(between, every)

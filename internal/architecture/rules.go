@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/jsonfile"
 )
 
@@ -35,20 +36,20 @@ func (p *Policy) judgeCode(m *Map) []Finding {
 	return append(found, p.judgePackages(m.ExternalImports)...)
 }
 
-func (p *Policy) judgeEdges(edges []Edge) (found []Finding) {
-	edges = slices.DeleteFunc(slices.Clone(edges), func(e Edge) bool { return !p.Rules.Dependencies.counts(e) })
-	add := func(e Edge, f Finding) {
-		f.Files, f.Evidence, f.Locations, f.edges = []string{e.From, e.To}, e.evidence(), []Location{e.location()}, []Edge{e}
+func (p *Policy) judgeEdges(edges []graph.Edge) (found []Finding) {
+	edges = slices.DeleteFunc(slices.Clone(edges), func(e graph.Edge) bool { return !p.Rules.Dependencies.counts(e) })
+	add := func(e graph.Edge, f Finding) {
+		f.Files, f.Evidence, f.Locations, f.edges = []string{e.From, e.To}, edgeEvidence(e), []Location{edgeLocation(e)}, []graph.Edge{e}
 		found = append(found, f.sealed())
 	}
 	for _, e := range edges {
-		if e.FromLayer == e.ToLayer || e.ToLayer == "" || slices.Contains(e.Kinds, submodule) {
+		if e.FromLayer == e.ToLayer || e.ToLayer == "" || slices.Contains(e.Kinds, graph.Submodule) {
 			continue
 		}
 		if l, known := p.layer(string(e.FromLayer)); known && !l.mayImport(string(e.ToLayer)) {
 			add(e, Finding{RuleID: "layer:" + l.Name, Type: LayerDependency, Severity: cmp.Or(l.Severity, high), Enforcement: cmp.Or(l.Enforcement, blocks),
 				Title:   fmt.Sprintf("Layer %s may not import layer %s", l.Name, e.ToLayer),
-				Message: fmt.Sprintf("%s (layer %s) imports %s (layer %s).", e.From, l.Name, e.target(), e.ToLayer),
+				Message: fmt.Sprintf("%s (layer %s) imports %s (layer %s).", e.From, l.Name, e.Target(), e.ToLayer),
 				Remediation: fmt.Sprintf("Layer %s may import %s. Move the code that is needed, or pass it in through an interface that %[1]s owns.",
 					l.Name, cmp.Or(some(l.MayDependOn, 8), "no other layer"))})
 		}
@@ -56,10 +57,10 @@ func (p *Policy) judgeEdges(edges []Edge) (found []Finding) {
 	for _, r := range p.ForbiddenDependencies {
 		from, to := compile(r.From), compile(r.To)
 		for _, e := range edges {
-			if from.match(e.From) && to.match(e.To) && !slices.Contains(e.Kinds, submodule) {
+			if from.match(e.From) && to.match(e.To) && !slices.Contains(e.Kinds, graph.Submodule) {
 				add(e, Finding{RuleID: r.ruleID(), Type: ForbiddenDependency,
 					Severity: cmp.Or(r.Severity, critical), Enforcement: cmp.Or(r.Enforcement, blocks), Title: cmp.Or(r.Title, "The policy forbids this import"),
-					Message:     cmp.Or(r.Message, fmt.Sprintf("%s must not import %s.", e.From, e.target())),
+					Message:     cmp.Or(r.Message, fmt.Sprintf("%s must not import %s.", e.From, e.Target())),
 					Remediation: cmp.Or(r.Remediation, "Remove the import, and reach that code through a module that both may use.")})
 			}
 		}
@@ -68,9 +69,9 @@ func (p *Policy) judgeEdges(edges []Edge) (found []Finding) {
 }
 
 // packageList returns a test for the imports that a list of packages covers. An entry also covers what is below it, and may name a part of a package.
-func packageList(entries []string) func(ExternalImport) bool {
+func packageList(entries []string) func(graph.ExternalImport) bool {
 	patterns := compile(entries)
-	return func(i ExternalImport) bool {
+	return func(i graph.ExternalImport) bool {
 		dotted := !slices.Contains([]string{"javascript", "typescript", "go"}, i.Language)
 		return patterns.match(i.Package) || patterns.match(i.Specifier) ||
 			dotted && slices.ContainsFunc(entries, func(entry string) bool { return strings.HasPrefix(i.Specifier+".", entry+".") })
@@ -78,7 +79,7 @@ func packageList(entries []string) func(ExternalImport) bool {
 }
 
 // byPackage groups the imports that are at fault.
-func byPackage(imports []ExternalImport, atFault func(ExternalImport) bool) (groups [][]ExternalImport) {
+func byPackage(imports []graph.ExternalImport, atFault func(graph.ExternalImport) bool) (groups [][]graph.ExternalImport) {
 	at := map[string]int{}
 	for _, i := range imports {
 		if !atFault(i) {
@@ -93,7 +94,7 @@ func byPackage(imports []ExternalImport, atFault func(ExternalImport) bool) (gro
 }
 
 // about completes a finding about the imports of one package.
-func (f Finding) about(imports []ExternalImport, more ...jsonfile.Value) Finding {
+func (f Finding) about(imports []graph.ExternalImport, more ...jsonfile.Value) Finding {
 	list := jsonfile.Value{Kind: jsonfile.Array, Key: "imports"}
 	for _, i := range imports {
 		f.Files, f.Locations = append(f.Files, i.From), append(f.Locations, Location{i.From, i.Line, i.Specifier})
@@ -103,18 +104,18 @@ func (f Finding) about(imports []ExternalImport, more ...jsonfile.Value) Finding
 	return f.sealed()
 }
 
-func (p *Policy) refusesPackage() func(ExternalImport) bool {
+func (p *Policy) refusesPackage() func(graph.ExternalImport) bool {
 	denied, allowed := packageList(p.DeniedExternalPackages), packageList(p.AllowedExternalPackages)
-	return func(i ExternalImport) bool { return denied(i) || p.EnforceExternalAllowlist && !allowed(i) }
+	return func(i graph.ExternalImport) bool { return denied(i) || p.EnforceExternalAllowlist && !allowed(i) }
 }
 
-func (p *Policy) judgePackages(all []ExternalImport) (found []Finding) {
+func (p *Policy) judgePackages(all []graph.ExternalImport) (found []Finding) {
 	denied := packageList(p.DeniedExternalPackages)
 	for _, imports := range byPackage(all, p.refusesPackage()) {
 		name, why := imports[0].Package, "is not among the policy's allowedExternalPackages."
 		if denied(imports[0]) {
 			why = "is among the policy's deniedExternalPackages."
-			if !denied(ExternalImport{Package: name}) {
+			if !denied(graph.ExternalImport{Package: name}) {
 				name = imports[0].Specifier
 			}
 		}
@@ -126,7 +127,7 @@ func (p *Policy) judgePackages(all []ExternalImport) (found []Finding) {
 }
 
 // judgeDependencies objects to the packages that are neither known nor granted by the contract.
-func (c *Contract) judgeDependencies(all []ExternalImport, known map[string]bool) (found []Finding) {
+func (c *Contract) judgeDependencies(all []graph.ExternalImport, known map[string]bool) (found []Finding) {
 	granted := packageList(c.AllowedNewDependencies)
 	var listed []string
 	for _, name := range c.AllowedNewDependencies {
@@ -134,7 +135,7 @@ func (c *Contract) judgeDependencies(all []ExternalImport, known map[string]bool
 			listed = append(listed, name)
 		}
 	}
-	for _, imports := range byPackage(all, func(i ExternalImport) bool { return !known[i.Package] && !granted(i) }) {
+	for _, imports := range byPackage(all, func(i graph.ExternalImport) bool { return !known[i.Package] && !granted(i) }) {
 		name := imports[0].Package
 		found = append(found, Finding{RuleID: newDependencyRule, Type: NewDependency, Severity: high, Enforcement: blocks,
 			Title:       "The change contract does not grant the package " + name,

@@ -120,8 +120,9 @@ func (r *Report) SARIF(toolVersion string) SARIF {
 		run.Results = append(run.Results, result)
 	}
 	for _, p := range r.Problems {
+		place := Location{File: p.File, Line: p.Line}
 		notes := &run.Invocations[0].Notifications
-		*notes = append(*notes, sarifNotification{"warning", sarifText{p.Message}, []sarifLocation{p.sarif(0)}})
+		*notes = append(*notes, sarifNotification{"warning", sarifText{p.Message}, []sarifLocation{place.sarif(0)}})
 	}
 	return SARIF{"https://json.schemastore.org/sarif-2.1.0.json", "2.1.0", []sarifRun{run}}
 }

@@ -213,7 +213,7 @@ func runReuse(c *call) error {
 	found, err := g.Reuse(c.ctx, k, query, limit)
 	return presentJSON(c, found, err, func(found []kernel.Reusable) {
 		for _, r := range found {
-			if c.printf("%.2f  %s:%d  %s\n", r.Score, r.File, r.Line, brief(cmp.Or(r.Signature, r.Kind+" "+r.Symbol), 120)); r.Doc != "" {
+			if c.printf("%.2f  %s:%d  %s\n", r.Score, r.File, r.Line, brief(cmp.Or(r.Signature, string(r.Kind)+" "+r.Name), 120)); r.Doc != "" {
 				c.printf("      %s\n", brief(r.Doc, 140))
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/safefile"
 )
 
@@ -73,7 +74,7 @@ func (c *codec) source(s *Source) {
 		codeNumber(c, &i.Form)
 		c.texts(&i.Members)
 	})
-	codeList(c, &s.Symbols, func(symbol *Symbol) {
+	codeList(c, &s.Symbols, func(symbol *graph.Declaration) {
 		c.text(&symbol.Name, (*string)(&symbol.Kind), &symbol.Parent, &symbol.Signature, &symbol.Doc)
 		codeNumber(c, &symbol.Line)
 		c.flag(&symbol.Exported)

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
@@ -72,15 +73,15 @@ func TestGeneratedProjectsGiveTheirGraphs(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(3) {
 		files, want := generate(250, seed)
-		graph := scan(t, codegraph.Options{Root: write(t, t.TempDir(), files)})
-		edges := slices.DeleteFunc(graph.Edges, func(e codegraph.Edge) bool { return e.Kind.Has(codegraph.Submodule) })
+		found := scan(t, codegraph.Options{Root: write(t, t.TempDir(), files)})
+		edges := slices.DeleteFunc(found.Edges, func(e graph.Edge) bool { return slices.Contains(e.Kinds, graph.Submodule) })
 		for _, edge := range edges {
-			if !want[[2]string{edge.From, edge.ToUnit}] {
+			if !want[[2]string{edge.From, edge.Target()}] {
 				t.Errorf("seed %d: unwanted %+v", seed, edge)
 			}
 		}
-		if len(edges) != len(want) || len(graph.External)+len(graph.Unresolved)+len(graph.Problems) > 0 {
-			t.Errorf("seed %d: got %d edges of %d, and %v %v %v", seed, len(edges), len(want), graph.External, graph.Unresolved, graph.Problems)
+		if len(edges) != len(want) || len(found.ExternalImports)+len(found.Unresolved)+len(found.Problems) > 0 {
+			t.Errorf("seed %d: got %d edges of %d, and %v %v %v", seed, len(edges), len(want), found.ExternalImports, found.Unresolved, found.Problems)
 		}
 	}
 }
@@ -103,8 +104,8 @@ func BenchmarkScan(b *testing.B) {
 				scan(b, options)
 				for edit := 0; b.Loop(); edit++ {
 					write(b, root, map[string]string{"ts/p0/m0.ts": fmt.Sprint("export const edit = ", edit)})
-					if graph := scan(b, options); graph.Parsed != 1 {
-						b.Fatalf("parsed %d files", graph.Parsed)
+					if found := scan(b, options); found.FilesParsed != 1 {
+						b.Fatalf("parsed %d files", found.FilesParsed)
 					}
 				}
 			})

@@ -3,6 +3,8 @@ package codegraph
 import (
 	"cmp"
 	"slices"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // link is an import with one of its targets.
@@ -13,29 +15,49 @@ type link struct {
 	kind      Kind
 }
 
-// add puts a file and its imports in the graph.
-func (g *Graph) add(file *sourceFile, links []link) {
-	node := File{Path: file.Path, Language: file.Language, Hash: file.hash, Lines: file.lines, Test: IsTest(file.Path), Unit: unitOf(file.Path), Symbols: file.Symbols}
-	if node.Symbols == nil {
-		node.Symbols = []Symbol{}
+// addFile puts a file and its imports in the graph.
+func addFile(g *graph.Graph, file *sourceFile, links []link) {
+	node := graph.Node{
+		File: file.Path, Language: string(file.Language), Hash: file.hash, Test: IsTest(file.Path),
+		Symbols: namesOf(file.Symbols), Declarations: file.Symbols,
 	}
-	g.Files = append(g.Files, node)
+	g.Nodes = append(g.Nodes, node)
+
 	for _, l := range links {
 		if node.Test {
 			l.kind |= Test
 		}
+
 		switch {
 		case l.external != "":
-			g.External = append(g.External, External{file.Path, file.Language, l.external, l.specifier, l.line, l.kind})
+			g.ExternalImports = append(g.ExternalImports, graph.ExternalImport{
+				From: node.File, Language: node.Language, Package: l.external,
+				Specifier: l.specifier, Line: l.line, Kinds: l.kind.list(),
+			})
 		case l.file == "":
-			g.Unresolved = append(g.Unresolved, Unresolved{file.Path, l.specifier, l.line, l.kind})
-		case l.file != file.Path:
+			g.Unresolved = append(g.Unresolved, graph.UnresolvedImport{
+				From: node.File, Specifier: l.specifier, Line: l.line, Kinds: l.kind.list(),
+			})
+		case l.file != node.File:
 			if LanguageOf(l.file) == "" {
 				l.kind |= Asset
 			}
-			g.Edges = append(g.Edges, Edge{file.Path, l.file, unitOf(l.file), l.line, l.specifier, l.kind})
+			g.Edges = append(g.Edges, graph.Edge{
+				From: node.File, To: l.file, Specifier: l.specifier, Line: l.line, Kinds: l.kind.list(),
+				FromPackage: importedFolder(node.File), ToPackage: importedFolder(l.file),
+			})
 		}
 	}
+}
+
+func namesOf(declarations []graph.Declaration) []string {
+	names := make([]string, len(declarations))
+	for i, declaration := range declarations {
+		names[i] = declaration.Name
+	}
+
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // linksOf resolves a file's imports, and merges those that repeat.

@@ -16,6 +16,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // sourceFile is a source file with what it says.
@@ -28,8 +30,7 @@ type sourceFile struct {
 	// lasting says that Source may be cached.
 	lasting bool
 	hash    string
-	lines   int
-	skip    SkipReason
+	skip    graph.SkipReason
 }
 
 // cacheKey names a content in a grammar. Times and sizes can lie, and hashing costs little beside parsing.
@@ -57,7 +58,7 @@ func readAll(ctx context.Context, options Options, files []*sourceFile) (parsed,
 					misses.Add(1)
 				}
 				if file.NotBuilt {
-					file.skip = NotBuilt
+					file.skip = graph.NotBuilt
 				}
 			}
 		})
@@ -77,16 +78,13 @@ func (f *sourceFile) read(options Options) []byte {
 	data, skip := readFile(options.Root, f.Path, options.MaxFileBytes)
 	text := decode(data)
 	if skip == "" && isBinary(text) {
-		skip = Binary
+		skip = graph.Binary
 	}
 	if f.skip = skip; skip != "" {
 		return nil
 	}
 	sum := sha256.Sum256(data)
-	f.hash, f.lines = hex.EncodeToString(sum[:8]), bytes.Count(text, []byte("\n"))
-	if len(text) > 0 && text[len(text)-1] != '\n' {
-		f.lines++
-	}
+	f.hash = hex.EncodeToString(sum[:8])
 	return text
 }
 
@@ -96,25 +94,25 @@ func isBinary(text []byte) bool {
 }
 
 // readFile reads a regular file. It follows no link, and opens no pipe or device.
-func readFile(root, name string, limit int64) ([]byte, SkipReason) {
+func readFile(root, name string, limit int64) ([]byte, graph.SkipReason) {
 	full := filepath.Join(root, filepath.FromSlash(name))
 	info, err := os.Lstat(full)
 	switch {
 	case err == nil && info.Mode()&fs.ModeSymlink != 0:
-		return nil, Symlink
+		return nil, graph.Symlink
 	case err != nil || !info.Mode().IsRegular():
-		return nil, Unreadable
+		return nil, graph.Unreadable
 	case info.Size() > limit:
-		return nil, TooLarge
+		return nil, graph.TooLarge
 	}
 	file, err := os.Open(full)
 	if err != nil {
-		return nil, Unreadable
+		return nil, graph.Unreadable
 	}
 	defer file.Close()
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
-		return nil, Unreadable
+		return nil, graph.Unreadable
 	}
 	return data, ""
 }

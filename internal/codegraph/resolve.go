@@ -1,7 +1,6 @@
 package codegraph
 
 import (
-	"cmp"
 	"path"
 	"slices"
 )
@@ -85,13 +84,13 @@ func newResolver(language Language, project *tree, sources []*sourceFile) resolv
 	return newNameResolver(project, sources)
 }
 
-// unitOf names what a file is imported as part of.
-func unitOf(file string) string {
+// importedFolder names the folder that a file is imported as part of, or "" if it is imported by itself.
+func importedFolder(file string) string {
 	switch language := LanguageOf(file); {
 	case language == Go && !IsTest(file):
 		return path.Dir(file)
 	case language == Swift:
-		return cmp.Or(swiftModuleFolder(file), file)
+		return swiftModuleFolder(file)
 	}
-	return file
+	return ""
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"golang.org/x/text/encoding/unicode"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 	"agent-kernel/internal/codegraph/parsers"
 )
@@ -40,42 +41,50 @@ func write(t testing.TB, root string, files map[string]string) string {
 	return root
 }
 
-func scan(t testing.TB, options codegraph.Options) *codegraph.Graph {
+func scan(t testing.TB, options codegraph.Options) *graph.Graph {
 	t.Helper()
 	if options.Parser == nil {
 		options.Parser = parsers.New()
 	}
-	graph, err := codegraph.Scan(t.Context(), options)
+	found, err := codegraph.Scan(t.Context(), options)
 	must(t, err)
-	return graph
+	return found
 }
 
 // describe gives a line for each import, skip and problem.
-func describe(graph *codegraph.Graph) (lines []string) {
+func describe(found *graph.Graph) (lines []string) {
 	add := func(format string, values ...any) {
 		lines = append(lines, strings.TrimSpace(fmt.Sprintf(format, values...)))
 	}
-	for _, e := range graph.Edges {
-		add("%s:%d %s %q %s", e.From, e.Line, e.To, e.Specifier, e.Kind)
+	for _, e := range found.Edges {
+		add("%s:%d %s %q %s", e.From, e.Line, e.To, e.Specifier, joined(e.Kinds))
 	}
-	for _, e := range graph.External {
-		add("%s:%d external %s %q %s", e.From, e.Line, e.Package, e.Specifier, e.Kind)
+	for _, e := range found.ExternalImports {
+		add("%s:%d external %s %q %s", e.From, e.Line, e.Package, e.Specifier, joined(e.Kinds))
 	}
-	for _, u := range graph.Unresolved {
-		add("%s:%d unresolved %q %s", u.From, u.Line, u.Specifier, u.Kind)
+	for _, u := range found.Unresolved {
+		add("%s:%d unresolved %q %s", u.From, u.Line, u.Specifier, joined(u.Kinds))
 	}
-	for _, s := range graph.Skipped {
+	for _, s := range found.Skipped {
 		add("skipped %s %s", s.Path, s.Reason)
 	}
-	for _, p := range graph.Problems {
-		add("problem %s:%d", p.Path, p.Line)
+	for _, p := range found.Problems {
+		add("problem %s:%d", p.File, p.Line)
 	}
 	return lines
 }
 
-func expect(t *testing.T, graph *codegraph.Graph, want ...string) {
+func joined(kinds []graph.Kind) string {
+	var names []string
+	for _, kind := range kinds {
+		names = append(names, string(kind))
+	}
+	return strings.Join(names, ",")
+}
+
+func expect(t *testing.T, found *graph.Graph, want ...string) {
 	t.Helper()
-	got := describe(graph)
+	got := describe(found)
 	for _, line := range want {
 		if at := slices.Index(got, line); at >= 0 {
 			got = slices.Delete(got, at, at+1)

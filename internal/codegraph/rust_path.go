@@ -3,6 +3,8 @@ package codegraph
 import (
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 type rustName struct {
@@ -63,7 +65,7 @@ func (r *rustResolver) exportsNamesake(m *rustModule, name string) bool {
 	}
 	source := r.sources[m.children[name][0].file]
 	return source != nil && slices.ContainsFunc(m.globs, func(glob Import) bool { return strings.TrimPrefix(glob.Name, "self::") == name }) &&
-		slices.ContainsFunc(source.Symbols, func(symbol Symbol) bool { return symbol.Name == name && symbol.Kind == Function })
+		slices.ContainsFunc(source.Symbols, func(symbol graph.Declaration) bool { return symbol.Name == name && symbol.Kind == graph.Function })
 }
 
 // maxAlternatives limits the modules that one path may name under different #[cfg].

@@ -1,3 +1,6 @@
+// Package codegraph reads the import graph of a project from its source text, and never runs its code.
+//
+// Start at Scan. The grammars are in the parsers package, which only a main package may import.
 package codegraph
 
 import (
@@ -8,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // DefaultMaxFileBytes is the size past which a file is taken to be generated, and skipped.
@@ -33,7 +38,7 @@ type Options struct {
 }
 
 // Scan reads the import graph. A fault in a file is listed in the graph, and is not an error.
-func Scan(ctx context.Context, options Options) (*Graph, error) {
+func Scan(ctx context.Context, options Options) (*graph.Graph, error) {
 	if options.Parser == nil {
 		return nil, errors.New("this program has no parsers: run agent-kernel itself")
 	}
@@ -46,9 +51,14 @@ func Scan(ctx context.Context, options Options) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	graph := &Graph{Files: []File{}, Edges: []Edge{}, External: []External{}, Unresolved: []Unresolved{}}
+
+	// Empty lists are [] in JSON, and never null.
+	found := &graph.Graph{Nodes: []graph.Node{}, Edges: []graph.Edge{}, ExternalImports: []graph.ExternalImport{}}
+	found.Unresolved = []graph.UnresolvedImport{}
+
 	sources := project.choose(options.Include)
-	if graph.Parsed, graph.Cached, err = readAll(ctx, options, sources); err != nil {
+	found.FilesParsed, found.FilesCached, err = readAll(ctx, options, sources)
+	if err != nil {
 		return nil, err
 	}
 	sources = slices.DeleteFunc(sources, func(file *sourceFile) bool {
@@ -68,14 +78,31 @@ func Scan(ctx context.Context, options Options) (*Graph, error) {
 		if file.Fault != "" {
 			project.problem(file.Path, file.FaultLine, file.Fault)
 		}
-		graph.add(file, resolvers.links(file))
+		addFile(found, file, resolvers.links(file))
 	}
-	graph.Skipped = append([]Skip{}, project.skipped...)
-	graph.Problems = append([]Problem{}, project.problems...)
-	slices.SortFunc(graph.Skipped, func(a, b Skip) int { return strings.Compare(a.Path, b.Path) })
-	slices.SortStableFunc(graph.Problems, func(a, b Problem) int { return strings.Compare(a.Path, b.Path) })
-	return graph, nil
+
+	found.Skipped = append([]graph.Skip{}, project.skipped...)
+	found.Problems = append([]graph.Problem{}, project.problems...)
+	slices.SortFunc(found.Skipped, func(a, b graph.Skip) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(found.Problems, func(a, b graph.Problem) int { return strings.Compare(a.File, b.File) })
+	return found, nil
 }
+
+// Scanner is Scan for package architecture, which must not link this one. Its fields are those of Options.
+type Scanner struct {
+	Parser Parser
+	Worker func(context.Context) *exec.Cmd
+}
+
+// Scan reads the import graph.
+func (s Scanner) Scan(ctx context.Context, r graph.Request) (*graph.Graph, error) {
+	return Scan(ctx, Options{
+		Root: r.Root, Include: r.Include, Exclude: r.Exclude, CacheFile: r.CacheFile, Parser: s.Parser, Worker: s.Worker,
+	})
+}
+
+// IsTest reports whether a file holds tests.
+func (Scanner) IsTest(file string) bool { return IsTest(file) }
 
 // choose returns the files to parse: the included ones, and others whose declarations their imports may name.
 func (t *tree) choose(include func(string) bool) (sources []*sourceFile) {
@@ -83,13 +110,13 @@ func (t *tree) choose(include func(string) bool) (sources []*sourceFile) {
 	for _, name := range t.sources {
 		file := &sourceFile{Path: name, Language: LanguageOf(name), included: include == nil || include(name)}
 		if file.Language == Go && t.hiddenFromGo(name) {
-			t.skip(name, NotBuilt)
+			t.skip(name, graph.NotBuilt)
 			continue
 		}
 		if file.included {
 			needed[family(file.Language)] = true
 		} else {
-			t.skip(name, NotIncluded)
+			t.skip(name, graph.NotIncluded)
 		}
 		sources = append(sources, file)
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 	"agent-kernel/internal/codegraph/parsers"
 )
@@ -51,8 +52,8 @@ func TestIgnoreRulesHoldWithAndWithoutACheckout(t *testing.T) {
 	must(t, os.Remove(filepath.Join(root, "keep.gen.ts")))
 	expect(t, scan(t, codegraph.Options{Root: root}), append([]string{`ü x.ts:1 a.gen.ts "./a.gen"`, `ü x.ts:2 unresolved "./keep.gen"`, want[2]}, want[4:]...)...)
 
-	if graph := scan(t, codegraph.Options{Root: filepath.Join(root, "dist")}); len(graph.Files) != 1 {
-		t.Errorf("an ignored folder, scanned by itself, gave %v", graph.Files)
+	if found := scan(t, codegraph.Options{Root: filepath.Join(root, "dist")}); len(found.Nodes) != 1 {
+		t.Errorf("an ignored folder, scanned by itself, gave %v", found.Nodes)
 	}
 }
 
@@ -80,28 +81,40 @@ func TestImportsResolveBeyondTheIncludedFiles(t *testing.T) {
 		"in/A.java": "import p.B; class A {}", "out/B.java": "package p; import q.C; class B {",
 		"in/a.ts": "import '../out/b'\nimport '../old/c'", "out/b.ts": "import 'x'", "old/c.ts": "import 'y'",
 	})
-	graph := scan(t, codegraph.Options{
+	found := scan(t, codegraph.Options{
 		Root:    root,
 		Include: func(file string) bool { return strings.HasPrefix(file, "in/") },
 		Exclude: func(file string) bool { return strings.HasPrefix(file, "old/") },
 	})
-	expect(t, graph, `in/A.java:1 out/B.java "p.B"`, `in/a.ts:1 out/b.ts "../out/b"`, `in/a.ts:2 old/c.ts "../old/c"`,
+	expect(t, found, `in/A.java:1 out/B.java "p.B"`, `in/a.ts:1 out/b.ts "../out/b"`, `in/a.ts:2 old/c.ts "../old/c"`,
 		"skipped out/B.java outside-source-roots", "skipped out/b.ts outside-source-roots", "skipped old/c.ts excluded")
-	if len(graph.Files) != 2 || graph.Parsed != 3 {
-		t.Errorf("got %d files and parsed %d, want 2 and 3", len(graph.Files), graph.Parsed)
+	if len(found.Nodes) != 2 || found.FilesParsed != 3 {
+		t.Errorf("got %d files and parsed %d, want 2 and 3", len(found.Nodes), found.FilesParsed)
 	}
 }
 
 func TestFileFacts(t *testing.T) {
 	t.Parallel()
-	root := write(t, t.TempDir(), map[string]string{"a.py": "abc", "p/a_test.go": "package p\n\n", "p/b.go": "package p\n"})
-	files := scan(t, codegraph.Options{Root: root}).Files
-	want := codegraph.File{Path: "a.py", Language: codegraph.Python, Hash: "ba7816bf8f01cfea", Lines: 1, Unit: "a.py", Symbols: []codegraph.Symbol{}}
-	if !reflect.DeepEqual(files[0], want) {
-		t.Errorf("got %+v, want %+v", files[0], want)
+	root := write(t, t.TempDir(), map[string]string{
+		"a.py": "abc", "go.mod": "module m\n", "q/c.go": "package q\n",
+		"p/a_test.go": "package p\nimport \"m/q\"\n",
+		"p/b.go":      "package p\nimport \"m/q\"\nfunc Z() {}\nfunc A() {}\n",
+	})
+	found := scan(t, codegraph.Options{Root: root})
+
+	want := graph.Node{File: "a.py", Language: "python", Hash: "ba7816bf8f01cfea", Symbols: []string{}}
+	if !reflect.DeepEqual(found.Nodes[0], want) {
+		t.Errorf("got %+v, want %+v", found.Nodes[0], want)
 	}
-	if test, code := files[1], files[2]; !test.Test || test.Lines != 2 || test.Unit != test.Path || code.Test || code.Unit != "p" {
+
+	test, code := found.Nodes[1], found.Nodes[2]
+	if !test.Test || code.Test || !slices.Equal(code.Symbols, []string{"A", "Z"}) {
 		t.Errorf("got %+v and %+v", test, code)
+	}
+
+	fromTest, fromCode := found.Edges[0], found.Edges[1]
+	if fromTest.Source() != "p/a_test.go" || fromCode.Source() != "p" || fromCode.Target() != "q" {
+		t.Errorf("got %+v and %+v", fromTest, fromCode)
 	}
 }
 
@@ -143,10 +156,10 @@ func TestOnlyChangedFilesAreParsedAgain(t *testing.T) {
 	step := func(edge string, parsed ...string) {
 		t.Helper()
 		parser.parsed = nil
-		graph := scan(t, options)
-		expect(t, graph, edge)
-		if slices.Sort(parser.parsed); !slices.Equal(parser.parsed, parsed) || graph.Parsed != len(parsed) || graph.Cached != 3-len(parsed) {
-			t.Errorf("parsed %v and counted %d and %d, want %v", parser.parsed, graph.Parsed, graph.Cached, parsed)
+		found := scan(t, options)
+		expect(t, found, edge)
+		if slices.Sort(parser.parsed); !slices.Equal(parser.parsed, parsed) || found.FilesParsed != len(parsed) || found.FilesCached != 3-len(parsed) {
+			t.Errorf("parsed %v and counted %d and %d, want %v", parser.parsed, found.FilesParsed, found.FilesCached, parsed)
 		}
 	}
 	step(`a.ts:1 b.ts "@/b"`, "a.ts", "b.ts", "c.ts")

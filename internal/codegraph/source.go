@@ -1,5 +1,7 @@
 package codegraph
 
+import "agent-kernel/internal/architecture/graph"
+
 // Parser reads source text. It is safe for concurrent use.
 type Parser interface {
 	// Parse returns what it can read of a text in UTF-8, whatever its faults.
@@ -12,7 +14,7 @@ type Parser interface {
 // Source is what one file says, before anything is resolved.
 type Source struct {
 	Imports []Import
-	Symbols []Symbol
+	Symbols []graph.Declaration
 	// Declares lists the full names, joined by dots, of what other files can import by name, as in Java.
 	Declares []string
 	// Identifiers has the first use of each in the code, if a Wildcard may give them a meaning.

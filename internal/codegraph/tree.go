@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/architecture/graph"
 )
 
 // tree is the files of a project, of any kind, and what went wrong in reading them.
@@ -15,8 +17,8 @@ type tree struct {
 	links map[string]string
 	// readable lists the files that are not excluded, and sources those of them that are code. Both are sorted.
 	readable, sources []string
-	skipped           []Skip
-	problems          []Problem
+	skipped           []graph.Skip
+	problems          []graph.Problem
 }
 
 func listTree(ctx context.Context, root string, exclude func(string) bool) (*tree, error) {
@@ -26,13 +28,13 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 	}
 	t := &tree{root: root, files: make(map[string]bool, len(found.files)), folders: map[string]bool{".": true}, links: map[string]string{}}
 	for _, name := range found.repositories {
-		t.skip(name, NestedRepository)
+		t.skip(name, graph.NestedRepository)
 	}
 	for _, name := range found.ignored {
 		if path.Base(name) == "node_modules" {
-			t.skip(name, Dependencies)
+			t.skip(name, graph.Dependencies)
 		} else if strings.HasSuffix(name, "/") || LanguageOf(name) != "" {
-			t.skip(name, GitIgnored)
+			t.skip(name, graph.GitIgnored)
 		}
 	}
 	for _, name := range found.files {
@@ -42,7 +44,7 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 	for _, name := range found.files {
 		if dependencies == "" || !strings.HasPrefix(name, dependencies) {
 			if dependencies = t.dependencyFolder(name); dependencies != "" {
-				t.skip(dependencies, Dependencies)
+				t.skip(dependencies, graph.Dependencies)
 			}
 		}
 		if dependencies != "" {
@@ -77,9 +79,9 @@ func (t *tree) addLink(name string, excluded bool) {
 	if target != "" {
 		t.links[name] = target
 	}
-	reason := Symlink
+	reason := graph.Symlink
 	if excluded {
-		reason = Excluded
+		reason = graph.Excluded
 	}
 	if LanguageOf(name) != "" {
 		t.skip(name, reason)
@@ -109,12 +111,12 @@ func (t *tree) add(name string, excluded bool) {
 	isSource := LanguageOf(name) != ""
 	switch {
 	case excluded && isSource:
-		t.skip(name, Excluded)
+		t.skip(name, graph.Excluded)
 	case excluded:
 	case isSource:
 		t.readable, t.sources = append(t.readable, name), append(t.sources, name)
 	case isComponent(name): // they import code, so their silence would mislead
-		t.skip(name, Unsupported)
+		t.skip(name, graph.Unsupported)
 	default:
 		t.readable = append(t.readable, name)
 	}
@@ -137,12 +139,12 @@ func (t *tree) dependencyFolder(file string) string {
 	return ""
 }
 
-func (t *tree) skip(name string, reason SkipReason) {
-	t.skipped = append(t.skipped, Skip{name, reason})
+func (t *tree) skip(name string, reason graph.SkipReason) {
+	t.skipped = append(t.skipped, graph.Skip{Path: name, Reason: reason})
 }
 
 func (t *tree) problem(file string, line int, message string) {
-	t.problems = append(t.problems, Problem{file, line, message})
+	t.problems = append(t.problems, graph.Problem{File: file, Line: line, Message: message})
 }
 
 // named lists the readable files that have one of the names, in any folder.

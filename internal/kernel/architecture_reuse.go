@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"agent-kernel/internal/architecture"
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/itemrank"
 )
 
 // Reusable is existing code that may do what is wanted.
 type Reusable struct {
-	architecture.Declaration
+	graph.Declaration
 	File     string  `json:"file"`
 	Language string  `json:"language"`
 	Layer    *string `json:"layer"`
@@ -39,7 +39,7 @@ func (g *Guardian) Reuse(ctx context.Context, k *Kernel, query string, limit int
 			found.Layer = new(string(n.Layer))
 		}
 		for _, found.Declaration = range withModule(n.Declarations, stem) {
-			item := itemrank.Item{Name: found.Symbol, Text: strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"), Weight: 1}
+			item := itemrank.Item{Name: found.Name, Text: strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"), Weight: 1}
 			if n.Test {
 				item.Weight *= testWeight
 			}
@@ -67,13 +67,13 @@ func (g *Guardian) Reuse(ctx context.Context, k *Kernel, query string, limit int
 }
 
 // withModule adds the file itself to its declarations.
-func withModule(declarations []architecture.Declaration, stem string) []architecture.Declaration {
+func withModule(declarations []graph.Declaration, stem string) []graph.Declaration {
 	name := path.Base(stem)
 	if slices.Contains([]string{"index", "mod", "__init__"}, name) && path.Dir(stem) != "." {
 		name = path.Base(path.Dir(stem))
 	}
-	if slices.ContainsFunc(declarations, func(d architecture.Declaration) bool { return strings.EqualFold(d.Symbol, name) }) {
+	if slices.ContainsFunc(declarations, func(d graph.Declaration) bool { return strings.EqualFold(d.Name, name) }) {
 		return declarations
 	}
-	return append(slices.Clip(declarations), architecture.Declaration{Symbol: name, Kind: "module", Line: 1, Exported: true})
+	return append(slices.Clip(declarations), graph.Declaration{Name: name, Kind: "module", Line: 1, Exported: true})
 }

@@ -6,14 +6,15 @@ import (
 
 	"github.com/smacker/go-tree-sitter/csharp"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
 var csharpGrammar = sync.OnceValue(func() grammar {
-	symbols := outline{exported: ifPublic, kinds: map[string]codegraph.SymbolKind{
-		"class_declaration": codegraph.Class, "record_declaration": codegraph.Class, "struct_declaration": codegraph.Type,
-		"delegate_declaration": codegraph.Type, "interface_declaration": codegraph.Interface, "enum_declaration": codegraph.Enum,
-		"method_declaration": codegraph.Function,
+	symbols := outline{exported: ifPublic, kinds: map[string]graph.DeclarationKind{
+		"class_declaration": graph.Class, "record_declaration": graph.Class, "struct_declaration": graph.Type,
+		"delegate_declaration": graph.Type, "interface_declaration": graph.Interface, "enum_declaration": graph.Enum,
+		"method_declaration": graph.Function,
 	}}
 	return grammar{language: csharp.GetLanguage(), overflows: nestsDeeply, read: func(f *file) {
 		f.tokens(f.csharpUsing, "using")

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
@@ -54,9 +55,9 @@ func (f *goFile) between(from, to token.Pos) string {
 	return oneLine(f.text[start:max(start, f.places.Offset(to))], maxSignature)
 }
 
-func (f *goFile) declare(name *ast.Ident, kind codegraph.SymbolKind, parent, signature string, doc *ast.CommentGroup) {
+func (f *goFile) declare(name *ast.Ident, kind graph.DeclarationKind, parent, signature string, doc *ast.CommentGroup) {
 	if name.Name != "_" {
-		f.Symbols = append(f.Symbols, codegraph.Symbol{
+		f.Symbols = append(f.Symbols, graph.Declaration{
 			Name: name.Name, Kind: kind, Parent: parent, Line: f.line(name), Exported: name.IsExported(),
 			Signature: signature, Doc: oneLine(doc.Text(), maxDoc),
 		})
@@ -64,9 +65,9 @@ func (f *goFile) declare(name *ast.Ident, kind codegraph.SymbolKind, parent, sig
 }
 
 func (f *goFile) function(d *ast.FuncDecl) {
-	kind, receiver := codegraph.Function, ""
+	kind, receiver := graph.Function, ""
 	if d.Recv.NumFields() > 0 {
-		kind = codegraph.Method
+		kind = graph.Method
 		for n := range ast.Preorder(d.Recv.List[0].Type) {
 			if name, ok := n.(*ast.Ident); ok {
 				receiver = name.Name
@@ -81,18 +82,18 @@ func (f *goFile) group(d *ast.GenDecl) {
 	for _, spec := range d.Specs {
 		switch s := spec.(type) {
 		case *ast.TypeSpec:
-			kind, end := codegraph.Type, s.End()
+			kind, end := graph.Type, s.End()
 			switch t := s.Type.(type) {
 			case *ast.InterfaceType:
-				kind, end = codegraph.Interface, t.Methods.Opening
+				kind, end = graph.Interface, t.Methods.Opening
 			case *ast.StructType:
 				end = t.Fields.Opening
 			}
 			f.declare(s.Name, kind, "", "type "+f.between(s.Pos(), end), cmp.Or(s.Doc, d.Doc, s.Comment))
 		case *ast.ValueSpec:
-			kind := codegraph.Variable
+			kind := graph.Variable
 			if d.Tok == token.CONST {
-				kind = codegraph.Constant
+				kind = graph.Constant
 			}
 			// A value is left out: it may be long, or a secret.
 			for _, name := range s.Names {

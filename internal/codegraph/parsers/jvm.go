@@ -7,6 +7,7 @@ import (
 	"github.com/smacker/go-tree-sitter/java"
 	"github.com/smacker/go-tree-sitter/kotlin"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
@@ -14,10 +15,10 @@ import (
 var qualifiedClass = lazy(`\b[a-z]\w*(?:\.[a-z]\w*)*\.[A-Z]\w*`)
 
 var javaGrammar = sync.OnceValue(func() grammar {
-	symbols := outline{exported: ifPublic, kinds: map[string]codegraph.SymbolKind{
-		"class_declaration": codegraph.Class, "record_declaration": codegraph.Class, "enum_declaration": codegraph.Enum,
-		"interface_declaration": codegraph.Interface, "annotation_type_declaration": codegraph.Interface,
-		"method_declaration": codegraph.Function,
+	symbols := outline{exported: ifPublic, kinds: map[string]graph.DeclarationKind{
+		"class_declaration": graph.Class, "record_declaration": graph.Class, "enum_declaration": graph.Enum,
+		"interface_declaration": graph.Interface, "annotation_type_declaration": graph.Interface,
+		"method_declaration": graph.Function,
 	}}
 	return grammar{language: java.GetLanguage(), read: func(f *file) { f.readJVM(symbols) }, rewrites: []rewrite{
 		blank(`(@\w+)\s*\.\.\.`),
@@ -26,9 +27,9 @@ var javaGrammar = sync.OnceValue(func() grammar {
 })
 
 var kotlinGrammar = sync.OnceValue(func() grammar {
-	symbols := outline{exported: unlessPrivate, kinds: map[string]codegraph.SymbolKind{
-		"class_declaration": codegraph.Class, "object_declaration": codegraph.Class, "type_alias": codegraph.Type,
-		"function_declaration": codegraph.Function, "property_declaration": codegraph.Variable,
+	symbols := outline{exported: unlessPrivate, kinds: map[string]graph.DeclarationKind{
+		"class_declaration": graph.Class, "object_declaration": graph.Class, "type_alias": graph.Type,
+		"function_declaration": graph.Function, "property_declaration": graph.Variable,
 	}}
 	return grammar{language: kotlin.GetLanguage(), overflows: nestsDeeply, read: func(f *file) { f.readJVM(symbols) }, rewrites: []rewrite{
 		blank(`\b(fun)\s+interface\b`),

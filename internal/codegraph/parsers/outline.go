@@ -5,20 +5,20 @@ import (
 	"slices"
 	"strings"
 
-	"agent-kernel/internal/codegraph"
+	"agent-kernel/internal/architecture/graph"
 )
 
 // outline describes the declarations of a language in which they all have much the same shape.
 type outline struct {
-	kinds map[string]codegraph.SymbolKind
+	kinds map[string]graph.DeclarationKind
 	// exported is given a declaration's modifiers, and the kind of what holds it.
-	exported func(modifiers []string, in codegraph.SymbolKind) bool
+	exported func(modifiers []string, in graph.DeclarationKind) bool
 }
 
 // place is where declarations stand: in a namespace, and perhaps in a type.
 type place struct {
 	namespace, parent string
-	in                codegraph.SymbolKind
+	in                graph.DeclarationKind
 	hidden            bool
 	depth             int
 }
@@ -50,7 +50,7 @@ func (f *file) outline(o outline, holder node, at place) {
 	}
 }
 
-func (f *file) outlineOne(o outline, n node, kind codegraph.SymbolKind, at place) {
+func (f *file) outlineOne(o outline, n node, kind graph.DeclarationKind, at place) {
 	d := declaration{kind: kind, parent: at.parent, whole: n, name: field(n, "name"), body: field(n, "body")}
 	var modifiers []string
 	extension := false
@@ -65,20 +65,20 @@ func (f *file) outlineOne(o outline, n node, kind codegraph.SymbolKind, at place
 		case "class_body", "enum_class_body", "function_body", "computed_property", "getter", "property_delegate", "=":
 			d.body = cmp.Or(d.body, c)
 		case "interface":
-			d.kind = codegraph.Interface
+			d.kind = graph.Interface
 		case "enum":
-			d.kind = codegraph.Enum
+			d.kind = graph.Enum
 		case "struct":
-			d.kind = codegraph.Type
+			d.kind = graph.Type
 		case "extension":
 			extension = true
 		}
 	}
 	d.exported = !at.hidden && o.exported(modifiers, at.in)
-	if at.parent != "" && kind == codegraph.Function {
-		d.kind = codegraph.Method
+	if at.parent != "" && kind == graph.Function {
+		d.kind = graph.Method
 	}
-	if d.name == nil || at.parent != "" && kind == codegraph.Variable {
+	if d.name == nil || at.parent != "" && kind == graph.Variable {
 		return
 	}
 	if !extension {
@@ -87,15 +87,15 @@ func (f *file) outlineOne(o outline, n node, kind codegraph.SymbolKind, at place
 	if at.parent == "" && !extension {
 		f.Declares = append(f.Declares, dotted(at.namespace+"."+f.content(d.name)))
 	}
-	if kind != codegraph.Function && kind != codegraph.Variable {
+	if kind != graph.Function && kind != graph.Variable {
 		f.outline(o, d.body, place{at.namespace, f.content(d.name), d.kind, !d.exported, at.depth})
 	}
 }
 
-func unlessPrivate(modifiers []string, _ codegraph.SymbolKind) bool {
+func unlessPrivate(modifiers []string, _ graph.DeclarationKind) bool {
 	return !slices.Contains(modifiers, "private") && !slices.Contains(modifiers, "fileprivate")
 }
 
-func ifPublic(modifiers []string, in codegraph.SymbolKind) bool {
-	return slices.Contains(modifiers, "public") || slices.Contains(modifiers, "protected") || in == codegraph.Interface && unlessPrivate(modifiers, in)
+func ifPublic(modifiers []string, in graph.DeclarationKind) bool {
+	return slices.Contains(modifiers, "public") || slices.Contains(modifiers, "protected") || in == graph.Interface && unlessPrivate(modifiers, in)
 }

@@ -6,15 +6,16 @@ import (
 
 	"github.com/smacker/go-tree-sitter/php"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
 var fullyQualified = lazy(`\B\\\w+(?:\\\w+)+`)
 
 var phpGrammar = sync.OnceValue(func() grammar {
-	symbols := outline{exported: unlessPrivate, kinds: map[string]codegraph.SymbolKind{
-		"class_declaration": codegraph.Class, "interface_declaration": codegraph.Interface, "trait_declaration": codegraph.Interface,
-		"enum_declaration": codegraph.Enum, "function_definition": codegraph.Function, "method_declaration": codegraph.Function,
+	symbols := outline{exported: unlessPrivate, kinds: map[string]graph.DeclarationKind{
+		"class_declaration": graph.Class, "interface_declaration": graph.Interface, "trait_declaration": graph.Interface,
+		"enum_declaration": graph.Enum, "function_definition": graph.Function, "method_declaration": graph.Function,
 	}}
 	return grammar{language: php.GetLanguage(), read: func(f *file) {
 		f.tokens(f.phpUse, "use")

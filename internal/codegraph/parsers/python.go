@@ -7,6 +7,7 @@ import (
 
 	"github.com/smacker/go-tree-sitter/python"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
@@ -140,23 +141,23 @@ func (f *file) pythonSymbols(block node, at place, all map[string]bool) {
 		d := declaration{parent: at.parent, whole: n, name: field(n, "name"), body: child(n, ":")}
 		switch n.Type() {
 		case "function_definition":
-			if d.kind = codegraph.Function; at.parent != "" {
-				d.kind = codegraph.Method
+			if d.kind = graph.Function; at.parent != "" {
+				d.kind = graph.Method
 			}
 		case "class_definition":
-			d.kind = codegraph.Class
+			d.kind = graph.Class
 		case "type_alias_statement":
-			d.kind, d.name = codegraph.Type, firstPart(firstPart(n))
+			d.kind, d.name = graph.Type, firstPart(firstPart(n))
 			if isA(d.name, "generic_type") {
 				d.name = firstPart(d.name)
 			}
 		case "expression_statement":
 			assignment := firstPart(n)
-			d.kind, d.name, d.body = codegraph.Variable, field(assignment, "left"), field(assignment, "right")
+			d.kind, d.name, d.body = graph.Variable, field(assignment, "left"), field(assignment, "right")
 			if at.parent != "" || !isA(assignment, "assignment") || !isA(d.name, "identifier") || strings.HasPrefix(f.content(d.name), "__") {
 				continue
 			} else if name := f.content(d.name); name == strings.ToUpper(name) {
-				d.kind = codegraph.Constant
+				d.kind = graph.Constant
 			}
 		default:
 			if isA(n, "if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "block", "ERROR") {
@@ -174,7 +175,7 @@ func (f *file) pythonSymbols(block node, at place, all map[string]bool) {
 		if text := firstPart(firstPart(body)); len(f.Symbols) > count && isA(firstPart(body), "expression_statement") && isA(text, "string") {
 			f.Symbols[count].Doc = oneLine(f.bytes(child(text, "string_content")), maxDoc)
 		}
-		if d.kind == codegraph.Class {
+		if d.kind == graph.Class {
 			f.pythonSymbols(body, place{parent: name, hidden: !d.exported, depth: at.depth}, nil)
 		}
 	}

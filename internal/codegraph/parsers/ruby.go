@@ -6,6 +6,7 @@ import (
 
 	"github.com/smacker/go-tree-sitter/ruby"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
@@ -53,18 +54,18 @@ func (f *file) rubySymbols(body node, at place) {
 		case "singleton_class":
 			f.rubySymbols(field(n, "body"), place{parent: at.parent, depth: at.depth})
 		case "class", "module":
-			if d.kind = codegraph.Class; isA(n, "module") {
-				d.kind = codegraph.Module
+			if d.kind = graph.Class; isA(n, "module") {
+				d.kind = graph.Module
 			}
 			f.declare(d)
 			f.rubySymbols(field(n, "body"), place{parent: f.content(d.name), depth: at.depth})
 		case "method", "singleton_method":
-			if d.kind, d.exported = codegraph.Method, !at.hidden || isA(n, "singleton_method"); at.parent == "" {
-				d.kind = codegraph.Function
+			if d.kind, d.exported = graph.Method, !at.hidden || isA(n, "singleton_method"); at.parent == "" {
+				d.kind = graph.Function
 			}
 			f.declare(d)
 		case "assignment":
-			if d.kind, d.name, d.body = codegraph.Constant, field(n, "left"), field(n, "right"); isA(d.name, "constant") {
+			if d.kind, d.name, d.body = graph.Constant, field(n, "left"), field(n, "right"); isA(d.name, "constant") {
 				f.declare(d)
 			}
 		}

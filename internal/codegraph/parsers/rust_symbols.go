@@ -3,25 +3,25 @@ package parsers
 import (
 	"cmp"
 
-	"agent-kernel/internal/codegraph"
+	"agent-kernel/internal/architecture/graph"
 )
 
-func rustKind(item string) codegraph.SymbolKind {
+func rustKind(item string) graph.DeclarationKind {
 	switch item {
 	case "function_item", "function_signature_item", "macro_definition":
-		return codegraph.Function
+		return graph.Function
 	case "struct_item", "union_item", "type_item":
-		return codegraph.Type
+		return graph.Type
 	case "enum_item":
-		return codegraph.Enum
+		return graph.Enum
 	case "trait_item":
-		return codegraph.Interface
+		return graph.Interface
 	case "const_item":
-		return codegraph.Constant
+		return graph.Constant
 	case "static_item":
-		return codegraph.Variable
+		return graph.Variable
 	case "mod_item":
-		return codegraph.Module
+		return graph.Module
 	}
 	return ""
 }
@@ -48,25 +48,25 @@ func (f *file) rustSymbols(holder node, at place) {
 func (f *file) rustSymbol(item node, at place, exported bool) {
 	d := declaration{kind: rustKind(item.Type()), parent: at.parent, whole: item, name: field(item, "name")}
 	d.body = cmp.Or(field(item, "body"), field(item, "value"))
-	d.exported = exported || child(item, "visibility_modifier") != nil || at.in == codegraph.Interface && !at.hidden
+	d.exported = exported || child(item, "visibility_modifier") != nil || at.in == graph.Interface && !at.hidden
 	switch {
 	case isA(item, "impl_item"):
 		owner := field(item, "type")
-		inner := place{parent: oneLine(f.bytes(cmp.Or(field(owner, "type"), owner)), maxSignature), in: codegraph.Type, depth: at.depth}
+		inner := place{parent: oneLine(f.bytes(cmp.Or(field(owner, "type"), owner)), maxSignature), in: graph.Type, depth: at.depth}
 		if field(item, "trait") != nil {
-			inner.in = codegraph.Interface
+			inner.in = graph.Interface
 		}
 		f.rustSymbols(d.body, inner)
 		return
 	case isA(item, "macro_definition") && d.name != nil:
 		d.body = d.name.NextSibling()
-	case d.kind == codegraph.Function && at.in != "" && at.in != codegraph.Module:
-		d.kind = codegraph.Method
+	case d.kind == graph.Function && at.in != "" && at.in != graph.Module:
+		d.kind = graph.Method
 	case d.kind == "":
 		return
 	}
 	f.declare(d)
-	if d.kind == codegraph.Interface || d.kind == codegraph.Module {
+	if d.kind == graph.Interface || d.kind == graph.Module {
 		f.rustSymbols(d.body, place{parent: f.content(d.name), in: d.kind, hidden: !d.exported, depth: at.depth})
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 
-	"agent-kernel/internal/codegraph"
+	"agent-kernel/internal/architecture/graph"
 )
 
 // scriptScope gathers the symbols of a file or a namespace.
@@ -30,7 +30,7 @@ func (f *file) scriptSymbols() {
 	for i := range f.Symbols {
 		symbol := &f.Symbols[i]
 		symbol.Exported = symbol.Exported && exported[symbol.Parent]
-		exported[symbol.Name] = exported[symbol.Name] || symbol.Exported && symbol.Kind != codegraph.Method
+		exported[symbol.Name] = exported[symbol.Name] || symbol.Exported && symbol.Kind != graph.Method
 	}
 }
 
@@ -64,26 +64,26 @@ func (s scriptScope) statement(whole, n node, exported bool) {
 			}
 		}
 	case "function_declaration", "generator_function_declaration", "function_signature", "function_expression":
-		s.add(d, codegraph.Function)
+		s.add(d, graph.Function)
 	case "class_declaration", "abstract_class_declaration", "class":
-		s.add(d, codegraph.Class)
+		s.add(d, graph.Class)
 		s.members(d)
 	case "interface_declaration":
-		s.add(d, codegraph.Interface)
+		s.add(d, graph.Interface)
 	case "type_alias_declaration":
-		s.add(d, codegraph.Type)
+		s.add(d, graph.Type)
 	case "enum_declaration":
-		s.add(d, codegraph.Enum)
+		s.add(d, graph.Enum)
 	case "internal_module", "module":
 		if !isA(d.name, "string") {
-			s.add(d, codegraph.Module)
+			s.add(d, graph.Module)
 			s.parent = s.content(d.name)
 			s.statements(d.body)
 		}
 	}
 }
 
-func (s scriptScope) add(d declaration, kind codegraph.SymbolKind) {
+func (s scriptScope) add(d declaration, kind graph.DeclarationKind) {
 	d.kind = kind
 	s.declare(d)
 }
@@ -108,7 +108,7 @@ func (s scriptScope) exportValue(whole, value node) {
 				s.exportedLater[s.content(name)] = true
 			} else if isFunction(name) || isA(name, "method_definition") {
 				d := declaration{whole: member, name: cmp.Or(field(member, "key"), field(member, "name")), body: field(name, "body"), exported: true}
-				s.add(d, codegraph.Function)
+				s.add(d, graph.Function)
 			}
 		}
 	case "assignment_expression":
@@ -140,15 +140,15 @@ func (s scriptScope) value(d declaration, value node, constant bool) {
 	case bytes.HasPrefix(s.bytes(value), []byte("require(")):
 	case isFunction(value):
 		d.body = field(value, "body")
-		s.add(d, codegraph.Function)
+		s.add(d, graph.Function)
 	case isA(value, "class"):
 		d.body = field(value, "body")
-		s.add(d, codegraph.Class)
+		s.add(d, graph.Class)
 		s.members(d)
 	case constant:
-		s.add(d, codegraph.Constant)
+		s.add(d, graph.Constant)
 	default:
-		s.add(d, codegraph.Variable)
+		s.add(d, graph.Variable)
 	}
 }
 
@@ -166,6 +166,6 @@ func (s scriptScope) members(class declaration) {
 			continue
 		}
 		private := isA(name, "private_property_identifier") || s.is(child(member, "accessibility_modifier"), "private")
-		s.declare(declaration{codegraph.Method, s.content(class.name), member, name, field(function, "body"), !private})
+		s.declare(declaration{graph.Method, s.content(class.name), member, name, field(function, "body"), !private})
 	}
 }

@@ -5,14 +5,15 @@ import (
 
 	"github.com/smacker/go-tree-sitter/swift"
 
+	"agent-kernel/internal/architecture/graph"
 	"agent-kernel/internal/codegraph"
 )
 
 var swiftGrammar = sync.OnceValue(func() grammar {
-	symbols := outline{exported: unlessPrivate, kinds: map[string]codegraph.SymbolKind{
-		"class_declaration": codegraph.Class, "protocol_declaration": codegraph.Interface, "typealias_declaration": codegraph.Type,
-		"function_declaration": codegraph.Function, "protocol_function_declaration": codegraph.Function,
-		"property_declaration": codegraph.Variable,
+	symbols := outline{exported: unlessPrivate, kinds: map[string]graph.DeclarationKind{
+		"class_declaration": graph.Class, "protocol_declaration": graph.Interface, "typealias_declaration": graph.Type,
+		"function_declaration": graph.Function, "protocol_function_declaration": graph.Function,
+		"property_declaration": graph.Variable,
 	}}
 	return grammar{language: swift.GetLanguage(), read: func(f *file) {
 		f.tokens(func(t trail) {

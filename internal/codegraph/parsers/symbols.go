@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"agent-kernel/internal/codegraph"
+	"agent-kernel/internal/architecture/graph"
 )
 
 // declaration is a symbol as it stands in a tree.
 type declaration struct {
-	kind   codegraph.SymbolKind
+	kind   graph.DeclarationKind
 	parent string
 	// whole is the statement, with any decorators. The signature runs from its start to that of body, which may be nil.
 	whole, name, body node
@@ -26,7 +26,7 @@ func (f *file) declare(d declaration) {
 		end = int(d.body.StartByte())
 	}
 	signature := strings.TrimRight(oneLine(f.text[start:max(start, end)], maxSignature), " ;:={")
-	f.Symbols = append(f.Symbols, codegraph.Symbol{
+	f.Symbols = append(f.Symbols, graph.Declaration{
 		Name: oneLine(f.bytes(d.name), maxSignature), Kind: d.kind, Parent: d.parent, Line: f.line(d.name), Exported: d.exported,
 		Signature: strings.TrimSuffix(signature, " =>"), Doc: f.docAbove(d.whole),
 	})

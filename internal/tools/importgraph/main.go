@@ -29,5 +29,6 @@ func main() {
 		log.Fatal(err)
 	}
 	fmt.Fprintf(os.Stderr, "%d files (%d parsed), %d edges, %d external, %d unresolved, %d skipped, %d problems\n",
-		len(graph.Files), graph.Parsed, len(graph.Edges), len(graph.External), len(graph.Unresolved), len(graph.Skipped), len(graph.Problems))
+		len(graph.Nodes), graph.FilesParsed, len(graph.Edges), len(graph.ExternalImports),
+		len(graph.Unresolved), len(graph.Skipped), len(graph.Problems))
 }
