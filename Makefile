@@ -11,6 +11,8 @@ LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
 BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
 LINK_FLAGS = -s -w -X main.version=$(VERSION)
+# The man page is written here, since the programs leave out the library's converter.
+MAN_PAGE = $(GO) run $(TAGS) $(1) ./internal/tools/manpage '$(VERSION)' >bin/agent-kernel.1
 
 # Loading shared libraries is a fifth of a hook's time, so the hook is linked statically where the C library allows it.
 # The linker's warning about dlopen concerns SQLite extensions, which are never loaded.
@@ -20,6 +22,7 @@ build:
 	$(BUILD) -ldflags '$(LINK_FLAGS) -linkmode external -extldflags -static' ./cmd/agent-kernel-hook 2>/dev/null || \
 		$(BUILD) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel-hook
 	@for program in bin/agent-kernel bin/agent-kernel-hook; do cp $$program $$program.new && mv $$program.new $$program || exit 1; done
+	$(call MAN_PAGE)
 
 install: build
 	@sh scripts/install.sh '$(DESTDIR)$(PREFIX)'
@@ -32,6 +35,7 @@ DIST ?= dist
 TRIMPATH ?= -trimpath
 dist:
 	$(BUILD) $(TRIMPATH) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel ./cmd/agent-kernel-hook
+	$(call MAN_PAGE,$(TRIMPATH))
 	@GO='$(GO)' DIST='$(DIST)' sh scripts/dist.sh
 
 release-check:

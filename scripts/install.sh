@@ -28,6 +28,9 @@ case $#:${1-} in
 esac
 built=$(dirname "$0")/bin
 [ -d "$built" ] || built=$(dirname "$0")/../bin
+# A build leaves the man page beside the programs, and an archive has it in its place.
+man_page=$built/agent-kernel.1
+[ -f "$man_page" ] || man_page=$built/../share/man/man1/agent-kernel.1
 
 # Links that lead elsewhere are another program's. The npm tool's have this name in them too, and are taken over.
 is_taken() {
@@ -65,7 +68,7 @@ fi
 
 ${action}_file bin/agent-kernel 755 cat "$built/agent-kernel"
 ${action}_file bin/agent-kernel-hook 755 cat "$built/agent-kernel-hook"
-${action}_file share/man/man1/agent-kernel.1 644 "$built/agent-kernel" __man
+${action}_file share/man/man1/agent-kernel.1 644 cat "$man_page"
 ${action}_file share/bash-completion/completions/agent-kernel 644 "$built/agent-kernel" completion bash
 ${action}_file share/zsh/site-functions/_agent-kernel 644 "$built/agent-kernel" completion zsh
 ${action}_file share/fish/vendor_completions.d/agent-kernel.fish 644 "$built/agent-kernel" completion fish

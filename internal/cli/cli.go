@@ -3,6 +3,13 @@
 //
 // Results go to standard output, and notices and progress to standard error.
 // An error names its cause and the next step. Start at commands.
+//
+// urfave/cli parses the flags, runs the command, fills the help templates and writes the man page.
+// The rest is ours, because in a trial of v2.27 it
+//   - took a flag after an argument for text (line.go);
+//   - kept only the last of two --text, and took --json for the value that --reason lacked (mistakes.go);
+//   - suggested a command for a word that is near to none, with exit code 3 (mistakes.go);
+//   - ran the command when asked to complete a line that has -- in it (cmd_completion.go).
 package cli
 
 import (
@@ -92,19 +99,21 @@ func (c *call) execute() (err error) {
 }
 
 func (c *call) dispatch() error {
-	line, err := readLine(c.root, c.options.Args)
-	if err != nil {
+	line := sortLine(c.root, c.options.Args)
+	if err := line.check(); err != nil {
 		return err
 	}
 	c.command = line.command
+
 	switch {
-	case line.help || line.command.run == nil && !line.version:
-		c.printf("%s", helpText(line.command))
-		return nil
-	case line.version:
+	case line.wantsVersion() && !line.wantsHelp():
 		c.printf("%s\n", c.options.Version)
 		return nil
+	case line.wantsHelp() || line.command.run == nil:
+		c.printf("%s", helpText(line.command))
+		return nil
 	}
+
 	app := &urfave.App{
 		Name: program, Commands: c.root.bind(c).Subcommands, Compiled: time.Unix(0, 0),
 		Writer: c.stdout, ErrWriter: c.options.Stderr,

@@ -61,24 +61,26 @@ func completeCommand() *command {
 // candidates returns the words that may come after before, each with a description after a tab if it has one.
 func candidates(root *command, before []string, word string) (found []string) {
 	before = slices.DeleteFunc(slices.Clone(before), func(w string) bool { return w == "=" }) // bash splits --flag=value
-	if len(before) > 0 && before[0] == "help" {
-		before = before[1:]
-	}
-	cmd, rest := findCommand(root, before)
-	if len(rest) > 0 {
-		name, _, hasValue, isFlag := cmd.splitFlag(rest[len(rest)-1])
-		if flag := cmd.flag(name); isFlag && !hasValue && flag != nil && takesValue(flag) {
+	line := sortLine(root, before)
+	cmd := line.command
+
+	if len(line.flags) > 0 {
+		last := line.flags[len(line.flags)-1]
+		flag := cmd.flag(last.name)
+		if flag != nil && takesValue(flag) && !last.hasValue {
 			chosen, _ := flag.(choice)
 			return chosen.values
 		}
 	}
+
 	if strings.HasPrefix(word, "-") {
 		for _, flag := range cmd.visibleFlags() {
-			found = append(found, "--"+flag.Names()[0]+"\t"+describeFlag(flag)[1])
+			found = append(found, "--"+flag.Names()[0]+"\t"+describeFlag(flag).Text)
 		}
 		return append(found, "--help\tshow the help")
 	}
-	if !slices.ContainsFunc(rest, func(w string) bool { return !strings.HasPrefix(w, "-") }) {
+
+	if len(line.args) == 0 {
 		for _, sub := range cmd.visibleSubcommands() {
 			found = append(found, sub.name+"\t"+sub.summary)
 		}

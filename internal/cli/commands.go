@@ -22,7 +22,7 @@ func commands() *command {
 				hookCommand(), mcpCommand(), daemonCommand()),
 			under("Limits", guardCommand(), gateCommand(), reviewCommand(), gitHookCommand(), architectureCommand(), manifestCommand(), modeCommand()),
 			under("Set-up", initCommand(), statusCommand(), doctorCommand(), validateCommand(), reindexCommand(),
-				projectCommand(), agentCommand(), completionCommand(), completeCommand(), manPageCommand()),
+				projectCommand(), agentCommand(), completionCommand(), completeCommand()),
 			under("Data", migrateCommand(), exportCommand(), importCommand(), knowledgeCommand(), remoteCommand(), backupCommand(), restoreCommand()),
 		),
 	}

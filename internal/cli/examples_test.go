@@ -14,13 +14,15 @@ func TestEveryCommandHasAnExampleThatParses(t *testing.T) {
 			t.Errorf("%s needs a summary and an example", cmd.path())
 		}
 		for _, example := range cmd.examples {
-			if !namesProgram(example) {
-				example = program + " " + example
-			}
+			example = shellLine(example)
 			calls, err := manualtest.Calls(example)
 			if len(calls) == 0 {
 				t.Errorf("%s does not call the program (%v)", example, err)
-			} else if line, err := readLine(root, calls[0]); err != nil {
+				continue
+			}
+
+			line := sortLine(root, calls[0])
+			if err := line.check(); err != nil {
 				t.Errorf("%s: %v", example, err)
 			} else if !strings.HasPrefix(line.command.path(), cmd.path()) {
 				t.Errorf("%s is no example of %s", example, cmd.path())
@@ -36,7 +38,7 @@ func TestTheManualsExamplesParse(t *testing.T) {
 			calls, err := manualtest.Calls(example)
 			for _, args := range calls {
 				if err == nil {
-					_, err = readLine(root, append(args, more...))
+					err = sortLine(root, append(args, more...)).check()
 				}
 			}
 			if err != nil {

@@ -1,133 +1,145 @@
 package cli
 
 import (
-	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	urfave "github.com/urfave/cli/v2"
 )
 
 const helpWidth = 80
 
+// The templates are filled by urfave/cli, whose functions wrap and join they call. A table has rows of two cells.
+const (
+	sharedTemplates = `
+{{- define "table"}}{{$width := widest .}}{{range .}}
+  {{printf "%-*s" $width .Name}}  {{wrap .Text (offset "    " $width)}}{{end}}{{end}}
+{{- define "examples"}}
+
+Examples:{{range .}}
+  {{.}}{{end}}{{end}}`
+
+	overviewTemplate = sharedTemplates + `{{.Summary}}.
+
+Usage:
+  {{.Path}} COMMAND [arguments] [flags]
+
+Commands:{{template "table" .Commands}}{{template "examples" .Examples}}
+
+{{wrap .About 0}}
+`
+
+	commandTemplate = sharedTemplates + `{{.Summary}}.
+
+Usage:{{if .Flags}}
+  {{.Path}}{{with .Args}} {{.}}{{end}} [flags]{{end}}{{if .Commands}}
+  {{.Path}} COMMAND{{end}}{{with .Aliases}}
+
+Also called: {{join . ", "}}{{end}}{{with .About}}
+
+{{wrap . 0}}{{end}}{{with .Commands}}
+
+Commands:{{template "table" .}}{{end}}{{with .Flags}}
+
+Flags:{{template "table" .}}{{end}}{{with .Examples}}{{template "examples" .}}{{end}}
+`
+)
+
+// helpPage is what the templates show.
+type helpPage struct {
+	Path, Args, Summary, About string
+	Aliases, Examples          []string
+	Commands, Flags            []helpRow
+}
+
+type helpRow struct{ Name, Text string }
+
 // helpText returns what --help prints for a command.
 func helpText(cmd *command) string {
-	if cmd.parent == nil {
-		return overview(cmd)
-	}
-	var help strings.Builder
-	fmt.Fprintf(&help, "%s.\n\nUsage:\n", cmd.summary)
-	if cmd.run != nil {
-		fmt.Fprintf(&help, "  %s [flags]\n", strings.TrimSpace(cmd.path()+" "+cmd.args))
-	}
-	if len(cmd.subcommands) > 0 {
-		fmt.Fprintf(&help, "  %s COMMAND\n", cmd.path())
-	}
-	if len(cmd.aliases) > 0 {
-		fmt.Fprintf(&help, "\nAlso called: %s\n", strings.Join(cmd.aliases, ", "))
-	}
-	if cmd.about != "" {
-		for paragraph := range strings.SplitSeq(cmd.about, "\n\n") {
-			fmt.Fprintf(&help, "\n%s\n", wrap(paragraph, 0))
-		}
-	}
-	var subcommands, flags [][2]string
-	for _, sub := range cmd.visibleSubcommands() {
-		subcommands = append(subcommands, [2]string{sub.name, sub.summary})
+	page := helpPage{Path: cmd.path(), Args: cmd.args, Summary: cmd.summary, About: cmd.about, Aliases: cmd.aliases}
+	for _, example := range cmd.examples {
+		page.Examples = append(page.Examples, shellLine(example))
 	}
 	for _, flag := range cmd.visibleFlags() {
-		flags = append(flags, describeFlag(flag))
+		page.Flags = append(page.Flags, describeFlag(flag))
 	}
-	writeTable(&help, "Commands", subcommands)
-	writeTable(&help, "Flags", flags)
-	writeExamples(&help, cmd.examples)
+	page.Commands = describeSubcommands(cmd)
+
+	template := commandTemplate
+	if cmd.parent == nil {
+		template = overviewTemplate
+	}
+
+	var help strings.Builder
+	functions := map[string]any{"wrapAt": func() int { return helpWidth }, "widest": widestName}
+	urfave.HelpPrinterCustom(&help, template, page, functions)
 	return help.String()
 }
 
-// overview lists the top-level commands by heading, so that they fit a screen however many there are.
-func overview(root *command) string {
-	var help strings.Builder
-	fmt.Fprintf(&help, "%s.\n\nUsage:\n  %s COMMAND [arguments] [flags]\n", root.summary, program)
-	var groups [][2]string
-	for _, cmd := range root.visibleSubcommands() {
-		if last := len(groups) - 1; last >= 0 && groups[last][0] == cmd.heading {
-			groups[last][1] += ", " + cmd.name
-		} else {
-			groups = append(groups, [2]string{cmd.heading, cmd.name})
+// describeSubcommands gives the commands under one heading a single row, so that the top level fits a screen.
+func describeSubcommands(cmd *command) []helpRow {
+	var rows []helpRow
+	for _, sub := range cmd.visibleSubcommands() {
+		last := len(rows) - 1
+		switch {
+		case sub.heading == "":
+			rows = append(rows, helpRow{sub.name, sub.summary})
+		case last >= 0 && rows[last].Name == sub.heading:
+			rows[last].Text += ", " + sub.name
+		default:
+			rows = append(rows, helpRow{sub.heading, sub.name})
 		}
 	}
-	writeTable(&help, "Commands", groups)
-	writeExamples(&help, root.examples)
-	fmt.Fprintf(&help, "\n%s\n", wrap(root.about, 0))
-	return help.String()
+	return rows
 }
 
-func describeFlag(flag urfave.Flag) [2]string {
-	names, usage := flag.Names(), flag.(urfave.DocGenerationFlag).GetUsage()
-	synopsis := "--" + names[0]
-	if parts := strings.Split(usage, "`"); takesValue(flag) && len(parts) >= 3 {
-		synopsis, usage = synopsis+" "+parts[1], strings.Replace(usage, "`", "", 2)
+// describeFlag stands in for Flag.String, which repeats the value after every alias, and all of it again for a list.
+func describeFlag(flag urfave.Flag) helpRow {
+	names := flag.Names()
+	row := helpRow{Name: "--" + names[0], Text: flag.(urfave.DocGenerationFlag).GetUsage()}
+
+	parts := strings.Split(row.Text, "`")
+	if takesValue(flag) && len(parts) >= 3 {
+		row.Name += " " + parts[1]
+		row.Text = strings.Replace(row.Text, "`", "", 2)
 	} else if takesValue(flag) {
-		synopsis += " VALUE"
+		row.Name += " VALUE"
 	}
+
 	if len(names) > 1 {
-		usage += " (also --" + strings.Join(names[1:], ", --") + ")"
+		row.Text += " (also --" + strings.Join(names[1:], ", --") + ")"
 	}
-	return [2]string{synopsis, usage}
+	return row
 }
 
-func writeTable(help *strings.Builder, heading string, rows [][2]string) {
-	if len(rows) == 0 {
-		return
-	}
+func widestName(rows []helpRow) int {
 	width := 0
 	for _, row := range rows {
-		width = max(width, len(row[0]))
+		width = max(width, len(row.Name))
 	}
-	fmt.Fprintf(help, "\n%s:\n", heading)
-	for _, row := range rows {
-		fmt.Fprintf(help, "  %-*s  %s\n", width, row[0], wrap(row[1], width+4))
-	}
+	return width
 }
 
-func writeExamples(help *strings.Builder, examples []string) {
-	if len(examples) > 0 {
-		help.WriteString("\nExamples:\n")
-	}
-	for _, example := range examples {
-		fmt.Fprintf(help, "  %s\n", shellLine(example))
-	}
-}
-
-// shellLine returns an example as it is typed.
+// shellLine returns an example as it is typed. One with a pipe already names the program.
 func shellLine(example string) string {
-	if namesProgram(example) {
+	words := strings.Fields(strings.ReplaceAll(example, "(", " "))
+	if slices.Contains(words, program) {
 		return example
 	}
 	return program + " " + example
 }
 
-// namesProgram reports whether an example is a whole shell line, as one with a pipe must be.
-func namesProgram(example string) bool {
-	return slices.Contains(strings.Fields(strings.ReplaceAll(example, "(", " ")), program)
+// Manual returns the help of every command, in the form from which urfave/cli writes a man page.
+func Manual() *urfave.App {
+	root := commands()
+	return &urfave.App{Name: program, Usage: root.summary, UsageText: helpText(root), Commands: manualEntries(root)}
 }
 
-// wrap fills lines for text that starts at a column, and indents the later lines to it.
-func wrap(text string, column int) string {
-	var filled strings.Builder
-	at := column
-	for word := range strings.FieldsSeq(text) {
-		length := utf8.RuneCountInString(word)
-		if at > column && at+1+length > helpWidth {
-			filled.WriteString("\n" + strings.Repeat(" ", column))
-			at = column
-		} else if at > column {
-			filled.WriteByte(' ')
-			at++
-		}
-		filled.WriteString(word)
-		at += length
+func manualEntries(parent *command) []*urfave.Command {
+	var entries []*urfave.Command
+	for _, cmd := range parent.visibleSubcommands() {
+		entry := &urfave.Command{Name: cmd.path(), UsageText: helpText(cmd), Subcommands: manualEntries(cmd)}
+		entries = append(entries, entry)
 	}
-	return filled.String()
+	return entries
 }
