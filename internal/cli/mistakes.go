@@ -52,7 +52,8 @@ func (l line) checkFlags() error {
 		_, notANumber := strconv.Atoi(typed.value)
 		switch {
 		case !typed.hasValue:
-			return cmd.misuse("--%s needs a value; one that is spelled like a flag goes after an equals sign", typed.name)
+			return cmd.misuse("--%s needs a value; one that is spelled like a flag goes after an equals sign",
+				typed.name)
 		case given[name] && !repeats:
 			return cmd.misuse("--%s is given twice, and takes one value", name)
 		case wantsNumber && notANumber != nil:

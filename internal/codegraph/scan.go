@@ -97,7 +97,8 @@ type Scanner struct {
 // Scan reads the import graph.
 func (s Scanner) Scan(ctx context.Context, r graph.Request) (*graph.Graph, error) {
 	return Scan(ctx, Options{
-		Root: r.Root, Include: r.Include, Exclude: r.Exclude, CacheFile: r.CacheFile, Parser: s.Parser, Worker: s.Worker,
+		Root: r.Root, Include: r.Include, Exclude: r.Exclude, CacheFile: r.CacheFile,
+		Parser: s.Parser, Worker: s.Worker,
 	})
 }
 
