@@ -10,6 +10,7 @@ import (
 
 	"agent-kernel/internal/knowledge"
 	"agent-kernel/internal/redact"
+	"agent-kernel/internal/textfile"
 )
 
 // MaxItems is the most that one session may add to the inbox.
@@ -25,7 +26,7 @@ type Item struct {
 
 // Parse finds the items in an answer, and says what was wrong with those that it leaves out.
 func Parse(answer string) (items []Item, faults []string, err error) {
-	listed, found := findList(answer)
+	listed, found := findList(string(textfile.DecodeBytes([]byte(answer))))
 	if !found {
 		return nil, nil, fmt.Errorf(`the answer holds no JSON with "items": %q`, excerpt(answer))
 	}
@@ -55,7 +56,7 @@ func Parse(answer string) (items []Item, faults []string, err error) {
 // It also looks inside the JSON that Claude Code and Gemini CLI can wrap an answer in.
 func findList(answer string) (list []json.RawMessage, found bool) {
 	const maxTries = 200 // each may read to the end
-	bare := strings.TrimPrefix(strings.Trim(strings.TrimSpace(strings.TrimPrefix(answer, "\ufeff")), "`"), "json")
+	bare := strings.TrimPrefix(strings.Trim(strings.TrimSpace(answer), "`"), "json")
 	if json.Unmarshal([]byte(bare), &list) == nil && list != nil {
 		return list, true
 	}

@@ -14,8 +14,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"agent-kernel/internal/textfile"
 )
 
 // sourceFile is a source file with what it says.
@@ -121,11 +120,7 @@ func readFile(root, name string, limit int64) ([]byte, SkipReason) {
 
 // decode gives UTF-8 without a byte order mark, in which every line ends with a line feed alone.
 func decode(data []byte) []byte {
-	if len(data) > 0 && data[0] >= 0xef {
-		if text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
-			data = text
-		}
-	}
+	data = textfile.DecodeBytes(data)
 	if bytes.IndexByte(data, '\r') < 0 {
 		return data
 	}

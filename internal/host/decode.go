@@ -9,12 +9,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"agent-kernel/internal/textfile"
 )
 
 // Decode reads a payload. event names it where the payload does not, and may be empty otherwise.
 func (n Name) Decode(event string, payload []byte) (Event, error) {
 	e := Event{Host: n, Name: event}
-	if payload = bytes.TrimSpace(bytes.TrimPrefix(payload, []byte("\uFEFF"))); len(payload) == 0 {
+	payload = bytes.TrimSpace(textfile.DecodeBytes(payload))
+	if len(payload) == 0 {
 		payload = []byte("{}")
 	} else if payload[0] != '{' {
 		return e, errors.New("the payload is not a JSON object")

@@ -51,6 +51,7 @@ func (r *Reader) Next() (line Line, err error) {
 		return Line{}, err
 	}
 	if line.Ended = err == nil; !line.TooLong {
+		// Sizes must count the file's own bytes, so it cannot be decoded first: only UTF-8's mark is dropped.
 		line.Text = bytes.TrimPrefix(bytes.TrimRight(r.buffer, "\r\n"), []byte("\uFEFF"))
 	}
 	return line, nil

@@ -158,7 +158,7 @@ func isDir(path string) bool {
 // readStart returns up to limit bytes of a regular file, or "". Opening anything
 // else, such as a named pipe, could block.
 func readStart(path string, limit int64) string {
-	return strings.TrimPrefix(textfile.Start(path, limit), "\ufeff")
+	return string(textfile.DecodeBytes([]byte(textfile.Start(path, limit))))
 }
 
 func firstLine(path string) string {

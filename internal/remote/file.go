@@ -157,8 +157,7 @@ func (s *scope) decode(k key, content []byte) (v version, err error) {
 		return v, errors.New("its id is one for a repository's file")
 	}
 	var f file
-	text, _ := textfile.Decode(bytes.NewReader(content)) // reading memory does not fail
-	content = []byte(text)
+	content = textfile.DecodeBytes(content)
 	if err := jsonfile.CheckLimits(content); err != nil {
 		return v, err
 	} else if err := json.Unmarshal(content, &f); err != nil || f.DeletedAt != 0 {

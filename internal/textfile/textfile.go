@@ -57,8 +57,22 @@ func Size(bytes int64) string {
 
 // Decode reads UTF-8, or what a byte order mark announces, and drops the mark.
 func Decode(from io.Reader) (string, error) {
-	text, err := io.ReadAll(transform.NewReader(from, unicode.BOMOverride(transform.Nop)))
+	text, err := io.ReadAll(NewReader(from))
 	return string(text), err
+}
+
+// NewReader is Decode for a stream.
+func NewReader(from io.Reader) io.Reader {
+	return transform.NewReader(from, unicode.BOMOverride(transform.Nop))
+}
+
+// DecodeBytes is Decode for text in memory. Without a mark it returns data itself, and copies nothing.
+func DecodeBytes(data []byte) []byte {
+	if len(data) == 0 || data[0] < 0xef { // every mark starts with 0xEF, 0xFE or 0xFF
+		return data
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
+	return text
 }
 
 // Check refuses what Decode returned for a file in another encoding, such as Windows-1252. Nothing says which, so none is guessed.

@@ -2,54 +2,47 @@ package userfile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
-	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"agent-kernel/internal/textfile"
 )
 
-// encoding is a file's byte order mark, or nothing. Without one the bytes are taken
-// as they are, so text in a legacy code page comes through untouched.
-type encoding string
+// encoding is how a file is saved, and will be saved again.
+type encoding uint8
 
 const (
-	markedUTF8 encoding = "\xef\xbb\xbf"
-	utf16LE    encoding = "\xff\xfe"
-	utf16BE    encoding = "\xfe\xff"
+	unmarked encoding = iota // the bytes are taken as they are, so text in a legacy code page comes through untouched
+	markedUTF8
+	utf16LE
+	utf16BE
 )
 
-func decode(data []byte) (text string, e encoding, err error) {
-	for _, mark := range []encoding{markedUTF8, utf16LE, utf16BE} {
-		if bytes.HasPrefix(data, []byte(mark)) {
-			e = mark
-		}
-	}
-	body := data[len(e):]
-	text = string(body)
-	if e == utf16LE || e == utf16BE {
-		units := make([]uint16, len(body)/2)
-		if _, err := binary.Decode(body, e.order(), units); err != nil {
-			return "", e, err
-		}
-		text = string(utf16.Decode(units))
-	}
-	if strings.Contains(text, "\x00") || !bytes.Equal(e.encode(text), data) {
-		return "", e, errors.New("is not UTF-8 text, nor UTF-16 with a byte order mark")
-	}
-	return text, e, nil
-}
+// decode returns a file's text, and the encoding that gives the same bytes back. An exact undo needs one.
+func decode(data []byte) (string, encoding, error) {
+	decoded := textfile.DecodeBytes(data)
+	text := string(decoded)
 
-func (e encoding) order() binary.ByteOrder {
-	if e == utf16BE {
-		return binary.BigEndian
+	for _, e := range []encoding{unmarked, markedUTF8, utf16LE, utf16BE} {
+		if bytes.Equal(e.encode(text), data) && !bytes.Contains(decoded, []byte{0}) {
+			return text, e, nil
+		}
 	}
-	return binary.LittleEndian
+	return "", unmarked, errors.New("is not UTF-8 text, nor UTF-16 with a byte order mark")
 }
 
 func (e encoding) encode(text string) []byte {
-	if e != utf16LE && e != utf16BE {
-		return []byte(string(e) + text)
+	order := unicode.LittleEndian
+	switch e {
+	case unmarked:
+		return []byte(text)
+	case markedUTF8:
+		return []byte("\ufeff" + text)
+	case utf16BE:
+		order = unicode.BigEndian
 	}
-	data, _ := binary.Append([]byte(e), e.order(), utf16.Encode([]rune(text))) // fails only for types without a fixed size
+
+	data, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes([]byte(text)) // it replaces what it cannot encode
 	return data
 }

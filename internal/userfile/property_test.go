@@ -24,7 +24,7 @@ func (d desk) place(r *rapid.T, text string) {
 		return
 	}
 	text = strings.ReplaceAll(text, "\n", pick(r, "\n", "\r\n"))
-	d.write("a/b/file", string(pick(r, "", "", markedUTF8, utf16LE, utf16BE).encode(text)))
+	d.write("a/b/file", string(pick(r, unmarked, unmarked, markedUTF8, utf16LE, utf16BE).encode(text)))
 }
 
 type installer struct{ put, remove func(*File) error }
