@@ -5,7 +5,6 @@ import (
 	"errors"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -176,7 +175,7 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 func (im *importer) prepare(b *batch) error {
 	for i := range b.jobs {
 		if j := &b.jobs[i]; j.isRecord {
-			j.fileID, j.fileHash = strings.Clone(j.ID()), j.Hash()
+			j.fileID, j.fileHash = j.ID(), j.Hash()
 		}
 	}
 	if im.revisited && im.options.Mode == Merge {

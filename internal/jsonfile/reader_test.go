@@ -14,7 +14,7 @@ import (
 // readInChunks makes the window end at every possible place.
 func readInChunks(text string, chunk int) (Value, error) {
 	r := NewReader("f", strings.NewReader(text))
-	r.chunk = chunk
+	r.window.chunk = chunk
 	return r.Document()
 }
 
@@ -36,9 +36,8 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"byte-order mark":  "\ufeff" + clean,
 		"UTF-16LE":         wide("\ufeff"+clean, false),
 		"UTF-16BE":         wide("\ufeff"+clean, true),
-		"UTF-16, no mark":  wide(clean, false),
-		"CRLF":             "\r\n\r\n" + strings.ReplaceAll(clean, ",", ",\r\n\u00a0") + "\r\n\x1a",
-		"comments":         "# one\n/* two */" + strings.ReplaceAll(clean, ":", ": // three\n") + "// four",
+		"CRLF":             "\r\n\r\n" + strings.ReplaceAll(clean, ",", ",\r\n") + "\r\n",
+		"comments":         "// one\n/* \"two */" + strings.ReplaceAll(clean, ":", ": // three\n") + "// four",
 		"trailing commas":  `{"a":["é // 🙂",-1.50e3,true,null,],"b":{},},`,
 		"escaped as ASCII": `{"a":["\u00e9 \/\/ \ud83d\ude42",-1.50e3,true,null],"b":{}}`,
 	} {
@@ -58,14 +57,22 @@ func TestFaultsNameTheirPlaceAndCause(t *testing.T) {
 		"[\n{\"é\": \"cut":                "f:2:11: the file is cut off",
 		"[1, tr":                          "f:1:7: the file is cut off",
 		"[\"\xc3":                         "f:1:4: the file is cut off",
-		"[\n  1\n  2]":                    "f:3:3: expected a comma or ]",
-		"{a: 1}":                          "f:1:2: expected a key in double quotes",
-		"{'a': 1}":                        "f:1:2: found ', but JSON puts text in straight double quotes",
+		"[\n  1\n  2]":                    "f:3:3: invalid character '2' after array element",
+		"{a: 1}":                          "f:1:2: invalid character 'a'",
+		"{'a': 1}":                        "f:1:2: JSON puts text in straight double quotes",
 		`["C:\Users"]`:                    "f:1:5: a backslash starts no valid escape",
 		"[\"caf\xe9 noir\"]":              "f:1:6: byte 0xE9 is not UTF-8",
-		"[\"a\nb\"]":                      "f:1:4: the line ends inside a string",
+		"[\"a\nb\"]":                      "f:1:4: invalid character '\\n' in string",
 		"[NaN]":                           "f:1:2: this is not a JSON value",
-		"[01]":                            "f:1:2: this is not a JSON value",
+		"[01]":                            "f:1:3: invalid character '1'",
+		"[,]":                             "f:1:2: invalid character ','",
+		"[1,,]":                           "f:1:3: invalid character ','",
+		"{1: 2}":                          "f:1:2: object member name must be a string",
+		"/* é */ [1 2]":                   "f:1:12: invalid character '2'",
+		"# note\n[]":                      "f:1:1: a comment starts with //",
+		"[1,\u00a02]":                     "f:1:4: this is a no-break space",
+		"[]\x1a":                          "f:1:3: this is a DOS end-of-file byte",
+		wide("[]", false):                 "f:1:2: found a zero byte",
 		"[\n<<<<<<< HEAD\n":               "f:2:1: this is a merge conflict marker",
 		"```json\n[]\n```":                "f:1:1: this is a Markdown code fence",
 		"\x00\x00\x00\x00":                "f:1:1: found a zero byte",
@@ -78,6 +85,46 @@ func TestFaultsNameTheirPlaceAndCause(t *testing.T) {
 				t.Errorf("%.20q in chunks of %d: %v, want %s", text, chunk, err, want)
 			}
 		}
+	}
+}
+
+func TestABrokenLineCostsNoOtherLine(t *testing.T) {
+	// The stray quote makes the glob look like the start of a comment, which the last line would close.
+	const text = `{"id":"a"},` + "\n" + `{"id":"in "src/*" only"}` + "\n" + `{"id":"b",} // é` + "\n" + `{"id":"*/"}`
+	for chunk := 1; chunk < len(text); chunk++ {
+		r := NewReader("f", strings.NewReader(text))
+		r.window.chunk = chunk
+
+		var got []string
+		for more, _ := r.More(); more; more, _ = r.More() {
+			at := r.Position()
+			v, err := r.Value()
+			if err != nil && !r.SkipToNextLine() {
+				t.Fatal(err)
+			}
+			if id, found := v.Get("id"); found {
+				got = append(got, at.String()+" "+id.Text)
+			}
+		}
+
+		if want := []string{"f:1:1 a", "f:3:1 b", "f:4:1 */"}; !reflect.DeepEqual(got, want) {
+			t.Fatalf("in chunks of %d: %q", chunk, got)
+		}
+	}
+}
+
+func TestALongListWithCommentsIsNotHeldWhole(t *testing.T) {
+	const records = 50_000
+	r := NewReader("f", strings.NewReader("["+strings.Repeat(`{"text":"a // b",}, // note`+"\n", records)+"]"))
+
+	read := 0
+	err := r.Each(func(string) error {
+		read++
+		_, err := r.Value()
+		return err
+	})
+	if held := cap(r.window.text); err != nil || read != records || held > 2*chunkBytes {
+		t.Errorf("read %d records, held %d bytes: %v", read, held, err)
 	}
 }
 

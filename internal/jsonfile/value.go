@@ -1,10 +1,13 @@
 // Package jsonfile reads JSON as people and their editors save it, and writes it
 // as JavaScript does.
 //
-// A Reader streams a file of any size. It accepts UTF-8 and UTF-16, byte-order
-// marks, comments, trailing commas and several values in a row (JSON Lines), and
-// reports anything else with its line and column. Values keep the order of their
-// keys and the spelling of their numbers.
+// A Reader streams a file of any size through jsontext. It accepts UTF-8, UTF-16
+// with a byte order mark, comments, trailing commas and several values in a row
+// (JSON Lines), and reports anything else with its line and column. Values keep
+// the order of their keys and the spelling of their numbers.
+//
+// Comments and trailing commas are blanked here, not by hujson, which neither
+// streams nor reads JSON Lines: it held 202 MiB for a list of records of 10 MB.
 package jsonfile
 
 import (
@@ -32,8 +35,7 @@ func (k Kind) String() string {
 	return [...]string{"null", "true or false", "a number", "a string", "a list", "an object"}[k]
 }
 
-// Value is a JSON value. Its strings may share the reader's buffer, so clone
-// any that is kept for long.
+// Value is a JSON value.
 type Value struct {
 	Kind Kind
 	// Key is the value's name in the object that holds it.

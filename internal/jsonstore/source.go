@@ -192,7 +192,7 @@ func (s *Source) Decisions(warn func(jsonfile.Position, string)) map[string]db.T
 		id, _ := line.Get("id")
 		when, _ := line.Get("at")
 		if t, ok := recordjson.ParseTime(when.Text); ok {
-			times[strings.Clone(id.Text)] = t
+			times[id.Text] = t
 		}
 	}
 }

@@ -3,6 +3,7 @@ package userfile
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -46,11 +47,18 @@ func (j *JSON) parse() (err error) {
 	}
 	// The parser wants a line comment to end, even at the end of the file.
 	text := []byte(j.file.text + "\n")
-	if err := jsonfile.CheckLimits(text); err != nil {
+	err = jsonfile.CheckLimits(text)
+	if _, isSyntax := errors.AsType[*jsonfile.SyntaxError](err); err != nil && !isSyntax {
 		return j.file.refuse("cannot be read (%v)", err)
-	} else if j.root, err = hujson.Parse(text); err != nil {
+	}
+
+	if err == nil {
+		j.root, err = hujson.Parse(text)
+	}
+	if err != nil {
 		return j.file.refuse("is not valid JSON (%s)", strings.TrimPrefix(err.Error(), "hujson: "))
-	} else if j.root.Value.Kind() != '{' {
+	}
+	if j.root.Value.Kind() != '{' {
 		return j.file.refuse("does not hold a JSON object")
 	}
 	return nil

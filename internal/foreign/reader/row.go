@@ -48,7 +48,7 @@ func sameName(a, b string) bool {
 }
 
 func (r row) text(names ...string) string {
-	return strings.Clone(strings.TrimSpace(prose(r.value(names...))))
+	return strings.TrimSpace(prose(r.value(names...)))
 }
 
 // word is text for a value out of a fixed set.
@@ -60,11 +60,11 @@ func (r row) object(name string) row { return row{structured(r.value(name)), r.a
 func (r row) list(names ...string) (items []string) {
 	v := structured(r.value(names...))
 	if v.Kind.Scalar() {
-		return markdown.SplitCommas(strings.Clone(v.Text))
+		return markdown.SplitCommas(v.Text)
 	}
 	for _, item := range v.Items {
 		if text := strings.TrimSpace(prose(item)); text != "" {
-			items = append(items, strings.Clone(text))
+			items = append(items, text)
 		}
 	}
 	return items

@@ -126,7 +126,7 @@ func (e *export) survey(ctx context.Context) error {
 		}
 		for _, field := range r.fields.Items { // any one row may lack a field
 			if len(seen.fields.Items) < maxOutline && !seen.has(field.Key) {
-				seen.fields.Items = append(seen.fields.Items, jsonfile.Text("").Named(strings.Clone(field.Key)))
+				seen.fields.Items = append(seen.fields.Items, jsonfile.Text("").Named(field.Key))
 			}
 		}
 		seen.at = cmp.Or(seen.at, r.at)
@@ -226,7 +226,7 @@ func (w walker) value(key string) error {
 	case kind == jsonfile.Object && w.in.Depth() == 0 && w.atRecord():
 		return w.row(looseRows)
 	case kind == jsonfile.Object && w.in.Depth() < 2:
-		return w.in.Each(func(key string) error { return w.value(strings.Clone(key)) })
+		return w.in.Each(w.value)
 	}
 	switch v, err := w.in.Value(); {
 	case err != nil:
