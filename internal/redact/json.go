@@ -1,11 +1,12 @@
 package redact
 
 import (
+	"bytes"
 	"encoding/json"
-	"strconv"
-	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // JSON redacts the string values of a JSON document: what Find finds in each
@@ -20,7 +21,7 @@ func (p Patterns) JSON(raw []byte) ([]byte, []Finding) {
 	doc := string(raw)
 	var found []Finding
 	if json.Valid(raw) {
-		found = p.findInJSON(doc)
+		found = p.findInJSON(raw)
 	} else {
 		found = p.findUnder("", doc)
 	}
@@ -30,30 +31,47 @@ func (p Patterns) JSON(raw []byte) ([]byte, []Finding) {
 	return []byte(replace(doc, found)), found
 }
 
-func (p Patterns) findInJSON(doc string) []Finding {
+// findInJSON searches each string of a valid document.
+func (p Patterns) findInJSON(raw []byte) []Finding {
 	var found []Finding
 	var key string      // the key that the next value belongs to
 	var variable string // the NAME of an enclosing {"name": NAME, "value": …}
-	for i := 0; i < len(doc); i++ {
-		if doc[i] == '}' {
-			key, variable = "", ""
-		}
-		if doc[i] != '"' {
+	var unquoted []byte
+
+	// A secret must be found under a repeated key too, and beside bytes that are not UTF-8.
+	tokens := jsontext.NewDecoder(bytes.NewBuffer(raw),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		if tokens.PeekKind() != '"' {
+			token, err := tokens.ReadToken()
+			if err != nil {
+				return found // the end of the document
+			}
+			if token.Kind() == '}' {
+				key, variable = "", ""
+			}
 			continue
 		}
-		start := i + 1
-		i = stringEnd(doc, start)
-		literal := doc[start:i]
-		value := unescape(literal)
-		if at(doc, space.skip(doc, i+1)) == ':' {
-			if key = value; key == "value" && variable != "" {
+
+		quoted, _ := tokens.ReadValue()                            // the document is valid
+		unquoted, _ = jsontext.AppendUnquote(unquoted[:0], quoted) // what is not UTF-8 becomes U+FFFD
+		value := string(unquoted)
+		literal := quoted[1 : len(quoted)-1]
+		end := int(tokens.InputOffset()) - 1
+		start := end - len(literal)
+
+		container, read := tokens.StackIndex(tokens.StackDepth())
+		if container == '{' && read%2 == 1 {
+			key = value
+			if key == "value" && variable != "" {
 				key = variable
 			}
-			if vendor := vendorOf(literal); vendor != "" {
-				found = append(found, Finding{vendor, start, i})
+			if vendor := vendorOf(value); vendor != "" {
+				found = append(found, Finding{vendor, start, end})
 			}
 			continue
 		}
+
 		if (key == "name" || key == "key") && isEnvName(value) {
 			variable = value
 		}
@@ -61,12 +79,14 @@ func (p Patterns) findInJSON(doc string) []Finding {
 		if len(p) > 0 && isOwnDigest(key, value) {
 			patterns = nil
 		}
-		cursor := literalCursor{literal: literal}
+
+		cursor := literalCursor{literal: literal, value: value}
 		for _, f := range patterns.findUnder(key, value) {
-			found = append(found, Finding{f.Rule, start + cursor.seek(f.Start), start + cursor.seek(f.End)})
+			from := cursor.seek(f.Start)
+			to := cursor.seek(f.End)
+			found = append(found, Finding{f.Rule, start + from, start + to})
 		}
 	}
-	return found
 }
 
 // valueOf looks at the whole text as the value of key.
@@ -86,76 +106,27 @@ func (s *scanner) valueOf(key string) {
 	}
 }
 
-// stringEnd returns the offset of the quote that closes the string starting at i.
-func stringEnd(doc string, i int) int {
-	for ; ; i++ {
-		i += strings.IndexByte(doc[i:], '"')
-		escapes := 0
-		for doc[i-escapes-1] == '\\' {
-			escapes++
-		}
-		if escapes%2 == 0 {
-			return i
-		}
-	}
-}
-
-// unescape decodes the inside of a valid JSON string. Unlike encoding/json it keeps
-// invalid UTF-8, so that literalCursor can map offsets back.
-func unescape(literal string) string {
-	i := strings.IndexByte(literal, '\\')
-	if i < 0 {
-		return literal
-	}
-	var out strings.Builder
-	out.Grow(len(literal))
-	for ; i >= 0; i = strings.IndexByte(literal, '\\') {
-		r, size := escaped(literal[i:])
-		out.WriteString(literal[:i])
-		out.WriteRune(r)
-		literal = literal[i+size:]
-	}
-	out.WriteString(literal)
-	return out.String()
-}
-
-// escaped decodes the escape that text starts with.
-func escaped(text string) (r rune, size int) {
-	if i := strings.IndexByte("bfnrt", text[1]); i >= 0 {
-		return rune("\b\f\n\r\t"[i]), 2
-	}
-	if text[1] != 'u' {
-		return rune(text[1]), 2
-	}
-	unit := func(digits string) rune {
-		n, _ := strconv.ParseUint(digits[:4], 16, 16) // the document was validated
-		return rune(n)
-	}
-	if r = unit(text[2:]); !utf16.IsSurrogate(r) {
-		return r, 6
-	}
-	if strings.HasPrefix(text[6:], `\u`) {
-		if pair := utf16.DecodeRune(r, unit(text[8:])); pair != utf8.RuneError {
-			return pair, 12
-		}
-	}
-	return utf8.RuneError, 6
-}
-
-// A literalCursor maps rising offsets in a decoded string to offsets in its literal.
+// A literalCursor maps rising offsets in a string's value to offsets in the literal that spells it.
 type literalCursor struct {
-	literal      string
+	literal      []byte
+	value        string
 	raw, decoded int
 }
 
 func (c *literalCursor) seek(decoded int) int {
 	for c.decoded < decoded {
-		if c.literal[c.raw] != '\\' {
-			c.raw, c.decoded = c.raw+1, c.decoded+1
-			continue
+		r, size := utf8.DecodeRuneInString(c.value[c.decoded:])
+		c.decoded += size
+
+		switch spelling := c.literal[c.raw:]; {
+		case spelling[0] != '\\':
+			_, size = utf8.DecodeRune(spelling)
+			c.raw += size
+		case spelling[1] == 'u':
+			c.raw += len(`\u0000`) * utf16.RuneLen(r)
+		default:
+			c.raw += len(`\n`)
 		}
-		r, size := escaped(c.literal[c.raw:])
-		c.raw, c.decoded = c.raw+size, c.decoded+utf8.RuneLen(r)
 	}
 	return c.raw
 }

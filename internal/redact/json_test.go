@@ -20,6 +20,7 @@ func TestJSONChangesOnlySecrets(t *testing.T) {
 		{`{"headers":{"Authorization":"Bearer §"}}`, "hunter2"},
 		{`[{"name":"DB_PASSWORD","value":"§"},{"value":"plain"}]`, "plain"},
 		{"{\"text\":\"\xff\\n§\"}", token},
+		{`{"password":"","password":"§"}`, "plain"},
 		{`{"broken": §`, token},
 	} {
 		raw, want := strings.Replace(c[0], "§", c[1], 1), strings.Replace(c[0], "§", SecretMarker, 1)
