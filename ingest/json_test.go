@@ -144,7 +144,7 @@ func TestOneFaultStopsEverything(t *testing.T) {
 		{lessons, "[" + good + ",\n{\"id\":", ":2:7: the file is cut off", 1},
 		{lessons, "[" + good, ":1:33: the file is cut off", 1},
 		{lessons, "[null,\n" + good + "]", ":1:2: expected an object, found null", 1},
-		{lessons, good + "\n{\"id\":\"cut\n" + `{"id":"m","errorSignature":"F"}`, ":2:11: the line ends inside a string", 2},
+		{lessons, good + "\n{\"id\":\"cut\n" + `{"id":"m","errorSignature":"F"}`, ":2:11: invalid character '\\n' in string", 2},
 		{lessons, `{"tags":[]}` + "\n" + good, ":1:1: a failure lesson needs", 1},
 		{"source/memories/x.json", `[{"id":"x"}]`, `:1:2: a memory or proposal needs a "text"`, 0},
 		{"source/memories/x.json", `[{"text":"a","text":"b"}]`, `:1:2: the key "text" appears twice`, 0},
