@@ -13,6 +13,7 @@ import (
 )
 
 // Issue is a fault in a file. Path names the key, and is $ for the file as a whole.
+// It is no textfile.Fault because its JSON keys, which scripts read, are other ones.
 type Issue struct {
 	Path    string `json:"path"`
 	Message string `json:"message"`

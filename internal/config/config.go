@@ -32,41 +32,21 @@ const (
 // File is the text of a TOML file, and its name in faults.
 type File struct{ Name, Text string }
 
-// Fault is something wrong at a place in a file. Line and Column are 0 where they are not known.
-type Fault struct {
-	File         string
-	Line, Column int
-	Cause        string
-}
-
-// Place returns file:line:column, as far as it is known.
-func (f Fault) Place() string {
-	place := f.File
-	for _, n := range []int{f.Line, f.Column} {
-		if n > 0 {
-			place += fmt.Sprint(":", n)
-		}
-	}
-	return place
-}
-
-func (f Fault) Error() string { return f.Place() + ": " + f.Cause }
-
 // Read returns a project's settings file. One that is missing is empty.
-func Read(root string) (File, []Fault) {
+func Read(root string) (File, []textfile.Fault) {
 	text, err := textfile.Read(filepath.Join(root, Name), maxBytes)
 	if err == nil {
 		err = tomlfile.CheckLimits([]byte(text))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return File{Name: Name}, []Fault{{File: Name, Cause: err.Error()}}
+		return File{Name: Name}, []textfile.Fault{{File: Name, Cause: err.Error()}}
 	}
 	return File{Name, text}, nil
 }
 
 // Decode fills a struct that has a field for one table, and leaves the other tables to their own readers.
 // Whatever came before a fault is kept, and all that stands beside an unknown key.
-func (f File) Decode(table string, into any) (faults []Fault) {
+func (f File) Decode(table string, into any) (faults []textfile.Fault) {
 	if f.Text == "" {
 		return nil
 	}
@@ -77,7 +57,7 @@ func (f File) Decode(table string, into any) (faults []Fault) {
 				break
 			} else if top := e.Key()[0]; top == table || !slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable {
 				line, _ := e.Position()
-				faults = append(faults, Fault{File: f.Name, Line: line, Cause: "unknown key " + strings.Join(e.Key(), ".")})
+				faults = append(faults, textfile.Fault{File: f.Name, Line: line, Cause: "unknown key " + strings.Join(e.Key(), ".")})
 			}
 		}
 	} else if err != nil {
@@ -87,8 +67,8 @@ func (f File) Decode(table string, into any) (faults []Fault) {
 }
 
 // FaultOf places an error of the TOML decoder.
-func (f File) FaultOf(err error) Fault {
-	fault := Fault{File: f.Name, Cause: strings.TrimPrefix(err.Error(), "toml: ")}
+func (f File) FaultOf(err error) textfile.Fault {
+	fault := textfile.Fault{File: f.Name, Cause: strings.TrimPrefix(err.Error(), "toml: ")}
 	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 		fault.Line, fault.Column = broken.Position()
 		if lines := strings.Split(f.Text, "\n"); fault.Line >= 1 && fault.Line <= len(lines) && strings.ContainsAny(lines[fault.Line-1], "\u00a0“”‘’") {
@@ -99,6 +79,6 @@ func (f File) FaultOf(err error) Fault {
 }
 
 // FaultAt places a fault at a dotted key, or at the nearest table above it that the file has.
-func (f File) FaultAt(key, format string, args ...any) Fault {
-	return Fault{File: f.Name, Line: f.lineOf(key), Cause: key + ": " + fmt.Sprintf(format, args...)}
+func (f File) FaultAt(key, format string, args ...any) textfile.Fault {
+	return textfile.Fault{File: f.Name, Line: f.lineOf(key), Cause: key + ": " + fmt.Sprintf(format, args...)}
 }

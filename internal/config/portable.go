@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"agent-kernel/internal/textfile"
 )
 
 var homePath = sync.OnceValue(func() *regexp.Regexp {
@@ -11,7 +13,7 @@ var homePath = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // MachinePaths finds the paths that would be wrong on another machine: those in a user's home, and below the given folders.
-func (f File) MachinePaths(folders ...string) (faults []Fault) {
+func (f File) MachinePaths(folders ...string) (faults []textfile.Fault) {
 	for i, line := range strings.Split(f.Text, "\n") {
 		found := ""
 		if match := homePath().FindStringSubmatch(line); match != nil {
@@ -24,7 +26,7 @@ func (f File) MachinePaths(folders ...string) (faults []Fault) {
 			}
 		}
 		if found != "" {
-			faults = append(faults, Fault{File: f.Name, Line: i + 1, Cause: "the path " + found + " belongs to one machine; use one from the project's root"})
+			faults = append(faults, textfile.Fault{File: f.Name, Line: i + 1, Cause: "the path " + found + " belongs to one machine; use one from the project's root"})
 		}
 	}
 	return faults

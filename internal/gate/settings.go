@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agent-kernel/internal/config"
+	"agent-kernel/internal/textfile"
 )
 
 // Settings is the [gate] table, with defaults in the place of what it leaves out.
@@ -46,7 +47,7 @@ type Settings struct {
 	// Text is the whole file that the table was read from.
 	Text string `toml:"-"`
 	// Faults are what is wrong with the table. No command of a faulty table runs.
-	Faults []config.Fault `toml:"-"`
+	Faults []textfile.Fault `toml:"-"`
 }
 
 // Roles names the two agents of a review. Either may be left open.
@@ -110,7 +111,7 @@ func Parse(root string, file config.File) *Settings {
 	return s
 }
 
-func (s *Settings) brokenInvariants(file config.File) (faults []config.Fault) {
+func (s *Settings) brokenInvariants(file config.File) (faults []textfile.Fault) {
 	need := func(holds bool, key, format string, args ...any) {
 		if !holds {
 			faults = append(faults, file.FaultAt(config.GateTable+"."+key, format, args...))

@@ -63,7 +63,7 @@ type ManifestVerdict struct {
 	Manifest string           `json:"manifest"`
 	Valid    bool             `json:"valid"`
 	Schema   string           `json:"schema,omitempty"`
-	Faults   []manifest.Fault `json:"faults"`
+	Faults   []textfile.Fault `json:"faults"`
 }
 
 // Validate checks a manifest or a receipt. Only a file that cannot be read is an error.
@@ -75,7 +75,7 @@ func (ms Manifests) Validate(path string) (ManifestVerdict, error) {
 	} else if err != nil {
 		return ManifestVerdict{}, err
 	}
-	return ManifestVerdict{m.Path, true, m.Schema, []manifest.Fault{}}, nil
+	return ManifestVerdict{m.Path, true, m.Schema, []textfile.Fault{}}, nil
 }
 
 // ManifestRef names a checkpoint or a handoff.

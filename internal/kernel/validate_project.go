@@ -24,7 +24,7 @@ var sharedFiles = []string{".agent-kernel", ".agents", "AGENTS.md", "CLAUDE.md",
 	".claude/rules", ".claude/skills", ".codex", ".gemini", ".cursor", ".windsurf", ".github/copilot-instructions.md", ".github/instructions", ".github/hooks", "_meta/handoffs", "_meta/checkpoints"}
 
 // ValidateProject adds the working folder's settings to a validation. checkSchema finds where they depart from the schema.
-func (k *Kernel) ValidateProject(ctx context.Context, v *Validation, checkSchema func(config.File) []config.Fault) {
+func (k *Kernel) ValidateProject(ctx context.Context, v *Validation, checkSchema func(config.File) []textfile.Fault) {
 	root := siteOf(k.options.Dir).configured().checkout.Root
 	if tooWide(root) {
 		return
@@ -43,7 +43,7 @@ func (k *Kernel) ValidateProject(ctx context.Context, v *Validation, checkSchema
 			others = p.Problems
 		}
 		faults = append(faults, file.MachinePaths(home, root)...)
-		slices.SortStableFunc(faults, func(a, b config.Fault) int { return a.Line - b.Line })
+		slices.SortStableFunc(faults, func(a, b textfile.Fault) int { return a.Line - b.Line })
 		v.addFinding(FileKind, config.Name, append(faultTexts(faults), others...), nil)
 	}
 	names := sharedFilesIn(root)
@@ -57,7 +57,7 @@ func (k *Kernel) ValidateProject(ctx context.Context, v *Validation, checkSchema
 	}
 }
 
-func faultTexts(faults []config.Fault) (texts []string) {
+func faultTexts(faults []textfile.Fault) (texts []string) {
 	for _, fault := range faults {
 		texts = append(texts, fault.Error())
 	}

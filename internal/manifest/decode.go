@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/textfile"
 )
 
 const (
@@ -19,30 +20,13 @@ const (
 	maxFaults        = 50
 )
 
-// Fault is one thing that is wrong with a manifest. Field is a path such as context.required[0].path.
-type Fault struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
-	Field  string `json:"field,omitempty"`
-	Cause  string `json:"cause"`
-}
-
-func (f Fault) String() string {
-	place := jsonfile.Position{File: f.File, Line: f.Line, Column: f.Column}.String()
-	if f.Field != "" {
-		place += ": " + f.Field
-	}
-	return place + ": " + f.Cause
-}
-
 // Faults is the error for a file that could be read, but is no valid manifest.
-type Faults []Fault
+type Faults []textfile.Fault
 
 func (faults Faults) Error() string {
 	var lines []string
 	for _, f := range faults {
-		lines = append(lines, f.String())
+		lines = append(lines, f.Error())
 	}
 	return strings.Join(lines, "\n")
 }
@@ -95,7 +79,7 @@ func (r Repo) Parse(name string, content []byte) (*Manifest, error) {
 		checker{d, r}.manifest(m)
 	}
 	if len(d.faults) > 0 {
-		slices.SortStableFunc(d.faults, func(a, b Fault) int { return a.Line - b.Line })
+		slices.SortStableFunc(d.faults, func(a, b textfile.Fault) int { return a.Line - b.Line })
 		return nil, d.faults
 	}
 	return m, nil
@@ -117,7 +101,9 @@ func (d *decoder) fault(field, format string, args ...any) {
 		around = around[:max(strings.LastIndexAny(around, ".["), 0)]
 	}
 	if at := d.places[around]; len(d.faults) < maxFaults {
-		d.faults = append(d.faults, Fault{at.File, at.Line, at.Column, field, fmt.Sprintf(format, args...)})
+		d.faults = append(d.faults, textfile.Fault{
+			File: at.File, Line: at.Line, Column: at.Column, Field: field, Cause: fmt.Sprintf(format, args...),
+		})
 	}
 }
 

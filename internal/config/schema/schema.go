@@ -1,5 +1,8 @@
 // Package schema checks a project's settings against the JSON Schema that ships with the program.
 // It stands apart so that the lean hook need not link the validator.
+//
+// The walk down to single values is ours. santhosh-tekuri/jsonschema would report every fault by itself,
+// but adds 8 ms of CPU time to the start of every command, which otherwise takes 17 ms.
 package schema
 
 import (
@@ -15,6 +18,7 @@ import (
 	"github.com/xrash/smetrics"
 
 	"agent-kernel/internal/config"
+	"agent-kernel/internal/textfile"
 )
 
 // Text is the schema.
@@ -23,20 +27,20 @@ import (
 var Text string
 
 // Check returns every place at which a file departs from the schema.
-func Check(file config.File) []config.Fault {
+func Check(file config.File) []textfile.Fault {
 	var root jsonschema.Schema
 	if err := json.Unmarshal([]byte(Text), &root); err != nil {
-		return []config.Fault{{File: "the schema", Cause: err.Error()}}
+		return []textfile.Fault{{File: "the schema", Cause: err.Error()}}
 	}
 	document := map[string]any{}
 	if err := toml.Unmarshal([]byte(file.Text), &document); err != nil {
-		return []config.Fault{file.FaultOf(err)}
+		return []textfile.Fault{file.FaultOf(err)}
 	}
 	return check(file, "", &root, document)
 }
 
 // check goes down to single values, because the validator stops at its first fault and does not say where that is.
-func check(file config.File, key string, schema *jsonschema.Schema, value any) (faults []config.Fault) {
+func check(file config.File, key string, schema *jsonschema.Schema, value any) (faults []textfile.Fault) {
 	below := func(name string) string { return strings.TrimPrefix(key+"."+name, ".") }
 	if table, ok := value.(map[string]any); ok && schema.Properties != nil {
 		for _, name := range slices.Sorted(maps.Keys(table)) {
@@ -63,7 +67,7 @@ func check(file config.File, key string, schema *jsonschema.Schema, value any) (
 		err = resolved.Validate(value)
 	}
 	if err != nil {
-		return []config.Fault{file.FaultAt(key, "it must be %s", wanted(schema))}
+		return []textfile.Fault{file.FaultAt(key, "it must be %s", wanted(schema))}
 	}
 	return nil
 }
