@@ -190,3 +190,22 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+func BenchmarkReader(b *testing.B) {
+	record := `{"id": "m1", "level": "standard", "tags": ["a", "b"], "text": "` + strings.Repeat("Use pnpm. ", 30) + `\n"}`
+	text := "[" + strings.Repeat(record+",\n", 10_000) + record + "]"
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+
+	for b.Loop() {
+		r := NewReader("f", strings.NewReader(text))
+		err := r.Each(func(string) error {
+			_, err := r.Value()
+			r.Position()
+			return err
+		})
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+}
