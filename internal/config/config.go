@@ -57,7 +57,8 @@ func (f File) Decode(table string, into any) (faults []textfile.Fault) {
 				break
 			} else if top := e.Key()[0]; top == table || !slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable {
 				line, _ := e.Position()
-				faults = append(faults, textfile.Fault{File: f.Name, Line: line, Cause: "unknown key " + strings.Join(e.Key(), ".")})
+				cause := "unknown key " + strings.Join(e.Key(), ".")
+				faults = append(faults, textfile.Fault{File: f.Name, Line: line, Cause: cause})
 			}
 		}
 	} else if err != nil {

@@ -26,7 +26,8 @@ func (f File) MachinePaths(folders ...string) (faults []textfile.Fault) {
 			}
 		}
 		if found != "" {
-			faults = append(faults, textfile.Fault{File: f.Name, Line: i + 1, Cause: "the path " + found + " belongs to one machine; use one from the project's root"})
+			faults = append(faults, textfile.Fault{File: f.Name, Line: i + 1,
+				Cause: "the path " + found + " belongs to one machine; use one from the project's root"})
 		}
 	}
 	return faults

@@ -192,7 +192,8 @@ func FuzzReader(f *testing.F) {
 }
 
 func BenchmarkReader(b *testing.B) {
-	record := `{"id": "m1", "level": "standard", "tags": ["a", "b"], "text": "` + strings.Repeat("Use pnpm. ", 30) + `\n"}`
+	record := `{"id": "m1", "level": "standard", "tags": ["a", "b"], "text": "` +
+		strings.Repeat("Use pnpm. ", 30) + `\n"}`
 	text := "[" + strings.Repeat(record+",\n", 10_000) + record + "]"
 	b.SetBytes(int64(len(text)))
 	b.ReportAllocs()

@@ -158,7 +158,8 @@ func TestOnlyABundleOfOurVersionIsRead(t *testing.T) {
 		t.Error("it was not taken for a bundle")
 	}
 
-	err := openText(t, fmt.Sprintf(bundle, 2)).Walk(Visitor{Record: func(Entry) error { return errors.New("it was read") }})
+	later := openText(t, fmt.Sprintf(bundle, 2))
+	err := later.Walk(Visitor{Record: func(Entry) error { return errors.New("it was read") }})
 	if err == nil || !strings.Contains(err.Error(), `schemaVersion "2"`) {
 		t.Errorf("got %v", err)
 	}
