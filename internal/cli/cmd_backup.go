@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/db"
@@ -62,6 +63,10 @@ func purging(kind db.Kind, cmd *command) *command {
 		}
 		return use(c, func(k *kernel.Kernel) (kernel.Purged, error) { return k.Purge(c.ctx, kind, c.arg(0)) }, func(p kernel.Purged) {
 			c.printf("Purged %s from the database, its log and the indexes.\n", p.ID)
+			if p.Kind == db.KindMemory || p.Kind == db.KindProposal {
+				changed := fmt.Sprintf("sessions %d, episodes %d", p.ChangedSessions, p.ChangedEpisodes)
+				c.printf("%s", detail("Also erased from", changed))
+			}
 			for _, holder := range p.Holders {
 				c.printf("%s", detail(map[string]string{"backup": "Still in the backup", "export": "Still in the export or source", "file": "Still in the file",
 					"remote": "Still in git's history and on other machines, if it was synced to", "database": "Another record has the same words, in"}[holder.Kind], holder.Path))

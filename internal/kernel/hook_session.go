@@ -228,6 +228,16 @@ func (k *Kernel) foldJournal(ctx context.Context, j *journal.Journal[hookSession
 			session.ObservationCount++
 			session.UpdatedAt, session.LinkedFailures = max(session.UpdatedAt, entry.At), union(session.LinkedFailures, []string{entry.Lesson})
 		}
+
+		// A turn's reply may come after its proposal was purged.
+		purgedTurns, err := audience.PurgedTurns(&tx.Reader)
+		if err != nil {
+			return err
+		}
+		if _, err := eraseObservedTurns(tx, purgedTurns[state.ID]); err != nil {
+			return err
+		}
+
 		if session.Status, session.EndedAt = "active", endedAt; endedAt != 0 {
 			session.Status = "completed"
 		}

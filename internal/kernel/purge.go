@@ -24,6 +24,9 @@ type Purged struct {
 	ID      string   `json:"id"`
 	Kind    db.Kind  `json:"kind"`
 	Holders []Holder `json:"stillHeldBy"`
+	// These count the sessions and episodes from which its words, or the turn that led to it, were erased.
+	ChangedSessions int `json:"changedSessions"`
+	ChangedEpisodes int `json:"changedEpisodes"`
 }
 
 // Holder is a place that has a purged text. Its kind is backup, export, remote, file or database.
@@ -53,6 +56,8 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 				return err
 			}
 		}
+
+		var allVersions []db.Revision
 		for _, kind := range kinds {
 			if err := tx.Forget(kind, p.ID); err != nil && !errors.Is(err, db.ErrNotFound) {
 				return err
@@ -61,10 +66,18 @@ func (k *Kernel) Purge(ctx context.Context, kind db.Kind, id string) (p Purged, 
 			for _, v := range versions {
 				samples = append(samples, sampleOf(v.Record))
 			}
-			if err := firstError(err, purgeQuotes(tx, versions), tx.Purge(kind, p.ID)); err != nil {
+			allVersions = append(allVersions, versions...)
+			if err := firstError(err, tx.Purge(kind, p.ID)); err != nil {
 				return err
 			}
 		}
+
+		erased, err := purgeQuotes(tx, allVersions)
+		if err != nil {
+			return err
+		}
+		p.ChangedSessions = len(union(erased.sessions))
+		p.ChangedEpisodes = len(union(erased.episodes))
 		return tx.Audit(db.Decision{Action: "purge", Kind: p.Kind, RecordID: p.ID})
 	})
 	if err != nil {

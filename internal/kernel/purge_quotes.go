@@ -12,9 +12,12 @@ import (
 // promptLead is how long before a proposal the prompt that led to it may lie.
 const promptLead = time.Hour
 
+// erasedQuotes names the sessions and episodes that a purge changed, perhaps more than once.
+type erasedQuotes struct{ sessions, episodes []string }
+
 // purgeQuotes erases the conversation that a purged record came from, as far as it says the same. For a memory that
-// is its words and the prompt that led to it, and for an episode the hooks' record of the same session.
-func purgeQuotes(tx *db.Tx, versions []db.Revision) error {
+// is its words and the turn that led to it, and for an episode the hooks' record of the same session.
+func purgeQuotes(tx *db.Tx, versions []db.Revision) (erasedQuotes, error) {
 	var anyStatement bool
 	for _, version := range versions {
 		var err error
@@ -26,12 +29,12 @@ func purgeQuotes(tx *db.Tx, versions []db.Revision) error {
 			anyStatement = true
 		}
 		if err != nil {
-			return err
+			return erasedQuotes{}, err
 		}
 	}
 
 	if !anyStatement {
-		return nil
+		return erasedQuotes{}, nil
 	}
 	return erasePurgedTexts(tx)
 }
@@ -41,15 +44,32 @@ func notePurgedStatement(tx *db.Tx, s *db.Statement) error {
 	if err != nil {
 		return err
 	}
-	return firstError(audience.NotePurged(tx, prompt), audience.NotePurged(tx, s.Text))
+
+	if prompt != nil && prompt.Text != audience.PurgedMarker {
+		if err := audience.NotePurgedTurn(tx, prompt); err != nil {
+			return err
+		}
+	}
+	return audience.NotePurged(tx, s.Text)
 }
 
-func erasePurgedTexts(tx *db.Tx) error {
+// erasePurgedTexts takes the turns first, since their prompts are known by their words.
+func erasePurgedTexts(tx *db.Tx) (erasedQuotes, error) {
+	erased, err := erasePurgedTurns(tx)
+	if err != nil {
+		return erased, err
+	}
 	purged, err := audience.Purged(&tx.Reader)
 	if err != nil || len(purged) == 0 {
-		return err
+		return erased, err
 	}
-	return firstError(purgeObservations(tx, purged), purgeEpisodes(tx, purged))
+
+	sessions, err := purgeObservations(tx, purged)
+	if err != nil {
+		return erased, err
+	}
+	episodes, err := purgeEpisodes(tx, purged)
+	return erasedQuotes{append(erased.sessions, sessions...), append(erased.episodes, episodes...)}, err
 }
 
 // repeatErasures erases again what a restore or a rescue has brought back of excluded sessions and purged texts.
@@ -63,14 +83,16 @@ func repeatErasures(tx *db.Tx) error {
 			return err
 		}
 	}
-	return erasePurgedTexts(tx)
+
+	_, err = erasePurgedTexts(tx)
+	return err
 }
 
-// promptBehind returns the prompt that an agent was answering when it proposed a statement, or "".
+// promptBehind returns the prompt that an agent was answering when it proposed a statement, or nil.
 // The agent may have put the user's words in its own.
-func promptBehind(r *db.Reader, s *db.Statement) (string, error) {
+func promptBehind(r *db.Reader, s *db.Statement) (*db.Observation, error) {
 	if s.Source.ProposedBy == "" || s.Source.Channel == "import" || s.Source.ProposedBy == db.OwnProposer {
-		return "", nil
+		return nil, nil
 	}
 
 	said, err := db.List[*db.Observation](r, db.Filter{
@@ -80,7 +102,7 @@ func promptBehind(r *db.Reader, s *db.Statement) (string, error) {
 		Newest: true,
 	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 
 	var finished []string // the sessions whose turn had ended by then
@@ -91,10 +113,10 @@ func promptBehind(r *db.Reader, s *db.Statement) (string, error) {
 		case o.Type == "session_summary":
 			finished = append(finished, o.SessionID)
 		case o.Type == "user_prompt":
-			return o.Text, nil
+			return o, nil
 		}
 	}
-	return "", nil
+	return nil, nil
 }
 
 // purgeObservation erases purged texts from an observation, and reports whether it had any.
@@ -108,9 +130,12 @@ func purgeObservation(o *db.Observation, purged audience.PurgedTexts) bool {
 	return changed
 }
 
-// purgeEpisode is purgeObservation for an episode.
-func purgeEpisode(e *db.Episode, purged audience.PurgedTexts) bool {
-	text := purged.Erase(e.Text, e.CreatedAt)
+// purgeEpisode is purgeObservation for an episode. turns are those of the session that it was made of.
+func purgeEpisode(e *db.Episode, purged audience.PurgedTexts, turns []audience.PurgedTurn) bool {
+	// A prompt is known by what the hooks had of it, from which an earlier purge may have taken some words.
+	text := withoutTurns(e.Text, turns)
+	text = purged.Erase(text, e.CreatedAt)
+	text = withoutTurns(text, turns)
 	if text == e.Text {
 		return false
 	}
@@ -125,32 +150,36 @@ func purgeEpisode(e *db.Episode, purged audience.PurgedTexts) bool {
 	return true
 }
 
-func purgeObservations(tx *db.Tx, purged audience.PurgedTexts) error {
-	var changed []db.Record
-	err := tx.Each(db.KindObservation, db.Filter{}, func(record db.Record) error {
-		if purgeObservation(record.(*db.Observation), purged) {
-			changed = append(changed, record)
+// purgeObservations returns the sessions that it changed.
+func purgeObservations(tx *db.Tx, purged audience.PurgedTexts) (sessions []string, err error) {
+	var changed []*db.Observation
+	err = tx.Each(db.KindObservation, db.Filter{}, func(record db.Record) error {
+		if observation := record.(*db.Observation); purgeObservation(observation, purged) {
+			changed = append(changed, observation)
 		}
 		return nil
 	})
 
-	for _, record := range changed {
-		err = firstError(err, tx.Put(record))
+	for _, observation := range changed {
+		sessions = append(sessions, observation.SessionID)
+		err = firstError(err, tx.Put(observation))
 	}
-	return err
+	return sessions, err
 }
 
-func purgeEpisodes(tx *db.Tx, purged audience.PurgedTexts) error {
+// purgeEpisodes returns the episodes that it changed.
+func purgeEpisodes(tx *db.Tx, purged audience.PurgedTexts) (ids []string, err error) {
 	var changed []*db.Episode
-	err := tx.Each(db.KindEpisode, db.Filter{}, func(record db.Record) error {
-		if episode := record.(*db.Episode); purgeEpisode(episode, purged) {
+	err = tx.Each(db.KindEpisode, db.Filter{}, func(record db.Record) error {
+		if episode := record.(*db.Episode); purgeEpisode(episode, purged, nil) {
 			changed = append(changed, episode)
 		}
 		return nil
 	})
 
 	for _, episode := range changed {
+		ids = append(ids, episode.ID)
 		err = firstError(err, tx.Put(episode), tx.PurgeHistory(db.KindEpisode, episode.ID))
 	}
-	return err
+	return ids, err
 }

@@ -152,7 +152,10 @@ func (k *Kernel) SyncRemotes(ctx context.Context, name string, dryRun bool) (res
 		syncer.DryRun = dryRun
 		report, failure := syncer.Sync(ctx)
 		if len(report.Purged) > 0 && !dryRun {
-			purge := func(tx *db.Tx) error { return purgeQuotes(tx, report.Purged) }
+			purge := func(tx *db.Tx) error {
+				_, err := purgeQuotes(tx, report.Purged)
+				return err
+			}
 			failure = errors.Join(failure, k.foldJournals(ctx, captureUnsaved), k.write(ctx, purge), k.wipePurged(ctx))
 		}
 		results = append(results, RemoteSync{report, strings.Join(messages(failure), "")})

@@ -76,9 +76,7 @@ func excludeSession(tx *db.Tx, sessionID string) ([]string, error) {
 		return nil, err
 	}
 
-	// The hooks call a session session_HOST_ID, where its transcript says ID.
-	_, hostSession, _ := strings.Cut(strings.TrimPrefix(sessionID, "session_"), "_")
-	transcripts, err := tx.SessionTranscripts(hostSession)
+	transcripts, err := tx.SessionTranscripts(hostSessionOf(sessionID))
 	if err != nil {
 		return nil, err
 	}
@@ -95,6 +93,12 @@ func excludeSession(tx *db.Tx, sessionID string) ([]string, error) {
 		}
 	}
 	return erased, nil
+}
+
+// hostSessionOf returns the ID by which a transcript names the session that the hooks call session_HOST_ID.
+func hostSessionOf(sessionID string) string {
+	_, hostSession, _ := strings.Cut(strings.TrimPrefix(sessionID, "session_"), "_")
+	return hostSession
 }
 
 // recordedSessionID returns the id under which the hooks record a host's session, or "" if that is not named.

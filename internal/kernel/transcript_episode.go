@@ -29,6 +29,8 @@ type reading struct {
 	known     *db.Episode
 	forgotten bool
 	purged    audience.PurgedTexts
+	// purgedTurns is by session.
+	purgedTurns map[string][]audience.PurgedTurn
 }
 
 // sync brings one transcript's episode up to date. Its error is the store's: a transcript's own is only reported.
@@ -108,6 +110,9 @@ func (s *transcriptSync) identify(ctx context.Context, t *reading) error {
 		Session: t.Session, Parent: t.Parent, Bookmark: string(bookmark)}
 	return s.store.View(ctx, func(r *db.Reader) (err error) {
 		if t.purged, err = audience.Purged(r); err != nil {
+			return err
+		}
+		if t.purgedTurns, err = audience.PurgedTurns(r); err != nil {
 			return err
 		}
 		excluded, err := t.excludedEarlier(r)
@@ -245,7 +250,7 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	if e.Files = union(e.Files, editedPaths(here, t.Files)); len(e.Files) > maxEpisodeFiles {
 		e.Files = e.Files[:maxEpisodeFiles]
 	}
-	purgeEpisode(e, t.purged)
+	purgeEpisode(e, t.purged, t.purgedTurns[t.recordedAs()])
 	return e, nil
 }
 
