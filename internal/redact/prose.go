@@ -75,6 +75,13 @@ func (s *scanner) toldSecret(r role, nounStart, nounEnd int) {
 	}
 
 	start, end, isQuoted := toldValue(text, from)
+	if r == rolePassword && verb == "is" && !isQuoted && (personal || listed(noun, " passphrase ")) {
+		if phraseEnd := passphraseEnd(text, start); phraseEnd > end {
+			s.add(rulePhrase, start, phraseEnd)
+			return
+		}
+	}
+
 	value := text[start:end]
 	if !couldBeSecret(value) || sameWords(noun, value) {
 		return
@@ -125,7 +132,7 @@ func valueAfterNoun(text string, i int) (start int, verb string) {
 
 		switch {
 		case listed(word, " is was "):
-			return skipAdverbs(text, end), "is"
+			return space.skip(text, skipAdverbs(text, end)), "is" // the value may be on the next line
 		case listed(word, tellingVerbs) && !isPlainWord(text, end):
 			return skipAdverbs(text, end), word
 		case count == 0 && !listed(word, nounQualifiers):

@@ -15,7 +15,7 @@ func TestPasswordsToldInASentence(t *testing.T) {
 		"the password is **§**", "the root password was §", "I changed the password to §", "the password is set to §",
 		"log in as admin with password § please", "the password for root: §", "the password is:\n§", "(my pw is §)",
 		"the password should be §", "the password I use is §", `{"prompt":"my password is §\nthanks"}`, "DB_PASSWORD is §",
-		"the password to the vault is §", "my API key is §", "my token is §",
+		"the password to the vault is §", "my API key is §", "my token is §", "my password is\n§", "the password is \r\n\r\n§",
 	}
 	for _, sentence := range sentences {
 		for _, password := range []string{"Hunter2" + "Blue9!", "hunter2", "p@ss&w0rd;x", "Tr0ub4" + "dor&3", "contraseña7"} {
@@ -24,13 +24,16 @@ func TestPasswordsToldInASentence(t *testing.T) {
 	}
 
 	for sentence, secret := range map[string]string{
-		"my password is §":              "swordfish",
-		"my wifi password is §, thanks": "correct-horse-battery",
-		`the passphrase is "§"`:         "purple horse battery staple",
-		"my PIN is §":                   "4821",
-		"the token for staging is §":    fake(alnum, 32),
-		"the client secret is §":        fake(alnum, 400),
-		"use the API key § for now":     fake(alnum, 32),
+		"my password is §":                     "swordfish",
+		"my wifi password is §, thanks":        "correct-horse-battery",
+		`the passphrase is "§"`:                "purple horse battery staple",
+		"my password is § and the user is app": "correct horse battery staple",
+		"The passphrase is §. Go on.":          "the quick brown fox",
+		"my password is\n§\nlog in":            "purple monkey",
+		"my PIN is §":                          "4821",
+		"the token for staging is §":           fake(alnum, 32),
+		"the client secret is §":               fake(alnum, 400),
+		"use the API key § for now":            fake(alnum, 32),
 	} {
 		checkText(t, strings.Replace(sentence, "§", secret, 1), strings.Replace(sentence, "§", SecretMarker, 1))
 	}
@@ -38,6 +41,8 @@ func TestPasswordsToldInASentence(t *testing.T) {
 
 func TestSentencesAboutPasswordsSurvive(t *testing.T) {
 	for _, text := range []string{
+		"my password is 12 characters long", "my password is the same as last year", "my password is correct but login fails",
+		"my password is in Bitwarden team folder", "my password is getting rejected again",
 		"the password is required", "Error: password is incorrect.", "my password is wrong", "my password is expired!",
 		"my password is not working", "my password is stored in the vault", "my password is in 1Password", "the password is too short",
 		"the password is 12 characters long", "the password is base64-encoded", "the password is SHA-256 hashed", "the password is 32-bytes",
