@@ -66,6 +66,8 @@ func TestARuleKeepsTheConditionsAroundIt(t *testing.T) {
 		"# Verboten\n- a\n# Erlaubt\n- b":                           {"Verboten: a", "Erlaubt: b"},
 		"# During an outage\n## Steps\n- a":                         {"During an outage / Steps: a"},
 		"Avoid the following.\n\nWe mean it.\n- a\n\nDo:\n- b":      {"Avoid the following. We mean it.", "Avoid the following. We mean it. a", "Do: b"},
+		"Never do these things.\n\nWe mean it.\n\n- a":              {"Never do these things. We mean it.", "Never do these things. We mean it. a"},
+		"Never do these. They hurt.\n\nWe mean it.\n\n- a":          {"Never do these. They hurt. We mean it.", "Never do these. They hurt. We mean it. a"},
 		"Never:\n\n**Git**\n- a\n\n**Files**\n- b":                  {"Never: **Git** a", "Never: **Files** b"},
 		"## A\nNever do these:\n### Git\n- a\n## B\n- b":            {"A / Git: Never do these: a", "B: b"},
 		"## A\nThis section applies only to tags.\n- a\n\nSign it.": {"A: This section applies only to tags. a", "A: This section applies only to tags. Sign it."},

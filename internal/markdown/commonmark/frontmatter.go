@@ -17,7 +17,11 @@ import (
 // Parser implements markdown.Parser.
 type Parser struct{}
 
-const maxFrontMatterBytes = 32 << 10
+const (
+	maxFrontMatterBytes = 32 << 10
+	// maxFrontMatterValues is more than fit in those bytes, so only aliases can pass it.
+	maxFrontMatterValues = maxFrontMatterBytes
+)
 
 var (
 	keyLine  = markdown.Lazily(`^([ \t]*)([A-Za-z][\w-]*) ?:(.*)$`)
@@ -79,6 +83,10 @@ func parseFields(block string) (markdown.Fields, error) {
 		return markdown.Fields{}, errors.New("write each field as `key: value`, with a space after the colon")
 	}
 
+	if roomAfter(document.Content[0], maxFrontMatterValues) < 0 {
+		return markdown.Fields{}, fmt.Errorf("its aliases stand for more than %d values", maxFrontMatterValues)
+	}
+
 	fields := markdown.Fields{Value: valueOf(document.Content[0])}
 	seen := map[string]bool{}
 	for _, field := range fields.Items {
@@ -130,7 +138,23 @@ func quotePlainTexts(block string) string {
 	return strings.Join(lines, "\n")
 }
 
-// valueOf follows no alias, so a small file cannot grow without bound.
+// roomAfter takes the values that a node stands for from room. It stops below zero, so it ends on a cycle too.
+func roomAfter(node *yaml.Node, room int) int {
+	room--
+	if node.Kind == yaml.AliasNode && room >= 0 {
+		return roomAfter(node.Alias, room)
+	}
+
+	for _, child := range node.Content {
+		if room < 0 {
+			break
+		}
+		room = roomAfter(child, room)
+	}
+	return room
+}
+
+// valueOf follows aliases, so the node's size must have been checked.
 func valueOf(node *yaml.Node) (v jsonfile.Value) {
 	switch {
 	case node.Kind == yaml.MappingNode:
@@ -144,7 +168,7 @@ func valueOf(node *yaml.Node) (v jsonfile.Value) {
 			v.Items = append(v.Items, valueOf(item))
 		}
 	case node.Kind == yaml.AliasNode:
-		v = jsonfile.Text(node.Alias.Value)
+		v = valueOf(node.Alias)
 	case node.Tag != "!!null":
 		v = jsonfile.Text(node.Value)
 	}

@@ -12,6 +12,7 @@ import (
 // These tests of English words only ever add to what the layout says. A list keeps the paragraph above it in any language.
 var (
 	pointsDown = phrases(`(?i)\b(the following|as follows|below([.,:!]|$| (is|are|appl)))|` +
+		`(^|[.!] )[*_]*(do not|don['’]t|never|always|avoid)( do(ing)?)?( (any|all) of)? these\b|` +
 		`^[*_]*(do not|don['’]t|never|always|avoid)( do(ing)?)?( (any|all) of)? (this|these)\b[^.]*\.?[*_]*$`)
 	setsScope = phrases(`(?i)^[>*_\s]*((this|these|the following|the rules|everything)\b[^.]*\bappl(y|ies)\b[^.]*\b(only|when|if|unless|during|while|to)\b|` +
 		`(only )?applies\b|only (when|if|during)\b[^,]*$)|` +
