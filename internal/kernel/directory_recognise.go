@@ -17,8 +17,8 @@ func (d *directory) recognise(s *site) *db.Project {
 	sameName := func(p *db.Project) bool { return strings.EqualFold(p.Name, s.name()) }
 
 	// The site's origin says more than its other remotes, which may be a starter that several projects follow.
-	origin := []string{s.remote()}
 	places := s.places()
+	origin := places.OnlyOrigin()
 	for _, test := range []func(*db.Project) bool{
 		func(p *db.Project) bool { return sameHistory(p) && d.isAt(p, origin) },
 		func(p *db.Project) bool { return sameHistory(p) && d.isAt(p, places) },
@@ -43,31 +43,27 @@ func (d *directory) recognise(s *site) *db.Project {
 }
 
 // places returns all by which another repository can be related to a site: its remotes, and its own folder.
-func (s *site) places() []string {
+func (s *site) places() project.Places {
 	if !s.git {
-		return nil
+		return project.Places{}
 	}
-	return placesOf(s.checkout)
+	return s.checkout.Places()
 }
 
-func placesOf(checkout project.Checkout) []string {
-	return append(checkout.Remotes(), project.NormalizeRemote(checkout.CommonDir), project.NormalizeRemote(checkout.Root))
-}
-
-// isAt reports whether one of the places is a remote of a project, or one of its checkouts.
-func (d *directory) isAt(p *db.Project, places []string) bool {
-	var own []string
+// isAt reports whether a repository with these places is a clone or a fork of a project.
+func (d *directory) isAt(p *db.Project, places project.Places) bool {
+	var own []project.Places
 	hasRemote := false
 	for _, checkout := range d.live(p) {
-		own = append(own, placesOf(checkout)...)
+		own = append(own, checkout.Places())
 		hasRemote = hasRemote || checkout.Remote() != ""
 	}
 
 	// The recorded remote may be the starter that the project has left since.
 	if !hasRemote {
-		own = append(own, p.Remote, project.NormalizeRemote(p.Remote))
+		own = append(own, project.Places{Origin: p.Remote}, project.Places{Origin: project.NormalizeRemote(p.Remote)})
 	}
-	return slices.ContainsFunc(places, func(place string) bool { return place != "" && slices.Contains(own, place) })
+	return slices.ContainsFunc(own, func(other project.Places) bool { return project.AreKin(places, other) })
 }
 
 func rootedAt(p *db.Project, s *site) bool {

@@ -17,6 +17,7 @@ type config struct {
 	worktree string
 	origin   string   // the URL of the remote "origin"
 	remotes  []string // the URLs of all remotes, in order
+	names    []string // their names
 	includes int
 }
 
@@ -63,6 +64,7 @@ func (c *config) set(file, section, key, value string) {
 	case strings.HasPrefix(section, "remote.") && key == "url":
 		// Of a remote's several URLs, git fetches from the first.
 		c.remotes = append(c.remotes, value)
+		c.names = append(c.names, strings.TrimPrefix(section, "remote."))
 		if c.origin == "" && section == "remote.origin" {
 			c.origin = value
 		}

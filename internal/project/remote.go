@@ -17,15 +17,6 @@ func (c Checkout) Remote() string {
 	return c.normalize(cmp.Or(settings.origin, cmp.Or(settings.remotes...)))
 }
 
-// Remotes returns the normalised URLs of all remotes.
-func (c Checkout) Remotes() []string {
-	var remotes []string
-	for _, remote := range readConfig(c.CommonDir).remotes {
-		remotes = append(remotes, c.normalize(remote))
-	}
-	return remotes
-}
-
 // AreApart reports whether two normalised remotes are different repositories on servers.
 // A local path says nothing, since it may be another machine's way to the same one.
 func AreApart(a, b string) bool {
