@@ -56,13 +56,13 @@ func (a Audience) View(record db.Record) db.Record {
 	case *db.Lesson:
 		return a.Lesson(r)
 	case *db.Memory:
-		if a.isOffMachine() {
+		if a.narrows(&r.Statement) {
 			shown := *r
 			shown.Statement = a.statement(r.Statement)
 			return &shown
 		}
 	case *db.Proposal:
-		if a.isOffMachine() {
+		if a.narrows(&r.Statement) {
 			shown := *r
 			shown.Statement = a.statement(r.Statement)
 			return &shown
@@ -168,10 +168,15 @@ func isWithin(root, path string) bool {
 // diffHeading starts the diff that earlier releases put at the end of a proposal made from a lesson.
 const diffHeading = "\nChanged:\n"
 
-// statement returns a memory's or a proposal's fields as they may leave the machine.
+// narrows reports whether the audience may have less than all of a memory or a proposal.
+func (a Audience) narrows(s *db.Statement) bool {
+	return a.isOffMachine() || (a.Circle != Person && isFromLesson(s))
+}
+
+// statement returns a memory's or a proposal's fields as the audience may have them.
 func (a Audience) statement(s db.Statement) db.Statement {
-	if s.Source.ProposedBy == db.OwnProposer {
-		s.Text, _, _ = strings.Cut(s.Text, diffHeading)
+	if isFromLesson(&s) {
+		s.Text = a.lessonText(&s)
 	}
 
 	if a.Circle == Team {

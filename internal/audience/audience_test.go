@@ -148,3 +148,43 @@ func TestErase(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOldStatementOfALessonObeysTheLessonsRule(t *testing.T) {
+	lesson := storedLesson()
+	lesson.Repair.Commands = append(lesson.Repair.Commands, "cat > a <<E\npear\nE")
+	summary := db.RepairSummary(lesson.Repair.Files, lesson.Repair.Commands)
+
+	for _, fix := range []string{summary, summary[:len(summary)-4] + "…"} {
+		memory := &db.Memory{Statement: db.Statement{
+			ProjectID: "shop", Status: db.StatusApproved, Tags: []string{"failure-lesson"},
+			Text: "Failure lesson: it broke\nCommand: echo fig > b\nFix: " + fix + "\nFix: Ask first.\nChanged:\n" + lesson.Repair.Diff,
+		}}
+
+		for _, circle := range []audience.Circle{audience.Agent, audience.Unasked, audience.PersonalRemote, audience.Team} {
+			to := audience.Audience{Circle: circle}
+			view := to.View(memory)
+			checkText(t, view, []string{"it broke", "pip install pyyaml", "Ask first."},
+				[]string{"dismissal", "notes.txt", "plum", "pear", "fig"})
+			if again := to.View(view); !reflect.DeepEqual(again, view) {
+				t.Errorf("a view of a view differs:\n%+v\n%+v", view, again)
+			}
+		}
+		checkText(t, audience.Audience{Circle: audience.Person}.View(memory), []string{"dismissal", "plum"}, nil)
+	}
+}
+
+func TestAnOutputWithoutAnErrorStaysInItsProject(t *testing.T) {
+	for _, first := range []string{"Customer 4711,91000", "row-4711"} {
+		lesson := &db.Lesson{
+			ProjectID: "shop", ErrorSignature: first, Symptoms: []string{first}, Tags: []string{"coding-failure", first},
+			Evidence: db.Evidence{Command: "./export", OutputExcerpt: first + "\nCustomer 4712,80000"},
+		}
+
+		team := audience.Audience{Circle: audience.Team}
+		view := team.View(lesson)
+		checkText(t, view, []string{"./export failed", "coding-failure"}, []string{"4711", "4712"})
+		if again := team.View(view); !reflect.DeepEqual(again, view) {
+			t.Errorf("a view of a view differs:\n%+v\n%+v", view, again)
+		}
+	}
+}

@@ -30,17 +30,48 @@ func (a Audience) Lesson(l *db.Lesson) *db.Lesson {
 	}
 
 	if l.Evidence.OutputExcerpt != "" {
-		errorLines := errorlog.Parse(l.Evidence.OutputExcerpt).ErrorLines()
-		shown.Evidence.OutputExcerpt = errorLines
-		report := errorlog.Parse(errorLines)
-		shown.Signature = report.Signature()
-		shown.Symptoms = append([]string{}, report.Symptoms(len(l.Symptoms))...)
+		keepErrorLines(&shown)
 	}
 
 	if l.Repair != nil {
-		setRepair(&shown, a.travellingRepair(l.Repair))
+		// To another machine, a lesson without a repair would say that its fix was taken back.
+		repair := a.travellingRepair(l.Repair)
+		setRepair(&shown, repair, isBlank(repair) && !a.isOffMachine())
 	}
 	return &shown
+}
+
+// keepErrorLines reduces a lesson's output, and all that the lesson repeats of it, to the error itself.
+// Of an output that shows no error, nothing is left but that the command failed.
+func keepErrorLines(l *db.Lesson) {
+	whole := errorlog.Parse(l.Evidence.OutputExcerpt)
+	kept := whole.ErrorLines()
+	titleIsOutput := l.ErrorSignature == whole.Headline() && !strings.Contains(kept, l.ErrorSignature)
+
+	failed := FailedLine(l.Evidence.Command)
+	if kept == "" || l.Evidence.OutputExcerpt == failed {
+		kept = failed
+		// The title may be from an earlier occurrence's output, which the symptoms still have.
+		titleIsOutput = slices.Contains(l.Symptoms, l.ErrorSignature) || l.ErrorSignature == whole.Headline() ||
+			strings.Contains(l.Evidence.OutputExcerpt, l.ErrorSignature)
+	}
+
+	report := errorlog.Parse(kept)
+	l.Evidence.OutputExcerpt = kept
+	l.Signature = report.Signature()
+	l.Symptoms = append([]string{}, report.Symptoms(len(l.Symptoms))...)
+
+	if titleIsOutput && l.ErrorSignature != report.Headline() {
+		isTitle := func(tag string) bool { return strings.EqualFold(tag, l.ErrorSignature) }
+		l.Tags = slices.DeleteFunc(slices.Clone(l.Tags), isTitle)
+		l.ErrorSignature = report.Headline()
+	}
+}
+
+// FailedLine stands for an output that shows no error.
+func FailedLine(command string) string {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(command), "\n")
+	return cmp.Or(firstLine, "A command") + " failed"
 }
 
 // ownLesson takes out of an unattributed repair the files that git does not track: anybody may have saved those.
@@ -58,7 +89,7 @@ func (a Audience) ownLesson(l *db.Lesson) *db.Lesson {
 	repair.Summary = db.RepairSummary(repair.Files, repair.Commands)
 
 	shown := *l
-	setRepair(&shown, &repair)
+	setRepair(&shown, &repair, isBlank(&repair))
 	return &shown
 }
 
@@ -91,17 +122,26 @@ func (a Audience) travellingRepair(whole *db.Repair) *db.Repair {
 	}
 
 	repair.Summary = db.RepairSummary(repair.Files, repair.Commands)
-	if len(repair.Files) == 0 {
-		// The commands alone may not be the whole remedy, and the reader must know that.
-		repair.Summary += " Files were edited too."
+	if isBlank(&repair) {
+		repair.Summary = onlyEdited
+	} else if len(repair.Files) == 0 {
+		repair.Summary += editedToo
 	}
 	return &repair
 }
 
-// setRepair replaces a lesson's repair, and all that the lesson repeats of it. A repair with nothing left is none.
-func setRepair(l *db.Lesson, repair *db.Repair) {
+const (
+	// onlyEdited is the summary of a repair of which nothing may be named.
+	onlyEdited = db.RepairSummaryStart + "editing files."
+	// editedToo tells the reader that the commands alone may not be the whole remedy.
+	editedToo = " Files were edited too."
+)
+
+func isBlank(repair *db.Repair) bool { return len(repair.Files)+len(repair.Commands) == 0 }
+
+// setRepair replaces a lesson's repair, and all that the lesson repeats of it. With isEmpty, it is left with none.
+func setRepair(l *db.Lesson, repair *db.Repair, isEmpty bool) {
 	wholeSummary := l.Repair.Summary
-	isEmpty := len(repair.Files)+len(repair.Commands) == 0
 
 	fixes := []string{}
 	for _, fix := range l.FixRecipe {

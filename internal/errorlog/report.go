@@ -1,7 +1,6 @@
 package errorlog
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
@@ -87,6 +86,7 @@ func (r *Report) Headline() string {
 
 // ErrorLines returns the log without all but the failed test's name and the error itself: no source lines, no stack,
 // no compared values and no other output. That is enough to know the error again, and is what may leave a project.
+// It is empty if the log shows no error, since its first line may then be anybody's data.
 func (r *Report) ErrorLines() string {
 	f := &r.failure
 
@@ -95,7 +95,7 @@ func (r *Report) ErrorLines() string {
 		lines = append(lines, strings.Repeat(" ", title.indent)+shorten(title.text))
 	}
 	if f.message == nil || f.message.kind < summary || f.message.kind == plain {
-		return cmp.Or(strings.Join(lines, "\n"), r.Headline())
+		return strings.Join(lines, "\n")
 	}
 
 	indent := strings.Repeat(" ", f.message.indent)

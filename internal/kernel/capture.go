@@ -254,7 +254,8 @@ func receivedLessons(r *db.Reader, l *db.Lesson) ([]*db.Lesson, error) {
 
 	lessons, err := db.List[*db.Lesson](r, db.Filter{Signature: sent.Signature, Newest: true})
 	return slices.DeleteFunc(lessons, func(other *db.Lesson) bool {
-		return errorlog.Parse(other.Log()).ErrorLines() != other.Log()
+		showsNoError := other.Log() == audience.FailedLine(other.Evidence.Command)
+		return !showsNoError && errorlog.Parse(other.Log()).ErrorLines() != other.Log()
 	}), err
 }
 

@@ -58,7 +58,9 @@ func (k *Kernel) PromoteLesson(ctx context.Context, id string, p Promotion) (Sav
 		p.Scope = db.ScopeProject
 	}
 	p.Reason = cmp.Or(p.Reason, lessonReason+lesson.ID+".")
-	return k.promote(ctx, p, Headline(lesson), []*db.Lesson{lesson})
+
+	title := Headline(audience.Audience{Circle: audience.Team}.Lesson(lesson))
+	return k.promote(ctx, p, title, []*db.Lesson{lesson})
 }
 
 // lessonReason is also how a proposal of the npm tool names its lesson.
@@ -82,7 +84,8 @@ func (k *Kernel) promote(ctx context.Context, p Promotion, title string, lessons
 
 	first := lessons[0]
 	d := Draft{Text: lessonText(title, lessons), Reason: p.Reason, Type: memoryType, Scope: p.Scope, Level: p.Level,
-		Targets: orElse(p.Targets, first.Targets), Tags: union(orElse(p.Tags, first.Tags), []string{"failure-lesson"})}
+		Targets: orElse(p.Targets, first.Targets),
+		Tags:    union(orElse(p.Tags, first.Tags), audience.LessonTags(lessons...))}
 	if p.As == asGuardRule {
 		pattern, err := guardPattern(p.Pattern, command)
 		if err != nil {

@@ -99,7 +99,14 @@ func (k *Kernel) closeLesson(ctx context.Context, f openFailure, repair *db.Repa
 
 // hasWrittenFix tells a fix that somebody wrote from the summary of a repair.
 func hasWrittenFix(l *db.Lesson) bool {
-	return len(l.FixRecipe) > 0 && (l.Repair == nil || !slices.Equal(l.FixRecipe, []string{l.Repair.Summary}))
+	if l.Repair == nil {
+		return len(l.FixRecipe) > 0
+	}
+
+	// The summary may be that of another machine's repair.
+	return slices.ContainsFunc(l.FixRecipe, func(fix string) bool {
+		return !strings.HasPrefix(fix, db.RepairSummaryStart)
+	})
 }
 
 // timesWorked returns how often a lesson's fix has worked, if the new repair is another use of it, and otherwise 0.
@@ -148,12 +155,12 @@ func (k *Kernel) proposeRepair(ctx context.Context, l *db.Lesson) error {
 
 	// A memory may be committed or sent to a team, so it holds no diff.
 	l = audience.Audience{Circle: audience.Team}.Lesson(l)
-	if len(l.FixRecipe) == 0 {
+	if !hasWrittenFix(l) && len(l.Repair.Files)+len(l.Repair.Commands) == 0 {
 		return nil
 	}
 
 	text := lessonText(Headline(l), []*db.Lesson{l})
 	_, err := k.propose(ctx, Suggestion{From: db.OwnProposer, Draft: Draft{Text: text, Type: db.TypeWorkflow, Project: l.ProjectID,
-		Tags: []string{"failure-lesson"}, Reason: reason}}, []string{l.ID})
+		Tags: audience.LessonTags(l), Reason: reason}}, []string{l.ID})
 	return err
 }

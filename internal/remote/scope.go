@@ -184,10 +184,19 @@ func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path
 				return err
 			case theirs.record == nil:
 				return send(&counts.Added, k, content)
-			case s.carries(theirs.record) && !sameFields(withEvidenceOf(record, s.view(theirs.record)), record):
-				return send(&counts.Changed, k, content)
+			case !s.carries(theirs.record):
+				return nil
 			}
-			return nil
+
+			theirView := s.view(theirs.record)
+			record = withLaterRepair(record, theirView)
+			if sameFields(withEvidenceOf(record, theirView), record) {
+				return nil
+			}
+			if content, err = s.encode(record); err != nil {
+				return err
+			}
+			return send(&counts.Changed, k, content)
 		})
 		if err != nil {
 			return counts, err

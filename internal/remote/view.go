@@ -52,5 +52,38 @@ func (s *scope) withWithheld(merged, whole db.Record) (db.Record, error) {
 			result[name] = kept[name]
 		}
 	}
-	return result.record(merged.Kind())
+
+	record, err := result.record(merged.Kind())
+	if lesson, isLesson := record.(*db.Lesson); isLesson && err == nil && kept["repair"] != sent["repair"] {
+		keepOwnRepair(lesson, whole.(*db.Lesson))
+	}
+	return record, err
+}
+
+// keepOwnRepair gives a merged lesson back the repair of which this machine alone has the whole, such as its diff.
+// Another machine's repair is still told, by its summary among the fixes.
+func keepOwnRepair(merged, own *db.Lesson) {
+	repair := *own.Repair
+	if merged.Repair != nil {
+		repair.Worked = max(repair.Worked, merged.Repair.Worked)
+	}
+	merged.Repair = &repair
+
+	if len(merged.FixRecipe) == 0 {
+		merged.FixRecipe = own.FixRecipe
+	}
+}
+
+// withLaterRepair returns our view of a lesson with the branch's repair, unless ours is later. Machines keep their own
+// repairs, and would otherwise send them in turn for ever.
+func withLaterRepair(ours, theirs db.Record) db.Record {
+	own, isLesson := ours.(*db.Lesson)
+	other, isOnBranch := theirs.(*db.Lesson)
+	if !isLesson || !isOnBranch || own.Repair == nil || other.Repair == nil || own.Repair.At > other.Repair.At {
+		return ours
+	}
+
+	lesson := *own
+	lesson.Repair = other.Repair
+	return &lesson
 }
