@@ -4,6 +4,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -141,4 +142,65 @@ func TestARestoreBringsBackNothingThatWasErased(t *testing.T) {
 	must(t, err)
 	contains(t, string(observations), "[PURGED]")
 	lacks(t, string(observations), "walrus", "layoff")
+}
+
+func TestAPurgedTurnIsErasedInItsOwnSessionAlone(t *testing.T) {
+	for _, readFirst := range []bool{true, false} {
+		t.Run(fmt.Sprint("read first ", readFirst), func(t *testing.T) {
+			b := newSandbox(t)
+			other := b.agent(host.Claude)
+			other.prompt("run the tests")
+			other.reply("All green")
+			other.writeTranscript("run the tests", "All green")
+
+			a := b.agent(host.Claude)
+			a.prompt("run the tests")
+			b.ak("propose", "Tests need the walrus cache.", "--from", "claude")
+			a.writeTranscript("run the tests", "I noted the walrus.", "Now tag it", "Tagged")
+			wantChanged := "sessions 1, episodes 0"
+			if readFirst {
+				b.ak("episode", "sync")
+				wantChanged = "sessions 1, episodes 1"
+			}
+
+			contains(t, b.ak("memory", "forget", b.inbox()[0].ID, "--purge"), wantChanged)
+			a.reply("I noted the walrus.")
+			b.ak("episode", "sync")
+
+			var episodes string
+			for _, episode := range stored[*db.Episode](b) {
+				episodes += b.ak("episode", "show", episode.ID)
+			}
+			contains(t, episodes, "run the tests", "All green", "user: [PURGED]", "Now tag it", "Tagged")
+			b.sh(`rm -rf "$AGENT_KERNEL_HOME/backups"`)
+			b.neverStored("walrus")
+		})
+	}
+}
+
+func TestAnExcludedSessionLeavesNoLessonOfItsOwn(t *testing.T) {
+	const shared, own, later = "sh fail.sh shared", "sh fail.sh layoff", "sh fail.sh severance"
+
+	for _, byMarker := range []bool{true, false} {
+		t.Run(fmt.Sprint("by marker ", byMarker), func(t *testing.T) {
+			b := newSandbox(t)
+			b.write("fail.sh", "echo \"Error: no such employee $1\"; exit 1")
+			b.agent(host.Claude).run(shared)
+
+			a := b.agent(host.Claude)
+			a.prompt("Draft the list")
+			a.run(shared)
+			a.run(own)
+			if byMarker {
+				a.prompt(kernel.ExclusionMarker)
+			} else {
+				b.ak("session", "forget", "session_claude_"+a.session)
+			}
+			a.run(later)
+
+			if left := b.onlyLesson(); left.Evidence.Command != shared {
+				t.Errorf("the lesson that is left is of %q", left.Evidence.Command)
+			}
+		})
+	}
 }

@@ -105,14 +105,15 @@ func recordPrompt(h *hookRun) {
 		if configured, err := view(h.ctx, k, exclusionMarkers); h.ok(err) {
 			markers = configured
 		}
-		earlier, err := view(h.ctx, k, func(r *db.Reader) (bool, error) { return r.IsExcluded(h.state.ID) })
-		h.state.Excluded = h.state.Excluded || (h.ok(err) && earlier)
 	}
 	if slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(h.event.Text, marker) }) {
 		h.state.Excluded = true
 		h.ok(removeCheckpoints(h.options.Home, h.state.ID))
+		if k != nil {
+			h.fold(k, 0) // other sessions must not be told of it until this turn ends
+		}
 	}
-	if text != "" && !h.state.Excluded {
+	if !h.isExcluded() && text != "" {
 		h.observe(journalEntry{Type: "user_prompt", Text: text})
 	}
 }

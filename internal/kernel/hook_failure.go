@@ -39,7 +39,9 @@ func (h *hookRun) afterCommand() {
 
 	switch {
 	case result.Outcome != cmdline.Failed:
-		h.watching(line.Dir, false, func(w *watch) { h.ranInWatch(w, line, result) })
+		if !h.state.Excluded { // its commands must not become the fix of another session's failure
+			h.watching(line.Dir, false, func(w *watch) { h.ranInWatch(w, line, result) })
+		}
 		h.observeTool("command_run", "", cmp.Or(result.ExitCode, exitCode))
 		h.withdraw(repeatTopic(line))
 	case runsGate(line):
@@ -70,7 +72,7 @@ func lineRunFrom(h *hookRun, startDir string) cmdline.Line {
 
 // afterEdit is the step that notes an edit for the commands that are failing in its checkout.
 func (h *hookRun) afterEdit() {
-	if h.event.Tool.Action != host.Edit || h.event.Tool.Ending != host.Exited {
+	if h.event.Tool.Action != host.Edit || h.event.Tool.Ending != host.Exited || h.state.Excluded {
 		return
 	}
 

@@ -89,6 +89,11 @@ func (h *hookRun) failed(line cmdline.Line, exitCode *int, log FailureLog, start
 	failure := Failure{read: &log, Command: line.Core, ExitCode: exitCode, Agent: string(h.event.Host)}
 	entry := journalEntry{Type: "command_failure", Command: cmp.Or(h.event.Tool.Command, line.Core), ExitCode: exitCode, Text: log.Report.Headline()}
 
+	if h.isExcluded() {
+		h.observe(entry) // for the gate's evidence
+		return "", h.answerOnly(line.Dir, log)
+	}
+
 	k := h.kernel()
 	if k == nil {
 		if isLocked(h.openErr) {

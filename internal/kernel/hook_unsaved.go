@@ -64,7 +64,7 @@ func (h *hookRun) saveUnsaved(k *Kernel) bool {
 func captureUnsaved(ctx context.Context, k *Kernel, session *hookSession, entries []journalEntry) error {
 	for i := range entries {
 		entry := &entries[i]
-		if entry.Unsaved == nil {
+		if entry.Unsaved == nil || session.Excluded {
 			continue
 		}
 
@@ -86,6 +86,10 @@ func (k *Kernel) captureOnce(ctx context.Context, session *hookSession, entry jo
 	lesson := newLesson(f)
 
 	err = k.writeAt(ctx, entry.Unsaved.Dir, false, func(tx *db.Tx, here Workspace) error {
+		if excluded, err := tx.IsExcluded(session.ID); err != nil || excluded {
+			return err
+		}
+
 		earlier, err := tx.Decisions(entry.ID)
 		if err != nil {
 			return err

@@ -22,8 +22,8 @@ type ForgottenSession struct {
 	Holders  []Holder `json:"stillHeldBy"`
 }
 
-// ForgetSession erases a session for good: its observations, its episodes and its automatic checkpoint. Nothing more
-// is kept of it if it goes on. The lessons and proposals that came of it stay.
+// ForgetSession erases a session for good: its observations, its episodes, its automatic checkpoint and the lessons
+// that it alone has met. Nothing more is kept of it if it goes on. The proposals that came of it stay.
 func (k *Kernel) ForgetSession(ctx context.Context, id string) (forgotten ForgottenSession, err error) {
 	if err := k.foldJournals(ctx, captureUnsaved); err != nil {
 		return forgotten, err
@@ -72,6 +72,9 @@ func (k *Kernel) ForgetSession(ctx context.Context, id string) (forgotten Forgot
 // excludeSession erases what was said and done in a session, and keeps it from being saved again.
 // It returns the ids of the episodes that it erased.
 func excludeSession(tx *db.Tx, sessionID string) ([]string, error) {
+	if err := purgeOwnLessons(tx, sessionID); err != nil {
+		return nil, err
+	}
 	if err := tx.Exclude(sessionID); err != nil {
 		return nil, err
 	}

@@ -173,7 +173,8 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 	case t.after.Excluded:
 		err = s.exclude(tx, t.after)
 		if sessionID := t.recordedAs(); sessionID != "" && t.Parent == "" {
-			err = firstError(err, tx.Exclude(sessionID), removeCheckpoints(s.options.Home, sessionID))
+			err = firstError(err, purgeOwnLessons(tx, sessionID), tx.Exclude(sessionID),
+				removeCheckpoints(s.options.Home, sessionID))
 		}
 	case episode == nil:
 	case t.known != nil && t.before.Source == "":
