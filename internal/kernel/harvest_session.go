@@ -10,7 +10,6 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/capture"
-	"agent-kernel/internal/cmdline"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/journal"
 	"agent-kernel/internal/worktree"
@@ -146,12 +145,7 @@ func (k *Kernel) snapshotOfWork(ctx context.Context, sessionID string) (*worktre
 		return nil, err
 	}
 
-	written := work.edited
-	for _, o := range work.observations {
-		ranIn := Workspace{Dir: realPath(o.Cwd), Root: here.Root}
-		written = append(written, ranIn.Paths(cmdline.Writes(o.Command))...)
-	}
-	return worktree.Take(ctx, siteOf(k.options.Dir).checkout.Root, written)
+	return worktree.Take(ctx, siteOf(k.options.Dir).checkout.Root, work.written(here.Root))
 }
 
 // sweepBaselines drops those older than age. What has changed since then is no longer that session's work.

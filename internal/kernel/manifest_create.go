@@ -160,6 +160,16 @@ func (ms Manifests) complete(ctx context.Context, d *manifest.Draft, work sessio
 	if d.State, err = ms.repo.State(ctx, ""); err != nil {
 		return err
 	}
+
+	// Anybody may have saved an untracked file, so it counts only if the session wrote it or the author names it.
+	ofTheWork := work.written(ms.repo.Root)
+	for _, named := range slices.Concat(d.Context.Required, d.Context.Optional) {
+		ofTheWork = append(ofTheWork, named.Path)
+	}
+	d.State.Changed = slices.DeleteFunc(d.State.Changed, func(change manifest.Change) bool {
+		return change.Untracked && !slices.Contains(ofTheWork, change.Path)
+	})
+
 	work.fill(d)
 	d.Goal = cmp.Or(d.Goal, "Continue the work on "+cmp.Or(d.State.Branch, filepath.Base(ms.repo.Root)))
 	return nil

@@ -73,6 +73,16 @@ func workOf(r *db.Reader, session *db.Session, unsaved []*db.Observation) (w ses
 	return w, err
 }
 
+// written returns the files that the session wrote, with an editing tool or a shell redirection, as seen from root.
+func (w sessionWork) written(root string) []string {
+	written := slices.Clone(w.edited)
+	for _, o := range w.observations {
+		ranIn := Workspace{Dir: realPath(o.Cwd), Root: root}
+		written = append(written, ranIn.Paths(cmdline.Writes(o.Command))...)
+	}
+	return written
+}
+
 // lessonsOf returns a session's latest lessons, oldest first.
 func lessonsOf(r *db.Reader, session *db.Session) (lessons []*db.Lesson, err error) {
 	for _, id := range lastOf(session.LinkedFailures, 50) {

@@ -20,7 +20,10 @@ type State struct {
 }
 
 // Change is a file that was created, modified or removed, as Op says in the words of a Mutation.
-type Change struct{ Path, Op string }
+type Change struct {
+	Path, Op  string
+	Untracked bool
+}
 
 func (r Repo) git(ctx context.Context, args ...string) (string, error) {
 	return gitcmd.Output(gitcmd.Command(ctx, r.Root, args...))
@@ -56,7 +59,7 @@ func (r Repo) State(ctx context.Context, own string) (s State, err error) {
 	s.Commit = r.commit(ctx, "HEAD")
 	status, err := r.git(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
 	for _, entry := range gitcmd.Fields(status, "\x00") {
-		change := Change{entry[3:], "modify"}
+		change := Change{Path: entry[3:], Op: "modify", Untracked: entry[:2] == "??"}
 		if strings.Contains(entry[:2], "D") {
 			change.Op = "remove"
 		} else if strings.ContainsAny(entry[:2], "A?") {
