@@ -11,15 +11,23 @@ import (
 	"agent-kernel/internal/worktree"
 )
 
-// ignoredFiles tells which items of an import come from files that git ignores. The user keeps those from their team.
+// ignoredFiles tells which items of an import come from files that the user keeps from their team: Markdown that git
+// ignores, and another tool's own store unless git tracks it.
 type ignoredFiles struct {
-	// read are the files that are imported, and paths what their checkout ignores.
+	// read are the files that are imported. paths are the personal files and folders.
 	read, paths []string
+	// all is set if no item can be from a shared file.
+	all bool
 }
 
 // findIgnoredFiles runs git, so it belongs before the transaction.
 func findIgnoredFiles(ctx context.Context, source foreign.Source) (ignoredFiles, error) {
 	found := ignoredFiles{read: source.Files}
+	if source.Format != foreign.Markdown {
+		found.paths = untrackedAmong(ctx, source.Files)
+		found.all = len(found.paths) == len(source.Files)
+		return found, nil
+	}
 
 	at := siteOf(nearestFolder(source.Path))
 	if !at.git || tooWide(at.checkout.Root) {
@@ -31,9 +39,33 @@ func findIgnoredFiles(ctx context.Context, source foreign.Source) (ignoredFiles,
 	return found, err
 }
 
+// untrackedAmong returns the real paths of the files that no repository tracks.
+func untrackedAmong(ctx context.Context, files []string) (untracked []string) {
+	byRoot := map[string][]string{}
+	for _, file := range files {
+		file = realPath(file)
+		at := siteOf(filepath.Dir(file))
+		if name, err := filepath.Rel(at.checkout.Root, file); at.git && err == nil {
+			byRoot[at.checkout.Root] = append(byRoot[at.checkout.Root], filepath.ToSlash(name))
+		} else {
+			untracked = append(untracked, file)
+		}
+	}
+
+	for root, names := range byRoot {
+		tracked := worktree.Tracked(ctx, root, names)
+		for _, name := range names {
+			if !slices.Contains(tracked, name) {
+				untracked = append(untracked, filepath.Join(root, name))
+			}
+		}
+	}
+	return untracked
+}
+
 func (f ignoredFiles) hold(item foreign.Item) bool {
-	if len(f.paths) == 0 {
-		return false
+	if f.all || len(f.paths) == 0 {
+		return f.all
 	}
 
 	// An item's place is its file, perhaps with a line. The row of a database names no file.
@@ -54,7 +86,8 @@ func (f ignoredFiles) isIgnored(file string) bool {
 	return slices.ContainsFunc(f.paths, func(ignored string) bool { return within(ignored, asNamed) || within(ignored, target) })
 }
 
-// keepPersonal marks the records of an item from an ignored file, unless they were there before it or have been shared since.
+// keepPersonal marks the records of an item from a personal file, unless they were there before it or have
+// been shared since.
 func (im *foreignImporter) keepPersonal(item foreign.Item, f fate) error {
 	if f.id == "" || f.repeats || !im.ignored.hold(item) {
 		return nil
