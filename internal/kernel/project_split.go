@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/audience"
+	"agent-kernel/internal/remote"
 )
 
 // Split is a checkout that has become a project of its own.
@@ -32,7 +34,13 @@ func (k *Kernel) SplitProject(ctx context.Context, change ProjectChange) (split 
 	leaving := siteOf(folder)
 	leaving.learnRootCommit(ctx)
 
+	// The sessions tell which checkout has met a lesson.
+	if err := k.foldJournals(ctx, captureUnsaved); err != nil {
+		return split, err
+	}
+
 	var id string
+	var alreadySent []remote.Remote
 	err = k.writeAt(ctx, folder, false, func(tx *db.Tx, here Workspace) error {
 		projects, err := readDirectory(&tx.Reader)
 		if err != nil {
@@ -54,14 +62,70 @@ func (k *Kernel) SplitProject(ctx context.Context, change ProjectChange) (split 
 		if err != nil {
 			return err
 		}
+		if alreadySent, err = remotesHolding(&tx.Reader, old, own); err != nil {
+			return err
+		}
+
+		parted := partedProjects{old: old, own: own, leaving: row}
+		if err := parted.shareLessons(tx); err != nil {
+			return err
+		}
 		return audit(tx, "split", old, own.ID)
 	})
 	if err != nil {
 		return split, err
 	}
 
+	for _, r := range alreadySent {
+		k.notify(fmt.Sprintf("Some of the moved records were already sent to the remote %q (%s), and are still there.",
+			r.Name, r.URL))
+	}
+
 	split.ProjectInfo, err = k.Project(ctx, id)
 	return split, err
+}
+
+// remotesHolding returns the old project's remotes that were synced while it had some record that is now own's.
+func remotesHolding(r *db.Reader, old, own *db.Project) ([]remote.Remote, error) {
+	remotes, err := remote.List(r)
+	if err != nil {
+		return nil, err
+	}
+
+	team := audience.Audience{Circle: audience.Team}
+	var holding []remote.Remote
+	for _, candidate := range remotes {
+		if candidate.Project != old.ID || candidate.SyncedAt == 0 {
+			continue
+		}
+
+		wasSent := false
+		for _, kind := range []db.Kind{db.KindMemory, db.KindLesson, db.KindEpisode} {
+			err := r.Each(kind, db.Filter{Project: own.ID}, func(record db.Record) error {
+				var created db.Time
+				switch moved := record.(type) {
+				case *db.Memory:
+					created = moved.CreatedAt
+				case *db.Lesson:
+					created = moved.CreatedAt
+				case *db.Episode:
+					if !candidate.Episodes {
+						return nil
+					}
+					created = moved.CreatedAt
+				}
+				wasSent = wasSent || (team.Allows(record) && created <= candidate.SyncedAt)
+				return nil
+			})
+			if err != nil {
+				return nil, err
+			}
+		}
+		if wasSent {
+			holding = append(holding, candidate)
+		}
+	}
+	return holding, nil
 }
 
 // separate makes the new project, gives it the checkout, and leaves nothing of that checkout on the old one.
