@@ -86,7 +86,7 @@ func TestHeldSettingsLastUntilAPersonTrustsOthers(t *testing.T) {
 	silent(t, a.finish(true))
 }
 
-func TestSettingsRemovedBetweenTurnsAreGone(t *testing.T) {
+func TestSettingsRemovedBetweenTurnsLeaveWorkUnverified(t *testing.T) {
 	b := newSandbox(t)
 	b.gated("")
 	a := b.agent(host.Claude)
@@ -96,5 +96,5 @@ func TestSettingsRemovedBetweenTurnsAreGone(t *testing.T) {
 	b.sh("rm " + config.Name)
 	a.prompt("Turn the pad off.")
 	b.write("app.conf", "pad = off\n")
-	silent(t, a.finish(false))
+	contains(t, a.finish(false), "unverified")
 }

@@ -337,3 +337,24 @@ func TestClaimsNeedEvidenceAndAgentsTheDispatcher(t *testing.T) {
 	}
 	silent(t, a.stoppedCommand("council ask codex 'review it'; codex --version; grep -r 'codex exec' docs"))
 }
+
+func TestWorkIsCalledUnverifiedWhileATrustedGateIsGone(t *testing.T) {
+	b := newSandbox(t)
+	b.write(".agent-kernel/config.toml", "[gate]\ncommands = [\"false\"]\n")
+	b.ak("gate", "trust")
+	b.sh("git stash -qu")
+
+	a := b.agent(host.Claude)
+	a.prompt("Only look")
+	silent(t, a.finish(false))
+	a.prompt("Change it")
+	b.write("README.md", "first")
+	contains(t, a.finish(false), "unverified", "gate trust --revoke")
+	silent(t, a.finish(true))
+
+	b.ak("gate", "trust", "--revoke")
+	next := b.agent(host.Claude)
+	next.prompt("Change it again")
+	b.write("README.md", "second")
+	silent(t, next.finish(false))
+}

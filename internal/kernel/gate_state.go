@@ -41,6 +41,8 @@ type projectGate struct {
 	// held marks the settings that a turn began with, where the checkout now has others. present is the gate of those, if any.
 	held    bool
 	present *projectGate
+	// gone marks the stand-in for a gate whose settings are no longer there.
+	gone bool
 }
 
 // gateAt returns nil if the folder's project has no gate.
@@ -170,7 +172,8 @@ func (g *projectGate) standing(r *db.Reader) (Standing, error) {
 	}
 	commands := g.AllCommands()
 	s := Standing{Profile: g.Profile, WasTrusted: t.Stamp != ""}
-	s.Trusted = len(g.Faults) == 0 && (slices.Contains(t.Commands, gate.Digest(commands)) || len(commands) == 0 && !s.WasTrusted)
+	s.Trusted = !g.gone && len(g.Faults) == 0 &&
+		(slices.Contains(t.Commands, gate.Digest(commands)) || len(commands) == 0 && !s.WasTrusted)
 	if t.Profile > s.Profile {
 		s.Profile, s.RisenBecause = t.Profile, "it was "+t.Profile.String()+" when a person last trusted the gate"
 	}
@@ -201,6 +204,9 @@ type GateTrust struct {
 // TrustGate lets hooks run this repository's commands for as long as they stay the same.
 func (k *Kernel) TrustGate(ctx context.Context, revoke bool) (GateTrust, error) {
 	g, err := k.soundGate()
+	if g == nil && revoke {
+		g = goneGate(siteOf(k.options.Dir))
+	}
 	if g == nil || err != nil && !revoke {
 		return GateTrust{}, err
 	}

@@ -66,7 +66,12 @@ func (h *hookRun) gateAtTurnEnd() *projectGate {
 	if root := cmp.Or(h.gateState().Root, h.gateState().Held.Root); g == nil && root != "" {
 		g = gateAt(siteOf(root))
 	}
-	return cmp.Or(h.heldInPlaceOf(g), g)
+	g = cmp.Or(h.heldInPlaceOf(g), g)
+
+	if root := h.gateState().Root; g == nil && isFolder(root) {
+		return goneGate(siteOf(root))
+	}
+	return g
 }
 
 // beginTurn notes the content of the tree, against which the end of the turn tells whether anything changed.
@@ -86,6 +91,9 @@ func (h *hookRun) beginTurn() {
 	}
 
 	g = h.holdSettings(g)
+	if g == nil {
+		g = h.missedGate()
+	}
 	if g == nil {
 		return
 	}
@@ -283,6 +291,9 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 	}
 	t.markShown(topic)
 	t.gateState().SentBack++
+	if t.g.gone {
+		return host.Verdict{Decision: host.Continue, Reason: goneGateReason}
+	}
 	return host.Verdict{Decision: host.Continue, Reason: "The done-gate did not run: " + why + ".\n" +
 		"Tell the user that this work is unverified, and that they can look at the settings and run `agent-kernel gate trust`. Then stop."}
 }
