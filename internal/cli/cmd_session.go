@@ -48,7 +48,7 @@ func sessionCommand() *command {
 			},
 			{
 				name: "forget", aliases: []string{"delete"}, args: "ID", summary: "Erase a session for good, with its observations and its episodes",
-				about:    "Nothing more is kept of it if it goes on. The lessons and proposals that came of it stay, and so does the agent's own transcript.",
+				about:    "Nothing more is kept of it if it goes on. Lessons that it alone has met go with it. Its proposals stay, and so does the agent's own transcript.",
 				examples: []string{"session forget 2dd142b7"},
 				run:      forgetSession,
 			},

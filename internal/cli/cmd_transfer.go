@@ -158,7 +158,7 @@ func inspectBundle(c *call, path string) error {
 func exportCommand() *command {
 	return &command{
 		name: "export", args: "[FILE]", summary: "Write the store as one bundle file, or as a JSON store",
-		about:    "A bundle has the npm tool's format, without the inbox and settings. The store holds no secrets, so no export does.",
+		about:    "A bundle has the npm tool's format, without the inbox and settings. A secret that was not recognised on saving is exported too.",
 		examples: []string{"export backup.json --include-observations", "export team.json --scope approved", "export json ./store"},
 		flags: []urfave.Flag{
 			textFlag("scope", "`all` (the default), or approved for memories, skills, policies and registries only"),
