@@ -29,6 +29,8 @@ type reading struct {
 	known     *db.Episode
 	forgotten bool
 	purged    audience.PurgedTexts
+	// purgedTurns is by session.
+	purgedTurns map[string][]audience.PurgedTurn
 }
 
 // sync brings one transcript's episode up to date. Its error is the store's: a transcript's own is only reported.
@@ -110,6 +112,9 @@ func (s *transcriptSync) identify(ctx context.Context, t *reading) error {
 		if t.purged, err = audience.Purged(r); err != nil {
 			return err
 		}
+		if t.purgedTurns, err = audience.PurgedTurns(r); err != nil {
+			return err
+		}
 		excluded, err := t.excludedEarlier(r)
 		t.after.Excluded = t.Excluded || excluded || (t.Parent != "" && s.excluded[t.Parent])
 		if err != nil || t.after.EpisodeID != "" {
@@ -168,7 +173,8 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 	case t.after.Excluded:
 		err = s.exclude(tx, t.after)
 		if sessionID := t.recordedAs(); sessionID != "" && t.Parent == "" {
-			err = firstError(err, tx.Exclude(sessionID), removeCheckpoints(s.options.Home, sessionID))
+			err = firstError(err, purgeOwnLessons(tx, sessionID), tx.Exclude(sessionID),
+				removeCheckpoints(s.options.Home, sessionID))
 		}
 	case episode == nil:
 	case t.known != nil && t.before.Source == "":
@@ -245,7 +251,7 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	if e.Files = union(e.Files, editedPaths(here, t.Files)); len(e.Files) > maxEpisodeFiles {
 		e.Files = e.Files[:maxEpisodeFiles]
 	}
-	purgeEpisode(e, t.purged)
+	purgeEpisode(e, t.purged, t.purgedTurns[t.recordedAs()])
 	return e, nil
 }
 
