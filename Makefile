@@ -7,12 +7,12 @@ TAGS := -tags sqlite_fts5
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build install uninstall dist release-check cross test vet lint architecture demo torture bench eval e2e docs clean
+.PHONY: build install uninstall dist release-check cross test race vet lint architecture demo torture bench eval e2e docs clean
 
 BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
 LINK_FLAGS = -s -w -X main.version=$(VERSION)
 # The man page is written here, since the programs leave out the library's converter.
-MAN_PAGE = $(GO) run $(TAGS) $(1) ./internal/tools/manpage '$(VERSION)' >bin/agent-kernel.1
+MAN_PAGE = $(GO) run $(TAGS) $(1) ./internal/dev/manpage '$(VERSION)' >bin/agent-kernel.1
 
 # Loading shared libraries is a fifth of a hook's time, so the hook is linked statically where the C library allows it.
 # The linker's warning about dlopen concerns SQLite extensions, which are never loaded.
@@ -48,6 +48,11 @@ cross:
 test:
 	$(GO) test $(TAGS) -timeout 30m ./...
 
+# The packages that start goroutines of their own.
+CONCURRENT := ./db ./search/... ./ingest ./export ./internal/hook ./internal/mcp ./internal/web/... ./internal/architecture/scan
+race:
+	$(GO) test $(TAGS) -race -timeout 30m $(CONCURRENT)
+
 # An input that fails is saved under the package's testdata/fuzz, where `make test` runs it from then on.
 .PHONY: fuzz
 FUZZTIME ?= 30s
@@ -74,7 +79,7 @@ demo: build
 
 # ARGS goes to the tool, as in: make bench ARGS='-records 10000'
 bench: build
-	$(GO) build $(TAGS) -o .tools/ ./internal/tools/bench
+	$(GO) build $(TAGS) -o .tools/ ./internal/dev/bench
 	.tools/bench $(ARGS)
 
 # The long form of the tests that kill, crowd and starve the program. ARGS can be -seed N.
@@ -83,19 +88,19 @@ torture:
 
 eval:
 	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
-	$(GO) run $(TAGS) ./internal/tools/eval $(ARGS) '$(DATA)' $(SETS)
+	$(GO) run $(TAGS) ./internal/dev/eval $(ARGS) '$(DATA)' $(SETS)
 
 # Runs the real agent clients against a scripted model, and the page in a browser. It needs Linux, Node.js 20, unshare, ip, script,
 # chromium (or E2E_CHROMIUM) and 1.2 GB for the clients. E2E_SHOTS names a folder for screenshots.
 CLIENTS ?= .tools/clients
 e2e: build $(CLIENTS)/node_modules
-	E2E_BIN='$(CURDIR)/bin' E2E_CLIENTS='$(abspath $(CLIENTS))' $(GO) test $(TAGS),e2e -count=1 -timeout 30m -v $(ARGS) ./internal/e2e
+	E2E_BIN='$(CURDIR)/bin' E2E_CLIENTS='$(abspath $(CLIENTS))' $(GO) test $(TAGS),e2e -count=1 -timeout 30m -v $(ARGS) ./internal/dev/e2e
 
 $(CLIENTS)/node_modules:
 	npm install --prefix '$(CLIENTS)' --no-audit --no-fund --save-exact \
 		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
 
-# Rewrites the generated files: docs/commands.md, the plugin's hooks and the lists of promised names.
+# Rewrites the generated files: docs/commands.md, the plugin's hooks and the lists of promised commands, keys and tools.
 docs:
 	UPDATE_DOCS=1 $(GO) test $(TAGS) ./internal/cli ./plugin
 	UPDATE_DOCS=1 $(GO) test $(TAGS) -run Promised ./cmd/agent-kernel

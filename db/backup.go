@@ -11,10 +11,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agent-kernel/internal/sqlitefile"
-
-	"agent-kernel/internal/safefile"
 	"github.com/mattn/go-sqlite3"
+
+	"agent-kernel/internal/file/safefile"
+	"agent-kernel/internal/file/sqlitefile"
 )
 
 // Backup writes a consistent copy of the database to path, also while others write.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/text/redact"
 )
 
 // column ties a table's column to a record's field.

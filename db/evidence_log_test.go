@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func TestTamperingBreaksTheEvidenceLog(t *testing.T) {

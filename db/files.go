@@ -4,7 +4,7 @@ import (
 	"database/sql"
 	"path"
 
-	"agent-kernel/internal/filepattern"
+	"agent-kernel/internal/file/filepattern"
 )
 
 // NamedFiles returns the files, folders and globs that a record names.

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
-	"agent-kernel/internal/upgrade"
+	"agent-kernel/db/upgrade"
+	"agent-kernel/internal/dev/storetest"
 )
 
 // examine opens and checks a store, as the doctor does.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 // otherWriter saves a rule through a store of its own, and closes the channel once that is committed.

@@ -5,7 +5,7 @@ import (
 	"math/rand/v2"
 	"sync"
 
-	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/text/analysis"
 )
 
 // analysed is one document's text as the index needs it.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/text/errorlog"
 )
 
 // Lesson is a failure that happened, with its cause and fix once they are known.
@@ -107,11 +107,11 @@ func (l *Lesson) columns() []column {
 func (l *Lesson) namedFiles() []string { return slices.Concat(l.Files, l.Evidence.FilesTouched) }
 
 func (l *Lesson) searchText(string, int) string {
-	output := errorlog.Clean(l.Evidence.OutputExcerpt)
+	output := errorlog.StripANSI(l.Evidence.OutputExcerpt)
 	lines := []string{output}
 	// The title and the symptoms are mostly lines of the output, and must not count twice.
 	for _, line := range append(slices.Clone(l.Symptoms), l.ErrorSignature) {
-		line = errorlog.Clean(line)
+		line = errorlog.StripANSI(line)
 		if !slices.ContainsFunc(lines, func(known string) bool { return strings.Contains(known, line) }) {
 			lines = append(lines, line)
 		}
@@ -143,4 +143,18 @@ func (f fingerprintOf) value(*scrubber) (any, error) {
 		l.Fingerprint = hex.EncodeToString(sum[:12])
 	}
 	return f.l.Fingerprint, nil
+}
+
+func LessonStatuses() []string {
+	return []string{StatusCaptured, StatusProposed, StatusApproved, StatusRejected, StatusArchived}
+}
+
+// Headline returns the line that best tells a lesson's error.
+func Headline(l *Lesson) string {
+	for _, symptom := range l.Symptoms {
+		if strings.Contains(symptom, l.ErrorSignature) {
+			return symptom
+		}
+	}
+	return l.ErrorSignature
 }

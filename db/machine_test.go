@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"agent-kernel/internal/upgrade"
+	"agent-kernel/db/upgrade"
 )
 
 func overNetwork(string) bool { return true }

@@ -5,7 +5,7 @@ import (
 	"encoding/hex"
 	"strings"
 
-	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/text/analysis"
 )
 
 // Values that the program gives meaning to. An imported record may hold others.
@@ -230,3 +230,14 @@ func (tx *Tx) MarkPersonal(id string) error {
 	}
 	return nil
 }
+
+// MemoryTypes lists the types that a new memory may have.
+func MemoryTypes() []string {
+	return []string{TypeRule, TypePolicy, TypePreference, TypeWorkflow, TypeProjectNote, TypeSkillTrigger}
+}
+
+// Levels lists the levels that a new memory may have.
+func Levels() []string { return []string{LevelCritical, LevelStandard, LevelNote} }
+
+// Scopes lists the scopes that a new memory may have.
+func Scopes() []string { return []string{ScopeGlobal, ScopeProject} }

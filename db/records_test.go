@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func ids(t *testing.T, store *db.Store, kind db.Kind, filter db.Filter) string {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
-	"agent-kernel/internal/upgrade"
+	"agent-kernel/db/upgrade"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func idsIn(t *testing.T, home string) map[string]bool {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"agent-kernel/internal/analysis"
-	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/text/analysis"
+	"agent-kernel/internal/text/errorlog"
 	"agent-kernel/migrations"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"agent-kernel/internal/config"
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/text/redact"
 )
 
 // SecretPatterns returns the patterns of secrets in the user's policy pack, which hold in every project.

@@ -19,9 +19,9 @@ import (
 	"strings"
 	"time"
 
-	"agent-kernel/internal/sqlitefile"
-
 	"github.com/mattn/go-sqlite3"
+
+	"agent-kernel/internal/file/sqlitefile"
 )
 
 // FileName is the database's name inside the home folder.

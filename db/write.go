@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/text/redact"
 )
 
 // deriver is a record with fields that follow from its others.

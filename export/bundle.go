@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/jsonstore"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/jsonstore"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // Counts compares the records that were written with what the destination held.

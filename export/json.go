@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/jsonstore"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // JSONOptions configures JSON.

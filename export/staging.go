@@ -9,8 +9,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/safefile"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/file/safefile"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/project"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/git/project"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // keepBoth leaves the store's version in force, and saves the source's under an

@@ -10,7 +10,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/export"
 	"agent-kernel/ingest"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 const (

@@ -11,10 +11,10 @@ import (
 	"sync"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/jsonstore"
-	"agent-kernel/internal/recordjson"
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/jsonstore/recordjson"
+	"agent-kernel/internal/text/redact"
 )
 
 // Mode says how far a source is trusted.

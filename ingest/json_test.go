@@ -11,7 +11,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/ingest"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func TestSampleStoreCounts(t *testing.T) {

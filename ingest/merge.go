@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 const (

@@ -12,7 +12,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/export"
 	"agent-kernel/ingest"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func forget(t testing.TB, store *db.Store, kind db.Kind, id string) {

@@ -11,9 +11,9 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/jsonstore"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // One goroutine parses the files into batches, workers decode and analyse them,

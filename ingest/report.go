@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 )
 
 // maxListed bounds each list of a Report. The counts are always whole.

@@ -12,7 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/filepattern"
+	"agent-kernel/internal/file/filepattern"
 )
 
 // adjustment is a factor that settles close calls. All of them together stay
@@ -39,7 +39,7 @@ func (k *candidate) adjustBy(factor float64, reason string) {
 func (k *candidate) adjust(at situation) {
 	const recencyHalfLifeDays = 90
 	k.score, k.adjustments = k.parts.sum(), nil
-	k.adjustBy(1-k.markdown, "its words are common in other kinds")
+	k.adjustBy(1-k.penalty, "its words are common in other kinds")
 	if at.project != "" && k.project == at.project {
 		k.adjustBy(1.15, "this project")
 	}

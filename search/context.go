@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/errorlog"
-	"agent-kernel/internal/tokens"
+	"agent-kernel/internal/text/errorlog"
+	"agent-kernel/internal/text/tokens"
 )
 
 // The range of a context's budget, in tokens.

@@ -11,7 +11,7 @@ import (
 	"github.com/tiktoken-go/tokenizer/codec"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 	"agent-kernel/search"
 )
 

@@ -3,7 +3,7 @@ package search
 import (
 	"strings"
 
-	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/text/analysis"
 )
 
 // cue is a kind of answer that a question can ask for, and a passage can hold.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/text/errorlog"
 )
 
 const (
@@ -61,7 +61,7 @@ func failureQuery(text string, report *errorlog.Report) string {
 	if report.HasErrors() && strings.Contains(strings.TrimSpace(text), "\n") {
 		return report.SearchText()
 	}
-	return errorlog.Clean(text)
+	return errorlog.StripANSI(text)
 }
 
 // findFailures is find for lessons, with each judged against the reported failure.

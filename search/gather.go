@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/text/analysis"
 )
 
 const (

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/bleveindex"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 	"agent-kernel/search"
+	"agent-kernel/search/bleveindex"
 )
 
 var (

@@ -9,15 +9,13 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/audience"
-	"agent-kernel/internal/itemrank"
-	"agent-kernel/internal/spelling"
+	"agent-kernel/internal/text/analysis"
+	"agent-kernel/internal/text/spelling"
 )
 
 // RankItems returns the items that match, best first. It reads the query and scores as Search does.
-// It is for this module alone, and is not promised.
-func (e *Engine) RankItems(ctx context.Context, asked itemrank.Query) (ranked []itemrank.Ranked, err error) {
+func (e *Engine) RankItems(ctx context.Context, asked ItemQuery) (ranked []RankedItem, err error) {
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err
 	}
@@ -30,11 +28,11 @@ func (e *Engine) RankItems(ctx context.Context, asked itemrank.Query) (ranked []
 		ranked = r.scoreItems(q, asked.Items, holding)
 		return ctx.Err()
 	})
-	slices.SortStableFunc(ranked, func(a, b itemrank.Ranked) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(ranked, func(a, b RankedItem) int { return cmp.Compare(b.Score, a.Score) })
 	return ranked[:min(len(ranked), cmp.Or(max(asked.Limit, 0), DefaultLimit))], err
 }
 
-func wholeText(i itemrank.Item) string { return i.Name + "\n" + i.Text }
+func wholeText(i Item) string { return i.Name + "\n" + i.Text }
 
 // itemCounts is what an index would know of the items.
 type itemCounts struct {
@@ -43,7 +41,7 @@ type itemCounts struct {
 	length              int
 }
 
-func (r *run) itemsHolding(q *query, items []itemrank.Item) itemCounts {
+func (r *run) itemsHolding(q *query, items []Item) itemCounts {
 	m, counts := newMatcher(r.analyser, q), itemCounts{byConcept: make([]int, len(q.concepts))}
 	lastHolder := make([]int, len(q.concepts))
 	for i, item := range items {
@@ -67,7 +65,7 @@ func (r *run) itemsHolding(q *query, items []itemrank.Item) itemCounts {
 }
 
 // correctItemTypos gives each word that no item holds the terms of names that are one edit from it.
-func (r *run) correctItemTypos(q *query, items []itemrank.Item, counts itemCounts) (corrected bool) {
+func (r *run) correctItemTypos(q *query, items []Item, counts itemCounts) (corrected bool) {
 	var terms []string
 	for i := range q.concepts[:min(len(q.concepts), maxTypedConcepts)] {
 		c := &q.concepts[i]
@@ -87,7 +85,7 @@ func (r *run) correctItemTypos(q *query, items []itemrank.Item, counts itemCount
 	return corrected
 }
 
-func (r *run) nameTerms(items []itemrank.Item) []string {
+func (r *run) nameTerms(items []Item) []string {
 	seen := map[string]bool{}
 	for _, item := range items {
 		r.analyser.Scan(item.Name, func(t analysis.Token) {
@@ -99,7 +97,7 @@ func (r *run) nameTerms(items []itemrank.Item) []string {
 	return slices.Sorted(maps.Keys(seen))
 }
 
-func (r *run) scoreItems(q *query, items []itemrank.Item, counts itemCounts) (ranked []itemrank.Ranked) {
+func (r *run) scoreItems(q *query, items []Item, counts itemCounts) (ranked []RankedItem) {
 	whole := &collection{run: r, query: q, settings: settingsFor(db.KindMemory), matcher: newMatcher(r.analyser, q),
 		totals: db.Totals{Documents: len(items), Length: counts.length}, worth: make([]float64, len(q.concepts))}
 	for i, holding := range counts.byConcept {
@@ -116,7 +114,7 @@ func (r *run) scoreItems(q *query, items []itemrank.Item, counts itemCounts) (ra
 		all := score(whole, wholeText(items[i]))
 		if !q.exact || all.parts.phrases > 0 {
 			sum := (all.score + score(&names, items[i].Name).score) * cmp.Or(items[i].Weight, 1)
-			ranked = append(ranked, itemrank.Ranked{Index: i, Score: sum / (sum + 1)})
+			ranked = append(ranked, RankedItem{Index: i, Score: sum / (sum + 1)})
 		}
 	}
 	return ranked

@@ -28,7 +28,7 @@ func weighAcrossKinds(collections []*collection, candidates []*candidate) {
 			}
 		}
 		if overall < own {
-			k.markdown = 1 - overall/own
+			k.penalty = 1 - overall/own
 		}
 	}
 }

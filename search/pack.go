@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/analysis"
-	"agent-kernel/internal/tokens"
-	"agent-kernel/internal/visible"
+	"agent-kernel/internal/text/analysis"
+	"agent-kernel/internal/text/tokens"
+	"agent-kernel/internal/text/visible"
 )
 
 // item is one thing that can go into a context: a record's entry, or one passage of an episode.

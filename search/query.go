@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/analysis"
-	"agent-kernel/internal/errorlog"
-	"agent-kernel/internal/filepattern"
+	"agent-kernel/internal/file/filepattern"
+	"agent-kernel/internal/text/analysis"
+	"agent-kernel/internal/text/errorlog"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/filepattern"
+	"agent-kernel/internal/file/filepattern"
 )
 
 // What makes a record relevant to a context.

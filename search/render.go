@@ -6,8 +6,8 @@ import (
 	"unicode"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/errorlog"
-	"agent-kernel/internal/visible"
+	"agent-kernel/internal/text/errorlog"
+	"agent-kernel/internal/text/visible"
 )
 
 // section is a part of a context, in the order that it is printed.
@@ -53,7 +53,7 @@ func shortID(id string) string {
 // compact returns a stored text without blank lines and control characters.
 func compact(text string) string {
 	var lines []string
-	for line := range strings.FieldsFuncSeq(errorlog.Clean(strings.ReplaceAll(text, "\r", "\n")), isLineBreak) {
+	for line := range strings.FieldsFuncSeq(errorlog.StripANSI(strings.ReplaceAll(text, "\r", "\n")), isLineBreak) {
 		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
 			lines = append(lines, line)
 		}
@@ -80,7 +80,7 @@ func isLineBreak(r rune) bool { return r == '\n' || r == '\u2028' || r == '\u202
 // oneLine returns text on one line, cut to about limit bytes.
 func oneLine(text string, limit int) string {
 	var line strings.Builder
-	writeOneLine(&line, errorlog.Clean(text))
+	writeOneLine(&line, errorlog.StripANSI(text))
 	flat := visible.Text(strings.TrimSpace(line.String()))
 	if len(flat) <= limit {
 		return flat

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/text/analysis"
 )
 
 // run is one query's view of the store and the index.

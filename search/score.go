@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/analysis"
+	"agent-kernel/internal/text/analysis"
 )
 
 // candidate is a document that has been read and scored.
@@ -26,8 +26,8 @@ type candidate struct {
 	// score is the sum of parts, after any adjustments.
 	score       float64
 	adjustments []adjustment
-	// markdown is the share of its score that it loses beside other kinds.
-	markdown float64
+	// penalty is the share of its score that it loses beside other kinds.
+	penalty float64
 
 	match   Match
 	verdict string

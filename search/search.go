@@ -11,7 +11,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
-	"agent-kernel/internal/errorlog"
+	"agent-kernel/internal/text/errorlog"
 )
 
 // Limits on what a query may be.

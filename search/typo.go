@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/analysis"
-	"agent-kernel/internal/spelling"
+	"agent-kernel/internal/text/analysis"
+	"agent-kernel/internal/text/spelling"
 )
 
 const (

@@ -18,8 +18,9 @@ import (
 
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/peer"
+	"agent-kernel/internal/session"
 	"agent-kernel/internal/web"
+	"agent-kernel/internal/web/peer"
 )
 
 // exit is a place where stored text can come out.
@@ -82,7 +83,7 @@ func entrances() []entrance {
 		{name: "an excluded chat", plant: func(a *agent, mark string) {
 			a.prompt("About the topic " + mark)
 			a.reply("The topic is " + mark)
-			a.prompt(kernel.ExclusionMarker)
+			a.prompt(session.ExclusionMarker)
 		}},
 		{name: "a forgotten session", plant: func(a *agent, mark string) {
 			a.prompt("About the topic " + mark)

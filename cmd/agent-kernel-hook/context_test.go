@@ -12,7 +12,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 // manyRules saves numbered rules in one go.
@@ -137,7 +137,7 @@ func TestSecretsNeverReachTheDisk(t *testing.T) {
 	a.run("echo " + token)
 	b.neverStored("plum", token) // the journal
 	a.run("echo 'Error: bad credentials " + token + "'; exit 1")
-	a.prompt(kernel.ExclusionMarker + " about quinces")
+	a.prompt(session.ExclusionMarker + " about quinces")
 	a.prompt("more about quinces")
 	b.hook("{", token)
 	a.stop()

@@ -10,7 +10,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 // writeTranscript saves a Claude Code transcript of the agent's session. The turns alternate, the user's first.
@@ -52,7 +52,7 @@ func TestAnExcludedChatIsErasedFromItsStart(t *testing.T) {
 	a.send("PreCompact-manual")
 	contains(t, b.allTold("layoff"), "layoff", "night shift")
 
-	a.prompt(kernel.ExclusionMarker)
+	a.prompt(session.ExclusionMarker)
 	a.run("echo severance")
 	a.reply("Understood")
 
@@ -69,7 +69,7 @@ func TestAMarkerThatOnlyTheTranscriptHasErasesTheObservations(t *testing.T) {
 	a.prompt("Draft the layoff list")
 	a.reply("Listed the night shift")
 
-	a.writeTranscript("Draft the layoff list", "Listed the night shift", kernel.ExclusionMarker)
+	a.writeTranscript("Draft the layoff list", "Listed the night shift", session.ExclusionMarker)
 	b.ak("episode", "sync")
 
 	lacks(t, b.allTold("layoff"), "layoff", "night shift")
@@ -135,7 +135,7 @@ func TestARestoreBringsBackNothingThatWasErased(t *testing.T) {
 	b.ak("backup", "../before.db")
 
 	b.ak("memory", "forget", b.inbox()[0].ID, "--purge")
-	excluded.prompt(kernel.ExclusionMarker)
+	excluded.prompt(session.ExclusionMarker)
 	b.ak("restore", "../before.db")
 
 	observations, err := json.Marshal(stored[*db.Observation](b))
@@ -192,7 +192,7 @@ func TestAnExcludedSessionLeavesNoLessonOfItsOwn(t *testing.T) {
 			a.run(shared)
 			a.run(own)
 			if byMarker {
-				a.prompt(kernel.ExclusionMarker)
+				a.prompt(session.ExclusionMarker)
 			} else {
 				b.ak("session", "forget", "session_claude_"+a.session)
 			}

@@ -236,7 +236,8 @@ func TestLeanProgramLinksNothingSlow(t *testing.T) {
 	must(t, err)
 	contains(t, string(deps), "go-sqlite3")
 	for line := range strings.Lines(string(deps)) {
-		lacks(t, line, "blevesearch/bleve", "pressly/goose", "modelcontextprotocol", "urfave", "tree-sitter", "internal/codegraph", "go/parser", "goldmark", "jsonschema", "net/http", "encoding/gob")
+		lacks(t, line, "blevesearch/bleve", "pressly/goose", "modelcontextprotocol", "urfave", "tree-sitter", "architecture/scan", "go/parser", "goldmark", "jsonschema", "net/http", "encoding/gob")
+		lacks(t, line, "internal/cli", "internal/web", "internal/doctor", "internal/setup", "internal/backup", "internal/remote", "agent-kernel/ingest")
 	}
 }
 

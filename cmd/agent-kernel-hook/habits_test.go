@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 // These follow habits that agents have, each of which could record a wrong fix or none.
@@ -69,7 +69,7 @@ func TestWhatIsWrittenToAnEnvFileIsNotKept(t *testing.T) {
 func TestExclusionOutlastsTheEndOfASession(t *testing.T) {
 	b := newSandbox(t)
 	a := b.agent(host.Claude)
-	a.prompt(kernel.ExclusionMarker)
+	a.prompt(session.ExclusionMarker)
 	a.hook(`{"hook_event_name":"SessionEnd","session_id":"` + a.session + `"}`)
 	a.begin()
 	a.prompt("about the plum")

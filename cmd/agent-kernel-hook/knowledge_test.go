@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 func TestKnowledgeThatArrivesMidSessionReachesTheNextEdit(t *testing.T) {
@@ -104,7 +104,7 @@ func TestAFailedCaptureIsLoggedAndKept(t *testing.T) {
 func TestSomeSessionsAreNotCaptured(t *testing.T) {
 	for name, session := range map[string]func(*agent){
 		"off":      func(a *agent) { a.ak("capture", "disable"); a.begin() },
-		"excluded": func(a *agent) { a.begin(); a.prompt(kernel.ExclusionMarker) },
+		"excluded": func(a *agent) { a.begin(); a.prompt(session.ExclusionMarker) },
 		"its own": func(a *agent) {
 			a.hookProgram = []string{"env", "AGENT_KERNEL_CAPTURE=1", a.hookProgram[0]}
 			a.begin()

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/kernel"
 )
 
 func (a *agent) failEditPass() {
@@ -95,7 +95,7 @@ func TestFixThatWorksAgainIsProposedOnce(t *testing.T) {
 	if memories := stored[*db.Memory](b); len(memories) > 0 {
 		t.Errorf("a hook approved %+v", memories)
 	}
-	var stats kernel.FailureStats
+	var stats failure.Stats
 	must(t, json.Unmarshal([]byte(b.ak("failure", "stats", "--json")), &stats))
 	if stats.Occurrences != 4 || stats.Recurrences != 3 || stats.Answered != 3 || stats.Fixed != 1 || len(stats.Recurring) != 1 {
 		t.Errorf("stats: %+v", stats)

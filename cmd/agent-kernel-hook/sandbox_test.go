@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -40,6 +41,28 @@ func TestMain(m *testing.M) {
 	os.Exit(code)
 }
 
+// dependOnSources tells Go's test cache what the programs are built from. The cache knows only what this package
+// imports and the files that a test looks at, so it would repeat a pass after the full program had changed.
+var dependOnSources = sync.OnceValue(func() error {
+	const files = `{{if and .Module .Module.Main}}{{.Dir}}
+{{range .GoFiles}}{{$.Dir}}/{{.}}
+{{end}}{{range .CgoFiles}}{{$.Dir}}/{{.}}
+{{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
+{{end}}{{.Module.GoMod}}{{end}}`
+
+	listed, err := exec.Command("go", "list", "-tags", "sqlite_fts5", "-deps", "-f", files, ".", "../agent-kernel").Output()
+	if err != nil {
+		return fmt.Errorf("list the programs' sources: %w", err)
+	}
+
+	for path := range strings.Lines(string(listed)) {
+		if _, err := os.Stat(strings.TrimSuffix(path, "\n")); err != nil {
+			return err
+		}
+	}
+	return nil
+})
+
 // sandbox is a scratch home with a git project.
 type sandbox struct {
 	t                *testing.T
@@ -50,6 +73,7 @@ type sandbox struct {
 
 func newSandbox(t *testing.T) *sandbox {
 	t.Helper()
+	must(t, dependOnSources())
 	t.Parallel()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)

@@ -11,7 +11,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/text/redact"
 )
 
 const (

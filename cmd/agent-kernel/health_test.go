@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 // fill saves enough memories for the Bleve index to be worth having.

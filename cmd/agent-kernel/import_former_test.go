@@ -8,7 +8,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/ingest"
-	"agent-kernel/internal/foreign"
+	"agent-kernel/ingest/foreign"
 	"agent-kernel/internal/kernel"
 )
 
@@ -26,7 +26,7 @@ func (b *sandbox) importFormerly(t *testing.T, texts ...string) {
 		}
 		return nil
 	}
-	_, err = k.ImportForeign(t.Context(), kernel.ForeignImport{Source: source})
+	_, err = foreign.Import(t.Context(), k, foreign.Request{Source: source})
 	must(t, err)
 }
 

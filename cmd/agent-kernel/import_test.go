@@ -16,7 +16,7 @@ import (
 	"testing"
 
 	"agent-kernel/ingest"
-	"agent-kernel/internal/kernel"
+	"agent-kernel/ingest/foreign"
 )
 
 // sources copies the fixtures out of this repository, and makes their databases and archives.
@@ -78,9 +78,9 @@ func bytesIn(t *testing.T, dir string) map[string]string {
 	return files
 }
 
-func (b *sandbox) imports(want ingest.Counts, args ...string) kernel.ForeignResult {
+func (b *sandbox) imports(want ingest.Counts, args ...string) foreign.Result {
 	b.t.Helper()
-	got := decoded[kernel.ForeignResult](b.t, b.ok(append([]string{"import", "--json"}, args...)...))
+	got := decoded[foreign.Result](b.t, b.ok(append([]string{"import", "--json"}, args...)...))
 	explained := 0
 	for _, skip := range got.Skips {
 		explained += skip.Count
@@ -141,7 +141,7 @@ func TestEachImporterCountsAndAddsNothingTwice(t *testing.T) {
 			if !strings.Contains(all, c.has) || strings.Contains(all, c.lacks) || len(b.records("memory", "list")) > 0 {
 				t.Errorf("the store must have %q, and neither %q nor a memory", c.has, c.lacks)
 			}
-			second := decoded[kernel.ForeignResult](t, b.ok("import", "--from", c.format, path, "--json"))
+			second := decoded[foreign.Result](t, b.ok("import", "--from", c.format, path, "--json"))
 			if second.Changed() || second.Unchanged+second.Skipped != want.Added+want.Skipped {
 				t.Errorf("a second run gave %+v", second)
 			}
@@ -349,7 +349,7 @@ func TestAJSONExportGivesWhatItsDatabaseDoes(t *testing.T) {
 		t.Run(database, func(t *testing.T) {
 			b, path := newSandbox(t), filepath.Join(sources(t), database)
 			put(t, path+".json", fmt.Sprintf(c.frame, exportOf(t, path, c.tables)))
-			want := decoded[kernel.ForeignResult](t, b.ok("import", path, "--dry-run", "--json"))
+			want := decoded[foreign.Result](t, b.ok("import", path, "--dry-run", "--json"))
 			if got := b.imports(want.Counts, path+".json"); got.Added == 0 || got.Format != want.Format || !maps.Equal(got.Kinds, want.Kinds) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}

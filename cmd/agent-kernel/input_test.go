@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
 )
 
 func TestMarkedInputIsDecoded(t *testing.T) {
@@ -43,7 +44,7 @@ func TestALongLessonKeepsItsErrorAndFitsAProposal(t *testing.T) {
 	proposal := decoded[record](t, box.ok("failure", "propose", lesson.ID, "--json"))
 	contains(t, proposal.Text, "linker `cc` not found")
 	contains(t, proposal.Text, "Install gcc.")
-	if length := utf8.RuneCountInString(proposal.Text); length > kernel.MaxProposalText {
+	if length := utf8.RuneCountInString(proposal.Text); length > memory.MaxProposalText {
 		t.Errorf("the proposal has %d characters", length)
 	}
 }

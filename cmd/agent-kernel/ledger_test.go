@@ -11,8 +11,9 @@ import (
 	"sync/atomic"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/bleveindex"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
+	"agent-kernel/search/bleveindex"
 )
 
 var (
@@ -86,7 +87,7 @@ func (l *ledger) audit() (stored map[string]bool) {
 	must(t, err)
 	defer k.Close()
 	for mark, wanted := range l.present {
-		found, err := k.Search(t.Context(), kernel.Question{Text: mark})
+		found, err := recall.Search(t.Context(), k, recall.Question{Text: mark})
 		must(t, err)
 		if isFound := len(found.Hits) > 0 && strings.Contains(found.Hits[0].Snippet, mark); stored[mark] != wanted || isFound != wanted {
 			t.Fatalf("%s: wanted %t, stored %t, found %t", mark, wanted, stored[mark], isFound)

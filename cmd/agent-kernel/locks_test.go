@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func inParallel(count int, work func(i int)) {

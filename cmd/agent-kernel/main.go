@@ -5,13 +5,13 @@ import (
 	"context"
 	"os"
 
-	"agent-kernel/internal/bleveindex"
+	"agent-kernel/db/upgrade"
+	"agent-kernel/internal/architecture/parsers"
+	"agent-kernel/internal/architecture/scan"
 	"agent-kernel/internal/cli"
-	"agent-kernel/internal/codegraph"
-	"agent-kernel/internal/codegraph/parsers"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/mcp"
-	"agent-kernel/internal/upgrade"
+	"agent-kernel/search/bleveindex"
 )
 
 // version is set at build time with -ldflags "-X main.version=...".
@@ -28,7 +28,7 @@ func main() {
 		Upgrade: upgrade.Run,
 		Index:   func(dir string) kernel.Index { return bleveindex.New(dir) },
 
-		Scanner:  codegraph.Scanner{Parser: parsers.New(), Worker: parsers.Worker},
+		Scanner:  scan.Scanner{Parser: parsers.New(), Worker: parsers.Worker},
 		ServeMCP: mcp.Serve,
 	}))
 }

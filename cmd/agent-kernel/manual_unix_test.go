@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"agent-kernel/internal/manualtest"
+	"agent-kernel/internal/dev/manualtest"
 )
 
 // standInAgent keeps the examples from starting a real client.

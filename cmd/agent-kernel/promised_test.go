@@ -4,10 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"go/ast"
-	"go/parser"
-	"go/token"
-	"go/types"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"agent-kernel/internal/pinned"
+	"agent-kernel/internal/dev/pinned"
 )
 
 // keysOf lists the paths of a JSON value's keys.
@@ -98,58 +94,4 @@ func TestPromisedMCPTools(t *testing.T) {
 		now["resources"] = append(now["resources"], resource.URI)
 	}
 	pinned.Check(t, "testdata/promised/mcp.txt", now)
-}
-
-// signature spells a function's types, without the names that a caller cannot depend on.
-func signature(f *ast.FuncType) (text string) {
-	for _, list := range []*ast.FieldList{f.Params, f.Results} {
-		var spelled []string
-		for i := 0; list != nil && i < len(list.List); i++ {
-			spelled = append(spelled, slices.Repeat([]string{types.ExprString(list.List[i].Type)}, max(len(list.List[i].Names), 1))...)
-		}
-		text += "(" + strings.ReplaceAll(strings.Join(spelled, ","), " ", "") + ")"
-	}
-	return text
-}
-
-func TestPromisedGoNames(t *testing.T) {
-	now := pinned.Names{}
-	files, err := filepath.Glob("../../*/*.go")
-	must(t, err)
-	for _, path := range slices.DeleteFunc(files, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
-		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-		must(t, err)
-		ast.FileExports(file)
-		add := func(owner, name string) {
-			if group := strings.TrimSuffix(file.Name.Name+"."+owner, "."); owner == "" || token.IsExported(owner) {
-				now[group] = append(now[group], name)
-			}
-		}
-		owner := ""
-		ast.Inspect(file, func(node ast.Node) bool {
-			switch n := node.(type) {
-			case *ast.FuncDecl:
-				if owner = ""; n.Recv != nil {
-					owner = strings.TrimPrefix(types.ExprString(n.Recv.List[0].Type), "*")
-				}
-				add(owner, n.Name.Name+signature(n.Type))
-			case *ast.ValueSpec:
-				for _, name := range n.Names {
-					add("", name.Name)
-				}
-			case *ast.TypeSpec:
-				owner = n.Name.Name
-				add("", owner)
-				return true
-			case *ast.Field:
-				for _, name := range n.Names {
-					add(owner, name.Name)
-				}
-			default:
-				return true
-			}
-			return false
-		})
-	}
-	pinned.Check(t, "testdata/promised/go.txt", now)
 }

@@ -14,12 +14,12 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 const (
-	exclusionMarker = kernel.ExclusionMarker
-	recordedLogs    = "../../internal/transcript/testdata"
+	exclusionMarker = session.ExclusionMarker
+	recordedLogs    = "../../ingest/transcript/testdata"
 	claudeSession   = "67438fdf-e0a6-49fc-821d-69fd7616a968"
 	claudeLog       = ".claude/projects/p/" + claudeSession + ".jsonl"
 )

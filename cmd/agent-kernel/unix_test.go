@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/project"
+	"agent-kernel/internal/git/project"
 )
 
 // lockDown makes the whole home read-only, and has later commands run as a user whom that binds.

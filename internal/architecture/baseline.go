@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"agent-kernel/internal/architecture/graph"
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/file/textfile"
 )
 
 // Baseline is the code, and its findings, at a moment that a person accepted. It is the content of BaselineFile.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agent-kernel/internal/gitcmd"
+	"agent-kernel/internal/git/gitcmd"
 )
 
 // git reads the index that a commit in progress shows to its hook, as `git commit -a` does.

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/userfile"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/file/userfile"
 )
 
 // Status is the state of a contract or an exception.

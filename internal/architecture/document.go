@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 )
 
 // Issue is a fault in a file. Path names the key, and is $ for the file as a whole.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/userfile"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/file/userfile"
 )
 
 // nullable is a text that is null in JSON when it is empty.

@@ -17,8 +17,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"agent-kernel/internal/safefile"
-	"agent-kernel/internal/userfile"
+	"agent-kernel/internal/file/safefile"
+	"agent-kernel/internal/file/userfile"
 )
 
 // Folder holds the files, and counts from the project's root.

@@ -10,7 +10,7 @@ import (
 	"unicode/utf16"
 
 	"agent-kernel/internal/architecture/graph"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 )
 
 // Type is the sort of fault that a finding is.

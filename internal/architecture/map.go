@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"agent-kernel/internal/architecture/graph"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 )
 
 // Scanner reads source code. It is an interface so that the hook does not link the parsers.

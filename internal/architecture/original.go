@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agent-kernel/internal/analysis"
 	"agent-kernel/internal/architecture/graph"
+	"agent-kernel/internal/text/analysis"
 )
 
 // This file repeats the choices of the npm tool that found their way into its fingerprints.

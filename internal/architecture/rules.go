@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/architecture/graph"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 )
 
 // The ids of the built-in rules.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 )
 
 const reviseContract = "ask the contract's owner to revise it with `agent-kernel architecture contract init`."

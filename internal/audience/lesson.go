@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/cmdline"
-	"agent-kernel/internal/errorlog"
-	"agent-kernel/internal/worktree"
+	"agent-kernel/internal/git/worktree"
+	"agent-kernel/internal/shell/cmdline"
+	"agent-kernel/internal/text/errorlog"
 )
 
 // Owns reports whether a lesson was learnt where the audience works.

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/cmdline"
-	"agent-kernel/internal/worktree"
+	"agent-kernel/internal/git/worktree"
+	"agent-kernel/internal/shell/cmdline"
 )
 
 // The first release made proposals of whole lessons, so their text is read back and given the rule for lessons.

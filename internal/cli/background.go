@@ -3,7 +3,7 @@ package cli
 import (
 	"os"
 
-	"agent-kernel/internal/background"
+	"agent-kernel/internal/shell/background"
 )
 
 // refreshInBackground starts a process that refreshes the index and outlives this one.

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"agent-kernel/internal/background"
+	"agent-kernel/internal/shell/background"
 )
 
 // openBrowser fails silently, since the link has been printed.

@@ -10,7 +10,7 @@ import (
 
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/markdown/commonmark"
+	"agent-kernel/internal/text/markdown/commonmark"
 )
 
 const homeVariable = kernel.HomeVariable

@@ -24,6 +24,8 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/architecture"
+	"agent-kernel/internal/backup"
+	"agent-kernel/internal/gate"
 	"agent-kernel/internal/kernel"
 )
 
@@ -74,7 +76,7 @@ func runTree(ctx context.Context, options Options, root *command) int {
 		return int(status)
 	}
 	c.notify(program + ": " + err.Error())
-	if errors.As(err, new(refusal)) || errors.As(err, new(kernel.Refusal)) {
+	if errors.As(err, new(refusal)) || errors.As(err, new(gate.Refusal)) {
 		return exitRefused
 	}
 	return exitError
@@ -93,7 +95,7 @@ func (c *call) execute() (err error) {
 		return fmt.Errorf("write the output: %w", failed)
 	}
 	if err == nil && c.opened != nil && !c.command.skipsIndexUpkeep {
-		c.opened.Maintain(c.ctx)
+		backup.Maintain(c.ctx, c.opened)
 	}
 	return err
 }

@@ -9,7 +9,6 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/architecture"
-	"agent-kernel/internal/kernel"
 	"agent-kernel/search"
 )
 
@@ -26,13 +25,13 @@ func architectureCommand() *command {
 				name: "policy", summary: "Work with the policy", examples: []string{"architecture policy validate"},
 				subcommands: []*command{inProject(&command{name: "validate", summary: "Say which keys of the policy are missing or wrong",
 					examples: []string{"architecture policy validate"}},
-					func(c *call, g *kernel.Guardian) error {
+					func(c *call, g *architecture.Checker) error {
 						v := g.ValidatePolicy()
 						return c.concludeValidation(v, v.OK, "the policy")
 					})},
 			},
 			inProject(&command{name: "doctor", summary: "Validate the policy, the contract, the exceptions and the baseline", examples: []string{"architecture doctor"}},
-				func(c *call, g *kernel.Guardian) error {
+				func(c *call, g *architecture.Checker) error {
 					health := g.Doctor()
 					return c.concludeValidation(health, health.OK, "the set-up")
 				}),
@@ -41,7 +40,7 @@ func architectureCommand() *command {
 }
 
 // inProject completes a command that takes a project's folder as its argument or as --project.
-func inProject(cmd *command, run func(*call, *kernel.Guardian) error) *command {
+func inProject(cmd *command, run func(*call, *architecture.Checker) error) *command {
 	cmd.args, cmd.flags = "[FOLDER]", append(cmd.flags, guardianProjectFlag())
 	cmd.run = func(c *call) error {
 		g, err := c.guardian(c.arg(0))
@@ -57,12 +56,12 @@ func guardianProjectFlag() urfave.Flag {
 	return textFlag("project", "the project at `DIR`, instead of the current one")
 }
 
-func (c *call) guardian(folder string) (*kernel.Guardian, error) {
+func (c *call) guardian(folder string) (*architecture.Checker, error) {
 	options, err := c.kernelOptions()
 	if err != nil {
 		return nil, err
 	}
-	return kernel.NewGuardian(options, c.options.Scanner, cmp.Or(c.flags.String("project"), folder))
+	return architecture.NewChecker(options, c.options.Scanner, cmp.Or(c.flags.String("project"), folder))
 }
 
 // presentJSON prints JSON, as the npm tool always did. Only a terminal gets the summary, if there is one.
@@ -86,9 +85,9 @@ func architectureInitCommand() *command {
 		about:    "Each layer may import what it imports today. The policy starts in review mode.",
 		examples: []string{"architecture init", "architecture init --force --dry-run"},
 		flags:    []urfave.Flag{switchFlag("force", "replace the policy that is there"), dryRunFlag()},
-	}, func(c *call, g *kernel.Guardian) error {
+	}, func(c *call, g *architecture.Checker) error {
 		setup, err := g.Init(c.ctx, c.flags.Bool("force"), c.flags.Bool("dry-run"))
-		return presentJSON(c, setup, err, func(s kernel.ArchitectureSetup) {
+		return presentJSON(c, setup, err, func(s architecture.Setup) {
 			for _, l := range s.Policy.Layers {
 				c.printf("%s (%s) may import: %s\n", l.Name, strings.Join(l.Include, ", "), cmp.Or(strings.Join(l.MayDependOn, ", "), "no other layer"))
 			}
@@ -106,7 +105,7 @@ func discoverCommand() *command {
 	return inProject(&command{
 		name: "discover", summary: "Map the files and their imports", examples: []string{"architecture discover --no-write --json"},
 		flags: []urfave.Flag{switchFlag("no-write", "do not save "+architecture.MapFile)},
-	}, func(c *call, g *kernel.Guardian) error {
+	}, func(c *call, g *architecture.Checker) error {
 		m, err := g.Discover(c.ctx, !c.flags.Bool("no-write"))
 		return presentJSON(c, m, err, func(m *architecture.Map) {
 			c.printf("Files: %d\nImports within the project: %d\nExternal packages: %d\nUnresolved imports: %d\nCycles: %d\nSkipped: %d\n",
@@ -118,7 +117,7 @@ func discoverCommand() *command {
 func baselineCommand() *command {
 	return inProject(&command{
 		name: "baseline", summary: "Accept today's findings, so that only new ones fail a check", examples: []string{"architecture baseline"},
-	}, func(c *call, g *kernel.Guardian) error {
+	}, func(c *call, g *architecture.Checker) error {
 		b, err := g.Baseline(c.ctx)
 		return presentJSON(c, b, err, func(b *architecture.Baseline) {
 			c.printf("Findings accepted in %s/%s: %d\n", architecture.Folder, architecture.BaselineFile, len(b.FindingFingerprints))
@@ -134,7 +133,7 @@ func architectureDiffCommand() *command {
 	return inProject(&command{
 		name: "diff", summary: "List the files, imports, packages and cycles that differ from the baseline",
 		examples: []string{"architecture diff"}, flags: []urfave.Flag{baselineFlag()},
-	}, func(c *call, g *kernel.Guardian) error {
+	}, func(c *call, g *architecture.Checker) error {
 		diff, err := g.Diff(c.ctx, c.flags.String("baseline"))
 		return presentJSON(c, diff, err, nil)
 	})
@@ -162,7 +161,7 @@ func graphCommand() *command {
 			choiceFlag("by", "what a `BOX` is, by default the first", []string{"layer", "folder"}),
 			numberFlag("depth", "draw the folders `N` levels down, instead of the project's main ones"),
 		},
-	}, func(c *call, g *kernel.Guardian) error {
+	}, func(c *call, g *architecture.Checker) error {
 		format, badFormat := c.chosen("format")
 		by, badBy := c.chosen("by")
 		depth, badDepth := c.positive("depth")
@@ -211,7 +210,7 @@ func runReuse(c *call) error {
 		return err
 	}
 	found, err := g.Reuse(c.ctx, k, query, limit)
-	return presentJSON(c, found, err, func(found []kernel.Reusable) {
+	return presentJSON(c, found, err, func(found []architecture.Reusable) {
 		for _, r := range found {
 			if c.printf("%.2f  %s:%d  %s\n", r.Score, r.File, r.Line, brief(cmp.Or(r.Signature, string(r.Kind)+" "+r.Name), 120)); r.Doc != "" {
 				c.printf("      %s\n", brief(r.Doc, 140))

@@ -10,7 +10,6 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/architecture"
-	"agent-kernel/internal/kernel"
 )
 
 func architectureCheckCommand() *command {
@@ -33,8 +32,8 @@ func architectureCheckCommand() *command {
 	}, runArchitectureCheck)
 }
 
-func runArchitectureCheck(c *call, g *kernel.Guardian) error {
-	q := kernel.ArchitectureQuery{Files: c.list("files"), Base: c.flags.String("base"), Staged: c.flags.Bool("staged"),
+func runArchitectureCheck(c *call, g *architecture.Checker) error {
+	q := architecture.Query{Files: c.list("files"), Base: c.flags.String("base"), Staged: c.flags.Bool("staged"),
 		Contract: c.flags.String("contract"), Baseline: c.flags.String("baseline")}
 	q.Save = !c.flags.Bool("no-write") && !q.Staged
 	format, err := c.chosen("format")

@@ -7,7 +7,6 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/architecture"
-	"agent-kernel/internal/kernel"
 )
 
 func contractCommand() *command {
@@ -29,7 +28,7 @@ func contractCommand() *command {
 				},
 			}, startContract),
 			inProject(&command{name: "show", summary: "Print the contract", examples: []string{"architecture contract show"}},
-				func(c *call, g *kernel.Guardian) error {
+				func(c *call, g *architecture.Checker) error {
 					contract, err := g.Contract()
 					return presentJSON(c, struct {
 						architecture.Contract
@@ -37,12 +36,12 @@ func contractCommand() *command {
 					}{contract, contract.File}, err, nil)
 				}),
 			inProject(&command{name: "validate", summary: "Say which keys of the contract are missing or wrong", examples: []string{"architecture contract validate"}},
-				func(c *call, g *kernel.Guardian) error {
+				func(c *call, g *architecture.Checker) error {
 					v := g.ValidateContract()
 					return c.concludeValidation(v, v.OK, "the contract")
 				}),
 			inProject(&command{name: "close", summary: "End the contract", examples: []string{"architecture contract close"}},
-				func(c *call, g *kernel.Guardian) error {
+				func(c *call, g *architecture.Checker) error {
 					contract, err := g.CloseContract()
 					return presentJSON(c, contract, err, nil)
 				}),
@@ -50,7 +49,7 @@ func contractCommand() *command {
 	}
 }
 
-func startContract(c *call, g *kernel.Guardian) error {
+func startContract(c *call, g *architecture.Checker) error {
 	status, badStatus := c.chosen("status")
 	maxFiles, badCount := c.positive("max-files")
 	if err := cmp.Or(badStatus, badCount); err != nil {
@@ -97,7 +96,7 @@ func exceptionCommand() *command {
 				},
 			}, addException),
 			inProject(&command{name: "list", summary: "List the exceptions", examples: []string{"architecture exception list"}},
-				func(c *call, g *kernel.Guardian) error {
+				func(c *call, g *architecture.Checker) error {
 					all, err := g.Exceptions()
 					return presentJSON(c, all, err, nil)
 				}),
@@ -111,7 +110,7 @@ func exceptionCommand() *command {
 	}
 }
 
-func addException(c *call, g *kernel.Guardian) error {
+func addException(c *call, g *architecture.Checker) error {
 	text := func(name string) string { return strings.TrimSpace(c.flags.String(name)) }
 	if text("rule")+text("fingerprint") == "" {
 		return c.command.misuse("give --rule or --fingerprint")

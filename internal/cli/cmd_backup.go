@@ -2,11 +2,13 @@ package cli
 
 import (
 	"fmt"
+
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/backup"
+	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/textfile"
 )
 
 func backupCommand() *command {
@@ -16,13 +18,15 @@ func backupCommand() *command {
 		examples: []string{"backup", "backup ~/memory.db"}, skipsIndexUpkeep: true,
 		flags: []urfave.Flag{switchFlag("force", "replace the file if it exists")},
 		run: func(c *call) error {
-			return use(c, func(k *kernel.Kernel) (kernel.Backup, error) { return k.BackUp(c.ctx, c.arg(0), c.flags.Bool("force")) },
-				func(b kernel.Backup) { c.printf("Backed up to %s (%s).\n", b.Path, textfile.Size(b.Bytes)) })
+			return use(c, func(k *kernel.Kernel) (backup.File, error) {
+				return backup.Make(c.ctx, k, c.arg(0), c.flags.Bool("force"))
+			},
+				func(b backup.File) { c.printf("Backed up to %s (%s).\n", b.Path, textfile.Size(b.Bytes)) })
 		},
 		subcommands: []*command{{
 			name: "list", summary: "List the backups in the store's folder, newest first", examples: []string{"backup list"},
 			run: func(c *call) error {
-				return withoutStore(c, kernel.Backups, func(all []kernel.Backup) {
+				return withoutStore(c, backup.List, func(all []backup.File) {
 					for _, b := range all {
 						c.printf("%s", heading(b.Path, localTime(b.At), textfile.Size(b.Bytes)))
 					}
@@ -42,7 +46,7 @@ func restoreCommand() *command {
 			"For a damaged store, try `doctor --fix` first: it also keeps what is newer than the backup.",
 		examples: []string{"restore latest", "restore ~/memory.db"},
 		run: func(c *call) error {
-			return withoutStore(c, func(o kernel.Options) (kernel.Restored, error) { return kernel.Restore(c.ctx, o, c.arg(0)) }, func(r kernel.Restored) {
+			return withoutStore(c, func(o kernel.Options) (backup.Restored, error) { return backup.Restore(c.ctx, o, c.arg(0)) }, func(r backup.Restored) {
 				c.printf("Restored %s: %s, %s and %s.\nWhat the store held before is in %s.\n", r.From, count(r.Status.ApprovedRules, "rule"),
 					count(r.Status.FailureLessons, "lesson"), count(r.Status.Episodes, "episode"), r.Previous)
 				if r.StillPurged > 0 {
@@ -61,7 +65,7 @@ func purging(kind db.Kind, cmd *command) *command {
 		if !c.flags.Bool("purge") {
 			return forget(c)
 		}
-		return use(c, func(k *kernel.Kernel) (kernel.Purged, error) { return k.Purge(c.ctx, kind, c.arg(0)) }, func(p kernel.Purged) {
+		return use(c, func(k *kernel.Kernel) (backup.Purged, error) { return backup.Purge(c.ctx, k, kind, c.arg(0)) }, func(p backup.Purged) {
 			c.printf("Purged %s from the database, its log and the indexes.\n", p.ID)
 			if p.Kind == db.KindMemory || p.Kind == db.KindProposal {
 				changed := fmt.Sprintf("sessions %d, episodes %d", p.ChangedSessions, p.ChangedEpisodes)

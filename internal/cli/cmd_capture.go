@@ -6,8 +6,8 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/capture"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/knowledge/capture"
 )
 
 func captureCommand() *command {
@@ -22,27 +22,27 @@ func captureCommand() *command {
 				about:    "It is run with sh in an empty folder, reads a prompt on standard input and prints JSON. The hooks must be installed.",
 				examples: []string{"capture enable --command 'claude -p --model haiku'", "capture enable --command 'codex exec --skip-git-repo-check -' --timeout 300"},
 				flags: []urfave.Flag{textFlag("command", "the `COMMAND` to run"),
-					numberFlag("timeout", fmt.Sprintf("how many `SECONDS` it may take (default: %d)", kernel.DefaultHarvestSeconds))},
+					numberFlag("timeout", fmt.Sprintf("how many `SECONDS` it may take (default: %d)", capture.DefaultSeconds))},
 				run: func(c *call) error {
 					seconds, err := c.positive("timeout")
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) (kernel.HarvestStatus, error) {
-						return k.EnableHarvest(c.ctx, capture.Command{Line: c.flags.String("command"), TimeoutSeconds: seconds})
+					return use(c, func(k *kernel.Kernel) (capture.Status, error) {
+						return capture.Enable(c.ctx, k, capture.Command{Line: c.flags.String("command"), TimeoutSeconds: seconds})
 					}, c.showHarvestStatus)
 				},
 			},
 			{
 				name: "disable", summary: "Stop capturing", examples: []string{"capture disable"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.HarvestStatus, error) { return k.DisableHarvest(c.ctx) }, c.showHarvestStatus)
+					return use(c, func(k *kernel.Kernel) (capture.Status, error) { return capture.Disable(c.ctx, k) }, c.showHarvestStatus)
 				},
 			},
 			{
 				name: "status", summary: "Show the command, and what went wrong in the last week", examples: []string{"capture status"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.HarvestStatus, error) { return k.HarvestStatus(c.ctx) }, c.showHarvestStatus)
+					return use(c, func(k *kernel.Kernel) (capture.Status, error) { return capture.ReadStatus(c.ctx, k) }, c.showHarvestStatus)
 				},
 			},
 			{
@@ -58,9 +58,11 @@ func captureCommand() *command {
 				run: func(c *call) error {
 					show := c.showHarvest
 					if c.flags.Bool("discard") {
-						show = func(h kernel.Harvest) { c.printf("Dropped the changes of %s.\n", count(h.Diffs, "session")) }
+						show = func(h capture.Result) { c.printf("Dropped the changes of %s.\n", count(h.Diffs, "session")) }
 					}
-					return use(c, func(k *kernel.Kernel) (kernel.Harvest, error) { return k.RetryHarvest(c.ctx, c.flags.Bool("discard")) }, show)
+					return use(c, func(k *kernel.Kernel) (capture.Result, error) {
+						return capture.Retry(c.ctx, k, c.flags.Bool("discard"))
+					}, show)
 				},
 			},
 		},
@@ -73,19 +75,19 @@ func runCapture(c *call) error {
 	}
 	if c.flags.Bool("dry-run") {
 		return use(c, func(k *kernel.Kernel) (preview, error) {
-			diff, err := k.HarvestDiff(c.ctx, c.flags.String("base"))
+			diff, err := capture.PendingDiff(c.ctx, k, c.flags.String("base"))
 			return preview{diff}, err
 		}, func(p preview) { c.printf("%s", p.Diff) })
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.Harvest, error) {
+	return use(c, func(k *kernel.Kernel) (capture.Result, error) {
 		if c.flags.IsSet("session") {
-			return k.HarvestSession(c.ctx, c.flags.String("session"))
+			return capture.Session(c.ctx, k, c.flags.String("session"))
 		}
-		return k.HarvestChanges(c.ctx, c.flags.String("base"))
+		return capture.Changes(c.ctx, k, c.flags.String("base"))
 	}, c.showHarvest)
 }
 
-func (c *call) showHarvest(h kernel.Harvest) {
+func (c *call) showHarvest(h capture.Result) {
 	if h.Diffs == 0 {
 		c.printf("No changes to capture.\n")
 		return
@@ -99,7 +101,7 @@ func (c *call) showHarvest(h kernel.Harvest) {
 	}
 }
 
-func (c *call) showHarvestStatus(s kernel.HarvestStatus) {
+func (c *call) showHarvestStatus(s capture.Status) {
 	if s.Enabled {
 		c.printf("Capture is on. Each session's changes go to this command, for at most %d s:\n  %s\n", s.TimeoutSeconds, s.Line)
 	} else {

@@ -8,7 +8,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
 	"agent-kernel/search"
 )
 
@@ -62,13 +62,13 @@ type contextReport struct {
 	BudgetUsed  int                     `json:"budgetUsed"`
 	Omitted     int                     `json:"omitted"`
 	Context     string                  `json:"context"`
-	Sections    map[string][]kernel.Hit `json:"sections"`
+	Sections    map[string][]recall.Hit `json:"sections"`
 	Counts      map[string]int          `json:"counts"`
 	Explanation *search.Explanation     `json:"explanation,omitempty"`
 }
 
 func printContext(c *call, words, files []string) (err error) {
-	request := kernel.ContextRequest{
+	request := recall.ContextRequest{
 		Files: slices.Concat(files, c.list("file")), Project: cmp.Or(c.flags.String("project-id"), c.flags.String("project")),
 		IncludePending: c.flags.Bool("include-pending"), Explain: c.flags.Bool("explain"),
 	}
@@ -89,7 +89,7 @@ func printContext(c *call, words, files []string) (err error) {
 	if err != nil {
 		return err
 	}
-	b, err := k.Context(c.ctx, request)
+	b, err := recall.Context(c.ctx, k, request)
 	if err != nil {
 		return err
 	}
@@ -112,13 +112,13 @@ func printContext(c *call, words, files []string) (err error) {
 	return err
 }
 
-func (c *call) contextReport(home, query string, b kernel.Briefing) contextReport {
+func (c *call) contextReport(home, query string, b recall.Briefing) contextReport {
 	// The npm tool's two commands name their sections differently.
-	sections := map[string][]kernel.Hit{"failureLessons": b.Lessons, "episodes": b.Episodes, "pendingProposals": b.Pending}
+	sections := map[string][]recall.Hit{"failureLessons": b.Lessons, "episodes": b.Episodes, "pendingProposals": b.Pending}
 	if c.command.name == "context" {
-		sections["approvedRules"], sections["guardWarnings"] = b.Rules, []kernel.Hit{}
+		sections["approvedRules"], sections["guardWarnings"] = b.Rules, []recall.Hit{}
 	} else {
-		sections["approvedMemory"], sections["guardPolicies"], sections["sessionObservations"] = b.Rules, []kernel.Hit{}, []kernel.Hit{}
+		sections["approvedMemory"], sections["guardPolicies"], sections["sessionObservations"] = b.Rules, []recall.Hit{}, []recall.Hit{}
 	}
 	counts := map[string]int{}
 	for name, hits := range sections {

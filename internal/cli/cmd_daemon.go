@@ -9,10 +9,10 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/background"
-	"agent-kernel/internal/daemon"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/shell/background"
 	"agent-kernel/internal/web"
+	"agent-kernel/internal/web/daemon"
 )
 
 func daemonCommand() *command {
@@ -21,11 +21,11 @@ func daemonCommand() *command {
 	}
 	control := func(stop, start bool) func(*call) error {
 		return func(c *call) error {
-			return use(c, func(k *kernel.Kernel) (kernel.Runtime, error) {
+			return use(c, func(k *kernel.Kernel) (web.Runtime, error) {
 				if err := c.controlDaemon(daemon.Files{Home: k.Home()}, stop, start); err != nil {
-					return kernel.Runtime{}, err
+					return web.Runtime{}, err
 				}
-				return k.Runtime(c.ctx)
+				return web.ReadRuntime(c.ctx, k)
 			}, c.showRuntime)
 		}
 	}
@@ -101,7 +101,7 @@ func serveDaemon(c *call) error {
 	return web.Serve(ctx, listener, web.API(options, c.options.Version, address))
 }
 
-func (c *call) showRuntime(r kernel.Runtime) {
+func (c *call) showRuntime(r web.Runtime) {
 	if r.Running {
 		c.printf("Daemon: running at http://%s (process %d, up %d s, %s)\n", net.JoinHostPort(r.Host, strconv.Itoa(r.Port)), r.PID, *r.UptimeSeconds, r.Authentication)
 	} else {
@@ -112,12 +112,12 @@ func (c *call) showRuntime(r kernel.Runtime) {
 
 func runtimeStatus(c *call) error {
 	type report struct {
-		Version string         `json:"version"`
-		Home    string         `json:"home"`
-		Runtime kernel.Runtime `json:"runtime"`
+		Version string      `json:"version"`
+		Home    string      `json:"home"`
+		Runtime web.Runtime `json:"runtime"`
 	}
 	return use(c, func(k *kernel.Kernel) (report, error) {
-		runtime, err := k.Runtime(c.ctx)
+		runtime, err := web.ReadRuntime(c.ctx, k)
 		return report{c.options.Version, k.Home(), runtime}, err
 	}, func(r report) { c.showRuntime(r.Runtime) })
 }
@@ -125,11 +125,11 @@ func runtimeStatus(c *call) error {
 func runtimeDoctor(c *call) error {
 	type report struct {
 		Version string `json:"version"`
-		kernel.RuntimeDiagnosis
+		web.RuntimeDiagnosis
 	}
-	var d kernel.RuntimeDiagnosis
+	var d web.RuntimeDiagnosis
 	err := use(c, func(k *kernel.Kernel) (_ report, err error) {
-		d, err = k.DiagnoseRuntime(c.ctx)
+		d, err = web.DiagnoseRuntime(c.ctx, k)
 		return report{c.options.Version, d}, err
 	}, func(r report) {
 		for _, check := range r.Checks {

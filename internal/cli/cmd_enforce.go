@@ -6,10 +6,11 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/setup"
 )
 
 func hostFlag(usage string) urfave.Flag {
-	return listFlag("host", "the `HOSTS`, by default "+usage+": "+strings.Join(kernel.HostNames(), ", ")+" or all")
+	return listFlag("host", "the `HOSTS`, by default "+usage+": "+strings.Join(setup.HostNames(), ", ")+" or all")
 }
 
 func projectFolderFlag() urfave.Flag {
@@ -19,8 +20,8 @@ func projectFolderFlag() urfave.Flag {
 func quietFlag() urfave.Flag { return switchFlag("quiet", "do not list the files") }
 
 // setup reads whichever of the installers' flags the command has.
-func (c *call) setup() (kernel.Setup, error) {
-	s := kernel.Setup{Hosts: c.list("host"), Project: c.flags.String("project"), DryRun: c.flags.Bool("dry-run"), Undo: c.flags.Bool("undo")}
+func (c *call) setup() (setup.Request, error) {
+	s := setup.Request{Hosts: c.list("host"), Project: c.flags.String("project"), DryRun: c.flags.Bool("dry-run"), Undo: c.flags.Bool("undo")}
 	if s.Hosts != nil && len(s.Hosts) == 0 || c.flags.IsSet("project") && s.Project == "" {
 		return s, c.command.misuse("--host and --project cannot be empty")
 	}
@@ -28,7 +29,7 @@ func (c *call) setup() (kernel.Setup, error) {
 }
 
 // showSetup prints the files that changed and the user's next steps.
-func (c *call) showSetup(report kernel.SetupReport) {
+func (c *call) showSetup(report setup.Report) {
 	if !c.flags.Bool("quiet") {
 		if len(report.Changes) == 0 {
 			c.printf("Nothing to change.\n")
@@ -51,7 +52,7 @@ func (c *call) showSetup(report kernel.SetupReport) {
 }
 
 // connecting returns the run function of a command that installs or takes out hooks or the MCP server.
-func connecting(what kernel.Setup) func(*call) error {
+func connecting(what setup.Request) func(*call) error {
 	return func(c *call) error {
 		s, err := c.setup()
 		if err != nil {
@@ -59,9 +60,9 @@ func connecting(what kernel.Setup) func(*call) error {
 		}
 		s.Hooks, s.Server, s.Undo, s.Hosts = what.Hooks, what.Server, what.Undo, append(s.Hosts, c.args...)
 		if c.flags.Bool("repo-servers") {
-			return use(c, func(k *kernel.Kernel) (kernel.SetupReport, error) { return k.ConnectRepoServers(c.ctx, s) }, c.showSetup)
+			return use(c, func(k *kernel.Kernel) (setup.Report, error) { return setup.ConnectRepoServers(c.ctx, k, s) }, c.showSetup)
 		}
-		return withoutStore(c, func(options kernel.Options) (kernel.SetupReport, error) { return kernel.Connect(options, s) }, c.showSetup)
+		return withoutStore(c, func(options kernel.Options) (setup.Report, error) { return setup.Connect(options, s) }, c.showSetup)
 	}
 }
 
@@ -75,12 +76,12 @@ func enforceCommand() *command {
 				about:    "It replaces the npm tool's hooks, and leaves your own. It grants no trust, and says where a host will ask for it.",
 				examples: []string{"enforce install", "enforce install --host codex --project . --dry-run"},
 				flags:    []urfave.Flag{hostFlag("those found"), projectFolderFlag(), dryRunFlag(), quietFlag()},
-				run:      connecting(kernel.Setup{Hooks: true}),
+				run:      connecting(setup.Request{Hooks: true}),
 			},
 			{
 				name: "uninstall", summary: "Take the hooks out again", examples: []string{"enforce uninstall --host gemini"},
 				flags: []urfave.Flag{hostFlag("every one"), projectFolderFlag(), dryRunFlag(), quietFlag()},
-				run:   connecting(kernel.Setup{Hooks: true, Undo: true}),
+				run:   connecting(setup.Request{Hooks: true, Undo: true}),
 			},
 			{
 				name: "status", summary: "Show which hosts have the hooks", about: "`doctor` also runs them.",
@@ -97,9 +98,9 @@ func enforceStatus(c *call) error {
 	if err != nil {
 		return err
 	}
-	return withoutStore(c, func(options kernel.Options) ([]kernel.HookStatus, error) { return kernel.HookStatuses(options, s) }, func(statuses []kernel.HookStatus) {
+	return withoutStore(c, func(options kernel.Options) ([]setup.HookStatus, error) { return setup.HookStatuses(options, s) }, func(statuses []setup.HookStatus) {
 		for _, status := range statuses {
-			if status.State == kernel.HooksMissing && !status.Found {
+			if status.State == setup.HooksMissing && !status.Found {
 				c.printf("%-12s not found\n", status.Host)
 				continue
 			}
@@ -107,7 +108,7 @@ func enforceStatus(c *call) error {
 			for _, step := range status.Steps {
 				c.printf("%s", detail("Yours to do", step))
 			}
-			if !status.Tested && status.State != kernel.HooksMissing {
+			if !status.Tested && status.State != setup.HooksMissing {
 				c.printf("%s", detail("", "Follows the host's documentation; not run against the real client."))
 			}
 		}

@@ -7,8 +7,10 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/session"
 )
 
 func episodeCommand() *command {
@@ -19,7 +21,7 @@ func episodeCommand() *command {
 			{
 				name: "add", aliases: []string{"capture"}, args: "[TEXT...]", summary: "Save an episode",
 				about: "The text may come from standard input, up to " + textfile.Size(kernel.MaxEvidenceBytes) + ". The same text twice is one episode. " +
-					"A text is not saved if it holds " + kernel.ExclusionMarker,
+					"A text is not saved if it holds " + session.ExclusionMarker,
 				examples: []string{`episode add --title "Dropping Redis" --tags cache < notes.md`},
 				flags: []urfave.Flag{
 					textFlag("text", "the `TEXT`, instead of an argument; - reads standard input"),
@@ -37,13 +39,13 @@ func episodeCommand() *command {
 				name: "search", args: "[QUERY...]", summary: "Search the episodes", about: aboutQueries,
 				examples: []string{`episode search "cache invalidation" --agent claude --since 30d`},
 				flags:    queryFlags(selectionFlags(fileFilterFlag())),
-				run:      searching("No matching episodes.", (*kernel.Kernel).SearchEpisodes),
+				run:      searching("No matching episodes.", recall.SearchEpisodes),
 			},
 			{
 				name: "list", summary: "List episodes without their text, the newest first",
 				examples: []string{"episode list --project . --limit 20"},
 				flags:    selectionFlags(fileFilterFlag()),
-				run:      listing("No episodes.", (*kernel.Kernel).Episodes, describeEpisode),
+				run:      listing("No episodes.", session.Episodes, describeEpisode),
 			},
 			{
 				name: "show", aliases: []string{"read"}, args: "[ID]", summary: "Print a whole episode",
@@ -56,7 +58,7 @@ func episodeCommand() *command {
 				about:    "It can no longer be found, but the store's history keeps its last version.",
 				examples: []string{"episode forget 51c0de"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Episode, error) { return k.ForgetEpisode(c.ctx, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (*db.Episode, error) { return session.ForgetEpisode(c.ctx, k, c.arg(0)) },
 						func(e *db.Episode) { c.printf("Forgot episode: %s\n", e.ID) })
 				},
 			}),
@@ -64,7 +66,7 @@ func episodeCommand() *command {
 				name: "stats", summary: "Count the episodes by agent and project, as JSON",
 				examples: []string{"episode stats"},
 				run: func(c *call) error {
-					return useJSON(c, func(k *kernel.Kernel) (kernel.EpisodeStats, error) { return k.EpisodeStats(c.ctx) })
+					return useJSON(c, func(k *kernel.Kernel) (session.EpisodeStats, error) { return session.CountEpisodes(c.ctx, k) })
 				},
 			},
 			{
@@ -82,16 +84,16 @@ func addEpisode(c *call) error {
 	if err != nil {
 		return err
 	}
-	account := kernel.Account{Text: text, Title: c.flags.String("title"), Summary: c.flags.String("summary"), Agent: c.flags.String("agent"),
+	account := session.Account{Text: text, Title: c.flags.String("title"), Summary: c.flags.String("summary"), Agent: c.flags.String("agent"),
 		Project: c.flags.String("project"), Tags: c.list("tags"), Files: c.list("file")}
-	err = use(c, func(k *kernel.Kernel) (kernel.AddedEpisode, error) { return k.AddEpisode(c.ctx, account) }, func(added kernel.AddedEpisode) {
+	err = use(c, func(k *kernel.Kernel) (session.AddedEpisode, error) { return session.AddEpisode(c.ctx, k, account) }, func(added session.AddedEpisode) {
 		c.printf("Saved episode: %s\n", added.ID)
 		if added.Repeat {
 			c.notify("This text was saved before, so it is still one episode.")
 		}
 	})
 	switch {
-	case !errors.Is(err, kernel.ErrExcluded):
+	case !errors.Is(err, session.ErrExcluded):
 		return err
 	case c.wantsJSON():
 		return c.printJSON(struct {
@@ -108,7 +110,7 @@ func showEpisode(c *call) error {
 	if err != nil {
 		return err
 	}
-	return use(c, func(k *kernel.Kernel) (*db.Episode, error) { return k.Episode(c.ctx, id) }, func(e *db.Episode) {
+	return use(c, func(k *kernel.Kernel) (*db.Episode, error) { return session.Episode(c.ctx, k, id) }, func(e *db.Episode) {
 		c.printf("%s%s%s%s\n%s\n", describeEpisode(e), detail("Summary", e.Summary),
 			detail("Tags", strings.Join(e.Tags, ", ")), detail("Files", strings.Join(e.Files, ", ")), e.Text)
 	})

@@ -5,6 +5,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/ingest/transcript"
 	"agent-kernel/internal/kernel"
 )
 
@@ -15,7 +16,7 @@ func episodeSyncCommand() *command {
 			"With --transcript or --session, as the hooks run it, it also prunes old observations once a day.",
 		examples: []string{"episode sync", "episode sync --agent codex --dry-run"},
 		flags: []urfave.Flag{
-			choiceFlag("agent from", "only this `AGENT`", kernel.TranscriptHosts()),
+			choiceFlag("agent from", "only this `AGENT`", transcript.SyncedHosts()),
 			numberFlag("limit", "read at most `N` new or changed transcripts"),
 			switchFlag("dry-run", "count what would be saved, and change nothing"),
 			textFlag("transcript", "only the transcript in this `FILE`, and its subagents'"),
@@ -28,7 +29,7 @@ func episodeSyncCommand() *command {
 
 func syncEpisodes(c *call) (err error) {
 	bar := c.progress("Reading transcripts")
-	request := kernel.TranscriptRequest{Agent: c.flags.String("agent"), Path: c.flags.String("transcript"), Session: c.flags.String("session"),
+	request := transcript.SyncRequest{Agent: c.flags.String("agent"), Path: c.flags.String("transcript"), Session: c.flags.String("session"),
 		DryRun: c.flags.Bool("dry-run"), Progress: bar.report}
 	if request.Limit, err = c.positive("limit"); err != nil {
 		return err
@@ -36,13 +37,13 @@ func syncEpisodes(c *call) (err error) {
 	if (c.flags.IsSet("transcript") || c.flags.IsSet("session")) && !request.ForOneSession() {
 		return c.command.misuse("the transcript or session is empty")
 	}
-	var report kernel.TranscriptReport
-	err = use(c, func(k *kernel.Kernel) (kernel.TranscriptReport, error) {
+	var report transcript.SyncReport
+	err = use(c, func(k *kernel.Kernel) (transcript.SyncReport, error) {
 		defer bar.finish()
 		if !request.ForOneSession() {
 			c.importPending()
 		}
-		report, err = k.SyncTranscripts(c.ctx, request)
+		report, err = transcript.Sync(c.ctx, k, request)
 		return report, err
 	}, c.showSync)
 	if err == nil && report.Failed > 0 {
@@ -51,7 +52,7 @@ func syncEpisodes(c *call) (err error) {
 	return err
 }
 
-func (c *call) showSync(report kernel.TranscriptReport) {
+func (c *call) showSync(report transcript.SyncReport) {
 	opening := "Episode sync complete."
 	if report.DryRun {
 		opening = "Dry run: nothing was changed."

@@ -9,8 +9,11 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/doctor"
+	"agent-kernel/internal/failure"
+	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/recall"
 )
 
 func failureCommand() *command {
@@ -28,15 +31,15 @@ func failureCommand() *command {
 					"The others are only related. The log may come from standard input.",
 				examples: []string{"make test 2>&1 | agent-kernel failure search", `failure search "cannot find module"`},
 				flags:    queryFlags(filters()),
-				run:      searching("Nothing is known about this failure. Once it is fixed, record it with `"+program+" failure capture`.", (*kernel.Kernel).SearchFailures),
+				run:      searching("Nothing is known about this failure. Once it is fixed, record it with `"+program+" failure capture`.", recall.SearchFailures),
 			},
 			{
 				name: "resolve", args: "ID", summary: "Add the cause and the fix to a lesson",
 				examples: []string{`failure resolve 6f3c21 --fix "Sort the ids, then lock."`},
 				flags:    append(remedyFlags(), switchFlag("replace", "drop the earlier steps of the fix")),
 				run: func(c *call) error {
-					resolution := kernel.Resolution{ID: c.arg(0), Remedy: c.remedy(), Replace: c.flags.Bool("replace")}
-					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) { return k.ResolveFailure(c.ctx, resolution) },
+					resolution := failure.Resolution{ID: c.arg(0), Remedy: c.remedy(), Replace: c.flags.Bool("replace")}
+					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) { return failure.Resolve(c.ctx, k, resolution) },
 						func(l *db.Lesson) { c.printf("Resolved failure lesson: %s\n%s", l.ID, describeRemedy(l)) })
 				},
 			},
@@ -44,7 +47,7 @@ func failureCommand() *command {
 				name: "list", summary: "List lessons, the most recently seen first",
 				examples: []string{"failure list --project . --since 7d"},
 				flags:    filters(),
-				run:      listing("No failure lessons.", (*kernel.Kernel).Lessons, describeLesson),
+				run:      listing("No failure lessons.", failure.Lessons, describeLesson),
 			},
 			{
 				name: "show", args: "ID", summary: "Print a lesson as JSON or Markdown",
@@ -52,7 +55,7 @@ func failureCommand() *command {
 				examples: []string{"failure show 6f3c21 --markdown"},
 				flags:    []urfave.Flag{switchFlag("markdown", "print Markdown instead of JSON")},
 				run: func(c *call) error {
-					lookUp := func(k *kernel.Kernel) (*db.Lesson, error) { return k.Lesson(c.ctx, c.arg(0)) }
+					lookUp := func(k *kernel.Kernel) (*db.Lesson, error) { return failure.Lesson(c.ctx, k, c.arg(0)) }
 					if !c.flags.Bool("markdown") {
 						return useJSON(c, lookUp)
 					}
@@ -64,7 +67,7 @@ func failureCommand() *command {
 				name: "forget", args: "ID", summary: "Remove a lesson",
 				examples: []string{"failure forget 6f3c21"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) { return k.ForgetLesson(c.ctx, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) { return failure.ForgetLesson(c.ctx, k, c.arg(0)) },
 						func(l *db.Lesson) { c.printf("Forgot failure lesson: %s\n", l.ID) })
 				},
 			}),
@@ -72,7 +75,7 @@ func failureCommand() *command {
 			name: "validate", summary: "Check every lesson; exit 1 if one is invalid",
 			examples: []string{"failure validate"},
 			run: func(c *call) error {
-				return validate(c, (*kernel.Kernel).ValidateLessons, func(err error) error { return err })
+				return validate(c, doctor.ValidateLessons, func(err error) error { return err })
 			},
 		}}),
 	}
@@ -86,8 +89,8 @@ func remedyFlags() []urfave.Flag {
 	}
 }
 
-func (c *call) remedy() kernel.Remedy {
-	return kernel.Remedy{Cause: c.flags.String("cause"), Rule: c.flags.String("rule"), Fixes: c.flags.StringSlice("fix")}
+func (c *call) remedy() failure.Remedy {
+	return failure.Remedy{Cause: c.flags.String("cause"), Rule: c.flags.String("rule"), Fixes: c.flags.StringSlice("fix")}
 }
 
 func captureFlags() []urfave.Flag {
@@ -105,16 +108,16 @@ func captureFlags() []urfave.Flag {
 		listFlag("tags tag", "`TAGS` to find it by"),
 		listFlag("targets", "the `AGENTS` that it is meant for"),
 		listFlag("promote-to", "the `KINDS` of memory that it could become"),
-		choiceFlag("scope", "the `SCOPE` that it would be proposed in", kernel.Scopes()),
+		choiceFlag("scope", "the `SCOPE` that it would be proposed in", db.Scopes()),
 		textFlag("status", "a new lesson's `STATUS`, instead of captured"),
 		textFlag("id", "an `ID` of your own, starting with failure_lesson_"),
 		switchFlag("allow-duplicate", "make a new lesson even of a known failure"),
 	})
 }
 
-func (c *call) failure() (kernel.Failure, error) {
+func (c *call) failure() (failure.Occurrence, error) {
 	log, err := c.text("text", kernel.MaxEvidenceBytes)
-	f := kernel.Failure{
+	f := failure.Occurrence{
 		Remedy: c.remedy(), Log: log, Command: c.flags.String("command"), Signature: c.flags.String("signature"), Symptoms: c.list("symptoms"),
 		Agent: c.flags.String("from"), Type: c.flags.String("type"), Project: c.flags.String("project"),
 		Files: c.list("file"), Tags: c.list("tags"), Targets: c.list("targets"), PromoteTo: c.list("promote-to"),
@@ -138,11 +141,11 @@ func captureCommands() []*command {
 			},
 			flags: captureFlags(),
 			run: func(c *call) error {
-				failure, err := c.failure()
+				failed, err := c.failure()
 				if err != nil {
 					return err
 				}
-				return use(c, func(k *kernel.Kernel) (kernel.Captured, error) { return k.CaptureFailure(c.ctx, failure) }, c.showCaptured)
+				return use(c, func(k *kernel.Kernel) (failure.Recorded, error) { return failure.Record(c.ctx, k, failed) }, c.showCaptured)
 			},
 		},
 		{
@@ -150,13 +153,13 @@ func captureCommands() []*command {
 			examples: []string{`failure learn --fix "Run make generate." --as workflow < build.log`},
 			flags:    append(captureFlags(), promotionFlags()...),
 			run: func(c *call) error {
-				failure, err := c.failure()
+				failed, err := c.failure()
 				if err != nil {
 					return err
 				}
-				return use(c, func(k *kernel.Kernel) (kernel.Learned, error) { return k.LearnFailure(c.ctx, failure, c.promotion()) },
-					func(learned kernel.Learned) {
-						c.showCaptured(learned.Captured)
+				return use(c, func(k *kernel.Kernel) (failure.Learned, error) { return failure.Learn(c.ctx, k, failed, c.promotion()) },
+					func(learned failure.Learned) {
+						c.showCaptured(learned.Recorded)
 						c.showSaved(learned.Proposal)
 					})
 			},
@@ -164,7 +167,7 @@ func captureCommands() []*command {
 	}
 }
 
-func (c *call) showCaptured(captured kernel.Captured) {
+func (c *call) showCaptured(captured failure.Recorded) {
 	if captured.Repeat {
 		c.printf("Updated existing failure lesson: %s\n%s%s", captured.ID, detail("Seen", count(captured.Occurrences, "time")), describeRemedy(captured.Lesson))
 	} else {

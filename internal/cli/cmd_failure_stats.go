@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/kernel"
 )
 
@@ -17,12 +18,12 @@ func failureStatsCommand() *command {
 			if err != nil {
 				return err
 			}
-			return use(c, func(k *kernel.Kernel) (kernel.FailureStats, error) { return k.FailureStats(c.ctx, which) }, c.showFailureStats)
+			return use(c, func(k *kernel.Kernel) (failure.Stats, error) { return failure.Count(c.ctx, k, which) }, c.showFailureStats)
 		},
 	}
 }
 
-func (c *call) showFailureStats(s kernel.FailureStats) {
+func (c *call) showFailureStats(s failure.Stats) {
 	c.printf("Lessons: %d, %d with a fix\nFailures: %d\nRecurrences: %d, %d answered by a hook\nPasses with nothing changed: %d\n",
 		s.Lessons, s.Fixed, s.Occurrences, s.Recurrences, s.Answered, s.FlakyPasses)
 	for _, r := range s.Recurring {

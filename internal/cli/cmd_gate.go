@@ -9,7 +9,9 @@ import (
 
 	"agent-kernel/internal/config"
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/setup"
 )
 
 func gateCommand() *command {
@@ -22,7 +24,7 @@ func gateCommand() *command {
 				name: "trust", summary: "Let hooks run the gate's commands, for as long as they stay the same", examples: []string{"gate trust"},
 				flags: []urfave.Flag{switchFlag("revoke", "take the trust back")},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.GateTrust, error) { return k.TrustGate(c.ctx, c.flags.Bool("revoke")) }, func(t kernel.GateTrust) {
+					return use(c, func(k *kernel.Kernel) (gate.Trust, error) { return gate.SetTrust(c.ctx, k, c.flags.Bool("revoke")) }, func(t gate.Trust) {
 						if !t.Trusted {
 							c.printf("Hooks no longer run the gate in %s.\n", t.Root)
 							return
@@ -36,7 +38,7 @@ func gateCommand() *command {
 				name: "reset", summary: "Clear the count of failures and any reported gap", examples: []string{"gate reset --profile"},
 				flags: []urfave.Flag{switchFlag("profile", "also take back a rise of the profile")},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.GateStatus, error) { return k.ResetGate(c.ctx, c.flags.Bool("profile")) }, c.showGateStatus)
+					return use(c, func(k *kernel.Kernel) (gate.Status, error) { return gate.Reset(c.ctx, k, c.flags.Bool("profile")) }, c.showGateStatus)
 				},
 			},
 			{
@@ -50,7 +52,7 @@ func gateCommand() *command {
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) (kernel.Gap, error) { return k.WrapGap(c.ctx, text, c.caller()) }, func(gap kernel.Gap) {
+					return use(c, func(k *kernel.Kernel) (gate.Gap, error) { return gate.WrapGap(c.ctx, k, text, c.caller()) }, func(gap gate.Gap) {
 						c.printf("The gap is recorded. The work is not done; tell the user:\n%s%s", describeFailures(gap.Failed), detail("Gap", gap.Text))
 					})
 				},
@@ -63,7 +65,7 @@ func gateCommand() *command {
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) ([]kernel.LoggedEvidence, error) { return k.GateLog(c.ctx, limit) }, func(entries []kernel.LoggedEvidence) {
+					return use(c, func(k *kernel.Kernel) ([]gate.LoggedEvidence, error) { return gate.Log(c.ctx, k, limit) }, func(entries []gate.LoggedEvidence) {
 						for _, e := range entries {
 							c.printf("%s%s", heading(e.ID, e.Kind, e.Actor, localTime(e.At)), detail("", brief(string(e.Detail), 300)))
 						}
@@ -83,14 +85,14 @@ func callerFlag() urfave.Flag {
 
 func (c *call) caller() kernel.Caller { return kernel.WhoCalls(c.flags.String("agent")) }
 
-func describeChecks(checks []gate.Check) (text string) {
+func describeChecks(checks []checks.Check) (text string) {
 	for _, check := range checks {
 		text += detail(check.Name, check.Command)
 	}
 	return text
 }
 
-func describeFailures(failed []gate.Result) (text string) {
+func describeFailures(failed []checks.Result) (text string) {
 	for _, r := range failed {
 		text += detail("Failed", strings.TrimSuffix(fmt.Sprintf("%s (%s): %s", r.Command, r.Ending(), r.Output), ": "))
 	}
@@ -103,20 +105,20 @@ func gateInitCommand() *command {
 		about: "It converts an agent-md.toml or ACK's settings.json if there is one, and detects the type check, lint and test commands. " +
 			"It runs nothing, and leaves a gate that is there alone.",
 		examples: []string{"gate init", "gate init --profile solo-strict --memory"},
-		flags: []urfave.Flag{choiceFlag("profile", "the `PROFILE`", gate.Profiles()), textFlag("from", "convert this `FILE` of agent-md or ACK"),
+		flags: []urfave.Flag{choiceFlag("profile", "the `PROFILE`", checks.Profiles()), textFlag("from", "convert this `FILE` of agent-md or ACK"),
 			switchFlag("memory", "add the files of memory/ that are missing, and require its progress file to be kept up"), dryRunFlag()},
 		run: func(c *call) error {
-			wish := gate.Wish{From: c.flags.String("from"), Memory: c.flags.Bool("memory")}
+			wish := checks.Wish{From: c.flags.String("from"), Memory: c.flags.Bool("memory")}
 			if c.flags.IsSet("profile") {
-				wish.Profile = new(gate.Profile)
+				wish.Profile = new(checks.Profile)
 				if err := wish.Profile.UnmarshalText([]byte(c.flags.String("profile"))); err != nil {
 					return err
 				}
 			}
-			return withoutStore(c, func(o kernel.Options) (kernel.GateSetup, error) {
-				return kernel.InitGate(o, wish, c.flags.Bool("dry-run"))
-			}, func(s kernel.GateSetup) {
-				c.showSetup(s.SetupReport)
+			return withoutStore(c, func(o kernel.Options) (setup.GateSetup, error) {
+				return setup.InitGate(o, wish, c.flags.Bool("dry-run"))
+			}, func(s setup.GateSetup) {
+				c.showSetup(s.Report)
 				if s.From != "" {
 					c.printf("Converted from %s.\n", s.From)
 				}
@@ -139,13 +141,13 @@ func gateCheckCommand() *command {
 			switchFlag("commit", "as before a commit: the commands must be trusted, and a review that the profile needs accepted"),
 			switchFlag("quiet", "print nothing if it passes"), callerFlag()},
 		run: func(c *call) error {
-			var report kernel.GateReport
+			var report gate.Report
 			request := c.gateRequest()
 			request.Force, request.Commit = c.flags.Bool("force"), c.flags.Bool("commit")
-			err := use(c, func(k *kernel.Kernel) (_ kernel.GateReport, err error) {
-				report, err = k.CheckGate(c.ctx, request)
+			err := use(c, func(k *kernel.Kernel) (_ gate.Report, err error) {
+				report, err = gate.Check(c.ctx, k, request)
 				return report, err
-			}, func(report kernel.GateReport) {
+			}, func(report gate.Report) {
 				if !report.OK || !c.flags.Bool("quiet") {
 					c.showGateReport(report)
 				}
@@ -158,15 +160,15 @@ func gateCheckCommand() *command {
 	}
 }
 
-func (c *call) gateRequest() kernel.GateRequest {
-	return kernel.GateRequest{Caller: c.caller(), Starting: func(check gate.Check) {
+func (c *call) gateRequest() gate.Request {
+	return gate.Request{Caller: c.caller(), Starting: func(check checks.Check) {
 		if isTerminal(c.options.Stderr) {
 			c.notify("Running " + check.Command)
 		}
 	}}
 }
 
-func (c *call) showGateReport(r kernel.GateReport) {
+func (c *call) showGateReport(r gate.Report) {
 	for _, check := range r.Checks {
 		if check.OK {
 			c.printf("ok    %s: %s (%.1f s)\n", check.Name, check.Command, float64(check.Milliseconds)/1000)
@@ -183,7 +185,7 @@ func (c *call) showGateReport(r kernel.GateReport) {
 		c.printf("note  The profile has risen to %s, because %s.\n", r.Profile, r.RisenBecause)
 	}
 	switch {
-	case r.Status == kernel.GateUnverified:
+	case r.Status == gate.GateUnverified:
 		c.printf("unverified: this project has no checks. `%s gate init` looks for them, and %s holds them.\n", program, config.Name)
 	case r.OK && r.Reused:
 		c.printf("passed: nothing has changed since the checks ran. %s\n", r.Receipt)
@@ -194,7 +196,7 @@ func (c *call) showGateReport(r kernel.GateReport) {
 	}
 }
 
-func (c *call) showShortfalls(shortfalls []gate.Shortfall) {
+func (c *call) showShortfalls(shortfalls []checks.Shortfall) {
 	for _, s := range shortfalls {
 		mark := "note"
 		if s.Required {
@@ -210,9 +212,9 @@ func gateStatusCommand() *command {
 		examples: []string{"gate status", "gate status --verify"},
 		flags:    []urfave.Flag{switchFlag("verify", "also follow the evidence log's hash chain, and exit with 2 if it is broken")},
 		run: func(c *call) error {
-			var status kernel.GateStatus
-			err := use(c, func(k *kernel.Kernel) (_ kernel.GateStatus, err error) {
-				status, err = k.GateStatus(c.ctx, c.flags.Bool("verify"))
+			var status gate.Status
+			err := use(c, func(k *kernel.Kernel) (_ gate.Status, err error) {
+				status, err = gate.ReadStatus(c.ctx, k, c.flags.Bool("verify"))
 				return status, err
 			}, c.showGateStatus)
 			if err == nil && status.Log != nil && !status.Log.OK {
@@ -223,9 +225,9 @@ func gateStatusCommand() *command {
 	}
 }
 
-func (c *call) showGateStatus(s kernel.GateStatus) {
+func (c *call) showGateStatus(s gate.Status) {
 	status, profile, trusted := strings.TrimSpace(s.Status+" "+s.Receipt), s.Profile.String(), "yes"
-	if s.Status == kernel.GateStale {
+	if s.Status == gate.GateStale {
 		status += " (this tree has not been checked)"
 	}
 	if s.RisenBecause != "" {

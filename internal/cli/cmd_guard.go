@@ -8,10 +8,12 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/githook"
 	"agent-kernel/internal/guard"
+	"agent-kernel/internal/guard/policy"
+	"agent-kernel/internal/guard/rules"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/policy"
+	"agent-kernel/internal/setup"
+	"agent-kernel/internal/setup/githook"
 )
 
 const maxCommandBytes = 16 << 20
@@ -35,7 +37,7 @@ func guardCommand() *command {
 			{
 				name: "rules", summary: "List the built-in rules", examples: []string{"guard rules"},
 				run: func(c *call) error {
-					return withoutStore(c, func(kernel.Options) ([]guard.Rule, error) { return kernel.GuardRules(), nil }, func(rules []guard.Rule) {
+					return withoutStore(c, func(kernel.Options) ([]rules.Rule, error) { return guard.Rules(), nil }, func(rules []rules.Rule) {
 						for _, r := range rules {
 							c.printf("%-28s %-5s %s\n", r.ID, r.Level, r.Description)
 						}
@@ -50,7 +52,7 @@ func guardCommand() *command {
 				subcommands: []*command{{
 					name: "set", args: "FILE", summary: "Replace your policy pack", examples: []string{"guard policy set policies.json"},
 					run: func(c *call) error {
-						return use(c, func(k *kernel.Kernel) (json.RawMessage, error) { return k.SetPolicyPack(c.ctx, c.arg(0)) },
+						return use(c, func(k *kernel.Kernel) (json.RawMessage, error) { return guard.SetPolicyPack(c.ctx, k, c.arg(0)) },
 							func(json.RawMessage) { c.printf("Replaced the policy pack.\n") })
 					},
 				}},
@@ -71,9 +73,9 @@ type guardReport struct {
 
 type commandReport struct {
 	Command  string          `json:"command"`
-	Level    guard.Level     `json:"level"`
+	Level    rules.Level     `json:"level"`
 	Message  string          `json:"message,omitempty"`
-	Findings []guard.Finding `json:"findings"`
+	Findings []rules.Finding `json:"findings"`
 }
 
 func runGuard(c *call) error {
@@ -90,11 +92,11 @@ func runGuard(c *call) error {
 		return err
 	}
 	if isCommand {
-		j := kernel.GuardCommand(c.ctx, options, text, c.flags.Bool("as-agent"))
+		j := guard.Command(c.ctx, options, text, c.flags.Bool("as-agent"))
 		return c.concludeGuard(guardReport{Blocked: j.Level.Stops(), Kind: "command", PolicyErrors: j.Problems,
-			commandReport: &commandReport{text, j.Level, j.Message(), append([]guard.Finding{}, j.Findings...)}}, j.Message())
+			commandReport: &commandReport{text, j.Level, j.Message(), append([]rules.Finding{}, j.Findings...)}}, j.Message())
 	}
-	scanned, err := kernel.GuardFiles(c.ctx, options, files, staged)
+	scanned, err := guard.ScanFiles(c.ctx, options, files, staged)
 	if err != nil {
 		return err
 	}
@@ -143,14 +145,14 @@ func gitHookCommand() *command {
 	}
 	changing := func(undo bool) func(*call) error {
 		return func(c *call) error {
-			s := kernel.Setup{Project: c.arg(0), Undo: undo, DryRun: c.flags.Bool("dry-run"), Repair: c.flags.Bool("force")}
+			s := setup.Request{Project: c.arg(0), Undo: undo, DryRun: c.flags.Bool("dry-run"), Repair: c.flags.Bool("force")}
 			var also []githook.Check
 			for _, extra := range extras {
 				if !undo && c.flags.Bool(extra.flag) {
 					also = append(also, extra.check)
 				}
 			}
-			return withoutStore(c, func(o kernel.Options) (kernel.SetupReport, error) { return kernel.GitHook(c.ctx, o, s, also...) }, c.showSetup)
+			return withoutStore(c, func(o kernel.Options) (setup.Report, error) { return setup.GitHook(c.ctx, o, s, also...) }, c.showSetup)
 		}
 	}
 	flags := func() []urfave.Flag {

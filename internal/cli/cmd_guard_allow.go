@@ -10,6 +10,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/guard"
 	"agent-kernel/internal/kernel"
 )
 
@@ -17,14 +18,14 @@ func guardAllowCommand() *command {
 	return &command{
 		name: "allow", args: "ID", summary: "Let one stopped command through",
 		about: fmt.Sprintf("It shows the command and what it would destroy, and needs a terminal and a typed word. "+
-			"The agent may then run that exact command once, in that folder, within %.0f minutes.", kernel.AllowedFor.Minutes()),
+			"The agent may then run that exact command once, in that folder, within %.0f minutes.", guard.AllowedFor.Minutes()),
 		examples: []string{"guard allow 3fa91c07be"},
 		run: func(c *call) error {
 			if !c.hasPerson() {
 				return errors.New("only a person can allow this: run it yourself, in a terminal")
 			}
 			return use(c, c.allowRequest, func(db.GuardRequest) {
-				c.printf("Allowed once, for %.0f minutes. Tell the agent to try again.\n", kernel.AllowedFor.Minutes())
+				c.printf("Allowed once, for %.0f minutes. Tell the agent to try again.\n", guard.AllowedFor.Minutes())
 			})
 		},
 	}
@@ -32,16 +33,16 @@ func guardAllowCommand() *command {
 
 // allowRequest shows the command first, so that the person can read it while the losses are counted.
 func (c *call) allowRequest(k *kernel.Kernel) (db.GuardRequest, error) {
-	request, err := k.StoppedRequest(c.ctx, c.arg(0))
+	request, err := guard.StoppedRequest(c.ctx, k, c.arg(0))
 	if err != nil {
 		return request, err
 	}
 	c.notify(fmt.Sprintf("%s asked at %s, in %s:\n\n%s\n%s", request.Host, localTime(request.At), request.Folder,
-		detail("", request.Action), kernel.JudgementOf(request).Message()))
-	return k.AllowRequest(c.ctx, request.ID, c.confirm)
+		detail("", request.Action), guard.JudgementOf(request).Message()))
+	return guard.AllowRequest(c.ctx, k, request.ID, c.confirm)
 }
 
-func (c *call) confirm(review kernel.Review) (bool, error) {
+func (c *call) confirm(review guard.Review) (bool, error) {
 	for _, loss := range review.Losses {
 		c.notify("\n" + strings.Join(append([]string{loss.Heading}, loss.Examples...), "\n  "))
 	}
@@ -67,7 +68,7 @@ func guardLogCommand() *command {
 			if err != nil {
 				return err
 			}
-			return use(c, func(k *kernel.Kernel) ([]db.GuardRequest, error) { return k.GuardLog(c.ctx, limit) }, func(requests []db.GuardRequest) {
+			return use(c, func(k *kernel.Kernel) ([]db.GuardRequest, error) { return guard.Log(c.ctx, k, limit) }, func(requests []db.GuardRequest) {
 				for _, r := range requests {
 					c.printf("%s", describeRequest(r))
 				}
@@ -87,7 +88,7 @@ func describeRequest(r db.GuardRequest) string {
 		state = "allowed until " + r.AllowedUntil.UTC().Local().Format("15:04")
 	}
 	var rules []string
-	for _, f := range kernel.JudgementOf(r).Findings {
+	for _, f := range guard.JudgementOf(r).Findings {
 		rules = append(rules, f.Rule)
 	}
 	return heading(r.ID, r.Level, state, r.Host, localTime(r.At)) +

@@ -6,6 +6,8 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/setup"
 )
 
 func repairFlag() urfave.Flag {
@@ -13,14 +15,14 @@ func repairFlag() urfave.Flag {
 }
 
 // changing returns the run function of a command that changes guidance.
-func changing(useCase func(*call, *kernel.Kernel, kernel.Setup) (kernel.SetupReport, error)) func(*call) error {
+func changing(useCase func(*call, *kernel.Kernel, setup.Request) (setup.Report, error)) func(*call) error {
 	return func(c *call) error {
 		s, err := c.setup()
 		if err != nil {
 			return err
 		}
 		s.Guidance, s.Repair, s.Project = true, c.flags.Bool("force"), c.arg(0)
-		return use(c, func(k *kernel.Kernel) (kernel.SetupReport, error) { return useCase(c, k, s) }, c.showSetup)
+		return use(c, func(k *kernel.Kernel) (setup.Report, error) { return useCase(c, k, s) }, c.showSetup)
 	}
 }
 
@@ -30,8 +32,8 @@ func syncCommand() *command {
 		about:    "Only the text between our markers changes, in files such as ~/.claude/CLAUDE.md and ~/.codex/AGENTS.md.",
 		examples: []string{"sync", "sync --host codex --dry-run", "sync --undo"},
 		flags:    []urfave.Flag{hostFlag("those found"), switchFlag("undo", "take them out again"), dryRunFlag(), repairFlag(), quietFlag()},
-		run: changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (kernel.SetupReport, error) {
-			return k.SetUp(c.ctx, s)
+		run: changing(func(c *call, k *kernel.Kernel, s setup.Request) (setup.Report, error) {
+			return setup.ForUser(c.ctx, k, s)
 		}),
 	}
 }
@@ -41,8 +43,8 @@ func publishCommand() *command {
 		name: "publish", summary: "Bring the guidance up to date: sync, and link if this project is linked",
 		examples: []string{"publish"},
 		flags:    []urfave.Flag{hostFlag("those synced before, or else those found"), dryRunFlag(), repairFlag(), quietFlag()},
-		run: changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (kernel.SetupReport, error) {
-			return k.Publish(c.ctx, s)
+		run: changing(func(c *call, k *kernel.Kernel, s setup.Request) (setup.Report, error) {
+			return setup.Publish(c.ctx, k, s)
 		}),
 	}
 }
@@ -55,7 +57,7 @@ func publishing(cmd *command) *command {
 		if err := run(c); err != nil || !c.flags.Bool("publish") || c.flags.Bool("dry-run") {
 			return err
 		}
-		report, err := c.opened.Publish(c.ctx, kernel.Setup{})
+		report, err := setup.Publish(c.ctx, c.opened, setup.Request{})
 		if err != nil {
 			return fmt.Errorf("saved, but `%s publish` failed: %w", program, err)
 		}
@@ -88,8 +90,8 @@ func linkCommand() *command {
 }
 
 func linkProject(c *call) error {
-	var report kernel.SetupReport
-	err := changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (_ kernel.SetupReport, err error) {
+	var report setup.Report
+	err := changing(func(c *call, k *kernel.Kernel, s setup.Request) (_ setup.Report, err error) {
 		s.Hooks, s.DryRun = c.flags.Bool("hooks"), s.DryRun || c.flags.Bool("check")
 		if c.flags.IsSet("project-only") {
 			s.ProjectOnly = new(c.flags.Bool("project-only"))
@@ -104,7 +106,7 @@ func linkProject(c *call) error {
 			}
 			s.ProjectOnly = new(false)
 		}
-		report, err = k.Link(c.ctx, s)
+		report, err = setup.Link(c.ctx, k, s)
 		report.OK = !c.flags.Bool("check") || len(report.Changes) == 0
 		return report, err
 	})(c)
@@ -118,9 +120,9 @@ func unlinkCommand() *command {
 	return &command{
 		name: "unlink", args: "[DIR]", summary: "Take the guidance and skills out of a project", examples: []string{"unlink", "unlink --host cursor"},
 		flags: []urfave.Flag{hostFlag("every one"), switchFlag("hooks enforce", "also take out the project's hooks"), dryRunFlag(), repairFlag(), quietFlag()},
-		run: changing(func(c *call, k *kernel.Kernel, s kernel.Setup) (kernel.SetupReport, error) {
+		run: changing(func(c *call, k *kernel.Kernel, s setup.Request) (setup.Report, error) {
 			s.Undo, s.Hooks = true, c.flags.Bool("hooks")
-			return k.Link(c.ctx, s)
+			return setup.Link(c.ctx, k, s)
 		}),
 	}
 }
@@ -139,8 +141,8 @@ func compileCommand() *command {
 			if err != nil {
 				return err
 			}
-			about := kernel.ContextRequest{Files: c.list("file"), Budget: budget}
-			return use(c, func(k *kernel.Kernel) (kernel.Compiled, error) { return k.Compile(c.ctx, about) }, func(compiled kernel.Compiled) {
+			about := recall.ContextRequest{Files: c.list("file"), Budget: budget}
+			return use(c, func(k *kernel.Kernel) (setup.Compiled, error) { return setup.Compile(c.ctx, k, about) }, func(compiled setup.Compiled) {
 				if !c.flags.Bool("quiet") {
 					c.printf("Compiled %s into %s\n", count(len(compiled.Files), "file"), compiled.Dist)
 				}

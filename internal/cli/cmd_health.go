@@ -10,7 +10,9 @@ import (
 
 	"agent-kernel/internal/config"
 	"agent-kernel/internal/config/schema"
+	"agent-kernel/internal/doctor"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
 )
 
 // statusReport is the JSON form of `status` and `init`.
@@ -20,9 +22,9 @@ type statusReport struct {
 	kernel.Status
 }
 
-func (c *call) reportStatus(get func(*kernel.Kernel, context.Context) (kernel.Status, error), show func(statusReport)) error {
+func (c *call) reportStatus(get func(context.Context, *kernel.Kernel) (kernel.Status, error), show func(statusReport)) error {
 	return use(c, func(k *kernel.Kernel) (statusReport, error) {
-		status, err := get(k, c.ctx)
+		status, err := get(c.ctx, k)
 		return statusReport{true, c.options.Version, status}, err
 	}, show)
 }
@@ -35,7 +37,7 @@ func statusCommand() *command {
 			if c.flags.Bool("runtime") {
 				return runtimeStatus(c)
 			}
-			return c.reportStatus((*kernel.Kernel).Status, func(s statusReport) {
+			return c.reportStatus(recall.Status, func(s statusReport) {
 				home, project := s.Home, "none"
 				if s.ReadOnly {
 					home += " (read-only here)"
@@ -58,11 +60,11 @@ func doctorCommand() *command {
 		examples: []string{"doctor"}, skipsImport: true, skipsIndexUpkeep: true,
 		flags: []urfave.Flag{switchFlag("fix", "first repair the store: its database, indexes and permissions"),
 			switchFlag("runtime", "check the daemon instead; it exits with 1 for a warning, and 2 for a critical finding")},
-		run: doctor,
+		run: runDoctor,
 	}
 }
 
-func doctor(c *call) error {
+func runDoctor(c *call) error {
 	if c.flags.Bool("runtime") {
 		return runtimeDoctor(c)
 	}
@@ -72,15 +74,15 @@ func doctor(c *call) error {
 	}
 	var fixed []string
 	if c.flags.Bool("fix") {
-		if fixed, err = kernel.Mend(c.ctx, options); err != nil {
+		if fixed, err = doctor.Mend(c.ctx, options); err != nil {
 			return err
 		}
 	}
-	diagnosis := kernel.Doctor(c.ctx, options)
+	diagnosis := doctor.Doctor(c.ctx, options)
 	if c.wantsJSON() {
 		err = c.printJSON(struct {
 			Version string `json:"version"`
-			kernel.Diagnosis
+			doctor.Diagnosis
 			Fixed []string `json:"fixed,omitzero"`
 		}{c.options.Version, diagnosis, fixed})
 	} else {
@@ -118,9 +120,9 @@ func validateCommand() *command {
 				c.printf("%s", schema.Text)
 				return nil
 			}
-			return validate(c, func(k *kernel.Kernel, ctx context.Context) (kernel.Validation, error) {
-				v, err := k.Validate(ctx)
-				k.ValidateProject(ctx, &v, schema.Check)
+			return validate(c, func(ctx context.Context, k *kernel.Kernel) (doctor.Validation, error) {
+				v, err := doctor.Validate(ctx, k)
+				doctor.ValidateProject(ctx, k, &v, schema.Check)
 				return v, err
 			}, func(err error) error { return refusal{err} })
 		},
@@ -128,15 +130,15 @@ func validateCommand() *command {
 }
 
 // validate prints a validation. If that failed, it returns the error that fail makes of it.
-func validate(c *call, check func(*kernel.Kernel, context.Context) (kernel.Validation, error), fail func(error) error) error {
-	var result kernel.Validation
-	err := use(c, func(k *kernel.Kernel) (_ kernel.Validation, err error) {
-		result, err = check(k, c.ctx)
+func validate(c *call, check func(context.Context, *kernel.Kernel) (doctor.Validation, error), fail func(error) error) error {
+	var result doctor.Validation
+	err := use(c, func(k *kernel.Kernel) (_ doctor.Validation, err error) {
+		result, err = check(c.ctx, k)
 		return result, err
-	}, func(v kernel.Validation) {
-		show := func(mark string, findings []kernel.Finding) {
+	}, func(v doctor.Validation) {
+		show := func(mark string, findings []doctor.Finding) {
 			for _, f := range findings {
-				if f.Kind == kernel.FileKind { // each fault starts with its place
+				if f.Kind == doctor.FileKind { // each fault starts with its place
 					c.printf("%s %s\n", mark, strings.Join(f.Errors, "\n"+mark+" "))
 				} else {
 					c.printf("%s %s: %s\n", mark, f.ID, strings.Join(f.Errors, "; "))

@@ -8,7 +8,7 @@ import (
 
 	"agent-kernel/internal/hook"
 	"agent-kernel/internal/host"
-	"agent-kernel/internal/markdown/commonmark"
+	"agent-kernel/internal/text/markdown/commonmark"
 )
 
 func hookCommand() *command {

@@ -14,8 +14,8 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/ingest"
-	"agent-kernel/internal/foreign"
-	"agent-kernel/internal/foreign/reader"
+	"agent-kernel/ingest/foreign"
+	"agent-kernel/ingest/foreign/reader"
 	"agent-kernel/internal/kernel"
 )
 
@@ -71,17 +71,17 @@ func importAny(c *call) error {
 	case c.flags.Bool("replace"):
 		return c.command.misuse("--replace is for a bundle, and %s is data of %s", at.Path, source.Format)
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.ForeignResult, error) {
+	return use(c, func(k *kernel.Kernel) (foreign.Result, error) {
 		reading, indexing := c.progress("Importing"), c.progress("Indexing")
 		defer reading.finish()
 		defer indexing.finish()
-		return k.ImportForeign(c.ctx, kernel.ForeignImport{Source: source, Project: c.flags.String("project"),
+		return foreign.Import(c.ctx, k, foreign.Request{Source: source, Project: c.flags.String("project"),
 			Approve: c.flags.Bool("approve"), DryRun: c.flags.Bool("dry-run") || c.flags.Bool("inspect"),
 			Progress: reading.count, IndexProgress: func(done, total int) { reading.finish(); indexing.report(done, total) }})
 	}, c.printForeignImport)
 }
 
-func (c *call) printForeignImport(result kernel.ForeignResult) {
+func (c *call) printForeignImport(result foreign.Result) {
 	verb := "Imported"
 	if result.DryRun {
 		verb = "Would import"
@@ -96,7 +96,7 @@ func (c *call) printForeignImport(result kernel.ForeignResult) {
 	if result.Removed > 0 {
 		c.printf("Removed %d that the source no longer shows to agents.\n", result.Removed)
 	}
-	for _, note := range importNotes(kernel.ImportResult{Report: ingest.Report{SecretsRemoved: result.SecretsRemoved}, Unbound: result.Unbound}) {
+	for _, note := range importNotes(ingest.ImportResult{Report: ingest.Report{SecretsRemoved: result.SecretsRemoved}, Unbound: result.Unbound}) {
 		c.printf("%s\n", note)
 	}
 	if n := result.Kinds[db.KindProposal]; n.Added+n.Updated > 0 && !result.DryRun {

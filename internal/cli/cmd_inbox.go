@@ -8,6 +8,8 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/recall"
 )
 
 func proposeCommand() *command {
@@ -16,7 +18,7 @@ func proposeCommand() *command {
 		about: fmt.Sprintf("The text has %d to %d characters, and may come from standard input. "+
 			"Inside a project it is that project's, unless --scope says otherwise. "+
 			"Nothing is saved if it is remembered, pending or rejected already. The agent must be trusted to propose: see `agent list`.",
-			kernel.MinProposalText, kernel.MaxProposalText),
+			memory.MinProposalText, memory.MaxProposalText),
 		examples: []string{`propose "Run make lint first." --from claude --reason "CI failed."`},
 		flags: draftFlags(
 			textFlag("from agent", "the `AGENT` that proposes; by default the user"),
@@ -26,8 +28,8 @@ func proposeCommand() *command {
 			if err != nil {
 				return err
 			}
-			suggestion := kernel.Suggestion{Draft: c.draft(text), From: c.flags.String("from"), ID: c.flags.String("id")}
-			return use(c, func(k *kernel.Kernel) (kernel.Saved, error) { return k.Propose(c.ctx, suggestion) }, c.showSaved)
+			suggestion := memory.Suggestion{Draft: c.draft(text), From: c.flags.String("from"), ID: c.flags.String("id")}
+			return use(c, func(k *kernel.Kernel) (memory.Saved, error) { return memory.Propose(c.ctx, k, suggestion) }, c.showSaved)
 		},
 	}
 }
@@ -36,7 +38,7 @@ func proposeCommand() *command {
 type inbox struct {
 	OK    bool               `json:"ok"`
 	Count int                `json:"count"`
-	Items []kernel.InboxItem `json:"items"`
+	Items []recall.InboxItem `json:"items"`
 }
 
 func inboxCommand() *command {
@@ -51,7 +53,7 @@ func inboxCommand() *command {
 				return err
 			}
 			return use(c, func(k *kernel.Kernel) (inbox, error) {
-				items, err := k.Inbox(c.ctx, which)
+				items, err := recall.Inbox(c.ctx, k, which)
 				return inbox{true, len(items), items}, err
 			}, func(box inbox) {
 				for _, item := range box.Items {
@@ -65,7 +67,7 @@ func inboxCommand() *command {
 	}
 }
 
-func describeInboxItem(item kernel.InboxItem) string {
+func describeInboxItem(item recall.InboxItem) string {
 	return statementHeading(&item.Statement, "from "+cmp.Or(item.Source.ProposedBy, item.Source.CreatedBy, "unknown"), day(item.CreatedAt)) +
 		detail("", item.Text) + detail("Reason", item.Reason) + statementLabels(&item.Statement) +
 		detail("Replaces "+item.Supersedes, brief(item.Replaces, 200)) + detail("Decision", item.DecisionReason) + describeLookalikes(item.Similar)
@@ -78,8 +80,8 @@ func verdictFlags(more ...urfave.Flag) []urfave.Flag {
 	}, more...)
 }
 
-func (c *call) verdict() kernel.Verdict {
-	return kernel.Verdict{IDs: c.args, All: c.flags.Bool("all"), Reason: c.flags.String("reason"), Supersedes: c.flags.String("supersedes"),
+func (c *call) verdict() memory.Verdict {
+	return memory.Verdict{IDs: c.args, All: c.flags.Bool("all"), Reason: c.flags.String("reason"), Supersedes: c.flags.String("supersedes"),
 		Scope: c.flags.String("scope")}
 }
 
@@ -92,7 +94,7 @@ func approveCommand() *command {
 		flags: verdictFlags(
 			textFlag("text", "approve this `TEXT` instead of the proposed one; - reads standard input"),
 			switchFlag("edit", "change the text in $EDITOR first"),
-			choiceFlag("scope", "approve it with this `SCOPE` instead of the proposed one", kernel.Scopes()),
+			choiceFlag("scope", "approve it with this `SCOPE` instead of the proposed one", db.Scopes()),
 			textFlag("supersedes", "the `ID` of a memory to retire")),
 		run: approve,
 	}
@@ -112,7 +114,7 @@ func approve(c *call) error {
 		return err
 	}
 	if c.flags.Bool("edit") {
-		proposal, err := k.PendingProposal(c.ctx, c.arg(0))
+		proposal, err := memory.PendingProposal(c.ctx, k, c.arg(0))
 		if err != nil {
 			return err
 		}
@@ -124,11 +126,11 @@ func approve(c *call) error {
 	if amended {
 		verdict.Text = &text
 	}
-	approved, err := k.Approve(c.ctx, verdict)
+	approved, err := memory.Approve(c.ctx, k, verdict)
 	if err != nil {
 		return err
 	}
-	return showDecided(c, approved, func(a kernel.Approved) {
+	return showDecided(c, approved, func(a memory.Approved) {
 		c.printf("Approved proposal: %s\n", a.ProposalID)
 		if a.ID != a.ProposalID {
 			c.printf("%s", detail("Already remembered as", a.ID))
@@ -148,7 +150,7 @@ func rejectCommand() *command {
 			if err != nil {
 				return err
 			}
-			rejected, err := k.Reject(c.ctx, c.verdict())
+			rejected, err := memory.Reject(c.ctx, k, c.verdict())
 			if err != nil {
 				return err
 			}

@@ -3,14 +3,16 @@ package cli
 import (
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/foreign"
+	"agent-kernel/ingest/foreign"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/setup"
 )
 
 // initReport is the JSON form of `init`.
 type initReport struct {
 	statusReport
-	Setup *kernel.SetupReport `json:"setup,omitempty"`
+	Setup *setup.Report `json:"setup,omitempty"`
 	// Importable lists other tools' data that was found, and has not been imported.
 	Importable []foreign.Location `json:"importable"`
 }
@@ -45,20 +47,20 @@ func initialize(c *call) error {
 	s.Server = s.Hooks
 	return use(c, func(k *kernel.Kernel) (report initReport, err error) {
 		if s.Guidance || s.Hooks {
-			setup, err := k.SetUp(c.ctx, s)
+			setup, err := setup.ForUser(c.ctx, k, s)
 			if report.Setup = &setup; err != nil {
 				return report, err
 			}
 		}
-		get := k.Init
+		get := setup.Init
 		if s.DryRun || s.Undo {
-			get = k.FreshStatus
+			get = recall.Status
 		}
 		report.OK, report.Version = true, c.options.Version
-		if report.Status, err = get(c.ctx); err != nil {
+		if report.Status, err = get(c.ctx, k); err != nil {
 			return report, err
 		}
-		report.Importable, err = k.NotImported(c.ctx, thisMachine().Find())
+		report.Importable, err = foreign.NotImported(c.ctx, k, thisMachine().Find())
 		return report, err
 	}, func(report initReport) {
 		begun := !s.DryRun && !s.Undo

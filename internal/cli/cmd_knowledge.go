@@ -8,13 +8,15 @@ import (
 
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
-	"agent-kernel/internal/markdown/commonmark"
+	"agent-kernel/internal/knowledge/agentsdir"
+	"agent-kernel/internal/setup"
+	"agent-kernel/internal/text/markdown/commonmark"
 )
 
 func knowledgeCommand() *command {
-	changing := func(useCase func(*kernel.Kernel, *call) (kernel.KnowledgeReport, error)) func(*call) error {
+	changing := func(useCase func(*kernel.Kernel, *call) (knowledge.Report, error)) func(*call) error {
 		return func(c *call) error {
-			return use(c, func(k *kernel.Kernel) (kernel.KnowledgeReport, error) { return useCase(k, c) }, c.showKnowledgeChanges)
+			return use(c, func(k *kernel.Kernel) (knowledge.Report, error) { return useCase(k, c) }, c.showKnowledgeChanges)
 		}
 	}
 	return &command{
@@ -25,8 +27,8 @@ func knowledgeCommand() *command {
 		subcommands: []*command{
 			{
 				name: "init", summary: "Start the folder", examples: []string{"knowledge init"}, flags: []urfave.Flag{dryRunFlag()},
-				run: changing(func(k *kernel.Kernel, c *call) (kernel.KnowledgeReport, error) {
-					return k.InitKnowledge(c.ctx, c.flags.Bool("dry-run"))
+				run: changing(func(k *kernel.Kernel, c *call) (knowledge.Report, error) {
+					return knowledge.Init(c.ctx, k, c.flags.Bool("dry-run"))
 				}),
 			},
 			{
@@ -36,7 +38,7 @@ func knowledgeCommand() *command {
 					`knowledge add "Orders are written only through the outbox." --type architecture --files src/orders`},
 				flags: []urfave.Flag{
 					listFlag("memory", "the `IDS` of memories to write"), switchFlag("all", "write every approved memory of this project"),
-					choiceFlag("type", "the `TYPE`: by default rule, or what suits the memory", knowledge.TypeNames()),
+					choiceFlag("type", "the `TYPE`: by default rule, or what suits the memory", agentsdir.TypeNames()),
 					textFlag("name", "the file's `NAME` (default: the text's first words)"),
 					textFlag("description", "one `LINE` for the index"), textFlag("reason", "`WHY` it holds"),
 					listFlag("tags tag", "the `TOPICS` that it is about"), listFlag("files file", "the `PATHS` or globs that it is about"),
@@ -52,8 +54,8 @@ func knowledgeCommand() *command {
 			{
 				name: "sync", summary: "Write the indexes, and read the files again", examples: []string{"knowledge sync"},
 				flags: []urfave.Flag{dryRunFlag()},
-				run: changing(func(k *kernel.Kernel, c *call) (kernel.KnowledgeReport, error) {
-					return k.SyncKnowledge(c.ctx, c.flags.Bool("dry-run"))
+				run: changing(func(k *kernel.Kernel, c *call) (knowledge.Report, error) {
+					return knowledge.Sync(c.ctx, k, c.flags.Bool("dry-run"))
 				}),
 			},
 			{
@@ -66,7 +68,7 @@ func knowledgeCommand() *command {
 }
 
 func addKnowledge(c *call) (err error) {
-	d := kernel.KnowledgeDraft{Memories: c.list("memory"), All: c.flags.Bool("all"), Type: c.flags.String("type"), Name: c.flags.String("name"),
+	d := knowledge.Draft{Memories: c.list("memory"), All: c.flags.Bool("all"), Type: c.flags.String("type"), Name: c.flags.String("name"),
 		Description: c.flags.String("description"), Reason: c.flags.String("reason"), Tags: c.list("tags"), Files: c.list("files"),
 		Mandatory: c.flags.Bool("mandatory"), Pending: c.flags.Bool("pending"), DryRun: c.flags.Bool("dry-run")}
 	if len(c.args) > 0 || !d.All && len(d.Memories) == 0 {
@@ -74,33 +76,33 @@ func addKnowledge(c *call) (err error) {
 			return err
 		}
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.KnowledgeReport, error) { return k.AddKnowledge(c.ctx, d) }, func(r kernel.KnowledgeReport) {
+	return use(c, func(k *kernel.Kernel) (knowledge.Report, error) { return knowledge.Add(c.ctx, k, d) }, func(r knowledge.Report) {
 		if c.showKnowledgeChanges(r); len(r.Changes) > 0 && !r.DryRun && !d.Pending {
 			c.printf("Commit this to share it. Teammates have it once they pull, if they have run `%s project trust`.\n", program)
 		}
 	})
 }
 
-func (c *call) showKnowledgeChanges(r kernel.KnowledgeReport) {
-	c.showSetup(kernel.SetupReport{DryRun: r.DryRun, Changes: r.Changes})
+func (c *call) showKnowledgeChanges(r knowledge.Report) {
+	c.showSetup(setup.Report{DryRun: r.DryRun, Changes: r.Changes})
 	c.warnOfKnowledge(r)
 }
 
-func (c *call) warnOfKnowledge(r kernel.KnowledgeReport) {
+func (c *call) warnOfKnowledge(r knowledge.Report) {
 	for _, p := range r.Problems {
 		c.notify(p.Path + ": " + p.Message)
 	}
 }
 
 func listKnowledge(c *call) error {
-	var report kernel.KnowledgeReport
-	return use(c, func(k *kernel.Kernel) (_ []kernel.KnowledgeItem, err error) {
-		report, err = k.ListKnowledge(c.ctx)
+	var report knowledge.Report
+	return use(c, func(k *kernel.Kernel) (_ []knowledge.Item, err error) {
+		report, err = knowledge.List(c.ctx, k)
 		c.warnOfKnowledge(report)
 		return report.Items, err
-	}, func(items []kernel.KnowledgeItem) {
+	}, func(items []knowledge.Item) {
 		for _, it := range items {
-			c.printf("%-11s %s\n            %s\n", it.Status, it.Path, cmp.Or(it.Description, knowledge.Summary(commonmark.Parser{}, it.Body)))
+			c.printf("%-11s %s\n            %s\n", it.Status, it.Path, cmp.Or(it.Description, agentsdir.Summary(commonmark.Parser{}, it.Body)))
 		}
 		if len(items) == 0 {
 			c.printf("This project has no knowledge files. Write one with `%s knowledge add`.\n", program)
@@ -111,11 +113,11 @@ func listKnowledge(c *call) error {
 }
 
 func checkKnowledge(c *call) error {
-	var report kernel.KnowledgeReport
-	err := use(c, func(k *kernel.Kernel) (_ kernel.KnowledgeReport, err error) {
-		report, err = k.CheckKnowledge(c.ctx)
+	var report knowledge.Report
+	err := use(c, func(k *kernel.Kernel) (_ knowledge.Report, err error) {
+		report, err = knowledge.Check(c.ctx, k)
 		return report, err
-	}, func(r kernel.KnowledgeReport) {
+	}, func(r knowledge.Report) {
 		for _, p := range r.Problems {
 			c.printf("%s: %s\n", p.Path, p.Message)
 		}
@@ -124,7 +126,7 @@ func checkKnowledge(c *call) error {
 		}
 	})
 	if err == nil && !report.OK {
-		return refusal{fmt.Errorf("%s in %s/", count(len(report.Problems), "fault"), knowledge.Folder)}
+		return refusal{fmt.Errorf("%s in %s/", count(len(report.Problems), "fault"), agentsdir.Folder)}
 	}
 	return err
 }

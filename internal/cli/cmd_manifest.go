@@ -6,8 +6,9 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/handoff"
+	"agent-kernel/internal/handoff/manifest"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/manifest"
 )
 
 func manifestCommand() *command {
@@ -23,13 +24,13 @@ func manifestCommand() *command {
 }
 
 // withManifests runs a use case and prints its result. If objection, which may be nil, then returns a text, that is a refusal.
-func withManifests[T any](c *call, useCase func(kernel.Manifests) (T, error), show func(T), objection func(T) string) error {
+func withManifests[T any](c *call, useCase func(handoff.Manifests) (T, error), show func(T), objection func(T) string) error {
 	var result T
 	err := withoutStore(c, func(options kernel.Options) (_ T, err error) {
-		result, err = useCase(kernel.ManifestsHere(options))
+		result, err = useCase(handoff.ManifestsHere(options))
 		return result, err
 	}, show)
-	if errors.Is(err, kernel.ErrSealed) {
+	if errors.Is(err, handoff.ErrSealed) {
 		return refusal{err}
 	} else if err == nil && objection != nil && objection(result) != "" {
 		return refusal{errors.New(objection(result))}
@@ -50,14 +51,14 @@ func manifestValidateCommand() *command {
 		about:    "Each fault is given with its line, column and field. It exits with 2 if there is any.",
 		examples: []string{"manifest validate _meta/handoffs/refunds-2026-03-01.json"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms kernel.Manifests) (kernel.ManifestVerdict, error) { return ms.Validate(c.arg(0)) }, func(v kernel.ManifestVerdict) {
+			return withManifests(c, func(ms handoff.Manifests) (handoff.ManifestVerdict, error) { return ms.Validate(c.arg(0)) }, func(v handoff.ManifestVerdict) {
 				if v.Valid {
 					c.printf("%s is a valid %s\n", v.Manifest, v.Schema)
 				}
 				for _, fault := range v.Faults {
 					c.printf("%s\n", fault)
 				}
-			}, func(v kernel.ManifestVerdict) string { return unless(v.Valid, v.Manifest+" is not valid") })
+			}, func(v handoff.ManifestVerdict) string { return unless(v.Valid, v.Manifest+" is not valid") })
 		},
 	}
 }
@@ -69,9 +70,9 @@ func manifestLatestCommand() *command {
 		examples: []string{"manifest latest", "manifest latest --any-branch --dir notes"},
 		flags:    []urfave.Flag{listFlag("dir", "look only in `FOLDER`"), switchFlag("any-branch", "take those of other branches too")},
 		run: func(c *call) error {
-			return withManifests(c, func(ms kernel.Manifests) (*kernel.ManifestRef, error) {
+			return withManifests(c, func(ms handoff.Manifests) (*handoff.ManifestRef, error) {
 				return ms.Latest(c.ctx, c.flags.StringSlice("dir"), c.flags.Bool("any-branch"))
-			}, func(latest *kernel.ManifestRef) {
+			}, func(latest *handoff.ManifestRef) {
 				if latest == nil {
 					c.notify("No manifest was found.")
 				} else {
@@ -88,12 +89,12 @@ func manifestDivergenceCommand() *command {
 		about:    "It exits with 2 if the branch, the history, the uncommitted changes or a file that the manifest relies on are not what they were.",
 		examples: []string{"manifest divergence", "manifest divergence _meta/handoffs/refunds-2026-03-01.json --json"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms kernel.Manifests) (kernel.Diverged, error) { return ms.Divergence(c.ctx, c.arg(0)) }, func(d kernel.Diverged) {
+			return withManifests(c, func(ms handoff.Manifests) (handoff.Diverged, error) { return ms.Divergence(c.ctx, c.arg(0)) }, func(d handoff.Diverged) {
 				c.printDivergence(d.Manifest, d.Divergence)
 				for _, phase := range d.Invalidated() {
 					c.printf("- To check again: %s\n", brief(phase, 200))
 				}
-			}, func(d kernel.Diverged) string {
+			}, func(d handoff.Diverged) string {
 				return unless(!d.Hard, "the checkout has diverged from the manifest: check what it calls done")
 			})
 		},
@@ -114,7 +115,7 @@ func manifestPreflightCommand() *command {
 		about:    "It exits with 2 if one fails. The only commands that a manifest can name are `git status --short` and `git diff --check`.",
 		examples: []string{"manifest preflight"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms kernel.Manifests) (manifest.Preflight, error) { return ms.Preflight(c.ctx, c.arg(0)) }, func(p manifest.Preflight) {
+			return withManifests(c, func(ms handoff.Manifests) (manifest.Preflight, error) { return ms.Preflight(c.ctx, c.arg(0)) }, func(p manifest.Preflight) {
 				for _, check := range p.Checks {
 					c.printf("%s %s\n", map[bool]string{true: "ok    ", false: "FAILED"}[check.Passed], check.Detail)
 				}
@@ -147,7 +148,7 @@ func compileManifest(c *call) error {
 	if err != nil {
 		return err
 	}
-	ask := kernel.Compilation{Manifest: c.arg(0), BundleOut: c.flags.String("bundle-out"), ReceiptOut: c.flags.String("receipt-out"), Budget: budget}
+	ask := handoff.Compilation{Manifest: c.arg(0), BundleOut: c.flags.String("bundle-out"), ReceiptOut: c.flags.String("receipt-out"), Budget: budget}
 	printsBundle := ask.BundleOut == "-"
 	if printsBundle {
 		ask.BundleOut = ""
@@ -159,7 +160,7 @@ func compileManifest(c *call) error {
 	if err != nil {
 		return err
 	}
-	compiled, err := kernel.ManifestsHere(options).Compile(c.ctx, ask)
+	compiled, err := handoff.ManifestsHere(options).Compile(c.ctx, ask)
 	switch {
 	case err != nil:
 	case printsBundle && !c.wantsJSON():
@@ -181,7 +182,7 @@ func manifestResumeCommand() *command {
 	return &command{
 		name: "resume", args: "[FILE]", summary: "Print where to go on, and what has diverged", examples: []string{"manifest resume"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms kernel.Manifests) (kernel.Resumption, error) { return ms.Resume(c.ctx, c.arg(0)) }, func(r kernel.Resumption) {
+			return withManifests(c, func(ms handoff.Manifests) (handoff.Resumption, error) { return ms.Resume(c.ctx, c.arg(0)) }, func(r handoff.Resumption) {
 				c.printf("%s\n", r.Briefing)
 				c.printDivergence(r.Manifest, r.Divergence)
 			}, nil)
@@ -196,7 +197,7 @@ func manifestActivateCommand() *command {
 			"A sealed manifest cannot be replaced until it is deactivated.",
 		examples: []string{"manifest activate _meta/handoffs/refunds-2026-03-01.json"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms kernel.Manifests) (*kernel.Activation, error) { return ms.Activate(c.ctx, c.arg(0)) }, func(a *kernel.Activation) {
+			return withManifests(c, func(ms handoff.Manifests) (*handoff.Activation, error) { return ms.Activate(c.ctx, c.arg(0)) }, func(a *handoff.Activation) {
 				c.printf("Active, in %s mode: %s\n%s", a.Mode, a.Manifest, detail("Forbidden", strings.Join(a.Forbidden, ", ")))
 			}, nil)
 		},
@@ -210,9 +211,9 @@ func manifestDeactivateCommand() *command {
 		examples: []string{"manifest deactivate", "manifest deactivate --receipt receipt.json"},
 		flags:    []urfave.Flag{textFlag("receipt", "add the reads to the receipt in `FILE`, instead of the one that compile kept")},
 		run: func(c *call) error {
-			return withManifests(c, func(ms kernel.Manifests) (kernel.Deactivation, error) {
+			return withManifests(c, func(ms handoff.Manifests) (handoff.Deactivation, error) {
 				return ms.Deactivate(c.ctx, c.flags.String("receipt"))
-			}, func(d kernel.Deactivation) {
+			}, func(d handoff.Deactivation) {
 				if !d.Deactivated {
 					c.printf("No manifest is active here.\n")
 					return

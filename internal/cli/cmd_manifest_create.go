@@ -6,6 +6,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/handoff"
 	"agent-kernel/internal/kernel"
 )
 
@@ -27,8 +28,8 @@ func manifestCreateCommand() *command {
 			listFlag("warning", "a `WARNING` for the next agent (handoff)"),
 			listFlag("read", "a `SELECTOR` that must be in the context"), listFlag("optional", "a `SELECTOR` to add if there is room (handoff)"),
 			listFlag("forbid", "a `GLOB` that must not be read; it makes the mode sealed"),
-			choiceFlag("mode", "the context's `MODE`", kernel.ManifestModes()),
-			numberFlag("budget", fmt.Sprintf("at most `N` tokens of context, by default %d", kernel.DefaultManifestBudget)),
+			choiceFlag("mode", "the context's `MODE`", handoff.ManifestModes()),
+			numberFlag("budget", fmt.Sprintf("at most `N` tokens of context, by default %d", handoff.DefaultManifestBudget)),
 			textFlag("session", "fill it from the session `ID`"), textFlag("out", "write it to `FILE`; with -, only print it"),
 		},
 		run: createManifest,
@@ -41,12 +42,12 @@ func createManifest(c *call) error {
 		return err
 	}
 	text, texts := c.flags.String, c.flags.StringSlice
-	n := kernel.NewManifest{Kind: c.arg(0), Name: text("name"), Goal: text("goal"), Session: text("session"),
+	n := handoff.NewManifest{Kind: c.arg(0), Name: text("name"), Goal: text("goal"), Session: text("session"),
 		Done: texts("done"), Next: texts("next"), Success: texts("success"), Decisions: texts("decision"), Warnings: texts("warning"),
 		Read: texts("read"), Optional: texts("optional"), Forbid: c.list("forbid"), Mode: text("mode"), Budget: budget, DryRun: text("out") == "-"}
 	if n.DryRun {
 		return useJSON(c, func(k *kernel.Kernel) (json.RawMessage, error) {
-			made, err := k.CreateManifest(c.ctx, n)
+			made, err := handoff.CreateManifest(c.ctx, k, n)
 			return made.Content, err
 		})
 	}
@@ -56,7 +57,7 @@ func createManifest(c *call) error {
 	}
 	n.Out = text("out")
 	return use(c, func(k *kernel.Kernel) (report, error) {
-		made, err := k.CreateManifest(c.ctx, n)
+		made, err := handoff.CreateManifest(c.ctx, k, n)
 		return report{made.Path, made.Content}, err
 	}, func(r report) { c.printf("%s\n", r.Manifest) })
 }

@@ -6,7 +6,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/setup"
 )
 
 func mcpCommand() *command {
@@ -19,7 +19,7 @@ func mcpCommand() *command {
 				name: "config", args: "[HOST]", summary: "Print the server's entry for a host's settings",
 				about:    "HOST is claude by default, whose form most other clients take too. Codex's is TOML, which --json wraps in an object.",
 				examples: []string{"mcp config", "mcp config opencode"},
-				flags:    []urfave.Flag{choiceFlag("host", "the `HOST`, instead of an argument", kernel.HostNames())},
+				flags:    []urfave.Flag{choiceFlag("host", "the `HOST`, instead of an argument", setup.HostNames())},
 				run:      printServerConfig,
 			},
 			{
@@ -27,13 +27,13 @@ func mcpCommand() *command {
 				examples: []string{"mcp install", "mcp install claude --project .", "mcp install --repo-servers"},
 				flags: []urfave.Flag{hostFlag("those found"), projectFolderFlag(),
 					switchFlag("repo-servers", "use the project's settings, and also copy the servers of .agents/mcp/config.yaml into them"), dryRunFlag(), quietFlag()},
-				run: connecting(kernel.Setup{Server: true}),
+				run: connecting(setup.Request{Server: true}),
 			},
 			{
 				name: "uninstall", args: "[HOST...]", summary: "Take the server out again", examples: []string{"mcp uninstall"},
 				flags: []urfave.Flag{hostFlag("every one"), projectFolderFlag(),
 					switchFlag("repo-servers", "use the project's settings, and also take out the servers that were copied into them"), dryRunFlag(), quietFlag()},
-				run: connecting(kernel.Setup{Server: true, Undo: true}),
+				run: connecting(setup.Request{Server: true, Undo: true}),
 			},
 		},
 	}
@@ -44,7 +44,7 @@ func printServerConfig(c *call) error {
 	if err != nil {
 		return err
 	}
-	config, err := kernel.ServerConfig(options, cmp.Or(c.arg(0), c.flags.String("host"), "claude"))
+	config, err := setup.ServerConfig(options, cmp.Or(c.arg(0), c.flags.String("host"), "claude"))
 	if err != nil {
 		return err
 	}

@@ -8,15 +8,17 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/likeness"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/memory/likeness"
+	"agent-kernel/internal/recall"
 )
 
 func draftFlags(more ...urfave.Flag) []urfave.Flag {
 	return append([]urfave.Flag{
 		textFlag("text", "the `TEXT`, instead of an argument; - reads standard input"),
-		choiceFlag("type", "its `TYPE`", kernel.MemoryTypes()),
-		choiceFlag("scope", "its `SCOPE`", kernel.Scopes()),
-		choiceFlag("level", "its `LEVEL`", kernel.Levels()),
+		choiceFlag("type", "its `TYPE`", db.MemoryTypes()),
+		choiceFlag("scope", "its `SCOPE`", db.Scopes()),
+		choiceFlag("level", "its `LEVEL`", db.Levels()),
 		textFlag("project", "the `PROJECT` it belongs to: an id, a name or a folder"),
 		listFlag("file files", "the `FILES`, folders or globs that it is about"),
 		listFlag("tags tag", "`TAGS` to find it by"),
@@ -26,8 +28,8 @@ func draftFlags(more ...urfave.Flag) []urfave.Flag {
 	}, more...)
 }
 
-func (c *call) draft(text string) kernel.Draft {
-	return kernel.Draft{
+func (c *call) draft(text string) memory.Draft {
+	return memory.Draft{
 		Text: text, Reason: c.flags.String("reason"),
 		Type: c.flags.String("type"), Scope: c.flags.String("scope"), Level: c.flags.String("level"),
 		Project: c.flags.String("project"), Supersedes: c.flags.String("supersedes"),
@@ -40,7 +42,7 @@ func rememberCommand() *command {
 		name: "remember", args: "[TEXT...]", summary: "Save an approved memory",
 		about: fmt.Sprintf("By default it is a standard, global rule. The text has at most %d characters, and may come from standard input. "+
 			"A repeat saves nothing. A memory that is close to it or seems to contradict it is shown. "+
-			"With --supersedes, the old memory's type, level and scope are the defaults.", kernel.MaxMemoryText),
+			"With --supersedes, the old memory's type, level and scope are the defaults.", memory.MaxMemoryText),
 		examples: []string{
 			`remember "Use pnpm, never npm." --scope project`,
 			`remember "Never edit generated code." --level critical --file 'gen/**'`,
@@ -52,21 +54,21 @@ func rememberCommand() *command {
 			if err != nil {
 				return err
 			}
-			return use(c, func(k *kernel.Kernel) (kernel.Saved, error) { return k.Remember(c.ctx, c.draft(text)) }, c.showSaved)
+			return use(c, func(k *kernel.Kernel) (memory.Saved, error) { return memory.Remember(c.ctx, k, c.draft(text)) }, c.showSaved)
 		},
 	}
 }
 
-func (c *call) showSaved(saved kernel.Saved) {
+func (c *call) showSaved(saved memory.Saved) {
 	s := saved.Statement()
 	proposal, isProposal := saved.Record.(*db.Proposal)
 	switch {
-	case saved.Outcome == kernel.OutcomeKnown:
+	case saved.Outcome == memory.OutcomeKnown:
 		c.printf("Already remembered, so nothing was saved: %s\n%s", s.ID, detail("", s.Text))
-	case saved.Outcome == kernel.OutcomePending:
+	case saved.Outcome == memory.OutcomePending:
 		c.printf("Already waiting for approval, so nothing was saved: %s\n%s", s.ID, detail("", s.Text))
 		c.notify("A person can approve it with `" + program + " approve " + s.ID + "`.")
-	case saved.Outcome == kernel.OutcomeRejected:
+	case saved.Outcome == memory.OutcomeRejected:
 		c.printf("Already rejected, so nothing was saved: %s\n%s%s", s.ID, detail("", s.Text), detail("Reason", proposal.DecisionReason))
 	case isProposal:
 		c.printf("Created pending memory proposal: %s\n", s.ID)
@@ -74,13 +76,13 @@ func (c *call) showSaved(saved kernel.Saved) {
 		c.printf("Saved approved %s: %s\n", s.Type, s.ID)
 	}
 	c.showAftermath(saved.Retired, saved.Similar)
-	conflict := slices.IndexFunc(saved.Similar, func(l kernel.Lookalike) bool { return l.Relation == likeness.Conflict && l.Kind == db.KindMemory })
+	conflict := slices.IndexFunc(saved.Similar, func(l memory.Lookalike) bool { return l.Relation == likeness.Conflict && l.Kind == db.KindMemory })
 	if conflict >= 0 && !isProposal {
 		c.notify(fmt.Sprintf("Both are kept. To retire the older one, run `%s memory edit %s --supersedes %s`.", program, s.ID, saved.Similar[conflict].ID))
 	}
 }
 
-func (c *call) showAftermath(retired string, similar []kernel.Lookalike) {
+func (c *call) showAftermath(retired string, similar []memory.Lookalike) {
 	if retired != "" {
 		c.printf("Superseded memory: %s\n", retired)
 	}
@@ -89,9 +91,9 @@ func (c *call) showAftermath(retired string, similar []kernel.Lookalike) {
 
 func memoryFilterFlags(statuses []string) []urfave.Flag {
 	return selectionFlags(
-		choiceFlag("type", "only this `TYPE`", kernel.MemoryTypes()),
-		choiceFlag("level", "only this `LEVEL`", kernel.Levels()),
-		choiceFlag("scope", "only this `SCOPE`", kernel.Scopes()),
+		choiceFlag("type", "only this `TYPE`", db.MemoryTypes()),
+		choiceFlag("level", "only this `LEVEL`", db.Levels()),
+		choiceFlag("scope", "only this `SCOPE`", db.Scopes()),
 		choiceFlag("status", "only this `STATUS`", statuses),
 		fileFilterFlag())
 }
@@ -105,20 +107,20 @@ func memoryCommand() *command {
 			{
 				name: "list", summary: "List the approved memories of all projects",
 				examples: []string{"memory list --project . --type rule", "memory list --status forgotten"},
-				flags:    memoryFilterFlags(append(slices.Clip(statuses), kernel.StatusForgotten)),
-				run:      listing("No memories.", (*kernel.Kernel).ListMemories, describeMemory),
+				flags:    memoryFilterFlags(append(slices.Clip(statuses), recall.StatusForgotten)),
+				run:      listing("No memories.", recall.ListMemories, describeMemory),
 			},
 			{
 				name: "search", args: "[QUERY...]", summary: "Search the approved memories", about: aboutQueries,
 				examples: []string{`memory search "when does the cache expire?"`},
 				flags:    queryFlags(memoryFilterFlags(statuses)),
-				run:      searching("No matching memories.", (*kernel.Kernel).SearchMemories),
+				run:      searching("No matching memories.", recall.SearchMemories),
 			},
 			{
 				name: "show", args: "ID", summary: "Print a memory or a proposal as JSON",
 				examples: []string{"memory show 4f9a1c"},
 				run: func(c *call) error {
-					return useJSON(c, func(k *kernel.Kernel) (kernel.Shown, error) { return k.Memory(c.ctx, c.arg(0)) })
+					return useJSON(c, func(k *kernel.Kernel) (memory.Shown, error) { return memory.Show(c.ctx, k, c.arg(0)) })
 				},
 			},
 			{
@@ -133,7 +135,7 @@ func memoryCommand() *command {
 				name: "forget", args: "ID", summary: "Remove a memory; restore brings it back",
 				examples: []string{"memory forget 4f9a1c"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Memory, error) { return k.ForgetMemory(c.ctx, c.arg(0)) }, func(m *db.Memory) {
+					return use(c, func(k *kernel.Kernel) (*db.Memory, error) { return memory.Forget(c.ctx, k, c.arg(0)) }, func(m *db.Memory) {
 						c.printf("Forgot memory: %s\n%s", m.ID, detail("", brief(m.Text, 200)))
 						c.notify("To undo this, run `" + program + " memory restore " + m.ID + "`.")
 					})
@@ -143,7 +145,7 @@ func memoryCommand() *command {
 				name: "history", args: "ID", summary: "Show a memory's versions and the decisions on it",
 				examples: []string{"memory history 4f9a1c"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.History, error) { return k.MemoryHistory(c.ctx, c.arg(0)) }, c.showHistory)
+					return use(c, func(k *kernel.Kernel) (memory.History, error) { return memory.HistoryOf(c.ctx, k, c.arg(0)) }, c.showHistory)
 				},
 			},
 			{
@@ -166,7 +168,7 @@ func editMemory(c *call) error {
 
 	draft := c.draft(text)
 	draft.Share = c.flags.Bool("share")
-	return use(c, func(k *kernel.Kernel) (kernel.Edited, error) { return k.EditMemory(c.ctx, c.arg(0), draft) }, func(edited kernel.Edited) {
+	return use(c, func(k *kernel.Kernel) (memory.Edited, error) { return memory.Edit(c.ctx, k, c.arg(0), draft) }, func(edited memory.Edited) {
 		if edited.Changed {
 			c.printf("Updated memory: %s\n", edited.ID)
 		} else {
@@ -181,13 +183,13 @@ func restoreMemory(c *call) error {
 	if err != nil {
 		return err
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.Edited, error) { return k.RestoreMemory(c.ctx, c.arg(0), version) }, func(restored kernel.Edited) {
+	return use(c, func(k *kernel.Kernel) (memory.Edited, error) { return memory.Restore(c.ctx, k, c.arg(0), version) }, func(restored memory.Edited) {
 		c.printf("Restored memory: %s\n%s", restored.ID, detail("", restored.Text))
 		c.showAftermath("", restored.Similar)
 	})
 }
 
-func (c *call) showHistory(h kernel.History) {
+func (c *call) showHistory(h memory.History) {
 	show := func(m *db.Memory, fate string) {
 		c.printf("Version %d: %s%s%s", m.Version, statementHeading(&m.Statement, fate), detail("", m.Text), statementLabels(&m.Statement))
 	}

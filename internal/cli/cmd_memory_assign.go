@@ -7,6 +7,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
 )
 
 func assignCommand() *command {
@@ -25,12 +26,12 @@ func assignCommand() *command {
 }
 
 func assignMemories(c *call) error {
-	a := kernel.Assignment{Project: c.flags.String("project"), IDs: c.args, All: c.flags.Bool("all"), From: c.flags.String("from")}
+	a := memory.Assignment{Project: c.flags.String("project"), IDs: c.args, All: c.flags.Bool("all"), From: c.flags.String("from")}
 	if len(a.IDs) == 0 && !a.All && a.From == "" {
-		return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) { return k.UnassignedMemories(c.ctx) }, c.showUnassigned)
+		return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) { return memory.Unassigned(c.ctx, k) }, c.showUnassigned)
 	}
 
-	return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) { return k.AssignMemories(c.ctx, a) }, func(assigned []*db.Memory) {
+	return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) { return memory.Assign(c.ctx, k, a) }, func(assigned []*db.Memory) {
 		for _, memory := range assigned {
 			c.printf("Assigned %s to %s\n", memory.ID, memory.ProjectID)
 		}

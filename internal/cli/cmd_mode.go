@@ -8,6 +8,8 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/setup"
 )
 
 // modeReport is the JSON form of the mode. Config is the file that holds it.
@@ -19,7 +21,7 @@ type modeReport struct {
 func modeCommand() *command {
 	read := func(c *call) func(*kernel.Kernel) (modeReport, error) {
 		return func(k *kernel.Kernel) (modeReport, error) {
-			mode, err := k.Mode(c.ctx)
+			mode, err := memory.Mode(c.ctx, k)
 			return modeReport{mode, filepath.Join(k.Home(), db.FileName)}, err
 		}
 	}
@@ -32,10 +34,10 @@ func modeCommand() *command {
 		subcommands: []*command{
 			{name: "show", summary: "Print the mode as JSON", examples: []string{"mode show"}, run: func(c *call) error { return useJSON(c, read(c)) }},
 			{
-				name: "set", args: "MODE", summary: "Set the mode: " + strings.Join(kernel.Modes(), ", "), examples: []string{"mode set approval"},
+				name: "set", args: "MODE", summary: "Set the mode: " + strings.Join(memory.Modes(), ", "), examples: []string{"mode set approval"},
 				run: func(c *call) error {
 					return use(c, func(k *kernel.Kernel) (modeReport, error) {
-						if err := k.SetMode(c.ctx, c.arg(0)); err != nil {
+						if err := memory.SetMode(c.ctx, k, c.arg(0)); err != nil {
 							return modeReport{}, err
 						}
 						return read(c)(k)
@@ -53,9 +55,9 @@ func projectTrustCommand() *command {
 		examples: []string{"project trust", "project trust --revoke"},
 		flags:    []urfave.Flag{switchFlag("revoke", "take the trust back")},
 		run: func(c *call) error {
-			return use(c, func(k *kernel.Kernel) (kernel.Trust, error) {
-				return k.TrustProject(c.ctx, c.arg(0), c.flags.Bool("revoke"))
-			}, func(t kernel.Trust) {
+			return use(c, func(k *kernel.Kernel) (setup.Trust, error) {
+				return setup.TrustProject(c.ctx, k, c.arg(0), c.flags.Bool("revoke"))
+			}, func(t setup.Trust) {
 				if !t.Trusted {
 					c.printf("No longer trusted: %s\n", t.Root)
 					return

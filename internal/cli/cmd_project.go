@@ -7,6 +7,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/setup"
 )
 
 func projectCommand() *command {
@@ -122,7 +123,7 @@ func listProjects(c *call) error {
 func splitProject(c *call) error {
 	change := kernel.ProjectChange{Project: c.arg(0), ID: c.flags.String("id"), Name: c.flags.String("name")}
 
-	return use(c, func(k *kernel.Kernel) (kernel.Split, error) { return k.SplitProject(c.ctx, change) }, func(split kernel.Split) {
+	return use(c, func(k *kernel.Kernel) (setup.Split, error) { return setup.SplitProject(c.ctx, k, change) }, func(split setup.Split) {
 		c.printf("Split project %s at %s from %s\n", split.ID, split.Folder(), split.From)
 		c.printf("%s", detail("Moved", fmt.Sprintf("memories %d, proposals %d, lessons %d, episodes %d, sessions %d",
 			split.Moved[db.KindMemory], split.Moved[db.KindProposal], split.Moved[db.KindLesson], split.Moved[db.KindEpisode], split.Moved[db.KindSession])))

@@ -7,42 +7,45 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/db"
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
 )
 
 // promotionFlags are the ones that `failure learn` does not have from capturing.
 func promotionFlags() []urfave.Flag {
 	return []urfave.Flag{
-		choiceFlag("as to", "the `KIND` of memory", kernel.PromotionTargets()),
+		choiceFlag("as to", "the `KIND` of memory", failure.PromotionTargets()),
 		textFlag("pattern", "with --as guard, the `REGEXP` of the commands to block; by default the lesson's own"),
-		choiceFlag("level", "the memory's `LEVEL`", kernel.Levels()),
+		choiceFlag("level", "the memory's `LEVEL`", db.Levels()),
 		textFlag("reason", "`WHY` it should be remembered"),
 	}
 }
 
 func proposalFlags(more ...urfave.Flag) []urfave.Flag {
 	return append(append(promotionFlags(),
-		choiceFlag("scope", "the memory's `SCOPE`", kernel.Scopes()),
+		choiceFlag("scope", "the memory's `SCOPE`", db.Scopes()),
 		textFlag("from agent", "the `AGENT` that proposes"),
 		listFlag("tags tag", "`TAGS` to find it by"),
 		listFlag("targets", "the `AGENTS` that it is meant for")), more...)
 }
 
-func (c *call) promotion() kernel.Promotion {
-	return kernel.Promotion{As: c.flags.String("as"), From: c.flags.String("from"), Scope: c.flags.String("scope"),
+func (c *call) promotion() failure.Promotion {
+	return failure.Promotion{As: c.flags.String("as"), From: c.flags.String("from"), Scope: c.flags.String("scope"),
 		Level: c.flags.String("level"), Reason: c.flags.String("reason"), Targets: c.list("targets"), Tags: c.list("tags"), Pattern: c.flags.String("pattern")}
 }
 
 func patternFlags() []urfave.Flag {
 	return []urfave.Flag{
-		numberFlag("min-count", fmt.Sprintf("at least `N` occurrences, by default %d", kernel.DefaultPatternCount)),
+		numberFlag("min-count", fmt.Sprintf("at least `N` occurrences, by default %d", failure.DefaultPatternCount)),
 		textFlag("project", "only the lessons of this `PROJECT`"),
 	}
 }
 
-func (c *call) patternQuery() (kernel.PatternQuery, error) {
+func (c *call) patternQuery() (failure.PatternQuery, error) {
 	minCount, err := c.positive("min-count")
-	return kernel.PatternQuery{Project: c.flags.String("project"), MinCount: minCount, IncludeRejected: c.flags.Bool("include-rejected")}, err
+	return failure.PatternQuery{Project: c.flags.String("project"), MinCount: minCount, IncludeRejected: c.flags.Bool("include-rejected")}, err
 }
 
 func promotionCommands() []*command {
@@ -53,7 +56,9 @@ func promotionCommands() []*command {
 			examples: []string{"failure propose 6f3c21 --as rule --scope project"},
 			flags:    proposalFlags(),
 			run: func(c *call) error {
-				return use(c, func(k *kernel.Kernel) (kernel.Saved, error) { return k.PromoteLesson(c.ctx, c.arg(0), c.promotion()) }, c.showSaved)
+				return use(c, func(k *kernel.Kernel) (memory.Saved, error) {
+					return failure.PromoteLesson(c.ctx, k, c.arg(0), c.promotion())
+				}, c.showSaved)
 			},
 		},
 		{
@@ -77,8 +82,8 @@ func promotionCommands() []*command {
 				if err != nil {
 					return err
 				}
-				return use(c, func(k *kernel.Kernel) (kernel.Saved, error) {
-					return k.PromotePattern(c.ctx, c.arg(0), query, c.promotion())
+				return use(c, func(k *kernel.Kernel) (memory.Saved, error) {
+					return failure.PromotePattern(c.ctx, k, c.arg(0), query, c.promotion())
 				}, c.showSaved)
 			},
 		},
@@ -87,9 +92,9 @@ func promotionCommands() []*command {
 
 // patternReport is the JSON form of `failure patterns`.
 type patternReport struct {
-	MinCount     int               `json:"minCount"`
-	PatternCount int               `json:"patternCount"`
-	Patterns     []*kernel.Pattern `json:"patterns"`
+	MinCount     int                `json:"minCount"`
+	PatternCount int                `json:"patternCount"`
+	Patterns     []*failure.Pattern `json:"patterns"`
 }
 
 func patterns(c *call) error {
@@ -102,11 +107,11 @@ func patterns(c *call) error {
 	case id != reject+restore+show:
 		return c.command.misuse("give only one of --show, --reject and --restore")
 	case show != "":
-		return use(c, func(k *kernel.Kernel) (*kernel.Pattern, error) { return k.Pattern(c.ctx, id, query) }, c.showPattern)
+		return use(c, func(k *kernel.Kernel) (*failure.Pattern, error) { return failure.FindPattern(c.ctx, k, id, query) }, c.showPattern)
 	case id != "":
-		return use(c, func(k *kernel.Kernel) (*kernel.Pattern, error) {
-			return k.JudgePattern(c.ctx, id, reject != "", c.flags.String("reason"))
-		}, func(p *kernel.Pattern) {
+		return use(c, func(k *kernel.Kernel) (*failure.Pattern, error) {
+			return failure.JudgePattern(c.ctx, k, id, reject != "", c.flags.String("reason"))
+		}, func(p *failure.Pattern) {
 			if reject != "" {
 				c.printf("Rejected failure pattern: %s\n", p.ID)
 			} else {
@@ -115,8 +120,8 @@ func patterns(c *call) error {
 		})
 	}
 	return use(c, func(k *kernel.Kernel) (patternReport, error) {
-		found, err := k.Patterns(c.ctx, query)
-		return patternReport{cmp.Or(query.MinCount, kernel.DefaultPatternCount), len(found), found}, err
+		found, err := failure.Patterns(c.ctx, k, query)
+		return patternReport{cmp.Or(query.MinCount, failure.DefaultPatternCount), len(found), found}, err
 	}, func(report patternReport) {
 		for _, p := range report.Patterns {
 			c.showPattern(p)
@@ -127,7 +132,7 @@ func patterns(c *call) error {
 	})
 }
 
-func (c *call) showPattern(p *kernel.Pattern) {
+func (c *call) showPattern(p *failure.Pattern) {
 	c.printf("%s", heading(p.ID, p.Status, "same "+strings.ReplaceAll(p.SignalType, "-", " "), count(p.Occurrences, "time")+" in "+count(p.LessonCount, "lesson")))
 	c.printf("%s", detail("", p.Label))
 	for _, row := range []struct {

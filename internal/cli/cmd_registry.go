@@ -9,6 +9,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
 )
 
 func agentCommand() *command {
@@ -104,14 +105,14 @@ func synonymCommand() *command {
 				examples: []string{`synonym add pdp "product detail page"`},
 				run: func(c *call) error {
 					return use(c, func(k *kernel.Kernel) (db.Synonym, error) {
-						return k.AddSynonym(c.ctx, db.Synonym{Word: c.arg(0), Meaning: c.arg(1)})
+						return memory.AddSynonym(c.ctx, k, db.Synonym{Word: c.arg(0), Meaning: c.arg(1)})
 					}, func(s db.Synonym) { show(c, "Added synonym: ", s) })
 				},
 			},
 			{
 				name: "list", summary: "List your synonyms", examples: []string{"synonym list"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) ([]db.Synonym, error) { return k.Synonyms(c.ctx) }, func(all []db.Synonym) {
+					return use(c, func(k *kernel.Kernel) ([]db.Synonym, error) { return memory.Synonyms(c.ctx, k) }, func(all []db.Synonym) {
 						for _, s := range all {
 							show(c, "", s)
 						}
@@ -126,7 +127,7 @@ func synonymCommand() *command {
 				examples: []string{"synonym remove pdp"},
 				run: func(c *call) error {
 					return use(c, func(k *kernel.Kernel) ([]db.Synonym, error) {
-						return k.RemoveSynonyms(c.ctx, db.Synonym{Word: c.arg(0), Meaning: c.arg(1)})
+						return memory.RemoveSynonyms(c.ctx, k, db.Synonym{Word: c.arg(0), Meaning: c.arg(1)})
 					}, func(removed []db.Synonym) {
 						for _, s := range removed {
 							show(c, "Removed synonym: ", s)

@@ -20,14 +20,14 @@ func remoteCommand() *command {
 				about: "The name is origin unless one comes before the URL. Memories, proposals and lessons travel, and what is approved there is approved here: " +
 					"use a private repository that only people you trust can push to.",
 				examples: []string{"remote add git@example.com:me/memory.git", "remote add team git@example.com:team/shop.git --project ."},
-				flags: []urfave.Flag{textFlag("branch", "the `BRANCH` that holds the records, by default "+kernel.DefaultRemoteBranch),
+				flags: []urfave.Flag{textFlag("branch", "the `BRANCH` that holds the records, by default "+remote.DefaultRemoteBranch),
 					textFlag("project", "carry only this `PROJECT`'s records: an id, a name or a folder"), switchFlag("episodes", "also carry episodes")},
 				run: func(c *call) error {
 					r := remote.Remote{URL: c.args[len(c.args)-1], Branch: c.flags.String("branch"), Project: c.flags.String("project"), Episodes: c.flags.Bool("episodes")}
 					if len(c.args) > 1 {
 						r.Name = c.args[0]
 					}
-					return use(c, func(k *kernel.Kernel) (remote.Remote, error) { return k.AddRemote(c.ctx, r) }, func(r remote.Remote) {
+					return use(c, func(k *kernel.Kernel) (remote.Remote, error) { return remote.Add(c.ctx, k, r) }, func(r remote.Remote) {
 						c.printf("%sNothing has been sent yet: run `%s remote sync`.\n", describeRemote(r), program)
 					})
 				},
@@ -40,7 +40,7 @@ func remoteCommand() *command {
 			{
 				name: "status", args: "[NAME]", summary: "List the remotes and what is not sent yet, without the network", examples: []string{"remote status"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) ([]kernel.RemoteStatus, error) { return k.RemoteStatuses(c.ctx, c.arg(0)) }, func(all []kernel.RemoteStatus) {
+					return use(c, func(k *kernel.Kernel) ([]remote.Status, error) { return remote.Statuses(c.ctx, k, c.arg(0)) }, func(all []remote.Status) {
 						for _, s := range all {
 							if c.printf("%s", describeRemote(s.Remote)); s.Unsent != nil {
 								c.printf("%s", detail("Not sent yet", describeCounts(*s.Unsent)))
@@ -55,7 +55,7 @@ func remoteCommand() *command {
 			{
 				name: "remove", args: "NAME", summary: "Stop syncing with a remote; the records stay, here and there", examples: []string{"remote remove origin"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (remote.Remote, error) { return k.RemoveRemote(c.ctx, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (remote.Remote, error) { return remote.Remove(c.ctx, k, c.arg(0)) },
 						func(r remote.Remote) { c.printf("Removed the remote %s.\n", r.Name) })
 				},
 			},
@@ -82,11 +82,11 @@ func describeCounts(c remote.Counts) string {
 }
 
 func syncRemotes(c *call) error {
-	var results []kernel.RemoteSync
-	err := use(c, func(k *kernel.Kernel) (_ []kernel.RemoteSync, err error) {
-		results, err = k.SyncRemotes(c.ctx, c.arg(0), c.flags.Bool("dry-run"))
+	var results []remote.SyncResult
+	err := use(c, func(k *kernel.Kernel) (_ []remote.SyncResult, err error) {
+		results, err = remote.SyncAll(c.ctx, k, c.arg(0), c.flags.Bool("dry-run"))
 		return results, err
-	}, func(results []kernel.RemoteSync) {
+	}, func(results []remote.SyncResult) {
 		if c.flags.Bool("dry-run") {
 			c.printf("A dry run, so nothing was changed:\n")
 		}
@@ -103,7 +103,7 @@ func syncRemotes(c *call) error {
 			}
 		}
 	})
-	if slices.ContainsFunc(results, func(r kernel.RemoteSync) bool { return r.Error != "" }) {
+	if slices.ContainsFunc(results, func(r remote.SyncResult) bool { return r.Error != "" }) {
 		return errors.New("the sync is not complete; nothing is lost, and the next one catches up")
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 func retentionCommand() *command {
@@ -17,7 +18,7 @@ func retentionCommand() *command {
 	return &command{
 		name: "retention", summary: "Limit how long the sessions' observations are kept",
 		about: fmt.Sprintf("A session's observations go once it has been idle for %d days, or as long as you set. The hooks see to that once a day. "+
-			"Memories, lessons, episodes and the sessions themselves are never removed.", kernel.DefaultRetentionDays),
+			"Memories, lessons, episodes and the sessions themselves are never removed.", session.DefaultRetentionDays),
 		examples: []string{"retention status"},
 		subcommands: []*command{
 			{
@@ -57,13 +58,13 @@ func (c *call) days(age string) (int, error) {
 		number = strings.TrimSuffix(number, unit)
 	}
 	days, err := strconv.Atoi(strings.TrimSpace(number))
-	if err != nil || days < 1 || days > kernel.MaxRetentionDays {
-		return 0, c.command.misuse("%q is not an age: give 1 to %d days, as in 30d", brief(age, 40), kernel.MaxRetentionDays)
+	if err != nil || days < 1 || days > session.MaxRetentionDays {
+		return 0, c.command.misuse("%q is not an age: give 1 to %d days, as in 30d", brief(age, 40), session.MaxRetentionDays)
 	}
 	return days, nil
 }
 
-func describeRetention(config kernel.RetentionConfig, days int) string {
+func describeRetention(config session.RetentionConfig, days int) string {
 	automatic := "off"
 	if config.Automatic {
 		automatic = "after " + count(config.Days, "day")
@@ -76,7 +77,7 @@ func showRetention(c *call) error {
 	if err != nil {
 		return err
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.Retention, error) { return k.Retention(c.ctx, days) }, func(r kernel.Retention) {
+	return use(c, func(k *kernel.Kernel) (session.Retention, error) { return session.ReadRetention(c.ctx, k, days) }, func(r session.Retention) {
 		c.printf("%sRaw session logs: %d\nEligible for prune: %d\nEligible bytes: %d\n", describeRetention(r.Config, r.Days), r.LogCount, r.EligibleCount, r.EligibleBytes)
 	})
 }
@@ -92,7 +93,7 @@ func prune(c *call) error {
 	} else if !c.flags.Bool("force") {
 		return c.command.misuse("pruning cannot be undone: look with --dry-run, then give --force")
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.Pruned, error) { return k.Prune(c.ctx, days, dryRun) }, func(p kernel.Pruned) {
+	return use(c, func(k *kernel.Kernel) (session.Pruned, error) { return session.Prune(c.ctx, k, days, dryRun) }, func(p session.Pruned) {
 		c.printf("%s %s: %s, %s\n%s", verb, count(p.Matched, "raw session log"), count(p.Observations, "observation"), count(p.Bytes, "byte"),
 			detail("Sessions", strings.Join(p.Sessions, ", ")))
 	})
@@ -105,6 +106,6 @@ func setRetention(c *call) (err error) {
 			return err
 		}
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.RetentionConfig, error) { return k.SetRetention(c.ctx, days) },
-		func(config kernel.RetentionConfig) { c.printf("%s", describeRetention(config, config.Days)) })
+	return use(c, func(k *kernel.Kernel) (session.RetentionConfig, error) { return session.SetRetention(c.ctx, k, days) },
+		func(config session.RetentionConfig) { c.printf("%s", describeRetention(config, config.Days)) })
 }

@@ -6,9 +6,10 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/gate"
+	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/textfile"
 )
 
 // briefingFlags are in the order of gate.Briefing.Parts.
@@ -35,7 +36,9 @@ func reviewCommand() *command {
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) { return k.InitReview(c.ctx, briefing, c.caller()) }, c.showReview)
+					return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+						return gate.InitReview(c.ctx, k, briefing, c.caller())
+					}, c.showReview)
 				},
 			},
 			{
@@ -47,15 +50,15 @@ func reviewCommand() *command {
 				name: "answer", summary: "Give the reviewer's verdict",
 				about:    "The evidence must name a file of the project, or quote a command in backticks.",
 				examples: []string{`review answer --verdict pass --evidence "src/cart.ts:41 rounds once, after the sum."`},
-				flags: []urfave.Flag{choiceFlag("verdict", "the `VERDICT`", gate.Verdicts()), textFlag("evidence", "`TEXT`: what was looked at, and found"),
+				flags: []urfave.Flag{choiceFlag("verdict", "the `VERDICT`", checks.Verdicts()), textFlag("evidence", "`TEXT`: what was looked at, and found"),
 					textFlag("file", "read both from a `FILE` that has a VERDICT: line; - reads standard input"), callerFlag()},
 				run: func(c *call) error {
 					text, err := c.fileText()
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) {
-						return k.AnswerReview(c.ctx, c.flags.String("verdict"), text+"\n"+c.flags.String("evidence"), c.caller())
+					return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+						return gate.AnswerReview(c.ctx, k, c.flags.String("verdict"), text+"\n"+c.flags.String("evidence"), c.caller())
 					}, c.showReviewState)
 				},
 			},
@@ -65,15 +68,15 @@ func reviewCommand() *command {
 					"Under the profile governed it needs a terminal and a typed word.",
 				examples: []string{"review accept"}, flags: []urfave.Flag{callerFlag()},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) {
-						return k.AcceptReview(c.ctx, c.caller(), c.confirmReview)
+					return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+						return gate.AcceptReview(c.ctx, k, c.caller(), c.confirmReview)
 					}, c.showReviewState)
 				},
 			},
 			{
 				name: "status", summary: "Show the latest review, and what keeps it from being accepted", examples: []string{"review status"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*kernel.ReviewStatus, error) { return k.ReviewStatus(c.ctx) }, func(s *kernel.ReviewStatus) {
+					return use(c, func(k *kernel.Kernel) (*gate.ReviewStatus, error) { return gate.ReadReview(c.ctx, k) }, func(s *gate.ReviewStatus) {
 						if s == nil {
 							c.printf("There is no review in this checkout. Start one with `%s review init`.\n", program)
 							return
@@ -102,9 +105,9 @@ func (c *call) fileText() (string, error) {
 	}
 }
 
-func (c *call) briefing() (gate.Briefing, error) {
+func (c *call) briefing() (checks.Briefing, error) {
 	text, err := c.fileText()
-	briefing, given := gate.ParseBriefing(text), gate.Briefing{}
+	briefing, given := checks.ParseBriefing(text), checks.Briefing{}
 	for i, part := range given.Parts() {
 		*part = c.flags.String(briefingFlags[i][0])
 	}
@@ -117,20 +120,20 @@ func handOffReview(c *call) error {
 	if err != nil {
 		return err
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.ReviewStatus, error) {
-		status, failed, err := k.HandOffReview(c.ctx, briefing, c.gateRequest())
+	return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+		status, failed, err := gate.HandOffReview(c.ctx, k, briefing, c.gateRequest())
 		if failed != nil && c.wantsJSON() {
 			err = errors.Join(err, c.printJSON(failed))
 		} else if failed != nil {
 			c.showGateReport(*failed)
 		}
 		return status, err
-	}, func(s kernel.ReviewStatus) {
+	}, func(s gate.ReviewStatus) {
 		c.printf("Handed off %s. Another agent can now read `%s review status`, and give `%[2]s review answer`.\n", s.ID, program)
 	})
 }
 
-func (c *call) confirmReview(s kernel.ReviewStatus) error {
+func (c *call) confirmReview(s gate.ReviewStatus) error {
 	if !c.hasPerson() {
 		return refusal{errors.New("under the profile governed only a person can accept: ask the user to run this in their own terminal")}
 	}
@@ -140,7 +143,7 @@ func (c *call) confirmReview(s kernel.ReviewStatus) error {
 	return nil
 }
 
-func describeReview(s kernel.ReviewStatus) string {
+func describeReview(s gate.ReviewStatus) string {
 	text := heading(s.ID, s.State, "by "+s.Author.Name) + "\n" + s.Briefing.Markdown()
 	if a := s.Answer; a != nil {
 		text += fmt.Sprintf("## VERDICT: %s, by %s\n%s\n", a.Verdict, a.Reviewer.Name, a.Evidence)
@@ -148,12 +151,12 @@ func describeReview(s kernel.ReviewStatus) string {
 	return text
 }
 
-func (c *call) showReview(s kernel.ReviewStatus) {
+func (c *call) showReview(s gate.ReviewStatus) {
 	c.printf("%s", describeReview(s))
 	c.showReviewState(s)
 }
 
-func (c *call) showReviewState(s kernel.ReviewStatus) {
+func (c *call) showReviewState(s gate.ReviewStatus) {
 	c.printf("%s is %s.\n", s.ID, s.State)
 	for _, obstacle := range s.Obstacles {
 		c.printf("- %s\n", obstacle)

@@ -7,7 +7,9 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
 	"agent-kernel/search"
 )
 
@@ -22,7 +24,7 @@ func queryFlags(filters []urfave.Flag) []urfave.Flag {
 }
 
 // question reads a search's query and filters. Files are a query of their own, so with them standard input is left alone.
-func (c *call) question() (q kernel.Question, err error) {
+func (c *call) question() (q recall.Question, err error) {
 	if q.Selection, err = c.selection(); err != nil {
 		return q, err
 	}
@@ -39,17 +41,17 @@ func (c *call) question() (q kernel.Question, err error) {
 }
 
 // searching returns the run function of a command that searches one kind.
-func searching(none string, ask func(*kernel.Kernel, context.Context, kernel.Question) (kernel.Found, error)) func(*call) error {
+func searching(none string, ask func(context.Context, *kernel.Kernel, recall.Question) (recall.Found, error)) func(*call) error {
 	return func(c *call) error {
 		question, err := c.question()
 		if err != nil {
 			return err
 		}
-		return use(c, func(k *kernel.Kernel) ([]kernel.Hit, error) {
-			found, err := ask(k, c.ctx, question)
+		return use(c, func(k *kernel.Kernel) ([]recall.Hit, error) {
+			found, err := ask(c.ctx, k, question)
 			c.explain(found.Explanation)
 			return found.Hits, err
-		}, func(hits []kernel.Hit) {
+		}, func(hits []recall.Hit) {
 			if len(hits) > 0 && hits[0].Match == search.MatchRelated {
 				c.printf("No lesson is about this very error. These are related:\n")
 			}
@@ -76,7 +78,7 @@ type searchReport struct {
 	Version string       `json:"version"`
 	Query   string       `json:"query"`
 	Count   int          `json:"count"`
-	Results []kernel.Hit `json:"results"`
+	Results []recall.Hit `json:"results"`
 	// Budget and BudgetUsed are null unless a budget was given.
 	Budget      *int                `json:"budget"`
 	BudgetUsed  *int                `json:"budgetUsed"`
@@ -89,7 +91,7 @@ func searchCommand() *command {
 		about:    aboutQueries + " With --json, the records are under the key \"results\".",
 		examples: []string{`search "why do we pin the linter?"`, "search deadlock --type failure --since 30d"},
 		flags: queryFlags(selectionFlags(
-			choiceFlag("type", "only this `KIND`, or memories of this type", append(kernel.SearchKinds(), kernel.MemoryTypes()...)),
+			choiceFlag("type", "only this `KIND`, or memories of this type", append(recall.SearchKinds(), db.MemoryTypes()...)),
 			listFlag("file", "only records that name any of these `FILES`"),
 			switchFlag("files", "read the query as file names"),
 			switchFlag("commands", "look only in the commands of failure lessons"),
@@ -113,13 +115,13 @@ func searchAll(c *call) error {
 	}
 	matches := 0
 	return use(c, func(k *kernel.Kernel) (searchReport, error) {
-		found, err := k.Search(c.ctx, question)
+		found, err := recall.Search(c.ctx, k, question)
 		if matches = len(found.Hits); budget > 0 {
 			var texts []string
 			for _, hit := range found.Hits {
 				texts = append(texts, describeHit(hit, false))
 			}
-			fitting, used := k.Fit(texts, budget)
+			fitting, used := recall.Fit(k, texts, budget)
 			found.Hits, report.Budget, report.BudgetUsed = found.Hits[:fitting], &budget, &used
 		}
 		report.Results, report.Count, report.Explanation = found.Hits, len(found.Hits), found.Explanation

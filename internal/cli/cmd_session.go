@@ -7,7 +7,9 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/backup"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 func sessionCommand() *command {
@@ -42,7 +44,7 @@ func sessionCommand() *command {
 				name: "end", args: "ID", summary: "Complete a session",
 				examples: []string{"session end 2dd142b7"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Session, error) { return k.EndSession(c.ctx, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (*db.Session, error) { return session.Complete(c.ctx, k, c.arg(0)) },
 						func(s *db.Session) { c.printf("Ended session %s\n", s.ID) })
 				},
 			},
@@ -67,8 +69,8 @@ func sessionCommand() *command {
 				name: "show", args: "ID", summary: "Describe a session; with --json, also its observations",
 				examples: []string{"session show 2dd142b7"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.SessionStory, error) {
-						return k.Session(c.ctx, c.arg(0), kernel.ObservationFilter{})
+					return use(c, func(k *kernel.Kernel) (session.Story, error) {
+						return session.StoryOf(c.ctx, k, c.arg(0), session.ObservationFilter{})
 					}, c.showSession)
 				},
 			},
@@ -77,7 +79,7 @@ func sessionCommand() *command {
 				examples: []string{`session observe 2dd142b7 --type test_failure --command "make test" --exit-code 2 --text "The cart test fails."`},
 				flags: []urfave.Flag{id(),
 					textFlag("text", "the `TEXT`, instead of an argument; - reads standard input"),
-					choiceFlag("type", "its `TYPE`, by default the last of these", kernel.ObservationTypes()),
+					choiceFlag("type", "its `TYPE`, by default the last of these", session.ObservationTypes()),
 					listFlag("file files", "the `FILES` that it concerns"),
 					textFlag("command", "the `COMMAND` that was run"),
 					numberFlag("exit-code exitCode", "the command's exit `CODE`"),
@@ -104,14 +106,16 @@ func sessionCommand() *command {
 }
 
 func startSession(c *call) error {
-	start := kernel.SessionStart{Agent: cmp.Or(c.flags.String("agent"), c.arg(0)), Project: cmp.Or(c.flags.String("project"), c.arg(1)),
+	start := session.Opening{Agent: cmp.Or(c.flags.String("agent"), c.arg(0)), Project: cmp.Or(c.flags.String("project"), c.arg(1)),
 		ProjectID: c.flags.String("project-id"), Role: c.flags.String("role"), Trust: c.flags.String("trust")}
-	return use(c, func(k *kernel.Kernel) (*db.Session, error) { return k.StartSession(c.ctx, start) },
+	return use(c, func(k *kernel.Kernel) (*db.Session, error) { return session.Open(c.ctx, k, start) },
 		func(s *db.Session) { c.printf("Started session %s\n", s.ID) })
 }
 
 func forgetSession(c *call) error {
-	return use(c, func(k *kernel.Kernel) (kernel.ForgottenSession, error) { return k.ForgetSession(c.ctx, c.arg(0)) }, func(s kernel.ForgottenSession) {
+	return use(c, func(k *kernel.Kernel) (backup.ForgottenSession, error) {
+		return backup.ForgetSession(c.ctx, k, c.arg(0))
+	}, func(s backup.ForgottenSession) {
 		c.printf("Erased session %s and %s.\n", s.ID, count(len(s.Episodes), "episode"))
 		for _, holder := range s.Holders {
 			c.printf("%s", detail("Still in the backup", holder.Path))
@@ -128,7 +132,7 @@ func listSessions(c *call) error {
 		Sessions []*db.Session `json:"sessions"`
 	}
 	return use(c, func(k *kernel.Kernel) (r report, err error) {
-		r.Sessions, err = k.Sessions(c.ctx, which)
+		r.Sessions, err = session.List(c.ctx, k, which)
 		return r, err
 	}, func(r report) {
 		for _, s := range r.Sessions {
@@ -140,7 +144,7 @@ func listSessions(c *call) error {
 	})
 }
 
-func (c *call) showSession(story kernel.SessionStory) {
+func (c *call) showSession(story session.Story) {
 	s, observations := story.Session, strconv.Itoa(len(story.Observations))
 	if pruned := s.ObservationCount - len(story.Observations); pruned > 0 {
 		observations += " (" + strconv.Itoa(pruned) + " more are no longer kept)"
@@ -167,12 +171,12 @@ func observe(c *call) error {
 	}
 	o := db.Observation{SessionID: id, Type: c.flags.String("type"), Files: c.list("file"), Command: c.flags.String("command"),
 		AgentID: c.flags.String("agent"), ProjectID: c.flags.String("project-id"), Cwd: c.flags.String("cwd")}
-	if o.Text, _, err = c.givenText("text", words, 4*kernel.MaxObservationText); err != nil {
+	if o.Text, _, err = c.givenText("text", words, 4*session.MaxObservationText); err != nil {
 		return err
 	}
 	if c.flags.IsSet("exit-code") {
 		o.ExitCode = new(c.flags.Int("exit-code"))
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.Observed, error) { return k.AddObservation(c.ctx, o) },
-		func(added kernel.Observed) { c.printf("Captured observation %s\n", added.Observation.ID) })
+	return use(c, func(k *kernel.Kernel) (session.Observed, error) { return session.AddObservation(c.ctx, k, o) },
+		func(added session.Observed) { c.printf("Captured observation %s\n", added.Observation.ID) })
 }

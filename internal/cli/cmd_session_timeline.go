@@ -8,15 +8,16 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
 )
 
 // story returns the session that the command line names, with the observations that pass its filters.
-func (c *call) story(k *kernel.Kernel) (kernel.SessionStory, error) {
+func (c *call) story(k *kernel.Kernel) (session.Story, error) {
 	id, _, err := c.sessionID()
 	if err != nil {
-		return kernel.SessionStory{}, err
+		return session.Story{}, err
 	}
-	return k.Session(c.ctx, id, kernel.ObservationFilter{Type: c.flags.String("type"), Agent: c.flags.String("agent"),
+	return session.StoryOf(c.ctx, k, id, session.ObservationFilter{Type: c.flags.String("type"), Agent: c.flags.String("agent"),
 		Command: c.flags.String("command"), Query: c.flags.String("query"), Files: c.list("file")})
 }
 

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"syscall"
 
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/setup"
 )
 
 // exitStatus is the exit code of another program, which has said all there is to say.
@@ -40,7 +40,7 @@ func start(c *call) error {
 	if err != nil {
 		return err
 	}
-	launcher, err := kernel.Launcher(own[0], folder)
+	launcher, err := setup.Launcher(own[0], folder)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func start(c *call) error {
 	if err != nil {
 		return err
 	}
-	report, err := k.LinkFor(c.ctx, kernel.Setup{Hosts: own[:1], Project: folder})
+	report, err := setup.LinkFor(c.ctx, k, setup.Request{Hosts: own[:1], Project: folder})
 	if err != nil {
 		return err
 	}

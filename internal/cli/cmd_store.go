@@ -6,6 +6,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/backup"
 	"agent-kernel/internal/kernel"
 )
 
@@ -45,6 +46,6 @@ func refreshIndex(c *call) error {
 		return err
 	}
 	defer k.Close()
-	defer k.BackUpIfDue(c.ctx)
+	defer backup.BackUpIfDue(c.ctx, k)
 	return k.RefreshIndex(c.ctx, nil)
 }

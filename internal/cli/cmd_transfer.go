@@ -43,15 +43,15 @@ func migrateJSON(c *call) error {
 	if len(c.args) > 0 && c.arg(0) == "" {
 		return c.command.misuse("PATH is empty")
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.ImportResult, error) {
+	return use(c, func(k *kernel.Kernel) (ingest.ImportResult, error) {
 		return c.runImport(k, c.arg(0), ingest.Merge, c.flags.Bool("dry-run"))
 	}, c.printImport)
 }
 
 // importRequest returns a request with progress bars, and the function that removes them.
-func (c *call) importRequest() (kernel.ImportRequest, func()) {
+func (c *call) importRequest() (ingest.ImportRequest, func()) {
 	reading, indexing := c.progress("Importing"), c.progress("Indexing")
-	request := kernel.ImportRequest{IndexProgress: func(done, total int) {
+	request := ingest.ImportRequest{IndexProgress: func(done, total int) {
 		reading.finish()
 		indexing.report(done, total)
 	}}
@@ -62,10 +62,10 @@ func (c *call) importRequest() (kernel.ImportRequest, func()) {
 	}
 }
 
-func (c *call) runImport(k *kernel.Kernel, path string, mode ingest.Mode, dryRun bool) (kernel.ImportResult, error) {
+func (c *call) runImport(k *kernel.Kernel, path string, mode ingest.Mode, dryRun bool) (ingest.ImportResult, error) {
 	request, finish := c.importRequest()
 	request.Path, request.Mode, request.DryRun, request.SkipInvalid = path, mode, dryRun, c.flags.Bool("skip-invalid")
-	result, err := k.Import(c.ctx, request)
+	result, err := ingest.Import(c.ctx, k, request)
 	if finish(); errors.Is(err, ingest.ErrInvalid) && c.command.flag("skip-invalid") != nil {
 		return result, fmt.Errorf("%w\nNothing was imported. Repair the file, or pass --skip-invalid to import the rest", err)
 	} else if err == nil {
@@ -80,7 +80,7 @@ func (c *call) importPending() {
 		return
 	}
 	request, finish := c.importRequest()
-	result, ran, err := c.opened.ImportIfPending(c.ctx, request)
+	result, ran, err := ingest.ImportIfPending(c.ctx, c.opened, request)
 	if finish(); err != nil {
 		c.notify(fmt.Sprintf("The npm tool's JSON files are not imported yet: %v\nRun `%s migrate json` for the next step.", err, program))
 	} else if ran {
@@ -94,14 +94,14 @@ func (c *call) importPending() {
 
 // bundleImport and bundleInspection have the npm tool's keys beside ours.
 type bundleImport struct {
-	kernel.ImportResult
+	ingest.ImportResult
 	Mode        string   `json:"mode"`
 	Created     int      `json:"created"`
 	ProposalIDs []string `json:"proposalIds"`
 }
 
 type bundleInspection struct {
-	kernel.ImportResult
+	ingest.ImportResult
 	SchemaVersion       int    `json:"schemaVersion"`
 	SourceKernelVersion string `json:"sourceKernelVersion"`
 	Scope               string `json:"scope"`
@@ -191,11 +191,11 @@ func exportBundle(c *call) error {
 	} else if scope != options.Scope() {
 		return c.command.misuse("--scope must be all or approved, not %q", scope)
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.ExportResult, error) {
+	return use(c, func(k *kernel.Kernel) (export.Result, error) {
 		bar := c.progress("Exporting")
 		defer bar.finish()
 		options.Progress = bar.report
-		return k.ExportBundle(c.ctx, options)
+		return export.ToBundle(c.ctx, k, options)
 	}, c.printExport)
 }
 
@@ -203,10 +203,10 @@ func exportJSON(c *call) error {
 	if len(c.args) > 0 && c.arg(0) == "" {
 		return c.command.misuse("DIR is empty")
 	}
-	return use(c, func(k *kernel.Kernel) (kernel.ExportResult, error) {
+	return use(c, func(k *kernel.Kernel) (export.Result, error) {
 		bar := c.progress("Exporting")
 		defer bar.finish()
-		result, err := k.ExportJSON(c.ctx, export.JSONOptions{Dir: c.arg(0), DryRun: c.flags.Bool("dry-run"), Force: c.flags.Bool("force"), Progress: bar.report})
+		result, err := export.ToFolder(c.ctx, k, export.JSONOptions{Dir: c.arg(0), DryRun: c.flags.Bool("dry-run"), Force: c.flags.Bool("force"), Progress: bar.report})
 		if errors.Is(err, export.ErrNotImported) {
 			err = fmt.Errorf("%w\nNothing was written. Import them with `%s migrate json` on that folder, or overwrite them with --force", err, program)
 		}

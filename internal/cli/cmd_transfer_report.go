@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"agent-kernel/db"
+	"agent-kernel/export"
 	"agent-kernel/ingest"
-	"agent-kernel/internal/kernel"
 )
 
 // transferLinesShown bounds each list of warnings or conflicts. --json has more.
@@ -27,7 +27,7 @@ func importSummary(n ingest.Counts) string {
 	return transferTally(n.Added, n.Updated, n.Unchanged, n.Skipped, n.Conflicted, n.Removed)
 }
 
-func (c *call) printImport(result kernel.ImportResult) {
+func (c *call) printImport(result ingest.ImportResult) {
 	if len(result.Kinds) == 0 && result.Skipped == 0 {
 		c.printf("Nothing to import in %s: %s.\n", result.Path, importSummary(result.Counts))
 		return
@@ -47,7 +47,7 @@ func (c *call) printImport(result kernel.ImportResult) {
 	}
 }
 
-func importNotes(result kernel.ImportResult) (notes []string) {
+func importNotes(result ingest.ImportResult) (notes []string) {
 	shown := 0
 	for _, conflict := range result.Conflicts {
 		note := fmt.Sprintf("Conflict: %s %s (%s) stays as it is here", conflict.Kind, conflict.ID, conflict.At)
@@ -98,7 +98,7 @@ func (c *call) notifyOddities(report ingest.Report) {
 	}
 }
 
-func (c *call) printExport(result kernel.ExportResult) {
+func (c *call) printExport(result export.Result) {
 	verb := "Exported"
 	if result.DryRun {
 		verb = "Would export"

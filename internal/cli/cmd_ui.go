@@ -11,8 +11,8 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/peer"
 	"agent-kernel/internal/web"
+	"agent-kernel/internal/web/peer"
 )
 
 func uiCommand() *command {

@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/likeness"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/memory/likeness"
+	"agent-kernel/internal/recall"
 )
 
 // Records are described by a heading at the margin and indented details, so that no stored line can pass for a heading.
@@ -63,7 +64,7 @@ func statementLabels(s *db.Statement) string {
 	return detail("Tags", strings.Join(s.Tags, ", ")) + detail("Files", strings.Join(s.Files, ", "))
 }
 
-func describeMemory(m kernel.Listed) string {
+func describeMemory(m recall.Listed) string {
 	stale := ""
 	if m.Stale {
 		stale = staleMark
@@ -71,7 +72,7 @@ func describeMemory(m kernel.Listed) string {
 	return statementHeading(&m.Statement, stale) + detail("", m.Text) + statementLabels(&m.Statement) + detail("Superseded by", m.SupersededBy)
 }
 
-func describeLookalikes(similar []kernel.Lookalike) (text string) {
+func describeLookalikes(similar []memory.Lookalike) (text string) {
 	for _, other := range similar {
 		label := "Close to"
 		if other.Relation == likeness.Conflict {
@@ -103,7 +104,7 @@ func describeRemedy(l *db.Lesson) string {
 }
 
 func lessonDetails(l *db.Lesson) string {
-	text := detail("Error", kernel.Headline(l)) + detail("Command", brief(l.Evidence.Command, 200)) + describeRemedy(l)
+	text := detail("Error", db.Headline(l)) + detail("Command", brief(l.Evidence.Command, 200)) + describeRemedy(l)
 	if len(l.FixRecipe) == 0 {
 		text += detail("Fix", "none recorded yet")
 	}

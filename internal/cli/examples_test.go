@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agent-kernel/internal/manualtest"
+	"agent-kernel/internal/dev/manualtest"
 )
 
 func TestEveryCommandHasAnExampleThatParses(t *testing.T) {

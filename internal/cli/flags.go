@@ -5,7 +5,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/text/redact"
 )
 
 // In the constructors below, names is the flag's name and then its aliases,

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
 	"agent-kernel/search"
 )
 
-func (c *call) showHits(hits []kernel.Hit, none string) {
+func (c *call) showHits(hits []recall.Hit, none string) {
 	colour := wantsColour(c.options.Stdout)
 	for _, hit := range hits {
 		_, _ = c.stdout.WriteString(describeHit(hit, colour)) // Flush reports a failure
@@ -20,7 +20,7 @@ func (c *call) showHits(hits []kernel.Hit, none string) {
 }
 
 // describeHit returns text that is harmless already, so that its colour survives.
-func describeHit(hit kernel.Hit, colour bool) string {
+func describeHit(hit recall.Hit, colour bool) string {
 	var before, after, stale string
 	if hit.Stale {
 		stale = staleMark
@@ -50,7 +50,7 @@ func describeHit(hit kernel.Hit, colour bool) string {
 }
 
 // inWhole shows a hit's snippet within its whole text, because half a rule can mislead.
-func inWhole(text string, hit kernel.Hit, colour bool) string {
+func inWhole(text string, hit recall.Hit, colour bool) string {
 	passage := highlighted(hit.Snippet, hit.Highlights, colour)
 	if len(text) <= 1000 {
 		const ellipses = "… "

@@ -6,7 +6,7 @@ import (
 	"os"
 	"strings"
 
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/file/textfile"
 )
 
 // maxStatementBytes is far more than any memory needs, so that the kernel's limit in characters is the one that users meet.

@@ -7,7 +7,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
-	"agent-kernel/internal/spelling"
+	"agent-kernel/internal/text/spelling"
 )
 
 // check refuses what urfave/cli would let pass and so lose text: a flag given twice, a forgotten value,

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/term"
 
-	"agent-kernel/internal/visible"
+	"agent-kernel/internal/text/visible"
 )
 
 // printf writes a result. Control characters are made visible, so that stored text cannot drive the terminal.

@@ -3,7 +3,7 @@ package cli
 import (
 	"testing"
 
-	"agent-kernel/internal/pinned"
+	"agent-kernel/internal/dev/pinned"
 )
 
 func TestPromisedCommandsAndFlags(t *testing.T) {

@@ -81,13 +81,13 @@ func readMoment(text string, now time.Time) (start, next time.Time, err error) {
 }
 
 // listing returns the run function of a command that lists a selection.
-func listing[T any](none string, list func(*kernel.Kernel, context.Context, kernel.Selection) ([]T, error), describe func(T) string) func(*call) error {
+func listing[T any](none string, list func(context.Context, *kernel.Kernel, kernel.Selection) ([]T, error), describe func(T) string) func(*call) error {
 	return func(c *call) error {
 		which, err := c.selection()
 		if err != nil {
 			return err
 		}
-		return use(c, func(k *kernel.Kernel) ([]T, error) { return list(k, c.ctx, which) }, func(records []T) {
+		return use(c, func(k *kernel.Kernel) ([]T, error) { return list(c.ctx, k, which) }, func(records []T) {
 			for _, record := range records {
 				c.printf("%s", describe(record))
 			}

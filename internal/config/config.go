@@ -11,8 +11,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"agent-kernel/internal/textfile"
-	"agent-kernel/internal/tomlfile"
+	"agent-kernel/internal/config/tomlfile"
+	"agent-kernel/internal/file/textfile"
 )
 
 // Name is the settings file, from the project's root.

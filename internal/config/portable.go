@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/file/textfile"
 )
 
 var homePath = sync.OnceValue(func() *regexp.Regexp {

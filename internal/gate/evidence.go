@@ -1,73 +1,75 @@
 package gate
 
 import (
+	"context"
 	"fmt"
-	"os"
-	"path"
 	"slices"
 	"strings"
 	"time"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/file/fspath"
+	"agent-kernel/internal/file/textfile"
+	"agent-kernel/internal/gate/checks"
+	"agent-kernel/internal/gate/statefile"
+	"agent-kernel/internal/git/worktree"
+	"agent-kernel/internal/kernel"
 )
 
 const (
-	progressFile = "memory/progress.md"
-	maxNoteBytes = 1 << 20
-	// clockSlack allows for file systems that keep coarse times.
-	clockSlack = 2 * time.Second
+	maxStateFileBytes = 1 << 20
+	// maxAdvisedFiles bounds the search for untested exports in one change.
+	maxAdvisedFiles = 20
 )
 
-// Progress is the rule that a file tells of every change to the source.
-type Progress struct {
-	File     string `toml:"file"`
-	Required bool   `toml:"required"`
+// change is what the evidence rules look at: files, and the commit that has them as they were.
+type change struct {
+	files []string
+	base  string
 }
 
-// Shortfall is proof that a change lacks.
-type Shortfall struct {
-	Rule string `json:"rule"`
-	// Required is false for advice.
-	Required bool   `json:"required"`
-	Message  string `json:"message"`
-}
-
-func hasExtension(name, list string) bool {
-	return slices.Contains(strings.Fields(list), strings.ToLower(strings.TrimPrefix(path.Ext(name), ".")))
-}
-
-func isUI(name string) bool {
-	return hasExtension(name, "tsx jsx vue svelte astro css scss sass less html")
-}
-
-// IsSource tells code from documents, data and settings.
-func IsSource(name string) bool {
-	return isUI(name) || hasExtension(name, "go rs py js mjs cjs ts mts cts java kt kts scala swift rb php cs fs c h cc cpp hpp m mm ex exs erl hs ml clj lua dart zig sh sql")
-}
-
-func those(names []string, test func(string) bool) []string {
-	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !test(name) })
-}
-
-// lastWritten returns the latest time at which one of the files was written. It is zero if none exists.
-func (s *Settings) lastWritten(names ...string) (latest time.Time) {
-	for _, name := range names {
-		if info, err := os.Stat(s.Path(name)); err == nil && info.ModTime().After(latest) {
-			latest = info.ModTime()
+// shortfalls applies the evidence rules.
+func shortfalls(ctx context.Context, k *kernel.Kernel, g *Gate, changed change) []checks.Shortfall {
+	unseen := g.Progress != nil && len(worktree.Ignored(ctx, g.Root, []string{g.Progress.File})) > 0
+	lacking := slices.Concat(g.LacksVisual(changed.files, time.Now()), g.LacksProgress(changed.files, unseen))
+	advised := 0
+	for _, name := range changed.files {
+		if g.IsStateFile(name) && g.Holds(name) && fspath.Exists(g.Path(name)) {
+			text, err := textfile.Read(g.Path(name), maxStateFileBytes)
+			if err != nil {
+				lacking = append(lacking, unreadState(name, err))
+			}
+			lacking = append(lacking, unprovenClaims(ctx, k, g, name, worktree.Committed(ctx, g.Root, changed.base, name), text)...)
+		} else if checks.IsSource(name) && advised < maxAdvisedFiles {
+			advised++
+			lacking = append(lacking, g.untestedExports(ctx, changed.base, name)...)
 		}
 	}
-	return latest
+	return lacking
 }
 
-// LacksProgress checks the progress file. changed has all that changed beside the source, and ignored says that git cannot see the file.
-func (s *Settings) LacksProgress(changed []string, ignored bool) []Shortfall {
-	source := those(changed, IsSource)
-	if s.Progress == nil || len(source) == 0 {
-		return nil
+func (g *Gate) untestedExports(ctx context.Context, base, name string) []checks.Shortfall {
+	return g.UntestedExports(name, func() string { return worktree.Committed(ctx, g.Root, base, name) })
+}
+
+func unreadState(name string, err error) checks.Shortfall {
+	return checks.Shortfall{Rule: "state", Required: true, Message: fmt.Sprintf("%s cannot be read, so its claims cannot be checked: %v.", name, err)}
+}
+
+// unprovenClaims compares two texts of a state file. An id of our own form must be a passing run's; others are taken at their word.
+func unprovenClaims(ctx context.Context, k *kernel.Kernel, g *Gate, name, before, after string) []checks.Shortfall {
+	old, _ := statefile.Read(before) // what was broken made no claims
+	items, err := statefile.Read(after)
+	if err != nil {
+		return []checks.Shortfall{unreadState(name, err)}
 	}
-	written := s.lastWritten(s.Progress.File)
-	before := func(name string) bool { return !s.lastWritten(name).After(written) }
-	if !written.IsZero() && (slices.Contains(changed, path.Clean(s.Progress.File)) || ignored && slices.ContainsFunc(source, before)) {
-		return nil
-	}
-	return []Shortfall{{"progress", s.Progress.Required,
-		fmt.Sprintf("Source changed (%s), but %s did not. Write there what is done and what comes next.", source[0], s.Progress.File)}}
+	return checks.UnprovenClaims(name, old, items, func(id string) bool {
+		if !strings.HasPrefix(id, db.LogIDPrefix) {
+			return true
+		}
+		run, _ := kernel.View(ctx, k, func(r *db.Reader) (*logged[checkRecord], error) { // a store that cannot be read proves nothing
+			return latestLogged[checkRecord](r, db.LogQuery{Root: g.Root, Kinds: []string{kernel.LogCheck}, ID: id})
+		})
+		return run != nil && len(run.Value.Checks) > 0 && run.Value.commandsPassed()
+	})
 }

@@ -1,132 +1,302 @@
 package gate
 
 import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
-	"path"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode"
 
-	"agent-kernel/internal/textfile"
+	"agent-kernel/db"
+	"agent-kernel/internal/gate/checks"
+	"agent-kernel/internal/git/worktree"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/text/visible"
 )
 
-// Briefing is what the author tells the reviewer.
-type Briefing struct {
-	Task        string `json:"task"`
-	Context     string `json:"context"`
-	Constraints string `json:"constraints"`
-	Verify      string `json:"verify"`
-	Paths       string `json:"paths"`
-}
-
-var briefingLabels = []string{"TASK", "CONTEXT", "CONSTRAINTS", "VERIFY", "PATHS_OR_DIFF_STAT"}
-
-// Parts returns the sections, in the order of their labels.
-func (b *Briefing) Parts() []*string {
-	return []*string{&b.Task, &b.Context, &b.Constraints, &b.Verify, &b.Paths}
-}
-
-// ParseBriefing reads a briefing in Markdown.
-func ParseBriefing(text string) (b Briefing) {
-	found := sections(text, append(slices.Clip(briefingLabels), "PATHS"))
-	for i, part := range b.Parts() {
-		*part = found[briefingLabels[i]]
-	}
-	b.Paths += found["PATHS"]
-	return b
-}
-
-// Update takes over the sections that another briefing has filled.
-func (b *Briefing) Update(other Briefing) {
-	for i, part := range other.Parts() {
-		if isFilled(*part) {
-			*b.Parts()[i] = strings.TrimSpace(*part)
-		}
-	}
-}
-
-// Missing returns the labels of the sections that are not filled.
-func (b *Briefing) Missing() (labels []string) {
-	for i, part := range b.Parts() {
-		if !isFilled(*part) {
-			labels = append(labels, briefingLabels[i])
-		}
-	}
-	return labels
-}
-
-// Markdown is the inverse of ParseBriefing.
-func (b *Briefing) Markdown() (text string) {
-	for i, part := range b.Parts() {
-		text += fmt.Sprintf("## %s\n%s\n\n", briefingLabels[i], *part)
-	}
-	return text
-}
-
-// The verdicts of a review.
 const (
-	Pass         = "pass"
-	PassWithNits = "pass-with-nits"
-	Fail         = "fail"
+	reviewDraft, reviewHandedOff, reviewAnswered, reviewAccepted = "draft", "handed-off", "answered", "accepted"
+
+	// MaxReviewText is the limit of an answer, and of each section of a briefing, in characters.
+	MaxReviewText = 20_000
 )
 
-// Verdicts returns them all.
-func Verdicts() []string { return []string{Pass, PassWithNits, Fail} }
-
-// ParseVerdict reads a verdict in any case, with spaces or underscores for its hyphens. Words may follow it after punctuation.
-func ParseVerdict(text string) (string, error) {
-	said, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "\n")
-	said = strings.Join(strings.Fields(said), " ")
-	said = strings.NewReplacer("_", "-", " with ", "-with-", "*", "", "`", "").Replace(said)
-	words := strings.FieldsFunc(said, func(r rune) bool { return strings.ContainsRune(" .,:;()!", r) })
-	// A template's "PASS | FAIL" is no verdict.
-	if len(words) == 0 || !slices.Contains(Verdicts(), words[0]) || len(words) > 1 && slices.Contains([]string{"|", "/", "or"}, words[1]) {
-		return "", fmt.Errorf("the verdict must be one of %s", strings.Join(Verdicts(), ", "))
-	}
-	return words[0], nil
+// PeerReview is one agent's look at another's work. Each of its versions is an entry of the evidence log.
+type PeerReview struct {
+	ID       string          `json:"id"`
+	State    string          `json:"state"`
+	Author   kernel.Caller   `json:"author"`
+	Briefing checks.Briefing `json:"briefing"`
+	// PathsFound says that git filled in the briefing's paths, which the next hand-off then does again.
+	PathsFound bool `json:"pathsFound,omitempty"`
+	// Tree is the code that was handed off, and Receipt the gate's pass.
+	Tree    string        `json:"tree,omitempty"`
+	Receipt string        `json:"receipt,omitempty"`
+	Answer  *ReviewAnswer `json:"answer,omitempty"`
+	// ByPerson says that a person confirmed the acceptance.
+	ByPerson bool `json:"byPerson,omitempty"`
 }
 
-// VerdictIn returns what follows the VERDICT label of an answer in Markdown.
-func VerdictIn(answer string) string { return sections(answer, []string{"VERDICT"})["VERDICT"] }
+// ReviewAnswer is the reviewer's word.
+type ReviewAnswer struct {
+	Reviewer kernel.Caller `json:"reviewer"`
+	Verdict  string        `json:"verdict"`
+	Evidence string        `json:"evidence"`
+	// Tree is the code as it was when the reviewer answered.
+	Tree string `json:"tree"`
+}
 
-// PointsToEvidence reports whether a text names one of the project's files, by its path or the end of that and with a line
-// that it has if one is given, or quotes a command with its arguments.
-func (s *Settings) PointsToEvidence(text string, files []string) bool {
-	pieces := strings.Split(strings.ReplaceAll(text, "```", "`"), "`")
-	for i := 1; i < len(pieces)-1; i += 2 {
-		if len(strings.Fields(pieces[i])) > 1 || slices.ContainsFunc(s.Checks(), func(c Check) bool { return c.Command == pieces[i] }) {
-			return true
-		}
+// ReadReview is a review, and what stands between it and its acceptance.
+type ReviewStatus struct {
+	*PeerReview
+	Obstacles []string `json:"obstacles"`
+	// NeedsPerson says that the profile wants a person to accept it.
+	NeedsPerson bool `json:"needsPerson"`
+}
+
+var errNoReview = errors.New("there is no review in this checkout: start one with `agent-kernel review init`")
+
+// currentReview returns the checkout's latest review, or nil.
+func (g *Gate) currentReview(r *db.Reader) (*PeerReview, error) {
+	entry, err := latestLogged[*PeerReview](r, g.query("", kernel.LogReview))
+	if entry == nil {
+		return nil, err
 	}
-	// Brackets may stand around a name, or be a part of it.
-	const around = "`'\"()[],;*"
-	words := slices.Concat(strings.Fields(text), strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(around, r) }))
-	return slices.ContainsFunc(words, func(word string) bool {
-		return s.isPlace(strings.TrimRight(strings.TrimLeft(word, around), around+".:"), files)
+	return entry.Value, nil
+}
+
+// reviewOf returns the latest review if it is of this tree.
+func (g *Gate) reviewOf(r *db.Reader, tree string) (*PeerReview, error) {
+	review, err := g.currentReview(r)
+	if review == nil || review.Tree != tree {
+		return nil, err
+	}
+	return review, err
+}
+
+// reviewStep is one command's view of the review.
+type reviewStep struct {
+	*Gate
+	tree  string
+	files []string
+}
+
+func beginReviewStep(ctx context.Context, k *kernel.Kernel) (reviewStep, error) {
+	g, err := soundGate(k)
+	if err != nil {
+		return reviewStep{}, err
+	}
+	content, err := g.content(ctx)
+	return reviewStep{g, content.Digest(), slices.Sorted(maps.Keys(content))}, err
+}
+
+// filesToReview are those that are not committed, or else those of the last commit. Without git, they are all.
+func (s reviewStep) filesToReview(ctx context.Context) ([]string, error) {
+	if !s.site.HasGit {
+		return s.files, nil
+	}
+	names, err := s.uncommitted(ctx)
+	if len(names) == 0 {
+		names = slices.DeleteFunc(worktree.FilesOf(ctx, s.Root, "HEAD"), besideTheWork)
+	}
+	return names, err
+}
+
+// changeReview logs what change makes of the latest review, which may be nil.
+func changeReview(ctx context.Context, k *kernel.Kernel, step reviewStep, caller kernel.Caller, change func(*PeerReview) (*PeerReview, error)) (status ReviewStatus, err error) {
+	err = k.Write(ctx, func(tx *db.Tx) error {
+		review, err := step.currentReview(&tx.Reader)
+		if err == nil {
+			review, err = change(review)
+		}
+		if err == nil {
+			_, err = kernel.AppendLog(tx, step.Root, db.LogEntry{Kind: kernel.LogReview, Actor: caller.Name, Subject: review.ID}, review)
+		}
+		if err == nil {
+			status, err = step.statusOf(&tx.Reader, review)
+		}
+		return err
+	})
+	return status, err
+}
+
+func checkBriefing(k *kernel.Kernel, b *checks.Briefing, caller *kernel.Caller) error {
+	k.Redact(append(b.Parts(), &caller.Name)...)
+	return kernel.FirstError(kernel.AtMost("section of the briefing", MaxReviewText, b.Task, b.Context, b.Constraints, b.Verify, b.Paths), kernel.AtMost("name", 200, caller.Name))
+}
+
+func (g *Gate) newReview(caller kernel.Caller) *PeerReview {
+	caller.Name = cmp.Or(caller.Name, g.Review.Author, "user")
+	return &PeerReview{ID: "review_" + strings.ToLower(rand.Text()[:10]), State: reviewDraft, Author: caller}
+}
+
+// InitReview starts a review in the place of the latest one.
+func InitReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefing, caller kernel.Caller) (ReviewStatus, error) {
+	step, err := beginReviewStep(ctx, k)
+	if err := kernel.FirstError(err, checkBriefing(k, &briefing, &caller)); err != nil {
+		return ReviewStatus{}, err
+	}
+	return changeReview(ctx, k, step, caller, func(*PeerReview) (*PeerReview, error) {
+		review := step.newReview(caller)
+		review.Briefing.Update(briefing)
+		return review, nil
 	})
 }
 
-func (s *Settings) isPlace(word string, files []string) bool {
-	name, place, _ := strings.Cut(strings.Replace(word, "#L", ":", 1), ":")
-	if relative, inside := s.Name(name); inside {
-		name = relative
+// HandOffReview completes the briefing, runs the gate, and offers the code as it then is to a reviewer.
+// What was said for the briefing is kept even if it refuses.
+func HandOffReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefing, request Request) (ReviewStatus, *Report, error) {
+	step, err := beginReviewStep(ctx, k)
+	if err := kernel.FirstError(err, checkBriefing(k, &briefing, &request.Caller)); err != nil {
+		return ReviewStatus{}, nil, err
 	}
-	line, _ := strconv.Atoi(place[:len(place)-len(strings.TrimLeft(place, "0123456789"))])
-	hasLine := func(name string) bool {
-		if !s.Holds(name) {
-			return false
+	changed, err := step.filesToReview(ctx)
+	if err != nil {
+		return ReviewStatus{}, nil, err
+	}
+	status, err := changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
+		if review == nil || review.State == reviewAccepted {
+			review = step.newReview(request.Caller)
 		}
-		text, err := textfile.Read(s.Path(name), 16<<20)
-		return err == nil && line <= strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1
+		review.State, review.Tree, review.Receipt, review.Answer = reviewDraft, "", "", nil
+		if review.PathsFound {
+			review.Briefing.Paths, review.PathsFound = "", false
+		}
+		// Whoever takes the work over is its author from then on.
+		if c := request.Caller; c.Named || c.Name != "" && c.Session != review.Author.Session {
+			review.Author.Name = c.Name
+		}
+		review.Author.Session = cmp.Or(request.Caller.Session, review.Author.Session)
+		review.Briefing.Update(briefing)
+		return review, nil
+	})
+	if err != nil {
+		return status, nil, err
 	}
-	// Without an extension, a word such as "test" would name a script in some folder.
-	end := "/" + name
-	return hasLine(name) || path.Ext(name) != "" && slices.ContainsFunc(files, func(file string) bool { return strings.HasSuffix(file, end) && hasLine(file) })
+	briefing = status.Briefing
+	briefing.Paths = cmp.Or(briefing.Paths, visible.SomeOf(changed, 200))
+	if missing := briefing.Missing(); len(missing) > 0 {
+		return status, nil, refusef("the briefing lacks %s: see `agent-kernel review handoff --help`", strings.Join(missing, ", "))
+	}
+	report, err := Check(ctx, k, request)
+	// A formatter, or an edit made meanwhile, leaves code that has not been checked.
+	editedMeanwhile := func() bool { return report.OK && slices.ContainsFunc(report.ChangedMeanwhile, checks.IsSource) }
+	if err == nil && editedMeanwhile() {
+		report, err = Check(ctx, k, request)
+	}
+	if err != nil {
+		return status, nil, err
+	} else if report.Status != GatePassed {
+		return status, &report, refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
+	} else if editedMeanwhile() {
+		return status, &report, refusef("the code changed while the checks ran, twice: hand it off once it stands still")
+	}
+	step.tree = report.after.Digest()
+	status, err = changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
+		review.PathsFound = review.Briefing.Paths == ""
+		review.State, review.Briefing, review.Tree, review.Receipt, review.Answer = reviewHandedOff, briefing, step.tree, report.Receipt, nil
+		return review, nil
+	})
+	return status, nil, err
 }
 
-// SameName reports whether two agents' names are spellings of one.
-func SameName(a, b string) bool {
-	plain := strings.NewReplacer("-", "", "_", "", " ", "")
-	return strings.EqualFold(plain.Replace(a), plain.Replace(b))
+// AnswerReview records a verdict. Without one given, it is read from the evidence's VERDICT line.
+func AnswerReview(ctx context.Context, k *kernel.Kernel, verdict, evidence string, caller kernel.Caller) (ReviewStatus, error) {
+	step, err := beginReviewStep(ctx, k)
+	k.Redact(&evidence, &caller.Name)
+	verdict, unclear := checks.ParseVerdict(cmp.Or(verdict, checks.VerdictIn(evidence)))
+	if err := kernel.FirstError(err, unclear, kernel.AtMost("answer", MaxReviewText, evidence), kernel.AtMost("name", 200, caller.Name)); err != nil {
+		return ReviewStatus{}, err
+	}
+	caller.Name = cmp.Or(caller.Name, "user")
+	return changeReview(ctx, k, step, caller, func(review *PeerReview) (*PeerReview, error) {
+		switch {
+		case review == nil:
+			return nil, errNoReview
+		case review.State == reviewDraft || review.State == reviewAccepted:
+			return nil, refusef("%s is not waiting for an answer: its state is %s", review.ID, review.State)
+		case review.Answer != nil && review.Answer.Verdict == checks.Fail:
+			return nil, refusef("%s has failed already: its author has to hand it off again", review.ID)
+		}
+		review.State, review.Answer = reviewAnswered, &ReviewAnswer{caller, verdict, evidence, step.tree}
+		return review, nil
+	})
+}
+
+// AcceptReview closes a review that has no obstacle. Under the profile governed, confirm must have a person say yes.
+func AcceptReview(ctx context.Context, k *kernel.Kernel, caller kernel.Caller, confirm func(ReviewStatus) error) (ReviewStatus, error) {
+	latest, err := ReadReview(ctx, k)
+	if latest == nil || err != nil {
+		return ReviewStatus{}, cmp.Or(err, errNoReview)
+	}
+	shown := *latest
+	if len(shown.Obstacles) == 0 && shown.State == reviewAccepted {
+		return shown, nil
+	} else if len(shown.Obstacles) == 0 && shown.NeedsPerson {
+		err = confirm(shown)
+	}
+	if err != nil {
+		return shown, err
+	}
+	// The person may have taken their time, so the code is looked at again.
+	step, err := beginReviewStep(ctx, k)
+	if err != nil {
+		return shown, err
+	}
+	return changeReview(ctx, k, step, caller, func(review *PeerReview) (*PeerReview, error) {
+		if obstacles := step.obstacles(review); len(obstacles) > 0 {
+			return nil, refusef("%s cannot be accepted: %s", review.ID, strings.Join(obstacles, "; "))
+		} else if len(shown.Obstacles) > 0 || *review.Answer != *shown.Answer {
+			return nil, refusef("the review changed meanwhile: run this again")
+		}
+		review.State, review.ByPerson = reviewAccepted, shown.NeedsPerson
+		return review, nil
+	})
+}
+
+// ReadReview returns the checkout's latest review, or nil if it has had none.
+func ReadReview(ctx context.Context, k *kernel.Kernel) (*ReviewStatus, error) {
+	step, err := beginReviewStep(ctx, k)
+	if err != nil {
+		return nil, err
+	}
+	return kernel.View(ctx, k, func(r *db.Reader) (*ReviewStatus, error) {
+		review, err := step.currentReview(r)
+		if review == nil {
+			return nil, err
+		}
+		status, err := step.statusOf(r, review)
+		return &status, err
+	})
+}
+
+func (s reviewStep) statusOf(r *db.Reader, review *PeerReview) (ReviewStatus, error) {
+	standing, err := s.standing(r)
+	return ReviewStatus{review, s.obstacles(review), standing.Profile == checks.Governed}, err
+}
+
+func (s reviewStep) obstacles(review *PeerReview) []string {
+	obstacles := []string{}
+	add := func(holds bool, format string, args ...any) {
+		if holds {
+			obstacles = append(obstacles, fmt.Sprintf(format, args...))
+		}
+	}
+	if review.State == reviewDraft {
+		return []string{"it has not been handed off"}
+	}
+	a := review.Answer
+	add(review.Tree != s.tree || a != nil && a.Tree != review.Tree, "the code has changed since the hand-off, so it has to be handed off again")
+	if add(a == nil, "it has no answer"); a == nil {
+		return obstacles
+	}
+	sameSession := a.Reviewer.Session != "" && a.Reviewer.Session == review.Author.Session
+	add(sameSession || checks.SameName(a.Reviewer.Name, review.Author.Name), "the reviewer is the author")
+	add(s.Review.Reviewer != "" && !checks.SameName(a.Reviewer.Name, s.Review.Reviewer), "the project's reviewer is %s, not %s", s.Review.Reviewer, a.Reviewer.Name)
+	add(a.Verdict == checks.Fail, "the verdict is fail")
+	add(!s.PointsToEvidence(a.Evidence, s.files), "the verdict has no evidence: it must name a file of the project (with no line past its end), or quote a command in backticks")
+	return obstacles
 }

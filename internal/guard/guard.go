@@ -1,171 +1,122 @@
-// Package guard judges a shell command, without running it, by how hard its effect is to undo.
-//
-// Package shell follows the script and hands over each command that would run. Wrappers such as sudo and ssh are
-// peeled off, and what remains is looked up in the rule tables, one file for each family of tools.
-// It is a tripwire for accidents, not a sandbox: it does not see into script files, Makefiles or programs.
 package guard
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
-	"agent-kernel/internal/guard/shell"
+	"agent-kernel/internal/file/fspath"
+	"agent-kernel/internal/gate"
+	"agent-kernel/internal/guard/policy"
+	"agent-kernel/internal/guard/rules"
+	"agent-kernel/internal/handoff"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/text/redact"
+	"agent-kernel/internal/text/visible"
 )
 
-const (
-	// gitTimeout covers all questions to git in one judgement. Without an answer, the stricter verdict stands.
-	gitTimeout  = 3 * time.Second
-	maxFindings = 20
-	maxPart     = 300 // bytes
-)
-
-// Command judges a command line.
-func Command(ctx context.Context, text string, s Setting) Verdict {
-	j := newJudge(ctx, s)
-	text = shell.Sanitize(text)
-	j.walker.Script(j.scope(), text, "")
-	for i := 0; i < len(j.traps); i++ { // a trap may set another
-		j.traps[i]()
-	}
-	if j.walker.Exceeded() {
-		j.cannotRead("shell.too-large", text)
-	}
-	for key, content := range j.contents {
-		j.noteText(key, content)
-	}
-	return j.finish()
+// Judgement is the guard's verdict, and what was wrong with the policy that it used.
+type Judgement struct {
+	rules.Verdict
+	Problems []string
 }
 
-// Write judges an agent's file tool that writes path, which counts from the working folder.
-// Only the self-protection rules apply.
-func Write(path string, s Setting) Verdict {
-	c, name := fileToolCall(context.Background(), path, s)
-	c.touch(name, true)
-	return c.finish()
-}
-
-// Remove judges an agent's file tool that deletes or empties path, as the same command would be judged.
-func Remove(ctx context.Context, path string, s Setting) Verdict {
-	c, name := fileToolCall(ctx, path, s)
-	c.touch(name, true)
-	if exists(name) {
-		c.remove(name, false)
+// Message words the findings for whoever gave the command.
+func (j Judgement) Message() string {
+	var lines []string
+	for _, f := range j.Findings {
+		finding := fmt.Sprintf("%s (%s): %s", visible.OneLine(f.Rule, 300), f.Level, visible.OneLine(f.Part, 300))
+		advice := visible.MarkdownLine(visible.OneLine(f.Reason, 1000) + " " + visible.OneLine(f.Instead, 1000))
+		lines = append(lines, strings.TrimSpace(visible.MarkdownLine(finding)+"\n  "+advice))
 	}
-	return c.finish()
+	message, _ := redact.Storable(strings.Join(lines, "\n"))
+	return message
 }
 
-func fileToolCall(ctx context.Context, path string, s Setting) (c call, absolute string) {
-	j := newJudge(ctx, s)
-	name := filepath.ToSlash(shell.Sanitize(path))
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		name = j.Home + "/" + rest
+func guardSetting(options kernel.Options, dir string, agent bool) rules.Setting {
+	home, _ := os.UserHomeDir() // without one, paths outside the project are still guarded
+	return rules.Setting{Dir: dir, Home: home, StoreHome: options.Home, Getenv: os.Getenv, Agent: agent, Sealed: handoff.StateDirOf(options).Sealed}
+}
+
+// policyFor opens the store just for its rules, until done is called. The guard decides without them if it does not open.
+func policyFor(ctx context.Context, options kernel.Options, s *kernel.Checkout) (_ *policy.Policy, done func()) {
+	k, err := kernel.Open(ctx, options)
+	if err != nil {
+		p := LoadPolicy(ctx, nil, s)
+		p.Problems = append(p.Problems, unreadPolicy(err))
+		return p, func() {}
 	}
-	c = call{judge: j, Call: shell.Call{Scope: j.scope(), Source: path}}
-	return c, c.Abs(name)
+	p := LoadPolicy(ctx, k, s)
+	if pending, _ := k.ImportPending(ctx); pending {
+		k.Notify("The npm tool's store has not been imported, so its policy pack does not apply yet. Run `agent-kernel migrate json`.")
+	}
+	return p, func() { k.Close() }
 }
 
-// A judge holds what is learned while one command line is followed. It is the walker's Host.
-type judge struct {
-	Setting // with forward slashes
-	ctx     context.Context
-	walker  shell.Walker
-	verdict Verdict
-	noted   map[string]bool // the entries of Commands and Writes
-
-	deadline time.Time
-	places   *places
-
-	contents   map[string]string // of the files that the command line itself writes
-	made       []string          // folders that it creates
-	traps      []func()          // judged last, when their variables have their values
-	moves      []move
-	selections []selection // by token
-	shown      string      // the file whose committed version it last printed
-	stashed    bool        // it has put the uncommitted changes in the stash
-	switched   bool        // it has changed branch
-	gitMoved   bool        // it has changed a repository, so git's answers are out of date
+// Command judges a command line without running it. agent adds the rules that protect the guard and the memory, and the change contract.
+func Command(ctx context.Context, options kernel.Options, command string, agent bool) Judgement {
+	s := kernel.CheckoutAt(options.Dir)
+	p, done := policyFor(ctx, options, s)
+	defer done()
+	return judgeCommand(ctx, options, p, command, guardSetting(options, s.Dir, agent))
 }
 
-func newJudge(ctx context.Context, s Setting) *judge {
-	for _, folder := range []*string{&s.Dir, &s.Home, &s.StoreHome} {
-		if *folder != "" {
-			*folder = filepath.ToSlash(filepath.Clean(shell.Sanitize(*folder)))
+// judgeCommand answers as the hook would, so it holds an agent to the change contract too.
+func judgeCommand(ctx context.Context, options kernel.Options, p *policy.Policy, command string, setting rules.Setting) Judgement {
+	verdict := p.Command(ctx, command, setting)
+	if setting.Agent {
+		contractJudge{now: options.Clock(), shell: true}.judge(ctx, p, verdict.Writes, &verdict)
+	}
+	return Judgement{verdict, p.Problems}
+}
+
+// JudgeCommand judges an agent's command line in a folder, by default the working one.
+func JudgeCommand(ctx context.Context, k *kernel.Kernel, command, dir string) Judgement {
+	s := kernel.CheckoutAt(k.Options.Absolute(dir))
+	return judgeCommand(ctx, k.Options, LoadPolicy(ctx, k, s), command, guardSetting(k.Options, s.Dir, true))
+}
+
+// Scanned is the result of looking through files.
+type Scanned struct {
+	policy.Report
+	Problems []string
+}
+
+// ScanFiles scans for secrets and forbidden content: the given files, or the staged ones, or else the whole project.
+func ScanFiles(ctx context.Context, options kernel.Options, files []string, staged bool) (scanned Scanned, err error) {
+	s := kernel.CheckoutAt(options.Dir)
+	if staged && !s.HasGit {
+		return scanned, fmt.Errorf("%s is not in a git repository, so nothing is staged", s.Dir)
+	} else if len(files) == 0 && !s.HasGit && fspath.TooWide(s.Dir) {
+		return scanned, fmt.Errorf("%s is not a project: run this in the project's folder, or name files", s.Dir)
+	}
+	p, done := policyFor(ctx, options, s)
+	defer done()
+	switch {
+	case staged:
+		scanned.Report, err = p.ScanStaged(ctx)
+	case len(files) > 0:
+		paths := make([]string, len(files))
+		for i, file := range files {
+			if paths[i] = file; !filepath.IsAbs(file) {
+				paths[i] = filepath.Join(s.Dir, file)
+			}
 		}
+		scanned.Report, err = p.ScanFiles(paths)
+	default:
+		scanned.Report, err = p.ScanTree(ctx, s.HasGit)
 	}
-	if s.Home == "" {
-		s.Home = remoteHome
-	}
-	if !shell.IsAbs(s.Dir) {
-		s.Dir = s.Home
-	}
-	j := &judge{Setting: s, ctx: ctx, deadline: time.Now().Add(gitTimeout), noted: map[string]bool{}, contents: map[string]string{}}
-	j.walker.Host = recorder{j}
-	return j
+	scanned.Problems = p.Problems
+	return scanned, err
 }
 
-func (j *judge) scope() *shell.Scope { return shell.NewScope(shell.Local, j.Dir, j.Home, j.Getenv) }
-
-func (j *judge) finish() Verdict {
-	v := j.verdict
-	slices.SortStableFunc(v.Findings, func(a, b Finding) int { return int(b.Level - a.Level) })
-	v.Findings = v.Findings[:min(len(v.Findings), maxFindings)]
-	return v
-}
-
-func (j *judge) note(list *[]string, kind, entry string) {
-	if !j.noted[kind+entry] {
-		j.noted[kind+entry] = true
-		*list = append(*list, entry)
-	}
-}
-
-// add records that part breaks a rule.
-func (j *judge) add(r rule, part string, effects ...Effect) {
-	if j.Exempt != nil && j.Exempt(r.id) || !j.Agent && strings.HasPrefix(r.id, "self.") {
-		return
-	}
-	if len(part) > maxPart {
-		part = strings.ToValidUTF8(part[:maxPart], "") + "…"
-	}
-	part = strings.TrimSpace(shell.Plain(part))
-	v := &j.verdict
-	v.Level = max(v.Level, r.level)
-	i := slices.IndexFunc(v.Findings, func(f Finding) bool { return f.Rule == r.id && f.Part == part })
-	if i < 0 {
-		i = len(v.Findings)
-		v.Findings = append(v.Findings, Finding{Level: r.level, Rule: r.id, Part: part, Reason: r.reason, Instead: r.instead})
-	}
-	v.Findings[i].Effects = append(v.Findings[i].Effects, effects...)
-}
-
-// Unreadable implements shell.Host.
-func (j *judge) Unreadable(script string) { j.cannotRead("shell.unparsed", script) }
-
-// ForkBomb implements shell.Host.
-func (j *judge) ForkBomb(source string) { j.add(ruleByID("system.fork-bomb"), source) }
-
-// cannotRead asks about text that was not followed to its end, if it holds a destructive word.
-func (j *judge) cannotRead(id, text string) {
-	const destructive = "rm rimraf rmtree shred unlink truncate dd mkfs wipefs delete destroy drop dropdb dropdatabase deletemany " +
-		"flushall flushdb reset restore checkout clean prune purge force terminate uninstall chmod chown curl wget"
-	words := strings.Fields(destructive)
-	if j.Agent {
-		words = append(words, "ak", "approve", "remember", "forget", "trust", "bypass", "hookspath")
-	}
-	lower := strings.ToLower(text)
-	for word := range strings.FieldsFuncSeq(lower, func(r rune) bool { return (r < 'a' || r > 'z') && r != '_' }) {
-		if slices.Contains(words, word) {
-			j.add(ruleByID(id), word)
-			return
-		}
-	}
-	for _, phrase := range []string{"push -f", "branch -d", "stash clear", "down -v", "--no-verify", "agent-kernel"} {
-		if strings.Contains(lower, phrase) && (j.Agent || strings.Contains(phrase, " ")) {
-			j.add(ruleByID(id), phrase)
-			return
-		}
-	}
+// Rules lists the built-in rules, and then those that a gate adds.
+func Rules() []rules.Rule {
+	return append(rules.Rules(),
+		rules.Rule{ID: gate.RuleReadFirst, Level: rules.Deny, Description: "Changes the project before its required reading, or from solo-strict a file that was not read."},
+		rules.Rule{ID: gate.RuleNoProgress, Level: rules.Deny, Description: "Repeats an edit or a call that has led nowhere. Under the profile solo it only warns."},
+		rules.Rule{ID: gate.RuleState, Level: rules.Deny, Description: "Calls work verified or accepted in a state file, without evidence."},
+		rules.Rule{ID: gate.RuleDispatcher, Level: rules.Deny, Description: "Calls another agent directly, in a project that has a dispatcher."})
 }

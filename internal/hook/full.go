@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"runtime"
 
-	"agent-kernel/internal/background"
-	"agent-kernel/internal/gitcmd"
+	"agent-kernel/internal/git/gitcmd"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/shell/background"
 )
 
 // BackgroundVariable is set for the commands that a hook starts. Nobody sees their output, so they must not
@@ -21,7 +21,7 @@ const BackgroundVariable = "AGENT_KERNEL_FROM_HOOK"
 
 // fullProgram returns the path of agent-kernel: this program, or the one beside it. PATH is not searched, since
 // another version, or the npm tool, may be first on it.
-func (c call) fullProgram() (string, error) {
+func (c exchange) fullProgram() (string, error) {
 	self, err := os.Executable()
 	if err == nil {
 		self, err = filepath.EvalSymlinks(self)
@@ -38,7 +38,7 @@ func (c call) fullProgram() (string, error) {
 
 // runFullProgram has the full program answer. It runs as a child rather than in our place, because a fatal error of
 // the Go runtime exits with 2, which hosts would take for a denial.
-func (c call) runFullProgram(ctx context.Context) (answer []byte, started bool, err error) {
+func (c exchange) runFullProgram(ctx context.Context) (answer []byte, started bool, err error) {
 	program, err := c.fullProgram()
 	if err != nil {
 		return nil, false, err
@@ -56,7 +56,7 @@ func (c call) runFullProgram(ctx context.Context) (answer []byte, started bool, 
 }
 
 // startFull starts a command of the full program, and does not wait for it.
-func (c call) startFull(args ...string) error {
+func (c exchange) startFull(args ...string) error {
 	program, err := c.fullProgram()
 	if err != nil {
 		return err
@@ -65,7 +65,7 @@ func (c call) startFull(args ...string) error {
 }
 
 // syncTranscript saves the conversation as an episode once it is over. OpenCode tells only when it is idle.
-func (c call) syncTranscript() error {
+func (c exchange) syncTranscript() error {
 	sync := []string{"episode", "sync", "--agent", string(c.event.Host)}
 	switch e := c.event; e.Host {
 	case host.Claude, host.Codex, host.Gemini:

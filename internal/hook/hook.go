@@ -20,7 +20,8 @@ import (
 
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/markdown"
+	"agent-kernel/internal/session"
+	"agent-kernel/internal/text/markdown"
 )
 
 // Options is what a main package supplies.
@@ -42,23 +43,23 @@ const (
 	defaultTimeLimit = 7 * time.Second
 )
 
-// call is one event on its way to an answer.
-type call struct {
+// exchange is one event on its way to an answer.
+type exchange struct {
 	options Options
 	home    string
 	event   host.Event
 	payload []byte
-	early   kernel.EarlyStore
+	early   session.EarlyStore
 }
 
 // Run answers one event. The caller must then exit with 0, which also ends any work that ran out of time.
 func Run(ctx context.Context, options Options) {
 	home, homeErr := kernel.FindHome()
 	name, event, err := parseArgs(options.Args)
-	c := call{options: options, home: home, event: host.Event{Host: name, Name: event}}
+	c := exchange{options: options, home: home, event: host.Event{Host: name, Name: event}}
 	if err == nil && homeErr == nil {
 		if strings.EqualFold(event, "PreToolUse") || event == "BeforeTool" {
-			c.early = kernel.OpenEarly(ctx, home)
+			c.early = session.OpenEarly(ctx, home)
 		}
 		input := &countingReader{from: options.Stdin}
 		c.payload, err = within(ctx, inputTimeout, input.readPayload)
@@ -140,7 +141,7 @@ func timeLimit(e host.Event) time.Duration {
 }
 
 // respond decodes the payload and answers it. Its size must never be what lets a tool past the guard.
-func (c *call) respond(ctx context.Context) ([]byte, error) {
+func (c *exchange) respond(ctx context.Context) ([]byte, error) {
 	if len(c.payload) > maxPayloadBytes {
 		answer, err := c.answerFromOutline(ctx, io.MultiReader(bytes.NewReader(c.payload), c.options.Stdin))
 		return answer, errors.Join(errTooLarge, err)
@@ -171,9 +172,9 @@ func (c *call) respond(ctx context.Context) ([]byte, error) {
 	return answer, err
 }
 
-func (c call) answer(ctx context.Context) ([]byte, error) {
+func (c exchange) answer(ctx context.Context) ([]byte, error) {
 	dir, _ := os.Getwd() // only for a payload that names no folder
-	options := kernel.HookOptions{
+	options := session.CallOptions{
 		Options: kernel.Options{
 			Home:                c.home,
 			Dir:                 dir,
@@ -187,15 +188,15 @@ func (c call) answer(ctx context.Context) ([]byte, error) {
 	}
 
 	isLean := c.options.Upgrade == nil
-	verdict, err := kernel.Hook(ctx, options, c.event, isLean)
-	if errors.Is(err, kernel.ErrHandOver) {
+	verdict, err := Answer(ctx, options, c.event, isLean)
+	if errors.Is(err, ErrHandOver) {
 		answer, started, failed := c.runFullProgram(ctx)
 		if started {
 			return answer, failed
 		}
 
 		// The full program is missing. FTS5 alone gives the same answers, more slowly.
-		verdict, err = kernel.Hook(ctx, options, c.event, false)
+		verdict, err = Answer(ctx, options, c.event, false)
 		err = errors.Join(failed, err)
 	}
 	return c.event.Encode(verdict), errors.Join(err, c.syncTranscript())

@@ -39,7 +39,7 @@ func (r *countingReader) readPayload(context.Context) ([]byte, error) {
 
 // answerFromOutline answers a payload that is too large to decode. Its outline tells what kind of event it is.
 // A command or an edit cannot be judged, and is stopped. The done-gate and the seals need no more than the outline.
-func (c *call) answerFromOutline(ctx context.Context, whole io.Reader) ([]byte, error) {
+func (c *exchange) answerFromOutline(ctx context.Context, whole io.Reader) ([]byte, error) {
 	outline, _ := within(ctx, inputTimeout, func(ctx context.Context) ([]byte, error) { return outlineOf(ctx, whole), nil })
 
 	// Without an outline, the event that the arguments name still counts.

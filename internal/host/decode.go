@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/file/textfile"
 )
 
 // Decode reads a payload. event names it where the payload does not, and may be empty otherwise.

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"strings"
 
-	"agent-kernel/internal/visible"
+	"agent-kernel/internal/text/visible"
 )
 
 // Decision is an objection to an event. There is none for "allow": on some hosts that would skip the user's own prompt.

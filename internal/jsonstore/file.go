@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 const maxEnvelopeMembers = 64

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // Source is a store folder or a single file.

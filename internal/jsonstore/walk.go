@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // Entry is one record of a source, not yet decoded.

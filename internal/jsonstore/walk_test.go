@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
 )
 
 // openFiles writes a folder, and opens name in it: "." for the folder itself.

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/text/lists"
+	"agent-kernel/internal/text/redact"
 )
 
 // The trust levels of an agent.
@@ -19,8 +21,8 @@ const (
 )
 
 const (
-	person       = "user"
-	unknownAgent = "unknown-agent"
+	Person       = "user"
+	UnknownAgent = "unknown-agent"
 )
 
 // TrustLevels lists the levels from the lowest. Each may do what the ones before it may.
@@ -28,23 +30,23 @@ func TrustLevels() []string {
 	return []string{TrustReadOnly, TrustCaptureOnly, TrustProposeOnly, TrustLocal}
 }
 
-func hasTrust(agent *db.Agent, level string) bool {
+func HasTrust(agent *db.Agent, level string) bool {
 	return slices.Index(TrustLevels(), agent.TrustLevel) >= slices.Index(TrustLevels(), level)
 }
 
 func allowedActions(level string) []string {
 	added := [][]string{{"search", "context"}, {"observe", "capture"}, {"propose", "guard"}, {"extended-local"}}
-	return union(added[:slices.Index(TrustLevels(), level)+1]...)
+	return lists.Distinct(added[:slices.Index(TrustLevels(), level)+1]...)
 }
 
 // builtInAgents are in every registry. One gets a row only when it is changed.
 func builtInAgents() []*db.Agent {
 	agent := func(id, name, surface, trust string, aliases ...string) *db.Agent {
-		return &db.Agent{ID: id, DisplayName: name, Aliases: union(aliases), Surface: surface,
+		return &db.Agent{ID: id, DisplayName: name, Aliases: lists.Distinct(aliases), Surface: surface,
 			TrustLevel: trust, AllowedActions: allowedActions(trust), BuiltIn: true}
 	}
 	return []*db.Agent{
-		agent("agent-kernel", "Agent Kernel", "local-runtime", TrustLocal, person),
+		agent("agent-kernel", "Agent Kernel", "local-runtime", TrustLocal, Person),
 		agent("antigravity", "Antigravity", "ide", TrustProposeOnly),
 		agent("claude-code", "Claude Code", "cli", TrustProposeOnly, "claude"),
 		agent("codex", "Codex", "cli", TrustProposeOnly, "openai-codex"),
@@ -56,8 +58,8 @@ func builtInAgents() []*db.Agent {
 	}
 }
 
-// agentID spells a name as the registry does: in lower case, with dashes for anything unusual.
-func agentID(name string) string {
+// AgentID spells a name as the registry does: in lower case, with dashes for anything unusual.
+func AgentID(name string) string {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
 		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && !strings.ContainsRune("._-", r)
 	})
@@ -75,14 +77,14 @@ func readAgents(r *db.Reader) ([]*db.Agent, error) {
 	return agents, err
 }
 
-// lookUpAgent returns the agent with this id or alias, or nil.
-func lookUpAgent(r *db.Reader, name string) (*db.Agent, error) {
+// LookUpAgent returns the agent with this id or alias, or nil.
+func LookUpAgent(r *db.Reader, name string) (*db.Agent, error) {
 	agents, err := readAgents(r)
 	var aliased *db.Agent
 	for _, agent := range agents {
-		if agent.ID == agentID(name) {
+		if agent.ID == AgentID(name) {
 			return agent, err
-		} else if slices.Contains(agent.Aliases, agentID(name)) {
+		} else if slices.Contains(agent.Aliases, AgentID(name)) {
 			aliased = agent
 		}
 	}
@@ -90,32 +92,32 @@ func lookUpAgent(r *db.Reader, name string) (*db.Agent, error) {
 }
 
 func findAgent(r *db.Reader, name string) (*db.Agent, error) {
-	agent, err := lookUpAgent(r, name)
+	agent, err := LookUpAgent(r, name)
 	if err == nil && agent == nil {
-		err = withListHint(db.KindAgent, fmt.Errorf("agent %q %w", name, db.ErrNotFound))
+		err = WithListHint(db.KindAgent, fmt.Errorf("agent %q %w", name, db.ErrNotFound))
 	}
 	return agent, err
 }
 
-// proposer returns the identity of an agent that may propose.
-func proposer(r *db.Reader, name string) (*db.AgentIdentity, error) {
-	agent, err := lookUpAgent(r, name)
+// Proposer returns the identity of an agent that may propose.
+func Proposer(r *db.Reader, name string) (*db.AgentIdentity, error) {
+	agent, err := LookUpAgent(r, name)
 	switch {
 	case err != nil:
 		return nil, err
 	case agent == nil:
 		return nil, fmt.Errorf("the agent %q is not trusted to propose: a person can allow it with `agent-kernel agent add %s --trust %s`",
-			name, cmp.Or(agentID(name), "NAME"), TrustProposeOnly)
-	case !hasTrust(agent, TrustProposeOnly):
+			name, cmp.Or(AgentID(name), "NAME"), TrustProposeOnly)
+	case !HasTrust(agent, TrustProposeOnly):
 		return nil, notTrusted(agent, "propose", TrustProposeOnly)
 	}
 	return &db.AgentIdentity{AgentID: agent.ID, DisplayName: agent.DisplayName, Surface: agent.Surface, TrustLevel: agent.TrustLevel}, nil
 }
 
-// mayCapture refuses only an agent that is registered as read-only: evidence from a stranger is welcome.
-func mayCapture(r *db.Reader, name string) error {
-	agent, err := lookUpAgent(r, name)
-	if err == nil && agent != nil && !hasTrust(agent, TrustCaptureOnly) {
+// MayCapture refuses only an agent that is registered as read-only: evidence from a stranger is welcome.
+func MayCapture(r *db.Reader, name string) error {
+	agent, err := LookUpAgent(r, name)
+	if err == nil && agent != nil && !HasTrust(agent, TrustCaptureOnly) {
 		return notTrusted(agent, "save evidence", TrustCaptureOnly)
 	}
 	return err
@@ -127,11 +129,11 @@ func notTrusted(agent *db.Agent, action, needed string) error {
 }
 
 // Agents returns the trust registry, by id.
-func (k *Kernel) Agents(ctx context.Context) ([]*db.Agent, error) { return view(ctx, k, readAgents) }
+func (k *Kernel) Agents(ctx context.Context) ([]*db.Agent, error) { return View(ctx, k, readAgents) }
 
 // Agent returns the agent with this id or alias.
 func (k *Kernel) Agent(ctx context.Context, name string) (*db.Agent, error) {
-	return view(ctx, k, func(r *db.Reader) (*db.Agent, error) { return findAgent(r, name) })
+	return View(ctx, k, func(r *db.Reader) (*db.Agent, error) { return findAgent(r, name) })
 }
 
 // AgentChange describes an agent. Empty fields, and nil Aliases, are left as they are.
@@ -143,15 +145,15 @@ type AgentChange struct {
 // AddAgent registers an agent, by default as read-only.
 func (k *Kernel) AddAgent(ctx context.Context, change AgentChange) (*db.Agent, error) {
 	return k.changeAgent(ctx, "add", change, func(tx *db.Tx) (*db.Agent, error) {
-		if err := checkID("agent's id", cmp.Or(agentID(change.ID), change.ID)); err != nil {
+		if err := CheckID("agent's id", cmp.Or(AgentID(change.ID), change.ID)); err != nil {
 			return nil, err
 		}
-		if known, err := lookUpAgent(&tx.Reader, change.ID); err != nil {
+		if known, err := LookUpAgent(&tx.Reader, change.ID); err != nil {
 			return nil, err
 		} else if known != nil {
 			return nil, fmt.Errorf("the agent %q exists already: change it with `agent-kernel agent set %s`", known.ID, known.ID)
 		}
-		return &db.Agent{ID: agentID(change.ID), DisplayName: change.ID, Surface: "custom", TrustLevel: TrustReadOnly}, nil
+		return &db.Agent{ID: AgentID(change.ID), DisplayName: change.ID, Surface: "custom", TrustLevel: TrustReadOnly}, nil
 	})
 }
 
@@ -161,34 +163,34 @@ func (k *Kernel) SetAgent(ctx context.Context, change AgentChange) (*db.Agent, e
 }
 
 func (k *Kernel) changeAgent(ctx context.Context, action string, change AgentChange, start func(*db.Tx) (*db.Agent, error)) (agent *db.Agent, err error) {
-	if _, secrets := clean(change.ID); len(secrets) > 0 {
-		return nil, checkID("agent's id", change.ID)
+	if _, secrets := redact.Storable(change.ID); len(secrets) > 0 {
+		return nil, CheckID("agent's id", change.ID)
 	}
-	k.scrub(pointers(change.Aliases)...)
-	err = k.write(ctx, func(tx *db.Tx) error {
+	k.Redact(lists.Pointers(change.Aliases)...)
+	err = k.Write(ctx, func(tx *db.Tx) error {
 		if agent, err = start(tx); err != nil {
 			return err
 		}
 		agent.DisplayName, agent.Surface = cmp.Or(change.DisplayName, agent.DisplayName), cmp.Or(change.Surface, agent.Surface)
 		agent.TrustLevel = cmp.Or(change.Trust, agent.TrustLevel)
-		if err := firstError(oneOf("trust level", agent.TrustLevel, TrustLevels()),
-			atMost("name", 200, append([]string{agent.DisplayName, agent.Surface}, change.Aliases...)...)); err != nil {
+		if err := FirstError(OneOf("trust level", agent.TrustLevel, TrustLevels()),
+			AtMost("name", 200, append([]string{agent.DisplayName, agent.Surface}, change.Aliases...)...)); err != nil {
 			return err
 		}
 		if change.Aliases != nil {
 			agent.Aliases = nil
 		}
 		for _, alias := range change.Aliases {
-			if owner, err := lookUpAgent(&tx.Reader, alias); err != nil {
+			if owner, err := LookUpAgent(&tx.Reader, alias); err != nil {
 				return err
 			} else if owner != nil && owner.ID != agent.ID {
 				return fmt.Errorf("%q already names the agent %q: choose another alias", alias, owner.ID)
 			}
-			agent.Aliases = union(agent.Aliases, []string{agentID(alias)})
+			agent.Aliases = lists.Distinct(agent.Aliases, []string{AgentID(alias)})
 		}
 		agent.AllowedActions = allowedActions(agent.TrustLevel)
 		agent.CreatedAt, agent.UpdatedAt = cmp.Or(agent.CreatedAt, tx.Now()), tx.Now()
-		return revise(tx, action, agent, agent.TrustLevel)
+		return Revise(tx, action, agent, agent.TrustLevel)
 	})
 	return agent, err
 }
@@ -202,5 +204,5 @@ func (k *Kernel) RemoveAgent(ctx context.Context, name string) (*db.Agent, error
 	if agent.BuiltIn {
 		return nil, fmt.Errorf("the agent %q is built in: limit it with `agent-kernel agent set %s --trust %s`", agent.ID, agent.ID, TrustReadOnly)
 	}
-	return forget[*db.Agent](ctx, k, agent.ID)
+	return Forget[*db.Agent](ctx, k, agent.ID)
 }

@@ -5,31 +5,32 @@ import (
 	"unicode"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/file/fspath"
 )
 
-// bindLoose gives records without a project the one that their folder or name
+// BindLoose gives records without a project the one that their folder or name
 // points to, if it exists on this machine. It counts the records that it bound,
 // and those that stay unassigned. It starts no git process.
-func (k *Kernel) bindLoose(tx *db.Tx) (bound, loose int, err error) {
+func (k *Kernel) BindLoose(tx *db.Tx) (bound, loose int, err error) {
 	groups, err := tx.LooseGroups()
 	if err != nil || len(groups) == 0 {
 		return 0, 0, err
 	}
-	d, err := readDirectory(&tx.Reader)
+	d, err := ReadProjectRegistry(&tx.Reader)
 	if err != nil {
 		return 0, 0, err
 	}
 	// Folders come first, because the projects that they reveal decide whether a name is unique.
-	atFolder, err := d.registerFolders(tx, groups)
+	atFolder, err := d.RegisterFolders(tx, groups)
 	if err != nil {
 		return 0, 0, err
 	}
 	for _, group := range groups {
-		p := atFolder[folderOf(group)]
+		p := atFolder[FolderOf(group)]
 		if p == nil {
-			p = d.hintedBy(group)
+			p = d.HintedBy(group)
 		}
-		if p == nil || !d.present(p) {
+		if p == nil || !d.Present(p) {
 			loose += group.Records
 			continue
 		}
@@ -41,23 +42,23 @@ func (k *Kernel) bindLoose(tx *db.Tx) (bound, loose int, err error) {
 	return bound, loose, nil
 }
 
-// registerFolders returns the projects of the folders, named by records or imported projects, that exist here.
-func (d *directory) registerFolders(tx *db.Tx, groups []db.LooseGroup) (map[string]*db.Project, error) {
+// RegisterFolders returns the projects of the folders, named by records or imported projects, that exist here.
+func (d *ProjectRegistry) RegisterFolders(tx *db.Tx, groups []db.LooseGroup) (map[string]*db.Project, error) {
 	var folders []string
-	for _, p := range d.all(func(p *db.Project) bool { return !d.present(p) }) {
+	for _, p := range d.all(func(p *db.Project) bool { return !d.Present(p) }) {
 		folders = append(folders, p.Root)
 	}
 	for _, group := range groups {
-		folders = append(folders, folderOf(group))
+		folders = append(folders, FolderOf(group))
 	}
 	found := map[string]*db.Project{}
 	for _, folder := range folders {
-		if _, seen := found[folder]; seen || !isFolder(folder) {
+		if _, seen := found[folder]; seen || !fspath.IsFolder(folder) {
 			continue
 		}
-		s := siteOf(folder)
+		s := CheckoutAt(folder)
 		p, _ := d.find(s)
-		if p != nil || s.git {
+		if p != nil || s.HasGit {
 			var err error
 			if p, _, _, err = d.register(tx, s); err != nil {
 				return nil, err
@@ -68,28 +69,28 @@ func (d *directory) registerFolders(tx *db.Tx, groups []db.LooseGroup) (map[stri
 	return found, nil
 }
 
-// folderOf returns the folder that a group was recorded in. An episode has only
+// FolderOf returns the folder that a group was recorded in. An episode has only
 // a name, which may be a path that lost its leading slash.
-func folderOf(group db.LooseGroup) string {
+func FolderOf(group db.LooseGroup) string {
 	if group.Folder == "" && strings.Contains(group.Name, "/") {
 		return "/" + strings.TrimPrefix(group.Name, "/")
 	}
 	return group.Folder
 }
 
-// hintedBy returns the project of a group whose folder is no checkout on this machine, or nil.
-func (d *directory) hintedBy(group db.LooseGroup) *db.Project {
-	folder := folderOf(group)
+// HintedBy returns the project of a group whose folder is no checkout on this machine, or nil.
+func (d *ProjectRegistry) HintedBy(group db.LooseGroup) *db.Project {
+	folder := FolderOf(group)
 	var best *db.Project
 	var longest int
 	for _, p := range d.projects {
 		roots := []string{p.Root}
-		for _, c := range d.checkoutsOf(p) {
+		for _, c := range d.CheckoutsOf(p) {
 			roots = append(roots, c.Root)
 		}
 		for _, root := range roots {
 			encoded := group.Folder == "" && dashed(root) == dashed(group.Name)
-			if len(root) > longest && !tooWide(root) && (encoded || within(root, folder) && !isFolder(folder)) {
+			if len(root) > longest && !fspath.TooWide(root) && (encoded || fspath.Within(root, folder) && !fspath.IsFolder(folder)) {
 				best, longest = p, len(root)
 			}
 		}
@@ -97,24 +98,19 @@ func (d *directory) hintedBy(group db.LooseGroup) *db.Project {
 	if best != nil {
 		return best
 	}
-	name := baseName(group.Name)
+	name := fspath.BaseName(group.Name)
 	if name == "" {
-		name = baseName(folder)
+		name = fspath.BaseName(folder)
 	}
-	if name == "" || isFolder(folder) && name == baseName(folder) {
+	if name == "" || fspath.IsFolder(folder) && name == fspath.BaseName(folder) {
 		return nil // the name is only that of a folder, which is here and is no project
 	}
 	return d.only(func(p *db.Project) bool {
-		return d.present(p) && (strings.EqualFold(p.Name, name) || p.ID == name)
+		return d.Present(p) && (strings.EqualFold(p.Name, name) || p.ID == name)
 	})
 }
 
 // dashed spells a path as Claude Code names its transcript folders, without the leading dash.
 func dashed(path string) string {
 	return strings.Join(strings.FieldsFunc(path, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
-}
-
-func baseName(path string) string {
-	path = strings.TrimRight(path, `/\`)
-	return path[strings.LastIndexAny(path, `/\`)+1:]
 }

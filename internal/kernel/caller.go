@@ -12,7 +12,7 @@ type Caller struct {
 	// Session identifies the host's session, where the host tells its shell.
 	Session string `json:"session,omitempty"`
 
-	named bool
+	Named bool
 }
 
 // WhoCalls returns the caller of this process. name may be empty.
@@ -28,9 +28,9 @@ func WhoCalls(name string) Caller {
 		}
 	}
 	// An agent that another one started has the variables of both, and so is a third.
-	caller := Caller{Name: cmp.Or(strings.TrimSpace(name), strings.Join(hosts, "+")), named: strings.TrimSpace(name) != ""}
+	caller := Caller{Name: cmp.Or(strings.TrimSpace(name), strings.Join(hosts, "+")), Named: strings.TrimSpace(name) != ""}
 	if sessions != "" {
-		caller.Session = digest(strings.Join(hosts, " ") + sessions)[:16]
+		caller.Session = Digest(strings.Join(hosts, " ") + sessions)[:16]
 	}
 	return caller
 }

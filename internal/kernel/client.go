@@ -16,13 +16,13 @@ const anyClient = "mcp"
 // is a name that its model asked for. That name is not used to pass for the user,
 // nor to escape a limit that was set on the client.
 func (k *Kernel) AgentBehind(ctx context.Context, client, given string) (string, error) {
-	return view(ctx, k, func(r *db.Reader) (string, error) {
+	return View(ctx, k, func(r *db.Reader) (string, error) {
 		own, err := agentOfClient(r, client)
 		if err != nil {
 			return "", err
 		}
-		named, err := lookUpAgent(r, given)
-		if !hasTrust(own, TrustProposeOnly) || named != nil && isLocal(named) {
+		named, err := LookUpAgent(r, given)
+		if !HasTrust(own, TrustProposeOnly) || named != nil && isLocal(named) {
 			return own.ID, err
 		}
 		return cmp.Or(strings.TrimSpace(given), own.ID), err
@@ -34,15 +34,10 @@ func isLocal(agent *db.Agent) bool { return agent.Surface == "local-runtime" }
 
 // agentOfClient returns the agent with the longest name that starts the client's.
 func agentOfClient(r *db.Reader, client string) (*db.Agent, error) {
-	for words := strings.Split(agentID(client), "-"); len(words) > 0; words = words[:len(words)-1] {
-		if agent, err := lookUpAgent(r, strings.Join(words, "-")); err != nil || agent != nil && !isLocal(agent) {
+	for words := strings.Split(AgentID(client), "-"); len(words) > 0; words = words[:len(words)-1] {
+		if agent, err := LookUpAgent(r, strings.Join(words, "-")); err != nil || agent != nil && !isLocal(agent) {
 			return agent, err
 		}
 	}
 	return findAgent(r, anyClient)
-}
-
-// PendingProposals is Inbox without the search for lookalikes.
-func (k *Kernel) PendingProposals(ctx context.Context) ([]*db.Proposal, error) {
-	return listFresh[*db.Proposal](ctx, k, Selection{Status: db.StatusPending})
 }

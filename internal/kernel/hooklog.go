@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/text/redact"
 )
 
 // HookError is something that went wrong in a hook. Hooks fail open, so the log is the only place where it shows.

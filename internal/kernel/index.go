@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"agent-kernel/db"
 	"agent-kernel/search"
@@ -36,12 +37,12 @@ func exceeds(t, limit db.Totals) bool {
 }
 
 func (k *Kernel) openIndex() {
-	options := search.Options{CacheDir: filepath.Join(k.store.Home(), "cache"), Now: k.options.Now}
-	if k.options.Index != nil {
-		k.index = k.options.Index(filepath.Join(k.store.Home(), "bleve"))
-		options.Index = k.index
+	options := search.Options{CacheDir: filepath.Join(k.Store.Home(), "cache"), Now: k.Options.Now}
+	if k.Options.Index != nil {
+		k.SearchIndex = k.Options.Index(filepath.Join(k.Store.Home(), "bleve"))
+		options.Index = k.SearchIndex
 	}
-	k.engine = search.New(k.store, options)
+	k.Engine = search.New(k.Store, options)
 }
 
 // IndexState describes the Bleve index. Searches are right whatever it says.
@@ -62,12 +63,12 @@ type IndexState struct {
 func (k *Kernel) IndexState(ctx context.Context, verify bool) (state IndexState, err error) {
 	var mark db.Mark
 	problem := errors.New("this program has no Bleve index")
-	if k.index != nil {
-		if mark, problem = k.index.Mark(); problem == nil && verify {
-			problem = k.index.Verify()
+	if k.SearchIndex != nil {
+		if mark, problem = k.SearchIndex.Mark(); problem == nil && verify {
+			problem = k.SearchIndex.Verify()
 		}
 	}
-	err = k.store.View(ctx, func(r *db.Reader) error {
+	err = k.Store.View(ctx, func(r *db.Reader) error {
 		if problem == nil {
 			if ours, err := r.HasMark(mark); err != nil {
 				return err
@@ -106,64 +107,64 @@ func addedSince(r *db.Reader, mark db.Mark) (sum db.Totals, err error) {
 // work, and otherwise in the background. Call it after a command's output. It
 // cannot fail, because searches do not depend on it.
 func (k *Kernel) MaintainIndex(ctx context.Context) {
-	if k.index == nil || k.store.ReadOnly() {
+	if k.SearchIndex == nil || k.Store.ReadOnly() {
 		return
 	}
 	state, err := k.IndexState(ctx, false)
 	switch {
 	case err != nil || !state.Due:
 		return
-	case exceeds(state.recent, inlineUpTo) && k.options.RefreshInBackground != nil:
-		err = k.options.RefreshInBackground()
+	case exceeds(state.recent, inlineUpTo) && k.Options.RefreshInBackground != nil:
+		err = k.Options.RefreshInBackground()
 	default:
 		err = k.RefreshIndex(ctx, nil)
 	}
-	k.reportRefresh(err)
+	k.ReportRefresh(err)
 }
 
-// reportRefresh only tells of a failure, since searches are right without the index.
-func (k *Kernel) reportRefresh(err error) {
+// ReportRefresh only tells of a failure, since searches are right without the index.
+func (k *Kernel) ReportRefresh(err error) {
 	if err != nil {
-		k.notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
+		k.Notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
 	}
 }
 
 // RefreshIndex brings the index level with the store, unless another process is doing so.
 func (k *Kernel) RefreshIndex(ctx context.Context, progress func(done, total int)) error {
-	if k.index == nil {
+	if k.SearchIndex == nil {
 		return nil
 	}
-	_, err := k.index.Refresh(ctx, k.store, false, progress)
+	_, err := k.SearchIndex.Refresh(ctx, k.Store, false, progress)
 	return err
 }
 
 // Reindex rebuilds both indexes from the records, without opening the old Bleve index.
 func (k *Kernel) Reindex(ctx context.Context, progress func(done, total int)) (IndexState, error) {
-	if err := k.store.Update(ctx, (*db.Tx).Reindex); err != nil {
+	if err := k.Store.Update(ctx, (*db.Tx).Reindex); err != nil {
 		return IndexState{}, fmt.Errorf("rebuild FTS5: %w", err)
 	}
-	if k.index != nil {
-		built, err := k.index.Refresh(ctx, k.store, true, progress)
+	if k.SearchIndex != nil {
+		built, err := k.SearchIndex.Refresh(ctx, k.Store, true, progress)
 		if err != nil {
 			return IndexState{}, fmt.Errorf("rebuild the Bleve index: %w", err)
 		}
 		if !built {
-			k.notify("Another process is building the Bleve index; it will catch up by itself.")
+			k.Notify("Another process is building the Bleve index; it will catch up by itself.")
 		}
 	}
 	return k.IndexState(ctx, false)
 }
 
-// bulkUpdate is Update for a transaction that may save very many records. If
+// BulkUpdate is Update for a transaction that may save very many records. If
 // the store is empty, the index is built at the same time.
-func (k *Kernel) bulkUpdate(ctx context.Context, write func(*db.Tx) error) error {
-	before, err := view(ctx, k, (*db.Reader).Mark)
-	if err != nil || before.LastSeq > 0 || k.index == nil || k.store.ReadOnly() {
-		return k.store.Update(ctx, write)
+func (k *Kernel) BulkUpdate(ctx context.Context, write func(*db.Tx) error) error {
+	before, err := View(ctx, k, (*db.Reader).Mark)
+	if err != nil || before.LastSeq > 0 || k.SearchIndex == nil || k.Store.ReadOnly() {
+		return k.Store.Update(ctx, write)
 	}
-	return k.index.Follow(func(add func(db.IndexEntry)) (db.Mark, error) {
+	return k.SearchIndex.Follow(func(add func(db.IndexEntry)) (db.Mark, error) {
 		var after db.Mark
-		err := k.store.Update(ctx, func(tx *db.Tx) (err error) {
+		err := k.Store.Update(ctx, func(tx *db.Tx) (err error) {
 			if before, err = tx.Mark(); err != nil {
 				return err
 			}
@@ -181,4 +182,16 @@ func (k *Kernel) bulkUpdate(ctx context.Context, write func(*db.Tx) error) error
 		}
 		return after, nil
 	})
+}
+
+// RebuildIndexAndWait is needed because an index only hides what was deleted from it, and another process may be copying the old one.
+func (k *Kernel) RebuildIndexAndWait(ctx context.Context) error {
+	for end := time.Now().Add(10 * time.Minute); k.SearchIndex != nil; time.Sleep(100 * time.Millisecond) {
+		if built, err := k.SearchIndex.Refresh(ctx, k.Store, true, nil); built || err != nil {
+			return err
+		} else if time.Now().After(end) {
+			return errors.New("another process holds the search index")
+		}
+	}
+	return nil
 }

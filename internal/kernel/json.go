@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 )
 
-// joinObjects encodes values that are JSON objects as one object. Their keys must differ.
-func joinObjects(objects ...any) ([]byte, error) {
+// JoinObjects encodes values that are JSON objects as one object. Their keys must differ.
+func JoinObjects(objects ...any) ([]byte, error) {
 	var members [][]byte
 	for _, object := range objects {
 		var encoded bytes.Buffer

@@ -1,17 +1,15 @@
-// Package kernel holds the use cases. The command line and every other front
-// end call these, so they cannot disagree.
 package kernel
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
-	"fmt"
+	"encoding/hex"
 	"path/filepath"
-	"runtime/debug"
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/markdown"
+	"agent-kernel/internal/text/markdown"
 	"agent-kernel/search"
 )
 
@@ -38,67 +36,79 @@ type Options struct {
 
 // Kernel is an open store, seen from one working folder.
 type Kernel struct {
-	options Options
-	store   *db.Store
-	index   Index
-	engine  *search.Engine
-	// seen, if set, is a folder that this short process has looked at already.
-	seen *site
+	Options     Options
+	Store       *db.Store
+	SearchIndex Index
+	Engine      *search.Engine
+	// KnownCheckout, if set, is a folder that this short process has looked at already.
+	KnownCheckout *Checkout
 	// lastSecrets spares reading the patterns again for each text.
 	lastSecrets *folderSecrets
 }
 
 // Open opens the store, creating it if it is missing.
 func Open(ctx context.Context, options Options) (*Kernel, error) {
-	store, err := db.Open(ctx, storeOptions(options))
+	store, err := db.Open(ctx, StoreOptions(options))
 	if err != nil {
 		return nil, err
 	}
-	return newKernel(options, store), nil
+	return NewKernel(options, store), nil
 }
 
-func newKernel(options Options, store *db.Store) *Kernel {
-	k := &Kernel{options: options, store: store}
+func NewKernel(options Options, store *db.Store) *Kernel {
+	k := &Kernel{Options: options, Store: store}
 	k.openIndex()
 	return k
 }
 
 // Close releases the store.
-func (k *Kernel) Close() error { return k.store.Close() }
+func (k *Kernel) Close() error { return k.Store.Close() }
 
-func (k *Kernel) notify(message string) {
-	if k.options.Notify != nil {
-		k.options.Notify(message)
+func (k *Kernel) Notify(message string) {
+	if k.Options.Notify != nil {
+		k.Options.Notify(message)
 	}
 }
 
-func (o Options) now() time.Time {
+func (o Options) Clock() time.Time {
 	if o.Now != nil {
 		return o.Now()
 	}
 	return time.Now()
 }
 
-func (o Options) absolute(path string) string {
+func (o Options) Absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(o.Dir, path)
 }
 
-// seenFrom returns the same store, seen from another working folder.
-func (k *Kernel) seenFrom(dir string) *Kernel {
+// SeenFrom returns the same store, seen from another working folder.
+func (k *Kernel) SeenFrom(dir string) *Kernel {
 	moved := *k
-	moved.options.Dir = dir
+	moved.Options.Dir = dir
 	return &moved
 }
 
-// surviving runs work, and turns a panic in it into an error.
-func surviving(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
+func StoreOptions(options Options) db.Options {
+	return db.Options{Home: options.Home, Upgrade: options.Upgrade, BusyTimeout: options.BusyTimeout, Now: options.Now}
+}
+
+// MaxEvidenceBytes is the largest log or episode that is accepted.
+const MaxEvidenceBytes = 64 << 20
+
+func RandomHex(bytes int) string {
+	random := make([]byte, bytes)
+	rand.Read(random)
+	return hex.EncodeToString(random)
+}
+
+func Messages(errs ...error) (all []string) {
+	for _, err := range errs {
+		if err != nil {
+			all = append(all, err.Error())
 		}
-	}()
-	return work()
+	}
+	return all
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/file/fspath"
 )
 
 // ProjectInfo is a project and the places on this disk that belong to it.
@@ -28,30 +29,30 @@ func (p ProjectInfo) Folder() string {
 // projectRef is what a user's word for a project turned out to mean: a project, a folder, both or neither.
 type projectRef struct {
 	given   string
-	project *db.Project
-	folder  string
-	root    string
+	Project *db.Project
+	Folder  string
+	Root    string
 }
 
-// lookUpProject reads a project's id, former id, name or folder. Nothing means the working folder.
-func (k *Kernel) lookUpProject(ctx context.Context, given string) (ref projectRef, err error) {
+// LookUpProject reads a project's id, former id, name or folder. Nothing means the working folder.
+func (k *Kernel) LookUpProject(ctx context.Context, given string) (ref projectRef, err error) {
 	ref.given = given
 	here, err := k.Workspace(ctx)
 	if err != nil || given == "" {
-		return projectRef{project: here.Project, folder: here.Dir, root: here.Root}, err
+		return projectRef{Project: here.Project, Folder: here.Dir, Root: here.Root}, err
 	}
-	if ref.project, err = view(ctx, k, func(r *db.Reader) (*db.Project, error) { return projectCalled(r, given, here.Project) }); err != nil {
+	if ref.Project, err = View(ctx, k, func(r *db.Reader) (*db.Project, error) { return projectCalled(r, given, here.Project) }); err != nil {
 		return ref, err
 	}
-	folder := k.options.absolute(given)
+	folder := k.Options.Absolute(given)
 	switch {
-	case ref.project != nil && ref.project.ID != here.ProjectID():
+	case ref.Project != nil && ref.Project.ID != here.ProjectID():
 		return ref, nil
-	case ref.project != nil || here.Root != "" && here.Project == nil && strings.EqualFold(siteOf(here.Root).name(), given):
-		ref.folder, ref.root = here.Dir, here.Root
-	case isFolder(folder):
-		there, err := k.workspaceAt(ctx, folder)
-		ref.project, ref.folder, ref.root = there.Project, there.Dir, there.Root
+	case ref.Project != nil || here.Root != "" && here.Project == nil && strings.EqualFold(CheckoutAt(here.Root).Name(), given):
+		ref.Folder, ref.Root = here.Dir, here.Root
+	case fspath.IsFolder(folder):
+		there, err := k.WorkspaceAt(ctx, folder)
+		ref.Project, ref.Folder, ref.Root = there.Project, there.Dir, there.Root
 		return ref, err
 	}
 	return ref, nil
@@ -67,7 +68,7 @@ func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project,
 	if current != nil && strings.EqualFold(current.Name, name) {
 		return current, nil
 	}
-	d, err := readDirectory(r)
+	d, err := ReadProjectRegistry(r)
 	if err != nil {
 		return nil, err
 	}
@@ -78,46 +79,46 @@ func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project,
 	return cmp.Or(named...), nil
 }
 
-// findProject is lookUpProject for a project that must be known. A unique part of its id will do.
+// findProject is LookUpProject for a project that must be known. A unique part of its id will do.
 func (k *Kernel) findProject(ctx context.Context, given string) (*db.Project, error) {
-	ref, err := k.lookUpProject(ctx, given)
+	ref, err := k.LookUpProject(ctx, given)
 	switch {
-	case err != nil || ref.project != nil:
-		return ref.project, err
-	case ref.folder != "":
-		return nil, fmt.Errorf("%s is not a project yet: run `agent-kernel project identify` there", ref.folder)
+	case err != nil || ref.Project != nil:
+		return ref.Project, err
+	case ref.Folder != "":
+		return nil, fmt.Errorf("%s is not a project yet: run `agent-kernel project identify` there", ref.Folder)
 	}
-	return view(ctx, k, func(r *db.Reader) (*db.Project, error) { return find[*db.Project](r, given) })
+	return View(ctx, k, func(r *db.Reader) (*db.Project, error) { return Find[*db.Project](r, given) })
 }
 
-// writeFor runs a write on behalf of the project that a user named, or else of
+// WriteFor runs a write on behalf of the project that a user named, or else of
 // the working folder. If the name means no project, the workspace has none.
-func (k *Kernel) writeFor(ctx context.Context, given string, claim bool, write func(*db.Tx, Workspace) error) error {
+func (k *Kernel) WriteFor(ctx context.Context, given string, claim bool, write func(*db.Tx, Workspace) error) error {
 	if given == "" {
-		return k.writeHere(ctx, claim, write)
+		return k.WriteHere(ctx, claim, write)
 	}
-	ref, err := k.lookUpProject(ctx, given)
+	ref, err := k.LookUpProject(ctx, given)
 	if err != nil {
 		return err
 	}
-	if ref.folder != "" {
-		return k.writeAt(ctx, ref.folder, claim, write)
+	if ref.Folder != "" {
+		return k.WriteAt(ctx, ref.Folder, claim, write)
 	}
-	return k.writeHere(ctx, false, func(tx *db.Tx, here Workspace) error {
-		here.Project = ref.project
+	return k.WriteHere(ctx, false, func(tx *db.Tx, here Workspace) error {
+		here.Project = ref.Project
 		return write(tx, here)
 	})
 }
 
 // Projects returns every project, by id.
 func (k *Kernel) Projects(ctx context.Context) ([]ProjectInfo, error) {
-	d, err := view(ctx, k, readDirectory)
+	d, err := View(ctx, k, ReadProjectRegistry)
 	if err != nil {
 		return nil, err
 	}
 	all := []ProjectInfo{}
 	for _, p := range d.projects {
-		all = append(all, ProjectInfo{p, d.checkoutsOf(p)})
+		all = append(all, ProjectInfo{p, d.CheckoutsOf(p)})
 	}
 	slices.SortFunc(all, func(a, b ProjectInfo) int { return cmp.Compare(a.ID, b.ID) })
 	return all, nil
@@ -129,11 +130,11 @@ func (k *Kernel) Project(ctx context.Context, given string) (ProjectInfo, error)
 	if err != nil {
 		return ProjectInfo{}, err
 	}
-	d, err := view(ctx, k, readDirectory)
+	d, err := View(ctx, k, ReadProjectRegistry)
 	if err != nil {
 		return ProjectInfo{}, err
 	}
-	return ProjectInfo{p, d.checkoutsOf(p)}, nil
+	return ProjectInfo{p, d.CheckoutsOf(p)}, nil
 }
 
 // ProjectChange names a project, by id, name or folder, and what it should be called. Empty fields change nothing.
@@ -141,40 +142,40 @@ type ProjectChange struct {
 	Project, ID, Name string
 }
 
-func (k *Kernel) checkProjectChange(change *ProjectChange) error {
-	k.scrub(&change.Name)
-	if err := atMost("project's name", 200, change.Name); err != nil || change.ID == "" {
+func (k *Kernel) CheckProjectChange(change *ProjectChange) error {
+	k.Redact(&change.Name)
+	if err := AtMost("project's name", 200, change.Name); err != nil || change.ID == "" {
 		return err
 	}
-	return checkID("project's id", change.ID)
+	return CheckID("project's id", change.ID)
 }
 
 // IdentifyProject makes a folder a project if it is none yet, and applies the change.
 func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (ProjectInfo, error) {
-	if err := k.checkProjectChange(&change); err != nil {
+	if err := k.CheckProjectChange(&change); err != nil {
 		return ProjectInfo{}, err
 	}
 	var id string
-	err := k.writeFor(ctx, change.Project, true, func(tx *db.Tx, here Workspace) (err error) {
+	err := k.WriteFor(ctx, change.Project, true, func(tx *db.Tx, here Workspace) (err error) {
 		p := here.Project
 		if p == nil {
-			if p, err = find[*db.Project](&tx.Reader, change.Project); err != nil {
+			if p, err = Find[*db.Project](&tx.Reader, change.Project); err != nil {
 				return err
 			}
 		}
 		if change.Name != "" && change.Name != p.Name {
 			detail := p.Name + " to " + change.Name
 			p.Name, p.UpdatedAt = change.Name, tx.Now()
-			if err := revise(tx, "rename", p, detail); err != nil {
+			if err := Revise(tx, "rename", p, detail); err != nil {
 				return err
 			}
 		}
 		if id = cmp.Or(change.ID, p.ID); id != p.ID {
-			if err := firstError(tx.SetProjectID(p.ID, id), audit(tx, "set-id", p, id)); err != nil {
+			if err := FirstError(tx.SetProjectID(p.ID, id), Audit(tx, "set-id", p, id)); err != nil {
 				return err
 			}
 		}
-		_, _, err = k.bindLoose(tx)
+		_, _, err = k.BindLoose(tx)
 		return err
 	})
 	if err != nil {
@@ -196,11 +197,11 @@ func (k *Kernel) MergeProjects(ctx context.Context, from, into string) (ProjectI
 	if err != nil {
 		return ProjectInfo{}, err
 	}
-	err = k.write(ctx, func(tx *db.Tx) error {
-		if err := firstError(tx.MergeProjects(source.ID, target.ID), audit(tx, "merge", source, target.ID)); err != nil {
+	err = k.Write(ctx, func(tx *db.Tx) error {
+		if err := FirstError(tx.MergeProjects(source.ID, target.ID), Audit(tx, "merge", source, target.ID)); err != nil {
 			return err
 		}
-		_, _, err := k.bindLoose(tx)
+		_, _, err := k.BindLoose(tx)
 		return err
 	})
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/text/lists"
 )
 
 // StatusAll lifts a list's default status.
@@ -37,11 +38,11 @@ func Statuses(kind db.Kind) []string {
 	case db.KindProposal:
 		return []string{db.StatusPending, db.StatusApproved, db.StatusRejected, StatusAll}
 	}
-	return append(lessonStatuses(), StatusAll)
+	return append(db.LessonStatuses(), StatusAll)
 }
 
-// filter turns a selection into the store's terms, and returns the workspace that it was read from.
-func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f db.Filter, here Workspace, err error) {
+// Filter turns a selection into the store's terms, and returns the workspace that it was read from.
+func (k *Kernel) Filter(ctx context.Context, which Selection, kind db.Kind) (f db.Filter, here Workspace, err error) {
 	if here, err = k.Workspace(ctx); err != nil {
 		return f, here, err
 	}
@@ -54,17 +55,17 @@ func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f d
 		f.Statuses = []string{which.Status}
 	}
 	if which.Project != "" {
-		ref, err := k.lookUpProject(ctx, which.Project)
-		if ref.root != "" && ref.root != here.Root {
-			f.Checkout = ref.root
+		ref, err := k.LookUpProject(ctx, which.Project)
+		if ref.Root != "" && ref.Root != here.Root {
+			f.Checkout = ref.Root
 		}
 		switch {
 		case err != nil:
 			return f, here, err
-		case ref.project != nil:
-			f.Project = ref.project.ID
-		case ref.root != "":
-			f.Project = ref.root // a checkout that has no records yet, and that no id can equal
+		case ref.Project != nil:
+			f.Project = ref.Project.ID
+		case ref.Root != "":
+			f.Project = ref.Root // a checkout that has no records yet, and that no id can equal
 		default:
 			f.Project = which.Project // unbound records may carry the name
 		}
@@ -72,13 +73,13 @@ func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f d
 	if which.Agent == "" && which.Type == "" && which.Level == "" && which.Scope == "" && which.Status == "" {
 		return f, here, nil
 	}
-	return f, here, k.store.View(ctx, func(r *db.Reader) error {
+	return f, here, k.Store.View(ctx, func(r *db.Reader) error {
 		if which.Agent != "" {
-			agent, err := lookUpAgent(r, which.Agent)
+			agent, err := LookUpAgent(r, which.Agent)
 			if f.Agents = []string{which.Agent}; err != nil {
 				return err
 			} else if agent != nil {
-				f.Agents = union(f.Agents, []string{agent.ID}, agent.Aliases)
+				f.Agents = lists.Distinct(f.Agents, []string{agent.ID}, agent.Aliases)
 			}
 		}
 		return checkSelection(r, which, kind)
@@ -88,7 +89,7 @@ func (k *Kernel) filter(ctx context.Context, which Selection, kind db.Kind) (f d
 // checkSelection refuses a mistyped value, which would otherwise look like an
 // empty store. A value that an imported record has is no mistake.
 func checkSelection(r *db.Reader, which Selection, kind db.Kind) error {
-	types := MemoryTypes()
+	types := db.MemoryTypes()
 	if kind == db.KindLesson {
 		types = []string{which.Type} // a failure's type is free text
 	}
@@ -98,8 +99,8 @@ func checkSelection(r *db.Reader, which Selection, kind db.Kind) error {
 		filter      db.Filter
 	}{
 		{"type", which.Type, types, db.Filter{Type: which.Type}},
-		{"level", which.Level, Levels(), db.Filter{Level: which.Level}},
-		{"scope", which.Scope, Scopes(), db.Filter{Scope: which.Scope}},
+		{"level", which.Level, db.Levels(), db.Filter{Level: which.Level}},
+		{"scope", which.Scope, db.Scopes(), db.Filter{Scope: which.Scope}},
 		{"status", which.Status, Statuses(kind), db.Filter{Statuses: []string{which.Status}}},
 	} {
 		if field.value == "" || slices.Contains(field.allowed, field.value) {
@@ -108,20 +109,20 @@ func checkSelection(r *db.Reader, which Selection, kind db.Kind) error {
 		if count, err := r.Count(kind, field.filter); err != nil {
 			return fmt.Errorf("look for the %s: %w", field.name, err)
 		} else if count == 0 {
-			return oneOf(field.name, field.value, field.allowed)
+			return OneOf(field.name, field.value, field.allowed)
 		}
 	}
 	return nil
 }
 
-func list[T db.Record](ctx context.Context, k *Kernel, which Selection, newestFirst bool) ([]T, error) {
+func List[T db.Record](ctx context.Context, k *Kernel, which Selection, newestFirst bool) ([]T, error) {
 	var none T
-	f, _, err := k.filter(ctx, which, none.Kind())
+	f, _, err := k.Filter(ctx, which, none.Kind())
 	if err != nil {
 		return nil, err
 	}
 	f.Newest, f.WithoutText = newestFirst, true
-	records, err := view(ctx, k, func(r *db.Reader) ([]T, error) { return db.List[T](r, f) })
+	records, err := View(ctx, k, func(r *db.Reader) ([]T, error) { return db.List[T](r, f) })
 	if err != nil {
 		return nil, err
 	}

@@ -24,11 +24,11 @@ type Status struct {
 }
 
 // Home returns the folder that holds the store.
-func (k *Kernel) Home() string { return k.store.Home() }
+func (k *Kernel) Home() string { return k.Store.Home() }
 
 // Status counts the records.
 func (k *Kernel) Status(ctx context.Context) (Status, error) {
-	s := Status{Home: k.Home(), Dist: filepath.Join(k.Home(), "dist"), ReadOnly: k.store.ReadOnly()}
+	s := Status{Home: k.Home(), Dist: filepath.Join(k.Home(), "dist"), ReadOnly: k.Store.ReadOnly()}
 	here, err := k.Workspace(ctx)
 	if err != nil {
 		return s, err
@@ -37,7 +37,7 @@ func (k *Kernel) Status(ctx context.Context) (Status, error) {
 	if s.Index, err = k.IndexState(ctx, false); err != nil {
 		return s, err
 	}
-	err = k.store.View(ctx, func(r *db.Reader) (err error) {
+	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
 		for kind, count := range map[db.Kind]*int{db.KindMemory: &s.ApprovedRules, db.KindProposal: &s.PendingProposals,
 			db.KindLesson: &s.FailureLessons, db.KindEpisode: &s.Episodes, db.KindProject: &s.Projects} {
 			if *count, err = r.Count(kind, db.Filter{Live: true, Checkout: here.Root}); err != nil {
@@ -47,12 +47,4 @@ func (k *Kernel) Status(ctx context.Context) (Status, error) {
 		return nil
 	})
 	return s, err
-}
-
-// Init makes the working folder a project, unless it is the user's home or above it. It changes no record.
-func (k *Kernel) Init(ctx context.Context) (Status, error) {
-	if err := k.writeHere(ctx, !tooWide(realPath(k.options.Dir)), func(*db.Tx, Workspace) error { return nil }); err != nil {
-		return Status{}, err
-	}
-	return k.FreshStatus(ctx)
 }

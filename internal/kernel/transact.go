@@ -8,22 +8,22 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/redact"
+	"agent-kernel/internal/text/redact"
 )
 
-// view returns what read finds in one snapshot of the store.
-func view[T any](ctx context.Context, k *Kernel, read func(*db.Reader) (T, error)) (result T, err error) {
-	err = k.store.View(ctx, func(r *db.Reader) (err error) {
+// View returns what read finds in one snapshot of the store.
+func View[T any](ctx context.Context, k *Kernel, read func(*db.Reader) (T, error)) (result T, err error) {
+	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
 		result, err = read(r)
 		return err
 	})
 	return result, err
 }
 
-// write runs one transaction, and tells the user of any secrets that the store removed.
-func (k *Kernel) write(ctx context.Context, change func(*db.Tx) error) error {
+// Write runs one transaction, and tells the user of any secrets that the store removed.
+func (k *Kernel) Write(ctx context.Context, change func(*db.Tx) error) error {
 	var removed []string
-	err := k.store.Update(ctx, func(tx *db.Tx) error {
+	err := k.Store.Update(ctx, func(tx *db.Tx) error {
 		err := change(tx)
 		removed = tx.Redacted()
 		return err
@@ -33,11 +33,11 @@ func (k *Kernel) write(ctx context.Context, change func(*db.Tx) error) error {
 	} else if err != nil {
 		return err
 	}
-	k.reportRemoved(removed)
+	k.ReportRemoved(removed)
 	return nil
 }
 
-func (k *Kernel) reportRemoved(rules []string) {
+func (k *Kernel) ReportRemoved(rules []string) {
 	if len(rules) == 0 {
 		return
 	}
@@ -45,51 +45,38 @@ func (k *Kernel) reportRemoved(rules []string) {
 	if len(rules) > 1 {
 		what = fmt.Sprintf("%d secrets or private spans", len(rules))
 	}
-	k.notify(fmt.Sprintf("Removed %s before saving (%s).", what, strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), ", ")))
+	k.Notify(fmt.Sprintf("Removed %s before saving (%s).", what, strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), ", ")))
 }
 
-// clean returns text as valid UTF-8 without secrets, and the rules that removed them.
-func clean(text string) (string, []string) { return cleanWith(nil, text) }
-
-// cleanWith is clean with the user's own patterns too.
-func cleanWith(patterns redact.Patterns, text string) (string, []string) {
-	text, found := patterns.Text(strings.ToValidUTF8(strings.ReplaceAll(text, "\x00", ""), "\uFFFD"))
-	var rules []string
-	for _, f := range found {
-		rules = append(rules, f.Rule)
-	}
-	return text, rules
-}
-
-// scrub cleans and trims texts in place. It comes before anything is derived
+// Redact cleans and trims texts in place. It comes before anything is derived
 // from them or cut off them, because half a secret is no longer recognised.
-func (k *Kernel) scrub(texts ...*string) {
+func (k *Kernel) Redact(texts ...*string) {
 	var removed []string
 	for _, text := range texts {
 		if text != nil {
-			cleaned, rules := cleanWith(k.secretsIn(k.options.Dir), *text)
+			cleaned, rules := redact.StorableWith(k.SecretsIn(k.Options.Dir), *text)
 			*text, removed = strings.TrimSpace(cleaned), append(removed, rules...)
 		}
 	}
-	k.reportRemoved(removed)
+	k.ReportRemoved(removed)
 }
 
-func audit(tx *db.Tx, action string, record db.Record, detail string) error {
+func Audit(tx *db.Tx, action string, record db.Record, detail string) error {
 	return tx.Audit(db.Decision{Action: action, Kind: record.Kind(), RecordID: record.RecordID(), Detail: detail})
 }
 
-// find returns the record whose id is part, or the only one whose id contains it.
-func find[T db.Record](r *db.Reader, part string) (T, error) {
+// Find returns the record whose id is part, or the only one whose id contains it.
+func Find[T db.Record](r *db.Reader, part string) (T, error) {
 	var none T
 	id, err := r.Resolve(none.Kind(), strings.TrimSpace(part))
 	if err != nil {
-		return none, withListHint(none.Kind(), err)
+		return none, WithListHint(none.Kind(), err)
 	}
 	return db.Get[T](r, id)
 }
 
-// withListHint says where to look up an id that was not found.
-func withListHint(kind db.Kind, err error) error {
+// WithListHint says where to look up an id that was not found.
+func WithListHint(kind db.Kind, err error) error {
 	if !errors.Is(err, db.ErrNotFound) {
 		return err
 	}
@@ -103,24 +90,24 @@ func withListHint(kind db.Kind, err error) error {
 	return fmt.Errorf("%w: `agent-kernel %s` shows the ids", err, command)
 }
 
-// forget removes a record. Its last version stays in the history.
-func forget[T db.Record](ctx context.Context, k *Kernel, id string) (record T, err error) {
-	err = k.write(ctx, func(tx *db.Tx) error {
-		if record, err = find[T](&tx.Reader, id); err != nil {
+// Forget removes a record. Its last version stays in the history.
+func Forget[T db.Record](ctx context.Context, k *Kernel, id string) (record T, err error) {
+	err = k.Write(ctx, func(tx *db.Tx) error {
+		if record, err = Find[T](&tx.Reader, id); err != nil {
 			return err
 		}
 		if err := tx.Forget(record.Kind(), record.RecordID()); err != nil {
 			return err
 		}
-		return audit(tx, "forget", record, "")
+		return Audit(tx, "forget", record, "")
 	})
 	return record, err
 }
 
-// revise saves a changed record, with its earlier version in the history and the decision in the audit table.
-func revise(tx *db.Tx, action string, record db.Record, detail string) error {
+// Revise saves a changed record, with its earlier version in the history and the decision in the audit table.
+func Revise(tx *db.Tx, action string, record db.Record, detail string) error {
 	if err := tx.Revise(record, action); err != nil {
 		return err
 	}
-	return audit(tx, action, record, detail)
+	return Audit(tx, action, record, detail)
 }

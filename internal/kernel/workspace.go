@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/filepattern"
+	"agent-kernel/internal/file/filepattern"
+	"agent-kernel/internal/file/fspath"
+	"agent-kernel/internal/text/lists"
 )
 
 // Workspace is where the user or agent works.
@@ -27,90 +29,90 @@ func (w Workspace) ProjectID() string {
 	return w.Project.ID
 }
 
-func workspaceOf(s *site, p *db.Project, row db.Checkout) Workspace {
-	w := Workspace{Project: p, Dir: s.dir, Root: row.Root}
-	if s.git && (p == nil || row.Path == s.checkout.CommonDir) {
-		w.Root = s.checkout.Root // this worktree, whichever was seen first
+func workspaceOf(s *Checkout, p *db.Project, row db.Checkout) Workspace {
+	w := Workspace{Project: p, Dir: s.Dir, Root: row.Root}
+	if s.HasGit && (p == nil || row.Path == s.Repository.CommonDir) {
+		w.Root = s.Repository.Root // this worktree, whichever was seen first
 	}
 	return w
 }
 
 // Workspace finds the project of the working folder. It needs no write.
 func (k *Kernel) Workspace(ctx context.Context) (Workspace, error) {
-	return k.workspaceAt(ctx, k.options.Dir)
+	return k.WorkspaceAt(ctx, k.Options.Dir)
 }
 
-func (k *Kernel) workspaceAt(ctx context.Context, dir string) (Workspace, error) {
-	s, d, err := k.survey(ctx, dir)
+func (k *Kernel) WorkspaceAt(ctx context.Context, dir string) (Workspace, error) {
+	s, d, err := k.Survey(ctx, dir)
 	if err != nil {
 		return Workspace{}, err
 	}
 	p, row := d.find(s)
 	if p != nil && !slices.Contains(d.checkouts, row) {
 		// Remembering the match only saves the next command some work.
-		_ = k.store.TryUpdate(ctx, func(tx *db.Tx) error {
-			_, err := k.enter(tx, s, d.probed, false)
+		_ = k.Store.TryUpdate(ctx, func(tx *db.Tx) error {
+			_, err := k.Enter(tx, s, d.Probed, false)
 			return err
 		})
 	}
 	return workspaceOf(s, p, row), nil
 }
 
-// survey reads what is needed to place a folder. It starts git only for one that is not known.
-func (k *Kernel) survey(ctx context.Context, dir string) (*site, *directory, error) {
-	d, err := view(ctx, k, readDirectory)
+// Survey reads what is needed to place a folder. It starts git only for one that is not known.
+func (k *Kernel) Survey(ctx context.Context, dir string) (*Checkout, *ProjectRegistry, error) {
+	d, err := View(ctx, k, ReadProjectRegistry)
 	if err != nil {
 		return nil, nil, err
 	}
-	s := k.seen
-	if s == nil || s.dir != dir {
-		s = siteOf(dir)
+	s := k.KnownCheckout
+	if s == nil || s.Dir != dir {
+		s = CheckoutAt(dir)
 	}
-	if p, _ := d.known(s); p == nil {
+	if p, _ := d.Known(s); p == nil {
 		d.probe(ctx, s)
 	}
 	return s, d, nil
 }
 
-// enter registers a site's project. A folder without git becomes one only if claim is set.
-func (k *Kernel) enter(tx *db.Tx, s *site, probed map[string]string, claim bool) (Workspace, error) {
-	d, err := readDirectory(&tx.Reader)
+// Enter registers a site's project. A folder without git becomes one only if claim is set.
+func (k *Kernel) Enter(tx *db.Tx, s *Checkout, probed map[string]string, claim bool) (Workspace, error) {
+	d, err := ReadProjectRegistry(&tx.Reader)
 	if err != nil {
 		return Workspace{}, err
 	}
-	d.probed = probed
-	if p, _ := d.find(s); p == nil && !s.git {
+	d.Probed = probed
+	if p, _ := d.find(s); p == nil && !s.HasGit {
 		if !claim {
-			return Workspace{Dir: s.dir}, nil
+			return Workspace{Dir: s.Dir}, nil
 		}
-		if tooWide(s.dir) || !isFolder(s.dir) {
-			return Workspace{}, fmt.Errorf("%s cannot be a project: run this in the project's own folder", s.dir)
+		if fspath.TooWide(s.Dir) || !fspath.IsFolder(s.Dir) {
+			return Workspace{}, fmt.Errorf("%s cannot be a project: run this in the project's own folder", s.Dir)
 		}
 	}
 	p, row, added, err := d.register(tx, s)
 	if err == nil && added {
-		_, _, err = k.bindLoose(tx)
+		_, _, err = k.BindLoose(tx)
 	}
 	return workspaceOf(s, p, row), err
 }
 
-// writeHere runs a write transaction in which the working folder's project is
+// WriteHere runs a write transaction in which the working folder's project is
 // registered. A folder without git becomes a project only if claim is set.
-func (k *Kernel) writeHere(ctx context.Context, claim bool, write func(*db.Tx, Workspace) error) error {
-	return k.writeAt(ctx, k.options.Dir, claim, write)
+func (k *Kernel) WriteHere(ctx context.Context, claim bool, write func(*db.Tx, Workspace) error) error {
+	return k.WriteAt(ctx, k.Options.Dir, claim, write)
 }
 
-func (k *Kernel) writeAt(ctx context.Context, dir string, claim bool, write func(*db.Tx, Workspace) error) error {
-	s, d, err := k.survey(ctx, dir)
+func (k *Kernel) WriteAt(ctx context.Context, dir string, claim bool, write func(*db.Tx, Workspace) error) error {
+	s, d, err := k.Survey(ctx, dir)
 	if err != nil {
 		return err
 	}
 	// Git runs before the transaction, so that it never holds up another writer.
-	if p, _ := d.known(s); p == nil || p.RootCommit == "" {
-		s.learnRootCommit(ctx)
+	if p, _ := d.Known(s); p == nil || p.RootCommit == "" {
+		s.LearnRootCommit(ctx)
 	}
-	return k.write(ctx, func(tx *db.Tx) error {
-		here, err := k.enter(tx, s, d.probed, claim)
+	return k.Write(ctx, func(tx *db.Tx) error {
+		here, err := k.Enter(tx, s, d.Probed, claim)
 		if err != nil {
 			return err
 		}
@@ -125,28 +127,28 @@ func (w Workspace) Paths(given []string) []string {
 	var paths []string
 	for _, path := range given {
 		if strings.TrimSpace(path) != "" {
-			paths = union(paths, []string{w.path(filepattern.Clean(path))})
+			paths = lists.Distinct(paths, []string{w.Path(filepattern.Clean(path))})
 		}
 	}
 	return paths
 }
 
-func (w Workspace) path(given string) string {
+func (w Workspace) Path(given string) string {
 	root, full := w.Root, filepath.FromSlash(given)
 	if root == "" {
 		root = w.Dir
 	}
 	if !filepath.IsAbs(full) {
 		anyDepth := filepattern.IsGlob(given) && (!strings.Contains(given, "/") || strings.HasPrefix(given, "**/"))
-		if anyDepth && !exists(filepath.Join(w.Dir, full)) || existingDepth(root, given) > existingDepth(w.Dir, given) && !strings.HasPrefix(given, "..") {
+		if anyDepth && !fspath.Exists(filepath.Join(w.Dir, full)) || existingDepth(root, given) > existingDepth(w.Dir, given) && !strings.HasPrefix(given, "..") {
 			return given
 		}
 		full = filepath.Join(w.Dir, full)
 	}
-	if !within(root, full) {
-		full = realPath(full)
+	if !fspath.Within(root, full) {
+		full = fspath.Real(full)
 	}
-	if relative, err := filepath.Rel(root, full); err == nil && within(root, full) {
+	if relative, err := filepath.Rel(root, full); err == nil && fspath.Within(root, full) {
 		return filepath.ToSlash(relative)
 	}
 	return filepath.ToSlash(full)
@@ -155,10 +157,40 @@ func (w Workspace) path(given string) string {
 // existingDepth counts how many leading parts of a relative path exist below a folder.
 func existingDepth(folder, path string) (depth int) {
 	for part := range strings.SplitSeq(path, "/") {
-		if folder = filepath.Join(folder, part); !exists(folder) {
+		if folder = filepath.Join(folder, part); !fspath.Exists(folder) {
 			break
 		}
 		depth++
 	}
 	return depth
+}
+
+// ProjectFolder returns the top of the project that holds a folder, which the store knows even where git does not.
+func (k *Kernel) ProjectFolder(ctx context.Context, folder string) (string, error) {
+	top, err := ProjectTop(k.Options, folder)
+	if err != nil {
+		return "", err
+	}
+	there, err := k.WorkspaceAt(ctx, top)
+	if there.Root != "" && fspath.Within(there.Root, top) && !fspath.TooWide(there.Root) {
+		top = there.Root
+	}
+	return top, err
+}
+
+// ProjectTop returns the top of a folder's checkout, or the folder if it is in none.
+func ProjectTop(options Options, folder string) (string, error) {
+	if !filepath.IsAbs(folder) {
+		folder = filepath.Join(options.Dir, folder)
+	}
+	if !fspath.IsFolder(folder) {
+		return "", fmt.Errorf("%s is not a folder: name the project's", folder)
+	}
+	s := CheckoutAt(folder)
+	for _, top := range []string{s.Repository.Root, s.Dir} {
+		if top != "" && !fspath.TooWide(top) {
+			return top, nil
+		}
+	}
+	return "", fmt.Errorf("%s cannot be a project: run this in the project's own folder", s.Dir)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"agent-kernel/internal/kernel"
+	"agent-kernel/db"
 )
 
 // A tool's arguments are a struct: the jsonschema tag describes a field, and one
@@ -97,9 +97,9 @@ func schemaOf(arguments reflect.Type) (*jsonschema.Schema, error) {
 		reflect.TypeFor[*number]():    {Type: "number"},
 		reflect.TypeFor[list]():       {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
 		reflect.TypeFor[csv]():        {Type: "string"},
-		reflect.TypeFor[memoryType](): choice(kernel.MemoryTypes()...),
-		reflect.TypeFor[level]():      choice(kernel.Levels()...),
-		reflect.TypeFor[scope]():      choice(kernel.Scopes()...),
+		reflect.TypeFor[memoryType](): choice(db.MemoryTypes()...),
+		reflect.TypeFor[level]():      choice(db.Levels()...),
+		reflect.TypeFor[scope]():      choice(db.Scopes()...),
 		reflect.TypeFor[format]():     choice(string(formatJSON), string(formatMarkdown)),
 	}})
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
 	"agent-kernel/search"
 )
 
@@ -58,17 +59,17 @@ func getFileContext(c *call, a fileContextArguments) (any, error) {
 }
 
 func getContext(c *call, a contextArguments) (any, error) {
-	request := kernel.ContextRequest{Text: a.Query, Files: a.Files, Project: a.ProjectID,
+	request := recall.ContextRequest{Text: a.Query, Files: a.Files, Project: a.ProjectID,
 		Budget: a.Budget.within(1, maxBudget, search.DefaultBudget), Limit: a.Limit.within(1, 20, 0)}
 	for ; ; request.Budget = request.Budget * 3 / 4 {
-		b, err := c.kernel.Context(c.ctx, request)
+		b, err := recall.Context(c.ctx, c.kernel, request)
 		if err != nil {
 			return nil, err
 		}
 		result := contextResult{Version: c.version, ProjectID: orNull(b.ProjectID), SessionID: orNull(clip(a.SessionID, 200)), ProjectRoot: b.Root,
 			Query: clip(a.Query, 200), Files: clipAll(b.Files, 30, 200), Budget: b.Budget, BudgetUsed: b.Tokens, Omitted: b.Omitted, Context: b.Text,
 			Sections: map[string][]source{}, Counts: map[string]int{}}
-		for name, hits := range map[string][]kernel.Hit{"approvedMemory": b.Rules, "failureLessons": b.Lessons, "episodes": b.Episodes,
+		for name, hits := range map[string][]recall.Hit{"approvedMemory": b.Rules, "failureLessons": b.Lessons, "episodes": b.Episodes,
 			"sessionObservations": nil, "guardPolicies": nil, "pendingProposals": nil} {
 			result.Sections[name], result.Counts[name] = []source{}, len(hits)
 			for _, hit := range hits {
@@ -82,7 +83,7 @@ func getContext(c *call, a contextArguments) (any, error) {
 }
 
 func getStatus(c *call, _ struct{}) (any, error) {
-	status, err := c.kernel.FreshStatus(c.ctx)
+	status, err := recall.Status(c.ctx, c.kernel)
 	if err != nil {
 		return nil, err
 	}

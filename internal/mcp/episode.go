@@ -7,8 +7,11 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/ingest/transcript"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/visible"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/session"
+	"agent-kernel/internal/text/visible"
 	"agent-kernel/search"
 )
 
@@ -42,7 +45,7 @@ type episodeQuery struct {
 }
 
 func searchEpisodes(c *call, a episodeQuery) (any, error) {
-	found, err := c.kernel.SearchEpisodes(c.ctx, kernel.Question{Text: a.Query,
+	found, err := recall.SearchEpisodes(c.ctx, c.kernel, recall.Question{Text: a.Query,
 		Selection: kernel.Selection{Limit: a.Limit.within(1, maxRecords, search.DefaultLimit)}})
 	var excerpts []excerpt
 	for _, hit := range found.Hits {
@@ -84,7 +87,7 @@ type episodeRequest struct {
 }
 
 func readEpisode(c *call, a episodeRequest) (any, error) {
-	e, err := c.kernel.Episode(c.ctx, a.ID)
+	e, err := session.Episode(c.ctx, c.kernel, a.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -120,14 +123,14 @@ func captureEpisode(c *call, a account) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := c.kernel.AddEpisode(c.ctx, kernel.Account{Title: a.Title, Text: a.Text, Summary: a.Summary, Agent: agent, Project: a.Project, Tags: a.Tags})
+	added, err := session.AddEpisode(c.ctx, c.kernel, session.Account{Title: a.Title, Text: a.Text, Summary: a.Summary, Agent: agent, Project: a.Project, Tags: a.Tags})
 	type result struct {
 		OK      bool   `json:"ok"`
 		ID      string `json:"id,omitempty"`
 		Skipped bool   `json:"skipped,omitempty"`
 		Reason  string `json:"reason,omitempty"`
 	}
-	if errors.Is(err, kernel.ErrExcluded) {
+	if errors.Is(err, session.ErrExcluded) {
 		return result{Skipped: true, Reason: err.Error()}, nil
 	} else if err != nil {
 		return nil, err
@@ -141,17 +144,17 @@ type syncRequest struct {
 }
 
 func syncEpisodes(c *call, a syncRequest) (any, error) {
-	before, err := c.kernel.EpisodeStats(c.ctx)
+	before, err := session.CountEpisodes(c.ctx, c.kernel)
 	if err != nil {
 		return nil, err
 	}
-	report, err := c.kernel.SyncTranscripts(c.ctx, kernel.TranscriptRequest{Agent: a.Agent, Limit: a.Limit.within(1, 1000, 100)})
+	report, err := transcript.Sync(c.ctx, c.kernel, transcript.SyncRequest{Agent: a.Agent, Limit: a.Limit.within(1, 1000, 100)})
 	if err != nil {
 		return nil, err
 	}
-	after, err := c.kernel.EpisodeStats(c.ctx)
+	after, err := session.CountEpisodes(c.ctx, c.kernel)
 	return struct {
-		kernel.TranscriptReport
+		transcript.SyncReport
 		Before int `json:"before"`
 		After  int `json:"after"`
 	}{report, before.Episodes, after.Episodes}, err

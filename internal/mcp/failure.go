@@ -7,11 +7,13 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
 	"agent-kernel/search"
 )
 
-type failure struct {
+type failureArguments struct {
 	Signature      string  `json:"signature" jsonschema:"A short, stable name for the error"`
 	Text           string  `json:"text" jsonschema:"The error output"`
 	Command        string  `json:"command,omitempty"`
@@ -26,14 +28,14 @@ type failure struct {
 	AllowDuplicate bool    `json:"allowDuplicate,omitempty"`
 }
 
-func captureFailure(c *call, a failure) (any, error) {
+func captureFailure(c *call, a failureArguments) (any, error) {
 	agent, err := c.agent(a.AgentID)
 	if err != nil {
 		return nil, err
 	}
-	captured, err := c.kernel.CaptureFailure(c.ctx, kernel.Failure{Log: a.Text, Signature: a.Signature, Command: a.Command, ExitCode: (*int)(a.ExitCode),
+	captured, err := failure.Record(c.ctx, c.kernel, failure.Occurrence{Log: a.Text, Signature: a.Signature, Command: a.Command, ExitCode: (*int)(a.ExitCode),
 		Type: a.Type, Files: a.Files, Agent: agent, Project: a.ProjectID, AllowDuplicate: a.AllowDuplicate,
-		Remedy: kernel.Remedy{Cause: a.RootCause, Fixes: a.Fix, Rule: a.PreventionRule}})
+		Remedy: failure.Remedy{Cause: a.RootCause, Fixes: a.Fix, Rule: a.PreventionRule}})
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +72,7 @@ type lesson struct {
 }
 
 func lessonOf(l *db.Lesson) lesson {
-	return lesson{ID: l.ID, Status: l.Status, ErrorSignature: clip(l.ErrorSignature, 300), Error: clip(kernel.Headline(l), 300), FailureType: l.FailureType,
+	return lesson{ID: l.ID, Status: l.Status, ErrorSignature: clip(l.ErrorSignature, 300), Error: clip(db.Headline(l), 300), FailureType: l.FailureType,
 		Occurrences: max(l.Occurrences, 1), ProjectID: orNull(cmp.Or(l.ProjectID, l.Project)), AgentID: orNull(l.Agent),
 		Command: clip(l.Evidence.Command, 600), Files: clipAll(slices.Compact(slices.Sorted(slices.Values(db.NamedFiles(l)))), 10, 200), RootCause: clip(l.RootCause, 1200),
 		FixRecipe: clipAll(l.FixRecipe, 8, 1000), PreventionRule: clip(l.PreventionRule, 1200), UpdatedAt: cmp.Or(l.UpdatedAt, l.LastSeenAt)}
@@ -88,7 +90,7 @@ type failureQuery struct {
 
 func searchFailures(c *call, a failureQuery) (any, error) {
 	const candidates = 200 // the command and the status are checked after the ranking
-	found, err := c.kernel.SearchFailures(c.ctx, kernel.Question{Text: a.Query,
+	found, err := recall.SearchFailures(c.ctx, c.kernel, recall.Question{Text: a.Query,
 		Selection: kernel.Selection{Files: a.Files, Project: a.ProjectID, Agent: a.AgentID, Limit: candidates}})
 	lessons, limit := []lesson{}, a.Limit.within(1, maxRecords, search.DefaultLimit)
 	for _, hit := range found.Hits {

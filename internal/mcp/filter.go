@@ -10,7 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"agent-kernel/internal/lines"
+	"agent-kernel/internal/file/lines"
 )
 
 const (

@@ -1,6 +1,9 @@
 package mcp
 
-import "agent-kernel/internal/guard"
+import (
+	"agent-kernel/internal/guard"
+	"agent-kernel/internal/guard/rules"
+)
 
 type shellCommand struct {
 	Command string `json:"command"`
@@ -8,12 +11,12 @@ type shellCommand struct {
 }
 
 func guardCommand(c *call, a shellCommand) (any, error) {
-	j := c.kernel.GuardCommand(c.ctx, a.Command, a.Cwd)
+	j := guard.JudgeCommand(c.ctx, c.kernel, a.Command, a.Cwd)
 	c.notices = append(c.notices, j.Problems...)
 	return struct {
 		OK      bool        `json:"ok"`
 		Blocked bool        `json:"blocked"`
-		Level   guard.Level `json:"level"`
+		Level   rules.Level `json:"level"`
 		Reason  string      `json:"reason"`
 	}{!j.Level.Stops(), j.Level.Stops(), j.Level, j.Message()}, nil
 }

@@ -3,7 +3,7 @@ package mcp
 import (
 	"encoding/json"
 
-	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/setup"
 )
 
 type constitutionRequest struct {
@@ -11,14 +11,16 @@ type constitutionRequest struct {
 }
 
 func getConstitution(c *call, a constitutionRequest) (any, error) {
-	return c.kernel.Constitution(c.ctx, a.MaxChars.within(1000, maxResultBytes, 16_000))
+	return setup.Constitution(c.ctx, c.kernel, a.MaxChars.within(1000, maxResultBytes, 16_000))
 }
 
-func readConstitution(c *call) (any, error) { return c.kernel.Constitution(c.ctx, maxResultBytes) }
+func readConstitution(c *call) (any, error) {
+	return setup.Constitution(c.ctx, c.kernel, maxResultBytes)
+}
 
 // readPolicy gives the whole pack, and as many of the rules as fit beside it.
 func readPolicy(c *call) (any, error) {
-	compiled, err := c.kernel.CompiledPolicy(c.ctx)
+	compiled, err := setup.CompiledPolicy(c.ctx, c.kernel)
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +38,7 @@ func readPolicy(c *call) (any, error) {
 
 // publish rewrites the guidance files. The approval stands even if that fails.
 func (c *call) publish() bool {
-	report, err := c.kernel.Publish(c.ctx, kernel.Setup{})
+	report, err := setup.Publish(c.ctx, c.kernel, setup.Request{})
 	if c.notices = append(c.notices, report.Notes...); err != nil {
 		c.notify("The memory is approved, but `agent-kernel publish` failed: %v", err)
 	}

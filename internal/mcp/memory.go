@@ -6,6 +6,8 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/recall"
 )
 
 const maxRecords = 50
@@ -32,7 +34,7 @@ type statement struct {
 }
 
 func statementOf(s *db.Statement) statement {
-	return statement{ID: s.ID, Type: s.Type, Scope: s.Scope, Level: s.Level, Status: s.Status, Text: clip(s.Text, 4*kernel.MaxMemoryText),
+	return statement{ID: s.ID, Type: s.Type, Scope: s.Scope, Level: s.Level, Status: s.Status, Text: clip(s.Text, 4*memory.MaxMemoryText),
 		Reason: clip(s.Reason, 1000), Targets: clipAll(s.Targets, 10, 100), Tags: clipAll(s.Tags, 20, 100), Files: clipAll(s.Files, 20, 200),
 		ProjectID: s.ProjectID, Source: s.Source, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt, Version: s.Version}
 }
@@ -49,7 +51,7 @@ func searchMemory(c *call, a memoryQuery) (any, error) {
 	if strings.TrimSpace(a.Query) == "" {
 		which.Project = "." // nothing ranks the current project first, so others are left out
 	}
-	found, err := c.kernel.SearchMemories(c.ctx, kernel.Question{Text: a.Query, Selection: which})
+	found, err := recall.SearchMemories(c.ctx, c.kernel, recall.Question{Text: a.Query, Selection: which})
 	var memories []statement
 	for _, hit := range found.Hits {
 		memory := statementOf(&hit.Record.(*db.Memory).Statement)
@@ -60,7 +62,7 @@ func searchMemory(c *call, a memoryQuery) (any, error) {
 }
 
 func listPending(c *call, _ struct{}) (any, error) {
-	pending, err := c.kernel.PendingProposals(c.ctx)
+	pending, err := recall.PendingProposals(c.ctx, c.kernel)
 	var proposals []statement
 	for _, proposal := range pending {
 		proposals = append(proposals, statementOf(&proposal.Statement))
@@ -84,13 +86,13 @@ func proposeMemory(c *call, a proposal) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, err := c.kernel.Propose(c.ctx, kernel.Suggestion{From: from, Draft: kernel.Draft{Text: a.Text, Reason: a.Reason,
+	saved, err := memory.Propose(c.ctx, c.kernel, memory.Suggestion{From: from, Draft: memory.Draft{Text: a.Text, Reason: a.Reason,
 		Type: string(a.Type), Scope: string(a.Scope), Level: string(a.Level), Targets: a.Targets, Tags: a.Tags}})
 	if err != nil {
 		return nil, err
 	}
 	s, next := saved.Statement(), ""
-	if saved.Outcome == kernel.OutcomeRejected {
+	if saved.Outcome == memory.OutcomeRejected {
 		return nil, fmt.Errorf("a person has rejected this text, as %s: do not propose it again", s.ID)
 	} else if s.Status == db.StatusPending {
 		next = "agent-kernel approve " + s.ID + " --publish"
@@ -102,8 +104,8 @@ func proposeMemory(c *call, a proposal) (any, error) {
 		OK      bool               `json:"ok"`
 		ID      string             `json:"id"`
 		Status  string             `json:"status"`
-		Outcome kernel.Outcome     `json:"outcome"`
-		Similar []kernel.Lookalike `json:"similar,omitempty"`
+		Outcome memory.Outcome     `json:"outcome"`
+		Similar []memory.Lookalike `json:"similar,omitempty"`
 		Next    string             `json:"next,omitempty"`
 	}{true, s.ID, s.Status, saved.Outcome, saved.Similar, next}, nil
 }
@@ -118,7 +120,7 @@ func approveMemory(c *call, a approval) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	approved, err := c.kernel.Approve(c.ctx, kernel.Verdict{IDs: []string{a.ID}, Reason: "Approved over MCP by " + agent + "."})
+	approved, err := memory.Approve(c.ctx, c.kernel, memory.Verdict{IDs: []string{a.ID}, Reason: "Approved over MCP by " + agent + "."})
 	if err != nil {
 		return nil, err
 	}

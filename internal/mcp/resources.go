@@ -7,6 +7,8 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/session"
 )
 
 // maxListed is more records than fit in one answer.
@@ -43,7 +45,7 @@ func (s *server) addResources(protocol *sdk.Server) {
 func readRules(c *call) (any, error) {
 	var rules []statement
 	for _, kind := range []string{db.TypePolicy, db.TypeRule} {
-		memories, err := c.kernel.Memories(c.ctx, kernel.Selection{Project: ".", Type: kind, Status: db.StatusApproved})
+		memories, err := recall.Memories(c.ctx, c.kernel, kernel.Selection{Project: ".", Type: kind, Status: db.StatusApproved})
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +57,7 @@ func readRules(c *call) (any, error) {
 }
 
 func readEpisodeIndex(c *call) (any, error) {
-	episodes, err := c.kernel.Episodes(c.ctx, kernel.Selection{Limit: maxListed})
+	episodes, err := session.Episodes(c.ctx, c.kernel, kernel.Selection{Limit: maxListed})
 	entries, updated := []excerpt{}, db.Time(0)
 	for _, e := range episodes {
 		entries, updated = append(entries, excerptOf(e, 0, 0)), max(updated, e.UpdatedAt)

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agent-kernel/internal/visible"
+	"agent-kernel/internal/text/visible"
 )
 
 // maxResultBytes keeps a result below the size, about 40,000 characters, at which hosts start to cut it.

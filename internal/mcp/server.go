@@ -15,6 +15,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agent-kernel/ingest"
+	"agent-kernel/internal/backup"
 	"agent-kernel/internal/kernel"
 )
 
@@ -98,7 +100,7 @@ func (s *server) answer(ctx context.Context, client *sdk.Implementation, mayImpo
 		notify = s.store.Notify // the answer has left by the time that upkeep has news
 		s.upkeep.Go(func() {
 			defer c.kernel.Close()
-			c.kernel.Maintain(context.WithoutCancel(ctx))
+			backup.Maintain(context.WithoutCancel(ctx), c.kernel)
 		})
 	}()
 	if mayImport {
@@ -112,7 +114,7 @@ func (s *server) answer(ctx context.Context, client *sdk.Implementation, mayImpo
 }
 
 func (c *call) importPending() {
-	if result, ran, err := c.kernel.ImportIfPending(c.ctx, kernel.ImportRequest{}); err != nil {
+	if result, ran, err := ingest.ImportIfPending(c.ctx, c.kernel, ingest.ImportRequest{}); err != nil {
 		c.notify("The npm tool's JSON files are not imported yet, so records may be missing: %v. Ask the user to run `agent-kernel migrate json`.", err)
 	} else if ran {
 		c.notify("Imported the npm tool's JSON files in %s, and left them as they were.", result.Path)

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func TestAFirstSyncInterruptedBetweenBatchesCountsNothingTwice(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // This file settles a record that one side holds and the other has deleted. A purge always wins. Forgetting loses

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 // version saves a memory as an edit would, at some distance from the true time.

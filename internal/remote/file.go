@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/jsonfile"
-	"agent-kernel/internal/recordjson"
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/file/textfile"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // The format rises whenever an older program would lose something by rewriting a file.

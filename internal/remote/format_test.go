@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 // Each folder is a branch as a release has left it. A fresh store must take in every field, and find nothing to rewrite.

@@ -16,7 +16,7 @@ import (
 	"strings"
 	"time"
 
-	"agent-kernel/internal/gitcmd"
+	"agent-kernel/internal/git/gitcmd"
 )
 
 const (

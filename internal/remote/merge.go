@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 const actionSync = "sync"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/project"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/git/project"
+	"agent-kernel/internal/jsonstore/recordjson"
 )
 
 // scope is which records a remote carries, and how their projects are known here.

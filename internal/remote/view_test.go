@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/dev/storetest"
 )
 
 func (m *machine) repair(file string, at db.Time, attributed bool) {

@@ -9,10 +9,12 @@ import (
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/daemon"
+	"agent-kernel/internal/jsonstore/recordjson"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/peer"
-	"agent-kernel/internal/recordjson"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/session"
+	"agent-kernel/internal/web/daemon"
+	"agent-kernel/internal/web/peer"
 )
 
 const howToAuthorize = "send `Authorization: Bearer TOKEN`, with the token in runtime/daemon.token in the store's folder"
@@ -23,7 +25,7 @@ func API(options kernel.Options, version string, address daemon.Address) http.Ha
 	options.Channel = "daemon"
 	s, routes := &store{options: options}, http.NewServeMux()
 	health := route(s, http.StatusOK, func(k *kernel.Kernel, r *http.Request) (healthReply, error) {
-		status, err := k.Runtime(r.Context())
+		status, err := ReadRuntime(r.Context(), k)
 		return healthReply{true, "agent-kernel-daemon", version, status}, err
 	})
 	routes.Handle("GET /ak/health", health)
@@ -64,19 +66,19 @@ func route[T any](s *store, status int, answer func(*kernel.Kernel, *http.Reques
 }
 
 type healthReply struct {
-	OK      bool           `json:"ok"`
-	Service string         `json:"service"`
-	Version string         `json:"version"`
-	Status  kernel.Runtime `json:"status"`
+	OK      bool    `json:"ok"`
+	Service string  `json:"service"`
+	Version string  `json:"version"`
+	Status  Runtime `json:"status"`
 }
 
 func listSessions(k *kernel.Kernel, r *http.Request) (map[string][]*db.Session, error) {
-	sessions, err := k.Sessions(r.Context(), kernel.Selection{})
+	sessions, err := session.List(r.Context(), k, kernel.Selection{})
 	return map[string][]*db.Session{"sessions": append([]*db.Session{}, sessions...)}, err
 }
 
-func showSession(k *kernel.Kernel, r *http.Request) (kernel.SessionStory, error) {
-	story, err := k.Session(r.Context(), r.PathValue("id"), kernel.ObservationFilter{})
+func showSession(k *kernel.Kernel, r *http.Request) (session.Story, error) {
+	story, err := session.StoryOf(r.Context(), k, r.PathValue("id"), session.ObservationFilter{})
 	// A program that chooses its own ids must not get another session whose id merely holds this one.
 	if err == nil && story.Session.ID != r.PathValue("id") || err != nil && statusOf(err) != http.StatusServiceUnavailable {
 		err = fmt.Errorf("session %w", db.ErrNotFound)
@@ -86,7 +88,7 @@ func showSession(k *kernel.Kernel, r *http.Request) (kernel.SessionStory, error)
 
 type observeReply struct {
 	OK bool `json:"ok"`
-	kernel.Observed
+	session.Observed
 }
 
 func observe(k *kernel.Kernel, r *http.Request) (observeReply, error) {
@@ -109,13 +111,13 @@ func observe(k *kernel.Kernel, r *http.Request) (observeReply, error) {
 	if !strings.HasPrefix(string(o.Metadata), "{") {
 		o.Metadata = json.RawMessage("{}")
 	}
-	observed, err := k.ReportObservation(r.Context(), o)
+	observed, err := session.ReportObservation(r.Context(), k, o)
 	return observeReply{true, observed}, err
 }
 
 type contextReply struct {
 	Context    string                  `json:"context"`
-	Sections   map[string][]kernel.Hit `json:"sections"`
+	Sections   map[string][]recall.Hit `json:"sections"`
 	BudgetUsed int                     `json:"budgetUsed"`
 	Omitted    int                     `json:"omitted"`
 }
@@ -129,7 +131,7 @@ func packContext(k *kernel.Kernel, r *http.Request) (contextReply, error) {
 	if err != nil {
 		return contextReply{}, err
 	}
-	b, err := k.Context(r.Context(), kernel.ContextRequest{Text: asked.Query, Files: asked.Files, Budget: asked.Budget, Project: cmp.Or(asked.Cwd, asked.ProjectID)})
-	return contextReply{b.Text, map[string][]kernel.Hit{"approvedRules": b.Rules, "failureLessons": b.Lessons, "episodes": b.Episodes,
+	b, err := recall.Context(r.Context(), k, recall.ContextRequest{Text: asked.Query, Files: asked.Files, Budget: asked.Budget, Project: cmp.Or(asked.Cwd, asked.ProjectID)})
+	return contextReply{b.Text, map[string][]recall.Hit{"approvedRules": b.Rules, "failureLessons": b.Lessons, "episodes": b.Episodes,
 		"pendingProposals": b.Pending, "guardWarnings": {}}, b.Tokens, b.Omitted}, err
 }

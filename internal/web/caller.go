@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"sync"
 
-	"agent-kernel/internal/peer"
+	"agent-kernel/internal/web/peer"
 )
 
 // standingKey is where a request's context has the func that says who calls.

@@ -9,8 +9,12 @@ import (
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/guard"
+	"agent-kernel/internal/guard/rules"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/session"
 	"agent-kernel/search"
 )
 
@@ -58,16 +62,16 @@ func listed[T any](r *http.Request, load func(kernel.Selection) ([]T, error)) (l
 	return list[T]{items[:min(len(items), pageSize)], pagerOf(r, len(items) > pageSize)}, err
 }
 
-func inboxPage(k *kernel.Kernel, r *http.Request) (list[kernel.InboxItem], error) {
-	return listed(r, func(s kernel.Selection) ([]kernel.InboxItem, error) { return k.Inbox(r.Context(), s) })
+func inboxPage(k *kernel.Kernel, r *http.Request) (list[recall.InboxItem], error) {
+	return listed(r, func(s kernel.Selection) ([]recall.InboxItem, error) { return recall.Inbox(r.Context(), k, s) })
 }
 
-func memoriesPage(k *kernel.Kernel, r *http.Request) (list[kernel.Listed], error) {
-	return listed(r, func(s kernel.Selection) ([]kernel.Listed, error) { return k.ListMemories(r.Context(), s) })
+func memoriesPage(k *kernel.Kernel, r *http.Request) (list[recall.Listed], error) {
+	return listed(r, func(s kernel.Selection) ([]recall.Listed, error) { return recall.ListMemories(r.Context(), k, s) })
 }
 
 func episodesPage(k *kernel.Kernel, r *http.Request) (list[*db.Episode], error) {
-	return listed(r, func(s kernel.Selection) ([]*db.Episode, error) { return k.Episodes(r.Context(), s) })
+	return listed(r, func(s kernel.Selection) ([]*db.Episode, error) { return session.Episodes(r.Context(), k, s) })
 }
 
 type episodeView struct {
@@ -77,7 +81,7 @@ type episodeView struct {
 }
 
 func episodePage(k *kernel.Kernel, r *http.Request) (episodeView, error) {
-	e, err := k.Episode(r.Context(), r.FormValue("id"))
+	e, err := session.Episode(r.Context(), k, r.FormValue("id"))
 	if err != nil {
 		return episodeView{}, err
 	}
@@ -94,19 +98,19 @@ func episodePage(k *kernel.Kernel, r *http.Request) (episodeView, error) {
 
 // bar is one error in the chart. Its lengths are percentages of the longest.
 type bar struct {
-	kernel.Recurrence
+	failure.Recurrence
 	Length, AnsweredLength float64
 }
 
 type lessonsView struct {
 	list[*db.Lesson]
-	Stats kernel.FailureStats
+	Stats failure.Stats
 	Bars  []bar
 }
 
 func lessonsPage(k *kernel.Kernel, r *http.Request) (v lessonsView, err error) {
 	if pageNumber(r) == 1 {
-		if v.Stats, err = k.FailureStats(r.Context(), kernel.Selection{Limit: 8}); err != nil {
+		if v.Stats, err = failure.Count(r.Context(), k, kernel.Selection{Limit: 8}); err != nil {
 			return v, err
 		}
 	}
@@ -114,24 +118,24 @@ func lessonsPage(k *kernel.Kernel, r *http.Request) (v lessonsView, err error) {
 		scale := 100 / float64(v.Stats.Recurring[0].Recurrences)
 		v.Bars = append(v.Bars, bar{e, float64(e.Recurrences) * scale, float64(e.Answered) * scale})
 	}
-	v.list, err = listed(r, func(s kernel.Selection) ([]*db.Lesson, error) { return k.Lessons(r.Context(), s) })
+	v.list, err = listed(r, func(s kernel.Selection) ([]*db.Lesson, error) { return failure.Lessons(r.Context(), k, s) })
 	return v, err
 }
 
 func lessonPage(k *kernel.Kernel, r *http.Request) (*db.Lesson, error) {
-	return k.Lesson(r.Context(), r.FormValue("id"))
+	return failure.Lesson(r.Context(), k, r.FormValue("id"))
 }
 
 type guardEntry struct {
 	db.GuardRequest
-	Reasons []guard.Finding
+	Reasons []rules.Finding
 }
 
 func guardPage(k *kernel.Kernel, r *http.Request) (list[guardEntry], error) {
 	return listed(r, func(s kernel.Selection) (entries []guardEntry, err error) {
-		requests, err := k.GuardLog(r.Context(), s.Offset+s.Limit)
+		requests, err := guard.Log(r.Context(), k, s.Offset+s.Limit)
 		for _, request := range requests[min(s.Offset, len(requests)):] {
-			entries = append(entries, guardEntry{request, kernel.JudgementOf(request).Findings})
+			entries = append(entries, guardEntry{request, guard.JudgementOf(request).Findings})
 		}
 		return entries, err
 	})
@@ -152,15 +156,15 @@ type searchView struct {
 	question
 	Kind  string
 	Kinds []string
-	Hits  []kernel.Hit
+	Hits  []recall.Hit
 }
 
 func searchPage(k *kernel.Kernel, r *http.Request) (v searchView, err error) {
-	v.Kind, v.Kinds = r.FormValue("kind"), kernel.SearchKinds()
+	v.Kind, v.Kinds = r.FormValue("kind"), recall.SearchKinds()
 	if v.question, err = questionOf(k, r); err != nil {
 		return v, err
 	}
-	found, err := k.Search(r.Context(), kernel.Question{Text: v.Text, Explain: true, Selection: kernel.Selection{Project: v.Project, Type: v.Kind, Limit: 30}})
+	found, err := recall.Search(r.Context(), k, recall.Question{Text: v.Text, Explain: true, Selection: kernel.Selection{Project: v.Project, Type: v.Kind, Limit: 30}})
 	v.Hits = found.Hits
 	return v, err
 }
@@ -168,8 +172,8 @@ func searchPage(k *kernel.Kernel, r *http.Request) (v searchView, err error) {
 type contextView struct {
 	question
 	Files    string
-	Briefing kernel.Briefing
-	Chosen   []kernel.Hit
+	Briefing recall.Briefing
+	Chosen   []recall.Hit
 	LeftOut  []search.Omission
 }
 
@@ -179,7 +183,7 @@ func contextPage(k *kernel.Kernel, r *http.Request) (v contextView, err error) {
 	}
 	budget, _ := strconv.Atoi(r.FormValue("budget"))
 	v.Files = r.FormValue("files")
-	b, err := k.Context(r.Context(), kernel.ContextRequest{Text: v.Text, Project: v.Project, Budget: budget, Explain: true,
+	b, err := recall.Context(r.Context(), k, recall.ContextRequest{Text: v.Text, Project: v.Project, Budget: budget, Explain: true,
 		Files: strings.Split(strings.ReplaceAll(v.Files, ", ", ","), ",")})
 	if err != nil {
 		return v, err

@@ -11,7 +11,8 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/visible"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/text/visible"
 )
 
 // frame is what every page's template gets.
@@ -27,13 +28,13 @@ type frame[T any] struct {
 // page serves a template with what load finds.
 func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T, error)) http.HandlerFunc {
 	layout := template.Must(template.New("layout.html").Funcs(template.FuncMap{
-		"number": number, "ago": ago, "marked": marked, "clip": clip, "headline": kernel.Headline, "join": strings.Join,
+		"number": number, "ago": ago, "marked": marked, "clip": clip, "headline": db.Headline, "join": strings.Join,
 	}).ParseFS(assets, "pages/layout.html", "pages/parts.html", "pages/"+name+".html"))
 	return func(w http.ResponseWriter, r *http.Request) {
 		f, status := frame[T]{Name: name}, http.StatusOK
 		var err error
 		f.Notices, err = u.store.use(r.Context(), func(k *kernel.Kernel) (err error) {
-			if f.Status, err = k.FreshStatus(r.Context()); err == nil {
+			if f.Status, err = recall.Status(r.Context(), k); err == nil {
 				f.Page, err = load(k, r)
 			}
 			return err
@@ -92,7 +93,7 @@ type piece struct {
 	Matched bool
 }
 
-func marked(hit kernel.Hit) (pieces []piece) {
+func marked(hit recall.Hit) (pieces []piece) {
 	at := 0
 	for _, r := range hit.Highlights {
 		if at <= r[0] && r[0] < r[1] && r[1] <= len(hit.Snippet) {

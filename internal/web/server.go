@@ -13,8 +13,9 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/daemon"
+	"agent-kernel/internal/backup"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/web/daemon"
 )
 
 const maxBodyBytes = 1 << 20
@@ -89,7 +90,7 @@ func (s *store) use(ctx context.Context, work func(*kernel.Kernel) error) (notic
 func (s *store) maintain(ctx context.Context) {
 	defer time.AfterFunc(10*time.Second, s.upkeep.Unlock)
 	if k, err := kernel.Open(ctx, s.options); err == nil {
-		k.Maintain(ctx)
+		backup.Maintain(ctx, k)
 		k.Close()
 	}
 }

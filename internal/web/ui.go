@@ -10,7 +10,8 @@ import (
 	"time"
 
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/peer"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/web/peer"
 )
 
 //go:embed static pages
@@ -143,15 +144,15 @@ func (u *UI) decide(w http.ResponseWriter, r *http.Request) {
 	var done string
 	notices, err := u.store.use(r.Context(), func(k *kernel.Kernel) error {
 		d, err := readJSON[decision](r)
-		verdict := kernel.Verdict{IDs: []string{d.ID}, Reason: d.Reason, Text: d.Text, Supersedes: d.Supersedes, Scope: d.Scope}
+		verdict := memory.Verdict{IDs: []string{d.ID}, Reason: d.Reason, Text: d.Text, Supersedes: d.Supersedes, Scope: d.Scope}
 		switch {
 		case err != nil:
 		case d.Action == "approve":
 			done = "Approved."
-			_, err = k.Approve(r.Context(), verdict)
+			_, err = memory.Approve(r.Context(), k, verdict)
 		case d.Action == "reject":
 			done = "Rejected."
-			_, err = k.Reject(r.Context(), verdict)
+			_, err = memory.Reject(r.Context(), k, verdict)
 		default:
 			err = errors.New("the action must be approve or reject")
 		}

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/daemon"
+	"agent-kernel/internal/dev/storetest"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/peer"
-	"agent-kernel/internal/storetest"
+	"agent-kernel/internal/web/daemon"
+	"agent-kernel/internal/web/peer"
 )
 
 // hostile would run, or turn the words around, if a page took it for anything but text.

@@ -17,8 +17,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"agent-kernel/internal/config"
-	"agent-kernel/internal/spelling"
-	"agent-kernel/internal/textfile"
+	"agent-kernel/internal/file/textfile"
+	"agent-kernel/internal/text/spelling"
 )
 
 // Text is the schema.

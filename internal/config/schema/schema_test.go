@@ -9,8 +9,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"agent-kernel/internal/gate"
-	"agent-kernel/internal/policy"
+	"agent-kernel/internal/gate/checks"
+	"agent-kernel/internal/guard/policy"
 )
 
 func TestTheSchemaHasTheKeysThatAreRead(t *testing.T) {
@@ -40,6 +40,6 @@ func TestTheSchemaHasTheKeysThatAreRead(t *testing.T) {
 			}
 		}
 	}
-	compare("gate", root.Properties["gate"], reflect.TypeFor[gate.Settings]())
+	compare("gate", root.Properties["gate"], reflect.TypeFor[checks.Settings]())
 	compare("guard", root.Properties["guard"], reflect.TypeFor[policy.Pack]())
 }

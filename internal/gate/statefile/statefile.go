@@ -9,12 +9,12 @@ import (
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
-	"agent-kernel/internal/gate"
-	"agent-kernel/internal/jsonfile"
+	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/gate/checks"
 )
 
 // Read returns every mapping of a state file in YAML or JSON.
-func Read(text string) (items []gate.Item, err error) {
+func Read(text string) (items []checks.Item, err error) {
 	// YAML would misread JSON's comments, and refuse its tabs and some of its escapes.
 	// The JSON parser has no limit on nesting, so it is not given what is past ours. The YAML parser has its own.
 	if content := []byte(text + "\n"); jsonfile.CheckLimits(content) == nil {
@@ -33,9 +33,9 @@ func Read(text string) (items []gate.Item, err error) {
 	}
 }
 
-func collect(items []gate.Item, node *yaml.Node) []gate.Item {
+func collect(items []checks.Item, node *yaml.Node) []checks.Item {
 	if node.Kind == yaml.MappingNode {
-		item := gate.Item{Line: node.Line, Fields: map[string]string{}}
+		item := checks.Item{Line: node.Line, Fields: map[string]string{}}
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			value := node.Content[i+1]
 			if value.Alias != nil {
@@ -51,7 +51,7 @@ func collect(items []gate.Item, node *yaml.Node) []gate.Item {
 	return items
 }
 
-func fromJSON(text string, document *hujson.Value) (items []gate.Item) {
+func fromJSON(text string, document *hujson.Value) (items []checks.Item) {
 	line, counted := 1, 0
 	for value := range document.All() {
 		object, ok := value.Value.(*hujson.Object)
@@ -59,7 +59,7 @@ func fromJSON(text string, document *hujson.Value) (items []gate.Item) {
 			continue
 		}
 		line, counted = line+strings.Count(text[counted:value.StartOffset], "\n"), value.StartOffset
-		item := gate.Item{Line: line, Fields: map[string]string{}}
+		item := checks.Item{Line: line, Fields: map[string]string{}}
 		for _, member := range object.Members {
 			name, _ := member.Name.Value.(hujson.Literal) // a name is always one
 			if literal, ok := member.Value.Value.(hujson.Literal); ok {

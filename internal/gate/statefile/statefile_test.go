@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agent-kernel/internal/gate"
+	"agent-kernel/internal/gate/checks"
 )
 
 func TestAClaimIsFoundHoweverItIsWritten(t *testing.T) {
@@ -17,7 +17,7 @@ func TestAClaimIsFoundHoweverItIsWritten(t *testing.T) {
 		"status: not verified\n":                                                          "",
 	} {
 		items, err := Read(text)
-		got := gate.UnprovenClaims("state", nil, items, func(string) bool { return true })
+		got := checks.UnprovenClaims("state", nil, items, func(string) bool { return true })
 		if err != nil || (got == nil) != (want == "") || got != nil && !strings.Contains(got[0].Message, want) {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}

@@ -1,0 +1,208 @@
+package foreign
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agent-kernel/db"
+	"agent-kernel/ingest"
+	"agent-kernel/internal/file/fspath"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/session"
+	"agent-kernel/internal/text/redact"
+)
+
+// Request asks for another tool's data to be imported.
+type Request struct {
+	Source
+	// Project is an id, name or folder. It takes every record, whichever project that names.
+	Project string
+	// Approve makes memories of the statements, instead of proposals.
+	Approve, DryRun bool
+	// Progress is told how many records have been read. Their total is not known beforehand.
+	Progress func(done int)
+	// IndexProgress follows the refresh of the search index.
+	IndexProgress func(done, total int)
+}
+
+// Result is what such an import did, or would do.
+type Result struct {
+	OK bool `json:"ok"`
+	Location
+	DryRun bool `json:"dryRun"`
+	ingest.Counts
+	Kinds map[db.Kind]ingest.Counts `json:"kinds"`
+	// Skips gives the reasons for all that was skipped.
+	Skips          []ingest.Warning `json:"skips"`
+	Warnings       []ingest.Warning `json:"warnings"`
+	SecretsRemoved int              `json:"secretsRemoved"`
+	// Unbound counts the saved records whose project is not on this machine.
+	Unbound int `json:"unbound"`
+}
+
+// Changed reports whether the import changed any record.
+func (r Result) Changed() bool { return r.Added+r.Updated+r.Removed > 0 }
+
+// Import reads another tool's data into the store. Bad input changes nothing.
+func Import(ctx context.Context, k *kernel.Kernel, request Request) (Result, error) {
+	places, err := newPlacer(ctx, k, request)
+	if err != nil {
+		return Result{}, err
+	}
+
+	ignored, err := findIgnoredFiles(ctx, request.Source)
+	if err != nil {
+		return Result{}, err
+	}
+
+	var im *importer
+	err = ingest.TakeTurns(ctx, k, ingest.LongImport{
+		DryRun:   request.DryRun,
+		Patience: ingest.ImportPatience,
+		Check:    func() error { return request.Read(ctx, discardingSink{}) },
+		Write: func(tx *db.Tx) error {
+			im = newImporter(request, places)
+			im.ignored = ignored
+			return im.run(ctx, tx)
+		},
+	})
+	if errors.Is(err, ingest.ErrPartlyImported) {
+		return Result{}, err
+	} else if err != nil {
+		return Result{}, fmt.Errorf("%w\nNothing was imported", err)
+	}
+
+	if im.result.Changed() && !request.DryRun {
+		k.ReportRefresh(k.RefreshIndex(ctx, request.IndexProgress))
+	}
+	return im.result, nil
+}
+
+// NotImported returns the locations that no import has read yet.
+func NotImported(ctx context.Context, k *kernel.Kernel, found []Location) ([]Location, error) {
+	return kernel.View(ctx, k, func(r *db.Reader) ([]Location, error) {
+		waiting := []Location{}
+		for _, at := range found {
+			if source, err := r.Source(sourceName(at)); err != nil {
+				return nil, err
+			} else if source == 0 {
+				waiting = append(waiting, at)
+			}
+		}
+		return waiting, nil
+	})
+}
+
+func sourceName(at Location) string { return string(at.Format) + ":" + fspath.Real(at.Path) }
+
+// importer is the sink of one import.
+type importer struct {
+	request Request
+	result  Result
+	places  *placer
+	ignored ignoredFiles
+	tx      *db.Tx
+	source  int64
+	markers []string
+	secrets redact.Patterns
+	// written holds a hash of each key that this run has saved a record for.
+	written map[int64]bool
+	// elsewhere holds the errors whose lesson another machine's import of this source has made.
+	elsewhere map[string]*countedElsewhere
+}
+
+func newImporter(request Request, places *placer) *importer {
+	clear(places.known) // the projects that an earlier attempt made were rolled back
+
+	im := &importer{request: request, places: places, written: map[int64]bool{}, elsewhere: map[string]*countedElsewhere{}}
+	im.result = Result{OK: true, Location: request.Location, DryRun: request.DryRun,
+		Kinds: map[db.Kind]ingest.Counts{}, Skips: []ingest.Warning{}, Warnings: []ingest.Warning{}}
+	if places.confined {
+		im.Warn("", "it is committed to a repository, so all of it goes to that project: if it is your own, and for others too, import a copy from outside the checkout")
+	}
+	return im
+}
+
+// discardingSink lets a source be read for its faults alone.
+type discardingSink struct{}
+
+func (discardingSink) Add(Item) error      { return nil }
+func (discardingSink) Warn(string, string) {}
+
+func (im *importer) run(ctx context.Context, tx *db.Tx) (err error) {
+	im.tx = tx
+	if im.source, err = tx.AddSource(sourceName(im.request.Location)); err != nil {
+		return err
+	}
+	if im.markers, err = session.ExclusionMarkers(&tx.Reader); err != nil {
+		return err
+	}
+	patterns, err := tx.SecretPatterns()
+	if err != nil {
+		return err
+	}
+	im.secrets = redact.Compile(patterns)
+	if err := tx.Bulk(func() error { return im.request.Read(ctx, im) }); err != nil {
+		return err
+	}
+	im.result.SecretsRemoved += len(tx.Redacted())
+	if r := im.result; r.Changed() {
+		return tx.Audit(db.Decision{Action: "import", Detail: fmt.Sprintf("%s from %s: %d added, %d updated, %d removed",
+			r.Path, r.Format, r.Added, r.Updated, r.Removed)})
+	}
+	return nil
+}
+
+// Warn implements foreign.Sink.
+func (im *importer) Warn(at, message string) { tally(&im.result.Warnings, at, message) }
+
+// tally counts a message. The readers' messages quote no data, so there are few.
+func tally(list *[]ingest.Warning, at, message string) {
+	i := slices.IndexFunc(*list, func(w ingest.Warning) bool { return w.Message == message })
+	if i < 0 {
+		i, *list = len(*list), append(*list, ingest.Warning{Message: message, First: at})
+	}
+	(*list)[i].Count++
+}
+
+// outcome is what became of an item.
+type outcome struct {
+	ingest.Counts
+	// reason says why it was skipped.
+	reason string
+	// id is the record that holds it, and repeats says that this record is not the item's own.
+	id      string
+	repeats bool
+}
+
+func addedAs(id string) outcome     { return outcome{Counts: ingest.Counts{Added: 1}, id: id} }
+func updatedAs(id string) outcome   { return outcome{Counts: ingest.Counts{Updated: 1}, id: id} }
+func unchangedAs(id string) outcome { return outcome{Counts: ingest.Counts{Unchanged: 1}, id: id} }
+func skippedFor(reason string) outcome {
+	return outcome{Counts: ingest.Counts{Skipped: 1}, reason: reason}
+}
+
+func (im *importer) count(item Item, f outcome) {
+	add := func(to *ingest.Counts) {
+		to.Added, to.Updated, to.Unchanged = to.Added+f.Added, to.Updated+f.Updated, to.Unchanged+f.Unchanged
+		to.Skipped, to.Removed = to.Skipped+f.Skipped, to.Removed+f.Removed
+	}
+	kind := cmp.Or(map[Kind]db.Kind{History: db.KindEpisode, Failure: db.KindLesson,
+		Fix: db.KindLesson, Synonym: memory.KindSynonym}[item.Kind], db.KindProposal)
+	if kind == db.KindProposal && im.request.Approve {
+		kind = db.KindMemory
+	}
+	counts := im.result.Kinds[kind]
+	add(&counts)
+	add(&im.result.Counts)
+	if all := im.result.Counts; im.request.Progress != nil {
+		im.request.Progress(all.Added + all.Updated + all.Unchanged + all.Skipped + all.Removed)
+	}
+	if im.result.Kinds[kind] = counts; f.reason != "" {
+		tally(&im.result.Skips, item.At, f.reason)
+	}
+}

@@ -1,0 +1,143 @@
+package architecture
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"agent-kernel/internal/kernel"
+)
+
+const partialBaseline = "The npm tool wrote this baseline, and saw only relative imports. Others count as old only until their file changes: " +
+	"run `agent-kernel architecture baseline` on a clean checkout."
+
+// Query says what a check judges. By default the change is all that is not committed.
+type Query struct {
+	// Files names the change outright. Base adds the commits since a branch. Staged judges the next commit alone.
+	Files  []string
+	Base   string
+	Staged bool
+	// Contract, Baseline and Mode replace the project's own.
+	Contract, Baseline string
+	Mode               Mode
+	// Save keeps the map and the report in the project.
+	Save bool
+}
+
+// Check judges the code by the policy, and the change by the contract.
+func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
+	check := Check{Contract: new(g.readContract()), IsTest: g.scanner.IsTest, Now: g.options.Clock(),
+		Exceptions: ReadExceptions(g.project.Path(ExceptionsFile))}
+	if q.Contract != "" {
+		if check.Contract = new(ReadContract(g.options.Absolute(q.Contract))); check.Contract.Missing {
+			return nil, fmt.Errorf("there is no contract at %s", check.Contract.File)
+		}
+	}
+	if err = errors.Join(g.usable(check.Contract.Source), g.usable(check.Exceptions.Source)); err != nil {
+		return nil, err
+	}
+	if check.Baseline, err = g.readBaseline(q.Baseline); err != nil {
+		return nil, err
+	}
+	if check.Changed, err = g.changed(ctx, q); err != nil {
+		return nil, err
+	}
+	root := string(g.project)
+	if q.Staged {
+		var remove func()
+		if root, remove, err = g.project.StagedTree(ctx); err != nil {
+			return nil, err
+		}
+		defer remove()
+	}
+	if check.Policy, check.Map, err = g.scan(ctx, root); err != nil {
+		return nil, err
+	}
+	if check.Policy.Missing {
+		g.notify("There is no policy, so imports are judged only for cycles. `agent-kernel architecture init` proposes one.")
+	}
+	if q.Mode != "" {
+		check.Policy.Mode = q.Mode
+	}
+	report := check.Run()
+	g.explain(check, report)
+	if q.Save {
+		// The verdict must not depend on a folder that can be written.
+		if err := kernel.FirstError(g.project.SaveGenerated(MapFile, check.Map.Published()), g.project.SaveGenerated(ReportFile, report)); err != nil {
+			g.notify("The report was not saved: " + err.Error())
+		}
+	}
+	return report, nil
+}
+
+// explain gives the reasons why findings may be new although the code is not.
+func (g *Checker) explain(check Check, report *Report) {
+	if len(report.New) == 0 {
+		return
+	}
+	if check.Baseline != nil && !check.Baseline.AllImports {
+		g.notify(partialBaseline)
+	}
+	for _, e := range check.Exceptions.List {
+		// Before all time, every exception is in force.
+		excuse := Exceptions{List: []Exception{e}}.Excuser(check.Now.AddDate(-3000, 0, 0))
+		if e.Expired(check.Now) && slices.ContainsFunc(report.New, func(f Finding) bool { _, excused := excuse(f); return excused }) {
+			g.notify(fmt.Sprintf("The exception %s of %s expired on %s.", e.ID, e.Owner, e.ExpiresAt))
+		}
+	}
+}
+
+func (g *Checker) changed(ctx context.Context, q Query) ([]string, error) {
+	switch {
+	case len(q.Files) > 0:
+		return g.here.Paths(q.Files), nil
+	case !g.git && (q.Staged || q.Base != ""):
+		return nil, fmt.Errorf("%s is not a git repository: name the changed files with --files", g.project)
+	case !g.git:
+		if g.readContract().Status == Active {
+			g.notify("Without git, no file is known to have changed. Name them with --files.")
+		}
+		return nil, nil
+	case q.Staged:
+		return g.project.Staged(ctx)
+	}
+	return g.project.Changed(ctx, q.Base)
+}
+
+// readBaseline returns nil if the project has none. A file that is named must be there.
+func (g *Checker) readBaseline(file string) (*Baseline, error) {
+	if file == "" {
+		return ReadBaseline(g.project.Path(BaselineFile))
+	}
+	b, err := ReadBaseline(g.options.Absolute(file))
+	if b == nil && err == nil {
+		err = fmt.Errorf("there is no baseline at %s", g.options.Absolute(file))
+	}
+	return b, err
+}
+
+// Baseline accepts the code as it is, so that only later findings are new.
+func (g *Checker) Baseline(ctx context.Context) (*Baseline, error) {
+	p, m, err := g.scan(ctx, string(g.project))
+	if err != nil {
+		return nil, err
+	}
+	b := NewBaseline(m, p, g.options.Clock())
+	return b, g.project.Save(BaselineFile, b)
+}
+
+// Diff compares the code with a baseline, by default the project's.
+func (g *Checker) Diff(ctx context.Context, baseline string) (Diff, error) {
+	b, err := g.readBaseline(baseline)
+	if err != nil {
+		return Diff{}, err
+	} else if b == nil {
+		g.notify("There is no baseline, so everything counts as added. `agent-kernel architecture baseline` records one.")
+	}
+	_, m, err := g.scan(ctx, string(g.project))
+	if err != nil {
+		return Diff{}, err
+	}
+	return b.Diff(m), nil
+}

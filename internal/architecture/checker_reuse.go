@@ -1,0 +1,81 @@
+package architecture
+
+import (
+	"context"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"agent-kernel/internal/architecture/graph"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/text/redact"
+	"agent-kernel/search"
+)
+
+// Reusable is existing code that may do what is wanted.
+type Reusable struct {
+	graph.Declaration
+	File     string  `json:"file"`
+	Language string  `json:"language"`
+	Layer    *string `json:"layer"`
+	Score    float64 `json:"score"`
+	// Likely says that the score reaches the policy's rules.reuse.minimumScore.
+	Likely bool `json:"likely"`
+}
+
+// What is left of the score of code that is less fit to be reused, and of a file beside the declarations in it.
+const testWeight, privateWeight, valueWeight, moduleWeight = .4, .85, .7, .6
+
+// Reuse finds functions, types and modules by their names, signatures and doc comments. The store gives the user's synonyms.
+func (g *Checker) Reuse(ctx context.Context, k *kernel.Kernel, query string, limit int) ([]Reusable, error) {
+	p, m, err := g.scan(ctx, string(g.project))
+	if err != nil {
+		return nil, err
+	}
+	var candidates []Reusable
+	var items []search.Item
+	for _, n := range m.Nodes {
+		found, stem := Reusable{File: n.File, Language: n.Language}, strings.TrimSuffix(n.File, path.Ext(n.File))
+		if n.Layer != "" {
+			found.Layer = new(string(n.Layer))
+		}
+		for _, found.Declaration = range withModule(n.Declarations, stem) {
+			item := search.Item{Name: found.Name, Text: strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"), Weight: 1}
+			if n.Test {
+				item.Weight *= testWeight
+			}
+			if found.Kind == "constant" || found.Kind == "variable" {
+				item.Weight *= valueWeight
+			}
+			if found.Kind == "module" {
+				item.Weight *= moduleWeight
+			} else if !found.Exported {
+				item.Weight *= privateWeight
+			}
+			candidates, items = append(candidates, found), append(items, item)
+		}
+	}
+	ranked, err := k.Engine.RankItems(ctx, search.ItemQuery{Text: query, Items: items, Limit: limit})
+	best := []Reusable{}
+	for _, r := range ranked {
+		found := candidates[r.Index]
+		found.Score, found.Likely = math.Round(r.Score*1000)/1000, p.Rules.Reuse.Enabled && r.Score >= p.Rules.Reuse.MinimumScore
+		found.Signature, _ = redact.Storable(found.Signature)
+		found.Doc, _ = redact.Storable(found.Doc)
+		best = append(best, found)
+	}
+	return best, err
+}
+
+// withModule adds the file itself to its declarations.
+func withModule(declarations []graph.Declaration, stem string) []graph.Declaration {
+	name := path.Base(stem)
+	if slices.Contains([]string{"index", "mod", "__init__"}, name) && path.Dir(stem) != "." {
+		name = path.Base(path.Dir(stem))
+	}
+	if slices.ContainsFunc(declarations, func(d graph.Declaration) bool { return strings.EqualFold(d.Name, name) }) {
+		return declarations
+	}
+	return append(slices.Clip(declarations), graph.Declaration{Name: name, Kind: "module", Line: 1, Exported: true})
+}

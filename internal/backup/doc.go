@@ -1,0 +1,2 @@
+// Package backup copies the store and restores it, and erases records and sessions for good.
+package backup

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"agent-kernel/db"
+	"agent-kernel/db/upgrade"
+	"agent-kernel/search"
+	"agent-kernel/search/bleveindex"
+)
+
+const (
+	asMemory  = "memory"
+	asEpisode = "episode"
+	asFailure = "failure"
+	asContext = "context"
+)
+
+// trial is one set, with each group of its documents loaded into a store of its own.
+type trial struct {
+	set     dataSet
+	as      string
+	stores  []*db.Store
+	engines map[string]*search.Engine
+}
+
+// recordID gives a document an id as long as a real one, since a context pays for it.
+func recordID(documentID string) string {
+	return fmt.Sprintf("record_%.8x", sha256.Sum256([]byte(documentID)))
+}
+
+func newTrial(ctx context.Context, dir, name, as, scratch string, withBleve bool) (*trial, error) {
+	set, err := readSet(filepath.Join(dir, name))
+	if err != nil {
+		return nil, err
+	}
+	as, other, _ := strings.Cut(as, ":")
+	stored := set
+	switch as {
+	case "":
+		as = set.likelyUse()
+	case asContext:
+		if stored, err = readSet(filepath.Join(dir, other)); err != nil {
+			return nil, err
+		}
+	case asMemory, asEpisode, asFailure:
+	default:
+		return nil, fmt.Errorf("%q is no way to use a set: see -help", as)
+	}
+	t := &trial{set: set, as: as, engines: map[string]*search.Engine{}}
+	for _, q := range set.queries {
+		if t.engines[q.Group] == nil {
+			if err := t.load(ctx, stored, q.Group, scratch, withBleve); err != nil {
+				return nil, errors.Join(err, t.close())
+			}
+		}
+	}
+	return t, nil
+}
+
+func (t *trial) load(ctx context.Context, stored dataSet, group, scratch string, withBleve bool) error {
+	home, err := os.MkdirTemp(scratch, "")
+	if err != nil {
+		return err
+	}
+	store, err := db.Open(ctx, db.Options{Home: home, Upgrade: upgrade.Run})
+	if err != nil {
+		return err
+	}
+	t.stores = append(t.stores, store)
+	err = store.Update(ctx, func(tx *db.Tx) error {
+		for _, d := range stored.documents {
+			if d.Group == group {
+				if err := tx.Put(d.record(t.as, recordID(d.ID))); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	index := bleveindex.New(filepath.Join(home, "bleve"))
+	if err == nil && withBleve {
+		_, err = index.Refresh(ctx, store, true, nil)
+	}
+	t.engines[group] = search.New(store, search.Options{Index: index, CacheDir: filepath.Join(scratch, "cache")})
+	return err
+}
+
+func (t *trial) close() (err error) {
+	for _, store := range t.stores {
+		err = errors.Join(err, store.Close())
+	}
+	return err
+}
+
+// measure asks every query, and averages the figures.
+func (t *trial) measure(ctx context.Context) (figures, error) {
+	ask := t.ranking
+	switch t.as {
+	case asFailure:
+		ask = t.sameFailure
+	case asContext:
+		ask = t.evidence()
+	}
+	each := make([]figures, len(t.set.queries))
+	var workers errgroup.Group
+	workers.SetLimit(runtime.NumCPU())
+	for i, q := range t.set.queries {
+		workers.Go(func() (err error) {
+			each[i], err = ask(ctx, t.engines[q.Group], q)
+			return err
+		})
+	}
+	err := workers.Wait()
+	return mean(each), err
+}

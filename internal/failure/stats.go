@@ -1,0 +1,67 @@
+package failure
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/kernel"
+)
+
+// Stats says how often errors came back, and how often the agent was then told the fix.
+type Stats struct {
+	Lessons int `json:"lessons"`
+	// Fixed counts the lessons that have a fix.
+	Fixed       int `json:"fixed"`
+	Occurrences int `json:"occurrences"`
+	// Recurrences counts the occurrences of errors that were known already, from any project or command.
+	Recurrences int `json:"recurrences"`
+	Answered    int `json:"answered"`
+	FlakyPasses int `json:"flakyPasses"`
+	// Recurring has the errors that came back most.
+	Recurring []Recurrence `json:"recurring"`
+}
+
+// Recurrence is one error that came back.
+type Recurrence struct {
+	ID          string `json:"id"`
+	Error       string `json:"error"`
+	Recurrences int    `json:"recurrences"`
+	Answered    int    `json:"answered"`
+	Fixed       bool   `json:"fixed"`
+}
+
+// Count sums up the selected lessons. The selection's limit applies to Recurring.
+func Count(ctx context.Context, k *kernel.Kernel, which kernel.Selection) (Stats, error) {
+	filter, _, err := k.Filter(ctx, which, db.KindLesson)
+	if err != nil {
+		return Stats{}, err
+	}
+	return kernel.View(ctx, k, func(r *db.Reader) (Stats, error) {
+		stats := Stats{Recurring: []Recurrence{}}
+		counts, err := r.FailureCounts(filter)
+		if err != nil {
+			return stats, err
+		}
+		for _, c := range counts {
+			// A first occurrence that was answered repeats an error that is filed under another signature or project.
+			again := max(c.Occurrences-1, c.Answered)
+			stats.Lessons, stats.Fixed, stats.Occurrences = stats.Lessons+c.Lessons, stats.Fixed+c.Fixed, stats.Occurrences+c.Occurrences
+			stats.Recurrences, stats.Answered, stats.FlakyPasses = stats.Recurrences+again, stats.Answered+c.Answered, stats.FlakyPasses+c.FlakyPasses
+			if again > 0 {
+				stats.Recurring = append(stats.Recurring, Recurrence{ID: c.LessonID, Recurrences: again, Answered: c.Answered, Fixed: c.Fixed > 0})
+			}
+		}
+		slices.SortFunc(stats.Recurring, func(a, b Recurrence) int { return cmp.Or(b.Recurrences-a.Recurrences, cmp.Compare(a.ID, b.ID)) })
+		stats.Recurring = stats.Recurring[:min(len(stats.Recurring), cmp.Or(which.Limit, 10))]
+		for i, recurring := range stats.Recurring {
+			lesson, err := db.Get[*db.Lesson](r, recurring.ID)
+			if err != nil {
+				return stats, err
+			}
+			stats.Recurring[i].Error = db.Headline(lesson)
+		}
+		return stats, nil
+	})
+}

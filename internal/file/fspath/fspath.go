@@ -1,0 +1,56 @@
+// Package fspath answers plain questions about paths.
+package fspath
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func BaseName(path string) string {
+	path = strings.TrimRight(path, `/\`)
+	return path[strings.LastIndexAny(path, `/\`)+1:]
+}
+
+func NearestFolder(path string) string {
+	for !IsFolder(path) && filepath.Dir(path) != path {
+		path = filepath.Dir(path)
+	}
+	return path
+}
+
+// Real makes a path absolute and resolves the links in as much of it as exists.
+func Real(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path {
+		return filepath.Join(Real(parent), filepath.Base(path))
+	}
+	return path
+}
+
+// Within reports whether path is root or lies below it. Either may be another system's path.
+func Within(root, path string) bool {
+	rest, found := strings.CutPrefix(path, strings.TrimRight(root, `/\`))
+	return root != "" && found && (rest == "" || rest[0] == '/' || rest[0] == '\\')
+}
+
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir() && filepath.IsAbs(path)
+}
+
+// TooWide reports whether a folder holds so much that it would swallow every other project.
+func TooWide(dir string) bool {
+	home, err := os.UserHomeDir()
+	return filepath.Dir(dir) == dir || err == nil && Within(dir, Real(home))
+}
+
+func Exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

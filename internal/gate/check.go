@@ -1,0 +1,300 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/failure"
+	"agent-kernel/internal/gate/checks"
+	"agent-kernel/internal/git/worktree"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/text/errorlog"
+	"agent-kernel/internal/text/redact"
+	"agent-kernel/internal/text/visible"
+)
+
+// The statuses of a gate. Stale is a tree that has not been checked as it is now.
+const (
+	GatePassed, GateFailed, GateUnverified, GateStale = "passed", "failed", "unverified", "stale"
+)
+
+// Request asks for the gate to be checked.
+type Request struct {
+	// Force runs the checks even on a tree that has passed.
+	Force bool
+	// Commit is set in a git hook: the commands must be trusted, and the review that the profile needs accepted.
+	Commit bool
+	Caller kernel.Caller
+	// Starting, if set, is told of each check before it runs.
+	Starting func(checks.Check)
+}
+
+// CheckOutcome is how a check ended, and what is known about its error.
+type CheckOutcome struct {
+	checks.Result
+	Lesson string `json:"lesson,omitempty"`
+	// Known words the cause and the fix.
+	Known string `json:"known,omitempty"`
+}
+
+// Report is the gate's answer for one working tree.
+type Report struct {
+	OK     bool   `json:"ok"`
+	Status string `json:"status"`
+	Standing
+	Tree string `json:"tree"`
+	// Receipt is the id of the entry in the evidence log. Reused says that the checks had passed on this tree already.
+	Receipt    string             `json:"receipt,omitempty"`
+	Reused     bool               `json:"reused"`
+	Checks     []CheckOutcome     `json:"checks"`
+	Shortfalls []checks.Shortfall `json:"shortfalls"`
+	// Failures counts the runs in a row that have failed.
+	Failures    int `json:"failures"`
+	MaxFailures int `json:"maxFailures"`
+	// Rose says that this run raised the profile.
+	Rose bool `json:"rose,omitempty"`
+	// ChangedMeanwhile are the files that changed while the checks ran. No tree has then passed, so the next run is a whole one.
+	ChangedMeanwhile []string `json:"changedMeanwhile,omitempty"`
+
+	after worktree.Content
+	// unsaved is why the run could not be logged. Its answer stands all the same.
+	unsaved error
+}
+
+// checkRecord is the detail of a check in the evidence log. Of an output it keeps the headline.
+type checkRecord struct {
+	OK         bool               `json:"ok"`
+	Checks     []checks.Result    `json:"checks"`
+	Shortfalls []checks.Shortfall `json:"shortfalls,omitempty"`
+	Failures   int                `json:"failures"`
+	// Errors identifies what failed, and Repeats counts the runs in a row that failed in just that way.
+	Errors  string `json:"errors,omitempty"`
+	Repeats int    `json:"repeats,omitempty"`
+	// Since names the run of failures, by the time of its first. A reported gap stands for as long as that run.
+	Since string `json:"since,omitempty"`
+}
+
+func (c checkRecord) commandsPassed() bool {
+	return !slices.ContainsFunc(c.Checks, func(r checks.Result) bool { return !r.OK })
+}
+
+// receiptSubject ties a receipt to the tree's content and to the commands.
+func (g *Gate) receiptSubject(tree string) string { return tree + " " + checks.Digest(g.Checks()) }
+
+// lastRun returns the latest run of the gate. It is empty after a reset.
+func (g *Gate) lastRun(r *db.Reader) (checkRecord, error) {
+	last, err := latestLogged[checkRecord](r, g.query("", kernel.LogCheck, kernel.LogReset))
+	if last == nil {
+		return checkRecord{}, err
+	}
+	return last.Value, err
+}
+
+// Check runs the checks and applies the evidence rules to what is not committed. A failure becomes a lesson.
+func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
+	g, err := soundGate(k)
+	if g == nil {
+		return Report{OK: true, Status: GateUnverified, Checks: []CheckOutcome{}, Shortfalls: []checks.Shortfall{}}, nil
+	} else if err != nil && request.Commit {
+		return Report{}, Refusal{err}
+	} else if err != nil {
+		return Report{}, err
+	}
+	if standing, err := kernel.View(ctx, k, g.standing); err != nil {
+		return Report{}, err
+	} else if request.Commit && !standing.Trusted {
+		return Report{}, refusef("the gate's commands are new or changed, so a hook does not run them: read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
+	}
+	changed, err := g.uncommitted(ctx)
+	if err != nil {
+		return Report{}, err
+	}
+	started := db.TimeOf(time.Now())
+	report, err := runGate(ctx, k, g, request, change{changed, "HEAD"})
+	if err != nil {
+		return report, err
+	}
+	if !k.Store.ReadOnly() || !report.OK {
+		learnFrom(failure.NewTracker(ctx, k, request.Caller.Name), g, &report, started)
+	}
+	if request.Commit && report.Status == GatePassed && report.Profile.NeedsReview() {
+		review, err := kernel.View(ctx, k, func(r *db.Reader) (*PeerReview, error) { return g.reviewOf(r, report.after.Digest()) })
+		if err != nil {
+			return report, err
+		} else if review == nil || review.State != reviewAccepted {
+			report.refuse(checks.Shortfall{Rule: "review", Required: true,
+				Message: fmt.Sprintf("The profile %s needs an accepted review of the code as it is now. See `agent-kernel review status`.", report.Profile)})
+		}
+	}
+	return report, nil
+}
+
+func (report *Report) refuse(s checks.Shortfall) {
+	report.OK, report.Status, report.Shortfalls = false, GateFailed, append(report.Shortfalls, s)
+}
+
+// runGate does the work of every front end.
+func runGate(ctx context.Context, k *kernel.Kernel, g *Gate, request Request, changed change) (report Report, err error) {
+	if os.Getenv(checks.RunningVariable) == g.Root {
+		return report, errors.New("one of the gate's own commands runs the gate: take that out of it")
+	}
+	defer lockGate(ctx, k, g)()
+	content, err := g.content(ctx)
+	if err != nil {
+		return report, err
+	}
+	report = Report{Tree: content.Digest(), MaxFailures: g.MaxFailures, Checks: []CheckOutcome{}, after: content}
+	earlier, err := kernel.View(ctx, k, func(r *db.Reader) (*logged[checkRecord], error) {
+		return latestLogged[checkRecord](r, g.query(g.receiptSubject(report.Tree), kernel.LogCheck))
+	})
+	if err != nil {
+		return report, err
+	}
+	// A failure is never reused: its cause may lie outside the tree, as a missing package does.
+	if report.Reused = !request.Force && earlier != nil && earlier.Value.commandsPassed(); report.Reused {
+		for _, result := range earlier.Value.Checks {
+			report.Checks = append(report.Checks, CheckOutcome{Result: result})
+		}
+	} else {
+		if report.Checks, err = g.runChecks(ctx, request.Starting); err != nil {
+			return report, err
+		}
+		if report.after, err = g.content(ctx); err != nil {
+			return report, err
+		}
+		report.ChangedMeanwhile = report.after.Since(content)
+	}
+	report.Shortfalls = append([]checks.Shortfall{}, shortfalls(ctx, k, g, changed)...)
+	return report, recordGate(ctx, k, g, &report, earlier, request.Caller)
+}
+
+// lockGate makes a second run in one checkout wait for the first, whose receipt it can then use. It is only an economy.
+func lockGate(ctx context.Context, k *kernel.Kernel, g *Gate) (unlock func()) {
+	dir := filepath.Join(k.Options.Home, "journal", "gates")
+	_ = os.MkdirAll(dir, 0o700)
+	lock := flock.New(filepath.Join(dir, kernel.Digest(g.Root)[:16]), flock.SetPermissions(0o600))
+	waiting, cancel := context.WithTimeout(ctx, min(g.Timeout(), timeLeft(ctx)/2))
+	defer cancel()
+	_, _ = lock.TryLockContext(waiting, 50*time.Millisecond)
+	return func() { lock.Close() }
+}
+
+// timeLeft is how long work may take that must still be reported before ctx ends.
+func timeLeft(ctx context.Context) time.Duration {
+	if deadline, limited := ctx.Deadline(); limited {
+		return time.Until(deadline) * 9 / 10
+	}
+	return 1000 * time.Hour
+}
+
+func (g *Gate) runChecks(ctx context.Context, starting func(checks.Check)) ([]CheckOutcome, error) {
+	outcomes, end := []CheckOutcome{}, time.Now().Add(timeLeft(ctx))
+	for _, check := range g.Checks() {
+		if starting != nil {
+			starting(check)
+		}
+		result := g.Run(ctx, check, min(g.Timeout(), time.Until(end)))
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if result.OK {
+			result.Output = ""
+		}
+		result.Output = excerptOf(result.Output, errorlog.ExcerptBytes)
+		if outcomes = append(outcomes, CheckOutcome{Result: result}); result.TimedOut && !time.Now().Before(end) {
+			break
+		}
+	}
+	return outcomes, nil
+}
+
+// excerptOf returns the errors of an output, without secrets. Colour codes can split one, so it looks before and after.
+func excerptOf(output string, limit int) string {
+	output, _ = redact.Storable(output)
+	output, _ = redact.Storable(errorlog.StripANSI(output))
+	return errorlog.Excerpt(output, limit)
+}
+
+// recordGate completes a report, and logs it unless it only repeats a pass.
+func recordGate(ctx context.Context, k *kernel.Kernel, g *Gate, report *Report, earlier *logged[checkRecord], caller kernel.Caller) error {
+	record := checkRecord{Shortfalls: report.Shortfalls}
+	for _, outcome := range report.Checks {
+		if !outcome.OK {
+			parsed := errorlog.Parse(outcome.Output)
+			outcome.Output, record.Errors = visible.OneLine(parsed.Headline(), 200), kernel.Digest(record.Errors + outcome.Name + parsed.Signature())[:12]
+		}
+		record.Checks = append(record.Checks, outcome.Result)
+	}
+	record.OK = record.commandsPassed() && !slices.ContainsFunc(record.Shortfalls, func(s checks.Shortfall) bool { return s.Required })
+	report.OK, report.Status = record.OK, record.status()
+	var before checkRecord
+	read := func(r *db.Reader) (err error) {
+		if before, err = g.lastRun(r); !record.OK {
+			record.Failures, record.Since = before.Failures+1, cmp.Or(before.Since, db.TimeOf(time.Now()).String())
+			if report.Failures, record.Repeats = record.Failures, 1; record.Errors == before.Errors {
+				record.Repeats += before.Repeats
+			}
+		}
+		if err == nil {
+			report.Standing, err = g.standing(r)
+		}
+		return err
+	}
+	if err := k.Store.View(ctx, read); err != nil {
+		return err
+	} else if report.Reused && record.OK && earlier.Value.OK && before.Failures == 0 {
+		report.Receipt = earlier.ID()
+		return nil
+	} else if k.Store.ReadOnly() {
+		k.Notify("The store cannot be written from here, so this run leaves no receipt.")
+		return nil
+	}
+
+	decided := *report
+	err := k.Write(ctx, func(tx *db.Tx) error {
+		if err := read(&tx.Reader); err != nil {
+			return err
+		}
+		tx.Actor = cmp.Or(caller.Name, tx.Actor)
+		subject := g.receiptSubject(report.Tree)
+		if record.commandsPassed() && len(report.ChangedMeanwhile) > 0 {
+			subject += " changed meanwhile"
+		}
+		entry, err := kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogCheck, Subject: subject}, record)
+		if err != nil {
+			return err
+		}
+		report.Receipt = entry.ID()
+		// Working through one error after another is ordinary, and raises the profile one step at most.
+		counted := max(min(record.Failures, g.Rise.Failures), record.Repeats)
+		if report.Rose, err = g.raise(tx, g.RisenFor(counted, g.Rise.Failures), fmt.Sprintf("the gate failed %d times in a row", record.Failures)); report.Rose {
+			report.Standing, err = g.standing(&tx.Reader)
+		}
+		return err
+	})
+	if err != nil {
+		*report = decided
+		report.unsaved = err
+		k.Notify(fmt.Sprintf("This run leaves no receipt: %v.", err))
+	}
+	return nil
+}
+
+func (c checkRecord) status() string {
+	switch {
+	case !c.OK:
+		return GateFailed
+	case len(c.Checks) == 0:
+		return GateUnverified
+	}
+	return GatePassed
+}

@@ -1,0 +1,75 @@
+package policy
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-kernel/internal/file/textfile"
+	"agent-kernel/internal/text/redact"
+)
+
+// RuleSecret is the rule of every secret that a scan finds.
+const RuleSecret = "secret-pattern"
+
+// Violation is text that must not be in a file. It never holds that text.
+type Violation struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Rule    string `json:"rule"`
+	Message string `json:"message"`
+}
+
+// Scan looks for secrets and forbidden content in a file's text. name counts from the root.
+func (p *Policy) Scan(name, text string) (found []Violation) {
+	if matchesAny(p.loosening.SkipFiles, name) {
+		return nil
+	}
+	report := func(at int, rule, message string) {
+		v := Violation{name, 1 + strings.Count(text[:min(at, len(text))], "\n"), rule, message}
+		if !slices.ContainsFunc(found, func(known Violation) bool { return known.Line == v.Line && known.Rule == rule }) {
+			found = append(found, v)
+		}
+	}
+	const mostSecrets = 20
+	for _, f := range redact.Credentials(text) {
+		if len(found) < mostSecrets {
+			report(f.Start, RuleSecret, "This looks like a real secret ("+f.Rule+").")
+		}
+	}
+	// The project's settings spell out the very patterns.
+	for _, r := range p.content {
+		if name != ProjectFile && (len(r.files) == 0 || matchesAny(r.files, name)) && p.projectContains(r.when) {
+			if at := p.find(r.rule, text); at >= 0 {
+				report(at, r.id, r.message)
+			}
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Violation) int { return a.Line - b.Line })
+	return found
+}
+
+func (p *Policy) projectContains(words []string) bool {
+	if len(words) == 0 {
+		return true
+	}
+	manifest, _ := textfile.Read(filepath.Join(p.Root, "package.json"), maxFileBytes) // without one, only folders count
+	return slices.ContainsFunc(words, func(word string) bool {
+		return strings.Contains(manifest, word) || filepath.IsLocal(word) && exists(filepath.Join(p.Root, word))
+	})
+}
+
+// Mask replaces what the policy's own secret patterns match, for text that is kept under another project's folder.
+func (p *Policy) Mask(text string) string {
+	for _, r := range p.content {
+		if r.id != RuleSecret {
+			continue
+		}
+		masked, err := r.pattern.Replace(text, redact.SecretMarker, -1, -1)
+		if err != nil {
+			return redact.SecretMarker
+		}
+		text = masked
+	}
+	return text
+}

@@ -1,0 +1,105 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"agent-kernel/internal/git/gitcmd"
+	"agent-kernel/internal/guard/rules"
+)
+
+const (
+	timeLimit = 10 * time.Second
+	mostShown = 10
+)
+
+// Describe returns a heading for an effect, and some of the things that would be lost.
+func Describe(ctx context.Context, e rules.Effect) (heading string, examples []string) {
+	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+	defer cancel()
+	git := func(args ...string) ([]string, error) {
+		out, err := gitcmd.Output(gitcmd.Command(ctx, e.Dir, args...))
+		return gitcmd.Fields(out, "\n"), err
+	}
+	var items []string
+	var err error
+	switch e.Kind {
+	case rules.Deletes, rules.Overwrites:
+		return describeFiles(ctx, e), shown(e.Paths)
+	case rules.LosesChanges:
+		heading = "files would lose uncommitted changes"
+		items, err = git(append([]string{"status", "--short", "--untracked-files=no", "--"}, e.Paths...)...)
+	case rules.LosesUntracked:
+		heading = "untracked files or folders would be deleted"
+		items, err = git(e.Argv[min(1, len(e.Argv)):]...)
+	case rules.LosesCommits:
+		heading = "commits would be lost"
+		items, err = git(slices.Concat([]string{"rev-list", "--oneline"}, e.Refs, []string{"--"})...)
+	case rules.LosesStash:
+		heading = "stashes would be lost"
+		items, err = git("stash", "list")
+		items = slices.DeleteFunc(items, func(line string) bool {
+			name, _, _ := strings.Cut(line, ":")
+			return len(e.Refs) > 0 && !slices.Contains(e.Refs, name)
+		})
+	case rules.RsyncDeletes:
+		heading = "files would be deleted, by rsync's dry run"
+		items, err = rsyncDeletions(ctx, e)
+	}
+	if err != nil {
+		return fmt.Sprintf("Could not count how many %s: %v", heading, err), nil
+	}
+	return fmt.Sprintf("%d %s", len(items), heading), shown(items)
+}
+
+func shown(items []string) []string {
+	if len(items) <= mostShown {
+		return items
+	}
+	return append(items[:mostShown:mostShown], fmt.Sprintf("and %d more", len(items)-mostShown))
+}
+
+func describeFiles(ctx context.Context, e rules.Effect) string {
+	files, bytes := 0, int64(0)
+	for _, path := range e.Paths {
+		// What cannot be read cannot be counted, and is left out.
+		_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, unreadable error) error {
+			if unreadable == nil && !entry.IsDir() {
+				if info, err := entry.Info(); err == nil {
+					files, bytes = files+1, bytes+info.Size()
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	atLeast, fate := "", "deleted"
+	if ctx.Err() != nil {
+		atLeast = "At least "
+	}
+	if e.Kind == rules.Overwrites {
+		fate = "overwritten"
+	}
+	return fmt.Sprintf("%s%d files (%.1f MB) would be %s", atLeast, files, float64(bytes)/1e6, fate)
+}
+
+func rsyncDeletions(ctx context.Context, e rules.Effect) ([]string, error) {
+	if len(e.Argv) == 0 {
+		return nil, exec.ErrNotFound
+	}
+	rsync := exec.CommandContext(ctx, "rsync", e.Argv[1:]...)
+	rsync.Dir, rsync.WaitDelay = e.Dir, time.Second
+	out, err := rsync.Output()
+	var deleted []string
+	for line := range strings.Lines(string(out)) {
+		if name, ok := strings.CutPrefix(strings.TrimPrefix(line, "*"), "deleting "); ok {
+			deleted = append(deleted, strings.TrimSpace(name))
+		}
+	}
+	return deleted, err
+}

@@ -1,0 +1,145 @@
+package rules
+
+import (
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agent-kernel/internal/guard/rules/gitstate"
+	"agent-kernel/internal/shell"
+)
+
+// This file judges the git commands that lose uncommitted work.
+
+func (g gitCall) reset() {
+	if !g.abbreviates("--hard", 4) || g.throwaway() {
+		return
+	}
+	g.discard("git.reset-hard", nil, true)
+	if target := g.operand(0); target != "" && target != "HEAD" {
+		g.abandon("git.reset-hard", "HEAD", target)
+	}
+}
+
+func (g gitCall) checkout(verb string, force bool) {
+	if branch := g.value("-B -C --force-create"); branch != "" {
+		g.moveBranch(branch, g.operand(0))
+	}
+	revision, paths := "", g.operands
+	switch {
+	case verb == "switch" || g.has("-b -B --orphan --detach"):
+		paths = nil
+	case g.dashes >= 0:
+		revision, paths = strings.Join(paths[:g.dashes], ""), paths[g.dashes:]
+	case len(paths) > 0 && !g.namesFiles(paths[0]):
+		revision, paths = paths[0], paths[1:]
+	}
+	switch {
+	case g.has("-p --patch --ours --theirs"): // it asks, or settles a conflict
+	case len(paths) > 0 || g.has("--pathspec-from-file"):
+		g.discard("git.discard", paths, revision != "")
+	case force:
+		g.discard("git.switch-force", nil, true)
+	}
+}
+
+// namesFiles tells a path from a revision, as the first operand of checkout.
+func (g gitCall) namesFiles(word string) bool {
+	if _, _, _, listed := shell.CutToken(word); listed || shell.HasWildcard(word) || fits(`.*|/*|:*|*/|*\**`, word) {
+		return true
+	}
+	extension := strings.TrimPrefix(path.Ext(word), ".")
+	fileLike := len(extension) <= 5 && extension != "x" && extension != "" && strings.Trim(extension, "abcdefghijklmnopqrstuvwxyz") == ""
+	if !fileLike && (g.Machine != shell.Local || !shell.Known(word) || !exists(g.Abs(word))) {
+		return false
+	}
+	if repo := g.repo(); repo != nil {
+		isRevision, _ := repo.Resolves(word) // without an answer it counts as a path
+		return !isRevision
+	}
+	return true
+}
+
+// discard judges throwing away the changes within paths, or all of them. With staged, the index is overwritten too.
+func (g gitCall) discard(id string, paths []string, staged bool) {
+	g.touchPaths(paths)
+	if g.throwaway() || g.stashed {
+		return
+	}
+	specs := pathspecs(paths)
+	if repo := g.repo(); repo != nil && !g.gitMoved {
+		changes, err := repo.Changes(g.Scope.Dir, specs)
+		loses := slices.ContainsFunc(changes, func(change gitstate.Change) bool { return staged || change.Unstaged })
+		// A path that git does not know is probably meant for another folder, whose state is unknown.
+		if err == nil && !loses && (len(specs) == 0 || repo.Tracks(g.Scope.Dir, specs)) {
+			return
+		}
+	}
+	g.report(id, Effect{Kind: LosesChanges, Dir: g.Scope.Dir, Paths: specs})
+}
+
+// pathspecs spells paths for git. If any is unknown, there are none, which means all files.
+func pathspecs(paths []string) []string {
+	var specs []string
+	for _, word := range paths {
+		spec := shell.Plain(word)
+		if spec == "" || strings.Contains(spec, "…") {
+			return nil
+		}
+		specs = append(specs, spec)
+	}
+	return specs
+}
+
+func (g gitCall) clean() {
+	if g.throwaway() {
+		return
+	}
+	specs := pathspecs(g.operands)
+	onlyOutput := len(specs) > 0 && !slices.ContainsFunc(specs, func(spec string) bool { return !isGenerated(spec) && !isScratch(spec) })
+	if repo := g.repo(); repo != nil && (onlyOutput || !g.has("-x -X") && !g.gitMoved) {
+		untracked, err := repo.Untracked(g.Scope.Dir, specs)
+		loses := slices.ContainsFunc(untracked, func(name string) bool { return !isGenerated(name[len(repo.Root):]) })
+		if err == nil && (onlyOutput || !loses) {
+			return
+		}
+	}
+	dryRun := []string{"git", "clean", "-n"}
+	for _, f := range g.flags {
+		if oneOf(f.name, "-d -x -X") {
+			dryRun = append(dryRun, f.name)
+		} else if oneOf(f.name, "-e --exclude") {
+			dryRun = append(dryRun, "--exclude="+shell.Plain(f.value))
+		}
+	}
+	g.report("git.clean", Effect{Kind: LosesUntracked, Dir: g.Scope.Dir, Argv: slices.Concat(dryRun, []string{"--"}, specs)})
+}
+
+func (g gitCall) stash() {
+	switch verb := g.operand(0); verb {
+	case "drop":
+		entry := strings.TrimPrefix(shell.Plain(g.operand(1)), "refs/")
+		if n, err := strconv.Atoi(entry); err == nil || entry == "" || entry == "stash" {
+			entry = "stash@{" + strconv.Itoa(n) + "}"
+		}
+		g.report("git.stash-drop", Effect{Kind: LosesStash, Dir: g.Scope.Dir, Refs: []string{entry}})
+	case "clear":
+		g.report("git.stash-drop", Effect{Kind: LosesStash, Dir: g.Scope.Dir})
+	case "pop", "apply":
+		g.stashed, g.gitMoved = false, true
+	case "", "push", "save":
+		whole := (len(g.operands) <= 1 || verb == "save") && !g.has("-p --patch -k --keep-index -S --staged")
+		g.stashed = g.stashed || whole && g.repo() != nil
+	}
+}
+
+func (g gitCall) worktree(force bool) {
+	dir := g.resolve(g.operand(1), true)
+	switch {
+	case g.operand(0) == "add":
+		g.made = append(g.made, g.Abs(g.operand(1)))
+	case g.operand(0) == "remove" && force && !g.inTemporary(dir):
+		g.report("git.worktree-force", Effect{Kind: LosesChanges, Dir: shell.Plain(dir)})
+	}
+}

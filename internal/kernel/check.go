@@ -1,0 +1,65 @@
+package kernel
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"agent-kernel/internal/text/redact"
+	"agent-kernel/internal/text/visible"
+)
+
+func Digest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:])
+}
+
+// OneOf refuses a value that is not among the allowed ones.
+func OneOf(what, value string, allowed []string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("unknown %s %q: use %s", what, visible.Shorten(value, 60), strings.Join(allowed, ", "))
+}
+
+// AtMost refuses texts that have more than limit characters.
+func AtMost(what string, limit int, texts ...string) error {
+	for _, text := range texts {
+		if length := utf8.RuneCountInString(text); length > limit {
+			return fmt.Errorf("the %s has %d characters, and the limit is %d: shorten it", what, length, limit)
+		}
+	}
+	return nil
+}
+
+// CheckID refuses an id that could not be a file name, or that is a secret: ids are stored as they are.
+func CheckID(what, id string) error {
+	foreign := func(r rune) bool {
+		return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+	}
+	if _, secrets := redact.Storable(id); len(secrets) > 0 {
+		return fmt.Errorf("the %s looks like a secret: choose another", what)
+	}
+	if id == "" || len(id) > 128 || strings.ContainsFunc(id, foreign) || strings.ContainsAny(id[:1], "._-") {
+		return fmt.Errorf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit", visible.Shorten(id, 60), what)
+	}
+	return nil
+}
+
+// CheckLabels bounds lists of tags, targets and files.
+func CheckLabels(lists ...[]string) error {
+	const most, longest = 1000, 1000
+	labels := slices.Concat(lists...)
+	if len(labels) > most {
+		return fmt.Errorf("%d tags, targets and files are given, and the limit is %d: name folders or globs instead", len(labels), most)
+	}
+	return AtMost("tag, target or file name", longest, labels...)
+}
+
+// FirstError returns the first of several checks' errors, since a user mends one thing at a time.
+func FirstError(errs ...error) error { return cmp.Or(errs...) }

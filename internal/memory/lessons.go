@@ -1,0 +1,67 @@
+package memory
+
+import (
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/text/lists"
+)
+
+// LessonReason is also how a proposal of the npm tool names its lesson.
+const LessonReason = "Captured from failure lesson "
+
+// markProposed notes on lessons that they were proposed. The audit table links the proposal to them.
+func markProposed(tx *db.Tx, proposal *db.Proposal, lessonIDs []string) error {
+	for _, id := range lessonIDs {
+		lesson, err := db.Get[*db.Lesson](&tx.Reader, id)
+		if err != nil {
+			return err
+		}
+		if lesson.Status != db.StatusApproved {
+			lesson.Status = db.StatusProposed
+		}
+		lesson.ProposedAt, lesson.ProposedMemoryType, lesson.UpdatedAt = tx.Now(), proposal.Type, tx.Now()
+		if err := kernel.FirstError(tx.Put(lesson), kernel.Audit(tx, actionPromote, proposal, id)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const actionPromote = "promote"
+
+// markDecided gives the lessons behind a proposal its status.
+func markDecided(tx *db.Tx, proposal *db.Proposal) error {
+	decisions, err := tx.Decisions(proposal.ID)
+	if err != nil {
+		return err
+	}
+	ids := []string{proposal.LessonID}
+	if named, found := strings.CutPrefix(proposal.Reason, LessonReason); found {
+		ids = append(ids, strings.TrimSuffix(named, "."))
+	}
+	for _, d := range decisions {
+		if d.Action == actionPromote {
+			ids = append(ids, d.Detail)
+		}
+	}
+	for _, id := range lists.Distinct(ids) {
+		if known, err := tx.Has(db.KindLesson, id); err != nil {
+			return err
+		} else if !known {
+			continue
+		}
+		lesson, err := db.Get[*db.Lesson](&tx.Reader, id)
+		if err != nil {
+			return err
+		}
+		if lesson.Status == db.StatusProposed || lesson.Status == db.StatusRejected {
+			lesson.Status, lesson.UpdatedAt = proposal.Status, tx.Now()
+			if err := tx.Put(lesson); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,59 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"agent-kernel/internal/audience"
+	"agent-kernel/internal/file/fspath"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/text/lists"
+	"agent-kernel/search"
+)
+
+// ContextRequest asks for what an agent should know about a piece of work.
+type ContextRequest struct {
+	Text  string
+	Files []string
+	// Project is an id, name or folder. The default is the working folder.
+	Project string
+	// Budget is in o200k_base tokens, and Limit in records per section. Zero leaves the defaults.
+	Budget, Limit           int
+	IncludePending, Explain bool
+}
+
+// Briefing is a context, and how its request was understood.
+type Briefing struct {
+	Text                              string
+	Budget, Tokens, Omitted           int
+	ProjectID, Root                   string
+	Files                             []string
+	Rules, Lessons, Episodes, Pending []Hit
+	Explanation                       *search.Explanation
+}
+
+// Context packs the relevant rules, lessons and episodes into a token budget.
+func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing, error) {
+	ref, err := k.LookUpProject(ctx, r.Project)
+	if err != nil {
+		return Briefing{}, err
+	}
+	if ref.Project == nil && ref.Folder == "" {
+		k.Notify(fmt.Sprintf("No project is called %q, so this context holds only what applies everywhere. `agent-kernel project list` shows the projects.", r.Project))
+	}
+	here := kernel.Workspace{Project: ref.Project, Dir: cmp.Or(ref.Folder, fspath.Real(k.Options.Dir)), Root: ref.Root}
+	here = knowledge.Refresh(ctx, k, here)
+	b := Briefing{Budget: cmp.Or(r.Budget, search.DefaultBudget), ProjectID: here.ProjectID(), Root: here.Root, Files: lists.Distinct(here.Paths(r.Files))}
+	brief, used, omitted := architectureBrief(k, here, b.Files, b.Budget)
+	ref.Project = here.Project
+	packed, err := k.Engine.Context(ctx, search.ContextQuery{Audience: ref.Audience(audience.Agent), Text: r.Text, Files: b.Files, Project: b.ProjectID, Root: b.Root,
+		Budget: b.Budget - used, Limit: r.Limit, IncludePending: r.IncludePending, Explain: r.Explain})
+	if err != nil {
+		return Briefing{}, err
+	}
+	b.Text, b.Tokens, b.Omitted, b.Explanation = packed.Text+brief, packed.Tokens+used, packed.Omitted+omitted, packed.Explanation
+	b.Rules, b.Lessons, b.Episodes, b.Pending = hitsOf(packed.Rules), hitsOf(packed.Lessons), hitsOf(packed.Episodes), hitsOf(packed.Pending)
+	return b, nil
+}

@@ -1,0 +1,145 @@
+package recall
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/memory"
+	"agent-kernel/search"
+)
+
+// PendingProposals is Inbox without the search for lookalikes.
+func PendingProposals(ctx context.Context, k *kernel.Kernel) ([]*db.Proposal, error) {
+	return listFresh[*db.Proposal](ctx, k, kernel.Selection{Status: db.StatusPending})
+}
+
+// InboxItem is a proposal, with what a reviewer should see beside it.
+type InboxItem struct {
+	*db.Proposal
+	// Replaces is the text of the memory that approving would retire.
+	Replaces string             `json:"replaces,omitempty"`
+	Similar  []memory.Lookalike `json:"similar"`
+}
+
+// Inbox returns proposals, oldest first: by default the pending ones.
+func Inbox(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]InboxItem, error) {
+	which.Status = cmp.Or(which.Status, db.StatusPending)
+	proposals, err := listFresh[*db.Proposal](ctx, k, which)
+	if err != nil {
+		return nil, err
+	}
+	items := make([]InboxItem, len(proposals))
+	for i, proposal := range proposals {
+		items[i] = InboxItem{Proposal: proposal, Similar: []memory.Lookalike{}}
+		if proposal.Status != db.StatusPending {
+			continue
+		}
+		items[i].Similar = memory.Lookalikes(ctx, k, &proposal.Statement)
+		if proposal.Supersedes == "" {
+			continue
+		}
+		old, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Memory, error) { return db.Get[*db.Memory](r, proposal.Supersedes) })
+		if err == nil {
+			items[i].Replaces = old.Text
+		} else if !errors.Is(err, db.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return items, nil
+}
+
+// StatusForgotten selects the memories that only the history holds.
+const StatusForgotten = "forgotten"
+
+// Memories lists memories in the order they were saved: by default the approved ones.
+func Memories(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]*db.Memory, error) {
+	if which.Status == StatusForgotten {
+		if !reflect.DeepEqual(which, kernel.Selection{Status: StatusForgotten}) {
+			return nil, errors.New("forgotten memories cannot be filtered: list them with no other flag")
+		}
+		return kernel.View(ctx, k, forgottenMemories)
+	}
+	which.Status = cmp.Or(which.Status, db.StatusApproved)
+	return listFresh[*db.Memory](ctx, k, which)
+}
+
+func forgottenMemories(r *db.Reader) ([]*db.Memory, error) {
+	ids, err := r.ForgottenIDs(db.KindMemory)
+	if err != nil {
+		return nil, err
+	}
+	memories := []*db.Memory{}
+	for _, id := range ids {
+		revisions, err := r.History(db.KindMemory, id)
+		if err != nil {
+			return nil, err
+		}
+		if len(revisions) > 0 {
+			last := revisions[len(revisions)-1].Record.(*db.Memory)
+			last.Status = StatusForgotten
+			memories = append(memories, last)
+		}
+	}
+	return memories, nil
+}
+
+// Listed is a memory in a list.
+type Listed struct {
+	*db.Memory
+	// Stale is set if all the files that it names are gone from the current project.
+	Stale bool `json:"stale,omitempty"`
+}
+
+// ListMemories is Memories, with the stale ones marked.
+func ListMemories(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]Listed, error) {
+	memories, err := Memories(ctx, k, which)
+	if err != nil {
+		return nil, err
+	}
+	here, err := k.Workspace(ctx)
+	listed := make([]Listed, len(memories))
+	for i, m := range memories {
+		listed[i] = Listed{m, search.IsStale(m, here.ProjectID(), here.Root)}
+	}
+	return listed, err
+}
+
+// refreshFor takes in the repository's knowledge before memories or proposals are read: that of the working folder,
+// and of the project that is named, if one is.
+func refreshFor(ctx context.Context, k *kernel.Kernel, project string) error {
+	here, err := k.Workspace(ctx)
+	if err != nil {
+		return err
+	}
+	knowledge.Refresh(ctx, k, here)
+	if project == "" {
+		return nil
+	}
+
+	named, err := k.LookUpProject(ctx, project)
+	if err == nil && named.Root != "" && named.Root != here.Root {
+		knowledge.Refresh(ctx, k, kernel.Workspace{Project: named.Project, Dir: named.Folder, Root: named.Root})
+	}
+	return err
+}
+
+// listFresh is list for memories and proposals.
+func listFresh[T db.Record](ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]T, error) {
+	if err := refreshFor(ctx, k, which.Project); err != nil {
+		return nil, err
+	}
+	return kernel.List[T](ctx, k, which, false)
+}
+
+// Status counts the records, with the repository's knowledge as it is now.
+func Status(ctx context.Context, k *kernel.Kernel) (kernel.Status, error) {
+	if err := refreshFor(ctx, k, ""); err != nil {
+		return kernel.Status{}, err
+	}
+	return k.Status(ctx)
+}

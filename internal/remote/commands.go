@@ -1,0 +1,187 @@
+package remote
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/failure"
+	"agent-kernel/internal/git/gitcmd"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/session"
+	"agent-kernel/internal/text/redact"
+)
+
+// DefaultRemoteBranch is one of our own, so that any repository can be a remote.
+const DefaultRemoteBranch = "agent-kernel"
+
+var errNoRemote = errors.New("there is no remote: add one with `agent-kernel remote add URL`")
+
+func SyncerOf(k *kernel.Kernel, name string) *Syncer {
+	return &Syncer{Store: k.Store, Name: name, Cache: filepath.Join(k.Home(), "remotes", name+".git")}
+}
+
+// lockRemotes keeps two processes from syncing, or changing the remotes, at once.
+func lockRemotes(ctx context.Context, k *kernel.Kernel) (unlock func(), err error) {
+	if k.Store.ReadOnly() {
+		return nil, fmt.Errorf("%w: run this outside the sandbox", db.ErrReadOnly)
+	}
+	lock := flock.New(filepath.Join(k.Home(), "remotes.lock"), flock.SetPermissions(0o600))
+	waiting, cancel := context.WithTimeout(ctx, 2*time.Minute)
+	defer cancel()
+	if _, err := lock.TryLockContext(waiting, 50*time.Millisecond); err != nil {
+		return nil, fmt.Errorf("another sync is still at work, so try again later: %w", err)
+	}
+	return func() { lock.Close() }, nil
+}
+
+func changeRemotes(ctx context.Context, k *kernel.Kernel, action string, r *Remote, change func(*db.Tx, []Remote) ([]Remote, error)) error {
+	unlock, err := lockRemotes(ctx, k)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return k.Write(ctx, func(tx *db.Tx) error {
+		remotes, err := List(&tx.Reader)
+		if err == nil {
+			remotes, err = change(tx, remotes)
+		}
+		if err != nil {
+			return err
+		}
+		return kernel.FirstError(Save(tx, remotes), tx.Audit(db.Decision{Action: action, RecordID: r.Name, Detail: r.URL}))
+	})
+}
+
+// Add saves a remote. It needs no network. Its project is an id, a name or a folder.
+func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
+	r.Name, r.Branch, r.URL = cmp.Or(r.Name, "origin"), cmp.Or(r.Branch, DefaultRemoteBranch), strings.TrimSpace(r.URL)
+	if _, secrets := redact.Storable(r.URL); len(secrets) > 0 {
+		return r, errors.New("the URL holds a password or a token: leave that to git's credential helper, or use SSH")
+	} else if r.URL == "" || r.URL[0] == '-' || strings.ContainsAny(r.URL, "\n\x00") {
+		return r, fmt.Errorf("%q is no git URL", r.URL)
+	} else if gitcmd.Command(ctx, k.Home(), "check-ref-format", "refs/heads/"+r.Branch).Run() != nil {
+		return r, fmt.Errorf("git does not take %q as the name of a branch", r.Branch)
+	} else if err := kernel.CheckID("remote's name", r.Name); err != nil {
+		return r, err
+	}
+	// As for git, a colon before any slash makes it a host.
+	if first, _, _ := strings.Cut(r.URL, "/"); !strings.Contains(first, ":") {
+		r.URL = k.Options.Absolute(r.URL)
+	}
+	if given := r.Project; given != "" {
+		err := k.WriteFor(ctx, given, true, func(_ *db.Tx, here kernel.Workspace) error { r.Project = here.ProjectID(); return nil })
+		if err != nil || r.Project == "" {
+			return r, cmp.Or(err, fmt.Errorf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", given))
+		}
+	}
+	err := changeRemotes(ctx, k, "remote-add", &r, func(_ *db.Tx, remotes []Remote) ([]Remote, error) {
+		for _, other := range remotes {
+			switch {
+			case other.Name == r.Name && other.URL == r.URL && other.Branch == r.Branch && other.Project == r.Project && other.Episodes == r.Episodes:
+				r = other
+				return remotes, nil
+			case strings.EqualFold(other.Name, r.Name):
+				return nil, fmt.Errorf("there is another remote called %s: choose another name, or remove it first", other.Name)
+			case other.URL == r.URL && other.Branch == r.Branch:
+				return nil, fmt.Errorf("the remote %s uses that branch already: choose another with --branch", other.Name)
+			case other.Project == r.Project:
+				return nil, fmt.Errorf("the remote %s carries these records already, and a record travels by only one: remove it, or narrow this one with --project", other.Name)
+			}
+		}
+		return append(remotes, r), nil
+	})
+	return r, err
+}
+
+// Remove forgets a remote. The records stay, here and there. Those of a project's own remote then travel by none.
+func Remove(ctx context.Context, k *kernel.Kernel, name string) (removed Remote, err error) {
+	err = changeRemotes(ctx, k, "remote-remove", &removed, func(tx *db.Tx, remotes []Remote) ([]Remote, error) {
+		chosen, err := chooseRemotes(remotes, name)
+		if err != nil {
+			return nil, err
+		}
+		removed = chosen[0]
+		if removed.Project != "" {
+			if err := KeepSeparate(tx, removed.Project); err != nil {
+				return nil, err
+			}
+		}
+		return slices.DeleteFunc(remotes, func(r Remote) bool { return r.Name == name }), os.RemoveAll(SyncerOf(k, name).Cache)
+	})
+	return removed, err
+}
+
+// chooseRemotes returns the one that is named, or else all, by name.
+func chooseRemotes(remotes []Remote, name string) ([]Remote, error) {
+	chosen := slices.DeleteFunc(slices.Clone(remotes), func(r Remote) bool { return name != "" && r.Name != name })
+	if len(remotes) == 0 {
+		return nil, errNoRemote
+	} else if len(chosen) == 0 {
+		return nil, fmt.Errorf("there is no remote %q: `agent-kernel remote status` lists them", name)
+	}
+	slices.SortFunc(chosen, func(a, b Remote) int { return cmp.Compare(a.Name, b.Name) })
+	return chosen, nil
+}
+
+// SyncResult is what a sync of one remote did, and why it stopped if it did.
+type SyncResult struct {
+	Report
+	Error string `json:"error,omitempty"`
+}
+
+// SyncAll syncs one remote, or all. One that fails does not keep the others from it.
+func SyncAll(ctx context.Context, k *kernel.Kernel, name string, dryRun bool) (results []SyncResult, err error) {
+	unlock, err := lockRemotes(ctx, k)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	remotes, err := kernel.View(ctx, k, List)
+	if err == nil {
+		remotes, err = chooseRemotes(remotes, name)
+	}
+	for _, r := range remotes {
+		syncer := SyncerOf(k, r.Name)
+		syncer.DryRun = dryRun
+		report, syncErr := syncer.Sync(ctx)
+		if len(report.Purged) > 0 && !dryRun {
+			purge := func(tx *db.Tx) error {
+				_, err := session.PurgeQuotes(tx, report.Purged)
+				return err
+			}
+			syncErr = errors.Join(syncErr, session.FoldJournals(ctx, k, failure.SaveWaiting), k.Write(ctx, purge), session.WipePurged(ctx, k))
+		}
+		results = append(results, SyncResult{report, strings.Join(kernel.Messages(syncErr), "")})
+	}
+	return results, err
+}
+
+// Status is a remote, and what has changed here since its last sync. Unsent is nil if only a sync can tell.
+type Status struct {
+	Remote
+	Unsent *Counts `json:"unsent"`
+}
+
+// Statuses describes one remote, or all, without the network.
+func Statuses(ctx context.Context, k *kernel.Kernel, name string) ([]Status, error) {
+	statuses := []Status{}
+	remotes, err := kernel.View(ctx, k, List)
+	if err == nil && (name != "" || len(remotes) > 0) {
+		remotes, err = chooseRemotes(remotes, name)
+	}
+	for _, r := range remotes {
+		unsent, failure := SyncerOf(k, r.Name).Unsent(ctx)
+		statuses, err = append(statuses, Status{r, unsent}), cmp.Or(err, failure)
+	}
+	return statuses, err
+}

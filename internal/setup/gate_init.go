@@ -1,0 +1,73 @@
+package setup
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"agent-kernel/internal/config"
+	"agent-kernel/internal/file/userfile"
+	"agent-kernel/internal/gate/checks"
+	"agent-kernel/internal/kernel"
+)
+
+// GateSetup is what InitGate did, or would do.
+type GateSetup struct {
+	Report
+	// From is the older tool's file that was converted.
+	From     string         `json:"from,omitempty"`
+	Profile  checks.Profile `json:"profile"`
+	Commands []checks.Check `json:"commands"`
+}
+
+// InitGate adds a [gate] table to the project's settings. It changes neither a table nor a memory/ file that is there.
+func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result GateSetup, err error) {
+	if wish.From != "" && !filepath.IsAbs(wish.From) {
+		wish.From = filepath.Join(options.Dir, wish.From)
+	}
+	result.Report, err = RunWith(options, Request{Project: ".", DryRun: dryRun}, func(run *Run) error {
+		project := &checks.Settings{Root: run.Project}
+		open := func(name string) (*userfile.File, error) {
+			if !project.Holds(name) {
+				return nil, fmt.Errorf("%s leads out of the project, through a link; nothing was changed", name)
+			}
+			return run.Plan.File(project.Path(name))
+		}
+		file, err := open(config.Name)
+		if err != nil {
+			return err
+		}
+		if err := file.DecodeTOML(new(struct{})); err != nil {
+			return err
+		}
+		parse := func() *checks.Settings {
+			return checks.Parse(run.Project, config.File{Name: config.Name, Text: file.Text()})
+		}
+		if parse() != nil {
+			run.Notes = append(run.Notes, config.Name+" has a [gate] already, which was left as it is.")
+		} else {
+			draft, err := checks.NewDraft(run.Project, wish)
+			if err != nil {
+				return err
+			}
+			file.Append(draft.Table)
+			result.From, run.Notes = draft.From, append(run.Notes, draft.Notes...)
+		}
+		settings := parse()
+		if err := settings.Err(); err != nil {
+			return fmt.Errorf("%w; nothing was changed", err)
+		}
+		result.Profile, result.Commands = settings.Profile, settings.AllCommands()
+		if !wish.Memory {
+			return nil
+		}
+		for _, name := range checks.MemoryFiles() {
+			if file, err := open(name); err != nil {
+				return err
+			} else if !file.Exists() {
+				file.Append(checks.MemoryText(name))
+			}
+		}
+		return nil
+	})
+	return result, err
+}

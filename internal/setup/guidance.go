@@ -1,0 +1,273 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/export/guidance"
+	"agent-kernel/internal/audience"
+	"agent-kernel/internal/file/safefile"
+	"agent-kernel/internal/host"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/knowledge"
+	"agent-kernel/internal/recall"
+	"agent-kernel/internal/setup/install"
+	"agent-kernel/plugin"
+)
+
+// guidanceSource reads the global memories, those of the project at a folder if one is given, and the skills.
+// Memories of an unknown project are only counted.
+func guidanceSource(ctx context.Context, k *kernel.Kernel, folder string) (source guidance.Source, unassigned int, err error) {
+	var there kernel.Workspace
+	if folder != "" {
+		if there, err = k.WorkspaceAt(ctx, folder); err != nil {
+			return source, 0, err
+		}
+		there = knowledge.Refresh(ctx, k, there)
+	}
+
+	var memories []*db.Memory
+	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
+		if memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: there.ProjectID(), Checkout: there.Root}); err != nil {
+			return err
+		}
+		source.Skills, err = db.List[*db.Skill](r, db.Filter{})
+		return err
+	})
+
+	source.Home, _ = os.UserHomeDir() // without one, there is nothing to hide
+	source.Memories = audience.Filter(there.Audience(audience.Unasked), memories)
+	slices.SortFunc(source.Skills, func(a, b *db.Skill) int { return strings.Compare(a.ID, b.ID) })
+	source.Skills = slices.Insert(source.Skills, 0, &db.Skill{ID: "agent-kernel", Description: "How to use the shared memory.", Body: plugin.Skill()})
+	return source, len(memories) - len(source.Memories), err
+}
+
+// fitToCommit returns the part of a source that may go into a project's files. With global, the user has asked for
+// their global memories and their skills too.
+func fitToCommit(source guidance.Source, global bool) guidance.Source {
+	team := audience.Audience{Circle: audience.Team}
+
+	fit := source
+	fit.Memories = audience.Filter(team, source.Memories)
+	if global {
+		fit.Memories = append(fit.Memories, source.Where(isSharedGlobal).Memories...)
+	} else {
+		fit.Skills = append(source.Skills[:1:1], audience.Filter(team, source.Skills[1:])...) // the first is our own
+	}
+	return fit
+}
+
+func isSharedGlobal(m *db.Memory) bool { return m.Scope != db.ScopeProject && !m.Personal }
+
+// linkGlobalSetting names the user's choice for one checkout. It is not kept in the files as the rest of a link is,
+// because there it would be made for everybody who clones them.
+func linkGlobalSetting(top string) string { return "link-global:" + top }
+
+// linksGlobal saves the user's choice if they have made one now, and returns the one in force.
+func linksGlobal(ctx context.Context, k *kernel.Kernel, top string, s Request) (bool, error) {
+	if s.Global == nil {
+		choice, err := kernel.View(ctx, k, func(r *db.Reader) (string, error) { return r.Setting(linkGlobalSetting(top)) })
+		return choice == "true", err
+	}
+	if s.DryRun {
+		return *s.Global, nil
+	}
+	return *s.Global, k.Write(ctx, func(tx *db.Tx) error { return tx.SetSetting(linkGlobalSetting(top), strconv.FormatBool(*s.Global)) })
+}
+
+// ForUser changes the user's own settings: guidance with the global memories, hooks and the MCP server, as far as s asks.
+func ForUser(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
+	s.Project = ""
+	return RunWith(k.Options, s, func(r *Run) error {
+		hosts := r.chooseHosts()
+		if s.Guidance {
+			if err := SyncGuidance(ctx, k, r, hosts); err != nil {
+				return err
+			}
+		}
+		return r.connect(hosts)
+	})
+}
+
+func SyncGuidance(ctx context.Context, k *kernel.Kernel, r *Run, hosts []host.Name) error {
+	if r.Setup.Undo {
+		return r.Unsync(hosts)
+	}
+	source, _, err := guidanceSource(ctx, k, "")
+	if err != nil {
+		return err
+	}
+	return r.Sync(hosts, source)
+}
+
+// Link writes a project's guidance, or with Undo takes it out. What s leaves open stays as the project's files say.
+func Link(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
+	report, err := link(ctx, k, s, false)
+	if err != nil || !s.Hooks || !kernel.CheckoutAt(report.Project).HasGit {
+		return report, err
+	}
+	hook, err := GitHook(ctx, k.Options, Request{Project: report.Project, Undo: s.Undo, DryRun: s.DryRun})
+	if err != nil {
+		hook.Notes = append(hook.Notes, fmt.Sprintf("The git hook was left as it is: %v.", err))
+	}
+	report.Changes, report.Notes = append(report.Changes, hook.Changes...), append(report.Notes, hook.Notes...)
+	return report, nil
+}
+
+// LinkFor is Link for an agent that is about to start: its host is added to those that the project has.
+func LinkFor(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
+	return link(ctx, k, s, true)
+}
+
+func link(ctx context.Context, k *kernel.Kernel, s Request, adding bool) (Report, error) {
+	var err error
+	if s.Project, err = k.ProjectFolder(ctx, cmp.Or(s.Project, ".")); err != nil {
+		return Report{}, err
+	}
+	return RunWith(k.Options, s, func(r *Run) error {
+		link, linked := r.Linked()
+		switch {
+		case s.Undo:
+			link.Hosts = slices.DeleteFunc(link.Hosts, func(h host.Name) bool { return !linked || len(r.named) == 0 || slices.Contains(r.named, h) })
+		case adding && linked:
+			link.Hosts = slices.DeleteFunc(install.Hosts(), func(h host.Name) bool { return !slices.Contains(slices.Concat(link.Hosts, r.named), h) })
+		case len(r.named) > 0:
+			link.Hosts = r.named
+		}
+		if s.ProjectOnly != nil {
+			link.ProjectOnly = *s.ProjectOnly
+		}
+		if r.report.Hosts = link.Hosts; s.Hooks {
+			if err := r.connect(r.chooseHosts()); err != nil {
+				return err
+			}
+		}
+		return LinkGuidance(ctx, k, r.Installer, link, s)
+	})
+}
+
+func LinkGuidance(ctx context.Context, k *kernel.Kernel, in *install.Installer, link install.Link, s Request) error {
+	source, unassigned, err := guidanceSource(ctx, k, in.Project)
+	if err != nil {
+		return err
+	}
+	global, err := linksGlobal(ctx, k, in.Project, s)
+	if err != nil {
+		return err
+	}
+	global = global && !link.ProjectOnly
+
+	if unassigned > 0 && len(link.Hosts) > 0 {
+		in.Note("Imported memories whose project is not known were left out: %d. `agent-kernel memory assign` lists and assigns them.", unassigned)
+	}
+	if slices.ContainsFunc(source.Memories, isSharedGlobal) && len(link.Hosts) > 0 {
+		synced := slices.DeleteFunc(in.Synced(), func(h host.Name) bool { return !slices.Contains(link.Hosts, h) })
+		if global && len(synced) > 0 {
+			in.Note("Global memories reach %s through `sync` too. `agent-kernel link --global=false` leaves them out of this project's files.", install.JoinHosts(synced, ", "))
+		} else if !global && len(synced) == 0 && !link.ProjectOnly {
+			in.Note("Your global memories are not in these files, which others may read. `agent-kernel sync` gives them to your own agents.")
+		}
+	}
+
+	return in.Link(link, fitToCommit(source, global))
+}
+
+// Publish brings guidance up to date: the user's, and this project's if it is linked.
+// Without named hosts, those that were synced before are meant.
+func Publish(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
+	return RunWith(k.Options, s, func(r *Run) error {
+		project, link, linked := LinkedProject(ctx, k, r.Installer)
+		if len(r.named) == 0 {
+			r.named = r.Synced()
+		}
+		if err := SyncGuidance(ctx, k, r, r.chooseHosts()); err != nil || !linked {
+			return err
+		}
+		err := LinkGuidance(ctx, k, project, link, s)
+		r.Notes = append(r.Notes, project.Notes...)
+		return err
+	})
+}
+
+// LinkedProject returns an installer for the working folder's project on the same plan, if that project is linked.
+func LinkedProject(ctx context.Context, k *kernel.Kernel, user *install.Installer) (project *install.Installer, link install.Link, linked bool) {
+	if top, err := k.ProjectFolder(ctx, "."); err == nil {
+		project = &install.Installer{Machine: user.Machine, Plan: user.Plan, Project: top, Repair: user.Repair}
+		link, linked = project.Linked()
+	}
+	return project, link, linked
+}
+
+// Compiled is the folder of generated files in the store's home.
+type Compiled struct {
+	OK       bool     `json:"ok"`
+	Dist     string   `json:"dist"`
+	Memories int      `json:"memories"`
+	Files    []string `json:"files"`
+}
+
+// Compile writes the working folder's guidance into the store's home, for tools that are not linked.
+// If about names files, their context is written too.
+func Compile(ctx context.Context, k *kernel.Kernel, about recall.ContextRequest) (Compiled, error) {
+	source, _, err := guidanceSource(ctx, k, k.Options.Dir)
+	if err != nil {
+		return Compiled{}, err
+	}
+	files := install.Compiled(source)
+	if files["policy.json"], err = compiledPolicy(ctx, k, source.Memories); err != nil {
+		return Compiled{}, err
+	}
+	if len(about.Files) > 0 {
+		briefing, err := recall.Context(ctx, k, about)
+		if files["file-context.md"] = briefing.Text; err != nil {
+			return Compiled{}, err
+		}
+	}
+	c := Compiled{true, filepath.Join(k.Home(), "dist"), len(source.Memories), slices.Sorted(maps.Keys(files))}
+	err = os.MkdirAll(c.Dist, 0o700)
+	for _, name := range c.Files {
+		if err == nil {
+			err = safefile.Write(filepath.Join(c.Dist, name), []byte(files[name]), 0o600)
+		}
+	}
+	return c, err
+}
+
+// compiledPolicy is the stored policy pack, with the rules added.
+func compiledPolicy(ctx context.Context, k *kernel.Kernel, memories []*db.Memory) (string, error) {
+	type rule struct {
+		ID          string          `json:"id"`
+		Level       string          `json:"level"`
+		Text        string          `json:"text"`
+		Enforcement *db.Enforcement `json:"enforcement,omitempty"`
+	}
+	rules := []rule{}
+	for _, m := range memories {
+		if m.Type == db.TypeRule || m.Type == db.TypePolicy {
+			rules = append(rules, rule{m.ID, m.Level, m.Text, m.Enforcement})
+		}
+	}
+	policy := map[string]json.RawMessage{"version": json.RawMessage("1")}
+	pack, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Config, error) { return db.Get[*db.Config](r, db.ConfigPolicies) })
+	if err == nil && strings.HasPrefix(string(pack.Body), "{") {
+		err = json.Unmarshal(pack.Body, &policy)
+	}
+	if err != nil && !errors.Is(err, db.ErrNotFound) {
+		return "", err
+	}
+	if policy["rules"], err = json.Marshal(rules); err != nil {
+		return "", err
+	}
+	encoded, err := json.MarshalIndent(policy, "", "  ")
+	return string(encoded) + "\n", err
+}

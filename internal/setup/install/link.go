@@ -1,0 +1,222 @@
+package install
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/export/guidance"
+	"agent-kernel/internal/file/userfile"
+	"agent-kernel/internal/host"
+)
+
+// Link is what a project's guidance covers.
+type Link struct {
+	Hosts []host.Name
+	// ProjectOnly leaves out the skills and the note on how to use the program, for users who sync those.
+	ProjectOnly bool
+}
+
+// Each block states its link, so that any clone can refresh or check the files without being told how they were made.
+const (
+	linkPrefix      = "<!-- agent-kernel link"
+	linkHosts       = " --host "
+	linkProjectOnly = " --project-only"
+)
+
+func (l Link) comment() string {
+	comment := linkPrefix
+	if len(l.Hosts) < len(Hosts()) {
+		comment += linkHosts + JoinHosts(l.Hosts, ",")
+	}
+	if l.ProjectOnly {
+		comment += linkProjectOnly
+	}
+	return comment + " -->"
+}
+
+// JoinHosts spells a list of hosts.
+func JoinHosts(hosts []host.Name, separator string) string {
+	names := make([]string, len(hosts))
+	for i, h := range hosts {
+		names[i] = string(h)
+	}
+	return strings.Join(names, separator)
+}
+
+// Linked reads the project's link from its files. The npm tool's blocks count as a link for every host.
+func (in *Installer) Linked() (link Link, found bool) {
+	shared, generated := in.projectGuidance()
+	for _, path := range slices.Concat(shared, generated) {
+		if !in.hasBlock(path) {
+			continue
+		}
+		_, parts, _ := in.split(path) // a broken file is reported when it is written
+		_, rest, stated := strings.Cut(parts.Body, "\n"+linkPrefix)
+		if found = true; stated {
+			flags, _, _ := strings.Cut(rest, "\n")
+			_, names, _ := strings.Cut(flags, linkHosts)
+			names, _, _ = strings.Cut(names, " ")
+			link.Hosts, _ = ParseHosts(strings.Split(names, ","))
+			link.ProjectOnly = strings.Contains(flags, linkProjectOnly)
+			break
+		}
+	}
+	if len(link.Hosts) == 0 {
+		link.Hosts = Hosts()
+	}
+	return link, found
+}
+
+func (in *Installer) inProject(name string) string {
+	return filepath.Join(in.Project, filepath.FromSlash(name))
+}
+
+const (
+	agentsFile   = "AGENTS.md"
+	overrideFile = "AGENTS.override.md"
+	copilotFile  = ".github/copilot-instructions.md"
+)
+
+// projectGuidance lists the project's files that may hold guidance: the user's, and those that are generated.
+func (in *Installer) projectGuidance() (shared, generated []string) {
+	// The last two are the npm tool's, and no host reads them.
+	for _, name := range slices.Concat([]string{agentsFile, overrideFile, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", copilotFile},
+		in.geminiFileNames(), []string{".agents/agents.md", ".agents/skills/README.md"}) {
+		shared = append(shared, in.inProject(name))
+	}
+	for _, h := range Hosts() {
+		if rules := ruleFilesOf(h); rules.folder != "" {
+			folder := in.inProject(rules.folder)
+			generated = slices.Concat(generated, entries(folder, programName), entries(folder, "00-"+programName))
+		}
+	}
+	return shared, slices.Concat(generated, in.skillFiles(host.Claude), in.skillFiles(host.Codex))
+}
+
+// linker writes a project's guidance.
+type linker struct {
+	guidanceWriter
+	link Link
+	// viaAgents is set if AGENTS.md holds the memories. Every host reads or imports that file.
+	viaAgents bool
+}
+
+// Link makes the project's guidance what link says, and takes ours out of all other files. Without hosts, it is the undo.
+func (in *Installer) Link(link Link, source guidance.Source) error {
+	if link.ProjectOnly {
+		source.Skills = nil
+	}
+	l := &linker{guidanceWriter: guidanceWriter{Installer: in, source: source}, link: link}
+	l.viaAgents = slices.Contains(link.Hosts, host.Codex) || slices.Contains(link.Hosts, host.OpenCode) ||
+		slices.Contains(link.Hosts, host.Gemini) && slices.Contains(in.geminiFileNames(), agentsFile)
+	if l.viaAgents {
+		if err := l.putAgents(); err != nil {
+			return err
+		}
+	}
+	for _, h := range link.Hosts {
+		if err := l.putHost(h); err != nil {
+			return err
+		}
+		if err := l.putSkills(h); err != nil {
+			return err
+		}
+	}
+	shared, generated := in.projectGuidance()
+	if err := l.sweep(shared, false); err != nil {
+		return err
+	}
+	return l.sweep(generated, true)
+}
+
+func (l *linker) page(intro string) guidance.Page {
+	return guidance.Page{Intro: strings.TrimSpace(intro + "\n\n" + l.link.comment()), Usage: !l.link.ProjectOnly}
+}
+
+func (l *linker) putAgents() error {
+	intro, path := "", l.inProject(agentsFile)
+	if !l.hasOwnText(path) && l.hasOwnText(l.inProject("CLAUDE.md")) {
+		// OpenCode read that file only while there was no AGENTS.md.
+		intro = "The project's own instructions are in `CLAUDE.md`. Read it, unless you have it already."
+	}
+	if err := l.putPage(path, l.source, l.page(intro), codexCut); err != nil {
+		return err
+	}
+	if override := l.inProject(overrideFile); slices.Contains(l.link.Hosts, host.Codex) && l.hasOwnText(override) {
+		return l.putPage(override, l.source, l.page(""), codexCut)
+	}
+	return nil
+}
+
+func (l *linker) putHost(h host.Name) error {
+	switch h {
+	case host.Codex, host.OpenCode:
+		return nil
+	case host.Claude:
+		return l.putClaude()
+	case host.Gemini:
+		names := l.geminiFileNames()
+		if slices.Contains(names, agentsFile) {
+			return nil
+		}
+		path := l.inProject(names[0])
+		if l.viaAgents {
+			return l.putImport(path, "@./"+agentsFile)
+		}
+		return l.putPage(path, l.source, l.page(""), 0)
+	}
+	if l.viaAgents {
+		// These hosts have not been seen to read AGENTS.md, so what must not be missed is said twice.
+		critical := l.source.Where(func(m *db.Memory) bool { return m.Level == db.LevelCritical })
+		page := l.page("The project's other rules are in `AGENTS.md`. Read it, unless you have it already.")
+		page.Usage = false
+		return l.putAlways(h, critical, page)
+	}
+	always, groups := l.source.ByFiles()
+	if err := l.putAlways(h, always, l.page("")); err != nil {
+		return err
+	}
+	return l.putGroups(h, groups)
+}
+
+func (l *linker) putClaude() error {
+	path, agents := l.inProject("CLAUDE.md"), "@"+agentsFile
+	if nested := l.inProject(".claude/CLAUDE.md"); !l.hasOwnText(path) && l.hasOwnText(nested) {
+		path, agents = nested, "@../"+agentsFile
+	}
+	if l.viaAgents {
+		return l.putImport(path, agents)
+	}
+	intro := ""
+	if !l.hasOwnText(path) && l.hasOwnText(l.inProject(agentsFile)) {
+		intro = agents // Claude read that file only while there was no CLAUDE.md
+	}
+	always, groups := l.source.ByFiles()
+	if err := l.putPage(path, always, l.page(intro), 0); err != nil {
+		return err
+	}
+	return l.putGroups(host.Claude, groups)
+}
+
+// putImport gives a host AGENTS.md through an import in its own file, unless it gets it already.
+func (l *linker) putImport(path, line string) error {
+	f, parts, err := l.split(path)
+	if err != nil || slices.Contains(l.filled, f) || importsAgents(parts) {
+		return err
+	}
+	if parts.Own() != "" && l.hasOwnText(l.inProject(agentsFile)) {
+		// The user keeps a text for each host, and an import would add the other one.
+		return l.putPage(path, l.source, l.page(""), 0)
+	}
+	l.filled = append(l.filled, f)
+	return f.PutBlock(l.block(), line)
+}
+
+func importsAgents(parts userfile.Parts) bool {
+	return slices.ContainsFunc(strings.Fields(parts.Own()), func(word string) bool {
+		path, isImport := strings.CutPrefix(word, "@")
+		return isImport && strings.TrimLeft(path, "./") == agentsFile
+	})
+}

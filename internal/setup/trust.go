@@ -1,0 +1,55 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/guard"
+	"agent-kernel/internal/guard/policy"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/knowledge"
+)
+
+// Trust is a checkout's standing.
+type Trust struct {
+	Root    string `json:"root"`
+	Trusted bool   `json:"trusted"`
+	// Knowledge counts the memories that the repository's files now give.
+	Knowledge int `json:"knowledge"`
+	policy.Loosening
+}
+
+// TrustProject lets a checkout's committed knowledge count as approved, and its settings loosen the guard for as
+// long as what they loosen stays the same.
+func TrustProject(ctx context.Context, k *kernel.Kernel, folder string, revoke bool) (Trust, error) {
+	root, err := kernel.ProjectTop(k.Options, cmp.Or(folder, "."))
+	if err != nil {
+		return Trust{}, err
+	}
+	s, p := kernel.CheckoutAt(root), policy.Policy{Root: root}
+	own := p.ReadProject()
+	value, action := guard.TrustValue(s, own.Loosening), "trust"
+	if p.Add(policy.ProjectFile, own); revoke {
+		value, action = "", "revoke-trust"
+	} else if len(p.Problems) > 0 {
+		return Trust{}, fmt.Errorf("repair the project's settings first: %s", strings.Join(p.Problems, "; "))
+	}
+	var there kernel.Workspace
+	err = k.WriteAt(ctx, root, true, func(tx *db.Tx, here kernel.Workspace) error {
+		there = here
+		// Every worktree starts afresh, so that one which can only read keeps nothing that trust gave it.
+		return kernel.FirstError(tx.SetSetting(knowledge.TrustSetting(s), value), kernel.Audit(tx, action, here.Project, root),
+			knowledge.DropMirrors(tx, func(top string) bool {
+				return revoke && kernel.CheckoutAt(top).Repository.CommonDir == s.Repository.CommonDir
+			}))
+	})
+	if err != nil {
+		return Trust{}, err
+	}
+	knowledge.Refresh(ctx, k, there)
+	mirrors, err := kernel.View(ctx, k, (*db.Reader).Mirrors)
+	return Trust{root, !revoke, len(mirrors[there.Root].Memories), own.Loosening}, err
+}

@@ -1,0 +1,30 @@
+// Package lists has the few operations on lists that the standard library lacks.
+package lists
+
+import (
+	"slices"
+	"strings"
+)
+
+func Last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
+
+// Distinct returns the items of all lists in order, without blanks and repeats. It is never nil.
+func Distinct(lists ...[]string) []string {
+	all, seen := []string{}, map[string]bool{"": true}
+	for _, item := range slices.Concat(lists...) {
+		if item = strings.TrimSpace(item); !seen[item] {
+			all, seen[item] = append(all, item), true
+		}
+	}
+	return all
+}
+
+// Pointers returns the address of every item, for scrub.
+func Pointers(lists ...[]string) (all []*string) {
+	for _, list := range lists {
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	return all
+}
