@@ -3,7 +3,8 @@ package db
 import (
 	"database/sql"
 	"errors"
-	"fmt"
+
+	"agent-kernel/internal/fault"
 )
 
 // Project is one body of work, wherever it is checked out.
@@ -79,7 +80,7 @@ func (tx *Tx) SetProjectID(from, to string) error {
 	if taken, err := tx.Has(KindProject, to); err != nil {
 		return err
 	} else if taken {
-		return fmt.Errorf("a project with the id %q exists already: merge the two instead", to)
+		return fault.Invalidf("a project with the id %q exists already: merge the two instead", to)
 	}
 	if err := tx.exec("UPDATE projects SET id = ?, updated_at = ? WHERE id = ?", to, tx.now, from); err != nil {
 		return err
@@ -96,7 +97,7 @@ const FingerprintAlias = "fingerprint:"
 // MergeProjects moves everything of one project into another, and removes the first.
 func (tx *Tx) MergeProjects(from, into string) error {
 	if from == into {
-		return errors.New("a project cannot be merged into itself")
+		return fault.Invalid("a project cannot be merged into itself")
 	}
 	if _, err := tx.primaryKey(KindProject, into); err != nil {
 		return err

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"agent-kernel/internal/fault"
 )
 
 func notFound(kind Kind, id string) error { return fmt.Errorf("%s %q %w", kind, id, ErrNotFound) }
@@ -132,7 +134,7 @@ func (r *Reader) resolve(kind Kind, part, ids string) (string, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	}
-	return "", fmt.Errorf("%q is part of more than one %s id (%s): give more of it", part, kind, strings.Join(matches, ", "))
+	return "", fault.Invalidf("%q is part of more than one %s id (%s): give more of it", part, kind, strings.Join(matches, ", "))
 }
 
 // EpisodeTotal counts the episodes of one agent in one project.

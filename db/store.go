@@ -21,6 +21,7 @@ import (
 
 	"github.com/mattn/go-sqlite3"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/sqlitefile"
 )
 
@@ -31,12 +32,12 @@ const defaultBusyTimeout = 2 * time.Minute
 
 // Errors that callers tell apart.
 var (
-	ErrNotFound     = errors.New("not found")
-	ErrReadOnly     = errors.New("the store is read-only here")
-	ErrBusy         = errors.New("another process is writing to the store")
-	ErrDamaged      = errors.New("the database is damaged")
-	ErrTooNew       = errors.New("the store is newer than this program")
-	ErrNeedsUpgrade = errors.New("the store has to be created or upgraded first")
+	ErrNotFound     = fault.With(fault.NotFound, errors.New("not found"))
+	ErrReadOnly     = fault.With(fault.Unavailable, errors.New("the store is read-only here"))
+	ErrBusy         = fault.With(fault.Unavailable, errors.New("another process is writing to the store"))
+	ErrDamaged      = fault.With(fault.Unavailable, errors.New("the database is damaged"))
+	ErrTooNew       = fault.With(fault.Unavailable, errors.New("the store is newer than this program"))
+	ErrNeedsUpgrade = fault.With(fault.Unavailable, errors.New("the store has to be created or upgraded first"))
 )
 
 // Options configures Open.

@@ -2,11 +2,11 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/text/errorlog"
 	"agent-kernel/internal/text/tokens"
 )
@@ -40,7 +40,7 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 		asked.Budget = DefaultBudget
 	}
 	if asked.Budget < MinBudget || asked.Budget > MaxBudget {
-		return nil, fmt.Errorf("the budget is %d tokens, and must be between %d and %d", asked.Budget, MinBudget, MaxBudget)
+		return nil, fault.Invalidf("the budget is %d tokens, and must be between %d and %d", asked.Budget, MinBudget, MaxBudget)
 	}
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err

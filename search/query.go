@@ -1,12 +1,12 @@
 package search
 
 import (
-	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/filepattern"
 	"agent-kernel/internal/text/analysis"
 	"agent-kernel/internal/text/errorlog"
@@ -55,7 +55,7 @@ type form struct {
 
 func checkQuerySize(text string) error {
 	if len(text) > MaxQueryBytes {
-		return fmt.Errorf("the query is %d MiB, and the limit is %d MiB: pass the part with the error", len(text)>>20, MaxQueryBytes>>20)
+		return fault.Invalidf("the query is %d MiB, and the limit is %d MiB: pass the part with the error", len(text)>>20, MaxQueryBytes>>20)
 	}
 	return nil
 }

@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/backup"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
@@ -149,7 +149,7 @@ func (s *transcriptSync) find(ctx context.Context, imported []Folder) ([]Source,
 	agent := hostCalled(s.request.Agent)
 	if s.request.Session != "" && s.request.Path == "" {
 		if agent != "" && agent != OpenCode {
-			return nil, errors.New("only OpenCode's sessions are found by id: give the transcript's path instead")
+			return nil, fault.Invalid("only OpenCode's sessions are found by id: give the transcript's path instead")
 		}
 		agent = OpenCode
 	}
@@ -170,7 +170,7 @@ func (s *transcriptSync) find(ctx context.Context, imported []Folder) ([]Source,
 		return nil, fmt.Errorf("read the transcript: %w", err)
 	}
 	if s.request.Session != "" && len(sources) == 0 {
-		return nil, fmt.Errorf("OpenCode has no session %q: `opencode session list` shows the ids", visible.Shorten(s.request.Session, 60))
+		return nil, fault.Invalidf("OpenCode has no session %q: `opencode session list` shows the ids", visible.Shorten(s.request.Session, 60))
 	}
 	return sources, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 )
 
@@ -31,7 +32,7 @@ func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
 		Exceptions: ReadExceptions(g.project.Path(ExceptionsFile))}
 	if q.Contract != "" {
 		if check.Contract = new(ReadContract(g.options.Absolute(q.Contract))); check.Contract.Missing {
-			return nil, fmt.Errorf("there is no contract at %s", check.Contract.File)
+			return nil, fault.Invalidf("there is no contract at %s", check.Contract.File)
 		}
 	}
 	if err = errors.Join(g.usable(check.Contract.Source), g.usable(check.Exceptions.Source)); err != nil {
@@ -93,7 +94,7 @@ func (g *Checker) changed(ctx context.Context, q Query) ([]string, error) {
 	case len(q.Files) > 0:
 		return g.here.Paths(q.Files), nil
 	case !g.git && (q.Staged || q.Base != ""):
-		return nil, fmt.Errorf("%s is not a git repository: name the changed files with --files", g.project)
+		return nil, fault.Invalidf("%s is not a git repository: name the changed files with --files", g.project)
 	case !g.git:
 		if g.readContract().Status == Active {
 			g.notify("Without git, no file is known to have changed. Name them with --files.")
@@ -112,7 +113,7 @@ func (g *Checker) readBaseline(file string) (*Baseline, error) {
 	}
 	b, err := ReadBaseline(g.options.Absolute(file))
 	if b == nil && err == nil {
-		err = fmt.Errorf("there is no baseline at %s", g.options.Absolute(file))
+		err = fault.Invalidf("there is no baseline at %s", g.options.Absolute(file))
 	}
 	return b, err
 }

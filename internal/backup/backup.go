@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
@@ -73,9 +74,9 @@ func Make(ctx context.Context, k *kernel.Kernel, path string, force bool) (File,
 		path = filepath.Join(path, filepath.Base(usual))
 	}
 	if strings.HasPrefix(fspath.Real(path), fspath.Real(k.Store.Path())) {
-		return File{}, errors.New("that is the database itself: name another file")
+		return File{}, fault.Invalid("that is the database itself: name another file")
 	} else if info, err := os.Stat(path); err == nil && (!force || !info.Mode().IsRegular()) {
-		return File{}, fmt.Errorf("%s exists: name another file, or replace it with --force", path)
+		return File{}, fault.Invalidf("%s exists: name another file, or replace it with --force", path)
 	} else if err := k.Store.Backup(ctx, path); err != nil {
 		return File{}, fmt.Errorf("back up to %s: %w", path, err)
 	}
@@ -215,7 +216,7 @@ func Restore(ctx context.Context, options kernel.Options, from string) (r Restor
 			return filepath.Base(path) == from || from == "latest" && !(File{Path: path}).is("before-restore")
 		})
 		if i < 0 {
-			return r, fmt.Errorf("there is no backup %q: `agent-kernel backup list` shows them", from)
+			return r, fault.Invalidf("there is no backup %q: `agent-kernel backup list` shows them", from)
 		}
 		r.From = usable[i]
 	}

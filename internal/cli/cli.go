@@ -25,7 +25,7 @@ import (
 
 	"agent-kernel/internal/architecture"
 	"agent-kernel/internal/backup"
-	"agent-kernel/internal/gate"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 )
 
@@ -54,9 +54,6 @@ const (
 	exitRefused = 2
 )
 
-// refusal is the error of a guard, gate or validator that said no.
-type refusal struct{ error }
-
 // Run carries out one command line and returns its exit code.
 func Run(ctx context.Context, options Options) int {
 	if isHookCall(options.Args) {
@@ -76,7 +73,7 @@ func runTree(ctx context.Context, options Options, root *command) int {
 		return int(status)
 	}
 	c.notify(program + ": " + err.Error())
-	if errors.As(err, new(refusal)) || errors.As(err, new(gate.Refusal)) {
+	if fault.KindOf(err) == fault.Refused {
 		return exitRefused
 	}
 	return exitError

@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"agent-kernel/internal/fault"
+
 	urfave "github.com/urfave/cli/v2"
 	"pgregory.net/rapid"
 )
@@ -29,7 +31,7 @@ func TestExitCodes(t *testing.T) {
 	}{
 		{func(*call) error { return nil }, 0, ""},
 		{func(*call) error { return errors.New("it broke") }, 1, "agent-kernel: it broke"},
-		{func(*call) error { return refusal{errors.New("no")} }, 2, "agent-kernel: no"},
+		{func(*call) error { return fault.Refusal(errors.New("no")) }, 2, "agent-kernel: no"},
 		{func(*call) error { panic("bug") }, 1, "internal error"},
 	} {
 		if code, stderr := runProbe(t, c.run); code != c.code || !strings.Contains(stderr, c.stderr) {

@@ -9,6 +9,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/architecture"
+	"agent-kernel/internal/fault"
 	"agent-kernel/search"
 )
 
@@ -76,7 +77,7 @@ func (c *call) concludeValidation(result any, ok bool, what string) error {
 	if err := c.printJSON(result); err != nil || ok {
 		return err
 	}
-	return refusal{errors.New(what + " is not valid")}
+	return fault.Refusal(errors.New(what + " is not valid"))
 }
 
 func architectureInitCommand() *command {

@@ -10,6 +10,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/architecture"
+	"agent-kernel/internal/fault"
 )
 
 func architectureCheckCommand() *command {
@@ -60,7 +61,7 @@ func runArchitectureCheck(c *call, g *architecture.Checker) error {
 		c.showArchitectureReport(report)
 	}
 	if err == nil && report.Status == architecture.Failed {
-		return refusal{errors.New("new findings break the architecture policy or the change contract")}
+		return fault.Refusal(errors.New("new findings break the architecture policy or the change contract"))
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/shell/background"
 	"agent-kernel/internal/web"
@@ -142,5 +143,5 @@ func runtimeDoctor(c *call) error {
 	case d.OK:
 		return errors.New("a check gave a warning")
 	}
-	return refusal{errors.New("a check is critical")}
+	return fault.Refusal(errors.New("a check is critical"))
 }

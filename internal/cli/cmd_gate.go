@@ -8,6 +8,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/config"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/kernel"
@@ -153,7 +154,7 @@ func gateCheckCommand() *command {
 				}
 			})
 			if err == nil && !report.OK {
-				return refusal{errors.New("not done: the gate failed")}
+				return fault.Refusal(errors.New("not done: the gate failed"))
 			}
 			return err
 		},
@@ -218,7 +219,7 @@ func gateStatusCommand() *command {
 				return status, err
 			}, c.showGateStatus)
 			if err == nil && status.Log != nil && !status.Log.OK {
-				return refusal{errors.New("the evidence log was tampered with: " + status.Log.Fault)}
+				return fault.Refusal(errors.New("the evidence log was tampered with: " + status.Log.Fault))
 			}
 			return err
 		},

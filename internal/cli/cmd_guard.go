@@ -8,6 +8,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/guard"
 	"agent-kernel/internal/guard/policy"
 	"agent-kernel/internal/guard/rules"
@@ -128,7 +129,7 @@ func (c *call) concludeGuard(report guardReport, findings string) error {
 	}
 	switch {
 	case report.Blocked:
-		return refusal{errors.New("blocked by the guard")}
+		return fault.Refusal(errors.New("blocked by the guard"))
 	case !report.OK:
 		return errors.New("part of the policy is not in force until it is repaired; the other rules found nothing")
 	}

@@ -5,6 +5,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
 	"agent-kernel/internal/setup"
@@ -111,7 +112,7 @@ func linkProject(c *call) error {
 		return report, err
 	})(c)
 	if err == nil && !report.OK {
-		return refusal{fmt.Errorf("the guidance is stale in %s: run `%s link`", count(len(report.Changes), "file"), program)}
+		return fault.Refusef("the guidance is stale in %s: run `%s link`", count(len(report.Changes), "file"), program)
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"agent-kernel/internal/config"
 	"agent-kernel/internal/config/schema"
 	"agent-kernel/internal/doctor"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
 )
@@ -124,7 +125,7 @@ func validateCommand() *command {
 				v, err := doctor.Validate(ctx, k)
 				doctor.ValidateProject(ctx, k, &v, schema.Check)
 				return v, err
-			}, func(err error) error { return refusal{err} })
+			}, func(err error) error { return fault.Refusal(err) })
 		},
 	}
 }

@@ -2,10 +2,10 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
 	"agent-kernel/internal/knowledge/agentsdir"
@@ -126,7 +126,7 @@ func checkKnowledge(c *call) error {
 		}
 	})
 	if err == nil && !report.OK {
-		return refusal{fmt.Errorf("%s in %s/", count(len(report.Problems), "fault"), agentsdir.Folder)}
+		return fault.Refusef("%s in %s/", count(len(report.Problems), "fault"), agentsdir.Folder)
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/handoff"
 	"agent-kernel/internal/handoff/manifest"
 	"agent-kernel/internal/kernel"
@@ -31,9 +32,9 @@ func withManifests[T any](c *call, useCase func(handoff.Manifests) (T, error), s
 		return result, err
 	}, show)
 	if errors.Is(err, handoff.ErrSealed) {
-		return refusal{err}
+		return fault.Refusal(err)
 	} else if err == nil && objection != nil && objection(result) != "" {
-		return refusal{errors.New(objection(result))}
+		return fault.Refusal(errors.New(objection(result)))
 	}
 	return err
 }
@@ -173,7 +174,7 @@ func compileManifest(c *call) error {
 		err = c.printJSON(printed)
 	}
 	if err == nil && len(compiled.Refusals) > 0 {
-		return refusal{errors.New(strings.Join(compiled.Refusals, "\n"))}
+		return fault.Refusal(errors.New(strings.Join(compiled.Refusals, "\n")))
 	}
 	return err
 }

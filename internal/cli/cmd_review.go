@@ -6,6 +6,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/gate/checks"
@@ -135,10 +136,10 @@ func handOffReview(c *call) error {
 
 func (c *call) confirmReview(s gate.ReviewStatus) error {
 	if !c.hasPerson() {
-		return refusal{errors.New("under the profile governed only a person can accept: ask the user to run this in their own terminal")}
+		return fault.Refusal(errors.New("under the profile governed only a person can accept: ask the user to run this in their own terminal"))
 	}
 	if c.notify(describeReview(s)); !c.personTypes("accept") {
-		return refusal{errors.New("that was not the word, so nothing was accepted")}
+		return fault.Refusal(errors.New("that was not the word, so nothing was accepted"))
 	}
 	return nil
 }

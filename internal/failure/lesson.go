@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/text/lists"
 )
@@ -31,7 +31,7 @@ func (r *Remedy) texts() []*string { return append(lists.Pointers(r.Fixes), &r.C
 
 func (r *Remedy) check() error {
 	if r.Fixes = lists.Distinct(r.Fixes); len(r.Fixes) > maxFixes {
-		return fmt.Errorf("the fix has %d steps, and the limit is %d: join some", len(r.Fixes), maxFixes)
+		return fault.Invalidf("the fix has %d steps, and the limit is %d: join some", len(r.Fixes), maxFixes)
 	}
 	return kernel.FirstError(kernel.AtMost("cause", MaxLessonText, r.Cause), kernel.AtMost("rule", MaxLessonText, r.Rule), kernel.AtMost("fix", MaxLessonText, r.Fixes...))
 }
@@ -62,7 +62,7 @@ func Resolve(ctx context.Context, k *kernel.Kernel, r Resolution) (lesson *db.Le
 		return nil, err
 	}
 	if len(r.Fixes) == 0 && (r.Replace || r.Cause == "" && r.Rule == "") {
-		return nil, errors.New("nothing to record: give a fix, a cause or a rule")
+		return nil, fault.Invalid("nothing to record: give a fix, a cause or a rule")
 	}
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		if lesson, err = findLesson(&tx.Reader, r.ID); err != nil {
@@ -108,7 +108,7 @@ func findLesson(r *db.Reader, id string) (*db.Lesson, error) {
 		if err != nil || len(found) == 1 {
 			return cmp.Or(found...), err
 		} else if len(found) > 1 {
-			return nil, fmt.Errorf("several lessons have the signature %q (%s): give an id", id, strings.Join(idsOf(found), ", "))
+			return nil, fault.Invalidf("several lessons have the signature %q (%s): give an id", id, strings.Join(idsOf(found), ", "))
 		}
 	}
 	return nil, missing

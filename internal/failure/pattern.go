@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/memory"
 	"agent-kernel/internal/text/lists"
@@ -151,7 +152,7 @@ func FindPattern(ctx context.Context, k *kernel.Kernel, id string, q PatternQuer
 	case 1:
 		return groups[0], nil
 	}
-	return nil, fmt.Errorf("%q is part of more than one pattern id: give more of it", id)
+	return nil, fault.Invalidf("%q is part of more than one pattern id: give more of it", id)
 }
 
 // JudgePattern hides a pattern as a coincidence, or shows it again.
@@ -177,7 +178,7 @@ func PromotePattern(ctx context.Context, k *kernel.Kernel, id string, q PatternQ
 		return memory.Saved{}, err
 	}
 	if pattern.Status == db.StatusRejected {
-		return memory.Saved{}, fmt.Errorf("the pattern %s was rejected: undo that with `agent-kernel failure patterns --restore %s`", pattern.ID, pattern.ID)
+		return memory.Saved{}, fault.Invalidf("the pattern %s was rejected: undo that with `agent-kernel failure patterns --restore %s`", pattern.ID, pattern.ID)
 	}
 	if p.Scope == "" && len(pattern.Projects) == 1 && pattern.lessons[0].ProjectID != "" {
 		p.Scope = db.ScopeProject

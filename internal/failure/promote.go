@@ -12,6 +12,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/guard/policy"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/memory"
@@ -99,7 +100,7 @@ func promote(ctx context.Context, k *kernel.Kernel, p Promotion, title string, l
 		}
 		d.Text, d.Level = visible.Shorten(GuardLine+pattern+"\n"+d.Text, memory.MaxProposalText), db.LevelCritical
 	} else if p.Pattern != "" {
-		return memory.Saved{}, errors.New("a pattern is for a guard rule: add --as guard")
+		return memory.Saved{}, fault.Invalid("a pattern is for a guard rule: add --as guard")
 	}
 	if p.Scope == db.ScopeProject {
 		d.Project = first.ProjectID
@@ -175,16 +176,16 @@ const (
 func GuardPattern(given, command string) (string, error) {
 	if given == "" {
 		if strings.TrimSpace(command) == "" {
-			return "", errors.New("the lesson has no command: say what to block with --pattern")
+			return "", fault.Invalid("the lesson has no command: say what to block with --pattern")
 		}
 		spelling, ok := policy.Spelling(command)
 		if !ok {
-			return "", errors.New("the lesson's command has several parts, or only prints or searches: say what to block with --pattern")
+			return "", fault.Invalid("the lesson's command has several parts, or only prints or searches: say what to block with --pattern")
 		}
 		given = "^" + regexp.QuoteMeta(spelling) + "$"
 	}
 	if err := kernel.FirstError(policy.CheckPattern(given), kernel.AtMost("pattern", 500, given)); err != nil || strings.Contains(given, "\n") {
-		return "", errors.Join(errors.New("the pattern must be one line of a JavaScript regular expression"), err)
+		return "", errors.Join(fault.Invalid("the pattern must be one line of a JavaScript regular expression"), err)
 	}
 	return given, nil
 }

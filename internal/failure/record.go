@@ -3,7 +3,6 @@ package failure
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/memory"
@@ -102,7 +102,7 @@ func saveFailure(k *kernel.Kernel, tx *db.Tx, here kernel.Workspace, lesson *db.
 
 func checkFailure(k *kernel.Kernel, f *Occurrence) error {
 	if len(f.Log) > kernel.MaxEvidenceBytes {
-		return fmt.Errorf("the log is larger than the limit of %d MiB: pass its end, for example through `tail -n 2000`", kernel.MaxEvidenceBytes>>20)
+		return fault.Invalidf("the log is larger than the limit of %d MiB: pass its end, for example through `tail -n 2000`", kernel.MaxEvidenceBytes>>20)
 	}
 
 	if f.read == nil {
@@ -115,10 +115,10 @@ func checkFailure(k *kernel.Kernel, f *Occurrence) error {
 	f.Signature, f.Symptoms = visible.Shorten(f.Signature, 180), lists.Distinct(f.Symptoms)
 	silent := f.Command != "" && f.ExitCode != nil && *f.ExitCode != 0
 	if f.read.Excerpt == "" && f.Signature == "" && len(f.Symptoms) == 0 && !silent {
-		return errors.New("there is no error to capture: pipe the output in (with 2>&1), or give it as text")
+		return fault.Invalid("there is no error to capture: pipe the output in (with 2>&1), or give it as text")
 	}
 	if f.ID != "" && !strings.HasPrefix(f.ID, LessonPrefix+"_") {
-		return fmt.Errorf("a lesson's id starts with %s_: add that, or leave the id out", LessonPrefix)
+		return fault.Invalidf("a lesson's id starts with %s_: add that, or leave the id out", LessonPrefix)
 	}
 	for _, target := range f.PromoteTo {
 		if _, err := promotedType(target); err != nil {

@@ -1,4 +1,3 @@
-// Package fault gives errors a kind, so that each front end can answer in its own way, and turns panics into errors.
 package fault
 
 import (

@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +13,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/failure"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/kernel"
@@ -105,14 +105,14 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 	if g == nil {
 		return Report{OK: true, Status: GateUnverified, Checks: []CheckOutcome{}, Shortfalls: []checks.Shortfall{}}, nil
 	} else if err != nil && request.Commit {
-		return Report{}, Refusal{err}
+		return Report{}, fault.Refusal(err)
 	} else if err != nil {
 		return Report{}, err
 	}
 	if standing, err := kernel.View(ctx, k, g.standing); err != nil {
 		return Report{}, err
 	} else if request.Commit && !standing.Trusted {
-		return Report{}, refusef("the gate's commands are new or changed, so a hook does not run them: read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
+		return Report{}, fault.Refusef("the gate's commands are new or changed, so a hook does not run them: read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
 	}
 	changed, err := g.uncommitted(ctx)
 	if err != nil {
@@ -145,7 +145,7 @@ func (report *Report) refuse(s checks.Shortfall) {
 // runGate does the work of every front end.
 func runGate(ctx context.Context, k *kernel.Kernel, g *Gate, request Request, changed change) (report Report, err error) {
 	if os.Getenv(checks.RunningVariable) == g.Root {
-		return report, errors.New("one of the gate's own commands runs the gate: take that out of it")
+		return report, fault.Invalid("one of the gate's own commands runs the gate: take that out of it")
 	}
 	defer lockGate(ctx, k, g)()
 	content, err := g.content(ctx)

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/kernel"
@@ -57,7 +57,7 @@ type ReviewStatus struct {
 	NeedsPerson bool `json:"needsPerson"`
 }
 
-var errNoReview = errors.New("there is no review in this checkout: start one with `agent-kernel review init`")
+var errNoReview = fault.Invalid("there is no review in this checkout: start one with `agent-kernel review init`")
 
 // currentReview returns the checkout's latest review, or nil.
 func (g *Gate) currentReview(r *db.Reader) (*PeerReview, error) {
@@ -179,7 +179,7 @@ func HandOffReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefi
 	briefing = status.Briefing
 	briefing.Paths = cmp.Or(briefing.Paths, visible.SomeOf(changed, 200))
 	if missing := briefing.Missing(); len(missing) > 0 {
-		return status, nil, refusef("the briefing lacks %s: see `agent-kernel review handoff --help`", strings.Join(missing, ", "))
+		return status, nil, fault.Refusef("the briefing lacks %s: see `agent-kernel review handoff --help`", strings.Join(missing, ", "))
 	}
 	report, err := Check(ctx, k, request)
 	// A formatter, or an edit made meanwhile, leaves code that has not been checked.
@@ -190,9 +190,9 @@ func HandOffReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefi
 	if err != nil {
 		return status, nil, err
 	} else if report.Status != GatePassed {
-		return status, &report, refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
+		return status, &report, fault.Refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
 	} else if editedMeanwhile() {
-		return status, &report, refusef("the code changed while the checks ran, twice: hand it off once it stands still")
+		return status, &report, fault.Refusef("the code changed while the checks ran, twice: hand it off once it stands still")
 	}
 	step.tree = report.after.Digest()
 	status, err = changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
@@ -217,9 +217,9 @@ func AnswerReview(ctx context.Context, k *kernel.Kernel, verdict, evidence strin
 		case review == nil:
 			return nil, errNoReview
 		case review.State == reviewDraft || review.State == reviewAccepted:
-			return nil, refusef("%s is not waiting for an answer: its state is %s", review.ID, review.State)
+			return nil, fault.Refusef("%s is not waiting for an answer: its state is %s", review.ID, review.State)
 		case review.Answer != nil && review.Answer.Verdict == checks.Fail:
-			return nil, refusef("%s has failed already: its author has to hand it off again", review.ID)
+			return nil, fault.Refusef("%s has failed already: its author has to hand it off again", review.ID)
 		}
 		review.State, review.Answer = reviewAnswered, &ReviewAnswer{caller, verdict, evidence, step.tree}
 		return review, nil
@@ -248,9 +248,9 @@ func AcceptReview(ctx context.Context, k *kernel.Kernel, caller kernel.Caller, c
 	}
 	return changeReview(ctx, k, step, caller, func(review *PeerReview) (*PeerReview, error) {
 		if obstacles := step.obstacles(review); len(obstacles) > 0 {
-			return nil, refusef("%s cannot be accepted: %s", review.ID, strings.Join(obstacles, "; "))
+			return nil, fault.Refusef("%s cannot be accepted: %s", review.ID, strings.Join(obstacles, "; "))
 		} else if len(shown.Obstacles) > 0 || *review.Answer != *shown.Answer {
-			return nil, refusef("the review changed meanwhile: run this again")
+			return nil, fault.Refusef("the review changed meanwhile: run this again")
 		}
 		review.State, review.ByPerson = reviewAccepted, shown.NeedsPerson
 		return review, nil

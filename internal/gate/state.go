@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -15,6 +14,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/config"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/git/worktree"
@@ -23,12 +23,7 @@ import (
 	"agent-kernel/internal/text/lists"
 )
 
-// Refusal is the error of a gate or a review that says no.
-type Refusal struct{ error }
-
-func refusef(format string, args ...any) error { return Refusal{fmt.Errorf(format, args...)} }
-
-var errNoGate = errors.New("this project has no [gate] in " + config.Name + ": run `agent-kernel gate init`")
+var errNoGate = fault.Invalid("this project has no [gate] in " + config.Name + ": run `agent-kernel gate init`")
 
 // Gate is the gate of one checkout.
 type Gate struct {

@@ -3,10 +3,10 @@ package gate
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/kernel"
 )
@@ -105,7 +105,7 @@ func WrapGap(ctx context.Context, k *kernel.Kernel, text string, caller kernel.C
 		return gap, err
 	}
 	if k.Redact(&text); len(strings.Fields(text)) < 3 {
-		return gap, errors.New("say in a few sentences what still fails, what was tried, and what is missing to fix it")
+		return gap, fault.Invalid("say in a few sentences what still fails, what was tried, and what is missing to fix it")
 	} else if err := kernel.AtMost("report", maxGapText, text); err != nil {
 		return gap, err
 	}
@@ -114,7 +114,7 @@ func WrapGap(ctx context.Context, k *kernel.Kernel, text string, caller kernel.C
 		if err != nil {
 			return err
 		} else if s.Failures < s.MaxFailures {
-			return refusef("the gate has failed %d of %d times in a row, so there is no gap to report yet: fix the cause and run `agent-kernel gate check`", s.Failures, s.MaxFailures)
+			return fault.Refusef("the gate has failed %d of %d times in a row, so there is no gap to report yet: fix the cause and run `agent-kernel gate check`", s.Failures, s.MaxFailures)
 		}
 		tx.Actor = cmp.Or(caller.Name, tx.Actor)
 		gap = Gap{tx.Now(), tx.Actor, text, s.Failed}

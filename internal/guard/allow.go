@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/guard/rules"
 	"agent-kernel/internal/kernel"
 )
@@ -49,9 +50,9 @@ func StoppedRequest(ctx context.Context, k *kernel.Kernel, id string) (db.GuardR
 	case err != nil:
 		return request, err
 	case request.Level == rules.Warn.String():
-		return request, fmt.Errorf("request %s was only a warning, and was not stopped", request.ID)
+		return request, fault.Invalidf("request %s was only a warning, and was not stopped", request.ID)
 	case request.UsedAt != 0:
-		return request, fmt.Errorf("request %s has been allowed and used: if the agent tries again, it gets a new id", request.ID)
+		return request, fault.Invalidf("request %s has been allowed and used: if the agent tries again, it gets a new id", request.ID)
 	}
 	return request, nil
 }
@@ -71,7 +72,7 @@ func AllowRequest(ctx context.Context, k *kernel.Kernel, id string, confirm func
 		}
 	}
 	if agreed, err := confirm(review); err != nil || !agreed {
-		return request, cmp.Or(err, errors.New("that was not the word, so nothing was allowed"))
+		return request, cmp.Or(err, fault.Invalid("that was not the word, so nothing was allowed"))
 	}
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		request.AllowedUntil = db.TimeOf(tx.Now().UTC().Add(AllowedFor))

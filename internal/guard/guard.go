@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/guard/policy"
@@ -88,9 +89,9 @@ type Scanned struct {
 func ScanFiles(ctx context.Context, options kernel.Options, files []string, staged bool) (scanned Scanned, err error) {
 	s := kernel.CheckoutAt(options.Dir)
 	if staged && !s.HasGit {
-		return scanned, fmt.Errorf("%s is not in a git repository, so nothing is staged", s.Dir)
+		return scanned, fault.Invalidf("%s is not in a git repository, so nothing is staged", s.Dir)
 	} else if len(files) == 0 && !s.HasGit && fspath.TooWide(s.Dir) {
-		return scanned, fmt.Errorf("%s is not a project: run this in the project's folder, or name files", s.Dir)
+		return scanned, fault.Invalidf("%s is not a project: run this in the project's folder, or name files", s.Dir)
 	}
 	p, done := policyFor(ctx, options, s)
 	defer done()

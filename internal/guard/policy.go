@@ -10,6 +10,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/failure"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/gate"
@@ -116,7 +117,7 @@ func SetPolicyPack(ctx context.Context, k *kernel.Kernel, path string) (json.Raw
 	}
 	pack := &db.Config{ID: db.ConfigPolicies, Body: value.AppendCompact(nil)}
 	if faults := PolicyFaults(pack.Body); len(faults) > 0 {
-		return nil, fmt.Errorf("%s was not taken: %s", path, strings.Join(faults, "; "))
+		return nil, fault.Invalidf("%s was not taken: %s", path, strings.Join(faults, "; "))
 	}
 	err = k.Write(ctx, func(tx *db.Tx) error { return kernel.Revise(tx, "set-policy", pack, path) })
 	return pack.Body, err

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/safefile"
 	"agent-kernel/internal/handoff/manifest"
@@ -19,7 +20,7 @@ import (
 )
 
 // ErrSealed is the error for replacing a sealed manifest.
-var ErrSealed = errors.New("a sealed manifest is active")
+var ErrSealed = fault.Invalid("a sealed manifest is active")
 
 // ledger holds the reads beyond an active manifest, each once.
 type ledger struct{ Loads []manifest.Load }
@@ -41,7 +42,7 @@ func (ms Manifests) Activate(ctx context.Context, path string) (*Activation, err
 	case old.Mode == manifest.Sealed:
 		return nil, fmt.Errorf("%w (%s): a person must first run `agent-kernel manifest deactivate`", ErrSealed, old.Manifest)
 	case fspath.Exists(ms.stateDir.ledgerDir(ms.repo.Root)):
-		return nil, fmt.Errorf("%s is active, and has noted reads: run `agent-kernel manifest deactivate` first, which reports them", old.Manifest)
+		return nil, fault.Invalidf("%s is active, and has noted reads: run `agent-kernel manifest deactivate` first, which reports them", old.Manifest)
 	}
 	policy := m.Context()
 	a := &Activation{Root: ms.repo.Root, Manifest: m.Path, SHA256: m.SHA256, Schema: m.Schema, Mode: policy.Policy.Mode,
@@ -117,7 +118,7 @@ func (ms Manifests) addLoads(given string, active *Activation, loads []manifest.
 	}
 	m, err := ms.repo.Read(path)
 	if err == nil && (m.Receipt == nil || m.Receipt.ManifestSHA256 != active.SHA256 && m.Receipt.Manifest != active.Manifest) {
-		err = fmt.Errorf("%s is not a receipt for %s: name the one that `agent-kernel manifest compile` wrote", m.Path, active.Manifest)
+		err = fault.Invalidf("%s is not a receipt for %s: name the one that `agent-kernel manifest compile` wrote", m.Path, active.Manifest)
 	}
 	if err != nil && given == "" {
 		return "", nil // it was never compiled, and the loads are only reported

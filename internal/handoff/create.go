@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/git/project"
 	"agent-kernel/internal/handoff/manifest"
@@ -123,11 +124,11 @@ func (n NewManifest) check() error {
 	case err != nil:
 		return err
 	case n.Kind == KindCheckpoint && len(forHandoff) > 0:
-		return fmt.Errorf("a checkpoint has no place for --success, --decision, --warning or --optional: make a %s", KindHandoff)
+		return fault.Invalidf("a checkpoint has no place for --success, --decision, --warning or --optional: make a %s", KindHandoff)
 	case n.Kind == KindRetrospective && (len(all) > 0 || n.Mode != "" || n.Budget != 0):
-		return fmt.Errorf("a %s takes only --name, --goal, --session and --out", n.Kind)
+		return fault.Invalidf("a %s takes only --name, --goal, --session and --out", n.Kind)
 	case len(all) > most:
-		return fmt.Errorf("%d steps, notes and files are given, and the limit is %d: leave some out", len(all), most)
+		return fault.Invalidf("%d steps, notes and files are given, and the limit is %d: leave some out", len(all), most)
 	}
 	return kernel.FirstError(kernel.OneOf("mode", cmp.Or(n.Mode, string(manifest.Advisory)), ManifestModes()), kernel.AtMost("text", longest, append(all, n.Goal, n.Name)...))
 }

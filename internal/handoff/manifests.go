@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/safefile"
 	"agent-kernel/internal/file/textfile"
@@ -108,7 +109,7 @@ func (ms Manifests) latest(ctx context.Context, given []string, anyBranch bool) 
 	var dirs []string
 	for _, dir := range given {
 		if dirs = append(dirs, ms.locate(dir)); !fspath.IsFolder(dirs[len(dirs)-1]) {
-			return nil, fmt.Errorf("%s is not a folder", dir)
+			return nil, fault.Invalidf("%s is not a folder", dir)
 		}
 	}
 	if len(given) == 0 {
@@ -158,13 +159,13 @@ func (ms Manifests) open(ctx context.Context, path string) (*manifest.Manifest, 
 	if path == "" {
 		m, err := ms.latest(ctx, nil, false)
 		if m == nil && err == nil {
-			err = errors.New("this branch has no manifest: name one, or make one with `agent-kernel manifest create`")
+			err = fault.Invalid("this branch has no manifest: name one, or make one with `agent-kernel manifest create`")
 		}
 		return m, err
 	}
 	m, err := ms.repo.Read(ms.locate(path))
 	if err == nil && !m.Resumable() {
-		err = fmt.Errorf("%s is a %s, and only a checkpoint or a handoff can be resumed", m.Path, m.Schema)
+		err = fault.Invalidf("%s is a %s, and only a checkpoint or a handoff can be resumed", m.Path, m.Schema)
 	}
 	return m, err
 }
@@ -268,12 +269,12 @@ func (ms Manifests) writeOutput(path string, content []byte, mark string) error 
 		}
 	}
 	if info, err := os.Stat(full); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file: name one", path)
+		return fault.Invalidf("%s is not a regular file: name one", path)
 	}
 	if info, err := os.Stat(full); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	} else if err == nil && info.Size() > 0 && (mark == "" || !strings.Contains(textfile.Start(full, 200), mark)) {
-		return fmt.Errorf("%s exists, and would be lost: remove it, or name another file", path)
+		return fault.Invalidf("%s exists, and would be lost: remove it, or name another file", path)
 	}
 	if err := os.MkdirAll(filepath.Dir(full), 0o777); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/text/lists"
 	"agent-kernel/internal/text/redact"
 )
@@ -106,7 +107,7 @@ func Proposer(r *db.Reader, name string) (*db.AgentIdentity, error) {
 	case err != nil:
 		return nil, err
 	case agent == nil:
-		return nil, fmt.Errorf("the agent %q is not trusted to propose: a person can allow it with `agent-kernel agent add %s --trust %s`",
+		return nil, fault.Invalidf("the agent %q is not trusted to propose: a person can allow it with `agent-kernel agent add %s --trust %s`",
 			name, cmp.Or(AgentID(name), "NAME"), TrustProposeOnly)
 	case !HasTrust(agent, TrustProposeOnly):
 		return nil, notTrusted(agent, "propose", TrustProposeOnly)
@@ -124,7 +125,7 @@ func MayCapture(r *db.Reader, name string) error {
 }
 
 func notTrusted(agent *db.Agent, action, needed string) error {
-	return fmt.Errorf("the agent %q is %s, so it is not trusted to %s: a person can allow it with `agent-kernel agent set %s --trust %s`",
+	return fault.Invalidf("the agent %q is %s, so it is not trusted to %s: a person can allow it with `agent-kernel agent set %s --trust %s`",
 		agent.ID, agent.TrustLevel, action, agent.ID, needed)
 }
 
@@ -151,7 +152,7 @@ func (k *Kernel) AddAgent(ctx context.Context, change AgentChange) (*db.Agent, e
 		if known, err := LookUpAgent(&tx.Reader, change.ID); err != nil {
 			return nil, err
 		} else if known != nil {
-			return nil, fmt.Errorf("the agent %q exists already: change it with `agent-kernel agent set %s`", known.ID, known.ID)
+			return nil, fault.Invalidf("the agent %q exists already: change it with `agent-kernel agent set %s`", known.ID, known.ID)
 		}
 		return &db.Agent{ID: AgentID(change.ID), DisplayName: change.ID, Surface: "custom", TrustLevel: TrustReadOnly}, nil
 	})
@@ -184,7 +185,7 @@ func (k *Kernel) changeAgent(ctx context.Context, action string, change AgentCha
 			if owner, err := LookUpAgent(&tx.Reader, alias); err != nil {
 				return err
 			} else if owner != nil && owner.ID != agent.ID {
-				return fmt.Errorf("%q already names the agent %q: choose another alias", alias, owner.ID)
+				return fault.Invalidf("%q already names the agent %q: choose another alias", alias, owner.ID)
 			}
 			agent.Aliases = lists.Distinct(agent.Aliases, []string{AgentID(alias)})
 		}
@@ -202,7 +203,7 @@ func (k *Kernel) RemoveAgent(ctx context.Context, name string) (*db.Agent, error
 		return nil, err
 	}
 	if agent.BuiltIn {
-		return nil, fmt.Errorf("the agent %q is built in: limit it with `agent-kernel agent set %s --trust %s`", agent.ID, agent.ID, TrustReadOnly)
+		return nil, fault.Invalidf("the agent %q is built in: limit it with `agent-kernel agent set %s --trust %s`", agent.ID, agent.ID, TrustReadOnly)
 	}
 	return Forget[*db.Agent](ctx, k, agent.ID)
 }

@@ -2,10 +2,10 @@ package kernel
 
 import (
 	"context"
-	"fmt"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/fault"
 )
 
 // Audience names a reader of some kind who works here.
@@ -60,7 +60,7 @@ func OneShownToCaller[T db.Record](ctx context.Context, k *Kernel, record T) (T,
 		return none, err
 	}
 	if len(shown) == 0 {
-		return none, fmt.Errorf("the %s %s belongs to another project, so an agent can read it only there", record.Kind(), record.RecordID())
+		return none, fault.Invalidf("the %s %s belongs to another project, so an agent can read it only there", record.Kind(), record.RecordID())
 	}
 	return shown[0], nil
 }

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/text/redact"
 	"agent-kernel/internal/text/visible"
 )
@@ -24,14 +24,14 @@ func OneOf(what, value string, allowed []string) error {
 	if slices.Contains(allowed, value) {
 		return nil
 	}
-	return fmt.Errorf("unknown %s %q: use %s", what, visible.Shorten(value, 60), strings.Join(allowed, ", "))
+	return fault.Invalidf("unknown %s %q: use %s", what, visible.Shorten(value, 60), strings.Join(allowed, ", "))
 }
 
 // AtMost refuses texts that have more than limit characters.
 func AtMost(what string, limit int, texts ...string) error {
 	for _, text := range texts {
 		if length := utf8.RuneCountInString(text); length > limit {
-			return fmt.Errorf("the %s has %d characters, and the limit is %d: shorten it", what, length, limit)
+			return fault.Invalidf("the %s has %d characters, and the limit is %d: shorten it", what, length, limit)
 		}
 	}
 	return nil
@@ -43,10 +43,10 @@ func CheckID(what, id string) error {
 		return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
 	}
 	if _, secrets := redact.Storable(id); len(secrets) > 0 {
-		return fmt.Errorf("the %s looks like a secret: choose another", what)
+		return fault.Invalidf("the %s looks like a secret: choose another", what)
 	}
 	if id == "" || len(id) > 128 || strings.ContainsFunc(id, foreign) || strings.ContainsAny(id[:1], "._-") {
-		return fmt.Errorf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit", visible.Shorten(id, 60), what)
+		return fault.Invalidf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit", visible.Shorten(id, 60), what)
 	}
 	return nil
 }
@@ -56,7 +56,7 @@ func CheckLabels(lists ...[]string) error {
 	const most, longest = 1000, 1000
 	labels := slices.Concat(lists...)
 	if len(labels) > most {
-		return fmt.Errorf("%d tags, targets and files are given, and the limit is %d: name folders or globs instead", len(labels), most)
+		return fault.Invalidf("%d tags, targets and files are given, and the limit is %d: name folders or globs instead", len(labels), most)
 	}
 	return AtMost("tag, target or file name", longest, labels...)
 }

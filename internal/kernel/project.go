@@ -3,12 +3,11 @@ package kernel
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 )
 
@@ -74,7 +73,7 @@ func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project,
 	}
 	named := d.all(func(p *db.Project) bool { return strings.EqualFold(p.Name, name) })
 	if len(named) > 1 {
-		return nil, fmt.Errorf("%d projects are called %q: give an id from `agent-kernel project list`", len(named), name)
+		return nil, fault.Invalidf("%d projects are called %q: give an id from `agent-kernel project list`", len(named), name)
 	}
 	return cmp.Or(named...), nil
 }
@@ -86,7 +85,7 @@ func (k *Kernel) findProject(ctx context.Context, given string) (*db.Project, er
 	case err != nil || ref.Project != nil:
 		return ref.Project, err
 	case ref.Folder != "":
-		return nil, fmt.Errorf("%s is not a project yet: run `agent-kernel project identify` there", ref.Folder)
+		return nil, fault.Invalidf("%s is not a project yet: run `agent-kernel project identify` there", ref.Folder)
 	}
 	return View(ctx, k, func(r *db.Reader) (*db.Project, error) { return Find[*db.Project](r, given) })
 }
@@ -187,7 +186,7 @@ func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (Pro
 // MergeProjects moves the records and checkouts of one project into another. The first one's id keeps working.
 func (k *Kernel) MergeProjects(ctx context.Context, from, into string) (ProjectInfo, error) {
 	if from == "" || into == "" {
-		return ProjectInfo{}, errors.New("a merge needs two projects: `agent-kernel project list` shows the ids")
+		return ProjectInfo{}, fault.Invalid("a merge needs two projects: `agent-kernel project list` shows the ids")
 	}
 	source, err := k.findProject(ctx, from)
 	if err != nil {

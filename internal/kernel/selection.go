@@ -2,12 +2,12 @@ package kernel
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/text/lists"
 )
 
@@ -49,7 +49,7 @@ func (k *Kernel) Filter(ctx context.Context, which Selection, kind db.Kind) (f d
 	f = db.Filter{Checkout: here.Root, Type: which.Type, Level: which.Level, Scope: which.Scope, Tags: which.Tags, Files: here.Paths(which.Files),
 		Since: db.TimeOf(which.Since), Until: db.TimeOf(which.Until), Limit: which.Limit, Offset: which.Offset}
 	if f.Until != 0 && f.Since >= f.Until {
-		return f, here, errors.New("the period ends before it starts: swap the two dates")
+		return f, here, fault.Invalid("the period ends before it starts: swap the two dates")
 	}
 	if which.Status != "" && which.Status != StatusAll {
 		f.Statuses = []string{which.Status}

@@ -2,12 +2,12 @@ package kernel
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/filepattern"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/text/lists"
@@ -86,7 +86,7 @@ func (k *Kernel) Enter(tx *db.Tx, s *Checkout, probed map[string]string, claim b
 			return Workspace{Dir: s.Dir}, nil
 		}
 		if fspath.TooWide(s.Dir) || !fspath.IsFolder(s.Dir) {
-			return Workspace{}, fmt.Errorf("%s cannot be a project: run this in the project's own folder", s.Dir)
+			return Workspace{}, fault.Invalidf("%s cannot be a project: run this in the project's own folder", s.Dir)
 		}
 	}
 	p, row, added, err := d.register(tx, s)
@@ -184,7 +184,7 @@ func ProjectTop(options Options, folder string) (string, error) {
 		folder = filepath.Join(options.Dir, folder)
 	}
 	if !fspath.IsFolder(folder) {
-		return "", fmt.Errorf("%s is not a folder: name the project's", folder)
+		return "", fault.Invalidf("%s is not a folder: name the project's", folder)
 	}
 	s := CheckoutAt(folder)
 	for _, top := range []string{s.Repository.Root, s.Dir} {
@@ -192,5 +192,5 @@ func ProjectTop(options Options, folder string) (string, error) {
 			return top, nil
 		}
 	}
-	return "", fmt.Errorf("%s cannot be a project: run this in the project's own folder", s.Dir)
+	return "", fault.Invalidf("%s cannot be a project: run this in the project's own folder", s.Dir)
 }

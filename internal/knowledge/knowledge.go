@@ -14,6 +14,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/userfile"
 	"agent-kernel/internal/kernel"
@@ -66,7 +67,7 @@ func withKnowledge(ctx context.Context, k *kernel.Kernel, dryRun bool, edit func
 	}
 	s, run := kernel.CheckoutAt(root), new(knowledgeRun)
 	if folder := filepath.Join(root, agentsdir.Folder); fspath.Exists(folder) && !agentsdir.Present(root) {
-		return Report{}, fmt.Errorf("%s is a link or a file: make it a folder", folder)
+		return Report{}, fault.Invalidf("%s is a link or a file: make it a folder", folder)
 	}
 	if run.here, err = k.WorkspaceAt(ctx, root); err != nil {
 		return Report{}, err
@@ -135,7 +136,7 @@ func (r *knowledgeRun) open(name string) (*userfile.File, error) {
 	if target, err := userfile.Resolve(path); err != nil {
 		return nil, err
 	} else if target != path {
-		return nil, fmt.Errorf("%s leads through a link to %s: put the file or folder itself there", name, target)
+		return nil, fault.Invalidf("%s leads through a link to %s: put the file or folder itself there", name, target)
 	}
 	return r.plan.File(path)
 }
@@ -231,11 +232,11 @@ func Add(ctx context.Context, k *kernel.Kernel, d Draft) (Report, error) {
 	}
 	switch fromStore := d.All || len(d.Memories) > 0; {
 	case fromStore == (own.Text != "") || d.All && len(d.Memories) > 0:
-		return Report{}, errors.New("give one thing to add: a text, memories with --memory, or --all")
+		return Report{}, fault.Invalid("give one thing to add: a text, memories with --memory, or --all")
 	case (d.All || len(d.Memories) > 1) && d.Name+d.Description != "":
-		return Report{}, errors.New("a name or a description fits one file only: add that memory by itself")
+		return Report{}, fault.Invalid("a name or a description fits one file only: add that memory by itself")
 	case d.Pending && d.Type == string(agentsdir.Skill):
-		return Report{}, errors.New("a skill cannot be pending: suggest it as a pattern")
+		return Report{}, fault.Invalid("a skill cannot be pending: suggest it as a pattern")
 	}
 	var added []string
 	report, err := withKnowledge(ctx, k, d.DryRun, func(r *knowledgeRun) error {
@@ -269,9 +270,9 @@ func (d Draft) memories(r *db.Reader, here kernel.Workspace) (memories []*db.Mem
 		case err != nil:
 			return nil, err
 		case m.Status != db.StatusApproved:
-			return nil, fmt.Errorf("the memory %s is %s: `agent-kernel memory list` shows the approved ones", m.ID, m.Status)
+			return nil, fault.Invalidf("the memory %s is %s: `agent-kernel memory list` shows the approved ones", m.ID, m.Status)
 		case m.ProjectID != "" && m.ProjectID != here.ProjectID():
-			return nil, fmt.Errorf("the memory %s belongs to the project %s: run this there", m.ID, m.ProjectID)
+			return nil, fault.Invalidf("the memory %s belongs to the project %s: run this there", m.ID, m.ProjectID)
 		}
 		memories = append(memories, m)
 	}
@@ -295,7 +296,7 @@ func (d Draft) item(parser markdown.Parser, m *db.Memory) agentsdir.Item {
 // put plans an item's file, and returns its path. It replaces only a file that was written from the same memory.
 func (r *knowledgeRun) put(it agentsdir.Item, d Draft) (string, error) {
 	if i := slices.IndexFunc(it.Refs, func(ref string) bool { return !filepath.IsLocal(ref) }); i >= 0 {
-		return "", fmt.Errorf("%s is outside the project, so it means nothing to others: name the files with --files", it.Refs[i])
+		return "", fault.Invalidf("%s is outside the project, so it means nothing to others: name the files with --files", it.Refs[i])
 	}
 	earlier := slices.IndexFunc(r.onDisk, func(other agentsdir.Item) bool {
 		return other.Pending() == d.Pending && (it.Memory != "" && other.Memory == it.Memory || other.Body == it.Body)
@@ -314,7 +315,7 @@ func (r *knowledgeRun) put(it agentsdir.Item, d Draft) (string, error) {
 			r.onDisk = append(r.onDisk, it)
 			return it.Path, nil
 		case d.Name != "":
-			return "", fmt.Errorf("%s is there already: edit it, or choose another name", it.Path)
+			return "", fault.Invalidf("%s is there already: edit it, or choose another name", it.Path)
 		}
 		it.Name = fmt.Sprint(base, "-", n)
 	}

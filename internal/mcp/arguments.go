@@ -3,7 +3,6 @@ package mcp
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math"
 	"reflect"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 )
 
 // A tool's arguments are a struct: the jsonschema tag describes a field, and one
@@ -80,7 +80,7 @@ func (f *format) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, (*string)(f)); err != nil || *f == "" || *f == formatJSON || *f == formatMarkdown {
 		return err
 	}
-	return fmt.Errorf("unknown response_format: use %s or %s", formatJSON, formatMarkdown)
+	return fault.Invalidf("unknown response_format: use %s or %s", formatJSON, formatMarkdown)
 }
 
 // schemaOf gives each property one plain type, which is all that some hosts' models accept.
@@ -124,17 +124,17 @@ func decodeArguments(raw json.RawMessage, schema *jsonschema.Schema, into any) e
 	}
 	var given map[string]json.RawMessage
 	if json.Unmarshal(raw, &given) != nil {
-		return errors.New("the arguments must be a JSON object")
+		return fault.Invalid("the arguments must be a JSON object")
 	}
 	for _, name := range schema.Required {
 		if value := string(given[name]); value == "" || value == "null" {
-			return fmt.Errorf("the argument %q is missing", name)
+			return fault.Invalidf("the argument %q is missing", name)
 		}
 	}
 	err := json.Unmarshal(raw, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]; schema.Properties[name] != nil {
-			return fmt.Errorf("the argument %q must be of type %s", name, schema.Properties[name].Type)
+			return fault.Invalidf("the argument %q must be of type %s", name, schema.Properties[name].Type)
 		}
 	}
 	return err

@@ -2,8 +2,8 @@ package mcp
 
 import (
 	"cmp"
-	"errors"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
 	"agent-kernel/search"
@@ -52,7 +52,7 @@ type source struct {
 
 func getFileContext(c *call, a fileContextArguments) (any, error) {
 	if len(a.Files) == 0 {
-		return nil, errors.New(`the argument "files" is empty: name at least one file`)
+		return nil, fault.Invalid(`the argument "files" is empty: name at least one file`)
 	}
 	a.ProjectID = cmp.Or(a.ProjectID, a.ProjectRoot)
 	return getContext(c, contextArguments{Files: a.Files, contextLimits: a.contextLimits})

@@ -8,6 +8,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/ingest/transcript"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
 	"agent-kernel/internal/session"
@@ -92,7 +93,7 @@ func readEpisode(c *call, a episodeRequest) (any, error) {
 		return nil, err
 	}
 	if a.Offset < 0 || int(a.Offset) > len(e.Text) {
-		return nil, fmt.Errorf("the offset is outside the episode, which has %d bytes", len(e.Text))
+		return nil, fault.Invalidf("the offset is outside the episode, which has %d bytes", len(e.Text))
 	}
 	start := runeStart(e.Text, int(a.Offset))
 	page := func(size int) any {

@@ -1,10 +1,10 @@
 package mcp
 
 import (
-	"fmt"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/memory"
 	"agent-kernel/internal/recall"
@@ -93,7 +93,7 @@ func proposeMemory(c *call, a proposal) (any, error) {
 	}
 	s, next := saved.Statement(), ""
 	if saved.Outcome == memory.OutcomeRejected {
-		return nil, fmt.Errorf("a person has rejected this text, as %s: do not propose it again", s.ID)
+		return nil, fault.Invalidf("a person has rejected this text, as %s: do not propose it again", s.ID)
 	} else if s.Status == db.StatusPending {
 		next = "agent-kernel approve " + s.ID + " --publish"
 	}

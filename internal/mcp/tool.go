@@ -3,10 +3,11 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"reflect"
 	"strings"
+
+	"agent-kernel/internal/fault"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -86,9 +87,9 @@ func (s *server) addTools(protocol *sdk.Server) error {
 
 func (t tool) whyWithheld() error {
 	if t.tier == approving {
-		return errors.New("approval over MCP is disabled: ask the user to run `agent-kernel approve ID` in a terminal")
+		return fault.Invalid("approval over MCP is disabled: ask the user to run `agent-kernel approve ID` in a terminal")
 	}
-	return fmt.Errorf("%s%s is not enabled: the user can start this server with %s=extended", toolPrefix, t.name, toolsVariable)
+	return fault.Invalidf("%s%s is not enabled: the user can start this server with %s=extended", toolPrefix, t.name, toolsVariable)
 }
 
 func (s *server) addTool(protocol *sdk.Server, t tool) error {
@@ -112,10 +113,11 @@ func (s *server) addTool(protocol *sdk.Server, t tool) error {
 // toolResult is text, and structured content only where it must be: given both, some hosts show the model only the second.
 func toolResult(text string, notices []string, err error) *sdk.CallToolResult {
 	if err != nil {
-		text, _ = render(struct { // a flag and a string always encode
+		text, _ = render(struct { // a flag and strings always encode
 			OK    bool   `json:"ok"`
 			Error string `json:"error"`
-		}{Error: clip(err.Error(), 2000)})
+			Kind  string `json:"kind"`
+		}{Error: clip(err.Error(), 2000), Kind: fault.KindOf(err).String()})
 	}
 	result := &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: clip(text, maxResultBytes)}}}
 	notice := clip(strings.Join(notices, "\n"), 2000)

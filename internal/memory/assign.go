@@ -3,11 +3,10 @@ package memory
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/kernel"
 )
@@ -35,7 +34,7 @@ func unassignedMemories(r *db.Reader) ([]*db.Memory, error) {
 // Assign moves unassigned memories into a project, all of them or none.
 func Assign(ctx context.Context, k *kernel.Kernel, a Assignment) (assigned []*db.Memory, err error) {
 	if (len(a.IDs) > 0 && (a.All || a.From != "")) || (a.All && a.From != "") {
-		return nil, errors.New("choose the memories in one way: by their ids, with --from, or with --all")
+		return nil, fault.Invalid("choose the memories in one way: by their ids, with --from, or with --all")
 	}
 
 	err = writeDraft(ctx, k, Draft{Scope: db.ScopeProject, Project: a.Project}, func(tx *db.Tx, here kernel.Workspace) error {
@@ -67,7 +66,7 @@ func (a Assignment) choose(r *db.Reader) ([]*db.Memory, error) {
 			return !fspath.Within(a.From, m.Source.Cwd) && fspath.BaseName(m.Source.Cwd) != a.From
 		})
 		if len(chosen) == 0 {
-			return nil, fmt.Errorf("no unassigned memory comes from %q: `agent-kernel memory assign` lists them", a.From)
+			return nil, fault.Invalidf("no unassigned memory comes from %q: `agent-kernel memory assign` lists them", a.From)
 		}
 		return chosen, nil
 	}
@@ -79,7 +78,7 @@ func (a Assignment) choose(r *db.Reader) ([]*db.Memory, error) {
 			return nil, err
 		}
 		if !memory.Unassigned() {
-			return nil, fmt.Errorf("the memory %s applies to %s already: `agent-kernel memory edit --project` moves it",
+			return nil, fault.Invalidf("the memory %s applies to %s already: `agent-kernel memory edit --project` moves it",
 				memory.ID, cmp.Or(memory.ProjectID, "every project"))
 		}
 		if !slices.ContainsFunc(chosen, func(other *db.Memory) bool { return other.ID == memory.ID }) {

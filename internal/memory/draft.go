@@ -3,12 +3,11 @@ package memory
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 	"unicode/utf8"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/jsonstore/recordjson"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/text/lists"
@@ -40,16 +39,16 @@ type Draft struct {
 // CheckDraft removes secrets from a draft and refuses values that no memory may have.
 func CheckDraft(k *kernel.Kernel, d *Draft, maxText int) error {
 	if redact.Unclosed(d.Text, redact.Find(d.Text)) {
-		return errors.New("a <private> tag is not closed, so the rest of the text would be lost: close it, or put the tag in backquotes")
+		return fault.Invalid("a <private> tag is not closed, so the rest of the text would be lost: close it, or put the tag in backquotes")
 	}
 	k.Redact(append(lists.Pointers(d.Targets, d.Tags, d.Files), &d.Text, &d.Reason)...)
 	if d.Project != "" && d.Scope == db.ScopeGlobal {
-		return errors.New("a global memory belongs to no project: leave out the project or the scope")
+		return fault.Invalid("a global memory belongs to no project: leave out the project or the scope")
 	} else if d.Project != "" {
 		d.Scope = cmp.Or(d.Scope, db.ScopeProject)
 	}
 	if d.Text != "" && strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker, "").Replace(d.Text)) == "" {
-		return errors.New("the text is nothing but a secret or a private span, so there is nothing to save")
+		return fault.Invalid("the text is nothing but a secret or a private span, so there is nothing to save")
 	}
 	return kernel.FirstError(
 		kernel.OneOf("type", cmp.Or(d.Type, db.TypeRule), db.MemoryTypes()),
@@ -60,9 +59,9 @@ func CheckDraft(k *kernel.Kernel, d *Draft, maxText int) error {
 
 func NeedText(text string, least int) error {
 	if length := utf8.RuneCountInString(text); length == 0 {
-		return errors.New("the text is empty: say what should be remembered")
+		return fault.Invalid("the text is empty: say what should be remembered")
 	} else if length < least {
-		return fmt.Errorf("the text has %d characters, and needs at least %d: say more", length, least)
+		return fault.Invalidf("the text has %d characters, and needs at least %d: say more", length, least)
 	}
 	return nil
 }
@@ -121,7 +120,7 @@ func NewStatement(k *kernel.Kernel, tx *db.Tx, d Draft, here kernel.Workspace) (
 func findApproved(r *db.Reader, id string) (*db.Memory, error) {
 	memory, err := FindOwn(r, id)
 	if err == nil && memory.Status != db.StatusApproved {
-		err = fmt.Errorf("the memory %s is %s, so it cannot be superseded: `agent-kernel memory list` shows the current ones", memory.ID, memory.Status)
+		err = fault.Invalidf("the memory %s is %s, so it cannot be superseded: `agent-kernel memory list` shows the current ones", memory.ID, memory.Status)
 	}
 	return memory, err
 }
@@ -142,7 +141,7 @@ func sameStatement[T db.Record](r *db.Reader, s *db.Statement, status string) (T
 func FindOwn(r *db.Reader, id string) (*db.Memory, error) {
 	memory, err := kernel.Find[*db.Memory](r, id)
 	if err == nil && strings.HasPrefix(memory.ID, db.RepositoryPrefix) {
-		return nil, fmt.Errorf("the memory %s comes from the repository: change %s and commit it", memory.ID, memory.Source.ProposedBy)
+		return nil, fault.Invalidf("the memory %s comes from the repository: change %s and commit it", memory.ID, memory.Source.ProposedBy)
 	}
 	return memory, err
 }

@@ -3,12 +3,11 @@ package memory
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 )
 
@@ -21,7 +20,7 @@ func PendingProposal(ctx context.Context, k *kernel.Kernel, id string) (*db.Prop
 // findPending resolves ids, once each. A part of an id need only be unique among the pending proposals.
 func findPending(r *db.Reader, ids []string, all bool) ([]*db.Proposal, error) {
 	if all == (len(ids) > 0) {
-		return nil, errors.New("name the proposals by id, or ask for all of them, but not both: `agent-kernel inbox` shows the ids")
+		return nil, fault.Invalid("name the proposals by id, or ask for all of them, but not both: `agent-kernel inbox` shows the ids")
 	}
 	pending, err := db.List[*db.Proposal](r, db.Filter{Statuses: []string{db.StatusPending}})
 	if err != nil || all {
@@ -42,7 +41,7 @@ func findPending(r *db.Reader, ids []string, all bool) ([]*db.Proposal, error) {
 			return nil, err
 		}
 		if proposal.Status != db.StatusPending {
-			return nil, fmt.Errorf("the proposal %s was %s already: `agent-kernel inbox` shows the pending ones", proposal.ID, proposal.Status)
+			return nil, fault.Invalidf("the proposal %s was %s already: `agent-kernel inbox` shows the pending ones", proposal.ID, proposal.Status)
 		}
 		if !slices.ContainsFunc(chosen, func(p *db.Proposal) bool { return p.ID == proposal.ID }) {
 			chosen = append(chosen, proposal)
@@ -85,7 +84,7 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 		return nil, NeedText("", 1)
 	}
 	if (v.Text != nil || v.Supersedes != "") && len(v.IDs) != 1 {
-		return nil, errors.New("a new text or a memory to supersede fits one proposal only: approve that one by itself")
+		return nil, fault.Invalid("a new text or a memory to supersede fits one proposal only: approve that one by itself")
 	}
 	approved := []Approved{}
 	err := writeDraft(ctx, k, amended, func(tx *db.Tx, here kernel.Workspace) error {

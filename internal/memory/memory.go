@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 )
 
@@ -31,7 +32,7 @@ func Show(ctx context.Context, k *kernel.Kernel, id string) (Shown, error) {
 			return memory, err
 		}
 		if gone, failed := r.ResolveInHistory(db.KindMemory, id); failed == nil {
-			return nil, fmt.Errorf("the memory %s was forgotten: `agent-kernel memory restore %s` brings it back", gone, gone)
+			return nil, fault.Invalidf("the memory %s was forgotten: `agent-kernel memory restore %s` brings it back", gone, gone)
 		}
 		if proposal, failed := kernel.Find[*db.Proposal](r, id); failed == nil {
 			return proposal, nil
@@ -57,7 +58,7 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 		return edited, err
 	}
 	if reflect.DeepEqual(d, Draft{}) {
-		return edited, errors.New("nothing to change: give a new text, or a type, scope, level, project, tags or files")
+		return edited, fault.Invalid("nothing to change: give a new text, or a type, scope, level, project, tags or files")
 	}
 	err = writeDraft(ctx, k, d, func(tx *db.Tx, here kernel.Workspace) error {
 		memory, err := FindOwn(&tx.Reader, id)
@@ -80,7 +81,7 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 			if err != nil {
 				return err
 			} else if old.ID == memory.ID || memory.Status != db.StatusApproved {
-				return errors.New("only an approved memory can supersede another, and never itself")
+				return fault.Invalid("only an approved memory can supersede another, and never itself")
 			}
 			memory.Supersedes = old.ID
 			if edited.Retired, err = Retire(tx, old.ID, memory.ID); err != nil {
@@ -162,7 +163,7 @@ func Restore(ctx context.Context, k *kernel.Kernel, id string, version int) (Edi
 			}
 		}
 		if memory == nil {
-			return fmt.Errorf("the memory %s has no such earlier version: `agent-kernel memory history %s` lists them", h.ID, h.ID)
+			return fault.Invalidf("the memory %s has no such earlier version: `agent-kernel memory history %s` lists them", h.ID, h.ID)
 		}
 		if memory.ProjectID, err = tx.CurrentProjectID(memory.ProjectID); err != nil {
 			return err

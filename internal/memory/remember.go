@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/jsonstore/recordjson"
 	"agent-kernel/internal/kernel"
@@ -199,7 +200,7 @@ func NewID(tx *db.Tx, kind db.Kind, wanted, prefix string) (string, error) {
 	if wanted == "" {
 		return tx.NewID(kind, prefix)
 	} else if strings.HasPrefix(wanted, db.RepositoryPrefix) {
-		return "", fmt.Errorf("ids that start with %s are for repositories' files: choose another, or leave it out", db.RepositoryPrefix)
+		return "", fault.Invalidf("ids that start with %s are for repositories' files: choose another, or leave it out", db.RepositoryPrefix)
 	}
 	for _, rival := range db.SearchableKinds() {
 		taken, err := tx.Has(rival, wanted)
@@ -208,7 +209,7 @@ func NewID(tx *db.Tx, kind db.Kind, wanted, prefix string) (string, error) {
 			return "", err
 		}
 		if taken || forgotten {
-			return "", fmt.Errorf("the id %q is taken by a %s: choose another, or leave it out", wanted, rival)
+			return "", fault.Invalidf("the id %q is taken by a %s: choose another, or leave it out", wanted, rival)
 		}
 	}
 	return wanted, nil

@@ -2,11 +2,11 @@ package memory
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/text/analysis"
 )
@@ -26,7 +26,7 @@ func AddSynonym(ctx context.Context, k *kernel.Kernel, s db.Synonym) (db.Synonym
 	}
 	s = db.Synonym{Word: analysis.Fold(s.Word), Meaning: analysis.Fold(s.Meaning)}
 	if word, meaning := TermsOf(s.Word), TermsOf(s.Meaning); len(word) == 0 || len(meaning) == 0 || slices.Equal(word, meaning) {
-		return s, errors.New("a synonym needs two different words or phrases, as in `agent-kernel synonym add k8s kubernetes`")
+		return s, fault.Invalid("a synonym needs two different words or phrases, as in `agent-kernel synonym add k8s kubernetes`")
 	}
 	return s, k.Write(ctx, func(tx *db.Tx) error {
 		return kernel.FirstError(tx.DeleteSynonym(db.Synonym{Word: s.Meaning, Meaning: s.Word}), tx.PutSynonym(s),

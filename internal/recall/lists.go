@@ -7,6 +7,7 @@ import (
 	"reflect"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
 	"agent-kernel/internal/memory"
@@ -60,7 +61,7 @@ const StatusForgotten = "forgotten"
 func Memories(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]*db.Memory, error) {
 	if which.Status == StatusForgotten {
 		if !reflect.DeepEqual(which, kernel.Selection{Status: StatusForgotten}) {
-			return nil, errors.New("forgotten memories cannot be filtered: list them with no other flag")
+			return nil, fault.Invalid("forgotten memories cannot be filtered: list them with no other flag")
 		}
 		return kernel.View(ctx, k, forgottenMemories)
 	}

@@ -15,6 +15,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/failure"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/git/gitcmd"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
@@ -24,7 +25,7 @@ import (
 // DefaultRemoteBranch is one of our own, so that any repository can be a remote.
 const DefaultRemoteBranch = "agent-kernel"
 
-var errNoRemote = errors.New("there is no remote: add one with `agent-kernel remote add URL`")
+var errNoRemote = fault.Invalid("there is no remote: add one with `agent-kernel remote add URL`")
 
 func SyncerOf(k *kernel.Kernel, name string) *Syncer {
 	return &Syncer{Store: k.Store, Name: name, Cache: filepath.Join(k.Home(), "remotes", name+".git")}
@@ -66,11 +67,11 @@ func changeRemotes(ctx context.Context, k *kernel.Kernel, action string, r *Remo
 func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
 	r.Name, r.Branch, r.URL = cmp.Or(r.Name, "origin"), cmp.Or(r.Branch, DefaultRemoteBranch), strings.TrimSpace(r.URL)
 	if _, secrets := redact.Storable(r.URL); len(secrets) > 0 {
-		return r, errors.New("the URL holds a password or a token: leave that to git's credential helper, or use SSH")
+		return r, fault.Invalid("the URL holds a password or a token: leave that to git's credential helper, or use SSH")
 	} else if r.URL == "" || r.URL[0] == '-' || strings.ContainsAny(r.URL, "\n\x00") {
-		return r, fmt.Errorf("%q is no git URL", r.URL)
+		return r, fault.Invalidf("%q is no git URL", r.URL)
 	} else if gitcmd.Command(ctx, k.Home(), "check-ref-format", "refs/heads/"+r.Branch).Run() != nil {
-		return r, fmt.Errorf("git does not take %q as the name of a branch", r.Branch)
+		return r, fault.Invalidf("git does not take %q as the name of a branch", r.Branch)
 	} else if err := kernel.CheckID("remote's name", r.Name); err != nil {
 		return r, err
 	}
@@ -81,7 +82,7 @@ func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
 	if given := r.Project; given != "" {
 		err := k.WriteFor(ctx, given, true, func(_ *db.Tx, here kernel.Workspace) error { r.Project = here.ProjectID(); return nil })
 		if err != nil || r.Project == "" {
-			return r, cmp.Or(err, fmt.Errorf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", given))
+			return r, cmp.Or(err, fault.Invalidf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", given))
 		}
 	}
 	err := changeRemotes(ctx, k, "remote-add", &r, func(_ *db.Tx, remotes []Remote) ([]Remote, error) {
@@ -91,11 +92,11 @@ func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
 				r = other
 				return remotes, nil
 			case strings.EqualFold(other.Name, r.Name):
-				return nil, fmt.Errorf("there is another remote called %s: choose another name, or remove it first", other.Name)
+				return nil, fault.Invalidf("there is another remote called %s: choose another name, or remove it first", other.Name)
 			case other.URL == r.URL && other.Branch == r.Branch:
-				return nil, fmt.Errorf("the remote %s uses that branch already: choose another with --branch", other.Name)
+				return nil, fault.Invalidf("the remote %s uses that branch already: choose another with --branch", other.Name)
 			case other.Project == r.Project:
-				return nil, fmt.Errorf("the remote %s carries these records already, and a record travels by only one: remove it, or narrow this one with --project", other.Name)
+				return nil, fault.Invalidf("the remote %s carries these records already, and a record travels by only one: remove it, or narrow this one with --project", other.Name)
 			}
 		}
 		return append(remotes, r), nil
@@ -127,7 +128,7 @@ func chooseRemotes(remotes []Remote, name string) ([]Remote, error) {
 	if len(remotes) == 0 {
 		return nil, errNoRemote
 	} else if len(chosen) == 0 {
-		return nil, fmt.Errorf("there is no remote %q: `agent-kernel remote status` lists them", name)
+		return nil, fault.Invalidf("there is no remote %q: `agent-kernel remote status` lists them", name)
 	}
 	slices.SortFunc(chosen, func(a, b Remote) int { return cmp.Compare(a.Name, b.Name) })
 	return chosen, nil

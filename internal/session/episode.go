@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/text/lists"
 	"agent-kernel/internal/text/visible"
@@ -19,7 +19,7 @@ import (
 const ExclusionMarker = "<INSTRUCTIONS-TO-EPISODIC-MEMORY>DO NOT INDEX THIS CHAT</INSTRUCTIONS-TO-EPISODIC-MEMORY>"
 
 // ErrExcluded is the answer to an episode that asks not to be saved.
-var ErrExcluded = errors.New("the text holds the exclusion marker")
+var ErrExcluded = fault.Invalid("the text holds the exclusion marker")
 
 // Account is the story of a conversation or a piece of work.
 type Account struct {
@@ -38,7 +38,7 @@ type AddedEpisode struct {
 // AddEpisode saves an account. The same text again is the same episode, which gains its tags and files.
 func AddEpisode(ctx context.Context, k *kernel.Kernel, a Account) (added AddedEpisode, err error) {
 	if len(a.Text) > kernel.MaxEvidenceBytes {
-		return added, fmt.Errorf("the text is larger than the limit of %d MiB: split it", kernel.MaxEvidenceBytes>>20)
+		return added, fault.Invalidf("the text is larger than the limit of %d MiB: split it", kernel.MaxEvidenceBytes>>20)
 	}
 	markers, err := kernel.View(ctx, k, ExclusionMarkers)
 	if err != nil {
@@ -51,7 +51,7 @@ func AddEpisode(ctx context.Context, k *kernel.Kernel, a Account) (added AddedEp
 	}
 	k.Redact(append(lists.Pointers(a.Tags, a.Files), &a.Text, &a.Title, &a.Summary, &a.Agent, &a.Project)...)
 	if a.Text = cmp.Or(a.Text, a.Summary); a.Text == "" {
-		return added, errors.New("the episode is empty: give its text, or pipe it in")
+		return added, fault.Invalid("the episode is empty: give its text, or pipe it in")
 	}
 	if err := kernel.FirstError(kernel.AtMost("title", 1000, a.Title), kernel.AtMost("summary", 20_000, a.Summary),
 		kernel.AtMost("agent's name", 200, a.Agent), kernel.CheckLabels(a.Tags, a.Files)); err != nil {

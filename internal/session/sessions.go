@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/filepattern"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/text/analysis"
@@ -41,7 +41,7 @@ func Open(ctx context.Context, k *kernel.Kernel, start Opening) (session *db.Ses
 	if ref, err := k.LookUpProject(ctx, start.Project); err != nil {
 		return nil, err
 	} else if ref.Project == nil && ref.Folder == "" {
-		return nil, fmt.Errorf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", start.Project)
+		return nil, fault.Invalidf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", start.Project)
 	}
 	err = k.WriteFor(ctx, start.Project, false, func(tx *db.Tx, here kernel.Workspace) error {
 		session = &db.Session{ID: "session_" + tx.Now().UTC().Format("20060102150405") + "_" + kernel.RandomHex(4),
@@ -115,7 +115,7 @@ func ReportObservation(ctx context.Context, k *kernel.Kernel, o db.Observation) 
 
 func observe(ctx context.Context, k *kernel.Kernel, o db.Observation, sessionOf func(*db.Tx) (*db.Session, error)) (observed Observed, err error) {
 	if k.Redact(append(lists.Pointers(o.Files), &o.Text, &o.Command)...); o.Text == "" {
-		return observed, errors.New("the observation is empty: say what happened")
+		return observed, fault.Invalid("the observation is empty: say what happened")
 	}
 	if err := kernel.FirstError(kernel.AtMost("text", MaxObservationText, o.Text, o.Command), kernel.AtMost("name", 200, o.AgentID, o.ProjectID, o.Type), kernel.CheckLabels(o.Files)); err != nil {
 		return observed, err
@@ -129,7 +129,7 @@ func observe(ctx context.Context, k *kernel.Kernel, o db.Observation, sessionOf 
 			return err
 		}
 		if excluded, err := tx.IsExcluded(session.ID); err != nil || excluded {
-			return cmp.Or(err, fmt.Errorf("the session %s was excluded or forgotten, so nothing more is kept of it", session.ID))
+			return cmp.Or(err, fault.Invalidf("the session %s was excluded or forgotten, so nothing more is kept of it", session.ID))
 		}
 
 		o.ID, o.SessionID, o.Timestamp, o.Files = "obs_"+kernel.RandomHex(8), session.ID, cmp.Or(o.Timestamp, tx.Now()), lists.Distinct(o.Files)

@@ -83,7 +83,7 @@ const (
 )
 
 // errUntrusted stops the recording for a host that is registered as read-only. That is a choice, not a fault.
-var errUntrusted = errors.New("the agent may not save evidence")
+var errUntrusted = fault.Invalid("the agent may not save evidence")
 
 func sessionJournals(home string) string { return filepath.Join(home, "journal", "sessions") }
 

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"agent-kernel/internal/config"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/userfile"
 	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/kernel"
@@ -28,7 +29,7 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 		project := &checks.Settings{Root: run.Project}
 		open := func(name string) (*userfile.File, error) {
 			if !project.Holds(name) {
-				return nil, fmt.Errorf("%s leads out of the project, through a link; nothing was changed", name)
+				return nil, fault.Invalidf("%s leads out of the project, through a link; nothing was changed", name)
 			}
 			return run.Plan.File(project.Path(name))
 		}

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
@@ -68,15 +67,15 @@ func trustedServers(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) (
 	case err != nil:
 		return nil, err
 	case !s.HasGit:
-		return nil, errors.New("only committed servers are copied, and this is no git checkout: run `git init` and commit them")
+		return nil, fault.Invalid("only committed servers are copied, and this is no git checkout: run `git init` and commit them")
 	case !trusted:
-		return nil, fmt.Errorf("this checkout is not trusted: read %s, and then run `agent-kernel project trust`", agentsdir.ServersFile)
+		return nil, fault.Invalidf("this checkout is not trusted: read %s, and then run `agent-kernel project trust`", agentsdir.ServersFile)
 	}
 	servers, err := agentsdir.CommittedServers(ctx, s.Repository.Root)
 	for name, server := range servers {
 		settings, _ := json.Marshal(server) // strings always encode
 		if _, secrets := redact.Storable(string(settings)); len(secrets) > 0 {
-			return nil, fmt.Errorf("the server %s in %s holds a secret (%s): write ${NAME} for it, and commit that", name, agentsdir.ServersFile, secrets[0])
+			return nil, fault.Invalidf("the server %s in %s holds a secret (%s): write ${NAME} for it, and commit that", name, agentsdir.ServersFile, secrets[0])
 		}
 	}
 	return servers, err

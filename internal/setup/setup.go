@@ -3,11 +3,11 @@ package setup
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/userfile"
 	"agent-kernel/internal/host"
@@ -186,7 +186,7 @@ func Launcher(name, folder string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	} else if len(hosts) != 1 {
-		return nil, fmt.Errorf("%q is not one agent: name the one to start", name)
+		return nil, fault.Invalidf("%q is not one agent: name the one to start", name)
 	}
 	path, err := install.Launcher(hosts[0])
 	if editor := hosts[0] == install.Windsurf || hosts[0] == host.Antigravity || hosts[0] == host.Cursor; editor && filepath.Base(path) != "cursor-agent" {

@@ -9,6 +9,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
 	"agent-kernel/internal/failure"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/remote"
@@ -32,7 +33,7 @@ func SplitProject(ctx context.Context, k *kernel.Kernel, change kernel.ProjectCh
 	}
 	folder := k.Options.Absolute(cmp.Or(change.Project, "."))
 	if !fspath.IsFolder(folder) {
-		return split, fmt.Errorf("%s is no folder: name the checkout that should become a project of its own", folder)
+		return split, fault.Invalidf("%s is no folder: name the checkout that should become a project of its own", folder)
 	}
 
 	leaving := kernel.CheckoutAt(folder)
@@ -52,7 +53,7 @@ func SplitProject(ctx context.Context, k *kernel.Kernel, change kernel.ProjectCh
 		}
 		old, row := projects.Known(leaving)
 		if old == nil || len(projects.CheckoutsOf(old)) < 2 {
-			return fmt.Errorf("%s shares its project with no other checkout, so there is nothing to split", folder)
+			return fault.Invalidf("%s shares its project with no other checkout, so there is nothing to split", folder)
 		}
 
 		own, err := separate(projects, tx, old, row, leaving, change)

@@ -3,10 +3,10 @@ package setup
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/guard"
 	"agent-kernel/internal/guard/policy"
 	"agent-kernel/internal/kernel"
@@ -35,7 +35,7 @@ func TrustProject(ctx context.Context, k *kernel.Kernel, folder string, revoke b
 	if p.Add(policy.ProjectFile, own); revoke {
 		value, action = "", "revoke-trust"
 	} else if len(p.Problems) > 0 {
-		return Trust{}, fmt.Errorf("repair the project's settings first: %s", strings.Join(p.Problems, "; "))
+		return Trust{}, fault.Invalidf("repair the project's settings first: %s", strings.Join(p.Problems, "; "))
 	}
 	var there kernel.Workspace
 	err = k.WriteAt(ctx, root, true, func(tx *db.Tx, here kernel.Workspace) error {

@@ -3,12 +3,12 @@ package web
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/jsonstore/recordjson"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
@@ -101,11 +101,11 @@ func observe(k *kernel.Kernel, r *http.Request) (observeReply, error) {
 	}
 	o := body.Observation
 	if o.Timestamp, _ = recordjson.ParseTime(body.Timestamp); o.Timestamp == 0 && body.Timestamp != "" {
-		return observeReply{}, errors.New("the timestamp is no time: write it as in 2026-01-31T09:30:00Z, or leave it out")
+		return observeReply{}, fault.Invalid("the timestamp is no time: write it as in 2026-01-31T09:30:00Z, or leave it out")
 	}
 	for _, field := range []*string{&o.SessionID, &o.AgentID, &o.Type, &o.ProjectID, &o.Cwd, &o.Text} {
 		if *field = strings.TrimSpace(*field); *field == "" {
-			return observeReply{}, errors.New("each of sessionId, agentId, type, projectId, cwd and text needs a text")
+			return observeReply{}, fault.Invalid("each of sessionId, agentId, type, projectId, cwd and text needs a text")
 		}
 	}
 	if !strings.HasPrefix(string(o.Metadata), "{") {

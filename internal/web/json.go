@@ -4,21 +4,22 @@ import (
 	"crypto/subtle"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
+
+	"agent-kernel/internal/fault"
 )
 
 func readJSON[T any](r *http.Request) (body T, err error) {
 	content, err := io.ReadAll(r.Body)
 	if err != nil {
-		return body, fmt.Errorf("read the request, which may have %d MiB: %w", maxBodyBytes>>20, err)
+		return body, fault.Invalidf("read the request, which may have %d MiB: %w", maxBodyBytes>>20, err)
 	}
 	err = json.Unmarshal(content, &body)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return body, fmt.Errorf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
+		return body, fault.Invalidf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
 	} else if err != nil {
-		return body, fmt.Errorf("the body is not a valid JSON object: %w", err)
+		return body, fault.Invalidf("the body is not a valid JSON object: %w", err)
 	}
 	return body, nil
 }

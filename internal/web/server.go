@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
-	"agent-kernel/db"
 	"agent-kernel/internal/backup"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/web/daemon"
 )
@@ -97,13 +97,19 @@ func (s *store) maintain(ctx context.Context) {
 
 // statusOf tells the store's trouble from the caller's.
 func statusOf(err error) int {
-	switch {
-	case errors.As(err, new(*http.MaxBytesError)):
+	if errors.As(err, new(*http.MaxBytesError)) {
 		return http.StatusRequestEntityTooLarge
-	case errors.Is(err, db.ErrNotFound):
-		return http.StatusNotFound
-	case errors.Is(err, db.ErrBusy), errors.Is(err, db.ErrDamaged), errors.Is(err, db.ErrReadOnly), errors.Is(err, db.ErrTooNew):
-		return http.StatusServiceUnavailable
 	}
-	return http.StatusBadRequest
+
+	switch fault.KindOf(err) {
+	case fault.BadRequest:
+		return http.StatusBadRequest
+	case fault.NotFound:
+		return http.StatusNotFound
+	case fault.Unavailable:
+		return http.StatusServiceUnavailable
+	case fault.Refused:
+		return http.StatusForbidden
+	}
+	return http.StatusInternalServerError
 }

@@ -3,12 +3,12 @@ package web
 import (
 	"crypto/rand"
 	"embed"
-	"errors"
 	"net/http"
 	"strings"
 	"sync"
 	"time"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/memory"
 	"agent-kernel/internal/web/peer"
@@ -154,7 +154,7 @@ func (u *UI) decide(w http.ResponseWriter, r *http.Request) {
 			done = "Rejected."
 			_, err = memory.Reject(r.Context(), k, verdict)
 		default:
-			err = errors.New("the action must be approve or reject")
+			err = fault.Invalid("the action must be approve or reject")
 		}
 		return err
 	})

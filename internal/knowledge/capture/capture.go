@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/git/gitcmd"
 	"agent-kernel/internal/git/worktree"
@@ -37,7 +38,7 @@ const (
 	maxRetries, maxAttempts = 2, 3
 )
 
-var errOff = errors.New("capture is off: turn it on with `agent-kernel capture enable --command COMMAND`")
+var errOff = fault.Invalid("capture is off: turn it on with `agent-kernel capture enable --command COMMAND`")
 
 func waitingFolder(home string) string { return filepath.Join(home, "journal", "capture-waiting") }
 
@@ -78,11 +79,11 @@ func Enable(ctx context.Context, k *kernel.Kernel, c Command) (Status, error) {
 	c.TimeoutSeconds = cmp.Or(c.TimeoutSeconds, DefaultSeconds)
 	switch _, secrets := redact.Storable(c.Line); {
 	case strings.TrimSpace(c.Line) == "":
-		return Status{}, errors.New("the command is empty: give one with --command, such as 'claude -p --model haiku'")
+		return Status{}, fault.Invalid("the command is empty: give one with --command, such as 'claude -p --model haiku'")
 	case len(secrets) > 0:
-		return Status{}, errors.New("the command holds a secret, which is never stored: let it read a variable or a file instead")
+		return Status{}, fault.Invalid("the command holds a secret, which is never stored: let it read a variable or a file instead")
 	case c.TimeoutSeconds > maxSeconds:
-		return Status{}, fmt.Errorf("the time-out is %d s, and the limit is %d", c.TimeoutSeconds, maxSeconds)
+		return Status{}, fault.Invalidf("the time-out is %d s, and the limit is %d", c.TimeoutSeconds, maxSeconds)
 	}
 	encoded, _ := json.Marshal(c) // a string and a number always encode
 	return setCommand(ctx, k, "enable-capture", string(encoded))
@@ -118,7 +119,7 @@ func newResult() Result { return Result{Proposals: []*db.Proposal{}, Invalid: []
 func PendingDiff(ctx context.Context, k *kernel.Kernel, since string) (string, error) {
 	s := kernel.CheckoutAt(k.Options.Dir)
 	if !s.HasGit {
-		return "", fmt.Errorf("%s is in no git checkout: run this in the project", s.Dir)
+		return "", fault.Invalidf("%s is in no git checkout: run this in the project", s.Dir)
 	}
 	now, err := snapshotOfWork(ctx, k, "")
 	if err != nil {
@@ -128,7 +129,7 @@ func PendingDiff(ctx context.Context, k *kernel.Kernel, since string) (string, e
 	if since != "" {
 		commit, err := gitcmd.Output(gitcmd.Command(ctx, s.Repository.Root, "rev-parse", "--verify", "--quiet", "--end-of-options", since+"^{commit}"))
 		if before.Head = strings.TrimSpace(commit); err != nil {
-			return "", fmt.Errorf("%q is no commit here: give a branch, a tag or an id", since)
+			return "", fault.Invalidf("%q is no commit here: give a branch, a tag or an id", since)
 		}
 	}
 	now.Mask(k.SecretsIn(s.Dir))
@@ -155,7 +156,7 @@ func enabledCommand(ctx context.Context, k *kernel.Kernel) (Command, error) {
 	if err == nil && command.Line == "" {
 		err = errOff
 	} else if Running() {
-		err = errors.New("capture cannot be run by its own command")
+		err = fault.Invalid("capture cannot be run by its own command")
 	}
 	return command, err
 }
