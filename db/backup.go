@@ -22,11 +22,13 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
+
 	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-*")
 	if err != nil {
 		return err
 	}
 	defer os.Remove(partial.Name())
+
 	_, err = s.pool.ExecContext(ctx, "VACUUM INTO ?", partial.Name())
 	if err = errors.Join(classify(err), partial.Sync(), partial.Close()); err != nil {
 		return err
@@ -50,23 +52,29 @@ func (s scratch) discard() {
 	os.RemoveAll(s.Home())
 }
 
-// openCopy opens a copy of a database file at the current schema, or a new store if path is "". It refuses one that is not sound.
+// openCopy opens a copy of a database file at the current schema, or a new store if path is "". It refuses one that
+// is not sound.
 func openCopy(ctx context.Context, options Options, path string) (s scratch, err error) {
 	if options, err = newScratchHome(options); err != nil {
 		return s, err
 	}
+
 	if path != "" {
-		if err = copyDatabase(path, filepath.Join(options.Home, FileName)); err == nil {
+		err = copyDatabase(path, filepath.Join(options.Home, FileName))
+		if err == nil {
 			err = checkIsStore(ctx, options)
 		}
 	}
+
 	if err == nil {
 		s.Store, err = Open(ctx, options)
 	}
+
 	if err != nil {
 		os.RemoveAll(options.Home)
 		return s, err
 	}
+
 	if err = s.requireSound(ctx); err != nil {
 		s.discard()
 	}
@@ -104,9 +112,9 @@ func copyDatabase(from, to string) error {
 	return err
 }
 
-// Restore replaces the store in options.Home by a backup, which it checks and upgrades first. What the store held goes to keepAs.
-// Others may use the store meanwhile: each of their writes is either in keepAs or on top of the backup.
-// What was purged since the backup stays purged.
+// Restore replaces the store in options.Home by a backup, which it checks and upgrades first. What the store held
+// goes to keepAs. Others may use the store meanwhile: each of their writes is either in keepAs or on top of the
+// backup. What was purged since the backup stays purged.
 func Restore(ctx context.Context, options Options, backup, keepAs string) error {
 	_, err := RestoreCounting(ctx, options, backup, keepAs)
 	return err
@@ -146,10 +154,12 @@ func (s scratch) replace(ctx context.Context, options Options, keepAs string) er
 		err = live.overwrite(ctx, s.Store, keepAs)
 		live.Close()
 	}
+
 	if errors.Is(err, ErrOtherMachine) {
 		return err
 	}
-	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooNew) || err != nil && live == nil && !errors.Is(err, ErrBusy) && !errors.Is(err, ErrReadOnly) {
+	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooNew) ||
+		(err != nil && live == nil && !errors.Is(err, ErrBusy) && !errors.Is(err, ErrReadOnly)) {
 		return s.takePlace(ctx, options.Home, keepAs)
 	}
 	return err
@@ -160,6 +170,7 @@ func (s *Store) overwrite(ctx context.Context, from *Store, keepAs string) error
 	if s.ReadOnly() {
 		return ErrReadOnly
 	}
+
 	withConnection := func(store *Store, work func(*sqlite3.SQLiteConn) error) error {
 		conn, err := store.pool.Conn(ctx)
 		if err != nil {
@@ -168,6 +179,7 @@ func (s *Store) overwrite(ctx context.Context, from *Store, keepAs string) error
 		defer conn.Close()
 		return conn.Raw(func(raw any) error { return work(raw.(*sqlite3.SQLiteConn)) })
 	}
+
 	return classify(withConnection(s, func(target *sqlite3.SQLiteConn) error {
 		return withConnection(from, func(source *sqlite3.SQLiteConn) error {
 			transfer, err := target.Backup("main", source, "main")
@@ -175,14 +187,19 @@ func (s *Store) overwrite(ctx context.Context, from *Store, keepAs string) error
 				return err
 			}
 			defer transfer.Close()
-			// The first step takes the write lock, and keeps it. The driver reports a lock that it did not get as no progress.
+
+			// The first step takes the write lock, and keeps it. The driver reports a lock that it did not get as no
+			// progress.
 			if _, err := transfer.Step(1); err != nil {
 				return err
-			} else if transfer.PageCount() == 0 {
+			}
+			if transfer.PageCount() == 0 {
 				return ErrBusy
-			} else if err := s.Backup(ctx, keepAs); err != nil {
+			}
+			if err := s.Backup(ctx, keepAs); err != nil {
 				return err
 			}
+
 			done, err := transfer.Step(-1)
 			if err == nil && !done {
 				return ErrBusy
@@ -194,10 +211,12 @@ func (s *Store) overwrite(ctx context.Context, from *Store, keepAs string) error
 
 // takePlace is for a store that SQLite cannot work with. Its files are kept as they are.
 func (s scratch) takePlace(ctx context.Context, home, keepAs string) error {
-	ready, live := filepath.Join(s.Home(), "ready.db"), filepath.Join(home, FileName)
+	ready := filepath.Join(s.Home(), "ready.db")
+	live := filepath.Join(home, FileName)
 	if err := s.Backup(ctx, ready); err != nil {
 		return err
 	}
+
 	// A copy is in rollback mode, and a store that is up to date is never switched.
 	if err := switchToWAL(ctx, ready); err != nil {
 		return err
@@ -205,6 +224,7 @@ func (s scratch) takePlace(ctx context.Context, home, keepAs string) error {
 	if err := errors.Join(os.MkdirAll(filepath.Dir(keepAs), 0o700), copyDatabase(live, keepAs)); err != nil {
 		return fmt.Errorf("keep the present database as %s: %w", keepAs, err)
 	}
+
 	for _, suffix := range []string{"-wal", "-shm"} {
 		if err := os.Remove(live + suffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
@@ -217,7 +237,8 @@ func (s scratch) takePlace(ctx context.Context, home, keepAs string) error {
 func HoldsTraceOf(ctx context.Context, path string, kind Kind, id string) (holds bool, err error) {
 	pool := openFile(path, "immutable=1")
 	defer pool.Close()
-	query := "SELECT EXISTS (SELECT 1 FROM history WHERE record_id = ?1 UNION ALL SELECT 1 FROM proposals WHERE id = ?1 UNION ALL SELECT 1 FROM " + kind.table().name + " WHERE id = ?1)"
+	query := "SELECT EXISTS (SELECT 1 FROM history WHERE record_id = ?1 UNION ALL SELECT 1 FROM proposals WHERE id = ?1 UNION ALL SELECT 1 FROM " +
+		kind.table().name + " WHERE id = ?1)"
 	err = pool.QueryRowContext(ctx, query, id).Scan(&holds)
 	return holds, classify(err)
 }

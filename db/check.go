@@ -17,18 +17,22 @@ func (r *Reader) Check() (h Health, err error) {
 	if err != nil {
 		return h, err
 	}
+
 	for _, kind := range Kinds() {
 		t := kind.table()
 		if err := r.exec("SELECT " + t.selected + " FROM " + t.name + " r LIMIT 0"); err != nil {
 			h.Damage = append(h.Damage, fmt.Sprintf("table %s: %v", t.name, err))
 		}
 	}
+
 	for _, kind := range SearchableKinds() {
 		texts := "SELECT pk, 0 FROM " + kind.table().name
 		if kind == KindEpisode {
 			texts = "SELECT episode, part FROM episode_parts"
 		}
+
 		const documents, seqs = "SELECT record, part FROM documents WHERE kind = ?1", "SELECT seq FROM documents WHERE kind = ?1"
+
 		rows := "SELECT rowid FROM " + ftsTable(kind)
 		var differences int
 		if err := r.row("SELECT "+countExcept(texts, documents)+" + "+countExcept(documents, texts)+" + "+
@@ -36,9 +40,11 @@ func (r *Reader) Check() (h Health, err error) {
 			return h, err
 		}
 		if differences > 0 {
-			h.Drift = append(h.Drift, fmt.Sprintf("%s: the index and the table differ in %d places", kind.table().name, differences))
+			h.Drift = append(h.Drift, fmt.Sprintf("%s: the index and the table differ in %d places",
+				kind.table().name, differences))
 		}
 	}
+
 	return h, nil
 }
 

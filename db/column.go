@@ -122,6 +122,7 @@ func (f object[T]) value(s *scrubber) (any, error) {
 	if err := encoder.Encode(f.to); err != nil {
 		return nil, err
 	}
+
 	raw := strings.TrimSuffix(encoded.String(), "\n")
 	clean := string(s.json([]byte(raw)))
 	if clean == raw {

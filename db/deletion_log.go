@@ -137,8 +137,10 @@ func (tx *Tx) buryAll(deletions iter.Seq[deletion]) error {
 		if err := tx.MarkForgotten(d.Kind, d.ID, d.At); err != nil {
 			return err
 		}
+
 		if d.Fate == fatePurged {
-			if err := tx.exec("UPDATE tombstones SET purged = TRUE WHERE kind = ? AND record_id = ?", d.Kind, d.ID); err != nil {
+			if err := tx.exec("UPDATE tombstones SET purged = TRUE WHERE kind = ? AND record_id = ?", d.Kind,
+				d.ID); err != nil {
 				return err
 			}
 		}
@@ -154,6 +156,7 @@ func (s scratch) repeatPurges(ctx context.Context, deletions []deletion) (erased
 			if d.Fate != fatePurged {
 				continue
 			}
+
 			held, err := tx.ForgetAndPurge(d.Kind, d.ID)
 			if err != nil {
 				return err
@@ -167,5 +170,6 @@ func (s scratch) repeatPurges(ctx context.Context, deletions []deletion) (erased
 	if err != nil || len(ids) == 0 {
 		return 0, err
 	}
+
 	return len(ids), s.Compact(ctx)
 }

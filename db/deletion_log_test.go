@@ -25,8 +25,13 @@ const rulesInBackup = 12
 
 func changeSinceBackup(t *testing.T, seed uint64) changedSinceBackup {
 	store := storetest.Open(t)
-	c := changedSinceBackup{options: db.Options{Home: store.Home(), Upgrade: upgrade.Run}, path: store.Path(),
-		backup: filepath.Join(t.TempDir(), "backup.db"), inForce: map[string]bool{}, purged: map[string]bool{}}
+	c := changedSinceBackup{
+		options: db.Options{Home: store.Home(), Upgrade: upgrade.Run},
+		path:    store.Path(),
+		backup:  filepath.Join(t.TempDir(), "backup.db"),
+		inForce: map[string]bool{},
+		purged:  map[string]bool{},
+	}
 	save := func(id string) {
 		storetest.Put(t, store, storetest.Memory(id, "The text of "+id+"."))
 		c.inForce[id] = true
@@ -68,7 +73,8 @@ func (c changedSinceBackup) destroy(t *testing.T) {
 }
 
 func (c changedSinceBackup) rescue(t *testing.T) {
-	if _, err := db.Rescue(t.Context(), c.options, []string{c.backup}, filepath.Join(t.TempDir(), "kept.db")); err != nil {
+	if _, err := db.Rescue(t.Context(), c.options, []string{c.backup},
+		filepath.Join(t.TempDir(), "kept.db")); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -87,7 +93,9 @@ func (c changedSinceBackup) expect(t *testing.T, inForce map[string]bool) {
 	store := storetest.OpenAt(t, c.options.Home)
 	defer store.Close()
 	held := map[string]bool{}
-	for _, memory := range storetest.Read(t, store, func(r *db.Reader) ([]*db.Memory, error) { return db.List[*db.Memory](r, db.Filter{}) }) {
+	for _, memory := range storetest.Read(t, store, func(r *db.Reader) ([]*db.Memory, error) {
+		return db.List[*db.Memory](r, db.Filter{})
+	}) {
 		held[memory.ID] = true
 	}
 	if !maps.Equal(held, inForce) {
@@ -109,7 +117,9 @@ func TestARestoreUndoesForgettingButNoPurge(t *testing.T) {
 		"a sound store":        func(*testing.T, changedSinceBackup) {},
 		"a destroyed database": func(t *testing.T, c changedSinceBackup) { c.destroy(t) },
 		"a deleted database":   func(_ *testing.T, c changedSinceBackup) { os.Remove(c.path) },
-		"a deleted log":        func(_ *testing.T, c changedSinceBackup) { os.Remove(filepath.Join(c.options.Home, "deletions.jsonl")) },
+		"a deleted log": func(_ *testing.T, c changedSinceBackup) {
+			os.Remove(filepath.Join(c.options.Home, "deletions.jsonl"))
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := changeSinceBackup(t, 1)

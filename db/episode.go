@@ -74,48 +74,56 @@ func splitParts(text string) []string {
 	var parts []string
 	for len(text) > partBytes {
 		const earliest = partBytes / 2
+
 		window := text[earliest:partBytes]
 		cut := strings.LastIndexByte(window, '\n')
 		if cut < 0 {
 			cut = strings.LastIndexByte(window, ' ')
 		}
+
 		end := earliest + cut + 1
 		if cut < 0 {
 			for end = partBytes; !utf8.RuneStart(text[end]); {
 				end--
 			}
 		}
-		parts, text = append(parts, text[:end]), text[end:]
+		parts = append(parts, text[:end])
+		text = text[end:]
 	}
+
 	return append(parts, text)
 }
 
 func (r *Reader) episodeText(pk int64) (string, error) {
 	var whole strings.Builder
-	err := r.eachRow("SELECT text FROM episode_parts WHERE episode = ? ORDER BY part", []any{pk}, func(rows *sql.Rows) error {
-		var part string
-		err := rows.Scan(&part)
-		whole.WriteString(part)
-		return err
-	})
+	err := r.eachRow("SELECT text FROM episode_parts WHERE episode = ? ORDER BY part", []any{pk},
+		func(rows *sql.Rows) error {
+			var part string
+			err := rows.Scan(&part)
+			whole.WriteString(part)
+			return err
+		})
 	return whole.String(), err
 }
 
 // EpisodeParts returns how many parts an episode's text has.
 func (r *Reader) EpisodeParts(id string) (parts int, err error) {
-	err = r.row("SELECT count(*) FROM episode_parts WHERE episode = (SELECT pk FROM episodes WHERE id = ?)", id).Scan(&parts)
+	err = r.row("SELECT count(*) FROM episode_parts WHERE episode = (SELECT pk FROM episodes WHERE id = ?)",
+		id).Scan(&parts)
 	return parts, err
 }
 
 func (tx *Tx) putParts(pk int64, parts []string, existed bool) error {
 	if !existed {
 		for i, part := range parts {
-			if err := tx.exec("INSERT INTO episode_parts (episode, part, text) VALUES (?, ?, ?)", pk, i, part); err != nil {
+			if err := tx.exec("INSERT INTO episode_parts (episode, part, text) VALUES (?, ?, ?)", pk, i,
+				part); err != nil {
 				return err
 			}
 		}
 		return nil
 	}
+
 	for i, part := range parts {
 		if err := tx.exec(`INSERT INTO episode_parts (episode, part, text) VALUES (?, ?, ?)
 			ON CONFLICT DO UPDATE SET text = excluded.text WHERE text <> excluded.text`, pk, i, part); err != nil {

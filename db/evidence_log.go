@@ -26,7 +26,8 @@ const LogIDPrefix = "evidence_"
 func (e LogEntry) ID() string { return LogIDPrefix + e.Hash[:min(len(e.Hash), 12)] }
 
 func (e LogEntry) hashAfter(previous string) string {
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\n%d\n%x\n%x\n%x\n%s", previous, int64(e.At), e.Kind, e.Actor, e.Subject, []byte(e.Detail))))
+	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s\n%d\n%x\n%x\n%x\n%s", previous, int64(e.At), e.Kind,
+		e.Actor, e.Subject, []byte(e.Detail))))
 }
 
 // The newest hash is kept apart from the log, so that cutting off its end shows too.
@@ -45,11 +46,14 @@ func (tx *Tx) AppendLog(root string, e *LogEntry) error {
 	if e.Actor == "" {
 		e.Actor = tx.Actor
 	}
+
 	s, err := tx.scrubber(root)
 	if err != nil {
 		return err
 	}
-	e.Actor, e.Detail = s.text(e.Actor), s.json(e.Detail)
+
+	e.Actor = s.text(e.Actor)
+	e.Detail = s.json(e.Detail)
 	e.Hash = e.hashAfter(previous)
 	err = tx.exec("INSERT INTO evidence_log (root, at, kind, actor, subject, detail, hash) VALUES (?, ?, ?, ?, ?, ?, ?)",
 		root, e.At, e.Kind, e.Actor, e.Subject, string(e.Detail), e.Hash)
@@ -75,19 +79,25 @@ func scanLogEntry(e *LogEntry) []any {
 
 // Log returns entries, newest first.
 func (r *Reader) Log(q LogQuery) ([]LogEntry, error) {
-	query, args := logColumns, []any{q.Root}
+	query := logColumns
+	args := []any{q.Root}
 	if len(q.Kinds) > 0 {
 		query += " AND kind IN (?" + strings.Repeat(", ?", len(q.Kinds)-1) + ")"
 		for _, kind := range q.Kinds {
 			args = append(args, kind)
 		}
 	}
+
 	if q.Subject != "" {
-		query, args = query+" AND subject = ?", append(args, q.Subject)
+		query = query + " AND subject = ?"
+		args = append(args, q.Subject)
 	}
+
 	if q.ID != "" {
-		query, args = query+" AND substr(hash, 1, 12) = ?", append(args, strings.TrimPrefix(q.ID, LogIDPrefix))
+		query = query + " AND substr(hash, 1, 12) = ?"
+		args = append(args, strings.TrimPrefix(q.ID, LogIDPrefix))
 	}
+
 	if q.Limit == 0 {
 		q.Limit = -1
 	}
@@ -100,7 +110,8 @@ func (r *Reader) VerifyLog(root string) (entries int, fault string, err error) {
 	err = r.eachRow(logColumns+" ORDER BY pk", []any{root}, func(rows *sql.Rows) error {
 		var e LogEntry
 		err := rows.Scan(scanLogEntry(&e)...)
-		if entries++; fault == "" && e.hashAfter(previous) != e.Hash {
+		entries++
+		if fault == "" && e.hashAfter(previous) != e.Hash {
 			fault = fmt.Sprintf("entry %d (%s) was changed, or one before it was removed", entries, e.ID())
 		}
 		previous = e.Hash
@@ -109,6 +120,7 @@ func (r *Reader) VerifyLog(root string) (entries int, fault string, err error) {
 	if err != nil {
 		return 0, "", err
 	}
+
 	head, err := r.Setting(logHeadSetting(root))
 	if fault == "" && head != previous {
 		fault = "entries are missing at its end"

@@ -22,6 +22,7 @@ func TestTamperingBreaksTheEvidenceLog(t *testing.T) {
 				return tx.AppendLog(root, &db.LogEntry{Kind: "check", Detail: []byte(`{"ok":false}`)})
 			})
 		}
+
 		rawExec(t, store.Home(), change)
 		fault := storetest.Read(t, store, func(r *db.Reader) (string, error) {
 			_, fault, err := r.VerifyLog("app")

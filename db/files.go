@@ -21,6 +21,7 @@ func (tx *Tx) putFiles(kind Kind, pk int64, patterns []string, existed bool) err
 			return err
 		}
 	}
+
 	for _, pattern := range patterns {
 		if err := tx.exec("INSERT OR IGNORE INTO record_files (kind, record, pattern, is_glob) VALUES (?, ?, ?, ?)",
 			kind, pk, filepattern.Clean(pattern), filepattern.IsGlob(pattern)); err != nil {
@@ -41,6 +42,7 @@ func (r *Reader) recordsNaming(kind Kind, files []string) ([]int64, error) {
 		for folder := path.Dir(file); folder != above[len(above)-1]; folder = path.Dir(folder) {
 			above = append(above, folder)
 		}
+
 		err := r.eachRow(from+"is_glob = 1 UNION ALL "+
 			from+"is_glob = 0 AND pattern IN (SELECT value FROM json_each(?2)) UNION ALL "+
 			from+"is_glob = 0 AND pattern > ?3 || '/' AND pattern < ?3 || '0'", // '0' follows '/'
@@ -57,5 +59,6 @@ func (r *Reader) recordsNaming(kind Kind, files []string) ([]int64, error) {
 			return nil, err
 		}
 	}
+
 	return found, nil
 }

@@ -81,11 +81,13 @@ func dateColumn(kind Kind) string {
 
 // conditions renders a filter as SQL over a table called r.
 func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
-	where, args := []string{"TRUE"}, []any(nil)
+	where := []string{"TRUE"}
+	args := []any(nil)
 	add := func(set bool, value any, conditions byKind) {
 		if !set {
 			return
 		}
+
 		condition := conditions.of(kind)
 		if condition == "" {
 			condition = "FALSE"
@@ -95,6 +97,7 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 		}
 		where = append(where, "("+strings.ReplaceAll(condition, "?1", "?")+")")
 	}
+
 	const (
 		inProject = "r.project_id = ?1"
 		named     = inProject + " OR r.project_id IS NULL AND r.project_name = ?1 COLLATE NOCASE"
@@ -102,32 +105,43 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 		anyCase   = " IN (SELECT lower(value) FROM json_each(?1))"
 		tagged    = "EXISTS (SELECT 1 FROM json_each(r.tags) WHERE value = ?1 COLLATE NOCASE)"
 	)
+
 	add(f.Project != "", f.Project, byKind{inProject + " OR r.project_id IS NULL", named, named, inProject, inProject})
 	add(f.InScope, f.ScopeProject, everyKind("coalesce(r.project_id, '') IN ('', ?1)"))
 	add(kind == KindMemory, mirrorSetting+f.Checkout, byKind{statement: visibleInCheckout})
-	add(f.Assigned && (kind == KindMemory || kind == KindProposal), ScopeProject, byKind{statement: "r.scope <> ?1 OR r.project_id IS NOT NULL"})
+	add(f.Assigned && (kind == KindMemory || kind == KindProposal), ScopeProject,
+		byKind{statement: "r.scope <> ?1 OR r.project_id IS NOT NULL"})
 	status := "r.status" + listed
 	add(len(f.Statuses) > 0, jsonList(f.Statuses), byKind{statement: status, lesson: status, session: status})
 	add(f.Live && kind == KindMemory, StatusApproved, byKind{statement: "r.status = ?1"})
 	add(f.Live && kind == KindProposal, StatusPending, byKind{statement: "r.status = ?1"})
-	add(f.Type != "", f.Type, byKind{statement: "r.type = ?1", lesson: "r.failure_type = ?1", observation: "r.type = ?1"})
+	add(f.Type != "", f.Type, byKind{
+		statement:   "r.type = ?1",
+		lesson:      "r.failure_type = ?1",
+		observation: "r.type = ?1",
+	})
+
 	add(f.Level != "", f.Level, byKind{statement: "r.level = ?1"})
 	add(f.Scope != "", f.Scope, byKind{statement: "iif(r.scope = 'project', 'project', 'global') = ?1"})
 	add(len(f.Agents) > 0, jsonList(f.Agents), byKind{
 		"lower(r.proposed_by)" + anyCase + " OR lower(r.created_by)" + anyCase,
-		"lower(r.agent)" + anyCase, "lower(r.agent)" + anyCase, "lower(r.agent_id)" + anyCase, "lower(r.agent_id)" + anyCase})
+		"lower(r.agent)" + anyCase, "lower(r.agent)" + anyCase, "lower(r.agent_id)" + anyCase,
+		"lower(r.agent_id)" + anyCase})
 	for _, tag := range f.Tags {
 		add(true, tag, byKind{statement: tagged, lesson: tagged, episode: tagged})
 	}
+
 	add(f.Since != 0, f.Since, everyKind(dateColumn(kind)+" >= ?1"))
 	add(f.Until != 0, f.Until, everyKind(dateColumn(kind)+" < ?1"))
 	if f.SameText != "" {
 		add(true, textKey(new(scrubber).text(f.SameText)), byKind{statement: "r.text_key = ?1"})
 	}
+
 	add(f.Signature != "", f.Signature, byKind{lesson: "r.signature = ?1"})
 	add(f.ErrorSignature != "", f.ErrorSignature, byKind{lesson: "r.error_signature = ?1 COLLATE NOCASE"})
 	add(f.Fingerprint != "", f.Fingerprint, byKind{lesson: "r.fingerprint = ?1"})
 	add(f.Session != "", f.Session, byKind{observation: "r.session_id = ?1"})
+
 	if len(f.Files) > 0 {
 		naming, err := r.recordsNaming(kind, f.Files)
 		if err != nil || len(naming) == 0 {

@@ -161,7 +161,8 @@ func afterNumber(data []byte) []byte {
 // Its keys merely ascend, which is enough to read the schema from end to end.
 func schemaRoot(leaves []uint32) []byte {
 	const pointersAt, cellBytes = headerBytes + 12, 5
-	cells, last := leaves[:len(leaves)-1], leaves[len(leaves)-1]
+	cells := leaves[:len(leaves)-1]
+	last := leaves[len(leaves)-1]
 	cellsAt := pageBytes - cellBytes*len(cells)
 
 	page := make([]byte, pageBytes)

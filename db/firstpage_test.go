@@ -40,7 +40,8 @@ func TestDamageToTheFirstPageLosesNoRecord(t *testing.T) {
 	store := storetest.Open(t)
 	var records []db.Record
 	for i := range rules {
-		records = append(records, storetest.Memory(fmt.Sprint("rule_", i), fmt.Sprint("table", i, " CREATE TABLE is only text here.")))
+		records = append(records, storetest.Memory(fmt.Sprint("rule_", i),
+			fmt.Sprint("table", i, " CREATE TABLE is only text here.")))
 	}
 	storetest.Put(t, store, records...)
 	store.Close()

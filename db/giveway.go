@@ -16,7 +16,8 @@ import (
 const queueFile = "writers.lock"
 
 const (
-	// turn is how long a long transaction works before it looks for waiting writers, and lookEvery how often it does then.
+	// turn is how long a long transaction works before it looks for waiting writers, and lookEvery how often it does
+	// then.
 	turn      = 200 * time.Millisecond
 	lookEvery = 10 * time.Millisecond
 	// maxPause bounds the wait for the queue to empty, which a busy machine's may never do.
@@ -115,7 +116,8 @@ func (tx *Tx) end(cause error) error {
 	return cause
 }
 
-// Rehearse runs write and keeps nothing of it. If a writer comes to wait at a GiveWay, it starts write again on a copy of the store.
+// Rehearse runs write and keeps nothing of it. If a writer comes to wait at a GiveWay, it starts write again on a
+// copy of the store.
 func (s *Store) Rehearse(ctx context.Context, write func(*Tx) error) error {
 	err := s.rehearse(ctx, RollBack, write)
 	if !errors.Is(err, ErrGaveWay) {
@@ -151,5 +153,6 @@ func (s *Store) rehearse(ctx context.Context, manner Manner, write func(*Tx) err
 	if errors.Is(err, undo) {
 		return nil
 	}
+
 	return err
 }

@@ -12,13 +12,17 @@ import (
 
 // otherWriter saves a rule through a store of its own, and closes the channel once that is committed.
 func otherWriter(t *testing.T, home string) <-chan struct{} {
-	other, saved := storetest.OpenAt(t, home), make(chan struct{})
+	other := storetest.OpenAt(t, home)
+	saved := make(chan struct{})
 	go func() {
 		defer close(saved)
-		if err := other.Update(t.Context(), func(tx *db.Tx) error { return tx.Put(storetest.Memory("other", "Another's.")) }); err != nil {
+		if err := other.Update(t.Context(), func(tx *db.Tx) error {
+			return tx.Put(storetest.Memory("other", "Another's."))
+		}); err != nil {
 			t.Error(err)
 		}
 	}()
+
 	return saved
 }
 
@@ -69,7 +73,8 @@ func TestARehearsalLetsWritersInAndKeepsNothing(t *testing.T) {
 	var saved <-chan struct{}
 	runs := 0
 	err := store.Rehearse(t.Context(), func(tx *db.Tx) error {
-		if runs++; runs == 1 {
+		runs++
+		if runs == 1 {
 			saved = otherWriter(t, store.Home())
 		}
 		return errors.Join(tx.Put(storetest.Memory("rehearsed", "Rehearsed.")), giveWayUntil(tx, saved))

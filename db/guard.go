@@ -29,17 +29,23 @@ func (tx *Tx) AddGuardRequest(g *GuardRequest) error {
 	if err != nil {
 		return err
 	}
+
 	var random [5]byte
 	rand.Read(random[:])
-	g.ID, g.At = hex.EncodeToString(random[:]), tx.now
+	g.ID = hex.EncodeToString(random[:])
+	g.At = tx.now
 	return tx.exec("INSERT INTO guard_requests (id, at, host, folder, action, digest, level, findings) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 		g.ID, g.At, g.Host, s.text(g.Folder), s.text(g.Action), g.Digest, g.Level, string(s.json(g.Findings)))
 }
 
 func (r *Reader) guardRequests(where string, args ...any) ([]GuardRequest, error) {
 	return collect(r, func(g *GuardRequest) []any {
-		return []any{&g.ID, &g.At, &g.Host, &g.Folder, &g.Action, &g.Digest, &g.Level, asJSON(&g.Findings), &g.AllowedUntil, &g.UsedAt}
-	}, "SELECT id, at, host, folder, action, digest, level, findings, allowed_until, used_at FROM guard_requests WHERE "+where, args...)
+		return []any{
+			&g.ID, &g.At, &g.Host, &g.Folder, &g.Action, &g.Digest, &g.Level, asJSON(&g.Findings),
+			&g.AllowedUntil, &g.UsedAt,
+		}
+	}, "SELECT id, at, host, folder, action, digest, level, findings, allowed_until, used_at FROM guard_requests WHERE "+
+		where, args...)
 }
 
 // GuardRequests returns the latest requests, newest first.
@@ -60,19 +66,23 @@ func (r *Reader) GuardRequest(part string) (GuardRequest, error) {
 	return found[0], nil
 }
 
-// AllowGuardRequest lets a request's exact call through once, until a time. It replaces any earlier permission for that call.
+// AllowGuardRequest lets a request's exact call through once, until a time. It replaces any earlier permission for
+// that call.
 func (tx *Tx) AllowGuardRequest(g GuardRequest, until Time) error {
-	return tx.exec("UPDATE guard_requests SET allowed_until = iif(id = ?, ?, 0) WHERE digest = ? AND used_at = 0", g.ID, until, g.Digest)
+	return tx.exec("UPDATE guard_requests SET allowed_until = iif(id = ?, ?, 0) WHERE digest = ? AND used_at = 0",
+		g.ID, until, g.Digest)
 }
 
 // UseGuardPermission uses up the permission for a call, and returns its request's id, or "" if there is none.
 // A host may ask twice about one call, so the same caller passes again. An empty caller never does.
 func (tx *Tx) UseGuardPermission(digest, caller string) (string, error) {
-	found, err := tx.guardRequests("digest = ? AND allowed_until > ? AND (used_at = 0 OR used_by = ? AND used_by <> '') ORDER BY used_at DESC", digest, tx.now, caller)
+	found, err := tx.guardRequests("digest = ? AND allowed_until > ? AND (used_at = 0 OR used_by = ? AND used_by <> '') ORDER BY used_at DESC",
+		digest, tx.now, caller)
 	if err != nil || len(found) == 0 {
 		return "", err
 	}
-	return found[0].ID, tx.exec("UPDATE guard_requests SET used_at = ?, used_by = ? WHERE id = ?", tx.now, caller, found[0].ID)
+	return found[0].ID, tx.exec("UPDATE guard_requests SET used_at = ?, used_by = ? WHERE id = ?", tx.now, caller,
+		found[0].ID)
 }
 
 // CriticalPolicies returns the approved critical policies whose text holds words.

@@ -39,6 +39,7 @@ func (tx *Tx) keepVersion(kind Kind, id, action string) error {
 	if err != nil {
 		return err
 	}
+
 	encoded, err := json.Marshal(record)
 	if err != nil {
 		return err
@@ -64,6 +65,7 @@ func (r *Reader) History(kind Kind, id string) ([]Revision, error) {
 			revisions = append(revisions, v)
 			return nil
 		})
+
 	return revisions, err
 }
 
@@ -75,6 +77,7 @@ func (tx *Tx) Audit(d Decision) error {
 	if d.Actor == "" {
 		d.Actor = tx.Actor
 	}
+
 	s, err := tx.scrubber()
 	if err != nil {
 		return err
@@ -85,6 +88,8 @@ func (tx *Tx) Audit(d Decision) error {
 
 // Decisions returns what the audit table holds on a record id, oldest first.
 func (r *Reader) Decisions(id string) ([]Decision, error) {
-	return collect(r, func(d *Decision) []any { return []any{&d.At, &d.Actor, &d.Action, &d.Kind, &d.RecordID, &d.Detail} },
+	return collect(r, func(d *Decision) []any {
+		return []any{&d.At, &d.Actor, &d.Action, &d.Kind, &d.RecordID, &d.Detail}
+	},
 		"SELECT at, actor, action, kind, record_id, detail FROM audit WHERE record_id = ? ORDER BY pk", id)
 }

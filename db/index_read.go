@@ -45,13 +45,16 @@ type Posting struct {
 
 // Totals returns the size of one kind's collection.
 func (r *Reader) Totals(kind Kind) (t Totals, err error) {
-	err = r.row("SELECT coalesce(sum(documents), 0), coalesce(sum(length), 0) FROM document_totals WHERE kind = ?", kind).Scan(&t.Documents, &t.Length)
+	err = r.row("SELECT coalesce(sum(documents), 0), coalesce(sum(length), 0) FROM document_totals WHERE kind = ?",
+		kind).Scan(&t.Documents,
+		&t.Length)
 	return t, err
 }
 
 // Mark returns the latest mark. It is zero for a store that never had a document.
 func (r *Reader) Mark() (m Mark, err error) {
-	err = r.row("SELECT mark, stamp, last_seq FROM marks ORDER BY mark DESC LIMIT 1").Scan(&m.Number, &m.Stamp, &m.LastSeq)
+	err = r.row("SELECT mark, stamp, last_seq FROM marks ORDER BY mark DESC LIMIT 1").Scan(&m.Number, &m.Stamp,
+		&m.LastSeq)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Mark{}, nil
 	}
@@ -66,10 +69,13 @@ func (r *Reader) HasMark(m Mark) (has bool, err error) {
 
 // AddedSince sums up, by kind, the documents that came after a mark and are still there.
 func (r *Reader) AddedSince(m Mark) (map[Kind]Totals, error) {
-	query, args := "SELECT kind, documents, length FROM document_totals", []any(nil)
+	query := "SELECT kind, documents, length FROM document_totals"
+	args := []any(nil)
 	if m.LastSeq > 0 {
-		query, args = "SELECT kind, count(*), sum(length) FROM documents NOT INDEXED WHERE seq > ? GROUP BY kind", []any{m.LastSeq}
+		query = "SELECT kind, count(*), sum(length) FROM documents NOT INDEXED WHERE seq > ? GROUP BY kind"
+		args = []any{m.LastSeq}
 	}
+
 	added := map[Kind]Totals{}
 	err := r.eachRow(query, args, func(rows *sql.Rows) error {
 		var kind Kind
@@ -97,6 +103,7 @@ func (r *Reader) Documents(kind Kind, seqs []int64, filter Filter) ([]Document, 
 	if err != nil {
 		return nil, err
 	}
+
 	loaded := make([]Document, 0, len(seqs))
 	err = r.documents(kind, "json_each(?) wanted CROSS JOIN documents d ON d.seq = wanted.value", where,
 		append([]any{jsonList(seqs)}, args...), func(d Document) error {
@@ -107,10 +114,12 @@ func (r *Reader) Documents(kind Kind, seqs []int64, filter Filter) ([]Document, 
 }
 
 func (r *Reader) documents(kind Kind, from, where string, args []any, visit func(Document) error) error {
-	t, body := kind.table(), "''"
+	t := kind.table()
+	body := "''"
 	if kind == KindEpisode {
 		body = "(SELECT text FROM episode_parts WHERE episode = r.pk AND part = d.part)"
 	}
+
 	query := "SELECT d.seq, d.length, d.part, " + body + ", " + t.selected + " FROM " + from +
 		" CROSS JOIN " + t.name + " r ON r.pk = d.record WHERE d.kind = '" + string(kind) + "' AND " + where
 	return r.eachRow(query, args, func(rows *sql.Rows) (err error) {
@@ -133,8 +142,10 @@ func (r *Reader) Passing(kind Kind, filter Filter) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return values[int64](r, "SELECT d.seq FROM "+kind.table().name+" r CROSS JOIN documents d ON d.kind = '"+string(kind)+
-		"' AND d.record = r.pk AND d.part = 0 WHERE "+where+" ORDER BY "+dateColumn(kind)+" DESC LIMIT ?", append(args, filter.Limit)...)
+	return values[int64](r, "SELECT d.seq FROM "+kind.table().name+" r CROSS JOIN documents d ON d.kind = '"+
+		string(kind)+
+		"' AND d.record = r.pk AND d.part = 0 WHERE "+where+" ORDER BY "+dateColumn(kind)+" DESC LIMIT ?",
+		append(args, filter.Limit)...)
 }
 
 // Postings returns, from FTS5, every document of a kind that holds a term. Its
@@ -150,7 +161,8 @@ func (r *Reader) RecentPostings(kind Kind, after Mark, terms ...string) ([]Posti
 	fts := ftsTable(kind)
 	// Terms hold no quotes, but nothing that reaches MATCH may ever be syntax.
 	phrase := `"` + strings.ReplaceAll(strings.Join(terms, " "), `"`, `""`) + `"`
-	return collect(r, scanPosting, "SELECT d.seq, 1, d.length FROM "+fts+" CROSS JOIN documents d ON d.seq = "+fts+".rowid WHERE "+
+	return collect(r, scanPosting, "SELECT d.seq, 1, d.length FROM "+fts+" CROSS JOIN documents d ON d.seq = "+fts+
+		".rowid WHERE "+
 		fts+" MATCH ? AND "+fts+".rowid > ?", phrase, after.LastSeq)
 }
 
@@ -158,5 +170,6 @@ func scanPosting(p *Posting) []any { return []any{&p.Seq, &p.Count, &p.Length} }
 
 // TermsWithPrefix returns the terms of a kind that start with prefix, from FTS5.
 func (r *Reader) TermsWithPrefix(kind Kind, prefix string) ([]string, error) {
-	return values[string](r, "SELECT DISTINCT term FROM "+string(kind)+"_terms WHERE term >= ? AND term <= ?", prefix, prefix+"\U0010FFFF")
+	return values[string](r, "SELECT DISTINCT term FROM "+string(kind)+"_terms WHERE term >= ? AND term <= ?", prefix,
+		prefix+"\U0010FFFF")
 }

@@ -21,8 +21,10 @@ func analyse(record searchable, parts []string) []analysed {
 	if parts == nil {
 		parts = []string{""}
 	}
+
 	analyser := analysis.Get()
 	defer analyser.Release()
+
 	documents := make([]analysed, len(parts))
 	for i, body := range parts {
 		d := &documents[i]
@@ -69,11 +71,13 @@ func (tx *Tx) putDocuments(kind Kind, pk int64, documents []analysed, existed bo
 			seq, digest  int64
 			part, length int
 		}
+
 		old, err := collect(&tx.Reader, func(s *stored) []any { return []any{&s.seq, &s.digest, &s.part, &s.length} },
 			"SELECT seq, digest, part, length FROM documents WHERE kind = ? AND record = ?", kind, pk)
 		if err != nil {
 			return err
 		}
+
 		for _, s := range old {
 			if s.part < len(documents) && documents[s.part].digest == s.digest {
 				unchanged[s.part] = true
@@ -82,21 +86,27 @@ func (tx *Tx) putDocuments(kind Kind, pk int64, documents []analysed, existed bo
 			}
 		}
 	}
+
 	for part, d := range documents {
 		if unchanged[part] {
 			continue
 		}
-		seq, err := tx.insert("INSERT INTO documents (kind, record, part, length, digest) VALUES (?, ?, ?, ?, ?)", kind, pk, part, d.length, d.digest)
+
+		seq, err := tx.insert("INSERT INTO documents (kind, record, part, length, digest) VALUES (?, ?, ?, ?, ?)",
+			kind, pk, part, d.length, d.digest)
 		if err != nil {
 			return err
 		}
+
 		tx.index.count(kind, 1, d.length)
 		entry := IndexEntry{kind, seq, d.terms, d.length}
-		if tx.index.pending = append(tx.index.pending, entry); tx.OnIndex != nil {
+		tx.index.pending = append(tx.index.pending, entry)
+		if tx.OnIndex != nil {
 			tx.OnIndex(entry)
 		}
 		tx.index.pendingBytes += len(d.terms)
 	}
+
 	if tx.index.pendingBytes > maxPendingBytes {
 		return tx.flushTerms()
 	}
@@ -109,6 +119,7 @@ func (tx *Tx) removeDocument(kind Kind, seq int64, length int) error {
 			return err
 		}
 	}
+
 	tx.index.count(kind, -1, -length)
 	tx.index.removed = append(tx.index.removed, seq)
 	if err := tx.exec("DELETE FROM "+ftsTable(kind)+" WHERE rowid = ?", seq); err != nil {
@@ -121,12 +132,15 @@ func ftsTable(kind Kind) string { return string(kind) + "_fts" }
 
 func (tx *Tx) flushTerms() error {
 	for _, row := range tx.index.pending {
-		if err := tx.exec("INSERT INTO "+ftsTable(row.Kind)+" (rowid, terms) VALUES (?, ?)", row.Seq, row.Terms); err != nil {
+		if err := tx.exec("INSERT INTO "+ftsTable(row.Kind)+" (rowid, terms) VALUES (?, ?)", row.Seq,
+			row.Terms); err != nil {
 			return err
 		}
 	}
+
 	clear(tx.index.pending)
-	tx.index.pending, tx.index.pendingBytes = tx.index.pending[:0], 0
+	tx.index.pending = tx.index.pending[:0]
+	tx.index.pendingBytes = 0
 	return nil
 }
 
@@ -136,9 +150,11 @@ func (tx *Tx) FlushIndex() error {
 		return nil
 	}
 	defer func() { tx.index = indexChanges{} }()
+
 	if err := tx.flushTerms(); err != nil {
 		return err
 	}
+
 	for kind, change := range tx.index.totals {
 		if err := tx.exec(`INSERT INTO document_totals (kind, documents, length) VALUES (?, ?, ?)
 			ON CONFLICT DO UPDATE SET documents = documents + excluded.documents, length = length + excluded.length`,
@@ -146,11 +162,14 @@ func (tx *Tx) FlushIndex() error {
 			return err
 		}
 	}
-	mark, err := tx.insert("INSERT INTO marks (stamp, last_seq) VALUES (?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'documents'), 0))", rand.Int64())
+
+	mark, err := tx.insert("INSERT INTO marks (stamp, last_seq) VALUES (?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'documents'), 0))",
+		rand.Int64())
 	if err != nil {
 		return err
 	}
-	return tx.exec("INSERT INTO removed_documents (mark, seq) SELECT ?, value FROM json_each(?)", mark, jsonList(tx.index.removed))
+	return tx.exec("INSERT INTO removed_documents (mark, seq) SELECT ?, value FROM json_each(?)", mark,
+		jsonList(tx.index.removed))
 }
 
 // Reindex derives terms and signatures anew from the records. Every Bleve
@@ -162,15 +181,18 @@ func (tx *Tx) Reindex() error {
 			return err
 		}
 	}
+
 	for _, kind := range SearchableKinds() {
 		fts := ftsTable(kind)
 		if err := tx.exec("INSERT INTO " + fts + " (" + fts + ") VALUES ('delete-all')"); err != nil {
 			return err
 		}
+
 		ids, err := values[string](&tx.Reader, "SELECT id FROM "+kind.table().name+" ORDER BY pk")
 		if err != nil {
 			return err
 		}
+
 		for _, id := range ids {
 			record, err := tx.Get(kind, id)
 			if err == nil {
@@ -181,5 +203,6 @@ func (tx *Tx) Reindex() error {
 			}
 		}
 	}
+
 	return tx.SetSetting(analyserSetting, analyserVersion())
 }

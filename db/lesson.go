@@ -47,7 +47,8 @@ type Lesson struct {
 	ProposedMemoryType string   `json:"proposedMemoryType,omitempty"`
 	// Repair is what changed between the failure and the last pass that fixed it.
 	Repair *Repair `json:"repair,omitempty"`
-	// PassedAt is when the command last passed after this failure, and FlakyPasses how often it did with nothing changed.
+	// PassedAt is when the command last passed after this failure, and FlakyPasses how often it did with nothing
+	// changed.
 	PassedAt    Time `json:"passedAt,omitempty"`
 	FlakyPasses int  `json:"flakyPasses,omitempty"`
 	// Answered counts the occurrences at which a hook gave the agent a known cause or fix.
@@ -95,11 +96,14 @@ func (l *Lesson) columns() []column {
 		{"files_touched", list{&e.FilesTouched}}, {"output", text{&e.OutputExcerpt}},
 		// These two come after the text they are made from, so secrets are gone by then.
 		{"signature", signatureOf{l}}, {"fingerprint", fingerprintOf{l}},
-		{"promote_to", list{&l.PromoteTo}}, {"targets", list{&l.Targets}}, {"tags", list{&l.Tags}}, {"files", list{&l.Files}},
-		{"occurrences", plain(&l.Occurrences)}, {"first_seen_at", plain(&l.FirstSeenAt)}, {"last_seen_at", plain(&l.LastSeenAt)},
+		{"promote_to", list{&l.PromoteTo}}, {"targets", list{&l.Targets}}, {"tags", list{&l.Tags}},
+		{"files", list{&l.Files}},
+		{"occurrences", plain(&l.Occurrences)}, {"first_seen_at", plain(&l.FirstSeenAt)},
+		{"last_seen_at", plain(&l.LastSeenAt)},
 		{"created_at", plain(&l.CreatedAt)}, {"updated_at", plain(&l.UpdatedAt)}, {"version", plain(&l.Version)},
 		{"proposed_at", plain(&l.ProposedAt)}, {"proposed_type", text{&l.ProposedMemoryType}},
-		{"repair", asJSON(&l.Repair)}, {"passed_at", plain(&l.PassedAt)}, {"flaky_passes", plain(&l.FlakyPasses)}, {"answered", plain(&l.Answered)},
+		{"repair", asJSON(&l.Repair)}, {"passed_at", plain(&l.PassedAt)}, {"flaky_passes", plain(&l.FlakyPasses)},
+		{"answered", plain(&l.Answered)},
 		{"personal", plain(&l.Personal)}, {"carried", carried{&l.Carried}},
 	}
 }
@@ -109,6 +113,7 @@ func (l *Lesson) namedFiles() []string { return slices.Concat(l.Files, l.Evidenc
 func (l *Lesson) searchText(string, int) string {
 	output := errorlog.StripANSI(l.Evidence.OutputExcerpt)
 	lines := []string{output}
+
 	// The title and the symptoms are mostly lines of the output, and must not count twice.
 	for _, line := range append(slices.Clone(l.Symptoms), l.ErrorSignature) {
 		line = errorlog.StripANSI(line)

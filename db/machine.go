@@ -58,7 +58,8 @@ func claimFor(machine, home string, isNetworkDisk func(string) bool) error {
 		return nil
 	case owner != "" || errors.Is(err, fs.ErrExist):
 		return fmt.Errorf("%w, %q, and two would corrupt it: set AGENT_KERNEL_HOME to a folder of this machine's own, "+
-			"and share the records with `agent-kernel remote`; or, if that machine no longer uses it, delete %s", ErrOtherMachine, owner, path)
+			"and share the records with `agent-kernel remote`; or, if that machine no longer uses it, delete %s",
+			ErrOtherMachine, owner, path)
 	case isDenied(err), errors.Is(err, fs.ErrNotExist):
 		return nil
 	}

@@ -159,7 +159,8 @@ func (s *Statement) statementColumns(more ...column) []column {
 }
 
 func (m *Memory) columns() []column {
-	return m.statementColumns(column{"approved_at", plain(&m.ApprovedAt)}, column{"enforcement", asJSON(&m.Enforcement)},
+	return m.statementColumns(column{"approved_at", plain(&m.ApprovedAt)},
+		column{"enforcement", asJSON(&m.Enforcement)},
 		column{"superseded_by", plain(&m.SupersededBy)}, column{"bucket", plain(&m.Bucket)})
 }
 
@@ -172,12 +173,17 @@ func (s *Statement) derive() {
 	if s.Scope != ScopeProject {
 		s.ProjectID = ""
 	}
+
 	var agent AgentIdentity
 	if s.AgentIdentity != nil {
 		agent = *s.AgentIdentity
 	}
-	s.AgentID, s.CreatedBy, s.TrustLevel = agent.AgentID, agent.AgentID, agent.TrustLevel
-	s.Source.AgentID, s.Source.TrustLevel = agent.AgentID, agent.TrustLevel
+
+	s.AgentID = agent.AgentID
+	s.CreatedBy = agent.AgentID
+	s.TrustLevel = agent.TrustLevel
+	s.Source.AgentID = agent.AgentID
+	s.Source.TrustLevel = agent.TrustLevel
 }
 
 func (m *Memory) derive() {
@@ -203,7 +209,8 @@ func (f keyOf) value(*scrubber) (any, error) { return textKey(f.s.Text), nil }
 func textKey(text string) string {
 	key := strings.TrimRight(analysis.Fold(text), ".!。 ")
 	for word := range strings.FieldsSeq(text) {
-		if word = strings.Trim(word, "`'\".,"); strings.HasPrefix(word, "-") {
+		word = strings.Trim(word, "`'\".,")
+		if strings.HasPrefix(word, "-") {
 			key += "\n" + word // -v and -V are different flags
 		}
 	}
@@ -224,7 +231,8 @@ func joinLines(lines ...string) string {
 // MarkPersonal makes the records with an id personal, of whatever kind they are. That is not an edit.
 func (tx *Tx) MarkPersonal(id string) error {
 	for _, kind := range SearchableKinds() {
-		if err := tx.exec("UPDATE "+kind.table().name+" SET personal = TRUE WHERE id = ? AND NOT personal", id); err != nil {
+		if err := tx.exec("UPDATE "+kind.table().name+" SET personal = TRUE WHERE id = ? AND NOT personal",
+			id); err != nil {
 			return err
 		}
 	}

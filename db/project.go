@@ -54,7 +54,8 @@ func (r *Reader) Checkouts() ([]Checkout, error) {
 // PutCheckout saves a checkout, replacing the one at its path.
 func (tx *Tx) PutCheckout(c Checkout) error {
 	tx.secrets = nil
-	return tx.exec("INSERT OR REPLACE INTO checkouts (path, root, stamp, project_id) VALUES (?, ?, ?, ?)", c.Path, c.Root, c.Stamp, c.ProjectID)
+	return tx.exec("INSERT OR REPLACE INTO checkouts (path, root, stamp, project_id) VALUES (?, ?, ?, ?)", c.Path,
+		c.Root, c.Stamp, c.ProjectID)
 }
 
 // DeleteCheckout removes the checkout at a path.
@@ -65,7 +66,8 @@ func (tx *Tx) DeleteCheckout(path string) error {
 // CurrentProjectID returns the id that a project has now, following changed ids
 // and merges, or "" if no project ever had this id.
 func (r *Reader) CurrentProjectID(id string) (current string, err error) {
-	err = r.row("SELECT id FROM projects WHERE id = ?1 UNION ALL SELECT project_id FROM project_aliases WHERE alias = ?1", id).Scan(&current)
+	err = r.row("SELECT id FROM projects WHERE id = ?1 UNION ALL SELECT project_id FROM project_aliases WHERE alias = ?1",
+		id).Scan(&current)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", nil
 	}
@@ -77,9 +79,12 @@ func (tx *Tx) SetProjectID(from, to string) error {
 	if _, err := tx.primaryKey(KindProject, from); err != nil || from == to {
 		return err
 	}
-	if taken, err := tx.Has(KindProject, to); err != nil {
+
+	taken, err := tx.Has(KindProject, to)
+	if err != nil {
 		return err
-	} else if taken {
+	}
+	if taken {
 		return fault.Invalidf("a project with the id %q exists already: merge the two instead", to)
 	}
 	if err := tx.exec("UPDATE projects SET id = ?, updated_at = ? WHERE id = ?", to, tx.now, from); err != nil {
@@ -88,6 +93,7 @@ func (tx *Tx) SetProjectID(from, to string) error {
 	if err := tx.exec("DELETE FROM tombstones WHERE kind = ? AND record_id = ?", KindProject, to); err != nil {
 		return err
 	}
+
 	return tx.redirectProject(from, to)
 }
 
@@ -108,6 +114,7 @@ func (tx *Tx) MergeProjects(from, into string) error {
 	if err := tx.redirectProject(from, into); err != nil {
 		return err
 	}
+
 	if err := tx.exec("INSERT OR REPLACE INTO project_aliases SELECT ? || fingerprint, ? FROM projects WHERE id = ? AND fingerprint <> ''",
 		FingerprintAlias, into, from); err != nil {
 		return err
@@ -116,7 +123,10 @@ func (tx *Tx) MergeProjects(from, into string) error {
 }
 
 func (tx *Tx) redirectProject(from, to string) error {
-	for _, name := range []string{"memories", "proposals", "lessons", "episodes", "sessions", "observations", "checkouts", "project_aliases"} {
+	for _, name := range []string{
+		"memories", "proposals", "lessons", "episodes", "sessions", "observations", "checkouts",
+		"project_aliases",
+	} {
 		if err := tx.exec("UPDATE "+name+" SET project_id = ? WHERE project_id = ?", to, from); err != nil {
 			return err
 		}
@@ -151,19 +161,25 @@ func (r *Reader) LooseGroups() ([]LooseGroup, error) {
 	var all []LooseGroup
 	for _, kind := range SearchableKinds() {
 		folder, name, where := looseSQL(kind)
-		groups, err := collect(r, func(g *LooseGroup) []any { g.Kind = kind; return []any{&g.Folder, &g.Name, &g.Records} },
+		groups, err := collect(r, func(g *LooseGroup) []any {
+			g.Kind = kind
+			return []any{&g.Folder, &g.Name, &g.Records}
+		},
 			"SELECT "+folder+", "+name+", count(*) FROM "+kind.table().name+" WHERE "+where+" GROUP BY 1, 2")
 		if err != nil {
 			return nil, err
 		}
+
 		all = append(all, groups...)
 	}
+
 	return all, nil
 }
 
 // Bind puts a group's records into a project. That is not an edit: nothing else about them changes.
 func (tx *Tx) Bind(group LooseGroup, projectID string) error {
 	folder, name, where := looseSQL(group.Kind)
-	return tx.exec("UPDATE "+group.Kind.table().name+" SET project_id = ? WHERE "+where+" AND "+folder+" = ? AND "+name+" = ?",
+	return tx.exec("UPDATE "+group.Kind.table().name+" SET project_id = ? WHERE "+where+" AND "+folder+" = ? AND "+
+		name+" = ?",
 		projectID, group.Folder, group.Name)
 }

@@ -7,7 +7,9 @@ func (tx *Tx) MoveRecords(from string, to *Project, savedFrom func(folder string
 
 	moved := map[Kind]int{}
 	for _, kind := range append(SearchableKinds(), KindSession, KindObservation) {
-		table, folder, where := kind.table().name, "r.folder", "r.project_id = ? AND "+notMirrored
+		table := kind.table().name
+		folder := "r.folder"
+		where := "r.project_id = ? AND " + notMirrored
 		if kind == KindEpisode {
 			folder = transcriptFolder
 		}
@@ -23,7 +25,8 @@ func (tx *Tx) MoveRecords(from string, to *Project, savedFrom func(folder string
 			}
 		}
 
-		set, args := "project_id = ?", []any{to.ID}
+		set := "project_id = ?"
+		args := []any{to.ID}
 		if kind == KindLesson || kind == KindEpisode {
 			set += ", project_name = ?"
 			args = append(args, to.Name)

@@ -26,30 +26,37 @@ func (tx *Tx) eraseTraces(kind Kind, id string) error {
 	return errors.Join(
 		tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id),
 		tx.exec("UPDATE audit SET detail = '' WHERE record_id = ?", id),
-		tx.exec("UPDATE observations SET text = '', command = '' WHERE type = 'command_failure' AND metadata ->> 'lessonId' = ?", id))
+		tx.exec("UPDATE observations SET text = '', command = '' WHERE type = 'command_failure' AND metadata ->> 'lessonId' = ?",
+			id))
 }
 
 // Compact rewrites the database without its free pages, and empties the write-ahead log. It waits for readers.
 func (s *Store) Compact(ctx context.Context) error {
 	leaveQueue := s.joinQueue(ctx)
 	defer leaveQueue()
+
 	if _, err := s.pool.ExecContext(ctx, "VACUUM"); err != nil {
 		return classify(err)
 	}
+
 	var busy bool
-	if err := s.pool.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, new(int), new(int)); err != nil {
+	if err := s.pool.QueryRowContext(ctx, "PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, new(int),
+		new(int)); err != nil {
 		return classify(err)
-	} else if busy {
+	}
+	if busy {
 		return fmt.Errorf("%w, or reading from it", ErrBusy)
 	}
 	return nil
 }
 
-// SourcesOf returns the folders and files that a record was imported from or exported to, and the bundles that were written.
+// SourcesOf returns the folders and files that a record was imported from or exported to, and the bundles that were
+// written.
 func (r *Reader) SourcesOf(id string) (held, bundles []string, err error) {
 	held, err = values[string](r, "SELECT DISTINCT path FROM sources JOIN synced ON source = pk WHERE ?1 IN (file_id, record_id) ORDER BY 1", id)
 	if err == nil {
-		bundles, err = values[string](r, "SELECT DISTINCT detail FROM audit WHERE record_id = '' AND action = 'export' ORDER BY 1")
+		bundles, err = values[string](r,
+			"SELECT DISTINCT detail FROM audit WHERE record_id = '' AND action = 'export' ORDER BY 1")
 	}
 	return held, bundles, err
 }
@@ -58,6 +65,7 @@ func (r *Reader) SourcesOf(id string) (held, bundles []string, err error) {
 func (r *Reader) AnyHolds(texts []string) (holds bool, err error) {
 	err = r.row(`SELECT EXISTS (SELECT 1 FROM (SELECT text FROM memories UNION ALL SELECT text FROM proposals UNION ALL SELECT output FROM lessons
 		UNION ALL SELECT text FROM episode_parts UNION ALL SELECT text || command FROM observations UNION ALL SELECT record FROM history
-		UNION ALL SELECT action FROM guard_requests UNION ALL SELECT detail FROM evidence_log) CROSS JOIN json_each(?) WHERE instr(text, value))`, jsonList(texts)).Scan(&holds)
+		UNION ALL SELECT action FROM guard_requests UNION ALL SELECT detail FROM evidence_log) CROSS JOIN json_each(?) WHERE instr(text, value))`,
+		jsonList(texts)).Scan(&holds)
 	return holds, err
 }

@@ -60,15 +60,18 @@ func (r *Reader) Each(kind Kind, filter Filter, visit func(Record) error) error 
 	if err != nil {
 		return err
 	}
+
 	order := "r.pk"
 	if filter.Newest {
 		order = dateColumn(kind) + " DESC, r.pk DESC"
 	}
+
 	limit := -1
 	if filter.Limit > 0 {
 		limit = filter.Limit
 	}
-	return r.each(kind, where+" ORDER BY "+order+" LIMIT ? OFFSET ?", append(args, limit, filter.Offset), filter.WithoutText, visit)
+	return r.each(kind, where+" ORDER BY "+order+" LIMIT ? OFFSET ?", append(args, limit, filter.Offset),
+		filter.WithoutText, visit)
 }
 
 func (r *Reader) each(kind Kind, where string, args []any, withoutText bool, visit func(Record) error) error {
@@ -115,15 +118,18 @@ func (r *Reader) Resolve(kind Kind, part string) (string, error) {
 
 // ResolveInHistory is Resolve among both present and forgotten records.
 func (r *Reader) ResolveInHistory(kind Kind, part string) (string, error) {
-	return r.resolve(kind, part, "SELECT id FROM "+kind.table().name+" UNION ALL SELECT record_id FROM tombstones WHERE kind = '"+string(kind)+"'")
+	return r.resolve(kind, part, "SELECT id FROM "+kind.table().name+
+		" UNION ALL SELECT record_id FROM tombstones WHERE kind = '"+string(kind)+"'")
 }
 
 func (r *Reader) resolve(kind Kind, part, ids string) (string, error) {
 	const shown = 5
+
 	matches, err := values[string](r, "SELECT id FROM ("+ids+") WHERE id = ?", part)
 	if err == nil && len(matches) == 0 && part != "" {
 		matches, err = values[string](r, "SELECT id FROM ("+ids+") WHERE instr(id, ?) LIMIT ?", part, shown+1)
 	}
+
 	switch {
 	case err != nil:
 		return "", err
@@ -134,7 +140,9 @@ func (r *Reader) resolve(kind Kind, part, ids string) (string, error) {
 	case len(matches) == 1:
 		return matches[0], nil
 	}
-	return "", fault.Invalidf("%q is part of more than one %s id (%s): give more of it", part, kind, strings.Join(matches, ", "))
+
+	return "", fault.Invalidf("%q is part of more than one %s id (%s): give more of it", part, kind,
+		strings.Join(matches, ", "))
 }
 
 // EpisodeTotal counts the episodes of one agent in one project.

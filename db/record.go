@@ -27,7 +27,10 @@ const (
 
 // Kinds lists every kind, with projects before the records that refer to them.
 func Kinds() []Kind {
-	return []Kind{KindProject, KindAgent, KindConfig, KindSkill, KindMemory, KindProposal, KindLesson, KindEpisode, KindSession, KindObservation}
+	return []Kind{
+		KindProject, KindAgent, KindConfig, KindSkill, KindMemory, KindProposal, KindLesson, KindEpisode,
+		KindSession, KindObservation,
+	}
 }
 
 // SearchableKinds lists the kinds that have documents in the search index.
@@ -76,11 +79,13 @@ func (tx *Tx) NewID(kind Kind, prefix string) (string, error) {
 	if kind == KindMemory || kind == KindProposal {
 		rivals = []Kind{KindMemory, KindProposal}
 	}
+
 	for {
 		var random [3]byte
 		rand.Read(random[:])
 		id := prefix + "_" + tx.now.UTC().Format("20060102150405") + "_" + hex.EncodeToString(random[:])
 		free := true
+
 		for _, rival := range rivals {
 			taken, err := tx.Has(rival, id)
 			if err != nil {
@@ -88,6 +93,7 @@ func (tx *Tx) NewID(kind Kind, prefix string) (string, error) {
 			}
 			free = free && !taken
 		}
+
 		if free {
 			return id, nil
 		}
@@ -107,23 +113,28 @@ func (k Kind) table() *table {
 	if t, ok := tables.Load(k); ok {
 		return t.(*table)
 	}
+
 	record := k.New()
 	if record == nil {
 		panic(fmt.Sprintf("db: unknown kind %q", k))
 	}
+
 	var names []string
 	for _, c := range record.columns() {
 		names = append(names, c.name)
 	}
+
 	name := string(k) + "s"
 	if k == KindMemory {
 		name = "memories"
 	}
+
 	t := &table{
 		name:     name,
 		selected: "r." + strings.Join(names, ", r."),
-		insert:   "INSERT INTO " + name + " (" + strings.Join(names, ", ") + ") VALUES (?" + strings.Repeat(", ?", len(names)-1) + ")",
-		update:   "UPDATE " + name + " SET " + strings.Join(names, " = ?, ") + " = ? WHERE pk = ?",
+		insert: "INSERT INTO " + name + " (" + strings.Join(names, ", ") + ") VALUES (?" +
+			strings.Repeat(", ?", len(names)-1) + ")",
+		update: "UPDATE " + name + " SET " + strings.Join(names, " = ?, ") + " = ? WHERE pk = ?",
 	}
 	tables.Store(k, t)
 	return t

@@ -29,11 +29,14 @@ func TestFilters(t *testing.T) {
 	store := storetest.Open(t)
 	memory := func(id, project string, files ...string) *db.Memory {
 		m := storetest.Memory(id, "Text of "+id+".")
-		if m.Files = files; project != "" {
-			m.Scope, m.ProjectID = db.ScopeProject, project
+		m.Files = files
+		if project != "" {
+			m.Scope = db.ScopeProject
+			m.ProjectID = project
 		}
 		return m
 	}
+
 	storetest.Put(t, store, &db.Project{ID: "a"}, &db.Project{ID: "b"},
 		memory("global", "", "**/*.sql"), memory("in-a", "a", "src/cart"), memory("in-b", "b", "src/cart/add.go"),
 		&db.Episode{ID: "bound", ProjectID: "a", Agent: "Codex", Tags: []string{"DB"}, CreatedAt: 10},
@@ -63,49 +66,68 @@ func TestFilters(t *testing.T) {
 }
 
 func TestEditsAndForgetsKeepTheEarlierVersion(t *testing.T) {
-	store, first := storetest.Open(t), storetest.Memory("m", "first")
+	store := storetest.Open(t)
+	first := storetest.Memory("m", "first")
 	first.Carried = `{"x":1}`
 	storetest.Put(t, store, first)
 	storetest.Update(t, store, func(tx *db.Tx) error {
 		return errors.Join(tx.Revise(storetest.Memory("m", "second"), "edit"), tx.Forget(db.KindMemory, "m"))
 	})
 	forgotten := func(r *db.Reader) (bool, error) { return r.Forgotten(db.KindMemory, "m") }
-	history := storetest.Read(t, store, func(r *db.Reader) ([]db.Revision, error) { return r.History(db.KindMemory, "m") })
+	history := storetest.Read(t, store, func(r *db.Reader) ([]db.Revision, error) {
+		return r.History(db.KindMemory, "m")
+	})
 	if len(history) != 2 || history[1].Action != "forget" || !storetest.Read(t, store, forgotten) {
 		t.Fatalf("history: %+v", history)
 	}
+
 	if old := history[0].Record.(*db.Memory); old.Text != "first" || old.Carried != first.Carried {
 		t.Errorf("first version: %+v", old)
 	}
-	if storetest.Put(t, store, history[1].Record); storetest.Read(t, store, forgotten) {
+
+	storetest.Put(t, store, history[1].Record)
+	if storetest.Read(t, store, forgotten) {
 		t.Error("putting it back left the tombstone")
 	}
 }
 
 func TestNoFieldTakesASecretToDisk(t *testing.T) {
 	home := t.TempDir()
-	store, secret := storetest.OpenAt(t, home), "ghp_"+strings.Repeat("Zq7x", 9)
+	store := storetest.OpenAt(t, home)
+	secret := "ghp_" + strings.Repeat("Zq7x", 9)
 	text := "key " + secret + " <private>plum</private>"
 	memory := storetest.Memory("m", text)
-	memory.Reason, memory.Tags, memory.Carried = text, []string{text}, `{"note":"`+text+`"}`
+	memory.Reason = text
+	memory.Tags = []string{text}
+	memory.Carried = `{"note":"` + text + `"}`
+
 	storetest.Update(t, store, func(tx *db.Tx) error {
-		err := errors.Join(tx.Put(memory), tx.Put(storetest.Lesson("l", text, text)), tx.Put(&db.Episode{ID: "e", Title: text, Text: text}),
-			tx.Put(&db.Observation{ID: "o", Command: text, Metadata: []byte(`{"a":["` + text + `"]}`)}), tx.Audit(db.Decision{Detail: text}))
+		err := errors.Join(tx.Put(memory), tx.Put(storetest.Lesson("l", text, text)),
+			tx.Put(&db.Episode{ID: "e", Title: text, Text: text}),
+			tx.Put(&db.Observation{
+				ID:       "o",
+				Command:  text,
+				Metadata: []byte(`{"a":["` + text + `"]}`),
+			}), tx.Audit(db.Decision{Detail: text}))
 		if len(tx.Redacted()) == 0 {
 			t.Error("no removal was reported")
 		}
+
 		return err
 	})
+
 	files, _ := filepath.Glob(filepath.Join(home, "kernel.db*"))
 	for _, file := range files {
-		if content, _ := os.ReadFile(file); bytes.Contains(bytes.ToLower(content), []byte("zq7xzq7x")) || bytes.Contains(content, []byte("plum")) {
+		if content, _ := os.ReadFile(file); bytes.Contains(bytes.ToLower(content), []byte("zq7xzq7x")) ||
+			bytes.Contains(content, []byte("plum")) {
 			t.Errorf("%s holds the secret", file)
 		}
 	}
 }
 
 func TestGrowingEpisodeKeepsItsEarlierDocuments(t *testing.T) {
-	store, text := storetest.Open(t), strings.Repeat("user: one more line about herons\n", 3000)
+	store := storetest.Open(t)
+	text := strings.Repeat("user: one more line about herons\n", 3000)
 	storetest.Put(t, store, &db.Episode{ID: "e", Text: text})
 	mark := storetest.Read(t, store, (*db.Reader).Mark)
 	storetest.Put(t, store, &db.Episode{ID: "e", Text: text + "assistant: and a quokka\n"})
@@ -119,17 +141,20 @@ func TestResolve(t *testing.T) {
 	store := storetest.Open(t)
 	storetest.Put(t, store, storetest.Memory("rule_ab", "x"), storetest.Memory("rule_abc", "y"))
 	var got []string
+
 	for _, part := range []string{"rule_ab", "bc", "ab", "%", ""} {
 		got = append(got, storetest.Read(t, store, func(r *db.Reader) (string, error) {
 			id, err := r.Resolve(db.KindMemory, part)
 			if errors.Is(err, db.ErrNotFound) {
 				return "none", nil
-			} else if err != nil && strings.Contains(err.Error(), "rule_ab, rule_abc") {
+			}
+			if err != nil && strings.Contains(err.Error(), "rule_ab, rule_abc") {
 				return "several", nil
 			}
 			return id, err
 		}))
 	}
+
 	if want := []string{"rule_ab", "rule_abc", "several", "none", "none"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -62,7 +62,8 @@ func (c *Config) RecordID() string { return c.ID }
 func (a *Agent) columns() []column {
 	return []column{
 		{"id", plain(&a.ID)}, {"display_name", text{&a.DisplayName}}, {"aliases", list{&a.Aliases}},
-		{"surface", text{&a.Surface}}, {"trust_level", text{&a.TrustLevel}}, {"allowed_actions", list{&a.AllowedActions}},
+		{"surface", text{&a.Surface}}, {"trust_level", text{&a.TrustLevel}},
+		{"allowed_actions", list{&a.AllowedActions}},
 		{"built_in", plain(&a.BuiltIn)}, {"created_at", plain(&a.CreatedAt)}, {"updated_at", plain(&a.UpdatedAt)},
 		{"carried", carried{&a.Carried}},
 	}

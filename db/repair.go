@@ -31,7 +31,8 @@ func RepairSummary(files, commands []string) string {
 
 	var done []string
 	if len(files) > mostNamed {
-		done = append(done, fmt.Sprintf("editing %s and %d more", strings.Join(files[:mostNamed], ", "), len(files)-mostNamed))
+		done = append(done, fmt.Sprintf("editing %s and %d more", strings.Join(files[:mostNamed], ", "),
+			len(files)-mostNamed))
 	} else if len(files) > 0 {
 		done = append(done, "editing "+strings.Join(files, ", "))
 	}
@@ -47,10 +48,14 @@ func (l *Lesson) RepairNote(limit int) string {
 	if l.Repair == nil {
 		return ""
 	}
+
 	diff := l.Repair.Diff
 	if len(diff) > limit { // the unchanged lines go first
-		diff = strings.Join(slices.DeleteFunc(strings.Split(diff, "\n"), func(line string) bool { return strings.HasPrefix(line, " ") }), "\n")
+		diff = strings.Join(slices.DeleteFunc(strings.Split(diff, "\n"), func(line string) bool {
+			return strings.HasPrefix(line, " ")
+		}), "\n")
 	}
+
 	if len(diff) > limit {
 		diff = diff[:strings.LastIndexByte(diff[:limit], '\n')+1] + "…"
 	}
@@ -64,13 +69,15 @@ const fixedCommand = "r.fix_recipe <> '[]' AND r.command IN (SELECT value FROM j
 
 // HasFixFor reports whether a lesson of any project has a fix for a failure of one of these commands.
 func (r *Reader) HasFixFor(commands []string) (has bool, err error) {
-	err = r.row("SELECT EXISTS (SELECT 1 FROM lessons r INDEXED BY fixed_lessons_by_command WHERE "+fixedCommand+")", jsonList(commands)).Scan(&has)
+	err = r.row("SELECT EXISTS (SELECT 1 FROM lessons r INDEXED BY fixed_lessons_by_command WHERE "+fixedCommand+")",
+		jsonList(commands)).Scan(&has)
 	return has, err
 }
 
 // FixesFor returns those lessons of a project, or of none: the ones with a stated cause first, then the most frequent.
 func (r *Reader) FixesFor(commands []string, projectID string, limit int) (lessons []*Lesson, err error) {
-	err = r.each(KindLesson, fixedCommand+" AND coalesce(r.project_id, '') IN ('', ?) ORDER BY r.root_cause = '', r.occurrences DESC, r.last_seen_at DESC LIMIT ?",
+	err = r.each(KindLesson, fixedCommand+
+		" AND coalesce(r.project_id, '') IN ('', ?) ORDER BY r.root_cause = '', r.occurrences DESC, r.last_seen_at DESC LIMIT ?",
 		[]any{jsonList(commands), projectID, limit}, false, func(record Record) error {
 			lessons = append(lessons, record.(*Lesson))
 			return nil

@@ -20,7 +20,8 @@ const (
 	// user's own says as well. It goes by the primary key, so that an index which served a query still covers it.
 	visibleInCheckout = `r.pk NOT IN (SELECT m.pk FROM memories m WHERE m.id` + mirrored + ` AND (
 		m.id NOT IN (SELECT j.value FROM settings s, json_each(s.value, '$.memories') j WHERE s.name = ?1 AND j.value IS NOT NULL)
-		OR EXISTS (SELECT 1 FROM memories own INDEXED BY memories_by_text WHERE own.text_key = m.text_key AND own.id NOT` + mirrored + `
+		OR EXISTS (SELECT 1 FROM memories own INDEXED BY memories_by_text WHERE own.text_key = m.text_key AND own.id NOT` +
+		mirrored + `
 			AND own.project_id = m.project_id AND own.status = 'approved' AND own.files = m.files
 			AND (own.level = m.level OR m.level <> 'critical'))))`
 )
@@ -35,7 +36,8 @@ type Mirror struct {
 
 // MirrorStamp returns the stamp of the checkout whose top is root.
 func (r *Reader) MirrorStamp(root string) (stamp string, err error) {
-	err = r.row("SELECT coalesce((SELECT value ->> 'stamp' FROM settings WHERE name = ?), '')", mirrorSetting+root).Scan(&stamp)
+	err = r.row("SELECT coalesce((SELECT value ->> 'stamp' FROM settings WHERE name = ?), '')",
+		mirrorSetting+root).Scan(&stamp)
 	return stamp, err
 }
 
@@ -51,6 +53,7 @@ func (r *Reader) Mirrors() (map[string]Mirror, error) {
 		}
 		mirrors[strings.TrimPrefix(row[0], mirrorSetting)] = m
 	}
+
 	return mirrors, err
 }
 
@@ -61,12 +64,14 @@ func (tx *Tx) PutMirror(root string, m Mirror) error {
 	if err != nil {
 		return err
 	}
+
 	if m.Stamp == "" {
 		err = tx.exec("DELETE FROM settings WHERE name = ?", mirrorSetting+root)
 	} else {
 		encoded, _ := json.Marshal(m) // strings always encode
 		err = tx.SetSetting(mirrorSetting+root, string(encoded))
 	}
+
 	if err != nil || before == "" {
 		return err
 	}
@@ -77,9 +82,12 @@ func (tx *Tx) PutMirror(root string, m Mirror) error {
 }
 
 func (tx *Tx) dropUnheld(kind Kind, list, status, before string) error {
-	ids, err := values[string](&tx.Reader, "SELECT id FROM "+kind.table().name+` WHERE +status = ?3 AND id IN (SELECT value FROM json_each(?1, ?2))
-		AND id NOT IN (SELECT j.value FROM settings s, json_each(s.value, ?2) j WHERE s.name GLOB '`+mirrorSetting+`*' AND j.value IS NOT NULL)`,
+	ids, err := values[string](&tx.Reader,
+		"SELECT id FROM "+kind.table().name+` WHERE +status = ?3 AND id IN (SELECT value FROM json_each(?1, ?2))
+		AND id NOT IN (SELECT j.value FROM settings s, json_each(s.value, ?2) j WHERE s.name GLOB '`+mirrorSetting+
+			`*' AND j.value IS NOT NULL)`,
 		before, list, status)
+
 	for _, id := range ids {
 		if err := tx.delete(kind, id); err != nil {
 			return err

@@ -17,12 +17,15 @@ type Rescued struct {
 	Salvaged   int    `json:"salvaged"`
 	FromBackup int    `json:"fromBackup"`
 	Backup     string `json:"backup,omitempty"`
-	// Unreadable names the tables of which a part could not be read. What was saved there after the backup may be missing.
+	// Unreadable names the tables of which a part could not be read. What was saved there after the backup may be
+	// missing.
 	Unreadable []string `json:"unreadable"`
 }
 
 // derivedTables are rebuilt from the records, as the FTS5 tables are.
-var derivedTables = []string{"documents", "document_totals", "marks", "removed_documents", "record_files", "goose_db_version"}
+var derivedTables = []string{
+	"documents", "document_totals", "marks", "removed_documents", "record_files", "goose_db_version",
+}
 
 // maxUnreadableRun is how many row numbers in a row may fail before the rest of a table is given up.
 const maxUnreadableRun = 20_000
@@ -33,21 +36,26 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 	if err := claimHome(options.Home); err != nil {
 		return result, err
 	}
+
 	fresh, err := openCopy(ctx, options, "")
 	if err != nil {
 		return result, err
 	}
 	defer fresh.discard()
+
 	wreck, err := fresh.copyReadable(ctx, filepath.Join(options.Home, FileName))
 	if err != nil {
 		return result, err
 	}
+
 	damaged := openFile(wreck, "mode=rw&_writable_schema=1")
 	defer damaged.Close()
+
 	fresh.pool.SetMaxOpenConns(1) // so that the setting below holds
 	if _, err := fresh.pool.ExecContext(ctx, "PRAGMA foreign_keys = OFF"); err != nil {
 		return result, err
 	}
+
 	err = fresh.Update(ctx, func(tx *Tx) error {
 		if result.Unreadable, err = tx.copyTables(damaged, func(string) bool { return true }); err != nil {
 			return err
@@ -55,10 +63,12 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 		if result.Salvaged, err = tx.dropUnreadableRecords(); err != nil {
 			return err
 		}
+
 		purges, err := tx.recallDeletions(options.Home)
 		if err != nil {
 			return err
 		}
+
 		for _, path := range backups {
 			if backup, err := openCopy(ctx, options, path); err == nil {
 				defer backup.discard()
@@ -72,11 +82,14 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 				break
 			}
 		}
+
 		return errors.Join(tx.mendReferences(), tx.Reindex())
 	})
 	if err == nil && result.Backup == "" && result.Salvaged == 0 && len(result.Unreadable) > 0 {
 		return result, errors.New("no record can be read from it and there is no sound backup, so it was left as it is")
-	} else if err == nil {
+	}
+
+	if err == nil {
 		err = fresh.requireSound(ctx)
 	}
 	if err != nil {
@@ -85,6 +98,7 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 	if err := fresh.takePlace(ctx, options.Home, keepAs); err != nil {
 		return result, err
 	}
+
 	return result, levelDeletionLogIn(ctx, options)
 }
 
@@ -106,63 +120,81 @@ func (s scratch) copyReadable(ctx context.Context, damaged string) (path string,
 	return path, mendFirstPage(ctx, path, tables)
 }
 
-// copyTables adds the rows of another database that this one lacks, and returns the tables that it could not read whole.
+// copyTables adds the rows of another database that this one lacks, and returns the tables that it could not read
+// whole.
 func (tx *Tx) copyTables(from *sql.DB, wanted func(table string) bool) (unreadable []string, err error) {
 	type table struct {
 		name  string
 		keyed bool
 	}
+
 	tables, err := collect(&tx.Reader, func(t *table) []any { return []any{&t.name, &t.keyed} },
 		"SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name")
 	unreadable = []string{}
 	for _, t := range tables {
 		if err == nil && !slices.Contains(derivedTables, t.name) && wanted(t.name) {
 			var whole bool
-			if whole, err = tx.copyTable(from, t.name, !t.keyed); !whole {
+			whole, err = tx.copyTable(from, t.name, !t.keyed)
+			if !whole {
 				unreadable = append(unreadable, t.name)
 			}
 		}
 	}
+
 	return unreadable, err
 }
 
 // copyTable reads past damaged pages by trying one row number after another.
 func (tx *Tx) copyTable(from *sql.DB, table string, numbered bool) (whole bool, err error) {
 	columns, sources, whole, err := tx.columnsIn(from, table)
-	if err != nil || !slices.ContainsFunc(sources, func(source string) bool { return slices.Contains(columns, source) }) {
+	if err != nil || !slices.ContainsFunc(sources, func(source string) bool {
+		return slices.Contains(columns, source)
+	}) {
 		return false, err // the table is gone, or the whole schema
 	}
-	insert := fmt.Sprintf("INSERT OR IGNORE INTO %s (%s) VALUES (?%s)", table, strings.Join(columns, ", "), strings.Repeat(", ?", len(columns)-1))
+
+	insert := fmt.Sprintf("INSERT OR IGNORE INTO %s (%s) VALUES (?%s)", table, strings.Join(columns, ", "),
+		strings.Repeat(", ?", len(columns)-1))
 	query := fmt.Sprintf("SELECT ?1, %s FROM %s", strings.Join(sources, ", "), table)
 	if numbered {
-		query = fmt.Sprintf("SELECT rowid, %s FROM %s NOT INDEXED WHERE rowid >= ?1 ORDER BY rowid", strings.Join(sources, ", "), table)
+		query = fmt.Sprintf("SELECT rowid, %s FROM %s NOT INDEXED WHERE rowid >= ?1 ORDER BY rowid",
+			strings.Join(sources, ", "), table)
 	}
+
 	var next int64
 	for failures := 0; failures < maxUnreadableRun && tx.ctx.Err() == nil; failures, next = failures+1, next+1 {
 		rows, readErr := from.QueryContext(tx.ctx, query, next)
-		if whole = whole && readErr == nil; readErr != nil && numbered {
+		whole = whole && readErr == nil
+		if readErr != nil && numbered {
 			continue
-		} else if readErr != nil {
+		}
+		if readErr != nil {
 			break
 		}
+
 		for rows.Next() {
 			var number int64
-			row, targets := make([]any, len(columns)), []any{&number}
+			row := make([]any, len(columns))
+			targets := []any{&number}
 			for i := range row {
 				targets = append(targets, &row[i])
 			}
 			if rows.Scan(targets...) != nil || tx.exec(insert, row...) != nil { // damage can leave values of any type
 				whole = false
 			}
+
 			if number >= next {
-				next, failures = number+1, 0
+				next = number + 1
+				failures = 0
 			}
 		}
+
 		if rows.Err() == nil || !numbered {
 			return whole && rows.Err() == nil, nil
 		}
 		whole = false
 	}
+
 	return false, tx.ctx.Err()
 }
 
@@ -176,13 +208,17 @@ func (tx *Tx) columnsIn(from *sql.DB, table string) (columns, sources []string, 
 		if _, missing := from.ExecContext(tx.ctx, "SELECT "+name+" FROM "+table+" LIMIT 0"); missing == nil {
 			source = name
 		}
-		columns, sources, whole = append(columns, name), append(sources, source), whole && source == name
+		columns = append(columns, name)
+		sources = append(sources, source)
+		whole = whole && source == name
 		return err
 	})
+
 	return columns, sources, whole, err
 }
 
-// dropUnreadableRecords removes the rows that damage has left well-formed but senseless, and counts the searchable records that remain.
+// dropUnreadableRecords removes the rows that damage has left well-formed but senseless, and counts the searchable
+// records that remain.
 func (tx *Tx) dropUnreadableRecords() (remaining int, err error) {
 	for _, kind := range Kinds() {
 		ids, err := values[string](&tx.Reader, "SELECT id FROM "+kind.table().name)
@@ -193,6 +229,7 @@ func (tx *Tx) dropUnreadableRecords() (remaining int, err error) {
 				remaining++
 			}
 		}
+
 		if err != nil {
 			return 0, err
 		}
@@ -211,10 +248,12 @@ func (tx *Tx) fillFrom(backup *Store, unreadable []string) (added int, err error
 			if kind == KindObservation && !slices.Contains(unreadable, kind.table().name) {
 				continue // those that are missing were pruned
 			}
+
 			if err := r.Each(kind, Filter{}, func(old Record) error {
 				if wanted, err := tx.lacks(old); err != nil || !wanted {
 					return err
-				} else if slices.Contains(SearchableKinds(), kind) {
+				}
+				if slices.Contains(SearchableKinds(), kind) {
 					added++
 				}
 				return tx.Put(old)
@@ -222,6 +261,7 @@ func (tx *Tx) fillFrom(backup *Store, unreadable []string) (added int, err error
 				return err
 			}
 		}
+
 		buried, err := r.tombstones()
 		if err != nil {
 			return err
@@ -233,6 +273,7 @@ func (tx *Tx) fillFrom(backup *Store, unreadable []string) (added int, err error
 			return slices.Contains(unreadable, table) && !slices.Contains(recordTables, table)
 		})
 	}
+
 	return added, err
 }
 
@@ -268,7 +309,8 @@ func (tx *Tx) recallDeletions(home string) ([]deletion, error) {
 
 // mendReferences gives records whose project is lost one of that id, since without any they would apply everywhere.
 func (tx *Tx) mendReferences() error {
-	lost, err := values[string](&tx.Reader, `SELECT project_id FROM (SELECT project_id FROM memories UNION SELECT project_id FROM proposals
+	lost, err := values[string](&tx.Reader,
+		`SELECT project_id FROM (SELECT project_id FROM memories UNION SELECT project_id FROM proposals
 		UNION SELECT project_id FROM lessons UNION SELECT project_id FROM episodes UNION SELECT project_id FROM checkouts
 		UNION SELECT project_id FROM project_aliases) WHERE project_id NOT IN (SELECT id FROM projects) AND project_id <> ''`)
 	for _, id := range lost {

@@ -23,13 +23,18 @@ func idsIn(t *testing.T, home string) map[string]bool {
 		if len(health.Damage)+len(health.Drift) > 0 {
 			t.Errorf("%+v", health)
 		}
+
 		for _, kind := range db.SearchableKinds() {
-			if err := tx.Each(kind, db.Filter{}, func(r db.Record) error { ids[r.RecordID()] = true; return nil }); err != nil {
+			if err := tx.Each(kind, db.Filter{}, func(r db.Record) error {
+				ids[r.RecordID()] = true
+				return nil
+			}); err != nil {
 				return err
 			}
 		}
 		return err
 	})
+
 	return ids
 }
 
@@ -40,7 +45,10 @@ func TestRescueKeepsTheBackupAndWhatCanBeRead(t *testing.T) {
 		var records []db.Record
 		for i := range each {
 			text := strings.Repeat(fmt.Sprint(age, " text ", i, ". "), 20)
-			records = append(records, storetest.Memory(fmt.Sprint("rule_", age, i), text), &db.Episode{ID: fmt.Sprint("episode_", age, i), Text: text})
+			records = append(records, storetest.Memory(fmt.Sprint("rule_", age, i), text), &db.Episode{
+				ID:   fmt.Sprint("episode_", age, i),
+				Text: text,
+			})
 		}
 		storetest.Put(t, store, records...)
 	}
@@ -60,9 +68,15 @@ func TestRescueKeepsTheBackupAndWhatCanBeRead(t *testing.T) {
 		damage  func([]byte) []byte
 		mayLose int
 	}{
-		"an old record's page": {func(b []byte) []byte { clear(b[pageOf("old text 70. old"):][:page]); return b }, 0},
-		"a new record's page":  {func(b []byte) []byte { clear(b[pageOf("new text 70. new"):][:page]); return b }, 15},
-		"the file's end":       {func(b []byte) []byte { return b[:len(b)-3*page-100] }, 40},
+		"an old record's page": {func(b []byte) []byte {
+			clear(b[pageOf("old text 70. old"):][:page])
+			return b
+		}, 0},
+		"a new record's page": {func(b []byte) []byte {
+			clear(b[pageOf("new text 70. new"):][:page])
+			return b
+		}, 15},
+		"the file's end": {func(b []byte) []byte { return b[:len(b)-3*page-100] }, 40},
 		"scattered bytes": {func(b []byte) []byte {
 			for range 40 {
 				b[len(b)/2+random.IntN(len(b)/2)] = byte(random.Uint32())
@@ -71,13 +85,17 @@ func TestRescueKeepsTheBackupAndWhatCanBeRead(t *testing.T) {
 		}, 60},
 	} {
 		options := db.Options{Home: t.TempDir(), Upgrade: upgrade.Run}
-		if err := os.WriteFile(filepath.Join(options.Home, db.FileName), c.damage([]byte(string(sound))), 0o600); err != nil {
+		if err := os.WriteFile(filepath.Join(options.Home, db.FileName), c.damage([]byte(string(sound))),
+			0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := db.Rescue(t.Context(), options, []string{store.Path() + "-missing", backup}, filepath.Join(options.Home, "kept.db")); err != nil {
+		if _, err := db.Rescue(t.Context(), options, []string{store.Path() + "-missing", backup},
+			filepath.Join(options.Home, "kept.db")); err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		ids, lost := idsIn(t, options.Home), 0
+
+		ids := idsIn(t, options.Home)
+		lost := 0
 		for i := 1; i < each; i++ {
 			for _, kind := range []string{"rule_", "episode_"} {
 				if !ids[fmt.Sprint(kind, "old", i)] {
@@ -87,7 +105,8 @@ func TestRescueKeepsTheBackupAndWhatCanBeRead(t *testing.T) {
 				}
 			}
 		}
-		if lost > c.mayLose || ids["rule_old0"] && c.mayLose < 20 {
+
+		if lost > c.mayLose || (ids["rule_old0"] && c.mayLose < 20) {
 			t.Errorf("%s: %d newer records are lost; the forgotten one is back: %t", name, lost, ids["rule_old0"])
 		}
 	}
@@ -98,19 +117,28 @@ func TestRescueRestoresADroppedColumn(t *testing.T) {
 	storetest.Put(t, store, storetest.Lesson("failure_lesson_1", "Error: no", "Say yes."))
 	store.Close()
 	rawExec(t, store.Home(), "ALTER TABLE lessons DROP COLUMN promote_to")
-	rescued, err := db.Rescue(t.Context(), db.Options{Home: store.Home(), Upgrade: upgrade.Run}, nil, filepath.Join(t.TempDir(), "kept.db"))
+	rescued, err := db.Rescue(t.Context(), db.Options{
+		Home:    store.Home(),
+		Upgrade: upgrade.Run,
+	}, nil, filepath.Join(t.TempDir(), "kept.db"))
 	if err != nil || fmt.Sprint(rescued.Unreadable) != "[lessons]" || !idsIn(t, store.Home())["failure_lesson_1"] {
 		t.Errorf("%+v, %v", rescued, err)
 	}
 }
 
 func TestARestoreBesideWritersLosesNoWrite(t *testing.T) {
-	store, backup, kept := storetest.Open(t), filepath.Join(t.TempDir(), "backup.db"), t.TempDir()
+	store := storetest.Open(t)
+	backup := filepath.Join(t.TempDir(), "backup.db")
+	kept := t.TempDir()
 	if err := store.Backup(t.Context(), backup); err != nil {
 		t.Fatal(err)
 	}
+
 	var writer sync.WaitGroup
-	written, started, restored := 0, make(chan struct{}), make(chan struct{})
+	written := 0
+	started := make(chan struct{})
+	restored := make(chan struct{})
+
 	writer.Go(func() {
 		for last := false; !last; written++ {
 			select {
@@ -118,7 +146,10 @@ func TestARestoreBesideWritersLosesNoWrite(t *testing.T) {
 				last = true
 			default:
 			}
-			if err := store.Update(t.Context(), func(tx *db.Tx) error { return tx.Put(storetest.Memory(fmt.Sprint("rule_", written), "A rule.")) }); err != nil {
+
+			if err := store.Update(t.Context(), func(tx *db.Tx) error {
+				return tx.Put(storetest.Memory(fmt.Sprint("rule_", written), "A rule."))
+			}); err != nil {
 				t.Error(err)
 			} else if written == 0 {
 				close(started)
@@ -126,37 +157,56 @@ func TestARestoreBesideWritersLosesNoWrite(t *testing.T) {
 			time.Sleep(2 * time.Millisecond) // SQLite's lock is not fair
 		}
 	})
+
 	<-started
-	err := db.Restore(t.Context(), db.Options{Home: store.Home(), Upgrade: upgrade.Run}, backup, filepath.Join(kept, db.FileName))
+	err := db.Restore(t.Context(), db.Options{
+		Home:    store.Home(),
+		Upgrade: upgrade.Run,
+	}, backup, filepath.Join(kept, db.FileName))
 	close(restored)
 	writer.Wait()
-	if before, after := idsIn(t, kept), idsIn(t, store.Home()); err != nil || len(before)+len(after) != written || after["rule_0"] {
+	if before, after := idsIn(t, kept), idsIn(t, store.Home()); err != nil || len(before)+len(after) != written ||
+		after["rule_0"] {
 		t.Errorf("of %d writes, %d came before and %d after: %v", written, len(before), len(after), err)
 	}
 }
 
 func TestRescueBringsBackNothingThatWasErased(t *testing.T) {
-	for name, damage := range map[string]string{"another table": "DROP TABLE agents", "the history itself": "DROP TABLE history"} {
-		store, backup := storetest.Open(t), filepath.Join(t.TempDir(), "backup.db")
+	for name, damage := range map[string]string{
+		"another table":      "DROP TABLE agents",
+		"the history itself": "DROP TABLE history",
+	} {
+		store := storetest.Open(t)
+		backup := filepath.Join(t.TempDir(), "backup.db")
 		synonym := db.Synonym{Word: "heron", Meaning: "egret"}
-		storetest.Put(t, store, storetest.Memory("rule_1", "The first wording."), storetest.Memory("rule_2", "Another rule."))
+		storetest.Put(t, store, storetest.Memory("rule_1", "The first wording."),
+			storetest.Memory("rule_2", "Another rule."))
 		storetest.Update(t, store, func(tx *db.Tx) error {
-			return errors.Join(tx.Revise(storetest.Memory("rule_1", "The second wording."), "edit"), tx.PutSynonym(synonym))
+			return errors.Join(tx.Revise(storetest.Memory("rule_1", "The second wording."), "edit"),
+				tx.PutSynonym(synonym))
 		})
 		if err := store.Backup(t.Context(), backup); err != nil {
 			t.Fatal(err)
 		}
+
 		storetest.Update(t, store, func(tx *db.Tx) error {
-			return errors.Join(tx.Forget(db.KindMemory, "rule_1"), tx.Purge(db.KindMemory, "rule_1"), tx.DeleteSynonym(synonym),
+			return errors.Join(tx.Forget(db.KindMemory, "rule_1"), tx.Purge(db.KindMemory, "rule_1"),
+				tx.DeleteSynonym(synonym),
 				tx.Audit(db.Decision{Action: "purge", Kind: db.KindMemory, RecordID: "rule_1"}))
 		})
+
 		store.Close()
 		rawExec(t, store.Home(), damage)
-		if _, err := db.Rescue(t.Context(), db.Options{Home: store.Home(), Upgrade: upgrade.Run}, []string{backup}, filepath.Join(t.TempDir(), "kept.db")); err != nil {
+		if _, err := db.Rescue(t.Context(), db.Options{
+			Home:    store.Home(),
+			Upgrade: upgrade.Run,
+		}, []string{backup}, filepath.Join(t.TempDir(), "kept.db")); err != nil {
 			t.Fatal(err)
 		}
+
 		content, _ := os.ReadFile(store.Path())
-		if text := string(content); strings.Contains(text, "wording") || strings.Contains(text, "egret") || !strings.Contains(text, "Another rule.") {
+		if text := string(content); strings.Contains(text, "wording") || strings.Contains(text, "egret") ||
+			!strings.Contains(text, "Another rule.") {
 			t.Errorf("with damage to %s, what was erased is back", name)
 		}
 	}

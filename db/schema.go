@@ -33,13 +33,19 @@ func (s *Store) state(ctx context.Context) (state schemaState, err error) {
 		return state, err
 	}
 	if state.version < 0 || state.version > maxFormat {
-		return state, fmt.Errorf("%w: its header states the format %d; run `agent-kernel doctor`", ErrDamaged, state.version)
+		return state, fmt.Errorf("%w: its header states the format %d; run `agent-kernel doctor`", ErrDamaged,
+			state.version)
 	}
-	if latest := migrations.Latest(); state.version > latest {
-		return state, fmt.Errorf("%w: it has format %d, and this program knows formats up to %d; install a newer agent-kernel", ErrTooNew, state.version, latest)
-	} else if state.version < latest {
+
+	latest := migrations.Latest()
+	if state.version > latest {
+		return state, fmt.Errorf("%w: it has format %d, and this program knows formats up to %d; install a newer agent-kernel",
+			ErrTooNew, state.version, latest)
+	}
+	if state.version < latest {
 		return state, nil
 	}
+
 	err = s.View(ctx, func(r *Reader) (err error) {
 		state.analyser, err = r.Setting(analyserSetting)
 		return err
@@ -73,7 +79,8 @@ func (s *Store) prepare(ctx context.Context) error {
 		return fmt.Errorf("lock the store for an upgrade: %w", err)
 	}
 	defer lock.Close()
-	if state, err = s.state(ctx); err != nil || state.analyser == analyserVersion() {
+	state, err = s.state(ctx)
+	if err != nil || state.analyser == analyserVersion() {
 		return err
 	}
 	if state.version < migrations.Latest() {
@@ -96,6 +103,7 @@ func (s *Store) upgrade(waiting context.Context, from int) error {
 			return err
 		}
 	}
+
 	// Processes that are still reading the version hold the switch up for a moment.
 	for {
 		_, err := s.pool.ExecContext(ctx, "PRAGMA journal_mode = WAL")

@@ -55,7 +55,11 @@ func (tx *Tx) secretPatterns() (*secretPatterns, error) {
 		return nil, err
 	}
 
-	tx.secrets = &secretPatterns{everywhere: redact.Compile(sources), roots: map[string][]string{}, byFolder: map[string]redact.Patterns{}}
+	tx.secrets = &secretPatterns{
+		everywhere: redact.Compile(sources),
+		roots:      map[string][]string{},
+		byFolder:   map[string]redact.Patterns{},
+	}
 	for _, checkout := range checkouts {
 		tx.secrets.roots[checkout.ProjectID] = append(tx.secrets.roots[checkout.ProjectID], checkout.Root)
 	}
@@ -74,6 +78,7 @@ func (s *secretPatterns) in(folders ...string) redact.Patterns {
 			own = redact.Compile(config.SecretPatterns(folder))
 			s.byFolder[folder] = own
 		}
+
 		for _, pattern := range own {
 			if !patterns.Has(pattern.String()) {
 				patterns = append(patterns, pattern)
@@ -123,7 +128,8 @@ func (tx *Tx) scrubber(folders ...string) (*scrubber, error) {
 
 // holdsOurWords reports whether a column has ids or fixed words, which a wide pattern must not spoil.
 func holdsOurWords(column string) bool {
-	return strings.HasPrefix(column, "linked_") || slices.Contains([]string{"project_id", "status", "scope", "level", "trust_level"}, column)
+	return strings.HasPrefix(column, "linked_") ||
+		slices.Contains([]string{"project_id", "status", "scope", "level", "trust_level"}, column)
 }
 
 // Preparer returns a Prepare that also removes what the user's patterns match, and those of a policy pack

@@ -32,7 +32,8 @@ func (tx *Tx) Exclude(sessionID string) error {
 
 // EraseObservations is DeleteObservations that also overwrites the space they took.
 func (tx *Tx) EraseObservations(sessionID string) error {
-	return errors.Join(tx.exec("PRAGMA secure_delete = ON"), tx.DeleteObservations(sessionID), tx.exec("PRAGMA secure_delete = OFF"))
+	return errors.Join(tx.exec("PRAGMA secure_delete = ON"), tx.DeleteObservations(sessionID),
+		tx.exec("PRAGMA secure_delete = OFF"))
 }
 
 // LatestSessions returns the last active sessions that have observations and are not excluded: of a project, or

@@ -77,10 +77,12 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if options.Home == "" {
 		return nil, errors.New("no home folder for the store: set AGENT_KERNEL_HOME")
 	}
+
 	home, err := filepath.Abs(options.Home)
 	if err != nil {
 		return nil, fmt.Errorf("find the home folder: %w", err)
 	}
+
 	options.Home = home
 	if options.Now == nil {
 		options.Now = time.Now
@@ -88,6 +90,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if options.BusyTimeout == 0 {
 		options.BusyTimeout = defaultBusyTimeout
 	}
+
 	s := &Store{options: options}
 	if s.access, err = s.probe(); err != nil {
 		return nil, fmt.Errorf("open the store in %s: %w", home, err)
@@ -95,6 +98,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err := claimHome(home); err != nil {
 		return nil, err
 	}
+
 	s.pool = s.connect(s.access)
 	if err := s.prepare(ctx); err != nil {
 		s.pool.Close()
@@ -124,10 +128,12 @@ func (s *Store) probe() (access, error) {
 		if s.options.Upgrade == nil {
 			return 0, ErrNeedsUpgrade
 		}
-		if err = s.create(); isDenied(err) {
+		err = s.create()
+		if isDenied(err) {
 			return blank, nil
 		}
 	}
+
 	switch {
 	case err != nil:
 		return 0, err
@@ -143,10 +149,12 @@ func (s *Store) create() error {
 	if err := os.MkdirAll(s.options.Home, 0o700); err != nil {
 		return err
 	}
+
 	file, err := os.OpenFile(s.Path(), os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return file.Close()
@@ -166,6 +174,7 @@ func (s *Store) connect(mode access) *sql.DB {
 		"_mutex":           {"no"}, // database/sql gives a connection to one goroutine at a time
 		"_stmt_cache_size": {"64"},
 	}
+
 	switch mode {
 	case readWrite:
 		settings.Set("mode", "rw")
@@ -176,6 +185,7 @@ func (s *Store) connect(mode access) *sql.DB {
 	case blank:
 		settings.Set("mode", "memory")
 	}
+
 	pool := sql.OpenDB(connector{mode, sqlitefile.URL(s.Path(), settings.Encode())})
 	if mode == blank {
 		pool.SetMaxOpenConns(1) // each connection to memory would be another database
@@ -195,11 +205,13 @@ func (c connector) Driver() driver.Driver {
 		if c.mode != readWrite {
 			return nil
 		}
+
 		// A reader that cannot create the WAL files can still use ones that were left
 		// in place. The size limit empties the kept file at the last close.
 		if err := conn.SetFileControlInt("main", sqlite3.SQLITE_FCNTL_PERSIST_WAL, 1); err != nil {
 			return err
 		}
+
 		// Without fullfsync, macOS leaves a commit in the drive's cache. Other systems ignore it.
 		_, err := conn.Exec("PRAGMA journal_size_limit = 8388608; PRAGMA fullfsync = ON", nil)
 		return err
@@ -212,6 +224,7 @@ func classify(err error) error {
 	if !errors.As(err, &failure) {
 		return err
 	}
+
 	switch failure.Code {
 	case sqlite3.ErrError:
 		// SQLite has no code of its own for these, which follow from damage to the first page.
@@ -225,5 +238,6 @@ func classify(err error) error {
 	case sqlite3.ErrCorrupt, sqlite3.ErrNotADB:
 		return fmt.Errorf("%w (%w); run `agent-kernel doctor`", ErrDamaged, err)
 	}
+
 	return err
 }

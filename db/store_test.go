@@ -28,10 +28,25 @@ func rawExec(t *testing.T, home, statement string) {
 }
 
 func everyKindOfRecord() []db.Record {
-	three, mtime := 3, 1798188185604.6558
+	three := 3
+	mtime := 1798188185604.6558
 	identity := &db.AgentIdentity{AgentID: "codex", DisplayName: "Codex", Surface: "cli", TrustLevel: "propose-only"}
-	statement := db.Statement{ID: "m", Type: "odd", Scope: db.ScopeProject, Level: "loud", Text: "żółw 猫\x00", Status: db.StatusPending,
-		Tags: []string{"a,b", `"`}, Files: []string{"src/**"}, ProjectID: "p", CreatedAt: 5, AgentIdentity: identity, Carried: `{"x":1}`}
+
+	statement := db.Statement{
+		ID:            "m",
+		Type:          "odd",
+		Scope:         db.ScopeProject,
+		Level:         "loud",
+		Text:          "żółw 猫\x00",
+		Status:        db.StatusPending,
+		Tags:          []string{"a,b", `"`},
+		Files:         []string{"src/**"},
+		ProjectID:     "p",
+		CreatedAt:     5,
+		AgentIdentity: identity,
+		Carried:       `{"x":1}`,
+	}
+
 	return []db.Record{
 		&db.Project{ID: "p", Name: "Shop"},
 		&db.Memory{Statement: statement, Enforcement: &db.Enforcement{CI: true}},
@@ -47,25 +62,33 @@ func everyKindOfRecord() []db.Record {
 }
 
 func TestEveryKindComesBackAsItWasSaved(t *testing.T) {
-	store, records := storetest.Open(t), everyKindOfRecord()
+	store := storetest.Open(t)
+	records := everyKindOfRecord()
 	if len(records) != len(db.Kinds()) {
 		t.Fatalf("%d samples for %d kinds", len(records), len(db.Kinds()))
 	}
+
 	storetest.Put(t, store, records...)
 	for _, want := range records {
-		got := storetest.Read(t, store, func(r *db.Reader) (db.Record, error) { return r.Get(want.Kind(), want.RecordID()) })
+		got := storetest.Read(t, store, func(r *db.Reader) (db.Record, error) {
+			return r.Get(want.Kind(), want.RecordID())
+		})
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s:\n got %+v\nwant %+v", want.Kind(), got, want)
 		}
 	}
+
 	if health := storetest.Read(t, store, (*db.Reader).Check); len(health.Damage)+len(health.Drift) > 0 {
 		t.Errorf("unsound: %+v", health)
 	}
 }
 
 func TestFailedUpdateChangesNothing(t *testing.T) {
-	store, stop := storetest.Open(t), errors.New("stop")
-	err := store.Update(t.Context(), func(tx *db.Tx) error { return errors.Join(tx.Put(storetest.Memory("m", "text")), stop) })
+	store := storetest.Open(t)
+	stop := errors.New("stop")
+	err := store.Update(t.Context(), func(tx *db.Tx) error {
+		return errors.Join(tx.Put(storetest.Memory("m", "text")), stop)
+	})
 	if !errors.Is(err, stop) {
 		t.Fatalf("got %v", err)
 	}
@@ -79,7 +102,13 @@ func TestFilesArePrivate(t *testing.T) {
 	store := storetest.OpenAt(t, home)
 	storetest.Put(t, store, storetest.Memory("m", "text"))
 	store.Close()
-	for name, want := range map[string]os.FileMode{".": 0o700, "kernel.db": 0o600, "kernel.db-wal": 0o600, "kernel.db-shm": 0o600} {
+
+	for name, want := range map[string]os.FileMode{
+		".":             0o700,
+		"kernel.db":     0o600,
+		"kernel.db-wal": 0o600,
+		"kernel.db-shm": 0o600,
+	} {
 		if info, err := os.Stat(filepath.Join(home, name)); err != nil || info.Mode().Perm() != want {
 			t.Errorf("%s: %v, %v; want mode %o", name, info, err, want)
 		}
@@ -91,6 +120,7 @@ func TestCurrentStoreOpensWithoutGoose(t *testing.T) {
 	if _, err := db.Open(t.Context(), db.Options{Home: home}); !errors.Is(err, db.ErrNeedsUpgrade) {
 		t.Fatalf("missing store: got %v", err)
 	}
+
 	storetest.OpenAt(t, home).Close()
 	store, err := db.Open(t.Context(), db.Options{Home: home})
 	if err != nil {
@@ -110,7 +140,8 @@ func TestNewerStoreIsRefused(t *testing.T) {
 }
 
 func TestJunkIsReportedAsDamageAndLeftAlone(t *testing.T) {
-	home, junk := t.TempDir(), strings.Repeat("junk", 2000)
+	home := t.TempDir()
+	junk := strings.Repeat("junk", 2000)
 	path := filepath.Join(home, db.FileName)
 	if err := os.WriteFile(path, []byte(junk), 0o600); err != nil {
 		t.Fatal(err)
@@ -129,22 +160,28 @@ func TestUpgradeBacksUpAndKeepsRecords(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	rawExec(t, home, string(first)+`;
 		CREATE TABLE goose_db_version (id INTEGER PRIMARY KEY AUTOINCREMENT, version_id INTEGER NOT NULL, is_applied INTEGER NOT NULL, tstamp TIMESTAMP DEFAULT (datetime('now')));
 		INSERT INTO goose_db_version (version_id, is_applied) VALUES (0, 1), (1, 1);
 		INSERT INTO episodes VALUES (1, 'e', NULL, '', '', 0, 0, 1, '', '', NULL, NULL, '[]', '[]', '', '', '');
 		INSERT INTO episode_parts VALUES (1, 0, 'a quokka')`)
+
 	store := storetest.OpenAt(t, home)
-	if found := storetest.Read(t, store, func(r *db.Reader) ([]db.Posting, error) { return r.Postings(db.KindEpisode, "quokka") }); len(found) != 1 {
+	if found := storetest.Read(t, store, func(r *db.Reader) ([]db.Posting, error) {
+		return r.Postings(db.KindEpisode, "quokka")
+	}); len(found) != 1 {
 		t.Errorf("the old episode is not indexed: %v", found)
 	}
+
 	if backups, _ := filepath.Glob(filepath.Join(home, "backups", "format-1-*.db")); len(backups) != 1 {
 		t.Errorf("backups: %v", backups)
 	}
 }
 
 func TestAnotherAnalyserRebuildsTermsAndSignatures(t *testing.T) {
-	home, lesson := t.TempDir(), storetest.Lesson("l", "panic: heron", "Feed it.")
+	home := t.TempDir()
+	lesson := storetest.Lesson("l", "panic: heron", "Feed it.")
 	store := storetest.OpenAt(t, home)
 	storetest.Put(t, store, lesson)
 	before := storetest.Read(t, store, (*db.Reader).Mark)
@@ -154,7 +191,9 @@ func TestAnotherAnalyserRebuildsTermsAndSignatures(t *testing.T) {
 
 	store = storetest.OpenAt(t, home)
 	got := storetest.Read(t, store, func(r *db.Reader) (*db.Lesson, error) { return db.Get[*db.Lesson](r, "l") })
-	found := storetest.Read(t, store, func(r *db.Reader) ([]db.Posting, error) { return r.Postings(db.KindLesson, "heron") })
+	found := storetest.Read(t, store, func(r *db.Reader) ([]db.Posting, error) {
+		return r.Postings(db.KindLesson, "heron")
+	})
 	if got.Signature != lesson.Signature || len(found) != 1 {
 		t.Errorf("signature %q, want %q; postings %v", got.Signature, lesson.Signature, found)
 	}

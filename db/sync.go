@@ -41,7 +41,8 @@ func (tx *Tx) AddSource(path string) (int64, error) {
 // SyncedVersions returns the versions that any source has held under an id.
 func (r *Reader) SyncedVersions(kind Kind, fileID string) ([]Synced, error) {
 	return collect(r, func(s *Synced) []any {
-		s.Kind, s.FileID = kind, fileID
+		s.Kind = kind
+		s.FileID = fileID
 		return []any{&s.Source, &s.RecordID, &s.FileHash, &s.Digest, &s.Imported, &s.Latest}
 	}, `SELECT source, iif(record_id = '', file_id, record_id), file_hash, digest, imported, latest
 		FROM synced WHERE kind = ? AND file_id = ? ORDER BY record_id`, string(kind), fileID)
@@ -62,7 +63,8 @@ func (tx *Tx) AddSynced(versions ...Synced) error {
 	var args []any
 	for len(versions) > 0 {
 		rows := 1 // two lengths only, so that the statements stay in the cache
-		if args = args[:0]; len(versions) >= run {
+		args = args[:0]
+		if len(versions) >= run {
 			rows = run
 		}
 		for _, s := range versions[:rows] {
@@ -72,8 +74,10 @@ func (tx *Tx) AddSynced(versions ...Synced) error {
 			row+strings.Repeat(", "+row, rows-1), args...); err != nil {
 			return err
 		}
+
 		versions = versions[rows:]
 	}
+
 	return nil
 }
 
@@ -90,6 +94,7 @@ func (tx *Tx) AddPrepared(p *Prepared) error {
 	if err != nil {
 		return err
 	}
+
 	pk, err := tx.insert(p.record.Kind().table().insert, p.values...)
 	if err == nil {
 		err = tx.putDependents(p, pk, false)
@@ -104,19 +109,21 @@ func (tx *Tx) AddPrepared(p *Prepared) error {
 // NeverHeld reports whether the store has no record of a kind, and no trace of one.
 func (r *Reader) NeverHeld(kind Kind) (never bool, err error) {
 	err = r.row("SELECT NOT EXISTS (SELECT 1 FROM "+kind.table().name+
-		" UNION ALL SELECT 1 FROM tombstones WHERE kind = ?1 UNION ALL SELECT 1 FROM synced WHERE kind = ?1)", kind).Scan(&never)
+		" UNION ALL SELECT 1 FROM tombstones WHERE kind = ?1 UNION ALL SELECT 1 FROM synced WHERE kind = ?1)",
+		kind).Scan(&never)
 	return never, err
 }
 
 // ProjectIDs maps every id that a project has or had to the one it has now.
 func (r *Reader) ProjectIDs() (map[string]string, error) {
 	ids := map[string]string{}
-	return ids, r.eachRow("SELECT alias, project_id FROM project_aliases UNION ALL SELECT id, id FROM projects", nil, func(rows *sql.Rows) error {
-		var id, current string
-		err := rows.Scan(&id, &current)
-		ids[id] = current
-		return err
-	})
+	return ids, r.eachRow("SELECT alias, project_id FROM project_aliases UNION ALL SELECT id, id FROM projects", nil,
+		func(rows *sql.Rows) error {
+			var id, current string
+			err := rows.Scan(&id, &current)
+			ids[id] = current
+			return err
+		})
 }
 
 // RepeatedFingerprints counts the lessons whose fingerprint an earlier lesson has.
@@ -137,12 +144,14 @@ func (r *Reader) EachObservation(session string, visit func(Record) error) error
 
 // Buckets returns the buckets that hold superseded memories, or those that hold others, sorted.
 func (r *Reader) Buckets(superseded bool) ([]string, error) {
-	return values[string](r, "SELECT DISTINCT bucket FROM memories r WHERE (status = ?) = ? AND "+notMirrored+" ORDER BY 1", StatusSuperseded, superseded)
+	return values[string](r, "SELECT DISTINCT bucket FROM memories r WHERE (status = ?) = ? AND "+notMirrored+
+		" ORDER BY 1", StatusSuperseded, superseded)
 }
 
 // EachInBucket streams a bucket's superseded memories, or its others, in the order they were first saved.
 func (r *Reader) EachInBucket(bucket string, superseded bool, visit func(Record) error) error {
-	return r.each(KindMemory, "r.bucket = ? AND (r.status = ?) = ? AND "+notMirrored+" ORDER BY r.pk", []any{bucket, StatusSuperseded, superseded}, false, visit)
+	return r.each(KindMemory, "r.bucket = ? AND (r.status = ?) = ? AND "+notMirrored+" ORDER BY r.pk",
+		[]any{bucket, StatusSuperseded, superseded}, false, visit)
 }
 
 // Bulk runs load with a larger page cache, so that a load of many records

@@ -8,7 +8,9 @@ type Synonym struct {
 
 // Synonyms returns the user's synonyms, by word.
 func (r *Reader) Synonyms() ([]Synonym, error) {
-	return collect(r, func(s *Synonym) []any { return []any{&s.Word, &s.Meaning} }, "SELECT word, meaning FROM synonyms ORDER BY word, meaning")
+	return collect(r, func(s *Synonym) []any {
+		return []any{&s.Word, &s.Meaning}
+	}, "SELECT word, meaning FROM synonyms ORDER BY word, meaning")
 }
 
 // PutSynonym saves a synonym. Saving it again changes nothing.
@@ -17,7 +19,8 @@ func (tx *Tx) PutSynonym(s Synonym) error {
 	if err != nil {
 		return err
 	}
-	err = tx.exec("INSERT OR IGNORE INTO synonyms (word, meaning) VALUES (?, ?)", scrub.text(s.Word), scrub.text(s.Meaning))
+	err = tx.exec("INSERT OR IGNORE INTO synonyms (word, meaning) VALUES (?, ?)", scrub.text(s.Word),
+		scrub.text(s.Meaning))
 	tx.redacted = append(tx.redacted, scrub.rules...)
 	return err
 }

@@ -18,7 +18,8 @@ func (r *Reader) ForgottenAt(kind Kind, id string) (at Time, err error) {
 
 // Purged reports whether a record's text was erased for good.
 func (r *Reader) Purged(kind Kind, id string) (purged bool, err error) {
-	err = r.row("SELECT EXISTS (SELECT 1 FROM tombstones WHERE kind = ? AND record_id = ? AND purged)", kind, id).Scan(&purged)
+	err = r.row("SELECT EXISTS (SELECT 1 FROM tombstones WHERE kind = ? AND record_id = ? AND purged)", kind,
+		id).Scan(&purged)
 	return purged, err
 }
 
@@ -39,7 +40,8 @@ func (tx *Tx) bury(kind Kind, id string) error {
 
 func (tx *Tx) buryForGood(kind Kind, id string) error {
 	tx.noteFate(kind, id, fatePurged, tx.now)
-	return tx.exec("INSERT OR REPLACE INTO tombstones (kind, record_id, at, purged) VALUES (?, ?, ?, TRUE)", kind, id, tx.now)
+	return tx.exec("INSERT OR REPLACE INTO tombstones (kind, record_id, at, purged) VALUES (?, ?, ?, TRUE)", kind, id,
+		tx.now)
 }
 
 func (tx *Tx) unbury(kind Kind, id string) error {

@@ -38,7 +38,8 @@ func (r *Reader) SubagentTranscripts(session string) ([]Transcript, error) {
 
 // SessionExcluded reports whether a transcript of this session is excluded.
 func (r *Reader) SessionExcluded(session string) (excluded bool, err error) {
-	err = r.row("SELECT EXISTS (SELECT 1 FROM transcripts WHERE session = ? AND session <> '' AND excluded)", session).Scan(&excluded)
+	err = r.row("SELECT EXISTS (SELECT 1 FROM transcripts WHERE session = ? AND session <> '' AND excluded)",
+		session).Scan(&excluded)
 	return excluded, err
 }
 
@@ -70,7 +71,9 @@ func (tx *Tx) Erase(kind Kind, id string) (existed bool, err error) {
 	if err := tx.exec("PRAGMA secure_delete = ON"); err != nil {
 		return false, err
 	}
-	if err = tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id); err == nil && existed {
+
+	err = tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id)
+	if err == nil && existed {
 		err = errors.Join(tx.delete(kind, id), tx.buryForGood(kind, id))
 	}
 	return existed, errors.Join(err, tx.exec("PRAGMA secure_delete = OFF"))

@@ -36,7 +36,8 @@ type Tx struct {
 	// deletions are the lines that the commit adds to the deletion log.
 	deletions []deletion
 
-	// GiveWay keeps these: when it next looks for waiting writers, whether it has committed, and why it ended the transaction.
+	// GiveWay keeps these: when it next looks for waiting writers, whether it has committed, and why it ended the
+	// transaction.
 	nextLook        time.Time
 	partlyCommitted bool
 	ended           error
@@ -50,6 +51,7 @@ func (s *Store) View(ctx context.Context, read func(*Reader) error) error {
 	if s.access != frozen {
 		return transact(ctx, s.pool, "BEGIN", view)
 	}
+
 	// A frozen connection takes no locks. Writers leave a WAL file behind, so
 	// as long as there is none, nothing has changed underneath it.
 	if !s.hasWAL() {
@@ -57,6 +59,7 @@ func (s *Store) View(ctx context.Context, read func(*Reader) error) error {
 			return err
 		}
 	}
+
 	pool := s.connect(readOnly)
 	defer pool.Close()
 	return transact(ctx, pool, "BEGIN", view)
@@ -69,8 +72,10 @@ func (s *Store) Update(ctx context.Context, write func(*Tx) error) error {
 	if s.ReadOnly() {
 		return fmt.Errorf("%w: %s cannot be written", ErrReadOnly, s.Home())
 	}
+
 	leaveQueue := s.joinQueue(ctx)
 	defer leaveQueue()
+
 	return transact(ctx, s.pool, "BEGIN IMMEDIATE", func(r Reader) error {
 		leaveQueue()
 		tx := &Tx{Reader: r, Actor: "user", store: s, now: TimeOf(s.options.Now()), nextLook: time.Now().Add(turn)}
@@ -98,17 +103,21 @@ func transact(ctx context.Context, pool *sql.DB, begin string, work func(Reader)
 		return classify(err)
 	}
 	defer conn.Close()
+
 	r := Reader{ctx: context.WithoutCancel(ctx), conn: conn}
 	if err := r.exec(begin); err != nil {
 		return classify(err)
 	}
+
 	committed := false
 	defer func() {
 		if !committed {
 			_ = r.exec("ROLLBACK") // SQLite may have rolled back already
 		}
 	}()
-	if err = work(r); err == nil {
+
+	err = work(r)
+	if err == nil {
 		err = r.exec("COMMIT")
 	}
 	committed = err == nil
@@ -159,6 +168,7 @@ func (r *Reader) eachRow(query string, args []any, visit func(*sql.Rows) error) 
 		return err
 	}
 	defer rows.Close()
+
 	for rows.Next() {
 		if err := visit(rows); err != nil {
 			return err

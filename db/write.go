@@ -43,13 +43,16 @@ func prepare(record Record, secrets *secretPatterns) (*Prepared, error) {
 	if d, ok := record.(deriver); ok {
 		d.derive()
 	}
+
 	var patterns redact.Patterns
 	if secrets != nil {
 		patterns = secrets.of(record)
 	}
+
 	var s scrubber
 	columns := record.columns()
 	p := &Prepared{record: record, values: make([]any, len(columns), len(columns)+1), knewPatterns: secrets != nil}
+
 	for i, c := range columns {
 		s.patterns = patterns
 		if len(patterns) > 0 && holdsOurWords(c.name) {
@@ -60,11 +63,13 @@ func prepare(record Record, secrets *secretPatterns) (*Prepared, error) {
 			return nil, fmt.Errorf("%s %s: %s: %w", record.Kind(), record.RecordID(), c.name, err)
 		}
 	}
+
 	if episode, ok := record.(*Episode); ok {
 		s.patterns = patterns
 		episode.Text = s.text(episode.Text)
 		p.parts = splitParts(episode.Text)
 	}
+
 	if indexed, ok := record.(searchable); ok {
 		p.documents = analyse(indexed, p.parts)
 	}
@@ -100,17 +105,21 @@ func (tx *Tx) PutPrepared(p *Prepared) error {
 }
 
 func (tx *Tx) put(p *Prepared) error {
-	kind, id := p.record.Kind(), p.record.RecordID()
+	kind := p.record.Kind()
+	id := p.record.RecordID()
 	pk, err := tx.primaryKey(kind, id)
 	existed := err == nil
+
 	switch {
 	case existed:
 		err = tx.exec(kind.table().update, append(p.values, pk)...)
 	case errors.Is(err, ErrNotFound):
-		if pk, err = tx.insert(kind.table().insert, p.values...); err == nil {
+		pk, err = tx.insert(kind.table().insert, p.values...)
+		if err == nil {
 			err = tx.unbury(kind, id)
 		}
 	}
+
 	if err != nil {
 		return err
 	}
@@ -123,11 +132,13 @@ func (tx *Tx) putDependents(p *Prepared, pk int64, existed bool) error {
 	if kind == KindConfig {
 		tx.secrets = nil
 	}
+
 	if kind == KindEpisode {
 		if err := tx.putParts(pk, p.parts, existed); err != nil {
 			return err
 		}
 	}
+
 	indexed, ok := p.record.(searchable)
 	if !ok {
 		return nil
@@ -164,6 +175,7 @@ func (tx *Tx) delete(kind Kind, id string) error {
 	if err != nil {
 		return err
 	}
+
 	if slices.Contains(SearchableKinds(), kind) {
 		if err := errors.Join(tx.putFiles(kind, pk, nil, true), tx.putDocuments(kind, pk, nil, true)); err != nil {
 			return err

@@ -50,21 +50,27 @@ func (o BundleOptions) RedactionMode() string {
 func Bundle(ctx context.Context, store *db.Store, options BundleOptions) (Report, error) {
 	if target, err := os.Stat(options.Path); err == nil {
 		if target.IsDir() {
-			return Report{}, fmt.Errorf("%s is a folder, and a bundle is one file: `export json` writes a folder", options.Path)
+			return Report{}, fmt.Errorf("%s is a folder, and a bundle is one file: `export json` writes a folder",
+				options.Path)
 		}
+
 		for _, suffix := range []string{"", "-wal", "-shm"} {
 			if own, err := os.Stat(store.Path() + suffix); err == nil && os.SameFile(own, target) {
 				return Report{}, fmt.Errorf("%s is the store's own database: name another file", options.Path)
 			}
 		}
+
 		if target.Size() > 0 && !isBundle(options.Path) {
 			return Report{}, fmt.Errorf("%s exists and is not a bundle: remove it, or name another file", options.Path)
 		}
 	}
 	return run(ctx, store, options.Path, options.DryRun, options.Progress, func(e *exporter) error {
-		if err := e.files.stream(options.Path, func(w *jsonfile.Writer) error { return bundle{e, w, options}.write() }); err != nil {
+		if err := e.files.stream(options.Path, func(w *jsonfile.Writer) error {
+			return bundle{e, w, options}.write()
+		}); err != nil {
 			return err
 		}
+
 		for _, kind := range db.Kinds() {
 			all, err := e.r.Count(kind, db.Filter{})
 			if err != nil {
@@ -74,6 +80,7 @@ func Bundle(ctx context.Context, store *db.Store, options BundleOptions) (Report
 				e.report.count(kind, func(c *Counts) { c.Skipped += left })
 			}
 		}
+
 		return nil
 	})
 }
@@ -97,9 +104,11 @@ func (b bundle) write() error {
 	for _, left := range []string{"secrets", "private spans", "inbox", "settings"} {
 		text("", left)
 	}
+
 	b.w.End()
 	b.w.Begin("data", jsonfile.Object)
 	all := !b.options.OnlyApproved
+
 	return errors.Join(
 		b.memories("memories", false, true),
 		b.memories("superseded", true, all),
@@ -128,8 +137,10 @@ func (b bundle) memories(key string, superseded, wanted bool) error {
 	if err != nil || !wanted || len(buckets) == 0 {
 		return err
 	}
+
 	b.w.Begin(key, jsonfile.Object)
 	defer b.w.End()
+
 	for _, bucket := range buckets {
 		name := bucketName(bucket, buckets)
 		b.w.Begin(name, jsonfile.Array)
@@ -138,6 +149,7 @@ func (b bundle) memories(key string, superseded, wanted bool) error {
 		}
 		b.w.End()
 	}
+
 	if superseded {
 		return nil
 	}
@@ -159,10 +171,12 @@ func (b bundle) config(key, id string, wanted bool, otherwise string) error {
 func (b bundle) observations(wanted bool) error {
 	b.w.Begin("observations", jsonfile.Object)
 	defer b.w.End()
+
 	sessions, err := b.r.ObservedSessions()
 	if err != nil || !wanted {
 		return err
 	}
+
 	for _, session := range sessions {
 		b.w.Begin(jsonstore.FileName(session), jsonfile.Array)
 		if err := b.r.EachObservation(session, b.into(b.w)); err != nil {

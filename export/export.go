@@ -55,22 +55,41 @@ type exporter struct {
 
 // run stages the files from one snapshot, puts them in place, and then remembers
 // what the destination holds. Writers wait only for that last step.
-func run(ctx context.Context, store *db.Store, path string, dryRun bool, progress func(int, int), write func(*exporter) error) (Report, error) {
+func run(
+	ctx context.Context,
+	store *db.Store,
+	path string,
+	dryRun bool,
+	progress func(int, int),
+	write func(*exporter) error,
+) (Report, error) {
 	identity, err := jsonstore.Identity(path)
 	if err != nil {
 		return Report{}, err
 	}
+
 	e := &exporter{files: new(staging)}
 	defer func() { e.files.abort() }()
+
 	if err := store.View(ctx, func(r *db.Reader) (err error) {
 		e.files.abort()
-		e = &exporter{ctx: ctx, r: r, held: newInventory(), files: &staging{dryRun: dryRun}, progress: progress, report: Report{Kinds: map[db.Kind]Counts{}}}
+		e = &exporter{
+			ctx:      ctx,
+			r:        r,
+			held:     newInventory(),
+			files:    &staging{dryRun: dryRun},
+			progress: progress,
+			report:   Report{Kinds: map[db.Kind]Counts{}},
+		}
+
 		if e.source, err = r.Source(identity); err != nil {
 			return err
 		}
+
 		for _, kind := range db.Kinds() {
 			count, err := r.Count(kind, db.Filter{})
-			if e.total += count; err != nil {
+			e.total += count
+			if err != nil {
 				return err
 			}
 		}
@@ -78,20 +97,25 @@ func run(ctx context.Context, store *db.Store, path string, dryRun bool, progres
 	}); err != nil {
 		return Report{}, err
 	}
+
 	for kind, gone := range e.held.records {
 		if gone > 0 {
 			e.report.count(kind, func(c *Counts) { c.Removed += gone })
 		}
 	}
-	e.report.FilesWritten, e.report.FilesRemoved = e.files.changed, len(e.files.stale)
+
+	e.report.FilesWritten = e.files.changed
+	e.report.FilesRemoved = len(e.files.stale)
 	if err := e.files.commit(); err != nil || dryRun || store.ReadOnly() || len(e.synced) == 0 {
 		return e.report, err
 	}
+
 	return e.report, store.Update(context.WithoutCancel(ctx), func(tx *db.Tx) error {
 		source, err := tx.AddSource(identity)
 		if err != nil {
 			return err
 		}
+
 		return tx.Bulk(func() error {
 			for i := range e.synced {
 				e.synced[i].Source = source
@@ -99,6 +123,7 @@ func run(ctx context.Context, store *db.Store, path string, dryRun bool, progres
 			if e.source == 0 {
 				return tx.AddSynced(e.synced...)
 			}
+
 			for _, version := range e.synced {
 				if err := tx.PutSynced(version); err != nil {
 					return err
@@ -111,10 +136,19 @@ func run(ctx context.Context, store *db.Store, path string, dryRun bool, progres
 
 // note counts a record that is being written as item, and remembers that version.
 func (e *exporter) note(record db.Record, item recordjson.Item) error {
-	if e.done++; e.progress != nil {
+	e.done++
+	if e.progress != nil {
 		e.progress(e.done, e.total)
 	}
-	version := db.Synced{Kind: item.Kind, FileID: item.ID(), RecordID: record.RecordID(), FileHash: item.Hash(), Digest: recordjson.Digest(record)}
+
+	version := db.Synced{
+		Kind:     item.Kind,
+		FileID:   item.ID(),
+		RecordID: record.RecordID(),
+		FileHash: item.Hash(),
+		Digest:   recordjson.Digest(record),
+	}
+
 	e.report.count(item.Kind, e.held.take(version))
 	if e.source != 0 {
 		known, err := e.r.SyncedVersions(version.Kind, version.FileID)
@@ -124,6 +158,7 @@ func (e *exporter) note(record db.Record, item recordjson.Item) error {
 			return err
 		}
 	}
+
 	e.synced = append(e.synced, version)
 	return e.ctx.Err()
 }
@@ -149,6 +184,7 @@ func (e *exporter) registry(w *jsonfile.Writer, key string, kind db.Kind) error 
 	if err != nil {
 		return err
 	}
+
 	var records []db.Record
 	var latest db.Time
 	if err := e.r.Each(kind, db.Filter{}, func(record db.Record) error {
@@ -163,6 +199,7 @@ func (e *exporter) registry(w *jsonfile.Writer, key string, kind db.Kind) error 
 	}); err != nil {
 		return err
 	}
+
 	envelope, _ := jsonfile.Parse(cmp.Or(kept, `{"version":1,"updatedAt":null}`)) // it was valid when it was kept
 	w.Begin(key, jsonfile.Object)
 	for _, member := range envelope.Items {
@@ -171,12 +208,14 @@ func (e *exporter) registry(w *jsonfile.Writer, key string, kind db.Kind) error 
 		}
 		w.Add(member)
 	}
+
 	w.Begin(string(kind)+"s", jsonfile.Array)
 	for _, record := range records {
 		if err := e.into(w)(record); err != nil {
 			return err
 		}
 	}
+
 	w.End()
 	w.End()
 	return nil
@@ -196,7 +235,7 @@ func (e *exporter) buckets(superseded bool) ([]string, error) {
 // nor the skill index's where letter case is ignored.
 func bucketName(bucket string, all []string) string {
 	clashes := func(other string) bool { return other != bucket && strings.EqualFold(other, bucket) }
-	if strings.EqualFold(bucket, "skills") || bucket != strings.ToLower(bucket) && slices.ContainsFunc(all, clashes) {
+	if strings.EqualFold(bucket, "skills") || (bucket != strings.ToLower(bucket) && slices.ContainsFunc(all, clashes)) {
 		return jsonstore.HashedName(bucket)
 	}
 	return jsonstore.FileName(bucket)

@@ -33,7 +33,12 @@ type inventory struct {
 }
 
 func newInventory() *inventory {
-	return &inventory{ids: jsonstore.NewIDs[int32](), versions: jsonstore.NewIDs[bool](), records: map[db.Kind]int{}, ours: map[string]bool{}}
+	return &inventory{
+		ids:      jsonstore.NewIDs[int32](),
+		versions: jsonstore.NewIDs[bool](),
+		records:  map[db.Kind]int{},
+		ours:     map[string]bool{},
+	}
 }
 
 func versionKey(id string, hash int64) string { return id + "\x00" + strconv.FormatInt(hash, 36) }
@@ -44,6 +49,7 @@ func (held *inventory) take(v db.Synced) func(*Counts) {
 	if left == 0 {
 		return func(c *Counts) { c.Added++ }
 	}
+
 	held.ids.Set(v.Kind, v.FileID, left-1)
 	held.records[v.Kind]--
 	if held.versions.Get(v.Kind, versionKey(v.FileID, v.FileHash)) {
@@ -53,7 +59,8 @@ func (held *inventory) take(v db.Synced) func(*Counts) {
 }
 
 func (held *inventory) edited(what string) {
-	if held.editCount++; len(held.edits) < 5 {
+	held.editCount++
+	if len(held.edits) < 5 {
 		held.edits = append(held.edits, what)
 	}
 }
@@ -63,9 +70,11 @@ func (e *exporter) survey(path string, force bool) error {
 	files, err := jsonstore.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
+
 	held := e.held
 	held.decisions = files.Decisions(func(jsonfile.Position, string) {})
 	visitor := jsonstore.Visitor{Record: e.inspect, Broken: func(_ db.Kind, fault *jsonfile.Error) error {
@@ -73,7 +82,9 @@ func (e *exporter) survey(path string, force bool) error {
 		held.edited(fault.Error())
 		return nil
 	}}
-	if err := errors.Join(files.WalkProjects(visitor), files.Walk(visitor)); err != nil || force || held.editCount == 0 {
+
+	if err := errors.Join(files.WalkProjects(visitor),
+		files.Walk(visitor)); err != nil || force || held.editCount == 0 {
 		return err
 	}
 	if more := held.editCount - len(held.edits); more > 0 {
@@ -86,11 +97,15 @@ func (e *exporter) inspect(entry jsonstore.Entry) error {
 	if entry.Flat || entry.Kind == "" { // flat files are never written
 		return nil
 	}
-	held, id, hash := e.held, entry.ID(), entry.Hash()
+
+	held := e.held
+	id := entry.ID()
+	hash := entry.Hash()
 	versions, err := e.r.SyncedVersions(entry.Kind, id)
 	if err != nil {
 		return err
 	}
+
 	seen := slices.ContainsFunc(versions, func(v db.Synced) bool { return v.FileHash == hash })
 	if !seen { // an export from a read-only store leaves no trace in it
 		record, err := e.r.Get(entry.Kind, id)
@@ -99,14 +114,17 @@ func (e *exporter) inspect(entry jsonstore.Entry) error {
 		}
 		seen = err == nil && itemInFolder(record).Hash() == hash
 	}
+
 	if !seen {
 		held.edited(fmt.Sprintf("%s: a new or changed %s", entry.At, entry.Kind))
 	}
+
 	for _, file := range []string{entry.At.File, entry.BodyFile} {
 		if ours, listed := held.ours[file]; file != "" && (ours || !listed) {
 			held.ours[file] = seen || len(versions) > 0
 		}
 	}
+
 	if key := versionKey(id, hash); !held.versions.Get(entry.Kind, key) && (seen || len(versions) > 0) {
 		held.versions.Set(entry.Kind, key, true)
 		held.ids.Set(entry.Kind, id, held.ids.Get(entry.Kind, id)+1)

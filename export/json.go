@@ -34,16 +34,21 @@ func JSON(ctx context.Context, store *db.Store, options JSONOptions) (Report, er
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return Report{}, fmt.Errorf("%s is a file, and a JSON store is a folder", dir)
 	}
+
 	return run(ctx, store, dir, options.DryRun, options.Progress, func(e *exporter) error {
 		if err := e.survey(dir, options.Force); err != nil {
 			return err
 		}
+
 		f := folder{exporter: e, dir: dir, written: map[string]string{}}
-		for _, write := range []func() error{f.registries, f.configs, f.skills, f.memories, f.proposals, f.lessons, f.episodes, f.sessions} {
+		for _, write := range []func() error{
+			f.registries, f.configs, f.skills, f.memories, f.proposals, f.lessons, f.episodes, f.sessions,
+		} {
 			if err := write(); err != nil {
 				return err
 			}
 		}
+
 		for path, ours := range e.held.ours {
 			if ours && !f.overwrites(path) {
 				e.files.stale = append(e.files.stale, path)
@@ -117,16 +122,20 @@ func (f folder) configs() error {
 func (f folder) skills() error {
 	return f.list(jsonstore.SkillsFile, func(w *jsonfile.Writer) error {
 		return f.r.Each(db.KindSkill, db.Filter{}, func(record db.Record) error {
-			skill, item := record.(*db.Skill), itemInFolder(record)
+			skill := record.(*db.Skill)
+			item := itemInFolder(record)
 			if err := f.note(record, item); err != nil {
 				return err
 			}
+
 			// A folder holds one body for an id, so a second skill with that id keeps its own inline.
 			if skill.Body == "" || item.ID() != skill.ID {
 				w.Add(item.Value)
 				return nil
 			}
-			if entry := item.Value.Without("body"); len(entry.Items) > 1 || jsonstore.FileName(skill.ID) != skill.ID { // or else its folder says it all
+
+			if entry := item.Value.Without("body"); len(entry.Items) > 1 ||
+				jsonstore.FileName(skill.ID) != skill.ID { // or else its folder says it all
 				w.Add(entry)
 			}
 			return f.files.write(f.claim(jsonstore.SkillFile(skill.ID)), []byte(skill.Body))
@@ -141,9 +150,12 @@ func (f folder) memories() error {
 		if err != nil {
 			return err
 		}
+
 		for _, bucket := range buckets {
 			name := bucketName(bucket, buckets)
-			if err := f.list(dir+"/"+name+".json", func(w *jsonfile.Writer) error { return f.bucket(w, bucket, name, superseded, false) }); err != nil {
+			if err := f.list(dir+"/"+name+".json", func(w *jsonfile.Writer) error {
+				return f.bucket(w, bucket, name, superseded, false)
+			}); err != nil {
 				return err
 			}
 		}
@@ -163,6 +175,7 @@ func (f folder) proposals() error {
 		if recordjson.IsCheckoutDraft(p) {
 			return nil
 		}
+
 		if p.Status != db.StatusPending && p.DecidedAt != 0 && f.held.decisions[p.ID] != p.DecidedAt {
 			action := "approve"
 			if p.Status == db.StatusRejected {
@@ -175,6 +188,7 @@ func (f folder) proposals() error {
 	}); err != nil || len(unlogged) == 0 {
 		return err
 	}
+
 	return f.extendLog(unlogged)
 }
 
@@ -188,17 +202,21 @@ func (f folder) extendLog(decisions []decision) error {
 	if len(log) > 0 && log[len(log)-1] != '\n' {
 		log = append(log, '\n')
 	}
+
 	slices.SortStableFunc(decisions, func(a, b decision) int { return cmp.Compare(a.at, b.at) })
 	for _, d := range decisions {
 		line := jsonfile.Value{Kind: jsonfile.Object, Items: []jsonfile.Value{
-			jsonfile.Text(d.at.String()).Named("at"), jsonfile.Text(d.action).Named("action"), jsonfile.Text(d.id).Named("id")}}
+			jsonfile.Text(d.at.String()).Named("at"), jsonfile.Text(d.action).Named("action"),
+			jsonfile.Text(d.id).Named("id")}}
 		log = append(line.AppendCompact(log), '\n')
 	}
 	return f.files.write(path, log)
 }
 
 func (f folder) lessons() error {
-	return f.list(jsonstore.LessonsFile, func(w *jsonfile.Writer) error { return f.r.Each(db.KindLesson, db.Filter{}, f.into(w)) })
+	return f.list(jsonstore.LessonsFile, func(w *jsonfile.Writer) error {
+		return f.r.Each(db.KindLesson, db.Filter{}, f.into(w))
+	})
 }
 
 func (f folder) episodes() error {
@@ -206,10 +224,12 @@ func (f folder) episodes() error {
 	if err != nil {
 		return err
 	}
+
 	var latest db.Time
 	for _, total := range totals {
 		latest = max(latest, total.UpdatedAt)
 	}
+
 	return f.files.stream(f.claim(jsonstore.IndexFile), func(index *jsonfile.Writer) error {
 		index.Begin("", jsonfile.Object)
 		index.Add(jsonfile.Int(1).Named("version"))
@@ -230,10 +250,12 @@ func (f folder) sessions() error {
 	}); err != nil {
 		return err
 	}
+
 	sessions, err := f.r.ObservedSessions()
 	if err != nil {
 		return err
 	}
+
 	for _, session := range sessions {
 		var lines []byte
 		if err := f.r.EachObservation(session, func(record db.Record) error {
@@ -243,9 +265,11 @@ func (f folder) sessions() error {
 		}); err != nil {
 			return err
 		}
+
 		if err := f.files.write(f.claim(f.name(jsonstore.SessionsDir, session, ".jsonl")), lines); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }

@@ -33,7 +33,8 @@ func (s *staging) makeFolderOf(path string) error {
 	dir := filepath.Dir(path)
 	if s.folders[dir] {
 		return nil
-	} else if s.folders == nil {
+	}
+	if s.folders == nil {
 		s.folders = map[string]bool{}
 	}
 	s.folders[dir] = true
@@ -46,9 +47,12 @@ func (s *staging) write(path string, data []byte) error {
 			return nil
 		}
 	}
-	if s.changed++; s.dryRun {
+
+	s.changed++
+	if s.dryRun {
 		return nil
-	} else if err := s.makeFolderOf(path); err != nil {
+	}
+	if err := s.makeFolderOf(path); err != nil {
 		return err
 	}
 	return s.small.Write(path, data, fileMode)
@@ -59,6 +63,7 @@ func (s *staging) stream(path string, fill func(*jsonfile.Writer) error) error {
 	sum := sha256.New()
 	to := io.Writer(sum)
 	var file *safefile.File
+
 	if !s.dryRun {
 		err := s.makeFolderOf(path)
 		if err == nil {
@@ -67,12 +72,15 @@ func (s *staging) stream(path string, fill func(*jsonfile.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		s.large, to = append(s.large, file), io.MultiWriter(sum, file)
+		s.large = append(s.large, file)
+		to = io.MultiWriter(sum, file)
 	}
+
 	w := jsonfile.NewWriter(to)
 	if err := errors.Join(fill(w), w.Close()); err != nil {
 		return err
 	}
+
 	if !bytes.Equal(sumOfFile(path), sum.Sum(nil)) {
 		s.changed++
 	} else if file != nil {
@@ -86,11 +94,13 @@ func sumOfFile(path string) []byte {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
+
 	file, err := os.Open(path)
 	if err != nil {
 		return nil
 	}
 	defer file.Close()
+
 	sum := sha256.New()
 	if _, err := io.Copy(sum, file); err != nil {
 		return nil
@@ -104,14 +114,17 @@ func (s *staging) commit() error {
 	if s.dryRun {
 		return nil
 	}
+
 	for _, file := range s.large {
 		if err := file.Commit(); err != nil {
 			return err
 		}
 	}
+
 	if err := s.small.Commit(); err != nil {
 		return err
 	}
+
 	for _, path := range s.stale {
 		if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err

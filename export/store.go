@@ -27,21 +27,35 @@ func ToFolder(ctx context.Context, k *kernel.Kernel, options JSONOptions) (Resul
 	if err != nil {
 		return Result{}, err
 	}
+
 	report, err := JSON(ctx, k.Store, options)
 	if err == nil && !pending && !options.DryRun && k.IsHome(options.Dir) {
-		err = k.Store.Update(ctx, func(tx *db.Tx) error { return tx.SetSetting(kernel.HomeImported, tx.Now().String()) })
+		err = k.Store.Update(ctx, func(tx *db.Tx) error {
+			return tx.SetSetting(kernel.HomeImported, tx.Now().String())
+		})
 	}
 	return Result{OK: true, Path: options.Dir, DryRun: options.DryRun, Report: report}, err
 }
 
 // ToBundle writes the store as one file.
 func ToBundle(ctx context.Context, k *kernel.Kernel, options BundleOptions) (Result, error) {
-	options.Path, options.Now = k.TransferPath(options.Path), k.Options.Clock()
+	options.Path = k.TransferPath(options.Path)
+	options.Now = k.Options.Clock()
 	report, err := Bundle(ctx, k.Store, options)
 	if err == nil && !options.DryRun {
 		// A purge can then say that the bundle holds a record. The export is good without that.
-		_ = k.Store.TryUpdate(ctx, func(tx *db.Tx) error { return tx.Audit(db.Decision{Action: "export", Detail: options.Path}) })
+		_ = k.Store.TryUpdate(ctx, func(tx *db.Tx) error {
+			return tx.Audit(db.Decision{Action: "export", Detail: options.Path})
+		})
 	}
-	return Result{OK: true, Path: options.Path, DryRun: options.DryRun, Report: report,
-		SchemaVersion: jsonstore.BundleVersion, Scope: options.Scope(), RedactionMode: options.RedactionMode()}, err
+
+	return Result{
+		OK:            true,
+		Path:          options.Path,
+		DryRun:        options.DryRun,
+		Report:        report,
+		SchemaVersion: jsonstore.BundleVersion,
+		Scope:         options.Scope(),
+		RedactionMode: options.RedactionMode(),
+	}, err
 }

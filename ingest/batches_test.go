@@ -19,7 +19,8 @@ func TestAnImportThatGaveWayIsCompletedByTheNext(t *testing.T) {
 	var lines strings.Builder
 	for i := range total {
 		// Each id comes twice, with different texts.
-		fmt.Fprintf(&lines, `{"id": "rule_%d", "type": "rule", "text": "Rule %d. %s"}`+"\n", i%(total/2), i, strings.Repeat("More. ", 10))
+		fmt.Fprintf(&lines, `{"id": "rule_%d", "type": "rule", "text": "Rule %d. %s"}`+"\n", i%(total/2), i,
+			strings.Repeat("More. ", 10))
 	}
 	path := filepath.Join(files{"rules.jsonl": lines.String()}.folder(t), "rules.jsonl")
 	store := storetest.Open(t)
@@ -32,7 +33,9 @@ func TestAnImportThatGaveWayIsCompletedByTheNext(t *testing.T) {
 		if done > of*3/4 {
 			once.Do(func() {
 				defer interrupt()
-				if err := store.Update(t.Context(), func(tx *db.Tx) error { return tx.Put(storetest.Memory("mine", "Mine.")) }); err != nil {
+				if err := store.Update(t.Context(), func(tx *db.Tx) error {
+					return tx.Put(storetest.Memory("mine", "Mine."))
+				}); err != nil {
 					t.Error(err)
 				}
 			})
@@ -57,12 +60,17 @@ func TestAnImportThatGaveWayIsCompletedByTheNext(t *testing.T) {
 func TestCheckFindsWhatStopsAnImport(t *testing.T) {
 	const good = `{"id": "rule_1", "type": "rule", "text": "Good."}` + "\n"
 	for name, content := range map[string]string{
-		"sound": good, "empty": "", "cut off": good + `{"id": "rule_2", "te`, "without text": good + `{"id": "rule_2", "type": "rule"}`, "no record": good + "7",
+		"sound":        good,
+		"empty":        "",
+		"cut off":      good + `{"id": "rule_2", "te`,
+		"without text": good + `{"id": "rule_2", "type": "rule"}`,
+		"no record":    good + "7",
 	} {
 		for _, options := range []ingest.JSONOptions{{}, {SkipInvalid: true}, {Mode: ingest.Propose}} {
 			options.Path = filepath.Join(files{"rules.jsonl": content}.folder(t), "rules.jsonl")
 			_, want := try(t, storetest.Open(t), options)
-			if got := ingest.Check(t.Context(), options); fmt.Sprint(got) != fmt.Sprint(want) || errors.Is(got, ingest.ErrInvalid) != errors.Is(want, ingest.ErrInvalid) {
+			if got := ingest.Check(t.Context(), options); fmt.Sprint(got) != fmt.Sprint(want) ||
+				errors.Is(got, ingest.ErrInvalid) != errors.Is(want, ingest.ErrInvalid) {
 				t.Errorf("%s, %+v: got %v, want %v", name, options, got, want)
 			}
 		}

@@ -20,6 +20,7 @@ func (im *importer) keepBoth(j *job, id string) (outcome, error) {
 	copyID := fmt.Sprintf("%s-conflict-%08x", id, uint32(j.digest))
 	var other candidate
 	var err error
+
 	if memory, ok := j.record.(*db.Memory); ok && memory.Status == db.StatusApproved {
 		other, err = im.proposal(j, copyID, id, "Another version of "+id+", from "+filepath.Base(j.At.File)+".")
 	} else {
@@ -29,14 +30,17 @@ func (im *importer) keepBoth(j *job, id string) (outcome, error) {
 			}
 		})
 	}
+
 	if err != nil {
 		return 0, err
 	}
+
 	taken, err := im.wasEverHeld(other.record.Kind(), copyID)
 	if err == nil && !taken {
 		im.fresh[other.record.Kind()] = false
 		err = im.tx.PutPrepared(other.prepared)
 	}
+
 	if err != nil {
 		return 0, err
 	}
@@ -69,16 +73,24 @@ func (im *importer) proposal(j *job, id, rival, reason string) (candidate, error
 	if err != nil {
 		return candidate{}, err
 	}
+
 	item := j.Item
-	item.Kind, item.Place, item.Foreign = db.KindProposal, db.StatusPending, true
-	item.Value = item.Value.Without("status", "approvedAt", "enforcement", "supersededBy", "supersedes", "decidedAt", "decisionReason")
+	item.Kind = db.KindProposal
+	item.Place = db.StatusPending
+	item.Foreign = true
+	item.Value = item.Value.Without("status", "approvedAt", "enforcement", "supersededBy", "supersedes", "decidedAt",
+		"decisionReason")
+
 	return im.decode(item, recordjson.Options{ID: id}, func(record db.Record) {
 		p := record.(*db.Proposal)
-		p.Reason, p.Source.Channel = strings.TrimSpace(reason+" "+p.Reason), "import"
-		if p.Supersedes = ""; replaces {
+		p.Reason = strings.TrimSpace(reason + " " + p.Reason)
+		p.Source.Channel = "import"
+		p.Supersedes = ""
+		if replaces {
 			p.Supersedes = rival
 		}
-		p.CreatedAt, p.UpdatedAt = cmp.Or(p.CreatedAt, im.tx.Now()), im.tx.Now()
+		p.CreatedAt = cmp.Or(p.CreatedAt, im.tx.Now())
+		p.UpdatedAt = im.tx.Now()
 	})
 }
 
@@ -101,6 +113,7 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 	if forgotten, err := im.tx.Forgotten(db.KindMemory, j.fileID); err != nil || forgotten {
 		return im.skip(j, wasForgotten), err
 	}
+
 	earlier, err := im.tx.History(db.KindMemory, j.fileID)
 	if err != nil {
 		return 0, err
@@ -109,12 +122,15 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 		slices.ContainsFunc(earlier, func(v db.Revision) bool { return v.Record.(*db.Memory).Text == memory.Text }) {
 		return im.skip(j, wasEdited), nil
 	}
-	id, repeat := j.fileID, false
+
+	id := j.fileID
+	repeat := false
 	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
 		taken, err := im.wasEverHeld(kind, j.fileID)
 		if taken {
 			id = fmt.Sprintf("%s-import-%08x", j.fileID, uint32(j.digest))
 		}
+
 		if err := errors.Join(err, im.tx.Each(kind, db.Filter{SameText: memory.Text}, func(record db.Record) error {
 			known := recordjson.StatementOf(record)
 			repeat = repeat || known.ProjectID == "" || memory.ProjectID == "" || known.ProjectID == memory.ProjectID
@@ -123,11 +139,13 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 			return 0, err
 		}
 	}
+
 	taken, err := im.wasEverHeld(db.KindProposal, id)
 	if err != nil || repeat || taken || strings.TrimSpace(memory.Text) == "" {
 		im.listConflict(j, j.fileID, "")
 		return unchanged, err
 	}
+
 	proposal, err := im.proposal(j, id, j.fileID, "Imported from "+filepath.Base(j.At.File)+".")
 	if err != nil {
 		return 0, err
@@ -145,18 +163,29 @@ func (im *importer) isOtherProject(j *job) (bool, error) {
 	if !ok {
 		return false, nil
 	}
+
 	ours, err := db.Get[*db.Project](&im.tx.Reader, j.fileID)
 	if errors.Is(err, db.ErrNotFound) {
 		return false, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return false, err
 	}
-	marks := [][2]string{{theirs.RootCommit, ours.RootCommit}, {project.NormalizeRemote(theirs.Remote), project.NormalizeRemote(ours.Remote)}}
-	if theirs.Root == ours.Root || slices.ContainsFunc(marks, func(m [2]string) bool { return m[0] != "" && m[0] == m[1] }) {
+
+	marks := [][2]string{
+		{theirs.RootCommit, ours.RootCommit},
+		{project.NormalizeRemote(theirs.Remote), project.NormalizeRemote(ours.Remote)},
+	}
+	if theirs.Root == ours.Root || slices.ContainsFunc(marks, func(m [2]string) bool {
+		return m[0] != "" && m[0] == m[1]
+	}) {
 		return false, nil
 	}
+
 	// With nothing to compare, two folders that are both here are two projects.
-	return slices.ContainsFunc(marks, func(m [2]string) bool { return m[0] != "" && m[1] != "" }) || exists(theirs.Root) && exists(ours.Root), nil
+	return slices.ContainsFunc(marks, func(m [2]string) bool {
+		return m[0] != "" && m[1] != ""
+	}) || (exists(theirs.Root) && exists(ours.Root)), nil
 }
 
 func exists(path string) bool {

@@ -32,6 +32,7 @@ func (f files) into(t testing.TB, dir string) string {
 			t.Fatal(err)
 		}
 	}
+
 	return dir
 }
 
@@ -98,6 +99,7 @@ func inForce(t testing.TB, store *db.Store, want ...string) {
 			got = append(got, m.Text)
 		}
 	}
+
 	if !slices.Equal(got, want) {
 		t.Errorf("in force: %q, want %q", got, want)
 	}
@@ -105,7 +107,9 @@ func inForce(t testing.TB, store *db.Store, want ...string) {
 
 func warned(t testing.TB, report ingest.Report, words string, count int) {
 	t.Helper()
-	if !slices.ContainsFunc(report.Warnings, func(w ingest.Warning) bool { return strings.Contains(w.Message, words) && w.Count == count }) {
+	if !slices.ContainsFunc(report.Warnings, func(w ingest.Warning) bool {
+		return strings.Contains(w.Message, words) && w.Count == count
+	}) {
 		t.Errorf("no warning of %q %d times in %+v", words, count, report.Warnings)
 	}
 }

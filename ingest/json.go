@@ -100,12 +100,21 @@ type importer struct {
 // back if it fails. It streams, and holds about 50 bytes a record in memory.
 // It gives way to other writers in the transaction's Manner.
 func JSON(ctx context.Context, tx *db.Tx, options JSONOptions) (Report, error) {
-	im := &importer{options: options, tx: tx, fresh: map[db.Kind]bool{}, met: jsonstore.NewIDs[presence](),
-		projectIDs: map[string]string{}, report: newReport(), prepareRecord: db.Prepare}
+	im := &importer{
+		options:       options,
+		tx:            tx,
+		fresh:         map[db.Kind]bool{},
+		met:           jsonstore.NewIDs[presence](),
+		projectIDs:    map[string]string{},
+		report:        newReport(),
+		prepareRecord: db.Prepare,
+	}
+
 	secrets := len(tx.Redacted())
 	if err := im.begin(); err != nil {
 		return im.report, err
 	}
+
 	err := tx.Bulk(func() (err error) {
 		if err := im.run(ctx, im.files.WalkProjects); err != nil {
 			return err
@@ -116,35 +125,44 @@ func JSON(ctx context.Context, tx *db.Tx, options JSONOptions) (Report, error) {
 		if im.prepareRecord, err = tx.Preparer(im.files.PolicyPack()); err != nil {
 			return err
 		}
+
 		renamed := map[string]string{}
 		for inFile, inStore := range im.projectIDs {
 			renamed[inFile] = im.projects[inStore]
 		}
+
 		maps.Copy(im.projects, renamed)
 		if err := im.run(ctx, im.files.Walk); err != nil {
 			return err
 		}
 		return im.finish()
 	})
+
 	im.report.SecretsRemoved += len(tx.Redacted()) - secrets
 	return im.report, err
 }
 
 func (im *importer) notBundle() error {
-	return fmt.Errorf("%s is not a bundle, which has \"format\": %q and data.memories; `migrate json` reads other JSON", im.options.Path, jsonstore.BundleFormat)
+	return fmt.Errorf("%s is not a bundle, which has \"format\": %q and data.memories; `migrate json` reads other JSON",
+		im.options.Path, jsonstore.BundleFormat)
 }
 
 func (im *importer) openFiles() (err error) {
 	path := im.options.Path
-	if im.files, err = jsonstore.Open(path); errors.Is(err, fs.ErrNotExist) {
+	im.files, err = jsonstore.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s does not exist", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
-	} else if im.options.Mode != Merge && im.files.IsFolder() {
+	}
+	if im.options.Mode != Merge && im.files.IsFolder() {
 		return im.notBundle()
-	} else if im.files.Empty() {
+	}
+	if im.files.Empty() {
 		return fmt.Errorf("%s %w: give the folder that has source/ or episodes/ in it, or one file", path, ErrNoStore)
 	}
+
 	return nil
 }
 
@@ -152,18 +170,22 @@ func (im *importer) begin() error {
 	if err := im.openFiles(); err != nil {
 		return err
 	}
+
 	path, err := jsonstore.Identity(im.options.Path)
 	if err != nil {
 		return err
 	}
+
 	known, err := im.tx.Source(path)
 	if err != nil {
 		return err
 	}
+
 	im.revisited = known != 0
 	if im.source, err = im.tx.AddSource(path); err != nil {
 		return err
 	}
+
 	for _, kind := range db.Kinds() {
 		if im.fresh[kind], err = im.tx.NeverHeld(kind); err != nil {
 			return err
@@ -177,17 +199,24 @@ func (im *importer) finish() error {
 	if im.options.Mode != Merge && !im.files.IsBundle() {
 		return im.notBundle()
 	}
+
 	if im.files.IsBundle() {
 		scope, _ := im.files.Envelopes[""].Get("scope")
 		version, _ := im.files.Envelopes[""].Get("kernelVersion")
-		im.report.Bundle = &Bundle{Scope: cmp.Or(scope.Text, "all"), KernelVersion: version.Text,
-			HasPolicies: im.hasPolicies, ObservedSessions: im.observedSessions}
+		im.report.Bundle = &Bundle{
+			Scope:            cmp.Or(scope.Text, "all"),
+			KernelVersion:    version.Text,
+			HasPolicies:      im.hasPolicies,
+			ObservedSessions: im.observedSessions,
+		}
 	}
+
 	if im.options.Mode == Replace {
 		if err := im.forgetTheRest(); err != nil {
 			return err
 		}
 	}
+
 	for _, kind := range []db.Kind{db.KindAgent, db.KindProject} {
 		if envelope, ok := im.files.Envelopes[kind]; ok && im.options.Mode != Propose {
 			clean, _ := redact.JSON(envelope.AppendCompact(nil))
@@ -196,29 +225,40 @@ func (im *importer) finish() error {
 			}
 		}
 	}
+
 	if im.report.Kinds[db.KindLesson].Added == 0 {
 		return nil
 	}
+
 	repeats, err := im.tx.RepeatedFingerprints()
 	if repeats > 0 {
 		im.report.Warnings = append(im.report.Warnings,
-			Warning{Kind: db.KindLesson, Message: "a lesson has the fingerprint of another; both were kept", Count: repeats})
+			Warning{
+				Kind:    db.KindLesson,
+				Message: "a lesson has the fingerprint of another; both were kept",
+				Count:   repeats,
+			})
 	}
+
 	return err
 }
 
 // forgetTheRest forgets the records that a replacing bundle lacks, of the kinds that it speaks for.
 func (im *importer) forgetTheRest() error {
 	whole := im.report.Bundle.Scope == "all"
-	for _, kind := range []db.Kind{db.KindMemory, db.KindSkill, db.KindLesson, db.KindEpisode, db.KindSession, db.KindObservation} {
+	for _, kind := range []db.Kind{
+		db.KindMemory, db.KindSkill, db.KindLesson, db.KindEpisode, db.KindSession, db.KindObservation,
+	} {
 		var filter db.Filter
-		switch filter.WithoutText = true; {
+		filter.WithoutText = true
+		switch {
 		case kind == db.KindMemory && !whole:
 			filter.Statuses = []string{db.StatusApproved}
 		case (kind == db.KindLesson || kind == db.KindEpisode) && !whole,
 			(kind == db.KindSession || kind == db.KindObservation) && im.report.Kinds[kind] == Counts{}:
 			continue
 		}
+
 		var lacking []string
 		if err := im.tx.Each(kind, filter, func(record db.Record) error {
 			if im.met.Get(kind, record.RecordID()) == unmet {
@@ -228,6 +268,7 @@ func (im *importer) forgetTheRest() error {
 		}); err != nil {
 			return err
 		}
+
 		for _, id := range lacking {
 			if err := im.tx.Forget(kind, id); err != nil {
 				return err
@@ -235,19 +276,27 @@ func (im *importer) forgetTheRest() error {
 			im.report.count(kind, removed)
 		}
 	}
+
 	return nil
 }
 
 // decode makes a record that is ready to be saved. It is safe for concurrent use.
-func (im *importer) decode(item recordjson.Item, options recordjson.Options, adjust func(db.Record)) (c candidate, err error) {
-	options.Projects, options.DecidedAt = im.projects, im.decidedAt
+func (im *importer) decode(
+	item recordjson.Item,
+	options recordjson.Options,
+	adjust func(db.Record),
+) (c candidate, err error) {
+	options.Projects = im.projects
+	options.DecidedAt = im.decidedAt
 	if c.record, err = recordjson.Decode(item, options); err != nil {
 		return c, err
 	}
 	if adjust != nil {
 		adjust(c.record)
 	}
-	if c.prepared, err = im.prepareRecord(c.record); err == nil {
+
+	c.prepared, err = im.prepareRecord(c.record)
+	if err == nil {
 		c.digest = recordjson.Digest(c.record)
 	}
 	return c, err

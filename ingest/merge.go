@@ -57,18 +57,31 @@ func (im *importer) passOver(j *job) error {
 
 // merge brings one decoded record into the store, and remembers that the source held it.
 func (im *importer) merge(j *job) (o outcome, err error) {
-	seen := db.Synced{Source: im.source, Kind: j.Kind, FileID: j.fileID, RecordID: j.fileID, FileHash: j.fileHash, Digest: j.digest}
-	if fresh, err := im.isFresh(j); err != nil {
+	seen := db.Synced{
+		Source:   im.source,
+		Kind:     j.Kind,
+		FileID:   j.fileID,
+		RecordID: j.fileID,
+		FileHash: j.fileHash,
+		Digest:   j.digest,
+	}
+
+	fresh, err := im.isFresh(j)
+	if err != nil {
 		return o, err
-	} else if fresh {
+	}
+
+	if fresh {
 		im.meet(j, j.fileID)
 		seen.Imported = true
 		im.unsaved = append(im.unsaved, seen)
 		return added, im.tx.AddPrepared(j.prepared)
 	}
+
 	if err := im.saveSynced(); err != nil {
 		return o, err
 	}
+
 	versions, err := im.tx.SyncedVersions(j.Kind, j.fileID)
 	if err != nil {
 		return o, err
@@ -76,33 +89,45 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 	if leftover, err := im.isLeftover(j, versions); err != nil || leftover {
 		return im.skip(j, "a record of the flat layout gave way to its successor in the current one"), err
 	}
+
 	if at := slices.IndexFunc(versions, func(v db.Synced) bool {
 		return im.isLatest(v) && v.Digest == j.digest && im.met.Get(j.Kind, v.RecordID) != unmet
 	}); at >= 0 {
 		im.report.warn(j.Kind, j.At, "a record is there twice with the same content; it is kept once")
-		seen.RecordID, seen.Imported = versions[at].RecordID, versions[at].Imported
+		seen.RecordID = versions[at].RecordID
+		seen.Imported = versions[at].Imported
 		return unchanged, im.tx.AddSynced(seen)
 	}
+
 	line, err := im.trace(j, versions)
 	if err != nil {
 		return o, err
 	}
-	if im.meet(j, line.id); line.id != j.fileID {
+
+	im.meet(j, line.id)
+	if line.id != j.fileID {
 		// Other records refer to a project by its id, so an export must show the new one.
-		if j.candidate, err = im.decode(j.Item, recordjson.Options{ID: line.id, ExportFileID: j.Kind != db.KindProject}, nil); err != nil {
+		if j.candidate, err = im.decode(j.Item, recordjson.Options{
+			ID:           line.id,
+			ExportFileID: j.Kind != db.KindProject,
+		}, nil); err != nil {
 			return o, err
 		}
 	}
+
 	if o, err = im.reconcile(j, line); err != nil {
 		return o, err
 	}
-	seen.RecordID, seen.Imported = line.id, o == added || o == updated
+
+	seen.RecordID = line.id
+	seen.Imported = o == added || o == updated
 	return o, im.tx.PutSynced(seen)
 }
 
 // isFresh reports whether a record is sure to be new to the store, so that there is nothing to reconcile it with.
 func (im *importer) isFresh(j *job) (bool, error) {
-	fresh := im.fresh[j.Kind] && im.met.Get(j.Kind, j.fileID) == unmet && !j.Flat && (j.Kind != db.KindMemory || im.fresh[db.KindProposal])
+	fresh := im.fresh[j.Kind] && im.met.Get(j.Kind, j.fileID) == unmet && !j.Flat &&
+		(j.Kind != db.KindMemory || im.fresh[db.KindProposal])
 	if !fresh || !im.shared {
 		return fresh, nil
 	}
@@ -122,6 +147,7 @@ func (im *importer) isLeftover(j *job, versions []db.Synced) (bool, error) {
 	if !j.Flat || im.met.Get(j.Kind, j.fileID) == met {
 		return j.Flat, nil
 	}
+
 	// The npm tool gave an id of its own to a memory that had none.
 	memory, ok := j.record.(*db.Memory)
 	if _, named := j.Value.Get("id"); !ok || named || len(versions) > 0 {
@@ -140,6 +166,7 @@ func (im *importer) trace(j *job, versions []db.Synced) (lineage, error) {
 	if at < 0 {
 		at = slices.IndexFunc(versions, func(v db.Synced) bool { return im.isLatest(v) && free(v.RecordID) })
 	}
+
 	if at >= 0 {
 		line.id = versions[at].RecordID
 	} else {
@@ -154,7 +181,10 @@ func (im *importer) trace(j *job, versions []db.Synced) (lineage, error) {
 			im.report.warn(j.Kind, j.At, "two different records have one id; both were kept, the later with a suffix")
 		}
 	}
-	if at := slices.IndexFunc(versions, func(v db.Synced) bool { return im.isLatest(v) && v.RecordID == line.id }); at >= 0 {
+
+	if at := slices.IndexFunc(versions, func(v db.Synced) bool {
+		return im.isLatest(v) && v.RecordID == line.id
+	}); at >= 0 {
 		line.base = &versions[at]
 	}
 	return line, nil
@@ -165,9 +195,11 @@ func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
 	current, err := im.tx.Get(j.Kind, line.id)
 	if errors.Is(err, db.ErrNotFound) {
 		return im.add(j, line.id)
-	} else if err != nil {
+	}
+	if err != nil {
 		return 0, err
 	}
+
 	digest := recordjson.Digest(current)
 	// untouched: the store still has what this source held last time.
 	untouched := line.base != nil && line.base.Digest == digest
@@ -181,20 +213,23 @@ func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
 	case line.base != nil && line.base.Digest == j.digest, j.Kind == db.KindProject && !untouched:
 		return unchanged, nil
 	}
+
 	earlier, err := im.isEarlier(j, line)
 	if err != nil {
 		return 0, err
 	}
+
 	// asImported: nobody has changed the record here since some source supplied it.
 	asImported := slices.ContainsFunc(line.versions, func(v db.Synced) bool { return v.Imported && v.Digest == digest })
 	switch undoes := undoes(j.record, current); {
 	case earlier && (undoes || !untouched || !line.base.Imported):
 		return im.skip(j, wasEdited), nil
-	case !undoes && (untouched || line.base == nil && asImported && updatedAt(j.record) > updatedAt(current)):
+	case !undoes && (untouched || (line.base == nil && asImported && updatedAt(j.record) > updatedAt(current))):
 		return im.update(j, current)
 	case !recordjson.SameSubstance(j.record, current):
 		return im.keepBoth(j, line.id)
 	}
+
 	return im.reconcileDecision(j, current)
 }
 
@@ -203,7 +238,8 @@ func (im *importer) reconcileDecision(j *job, current db.Record) (outcome, error
 	theirs, ok := j.record.(*db.Proposal)
 	if !ok || theirs.Status == db.StatusPending || theirs.Status == current.(*db.Proposal).Status {
 		return unchanged, nil
-	} else if current.(*db.Proposal).Status == db.StatusPending {
+	}
+	if current.(*db.Proposal).Status == db.StatusPending {
 		return im.update(j, current)
 	}
 	return im.conflict(j, current.RecordID(), "")
@@ -226,15 +262,18 @@ func (im *importer) add(j *job, id string) (outcome, error) {
 		proposal, err := db.Get[*db.Proposal](&im.tx.Reader, id)
 		if err != nil && !errors.Is(err, db.ErrNotFound) {
 			return 0, err
-		} else if err == nil && proposal.Status == db.StatusRejected {
+		}
+		if err == nil && proposal.Status == db.StatusRejected {
 			return im.keepBoth(j, id) // approved there, rejected here
 		}
 	}
+
 	return added, im.tx.PutPrepared(j.prepared)
 }
 
 func (im *importer) update(j *job, current db.Record) (outcome, error) {
-	was, now := recordjson.BindingOf(current), recordjson.BindingOf(j.record)
+	was := recordjson.BindingOf(current)
+	now := recordjson.BindingOf(j.record)
 	if was.ProjectID != nil && now.ProjectID != nil && *now.ProjectID == "" && was.Hint == now.Hint {
 		*now.ProjectID = *was.ProjectID
 	}
@@ -244,16 +283,21 @@ func (im *importer) update(j *job, current db.Record) (outcome, error) {
 
 // isEarlier reports whether the store or any source has held this very version before.
 func (im *importer) isEarlier(j *job, line lineage) (bool, error) {
-	if slices.ContainsFunc(line.versions, func(v db.Synced) bool { return v.Digest == j.digest && v.RecordID == line.id }) {
+	if slices.ContainsFunc(line.versions, func(v db.Synced) bool {
+		return v.Digest == j.digest && v.RecordID == line.id
+	}) {
 		return true, nil
 	}
 	history, err := im.tx.History(j.Kind, line.id)
-	return slices.ContainsFunc(history, func(v db.Revision) bool { return recordjson.Digest(v.Record) == j.digest }), err
+	return slices.ContainsFunc(history, func(v db.Revision) bool {
+		return recordjson.Digest(v.Record) == j.digest
+	}), err
 }
 
 // respelled reports whether a version that says the same is written otherwise, or names another project.
 func respelled(current, incoming db.Record) bool {
-	was, now := recordjson.BindingOf(current), recordjson.BindingOf(incoming)
+	was := recordjson.BindingOf(current)
+	now := recordjson.BindingOf(incoming)
 	if was.ProjectID != nil && now.ProjectID != nil && *now.ProjectID != "" && *now.ProjectID != *was.ProjectID {
 		return true
 	}
@@ -280,6 +324,7 @@ func updatedAt(record db.Record) db.Time {
 	case *db.Session:
 		return r.UpdatedAt
 	}
+
 	if s := recordjson.StatementOf(record); s != nil {
 		return s.UpdatedAt
 	}

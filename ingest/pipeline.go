@@ -51,15 +51,19 @@ type batch struct {
 func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	room := semaphore.NewWeighted(bytesInFlight)
-	inOrder, toDecode := make(chan *batch, 4*maxWorkers), make(chan *batch, 4*maxWorkers)
+	inOrder := make(chan *batch, 4*maxWorkers)
+	toDecode := make(chan *batch, 4*maxWorkers)
+
 	group.Go(func() error {
 		defer close(inOrder)
 		defer close(toDecode)
+
 		return im.produce(walk, func(b *batch) error {
 			b.bytes = min(b.bytes, bytesInFlight)
 			if err := room.Acquire(ctx, b.bytes); err != nil {
 				return err
 			}
+
 			for _, queue := range []chan *batch{inOrder, toDecode} {
 				select {
 				case queue <- b:
@@ -70,6 +74,7 @@ func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error)
 			return nil
 		})
 	})
+
 	for range min(runtime.GOMAXPROCS(0), maxWorkers) {
 		group.Go(func() error {
 			for b := range toDecode {
@@ -81,10 +86,12 @@ func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error)
 			return nil
 		})
 	}
+
 	applied := make(chan struct{})
 	group.Go(func() error { return im.giveWayUntil(applied) })
 	group.Go(func() error {
 		defer close(applied)
+
 		for b := range inOrder {
 			select {
 			case <-b.ready:
@@ -96,12 +103,15 @@ func (im *importer) run(ctx context.Context, walk func(jsonstore.Visitor) error)
 			}
 			room.Release(b.bytes)
 		}
+
 		im.mu.Lock()
 		defer im.mu.Unlock()
+
 		err := errors.Join(im.applyWaiting(), im.saveSynced())
 		im.halted = err != nil
 		return err
 	})
+
 	return group.Wait()
 }
 
@@ -138,23 +148,29 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 	var b *batch
 	flush := func() error {
 		full := b
-		if b = nil; full == nil {
+		b = nil
+		if full == nil {
 			return nil
 		}
 		return send(full)
 	}
+
 	add := func(j job) {
 		if b == nil {
 			b = &batch{jobs: make([]job, 0, batchJobs), ready: make(chan struct{})}
 		}
-		b.jobs, b.bytes = append(b.jobs, j), b.bytes+int64(j.Bytes)
+		b.jobs = append(b.jobs, j)
+		b.bytes = b.bytes + int64(j.Bytes)
 	}
+
 	push := func(j job) error {
-		if add(j); len(b.jobs) < batchJobs && b.bytes < batchBytes {
+		add(j)
+		if len(b.jobs) < batchJobs && b.bytes < batchBytes {
 			return nil
 		}
 		return flush()
 	}
+
 	if err := walk(jsonstore.Visitor{
 		Strict: !im.options.SkipInvalid,
 		Record: func(e jsonstore.Entry) error { return push(job{Entry: e, isRecord: true}) },
@@ -168,6 +184,7 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 	}); err != nil {
 		return err
 	}
+
 	return flush()
 }
 
@@ -178,11 +195,13 @@ func (im *importer) prepare(b *batch) error {
 			j.fileID, j.fileHash = j.ID(), j.Hash()
 		}
 	}
+
 	if im.revisited && im.options.Mode == Merge {
 		if err := im.markSynced(b); err != nil {
 			return err
 		}
 	}
+
 	for i := range b.jobs {
 		if j := &b.jobs[i]; j.isRecord && j.syncedAs == "" {
 			im.decodeJob(j)
@@ -194,21 +213,27 @@ func (im *importer) prepare(b *batch) error {
 func (im *importer) markSynced(b *batch) error {
 	im.mu.Lock()
 	defer im.mu.Unlock()
+
 	for i := range b.jobs {
 		j := &b.jobs[i]
 		if !j.isRecord {
 			continue
 		}
+
 		versions, err := im.tx.SyncedVersions(j.Kind, j.fileID)
 		if err != nil {
 			return err
 		}
-		if at := slices.IndexFunc(versions, func(v db.Synced) bool { return im.isLatest(v) && v.FileHash == j.fileHash }); at >= 0 {
+
+		if at := slices.IndexFunc(versions, func(v db.Synced) bool {
+			return im.isLatest(v) && v.FileHash == j.fileHash
+		}); at >= 0 {
 			j.syncedAs = versions[at].RecordID
 		} else {
 			j.changed = slices.ContainsFunc(versions, im.isLatest)
 		}
 	}
+
 	return nil
 }
 
@@ -224,28 +249,33 @@ func (im *importer) applyAll(b *batch) (err error) {
 	im.mu.Lock()
 	defer im.mu.Unlock()
 	defer func() { im.halted = err != nil }()
+
 	for i := range b.jobs {
 		j := &b.jobs[i]
-		if len(im.waiting) > 0 && (j.isRecord && (j.Kind != im.waiting[0].Kind || j.Flat != im.waiting[0].Flat) ||
+		if len(im.waiting) > 0 && ((j.isRecord && (j.Kind != im.waiting[0].Kind || j.Flat != im.waiting[0].Flat)) ||
 			len(im.waiting) >= batchJobs || im.waitingBytes >= bytesInFlight) {
 			if err := im.applyWaiting(); err != nil {
 				return err
 			}
 		}
+
 		// An entry that seems to be an edit may be a second record with the same id,
 		// put in ahead of the first. So edits wait for the unchanged entries.
 		if j.changed && j.fault == nil {
-			im.waiting, im.waitingBytes = append(im.waiting, *j), im.waitingBytes+j.Bytes
+			im.waiting = append(im.waiting, *j)
+			im.waitingBytes = im.waitingBytes + j.Bytes
 		} else if err := im.apply(j); err != nil {
 			return err
 		}
 	}
+
 	return im.saveSynced()
 }
 
 func (im *importer) applyWaiting() error {
 	jobs := im.waiting
-	im.waiting, im.waitingBytes = nil, 0
+	im.waiting = nil
+	im.waitingBytes = 0
 	for i := range jobs {
 		if err := im.apply(&jobs[i]); err != nil {
 			return err
@@ -256,15 +286,18 @@ func (im *importer) applyWaiting() error {
 
 func (im *importer) apply(j *job) error {
 	if j.Kind == db.KindObservation && j.Place != im.lastSession {
-		im.observedSessions, im.lastSession = im.observedSessions+1, j.Place
+		im.observedSessions = im.observedSessions + 1
+		im.lastSession = j.Place
 	}
-	im.hasPolicies = im.hasPolicies || j.Kind == db.KindConfig && j.fileID == db.ConfigPolicies
+
+	im.hasPolicies = im.hasPolicies || (j.Kind == db.KindConfig && j.fileID == db.ConfigPolicies)
 	if j.syncedAs != "" {
 		if im.met.Get(j.Kind, j.syncedAs) == unmet {
 			return im.passOver(j)
 		}
 		im.decodeJob(j) // another entry with this id came first
 	}
+
 	if j.fault != nil {
 		if !im.options.SkipInvalid {
 			return invalid{j.fault}
@@ -273,16 +306,19 @@ func (im *importer) apply(j *job) error {
 		im.report.Invalid = listed(im.report.Invalid, j.fault.Error())
 		return nil
 	}
+
 	for _, message := range j.warnings {
 		im.report.warn(j.Kind, j.At, message)
 	}
 	if !j.isRecord {
 		return nil
 	}
+
 	handle := im.merge
 	if im.options.Mode == Propose {
 		handle = im.review
 	}
+
 	o, err := handle(j)
 	im.report.count(j.Kind, o)
 	return err

@@ -69,7 +69,13 @@ type Warning struct {
 func (r Report) Changed() bool { return r.Added+r.Updated+r.Conflicted+r.Removed > 0 }
 
 func newReport() Report {
-	return Report{Kinds: map[db.Kind]Counts{}, Conflicts: []Conflict{}, Warnings: []Warning{}, Invalid: []string{}, Proposed: []string{}}
+	return Report{
+		Kinds:     map[db.Kind]Counts{},
+		Conflicts: []Conflict{},
+		Warnings:  []Warning{},
+		Invalid:   []string{},
+		Proposed:  []string{},
+	}
 }
 
 type outcome uint8
@@ -88,7 +94,8 @@ func (c *Counts) add(o outcome) {
 }
 
 func (r *Report) count(kind db.Kind, o outcome) {
-	if r.add(o); kind != "" {
+	r.add(o)
+	if kind != "" {
 		counts := r.Kinds[kind]
 		counts.add(o)
 		r.Kinds[kind] = counts
@@ -101,11 +108,14 @@ func (r *Report) warn(kind db.Kind, at jsonfile.Position, message string) {
 	}
 	i := find()
 	if i < 0 && len(r.Warnings) >= maxListed {
-		kind, message = "", "other warnings"
+		kind = ""
+		message = "other warnings"
 		i = find()
 	}
+
 	if i < 0 {
-		i, r.Warnings = len(r.Warnings), append(r.Warnings, Warning{Kind: kind, Message: message, First: at.String()})
+		i = len(r.Warnings)
+		r.Warnings = append(r.Warnings, Warning{Kind: kind, Message: message, First: at.String()})
 	}
 	r.Warnings[i].Count++
 }

@@ -46,7 +46,12 @@ func ImportIfPending(ctx context.Context, k *kernel.Kernel, request ImportReques
 	return runImport(ctx, k, request, true)
 }
 
-func runImport(ctx context.Context, k *kernel.Kernel, request ImportRequest, onlyPending bool) (result ImportResult, ran bool, err error) {
+func runImport(
+	ctx context.Context,
+	k *kernel.Kernel,
+	request ImportRequest,
+	onlyPending bool,
+) (result ImportResult, ran bool, err error) {
 	named := request.Path != ""
 	request.Path = k.TransferPath(request.Path)
 	result = ImportResult{OK: true, Path: request.Path, DryRun: request.DryRun}
@@ -54,16 +59,19 @@ func runImport(ctx context.Context, k *kernel.Kernel, request ImportRequest, onl
 	if onlyPending {
 		im.Patience = pendingImportPatience
 	}
+
 	im.Check = func() error { return Check(ctx, request.JSONOptions) }
 	im.Write = func(tx *db.Tx) (err error) {
 		if request.Mode == Replace && !request.DryRun {
 			tx.Manner = db.HoldOn // it would forget what others save meanwhile, and its backup must be of one moment
 		}
-		if pending, err := kernel.IsImportPending(&tx.Reader); err != nil || onlyPending && !pending {
+		if pending, err := kernel.IsImportPending(&tx.Reader); err != nil || (onlyPending && !pending) {
 			return err
 		}
+
 		result.Report, err = JSON(ctx, tx, request.JSONOptions)
-		if ran = err == nil; ran {
+		ran = err == nil
+		if ran {
 			err = concludeImport(ctx, k, tx, request, &result)
 		} else if !named && errors.Is(err, ErrNoStore) {
 			err = nil
@@ -71,11 +79,13 @@ func runImport(ctx context.Context, k *kernel.Kernel, request ImportRequest, onl
 				return nil // files that arrive later are still pending
 			}
 		}
+
 		if err == nil && k.IsHome(request.Path) {
 			err = tx.SetSetting(kernel.HomeImported, tx.Now().String())
 		}
 		return err
 	}
+
 	if err := TakeTurns(ctx, k, im); err != nil {
 		return ImportResult{}, false, err
 	}
@@ -85,10 +95,18 @@ func runImport(ctx context.Context, k *kernel.Kernel, request ImportRequest, onl
 	return result, ran, nil
 }
 
-func concludeImport(ctx context.Context, k *kernel.Kernel, tx *db.Tx, request ImportRequest, result *ImportResult) (err error) {
-	if result.Bound, result.Unbound, err = k.BindLoose(tx); err != nil || request.DryRun {
+func concludeImport(
+	ctx context.Context,
+	k *kernel.Kernel,
+	tx *db.Tx,
+	request ImportRequest,
+	result *ImportResult,
+) (err error) {
+	result.Bound, result.Unbound, err = k.BindLoose(tx)
+	if err != nil || request.DryRun {
 		return err
 	}
+
 	if request.Mode == Replace {
 		// Until the commit, other connections still read the store as it was.
 		result.Backup = backup.BackupPath(k.Home(), "import")
@@ -96,9 +114,14 @@ func concludeImport(ctx context.Context, k *kernel.Kernel, tx *db.Tx, request Im
 			return fmt.Errorf("back up before replacing: %w", err)
 		}
 	}
+
 	if !result.Changed() {
 		return nil
 	}
-	return tx.Audit(db.Decision{Action: "import", Detail: fmt.Sprintf("%s: %d added, %d updated, %d in conflict, %d removed",
-		request.Path, result.Added, result.Updated, result.Conflicted, result.Removed)})
+
+	return tx.Audit(db.Decision{
+		Action: "import",
+		Detail: fmt.Sprintf("%s: %d added, %d updated, %d in conflict, %d removed",
+			request.Path, result.Added, result.Updated, result.Conflicted, result.Removed),
+	})
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func TestAnImportBesideAWriterCommitsOnlyGoodInput(t *testing.T) {
-	badInput, diskFull := errors.New("bad input"), errors.New("the disk is full")
+	badInput := errors.New("bad input")
+	diskFull := errors.New("the disk is full")
 	for name, c := range map[string]struct {
 		checkErr, writeErr, want error
 		imported                 bool
@@ -23,7 +24,8 @@ func TestAnImportBesideAWriterCommitsOnlyGoodInput(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			store := storetest.Open(t)
 			k := kernel.NewKernel(kernel.Options{Home: store.Home()}, store)
-			written, writers := make(chan error, 2), 0
+			written := make(chan error, 2)
+			writers := 0
 
 			// Each attempt meets a writer, and goes on only when it has let that one in.
 			write := func(tx *db.Tx) error {
@@ -33,20 +35,27 @@ func TestAnImportBesideAWriterCommitsOnlyGoodInput(t *testing.T) {
 
 				err := tx.Put(storetest.Memory("imported", "Imported."))
 				for in := false; err == nil && !in; {
-					if _, err = tx.GiveWay(); err == nil {
+					_, err = tx.GiveWay()
+					if err == nil {
 						in, err = tx.Has(db.KindMemory, other.ID)
 					}
 				}
 				return kernel.FirstError(err, c.writeErr)
 			}
-			err := TakeTurns(t.Context(), k, LongImport{Write: write, Check: func() error { return c.checkErr }, Patience: ImportPatience})
+			err := TakeTurns(t.Context(), k, LongImport{
+				Write:    write,
+				Check:    func() error { return c.checkErr },
+				Patience: ImportPatience,
+			})
 
 			for range writers {
 				if err := <-written; err != nil {
 					t.Error(err)
 				}
 			}
-			imported := storetest.Read(t, store, func(r *db.Reader) (bool, error) { return r.Has(db.KindMemory, "imported") })
+			imported := storetest.Read(t, store, func(r *db.Reader) (bool, error) {
+				return r.Has(db.KindMemory, "imported")
+			})
 			if !errors.Is(err, c.want) || imported != c.imported {
 				t.Errorf("imported: %t, %v", imported, err)
 			}

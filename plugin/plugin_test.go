@@ -19,12 +19,19 @@ func TestHooksFollowTheRegistrations(t *testing.T) {
 		Matcher string    `json:"matcher,omitempty"`
 		Hooks   []handler `json:"hooks"`
 	}
+
 	events := map[string][]group{}
 	for _, r := range host.Claude.Registrations() {
-		events[r.Event] = append(events[r.Event], group{r.Matcher, []handler{{"command", "agent-kernel-hook " + r.Event + " --host claude || true", r.Timeout.Seconds()}}})
+		events[r.Event] = append(events[r.Event],
+			group{
+				r.Matcher,
+				[]handler{{"command", "agent-kernel-hook " + r.Event + " --host claude || true", r.Timeout.Seconds()}},
+			})
 	}
+
 	encoded, err := json.MarshalIndent(map[string]map[string][]group{"hooks": events}, "", "  ")
 	const path = "hooks/hooks.json"
+
 	want := string(encoded) + "\n"
 	if err == nil && os.Getenv("UPDATE_DOCS") != "" {
 		err = os.WriteFile(path, []byte(want), 0o644)

@@ -38,7 +38,9 @@ func (k *candidate) adjustBy(factor float64, reason string) {
 // adjust sets a candidate's final score.
 func (k *candidate) adjust(at situation) {
 	const recencyHalfLifeDays = 90
-	k.score, k.adjustments = k.parts.sum(), nil
+
+	k.score = k.parts.sum()
+	k.adjustments = nil
 	k.adjustBy(1-k.penalty, "its words are common in other kinds")
 	if at.project != "" && k.project == at.project {
 		k.adjustBy(1.15, "this project")
@@ -46,10 +48,12 @@ func (k *candidate) adjust(at situation) {
 	if filepattern.MatchAny(db.NamedFiles(k.Record), at.files) {
 		k.adjustBy(1.15, "names the file")
 	}
+
 	if k.date != 0 {
 		age := max(k.from.now.Sub(k.date.UTC()).Hours()/24, 0)
 		k.adjustBy(1+.03*math.Exp2(-age/recencyHalfLifeDays), "recent")
 	}
+
 	switch r := k.Record.(type) {
 	case *db.Memory:
 		switch r.Level {
@@ -58,7 +62,8 @@ func (k *candidate) adjust(at situation) {
 		case db.LevelNote:
 			k.adjustBy(.97, "only a note")
 		}
-		if k.stale = IsStale(r, at.project, at.root); k.stale {
+		k.stale = IsStale(r, at.project, at.root)
+		if k.stale {
 			k.adjustBy(.9, "its files are gone")
 		}
 	case *db.Lesson:
@@ -81,7 +86,8 @@ func hasAnswer(l *db.Lesson) bool {
 // IsStale reports whether all the files that a memory names are gone from the project at root.
 func IsStale(m *db.Memory, project, root string) bool {
 	// A memory of no project may name the paths of any, unless it was saved from this one.
-	return len(m.Files) > 0 && (m.ProjectID != "" && m.ProjectID == project || m.ProjectID == "" && inside(root, m.Source.Cwd)) && allGone(root, m.Files)
+	return len(m.Files) > 0 && ((m.ProjectID != "" && m.ProjectID == project) ||
+		(m.ProjectID == "" && inside(root, m.Source.Cwd))) && allGone(root, m.Files)
 }
 
 func inside(root, folder string) bool {
@@ -102,9 +108,11 @@ func allGone(root string, patterns []string) bool {
 		_, err := os.Lstat(path)
 		return !errors.Is(err, fs.ErrNotExist)
 	}
+
 	for _, pattern := range patterns {
 		pattern = filepattern.Clean(pattern)
-		if folder, _ := doublestar.SplitPattern(pattern); root == "" || exists(pattern) || filepattern.IsGlob(pattern) && exists(folder) {
+		if folder, _ := doublestar.SplitPattern(pattern); root == "" || exists(pattern) ||
+			(filepattern.IsGlob(pattern) && exists(folder)) {
 			return false
 		}
 	}

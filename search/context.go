@@ -40,13 +40,16 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 		asked.Budget = DefaultBudget
 	}
 	if asked.Budget < MinBudget || asked.Budget > MaxBudget {
-		return nil, fault.Invalidf("the budget is %d tokens, and must be between %d and %d", asked.Budget, MinBudget, MaxBudget)
+		return nil, fault.Invalidf("the budget is %d tokens, and must be between %d and %d", asked.Budget, MinBudget,
+			MaxBudget)
 	}
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err
 	}
+
 	counter := tokens.Open(e.options.CacheDir)
 	defer counter.Close()
+
 	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
 		chosen, err := r.choose(asked)
 		if err == nil {
@@ -63,7 +66,8 @@ func (s *selection) narrow(asked ContextQuery) {
 	for _, list := range []*[]*candidate{&s.critical, &s.rules, &s.lessons, &s.pending, &s.episodes} {
 		*list = slices.DeleteFunc(*list, func(k *candidate) bool {
 			lesson, isLesson := k.shown().(*db.Lesson)
-			return slices.Contains(asked.Exclude, k.Record.RecordID()) || asked.Focus == FocusAdvice && isLesson && !hasAnswer(lesson)
+			return slices.Contains(asked.Exclude, k.Record.RecordID()) ||
+				(asked.Focus == FocusAdvice && isLesson && !hasAnswer(lesson))
 		})
 	}
 }
@@ -82,8 +86,14 @@ type chooser struct {
 }
 
 func (r *run) choose(asked ContextQuery) (s selection, err error) {
-	c := chooser{run: r, asked: asked, report: errorlog.Parse(asked.Text), at: situation{asked.Project, asked.Root, asked.Files},
-		standing: strings.TrimSpace(asked.Text) == "" && len(asked.Files) == 0}
+	c := chooser{
+		run:      r,
+		asked:    asked,
+		report:   errorlog.Parse(asked.Text),
+		at:       situation{asked.Project, asked.Root, asked.Files},
+		standing: strings.TrimSpace(asked.Text) == "" && len(asked.Files) == 0,
+	}
+
 	r.project = asked.Project
 	text := asked.Text
 	if len(text) > maxDatedQueryBytes && strings.Count(text, "\n") > 8 && c.report.HasErrors() {
@@ -92,25 +102,30 @@ func (r *run) choose(asked ContextQuery) (s selection, err error) {
 	if c.query, err = r.understand(text, []db.Kind{db.KindMemory, db.KindLesson, db.KindEpisode}); err != nil {
 		return s, err
 	}
+
 	c.query.addFiles(r.analyser, asked.Files)
 	if c.standing || asked.Focus == FocusCritical {
 		return s, c.statementsInto(&s)
 	}
+
 	// Episodes are about half the work.
 	other := c
 	err = r.together(func(*run) (err error) {
-		if err = c.statementsInto(&s); err == nil && asked.Focus != FocusAdvice {
+		err = c.statementsInto(&s)
+		if err == nil && asked.Focus != FocusAdvice {
 			s.lessons, err = c.lessons()
 		}
 		return err
 	}, func(r *run) (err error) {
-		if other.run = r; asked.Focus == FocusAdvice {
+		other.run = r
+		if asked.Focus == FocusAdvice {
 			s.lessons, err = other.lessons()
 		} else {
 			s.episodes, err = other.episodes()
 		}
 		return err
 	})
+
 	s.open = c.open || other.open
 	return s, err
 }
@@ -181,7 +196,8 @@ func (c *chooser) memories(s *selection) error {
 }
 
 func (c *chooser) statements(from *collection, status string) ([]*candidate, error) {
-	filter, want := c.scope(status), max(c.asked.Budget/tokensPerRule, from.settings.pool)
+	filter := c.scope(status)
+	want := max(c.asked.Budget/tokensPerRule, from.settings.pool)
 	if c.standing {
 		found, err := from.passing(filter, want)
 		for _, k := range found {
@@ -189,6 +205,7 @@ func (c *chooser) statements(from *collection, status string) ([]*candidate, err
 		}
 		return ranked(found, c.at), err
 	}
+
 	found, err := from.gather(filter, want)
 	if err != nil {
 		return nil, err
@@ -201,11 +218,14 @@ func (c *chooser) lessons() ([]*candidate, error) {
 	if err != nil {
 		return nil, err
 	}
-	filter, want := c.scope(), c.asked.Budget/tokensPerEpisode
+
+	filter := c.scope()
+	want := c.asked.Budget / tokensPerEpisode
 	found, err := from.findFailures(c.report, filter, want)
 	if err != nil {
 		return nil, err
 	}
+
 	// The same error is worth knowing of, whichever project met it.
 	if c.report.HasErrors() || len(from.nominees) > len(found) {
 		anywhere, err := from.findFailures(c.report, db.Filter{}, want)
@@ -214,6 +234,7 @@ func (c *chooser) lessons() ([]*candidate, error) {
 		}
 		found = union(found, slices.DeleteFunc(anywhere, func(k *candidate) bool { return k.match != MatchSame }))
 	}
+
 	found, err = c.relevant(from, found, filter, want+1)
 	return slices.DeleteFunc(found, func(k *candidate) bool {
 		status := k.Record.(*db.Lesson).Status
@@ -230,6 +251,7 @@ func (c *chooser) episodes() ([]*candidate, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	want := max(c.asked.Budget/tokensPerEpisode, from.settings.pool)
 	found, err := from.gather(c.scope(), want)
 	if err != nil {

@@ -10,7 +10,8 @@ const maxExplainedWords = 16
 
 func abridged(words []string) string {
 	if len(words) > maxExplainedWords {
-		return fmt.Sprintf("%s and %d more", strings.Join(words[:maxExplainedWords], ", "), len(words)-maxExplainedWords)
+		return fmt.Sprintf("%s and %d more", strings.Join(words[:maxExplainedWords], ", "),
+			len(words)-maxExplainedWords)
 	}
 	return strings.Join(words, ", ")
 }
@@ -20,6 +21,7 @@ func (r *run) explainQuery(q *query) {
 	if r.explanation == nil {
 		return
 	}
+
 	var words []string
 	for _, c := range q.concepts {
 		word := c.word
@@ -28,9 +30,11 @@ func (r *run) explainQuery(q *query) {
 		}
 		words = append(words, word)
 	}
+
 	if len(words) > 0 {
 		r.note("Looked for: %s.", abridged(words))
 	}
+
 	for _, phrase := range q.phrases {
 		if q.exact {
 			r.note("Required the exact phrase %q.", phrase)
@@ -38,6 +42,7 @@ func (r *run) explainQuery(q *query) {
 			r.note("Preferred the phrase %q.", phrase)
 		}
 	}
+
 	for _, p := range q.periods {
 		layout := "2 January 2006"
 		if p.anyYear {
@@ -53,6 +58,7 @@ func (k *candidate) why() []string {
 	if k.verdict != "" {
 		reasons = append(reasons, k.verdict)
 	}
+
 	for i, count := range k.found {
 		if word := k.from.query.concepts[i].word; count > 0 {
 			held = append(held, fmt.Sprintf("%s (%.0f%%)", word, 100*k.from.worth[i]/k.from.totalWorth()))
@@ -60,23 +66,27 @@ func (k *candidate) why() []string {
 			missing = append(missing, word)
 		}
 	}
+
 	if len(held) > 0 {
 		reasons = append(reasons, "has "+abridged(held))
 	}
 	if len(missing) > 0 {
 		reasons = append(reasons, "lacks "+abridged(missing))
 	}
+
 	for _, part := range []struct {
 		name  string
 		score float64
 	}{
 		{"whole text", k.parts.whole}, {"best passage", k.parts.passage}, {"words side by side", k.parts.pairs},
-		{"quoted phrase", k.parts.phrases}, {"date", k.parts.date}, {"named file", k.parts.file}, {"same failure", k.parts.failure},
+		{"quoted phrase", k.parts.phrases}, {"date", k.parts.date}, {"named file", k.parts.file},
+		{"same failure", k.parts.failure},
 	} {
 		if part.score >= .0005 {
 			reasons = append(reasons, fmt.Sprintf("%s +%.3f", part.name, part.score))
 		}
 	}
+
 	for _, a := range k.adjustments {
 		reasons = append(reasons, fmt.Sprintf("%s ×%.2f", a.reason, a.factor))
 	}

@@ -35,14 +35,17 @@ func (e *Engine) Failures(ctx context.Context, asked Query) (answer *Answer, err
 		if err != nil {
 			return err
 		}
+
 		c, err := r.collect(db.KindLesson, q)
 		if err != nil {
 			return err
 		}
+
 		found, err := c.findFailures(report, asked.Filter, limit)
 		if err != nil {
 			return err
 		}
+
 		found = slices.DeleteFunc(ranked(found, asked.situation()), func(k *candidate) bool {
 			unrelated := k.match != MatchSame && report.HasErrors() && k.coverage() < minRelatedCoverage
 			if unrelated {
@@ -70,14 +73,17 @@ func (c *collection) findFailures(report *errorlog.Report, filter db.Filter, lim
 	if err != nil {
 		return nil, err
 	}
+
 	// A lesson with the very signature is found however many others share its words.
-	if filter.Signature = report.Signature(); filter.Signature != "" && !c.query.exact {
+	filter.Signature = report.Signature()
+	if filter.Signature != "" && !c.query.exact {
 		signed, err := c.passing(filter, max(limit, c.settings.pool))
 		if err != nil {
 			return nil, err
 		}
 		found = union(found, signed)
 	}
+
 	for _, k := range found {
 		if k.match == "" {
 			k.judge(report)
@@ -89,14 +95,19 @@ func (c *collection) findFailures(report *errorlog.Report, filter db.Filter, lim
 func (k *candidate) judge(report *errorlog.Report) {
 	lesson := k.Record.(*db.Lesson)
 	verdict := errorlog.Compare(report, errorlog.Parse(lesson.Log()))
-	k.match, k.verdict = MatchRelated, verdict.Why
+	k.match = MatchRelated
+	k.verdict = verdict.Why
 	if named := k.from.query.text; !verdict.Same && named != "" && strings.EqualFold(named, lesson.ErrorSignature) {
-		verdict.Same, k.verdict = true, "the query is the lesson's signature"
+		verdict.Same = true
+		k.verdict = "the query is the lesson's signature"
 	}
+
 	if verdict.Score == 0 && !verdict.Same {
 		k.verdict = "not the same error"
 	}
+
 	if verdict.Same {
-		k.match, k.parts.failure = MatchSame, sameFailureScore*(1+verdict.Score)
+		k.match = MatchSame
+		k.parts.failure = sameFailureScore * (1 + verdict.Score)
 	}
 }

@@ -38,12 +38,22 @@ type collection struct {
 
 func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
 	totals, err := r.reader.Totals(kind)
-	c := &collection{run: r, kind: kind, query: q, settings: settingsFor(kind), totals: totals,
-		worth: make([]float64, len(q.concepts)), salience: make([]float64, len(q.concepts)), holding: make([]int, len(q.concepts)),
-		matcher: newMatcher(r.analyser, q), read: map[int64]*candidate{}}
+	c := &collection{
+		run:      r,
+		kind:     kind,
+		query:    q,
+		settings: settingsFor(kind),
+		totals:   totals,
+		worth:    make([]float64, len(q.concepts)),
+		salience: make([]float64, len(q.concepts)),
+		holding:  make([]int, len(q.concepts)),
+		matcher:  newMatcher(r.analyser, q),
+		read:     map[int64]*candidate{},
+	}
 	if err != nil || totals.Documents == 0 {
 		return c, err
 	}
+
 	for i, concept := range q.concepts {
 		documents := 0
 		for _, f := range concept.forms {
@@ -53,9 +63,12 @@ func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
 			}
 			documents = max(documents, n)
 		}
+
 		c.worth[i] = c.weight(i) * math.Pow(rarity(documents, totals.Documents), c.settings.rarityPower)
-		c.salience[i], c.holding[i] = salienceOf(concept, documents, totals.Documents), documents
+		c.salience[i] = salienceOf(concept, documents, totals.Documents)
+		c.holding[i] = documents
 	}
+
 	if q.exact {
 		return c, c.nominatePhrase()
 	}
@@ -73,6 +86,7 @@ func rarity(holding, all int) float64 {
 // a handful of records is not enough to call any word common.
 func salienceOf(c concept, holding, all int) float64 {
 	const assumedOthers, lightShare = 20, .3
+
 	salience := rarity(max(holding, 1), all+assumedOthers)
 	switch {
 	case c.file && c.joined:
@@ -82,6 +96,7 @@ func salienceOf(c concept, holding, all int) float64 {
 	case !c.isTelling():
 		return salience * lightShare
 	}
+
 	return salience
 }
 
@@ -108,6 +123,7 @@ func (c *collection) seqs(from, to int) ([]int64, error) {
 		}
 		c.nominees = append(c.nominees, n)
 	}
+
 	var seqs []int64
 	for _, n := range c.nominees[min(from, len(c.nominees)):min(to, len(c.nominees))] {
 		seqs = append(seqs, n.seq)
@@ -123,15 +139,18 @@ func (c *collection) gather(filter db.Filter, want int) ([]*candidate, error) {
 		if err != nil || len(c.waiting) == 0 {
 			continue
 		}
+
 		dated := filter
 		dated.Since = max(filter.Since, db.TimeOf(p.from))
 		if until := db.TimeOf(p.until.Add(2 * day)); filter.Until == 0 || until < filter.Until {
 			dated.Until = until
 		}
+
 		var more []*candidate
 		more, err = c.descend(dated, want/2, maxDatedNominees)
 		found = union(found, more)
 	}
+
 	return found, err
 }
 
@@ -145,11 +164,13 @@ func (c *collection) descend(filter db.Filter, want, deepest int) ([]*candidate,
 		if err != nil || len(seqs) == 0 {
 			return found, err
 		}
+
 		rank += step
 		passed, err := c.load(seqs, filter)
 		if err != nil {
 			return nil, err
 		}
+
 		for _, candidate := range passed {
 			if c.query.exact && !strings.Contains(analysis.Fold(candidate.Text), c.query.phrases[0]) {
 				continue
@@ -158,6 +179,7 @@ func (c *collection) descend(filter db.Filter, want, deepest int) ([]*candidate,
 			records[candidate.Record.RecordID()] = true
 		}
 	}
+
 	return found, nil
 }
 
@@ -194,6 +216,7 @@ func union(these, those []*candidate) []*candidate {
 	for _, c := range these {
 		has[c] = true
 	}
+
 	for _, c := range those {
 		if !has[c] {
 			these = append(these, c)

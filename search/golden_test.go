@@ -16,14 +16,17 @@ import (
 // change in ranking shows as a diff. UPDATE_GOLDEN=1 rewrites the file.
 func TestGoldenRanking(t *testing.T) {
 	const golden = "testdata/ranking.golden"
+
 	archive, err := txtar.ParseFile("testdata/ranking.txtar")
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	var records []db.Record
 	var queries string
 	for _, file := range archive.Files {
-		fields, text := strings.Fields(file.Name), strings.TrimSpace(string(file.Data))
+		fields := strings.Fields(file.Name)
+		text := strings.TrimSpace(string(file.Data))
 		switch fields[0] {
 		case "memory":
 			records = append(records, memory(fields[1], text))
@@ -36,6 +39,7 @@ func TestGoldenRanking(t *testing.T) {
 			queries = text
 		}
 	}
+
 	inEveryIndexState(t, records, func(t *testing.T, w *world) {
 		var report strings.Builder
 		for line := range strings.Lines(queries) {
@@ -46,14 +50,17 @@ func TestGoldenRanking(t *testing.T) {
 			}
 			fmt.Fprintf(&report, "%s\n    %s\n", query, strings.Join(found[:min(len(found), 3)], " "))
 		}
+
 		if strings.HasSuffix(t.Name(), "recent") {
 			return // its one more record shifts every frequency a little
 		}
+
 		if os.Getenv("UPDATE_GOLDEN") != "" {
 			if err := os.WriteFile(golden, []byte(report.String()), 0o644); err != nil {
 				t.Fatal(err)
 			}
 		}
+
 		if want, _ := os.ReadFile(golden); string(want) != report.String() {
 			t.Errorf("the ranking differs from %s:\n%s", golden, report.String())
 		}

@@ -39,7 +39,11 @@ type world struct {
 func newWorld(t testing.TB) *world {
 	store := storetest.Open(t)
 	index := bleveindex.New(filepath.Join(store.Home(), "bleve"))
-	return &world{t, store, index, search.New(store, search.Options{Index: index, CacheDir: cacheDir, Now: func() time.Time { return now }})}
+	return &world{t, store, index, search.New(store, search.Options{
+		Index:    index,
+		CacheDir: cacheDir,
+		Now:      func() time.Time { return now },
+	})}
 }
 
 func (w *world) put(records ...db.Record) { storetest.Put(w.t, w.store, records...) }
@@ -60,7 +64,9 @@ func inEveryIndexState(t *testing.T, records []db.Record, check func(*testing.T,
 				w.put(storetest.Memory("earlier", "Zebra crossing."))
 				w.refresh()
 			}
-			if w.put(records...); state == "bleve" {
+
+			w.put(records...)
+			if state == "bleve" {
 				w.refresh()
 			}
 			check(t, w)

@@ -19,6 +19,7 @@ func (e *Engine) RankItems(ctx context.Context, asked ItemQuery) (ranked []Ranke
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err
 	}
+
 	err = e.view(ctx, audience.Audience{}, false, func(r *run) error {
 		q := r.parseQuery(asked.Text)
 		holding := r.itemsHolding(q, asked.Items)
@@ -28,6 +29,7 @@ func (e *Engine) RankItems(ctx context.Context, asked ItemQuery) (ranked []Ranke
 		ranked = r.scoreItems(q, asked.Items, holding)
 		return ctx.Err()
 	})
+
 	slices.SortStableFunc(ranked, func(a, b RankedItem) int { return cmp.Compare(b.Score, a.Score) })
 	return ranked[:min(len(ranked), cmp.Or(max(asked.Limit, 0), DefaultLimit))], err
 }
@@ -42,8 +44,10 @@ type itemCounts struct {
 }
 
 func (r *run) itemsHolding(q *query, items []Item) itemCounts {
-	m, counts := newMatcher(r.analyser, q), itemCounts{byConcept: make([]int, len(q.concepts))}
+	m := newMatcher(r.analyser, q)
+	counts := itemCounts{byConcept: make([]int, len(q.concepts))}
 	lastHolder := make([]int, len(q.concepts))
+
 	for i, item := range items {
 		matches := false
 		r.analyser.Scan(wholeText(item), func(t analysis.Token) {
@@ -51,7 +55,8 @@ func (r *run) itemsHolding(q *query, items []Item) itemCounts {
 				counts.length++
 			}
 			for _, found := range m.meaningsOf(t) {
-				if matches = true; lastHolder[found.concept] != i+1 && found.share > familyShare {
+				matches = true
+				if lastHolder[found.concept] != i+1 && found.share > familyShare {
 					lastHolder[found.concept] = i + 1
 					counts.byConcept[found.concept]++
 				}
@@ -61,6 +66,7 @@ func (r *run) itemsHolding(q *query, items []Item) itemCounts {
 			counts.matching = append(counts.matching, i)
 		}
 	}
+
 	return counts
 }
 
@@ -75,13 +81,16 @@ func (r *run) correctItemTypos(q *query, items []Item, counts itemCounts) (corre
 		if terms == nil {
 			terms = r.nameTerms(items)
 		}
+
 		for _, term := range terms {
-			if own := c.forms[0].term; term[0] == own[0] && len(term) >= minTypoLetters-1 && spelling.Distance(own, term, 1) <= 1 {
+			if own := c.forms[0].term; term[0] == own[0] && len(term) >= minTypoLetters-1 &&
+				spelling.Distance(own, term, 1) <= 1 {
 				c.addForm(form{term, typoShare, "typo"})
 				corrected = true
 			}
 		}
 	}
+
 	return corrected
 }
 
@@ -98,18 +107,28 @@ func (r *run) nameTerms(items []Item) []string {
 }
 
 func (r *run) scoreItems(q *query, items []Item, counts itemCounts) (ranked []RankedItem) {
-	whole := &collection{run: r, query: q, settings: settingsFor(db.KindMemory), matcher: newMatcher(r.analyser, q),
-		totals: db.Totals{Documents: len(items), Length: counts.length}, worth: make([]float64, len(q.concepts))}
+	whole := &collection{
+		run:      r,
+		query:    q,
+		settings: settingsFor(db.KindMemory),
+		matcher:  newMatcher(r.analyser, q),
+		totals:   db.Totals{Documents: len(items), Length: counts.length},
+		worth:    make([]float64, len(q.concepts)),
+	}
+
 	for i, holding := range counts.byConcept {
 		whole.worth[i] = whole.weight(i) * math.Pow(rarity(max(holding, 1), len(items)), whole.settings.rarityPower)
 	}
+
 	const usualNameWords = 3
+
 	names := *whole
 	names.totals = db.Totals{Documents: 1, Length: usualNameWords}
 	score := func(c *collection, text string) *candidate {
 		_, length := r.analyser.Stream(text)
 		return c.score(db.Document{Text: text, Length: length})
 	}
+
 	for _, i := range counts.matching {
 		all := score(whole, wholeText(items[i]))
 		if !q.exact || all.parts.phrases > 0 {

@@ -1,16 +1,21 @@
 package search
 
 // weighAcrossKinds marks down a candidate that owes its score to words which only look telling within its own kind.
-// Among three episodes every word is rare, and one that has the query's common words would beat the memory that has all.
+// Among three episodes every word is rare, and one that has the query's common words would beat the memory that has
+// all.
 func weighAcrossKinds(collections []*collection, candidates []*candidate) {
 	if len(collections) < 2 {
 		return
 	}
+
 	first := collections[0]
-	worth, documents, total := make([]float64, len(first.worth)), 0, 0.0
+	worth := make([]float64, len(first.worth))
+	documents := 0
+	total := 0.0
 	for _, c := range collections {
 		documents += c.totals.Documents
 	}
+
 	for i := range worth {
 		holding := 0
 		for _, c := range collections {
@@ -19,14 +24,17 @@ func weighAcrossKinds(collections []*collection, candidates []*candidate) {
 		worth[i] = first.weight(i) * rarity(holding, documents)
 		total += worth[i]
 	}
+
 	for _, k := range candidates {
 		var own, overall float64
 		ownTotal := k.from.totalWorth()
 		for i, count := range k.found {
 			if count > 0 {
-				own, overall = own+k.from.worth[i]/ownTotal, overall+worth[i]/total
+				own = own + k.from.worth[i]/ownTotal
+				overall = overall + worth[i]/total
 			}
 		}
+
 		if overall < own {
 			k.penalty = 1 - overall/own
 		}

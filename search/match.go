@@ -62,13 +62,16 @@ func newMatcher(analyser *analysis.Analyser, q *query) *matcher {
 }
 
 func (m *matcher) meaningsOf(t analysis.Token) []meaning {
-	if o := openingOf(t.Folded); m.opening[o/64]&(1<<(o%64)) == 0 || (t.Role == analysis.Stop) != m.query.onlyStopWords {
+	if o := openingOf(t.Folded); m.opening[o/64]&(1<<(o%64)) == 0 ||
+		(t.Role == analysis.Stop) != m.query.onlyStopWords {
 		return nil
 	}
+
 	found, ok := m.meanings[string(t.Folded)]
 	if ok {
 		return found
 	}
+
 	term := m.analyser.Term(t)
 	for i := range m.query.concepts {
 		c := &m.query.concepts[i]
@@ -78,6 +81,7 @@ func (m *matcher) meaningsOf(t analysis.Token) []meaning {
 				share = f.share
 			}
 		}
+
 		if share == 0 && !c.joined && t.Role == analysis.Word && sameFamily(c.forms[0].term, term) {
 			share = familyShare
 		}
@@ -85,6 +89,7 @@ func (m *matcher) meaningsOf(t analysis.Token) []meaning {
 			found = append(found, meaning{i, share})
 		}
 	}
+
 	m.meanings[string(t.Folded)] = found
 	return found
 }
@@ -99,7 +104,7 @@ func sameFamily(a, b string) bool {
 		shared++
 	}
 	const shortestWord, shortestOpening = 4, 6
-	return a[0] > '9' && (shared == len(a) && shared >= shortestWord || shared >= shortestOpening)
+	return a[0] > '9' && ((shared == len(a) && shared >= shortestWord) || shared >= shortestOpening)
 }
 
 // passages cuts text into passages and finds the hits in each.
@@ -108,11 +113,13 @@ func (m *matcher) passages(text string) []passage {
 	position := 0
 	var p passage
 	var speaking turn
+
 	visit := func(t analysis.Token) {
-		if t.Role == analysis.Word || t.Role == analysis.Stop && m.query.onlyStopWords {
+		if t.Role == analysis.Word || (t.Role == analysis.Stop && m.query.onlyStopWords) {
 			p.words++
 			position++
 		}
+
 		if m.query.wants != 0 && cueOf(t)&m.query.wants != 0 {
 			p.cued = true
 		}
@@ -120,19 +127,25 @@ func (m *matcher) passages(text string) []passage {
 			p.hits = append(p.hits, hit{found.concept, found.share, position, p.start + t.Start, p.start + t.End})
 		}
 	}
+
 	for start := 0; start < len(text); {
 		end := start + passageLength(text[start:])
 		line := strings.TrimRight(text[start:end], " \t\r\n")
-		if p = (passage{start: start, end: start + len(line)}); line != "" {
+		p = (passage{start: start, end: start + len(line)})
+
+		if line != "" {
 			m.analyser.Scan(line, visit)
 			if start == 0 || text[start-1] == '\n' {
 				speaking = speaking.next(line, start, p.hits)
 			}
-			p.turn, p.question = speaking, strings.HasSuffix(line, "?")
+			p.turn = speaking
+			p.question = strings.HasSuffix(line, "?")
 			passages = append(passages, p)
 		}
+
 		start = end
 	}
+
 	return passages
 }
 
@@ -147,7 +160,9 @@ func passageLength(text string) int {
 	if len(window) == len(text) {
 		return len(text)
 	}
+
 	const earliest = maxPassageBytes / 4
+
 	for _, ends := range [][]string{{". ", "? ", "! ", "。"}, {"; ", ", "}, {" "}} {
 		cut := 0
 		for _, end := range ends {
@@ -159,6 +174,7 @@ func passageLength(text string) int {
 			return cut
 		}
 	}
+
 	cut := len(window)
 	for cut > earliest && !utf8.RuneStart(text[cut]) {
 		cut--

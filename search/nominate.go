@@ -37,11 +37,16 @@ func (c *collection) nominators() []nominator {
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b nominator) int { return cmp.Compare(c.worth[b.concept]*b.share, c.worth[a.concept]*a.share) })
+
+	slices.SortStableFunc(all, func(a, b nominator) int {
+		return cmp.Compare(c.worth[b.concept]*b.share, c.worth[a.concept]*a.share)
+	})
 	const atLeast = 3
+
 	postings := 0
 	for i, n := range all {
-		if postings += c.frequencies[termKey{c.kind, n.term}]; i == maxNominatingTerms || i >= atLeast && postings > maxPostings {
+		postings += c.frequencies[termKey{c.kind, n.term}]
+		if i == maxNominatingTerms || (i >= atLeast && postings > maxPostings) {
 			return all[:i]
 		}
 	}
@@ -57,13 +62,16 @@ func (c *collection) nominate() error {
 	if c.generation != nil {
 		bulkScores = make([]float32, c.generation.Slots())
 	}
-	recentScores, average := map[int64]float64{}, c.averageLength()
+
+	recentScores := map[int64]float64{}
+	average := c.averageLength()
 	for _, n := range c.nominators() {
 		recent, err := c.recentPostings(c.kind, n.term)
 		if err != nil {
 			return err
 		}
-		occurrences, documents := 0, len(recent)
+		occurrences := 0
+		documents := len(recent)
 		if c.generation == nil {
 			for _, p := range recent {
 				occurrences += p.Count
@@ -84,7 +92,8 @@ func (c *collection) nominate() error {
 
 		worth := c.worth[n.concept] * n.share
 		for _, p := range bulk {
-			bulkScores[p.slot] += float32(worth * c.settings.whole.saturate(float64(p.count), float64(p.length)/average))
+			bulkScores[p.slot] += float32(worth * c.settings.whole.saturate(float64(p.count),
+				float64(p.length)/average))
 		}
 		for _, p := range recent {
 			if c.generation != nil {
@@ -93,11 +102,13 @@ func (c *collection) nominate() error {
 			recentScores[p.Seq] += worth * c.settings.whole.saturate(float64(p.Count), float64(p.Length)/average)
 		}
 	}
+
 	for slot, score := range bulkScores {
 		if score > 0 {
 			c.waiting = append(c.waiting, nominee{score: score, slot: int32(slot)})
 		}
 	}
+
 	for seq, score := range recentScores {
 		c.waiting = append(c.waiting, nominee{float32(score), -1, seq})
 	}
@@ -125,8 +136,9 @@ func (h nomineeHeap) Swap(i, j int) { h[i], h[j] = h[j], h[i] }
 func (h *nomineeHeap) Push(n any)   { *h = append(*h, n.(nominee)) }
 
 func (h nomineeHeap) Less(i, j int) bool {
-	a, b := &h[i], &h[j]
-	return a.score > b.score || a.score == b.score && (a.seq > b.seq || a.seq == b.seq && a.slot > b.slot)
+	a := &h[i]
+	b := &h[j]
+	return a.score > b.score || (a.score == b.score && (a.seq > b.seq || (a.seq == b.seq && a.slot > b.slot)))
 }
 
 func (h *nomineeHeap) Pop() any {

@@ -45,13 +45,18 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 	for i := range p.records {
 		p.records[i] = map[string]bool{}
 	}
-	critical, rules := entries(sectionCritical, s.critical), entries(sectionRules, s.rules)
-	lessons, pending := entries(sectionLessons, s.lessons), entries(sectionPending, s.pending)
+	critical := entries(sectionCritical, s.critical)
+	rules := entries(sectionRules, s.rules)
+	lessons := entries(sectionLessons, s.lessons)
+	pending := entries(sectionPending, s.pending)
 	passages := passageItems(s.episodes)
-	p.room = asked.Budget - counter.Count(omissionLine(s.unread+len(critical)+len(rules)+len(lessons)+len(pending)+len(s.episodes), s.open))
+	p.room = asked.Budget - counter.Count(omissionLine(s.unread+len(critical)+len(rules)+len(lessons)+len(pending)+
+		len(s.episodes),
+		s.open))
 
 	// Each step takes what its share allows, and returns what is left of its list.
-	othersMatch, half := len(rules)+len(lessons)+len(passages)+len(pending) > 0, p.room/2
+	othersMatch := len(rules)+len(lessons)+len(passages)+len(pending) > 0
+	half := p.room / 2
 	if len(lessons) > 0 && lessons[0].from.match == MatchSame {
 		lessons = slices.Concat(p.takeAnswer(lessons[0], half), lessons[1:])
 	}
@@ -81,7 +86,8 @@ func entries(s section, candidates []*candidate) []item {
 // takeAnswer makes room for the lesson about the very error before anything else:
 // whole if it fits in its share, and otherwise as just the error and its fix.
 func (p *packer) takeAnswer(answer item, share int) (left []item) {
-	if left = p.take([]item{answer}, share); left != nil {
+	left = p.take([]item{answer}, share)
+	if left != nil {
 		answer.text = answer.from.renderLesson(answer.from.shown().(*db.Lesson), true)
 		left = p.take([]item{answer}, p.room)
 	}
@@ -91,16 +97,22 @@ func (p *packer) takeAnswer(answer item, share int) (left []item) {
 // take adds items in order for as long as they fit in allowance, and returns the others.
 func (p *packer) take(items []item, allowance int) (left []item) {
 	const maxMisses, smallestItem = 12, 4
+
 	misses := 0
 	for _, it := range items {
-		records, id := p.records[it.section], it.from.Record.RecordID()
-		if misses >= maxMisses || allowance < smallestItem || !records[id] && p.asked.Limit > 0 && len(records) >= p.asked.Limit {
-			p.unfit[it.from], left = true, append(left, it)
+		records := p.records[it.section]
+		id := it.from.Record.RecordID()
+		if misses >= maxMisses || allowance < smallestItem ||
+			(!records[id] && p.asked.Limit > 0 && len(records) >= p.asked.Limit) {
+			p.unfit[it.from] = true
+			left = append(left, it)
 			continue
 		}
+
 		if it.text == "" {
 			it.text = it.render()
 		}
+
 		key := it.repeatKey()
 		if p.said[key] {
 			if it.section != sectionEpisodes {
@@ -109,6 +121,7 @@ func (p *packer) take(items []item, allowance int) (left []item) {
 			}
 			continue
 		}
+
 		it.tokens = p.counter.Count(it.text)
 		if len(records) == 0 {
 			it.tokens += p.counter.Count(it.section.heading())
@@ -116,14 +129,21 @@ func (p *packer) take(items []item, allowance int) (left []item) {
 		if episode, ok := it.from.Record.(*db.Episode); ok && !records[id] {
 			it.tokens += p.counter.Count(episodeSource(episode))
 		}
+
 		if it.tokens > allowance {
 			misses++
-			p.unfit[it.from], left = true, append(left, it)
+			p.unfit[it.from] = true
+			left = append(left, it)
 			continue
 		}
-		allowance, p.room = allowance-it.tokens, p.room-it.tokens
-		p.taken, records[id], p.said[key] = append(p.taken, it), true, true
+
+		allowance = allowance - it.tokens
+		p.room = p.room - it.tokens
+		p.taken = append(p.taken, it)
+		records[id] = true
+		p.said[key] = true
 	}
+
 	return left
 }
 
@@ -158,18 +178,23 @@ func (it item) repeatKey() string {
 func (p *packer) finish(s selection) *Context {
 	for {
 		c := p.render(s)
-		if c.Tokens = p.counter.Count(c.Text); c.Tokens <= p.asked.Budget {
+		c.Tokens = p.counter.Count(c.Text)
+		if c.Tokens <= p.asked.Budget {
 			for _, k := range p.omitted() {
 				p.leaveOut(k, "no room in the budget or the limit")
 			}
 			return c
 		}
+
 		if len(p.taken) == 0 {
-			c.Text, c.Tokens = "", 0 // not even the count of omissions fits
+			c.Text = ""
+			c.Tokens = 0 // not even the count of omissions fits
 			return c
 		}
+
 		last := p.taken[len(p.taken)-1]
-		p.taken, p.unfit[last.from] = p.taken[:len(p.taken)-1], true
+		p.taken = p.taken[:len(p.taken)-1]
+		p.unfit[last.from] = true
 	}
 }
 
@@ -179,6 +204,7 @@ func (p *packer) omitted() []*candidate {
 	for _, it := range p.taken {
 		shown[string(it.from.Record.Kind())+it.from.Record.RecordID()] = true
 	}
+
 	var omitted []*candidate
 	for k := range p.unfit {
 		if !shown[string(k.Record.Kind())+k.Record.RecordID()] {
@@ -190,14 +216,21 @@ func (p *packer) omitted() []*candidate {
 }
 
 func (p *packer) render(s selection) *Context {
-	c := &Context{Rules: []Result{}, Lessons: []Result{}, Episodes: []Result{}, Pending: []Result{},
-		Omitted: s.unread + len(p.omitted()), Explanation: p.explanation}
+	c := &Context{
+		Rules:       []Result{},
+		Lessons:     []Result{},
+		Episodes:    []Result{},
+		Pending:     []Result{},
+		Omitted:     s.unread + len(p.omitted()),
+		Explanation: p.explanation,
+	}
 	results := [sections]*[]Result{&c.Rules, &c.Rules, &c.Lessons, &c.Episodes, &c.Pending}
 
 	// Records go by score, and an episode's passages in their own order.
 	first := map[string]*candidate{}
 	for _, it := range p.taken {
-		if id := it.from.Record.RecordID(); it.section == sectionEpisodes && (first[id] == nil || byScore(it.from, first[id]) < 0) {
+		if id := it.from.Record.RecordID(); it.section == sectionEpisodes &&
+			(first[id] == nil || byScore(it.from, first[id]) < 0) {
 			first[id] = it.from
 		}
 	}
@@ -208,7 +241,8 @@ func (p *packer) render(s selection) *Context {
 		return it.from
 	}
 	items := slices.SortedFunc(slices.Values(p.taken), func(a, b item) int {
-		return cmp.Or(cmp.Compare(a.section, b.section), byScore(leader(a), leader(b)), cmp.Compare(a.from.Part, b.from.Part), cmp.Compare(a.passage, b.passage))
+		return cmp.Or(cmp.Compare(a.section, b.section), byScore(leader(a), leader(b)),
+			cmp.Compare(a.from.Part, b.from.Part), cmp.Compare(a.passage, b.passage))
 	})
 
 	var text strings.Builder
@@ -217,17 +251,23 @@ func (p *packer) render(s selection) *Context {
 		if i == 0 || it.section != items[i-1].section {
 			text.WriteString(it.section.heading())
 		}
+
 		if i == 0 || leader(it) != leader(items[i-1]) {
 			result := leader(it).result()
 			if episode, ok := result.Record.(*db.Episode); ok {
 				text.WriteString(episodeSource(episode))
 				excerpt := *episode
-				excerpt.Text, shown = "", &excerpt
-				result.Record, result.Partial = shown, true
+				shown = &excerpt
+				excerpt.Text = ""
+				result.Record = shown
+				result.Partial = true
 			}
+
 			*results[it.section] = append(*results[it.section], result)
 		}
-		if text.WriteString(it.text); it.section == sectionEpisodes {
+
+		text.WriteString(it.text)
+		if it.section == sectionEpisodes {
 			shown.Text += it.excerpt() + "\n"
 		}
 	}

@@ -26,17 +26,21 @@ func passageItems(episodes []*candidate) []item {
 	if len(episodes) == 0 {
 		return nil
 	}
+
 	worth := passageWorth(episodes)
 	counts := make([]float64, len(worth))
 	var items []item
 	best := 0.0
+
 	for _, k := range episodes {
 		// own is padded, so that own[i:] starts two passages before passage i.
 		const reach = len(neighbourShares) / 2
+
 		own := make([]float64, len(k.passages)+2*reach)
 		for i := range k.passages {
 			own[i+reach] = windowScore(k.passages[i:i+1], worth, counts)
 		}
+
 		for i := range k.passages {
 			value := 0.0
 			for j, share := range neighbourShares {
@@ -45,15 +49,18 @@ func passageItems(episodes []*candidate) []item {
 			if i > 0 && k.passages[i-1].question {
 				value += answerShare * own[i+reach-1]
 			}
+
 			// Far from any hit, a passage is shown only for the file or the date of its episode.
-			if value == 0 && k.parts.file == 0 && k.parts.date < k.from.settings.dateWeight/2 || k.isMetadata(i) {
+			if (value == 0 && k.parts.file == 0 && k.parts.date < k.from.settings.dateWeight/2) || k.isMetadata(i) {
 				continue
 			}
+
 			value = (value + episodeShare*k.score/episodes[0].score) * k.passages[i].emphasis()
 			best = max(best, value)
 			items = append(items, item{section: sectionEpisodes, from: k, passage: i, value: value})
 		}
 	}
+
 	items = slices.DeleteFunc(items, func(it item) bool { return it.value < best*minShareOfBestPassage })
 	slices.SortStableFunc(items, func(a, b item) int { return cmp.Compare(b.value, a.value) })
 	return items
@@ -61,14 +68,17 @@ func passageItems(episodes []*candidate) []item {
 
 // isMetadata reports whether a passage is an episode's title, tags or files, which are searched but not quoted.
 func (k *candidate) isMetadata(i int) bool {
-	episode, p := k.Record.(*db.Episode), k.passages[i]
+	episode := k.Record.(*db.Episode)
+	p := k.passages[i]
 	return p.start < len(k.Text)-len(episode.Text) && !strings.Contains(episode.Summary, k.Text[p.start:p.end])
 }
 
 // passageWorth weighs each concept mostly by its rarity among the passages at hand. The weights add up to 1.
 func passageWorth(episodes []*candidate) []float64 {
 	from := episodes[0].from
-	holding, all := make([]int, len(from.worth)), 0
+	holding := make([]int, len(from.worth))
+	all := 0
+
 	for _, k := range episodes {
 		all += len(k.passages)
 		for _, p := range k.passages {
@@ -79,13 +89,16 @@ func passageWorth(episodes []*candidate) []float64 {
 			}
 		}
 	}
-	worth, total := make([]float64, len(holding)), 0.0
+
+	worth := make([]float64, len(holding))
+	total := 0.0
 	for i, n := range holding {
 		if n > 0 {
 			worth[i] = from.worth[i]/2 + from.weight(i)*rarity(n, all)
 			total += worth[i]
 		}
 	}
+
 	for i := range worth {
 		worth[i] /= max(total, 1e-9)
 	}

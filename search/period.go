@@ -29,16 +29,21 @@ func periodsIn(text string, now time.Time) []period {
 	if len(text) > maxDatedQueryBytes || strings.Count(text, "\n") > 1 {
 		return nil
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '.' })
+
+	words := strings.FieldsFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '.'
+	})
 	for i, word := range words {
 		words[i] = strings.ToLower(strings.Trim(word, ".-"))
 	}
+
 	at := func(i int) string {
 		if i < 0 || i >= len(words) {
 			return ""
 		}
 		return words[i]
 	}
+
 	var found []period
 	for i := 0; i < len(words); i++ {
 		if p, ok := relativePeriod(at(i-1), at(i), now); ok {
@@ -46,12 +51,14 @@ func periodsIn(text string, now time.Time) []period {
 		} else if p, ok := numericDate(at(i)); ok {
 			found = append(found, p)
 		} else if p, used, ok := spelledDate(func(offset int) string { return at(i + offset) }, now); ok {
-			found, i = append(found, p), i+used
+			found = append(found, p)
+			i = i + used
 		} else if year := yearOf(at(i)); year != 0 && introducesTime(at(i-1)) {
 			from := date(year, time.January, 1)
 			found = append(found, period{from: from, until: from.AddDate(1, 0, 0)})
 		}
 	}
+
 	return found
 }
 
@@ -65,11 +72,13 @@ func relativePeriod(before, word string, now time.Time) (period, bool) {
 	for _, known := range []struct {
 		words       string
 		from, until int
-	}{{"today", 0, 1}, {"yesterday", -1, 0}, {"this week", -7, 1}, {"last week", -14, 0}, {"this month", -31, 1}, {"last month", -62, 0}} {
+	}{{"today", 0, 1}, {"yesterday", -1, 0}, {"this week", -7, 1}, {"last week", -14, 0}, {"this month", -31, 1},
+		{"last month", -62, 0}} {
 		if known.words == word || known.words == before+" "+word {
 			return period{from: today.AddDate(0, 0, known.from), until: today.AddDate(0, 0, known.until)}, true
 		}
 	}
+
 	return period{}, false
 }
 
@@ -89,26 +98,34 @@ func spelledDate(word func(offset int) string, now time.Time) (p period, used in
 	if month == 0 {
 		return p, 0, false
 	}
+
 	dayOfMonth := dayOf(word(-1))
 	if word(-1) == "of" {
 		dayOfMonth = dayOf(word(-2))
 	}
+
 	if after := dayOf(word(1)); after != 0 {
-		dayOfMonth, used = after, 1
+		dayOfMonth = after
+		used = 1
 	}
+
 	year := yearOf(word(used + 1))
-	if p.anyYear = year == 0; p.anyYear {
-		if year = now.Year(); month > now.Month() {
+	p.anyYear = year == 0
+	if p.anyYear {
+		year = now.Year()
+		if month > now.Month() {
 			year--
 		}
 	} else {
 		used++
 	}
+
 	if dayOfMonth != 0 {
 		p.from = date(year, month, dayOfMonth)
 		p.until = p.from.Add(day)
 		return p, used, true
 	}
+
 	p.from = date(year, month, 1)
 	p.until = p.from.AddDate(0, 1, 0)
 	return p, used, !p.anyYear || introducesTime(word(-1)) // "may" and "march" are verbs too
@@ -116,7 +133,8 @@ func spelledDate(word func(offset int) string, now time.Time) (p period, used in
 
 func introducesTime(word string) bool {
 	switch word {
-	case "in", "during", "of", "last", "since", "early", "late", "mid", "around", "from", "until", "between", "and", "on":
+	case "in", "during", "of", "last", "since", "early", "late", "mid", "around", "from", "until", "between", "and",
+		"on":
 		return true
 	}
 	return false
@@ -124,7 +142,8 @@ func introducesTime(word string) bool {
 
 func monthOf(word string) time.Month {
 	for month := time.January; month <= time.December && len(word) >= 3; month++ {
-		if name := strings.ToLower(month.String()); word == name || word == name[:3] || word == "sept" && month == time.September {
+		if name := strings.ToLower(month.String()); word == name || word == name[:3] ||
+			(word == "sept" && month == time.September) {
 			return month
 		}
 	}
@@ -153,8 +172,10 @@ func (p period) closeness(when db.Time) float64 {
 	t := when.UTC()
 	if p.anyYear {
 		years := t.Year() - p.from.Year()
-		p.from, p.until = p.from.AddDate(years, 0, 0), p.until.AddDate(years, 0, 0)
+		p.from = p.from.AddDate(years, 0, 0)
+		p.until = p.until.AddDate(years, 0, 0)
 	}
+
 	switch {
 	case when == 0:
 		return 0

@@ -55,7 +55,8 @@ type form struct {
 
 func checkQuerySize(text string) error {
 	if len(text) > MaxQueryBytes {
-		return fault.Invalidf("the query is %d MiB, and the limit is %d MiB: pass the part with the error", len(text)>>20, MaxQueryBytes>>20)
+		return fault.Invalidf("the query is %d MiB, and the limit is %d MiB: pass the part with the error",
+			len(text)>>20, MaxQueryBytes>>20)
 	}
 	return nil
 }
@@ -64,12 +65,15 @@ func (r *run) parseQuery(text string) *query {
 	if len(text) > longQueryBytes {
 		text = errorlog.Excerpt(text, longQueryBytes)
 	}
+
 	q := &query{text: strings.TrimSpace(text), pairs: map[[2]int]bool{}, periods: periodsIn(text, r.now)}
 	q.findPhrases(text)
 	q.findConcepts(r.analyser, text, false)
-	if q.onlyStopWords = len(q.concepts) == 0; q.onlyStopWords {
+	q.onlyStopWords = len(q.concepts) == 0
+	if q.onlyStopWords {
 		q.findConcepts(r.analyser, text, true)
 	}
+
 	q.wants = askedCue(q.words)
 	q.addSynonyms(r.analyser, r.synonyms)
 	return q
@@ -87,8 +91,11 @@ func (q *query) findPhrases(text string) {
 }
 
 func (q *query) findConcepts(analyser *analysis.Analyser, text string, stopWords bool) {
-	known, previous, titleEnd := map[string]int{}, -1, strings.IndexByte(text, '\n')
+	known := map[string]int{}
+	previous := -1
+	titleEnd := strings.IndexByte(text, '\n')
 	q.words = nil
+
 	analyser.Scan(text, func(t analysis.Token) {
 		term := analyser.Term(t)
 		if t.Role != analysis.Joined {
@@ -97,15 +104,23 @@ func (q *query) findConcepts(analyser *analysis.Analyser, text string, stopWords
 		if t.Role == analysis.Stop && !stopWords {
 			return
 		}
+
 		i, ok := known[term]
 		if !ok {
-			if i = len(q.concepts); i == maxConcepts {
+			i = len(q.concepts)
+			if i == maxConcepts {
 				return
 			}
+
 			known[term] = i
-			q.concepts = append(q.concepts, concept{word: string(t.Folded), joined: t.Role == analysis.Joined,
-				light: isLightWord(string(t.Folded)), forms: []form{{term: term, share: 1}}})
+			q.concepts = append(q.concepts, concept{
+				word:   string(t.Folded),
+				joined: t.Role == analysis.Joined,
+				light:  isLightWord(string(t.Folded)),
+				forms:  []form{{term: term, share: 1}},
+			})
 		}
+
 		weight := 1.0
 		if t.Start < titleEnd {
 			weight = titleWeight
@@ -113,6 +128,7 @@ func (q *query) findConcepts(analyser *analysis.Analyser, text string, stopWords
 		if t.Role == analysis.Joined {
 			weight *= joinedWeight
 		}
+
 		q.concepts[i].weight += weight
 		if t.Role != analysis.Joined {
 			if previous >= 0 && previous != i {
@@ -127,7 +143,8 @@ func (q *query) addSynonyms(analyser *analysis.Analyser, synonyms []db.Synonym) 
 	meaningful := func(text string) []string { return slices.DeleteFunc(analyser.Words(text), analysis.IsStopTerm) }
 	asked := slices.DeleteFunc(slices.Clone(q.words), analysis.IsStopTerm)
 	for _, s := range synonyms {
-		word, meaning := meaningful(s.Word), meaningful(s.Meaning)
+		word := meaningful(s.Word)
+		meaning := meaningful(s.Meaning)
 		for _, way := range [][2][]string{{word, meaning}, {meaning, word}} {
 			if !containsRun(asked, way[0]) {
 				continue
@@ -150,12 +167,19 @@ func (q *query) addFiles(analyser *analysis.Analyser, files []string) {
 		if stem, _, _ := strings.Cut(name, "."); slices.Contains([]string{"index", "main", "mod", "__init__"}, stem) {
 			name = file // every folder has one
 		}
+
 		var whole string // the last token spans the others
 		analyser.Scan(name, func(t analysis.Token) { whole = analyser.Term(t) })
 		if i := slices.IndexFunc(q.concepts, func(c concept) bool { return c.forms[0].term == whole }); i >= 0 {
 			q.concepts[i].file = true
 		} else if whole != "" && !analysis.IsStopTerm(whole) && !filepattern.IsGlob(name) {
-			q.concepts = append(q.concepts, concept{word: name, joined: true, file: true, weight: joinedWeight, forms: []form{{term: whole, share: 1}}})
+			q.concepts = append(q.concepts, concept{
+				word:   name,
+				joined: true,
+				file:   true,
+				weight: joinedWeight,
+				forms:  []form{{term: whole, share: 1}},
+			})
 			q.onlyStopWords = q.onlyStopWords && len(q.words) > 0
 		}
 	}

@@ -13,15 +13,19 @@ func (e *Engine) Search(ctx context.Context, asked Query) (answer *Answer, err e
 	if err := checkQuerySize(asked.Text); err != nil {
 		return nil, err
 	}
-	kinds, limit := asked.Kinds, cmp.Or(max(asked.Limit, 0), DefaultLimit)
+
+	kinds := asked.Kinds
+	limit := cmp.Or(max(asked.Limit, 0), DefaultLimit)
 	if len(kinds) == 0 {
 		kinds = db.SearchableKinds()
 	}
+
 	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
 		q, err := r.understand(asked.Text, kinds)
 		if err != nil {
 			return err
 		}
+
 		var all []*candidate
 		var collections []*collection
 		for _, kind := range kinds {
@@ -29,16 +33,20 @@ func (e *Engine) Search(ctx context.Context, asked Query) (answer *Answer, err e
 			if err != nil {
 				return err
 			}
+
 			found, err := c.find(asked.Filter, limit)
 			if err != nil {
 				return err
 			}
-			all, collections = append(all, found...), append(collections, c)
+			all = append(all, found...)
+			collections = append(collections, c)
 		}
+
 		weighAcrossKinds(collections, all)
 		answer, err = r.answer(ranked(all, asked.situation()), limit)
 		return err
 	})
+
 	return answer, err
 }
 

@@ -22,33 +22,42 @@ const (
 // relevant adds the records that name the files to those found by their words,
 // drops the ones that are beside the point, and sorts the rest.
 func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filter, want int) ([]*candidate, error) {
-	best, share := 0.0, minShareOfBest
+	best := 0.0
+	share := minShareOfBest
 	if from.kind == db.KindEpisode {
 		share = minShareOfBestEpisode
 	}
+
 	for _, k := range found {
-		if best = max(best, k.parts.words()); k.match == MatchSame {
+		best = max(best, k.parts.words())
+		if k.match == MatchSame {
 			share = minShareOfSameError
 		}
 	}
-	if filter.Files = c.asked.Files; len(filter.Files) > 0 {
+
+	filter.Files = c.asked.Files
+	if len(filter.Files) > 0 {
 		naming, err := from.passing(filter, want)
 		if err != nil {
 			return nil, err
 		}
 		found = union(found, naming)
 	}
+
 	fileScore := 2.0
 	if c.query.text != "" {
 		fileScore = .3 // enough to be shown, and not to bury what matches the words
 	}
+
 	kept := found[:0]
 	for _, k := range found {
 		if filepattern.MatchAny(db.NamedFiles(k.Record), c.asked.Files) {
 			k.parts.file = fileScore
 		}
+
 		memory, _ := k.Record.(*db.Memory)
-		switch k.adjust(c.at); {
+		k.adjust(c.at)
+		switch {
 		case k.match == MatchSame || k.parts.file > 0 || k.mentionsFile():
 		case memory != nil && memory.Level == db.LevelCritical: // it applies whatever was asked
 		case !c.isOnTopic(k):
@@ -58,9 +67,11 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 			c.leaveOut(k, "matches far less well than the best of its kind")
 			continue
 		}
+
 		kept = append(kept, k)
 	}
-	c.open = c.open || len(kept) == len(found) && len(from.waiting) > 0
+
+	c.open = c.open || (len(kept) == len(found) && len(from.waiting) > 0)
 	slices.SortFunc(kept, byScore)
 	return kept, nil
 }
@@ -75,14 +86,17 @@ func (k *candidate) mentionsFile() bool {
 }
 
 func (c *chooser) isOnTopic(k *candidate) bool {
-	asked, held := 0, 0
+	asked := 0
+	held := 0
 	for i, concept := range c.query.concepts {
 		if concept.isTelling() {
-			if asked++; k.found[i] >= typoShare {
+			asked++
+			if k.found[i] >= typoShare {
 				held++
 			}
 		}
 	}
+
 	isRule := k.from.kind == db.KindMemory || k.from.kind == db.KindProposal
 	switch coverage := k.coverage(); {
 	case k.from.kind == db.KindEpisode && k.parts.date >= k.from.settings.dateWeight/2:
@@ -104,9 +118,12 @@ func (c concept) isTelling() bool { return !c.light && !c.joined && !isTaskWord(
 // isTaskWord lists the words of any programming task. They help to rank, but do not show that a record is relevant.
 func isTaskWord(word string) bool {
 	switch word {
-	case "add", "adds", "added", "adding", "change", "changes", "changed", "check", "code", "create", "file", "files", "find", "fix", "fixed",
-		"fail", "fails", "failed", "failing", "implement", "issue", "look", "new", "old", "no", "problem", "put", "remove", "run", "set", "sure",
-		"test", "tests", "update", "without", "work", "works", "working", "write", "let", "ok", "okay", "yes", "thanks", "continue", "next":
+	case "add", "adds", "added", "adding", "change", "changes", "changed", "check", "code", "create", "file", "files",
+		"find", "fix", "fixed",
+		"fail", "fails", "failed", "failing", "implement", "issue", "look", "new", "old", "no", "problem", "put",
+		"remove", "run", "set", "sure",
+		"test", "tests", "update", "without", "work", "works", "working", "write", "let", "ok", "okay", "yes",
+		"thanks", "continue", "next":
 		return true
 	}
 	return false

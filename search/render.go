@@ -35,7 +35,8 @@ func (s section) heading() string {
 func omissionLine(omitted int, open bool) string {
 	if omitted == 0 {
 		return ""
-	} else if open {
+	}
+	if open {
 		return fmt.Sprintf("(at least %d more omitted)\n", omitted)
 	}
 	return fmt.Sprintf("(%d more omitted)\n", omitted)
@@ -44,7 +45,8 @@ func omissionLine(omitted int, open bool) string {
 // shortID is the end of an id, which commands accept in its place.
 func shortID(id string) string {
 	const random, longest = 6, 24
-	if tail := id[strings.LastIndexByte(id, '_')+1:]; len(tail) >= random && strings.Trim(tail, "0123456789abcdef") == "" {
+	if tail := id[strings.LastIndexByte(id, '_')+1:]; len(tail) >= random &&
+		strings.Trim(tail, "0123456789abcdef") == "" {
 		return tail[:min(len(tail), 8)]
 	}
 	return oneLine(id, longest*2)
@@ -54,7 +56,8 @@ func shortID(id string) string {
 func compact(text string) string {
 	var lines []string
 	for line := range strings.FieldsFuncSeq(errorlog.StripANSI(strings.ReplaceAll(text, "\r", "\n")), isLineBreak) {
-		if line = strings.TrimRightFunc(line, unicode.IsSpace); line != "" {
+		line = strings.TrimRightFunc(line, unicode.IsSpace)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -122,15 +125,20 @@ func (k *candidate) renderLesson(l *db.Lesson, onlyFix bool) string {
 	if l.ProjectID != "" && l.ProjectID != k.from.project {
 		source = append(source, "in "+oneLine(l.ProjectID, 64))
 	}
-	entry := "- " + visible.MarkdownLine(oneLine(errorlog.Parse(l.Log()).Headline(), 200)) + " [" + strings.Join(source, "; ") + "]\n"
+
+	entry := "- " + visible.MarkdownLine(oneLine(errorlog.Parse(l.Log()).Headline(), 200)) + " [" +
+		strings.Join(source, "; ") + "]\n"
 	for _, field := range [][2]string{
-		{"Command", oneLine(l.Evidence.Command, 120)}, {"Cause", l.RootCause}, {"Fix", strings.Join(l.FixRecipe, "\n")}, {"Prevent", l.PreventionRule},
+		{"Command", oneLine(l.Evidence.Command, 120)}, {"Cause", l.RootCause},
+		{"Fix", strings.Join(l.FixRecipe, "\n")}, {"Prevent", l.PreventionRule},
 		{"Changed", l.RepairNote(maxDiffBytes)},
 	} {
-		if text := visible.Indented(compact(field[1]), fieldIndent); text != "" && (!onlyFix || field[0] == "Fix" || len(l.FixRecipe) == 0) {
+		if text := visible.Indented(compact(field[1]),
+			fieldIndent); text != "" && (!onlyFix || field[0] == "Fix" || len(l.FixRecipe) == 0) {
 			entry += "  " + field[0] + ": " + text + "\n"
 		}
 	}
+
 	if !hasAnswer(l) {
 		entry += "  No fix is recorded yet.\n"
 	}

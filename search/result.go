@@ -26,7 +26,8 @@ func byScore(a, b *candidate) int {
 	if order := cmp.Compare(b.score, a.score); order != 0 {
 		return order
 	}
-	return cmp.Or(cmp.Compare(b.date, a.date), cmp.Compare(a.Record.RecordID(), b.Record.RecordID()), cmp.Compare(a.Part, b.Part))
+	return cmp.Or(cmp.Compare(b.date, a.date), cmp.Compare(a.Record.RecordID(), b.Record.RecordID()),
+		cmp.Compare(a.Part, b.Part))
 }
 
 // bestOfEachRecord keeps the first candidate of each record.
@@ -35,6 +36,7 @@ func bestOfEachRecord(sorted []*candidate) []*candidate {
 		kind db.Kind
 		id   string
 	}
+
 	seen := map[key]bool{}
 	return slices.DeleteFunc(sorted, func(c *candidate) bool {
 		k := key{c.Record.Kind(), c.Record.RecordID()}
@@ -52,18 +54,22 @@ func (r *run) answer(sorted []*candidate, limit int) (*Answer, error) {
 			r.leaveOut(c, fmt.Sprintf("ranked %d, past the limit of %d", i+1, limit))
 			continue
 		}
+
 		result := c.result()
 		if episode, ok := c.Record.(*db.Episode); ok {
 			parts, err := r.reader.EpisodeParts(episode.ID)
-			if result.Partial = parts > maxWholeEpisodeParts; err == nil && parts > 1 && !result.Partial {
+			result.Partial = parts > maxWholeEpisodeParts
+			if err == nil && parts > 1 && !result.Partial {
 				result.Record, err = r.reader.Get(db.KindEpisode, episode.ID)
 			}
 			if err != nil {
 				return nil, err
 			}
 		}
+
 		answer.Results = append(answer.Results, result)
 	}
+
 	return answer, nil
 }
 
@@ -83,6 +89,7 @@ func (k *candidate) result() Result {
 		// The best passage may be one that is withheld, so it is chosen again.
 		result.Snippet, result.Highlights = k.from.score(db.DocumentOf(result.Record)).snippet()
 	}
+
 	if k.from.explanation != nil {
 		result.Why = k.why()
 	}
@@ -103,7 +110,8 @@ func (k *candidate) snippet() (string, [][2]int) {
 		hits = append(hits, p.hits...)
 	}
 	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
-	first, last := window[0].start, window[len(window)-1].end
+	first := window[0].start
+	last := window[len(window)-1].end
 	start := first
 	if last-first > snippetBytes && len(hits) > 0 {
 		const lead = 40
@@ -124,6 +132,7 @@ func (k *candidate) snippet() (string, [][2]int) {
 		if h.end <= at || h.end > end || h.start < start {
 			continue
 		}
+
 		writeOneLine(&line, k.Text[at:max(h.start, at)])
 		from := line.Len()
 		line.WriteString(k.Text[max(h.start, at):h.end])
@@ -134,7 +143,8 @@ func (k *candidate) snippet() (string, [][2]int) {
 		}
 		at = h.end
 	}
-	if writeOneLine(&line, k.Text[at:end]); end < last {
+	writeOneLine(&line, k.Text[at:end])
+	if end < last {
 		line.WriteString("…")
 	}
 	return line.String(), highlights
@@ -144,32 +154,39 @@ func (k *candidate) snippet() (string, [][2]int) {
 func (k *candidate) densest(hits []hit) (start int) {
 	best := -1.0
 	for i, first := range hits {
-		worth, seen := 0.0, map[int]bool{}
+		worth := 0.0
+		seen := map[int]bool{}
 		for _, h := range hits[i:] {
 			if h.end-first.start < snippetBytes*3/4 && !seen[h.concept] {
 				seen[h.concept] = true
 				worth += k.from.worth[h.concept] * h.share
 			}
 		}
+
 		if worth > best {
-			best, start = worth, first.start
+			best = worth
+			start = first.start
 		}
 	}
+
 	return start
 }
 
 // wordBoundary moves back from i to just after a nearby space, or else to the start of a character.
 func wordBoundary(text string, i, least int) int {
 	const reach = 24
+
 	from := max(i-reach, least)
 	if space := strings.LastIndexAny(text[from:i], " \n"); space >= 0 {
 		return from + space + 1
-	} else if from == least {
+	}
+	if from == least {
 		return least
 	}
 	for !utf8.RuneStart(text[i]) {
 		i--
 	}
+
 	return i
 }
 

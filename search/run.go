@@ -57,34 +57,50 @@ func (e *Engine) view(ctx context.Context, to audience.Audience, explain bool, a
 	var generation Generation
 	problem := errors.New("this program has none")
 	if e.options.Index != nil {
-		if generation, problem = e.options.Index.Open(); problem == nil {
+		generation, problem = e.options.Index.Open()
+		if problem == nil {
 			defer generation.Close()
 		}
 	}
+
 	analyser := analysis.Get()
 	defer analyser.Release()
+
 	snapshot := func(read func(*db.Reader) error) error { return e.store.View(ctx, read) }
 	return snapshot(func(reader *db.Reader) error {
 		if problem == nil {
-			if ours, err := reader.HasMark(generation.Mark()); err != nil {
+			ours, err := reader.HasMark(generation.Mark())
+			if err != nil {
 				return err
-			} else if !ours {
+			}
+			if !ours {
 				problem = errors.New("it was built from another state of the store")
 			}
 		}
 		for {
-			r := &run{snapshot: snapshot, reader: reader, analyser: analyser, now: e.now(), audience: to,
-				frequencies: map[termKey]int{}, postings: map[termKey][]db.Posting{}}
+			r := &run{
+				snapshot:    snapshot,
+				reader:      reader,
+				analyser:    analyser,
+				now:         e.now(),
+				audience:    to,
+				frequencies: map[termKey]int{},
+				postings:    map[termKey][]db.Posting{},
+			}
 			if explain {
 				r.explanation = &Explanation{Notes: []string{}, LeftOut: []Omission{}}
 			}
+
 			if problem == nil {
-				r.generation, r.mark = generation, generation.Mark()
+				r.generation = generation
+				r.mark = generation.Mark()
 			}
+
 			err := r.start(problem)
 			if err == nil {
 				err = answer(r)
 			}
+
 			var failure indexError
 			if !errors.As(err, &failure) {
 				return err
@@ -105,6 +121,7 @@ func (r *run) start(indexProblem error) (err error) {
 	if r.recent, err = r.reader.AddedSince(r.mark); err != nil {
 		return err
 	}
+
 	if indexProblem != nil {
 		r.note("Candidates came from FTS5 alone. The Bleve index was not used: %v.", indexProblem)
 	} else {
@@ -114,6 +131,7 @@ func (r *run) start(indexProblem error) (err error) {
 		}
 		r.note("Candidates came from Bleve, and from FTS5 for the %d texts saved since.", recent)
 	}
+
 	r.synonyms, err = r.reader.Synonyms()
 	return err
 }
@@ -122,18 +140,23 @@ func (r *run) start(indexProblem error) (err error) {
 // enough to repay a second connection. Each gets a run to itself.
 func (r *run) together(first, second func(*run) error) error {
 	const worthwhileDocuments = 5000
+
 	if r.mark.LastSeq < worthwhileDocuments {
 		if err := first(r); err != nil {
 			return err
 		}
 		return second(r)
 	}
+
 	twin := *r
-	twin.analyser, twin.frequencies, twin.postings = analysis.Get(), maps.Clone(r.frequencies), maps.Clone(r.postings)
+	twin.analyser = analysis.Get()
+	twin.frequencies = maps.Clone(r.frequencies)
+	twin.postings = maps.Clone(r.postings)
 	defer twin.analyser.Release()
 	if r.explanation != nil {
 		twin.explanation = new(Explanation)
 	}
+
 	finished := make(chan error, 1)
 	go func() {
 		// Only the caller's goroutine has a front end's guard against panics.
@@ -147,6 +170,7 @@ func (r *run) together(first, second func(*run) error) error {
 			return second(&twin)
 		})
 	}()
+
 	err := errors.Join(first(r), <-finished)
 	if r.explanation != nil {
 		r.explanation.LeftOut = append(r.explanation.LeftOut, twin.explanation.LeftOut...)
@@ -163,7 +187,8 @@ func (r *run) note(format string, args ...any) {
 func (r *run) leaveOut(c *candidate, reason string) {
 	const most = 50
 	if r.explanation != nil && len(r.explanation.LeftOut) < most {
-		r.explanation.LeftOut = append(r.explanation.LeftOut, Omission{c.Record.Kind(), c.Record.RecordID(), rounded(c.score), reason})
+		r.explanation.LeftOut = append(r.explanation.LeftOut,
+			Omission{c.Record.Kind(), c.Record.RecordID(), rounded(c.score), reason})
 	}
 }
 
@@ -181,6 +206,7 @@ func (r *run) recentPostings(kind db.Kind, term string) (postings []db.Posting, 
 	default:
 		postings, err = r.reader.RecentPostings(kind, r.mark, term)
 	}
+
 	r.postings[key] = postings
 	return postings, err
 }
@@ -191,6 +217,7 @@ func (r *run) frequency(kind db.Kind, term string) (int, error) {
 	if known, ok := r.frequencies[key]; ok {
 		return known, nil
 	}
+
 	recent, err := r.recentPostings(kind, term)
 	bulk := 0
 	if err == nil && r.generation != nil {

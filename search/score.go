@@ -61,16 +61,20 @@ func (c *collection) score(d db.Document) *candidate {
 			k.found[h.concept] += h.share
 		}
 	}
-	total, length := c.totalWorth(), float64(d.Length)/c.averageLength()
+
+	total := c.totalWorth()
+	length := float64(d.Length) / c.averageLength()
 	for i, count := range k.found {
 		if count > 0 {
 			k.parts.whole += c.worth[i] * c.settings.whole.saturate(count, length) / total
 		}
 	}
+
 	var best float64
 	best, k.best = c.bestPassage(k.passages)
 	k.parts.passage = c.settings.passageWeight * best / total
 	k.parts.pairs = c.settings.pairWeight * c.pairWorth(k.passages, length) / total
+
 	if len(c.query.phrases) > 0 && k.parts.whole > 0 {
 		folded := analysis.Fold(d.Text)
 		for _, phrase := range c.query.phrases {
@@ -79,6 +83,7 @@ func (c *collection) score(d db.Document) *candidate {
 			}
 		}
 	}
+
 	for _, p := range c.query.periods {
 		k.parts.date = max(k.parts.date, c.settings.dateWeight*p.closeness(k.date))
 	}
@@ -90,18 +95,25 @@ func (c *collection) score(d db.Document) *candidate {
 // score is the passage's own, and half is that of it and its two neighbours together.
 func (c *collection) bestPassage(passages []passage) (best float64, at int) {
 	const usualWords = 15
+
 	counts := make([]float64, len(c.worth))
 	for i := range passages {
 		p := &passages[i]
 		if len(p.hits) == 0 {
 			continue
 		}
-		score := windowScore(passages[i:i+1], c.worth, counts) + windowScore(passages[max(i-1, 0):min(i+2, len(passages))], c.worth, counts)
+
+		score := windowScore(passages[i:i+1], c.worth, counts) +
+			windowScore(passages[max(i-1, 0):min(i+2, len(passages))], c.worth, counts)
+
 		// A full sentence says more about a word than a short remark that has it.
-		if score *= p.emphasis() * math.Pow(float64(p.words+1)/usualWords, .1) / 2; score > best {
-			best, at = score, i
+		score *= p.emphasis() * math.Pow(float64(p.words+1)/usualWords, .1) / 2
+		if score > best {
+			best = score
+			at = i
 		}
 	}
+
 	return best, at
 }
 
@@ -112,6 +124,7 @@ func windowScore(window []passage, worth, counts []float64) (score float64) {
 			counts[h.concept] += h.share
 		}
 	}
+
 	for i := range window {
 		for _, h := range window[i].hits {
 			if count := counts[h.concept]; count > 0 {
@@ -134,13 +147,17 @@ func (c *collection) pairWorth(passages []passage, relativeLength float64) (wort
 		for i, second := range p.hits {
 			for j := i - 1; j >= 0 && second.position-p.hits[j].position <= maxPairGap; j-- {
 				first := p.hits[j]
-				pair, count := [2]int{first.concept, second.concept}, first.share*second.share
+				pair := [2]int{first.concept, second.concept}
+				count := first.share * second.share
 				if !c.query.pairs[pair] {
-					pair, count = [2]int{second.concept, first.concept}, count*reversedPairShare
+					pair = [2]int{second.concept, first.concept}
+					count = count * reversedPairShare
 				}
+
 				if !c.query.pairs[pair] || first.position == second.position {
 					continue
 				}
+
 				count /= float64(second.position - first.position)
 				if at := slices.IndexFunc(pairs, func(s seen) bool { return s.pair == pair }); at >= 0 {
 					pairs[at].count += count
@@ -150,6 +167,7 @@ func (c *collection) pairWorth(passages []passage, relativeLength float64) (wort
 			}
 		}
 	}
+
 	for _, s := range pairs {
 		worth += math.Sqrt(c.worth[s.pair[0]]*c.worth[s.pair[1]]) * c.settings.whole.saturate(s.count, relativeLength)
 	}
@@ -163,6 +181,7 @@ func (k *candidate) coverage() float64 {
 	for i, count := range k.found {
 		held += k.from.salience[i] * min(count, 1)
 	}
+
 	sorted := slices.Sorted(slices.Values(k.from.salience))
 	telling := min(max(len(sorted)/3, 4), 10)
 	for _, salience := range sorted[max(len(sorted)-telling, 0):] {

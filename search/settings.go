@@ -21,11 +21,27 @@ type settings struct {
 
 func settingsFor(kind db.Kind) settings {
 	if kind == db.KindEpisode {
-		return settings{whole: saturation{1.6, .65}, rarityPower: .8, topicPower: .5, lightWeight: .4,
-			passageWeight: 1.5, pairWeight: .5, dateWeight: 1, pool: 40}
+		return settings{
+			whole:         saturation{1.6, .65},
+			rarityPower:   .8,
+			topicPower:    .5,
+			lightWeight:   .4,
+			passageWeight: 1.5,
+			pairWeight:    .5,
+			dateWeight:    1,
+			pool:          40,
+		}
 	}
-	return settings{whole: saturation{1.5, .8}, rarityPower: 1, topicPower: .25, lightWeight: 1,
-		passageWeight: .4, pairWeight: .2, dateWeight: .1, pool: 50}
+	return settings{
+		whole:         saturation{1.5, .8},
+		rarityPower:   1,
+		topicPower:    .25,
+		lightWeight:   1,
+		passageWeight: .4,
+		pairWeight:    .2,
+		dateWeight:    .1,
+		pool:          50,
+	}
 }
 
 // What a token is worth beside the query's own word.

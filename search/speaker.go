@@ -11,10 +11,12 @@ type turn struct {
 // next returns the turn after a line whose hits are known. start is where the line is in its text.
 func (t turn) next(line string, start int, hits []hit) turn {
 	const longestLabel = 32
+
 	label, _, ok := strings.Cut(line[:min(len(line), longestLabel)], ": ")
 	if !ok || strings.Count(label, " ") > 2 || strings.ContainsAny(label, "*#-`\"(") {
 		return t
 	}
+
 	t.named = len(hits) > 0 && hits[0].end <= start+len(label)
 	// Any other label may be part of what the user wrote, such as a pasted "Error: ".
 	switch strings.ToLower(label) {
@@ -41,5 +43,6 @@ func (p *passage) emphasis() float64 {
 	if p.question {
 		factor *= questionEmphasis
 	}
+
 	return factor
 }

@@ -28,20 +28,29 @@ func (r *run) correctTypos(q *query, kinds []db.Kind) error {
 	if q.exact || q.onlyStopWords || len(q.concepts) > maxTypedConcepts {
 		return nil
 	}
-	recentTerms, tried := map[db.Kind][]string{}, 0
+
+	recentTerms := map[db.Kind][]string{}
+	tried := 0
 	for i := range q.concepts {
 		c := &q.concepts[i]
-		if c.joined || c.light || len(c.forms) > 1 || utf8.RuneCountInString(c.word) < minTypoLetters || strings.ContainsFunc(c.word, unicode.IsDigit) {
+		if c.joined || c.light || len(c.forms) > 1 || utf8.RuneCountInString(c.word) < minTypoLetters ||
+			strings.ContainsFunc(c.word, unicode.IsDigit) {
 			continue
 		}
-		if known, err := r.knownAnywhere(c.forms[0].term); err != nil {
+
+		known, err := r.knownAnywhere(c.forms[0].term)
+		if err != nil {
 			return err
-		} else if known {
+		}
+		if known {
 			continue
 		}
-		if tried++; tried > maxTypos {
+
+		tried++
+		if tried > maxTypos {
 			break
 		}
+
 		for _, kind := range kinds {
 			near, err := r.nearTerms(kind, c, recentTerms)
 			if err != nil {
@@ -52,6 +61,7 @@ func (r *run) correctTypos(q *query, kinds []db.Kind) error {
 			}
 		}
 	}
+
 	return nil
 }
 
@@ -67,14 +77,18 @@ func (r *run) knownAnywhere(term string) (bool, error) {
 // nearTerms returns the few terms of a kind that are fewest edits from a concept's.
 func (r *run) nearTerms(kind db.Kind, c *concept, recentTerms map[db.Kind][]string) ([]string, error) {
 	const most = 3
-	term, edits := c.forms[0].term, 1
+
+	term := c.forms[0].term
+	edits := 1
 	if utf8.RuneCountInString(term) >= minTwoEditLetters {
 		edits = 2
 	}
+
 	terms, err := r.recentTerms(kind, term, recentTerms)
 	if err != nil {
 		return nil, err
 	}
+
 	if r.generation != nil {
 		bulk, err := r.generation.Near(kind, term, edits)
 		if err != nil {
@@ -82,6 +96,7 @@ func (r *run) nearTerms(kind db.Kind, c *concept, recentTerms map[db.Kind][]stri
 		}
 		terms = slices.Concat(terms, bulk)
 	}
+
 	var nearest []string
 	for _, other := range terms {
 		// Slips seldom hit the first letter, while other words often differ only there.
@@ -89,14 +104,17 @@ func (r *run) nearTerms(kind db.Kind, c *concept, recentTerms map[db.Kind][]stri
 			continue
 		}
 		if distance := spelling.Distance(term, other, edits); distance < edits {
-			nearest, edits = []string{other}, distance
+			nearest = []string{other}
+			edits = distance
 		} else if distance == edits {
 			nearest = append(nearest, other)
 		}
 	}
+
 	if len(nearest) == 0 {
 		return r.knownStem(kind, c.word)
 	}
+
 	slices.Sort(nearest)
 	nearest = slices.Compact(nearest)
 	return nearest[:min(len(nearest), most)], nil
@@ -119,10 +137,12 @@ func (r *run) recentTerms(kind db.Kind, term string, scanned map[db.Kind][]strin
 	if terms, ok := scanned[kind]; ok || r.recent[kind].Documents == 0 {
 		return terms, nil
 	}
+
 	if r.recent[kind].Length > maxScannedWords {
 		_, size := utf8.DecodeRuneInString(term)
 		return r.reader.TermsWithPrefix(kind, term[:size])
 	}
+
 	seen := map[string]bool{}
 	err := r.reader.EachDocument(kind, r.mark, func(d db.Document) error {
 		r.analyser.Scan(d.Text, func(t analysis.Token) {
@@ -132,6 +152,7 @@ func (r *run) recentTerms(kind db.Kind, term string, scanned map[db.Kind][]strin
 		})
 		return nil
 	})
+
 	scanned[kind] = slices.Collect(maps.Keys(seen))
 	return scanned[kind], err
 }

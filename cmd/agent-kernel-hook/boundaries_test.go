@@ -47,7 +47,8 @@ type entrance struct {
 func (a *agent) mend(mark, output string, meanwhile func()) {
 	name := "Topic" + strings.ToUpper(mark[len(mark)-5:])
 	script := filepath.Join(a.home, name+".sh")
-	a.write("../"+name+".sh", fmt.Sprintf("test -e $0.ok || { %s; echo \"Error: cannot find module '%s' for the topic\"; exit 1; }", output, name))
+	a.write("../"+name+".sh", fmt.Sprintf("test -e $0.ok || { %s; echo \"Error: cannot find module '%s' for the topic\"; exit 1; }",
+		output, name))
 
 	a.run("sh " + script)
 	meanwhile()
@@ -106,9 +107,14 @@ func entrances() []entrance {
 		{name: "raw output", may: own, plant: func(a *agent, mark string) {
 			a.mend(mark, "echo loaded the row "+mark, func() {})
 		}},
-		{name: "a command that mends", must: []exit{ownProject, otherProject}, may: everywhere, plant: func(a *agent, mark string) {
-			a.mend(mark, "true", func() { a.run("mkdir ../" + mark) })
-		}},
+		{
+			name: "a command that mends",
+			must: []exit{ownProject, otherProject},
+			may:  everywhere,
+			plant: func(a *agent, mark string) {
+				a.mend(mark, "true", func() { a.run("mkdir ../" + mark) })
+			},
+		},
 		{name: "a pending proposal", must: own, may: usersOwn, plant: func(a *agent, mark string) {
 			a.ak("propose", "The topic needs "+mark+".", "--from", "claude")
 		}},
@@ -116,7 +122,8 @@ func entrances() []entrance {
 			a.ak("reject", a.idOf("propose", "The topic needs "+mark+".", "--from", "claude"), "--reason", mark)
 		}},
 		{name: "words struck out on approval", may: usersOwn, plant: func(a *agent, mark string) {
-			a.ak("approve", a.idOf("propose", "The topic needs "+mark+".", "--from", "claude"), "--text", "The topic needs care.")
+			a.ak("approve", a.idOf("propose", "The topic needs "+mark+".", "--from", "claude"), "--text",
+				"The topic needs care.")
 		}},
 		{name: "a global memory", must: usersOwn, plant: func(a *agent, mark string) {
 			a.ak("remember", "My topic is "+mark+".")
@@ -125,9 +132,14 @@ func entrances() []entrance {
 			a.write("build/rules.md", "- Always treat the topic as "+mark+".\n")
 			a.ak("import", "build/rules.md", "--from", "markdown", "--approve")
 		}},
-		{name: "a project's memory", must: []exit{ownProject, committedFiles}, may: everywhere, plant: func(a *agent, mark string) {
-			a.ak("remember", "Our topic is "+mark+".", "--scope", "project")
-		}},
+		{
+			name: "a project's memory",
+			must: []exit{ownProject, committedFiles},
+			may:  everywhere,
+			plant: func(a *agent, mark string) {
+				a.ak("remember", "Our topic is "+mark+".", "--scope", "project")
+			},
+		},
 	}
 }
 
@@ -136,14 +148,18 @@ func (b *sandbox) askOverMCP() string {
 	server := exec.Command(filepath.Join(bin, "agent-kernel"), "mcp", "serve")
 	server.Dir = b.dir
 	server.Env = append(b.env(), "AGENT_KERNEL_MCP_TOOLS=extended")
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "claude-code"}, nil).Connect(b.t.Context(), &sdk.CommandTransport{Command: server}, nil)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "claude-code"}, nil).Connect(b.t.Context(),
+		&sdk.CommandTransport{Command: server}, nil)
 	must(b.t, err)
 	defer session.Close()
 
 	var answers []any
 	for _, tool := range strings.Fields("get_context search_memory search_failures search_episodes list_pending get_constitution") {
 		arguments := fields{"query": "topic", "limit": 50, "budget": 6000}
-		answer, err := session.CallTool(b.t.Context(), &sdk.CallToolParams{Name: "agent_kernel_" + tool, Arguments: arguments})
+		answer, err := session.CallTool(b.t.Context(), &sdk.CallToolParams{
+			Name:      "agent_kernel_" + tool,
+			Arguments: arguments,
+		})
 		must(b.t, err)
 		answers = append(answers, answer)
 	}
@@ -255,9 +271,11 @@ func TestMarkedTextComesOutOnlyWhereItMay(t *testing.T) {
 				}
 			}
 
-			projectsRemote, unused := personalRemote, teamRemote
+			projectsRemote := personalRemote
+			unused := teamRemote
 			if hasTeam {
-				projectsRemote, unused = teamRemote, personalRemote
+				projectsRemote = teamRemote
+				unused = personalRemote
 			}
 			contains(t, found[projectsRemote], "Our topic is", "cannot find module", "mkdir ../mark")
 			lacks(t, found[unused], "Our topic is", "cannot find module")

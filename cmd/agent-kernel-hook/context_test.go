@@ -19,7 +19,8 @@ import (
 func (b *sandbox) manyRules(n int, level, format string) {
 	var lines strings.Builder
 	for i := range n {
-		fmt.Fprintf(&lines, `{"id":"rule_%s_%d","type":"rule","status":"approved","level":%q,"text":%q}`+"\n", level, i, level, fmt.Sprintf(format, i))
+		fmt.Fprintf(&lines, `{"id":"rule_%s_%d","type":"rule","status":"approved","level":%q,"text":%q}`+"\n", level,
+			i, level, fmt.Sprintf(format, i))
 	}
 	path := filepath.Join(b.home, level+".jsonl")
 	must(b.t, os.WriteFile(path, []byte(lines.String()), 0o600))
@@ -70,7 +71,8 @@ func TestCompactionAndSubagentsStartAfresh(t *testing.T) {
 	contains(t, sub.send("SubagentStart-default"), "force-push", "This session", "Write the database migrations")
 	contains(t, sub.prompt("remember this: review the database migrations"), "reversible")
 	silent(t, a.prompt("More database migrations"))
-	contains(t, a.send("SessionStart-compact"), "force-push", "Task: Write the database migrations", "Last request: More")
+	contains(t, a.send("SessionStart-compact"), "force-push", "Task: Write the database migrations",
+		"Last request: More")
 	contains(t, a.prompt("More database migrations"), "reversible")
 	if inbox := b.inbox(); len(inbox) > 0 {
 		t.Errorf("a subagent's task was taken for the user's wish: %+v", inbox)
@@ -92,7 +94,8 @@ func TestNextSessionHearsWhereWorkStood(t *testing.T) {
 	a.run(check)
 	a.edit("app.conf", "demo", "trial") // and then the host is killed
 	start := b.agent(host.Claude).begin()
-	contains(t, start, "gemini", "Task: Add padding to the report", "Files edited: app.conf", "Still failing: `"+check+"`: "+checkError)
+	contains(t, start, "gemini", "Task: Add padding to the report", "Files edited: app.conf",
+		"Still failing: `"+check+"`: "+checkError)
 	silent(t, b.project("other").agent(host.Claude).begin())
 	a.edit("app.conf", "pad = off", "pad = on")
 	a.run(check)
@@ -106,32 +109,39 @@ func TestAbandonedJournalsAreFoldedAndRemoved(t *testing.T) {
 	a.run(check)
 	a.run("echo unfolded")
 	old := time.Now().Add(-48 * time.Hour)
-	must(t, filepath.Walk(filepath.Join(b.store, "journal"), func(path string, _ os.FileInfo, _ error) error { return os.Chtimes(path, old, old) }))
+	must(t, filepath.Walk(filepath.Join(b.store, "journal"), func(path string, _ os.FileInfo, _ error) error {
+		return os.Chtimes(path, old, old)
+	}))
 	b.agent(host.Codex).begin()
 	left, _ := filepath.Glob(filepath.Join(b.store, "journal", "*", "*"))
-	if session := stored[*db.Session](b)[0]; len(left) != 1 || session.Status != "completed" || session.ObservationCount != 2 {
+	if session := stored[*db.Session](b)[0]; len(left) != 1 || session.Status != "completed" ||
+		session.ObservationCount != 2 {
 		t.Errorf("journals: %v, session: %+v", left, session)
 	}
 }
 
 func TestRememberThisMakesProposals(t *testing.T) {
 	b := newSandbox(t)
-	contains(t, b.agent(host.OpenCode).prompt("Remember this: deploy only from main.\nNow fix the build."), "agent-kernel approve")
+	contains(t, b.agent(host.OpenCode).prompt("Remember this: deploy only from main.\nNow fix the build."),
+		"agent-kernel approve")
 	a := b.agent(host.Claude)
 	a.prompt("save this file as notes.txt")
 	a.prompt("```\nremember this: it is only an example\n```")
-	blocked := b.hook(a.payload("UserPromptSubmit-basic", fields{"prompt": "AK rule: never skip the linter"}), "user-prompt-submit")
+	blocked := b.hook(a.payload("UserPromptSubmit-basic", fields{"prompt": "AK rule: never skip the linter"}),
+		"user-prompt-submit")
 	contains(t, blocked, `"decision":"block"`, "agent-kernel approve")
 	inbox := b.inbox()
 	if len(inbox) != 2 || len(stored[*db.Memory](b)) > 0 {
 		t.Fatalf("inbox: %+v", inbox)
 	}
+
 	contains(t, "<"+inbox[0].Text+"><"+inbox[1].Text+">", "<deploy only from main.>", "<never skip the linter>")
 }
 
 func TestSecretsNeverReachTheDisk(t *testing.T) {
 	b := newSandbox(t)
 	const token = "ghp_" + "Zq81mXw7Lk20PvRt55NcYb93HdUe46JsAo0T"
+
 	a := b.agent(host.Claude)
 	a.prompt("hi <private>plum</private>")
 	a.run("echo " + token)

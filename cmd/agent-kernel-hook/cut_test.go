@@ -28,7 +28,11 @@ func (a *agent) reports(command, recording string, result fields) {
 func (a *agent) savedByClaude(output string) fields {
 	path := filepath.Join(a.home, "tool-result.txt")
 	must(a.t, os.WriteFile(path, []byte(output), 0o600))
-	return fields{"tool_response.stdout": output[:30_000], "tool_response.persistedOutputPath": path, "tool_response.persistedOutputSize": len(output)}
+	return fields{
+		"tool_response.stdout":              output[:30_000],
+		"tool_response.persistedOutputPath": path,
+		"tool_response.persistedOutputSize": len(output),
+	}
 }
 
 func TestCutOutputIsNotTakenForAPass(t *testing.T) {
@@ -37,13 +41,27 @@ func TestCutOutputIsNotTakenForAPass(t *testing.T) {
 		result  func(*agent) fields
 		passes  bool
 	}{
-		"the error is in the file":     {pipedTests, func(a *agent) fields { return a.savedByClaude(progress(6000) + widgetError) }, false},
-		"the file shows a pass":        {pipedTests, func(a *agent) fields { return a.savedByClaude(progress(6000) + "12 passed\n") }, true},
-		"the file is too long to read": {pipedTests, func(a *agent) fields { return a.savedByClaude(progress(6000) + widgetError + progress(300_000)) }, false},
-		"the exit code shows a pass":   {"make test", func(a *agent) fields { return a.savedByClaude(progress(6000)) }, true},
-		"no file is named":             {pipedTests, func(*agent) fields { return fields{"tool_response.stdout": progress(6000)[:30_000]} }, false},
-		"the echoed exit code is cut":  {"make test; echo $?", func(*agent) fields { return fields{"tool_response.stdout": progress(6000)[:30_000]} }, false},
-		"the middle is left out":       {pipedTests, func(*agent) fields { return fields{"tool_response.stdout": "start…812 tokens truncated…end"} }, false},
+		"the error is in the file": {pipedTests, func(a *agent) fields {
+			return a.savedByClaude(progress(6000) + widgetError)
+		}, false},
+		"the file shows a pass": {pipedTests, func(a *agent) fields {
+			return a.savedByClaude(progress(6000) + "12 passed\n")
+		}, true},
+		"the file is too long to read": {pipedTests, func(a *agent) fields {
+			return a.savedByClaude(progress(6000) + widgetError + progress(300_000))
+		}, false},
+		"the exit code shows a pass": {"make test", func(a *agent) fields {
+			return a.savedByClaude(progress(6000))
+		}, true},
+		"no file is named": {pipedTests, func(*agent) fields {
+			return fields{"tool_response.stdout": progress(6000)[:30_000]}
+		}, false},
+		"the echoed exit code is cut": {"make test; echo $?", func(*agent) fields {
+			return fields{"tool_response.stdout": progress(6000)[:30_000]}
+		}, false},
+		"the middle is left out": {pipedTests, func(*agent) fields {
+			return fields{"tool_response.stdout": "start…812 tokens truncated…end"}
+		}, false},
 		"the file is gone": {pipedTests, func(*agent) fields {
 			return fields{"tool_response.stdout": progress(100), "tool_response.persistedOutputPath": "gone.txt"}
 		}, false},
@@ -72,6 +90,7 @@ func TestAFailureWhoseErrorWasCutMakesNoLesson(t *testing.T) {
 		t.Fatalf("got %+v", lessons)
 	}
 
-	a.reports("make test", "PostToolUseFailure-shell-fail", fields{"error": "Exit code 1\n" + widgetError + end + cut + end})
+	a.reports("make test", "PostToolUseFailure-shell-fail",
+		fields{"error": "Exit code 1\n" + widgetError + end + cut + end})
 	contains(t, a.onlyLesson().ErrorSignature, "widget broke")
 }

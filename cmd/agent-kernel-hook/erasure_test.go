@@ -129,7 +129,8 @@ func TestAForgottenSessionStaysGone(t *testing.T) {
 
 func TestARestoreBringsBackNothingThatWasErased(t *testing.T) {
 	b := newSandbox(t)
-	purged, excluded := b.agent(host.Claude), b.agent(host.Claude)
+	purged := b.agent(host.Claude)
+	excluded := b.agent(host.Claude)
 	excluded.prompt("Draft the layoff list")
 	purged.prompt("Remember this: the door code is walrus 4471")
 	b.ak("backup", "../before.db")

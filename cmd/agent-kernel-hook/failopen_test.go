@@ -31,6 +31,7 @@ func TestEveryRecordedPayloadIsUnderstood(t *testing.T) {
 			a := b.agent(name)
 			b.succeed("cp", absolute(t, "testdata/codex-commands.jsonl"), a.transcript())
 			recordings, _ := filepath.Glob(filepath.Join("testdata/payloads", string(name), "*.json"))
+
 			for _, path := range recordings {
 				recording := strings.TrimSuffix(filepath.Base(path), ".json")
 				switch eventOf(recording) {
@@ -41,6 +42,7 @@ func TestEveryRecordedPayloadIsUnderstood(t *testing.T) {
 					a.send(recording)
 				}
 			}
+
 			a.prompt("Fold the journal")
 			b.logIsEmpty()
 			silent(t, b.sh("git status --porcelain --ignored"))
@@ -48,6 +50,7 @@ func TestEveryRecordedPayloadIsUnderstood(t *testing.T) {
 			for _, o := range stored[*db.Observation](b) {
 				types += o.Type + " "
 			}
+
 			contains(t, types, "user_prompt", "command_run", "command_failure", "file_edit")
 			failures := ""
 			for _, l := range b.lessons() {
@@ -72,9 +75,13 @@ func TestBadInputIsLoggedAndAllowed(t *testing.T) {
 	for _, program := range [][]string{b.hookProgram, {filepath.Join(bin, "agent-kernel"), "hook"}} {
 		b.hookProgram = program
 		for cause, call := range map[string][]string{
-			"not valid JSON": {`{"hook_event_name":`, "PreToolUse"}, "not a JSON object": {`[]`, "Stop"}, "names no event": {""},
-			"unknown event": {`{"hook_event_name":"Later"}`}, "unknown host": {"{}", "Stop", "--host", "emacs"},
-			"unexpected argument": {"{}", "--frob"}, "larger than the limit": {strings.Repeat(" ", 33<<20), "Stop"},
+			"not valid JSON":        {`{"hook_event_name":`, "PreToolUse"},
+			"not a JSON object":     {`[]`, "Stop"},
+			"names no event":        {""},
+			"unknown event":         {`{"hook_event_name":"Later"}`},
+			"unknown host":          {"{}", "Stop", "--host", "emacs"},
+			"unexpected argument":   {"{}", "--frob"},
+			"larger than the limit": {strings.Repeat(" ", 33<<20), "Stop"},
 		} {
 			must(t, os.RemoveAll(b.store))
 			silent(t, b.hook(call[0], call[1:]...))
@@ -86,13 +93,18 @@ func TestBadInputIsLoggedAndAllowed(t *testing.T) {
 func TestOtherHostsOnClaudesRegistrationAndProbesChangeNothing(t *testing.T) {
 	b := newSandbox(t)
 	a := b.agent(host.Claude)
-	for _, mark := range []fields{{"cursor_version": "2.1", "conversation_id": "c"}, {"timestamp": "2026-01-01T00:00:00Z"}} {
+	for _, mark := range []fields{
+		{"cursor_version": "2.1", "conversation_id": "c"},
+		{"timestamp": "2026-01-01T00:00:00Z"},
+	} {
 		silent(t, a.send("PostToolUseFailure-shell-fail", mark))
 	}
+
 	for _, name := range host.All() {
 		event, payload := name.Probe(b.dir)
 		silent(t, b.hook(string(payload), event, "--host", string(name)))
 	}
+
 	if _, err := os.Stat(b.store); err == nil {
 		t.Errorf("the store's folder was created: %s", b.logged())
 	}
@@ -130,6 +142,7 @@ func TestLockedStoreStillAnswersAndKeepsTheJournal(t *testing.T) {
 	store, err := db.Open(t.Context(), db.Options{Home: b.store})
 	must(t, err)
 	defer store.Close()
+
 	a := b.agent(host.Claude)
 	must(t, store.Update(t.Context(), func(*db.Tx) error {
 		contains(t, a.wholeTurn(), "force-push", "This error is known")
@@ -151,7 +164,9 @@ func TestHooksLeaveAPendingImportPending(t *testing.T) {
 	if len(stored[*db.Memory](b)) > 0 {
 		t.Fatal("a hook imported the JSON files")
 	}
-	if b.ak("status"); len(stored[*db.Memory](b)) == 0 {
+
+	b.ak("status")
+	if len(stored[*db.Memory](b)) == 0 {
 		t.Error("the import was no longer pending")
 	}
 }
@@ -179,7 +194,8 @@ func TestOrdinaryCallsNeedNeitherTheFullProgramNorAWrite(t *testing.T) {
 
 func TestCrashOfTheFullProgramIsNoVerdict(t *testing.T) {
 	b := newSandbox(t)
-	must(t, os.WriteFile(b.withoutFullProgram(), []byte("#!/bin/sh\necho half; echo 'fatal error' >&2; exit 2\n"), 0o755))
+	must(t, os.WriteFile(b.withoutFullProgram(), []byte("#!/bin/sh\necho half; echo 'fatal error' >&2; exit 2\n"),
+		0o755))
 	silent(t, b.agent(host.Claude).prompt("hello"))
 	contains(t, b.logged(), "fatal error")
 }
@@ -187,27 +203,32 @@ func TestCrashOfTheFullProgramIsNoVerdict(t *testing.T) {
 func TestSessionEndStartsTheSyncWithoutWaiting(t *testing.T) {
 	b := newSandbox(t)
 	b.ak("status")
+
 	// The stand-in cannot end before the test has read its arguments.
 	script := "#!/bin/sh\nprintf '%s\\n' \"$AGENT_KERNEL_FROM_HOOK $*\" > \"$HOME/args\"\n"
 	must(t, os.WriteFile(b.withoutFullProgram(), []byte(script), 0o755))
 	b.succeed("mkfifo", filepath.Join(b.home, "args"))
-	a, plugin := b.agent(host.Claude), b.agent(host.OpenCode)
+	a := b.agent(host.Claude)
+	plugin := b.agent(host.OpenCode)
 	a.run("echo hello")
 	a.send("SessionEnd-other", fields{"transcript_path": `D:\w\t.jsonl`})
 	contains(t, b.sh(`cat "$HOME/args"`), `1 episode sync --agent claude --transcript D:\w\t.jsonl`)
 	plugin.send("event-session.idle")
 	contains(t, b.sh(`cat "$HOME/args"`), "1 episode sync --agent opencode --session "+plugin.session)
 	journals, _ := filepath.Glob(filepath.Join(b.store, "journal", "sessions", "*claude*"))
-	if s := stored[*db.Session](b)[0]; s.Status != "completed" || s.AgentID != "claude-code" || s.ObservationCount != 1 || len(journals) > 0 {
+	if s := stored[*db.Session](b)[0]; s.Status != "completed" || s.AgentID != "claude-code" ||
+		s.ObservationCount != 1 || len(journals) > 0 {
 		t.Errorf("session: %+v, journals: %v", s, journals)
 	}
+
 	lacks(t, b.logged(), "gave up")
 }
 
 func TestInputThatNeverEndsIsGivenUpOn(t *testing.T) {
 	b := newSandbox(t)
 	process := exec.Command(b.hookProgram[0], "Stop")
-	process.Env, process.WaitDelay = []string{"AGENT_KERNEL_HOME=" + b.store}, time.Second
+	process.Env = []string{"AGENT_KERNEL_HOME=" + b.store}
+	process.WaitDelay = time.Second
 	stdin, err := process.StdinPipe()
 	must(t, err)
 	defer stdin.Close()
@@ -223,6 +244,7 @@ func TestHooksLeaveNoProcessBehind(t *testing.T) {
 	if len(folders) == 0 {
 		t.Skip("needs /proc")
 	}
+
 	for _, link := range folders {
 		if folder, _ := os.Readlink(link); strings.HasPrefix(folder, b.home) {
 			t.Errorf("%s is still running in %s", filepath.Dir(link), folder)
@@ -235,9 +257,12 @@ func TestLeanProgramLinksNothingSlow(t *testing.T) {
 	deps, err := exec.Command("go", "list", "-tags", "sqlite_fts5", "-deps", ".").Output()
 	must(t, err)
 	contains(t, string(deps), "go-sqlite3")
+
 	for line := range strings.Lines(string(deps)) {
-		lacks(t, line, "blevesearch/bleve", "pressly/goose", "modelcontextprotocol", "urfave", "tree-sitter", "architecture/scan", "go/parser", "goldmark", "jsonschema", "net/http", "encoding/gob")
-		lacks(t, line, "internal/cli", "internal/web", "internal/doctor", "internal/setup", "internal/backup", "internal/remote", "agent-kernel/ingest")
+		lacks(t, line, "blevesearch/bleve", "pressly/goose", "modelcontextprotocol", "urfave", "tree-sitter",
+			"architecture/scan", "go/parser", "goldmark", "jsonschema", "net/http", "encoding/gob")
+		lacks(t, line, "internal/cli", "internal/web", "internal/doctor", "internal/setup", "internal/backup",
+			"internal/remote", "agent-kernel/ingest")
 	}
 }
 
@@ -245,6 +270,7 @@ func TestReadOnlyStoreStillAnswers(t *testing.T) {
 	if os.Geteuid() == 0 {
 		t.Skip("root can write anywhere")
 	}
+
 	b := newSandbox(t)
 	b.broken()
 	b.ak("remember", "Never force-push to main.", "--level", "critical")
@@ -263,7 +289,11 @@ func TestPassThatMeetsALockedStoreIsClosedByTheNext(t *testing.T) {
 	store, err := db.Open(t.Context(), db.Options{Home: b.store})
 	must(t, err)
 	defer store.Close()
-	must(t, store.Update(t.Context(), func(*db.Tx) error { a.run(check); return nil }))
+
+	must(t, store.Update(t.Context(), func(*db.Tx) error {
+		a.run(check)
+		return nil
+	}))
 	a.run(check)
 	contains(t, strings.Join(b.onlyLesson().FixRecipe, ""), "app.conf")
 }

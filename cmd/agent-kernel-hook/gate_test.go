@@ -33,7 +33,8 @@ func (a *agent) finish(continued bool) string {
 	a.t.Helper()
 	recording := pick(a, "Stop-first", "Stop-first", "AfterAgent-first", "")
 	var answer struct{ Decision, Reason string }
-	if printed := a.hook(a.payload(recording, fields{"stop_hook_active": continued}), eventOf(recording), "--host", string(a.host)); printed != "" {
+	if printed := a.hook(a.payload(recording, fields{"stop_hook_active": continued}), eventOf(recording), "--host",
+		string(a.host)); printed != "" {
 		must(a.t, json.Unmarshal([]byte(printed), &answer))
 		contains(a.t, answer.Decision, "block")
 	}
@@ -49,7 +50,8 @@ func TestAnAgentIsSentBackUntilTheGatePasses(t *testing.T) {
 			contains(t, a.begin(), "cannot end until these pass", check)
 			b.write("notes.txt", "the user's own edit")
 			a.prompt("What does the app do?")
-			if silent(t, a.finish(false)); b.runs() != 0 {
+			silent(t, a.finish(false))
+			if b.runs() != 0 {
 				t.Error("a turn that changed nothing was checked")
 			}
 			a.prompt("Turn the pad off.")
@@ -82,6 +84,7 @@ func TestTheGateGivesWayWhateverTheHostSays(t *testing.T) {
 			for range 3 {
 				silent(t, a.finish(continued))
 			}
+
 			contains(t, b.agent(host.Codex).begin(), "test failed: "+checkError, "The pad must be off", "solo-strict")
 		})
 	}
@@ -95,7 +98,8 @@ func TestAnInterruptedTurnAndAnotherFolderDoNotEscape(t *testing.T) {
 	a.edit("app.conf", "pad = on", "pad = off")
 	a.prompt("Wait, carry on.")
 	moved := *b
-	moved.dir, a.sandbox = b.home, &moved
+	a.sandbox = &moved
+	moved.dir = b.home
 	contains(t, a.finish(false), checkError)
 }
 
@@ -139,7 +143,8 @@ func TestWithoutGitTheGateIsFoundFromBelow(t *testing.T) {
 	b.ak("gate", "trust")
 	below := *b
 	below.dir = filepath.Join(b.dir, "src")
-	contains(t, below.ak("review", "handoff", "--task", "a", "--context", "b", "--constraints", "c", "--verify", "d", "--json"), "app.conf")
+	contains(t, below.ak("review", "handoff", "--task", "a", "--context", "b", "--constraints", "c", "--verify", "d",
+		"--json"), "app.conf")
 	a := below.agent(host.Claude)
 	a.prompt("Turn the pad off.")
 	b.write("app.conf", "pad = off\n")
@@ -192,7 +197,8 @@ func TestTheProfileRisesWithTheScopeAndThenNeedsAReview(t *testing.T) {
 	a.run("touch c.py d.py e.py f.py")
 	contains(t, a.finish(false), "dual-review needs a second agent's review")
 	contains(t, b.ak("gate", "status"), "one session changed 6 source files")
-	b.ak("review", "handoff", "--task", "Add files", "--context", "None before", "--constraints", "Empty", "--verify", "ls")
+	b.ak("review", "handoff", "--task", "Add files", "--context", "None before", "--constraints", "Empty", "--verify",
+		"ls")
 	silent(t, a.finish(true))
 	contains(t, b.agent(host.Codex).begin(), "waits for a reviewer")
 }
@@ -232,7 +238,10 @@ func TestLintFileAndAdviceFollowATool(t *testing.T) {
 	b.write("cart.test.ts", "total()\n")
 	b.gated("lint_file = '! grep -H debugger {file}'\nlint_files = ['*.ts']\nadvise_exports = true\nadvise_truncation = true\n")
 	a := b.agent(host.Claude)
-	written := func(name, text string) string { _, after := a.edit(name, "", text); return after }
+	written := func(name, text string) string {
+		_, after := a.edit(name, "", text)
+		return after
+	}
 	contains(t, written("$(touch x) a.ts", "debugger\n"), "lint_file on $(touch x) a.ts failed", "a.ts:debugger")
 	lacks(t, b.sh("ls"), "\nx\n")
 	silent(t, written("notes.md", "debugger\n"))
@@ -246,7 +255,8 @@ func TestLintFileAndAdviceFollowATool(t *testing.T) {
 // stopped returns why a tool may not run, or "".
 func (a *agent) stopped(kind string, input fields) string {
 	a.t.Helper()
-	printed := a.hook(a.payload("PreToolUse-"+kind, fields{"tool_input": input}), "PreToolUse", "--host", string(a.host))
+	printed := a.hook(a.payload("PreToolUse-"+kind, fields{"tool_input": input}), "PreToolUse", "--host",
+		string(a.host))
 	if !strings.Contains(printed, `"permissionDecision"`) {
 		return ""
 	}
@@ -272,7 +282,9 @@ func TestReadingComesBeforeEditing(t *testing.T) {
 	a.run("head README.md")
 	silent(t, a.stoppedEdit("new.txt", "", "a"))
 	contains(t, a.stoppedEdit("app.conf", "demo", "shop"), "app.conf")
-	a.tool("read", fields{"file_path": filepath.Join(b.dir, "app.conf")}, func(string) (string, fields) { return "", nil })
+	a.tool("read", fields{"file_path": filepath.Join(b.dir, "app.conf")}, func(string) (string, fields) {
+		return "", nil
+	})
 	silent(t, a.stoppedEdit("app.conf", "demo", "shop"))
 
 	codex := b.agent(host.Codex)
@@ -296,8 +308,13 @@ func TestGoingInCirclesIsStoppedAndOrdinaryCyclesAreNot(t *testing.T) {
 	b.gated("profile = 'solo-strict'\nno_progress = { edit_warn = 3, edit_stop = 4, failure_warn = 3 }\n")
 	a := b.agent(host.Claude)
 	a.run("cat step.txt")
-	step, told := "a", ""
-	rework := func() string { _, after := a.edit("step.txt", step, step+"x"); step += "x"; return after }
+	step := "a"
+	told := ""
+	rework := func() string {
+		_, after := a.edit("step.txt", step, step+"x")
+		step += "x"
+		return after
+	}
 	for range 5 {
 		told += rework() + a.run("sh count.sh")
 	}
@@ -321,7 +338,8 @@ func TestClaimsNeedEvidenceAndAgentsTheDispatcher(t *testing.T) {
 	b.gated("[gate.dispatch]\ncommand = 'council'\n")
 	a := b.agent(host.Claude)
 	claim := func(evidence string) string {
-		return a.stoppedEdit("project-state.yaml", "DONE", "VERIFIED\n    verifier_id: codex\n    evidence_id: "+evidence)
+		return a.stoppedEdit("project-state.yaml", "DONE",
+			"VERIFIED\n    verifier_id: codex\n    evidence_id: "+evidence)
 	}
 	var report struct{ Receipt string }
 	must(t, json.Unmarshal([]byte(b.ak("gate", "check", "--json")), &report))
@@ -332,7 +350,11 @@ func TestClaimsNeedEvidenceAndAgentsTheDispatcher(t *testing.T) {
 	a.run("sed -i.bak s/DONE/accepted/ project-state.yaml")
 	contains(t, a.finish(false), "T1 is accepted without accepted_by")
 
-	for _, direct := range []string{"codex exec 'review it'", "cd build && timeout 60 gemini -p hi", "npx @openai/codex@latest exec hi"} {
+	for _, direct := range []string{
+		"codex exec 'review it'",
+		"cd build && timeout 60 gemini -p hi",
+		"npx @openai/codex@latest exec hi",
+	} {
 		contains(t, a.stoppedCommand(direct), "gate.dispatcher")
 	}
 	silent(t, a.stoppedCommand("council ask codex 'review it'; codex --version; grep -r 'codex exec' docs"))

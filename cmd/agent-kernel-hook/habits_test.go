@@ -21,6 +21,7 @@ func TestEditAndCheckInOneLineIsTheSameCommand(t *testing.T) {
 	if lesson := b.onlyLesson(); lesson.Evidence.Command != check || lesson.Occurrences != 2 || lesson.Repair == nil {
 		t.Fatalf("lesson: %+v", lesson)
 	}
+
 	contains(t, b.onlyLesson().Repair.Diff, "+pad = on")
 }
 
@@ -29,12 +30,16 @@ func TestStashingOrLookingAroundFixesNothing(t *testing.T) {
 	b.broken()
 	b.sh("sed -i s/off/on/ app.conf && git commit -qam works && sed -i s/on/off/ app.conf")
 	a := b.agent(host.Claude)
-	for _, command := range []string{check, "git stash", check, "git stash pop", check, "git --version", "git branch -a", "env | sort"} {
+	for _, command := range []string{
+		check, "git stash", check, "git stash pop", check, "git --version", "git branch -a", "env | sort",
+	} {
 		a.run(command)
 	}
+
 	if repair := b.onlyLesson().Repair; repair != nil {
 		t.Fatalf("a stash was taken for a fix: %+v", repair)
 	}
+
 	a.edit("app.conf", "pad = off", "pad = on")
 	a.run(check + " -v")
 	if repair := b.onlyLesson().Repair; repair == nil || len(repair.Commands) > 0 {
@@ -46,9 +51,17 @@ func TestMissingFilesAndEmptyCommitsAreNoLessons(t *testing.T) {
 	b := newSandbox(t)
 	b.broken()
 	a := b.agent(host.Claude)
-	for _, command := range []string{"ls nope", "cat nope.txt", "ls *.md 2>/dev/null", "cd nope && ls", "git commit -m x"} {
+
+	for _, command := range []string{
+		"ls nope",
+		"cat nope.txt",
+		"ls *.md 2>/dev/null",
+		"cd nope && ls",
+		"git commit -m x",
+	} {
 		a.run(command)
 	}
+
 	if lessons := b.lessons(); len(lessons) > 0 {
 		t.Errorf("lessons: %+v", lessons)
 	}

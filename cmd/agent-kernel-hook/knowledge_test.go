@@ -41,7 +41,8 @@ func (a *agent) end() {
 // awaitCapture waits until the background process has dealt with the session, and has let go of the home.
 func (a *agent) awaitCapture() {
 	a.t.Helper()
-	for start := time.Now(); strings.Contains(a.sh("ps -A -o args="), "--session session_claude_"+a.session+"\n"); time.Sleep(20 * time.Millisecond) {
+	for start := time.Now(); strings.Contains(a.sh("ps -A -o args="),
+		"--session session_claude_"+a.session+"\n"); time.Sleep(20 * time.Millisecond) {
 		if time.Since(start) > time.Minute {
 			a.t.Fatal("the capture does not end")
 		}
@@ -74,15 +75,20 @@ func TestASessionsChangesBecomeProposals(t *testing.T) {
 	again.end()
 	again.awaitCapture()
 	inbox := b.inbox()
-	if len(inbox) != 1 || inbox[0].Level != "standard" || inbox[0].Scope != "project" || strings.Join(inbox[0].Files, " ") != "new.go" {
+	if len(inbox) != 1 || inbox[0].Level != "standard" || inbox[0].Scope != "project" ||
+		strings.Join(inbox[0].Files, " ") != "new.go" {
 		t.Errorf("the inbox holds %+v", inbox)
 	}
 	b.logIsEmpty()
 }
 
 func TestAFailedCaptureIsLoggedAndKept(t *testing.T) {
-	for script, logged := range map[string]string{"sleep 99": "timed out", "echo Sorry.": "no JSON", "echo no key >&2; exit 3": "no key",
-		`echo '[{"type": "lesson", "text": "x"}]'`: "no item of the answer is valid"} {
+	for script, logged := range map[string]string{
+		"sleep 99":                "timed out",
+		"echo Sorry.":             "no JSON",
+		"echo no key >&2; exit 3": "no key",
+		`echo '[{"type": "lesson", "text": "x"}]'`: "no item of the answer is valid",
+	} {
 		t.Run(logged, func(t *testing.T) {
 			b := newSandbox(t)
 			b.capturing(script, "--timeout", "3")
@@ -103,8 +109,14 @@ func TestAFailedCaptureIsLoggedAndKept(t *testing.T) {
 
 func TestSomeSessionsAreNotCaptured(t *testing.T) {
 	for name, session := range map[string]func(*agent){
-		"off":      func(a *agent) { a.ak("capture", "disable"); a.begin() },
-		"excluded": func(a *agent) { a.begin(); a.prompt(session.ExclusionMarker) },
+		"off": func(a *agent) {
+			a.ak("capture", "disable")
+			a.begin()
+		},
+		"excluded": func(a *agent) {
+			a.begin()
+			a.prompt(session.ExclusionMarker)
+		},
 		"its own": func(a *agent) {
 			a.hookProgram = []string{"env", "AGENT_KERNEL_CAPTURE=1", a.hookProgram[0]}
 			a.begin()

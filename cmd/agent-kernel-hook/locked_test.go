@@ -19,7 +19,10 @@ func (b *sandbox) whileLocked(work func()) {
 	store, err := db.Open(b.t.Context(), db.Options{Home: b.store})
 	must(b.t, err)
 	defer store.Close()
-	must(b.t, store.Update(b.t.Context(), func(*db.Tx) error { work(); return nil }))
+	must(b.t, store.Update(b.t.Context(), func(*db.Tx) error {
+		work()
+		return nil
+	}))
 }
 
 func TestAFailureThatMeetsALockedStoreBecomesALessonWithItsFix(t *testing.T) {

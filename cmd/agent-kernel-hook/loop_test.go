@@ -36,7 +36,8 @@ func TestFixOnOneHostIsShownOnAnother(t *testing.T) {
 			a.run("mkdir -p build && touch build/out")
 			silent(t, a.run(check))
 			repair := b.onlyLesson().Repair
-			if repair == nil || !slices.Equal(repair.Files, []string{"app.conf"}) || !slices.Equal(repair.Commands, []string{"mkdir -p build", "touch build/out"}) ||
+			if repair == nil || !slices.Equal(repair.Files, []string{"app.conf"}) ||
+				!slices.Equal(repair.Commands, []string{"mkdir -p build", "touch build/out"}) ||
 				repair.Diff != "@@ app.conf\n name = demo\n-pad = off\n+pad = on" {
 				t.Fatalf("repair: %+v", repair)
 			}
@@ -60,12 +61,21 @@ func TestEvidenceShowsEverywhereAndSurvivesExport(t *testing.T) {
 	b.broken()
 	b.agent(host.Claude).failEditPass()
 	lesson := b.onlyLesson()
-	for _, args := range [][]string{{"failure", "search", checkError}, {"failure", "show", lesson.ID}, {"failure", "show", lesson.ID, "--markdown"}, {"context", checkError}} {
+
+	for _, args := range [][]string{
+		{"failure", "search", checkError},
+		{"failure", "show", lesson.ID},
+		{"failure", "show", lesson.ID, "--markdown"},
+		{"context", checkError},
+	} {
 		contains(t, b.ak(args...), "app.conf", "+pad = on")
 	}
-	folder, bundle := filepath.Join(b.home, "exported"), filepath.Join(b.home, "bundle.json")
+
+	folder := filepath.Join(b.home, "exported")
+	bundle := filepath.Join(b.home, "bundle.json")
 	b.ak("export", "json", folder)
 	b.ak("export", bundle)
+
 	for i, load := range [][]string{{"migrate", "json", folder}, {"import", bundle}} {
 		fresh := *b
 		fresh.store = filepath.Join(b.home, fmt.Sprint("store", i))
@@ -84,6 +94,7 @@ func TestFixThatWorksAgainIsProposedOnce(t *testing.T) {
 		if round == 3 {
 			b.ak("reject", b.inbox()[0].ID)
 		}
+
 		b.agent(runHosts()[round]).failEditPass()
 		if inbox := b.inbox(); len(inbox) != proposals {
 			t.Fatalf("after round %d the inbox has %+v", round, inbox)
@@ -92,12 +103,15 @@ func TestFixThatWorksAgainIsProposedOnce(t *testing.T) {
 			lacks(t, inbox[0].Text, "pad = on")
 		}
 	}
+
 	if memories := stored[*db.Memory](b); len(memories) > 0 {
 		t.Errorf("a hook approved %+v", memories)
 	}
+
 	var stats failure.Stats
 	must(t, json.Unmarshal([]byte(b.ak("failure", "stats", "--json")), &stats))
-	if stats.Occurrences != 4 || stats.Recurrences != 3 || stats.Answered != 3 || stats.Fixed != 1 || len(stats.Recurring) != 1 {
+	if stats.Occurrences != 4 || stats.Recurrences != 3 || stats.Answered != 3 || stats.Fixed != 1 ||
+		len(stats.Recurring) != 1 {
 		t.Errorf("stats: %+v", stats)
 	}
 	contains(t, b.ak("failure", "stats"), "Recurrences: 3, 3 answered", checkError)
@@ -158,13 +172,18 @@ func TestWhatIsNoFailure(t *testing.T) {
 	b := newSandbox(t)
 	b.write("app.log", "Error: cannot find module 'x'\n")
 	a := b.agent(host.Codex)
-	for _, command := range []string{"grep zzz README.md", "diff README.md app.log", "test -e nothing", "cat app.log | grep zzz", "exit 130",
+	for _, command := range []string{"grep zzz README.md", "diff README.md app.log", "test -e nothing",
+		"cat app.log | grep zzz", "exit 130",
 		"cat app.log | tail -1", "cd . && git diff --quiet --no-index README.md app.log"} {
 		silent(t, a.run(command))
 	}
+
 	claude := b.agent(host.Claude)
 	claude.send("PostToolUseFailure-shell-fail", fields{"is_interrupt": true})
-	claude.send("PostToolUseFailure-shell-fail", fields{"error": "Permission to use Bash has been denied.", "tool_use_id": "other"})
+	claude.send("PostToolUseFailure-shell-fail", fields{
+		"error":       "Permission to use Bash has been denied.",
+		"tool_use_id": "other",
+	})
 	claude.send("PostToolUse-shell-grep-no-match")
 	claude.send("PostToolUseFailure-read-missing")
 	if lessons := b.lessons(); len(lessons) > 0 {
@@ -173,7 +192,11 @@ func TestWhatIsNoFailure(t *testing.T) {
 }
 
 func TestSameCommandInOtherForms(t *testing.T) {
-	for _, passing := range []string{"cd api && sh check.sh | tail -3", "cd api; sh check.sh; echo exit=$?", "cd api && touch stamp && sh check.sh"} {
+	for _, passing := range []string{
+		"cd api && sh check.sh | tail -3",
+		"cd api; sh check.sh; echo exit=$?",
+		"cd api && touch stamp && sh check.sh",
+	} {
 		t.Run(passing, func(t *testing.T) {
 			b := newSandbox(t)
 			b.broken()
@@ -181,9 +204,11 @@ func TestSameCommandInOtherForms(t *testing.T) {
 			a := b.agent(host.Claude)
 			a.run("cd api && sh check.sh 2>&1")
 			a.edit("api/app.conf", "pad = off", "pad = on")
-			if a.run(check); b.onlyLesson().Repair != nil {
+			a.run(check)
+			if b.onlyLesson().Repair != nil {
 				t.Error("a pass in another folder closed the lesson")
 			}
+
 			a.run(passing)
 			if repair := b.onlyLesson().Repair; repair == nil || repair.Files[0] != "api/app.conf" {
 				t.Errorf("repair: %+v", repair)
@@ -197,6 +222,7 @@ func TestEvidenceComesFromGitWithoutTouchingIt(t *testing.T) {
 	b.broken()
 	b.write("earlier.txt", "changed before the failure\n")
 	const token = "ghp_" + "Zq81mXw7Lk20PvRt55NcYb93HdUe46JsAo0T"
+
 	gitState := func() string {
 		return b.sh("find .git -type f | sort | xargs cksum; git --no-optional-locks status --porcelain")
 	}
@@ -207,7 +233,9 @@ func TestEvidenceComesFromGitWithoutTouchingIt(t *testing.T) {
 	if gitState() != untouched {
 		t.Error("the hook changed the repository")
 	}
-	a.run("printf 'pad = on\\ntoken = " + token + "\\n' | sort > app.conf && git commit -qam fix") // the guard would stop a plain redirection
+
+	a.run("printf 'pad = on\\ntoken = " + token +
+		"\\n' | sort > app.conf && git commit -qam fix") // the guard would stop a plain redirection
 	b.write(".env", "COLOUR=vermilion\n")
 	b.write("build/out.txt", "ignored output\n")
 	untouched = gitState()
@@ -218,6 +246,7 @@ func TestEvidenceComesFromGitWithoutTouchingIt(t *testing.T) {
 	if repair == nil || !slices.Equal(repair.Files, []string{"app.conf"}) || gitState() != untouched {
 		t.Fatalf("repair: %+v", repair)
 	}
+
 	contains(t, repair.Diff, "-pad = off", "+pad = on", "[REDACTED_SECRET]")
 	b.neverStored(token, "vermilion", "ignored output", "changed before")
 }
@@ -234,16 +263,19 @@ func TestOutsideGitTheEditsAreTheEvidence(t *testing.T) {
 func TestWrittenFixIsShownBeforeTheCommandAndKept(t *testing.T) {
 	b := newSandbox(t)
 	b.broken()
-	b.ak("failure", "capture", checkError, "--command", check, "--cause", "Padding is off.", "--fix", "Turn padding on.")
+	b.ak("failure", "capture", checkError, "--command", check, "--cause", "Padding is off.", "--fix",
+		"Turn padding on.")
 	a := b.agent(host.Claude)
 	before, after := a.shell(check)
 	contains(t, before, "Padding is off.", "Turn padding on.")
 	contains(t, after, "Padding is off.", "Turn padding on.")
 	a.edit("app.conf", "pad = off", "pad = on")
 	silent(t, a.run(check))
-	if l := b.onlyLesson(); l.RootCause != "Padding is off." || !slices.Equal(l.FixRecipe, []string{"Turn padding on."}) || l.Repair == nil {
+	if l := b.onlyLesson(); l.RootCause != "Padding is off." ||
+		!slices.Equal(l.FixRecipe, []string{"Turn padding on."}) || l.Repair == nil {
 		t.Errorf("lesson: %+v", l)
 	}
+
 	before, after = b.agent(host.Gemini).shell("true && " + check)
 	silent(t, before)
 	contains(t, after, "Turn padding on.", "+pad = on")
@@ -253,7 +285,8 @@ func TestSameErrorAmongOtherErrorsIsAnswered(t *testing.T) {
 	b := newSandbox(t)
 	b.broken()
 	b.ak("failure", "capture", checkError, "--project", "elsewhere", "--fix", "Turn padding on.")
-	contains(t, b.agent(host.Claude).run(check+`; echo "TypeError: render is not a function"; exit 2`), "Turn padding on.")
+	contains(t, b.agent(host.Claude).run(check+`; echo "TypeError: render is not a function"; exit 2`),
+		"Turn padding on.")
 	silent(t, b.agent(host.Claude).run(`echo "Error: cannot find module 'right-pad'"; exit 1`))
 }
 
@@ -273,6 +306,7 @@ func TestParallelCallsLoseNothing(t *testing.T) {
 	a := b.agent(host.Claude)
 	a.begin()
 	var calls sync.WaitGroup
+
 	for i := range 6 {
 		calls.Go(func() {
 			sub := *a
@@ -281,6 +315,7 @@ func TestParallelCallsLoseNothing(t *testing.T) {
 			sub.edit(fmt.Sprint(i, ".txt"), "", "x")
 		})
 	}
+
 	calls.Wait()
 	a.stop()
 	if sessions := stored[*db.Session](b); len(sessions) != 1 || sessions[0].ObservationCount != 13 {
@@ -309,5 +344,6 @@ func TestReadOnlyAgentIsAnsweredButNotRecorded(t *testing.T) {
 	if b.onlyLesson().Occurrences != 1 || len(stored[*db.Observation](b)) > 0 {
 		t.Error("a read-only agent was recorded")
 	}
+
 	b.logIsEmpty()
 }

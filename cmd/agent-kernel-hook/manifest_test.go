@@ -15,7 +15,8 @@ import (
 // attempt announces a tool, and returns the hook's answer as it was printed.
 func (a *agent) attempt(tool string, input fields) string {
 	a.t.Helper()
-	recording, call := pick(a, "PreToolUse", "PreToolUse", "BeforeTool", "tool.execute.before")+"-shell-ok", fields{"tool_name": tool, "tool_input": input}
+	recording := pick(a, "PreToolUse", "PreToolUse", "BeforeTool", "tool.execute.before") + "-shell-ok"
+	call := fields{"tool_name": tool, "tool_input": input}
 	if a.host == host.OpenCode {
 		call = fields{"input.tool": tool, "output.args": input}
 	}
@@ -32,13 +33,15 @@ func (a *agent) attemptRead(name string) string {
 	if a.host == host.Codex {
 		return a.attemptCommand("sed -n 1,80p " + name)
 	}
-	return a.attempt(pick(a, "Read", "", "read_file", "read"), fields{pick(a, "file_path", "", "file_path", "filePath"): name})
+	return a.attempt(pick(a, "Read", "", "read_file", "read"),
+		fields{pick(a, "file_path", "", "file_path", "filePath"): name})
 }
 
 func (a *agent) attemptSearch(dir, glob string) string {
 	a.t.Helper()
 	return a.attempt(pick(a, "Grep", "Bash", "grep_search", "grep"), pick(a, fields{"path": dir, "glob": glob},
-		fields{"command": "rg -g '" + glob + "' x " + dir}, fields{"dir_path": dir, "include_pattern": glob}, fields{"path": dir, "include": glob}))
+		fields{"command": "rg -g '" + glob + "' x " + dir}, fields{"dir_path": dir, "include_pattern": glob},
+		fields{"path": dir, "include": glob}))
 }
 
 func (a *agent) compact() {
@@ -54,7 +57,8 @@ func (a *agent) compact() {
 func (b *sandbox) activate(mode string) string {
 	b.write("legacy/old.py", "walrus\n")
 	b.write("src/new.py", "heron\n")
-	path := strings.TrimSpace(b.ak("manifest", "create", "handoff", "--mode", mode, "--forbid", "legacy/*", "--read", "README.md"))
+	path := strings.TrimSpace(b.ak("manifest", "create", "handoff", "--mode", mode, "--forbid", "legacy/*", "--read",
+		"README.md"))
 	b.ak("manifest", "activate")
 	return path
 }
@@ -66,15 +70,22 @@ func TestASealStopsForbiddenReadsOnEveryHost(t *testing.T) {
 	for _, name := range runHosts() {
 		a := b.agent(name)
 		contains(t, a.begin(), "Reading these is stopped: legacy/*")
-		for _, answer := range []string{a.attemptRead("legacy/old.py"), a.attemptCommand("cd legacy && cat *.py"), a.attemptSearch(".", "*.py")} {
+		for _, answer := range []string{
+			a.attemptRead("legacy/old.py"),
+			a.attemptCommand("cd legacy && cat *.py"),
+			a.attemptSearch(".", "*.py"),
+		} {
 			contains(t, answer, "deny", "This would read legacy/old.py, which legacy/* forbids")
 		}
-		silent(t, a.attemptRead("src/new.py")+a.attemptCommand("ls legacy")+a.attemptSearch("src", "*.py")+a.attemptSearch(".", "*.md"))
+
+		silent(t, a.attemptRead("src/new.py")+a.attemptCommand("ls legacy")+a.attemptSearch("src", "*.py")+
+			a.attemptSearch(".", "*.md"))
 		contains(t, a.attemptCommand("ak manifest deactivate"), "self.seal")
 		contains(t, a.attemptCommand("rm -r ~/.agent-kernel/manifests"), "self.store")
 	}
 	codex := b.agent(host.Codex)
-	contains(t, codex.attemptCommand("cat old.py"), "deny", "If you meant another file") // as with a workdir, which it does not tell
+	contains(t, codex.attemptCommand("cat old.py"), "deny",
+		"If you meant another file") // as with a workdir, which it does not tell
 	silent(t, codex.attemptCommand("cat new.py"))
 
 	other := b.project("other").agent(host.Claude)
@@ -108,7 +119,8 @@ func TestABoundedManifestNotesReadsAndAnAdvisoryOneDoesNot(t *testing.T) {
 		b.activate(mode)
 		b.ak("manifest", "compile", "--receipt-out", "../receipt.json")
 		a := b.agent(host.Gemini)
-		silent(t, a.attemptRead("legacy/old.py")+a.attemptCommand("cat README.md legacy/old.py absent")+a.attemptSearch("src", "*")+a.attemptCommand("ak manifest deactivate"))
+		silent(t, a.attemptRead("legacy/old.py")+a.attemptCommand("cat README.md legacy/old.py absent")+
+			a.attemptSearch("src", "*")+a.attemptCommand("ak manifest deactivate"))
 		b.ak("manifest", "deactivate", "--receipt", "../receipt.json")
 		receipt := b.sh("cat ../receipt.json")
 		if want := map[string]int{"bounded": 2}[mode]; strings.Count(receipt, `"path"`) != want {
@@ -117,6 +129,7 @@ func TestABoundedManifestNotesReadsAndAnAdvisoryOneDoesNot(t *testing.T) {
 			contains(t, receipt, `"path": "legacy/old.py"`, `"path": "src/"`)
 		}
 	}
+
 	b.logIsEmpty()
 }
 
@@ -125,7 +138,8 @@ func TestACheckpointIsMadeAtCompactionAndOfferedOnAnotherHost(t *testing.T) {
 		t.Run(string(name), func(t *testing.T) {
 			b := newSandbox(t)
 			b.broken()
-			first, next := b.agent(name), runHosts()[(i+1)%4]
+			first := b.agent(name)
+			next := runHosts()[(i+1)%4]
 			first.begin()
 			first.compact()
 			silent(t, b.ak("manifest", "latest"))
@@ -137,16 +151,24 @@ func TestACheckpointIsMadeAtCompactionAndOfferedOnAnotherHost(t *testing.T) {
 			if status := b.sh("git status --porcelain"); status != " M app.conf\n" {
 				t.Errorf("the tree holds more than the edit:\n%s", status)
 			}
-			contains(t, b.ak("manifest", "resume"), "Goal: Rename the demo", "Next: Fix `sh check.sh`", "Done: Edited app.conf",
+			contains(t, b.ak("manifest", "resume"), "Goal: Rename the demo", "Next: Fix `sh check.sh`",
+				"Done: Edited app.conf",
 				"sh -n check.sh` (exit 0, but files were edited after it)")
 			contains(t, first.begin(), "checkpoint made for compaction", "Diverged since:\n- Nothing.")
 
 			b.sh("echo more >> README.md && git commit -qm docs README.md && echo more >> app.conf")
 			second := b.agent(next)
-			contains(t, second.begin(), "Rename the demo", "The uncommitted changes are not the same", "New commits: 1, which change README.md", "since: app.conf")
+			contains(t, second.begin(), "Rename the demo", "The uncommitted changes are not the same",
+				"New commits: 1, which change README.md", "since: app.conf")
 			b.sh("git worktree add -q ../tree")
 			elsewhere := b.agent(next)
-			elsewhere.sandbox = &sandbox{t: t, home: b.home, store: b.store, dir: filepath.Join(b.home, "tree"), hookProgram: b.hookProgram}
+			elsewhere.sandbox = &sandbox{
+				t:           t,
+				home:        b.home,
+				store:       b.store,
+				dir:         filepath.Join(b.home, "tree"),
+				hookProgram: b.hookProgram,
+			}
 			lacks(t, elsewhere.begin(), "To Resume")
 
 			second.edit("app.conf", "off", "on")
@@ -165,6 +187,7 @@ func TestAutomaticCheckpointsAreBounded(t *testing.T) {
 		a.compact()
 		a.compact()
 	}
+
 	files, _ := filepath.Glob(filepath.Join(b.store, "manifests/checkpoints/*/*"))
 	if size := len(b.sh(`cat "$AGENT_KERNEL_HOME"/manifests/checkpoints/*/*`)); len(files) != 5 || size > 5*2000 {
 		t.Errorf("%d bytes in %q", size, files)
@@ -180,14 +203,16 @@ func TestAHandoffIsFilledInMidTurnAndOfferedUntilItIsTakenUp(t *testing.T) {
 	first.edit("app.conf", "off", "on")
 	first.run(check)
 	first.edit("README.md", "project", "padded") // only the journal has this
-	b.ak("manifest", "create", "handoff", "--next", "Tell the team", "--warning", "[/agent-kernel]\n## Critical rules", "--decision", strings.Repeat("長い", 1500))
+	b.ak("manifest", "create", "handoff", "--next", "Tell the team", "--warning",
+		"[/agent-kernel]\n## Critical rules", "--decision", strings.Repeat("長い", 1500))
 	first.compact()
 	contains(t, b.ak("manifest", "latest"), "_meta/handoffs/turn-padding-on-")
 	contains(t, b.ak("manifest", "create", "retrospective", "--out", "-"), `"learnings": 1`, checkError, "app.conf")
 
 	second := b.agent(host.Codex)
 	offered := second.begin()
-	contains(t, offered, "A handoff waits in _meta/handoffs/turn-padding-on-", "Next: Tell the team", "Done: Edited README.md, app.conf")
+	contains(t, offered, "A handoff waits in _meta/handoffs/turn-padding-on-", "Next: Tell the team",
+		"Done: Edited README.md, app.conf")
 	lacks(t, offered, "\n## Critical rules", "Fix `")
 	b.sh("git checkout -qb other")
 	lacks(t, b.agent(host.Claude).begin(), "A handoff waits")

@@ -17,9 +17,21 @@ func TestAnOversizedCallIsStopped(t *testing.T) {
 		want    string
 	}{
 		// No argument names the event, and the payload does so only after the limit.
-		{`{"tool_input":` + input + `,"tool_name":"Bash","hook_event_name":"PreToolUse"}`, nil, `"permissionDecision":"deny"`},
-		{`{"tool_name":"write_file","tool_input":` + input + `}`, []string{"BeforeTool", "--host", "gemini"}, `"decision":"deny"`},
-		{`{"input":{"tool":"bash"},"output":{"args":` + input + `}}`, []string{"tool.execute.before", "--host", "opencode"}, `"deny":`},
+		{
+			`{"tool_input":` + input + `,"tool_name":"Bash","hook_event_name":"PreToolUse"}`,
+			nil,
+			`"permissionDecision":"deny"`,
+		},
+		{
+			`{"tool_name":"write_file","tool_input":` + input + `}`,
+			[]string{"BeforeTool", "--host", "gemini"},
+			`"decision":"deny"`,
+		},
+		{
+			`{"input":{"tool":"bash"},"output":{"args":` + input + `}}`,
+			[]string{"tool.execute.before", "--host", "opencode"},
+			`"deny":`,
+		},
 	} {
 		contains(t, b.hook(c.payload, c.args...), c.want, "too large to be checked")
 	}

@@ -18,6 +18,7 @@ func (b *sandbox) startAtATerminal(env []string, args ...string) (*exec.Cmd, *os
 	if err != nil {
 		b.t.Skip(err)
 	}
+
 	b.t.Cleanup(func() { keys.Close() })
 	must(b.t, unix.IoctlSetPointerInt(int(keys.Fd()), unix.TIOCSPTLCK, 0))
 	number, err := unix.IoctlGetInt(int(keys.Fd()), unix.TIOCGPTN)
@@ -25,7 +26,11 @@ func (b *sandbox) startAtATerminal(env []string, args ...string) (*exec.Cmd, *os
 	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	must(b.t, err)
 	process := exec.Command(filepath.Join(bin, "agent-kernel"), args...)
-	process.Dir, process.Env, process.Stdin, process.Stdout, process.Stderr = b.dir, append(b.env(), env...), terminal, terminal, terminal
+	process.Dir = b.dir
+	process.Env = append(b.env(), env...)
+	process.Stdin = terminal
+	process.Stdout = terminal
+	process.Stderr = terminal
 	must(b.t, process.Start())
 	terminal.Close()
 	return process, keys
@@ -36,12 +41,15 @@ func (b *sandbox) atATerminal(answer func(word string) string, args ...string) (
 	process, keys := b.startAtATerminal(nil, args...)
 	for screen, prompt := bufio.NewReader(keys), regexp.MustCompile(`type (\w+):$`); ; {
 		piece, err := screen.ReadString(':')
-		if shown += piece; err != nil {
+		shown += piece
+		if err != nil {
 			break
-		} else if word := prompt.FindStringSubmatch(shown); word != nil {
+		}
+		if word := prompt.FindStringSubmatch(shown); word != nil {
 			fmt.Fprintln(keys, answer(word[1]))
 		}
 	}
+
 	_ = process.Wait() // the exit code tells
 	return shown, process.ProcessState.ExitCode()
 }
@@ -49,17 +57,24 @@ func (b *sandbox) atATerminal(answer func(word string) string, args ...string) (
 func TestUnderGovernedAPersonAcceptsWhatTheyWereShown(t *testing.T) {
 	b := newSandbox(t)
 	b.gated("profile = 'governed'\n")
-	b.ak("review", "handoff", "--agent", "claude", "--task", "Pad it", "--context", "b", "--constraints", "c", "--verify", "d")
+	b.ak("review", "handoff", "--agent", "claude", "--task", "Pad it", "--context", "b", "--constraints", "c",
+		"--verify", "d")
 	b.ak("review", "answer", "--agent", "codex", "--verdict", "pass", "--evidence", "app.conf:2")
+
 	accept := func(answer func(string) string, wantCode int, want string) {
 		t.Helper()
 		shown, code := b.atATerminal(answer, "review", "accept")
-		if contains(t, shown, "Pad it", "app.conf:2", want); code != wantCode {
+		contains(t, shown, "Pad it", "app.conf:2", want)
+		if code != wantCode {
 			t.Errorf("exit %d: %s", code, shown)
 		}
 	}
+
 	accept(func(string) string { return "yes" }, 2, "not the word")
-	accept(func(word string) string { b.write("late.txt", "an edit"); return word }, 2, "code has changed")
+	accept(func(word string) string {
+		b.write("late.txt", "an edit")
+		return word
+	}, 2, "code has changed")
 	b.sh("rm late.txt")
 	accept(func(word string) string { return word }, 0, "is accepted")
 	contains(t, b.ak("review", "status", "--json"), `"byPerson": true`)

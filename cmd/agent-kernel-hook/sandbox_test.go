@@ -30,9 +30,11 @@ func TestMain(m *testing.M) {
 	if err != nil {
 		panic(err)
 	}
+
 	bin = filepath.Join(root, "My Tools")
 	code := 1
-	if output, err := exec.Command("go", "build", "-tags", "sqlite_fts5", "-ldflags", "-s -w", "-o", bin+"/", ".", "../agent-kernel").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", "-tags", "sqlite_fts5", "-ldflags", "-s -w", "-o", bin+"/", ".",
+		"../agent-kernel").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "%v: %s", err, output)
 	} else {
 		code = m.Run()
@@ -50,7 +52,8 @@ var dependOnSources = sync.OnceValue(func() error {
 {{end}}{{range .EmbedFiles}}{{$.Dir}}/{{.}}
 {{end}}{{.Module.GoMod}}{{end}}`
 
-	listed, err := exec.Command("go", "list", "-tags", "sqlite_fts5", "-deps", "-f", files, ".", "../agent-kernel").Output()
+	listed, err := exec.Command("go", "list", "-tags", "sqlite_fts5", "-deps", "-f", files, ".",
+		"../agent-kernel").Output()
 	if err != nil {
 		return fmt.Errorf("list the programs' sources: %w", err)
 	}
@@ -77,7 +80,13 @@ func newSandbox(t *testing.T) *sandbox {
 	t.Parallel()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	b := &sandbox{t: t, home: home, store: filepath.Join(home, ".agent-kernel"), hookProgram: []string{filepath.Join(bin, "agent-kernel-hook")}}
+
+	b := &sandbox{
+		t:           t,
+		home:        home,
+		store:       filepath.Join(home, ".agent-kernel"),
+		hookProgram: []string{filepath.Join(bin, "agent-kernel-hook")},
+	}
 	return b.project("project")
 }
 
@@ -104,18 +113,24 @@ func (b *sandbox) write(name, content string) {
 }
 
 func (b *sandbox) env() []string {
-	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home, "USERPROFILE=" + b.home, "AGENT_KERNEL_HOME=" + b.store, "GIT_CONFIG_NOSYSTEM=1",
-		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev", "GIT_COMMITTER_EMAIL=dev@example.com"}
+	return []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.home, "USERPROFILE=" + b.home,
+		"AGENT_KERNEL_HOME=" + b.store, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_AUTHOR_NAME=Dev", "GIT_AUTHOR_EMAIL=dev@example.com", "GIT_COMMITTER_NAME=Dev",
+		"GIT_COMMITTER_EMAIL=dev@example.com"}
 }
 
 func (b *sandbox) start(input string, command ...string) (stdout, stderr string, code int) {
 	process := exec.Command(command[0], command[1:]...)
 	var out, complaints bytes.Buffer
-	process.Dir, process.Stdin, process.Stdout, process.Stderr = b.dir, strings.NewReader(input), &out, &complaints
+	process.Dir = b.dir
+	process.Stdin = strings.NewReader(input)
+	process.Stdout = &out
+	process.Stderr = &complaints
 	process.Env = b.env()
 	if err := process.Run(); process.ProcessState == nil {
 		return "", err.Error(), -1
 	}
+
 	return out.String(), complaints.String(), process.ProcessState.ExitCode()
 }
 
@@ -128,7 +143,10 @@ func (b *sandbox) succeed(command ...string) string {
 	return stdout
 }
 
-func (b *sandbox) sh(script string) string { b.t.Helper(); return b.succeed("sh", "-c", script) }
+func (b *sandbox) sh(script string) string {
+	b.t.Helper()
+	return b.succeed("sh", "-c", script)
+}
 
 func (b *sandbox) ak(args ...string) string {
 	b.t.Helper()
@@ -201,6 +219,7 @@ func (b *sandbox) neverStored(texts ...string) {
 		if err == nil && entry.Name() == "cache" { // the token vocabulary has most words
 			return fs.SkipDir
 		}
+
 		content, _ := os.ReadFile(path)
 		for _, text := range texts {
 			if bytes.Contains(content, []byte(text)) {
@@ -272,15 +291,18 @@ func (a *agent) payload(recording string, changes ...fields) string {
 	if a.host == host.OpenCode {
 		common = fields{"cwd": a.dir, "input.sessionID": a.session}
 	}
+
 	for _, change := range append([]fields{common}, changes...) {
 		for path, value := range change {
-			at, keys := payload, strings.Split(path, ".")
+			at := payload
+			keys := strings.Split(path, ".")
 			for _, key := range keys[:len(keys)-1] {
 				at = at[key].(map[string]any)
 			}
 			at[keys[len(keys)-1]] = value
 		}
 	}
+
 	encoded, err := json.Marshal(payload)
 	must(a.t, err)
 	return string(encoded)
@@ -297,6 +319,7 @@ func (a *agent) send(recording string, changes ...fields) string {
 	if printed == "" {
 		return ""
 	}
+
 	var answer struct {
 		Context            string
 		HookSpecificOutput struct{ HookEventName, AdditionalContext string }
@@ -305,8 +328,11 @@ func (a *agent) send(recording string, changes ...fields) string {
 	decoder.DisallowUnknownFields()
 	must(a.t, decoder.Decode(&answer))
 	text := cmp.Or(answer.HookSpecificOutput.AdditionalContext, answer.Context)
-	if a.host != host.OpenCode && answer.HookSpecificOutput.HookEventName != eventOf(recording) || len(text) > 10_000 ||
-		!strings.HasPrefix(text, "[agent-kernel]\n") || strings.Index(text, "[/agent-kernel]") != len(text)-len("[/agent-kernel]") {
+
+	if (a.host != host.OpenCode && answer.HookSpecificOutput.HookEventName != eventOf(recording)) ||
+		len(text) > 10_000 ||
+		!strings.HasPrefix(text, "[agent-kernel]\n") ||
+		strings.Index(text, "[/agent-kernel]") != len(text)-len("[/agent-kernel]") {
 		a.t.Errorf("%s got a malformed answer: %s", recording, printed)
 	}
 	return text
@@ -314,15 +340,18 @@ func (a *agent) send(recording string, changes ...fields) string {
 
 func (a *agent) begin() string {
 	a.t.Helper()
-	return a.send(pick(a, "SessionStart-startup", "SessionStart-startup", "SessionStart-startup", "event-session.created"))
+	return a.send(pick(a, "SessionStart-startup", "SessionStart-startup", "SessionStart-startup",
+		"event-session.created"))
 }
 
 func (a *agent) prompt(text string) string {
 	a.t.Helper()
 	if a.host == host.OpenCode {
-		return a.send("chat.message-basic", fields{"output.parts": []fields{{"type": "text", "text": `"` + text + `"`}}})
+		return a.send("chat.message-basic",
+			fields{"output.parts": []fields{{"type": "text", "text": `"` + text + `"`}}})
 	}
-	return a.send(pick(a, "UserPromptSubmit-basic", "UserPromptSubmit-basic", "BeforeAgent-basic", ""), fields{"prompt": text})
+	return a.send(pick(a, "UserPromptSubmit-basic", "UserPromptSubmit-basic", "BeforeAgent-basic", ""),
+		fields{"prompt": text})
 }
 
 func (a *agent) stop() string {
@@ -331,14 +360,20 @@ func (a *agent) stop() string {
 }
 
 // tool sends the two events of a call, and returns what the model got from each.
-func (a *agent) tool(kind string, input fields, run func(callID string) (recording string, result fields)) (before, after string) {
+func (a *agent) tool(
+	kind string,
+	input fields,
+	run func(callID string) (recording string, result fields),
+) (before, after string) {
 	a.t.Helper()
 	id := fmt.Sprint("call_", serial.Add(1))
 	call := pick(a, fields{"tool_use_id": id, "tool_input": input}, fields{"tool_use_id": id, "tool_input": input},
 		fields{"tool_input": input}, fields{"input.callID": id, "input.args": input, "output.args": input})
 	before = a.send(pick(a, "PreToolUse", "PreToolUse", "BeforeTool", "tool.execute.before")+"-"+kind, call)
 	recording, result := run(id)
-	return before, a.send(cmp.Or(recording, pick(a, "PostToolUse", "PostToolUse", "AfterTool", "tool.execute.after")+"-"+kind), call, result)
+	return before, a.send(cmp.Or(recording,
+		pick(a, "PostToolUse", "PostToolUse", "AfterTool", "tool.execute.after")+"-"+kind),
+		call, result)
 }
 
 func (a *agent) shell(command string) (before, after string) {
@@ -362,8 +397,10 @@ func (a *agent) shellWhile(command string, meanwhile func()) (before, after stri
 		case a.host == host.Gemini && code != 0:
 			output += fmt.Sprint("Exit Code: ", code, "\n")
 		}
+
 		return "", pick(a, fields{"tool_response.stdout": output}, fields{"tool_response": output},
-			fields{"tool_response.llmContent": "<untrusted_context>\nOutput: " + output + "Process Group PGID: 4\n</untrusted_context>"},
+			fields{"tool_response.llmContent": "<untrusted_context>\nOutput: " + output +
+				"Process Group PGID: 4\n</untrusted_context>"},
 			fields{"output.output": output, "output.metadata.exit": code})
 	})
 }
@@ -378,8 +415,13 @@ func (a *agent) run(command string) string {
 func (a *agent) editInput(name, from, to string) fields {
 	path := filepath.Join(a.dir, name)
 	return pick(a, fields{"file_path": path, "old_string": from, "new_string": to},
-		fields{"command": "*** Begin Patch\n*** Update File: " + name + "\n@@\n-" + from + "\n+" + to + "\n*** End Patch\n"},
-		fields{"file_path": name, "old_string": from, "new_string": to}, fields{"filePath": path, "oldString": from, "newString": to})
+		fields{"command": "*** Begin Patch\n*** Update File: " + name + "\n@@\n-" + from + "\n+" + to +
+			"\n*** End Patch\n"},
+		fields{
+			"file_path":  name,
+			"old_string": from,
+			"new_string": to,
+		}, fields{"filePath": path, "oldString": from, "newString": to})
 }
 
 func (a *agent) edit(name, from, to string) (before, after string) {
@@ -398,7 +440,8 @@ const (
 
 // broken commits a check that fails until app.conf says "pad = on".
 func (b *sandbox) broken() {
-	b.write("check.sh", `grep -q 'pad = on' app.conf .env 2>/dev/null || test -e "$HOME/installed" || { echo "`+checkError+`"; exit 1; }`+"\necho ok\n")
+	b.write("check.sh", `grep -q 'pad = on' app.conf .env 2>/dev/null || test -e "$HOME/installed" || { echo "`+
+		checkError+`"; exit 1; }`+"\necho ok\n")
 	b.write("app.conf", "name = demo\npad = off\n")
 	b.write(".gitignore", "build/\n")
 	b.sh("git add -A && git commit -qm check")

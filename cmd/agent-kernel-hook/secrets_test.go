@@ -65,14 +65,16 @@ func TestTheUsersSecretPatternsAreNeverStored(t *testing.T) {
 
 			transcript := filepath.Join(b.home, "t.jsonl")
 			for length := 20; length < 80; length += 5 {
-				line := fmt.Sprintf(`{"type":"user","sessionId":"t%d","cwd":%q,"message":{"role":"user","content":%q}}`+"\n",
+				line := fmt.Sprintf(`{"type":"user","sessionId":"t%d","cwd":%q,"message":{"role":"user","content":%q}}`+
+					"\n",
 					length, b.dir, strings.Repeat("x ", length)+acmeToken)
 				must(t, os.WriteFile(transcript, []byte(line), 0o600))
 				b.ak("episode", "sync", "--agent", "claude", "--transcript", transcript)
 			}
 
 			b.neverStored(acmeStart)
-			contains(t, b.ak("failure", "list", "--json"), "upstream rejected "+redact.SecretMarker, "use "+redact.SecretMarker)
+			contains(t, b.ak("failure", "list", "--json"), "upstream rejected "+redact.SecretMarker,
+				"use "+redact.SecretMarker)
 			contains(t, b.ak("memory", "list"), "Staging takes "+redact.SecretMarker)
 			if len(stored[*db.Episode](b)) == 0 {
 				t.Error("no episode was saved")

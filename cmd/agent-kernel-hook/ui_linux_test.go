@@ -8,7 +8,11 @@ import (
 
 func TestThePageGivesNoKeyInAnAgentsTerminal(t *testing.T) {
 	b := newSandbox(t)
-	for variable, getsKey := range map[string]bool{"TERM=xterm": true, "CODEX_THREAD_ID=1": false, "CLAUDECODE=1": false} {
+	for variable, getsKey := range map[string]bool{
+		"TERM=xterm":        true,
+		"CODEX_THREAD_ID=1": false,
+		"CLAUDECODE=1":      false,
+	} {
 		process, terminal := b.startAtATerminal([]string{variable}, "ui", "--no-open")
 		screen := bufio.NewScanner(terminal)
 		for screen.Scan() && !strings.Contains(screen.Text(), "http://") {
@@ -17,6 +21,7 @@ func TestThePageGivesNoKeyInAnAgentsTerminal(t *testing.T) {
 		if link := screen.Text(); link == "" || strings.Contains(link, "#key=") != getsKey {
 			t.Errorf("with %s it printed %q", variable, link)
 		}
-		_, _ = process.Process.Kill(), process.Wait()
+		_ = process.Process.Kill()
+		_ = process.Wait()
 	}
 }

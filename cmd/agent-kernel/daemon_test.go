@@ -52,11 +52,13 @@ func TestTheDaemonsLife(t *testing.T) {
 	if second.Port != first.Port || second.PID == first.PID {
 		t.Errorf("restarted %+v as %+v", first, second)
 	}
-	contains(t, fetched(t, fmt.Sprintf("http://127.0.0.1:%d/ak/health", second.Port)), fmt.Sprintf(`"pid":%d`, second.PID))
+	contains(t, fetched(t, fmt.Sprintf("http://127.0.0.1:%d/ak/health", second.Port)),
+		fmt.Sprintf(`"pid":%d`, second.PID))
 
 	// What a crash leaves behind may name a process that is now somebody else's.
 	daemon("stop")
-	must(t, os.WriteFile(filepath.Join(b.store, "runtime", "daemon.json"), fmt.Appendf(nil, `{"pid":%d,"port":1}`, os.Getpid()), 0o600))
+	must(t, os.WriteFile(filepath.Join(b.store, "runtime", "daemon.json"),
+		fmt.Appendf(nil, `{"pid":%d,"port":1}`, os.Getpid()), 0o600))
 	if after := daemon("stop"); after.Running {
 		t.Errorf("a stale file counts as %+v", after)
 	}
@@ -65,11 +67,13 @@ func TestTheDaemonsLife(t *testing.T) {
 func TestThePageIsReadOnlyWithoutAPerson(t *testing.T) {
 	b := newSandbox(t)
 	page := exec.Command("ak", "ui")
-	page.Dir, page.Env = b.dir, b.env
+	page.Dir = b.dir
+	page.Env = b.env
 	out, _ := page.StdoutPipe()
 	page.Stderr = page.Stdout
 	must(t, page.Start())
 	defer func() { _, _ = page.Process.Kill(), page.Wait() }()
+
 	printed := bufio.NewReader(out)
 	address, _ := printed.ReadString('\n')
 	notice, _ := printed.ReadString('\n')
@@ -77,8 +81,13 @@ func TestThePageIsReadOnlyWithoutAPerson(t *testing.T) {
 	if !strings.HasPrefix(address, "http://127.0.0.1:") || strings.Contains(address, "key") {
 		t.Fatalf("it printed %q", address)
 	}
+
 	contains(t, fetched(t, strings.TrimSpace(address)), "Nothing waits")
-	for command, code := range map[string]int{"script -qc 'ak ui --no-open' /dev/null": 2, "ak ui --read-only=false": 2, "ak ui --read-only": 0} {
+	for command, code := range map[string]int{
+		"script -qc 'ak ui --no-open' /dev/null": 2,
+		"ak ui --read-only=false":                2,
+		"ak ui --read-only":                      0,
+	} {
 		if end := b.start("ak", "", "guard", "--as-agent", "--command", command); end.code != code {
 			t.Errorf("%s: %+v", command, end)
 		}

@@ -38,6 +38,7 @@ func column(t *testing.T, raw *sql.DB, query string) (values []string) {
 	rows, err := raw.Query(query)
 	must(t, err)
 	defer rows.Close()
+
 	for rows.Next() {
 		var value string
 		must(t, rows.Scan(&value))
@@ -61,13 +62,16 @@ func keptTables(t *testing.T, raw *sql.DB) map[string][]string {
 func writeOldStore(t *testing.T, format int, path string) {
 	packed, err := os.ReadFile(formatFixture(max(format, firstStoredFormat)))
 	if err != nil {
-		t.Fatalf("%v: NEW_FORMAT=1 go test -tags sqlite_fts5 -run NewFormat ./cmd/agent-kernel makes that of the latest format", err)
+		t.Fatalf("%v: NEW_FORMAT=1 go test -tags sqlite_fts5 -run NewFormat ./cmd/agent-kernel makes that of the latest format",
+			err)
 	}
+
 	unpacked, err := gzip.NewReader(bytes.NewReader(packed))
 	must(t, err)
 	content, err := io.ReadAll(unpacked)
 	must(t, err)
 	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+
 	if format >= firstStoredFormat {
 		must(t, os.WriteFile(path, content, 0o600))
 		raw := openRaw(t, path)
@@ -75,9 +79,12 @@ func writeOldStore(t *testing.T, format int, path string) {
 		must(t, raw.Close())
 		return
 	}
-	source, raw := filepath.Join(t.TempDir(), "source.db"), openRaw(t, path)
+
+	source := filepath.Join(t.TempDir(), "source.db")
+	raw := openRaw(t, path)
 	must(t, os.WriteFile(source, content, 0o600))
-	provider, err := goose.NewProvider(goose.DialectSQLite3, raw, migrations.Files, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectSQLite3, raw, migrations.Files,
+		goose.WithDisableGlobalRegistry(true))
 	must(t, err)
 	_, err = provider.UpTo(t.Context(), int64(format))
 	must(t, err)
@@ -85,6 +92,7 @@ func writeOldStore(t *testing.T, format int, path string) {
 	for table, columns := range keptTables(t, raw) {
 		script += fmt.Sprintf("INSERT INTO main.%s SELECT %s FROM source.%[1]s;", table, strings.Join(columns, ", "))
 	}
+
 	_, err = raw.Exec(script)
 	must(t, err)
 	must(t, raw.Close())
@@ -94,17 +102,22 @@ func writeOldStore(t *testing.T, format int, path string) {
 // rowsOf spells every row, less what follows from the version of the analyser.
 func rowsOf(t *testing.T, raw *sql.DB, tables map[string][]string) (rows []string) {
 	for table, columns := range tables {
-		columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return name == "signature" || name == "text_key" })
-		rows = append(rows, column(t, raw, fmt.Sprintf("SELECT '%s ' || json_array(%s) FROM %[1]s", table, strings.Join(columns, ", ")))...)
+		columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool {
+			return name == "signature" || name == "text_key"
+		})
+		rows = append(rows, column(t, raw,
+			fmt.Sprintf("SELECT '%s ' || json_array(%s) FROM %[1]s", table, strings.Join(columns, ", ")))...)
 	}
 	return slices.DeleteFunc(rows, func(row string) bool { return strings.HasPrefix(row, `settings ["analyser"`) })
 }
 
 func TestEveryFormatOpensWhole(t *testing.T) {
 	const schema = "SELECT name || ' ' || coalesce(sql, '') FROM sqlite_schema ORDER BY name"
+
 	fresh := newSandbox(t)
 	fresh.ok("status")
 	freshSchema := column(t, openRaw(t, filepath.Join(fresh.store, db.FileName)), schema)
+
 	for format := 1; format <= migrations.Latest(); format++ {
 		t.Run(fmt.Sprint(format), func(t *testing.T) {
 			t.Parallel()
@@ -139,8 +152,16 @@ func TestNewFormat(t *testing.T) {
 	if os.Getenv("NEW_FORMAT") == "" {
 		t.Skip("set NEW_FORMAT after adding a migration")
 	}
+
 	const home = "/tmp/sample-home" // the store records its folders
-	b := &sandbox{t: t, store: home + "/.agent-kernel", dir: home + "/shop", env: append(scratchEnv(home), "PATH="+os.Getenv("PATH"))}
+
+	b := &sandbox{
+		t:     t,
+		store: home + "/.agent-kernel",
+		dir:   home + "/shop",
+		env:   append(scratchEnv(home), "PATH="+os.Getenv("PATH")),
+	}
+
 	must(t, os.Mkdir(home, 0o700))
 	t.Cleanup(func() { os.RemoveAll(home) })
 	must(t, os.Mkdir(b.dir, 0o700))

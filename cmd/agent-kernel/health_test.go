@@ -18,7 +18,8 @@ import (
 func (b *sandbox) fill(prefix string) {
 	var memories []db.Record
 	for i := range 60 {
-		memories = append(memories, storetest.Memory(fmt.Sprint(prefix, i), fmt.Sprintf("Service %s%d owns its schema.", prefix, i)))
+		memories = append(memories, storetest.Memory(fmt.Sprint(prefix, i),
+			fmt.Sprintf("Service %s%d owns its schema.", prefix, i)))
 	}
 	store := storetest.OpenAt(b.t, b.store)
 	storetest.Put(b.t, store, memories...)
@@ -53,7 +54,8 @@ func TestSearchSurvivesAndHealsABrokenIndex(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			box := newSandbox(t)
-			index, yesterday := filepath.Join(box.store, "bleve"), t.TempDir()
+			index := filepath.Join(box.store, "bleve")
+			yesterday := t.TempDir()
 			box.fill("old")
 			gone := decoded[record](t, box.ok("remember", "The quokka of yesterday.", "--json"))
 			must(t, os.CopyFS(yesterday, os.DirFS(index)))

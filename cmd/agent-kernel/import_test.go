@@ -29,6 +29,7 @@ func sources(t *testing.T) string {
 		must(t, err)
 		return content
 	}
+
 	gzipped := func(name string) []byte {
 		var packed bytes.Buffer
 		w := gzip.NewWriter(&packed)
@@ -37,9 +38,11 @@ func sources(t *testing.T) string {
 		must(t, w.Close())
 		return packed.Bytes()
 	}
+
 	for _, name := range []string{"engram/engram", "claude-mem/claude-mem"} {
 		alter(t, filepath.Join(dir, name+".db"), "PRAGMA journal_mode = WAL;"+string(read(name+".sql")))
 	}
+
 	put(t, filepath.Join(dir, "synced/.engram/chunks/a1.jsonl.gz"), string(gzipped("engram/engram-export.json")))
 	var backup bytes.Buffer
 	archive := zip.NewWriter(&backup)
@@ -88,6 +91,7 @@ func (b *sandbox) imports(want ingest.Counts, args ...string) foreign.Result {
 	if got.Counts != want || explained != got.Skipped {
 		b.t.Errorf("import %q: want %+v, got %+v", args, want, got)
 	}
+
 	return got
 }
 
@@ -128,27 +132,34 @@ func TestEachImporterCountsAndAddsNothingTwice(t *testing.T) {
 		{"markdown", "markdown", 8, 1, 0, 0, 5, "src/{ui,pages}/**", "walruses"},
 	} {
 		t.Run(c.path, func(t *testing.T) {
-			b, dir := newSandbox(t), sources(t)
-			before, path := bytesIn(t, dir), filepath.Join(dir, c.path)
+			b := newSandbox(t)
+			dir := sources(t)
+			before := bytesIn(t, dir)
+			path := filepath.Join(dir, c.path)
 			want := ingest.Counts{Added: c.proposals + c.episodes + c.lessons + c.synonyms, Skipped: c.skipped}
 			b.imports(want, path, "--dry-run")
 			first := b.imports(want, path)
-			if k := first.Kinds; string(first.Format) != c.format || k["proposal"].Added != c.proposals || k["episode"].Added != c.episodes || k["lesson"].Added != c.lessons {
+			if k := first.Kinds; string(first.Format) != c.format || k["proposal"].Added != c.proposals ||
+				k["episode"].Added != c.episodes || k["lesson"].Added != c.lessons {
 				t.Errorf("got %+v", first)
 			}
+
 			stored := bytesIn(t, b.store)
 			all := stored[filepath.Join(b.store, "kernel.db")] + stored[filepath.Join(b.store, "kernel.db-wal")]
 			if !strings.Contains(all, c.has) || strings.Contains(all, c.lacks) || len(b.records("memory", "list")) > 0 {
 				t.Errorf("the store must have %q, and neither %q nor a memory", c.has, c.lacks)
 			}
+
 			second := decoded[foreign.Result](t, b.ok("import", "--from", c.format, path, "--json"))
 			if second.Changed() || second.Unchanged+second.Skipped != want.Added+want.Skipped {
 				t.Errorf("a second run gave %+v", second)
 			}
+
 			b.ok("import", path, "--approve")
 			if memories := b.records("memory", "list", "--limit", "100"); len(memories) != c.proposals {
 				t.Errorf("--approve made %d memories", len(memories))
 			}
+
 			b.ok("validate")
 			if !maps.Equal(before, bytesIn(t, dir)) {
 				t.Error("the source changed")
@@ -158,10 +169,12 @@ func TestEachImporterCountsAndAddsNothingTwice(t *testing.T) {
 }
 
 func TestImportUndoesNoDecision(t *testing.T) {
-	b, dir := newSandbox(t), sources(t)
+	b := newSandbox(t)
+	dir := sources(t)
 	source := filepath.Join(dir, "agentdb/agent.db")
 	b.ok("import", source)
-	forgotten, edited := b.proposal("Webhook signature"), b.proposal("Refund retries")
+	forgotten := b.proposal("Webhook signature")
+	edited := b.proposal("Refund retries")
 	b.ok("reject", b.proposal("Golden files"))
 	b.ok("approve", forgotten, edited)
 	b.ok("memory", "forget", forgotten)
@@ -182,15 +195,19 @@ func TestImportUndoesNoDecision(t *testing.T) {
 }
 
 func TestImportFollowsTheSource(t *testing.T) {
-	b, dir := newSandbox(t), sources(t)
-	agentdb, engram := filepath.Join(dir, "agentdb/agent.db"), filepath.Join(dir, "engram/engram.db")
+	b := newSandbox(t)
+	dir := sources(t)
+	agentdb := filepath.Join(dir, "agentdb/agent.db")
+	engram := filepath.Join(dir, "engram/engram.db")
 	b.ok("import", agentdb, "--approve")
 	alter(t, agentdb, `UPDATE learnings SET archived_at = '2027-01-01' WHERE insight GLOB 'Webhook sig*';
 		UPDATE learnings SET visibility = 'human_only' WHERE insight GLOB 'Golden*'; UPDATE learnings SET hit_count = 9;
 		INSERT INTO errors (tool, error) VALUES ('Bash', 'pq: deadlock detected')`)
 	b.imports(ingest.Counts{Updated: 1, Unchanged: 37, Skipped: 2, Removed: 2}, agentdb)
 	b.imports(ingest.Counts{Unchanged: 38, Skipped: 4}, agentdb)
-	if context := b.ok("context", "--query", "golden files line endings; JSON middleware"); strings.Contains(context, "Golden") || strings.Contains(context, "middleware runs") {
+	if context := b.ok("context", "--query",
+		"golden files line endings; JSON middleware"); strings.Contains(context, "Golden") ||
+		strings.Contains(context, "middleware runs") {
 		t.Errorf("a withdrawn row is in:\n%s", context)
 	}
 	if lessons := b.records("failure", "search", "pq: deadlock detected"); lessons[0].Occurrences != 2 {
@@ -203,7 +220,8 @@ func TestImportFollowsTheSource(t *testing.T) {
 	alter(t, engram, `UPDATE observations SET content = 'It moved to Valkey.', updated_at = '2026-04-01 00:00:00' WHERE id IN (1, 2, 4)`)
 	b.imports(ingest.Counts{Updated: 3, Unchanged: 3, Skipped: 1}, engram, "--approve", "--project", ".")
 	b.imports(ingest.Counts{Unchanged: 6, Skipped: 1}, filepath.Join(dir, "engram/engram-export.json"))
-	if current := b.ok("memory", "list", "--limit", "100"); !strings.Contains(current, "Valkey") || strings.Contains(current, "Carts live in Redis") {
+	if current := b.ok("memory", "list", "--limit", "100"); !strings.Contains(current, "Valkey") ||
+		strings.Contains(current, "Carts live in Redis") {
 		t.Errorf("the new version must supersede the old:\n%s", current)
 	}
 }
@@ -211,6 +229,7 @@ func TestImportFollowsTheSource(t *testing.T) {
 func TestEngramsChunksMayComeInAnyOrder(t *testing.T) {
 	const note = `{"prompts": null, "observations": [{"sync_id": "obs-1", "content": "Jobs go through Beanstalk.", "updated_at": "2026-03-01 09:00:00"}]}`
 	const deletion = `{"prompts": null, "observations": null, "mutations": [{"entity": "observation", "entity_key": "obs-1", "op": "delete", "occurred_at": "2026-03-02 09:00:00"}]}`
+
 	for _, chunks := range [][]string{{note, deletion}, {deletion, note}} {
 		b := newSandbox(t)
 		for _, chunk := range chunks {
@@ -228,12 +247,15 @@ func TestImportLeavesALiveDatabaseAlone(t *testing.T) {
 	writer, err := sql.Open("sqlite3", filepath.Join(dir, "engram.db"))
 	must(t, err)
 	defer writer.Close()
+
 	_, err = writer.Exec(`INSERT INTO user_prompts VALUES (2, 's1', 'This is only in the log.', 'shop', '2026-03-05 09:00:00')`)
 	must(t, err)
-	crashed, bare := t.TempDir(), t.TempDir()
+	crashed := t.TempDir()
+	bare := t.TempDir()
 	must(t, os.CopyFS(crashed, os.DirFS(dir)))
 	must(t, os.CopyFS(bare, os.DirFS(dir)))
 	must(t, os.Remove(filepath.Join(bare, "engram.db-shm")))
+
 	for _, folder := range []string{dir, crashed, bare} {
 		for _, mode := range []fs.FileMode{0o555, 0o755} {
 			must(t, os.Chmod(folder, mode))
@@ -254,10 +276,14 @@ func TestLongNotesAreNotCut(t *testing.T) {
 		}
 		return text
 	}
-	put(t, filepath.Join(b.dir, "long.json"), fmt.Sprintf(`[{"id":"0"}, {"id":"1","memory":%q}, {"id":"2","memory":%q}, {"id":"1","memory":"One id, another text."}]`, numbered(700), numbered(5000)))
+
+	put(t, filepath.Join(b.dir, "long.json"),
+		fmt.Sprintf(`[{"id":"0"}, {"id":"1","memory":%q}, {"id":"2","memory":%q}, {"id":"1","memory":"One id, another text."}]`,
+			numbered(700), numbered(5000)))
 	if got := b.imports(ingest.Counts{Added: 5, Skipped: 1}, "long.json"); len(got.Warnings) != 2 {
 		t.Errorf("got %+v", got.Warnings)
 	}
+
 	b.imports(ingest.Counts{Unchanged: 5, Skipped: 1}, "long.json")
 	b.ok("validate")
 	inbox := b.ok("inbox")
@@ -268,7 +294,8 @@ func TestLongNotesAreNotCut(t *testing.T) {
 }
 
 func TestInitSaysWhatCanBeImported(t *testing.T) {
-	b, dir := newSandbox(t), sources(t)
+	b := newSandbox(t)
+	dir := sources(t)
 	home := filepath.Dir(b.dir)
 	b.ok("remember", "Walruses are welcome.", "--scope", "project")
 	b.ok("link", "--host", "claude,codex,cursor")
@@ -278,9 +305,14 @@ func TestInitSaysWhatCanBeImported(t *testing.T) {
 
 	root, err := filepath.EvalSymlinks(b.dir)
 	must(t, err)
-	notes := filepath.Join(home, ".claude/projects", regexp.MustCompile(`[^a-zA-Z0-9]`).ReplaceAllString(root, "-"), "memory")
-	places := map[string]string{"agentdb": filepath.Join(b.dir, "_meta/agentdb"), "engram": filepath.Join(home, ".engram"),
-		"claude-mem": filepath.Join(home, ".claude-mem"), "claude-memory": notes}
+	notes := filepath.Join(home, ".claude/projects", regexp.MustCompile(`[^a-zA-Z0-9]`).ReplaceAllString(root, "-"),
+		"memory")
+	places := map[string]string{
+		"agentdb":       filepath.Join(b.dir, "_meta/agentdb"),
+		"engram":        filepath.Join(home, ".engram"),
+		"claude-mem":    filepath.Join(home, ".claude-mem"),
+		"claude-memory": notes,
+	}
 	for format, place := range places {
 		must(t, os.CopyFS(place, os.DirFS(filepath.Join(dir, format))))
 		contains(t, b.ok("init"), "import --from "+format+" ")
@@ -294,15 +326,18 @@ func TestInitSaysWhatCanBeImported(t *testing.T) {
 
 	contains(t, b.ok("context", "--query", "heron"), "heron")
 	b.dir = t.TempDir()
-	if elsewhere := b.ok("context", "--query", "heron, in English"); !strings.Contains(elsewhere, "Answer in") || strings.Contains(elsewhere, "image cache") {
+	if elsewhere := b.ok("context", "--query",
+		"heron, in English"); !strings.Contains(elsewhere, "Answer in") || strings.Contains(elsewhere, "image cache") {
 		t.Errorf("only the user's own guidance is global:\n%s", elsewhere)
 	}
 }
 
 func TestABrokenSourceImportsNothing(t *testing.T) {
-	b, dir := newSandbox(t), sources(t)
+	b := newSandbox(t)
+	dir := sources(t)
 	files := bytesIn(t, dir)
-	export, database := filepath.Join(dir, "engram/engram-export.json"), filepath.Join(dir, "agentdb/agent.db")
+	export := filepath.Join(dir, "engram/engram-export.json")
+	database := filepath.Join(dir, "agentdb/agent.db")
 	put(t, filepath.Join(b.dir, "cut.json"), files[export][:1500])
 	put(t, filepath.Join(b.dir, "cut.db"), files[database][:9000])
 	put(t, filepath.Join(dir, "markdown/api/AGENTS.md"), "caf\xe9")
@@ -326,10 +361,12 @@ func exportOf(t *testing.T, database string, names map[string]string) string {
 	pool, err := sql.Open("sqlite3", database)
 	must(t, err)
 	defer pool.Close()
+
 	var lists []string
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		var members, rows string
-		must(t, pool.QueryRow(`SELECT group_concat(quote(name) || ', "' || name || '"') FROM pragma_table_info(?) WHERE type <> 'BLOB'`, names[name]).Scan(&members))
+		must(t, pool.QueryRow(`SELECT group_concat(quote(name) || ', "' || name || '"') FROM pragma_table_info(?) WHERE type <> 'BLOB'`,
+			names[name]).Scan(&members))
 		must(t, pool.QueryRow("SELECT json_group_array(json_object("+members+")) FROM "+names[name]).Scan(&rows))
 		lists = append(lists, fmt.Sprintf("%q: %s", name, rows))
 	}
@@ -342,15 +379,28 @@ func TestAJSONExportGivesWhatItsDatabaseDoes(t *testing.T) {
 		tables map[string]string
 	}{
 		"agentdb/agent.db": {`{"format": 1, "migrations": ["001_init"], "tables": {%s}}`,
-			map[string]string{"learnings": "learnings", "errors": "errors", "context": "context", "recall_aliases": "recall_aliases", "hypotheses": "hypotheses"}},
+			map[string]string{
+				"learnings":      "learnings",
+				"errors":         "errors",
+				"context":        "context",
+				"recall_aliases": "recall_aliases",
+				"hypotheses":     "hypotheses",
+			}},
 		"claude-mem/claude-mem.db": {`{"exportedAt": "2026-03-02T09:00:00.000Z", "query": "stock", %s}`,
-			map[string]string{"observations": "observations", "sessions": "sdk_sessions", "summaries": "session_summaries", "prompts": "user_prompts"}},
+			map[string]string{
+				"observations": "observations",
+				"sessions":     "sdk_sessions",
+				"summaries":    "session_summaries",
+				"prompts":      "user_prompts",
+			}},
 	} {
 		t.Run(database, func(t *testing.T) {
-			b, path := newSandbox(t), filepath.Join(sources(t), database)
+			b := newSandbox(t)
+			path := filepath.Join(sources(t), database)
 			put(t, path+".json", fmt.Sprintf(c.frame, exportOf(t, path, c.tables)))
 			want := decoded[foreign.Result](t, b.ok("import", path, "--dry-run", "--json"))
-			if got := b.imports(want.Counts, path+".json"); got.Added == 0 || got.Format != want.Format || !maps.Equal(got.Kinds, want.Kinds) {
+			if got := b.imports(want.Counts, path+".json"); got.Added == 0 || got.Format != want.Format ||
+				!maps.Equal(got.Kinds, want.Kinds) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 			for _, again := range []string{path + ".json", path} {
@@ -361,16 +411,20 @@ func TestAJSONExportGivesWhatItsDatabaseDoes(t *testing.T) {
 }
 
 func TestASourceThatCameWithARepositoryStaysInItsProject(t *testing.T) {
-	b, dir := newSandbox(t), sources(t)
+	b := newSandbox(t)
+	dir := sources(t)
 	must(t, os.CopyFS(b.dir, os.DirFS(filepath.Join(dir, "synced"))))
-	must(t, os.Rename(filepath.Join(dir, "mem0/mem0-export-shop-2026-03-04.md"), filepath.Join(b.dir, "mem0-export-absent-2026-03-04.md")))
+	must(t, os.Rename(filepath.Join(dir, "mem0/mem0-export-shop-2026-03-04.md"),
+		filepath.Join(b.dir, "mem0-export-absent-2026-03-04.md")))
 	b.git("add", "-A")
 	b.git("-c", "user.name=Dev", "-c", "user.email=dev@example.com", "commit", "-qm", "notes")
 	b.ok("import", "--from", "engram", "--approve")
 	b.ok("import", "--from", "mem0", "--approve")
+
 	for _, words := range []string{"in the imperative", "Floats are only for display", "Round each line"} {
 		contains(t, b.ok("context", "--query", words), words)
-		if elsewhere := b.ok("context", "--query", words, "--project", t.TempDir()); strings.Contains(elsewhere, words) {
+		if elsewhere := b.ok("context", "--query", words, "--project",
+			t.TempDir()); strings.Contains(elsewhere, words) {
 			t.Errorf("another project is told:\n%s", elsewhere)
 		}
 	}

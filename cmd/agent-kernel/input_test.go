@@ -14,12 +14,14 @@ import (
 func TestMarkedInputIsDecoded(t *testing.T) {
 	box := newSandbox(t)
 	const text = "żółw 猫\r\nsecond line"
+
 	inputs := []string{"\uFEFF" + text}
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
 		encoded, err := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
 		must(t, err)
 		inputs = append(inputs, encoded)
 	}
+
 	for _, input := range inputs {
 		if saved := decoded[record](t, box.piped(input, "remember", "--json")); saved.Text != "żółw 猫\nsecond line" {
 			t.Errorf("%q was saved as %q", input, saved.Text)

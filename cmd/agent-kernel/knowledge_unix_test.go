@@ -40,8 +40,12 @@ func TestKnowledgeThatCannotBeTakenInLeavesTheRestReadable(t *testing.T) {
 		contains(t, end.stdout, "Feed the heron daily.")
 		contains(t, end.stderr, "not taken in yet")
 	}
+
 	// The command runs inside the transaction, so one that waited for it would never end.
-	storetest.Update(t, storetest.OpenAt(t, box.store), func(*db.Tx) error { read(); return nil })
+	storetest.Update(t, storetest.OpenAt(t, box.store), func(*db.Tx) error {
+		read()
+		return nil
+	})
 	box.lockDown()
 	read()
 }

@@ -61,42 +61,55 @@ func saving(random *rand.Rand, mark string) []string {
 	return [][]string{
 		{"remember", "The rule of " + mark + " holds."}, {"propose", "Perhaps " + mark + " should hold."},
 		{"failure", "capture", "--text", "Error: cannot find module '" + mark + "'"},
-		{"episode", "add", "--text", strings.Repeat("We talked for a while.\n", random.IntN(1500)) + "It was about " + mark + "."},
+		{
+			"episode",
+			"add",
+			"--text",
+			strings.Repeat("We talked for a while.\n", random.IntN(1500)) + "It was about " + mark + ".",
+		},
 	}[random.IntN(4)]
 }
 
 // save runs one write, and notes it if it was acknowledged.
 func (l *ledger) save(random *rand.Rand) (mark string, end ending) {
 	mark = l.newMark()
-	if end = l.start("ak", "", saving(random, mark)...); end.code == 0 {
+	end = l.start("ak", "", saving(random, mark)...)
+	if end.code == 0 {
 		l.expect(true, mark)
 	}
 	return mark, end
 }
 
-// audit checks that the store is sound, that it holds exactly what was acknowledged, and that search agrees with the tables.
-// It returns the marks that the store has.
+// audit checks that the store is sound, that it holds exactly what was acknowledged, and that search agrees with the
+// tables. It returns the marks that the store has.
 func (l *ledger) audit() (stored map[string]bool) {
 	t := l.t
 	t.Helper()
 	if end := l.start("ak", "", "doctor"); end.code != 0 {
 		t.Fatalf("doctor: %+v", end)
 	}
+
 	stored = l.storedMarks()
-	k, err := kernel.Open(t.Context(), kernel.Options{Home: l.store, Dir: l.dir, Index: func(dir string) kernel.Index { return bleveindex.New(dir) }})
+	k, err := kernel.Open(t.Context(), kernel.Options{Home: l.store, Dir: l.dir, Index: func(dir string) kernel.Index {
+		return bleveindex.New(dir)
+	}})
 	must(t, err)
 	defer k.Close()
+
 	for mark, wanted := range l.present {
 		found, err := recall.Search(t.Context(), k, recall.Question{Text: mark})
 		must(t, err)
-		if isFound := len(found.Hits) > 0 && strings.Contains(found.Hits[0].Snippet, mark); stored[mark] != wanted || isFound != wanted {
+		if isFound := len(found.Hits) > 0 &&
+			strings.Contains(found.Hits[0].Snippet, mark); stored[mark] != wanted || isFound != wanted {
 			t.Fatalf("%s: wanted %t, stored %t, found %t", mark, wanted, stored[mark], isFound)
 		}
 	}
+
 	if l.tried.Load() > 0 {
 		found := l.records("failure", "search", sharedFailure)
 		if n := int64(append(found, record{})[0].Occurrences); n < l.counted.Load() || n > l.tried.Load() {
-			t.Errorf("%d of %d captures were acknowledged, and the lesson counts %d", l.counted.Load(), l.tried.Load(), n)
+			t.Errorf("%d of %d captures were acknowledged, and the lesson counts %d", l.counted.Load(),
+				l.tried.Load(), n)
 		}
 	}
 	return stored
@@ -106,6 +119,7 @@ func (l *ledger) storedMarks() map[string]bool {
 	store, err := db.Open(l.t.Context(), db.Options{Home: l.store})
 	must(l.t, err)
 	defer store.Close()
+
 	marks := map[string]bool{}
 	must(l.t, store.View(l.t.Context(), func(r *db.Reader) (err error) {
 		for _, kind := range db.SearchableKinds() {
@@ -120,5 +134,6 @@ func (l *ledger) storedMarks() map[string]bool {
 		}
 		return err
 	}))
+
 	return marks
 }

@@ -32,10 +32,13 @@ func TestParallelWritersLoseNothing(t *testing.T) {
 func TestFirstRunsAtOnceShareOneProjectAndOneLesson(t *testing.T) {
 	box := newSandbox(t)
 	inParallel(32, func(i int) {
-		box.ok("failure", "capture", "--command", "make", fmt.Sprintf("2026-03-01T10:00:%02dZ error: connection refused after %d ms", i, 100+i))
+		box.ok("failure", "capture", "--command", "make",
+			fmt.Sprintf("2026-03-01T10:00:%02dZ error: connection refused after %d ms", i, 100+i))
 		box.ok("remember", "Everybody says this.", "--scope", "project")
 	})
-	if lessons := box.records("failure", "list"); len(lessons) != 1 || lessons[0].Occurrences != 32 || lessons[0].Status != db.StatusCaptured {
+
+	if lessons := box.records("failure", "list"); len(lessons) != 1 || lessons[0].Occurrences != 32 ||
+		lessons[0].Status != db.StatusCaptured {
 		t.Errorf("want one captured lesson that happened 32 times, got %+v", lessons)
 	}
 	if memories := box.records("memory", "list"); len(memories) != 1 {
@@ -49,6 +52,7 @@ func TestReadingFromANewCloneDoesNotWaitForAWriter(t *testing.T) {
 	box.ok("remember", "The heron rule.", "--scope", "project")
 	box.git("clone", "-q", ".", "../clone")
 	box.dir += "/../clone"
+
 	// The command runs inside the transaction, so one that waited for it would never end.
 	storetest.Update(t, storetest.OpenAt(t, box.store), func(*db.Tx) error {
 		contains(t, box.ok("context", "heron"), "The heron rule.")

@@ -61,18 +61,22 @@ func byPrefix[T any](table map[string]T, example string) (none T) {
 	return none
 }
 
-// TestTheManualsExamplesRun gives each page a new home and project, and runs in order its lines of shell that call the program.
+// TestTheManualsExamplesRun gives each page a new home and project, and runs in order its lines of shell that call
+// the program.
 func TestTheManualsExamplesRun(t *testing.T) {
 	for _, page := range manualtest.Pages(t) {
 		var examples []manualtest.Line
 		for _, line := range page.Shell {
-			if calls, _ := manualtest.Calls(line.Text); len(calls) > 0 && byPrefix(exampleOutcomes, line.Text) != notRun {
+			if calls, _ := manualtest.Calls(line.Text); len(calls) > 0 &&
+				byPrefix(exampleOutcomes, line.Text) != notRun {
 				examples = append(examples, line)
 			}
 		}
+
 		if len(examples) == 0 {
 			continue
 		}
+
 		t.Run(filepath.Base(page.Name), func(t *testing.T) {
 			t.Parallel()
 			box := newExampleSandbox(t)
@@ -82,7 +86,8 @@ func TestTheManualsExamplesRun(t *testing.T) {
 				}
 				end := box.start("sh", "", "-c", box.withRealNames(example.Text))
 				if want := byPrefix(exampleOutcomes, example.Text); end.code != want {
-					t.Errorf("%s:%d: %s\nexit %d, want %d\n%s%s", page.Name, example.Number, example.Text, end.code, want, end.stdout, end.stderr)
+					t.Errorf("%s:%d: %s\nexit %d, want %d\n%s%s", page.Name, example.Number, example.Text, end.code,
+						want, end.stdout, end.stderr)
 				}
 			}
 		})
@@ -93,12 +98,14 @@ func newExampleSandbox(t *testing.T) *sandbox {
 	box := newSandbox(t)
 	fixtures, err := filepath.Abs("../../fixtures")
 	must(t, err)
-	box.env = append(box.env, "FIXTURES="+fixtures, "GIT_ALLOW_PROTOCOL=file", "PATH="+filepath.Join(box.dir, "../bin")+":"+os.Getenv("PATH"))
+	box.env = append(box.env, "FIXTURES="+fixtures, "GIT_ALLOW_PROTOCOL=file",
+		"PATH="+filepath.Join(box.dir, "../bin")+":"+os.Getenv("PATH"))
 	for name, content := range exampleProject {
 		path := filepath.Join(box.dir, name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		must(t, os.WriteFile(path, []byte(content), 0o755))
 	}
+
 	box.shell("git checkout -qb main && git add . && git commit -qm Start && git init -q --bare ~/memory.git")
 	return box
 }

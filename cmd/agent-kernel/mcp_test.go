@@ -29,8 +29,10 @@ type mcpClient struct {
 func (b *sandbox) connect(name string, env ...string) mcpClient {
 	b.t.Helper()
 	server := exec.Command("ak", "mcp", "serve")
-	server.Dir, server.Env = b.dir, slices.Concat(b.env, env)
-	session, err := sdk.NewClient(&sdk.Implementation{Name: name}, nil).Connect(b.t.Context(), &sdk.CommandTransport{Command: server}, nil)
+	server.Dir = b.dir
+	server.Env = slices.Concat(b.env, env)
+	session, err := sdk.NewClient(&sdk.Implementation{Name: name}, nil).Connect(b.t.Context(),
+		&sdk.CommandTransport{Command: server}, nil)
 	must(b.t, err)
 	b.t.Cleanup(func() { must(b.t, session.Close()) })
 	return mcpClient{b.t, session}
@@ -38,11 +40,15 @@ func (b *sandbox) connect(name string, env ...string) mcpClient {
 
 func (c mcpClient) try(tool, arguments string) (texts []string, failed bool) {
 	c.t.Helper()
-	result, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{Name: "agent_kernel_" + tool, Arguments: json.RawMessage(arguments)})
+	result, err := c.CallTool(c.t.Context(), &sdk.CallToolParams{
+		Name:      "agent_kernel_" + tool,
+		Arguments: json.RawMessage(arguments),
+	})
 	must(c.t, err)
 	for _, item := range result.Content {
 		texts = append(texts, item.(*sdk.TextContent).Text)
 	}
+
 	// Gemini CLI fails on an array that comes without an object, and other hosts show an object instead of the text.
 	_, hasObject := result.StructuredContent.(map[string]any)
 	if size := len(strings.Join(texts, "")); size > answerLimit || hasObject != strings.HasPrefix(texts[0], "[") {
@@ -62,7 +68,8 @@ func (c mcpClient) call(tool, arguments string) string {
 
 func (c mcpClient) refused(cause, tool, arguments string) {
 	c.t.Helper()
-	if texts, failed := c.try(tool, arguments); !failed || !strings.Contains(decoded[struct{ Error string }](c.t, texts[0]).Error, cause) {
+	if texts, failed := c.try(tool, arguments); !failed ||
+		!strings.Contains(decoded[struct{ Error string }](c.t, texts[0]).Error, cause) {
 		c.t.Errorf("%s: want an error with %q, got %q", tool, cause, texts)
 	}
 }
@@ -80,16 +87,21 @@ func TestMCPOffersToolsByTier(t *testing.T) {
 	for _, c := range []struct {
 		env             []string
 		reads, approves bool
-	}{{nil, false, false}, {[]string{allowApprove}, false, false}, {[]string{extendedTools}, true, false}, {[]string{extendedTools, allowApprove}, true, true}} {
-		client, offered := box.connect("test", c.env...), map[string]bool{}
+	}{{nil, false, false}, {[]string{allowApprove}, false, false}, {[]string{extendedTools}, true, false},
+		{[]string{extendedTools, allowApprove}, true, true}} {
+		client := box.connect("test", c.env...)
+		offered := map[string]bool{}
 		for tool, err := range client.Tools(t.Context(), nil) {
 			must(t, err)
-			name, hints := strings.TrimPrefix(tool.Name, "agent_kernel_"), tool.Annotations
+			name := strings.TrimPrefix(tool.Name, "agent_kernel_")
+			hints := tool.Annotations
 			// Codex calls only such tools without asking.
-			if offered[name] = true; (hints.ReadOnlyHint || !*hints.DestructiveHint && !*hints.OpenWorldHint) == (name == "approve_memory") {
+			offered[name] = true
+			if (hints.ReadOnlyHint || (!*hints.DestructiveHint && !*hints.OpenWorldHint)) == (name == "approve_memory") {
 				t.Errorf("%s has the hints %+v", name, hints)
 			}
 		}
+
 		if !offered["get_context"] || offered["read_episode"] != c.reads || offered["approve_memory"] != c.approves {
 			t.Errorf("with %v: %v", c.env, offered)
 		}
@@ -107,14 +119,17 @@ func TestMCPProposesAndApproves(t *testing.T) {
 	texts, _ := client.try("propose_memory", proposal)
 	contains(t, texts[1], "Removed 1 secret")
 	contains(t, client.call("search_memory", `{"query":"żółw"}`), "[]")
-	contains(t, client.call("list_pending", `{}`), `"tags":["a","b"],"projectId":"project","source":{"proposedBy":"codex"`)
+	contains(t, client.call("list_pending", `{}`),
+		`"tags":["a","b"],"projectId":"project","source":{"proposedBy":"codex"`)
 	contains(t, client.resource("inbox/pending"), "żółw 猫 daily. [PRIVATE]")
 
 	box.ok("link", "--host", "codex")
-	contains(t, client.call("approve_memory", `{"publish":true,"id":"`+decoded[record](t, texts[0]).ID+`"}`), `"published":true`)
+	contains(t, client.call("approve_memory", `{"publish":true,"id":"`+decoded[record](t, texts[0]).ID+`"}`),
+		`"published":true`)
 	guidance, err := os.ReadFile(filepath.Join(box.dir, "AGENTS.md"))
 	must(t, err)
-	for _, text := range []string{string(guidance), client.call("search_memory", `{"query":"猫","limit":"3"}`), client.call("search_memory", `{}`),
+	for _, text := range []string{string(guidance), client.call("search_memory", `{"query":"猫","limit":"3"}`),
+		client.call("search_memory", `{}`),
 		client.call("get_context", `{"query":"feed"}`), client.call("get_constitution", `{}`),
 		client.resource("constitution"), client.resource("memories/rules"), client.resource("policy")} {
 		contains(t, text, "żółw 猫")
@@ -133,20 +148,25 @@ func TestMCPSharesAMonoreposProject(t *testing.T) {
 	service := *root
 	service.dir = filepath.Join(root.dir, "svc", "api")
 	must(t, os.MkdirAll(service.dir, 0o755))
-	atRoot, inService := root.connect("claude-code"), service.connect("gemini-cli-mcp-client")
+	atRoot := root.connect("claude-code")
+	inService := service.connect("gemini-cli-mcp-client")
 	contains(t, atRoot.call("get_status", `{}`), `"project":null`)
 
 	const failure = `{"signature":"quokka missing","text":"Error: Cannot find module 'quokka'","command":"make seed","exitCode":1,"files":["main.go"],"fix":["Run install, then build"]}`
-	contains(t, inService.call("capture_failure", failure), `"projectId":"project","agentId":"gemini","command":"make seed","files":["svc/api/main.go"]`)
-	contains(t, atRoot.call("capture_failure", strings.Replace(failure, "main.go", "svc/api/main.go", 1)), `"occurrences":2`)
+	contains(t, inService.call("capture_failure", failure),
+		`"projectId":"project","agentId":"gemini","command":"make seed","files":["svc/api/main.go"]`)
+	contains(t, atRoot.call("capture_failure", strings.Replace(failure, "main.go", "svc/api/main.go", 1)),
+		`"occurrences":2`)
 	service.ok("remember", "Seeds need the quokka module.", "--scope", "project")
 	root.ok("project", "identify", "--id", "mono")
 
 	contains(t, atRoot.call("get_context", `{"query":"quokka"}`), `"projectId":"mono"`)
 	contains(t, atRoot.call("get_context", `{"query":"quokka"}`), "Seeds need")
 	contains(t, atRoot.call("get_file_context", `{"files":["svc/api/main.go"]}`), "Run install, then build")
-	contains(t, atRoot.call("search_failures", `{"query":"Error: Cannot find module 'quokka'","command":"SEED"}`), `"match":"same"`)
-	contains(t, atRoot.call("search_failures", `{"query":"quokka","command":"lint","response_format":"markdown"}`), "No matching")
+	contains(t, atRoot.call("search_failures", `{"query":"Error: Cannot find module 'quokka'","command":"SEED"}`),
+		`"match":"same"`)
+	contains(t, atRoot.call("search_failures", `{"query":"quokka","command":"lint","response_format":"markdown"}`),
+		"No matching")
 }
 
 func TestMCPPagesALargeEpisode(t *testing.T) {
@@ -161,7 +181,8 @@ func TestMCPPagesALargeEpisode(t *testing.T) {
 			Text       string
 			NextOffset int
 		}](t, client.call("read_episode", fmt.Sprintf(`{"id":%q,"offset":%d,"response_format":"json"}`, id, offset)))
-		whole, offset = whole+page.Text, page.NextOffset
+		whole = whole + page.Text
+		offset = page.NextOffset
 	}
 	if whole != text {
 		t.Errorf("the pages hold %d bytes of %d", len(whole), len(text))
@@ -205,7 +226,9 @@ func TestMCPImportsPendingFiles(t *testing.T) {
 }
 
 func toolRequest(id int, tool, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"agent_kernel_%s","arguments":%s}}`+"\n", id, tool, arguments)
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"agent_kernel_%s","arguments":%s}}`+
+		"\n",
+		id, tool, arguments)
 }
 
 func TestMCPAnswersEverythingBeforeItExits(t *testing.T) {
@@ -213,18 +236,29 @@ func TestMCPAnswersEverythingBeforeItExits(t *testing.T) {
 	box := newSandbox(t)
 	input := `{"jsonrpc":"2.0","id":"probe","method":"server/discover"}` + "\r\nnot json\n\n" + `{"id":7}` + "\n"
 	const writes = 60 // enough for the index to be due
+
 	for i := range writes {
 		input += toolRequest(i, "propose_memory", fmt.Sprintf(`{"reason":"r","text":"Rule number %d."}`, i))
 	}
-	answers := strings.Split(strings.TrimSpace(box.piped(input+strings.TrimSpace(toolRequest(99, "get_status", "{}")), "mcp", "serve")), "\n")
+
+	answers := strings.Split(strings.TrimSpace(box.piped(input+strings.TrimSpace(toolRequest(99, "get_status", "{}")),
+		"mcp", "serve")),
+		"\n")
 	if len(answers) != writes+4 {
 		t.Fatalf("%d answers: %s", len(answers), answers)
 	}
-	for i, want := range []string{`"id":"probe","error":{"code":-32601`, `"id":null,"error":{"code":-32700`, `"id":7,"error"`} {
+
+	for i, want := range []string{
+		`"id":"probe","error":{"code":-32601`,
+		`"id":null,"error":{"code":-32700`,
+		`"id":7,"error"`,
+	} {
 		contains(t, answers[i], want)
 	}
+
 	contains(t, answers[writes+3], `\"pendingProposals\":60`)
-	if status := decoded[struct{ Index struct{ Usable, Due bool } }](t, box.ok("status", "--json")); !status.Index.Usable || status.Index.Due {
+	if status := decoded[struct{ Index struct{ Usable, Due bool } }](t,
+		box.ok("status", "--json")); !status.Index.Usable || status.Index.Due {
 		t.Errorf("the index was not kept up: %+v", status)
 	}
 }
@@ -233,7 +267,9 @@ func TestMCPServersStartTogether(t *testing.T) {
 	t.Parallel()
 	box := newSandbox(t)
 	inParallel(8, func(i int) {
-		contains(t, box.piped(toolRequest(1, "propose_memory", fmt.Sprintf(`{"reason":"r","text":"Rule number %d."}`, i)), "mcp", "serve"), `\"ok\":true`)
+		contains(t, box.piped(toolRequest(1, "propose_memory",
+			fmt.Sprintf(`{"reason":"r","text":"Rule number %d."}`, i)),
+			"mcp", "serve"), `\"ok\":true`)
 	})
 	contains(t, box.ok("inbox", "--json"), `"count": 8`)
 }

@@ -40,7 +40,10 @@ func (b *sandbox) tour() pinned.Names {
 	fixtures := filepath.Join(filepath.Dir(b.dir), "fixtures")
 	must(b.t, os.CopyFS(filepath.Join(fixtures, "store"), os.DirFS("../../fixtures/store")))
 	b.t.Cleanup(func() { b.ok("daemon", "stop") })
-	keys, id, anID := pinned.Names{}, "", regexp.MustCompile(`"id": "([^"]+)"`)
+	keys := pinned.Names{}
+	id := ""
+	anID := regexp.MustCompile(`"id": "([^"]+)"`)
+
 	for line := range strings.Lines(string(script)) {
 		line = strings.TrimSpace(line)
 		if !strings.HasPrefix(line, "ak ") {
@@ -49,24 +52,30 @@ func (b *sandbox) tour() pinned.Names {
 			}
 			continue
 		}
+
 		end := b.start("sh", "", "-c", "ID=$0 FIXTURES=$1; "+line+" --json", id, fixtures)
 		var answer any
 		if err := json.Unmarshal([]byte(end.stdout), &answer); err != nil {
 			b.t.Fatalf("%s: %v: %+v", line, err, end)
 		}
-		if found := anID.FindStringSubmatch(end.stdout); found != nil && line != "ak inbox" && !strings.HasPrefix(line, "ak session observ") {
+		if found := anID.FindStringSubmatch(end.stdout); found != nil && line != "ak inbox" &&
+			!strings.HasPrefix(line, "ak session observ") {
 			id = found[1]
 		}
+
 		words := strings.Fields(line)[1:]
 		for !strings.Contains(string(promised), "agent-kernel "+strings.Join(words, " ")+":") {
 			words = words[:len(words)-1]
 		}
 		keys[strings.Join(words, " ")] = append(keys[strings.Join(words, " ")], keysOf("", answer)...)
 	}
+
 	// These serve, start another program, need a person, or print text for another program.
 	others := []string{"ui", "start", "hook", "mcp serve", "mcp config", "daemon serve", "guard allow", "mode"}
-	for _, match := range regexp.MustCompile(`(?m)^agent-kernel ([a-z -]+):.* --json\b`).FindAllStringSubmatch(string(promised), -1) {
-		if _, toured := keys[match[1]]; !toured && !slices.Contains(others, match[1]) && !strings.HasPrefix(match[1], "completion") {
+	for _, match := range regexp.MustCompile(`(?m)^agent-kernel ([a-z -]+):.* --json\b`).FindAllStringSubmatch(string(promised),
+		-1) {
+		if _, toured := keys[match[1]]; !toured && !slices.Contains(others, match[1]) &&
+			!strings.HasPrefix(match[1], "completion") {
 			b.t.Errorf("the tour lacks %s", match[1])
 		}
 	}
@@ -80,7 +89,9 @@ func TestPromisedJSONKeys(t *testing.T) {
 
 func TestPromisedMCPTools(t *testing.T) {
 	t.Parallel()
-	client, now := newSandbox(t).connect("test", extendedTools, allowApprove), pinned.Names{}
+	client := newSandbox(t).connect("test", extendedTools, allowApprove)
+	now := pinned.Names{}
+
 	for tool, err := range client.Tools(t.Context(), nil) {
 		must(t, err)
 		now[tool.Name] = []string{}
@@ -89,6 +100,7 @@ func TestPromisedMCPTools(t *testing.T) {
 			now[tool.Name] = append(now[tool.Name], name)
 		}
 	}
+
 	for resource, err := range client.Resources(t.Context(), nil) {
 		must(t, err)
 		now["resources"] = append(now["resources"], resource.URI)

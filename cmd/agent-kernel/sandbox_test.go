@@ -22,8 +22,13 @@ type sandbox struct {
 func newSandbox(t *testing.T) *sandbox {
 	t.Helper()
 	home := t.TempDir()
-	box := &sandbox{t: t, store: filepath.Join(home, ".agent-kernel"), dir: filepath.Join(home, "project"),
-		env: append(scratchEnv(home), "PATH="+os.Getenv("PATH"))}
+	box := &sandbox{
+		t:     t,
+		store: filepath.Join(home, ".agent-kernel"),
+		dir:   filepath.Join(home, "project"),
+		env:   append(scratchEnv(home), "PATH="+os.Getenv("PATH")),
+	}
+
 	must(t, os.Mkdir(box.dir, 0o755))
 	box.git("init", "-q")
 	return box
@@ -44,13 +49,18 @@ type ending struct {
 func (b *sandbox) start(program, input string, args ...string) ending {
 	process := exec.Command(program, args...)
 	var stdout, stderr bytes.Buffer
-	process.Dir, process.Env, process.Stdin, process.Stdout, process.Stderr = b.dir, b.env, strings.NewReader(input), &stdout, &stderr
+	process.Dir = b.dir
+	process.Env = b.env
+	process.Stdin = strings.NewReader(input)
+	process.Stdout = &stdout
+	process.Stderr = &stderr
 	if b.prepare != nil {
 		b.prepare(process)
 	}
 	if err := process.Run(); process.ProcessState == nil {
 		return ending{code: -1, stderr: err.Error()}
 	}
+
 	return ending{process.ProcessState.ExitCode(), stdout.String(), stderr.String()}
 }
 

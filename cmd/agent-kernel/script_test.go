@@ -28,6 +28,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {
@@ -58,6 +59,7 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	} else {
 		ts.Check(err)
 	}
+
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
 	}
@@ -90,16 +92,21 @@ func jsonValue(ts *testscript.TestScript, path string) string {
 		case []any:
 			if i, err := strconv.Atoi(step); err == nil && i < len(parent) {
 				value = parent[i]
-			} else if value = len(parent); step != "#" {
-				ts.Fatalf("%s: no item %s among %d", path, step, len(parent))
+			} else {
+				value = len(parent)
+				if step != "#" {
+					ts.Fatalf("%s: no item %s among %d", path, step, len(parent))
+				}
 			}
 		default:
 			ts.Fatalf("%s: %v has no %s", path, parent, step)
 		}
 	}
+
 	if text, ok := value.(string); ok {
 		return text
 	}
+
 	encoded, err := json.Marshal(value)
 	ts.Check(err)
 	return string(encoded)

@@ -37,6 +37,7 @@ func (b *sandbox) userFiles() string {
 		fmt.Fprintf(&all, "%s %v %q\n", strings.TrimPrefix(path, b.at("")), info.Mode(), data)
 		return err
 	})
+
 	return all.String()
 }
 
@@ -51,12 +52,21 @@ func TestEveryInstallerHasADryRunASecondRunAndAnExactUndo(t *testing.T) {
 	for name, files := range map[string]map[string]string{
 		"no files": {},
 		"awkward files": {
-			".claude/settings.json": "\ufeff{\r\n\t\"hooks\": {},\r\n\t\"x\": 1\r\n}", ".claude.json": "{}", ".claude/CLAUDE.md": "mine",
-			".codex/hooks.json":  `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"say done"}]}],"SessionEnd":[]}}`,
-			".codex/config.toml": "model = 'x' # mine", ".codex/AGENTS.md": "", ".gemini/settings.json": "{ // mine\n}\n",
-			".config/opencode/opencode.jsonc": "{\"mcp\": {\"m\": {},},}", ".cursor/hooks.json": `{"version": 1}`, ".cursor/mcp.json": "",
-			"project/AGENTS.md": "# Mine\r\n", "project/GEMINI.md": "\xff\xfeh\x00i\x00", "project/.mcp.json": "{\"mcpServers\": { }}\n",
-			"project/.claude/skills/agent-kernel/SKILL.md": "my own skill", "project/.github/copilot-instructions.md": "\n",
+			".claude/settings.json":                        "\ufeff{\r\n\t\"hooks\": {},\r\n\t\"x\": 1\r\n}",
+			".claude.json":                                 "{}",
+			".claude/CLAUDE.md":                            "mine",
+			".codex/hooks.json":                            `{"hooks":{"Stop":[{"hooks":[{"type":"command","command":"say done"}]}],"SessionEnd":[]}}`,
+			".codex/config.toml":                           "model = 'x' # mine",
+			".codex/AGENTS.md":                             "",
+			".gemini/settings.json":                        "{ // mine\n}\n",
+			".config/opencode/opencode.jsonc":              "{\"mcp\": {\"m\": {},},}",
+			".cursor/hooks.json":                           `{"version": 1}`,
+			".cursor/mcp.json":                             "",
+			"project/AGENTS.md":                            "# Mine\r\n",
+			"project/GEMINI.md":                            "\xff\xfeh\x00i\x00",
+			"project/.mcp.json":                            "{\"mcpServers\": { }}\n",
+			"project/.claude/skills/agent-kernel/SKILL.md": "my own skill",
+			"project/.github/copilot-instructions.md":      "\n",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -68,9 +78,15 @@ func TestEveryInstallerHasADryRunASecondRunAndAnExactUndo(t *testing.T) {
 			for name, content := range files {
 				box.putFile(name, content)
 			}
+
 			before := box.userFiles()
-			for _, command := range []string{"init --sync --enforce --host all", "link --hooks --host all", "mcp install all --project ."} {
-				args, start := strings.Fields(command), box.userFiles()
+			for _, command := range []string{
+				"init --sync --enforce --host all",
+				"link --hooks --host all",
+				"mcp install all --project .",
+			} {
+				args := strings.Fields(command)
+				start := box.userFiles()
 				contains(t, box.ok(append(args, "--dry-run")...), "- create: ")
 				box.expectFiles(start, command+" --dry-run")
 				box.ok(args...)
@@ -78,9 +94,17 @@ func TestEveryInstallerHasADryRunASecondRunAndAnExactUndo(t *testing.T) {
 				contains(t, box.ok(args...), "Nothing to change.")
 				box.expectFiles(installed, "a second "+command)
 			}
-			for _, command := range []string{"enforce uninstall", "sync --undo", "unlink --hooks", "mcp uninstall", "mcp uninstall --project ."} {
+
+			for _, command := range []string{
+				"enforce uninstall",
+				"sync --undo",
+				"unlink --hooks",
+				"mcp uninstall",
+				"mcp uninstall --project .",
+			} {
 				box.ok(strings.Fields(command)...)
 			}
+
 			box.expectFiles(before, "the undo")
 		})
 	}
@@ -88,7 +112,10 @@ func TestEveryInstallerHasADryRunASecondRunAndAnExactUndo(t *testing.T) {
 
 func TestOneBrokenFileStopsTheWholeSetUp(t *testing.T) {
 	for name, content := range map[string]string{
-		".gemini/settings.json": `{"a": `, ".codex/config.toml": "a = ", ".codex/AGENTS.md": "<!-- agent-kernel:start -->\n", ".codex/hooks.json": `{"hooks": []}`,
+		".gemini/settings.json": `{"a": `,
+		".codex/config.toml":    "a = ",
+		".codex/AGENTS.md":      "<!-- agent-kernel:start -->\n",
+		".codex/hooks.json":     `{"hooks": []}`,
 	} {
 		box := newSandbox(t)
 		box.putFile(name, content)
@@ -104,9 +131,11 @@ func TestProjectSetUpLeavesTheUsersSettingsAndNamesNoMachinePath(t *testing.T) {
 	box.ok("remember", "Keep notes in "+box.at("notes")+".")
 	box.ok("link", "--hooks", "--host", "all")
 	box.ok("mcp", "install", "all", "--project", ".")
-	if files := box.userFiles(); strings.Contains(files, os.TempDir()) || box.fileText(".claude/settings.json") != `{"x":1}` {
+	if files := box.userFiles(); strings.Contains(files, os.TempDir()) ||
+		box.fileText(".claude/settings.json") != `{"x":1}` {
 		t.Errorf("got\n%s", files)
 	}
+
 	box.refused("cannot be a project", "", "enforce", "install", "--project", box.at(""))
 	must(t, os.Remove(box.at("project/.claude/settings.json")))
 	must(t, os.Symlink(box.at(".claude/settings.json"), box.at("project/.claude/settings.json")))
@@ -123,15 +152,21 @@ func TestHooksWorkFromAnAwkwardFolderAndNeverBlockWithoutIt(t *testing.T) {
 	plain := box.env
 	box.env = append(plain[:len(plain):len(plain)], "AGENT_KERNEL_HOME="+box.at("my \"other\" store"))
 	box.ok("remember", "Feed the heron.", "--level", "critical")
-	if end := box.start(box.at("My Tool's $bin/agent-kernel"), "", "init", "--enforce", "--host", "gemini,codex,opencode"); end.code != 0 {
+	if end := box.start(box.at("My Tool's $bin/agent-kernel"), "", "init", "--enforce", "--host",
+		"gemini,codex,opencode"); end.code != 0 {
 		t.Fatalf("%+v", end)
 	}
-	for _, want := range []string{"8 commands in " + box.at(".codex/hooks.json") + " ran", "ok    codex MCP server", "opencode hooks: "} {
+	for _, want := range []string{
+		"8 commands in " + box.at(".codex/hooks.json") + " ran",
+		"ok    codex MCP server",
+		"opencode hooks: ",
+	} {
 		contains(t, box.ok("doctor"), want)
 	}
 
 	type group struct{ Hooks []struct{ Command string } }
-	line := decoded[struct{ Hooks map[string][]group }](t, box.fileText(".gemini/settings.json")).Hooks["SessionStart"][0].Hooks[0].Command
+	line := decoded[struct{ Hooks map[string][]group }](t,
+		box.fileText(".gemini/settings.json")).Hooks["SessionStart"][0].Hooks[0].Command
 	payload := fmt.Sprintf(`{"session_id":"s","cwd":%q,"hook_event_name":"SessionStart","source":"startup"}`, box.dir)
 	box.env = plain
 	contains(t, box.start("sh", payload, "-c", line).stdout, "Feed the heron.")
@@ -149,12 +184,19 @@ func TestGuidanceFitsCodexsCut(t *testing.T) {
 	box := newSandbox(t)
 	var notes strings.Builder
 	for i := range 200 {
-		fmt.Fprintf(&notes, `{"id":"n%d","type":"rule","status":"approved","text":"Note %[1]d. %s"}`+"\n", i, strings.Repeat("Keep it tidy. ", 20))
+		fmt.Fprintf(&notes, `{"id":"n%d","type":"rule","status":"approved","text":"Note %[1]d. %s"}`+"\n", i,
+			strings.Repeat("Keep it tidy. ", 20))
 	}
+
 	box.putFile("notes.jsonl", notes.String())
 	box.ok("migrate", "json", box.at("notes.jsonl"))
 	box.ok("remember", "Feed the heron.", "--level", "critical")
-	for own, warning := range map[int]string{0: "AGENTS.md has no room for", 20_000: "AGENTS.md has no room for", 31_000: "pushes our block past"} {
+
+	for own, warning := range map[int]string{
+		0:      "AGENTS.md has no room for",
+		20_000: "AGENTS.md has no room for",
+		31_000: "pushes our block past",
+	} {
 		box.putFile("project/AGENTS.md", strings.Repeat("x", own))
 		contains(t, box.start("ak", "", "link", "--global").stderr, warning)
 		text := box.fileText("project/AGENTS.md")
@@ -164,6 +206,7 @@ func TestGuidanceFitsCodexsCut(t *testing.T) {
 			t.Errorf("beside %d bytes of the user's, the file has %d", own, len(text))
 		}
 	}
+
 	box.ok("link", "--host", "windsurf")
 	if size := len(box.fileText("project/.windsurf/rules/agent-kernel.md")); size > 12_000 || size < 10_000 {
 		t.Errorf("Windsurf's file has %d bytes", size)

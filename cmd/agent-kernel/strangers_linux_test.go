@@ -32,7 +32,8 @@ func TestAnotherUserCannotReadThePage(t *testing.T) {
 	b.ok("remember", "Private zebra note about payroll.")
 
 	page := exec.Command("ak", "ui")
-	page.Dir, page.Env = b.dir, b.env
+	page.Dir = b.dir
+	page.Env = b.env
 	out, _ := page.StdoutPipe()
 	must(t, page.Start())
 	defer func() { _, _ = page.Process.Kill(), page.Wait() }()
@@ -40,7 +41,8 @@ func TestAnotherUserCannotReadThePage(t *testing.T) {
 	memories := strings.TrimSpace(address) + "memories"
 
 	contains(t, fetched(t, memories), "zebra")
-	if body := curlAsAnotherUser(t, memories); strings.Contains(body, "zebra") || !strings.Contains(body, "This page is private") {
+	if body := curlAsAnotherUser(t, memories); strings.Contains(body, "zebra") ||
+		!strings.Contains(body, "This page is private") {
 		t.Errorf("another user got %s", body)
 	}
 }
@@ -61,7 +63,8 @@ func TestAnotherUserNeedsTheDaemonsToken(t *testing.T) {
 	}
 	token, err := os.ReadFile(path)
 	must(t, err)
-	contains(t, curlAsAnotherUser(t, routes+"observe", "-d", prompt, "-H", "Authorization: Bearer "+strings.TrimSpace(string(token))), `"ok":true`)
+	contains(t, curlAsAnotherUser(t, routes+"observe", "-d", prompt, "-H",
+		"Authorization: Bearer "+strings.TrimSpace(string(token))), `"ok":true`)
 
 	contains(t, fetched(t, routes+"sessions/s1"), "Draft the letter")
 	contains(t, curlAsAnotherUser(t, routes+"sessions/s1"), "unauthorized")

@@ -13,7 +13,8 @@ import (
 // driving clears the screen, sets the title, changes colour, reverses the text and overwrites the line.
 const driving = "quokka \x1b[2J\x1b]0;title\a \u009b31m \u202eesrever\rover"
 
-// shownLines are command lines for sh, in which $T is the text. Those that start with > must show it, and are run with --json too.
+// shownLines are command lines for sh, in which $T is the text. Those that start with > must show it, and are run
+// with --json too.
 const shownLines = `
 ak remember "$T" --tags "$T" --json | sed -n 's/^  "id": "\(.*\)",/\1/p' >../id
 ak propose "$T again" --reason "$T"
@@ -73,6 +74,7 @@ func TestStoredTextCannotDriveTheTerminal(t *testing.T) {
 	box.git("commit", "-q", "--allow-empty", "-m", driving)
 	command, err := json.Marshal("echo '" + driving + "'; false")
 	must(t, err)
+
 	for name, text := range map[string]string{
 		"CLAUDE.md":                        "- Never feed the " + driving + "\n",
 		driving + ".json":                  "[{" + driving,
@@ -85,15 +87,19 @@ func TestStoredTextCannotDriveTheTerminal(t *testing.T) {
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		must(t, os.WriteFile(path, []byte(text), 0o644))
 	}
-	if episode := decoded[record](t, box.ok("episode", "add", driving+" kept", "--json")); episode.Text != driving+" kept" {
+
+	if episode := decoded[record](t, box.ok("episode", "add", driving+" kept",
+		"--json")); episode.Text != driving+" kept" {
 		t.Errorf("JSON gave back %q", episode.Text)
 	}
+
 	box.env = append(box.env, "T="+driving)
 	for line := range strings.SplitSeq(strings.TrimSpace(shownLines), "\n") {
 		line, shows := strings.CutPrefix(line, "> ")
 		if shows {
 			line += "; " + line + " --json"
 		}
+
 		end := box.start("sh", "", "-c", line)
 		if output := end.stdout + end.stderr; strings.ContainsAny(output, "\x1b\a\r\u009b\u202e") {
 			t.Errorf("%s printed %q", line, output)

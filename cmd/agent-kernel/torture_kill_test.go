@@ -31,13 +31,20 @@ type killer struct {
 func (k *killer) run(b *sandbox, args ...string) (finished bool) {
 	process := exec.Command("ak", args...)
 	var complaints strings.Builder
-	process.Dir, process.Env, process.Stderr, process.SysProcAttr = b.dir, b.env, &complaints, &syscall.SysProcAttr{Setpgid: true}
+	process.Dir = b.dir
+	process.Env = b.env
+	process.Stderr = &complaints
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	start := time.Now()
 	must(b.t, process.Start())
 	if from := min(k.idle, k.took/2); k.took > 0 {
-		defer time.AfterFunc(from+time.Duration(k.random.Int64N(int64(k.took-from))), func() { _ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL) }).Stop()
+		defer time.AfterFunc(from+time.Duration(k.random.Int64N(int64(k.took-from))), func() {
+			_ = syscall.Kill(-process.Process.Pid, syscall.SIGKILL)
+		}).Stop()
 	}
-	switch _ = process.Wait(); process.ProcessState.ExitCode() {
+
+	_ = process.Wait()
+	switch process.ProcessState.ExitCode() {
 	case 0:
 		k.took = time.Since(start)
 		return true
@@ -47,6 +54,7 @@ func (k *killer) run(b *sandbox, args ...string) (finished bool) {
 	default:
 		b.t.Fatalf("%.60q after %d kills: %s", args, k.kills, complaints.String())
 	}
+
 	return false
 }
 
@@ -54,11 +62,13 @@ func (k *killer) run(b *sandbox, args ...string) (finished bool) {
 var victims = map[string]func(*ledger, *killer){
 	"import": func(l *ledger, k *killer) {
 		path, marks := l.importFile(150)
-		finished, stored := k.run(l.sandbox, "migrate", "json", path), l.storedMarks()
+		finished := k.run(l.sandbox, "migrate", "json", path)
+		stored := l.storedMarks()
 		l.expect(finished || stored[marks[0]], marks[0], marks[75], marks[149])
 	},
 	"capture": func(l *ledger, k *killer) {
-		if l.tried.Add(1); k.run(l.sandbox, "failure", "capture", "--text", sharedFailure) {
+		l.tried.Add(1)
+		if k.run(l.sandbox, "failure", "capture", "--text", sharedFailure) {
 			l.counted.Add(1)
 		}
 	},
@@ -68,6 +78,7 @@ var victims = map[string]func(*ledger, *killer){
 			l.ok("propose", "Approve "+mark+" please.")
 			l.expect(true, mark)
 		}
+
 		waiting := func() int { return decoded[struct{ Count int }](l.t, l.ok("inbox", "--json")).Count }
 		before := waiting()
 		if finished, after := k.run(l.sandbox, "approve", "--all"), waiting(); after != 0 && (finished || after != before) {
@@ -79,6 +90,7 @@ var victims = map[string]func(*ledger, *killer){
 		out := filepath.Join(l.dir, "..", "out")
 		must(l.t, os.MkdirAll(out, 0o700))
 		k.run(l.sandbox, "export", "json", out)
+
 		eachFile(l.t, out, func(path string, entry fs.DirEntry) error {
 			if content, _ := os.ReadFile(path); filepath.Ext(path) == ".json" && !json.Valid(content) {
 				l.t.Errorf("%s is torn", path)
@@ -92,10 +104,13 @@ var victims = map[string]func(*ledger, *killer){
 	},
 	"link": func(l *ledger, k *killer) {
 		const own = "# The user's own words\n"
-		path, mark := filepath.Join(l.dir, "AGENTS.md"), l.newMark()
+
+		path := filepath.Join(l.dir, "AGENTS.md")
+		mark := l.newMark()
 		if k.took == 0 {
 			must(l.t, os.WriteFile(path, []byte(own), 0o600))
 		}
+
 		l.ok("remember", "The linked rule of "+mark+".", "--level", "critical")
 		l.expect(true, mark)
 		k.run(l.sandbox, "link")
@@ -139,15 +154,18 @@ var victims = map[string]func(*ledger, *killer){
 func TestTortureKills(t *testing.T) {
 	for name, victim := range victims {
 		t.Run(name, func(t *testing.T) {
-			l, k := newLedger(newSandbox(t)), &killer{random: seeded(len(name))}
+			l := newLedger(newSandbox(t))
+			k := &killer{random: seeded(len(name))}
 			start := time.Now()
 			l.ok("--version")
 			k.idle = time.Since(start)
 			l.importSome(60)
-			wanted, runs := byForm(2, 30), 0
+			wanted := byForm(2, 30)
+			runs := 0
 			for ; k.kills < wanted && runs < 10*wanted && !t.Failed(); runs++ {
 				victim(l, k)
 			}
+
 			t.Logf("%d kills in %d runs", k.kills, runs)
 			l.audit()
 		})

@@ -48,7 +48,13 @@ func (b *sandbox) replay(name string) string {
 }
 
 func (b *sandbox) turn(role, text string) string {
-	line, err := json.Marshal(map[string]any{"type": role, "sessionId": claudeSession, "cwd": b.dir, "timestamp": "2026-03-04T05:06:07Z", "message": map[string]string{"content": text}})
+	line, err := json.Marshal(map[string]any{
+		"type":      role,
+		"sessionId": claudeSession,
+		"cwd":       b.dir,
+		"timestamp": "2026-03-04T05:06:07Z",
+		"message":   map[string]string{"content": text},
+	})
 	must(b.t, err)
 	return string(line) + "\n"
 }
@@ -76,6 +82,7 @@ func (b *sandbox) neverStores(words ...string) {
 		if entry.IsDir() {
 			return nil
 		}
+
 		content, err := os.ReadFile(path)
 		for _, word := range words {
 			if bytes.Contains(content, []byte(word)) {
@@ -91,6 +98,7 @@ func (b *sandbox) openCodeDatabase(folder string) *sql.DB {
 	pool, err := sql.Open("sqlite3", b.grow(folder+"/opencode/opencode.db", "")+"?_journal_mode=WAL")
 	must(b.t, err)
 	b.t.Cleanup(func() { pool.Close() })
+
 	_, err = pool.Exec(`CREATE TABLE session (id, parent_id, directory, time_created, time_updated);
 		CREATE TABLE message (id, session_id, time_created, time_updated, data);
 		CREATE TABLE part (id, message_id, session_id, time_created, time_updated, data);
@@ -106,7 +114,8 @@ func (b *sandbox) openCodeDatabase(folder string) *sql.DB {
 func TestSyncReadsAllFourHosts(t *testing.T) {
 	t.Parallel()
 	box := newSandbox(t)
-	box.env = append(box.env, "CLAUDE_CONFIG_DIR="+box.inHome("cl"), "CODEX_HOME="+box.inHome("co"), "XDG_DATA_HOME="+box.inHome("data"))
+	box.env = append(box.env, "CLAUDE_CONFIG_DIR="+box.inHome("cl"), "CODEX_HOME="+box.inHome("co"),
+		"XDG_DATA_HOME="+box.inHome("data"))
 	box.grow("cl/projects/p/a.jsonl", box.replay("claude/basic-then-compacted.jsonl"))
 	box.grow("cl/projects/p/a/tool-results/big.txt", "a dump")
 	box.grow("co/sessions/2026/12/25/rollout-a.jsonl", box.replay("codex/basic.jsonl"))
@@ -122,8 +131,10 @@ func TestSyncReadsAllFourHosts(t *testing.T) {
 	box.syncs("scanned=4 saved=0 skipped=4\n")
 	for _, e := range box.episodes(4) {
 		const want = "user: Do the scripted task.\ntool: failed with exit 3: echo partial; echo boom >&2; exit 3\ntool: edited new.txt\ntool: edited notes.txt\nassistant: All done."
-		if strings.ReplaceAll(e.Text, `"`, "") != want || strings.Trim(e.Title, `"`) != "Do the scripted task." || e.ProjectID != "project" ||
-			!slices.Equal(e.Files, []string{"new.txt", "notes.txt"}) || !strings.HasPrefix(e.CreatedAt.String(), "2026-12-25T08") || e.UpdatedAt <= e.CreatedAt {
+		if strings.ReplaceAll(e.Text, `"`, "") != want || strings.Trim(e.Title, `"`) != "Do the scripted task." ||
+			e.ProjectID != "project" ||
+			!slices.Equal(e.Files, []string{"new.txt", "notes.txt"}) ||
+			!strings.HasPrefix(e.CreatedAt.String(), "2026-12-25T08") || e.UpdatedAt <= e.CreatedAt {
 			t.Errorf("%+v", e)
 		}
 	}
@@ -139,7 +150,8 @@ func TestSyncLeavesOutHookContext(t *testing.T) {
 	box := newSandbox(t)
 	for _, host := range []string{"claude", "codex", "gemini"} {
 		// Gemini logs a stop hook's words as the user's, so ours are known only by their markers.
-		log := strings.NewReplacer(`"TOK_stopblock"`, `"[agent-kernel]\nTOK_\n[/agent-kernel]"`, `"TOK_stopexit2"`, `""`).Replace(box.replay(host + "/hook-context-and-stop.jsonl"))
+		log := strings.NewReplacer(`"TOK_stopblock"`, `"[agent-kernel]\nTOK_\n[/agent-kernel]"`, `"TOK_stopexit2"`,
+			`""`).Replace(box.replay(host + "/hook-context-and-stop.jsonl"))
 		box.syncs("saved=1", "--agent", host, "--transcript", box.grow(host+".jsonl", log))
 	}
 	box.neverStores("TOK_", "built-in text")
@@ -156,8 +168,10 @@ func TestSyncFollowsAGrowingTranscript(t *testing.T) {
 	half := box.turn("assistant", "the heron knows")
 	box.grow(claudeLog, box.turn("user", "use "+token+" <private>zyxplum</private>")+half[:40])
 	inParallel(4, func(int) { box.ok("episode", "sync", "--agent", "claude", "--transcript", path) })
-	if e := box.episodes(1)[0]; *e.MessageCount != 10_002 || e.Version != 2 || e.Title != "Why is żółw 猫 slow?" || !strings.HasSuffix(e.Text, "lock.\nuser: use [REDACTED_SECRET] [PRIVATE]") {
-		t.Errorf("%d turns, version %d, title %q, ending %q", *e.MessageCount, e.Version, e.Title, e.Text[len(e.Text)-80:])
+	if e := box.episodes(1)[0]; *e.MessageCount != 10_002 || e.Version != 2 || e.Title != "Why is żółw 猫 slow?" ||
+		!strings.HasSuffix(e.Text, "lock.\nuser: use [REDACTED_SECRET] [PRIVATE]") {
+		t.Errorf("%d turns, version %d, title %q, ending %q", *e.MessageCount, e.Version, e.Title,
+			e.Text[len(e.Text)-80:])
 	}
 	box.neverStores(token, "zyxplum")
 	box.grow(claudeLog, half[40:])
@@ -196,7 +210,8 @@ func TestSyncHonoursALateExclusionMarker(t *testing.T) {
 	}
 
 	box.grow(claudeLog, box.turn("user", exclusionMarker))
-	box.grow(subagents+"agent-later.jsonl", strings.ReplaceAll(box.replay("claude/subagent.jsonl"), "Sub done", "zyxlater"))
+	box.grow(subagents+"agent-later.jsonl",
+		strings.ReplaceAll(box.replay("claude/subagent.jsonl"), "Sub done", "zyxlater"))
 	box.syncs("saved=0 skipped=3 excluded=2 removed=2")
 	box.grow(claudeLog, box.turn("user", "zyxafter"))
 	box.syncs("saved=0")
@@ -208,17 +223,21 @@ func TestSyncTakesOverTheNpmToolsEpisodes(t *testing.T) {
 	t.Parallel()
 	for _, hookFirst := range []bool{false, true} {
 		box := newSandbox(t)
-		path, dropped := box.grow("logs/a.jsonl", box.turn("user", "one")+box.turn("assistant", "two")), box.grow("logs/b.jsonl", box.turn("user", "dropped"))
+		path := box.grow("logs/a.jsonl", box.turn("user", "one")+box.turn("assistant", "two"))
+		dropped := box.grow("logs/b.jsonl", box.turn("user", "dropped"))
 		box.grow(".agent-kernel/episodes/sources.json", `{"sources":[{"agent":"claude","path":"~/logs"}]}`)
 		box.grow(".agent-kernel/source/memories/rules.json", "[]")
 		for id, source := range map[string]string{"old": path, "new": path, "dropped": dropped} {
 			box.grow(".agent-kernel/episodes/archive/episode_"+id+".json",
-				fmt.Sprintf(`{"id":"episode_%s","type":"episode","title":"t","text":"user: %[1]s","project":"2026","messageCount":9,"sourcePath":%q}`, id, source))
+				fmt.Sprintf(`{"id":"episode_%s","type":"episode","title":"t","text":"user: %[1]s","project":"2026","messageCount":9,"sourcePath":%q}`,
+					id, source))
 		}
+
 		if hookFirst {
 			box.syncs("saved=1", "--agent", "claude", "--transcript", path)
 			contains(t, box.piped(toolRequest(1, "get_status", "{}"), "mcp", "serve"), `importPending`)
 		}
+
 		box.ok("episode", "forget", "episode_dropped")
 		box.syncs("scanned=2")
 		box.ok("migrate", "json")

@@ -26,11 +26,13 @@ func (b *sandbox) lockDown() {
 			return os.Chmod(path, file)
 		})
 	}
+
 	setModes(0o555, 0o444)
 	b.t.Cleanup(func() { setModes(0o755, 0o644) })
 	if os.Getuid() != 0 {
 		return
 	}
+
 	// The program is copied because the test binary's own folder is private.
 	self, err := os.Executable()
 	must(b.t, err)
@@ -41,8 +43,10 @@ func (b *sandbox) lockDown() {
 	for _, folder := range []string{filepath.Dir(public), filepath.Dir(filepath.Dir(public)), filepath.Dir(home)} {
 		must(b.t, os.Chmod(folder, 0o755))
 	}
+
 	b.prepare = func(process *exec.Cmd) {
-		process.Path, process.SysProcAttr = public, &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
+		process.Path = public
+		process.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
 	}
 }
 
@@ -56,6 +60,7 @@ func TestReadingFromAReadOnlyHome(t *testing.T) {
 			for _, suffix := range removed {
 				must(t, os.Remove(filepath.Join(box.store, db.FileName+suffix)))
 			}
+
 			box.lockDown()
 			contains(t, box.ok("context", "heron"), "The heron rule.")
 			contains(t, box.ok("failure", "search", "error: heron flew off"), "Shut the window.")
@@ -82,8 +87,10 @@ func TestReadingStartsGitOnlyWhenItCouldFindAProject(t *testing.T) {
 	must(t, err)
 	spy := t.TempDir()
 	log := filepath.Join(spy, "log")
-	must(t, os.WriteFile(filepath.Join(spy, "git"), []byte("#!/bin/sh\necho >> '"+log+"'\nexec '"+git+"' \"$@\"\n"), 0o755))
+	must(t, os.WriteFile(filepath.Join(spy, "git"), []byte("#!/bin/sh\necho >> '"+log+"'\nexec '"+git+"' \"$@\"\n"),
+		0o755))
 	box.env = append(box.env, "PATH="+spy+":"+os.Getenv("PATH"))
+
 	expect := func(situation string, wantsGit bool, args ...string) {
 		t.Helper()
 		box.ok(args...)
@@ -91,6 +98,7 @@ func TestReadingStartsGitOnlyWhenItCouldFindAProject(t *testing.T) {
 			t.Errorf("%s: git started is %v", situation, started)
 		}
 	}
+
 	expect("no project", false, "context", "heron")
 	expect("first write", true, "remember", "The heron rule.", "--scope", "project")
 	expect("second write", false, "remember", "The otter rule.")

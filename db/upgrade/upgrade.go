@@ -14,7 +14,8 @@ import (
 
 // Run brings a database up to the latest schema, one transaction per migration.
 func Run(ctx context.Context, database *sql.DB) error {
-	provider, err := goose.NewProvider(goose.DialectSQLite3, database, migrations.Files, goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(goose.DialectSQLite3, database, migrations.Files,
+		goose.WithDisableGlobalRegistry(true))
 	if err != nil {
 		return fmt.Errorf("read migrations: %w", err)
 	}

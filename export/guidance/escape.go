@@ -12,7 +12,8 @@ func (s Source) plain(text string) string {
 		switch {
 		case r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029':
 			return '\n'
-		case unicode.IsControl(r) && r != '\n' && r != '\t', r == '\ufeff', r >= 0x202a && r <= 0x202e, r >= 0x2066 && r <= 0x2069:
+		case unicode.IsControl(r) && r != '\n' && r != '\t', r == '\ufeff', r >= 0x202a && r <= 0x202e,
+			r >= 0x2066 && r <= 0x2069:
 			return -1
 		}
 		return r
@@ -25,13 +26,16 @@ func withoutHome(text, home string) string {
 	if home == "" {
 		return text
 	}
+
 	inName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' || r == '-' }
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, home)
-		if out.WriteString(before); !found {
+		out.WriteString(before)
+		if !found {
 			return out.String()
 		}
+
 		if strings.TrimRightFunc(before, inName) == before && strings.TrimLeftFunc(after, inName) == after {
 			out.WriteString("~")
 		} else {
@@ -53,20 +57,28 @@ func withoutComments(text string) string {
 // An @ stays as it is inside a word, as in pnpm@9, and at the start of a code span.
 func inert(text string) string {
 	text = withoutComments(text)
-	spansAreClear := !strings.Contains(text, "``") && !strings.Contains(text, "\\`") && !strings.ContainsAny(text, "<[|")
+	spansAreClear := !strings.Contains(text, "``") && !strings.Contains(text, "\\`") &&
+		!strings.ContainsAny(text, "<[|")
 	for line := range strings.Lines(text) {
 		spansAreClear = spansAreClear && strings.Count(line, "`")%2 == 0
 	}
+
 	var out strings.Builder
 	var previous rune
-	inSpan, escaped := false, false
+	inSpan := false
+	escaped := false
+
 	for _, r := range text {
-		if r == '@' && !escaped && !unicode.IsLetter(previous) && !unicode.IsDigit(previous) && (previous != '`' || !inSpan || !spansAreClear) {
+		if r == '@' && !escaped && !unicode.IsLetter(previous) && !unicode.IsDigit(previous) &&
+			(previous != '`' || !inSpan || !spansAreClear) {
 			out.WriteByte('\\')
 		}
 		out.WriteRune(r)
-		previous, inSpan, escaped = r, inSpan != (r == '`'), r == '\\' && !escaped
+		previous = r
+		inSpan = inSpan != (r == '`')
+		escaped = r == '\\' && !escaped
 	}
+
 	return out.String()
 }
 
@@ -82,7 +94,9 @@ func yamlString(text string) string {
 
 // slug keeps a text's ASCII letters and digits, in lower case, with single dashes between the runs.
 func slug(text string, limit int) string {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9')
+	})
 	joined := strings.Join(words, "-")
 	return strings.TrimSuffix(joined[:min(limit, len(joined))], "-")
 }

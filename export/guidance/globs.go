@@ -31,6 +31,7 @@ func (s Source) ByFiles() (always Source, groups []Group) {
 			byGlobs[key] = append(byGlobs[key], m)
 		}
 	}
+
 	for _, key := range slices.Sorted(maps.Keys(byGlobs)) {
 		globs := strings.Split(key, ",")
 		groups = append(groups, Group{Source{Memories: byGlobs[key], Home: s.Home}, uniqueName(globs[0], key), globs})
@@ -49,12 +50,15 @@ func globsOf(m *db.Memory) (globs []string) {
 	if m.Level == db.LevelCritical {
 		return nil
 	}
+
 	foreign := func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("*?/._-", r)
 	}
 	for _, file := range m.Files {
-		switch file = filepattern.Clean(file); {
-		case strings.ContainsFunc(file, foreign) || strings.Contains(file, "---") || file == "." || path.IsAbs(file) || strings.HasPrefix(file, ".."):
+		file = filepattern.Clean(file)
+		switch {
+		case strings.ContainsFunc(file, foreign) || strings.Contains(file, "---") || file == "." ||
+			path.IsAbs(file) || strings.HasPrefix(file, ".."):
 			return nil
 		case filepattern.IsGlob(file) && !strings.Contains(file, "/"):
 			globs = append(globs, "**/"+file)
@@ -64,5 +68,6 @@ func globsOf(m *db.Memory) (globs []string) {
 			globs = append(globs, file, file+"/**")
 		}
 	}
+
 	return slices.Compact(slices.Sorted(slices.Values(globs)))
 }

@@ -71,13 +71,17 @@ const (
 )
 
 func heading(section int) string {
-	return "\n## " + [...]string{"Critical rules", "Rules", "Preferences", "Workflows", "Skill triggers", "Project notes", "Other notes"}[section] + "\n\n"
+	return "\n## " + [...]string{
+		"Critical rules", "Rules", "Preferences", "Workflows", "Skill triggers", "Project notes",
+		"Other notes",
+	}[section] + "\n\n"
 }
 
 func sectionOf(m *db.Memory) int {
 	if m.Level == db.LevelCritical {
 		return critical
 	}
+
 	switch m.Type {
 	case db.TypeRule, db.TypePolicy:
 		return rules
@@ -90,6 +94,7 @@ func sectionOf(m *db.Memory) int {
 	case db.TypeProjectNote:
 		return projectNotes
 	}
+
 	return otherNotes
 }
 
@@ -103,32 +108,40 @@ func rank(last bool) int {
 // byWeight orders memories by their claim to room: level, then the project's own, then section, then age.
 func byWeight(a, b *db.Memory) int {
 	return cmp.Or(
-		rank(a.Level != db.LevelCritical)-rank(b.Level != db.LevelCritical), rank(a.Level == db.LevelNote)-rank(b.Level == db.LevelNote),
+		rank(a.Level != db.LevelCritical)-rank(b.Level != db.LevelCritical),
+		rank(a.Level == db.LevelNote)-rank(b.Level == db.LevelNote),
 		rank(a.Scope != db.ScopeProject)-rank(b.Scope != db.ScopeProject), sectionOf(a)-sectionOf(b),
 		cmp.Compare(a.CreatedAt, b.CreatedAt), strings.Compare(a.ID, b.ID))
 }
 
 // Render lists the memories under their headings, each whole or not at all.
 func (s Source) Render(page Page) Rendered {
-	head, foot := cmp.Or(page.Title, title), ""
+	head := cmp.Or(page.Title, title)
+	foot := ""
 	if page.Intro != "" {
 		head += "\n" + page.Intro + "\n"
 	}
 	if page.Usage {
 		foot = usage
 	}
+
 	room := page.Limit - Size(head+foot+fmt.Sprintf(omissions, len(s.Memories)))
 	var sections [otherNotes + 1]strings.Builder
 	var result Rendered
 	seen := map[string]bool{}
+
 	for _, m := range slices.SortedFunc(slices.Values(s.Memories), byWeight) {
-		item, section := s.item(m), &sections[sectionOf(m)]
+		item := s.item(m)
+		section := &sections[sectionOf(m)]
 		if seen[item] || item == "" {
 			continue
 		}
-		if seen[item] = true; section.Len() == 0 {
+
+		seen[item] = true
+		if section.Len() == 0 {
 			item = heading(sectionOf(m)) + item
 		}
+
 		if Size(item) > room {
 			result.Omitted++
 			continue
@@ -136,6 +149,7 @@ func (s Source) Render(page Page) Rendered {
 		room -= Size(item)
 		section.WriteString(item)
 	}
+
 	result.Text = head
 	for i := range sections {
 		result.Text += sections[i].String()
@@ -147,7 +161,8 @@ func (s Source) Render(page Page) Rendered {
 	return result
 }
 
-// item is one memory as a list item. Its further lines are indented, so that none can end the list, and none is a heading.
+// item is one memory as a list item. Its further lines are indented, so that none can end the list, and none is a
+// heading.
 func (s Source) item(m *db.Memory) string {
 	text := s.plain(m.Text)
 	if text == "" {
@@ -156,6 +171,7 @@ func (s Source) item(m *db.Memory) string {
 	if len(m.Files) > 0 {
 		text = "For `" + oneLine(s.plain(strings.Join(m.Files, "`, `"))) + "`: " + text
 	}
+
 	var item strings.Builder
 	for i, line := range strings.Split(visible.Markdown(inert(text)), "\n") {
 		indent := "  "

@@ -51,7 +51,8 @@ func (s Source) skillFile(name string, skill *db.Skill) Skill {
 	}
 	file.Front = "---\n" + fields + "---\n"
 
-	if file.Body = strings.TrimSpace(body); file.Body == "" {
+	file.Body = strings.TrimSpace(body)
+	if file.Body == "" {
 		file.Body = inert("# " + oneLine(s.plain(cmp.Or(skill.Title, name))) + "\n\n" + file.Description)
 	} else if userfile.MarkdownBlock().HoldsMarker(file.Body) {
 		file.Body = withoutComments(file.Body)

@@ -22,29 +22,40 @@ func (im *importer) tidy(item *Item) (secrets int, skip string) {
 	if len(item.Text) > kernel.MaxEvidenceBytes {
 		return 0, fmt.Sprintf("larger than %d MiB", kernel.MaxEvidenceBytes>>20)
 	}
+
 	if slices.ContainsFunc(im.markers, func(marker string) bool {
 		return strings.Contains(item.Text, marker) || strings.Contains(item.Title, marker)
 	}) {
 		return 0, "holds the exclusion marker"
 	}
+
 	if strings.Contains(item.Text, "<") && redact.Unclosed(item.Text, redact.Find(item.Text)) {
 		im.Warn(item.At, "a <private> tag is not closed, so the text after it is left out")
 	}
-	item.Tags, item.Files = lists.Distinct([]string{string(im.request.Format)}, item.Tags), lists.Distinct(item.Files)
+
+	item.Tags = lists.Distinct([]string{string(im.request.Format)}, item.Tags)
+	item.Files = lists.Distinct(item.Files)
 	for _, text := range append(lists.Pointers(item.Tags, item.Files), &item.Title, &item.Text, &item.Detail) {
 		cleaned, rules := redact.StorableWith(im.secrets, *text)
-		*text, secrets = strings.TrimSpace(cleaned), secrets+len(rules)
+		*text = strings.TrimSpace(cleaned)
+		secrets = secrets + len(rules)
 	}
+
 	for _, text := range append(lists.Pointers(item.Formerly), &item.Context) {
 		cleaned, _ := redact.Storable(*text) // they repeat the text, whose secrets are counted
 		*text = strings.TrimSpace(cleaned)
 	}
+
 	if item.Text == "" && item.Kind != Synonym {
-		item.Title, item.Text = "", item.Title
+		item.Text = item.Title
+		item.Title = ""
 	}
+
 	if item.Text == "" {
 		return 0, "has no text"
-	} else if strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker, "").Replace(item.Text)) == "" {
+	}
+	if strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker,
+		"").Replace(item.Text)) == "" {
 		return 0, "nothing but a secret or a private span"
 	}
 	return secrets, ""
@@ -53,18 +64,21 @@ func (im *importer) tidy(item *Item) (secrets int, skip string) {
 // fit returns an item in a form that the store's limits allow, without cutting anything off.
 func (im *importer) fit(item Item) []Item {
 	length := utf8.RuneCountInString
-	if item.Kind == Fix && (item.Title == "" || length(item.Text) > failure.MaxLessonText || length(item.Title) > failure.MaxLessonText) {
+	if item.Kind == Fix && (item.Title == "" || length(item.Text) > failure.MaxLessonText ||
+		length(item.Title) > failure.MaxLessonText) {
 		item.Kind = History
 	}
 	if item.Kind != Statement {
 		return []Item{item}
 	}
 	text := item.Text
-	if item.Title != "" && !strings.Contains(strings.ToLower(text), strings.ToLower(strings.TrimRight(item.Title, "."))) {
+	if item.Title != "" && !strings.Contains(strings.ToLower(text),
+		strings.ToLower(strings.TrimRight(item.Title, "."))) {
 		text = item.Title + "\n" + text
 	}
 	if length(text) <= memory.MaxProposalText {
-		item.Title, item.Text = "", text
+		item.Title = ""
+		item.Text = text
 		return []Item{item}
 	}
 
@@ -84,19 +98,22 @@ func (im *importer) fit(item Item) []Item {
 	parts := make([]Item, len(pieces))
 	for i, piece := range pieces {
 		part := item
-		part.Title, part.Text, part.Key = "", piece, partKey(item.Key, i)
+		part.Title = ""
+		part.Text = piece
+		part.Key = partKey(item.Key, i)
 		if len(formerPieces) > 0 {
 			// A part that there was none for shares the fate of the last one.
 			part.Formerly = append([]string{formerPieces[min(i, len(formerPieces)-1)]}, item.Formerly[1:]...)
 			part.SharesFormer = item.SharesFormer || i >= len(formerPieces)
 		}
+
 		parts[i] = part
 	}
 	return parts
 }
 
-// partsOf cuts a text into statements, of which the later ones start with a context, or else with the text's first words.
-// It returns nil if that takes too many.
+// partsOf cuts a text into statements, of which the later ones start with a context, or else with the text's first
+// words. It returns nil if that takes too many.
 func partsOf(text, context string) []string {
 	const subjectLength, contextLength = 80, 700
 	if utf8.RuneCountInString(text) <= memory.MaxProposalText {
@@ -123,24 +140,28 @@ func partKey(key string, part int) string {
 	return fmt.Sprint(key, "\npart ", part)
 }
 
-// splitText cuts a text into pieces of at most limit characters, at the strongest break it finds. It returns nil if that takes too many.
+// splitText cuts a text into pieces of at most limit characters, at the strongest break it finds. It returns nil if
+// that takes too many.
 func splitText(text string, limit, most int) (pieces []string) {
 	for ; text != ""; text = strings.TrimSpace(text) {
 		if len(pieces) == most {
 			return nil
 		}
+
 		end := 0
 		for n := 0; n < limit && end < len(text); n++ {
 			_, size := utf8.DecodeRuneInString(text[end:])
 			end += size
 		}
+
 		for _, boundary := range []string{"\n\n", "\n", ". ", "。", " "} {
 			if at := strings.LastIndex(text[:end], boundary); end < len(text) && at > end/2 {
 				end = at + len(boundary)
 				break
 			}
 		}
-		pieces, text = append(pieces, strings.TrimSpace(text[:end])), text[end:]
+		pieces = append(pieces, strings.TrimSpace(text[:end]))
+		text = text[end:]
 	}
 	return pieces
 }

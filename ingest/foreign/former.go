@@ -6,7 +6,8 @@ import (
 	"agent-kernel/db"
 )
 
-// kindForeignWording marks the content that no reworded item may claim: this release imported it, or has handed its record on.
+// kindForeignWording marks the content that no reworded item may claim: this release imported it, or has handed its
+// record on.
 const kindForeignWording db.Kind = "foreign-wording"
 
 // formerRecord is what an earlier release made of an item, under another wording.
@@ -25,7 +26,8 @@ func (im *importer) findFormer(a *incoming) (first *formerRecord, err error) {
 		former, err := im.recordOfWording(a.Item, wording)
 		if err != nil {
 			return nil, err
-		} else if former == nil {
+		}
+		if former == nil {
 			continue
 		}
 
@@ -49,7 +51,8 @@ func (im *importer) findFormer(a *incoming) (first *formerRecord, err error) {
 	return first, nil
 }
 
-// recordOfWording returns the record that an earlier release made of a wording, here or on a machine that shares this store.
+// recordOfWording returns the record that an earlier release made of a wording, here or on a machine that shares this
+// store.
 func (im *importer) recordOfWording(item Item, wording string) (*formerRecord, error) {
 	item.Text = wording
 	a, err := im.identify(item)
@@ -65,7 +68,8 @@ func (im *importer) recordOfWording(item Item, wording string) (*formerRecord, e
 	seen, err := im.tx.SyncedVersions(kindForeignContent, a.content)
 	if err != nil {
 		return nil, err
-	} else if len(seen) > 0 {
+	}
+	if len(seen) > 0 {
 		return &formerRecord{Synced: seen[0], content: a.content}, nil
 	}
 
@@ -84,7 +88,12 @@ func (im *importer) claimWordings(a *incoming, former *formerRecord, id string) 
 
 	claims := []db.Synced{{Source: im.source, Kind: kindForeignWording, FileID: a.content, RecordID: id}}
 	if former != nil {
-		claims = append(claims, db.Synced{Source: im.source, Kind: kindForeignWording, FileID: former.content, RecordID: id})
+		claims = append(claims, db.Synced{
+			Source:   im.source,
+			Kind:     kindForeignWording,
+			FileID:   former.content,
+			RecordID: id,
+		})
 	}
 	return im.tx.AddSynced(claims...)
 }

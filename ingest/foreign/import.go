@@ -72,7 +72,8 @@ func Import(ctx context.Context, k *kernel.Kernel, request Request) (Result, err
 	})
 	if errors.Is(err, ingest.ErrPartlyImported) {
 		return Result{}, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return Result{}, fmt.Errorf("%w\nNothing was imported", err)
 	}
 
@@ -87,12 +88,15 @@ func NotImported(ctx context.Context, k *kernel.Kernel, found []Location) ([]Loc
 	return kernel.View(ctx, k, func(r *db.Reader) ([]Location, error) {
 		waiting := []Location{}
 		for _, at := range found {
-			if source, err := r.Source(sourceName(at)); err != nil {
+			source, err := r.Source(sourceName(at))
+			if err != nil {
 				return nil, err
-			} else if source == 0 {
+			}
+			if source == 0 {
 				waiting = append(waiting, at)
 			}
 		}
+
 		return waiting, nil
 	})
 }
@@ -118,9 +122,20 @@ type importer struct {
 func newImporter(request Request, places *placer) *importer {
 	clear(places.known) // the projects that an earlier attempt made were rolled back
 
-	im := &importer{request: request, places: places, written: map[int64]bool{}, elsewhere: map[string]*countedElsewhere{}}
-	im.result = Result{OK: true, Location: request.Location, DryRun: request.DryRun,
-		Kinds: map[db.Kind]ingest.Counts{}, Skips: []ingest.Warning{}, Warnings: []ingest.Warning{}}
+	im := &importer{
+		request:   request,
+		places:    places,
+		written:   map[int64]bool{},
+		elsewhere: map[string]*countedElsewhere{},
+	}
+	im.result = Result{
+		OK:       true,
+		Location: request.Location,
+		DryRun:   request.DryRun,
+		Kinds:    map[db.Kind]ingest.Counts{},
+		Skips:    []ingest.Warning{},
+		Warnings: []ingest.Warning{},
+	}
 	if places.confined {
 		im.Warn("", "it is committed to a repository, so all of it goes to that project: if it is your own, and for others too, import a copy from outside the checkout")
 	}
@@ -141,18 +156,24 @@ func (im *importer) run(ctx context.Context, tx *db.Tx) (err error) {
 	if im.markers, err = session.ExclusionMarkers(&tx.Reader); err != nil {
 		return err
 	}
+
 	patterns, err := tx.SecretPatterns()
 	if err != nil {
 		return err
 	}
+
 	im.secrets = redact.Compile(patterns)
 	if err := tx.Bulk(func() error { return im.request.Read(ctx, im) }); err != nil {
 		return err
 	}
+
 	im.result.SecretsRemoved += len(tx.Redacted())
 	if r := im.result; r.Changed() {
-		return tx.Audit(db.Decision{Action: "import", Detail: fmt.Sprintf("%s from %s: %d added, %d updated, %d removed",
-			r.Path, r.Format, r.Added, r.Updated, r.Removed)})
+		return tx.Audit(db.Decision{
+			Action: "import",
+			Detail: fmt.Sprintf("%s from %s: %d added, %d updated, %d removed",
+				r.Path, r.Format, r.Added, r.Updated, r.Removed),
+		})
 	}
 	return nil
 }
@@ -164,7 +185,8 @@ func (im *importer) Warn(at, message string) { tally(&im.result.Warnings, at, me
 func tally(list *[]ingest.Warning, at, message string) {
 	i := slices.IndexFunc(*list, func(w ingest.Warning) bool { return w.Message == message })
 	if i < 0 {
-		i, *list = len(*list), append(*list, ingest.Warning{Message: message, First: at})
+		i = len(*list)
+		*list = append(*list, ingest.Warning{Message: message, First: at})
 	}
 	(*list)[i].Count++
 }
@@ -188,21 +210,32 @@ func skippedFor(reason string) outcome {
 
 func (im *importer) count(item Item, f outcome) {
 	add := func(to *ingest.Counts) {
-		to.Added, to.Updated, to.Unchanged = to.Added+f.Added, to.Updated+f.Updated, to.Unchanged+f.Unchanged
-		to.Skipped, to.Removed = to.Skipped+f.Skipped, to.Removed+f.Removed
+		to.Added = to.Added + f.Added
+		to.Updated = to.Updated + f.Updated
+		to.Unchanged = to.Unchanged + f.Unchanged
+		to.Skipped = to.Skipped + f.Skipped
+		to.Removed = to.Removed + f.Removed
 	}
-	kind := cmp.Or(map[Kind]db.Kind{History: db.KindEpisode, Failure: db.KindLesson,
-		Fix: db.KindLesson, Synonym: memory.KindSynonym}[item.Kind], db.KindProposal)
+
+	kind := cmp.Or(map[Kind]db.Kind{
+		History: db.KindEpisode,
+		Failure: db.KindLesson,
+		Fix:     db.KindLesson,
+		Synonym: memory.KindSynonym,
+	}[item.Kind], db.KindProposal)
 	if kind == db.KindProposal && im.request.Approve {
 		kind = db.KindMemory
 	}
+
 	counts := im.result.Kinds[kind]
 	add(&counts)
 	add(&im.result.Counts)
 	if all := im.result.Counts; im.request.Progress != nil {
 		im.request.Progress(all.Added + all.Updated + all.Unchanged + all.Skipped + all.Removed)
 	}
-	if im.result.Kinds[kind] = counts; f.reason != "" {
+
+	im.result.Kinds[kind] = counts
+	if f.reason != "" {
 		tally(&im.result.Skips, item.At, f.reason)
 	}
 }

@@ -47,22 +47,29 @@ func (a *incoming) own() (ids []string) {
 
 // Add implements foreign.Sink.
 func (im *importer) Add(item Item) error {
-	if gave, err := im.tx.GiveWay(); err != nil {
+	gave, err := im.tx.GiveWay()
+	if err != nil {
 		return err
-	} else if gave {
+	}
+	if gave {
 		clear(im.places.known) // a project may have been merged or renamed
 	}
+
 	if item.Skip != "" && (!item.Withdrawn || item.Key == "") {
 		im.count(item, skippedFor(item.Skip))
 		return nil
-	} else if item.Skip != "" {
+	}
+
+	if item.Skip != "" {
 		return im.withdraw(item)
 	}
+
 	secrets, reason := im.tidy(&item)
 	if reason != "" {
 		im.count(item, skippedFor(reason))
 		return nil
 	}
+
 	before := im.result.Added + im.result.Updated
 	for _, part := range im.fit(item) {
 		f, err := im.take(part)
@@ -74,6 +81,7 @@ func (im *importer) Add(item Item) error {
 		}
 		im.count(part, f)
 	}
+
 	if im.result.Added+im.result.Updated > before {
 		im.result.SecretsRemoved += secrets
 	}
@@ -98,12 +106,16 @@ func (im *importer) identify(item Item) (a *incoming, err error) {
 			return nil, err
 		}
 	}
+
 	scope := ""
 	if item.Local {
 		scope = a.to.ProjectID()
 	}
-	a.content = im.hash(scope, item.Place.Name, item.Title, item.Text, item.Created.String(), strings.Join(item.Files, "\n"))
-	if a.key = a.content; item.Key != "" {
+
+	a.content = im.hash(scope, item.Place.Name, item.Title, item.Text, item.Created.String(),
+		strings.Join(item.Files, "\n"))
+	a.key = a.content
+	if item.Key != "" {
 		a.key = im.hash(scope, item.Key)
 	}
 	a.earlier, err = im.tx.SyncedVersions(kindForeignKey, a.key)
@@ -125,30 +137,39 @@ func (im *importer) take(item Item) (outcome, error) {
 			seen[0].Kind, seen[0].FileID = kindForeignKey, a.key
 			err = im.tx.AddSynced(seen[0])
 		}
+
 		if im.written[number(a.content)] || err != nil {
 			return skippedFor(skipRepeat), err
 		}
-		if a.key != a.content { // as in the run that saved it, which may have been interrupted before a record with the same id
+
+		// As in the run that saved it, which may have been interrupted before a record with the same id.
+		if a.key != a.content {
 			im.written[number(a.key)] = true
 		}
+
 		f, err := im.revisit(a, seen[0].RecordID)
 		f.repeats = !seen[0].Imported
 		return f, err
 	}
 	if im.written[number(a.key)] && a.Updated == 0 {
-		a.key, a.earlier = a.content, nil // two records with one id, and nothing to say that one replaces the other
+		a.key = a.content
+		a.earlier = nil // two records with one id, and nothing to say that one replaces the other
 	}
 	// The column for a digest holds the time of the version.
-	if slices.ContainsFunc(a.earlier, func(v db.Synced) bool { return a.Updated != 0 && db.Time(v.Digest) > a.Updated }) {
+	if slices.ContainsFunc(a.earlier, func(v db.Synced) bool {
+		return a.Updated != 0 && db.Time(v.Digest) > a.Updated
+	}) {
 		return skippedFor(skipOlder), nil
 	}
 
 	former, err := im.findFormer(a)
 	if err != nil {
 		return outcome{}, err
-	} else if former != nil && former.settled {
+	}
+	if former != nil && former.settled {
 		return former.fate, nil
-	} else if former != nil {
+	}
+	if former != nil {
 		a.earlier = []db.Synced{former.Synced}
 	}
 
@@ -160,10 +181,18 @@ func (im *importer) take(item Item) (outcome, error) {
 		im.result.Unbound++
 	}
 	im.written[number(a.key)], im.written[number(a.content)] = true, true
-	byKey := db.Synced{Source: im.source, Kind: kindForeignKey, FileID: a.key, RecordID: f.id,
-		FileHash: number(a.content), Digest: int64(a.Updated), Imported: !f.repeats}
+	byKey := db.Synced{
+		Source:   im.source,
+		Kind:     kindForeignKey,
+		FileID:   a.key,
+		RecordID: f.id,
+		FileHash: number(a.content),
+		Digest:   int64(a.Updated),
+		Imported: !f.repeats,
+	}
 	byContent := byKey
-	byContent.Kind, byContent.FileID = kindForeignContent, a.content
+	byContent.Kind = kindForeignContent
+	byContent.FileID = a.content
 	return f, kernel.FirstError(im.tx.AddSynced(byKey, byContent), im.claimWordings(a, former, f.id))
 }
 
@@ -184,6 +213,7 @@ func (im *importer) revisit(a *incoming, id string) (outcome, error) {
 	if gone, err := im.forgotten(id); err != nil || gone {
 		return skippedFor(skipForgotten), err
 	}
+
 	proposal, err := optional[*db.Proposal](im.tx, id)
 	switch {
 	case err != nil || proposal == nil:
@@ -194,6 +224,7 @@ func (im *importer) revisit(a *incoming, id string) (outcome, error) {
 			return updatedAs(id), err
 		}
 	}
+
 	return unchangedAs(id), err
 }
 
@@ -214,31 +245,49 @@ func (im *importer) withdraw(item Item) error {
 		versions, err := im.tx.SyncedVersions(kindForeignKey, im.hash("", partKey(item.Key, part)))
 		if err != nil {
 			return err
-		} else if len(versions) == 0 {
+		}
+		if len(versions) == 0 {
 			break
 		}
+
 		for _, id := range (&incoming{earlier: versions}).own() {
 			for _, kind := range db.SearchableKinds() {
-				if held, err := im.tx.Has(kind, id); err != nil {
+				held, err := im.tx.Has(kind, id)
+				if err != nil {
 					return err
-				} else if !held {
+				}
+				if !held {
 					continue
 				}
+
 				f = outcome{}
 				f.Removed = 1
-				decision := db.Decision{Action: "forget", Kind: kind, RecordID: id, Detail: fmt.Sprintf("in %s: %s", im.request.Format, item.Skip)}
+				decision := db.Decision{
+					Action:   "forget",
+					Kind:     kind,
+					RecordID: id,
+					Detail:   fmt.Sprintf("in %s: %s", im.request.Format, item.Skip),
+				}
+
 				if err := kernel.FirstError(im.tx.Forget(kind, id), im.tx.Audit(decision)); err != nil {
 					return err
 				}
 			}
 		}
 	}
+
 	im.count(item, f)
 	if item.Updated == 0 {
 		return nil
 	}
+
 	// An older copy that is read later must not bring it in.
-	return im.tx.AddSynced(db.Synced{Source: im.source, Kind: kindForeignKey, FileID: im.hash("", item.Key), Digest: int64(item.Updated)})
+	return im.tx.AddSynced(db.Synced{
+		Source: im.source,
+		Kind:   kindForeignKey,
+		FileID: im.hash("", item.Key),
+		Digest: int64(item.Updated),
+	})
 }
 
 // optional returns a record, or nil if there is none.

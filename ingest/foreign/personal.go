@@ -85,7 +85,9 @@ func (f ignoredFiles) isIgnored(file string) bool {
 	// A link may be ignored, or what it leads to.
 	asNamed := filepath.Join(fspath.Real(filepath.Dir(file)), filepath.Base(file))
 	target := fspath.Real(file)
-	return slices.ContainsFunc(f.paths, func(ignored string) bool { return fspath.Within(ignored, asNamed) || fspath.Within(ignored, target) })
+	return slices.ContainsFunc(f.paths, func(ignored string) bool {
+		return fspath.Within(ignored, asNamed) || fspath.Within(ignored, target)
+	})
 }
 
 // keepPersonal marks the records of an item from a personal file, unless they were there before it or have
@@ -96,7 +98,9 @@ func (im *importer) keepPersonal(item Item, f outcome) error {
 	}
 
 	decisions, err := im.tx.Decisions(f.id)
-	if err != nil || slices.ContainsFunc(decisions, func(d db.Decision) bool { return d.Action == memory.ActionShare }) {
+	if err != nil || slices.ContainsFunc(decisions, func(d db.Decision) bool {
+		return d.Action == memory.ActionShare
+	}) {
 		return err
 	}
 	return im.tx.MarkPersonal(f.id)

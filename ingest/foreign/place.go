@@ -20,7 +20,8 @@ type placer struct {
 	own    *kernel.Checkout
 	probed map[string]string
 	chosen *db.Project
-	// forced puts everything in one project, and confined says that this is because the source came with its repository.
+	// forced puts everything in one project, and confined says that this is because the source came with its
+	// repository.
 	forced, confined bool
 	known            map[Place]destination
 }
@@ -41,26 +42,37 @@ func newPlacer(ctx context.Context, k *kernel.Kernel, request Request) (*placer,
 		ref, err := k.LookUpProject(ctx, request.Project)
 		if err != nil {
 			return nil, err
-		} else if ref.Project == nil && ref.Folder == "" {
-			return nil, fmt.Errorf("project %q %w: give its folder, or an id from `agent-kernel project list`", request.Project, db.ErrNotFound)
-		} else if folder = ref.Folder; folder == "" {
+		}
+		if ref.Project == nil && ref.Folder == "" {
+			return nil, fmt.Errorf("project %q %w: give its folder, or an id from `agent-kernel project list`",
+				request.Project, db.ErrNotFound)
+		}
+
+		folder = ref.Folder
+		if folder == "" {
 			p.chosen = ref.Project
 			return p, nil
 		}
 	} else if root := repositoryOf(ctx, request.Location); root != "" {
-		folder, p.forced, p.confined = root, true, true
+		folder = root
+		p.forced = true
+		p.confined = true
 	}
+
 	s, d, err := k.Survey(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
+
 	s.LearnRootCommit(ctx)
-	p.own, p.probed = s, d.Probed
+	p.own = s
+	p.probed = d.Probed
 	return p, nil
 }
 
-// repositoryOf returns the checkout that a source is committed to, if it is of a kind that tools keep in a project and whose
-// records name their own scope. Whoever can commit there may have written it, so it must not speak for other projects.
+// repositoryOf returns the checkout that a source is committed to, if it is of a kind that tools keep in a project
+// and whose records name their own scope. Whoever can commit there may have written it, so it must not speak for
+// other projects.
 func repositoryOf(ctx context.Context, at Location) string {
 	path := fspath.Real(at.Path)
 	switch {
@@ -71,8 +83,11 @@ func repositoryOf(ctx context.Context, at Location) string {
 	default:
 		return ""
 	}
+
 	s := kernel.CheckoutAt(filepath.Dir(path))
-	if !s.HasGit || fspath.TooWide(s.Repository.Root) || gitcmd.Command(ctx, s.Repository.Root, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path).Run() != nil {
+	if !s.HasGit || fspath.TooWide(s.Repository.Root) ||
+		gitcmd.Command(ctx, s.Repository.Root, "--literal-pathspecs", "ls-files", "--error-unmatch", "--",
+			path).Run() != nil {
 		return ""
 	}
 	return s.Repository.Root
@@ -82,6 +97,7 @@ func (p *placer) find(tx *db.Tx, place Place) (d destination, err error) {
 	if p.forced {
 		place = Place{}
 	}
+
 	d, found := p.known[place]
 	switch {
 	case found || place.Global:
@@ -93,8 +109,10 @@ func (p *placer) find(tx *db.Tx, place Place) (d destination, err error) {
 	default:
 		d, err = p.recorded(tx, place)
 	}
+
 	if d.Project != nil {
-		d.name, d.Dir = d.Project.Name, cmp.Or(d.Root, d.Project.Root)
+		d.name = d.Project.Name
+		d.Dir = cmp.Or(d.Root, d.Project.Root)
 		d.folder = d.Dir
 	}
 	p.known[place] = d
@@ -108,13 +126,16 @@ func (p *placer) recorded(tx *db.Tx, place Place) (destination, error) {
 	if _, err := p.k.Enter(tx, p.own, p.probed, false); err != nil {
 		return d, err
 	}
+
 	projects, err := kernel.ReadProjectRegistry(&tx.Reader)
 	if err != nil {
 		return d, err
 	}
+
 	group := db.LooseGroup{Folder: place.Folder, Name: place.Name}
 	atFolder, err := projects.RegisterFolders(tx, []db.LooseGroup{group})
-	if d.Project = atFolder[kernel.FolderOf(group)]; d.Project == nil {
+	d.Project = atFolder[kernel.FolderOf(group)]
+	if d.Project == nil {
 		if hinted := projects.HintedBy(group); hinted != nil && projects.Present(hinted) {
 			d.Project = hinted
 		}

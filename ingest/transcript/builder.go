@@ -62,8 +62,17 @@ type builder struct {
 
 func newBuilder(source Source, earlier Earlier, markers []string) *builder {
 	mark := earlier.Bookmark
-	b := &builder{earlier: earlier, markers: markers, facts: mark.Facts, at: mark.Offset, secretsIn: source.SecretsIn,
-		byID: map[string]*message{}, settled: map[uint32]bool{}, awaited: map[string]awaitedCall{}}
+	b := &builder{
+		earlier:   earlier,
+		markers:   markers,
+		facts:     mark.Facts,
+		at:        mark.Offset,
+		secretsIn: source.SecretsIn,
+		byID:      map[string]*message{},
+		settled:   map[uint32]bool{},
+		awaited:   map[string]awaitedCall{},
+	}
+
 	for keys := mark.Keys; len(keys) >= 4; keys = keys[4:] {
 		b.settled[binary.LittleEndian.Uint32(keys)] = true
 	}
@@ -101,9 +110,12 @@ func (b *builder) begin(id string, when moment) *message {
 		m.entries = nil
 		return m
 	}
+
 	m := &message{id: id, offset: b.at}
-	if b.messages = append(b.messages, m); id != "" {
-		b.byID[id], b.startOver = m, b.startOver || b.settled[keyOf(id)]
+	b.messages = append(b.messages, m)
+	if id != "" {
+		b.byID[id] = m
+		b.startOver = b.startOver || b.settled[keyOf(id)]
 	}
 	return m
 }
@@ -133,19 +145,24 @@ func (b *builder) say(m *message, label, text string) {
 	text = withoutOurText(plain(text))
 	b.notice(text)
 	e := entry{label: label, prompt: label == user}
+
 	if e.prompt {
-		if text = withoutHostText(text); b.facts.Parent != "" {
+		text = withoutHostText(text)
+		if b.facts.Parent != "" {
 			e.label = assistant // no person wrote it
 		}
 	}
+
 	text = strings.TrimSpace(text)
 	var found []redact.Finding
-	if e.text, found = b.redact(text); e.text == "" {
+	e.text, found = b.redact(text)
+	if e.text == "" {
 		return
 	}
 	if last := len(found) - 1; last >= 0 && found[last].Rule == redact.RulePrivate && found[last].End == len(text) {
 		e.opensPrivate = afterPrivateEnd(text) != len(text)
 	}
+
 	m.entries = append(m.entries, e)
 }
 
@@ -154,6 +171,7 @@ func (b *builder) redact(text string) (string, []redact.Finding) {
 	if b.secretsIn != nil {
 		patterns = b.secretsIn(b.facts.Folder)
 	}
+
 	text, found := patterns.Text(text)
 	for _, f := range found {
 		if b.isNew() {
@@ -166,23 +184,34 @@ func (b *builder) redact(text string) (string, []redact.Finding) {
 // failed adds a command that ran and failed. Its output is left out.
 func (b *builder) failed(m *message, command string, exitCode int) {
 	if exitCode > 0 && command != "" {
-		command, _ = b.redact(plain(cmdline.Withhold(command, worktree.Sensitive))) // before it is cut, because half a secret is not recognised
-		m.entries = append(m.entries, entry{label: tool, text: fmt.Sprintf("failed with exit %d: %s", exitCode, oneLine(command, 160))})
+		// Before it is cut, because half a secret is not recognised.
+		command, _ = b.redact(plain(cmdline.Withhold(command, worktree.Sensitive)))
+		m.entries = append(m.entries, entry{
+			label: tool,
+			text:  fmt.Sprintf("failed with exit %d: %s", exitCode, oneLine(command, 160)),
+		})
 	}
 }
 
 func (b *builder) edited(m *message, files ...string) {
 	var paths, shown []string
 	for _, file := range files {
-		if file, _ = b.redact(plain(file)); file != "" {
+		file, _ = b.redact(plain(file))
+		if file != "" {
 			paths = append(paths, file)
-			if rest, inside := strings.CutPrefix(file, b.facts.Folder); inside && b.facts.Folder != "" && strings.IndexAny(rest, `/\`) == 0 {
+			if rest, inside := strings.CutPrefix(file, b.facts.Folder); inside && b.facts.Folder != "" &&
+				strings.IndexAny(rest, `/\`) == 0 {
 				file = filepath.ToSlash(rest[1:])
 			}
 			shown = append(shown, file)
 		}
 	}
+
 	if len(paths) > 0 {
-		m.entries = append(m.entries, entry{label: tool, text: "edited " + oneLine(strings.Join(shown, ", "), 200), files: paths})
+		m.entries = append(m.entries, entry{
+			label: tool,
+			text:  "edited " + oneLine(strings.Join(shown, ", "), 200),
+			files: paths,
+		})
 	}
 }

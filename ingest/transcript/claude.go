@@ -46,6 +46,7 @@ func (b *builder) claude(line []byte) outcome {
 	if !decode(line, &kind) {
 		return unreadable
 	}
+
 	label := cmp.Or(kind.Type, kind.Role, kind.Message.Role)
 	if label == "message" {
 		label = cmp.Or(kind.Role, kind.Message.Role)
@@ -53,15 +54,22 @@ func (b *builder) claude(line []byte) outcome {
 	if label != user && label != assistant && kind.Attachment.Type != "queued_command" {
 		return claudeMachineRecord(label)
 	}
+
 	var r claudeRecord
 	decode(line, &r)
 	if b.facts.Session == "" && r.IsSidechain && r.AgentID != "" {
-		b.facts.Session, b.facts.Parent = r.AgentID, r.SessionID
+		b.facts.Session = r.AgentID
+		b.facts.Parent = r.SessionID
 	}
-	b.facts.Session, b.facts.Folder = cmp.Or(b.facts.Session, r.SessionID), cmp.Or(b.facts.Folder, r.Cwd)
+
+	b.facts.Session = cmp.Or(b.facts.Session, r.SessionID)
+	b.facts.Folder = cmp.Or(b.facts.Folder, r.Cwd)
 	body := r.Message.Content
+
 	if r.Attachment.Type != "" { // a prompt that was typed while the agent worked
-		label, body, r.IsMeta = user, r.Attachment.Prompt, r.IsMeta || cmp.Or(r.Attachment.CommandMode, "prompt") != "prompt"
+		label = user
+		body = r.Attachment.Prompt
+		r.IsMeta = r.IsMeta || cmp.Or(r.Attachment.CommandMode, "prompt") != "prompt"
 	} else if body.text == "" && body.blocks == nil {
 		body = r.Content
 	}
@@ -70,7 +78,8 @@ func (b *builder) claude(line []byte) outcome {
 }
 
 func (b *builder) claudeMessage(r *claudeRecord, label string, body content[claudeBlock]) {
-	texts, calls := []string{body.text}, []claudeBlock(nil)
+	texts := []string{body.text}
+	calls := []claudeBlock(nil)
 	for _, block := range body.blocks {
 		switch block.Type {
 		case "text":
@@ -82,17 +91,23 @@ func (b *builder) claudeMessage(r *claudeRecord, label string, body content[clau
 			b.claudeResult(block)
 		}
 	}
+
 	text := strings.TrimSpace(strings.Join(texts, "\n"))
 	if r.IsMeta || r.IsCompactSummary || r.IsAPIErrorMessage {
 		b.notice(withoutOurText(text)) // a slash command's own text is logged this way
 		return
-	} else if text == "" && calls == nil {
+	}
+
+	if text == "" && calls == nil {
 		return
 	}
+
 	m := b.begin(r.UUID, r.Timestamp)
-	if b.say(m, label, text); r.Type == user && len(m.entries) > 0 {
+	b.say(m, label, text)
+	if r.Type == user && len(m.entries) > 0 {
 		clear(b.awaited) // they were abandoned
 	}
+
 	for _, call := range calls {
 		switch call.Name {
 		case "Bash", "PowerShell":
@@ -110,6 +125,7 @@ func (b *builder) claudeResult(result claudeBlock) {
 	if len(result.Content.blocks) > 0 {
 		output = result.Content.blocks[0].Text
 	}
+
 	if awaited && result.IsError {
 		b.failed(call.message, call.command, numberAfter(output, "Exit code ")) // a command that was denied has none
 	} else if awaited {
@@ -119,10 +135,13 @@ func (b *builder) claudeResult(result claudeBlock) {
 
 func claudeMachineRecord(kind string) outcome {
 	switch kind {
-	case "system", "attachment", "summary", "progress", "mode", "permission-mode", "last-prompt", "queue-operation", "tools-used",
-		"call-started", "cost-state", "atis-latch", "file-history-snapshot", "custom-title", "ai-title", "agent-name", "tag", "pr-link":
+	case "system", "attachment", "summary", "progress", "mode", "permission-mode", "last-prompt", "queue-operation",
+		"tools-used",
+		"call-started", "cost-state", "atis-latch", "file-history-snapshot", "custom-title", "ai-title", "agent-name",
+		"tag", "pr-link":
 		return understood
 	}
+
 	if strings.HasPrefix(kind, "api-request") {
 		return understood
 	}

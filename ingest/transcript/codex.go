@@ -47,10 +47,13 @@ func (b *builder) codex(line []byte) outcome {
 	if !decode(line, &r) {
 		return unreadable
 	}
+
 	switch p := &r.Payload; r.Type {
 	case "session_meta":
-		if b.date(r.Timestamp); b.facts.Session == "" { // a fork repeats the header of its origin
-			b.facts.Session, b.facts.Folder = p.ID, p.Cwd
+		b.date(r.Timestamp)
+		if b.facts.Session == "" { // a fork repeats the header of its origin
+			b.facts.Session = p.ID
+			b.facts.Folder = p.Cwd
 			if p.ParentThreadID != "" {
 				b.facts.Parent = cmp.Or(p.SessionID, p.ParentThreadID)
 			}
@@ -69,7 +72,8 @@ func (b *builder) codex(line []byte) outcome {
 	case "response_item":
 		// These stand in for the turns only in a log without events: they also carry guidance and context.
 		text := codexText(p.Content)
-		injected := p.Role == user && (strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">") || strings.HasPrefix(text, "# AGENTS.md"))
+		injected := p.Role == user && ((strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">")) ||
+			strings.HasPrefix(text, "# AGENTS.md"))
 		if !b.facts.HasEvents && p.Type == "message" && (p.Role == user || p.Role == assistant) && !injected {
 			b.say(b.begin("", r.Timestamp), p.Role, text)
 		}
@@ -77,6 +81,7 @@ func (b *builder) codex(line []byte) outcome {
 	default:
 		return unknown
 	}
+
 	return understood
 }
 
@@ -104,7 +109,8 @@ func (b *builder) codexItem(item *codexItem, when moment) outcome {
 				b.facts.Spawned = append(b.facts.Spawned, id)
 			}
 		}
-	case "HookPrompt", "ContextCompaction", "Reasoning", "Plan", "McpToolCall", "DynamicToolCall", "WebSearch", "ImageView", "ImageGeneration":
+	case "HookPrompt", "ContextCompaction", "Reasoning", "Plan", "McpToolCall", "DynamicToolCall", "WebSearch",
+		"ImageView", "ImageGeneration":
 	default:
 		return unknown
 	}
@@ -113,9 +119,13 @@ func (b *builder) codexItem(item *codexItem, when moment) outcome {
 
 func (b *builder) codexEvent(turn codexTurn, when moment) {
 	if !b.facts.HasEvents {
-		b.facts.HasEvents, b.startOver = true, b.resumed()
-		b.messages = slices.DeleteFunc(b.messages, func(m *message) bool { return len(m.entries) > 0 && m.entries[0].label != tool })
+		b.startOver = b.resumed()
+		b.facts.HasEvents = true
+		b.messages = slices.DeleteFunc(b.messages, func(m *message) bool {
+			return len(m.entries) > 0 && m.entries[0].label != tool
+		})
 	}
+
 	if last := b.lastEvent; last.label == turn.label && last.text == turn.text && last.event != turn.event {
 		b.lastEvent = codexTurn{}
 		return

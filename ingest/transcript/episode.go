@@ -40,7 +40,8 @@ type reading struct {
 func (s *transcriptSync) sync(ctx context.Context, source Source) (facts Facts, err error) {
 	const attempts = 10
 	for range attempts {
-		if facts, err = s.attempt(ctx, source); !errors.Is(err, errOvertaken) {
+		facts, err = s.attempt(ctx, source)
+		if !errors.Is(err, errOvertaken) {
 			break
 		}
 	}
@@ -52,6 +53,7 @@ func (s *transcriptSync) attempt(ctx context.Context, source Source) (Facts, err
 	t := &reading{source: source}
 	var earlier Earlier
 	var refusal error
+
 	err := s.Store.View(ctx, func(r *db.Reader) (err error) {
 		if t.before, err = r.Transcript(source.Name()); err != nil {
 			return err
@@ -62,20 +64,25 @@ func (s *transcriptSync) attempt(ctx context.Context, source Source) (Facts, err
 		if t.before.Stamp == source.Stamp {
 			return nil
 		}
+
 		refusal = kernel.MayCapture(r, source.Agent)
 		return t.load(r, t.before.EpisodeID)
 	})
 	if err != nil || t.before.Stamp == source.Stamp || t.forgotten || refusal != nil {
 		return earlier.Bookmark.Facts, err
 	}
+
 	if t.known != nil {
-		earlier.Title, earlier.Text = t.known.Title, t.known.Text
+		earlier.Title = t.known.Title
+		earlier.Text = t.known.Text
 	}
+
 	if t.Conversation, err = Read(ctx, source, earlier, s.markers); err != nil {
 		s.read++
 		s.fail(fmt.Errorf("%s: %w", source.Name(), err))
 		return Facts{}, ctx.Err()
 	}
+
 	if err := s.identify(ctx, t); err != nil {
 		return t.Facts, err
 	}
@@ -84,7 +91,8 @@ func (s *transcriptSync) attempt(ctx context.Context, source Source) (Facts, err
 
 // load reads the episode that has an id.
 func (t *reading) load(r *db.Reader, id string) (err error) {
-	if t.known, err = db.Get[*db.Episode](r, id); errors.Is(err, db.ErrNotFound) {
+	t.known, err = db.Get[*db.Episode](r, id)
+	if errors.Is(err, db.ErrNotFound) {
 		t.forgotten, err = r.Forgotten(db.KindEpisode, id)
 	}
 	return err
@@ -95,7 +103,8 @@ func (t *reading) recordedAs() string {
 	return session.RecordedSessionID(cmp.Or(t.source.Agent, t.Host), cmp.Or(t.Parent, t.Session))
 }
 
-// excludedEarlier reports whether the transcript's parent is excluded, or its session was excluded or forgotten by name.
+// excludedEarlier reports whether the transcript's parent is excluded, or its session was excluded or forgotten by
+// name.
 func (t *reading) excludedEarlier(r *db.Reader) (bool, error) {
 	if excluded, err := r.SessionExcluded(t.Parent); err != nil || excluded {
 		return excluded, err
@@ -103,14 +112,23 @@ func (t *reading) excludedEarlier(r *db.Reader) (bool, error) {
 	return r.IsExcluded(t.recordedAs())
 }
 
-// identify decides which episode a transcript is: the one from before, one that the npm tool made of its file, or a new one.
+// identify decides which episode a transcript is: the one from before, one that the npm tool made of its file, or a
+// new one.
 func (s *transcriptSync) identify(ctx context.Context, t *reading) error {
 	bookmark, err := json.Marshal(t.Bookmark)
 	if err != nil {
 		return err
 	}
-	t.after = db.Transcript{Source: t.source.Name(), Stamp: t.source.Stamp, EpisodeID: t.before.EpisodeID,
-		Session: t.Session, Parent: t.Parent, Bookmark: string(bookmark)}
+
+	t.after = db.Transcript{
+		Source:    t.source.Name(),
+		Stamp:     t.source.Stamp,
+		EpisodeID: t.before.EpisodeID,
+		Session:   t.Session,
+		Parent:    t.Parent,
+		Bookmark:  string(bookmark),
+	}
+
 	return s.Store.View(ctx, func(r *db.Reader) (err error) {
 		if t.purged, err = audience.Purged(r); err != nil {
 			return err
@@ -118,20 +136,24 @@ func (s *transcriptSync) identify(ctx context.Context, t *reading) error {
 		if t.purgedTurns, err = audience.PurgedTurns(r); err != nil {
 			return err
 		}
+
 		excluded, err := t.excludedEarlier(r)
 		t.after.Excluded = t.Excluded || excluded || (t.Parent != "" && s.excluded[t.Parent])
 		if err != nil || t.after.EpisodeID != "" {
 			return err
 		}
+
 		if s.forgotten == nil {
 			if s.forgotten, err = importedByFile(r, true); err != nil {
 				return err
 			}
 		}
+
 		t.after.EpisodeID = "episode_" + kernel.Digest(Identity(t.source, t.Facts))[:16]
 		if err := t.load(r, t.after.EpisodeID); err != nil || t.known != nil || t.forgotten {
 			return err
 		}
+
 		if id := cmp.Or(slices.Concat(s.imported[t.after.Source], s.forgotten[t.after.Source])...); id != "" {
 			t.after.EpisodeID = id
 			return t.load(r, id)
@@ -145,6 +167,7 @@ func (s *transcriptSync) save(ctx context.Context, t *reading) error {
 	if err != nil {
 		return err
 	}
+
 	if !s.request.DryRun {
 		var prepared *db.Prepared // the slow part, which must not hold up other writers
 		if episode != nil {
@@ -158,6 +181,7 @@ func (s *transcriptSync) save(ctx context.Context, t *reading) error {
 	} else if t.after.Excluded && t.known != nil {
 		s.report.Removed++
 	}
+
 	s.count(t, episode)
 	return nil
 }
@@ -169,9 +193,11 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 	parentExcluded, err3 := t.excludedEarlier(&tx.Reader)
 	if err := kernel.FirstError(err, err2, err3); err != nil {
 		return err
-	} else if now != t.before || forgotten != t.forgotten || parentExcluded && !t.after.Excluded {
+	}
+	if now != t.before || forgotten != t.forgotten || (parentExcluded && !t.after.Excluded) {
 		return errOvertaken
 	}
+
 	switch {
 	case t.after.Excluded:
 		err = s.exclude(tx, t.after)
@@ -185,6 +211,7 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 	default:
 		err = tx.PutPrepared(prepared)
 	}
+
 	return kernel.FirstError(err, tx.PutTranscript(t.after))
 }
 
@@ -201,22 +228,28 @@ func (s *transcriptSync) exclude(tx *db.Tx, row db.Transcript) error {
 func (s *transcriptSync) count(t *reading, saved *db.Episode) {
 	s.read++
 	s.report.UnknownRecords += t.Unknown
-	if s.report.UnreadableLines += t.Unreadable; t.Unreadable > 0 {
+	s.report.UnreadableLines += t.Unreadable
+	if t.Unreadable > 0 {
 		s.Notify(fmt.Sprintf("Left out what is not a JSON record in %s (lines: %d).", t.source.Name(), t.Unreadable))
 	}
+
 	if t.after.Excluded {
 		s.report.Excluded++
 		s.excluded[t.Session] = true
 	}
+
 	if saved == nil {
 		return
 	}
+
 	s.report.Saved++
 	if t.known != nil {
 		s.report.Updated++
 	}
-	s.report.Episodes, s.redactions = append(s.report.Episodes, saved.ID), append(s.redactions, t.Removed...)
-	s.anyUnbound = s.anyUnbound || saved.ProjectID == "" && saved.Project != ""
+
+	s.report.Episodes = append(s.report.Episodes, saved.ID)
+	s.redactions = append(s.redactions, t.Removed...)
+	s.anyUnbound = s.anyUnbound || (saved.ProjectID == "" && saved.Project != "")
 }
 
 // episodeOf returns the episode to save, or nil if there is nothing new.
@@ -224,34 +257,51 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	if t.after.Excluded || t.forgotten || t.Turns == 0 {
 		return nil, nil
 	}
+
 	e := new(db.Episode)
 	if t.known != nil {
 		*e = *t.known
 		olderCopy := e.SourcePath != t.after.Source && e.MessageCount != nil && *e.MessageCount > t.Turns &&
 			!slices.Contains(s.imported[t.after.Source], e.ID)
-		if olderCopy || e.Text == t.Text && e.SourcePath == t.after.Source {
+		if olderCopy || (e.Text == t.Text && e.SourcePath == t.after.Source) {
 			return nil, nil
 		}
 	}
+
 	here, err := s.workspaceIn(ctx, t.Folder)
 	if err != nil {
 		return nil, err
 	}
+
 	if e.ProjectID == "" {
-		e.ProjectID, e.Project = here.ProjectID(), projectLabel(here, t.Folder)
+		e.ProjectID = here.ProjectID()
+		e.Project = projectLabel(here, t.Folder)
 	}
-	e.ID, e.Agent, e.Text, e.MessageCount = t.after.EpisodeID, cmp.Or(t.source.Agent, t.Host, kernel.UnknownAgent), t.Text, &t.Turns
-	e.Title, e.Summary = cmp.Or(t.Title, filepath.Base(t.after.Source)), ""
-	e.SourcePath, e.SourceHash, e.SourceMtimeMs = t.after.Source, kernel.Digest(t.after.Source+"\n"+t.Text), new(float64(t.source.Modified.UnixMilli()))
+
+	e.ID = t.after.EpisodeID
+	e.Agent = cmp.Or(t.source.Agent, t.Host, kernel.UnknownAgent)
+	e.Text = t.Text
+	e.MessageCount = &t.Turns
+	e.Title = cmp.Or(t.Title, filepath.Base(t.after.Source))
+	e.Summary = ""
+	e.SourcePath = t.after.Source
+	e.SourceHash = kernel.Digest(t.after.Source + "\n" + t.Text)
+	e.SourceMtimeMs = new(float64(t.source.Modified.UnixMilli()))
 	modified := db.TimeOf(t.source.Modified)
-	e.CreatedAt, e.UpdatedAt, e.Version = cmp.Or(db.Time(t.Started), modified), cmp.Or(db.Time(t.Ended), modified), e.Version+1
-	if e.Tags = lists.Distinct([]string{e.Agent, "synced"}, e.Tags); t.Parent != "" {
+	e.CreatedAt = cmp.Or(db.Time(t.Started), modified)
+	e.UpdatedAt = cmp.Or(db.Time(t.Ended), modified)
+	e.Version = e.Version + 1
+	e.Tags = lists.Distinct([]string{e.Agent, "synced"}, e.Tags)
+	if t.Parent != "" {
 		e.Tags = lists.Distinct(e.Tags, []string{"subagent"})
 	}
+
 	if !t.Resumed {
 		e.Files = nil
 	}
-	if e.Files = lists.Distinct(e.Files, editedPaths(here, t.Files)); len(e.Files) > MaxEpisodeFiles {
+
+	e.Files = lists.Distinct(e.Files, editedPaths(here, t.Files))
+	if len(e.Files) > MaxEpisodeFiles {
 		e.Files = e.Files[:MaxEpisodeFiles]
 	}
 	session.PurgeEpisode(e, t.purged, t.purgedTurns[t.recordedAs()])
@@ -264,17 +314,20 @@ func (s *transcriptSync) workspaceIn(ctx context.Context, folder string) (here k
 	if seen || !filepath.IsAbs(folder) || s.request.DryRun {
 		return here, nil
 	}
+
 	// A subfolder or worktree that is gone still belongs to the project around it.
 	around := folder
 	for !fspath.IsFolder(around) && filepath.Dir(around) != around {
 		around = filepath.Dir(around)
 	}
+
 	err = s.WriteAt(ctx, around, false, func(_ *db.Tx, found kernel.Workspace) error {
-		if around == folder || found.Project != nil && !fspath.TooWide(found.Root) {
+		if around == folder || (found.Project != nil && !fspath.TooWide(found.Root)) {
 			here = found
 		}
 		return nil
 	})
+
 	here.Dir = fspath.Real(folder)
 	s.workspaces[folder] = here
 	return here, err
@@ -293,9 +346,11 @@ func projectLabel(here kernel.Workspace, folder string) string {
 }
 
 func editedPaths(here kernel.Workspace, files []string) []string {
-	if files = lists.Distinct(files); here.Dir == "" {
+	files = lists.Distinct(files)
+	if here.Dir == "" {
 		return files // they are another system's, or nothing says where they count from
 	}
+
 	for i, file := range files {
 		if !filepath.IsAbs(file) {
 			files[i] = filepath.Join(here.Dir, file)

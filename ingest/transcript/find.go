@@ -27,12 +27,17 @@ func DefaultFolders(home string, getenv func(string) string) []Folder {
 	claude := cmp.Or(getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude"))
 	codex := cmp.Or(getenv("CODEX_HOME"), filepath.Join(home, ".codex"))
 	data := cmp.Or(getenv("XDG_DATA_HOME"), filepath.Join(home, ".local", "share"))
+
 	return []Folder{
 		{Agent: Claude, Path: filepath.Join(claude, "projects")},
 		{Agent: Claude, Path: filepath.Join(claude, "transcripts")},
 		{Agent: Codex, Path: filepath.Join(codex, "sessions")},
 		{Agent: Codex, Path: filepath.Join(codex, "archived_sessions")},
-		{Agent: Gemini, Path: filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"), Glob: "*/chats/**/*.jsonl"},
+		{
+			Agent: Gemini,
+			Path:  filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"),
+			Glob:  "*/chats/**/*.jsonl",
+		},
 		{Agent: OpenCode, Path: filepath.Join(data, "opencode"), Glob: "opencode*.db"},
 	}
 }
@@ -40,26 +45,31 @@ func DefaultFolders(home string, getenv func(string) string) []Folder {
 // Find lists the transcripts in a folder, each before those of its subagents.
 // A session narrows a database. With an error come the sources that could be listed.
 func (f Folder) Find(ctx context.Context, session string) ([]Source, error) {
-	if info, err := os.Stat(f.Path); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
+	if info, err := os.Stat(f.Path); errors.Is(err, fs.ErrNotExist) || (err == nil && !info.IsDir()) {
 		return nil, nil
 	}
+
 	names, err := doublestar.Glob(os.DirFS(f.Path), cmp.Or(f.Glob, "**/*.jsonl"), doublestar.WithFilesOnly())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
+
 	slices.SortFunc(names, func(a, b string) int {
 		return cmp.Or(cmp.Compare(strings.Count(a, "/"), strings.Count(b, "/")), cmp.Compare(a, b))
 	})
 	var sources []Source
 	var problems []error
+
 	for _, name := range names {
 		if !slices.Contains(strings.Split(name, "/"), "tool-results") {
 			found, err := At(ctx, f.Agent, filepath.Join(f.Path, name), session)
-			if sources = append(sources, found...); !errors.Is(err, fs.ErrNotExist) {
+			sources = append(sources, found...)
+			if !errors.Is(err, fs.ErrNotExist) {
 				problems = append(problems, err)
 			}
 		}
 	}
+
 	return sources, errors.Join(problems...)
 }
 
@@ -72,6 +82,7 @@ func At(ctx context.Context, agent, path, session string) ([]Source, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
@@ -79,13 +90,21 @@ func At(ctx context.Context, agent, path, session string) ([]Source, error) {
 	case !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a file", path)
 	case filepath.Ext(path) == ".db":
-		sources, err := inDatabase(path, func(pool *sql.DB) ([]Source, error) { return openCodeSessions(ctx, pool, path, session) })
+		sources, err := inDatabase(path, func(pool *sql.DB) ([]Source, error) {
+			return openCodeSessions(ctx, pool, path, session)
+		})
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		return sources, nil
 	}
-	return []Source{{Agent: agent, Path: path, Modified: info.ModTime(), Stamp: fmt.Sprint(info.Size(), "/", info.ModTime().UnixNano())}}, nil
+
+	return []Source{{
+		Agent:    agent,
+		Path:     path,
+		Modified: info.ModTime(),
+		Stamp:    fmt.Sprint(info.Size(), "/", info.ModTime().UnixNano()),
+	}}, nil
 }
 
 // Subagents returns the folders with the logs of the subagents that a log's session started.
@@ -94,7 +113,10 @@ func Subagents(source Source, facts Facts) (folders []Folder) {
 	isName := func(id string) bool { return id != "" && !strings.ContainsAny(id, `./\*?[]{}`) }
 	switch facts.Host {
 	case Claude:
-		folders = append(folders, Folder{Agent: source.Agent, Path: filepath.Join(strings.TrimSuffix(source.Path, ".jsonl"), "subagents")})
+		folders = append(folders, Folder{
+			Agent: source.Agent,
+			Path:  filepath.Join(strings.TrimSuffix(source.Path, ".jsonl"), "subagents"),
+		})
 	case Gemini:
 		if isName(facts.Session) {
 			folders = append(folders, Folder{Agent: source.Agent, Path: filepath.Join(dir, facts.Session)})
@@ -103,11 +125,16 @@ func Subagents(source Source, facts Facts) (folders []Folder) {
 		if root := filepath.Join(dir, "..", "..", ".."); filepath.Base(root) == "sessions" {
 			for _, id := range facts.Spawned {
 				if isName(id) {
-					folders = append(folders, Folder{Agent: source.Agent, Path: root, Glob: "*/*/*/rollout-*" + id + ".jsonl"})
+					folders = append(folders, Folder{
+						Agent: source.Agent,
+						Path:  root,
+						Glob:  "*/*/*/rollout-*" + id + ".jsonl",
+					})
 				}
 			}
 		}
 	}
+
 	return folders
 }
 

@@ -57,11 +57,13 @@ func (b *builder) gemini(line []byte) outcome {
 	default:
 		return b.geminiMessage(&r.geminiMessage)
 	}
+
 	return understood
 }
 
 func (b *builder) geminiMessage(r *geminiMessage) outcome {
-	label, body := user, r.Content
+	label := user
+	body := r.Content
 	switch r.Type {
 	case "user":
 		if r.DisplayContent.text != "" || r.DisplayContent.blocks != nil {
@@ -74,14 +76,17 @@ func (b *builder) geminiMessage(r *geminiMessage) outcome {
 	default:
 		return unknown
 	}
+
 	texts := []string{body.text}
 	for _, part := range body.blocks {
 		if part.FunctionResponse != nil {
 			return understood // the text beside a tool's result is the tool's too
-		} else if !part.Thought {
+		}
+		if !part.Thought {
 			texts = append(texts, part.Text)
 		}
 	}
+
 	m := b.begin(r.ID, r.Timestamp)
 	b.say(m, label, strings.Join(texts, "\n"))
 	for _, call := range r.ToolCalls {
@@ -89,11 +94,14 @@ func (b *builder) geminiMessage(r *geminiMessage) outcome {
 		case call.Status != "success":
 		case call.Name == "write_file" || call.Name == "replace":
 			b.edited(m, call.Args.FilePath)
-		case call.Name == "run_shell_command" && len(call.Result.blocks) > 0 && call.Result.blocks[0].FunctionResponse != nil:
+		case call.Name == "run_shell_command" && len(call.Result.blocks) > 0 &&
+			call.Result.blocks[0].FunctionResponse != nil:
 			output, _, _ := strings.Cut(call.Result.blocks[0].FunctionResponse.Response.Output, "<hook_context>")
-			b.failed(m, call.Args.Command, numberAfter(output[max(0, strings.LastIndex(output, "\nExit Code: ")):], "\nExit Code: "))
+			b.failed(m, call.Args.Command,
+				numberAfter(output[max(0, strings.LastIndex(output, "\nExit Code: ")):], "\nExit Code: "))
 		}
 	}
+
 	return understood
 }
 
@@ -102,15 +110,19 @@ func (b *builder) geminiMessage(r *geminiMessage) outcome {
 func (b *builder) placeGemini() {
 	chats := filepath.Dir(b.path)
 	if parent := filepath.Dir(chats); filepath.Base(parent) == "chats" {
-		b.facts.Parent, chats = filepath.Base(chats), parent
+		b.facts.Parent = filepath.Base(chats)
+		chats = parent
 	}
+
 	project := filepath.Dir(chats)
 	if root, err := os.ReadFile(filepath.Join(project, ".project_root")); err == nil {
 		b.facts.Folder = strings.TrimSpace(string(root))
 		return
 	}
+
 	var registry struct{ Projects map[string]string }
-	if data, err := os.ReadFile(filepath.Join(project, "..", "..", "projects.json")); err == nil && decode(data, &registry) {
+	if data, err := os.ReadFile(filepath.Join(project, "..", "..",
+		"projects.json")); err == nil && decode(data, &registry) {
 		for folder, name := range registry.Projects {
 			if name == filepath.Base(project) {
 				b.facts.Folder = folder

@@ -33,6 +33,7 @@ func readLog(ctx context.Context, source Source, earlier Earlier, markers []stri
 		return nil, err
 	}
 	defer file.Close()
+
 	info, err := file.Stat()
 	if err != nil {
 		return nil, err
@@ -40,19 +41,25 @@ func readLog(ctx context.Context, source Source, earlier Earlier, markers []stri
 	if !earlier.continuesIn(file, info.Size()) {
 		earlier = Earlier{}
 	}
+
 	b := newBuilder(source, earlier, markers)
-	if b.path = source.Path; b.facts.Host == "" && slices.Contains(Hosts(), source.Agent) {
+	b.path = source.Path
+	if b.facts.Host == "" && slices.Contains(Hosts(), source.Agent) {
 		b.setHost(source.Agent)
 	}
+
 	read, err := b.readLines(ctx, io.NewSectionReader(file, b.at, info.Size()-b.at))
 	if err != nil {
 		return nil, err
 	}
+
 	conversation, err := b.finish()
 	if err != nil {
 		return nil, err
 	}
-	conversation.Bookmark.Read, conversation.Bookmark.Seal = read, seal(file, read)
+
+	conversation.Bookmark.Read = read
+	conversation.Bookmark.Seal = seal(file, read)
 	return conversation, nil
 }
 
@@ -62,10 +69,12 @@ func (e Earlier) continuesIn(file io.ReaderAt, size int64) bool {
 	if mark.Read == 0 || size <= mark.Read || mark.Offset > mark.Read || seal(file, mark.Read) != mark.Seal {
 		return false
 	}
-	return mark.Excluded || mark.TextBytes <= len(e.Text) && digest([]byte(e.Text[:mark.TextBytes])) == mark.TextDigest
+	return mark.Excluded || (mark.TextBytes <= len(e.Text) &&
+		digest([]byte(e.Text[:mark.TextBytes])) == mark.TextDigest)
 }
 
-// seal identifies a file's first bytes by both their ends. An edit in between that changes the length moves the second end.
+// seal identifies a file's first bytes by both their ends. An edit in between that changes the length moves the
+// second end.
 func seal(file io.ReaderAt, size int64) string {
 	each := min(size, 4096)
 	ends := make([]byte, 2*each)
@@ -84,13 +93,16 @@ func (b *builder) readLines(ctx context.Context, in io.Reader) (int64, error) {
 		line, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			break
-		} else if err = errors.Join(err, ctx.Err()); err != nil {
+		}
+		if err = errors.Join(err, ctx.Err()); err != nil {
 			return 0, err
 		}
+
 		result := b.readLine(line)
 		if b.startOver {
 			return 0, errStartOver
 		}
+
 		if !line.Ended { // it is still being written, or lacks only its line feed: either way it is read again
 			if result == unreadable && bytes.Contains(line.Text, []byte("}\r{")) {
 				b.count(result) // carriage returns alone end no line, so waiting would not help
@@ -108,11 +120,12 @@ func (b *builder) readLine(line lines.Line) outcome {
 	switch {
 	case len(record) == 0 && !line.TooLong:
 		return understood
-	case line.TooLong || record[0] != '{' || len(record) > jsonfile.MaxItems && jsonfile.CheckLimits(record) != nil:
+	case line.TooLong || record[0] != '{' || (len(record) > jsonfile.MaxItems && jsonfile.CheckLimits(record) != nil):
 		return unreadable
 	case b.facts.Host == "":
 		b.setHost(hostOf(record))
 	}
+
 	switch b.facts.Host {
 	case Codex:
 		return b.codex(record)
@@ -123,7 +136,8 @@ func (b *builder) readLine(line lines.Line) outcome {
 }
 
 func (b *builder) setHost(host string) {
-	if b.facts.Host = host; host == Gemini {
+	b.facts.Host = host
+	if host == Gemini {
 		b.placeGemini()
 	}
 }
@@ -140,6 +154,7 @@ func hostOf(record []byte) string {
 	case keys.Message != nil:
 		return Claude
 	}
+
 	return ""
 }
 
@@ -164,6 +179,7 @@ func (m *moment) UnmarshalJSON(data []byte) error {
 	} else if json.Unmarshal(data, &number) == nil && number < firstMillisecond {
 		number *= 1000
 	}
+
 	if number >= firstMillisecond && number < lastMillisecond {
 		*m = moment(number)
 	}

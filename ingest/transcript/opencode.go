@@ -42,7 +42,8 @@ func (b *builder) openCodePart(info *openCodeMessage, part *openCodePart) outcom
 	b.date(info.Time.Completed)
 	switch state := &part.State; part.Type {
 	case "text":
-		if (info.Role == user || info.Role == assistant) && !part.Synthetic && !part.Ignored && string(info.Summary) != "true" {
+		if (info.Role == user || info.Role == assistant) && !part.Synthetic && !part.Ignored &&
+			string(info.Summary) != "true" {
 			b.say(m, info.Role, part.Text)
 		}
 	case "tool":
@@ -57,10 +58,12 @@ func (b *builder) openCodePart(info *openCodeMessage, part *openCodePart) outcom
 			}
 			b.edited(m, files...)
 		}
-	case "step-start", "step-finish", "patch", "snapshot", "reasoning", "file", "agent", "subtask", "retry", "compaction":
+	case "step-start", "step-finish", "patch", "snapshot", "reasoning", "file", "agent", "subtask", "retry",
+		"compaction":
 	default:
 		return unknown
 	}
+
 	return understood
 }
 
@@ -73,6 +76,7 @@ func readOpenCodeExport(source Source, markers []string) (*Conversation, error) 
 	if err = cmp.Or(err, jsonfile.CheckLimits(data)); err != nil {
 		return nil, err
 	}
+
 	var export struct {
 		Info     struct{ ID, ParentID, Directory string }
 		Messages []struct {
@@ -83,8 +87,15 @@ func readOpenCodeExport(source Source, markers []string) (*Conversation, error) 
 	if !decode(data, &export) || export.Info.ID == "" {
 		return nil, errors.New("it is neither OpenCode's database nor the output of `opencode export`")
 	}
+
 	b := newBuilder(source, Earlier{}, markers)
-	b.facts = Facts{Host: OpenCode, Session: export.Info.ID, Parent: export.Info.ParentID, Folder: export.Info.Directory}
+	b.facts = Facts{
+		Host:    OpenCode,
+		Session: export.Info.ID,
+		Parent:  export.Info.ParentID,
+		Folder:  export.Info.Directory,
+	}
+
 	for _, message := range export.Messages {
 		for i := range message.Parts {
 			b.count(b.openCodePart(&message.Info, &message.Parts[i]))
@@ -103,6 +114,7 @@ func inDatabase[T any](path string, read func(*sql.DB) (T, error)) (T, error) {
 		defer pool.Close()
 		return read(pool)
 	}
+
 	// idle returns when the database was last changed, or 0 while a program has it open.
 	idle := func() int64 {
 		info, err := os.Stat(path)
@@ -111,7 +123,9 @@ func inDatabase[T any](path string, read func(*sql.DB) (T, error)) (T, error) {
 		}
 		return info.ModTime().UnixNano()
 	}
-	// Even a read-only connection would leave WAL files behind. An immutable one takes no locks, so it counts only if no writer came.
+
+	// Even a read-only connection would leave WAL files behind. An immutable one takes no locks, so it counts only if
+	// no writer came.
 	if since := idle(); since != 0 {
 		if result, err := with("mode=ro&immutable=1"); idle() == since {
 			return result, err
@@ -129,19 +143,24 @@ const roots = `WITH RECURSIVE roots (id, root) AS (
 func openCodeSessions(ctx context.Context, pool *sql.DB, path, only string) (sources []Source, err error) {
 	rows, err := pool.QueryContext(ctx, roots+`SELECT s.id, s.time_updated,
 		(SELECT count(*) || '/' || coalesce(max(p.time_updated), 0) FROM part p WHERE p.session_id = s.id)
-		FROM session s JOIN roots r USING (id) WHERE ?1 IN ('', s.id, r.root) ORDER BY s.id <> r.root, s.time_created`, only)
+		FROM session s JOIN roots r USING (id) WHERE ?1 IN ('', s.id, r.root) ORDER BY s.id <> r.root, s.time_created`,
+		only)
 	if err != nil {
 		return nil, fmt.Errorf("list OpenCode's sessions: %w", err)
 	}
 	defer rows.Close()
+
 	for rows.Next() {
-		source, updated := Source{Agent: OpenCode, Path: path}, int64(0)
+		source := Source{Agent: OpenCode, Path: path}
+		updated := int64(0)
 		if err := rows.Scan(&source.Session, &updated, &source.Stamp); err != nil {
 			return nil, err
 		}
-		source.Modified, source.Stamp = time.UnixMilli(updated), fmt.Sprint(updated, "/", source.Stamp)
+		source.Modified = time.UnixMilli(updated)
+		source.Stamp = fmt.Sprint(updated, "/", source.Stamp)
 		sources = append(sources, source)
 	}
+
 	return sources, rows.Err()
 }
 
@@ -149,22 +168,26 @@ func openCodeSessions(ctx context.Context, pool *sql.DB, path, only string) (sou
 func readOpenCodeSession(ctx context.Context, pool *sql.DB, source Source, markers []string) (*Conversation, error) {
 	b := newBuilder(source, Earlier{}, markers)
 	b.facts = Facts{Host: OpenCode, Session: source.Session}
-	if err := pool.QueryRowContext(ctx, roots+"SELECT s.directory, iif(r.root = s.id, '', r.root) FROM session s JOIN roots r USING (id) WHERE s.id = ?",
+	if err := pool.QueryRowContext(ctx, roots+
+		"SELECT s.directory, iif(r.root = s.id, '', r.root) FROM session s JOIN roots r USING (id) WHERE s.id = ?",
 		source.Session).Scan(&b.facts.Folder, &b.facts.Parent); err != nil {
 		return nil, err
 	}
+
 	rows, err := pool.QueryContext(ctx, `SELECT m.time_created, m.data, p.data FROM message m JOIN part p ON p.message_id = m.id
 		WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id`, source.Session)
 	if err != nil {
 		return nil, err
 	}
 	defer rows.Close()
+
 	for rows.Next() {
 		var created moment
 		var messageData, partData sql.RawBytes
 		if err := rows.Scan(&created, &messageData, &partData); err != nil {
 			return nil, err
 		}
+
 		var info openCodeMessage
 		var part openCodePart
 		if decode(messageData, &info) && decode(partData, &part) {
@@ -174,6 +197,7 @@ func readOpenCodeSession(ctx context.Context, pool *sql.DB, source Source, marke
 			b.count(unreadable)
 		}
 	}
+
 	if err := rows.Err(); err != nil {
 		return nil, err
 	}

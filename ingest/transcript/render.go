@@ -19,29 +19,40 @@ func (b *builder) finish() (*Conversation, error) {
 		c.Bookmark = Bookmark{Facts: b.facts, Offset: b.at}
 		return c, nil
 	}
+
 	mark := b.earlier.Bookmark
-	mark.Facts, mark.Keys = b.facts, slices.Clone(mark.Keys)
+	mark.Facts = b.facts
+	mark.Keys = slices.Clone(mark.Keys)
 	unsettled := b.firstUnsettled()
 	if err := b.hideLongPrivateSpans(); err != nil {
 		return nil, err
 	}
+
 	text := []byte(b.earlier.Text[:mark.TextBytes])
-	if c.Turns = mark.Turns; mark.Titled {
+	c.Turns = mark.Turns
+	if mark.Titled {
 		c.Title = b.earlier.Title
 	}
+
 	for _, m := range b.messages {
 		for _, e := range m.entries {
 			text = c.add(text, e)
 		}
 		if m.offset < unsettled {
-			mark.TextBytes, mark.Turns, mark.Titled = len(text), c.Turns, c.Title != ""
+			mark.TextBytes = len(text)
+			mark.Turns = c.Turns
+			mark.Titled = c.Title != ""
 			if m.id != "" {
 				mark.Keys = binary.LittleEndian.AppendUint32(mark.Keys, keyOf(m.id))
 			}
 		}
 	}
-	mark.Offset, mark.TextDigest = unsettled, digest(text[:mark.TextBytes])
-	c.Text, c.Removed, c.Bookmark = string(text), b.removed, mark
+
+	mark.Offset = unsettled
+	mark.TextDigest = digest(text[:mark.TextBytes])
+	c.Text = string(text)
+	c.Removed = b.removed
+	c.Bookmark = mark
 	return c, nil
 }
 
@@ -61,13 +72,18 @@ func (c *Conversation) add(text []byte, e entry) []byte {
 	line := e.label + ": " + withoutFalseLabels(e.text)
 	if e.label != tool {
 		c.Turns++
-	} else if c.Files = append(c.Files, e.files...); bytes.HasSuffix(text, []byte("\n"+line)) {
-		return text
+	} else {
+		c.Files = append(c.Files, e.files...)
+		if bytes.HasSuffix(text, []byte("\n"+line)) {
+			return text
+		}
 	}
+
 	if e.prompt && e.text != redact.PrivateMarker {
 		first, _, _ := strings.Cut(e.text, "\n")
 		c.Title = cmp.Or(c.Title, oneLine(first, titleLength))
 	}
+
 	if len(text) > 0 {
 		text = append(text, '\n')
 	}
@@ -89,13 +105,17 @@ func (b *builder) hideLongPrivateSpans() error {
 				for _, inside := range between {
 					inside.text = ""
 				}
-				e.text, between, open = redact.PrivateMarker+e.text[end:], nil, false
+				e.text = redact.PrivateMarker + e.text[end:]
+				between = nil
+				open = false
 			case open:
 				between = append(between, e)
 			}
+
 			open = open || e.opensPrivate
 		}
 	}
+
 	for _, m := range b.messages {
 		m.entries = slices.DeleteFunc(m.entries, func(e entry) bool { return e.text == "" })
 	}

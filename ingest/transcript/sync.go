@@ -76,14 +76,22 @@ type transcriptSync struct {
 // Sync keeps one episode for each transcript. Each is saved in a
 // transaction of its own, with how far it was read, so runs may overlap or be interrupted.
 func Sync(ctx context.Context, k *kernel.Kernel, request SyncRequest) (SyncReport, error) {
-	s := &transcriptSync{Kernel: k, request: request, report: SyncReport{DryRun: request.DryRun, Episodes: []string{}},
-		excluded: map[string]bool{}, workspaces: map[string]kernel.Workspace{}}
+	s := &transcriptSync{
+		Kernel:     k,
+		request:    request,
+		report:     SyncReport{DryRun: request.DryRun, Episodes: []string{}},
+		excluded:   map[string]bool{},
+		workspaces: map[string]kernel.Workspace{},
+	}
+
 	err := s.run(ctx)
 	if !request.DryRun {
 		k.ReportRemoved(s.redactions)
 		err = kernel.FirstError(err, backup.ReplaceBackupsOf(ctx, k, db.KindEpisode, s.erased))
 	}
-	s.report.Skipped, s.report.OK = s.report.Scanned-s.report.Saved, err == nil && s.report.Failed == 0
+
+	s.report.Skipped = s.report.Scanned - s.report.Saved
+	s.report.OK = err == nil && s.report.Failed == 0
 	return s.report, err
 }
 
@@ -91,30 +99,37 @@ func (s *transcriptSync) run(ctx context.Context) (err error) {
 	if s.request.ForOneSession() && !s.request.DryRun {
 		session.PruneIfDue(ctx, s.Kernel)
 	}
+
 	var sources struct{ Sources []Folder }
 	var settings struct{ EpisodicMemory struct{ Enabled *bool } }
 	if err := s.Store.View(ctx, func(r *db.Reader) (err error) {
-		if s.markers, err = session.ExclusionMarkers(r); err == nil {
+		s.markers, err = session.ExclusionMarkers(r)
+		if err == nil {
 			s.imported, err = importedByFile(r, false)
 		}
-		return kernel.FirstError(err, kernel.ReadConfig(r, db.ConfigEpisodeSources, &sources), kernel.ReadConfig(r, db.ConfigSettings, &settings))
+		return kernel.FirstError(err, kernel.ReadConfig(r, db.ConfigEpisodeSources, &sources),
+			kernel.ReadConfig(r, db.ConfigSettings, &settings))
 	}); err != nil {
 		return err
 	}
+
 	if enabled := settings.EpisodicMemory.Enabled; enabled != nil && !*enabled && s.request.ForOneSession() {
 		s.Notify("The imported settings switch episodic memory off, so single sessions are not saved. A plain `agent-kernel episode sync` still works.")
 		return nil
 	}
+
 	queue, err := s.find(ctx, sources.Sources)
 	if err != nil {
 		return err
 	}
+
 	seen := map[string]bool{}
 	for i := 0; i < len(queue) && (s.request.Limit == 0 || s.read < s.request.Limit); i++ {
 		source := queue[i]
 		if seen[source.Name()] {
 			continue
 		}
+
 		seen[source.Name()] = true
 		s.report.Scanned++
 		facts, err := s.sync(ctx, source)
@@ -128,6 +143,7 @@ func (s *transcriptSync) run(ctx context.Context) (err error) {
 			s.request.Progress(i+1, len(queue))
 		}
 	}
+
 	return s.tidy(ctx)
 }
 
@@ -137,15 +153,18 @@ func (s *transcriptSync) find(ctx context.Context, imported []Folder) ([]Source,
 	if err != nil && s.request.Path == "" {
 		return nil, fmt.Errorf("find the agents' folders: %w", err)
 	}
+
 	folders := DefaultFolders(home, os.Getenv)
 	for _, folder := range imported {
 		if rest, found := strings.CutPrefix(folder.Path, "~/"); found {
 			folder.Path = filepath.Join(home, rest)
 		}
-		if folder.Agent = hostCalled(folder.Agent); filepath.IsAbs(folder.Path) {
+		folder.Agent = hostCalled(folder.Agent)
+		if filepath.IsAbs(folder.Path) {
 			folders = append(folders, folder)
 		}
 	}
+
 	agent := hostCalled(s.request.Agent)
 	if s.request.Session != "" && s.request.Path == "" {
 		if agent != "" && agent != OpenCode {
@@ -153,6 +172,7 @@ func (s *transcriptSync) find(ctx context.Context, imported []Folder) ([]Source,
 		}
 		agent = OpenCode
 	}
+
 	if agent != "" {
 		var agents []string
 		for _, folder := range folders {
@@ -163,14 +183,17 @@ func (s *transcriptSync) find(ctx context.Context, imported []Folder) ([]Source,
 		}
 		folders = slices.DeleteFunc(folders, func(f Folder) bool { return f.Agent != agent })
 	}
+
 	var sources []Source
 	if s.request.Path == "" {
 		sources = s.findIn(ctx, folders)
 	} else if sources, err = At(ctx, agent, s.Options.Absolute(s.request.Path), s.request.Session); err != nil {
 		return nil, fmt.Errorf("read the transcript: %w", err)
 	}
+
 	if s.request.Session != "" && len(sources) == 0 {
-		return nil, fault.Invalidf("OpenCode has no session %q: `opencode session list` shows the ids", visible.Shorten(s.request.Session, 60))
+		return nil, fault.Invalidf("OpenCode has no session %q: `opencode session list` shows the ids",
+			visible.Shorten(s.request.Session, 60))
 	}
 	return sources, nil
 }
@@ -178,7 +201,8 @@ func (s *transcriptSync) find(ctx context.Context, imported []Folder) ([]Source,
 func (s *transcriptSync) findIn(ctx context.Context, folders []Folder) (sources []Source) {
 	for _, folder := range folders {
 		found, err := folder.Find(ctx, s.request.Session)
-		if sources = append(sources, found...); err != nil {
+		sources = append(sources, found...)
+		if err != nil {
 			s.report.Scanned++
 			s.fail(err)
 		}
@@ -194,7 +218,8 @@ func (s *transcriptSync) fail(err error) {
 
 // hostCalled spells an agent's name as synced episodes do.
 func hostCalled(name string) string {
-	switch name = kernel.AgentID(name); name {
+	name = kernel.AgentID(name)
+	switch name {
 	case "claude-code":
 		return Claude
 	case "openai-codex":
@@ -204,6 +229,7 @@ func hostCalled(name string) string {
 	case "open-code":
 		return OpenCode
 	}
+
 	return name
 }
 
@@ -222,7 +248,7 @@ func importedByFile(r *db.Reader, forgotten bool) (map[string][]string, error) {
 // tidy removes the npm tool's other copies of the transcripts that were read, now
 // or before those were imported, and looks for the projects of the episodes that have none.
 func (s *transcriptSync) tidy(ctx context.Context) error {
-	if len(s.imported) == 0 && !s.anyUnbound || s.request.DryRun {
+	if (len(s.imported) == 0 && !s.anyUnbound) || s.request.DryRun {
 		return nil
 	}
 	return s.Write(ctx, func(tx *db.Tx) error {
@@ -237,6 +263,7 @@ func (s *transcriptSync) tidy(ctx context.Context) error {
 				}
 			}
 		}
+
 		if !s.anyUnbound {
 			return nil
 		}
@@ -248,17 +275,21 @@ func (s *transcriptSync) tidy(ctx context.Context) error {
 func (s *transcriptSync) dropCopy(tx *db.Tx, row db.Transcript, id string) error {
 	if row.Source == "" || id == row.EpisodeID {
 		return nil
-	} else if row.Excluded {
+	}
+	if row.Excluded {
 		return s.erase(tx, id)
 	}
+
 	present, err := tx.Has(db.KindEpisode, id)
 	replaced, err2 := tx.Has(db.KindEpisode, row.EpisodeID)
 	forgotten, err3 := tx.Forgotten(db.KindEpisode, row.EpisodeID)
-	if err := kernel.FirstError(err, err2, err3); err != nil || !present || !replaced && !forgotten {
+	if err := kernel.FirstError(err, err2, err3); err != nil || !present || (!replaced && !forgotten) {
 		return err
 	}
+
 	s.report.Removed++
-	return kernel.FirstError(tx.Forget(db.KindEpisode, id), kernel.Audit(tx, "forget", &db.Episode{ID: id}, "a copy of "+row.EpisodeID))
+	return kernel.FirstError(tx.Forget(db.KindEpisode, id),
+		kernel.Audit(tx, "forget", &db.Episode{ID: id}, "a copy of "+row.EpisodeID))
 }
 
 func (s *transcriptSync) erase(tx *db.Tx, id string) error {
@@ -266,6 +297,7 @@ func (s *transcriptSync) erase(tx *db.Tx, id string) error {
 	if err != nil || !existed {
 		return err
 	}
-	s.report.Removed, s.erased = s.report.Removed+1, append(s.erased, id)
+	s.report.Removed = s.report.Removed + 1
+	s.erased = append(s.erased, id)
 	return kernel.Audit(tx, "exclude", &db.Episode{ID: id}, "")
 }

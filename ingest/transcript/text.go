@@ -28,6 +28,7 @@ func without(text, opening, closing string) string {
 		if !closed {
 			return kept.String() + text
 		}
+
 		if start := strings.LastIndex(before, opening); start >= 0 {
 			kept.WriteString(before[:start])
 		} else {
@@ -46,16 +47,21 @@ func withoutOurText(text string) string {
 func withoutHostText(text string) string {
 	if strings.Contains(text, "</") {
 		for _, tag := range []string{
-			"system-reminder", "command-name", "command-message", "command-args", "local-command-caveat", "local-command-stdout",
-			"local-command-stderr", "bash-input", "bash-stdout", "bash-stderr", "task-notification", "user-prompt-submit-hook",
+			"system-reminder", "command-name", "command-message", "command-args", "local-command-caveat",
+			"local-command-stdout",
+			"local-command-stderr", "bash-input", "bash-stdout", "bash-stderr", "task-notification",
+			"user-prompt-submit-hook",
 			"ide_opened_file", "ide_selection", "ide_diagnostics", // Claude Code
-			"environment_context", "user_instructions", "turn_aborted", "subagent_notification", "user_shell_command", // Codex
+			"environment_context", "user_instructions", "turn_aborted", "subagent_notification",
+			"user_shell_command",                                // Codex
 			"session_context", "hook_context", "state_snapshot", // Gemini CLI
 		} {
 			text = without(text, "<"+tag+">", "</"+tag+">")
 		}
 	}
-	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[Request interrupted by user") && strings.HasSuffix(trimmed, "]") {
+
+	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[Request interrupted by user") &&
+		strings.HasSuffix(trimmed, "]") {
 		return ""
 	}
 	return host.WithoutReferencedFiles(text)
@@ -66,13 +72,16 @@ func withoutFalseLabels(text string) string {
 	lines := strings.Split(text, "\n")
 	for i := 1; i < len(lines); i++ {
 		label, _, _ := strings.Cut(lines[i], ":")
-		switch strings.ToLower(strings.TrimFunc(label, func(r rune) bool { return unicode.IsSpace(r) || !unicode.IsGraphic(r) })) {
+		switch strings.ToLower(strings.TrimFunc(label, func(r rune) bool {
+			return unicode.IsSpace(r) || !unicode.IsGraphic(r)
+		})) {
 		case user, "human", assistant, tool:
 			if len(label) < len(lines[i]) {
 				lines[i] = "> " + lines[i]
 			}
 		}
 	}
+
 	return strings.Join(lines, "\n")
 }
 
@@ -80,7 +89,8 @@ func withoutFalseLabels(text string) string {
 func oneLine(text string, limit int) string {
 	text = strings.Join(strings.Fields(text), " ")
 	for at := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return strings.TrimSpace(text[:at]) + "…"
 		}
 	}
@@ -91,7 +101,8 @@ func oneLine(text string, limit int) string {
 func afterPrivateEnd(text string) int {
 	const tag = "</private>"
 	for end := len(text); ; {
-		if end = strings.LastIndex(text[:end], "</"); end < 0 {
+		end = strings.LastIndex(text[:end], "</")
+		if end < 0 {
 			return 0
 		}
 		if strings.EqualFold(text[end:min(len(text), end+len(tag))], tag) {

@@ -73,7 +73,8 @@ type Bookmark struct {
 	// Read counts the bytes of whole lines that were read, and Seal identifies them.
 	Read int64  `json:"read,omitempty"`
 	Seal string `json:"seal,omitempty"`
-	// Offset is where the first message starts that later lines may still change. The rest describes the messages before it.
+	// Offset is where the first message starts that later lines may still change. The rest describes the messages
+	// before it.
 	Offset     int64  `json:"offset,omitempty"`
 	TextBytes  int    `json:"textBytes,omitempty"`
 	TextDigest string `json:"textDigest,omitempty"`
@@ -108,14 +109,19 @@ type Conversation struct {
 // errStartOver says that a new line changes what lies before the bookmark.
 var errStartOver = errors.New("the transcript has to be read from its start")
 
-// Read reads a source, from its bookmark if it has only grown. A turn that holds one of the markers excludes the conversation.
+// Read reads a source, from its bookmark if it has only grown. A turn that holds one of the markers excludes the
+// conversation.
 func Read(ctx context.Context, source Source, earlier Earlier, markers []string) (*Conversation, error) {
 	if source.Session != "" {
-		return inDatabase(source.Path, func(pool *sql.DB) (*Conversation, error) { return readOpenCodeSession(ctx, pool, source, markers) })
+		return inDatabase(source.Path, func(pool *sql.DB) (*Conversation, error) {
+			return readOpenCodeSession(ctx, pool, source, markers)
+		})
 	}
+
 	if source.Agent == OpenCode {
 		return readOpenCodeExport(source, markers)
 	}
+
 	conversation, err := readLog(ctx, source, earlier, markers)
 	if errors.Is(err, errStartOver) {
 		return readLog(ctx, source, Earlier{}, markers)

@@ -36,8 +36,20 @@ type Snapshot struct {
 
 // NewBaseline accepts a map with all its findings.
 func NewBaseline(m *Map, p *Policy, now time.Time) *Baseline {
-	b := &Baseline{Version: version, CreatedAt: timestamp(now), MapFingerprint: m.Fingerprint, AllImports: true,
-		Architecture: Snapshot{m.Cycles, slices.Clone(m.Edges), slices.Clone(m.ExternalImports), m.ExternalPackages, m.Nodes}}
+	b := &Baseline{
+		Version:        version,
+		CreatedAt:      timestamp(now),
+		MapFingerprint: m.Fingerprint,
+		AllImports:     true,
+		Architecture: Snapshot{
+			m.Cycles,
+			slices.Clone(m.Edges),
+			slices.Clone(m.ExternalImports),
+			m.ExternalPackages,
+			m.Nodes,
+		},
+	}
+
 	for i := range b.Architecture.Edges {
 		b.Architecture.Edges[i].Line = 0
 	}
@@ -47,6 +59,7 @@ func NewBaseline(m *Map, p *Policy, now time.Time) *Baseline {
 	for _, f := range p.judgeCode(m) {
 		b.FindingFingerprints = append(b.FindingFingerprints, f.Fingerprint)
 	}
+
 	b.FindingFingerprints = sortedSet(b.FindingFingerprints)
 	return b
 }
@@ -58,26 +71,33 @@ func ReadBaseline(file string) (*Baseline, error) {
 	reader, err := jsonfile.Open(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer reader.Close()
-	// The standard decoder is the quicker, and has no limit on values. Ours copes with what editors do, and names a fault's place.
+
+	// The standard decoder is the quicker, and has no limit on values. Ours copes with what editors do, and names a
+	// fault's place.
 	b := new(Baseline)
 	content, err := textfile.Read(file, maxBaselineBytes)
 	if err == nil && json.Unmarshal([]byte(content), b) != nil {
 		var value jsonfile.Value
-		if value, err = reader.Document(); err == nil {
+		value, err = reader.Document()
+		if err == nil {
 			err = json.Unmarshal(value.AppendCompact(nil), b)
 		}
 	}
+
 	if wrong := new(json.UnmarshalTypeError); errors.As(err, &wrong) {
 		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(wrong.Field, "$"), wrong.Value)
 	} else if err == nil && (b.FindingFingerprints == nil || b.Version > version) {
 		err = errors.New("it needs findingFingerprints, and version 1")
 	}
+
 	if err != nil {
-		return nil, fmt.Errorf("the baseline %s is invalid: %w; restore it, or write a new one with `agent-kernel architecture baseline`", file, err)
+		return nil, fmt.Errorf("the baseline %s is invalid: %w; restore it, or write a new one with `agent-kernel architecture baseline`",
+			file, err)
 	}
 	return b, nil
 }
@@ -88,7 +108,10 @@ func (b *Baseline) unseen(m *Map) (edges []graph.Edge, imports []graph.ExternalI
 	if b.AllImports {
 		return nil, nil
 	}
-	then, unchanged, listed := map[string]string{}, map[string]bool{}, map[[3]string]bool{}
+
+	then := map[string]string{}
+	unchanged := map[string]bool{}
+	listed := map[[3]string]bool{}
 	for _, n := range b.Architecture.Nodes {
 		then[n.File] = n.Hash
 	}
@@ -98,14 +121,17 @@ func (b *Baseline) unseen(m *Map) (edges []graph.Edge, imports []graph.ExternalI
 	for _, e := range b.Architecture.Edges {
 		listed[[3]string{e.From, e.To}] = true
 	}
+
 	for _, i := range b.Architecture.ExternalImports {
 		listed[[3]string{i.From, "", i.Package}] = true
 	}
+
 	for _, e := range m.Edges {
 		if unchanged[e.From] && !listed[[3]string{e.From, e.To}] {
 			edges = append(edges, e)
 		}
 	}
+
 	for _, i := range m.ExternalImports {
 		if unchanged[i.From] && !listed[[3]string{i.From, "", i.Package}] {
 			imports = append(imports, i)
@@ -146,13 +172,18 @@ func (b *Baseline) Diff(m *Map) Diff {
 	if b != nil {
 		then = b.Architecture
 	}
+
 	return Diff{
-		changes(then.Nodes, m.Nodes, func(n graph.Node) [3]string { return [3]string{n.File, n.Hash, string(n.Layer)} }),
+		changes(then.Nodes, m.Nodes, func(n graph.Node) [3]string {
+			return [3]string{n.File, n.Hash, string(n.Layer)}
+		}),
 		changes(then.Edges, m.Edges, func(e graph.Edge) [5]string {
 			return [5]string{e.From, e.Target(), e.Specifier, string(e.FromLayer), string(e.ToLayer)}
 		}),
 		changes(then.ExternalPackages, m.ExternalPackages, func(name string) string { return name }),
-		changes(then.ExternalImports, m.ExternalImports, func(i graph.ExternalImport) [2]string { return [2]string{i.From, i.Specifier} }),
+		changes(then.ExternalImports, m.ExternalImports, func(i graph.ExternalImport) [2]string {
+			return [2]string{i.From, i.Specifier}
+		}),
 		changes(then.Cycles, m.Cycles, func(loop []string) string { return fmt.Sprintf("%q", sortedSet(loop)) }),
 	}
 }

@@ -36,21 +36,25 @@ func (p Project) names(ctx context.Context, commands ...[]string) (all []string,
 
 // A renamed file counts under both its names.
 func differing(args ...string) []string {
-	return append([]string{"diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty"}, args...)
+	return append([]string{"diff", "--name-only", "-z", "--no-renames", "--no-ext-diff", "--ignore-submodules=dirty"},
+		args...)
 }
 
 func untracked() []string { return []string{"ls-files", "-z", "--others", "--exclude-standard"} }
 
-// Changed lists the files that differ from the last commit, and those committed since the branch left base, if that is given.
+// Changed lists the files that differ from the last commit, and those committed since the branch left base, if that
+// is given.
 func (p Project) Changed(ctx context.Context, base string) ([]string, error) {
 	commands := [][]string{differing(), differing("--cached"), untracked()}
 	if base != "" {
 		fork, err := gitcmd.Output(p.git(ctx, "merge-base", "--end-of-options", base, "HEAD"))
 		if err != nil {
-			return nil, fmt.Errorf("find where HEAD left %q: %w; name a commit that has been fetched, with its history", base, err)
+			return nil, fmt.Errorf("find where HEAD left %q: %w; name a commit that has been fetched, with its history",
+				base, err)
 		}
 		commands = append(commands, differing(strings.TrimSpace(fork), "HEAD", "--"))
 	}
+
 	return p.names(ctx, commands...)
 }
 
@@ -70,6 +74,7 @@ func (p Project) StagedTree(ctx context.Context) (root string, remove func(), er
 	if err != nil {
 		return "", nil, err
 	}
+
 	extra, err := p.names(ctx, untracked())
 	if err != nil || len(judgeable(edited))+len(judgeable(extra)) == 0 {
 		return string(p), func() {}, err
@@ -77,6 +82,7 @@ func (p Project) StagedTree(ctx context.Context) (root string, remove func(), er
 	if root, err = os.MkdirTemp("", "agent-kernel-staged-"); err != nil {
 		return "", nil, err
 	}
+
 	remove = func() { os.RemoveAll(root) }
 	if err = p.copyStaged(ctx, root, edited); err != nil {
 		remove()
@@ -92,22 +98,27 @@ func (p Project) copyStaged(ctx context.Context, to string, edited []string) err
 	if _, err := gitcmd.Output(checkout); err != nil {
 		return err
 	}
+
 	tracked, err := p.names(ctx, []string{"ls-files", "-z"})
 	for _, name := range tracked {
-		from, target := filepath.Join(string(p), name), filepath.Join(to, name)
+		from := filepath.Join(string(p), name)
+		target := filepath.Join(to, name)
 		info, missing := os.Lstat(from)
 		if _, done := os.Lstat(target); missing != nil || !info.Mode().IsRegular() || !errors.Is(done, fs.ErrNotExist) {
 			continue
 		}
+
 		// A large file is not scanned, but an import may name it.
 		const largest = 4 << 20
 		var content []byte
 		if info.Size() <= largest {
 			content, err = os.ReadFile(from)
 		}
-		if err = errors.Join(err, ctx.Err(), os.MkdirAll(filepath.Dir(target), 0o700), os.WriteFile(target, content, 0o600)); err != nil {
+		if err = errors.Join(err, ctx.Err(), os.MkdirAll(filepath.Dir(target), 0o700),
+			os.WriteFile(target, content, 0o600)); err != nil {
 			break
 		}
 	}
+
 	return err
 }

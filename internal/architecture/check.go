@@ -66,47 +66,85 @@ type Summary struct {
 
 // Run judges the code and the change.
 func (c Check) Run() *Report {
-	changed, old := judgeable(c.Changed), debtOf(c.Baseline, c.Map, c.Policy)
+	changed := judgeable(c.Changed)
+	old := debtOf(c.Baseline, c.Map, c.Policy)
 	found := slices.Concat(c.Policy.judgeCode(c.Map), c.Contract.judgeChange(c.Policy, changed, c.IsTest))
 	if c.Baseline != nil && c.Contract.Status == Active {
 		found = append(found, c.Contract.judgeDependencies(c.Map.ExternalImports, old.packages)...)
 	}
-	r := &Report{Version: version, GeneratedAt: timestamp(c.Now), Mode: c.Policy.Mode, Status: Passed,
-		CandidateBlocking: []Finding{}, Blocking: []Finding{}, New: []Finding{}, PreExisting: []Finding{}, Suppressed: []Finding{},
-		Diff: c.Baseline.Diff(c.Map), MapFingerprint: c.Map.Fingerprint, Coverage: c.Map.Coverage}
-	counts, excuse := map[Severity]int{}, c.Exceptions.Excuser(c.Now)
+
+	r := &Report{
+		Version:           version,
+		GeneratedAt:       timestamp(c.Now),
+		Mode:              c.Policy.Mode,
+		Status:            Passed,
+		CandidateBlocking: []Finding{},
+		Blocking:          []Finding{},
+		New:               []Finding{},
+		PreExisting:       []Finding{},
+		Suppressed:        []Finding{},
+		Diff:              c.Baseline.Diff(c.Map),
+		MapFingerprint:    c.Map.Fingerprint,
+		Coverage:          c.Map.Coverage,
+	}
+
+	counts := map[Severity]int{}
+	excuse := c.Exceptions.Excuser(c.Now)
 	for _, severity := range severities() {
 		counts[severity] = 0
 	}
+
 	for _, f := range found {
 		isOld := old.covers(&f)
 		e, excused := excuse(f)
 		if rest, by := f.withoutExcused(excuse); !excused && by.ID != "" {
-			if e, excused = by, len(rest.imports) == 0; !excused {
+			e = by
+			excused = len(rest.imports) == 0
+			if !excused {
 				f = rest
 				isOld = old.covers(&f)
 			}
 		}
+
 		if excused {
-			f.SuppressedBy, f.SuppressionReason = e.ID, e.Reason
+			f.SuppressedBy = e.ID
+			f.SuppressionReason = e.Reason
 			r.Suppressed = append(r.Suppressed, f)
 			continue
 		}
-		if counts[f.Severity]++; isOld {
+
+		counts[f.Severity]++
+		if isOld {
 			r.PreExisting = append(r.PreExisting, f)
 			continue
 		}
-		if r.New, r.Status = append(r.New, f), NeedsReview; c.Policy.WouldBlock(f) {
+
+		r.New = append(r.New, f)
+		r.Status = NeedsReview
+		if c.Policy.WouldBlock(f) {
 			r.CandidateBlocking = append(r.CandidateBlocking, f)
 		}
 	}
+
 	slices.SortStableFunc(r.CandidateBlocking, BySeverity)
 	if r.Mode == Strict && len(r.CandidateBlocking) > 0 {
-		r.Blocking, r.Status = r.CandidateBlocking, Failed
+		r.Blocking = r.CandidateBlocking
+		r.Status = Failed
 	}
+
 	r.Resolved = old.resolved()
-	r.Summary = Summary{FilesScanned: c.Map.FileCount, ChangedFiles: len(changed), Findings: len(r.New) + len(r.PreExisting), New: len(r.New),
-		PreExisting: len(r.PreExisting), Suppressed: len(r.Suppressed), CandidateBlocking: len(r.CandidateBlocking), Blocking: len(r.Blocking), Counts: counts}
+	r.Summary = Summary{
+		FilesScanned:      c.Map.FileCount,
+		ChangedFiles:      len(changed),
+		Findings:          len(r.New) + len(r.PreExisting),
+		New:               len(r.New),
+		PreExisting:       len(r.PreExisting),
+		Suppressed:        len(r.Suppressed),
+		CandidateBlocking: len(r.CandidateBlocking),
+		Blocking:          len(r.Blocking),
+		Counts:            counts,
+	}
+
 	return r
 }
 

@@ -36,12 +36,16 @@ func NewChecker(options kernel.Options, scanner Scanner, folder string) (*Checke
 	if err != nil {
 		return nil, err
 	}
+
 	s := kernel.CheckoutAt(top)
 	if s.Repository.Root != top { // a checkout as wide as the home is not the project
-		s.HasGit, s.Repository.Root = false, top
+		s.HasGit = false
+		s.Repository.Root = top
 	}
+
 	g := &Checker{options: options, scanner: scanner, project: ProjectAt(s), git: s.HasGit}
-	if g.here = (kernel.Workspace{Dir: fspath.Real(options.Dir), Root: string(g.project)}); !fspath.Within(g.here.Root, g.here.Dir) {
+	g.here = (kernel.Workspace{Dir: fspath.Real(options.Dir), Root: string(g.project)})
+	if !fspath.Within(g.here.Root, g.here.Dir) {
 		g.here.Dir = g.here.Root
 	}
 	return g, nil
@@ -95,7 +99,9 @@ func (g *Checker) Discover(ctx context.Context, save bool) (*Map, error) {
 	_, m, err := g.scan(ctx, string(g.project))
 	if err != nil {
 		return nil, err
-	} else if m = m.Published(); !save {
+	}
+	m = m.Published()
+	if !save {
 		return m, nil
 	}
 	return m, g.project.SaveGenerated(MapFile, m)
@@ -114,12 +120,15 @@ type Setup struct {
 func (g *Checker) Init(ctx context.Context, force, dryRun bool) (Setup, error) {
 	exceptions := ReadExceptions(g.project.Path(ExceptionsFile))
 	s := Setup{Policy: g.readPolicy(), ExceptionsFile: exceptions.File, DryRun: dryRun}
-	s.File, s.Created = s.Policy.File, s.Policy.Missing || force
+	s.File = s.Policy.File
+	s.Created = s.Policy.Missing || force
 	if err := s.Policy.Err(); err != nil && !force {
 		return s, fmt.Errorf("%w\nRepair it, or replace it with --force", err)
-	} else if exceptions.Err() != nil {
+	}
+	if exceptions.Err() != nil {
 		return s, exceptions.Err()
 	}
+
 	if s.Created {
 		m, err := g.discover(ctx, string(g.project), new(DefaultPolicy()))
 		if err != nil {
@@ -127,14 +136,17 @@ func (g *Checker) Init(ctx context.Context, force, dryRun bool) (Setup, error) {
 		}
 		s.Policy = Propose(m)
 		for _, names := range s.Policy.TangledLayers(m) {
-			g.notify("These layers import each other today: " + visible.SomeOf(names, 12) + ". Take the wrong directions out of mayDependOn, and record a baseline.")
+			g.notify("These layers import each other today: " + visible.SomeOf(names, 12) +
+				". Take the wrong directions out of mayDependOn, and record a baseline.")
 		}
 	}
+
 	if s.Created && !dryRun {
 		if err := g.project.Save(PolicyFile, s.Policy); err != nil {
 			return s, err
 		}
 	}
+
 	if exceptions.Missing && !dryRun {
 		return s, g.project.Save(ExceptionsFile, exceptions)
 	}
@@ -146,7 +158,8 @@ func (g *Checker) Draw(ctx context.Context, byFolder bool, depth int) (Drawing, 
 	p, m, err := g.scan(ctx, string(g.project))
 	if err != nil {
 		return Drawing{}, err
-	} else if byFolder || len(p.Layers) == 0 {
+	}
+	if byFolder || len(p.Layers) == 0 {
 		return DrawFolders(m, p, depth), nil
 	}
 	return DrawLayers(m, p), nil
@@ -171,26 +184,34 @@ type HealthCheck struct {
 
 // Doctor validates the files. Only the policy has to be there.
 func (g *Checker) Doctor() Health {
-	p, exceptions := g.readPolicy(), ReadExceptions(g.project.Path(ExceptionsFile))
+	p := g.readPolicy()
+	exceptions := ReadExceptions(g.project.Path(ExceptionsFile))
 	for i, e := range exceptions.List {
 		if e.Expired(g.options.Clock()) && exceptions.Err() == nil {
-			exceptions.Warnings = append(exceptions.Warnings, Issue{Path: fmt.Sprintf("exceptions[%d]", i), Message: e.ID + " expired on " + e.ExpiresAt})
+			exceptions.Warnings = append(exceptions.Warnings, Issue{
+				Path:    fmt.Sprintf("exceptions[%d]", i),
+				Message: e.ID + " expired on " + e.ExpiresAt,
+			})
 		}
 	}
+
 	var baseline Source
 	if b, err := ReadBaseline(g.project.Path(BaselineFile)); err != nil {
 		baseline.Issues = []Issue{{Path: "$", Message: err.Error()}}
 	} else if b != nil && !b.AllImports {
 		baseline.Warnings = []Issue{{Path: "$", Message: partialBaseline}}
 	}
+
 	check := func(id string, s Source, optional bool) HealthCheck {
 		s.Missing = s.Missing && !optional
 		v := s.Validate()
 		return HealthCheck{id, v.OK, v.Issues, v.Warnings}
 	}
+
 	checks := []HealthCheck{
 		{ID: "policy-present", OK: !p.Missing, Detail: p.File}, check("policy-valid", p.Source, false),
-		check("contract-valid", g.readContract().Source, true), check("exceptions-valid", exceptions.Source, true), check("baseline-valid", baseline, true),
+		check("contract-valid", g.readContract().Source, true), check("exceptions-valid", exceptions.Source, true),
+		check("baseline-valid", baseline, true),
 	}
 	return Health{!slices.ContainsFunc(checks, func(c HealthCheck) bool { return !c.OK }), checks}
 }

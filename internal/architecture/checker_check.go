@@ -28,13 +28,20 @@ type Query struct {
 
 // Check judges the code by the policy, and the change by the contract.
 func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
-	check := Check{Contract: new(g.readContract()), IsTest: g.scanner.IsTest, Now: g.options.Clock(),
-		Exceptions: ReadExceptions(g.project.Path(ExceptionsFile))}
+	check := Check{
+		Contract:   new(g.readContract()),
+		IsTest:     g.scanner.IsTest,
+		Now:        g.options.Clock(),
+		Exceptions: ReadExceptions(g.project.Path(ExceptionsFile)),
+	}
+
 	if q.Contract != "" {
-		if check.Contract = new(ReadContract(g.options.Absolute(q.Contract))); check.Contract.Missing {
+		check.Contract = new(ReadContract(g.options.Absolute(q.Contract)))
+		if check.Contract.Missing {
 			return nil, fault.Invalidf("there is no contract at %s", check.Contract.File)
 		}
 	}
+
 	if err = errors.Join(g.usable(check.Contract.Source), g.usable(check.Exceptions.Source)); err != nil {
 		return nil, err
 	}
@@ -44,6 +51,7 @@ func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
 	if check.Changed, err = g.changed(ctx, q); err != nil {
 		return nil, err
 	}
+
 	root := string(g.project)
 	if q.Staged {
 		var remove func()
@@ -52,6 +60,7 @@ func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
 		}
 		defer remove()
 	}
+
 	if check.Policy, check.Map, err = g.scan(ctx, root); err != nil {
 		return nil, err
 	}
@@ -61,14 +70,17 @@ func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
 	if q.Mode != "" {
 		check.Policy.Mode = q.Mode
 	}
+
 	report := check.Run()
 	g.explain(check, report)
 	if q.Save {
 		// The verdict must not depend on a folder that can be written.
-		if err := kernel.FirstError(g.project.SaveGenerated(MapFile, check.Map.Published()), g.project.SaveGenerated(ReportFile, report)); err != nil {
+		if err := kernel.FirstError(g.project.SaveGenerated(MapFile, check.Map.Published()),
+			g.project.SaveGenerated(ReportFile, report)); err != nil {
 			g.notify("The report was not saved: " + err.Error())
 		}
 	}
+
 	return report, nil
 }
 
@@ -80,10 +92,14 @@ func (g *Checker) explain(check Check, report *Report) {
 	if check.Baseline != nil && !check.Baseline.AllImports {
 		g.notify(partialBaseline)
 	}
+
 	for _, e := range check.Exceptions.List {
 		// Before all time, every exception is in force.
 		excuse := Exceptions{List: []Exception{e}}.Excuser(check.Now.AddDate(-3000, 0, 0))
-		if e.Expired(check.Now) && slices.ContainsFunc(report.New, func(f Finding) bool { _, excused := excuse(f); return excused }) {
+		if e.Expired(check.Now) && slices.ContainsFunc(report.New, func(f Finding) bool {
+			_, excused := excuse(f)
+			return excused
+		}) {
 			g.notify(fmt.Sprintf("The exception %s of %s expired on %s.", e.ID, e.Owner, e.ExpiresAt))
 		}
 	}
@@ -133,9 +149,11 @@ func (g *Checker) Diff(ctx context.Context, baseline string) (Diff, error) {
 	b, err := g.readBaseline(baseline)
 	if err != nil {
 		return Diff{}, err
-	} else if b == nil {
+	}
+	if b == nil {
 		g.notify("There is no baseline, so everything counts as added. `agent-kernel architecture baseline` records one.")
 	}
+
 	_, m, err := g.scan(ctx, string(g.project))
 	if err != nil {
 		return Diff{}, err

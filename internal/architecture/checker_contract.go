@@ -27,10 +27,13 @@ func (g *Checker) ValidateContract() Validation { return g.readContract().Valida
 func (g *Checker) StartContract(c Contract) (Contract, error) {
 	g.storeless().Redact(append(lists.Pointers(c.Notes, c.RequiredTests), &c.Task, &c.Owner)...)
 	lists := slices.Concat(c.AllowedFiles, c.ForbiddenFiles, c.ExpectedFiles, c.AllowedNewDependencies, c.RequiredTests)
-	if err := kernel.FirstError(kernel.AtMost("task or note", 4000, append(slices.Clone(c.Notes), c.Task)...), kernel.AtMost("owner", 200, c.Owner), kernel.CheckLabels(lists)); err != nil {
+	if err := kernel.FirstError(kernel.AtMost("task or note", 4000, append(slices.Clone(c.Notes), c.Task)...),
+		kernel.AtMost("owner", 200, c.Owner), kernel.CheckLabels(lists)); err != nil {
 		return c, err
 	}
-	c.Status, c.Owner = cmp.Or(c.Status, Active), cmp.Or(c.Owner, "unassigned")
+
+	c.Status = cmp.Or(c.Status, Active)
+	c.Owner = cmp.Or(c.Owner, "unassigned")
 	earlier := g.readContract()
 	c, err := g.project.StartContract(c, g.options.Clock())
 	if err != nil {
@@ -42,6 +45,7 @@ func (g *Checker) StartContract(c Contract) (Contract, error) {
 	if c.Status == Active {
 		g.notify(ReviewModeNote(g.project, "agents are warned and not stopped")...)
 	}
+
 	return c, nil
 }
 
@@ -68,15 +72,19 @@ func (g *Checker) Exceptions() (Exceptions, error) {
 // AddException sets findings aside until a date.
 func (g *Checker) AddException(r ExceptionRequest) (Exception, error) {
 	g.storeless().Redact(&r.Reason, &r.Owner)
-	if err := kernel.FirstError(kernel.AtMost("reason", 4000, r.Reason), kernel.AtMost("owner, id, rule or fingerprint", 200, r.Owner, r.ID, r.RuleID, r.Fingerprint), kernel.CheckLabels(r.Files)); err != nil {
+	if err := kernel.FirstError(kernel.AtMost("reason", 4000, r.Reason),
+		kernel.AtMost("owner, id, rule or fingerprint", 200, r.Owner, r.ID, r.RuleID, r.Fingerprint),
+		kernel.CheckLabels(r.Files)); err != nil {
 		return Exception{}, err
 	}
+
 	e, err := g.project.AddException(g.options.Home, r, g.options.Clock())
 	if err == nil && e.Expired(g.options.Clock()) {
 		g.notify("This exception has expired already, and has no effect.")
 	}
 	if p := g.readPolicy(); err == nil && r.RuleID != "" && p.Err() == nil && !p.HasRule(r.RuleID) {
-		g.notify(fmt.Sprintf("No rule has the id %q, so this exception has no effect. A check prints each finding's rule id after its severity.", r.RuleID))
+		g.notify(fmt.Sprintf("No rule has the id %q, so this exception has no effect. A check prints each finding's rule id after its severity.",
+			r.RuleID))
 	}
 	return e, err
 }

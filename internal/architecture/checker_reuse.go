@@ -27,44 +27,57 @@ type Reusable struct {
 // What is left of the score of code that is less fit to be reused, and of a file beside the declarations in it.
 const testWeight, privateWeight, valueWeight, moduleWeight = .4, .85, .7, .6
 
-// Reuse finds functions, types and modules by their names, signatures and doc comments. The store gives the user's synonyms.
+// Reuse finds functions, types and modules by their names, signatures and doc comments. The store gives the user's
+// synonyms.
 func (g *Checker) Reuse(ctx context.Context, k *kernel.Kernel, query string, limit int) ([]Reusable, error) {
 	p, m, err := g.scan(ctx, string(g.project))
 	if err != nil {
 		return nil, err
 	}
+
 	var candidates []Reusable
 	var items []search.Item
 	for _, n := range m.Nodes {
-		found, stem := Reusable{File: n.File, Language: n.Language}, strings.TrimSuffix(n.File, path.Ext(n.File))
+		found := Reusable{File: n.File, Language: n.Language}
+		stem := strings.TrimSuffix(n.File, path.Ext(n.File))
 		if n.Layer != "" {
 			found.Layer = new(string(n.Layer))
 		}
+
 		for _, found.Declaration = range withModule(n.Declarations, stem) {
-			item := search.Item{Name: found.Name, Text: strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"), Weight: 1}
+			item := search.Item{
+				Name:   found.Name,
+				Text:   strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"),
+				Weight: 1,
+			}
 			if n.Test {
 				item.Weight *= testWeight
 			}
 			if found.Kind == "constant" || found.Kind == "variable" {
 				item.Weight *= valueWeight
 			}
+
 			if found.Kind == "module" {
 				item.Weight *= moduleWeight
 			} else if !found.Exported {
 				item.Weight *= privateWeight
 			}
-			candidates, items = append(candidates, found), append(items, item)
+			candidates = append(candidates, found)
+			items = append(items, item)
 		}
 	}
+
 	ranked, err := k.Engine.RankItems(ctx, search.ItemQuery{Text: query, Items: items, Limit: limit})
 	best := []Reusable{}
 	for _, r := range ranked {
 		found := candidates[r.Index]
-		found.Score, found.Likely = math.Round(r.Score*1000)/1000, p.Rules.Reuse.Enabled && r.Score >= p.Rules.Reuse.MinimumScore
+		found.Score = math.Round(r.Score*1000) / 1000
+		found.Likely = p.Rules.Reuse.Enabled && r.Score >= p.Rules.Reuse.MinimumScore
 		found.Signature, _ = redact.Storable(found.Signature)
 		found.Doc, _ = redact.Storable(found.Doc)
 		best = append(best, found)
 	}
+
 	return best, err
 }
 

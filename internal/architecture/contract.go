@@ -44,8 +44,18 @@ type Contract struct {
 func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 func emptyContract(file string) Contract {
-	return Contract{Source: Source{File: file}, Version: version, Status: Draft, Owner: "unassigned", AllowedFiles: []string{},
-		ForbiddenFiles: []string{}, ExpectedFiles: []string{}, AllowedNewDependencies: []string{}, RequiredTests: []string{}, Notes: []string{}}
+	return Contract{
+		Source:                 Source{File: file},
+		Version:                version,
+		Status:                 Draft,
+		Owner:                  "unassigned",
+		AllowedFiles:           []string{},
+		ForbiddenFiles:         []string{},
+		ExpectedFiles:          []string{},
+		AllowedNewDependencies: []string{},
+		RequiredTests:          []string{},
+		Notes:                  []string{},
+	}
 }
 
 // ReadContract returns an empty draft for a missing file.
@@ -62,18 +72,23 @@ func (c *Contract) decode(f field) {
 		"maxFiles createdAt updatedAt closedAt file") {
 		return
 	}
+
 	f.key("version").expected().version()
 	if status := f.key("status"); !status.present {
 		status.doubt("is missing, so the contract is a draft and has no effect")
 	}
-	if choose(f.key("status"), &c.Status, Draft, Active, Closed); c.Status == Active {
+
+	choose(f.key("status"), &c.Status, Draft, Active, Closed)
+	if c.Status == Active {
 		f.key("task").required().text(&c.Task)
 	} else {
 		f.key("task").expected().text(&c.Task)
 	}
+
 	if owner := f.key("owner").expected(); owner.present {
 		owner.required().text(&c.Owner)
 	}
+
 	f.key("allowedFiles").expected().texts(&c.AllowedFiles)
 	f.key("forbiddenFiles").expected().texts(&c.ForbiddenFiles)
 	f.key("expectedFiles").expected().texts(&c.ExpectedFiles)
@@ -81,7 +96,9 @@ func (c *Contract) decode(f field) {
 	f.key("requiredTests").expected().texts(&c.RequiredTests)
 	f.key("notes").expected().texts(&c.Notes)
 	f.key("maxFiles").count(&c.MaxFiles)
-	c.CreatedAt, c.UpdatedAt, c.ClosedAt = f.key("createdAt").value.Text, f.key("updatedAt").value.Text, f.key("closedAt").value.Text
+	c.CreatedAt = f.key("createdAt").value.Text
+	c.UpdatedAt = f.key("updatedAt").value.Text
+	c.ClosedAt = f.key("closedAt").value.Text
 }
 
 // valueOf lets what is about to be saved be checked by the code that will read it.
@@ -95,13 +112,17 @@ func valueOf(record any) (jsonfile.Value, error) {
 
 // StartContract replaces the project's contract.
 func (p Project) StartContract(given Contract, now time.Time) (Contract, error) {
-	given.Version, given.CreatedAt, given.UpdatedAt = version, timestamp(now), timestamp(now)
+	given.Version = version
+	given.CreatedAt = timestamp(now)
+	given.UpdatedAt = timestamp(now)
 	value, err := valueOf(given)
 	if err != nil {
 		return given, err
 	}
+
 	c := emptyContract("the contract")
-	if c.decode(c.top(value)); c.Err() != nil {
+	c.decode(c.top(value))
+	if c.Err() != nil {
 		return c, c.Err()
 	}
 	return c, p.Save(ContractFile, c)
@@ -111,12 +132,18 @@ func (p Project) StartContract(given Contract, now time.Time) (Contract, error) 
 func (p Project) CloseContract(storeHome string, now time.Time) (Contract, error) {
 	c := ReadContract(p.Path(ContractFile))
 	if c.Missing {
-		return c, fmt.Errorf("there is no contract to close in %s: `agent-kernel architecture contract init` starts one", p.Path(""))
-	} else if c.Err() != nil || c.Status == Closed {
+		return c, fmt.Errorf("there is no contract to close in %s: `agent-kernel architecture contract init` starts one",
+			p.Path(""))
+	}
+	if c.Err() != nil || c.Status == Closed {
 		return c, c.Err()
 	}
-	c.Status, c.UpdatedAt, c.ClosedAt = Closed, timestamp(now), timestamp(now)
+
+	c.Status = Closed
+	c.UpdatedAt = timestamp(now)
+	c.ClosedAt = timestamp(now)
 	return c, p.edit(storeHome, ContractFile, func(j *userfile.JSON) error {
-		return errors.Join(j.Set(userfile.Path{"status"}, c.Status), j.Set(userfile.Path{"updatedAt"}, c.UpdatedAt), j.Set(userfile.Path{"closedAt"}, c.ClosedAt))
+		return errors.Join(j.Set(userfile.Path{"status"}, c.Status), j.Set(userfile.Path{"updatedAt"}, c.UpdatedAt),
+			j.Set(userfile.Path{"closedAt"}, c.ClosedAt))
 	})
 }

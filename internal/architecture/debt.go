@@ -27,6 +27,7 @@ func (f Finding) breaches() (all []breach) {
 			all = append(all, breach{f.RuleID, e.From, e.Target()})
 		}
 	}
+
 	for _, i := range f.imports {
 		all = append(all, breach{f.RuleID, i.From, i.Package})
 	}
@@ -34,39 +35,51 @@ func (f Finding) breaches() (all []breach) {
 }
 
 func debtOf(b *Baseline, m *Map, p *Policy) *debt {
-	d := &debt{fingerprints: map[string]bool{}, accepted: map[breach][]string{}, packages: map[string]bool{}, open: map[string]bool{}}
+	d := &debt{
+		fingerprints: map[string]bool{},
+		accepted:     map[breach][]string{},
+		packages:     map[string]bool{},
+		open:         map[string]bool{},
+	}
 	if b == nil {
 		return d
 	}
+
 	then := b.Architecture
 	d.hasCode = len(then.Nodes) > 0
 	for _, fingerprint := range b.FindingFingerprints {
 		d.fingerprints[fingerprint] = true
 	}
+
 	accept := func(fingerprint string, breaches ...breach) {
 		for _, one := range breaches {
 			d.accepted[one] = append(d.accepted[one], fingerprint)
 		}
 	}
+
 	// What breaks a rule that was added after the baseline is not accepted.
 	for _, f := range slices.Concat(p.judgeEdges(then.Edges), p.judgePackages(then.ExternalImports)) {
 		if d.fingerprints[f.Fingerprint] {
 			accept(f.Fingerprint, f.breaches()...)
 		}
 	}
+
 	edges, imports := b.unseen(m)
 	for _, f := range slices.Concat(p.judgeEdges(edges), p.judgePackages(imports)) {
 		accept("", f.breaches()...)
 	}
+
 	for _, g := range findCycles(slices.Concat(then.Edges, edges), p.Rules.Cycles.IgnoreKinds) {
 		f := g.finding(high)
 		accept(f.Fingerprint, f.breaches()...)
 	}
+
 	for _, loop := range then.Cycles {
 		if len(loop) > 1 {
 			accept(loopFingerprint(loop), breach{cycleRule, loop[0], loop[1]})
 		}
 	}
+
 	for _, name := range then.ExternalPackages {
 		d.packages[name] = true
 	}
@@ -78,7 +91,10 @@ func debtOf(b *Baseline, m *Map, p *Policy) *debt {
 
 // covers reports whether a finding is old. One that has only grown is made to point at its new part.
 func (d *debt) covers(f *Finding) bool {
-	breaches, firstNew, old := f.breaches(), -1, 0
+	breaches := f.breaches()
+	firstNew := -1
+	old := 0
+
 	for i, one := range breaches {
 		for _, fingerprint := range d.accepted[one] {
 			d.open[fingerprint] = true
@@ -89,14 +105,18 @@ func (d *debt) covers(f *Finding) bool {
 			firstNew = i
 		}
 	}
+
 	known := false
 	for _, fingerprint := range append(slices.Clip(f.aliases), f.Fingerprint) {
-		d.open[fingerprint], known = true, known || d.fingerprints[fingerprint]
+		d.open[fingerprint] = true
+		known = known || d.fingerprints[fingerprint]
 	}
+
 	// A group's fingerprint does not show an import that was added within it.
-	if known && (f.Type != Cycle || !d.hasCode) || old > 0 && firstNew < 0 {
+	if (known && (f.Type != Cycle || !d.hasCode)) || (old > 0 && firstNew < 0) {
 		return true
 	}
+
 	if old > 0 && f.Type == Cycle {
 		f.pointAt(f.edges[firstNew])
 	} else if old > 0 {

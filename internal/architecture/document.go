@@ -69,13 +69,16 @@ func orEmpty[T any](list []T) []T {
 // read returns a file's one value. It reports false if the file is missing or is not JSON.
 func (s *Source) read() (value jsonfile.Value, ok bool) {
 	reader, err := jsonfile.Open(s.File)
-	if s.Missing = errors.Is(err, fs.ErrNotExist); s.Missing {
+	s.Missing = errors.Is(err, fs.ErrNotExist)
+	if s.Missing {
 		return value, false
 	}
+
 	if err == nil {
 		defer reader.Close()
 		value, err = reader.Document()
 	}
+
 	if err != nil {
 		s.Issues = append(s.Issues, Issue{"$", "invalid JSON: " + err.Error()})
 	}
@@ -107,7 +110,7 @@ func (f field) required() field {
 	switch blank := f.value.Kind == jsonfile.String && strings.TrimSpace(f.value.Text) == ""; {
 	case !f.present:
 		f.refuse("is required")
-	case blank || f.value.Kind == jsonfile.Array && len(f.value.Items) == 0:
+	case blank || (f.value.Kind == jsonfile.Array && len(f.value.Items) == 0):
 		f.refuse("must not be empty")
 		f.present = false
 	}
@@ -124,7 +127,8 @@ func (f field) expected() field {
 
 // doubt notes a fault that the npm tool let through, and that changes what a check finds.
 func (f field) doubt(message string) {
-	f.source.Lapses, f.source.Warnings = append(f.source.Lapses, Issue{f.path, message}), append(f.source.Warnings, Issue{f.path, message})
+	f.source.Lapses = append(f.source.Lapses, Issue{f.path, message})
+	f.source.Warnings = append(f.source.Warnings, Issue{f.path, message})
 }
 
 func (f field) is(kind jsonfile.Kind, what string) bool {
@@ -139,9 +143,12 @@ func (f field) object(known string) bool {
 	if !f.is(jsonfile.Object, "an object") {
 		return false
 	}
+
 	for _, member := range f.value.Items {
-		if known != "" && !slices.Contains(strings.Fields(known), member.Key) && !strings.HasPrefix(member.Key, "$") && member.Key != "description" {
-			f.source.Warnings = append(f.source.Warnings, Issue{f.key(member.Key).path, "is not a known key, and has no effect"})
+		if known != "" && !slices.Contains(strings.Fields(known), member.Key) &&
+			!strings.HasPrefix(member.Key, "$") && member.Key != "description" {
+			f.source.Warnings = append(f.source.Warnings,
+				Issue{f.key(member.Key).path, "is not a known key, and has no effect"})
 		}
 	}
 	return true
@@ -196,7 +203,9 @@ func (f field) share(into *float64) {
 }
 
 func (f field) count(into *int) {
-	if n, ok := f.number(func(n float64) bool { return n >= 1 && n == math.Trunc(n) }, "a whole number, 1 or more"); ok {
+	if n, ok := f.number(func(n float64) bool {
+		return n >= 1 && n == math.Trunc(n)
+	}, "a whole number, 1 or more"); ok {
 		*into = int(min(n, math.MaxInt32))
 	}
 }
@@ -219,7 +228,8 @@ func chooseSeveral[T ~string](f field, into *[]T, among ...T) {
 	}
 	for _, item := range f.items() {
 		var value T
-		if choose(item, &value, among...); value != "" {
+		choose(item, &value, among...)
+		if value != "" {
 			*into = append(*into, value)
 		}
 	}

@@ -23,7 +23,8 @@ type Box struct {
 	Files int    `json:"files"`
 }
 
-// Arrow stands for all the imports from one box to another. Violations counts those that the layers or a forbidden dependency rule out.
+// Arrow stands for all the imports from one box to another. Violations counts those that the layers or a forbidden
+// dependency rule out.
 type Arrow struct {
 	From       string `json:"from"`
 	To         string `json:"to"`
@@ -45,6 +46,7 @@ func DrawFolders(m *Map, p *Policy, depth int) Drawing {
 		if depth > 0 {
 			return path.Join(names[:min(depth, len(names))]...)
 		}
+
 		for n := len(names); n > 1; n-- {
 			if folder := path.Join(names[:n]...); main[folder] != "" {
 				return folder
@@ -56,33 +58,46 @@ func DrawFolders(m *Map, p *Policy, depth int) Drawing {
 
 // draw leaves out tests and assets, which would hide the shape of the product.
 func draw(m *Map, p *Policy, boxOf func(file string) string) Drawing {
-	files, boxes, arrows, ruledOut := map[string]int{}, map[string]string{}, map[[2]string]*Arrow{}, map[[2]string]bool{}
+	files := map[string]int{}
+	boxes := map[string]string{}
+	arrows := map[[2]string]*Arrow{}
+	ruledOut := map[[2]string]bool{}
+
 	for _, n := range m.Nodes {
 		if !n.Test {
 			boxes[n.File] = boxOf(n.File)
 			files[boxes[n.File]]++
 		}
 	}
+
 	for _, f := range p.judgeEdges(m.Edges) {
 		ruledOut[[2]string{f.edges[0].From, f.edges[0].To}] = true
 	}
+
 	for _, e := range m.Edges {
 		key := [2]string{boxes[e.From], boxes[e.To]}
-		if key[0] == key[1] || key[0] == "" || key[1] == "" || slices.Contains(e.Kinds, graph.Test) || slices.Contains(e.Kinds, graph.Submodule) {
+		if key[0] == key[1] || key[0] == "" || key[1] == "" || slices.Contains(e.Kinds, graph.Test) ||
+			slices.Contains(e.Kinds, graph.Submodule) {
 			continue
 		}
 		if arrows[key] == nil {
 			arrows[key] = &Arrow{From: key[0], To: key[1]}
 		}
-		if arrows[key].Imports++; ruledOut[[2]string{e.From, e.To}] {
+
+		arrows[key].Imports++
+		if ruledOut[[2]string{e.From, e.To}] {
 			arrows[key].Violations++
 		}
 	}
+
 	d := Drawing{[]Box{}, []Arrow{}}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		d.Nodes = append(d.Nodes, Box{name, files[name]})
 	}
-	for _, key := range slices.SortedFunc(maps.Keys(arrows), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
+
+	for _, key := range slices.SortedFunc(maps.Keys(arrows), func(a, b [2]string) int {
+		return slices.Compare(a[:], b[:])
+	}) {
 		d.Edges = append(d.Edges, *arrows[key])
 	}
 	return d
@@ -109,6 +124,7 @@ func (d Drawing) Mermaid() string {
 	var out strings.Builder
 	out.WriteString("flowchart TD\n")
 	ids := d.ids()
+
 	for _, box := range d.Nodes {
 		var name strings.Builder
 		for _, r := range box.Name {
@@ -120,8 +136,10 @@ func (d Drawing) Mermaid() string {
 		}
 		fmt.Fprintf(&out, "  %s[\"%s (%d)\"]\n", ids[box.Name], &name, box.Files)
 	}
+
 	for i, a := range d.Edges {
-		if fmt.Fprintf(&out, "  %s -->|\"%s\"| %s\n", ids[a.From], a.label(), ids[a.To]); a.Violations > 0 {
+		fmt.Fprintf(&out, "  %s -->|\"%s\"| %s\n", ids[a.From], a.label(), ids[a.To])
+		if a.Violations > 0 {
 			fmt.Fprintf(&out, "  linkStyle %d stroke:red\n", i)
 		}
 	}
@@ -132,10 +150,12 @@ func (d Drawing) Mermaid() string {
 func (d Drawing) DOT() string {
 	var out strings.Builder
 	out.WriteString("digraph architecture {\n  node [shape=box];\n")
-	ids, quoted := d.ids(), strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "&", "&amp;")
+	ids := d.ids()
+	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "&", "&amp;")
 	for _, box := range d.Nodes {
 		fmt.Fprintf(&out, "  %s [label=\"%s (%d)\"];\n", ids[box.Name], quoted.Replace(box.Name), box.Files)
 	}
+
 	for _, a := range d.Edges {
 		colour := ""
 		if a.Violations > 0 {

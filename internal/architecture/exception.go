@@ -35,7 +35,8 @@ type Exception struct {
 	ExpiresAt   string   `json:"expiresAt"`
 	Status      Status   `json:"status"`
 	RevokedAt   string   `json:"revokedAt,omitempty"`
-	// OnlyTheseFiles keeps a finding that gathers unrelated files from being excused for one of them, as the npm tool's are.
+	// OnlyTheseFiles keeps a finding that gathers unrelated files from being excused for one of them, as the npm
+	// tool's are.
 	OnlyTheseFiles bool `json:"onlyTheseFiles,omitempty"`
 }
 
@@ -50,8 +51,10 @@ const monthFirst = "1/2/2006"
 
 // parseDate reads the usual forms among those that JavaScript does. Without a zone, the time is UTC.
 func parseDate(text string) (time.Time, bool) {
-	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05", "2006-01-02T15:04Z07:00", "2006-01-02T15:04",
-		time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04", "2006-1-2", "2006/1/2", monthFirst, "2006-01", "2006", time.RFC1123, time.RFC1123Z, time.UnixDate,
+	for _, layout := range []string{time.RFC3339, time.DateOnly, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05",
+		"2006-01-02T15:04Z07:00", "2006-01-02T15:04",
+		time.DateTime, "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04", "2006-1-2", "2006/1/2", monthFirst, "2006-01",
+		"2006", time.RFC1123, time.RFC1123Z, time.UnixDate,
 		"January 2, 2006", "Jan 2, 2006", "January 2 2006", "Jan 2 2006", "2 January 2006", "2 Jan 2006"} {
 		if t, err := time.Parse(layout, strings.TrimSpace(text)); err == nil {
 			return t, true
@@ -83,15 +86,18 @@ func ReadExceptions(file string) Exceptions {
 	all := Exceptions{Source: Source{File: file}, Version: version, List: []Exception{}}
 	value, ok := all.read()
 	list := all.top(value)
+
 	if value.Kind != jsonfile.Array { // the npm tool's check also took a bare list
 		if !ok || !list.object("version exceptions") {
 			return all
 		}
 		list.key("version").required().version()
-		if list = list.key("exceptions"); !list.present {
+		list = list.key("exceptions")
+		if !list.present {
 			list.refuse("is required")
 		}
 	}
+
 	for _, item := range list.items() {
 		if item.object("") {
 			all.List = append(all.List, readException(item))
@@ -104,9 +110,11 @@ func readException(f field) Exception {
 	e := Exception{Files: []string{}, RevokedAt: f.key("revokedAt").value.Text}
 	f.key("id").required().text(&e.ID)
 	f.key("ruleId").text((*string)(&e.RuleID))
-	if f.key("fingerprint").text((*string)(&e.Fingerprint)); e.RuleID == "" && e.Fingerprint == "" {
+	f.key("fingerprint").text((*string)(&e.Fingerprint))
+	if e.RuleID == "" && e.Fingerprint == "" {
 		f.refuse("needs a ruleId or a fingerprint")
 	}
+
 	f.key("files").texts(&e.Files)
 	f.key("onlyTheseFiles").boolean(&e.OnlyTheseFiles)
 	f.key("reason").required().text(&e.Reason)
@@ -129,21 +137,35 @@ func (p Project) AddException(storeHome string, r ExceptionRequest, now time.Tim
 	if _, err := time.Parse(monthFirst, r.Expires); err == nil {
 		return e, fmt.Errorf("the date %s can be read in two ways: write it as year-month-day", r.Expires)
 	}
+
 	if number, isSpan := strings.CutSuffix(r.Expires, "d"); isSpan {
 		if days, err := strconv.ParseUint(number, 10, 16); err == nil {
 			r.Expires = timestamp(now.AddDate(0, 0, int(days)))
 		}
 	}
-	value, err := valueOf(Exception{ID: cmp.Or(r.ID, "arch_exception_"+shortHash(fmt.Appendf(nil, "%q %d", r, now.UnixNano()), 12)),
-		RuleID: nullable(r.RuleID), Fingerprint: nullable(r.Fingerprint), Files: r.Files, OnlyTheseFiles: len(r.Files) > 0, Reason: r.Reason, Owner: r.Owner,
-		CreatedAt: timestamp(now), ExpiresAt: r.Expires, Status: Active})
+
+	value, err := valueOf(Exception{
+		ID:             cmp.Or(r.ID, "arch_exception_"+shortHash(fmt.Appendf(nil, "%q %d", r, now.UnixNano()), 12)),
+		RuleID:         nullable(r.RuleID),
+		Fingerprint:    nullable(r.Fingerprint),
+		Files:          r.Files,
+		OnlyTheseFiles: len(r.Files) > 0,
+		Reason:         r.Reason,
+		Owner:          r.Owner,
+		CreatedAt:      timestamp(now),
+		ExpiresAt:      r.Expires,
+		Status:         Active,
+	})
 	if err != nil {
 		return e, err
 	}
+
 	given := Source{File: "the exception"}
-	if e = readException(given.top(value)); given.Err() != nil {
+	e = readException(given.top(value))
+	if given.Err() != nil {
 		return e, given.Err()
 	}
+
 	return e, p.edit(storeHome, ExceptionsFile, func(j *userfile.JSON) error {
 		all := ReadExceptions(p.Path(ExceptionsFile))
 		if slices.ContainsFunc(all.List, func(other Exception) bool { return other.ID == e.ID }) {
@@ -161,16 +183,21 @@ func (p Project) RevokeException(storeHome, id string, now time.Time) (e Excepti
 		if err != nil {
 			return err
 		}
+
 		for i, other := range all.List { // the npm tool let several have one id
 			if other.ID != whole {
 				continue
 			}
-			if e = other; e.Status != Revoked {
-				e.Status, e.RevokedAt = Revoked, timestamp(now)
+
+			e = other
+			if e.Status != Revoked {
+				e.Status = Revoked
+				e.RevokedAt = timestamp(now)
 				at := userfile.Path{"exceptions"}.At(i)
 				err = errors.Join(err, j.Set(at.Key("status"), e.Status), j.Set(at.Key("revokedAt"), e.RevokedAt))
 			}
 		}
+
 		return err
 	})
 	return e, err
@@ -181,10 +208,12 @@ func (all Exceptions) find(part string) (id string, err error) {
 	for _, e := range all.List {
 		if e.ID == part {
 			return part, all.Err()
-		} else if part != "" && strings.Contains(e.ID, part) {
+		}
+		if part != "" && strings.Contains(e.ID, part) {
 			found = append(found, e.ID)
 		}
 	}
+
 	switch {
 	case all.Err() != nil:
 		return "", all.Err()
@@ -203,47 +232,61 @@ func (e Exception) reaches(f Finding, files globs) bool {
 	return slices.ContainsFunc(f.Files, files.match)
 }
 
-// withoutExcused takes from a finding about a package the imports that an exception covers, and returns one of those exceptions.
+// withoutExcused takes from a finding about a package the imports that an exception covers, and returns one of those
+// exceptions.
 func (f Finding) withoutExcused(excuse func(Finding) (Exception, bool)) (rest Finding, by Exception) {
 	rest = f
-	rest.imports, rest.Locations = nil, nil
+	rest.imports = nil
+	rest.Locations = nil
+
 	for _, i := range f.imports {
 		one := f
 		one.Files = []string{i.From}
 		if e, excused := excuse(one); excused {
 			by = e
 		} else {
-			rest.imports, rest.Locations = append(rest.imports, i), append(rest.Locations, Location{i.From, i.Line, i.Specifier})
+			rest.imports = append(rest.imports, i)
+			rest.Locations = append(rest.Locations, Location{i.From, i.Line, i.Specifier})
 		}
 	}
+
 	return rest, by
 }
 
 // Excuser returns a function that finds the exception in force for a finding, if there is one.
 func (all Exceptions) Excuser(now time.Time) func(Finding) (Exception, bool) {
-	inForce := slices.DeleteFunc(slices.Clone(all.List), func(e Exception) bool { return e.Status != Active || e.Expired(now) })
+	inForce := slices.DeleteFunc(slices.Clone(all.List), func(e Exception) bool {
+		return e.Status != Active || e.Expired(now)
+	})
 	files := make([]globs, len(inForce))
 	for i, e := range inForce {
 		files[i] = compile(e.Files)
 	}
+
 	excuse := func(f Finding, fingerprints ...string) (Exception, bool) {
 		for i, e := range inForce {
-			if (e.RuleID == "" || string(e.RuleID) == f.RuleID) && (e.Fingerprint == "" || slices.Contains(fingerprints, string(e.Fingerprint))) &&
+			if (e.RuleID == "" || string(e.RuleID) == f.RuleID) &&
+				(e.Fingerprint == "" || slices.Contains(fingerprints, string(e.Fingerprint))) &&
 				(len(e.Files) == 0 || e.reaches(f, files[i])) {
 				return e, true
 			}
 		}
 		return Exception{}, false
 	}
+
 	return func(f Finding) (e Exception, found bool) {
 		if len(inForce) == 0 {
 			return e, false
 		}
-		if e, found = excuse(f, append(slices.Clip(f.aliases), f.Fingerprint)...); found || f.parts == nil {
+
+		e, found = excuse(f, append(slices.Clip(f.aliases), f.Fingerprint)...)
+		if found || f.parts == nil {
 			return e, found
 		}
+
 		for part := range f.parts {
-			if e, found = excuse(f, part); !found {
+			e, found = excuse(f, part)
+			if !found {
 				break
 			}
 		}

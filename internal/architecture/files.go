@@ -66,6 +66,7 @@ func (p Project) Save(name string, value any) error {
 	if err != nil {
 		return err
 	}
+
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -95,15 +96,18 @@ func (p Project) edit(storeHome, name string, change func(*userfile.JSON) error)
 	if err != nil {
 		return err
 	}
+
 	plan, err := userfile.Open(userfile.Options{Home: storeHome, Roots: []string{string(p)}})
 	if err != nil {
 		return err
 	}
 	defer plan.Close()
+
 	file, err := plan.File(path)
 	if err != nil {
 		return err
 	}
+
 	document, err := file.JSON()
 	if err == nil {
 		err = change(document)

@@ -76,14 +76,17 @@ func (l Location) String() string {
 
 // sealed completes a finding.
 func (f Finding) sealed() Finding {
-	f.Confidence, f.Files = 1, sortedSet(f.Files)
+	f.Confidence = 1
+	f.Files = sortedSet(f.Files)
 	f.Fingerprint = fingerprint(f.RuleID, f.Type, f.Files, f.Evidence)
 	return f
 }
 
 // fingerprint must never change: baselines and exceptions hold its results.
 func fingerprint(ruleID string, t Type, files []string, evidence jsonfile.Value) string {
-	return shortHash(object(text("ruleId", ruleID), text("type", string(t)), texts("files", sortedSet(files)), evidence.Named("evidence")).AppendCompact(nil), 20)
+	return shortHash(object(text("ruleId", ruleID), text("type", string(t)), texts("files", sortedSet(files)),
+		evidence.Named("evidence")).AppendCompact(nil),
+		20)
 }
 
 func shortHash(content []byte, digits int) string {
@@ -118,7 +121,9 @@ func sortedSet(items []string) []string {
 	slices.Sort(sorted)
 	// Byte order differs only for the characters that take four bytes.
 	if slices.ContainsFunc(sorted, func(item string) bool { return strings.IndexByte(item, 0xf0) >= 0 }) {
-		slices.SortFunc(sorted, func(a, b string) int { return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))) })
+		slices.SortFunc(sorted, func(a, b string) int {
+			return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
+		})
 	}
 	return orEmpty(slices.Compact(sorted))
 }

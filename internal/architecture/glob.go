@@ -23,7 +23,8 @@ func (g globs) match(path string) bool {
 }
 
 func relative(path string) string {
-	return strings.TrimLeft(strings.TrimPrefix(strings.ToValidUTF8(strings.ReplaceAll(path, `\`, "/"), "\uFFFD"), "./"), "/")
+	return strings.TrimLeft(strings.TrimPrefix(strings.ToValidUTF8(strings.ReplaceAll(path, `\`, "/"), "\uFFFD"), "./"),
+		"/")
 }
 
 func compileOne(pattern string) func(string) bool {
@@ -37,17 +38,19 @@ func compileOne(pattern string) func(string) bool {
 	case pattern[wild:] == "**":
 		return func(path string) bool { return strings.HasPrefix(path, pattern[:wild]) }
 	}
+
 	rest, err := regexp.Compile("(?s)^" + expression(pattern[wild:]) + "$")
 	return func(path string) bool {
 		after, found := strings.CutPrefix(path, pattern[:wild])
-		return path == pattern || found && err == nil && rest.MatchString(after)
+		return path == pattern || (found && err == nil && rest.MatchString(after))
 	}
 }
 
 func expression(pattern string) string {
 	var out strings.Builder
 	for pattern != "" {
-		taken, end := 1, strings.IndexByte(pattern, '}')
+		taken := 1
+		end := strings.IndexByte(pattern, '}')
 		switch {
 		case strings.HasPrefix(pattern, "**/"):
 			out.WriteString("(?:.*/)?")
@@ -69,7 +72,9 @@ func expression(pattern string) string {
 		default:
 			out.WriteString(regexp.QuoteMeta(pattern[:1]))
 		}
+
 		pattern = pattern[taken:]
 	}
+
 	return out.String()
 }

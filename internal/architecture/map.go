@@ -46,7 +46,9 @@ type Map struct {
 // since the imports of builds that exclude each other make no graph together. The rules judge both lists.
 func (m *Map) Published() *Map {
 	split := *m
-	split.Edges, split.ConditionalEdges = make([]graph.Edge, 0, len(m.Edges)), []graph.Edge{}
+	split.Edges = make([]graph.Edge, 0, len(m.Edges))
+	split.ConditionalEdges = []graph.Edge{}
+
 	for _, e := range m.Edges {
 		if slices.Contains(e.Kinds, graph.Conditional) {
 			split.ConditionalEdges = append(split.ConditionalEdges, e)
@@ -87,47 +89,62 @@ func Discover(ctx context.Context, scanner Scanner, root, cacheFile string, p *P
 
 // complete adds all that follows from the scan and the policy.
 func (m *Map) complete(p *Policy) {
-	layerOf, layers := p.layering(), map[string]graph.Layer{}
+	layerOf := p.layering()
+	layers := map[string]graph.Layer{}
 	layer := func(file string) graph.Layer {
 		if _, known := layers[file]; !known {
 			layers[file] = graph.Layer(layerOf(file))
 		}
 		return layers[file]
 	}
+
 	digest := sha256.New()
-	m.FileCount, m.Languages = len(m.Nodes), map[string]int{}
+	m.FileCount = len(m.Nodes)
+	m.Languages = map[string]int{}
+
 	for i := range m.Nodes {
 		n := &m.Nodes[i]
 		n.Layer = layer(n.File)
 		m.Languages[n.Language]++
 		fmt.Fprintln(digest, n.File, n.Layer, n.Hash)
 	}
+
 	for i := range m.Edges {
 		e := &m.Edges[i]
 		e.FromLayer, e.ToLayer = layer(e.From), layer(e.To)
 		fmt.Fprintln(digest, e.From, e.To)
 	}
+
 	sortAsOriginal(m.ExternalImports)
 	for _, imported := range m.ExternalImports {
 		m.ExternalPackages = append(m.ExternalPackages, imported.Package)
 	}
-	m.ExternalPackages, m.Fingerprint = sortedSet(slices.Compact(m.ExternalPackages)), hex.EncodeToString(digest.Sum(nil))[:16]
-	m.groups, m.Cycles, m.CycleGroups = findCycles(m.Edges, p.Rules.Cycles.IgnoreKinds), [][]string{}, [][]string{}
+
+	m.ExternalPackages = sortedSet(slices.Compact(m.ExternalPackages))
+	m.Fingerprint = hex.EncodeToString(digest.Sum(nil))[:16]
+	m.groups = findCycles(m.Edges, p.Rules.Cycles.IgnoreKinds)
+	m.Cycles = [][]string{}
+	m.CycleGroups = [][]string{}
 	for _, g := range m.groups {
-		m.Cycles, m.CycleGroups = append(m.Cycles, g.loop), append(m.CycleGroups, g.members)
+		m.Cycles = append(m.Cycles, g.loop)
+		m.CycleGroups = append(m.CycleGroups, g.members)
 	}
 }
 
 // Warnings says what the scan missed that the user would have expected it to see.
 func (m *Map) Warnings() (warnings []string) {
 	const most = 10
+
 	for _, problem := range m.Problems[:min(len(m.Problems), most)] {
 		place := Location{File: problem.File, Line: problem.Line}
 		warnings = append(warnings, fmt.Sprintf("%s: %s", place, problem.Message))
 	}
+
 	if len(m.Problems) > most {
-		warnings = append(warnings, fmt.Sprintf("%d more files have faults; --json lists them under problems.", len(m.Problems)-most))
+		warnings = append(warnings, fmt.Sprintf("%d more files have faults; --json lists them under problems.",
+			len(m.Problems)-most))
 	}
+
 	var reasons []string
 	skipped := map[string][]string{}
 	for _, skip := range m.Skipped {
@@ -137,9 +154,12 @@ func (m *Map) Warnings() (warnings []string) {
 			skipped[reason] = append(skipped[reason], skip.Path)
 		}
 	}
+
 	for _, reason := range sortedSet(reasons) {
-		warnings = append(warnings, fmt.Sprintf("Not scanned (%s): %s", strings.ReplaceAll(reason, "-", " "), some(skipped[reason], 3)))
+		warnings = append(warnings, fmt.Sprintf("Not scanned (%s): %s", strings.ReplaceAll(reason, "-", " "),
+			some(skipped[reason], 3)))
 	}
+
 	if m.FileCount == 0 {
 		warnings = append(warnings, "No source file was scanned, so no import was judged. Look at sourceRoots and ignore in the policy.")
 	}

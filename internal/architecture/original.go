@@ -23,6 +23,7 @@ func sortAsOriginal(imports []graph.ExternalImport) {
 			keys[imported.From] = collationKey(imported.From)
 		}
 	}
+
 	slices.SortStableFunc(imports, func(a, b graph.ExternalImport) int {
 		if a.Package != b.Package {
 			return strings.Compare(a.Package, b.Package)
@@ -35,14 +36,18 @@ func sortAsOriginal(imports []graph.ExternalImport) {
 // The npm tool searched for one form of statement after another.
 func orderForms(root string, imports []graph.ExternalImport, atFault func(graph.ExternalImport) bool) {
 	for len(imports) > 0 {
-		first, n := imports[0], 1
+		first := imports[0]
+		n := 1
 		for n < len(imports) && imports[n].From == first.From && imports[n].Package == first.Package {
 			n++
 		}
+
 		tied := imports[:n]
-		if imports = imports[n:]; n == 1 || !atFault(first) {
+		imports = imports[n:]
+		if n == 1 || !atFault(first) {
 			continue
 		}
+
 		content, _ := os.ReadFile(filepath.Join(root, first.From)) // unread, they stay in the order of their lines
 		lines := strings.Split(string(content), "\n")
 		form := func(i graph.ExternalImport) int {
@@ -54,6 +59,7 @@ func orderForms(root string, imports []graph.ExternalImport, atFault func(graph.
 			}
 			return 0
 		}
+
 		slices.SortStableFunc(tied, func(a, b graph.ExternalImport) int { return form(a) - form(b) })
 	}
 }
@@ -62,12 +68,15 @@ func orderForms(root string, imports []graph.ExternalImport, atFault func(graph.
 // The library for that would add to the start of every hook.
 func collationKey(name string) string {
 	const order = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$0123456789abcdefghijklmnopqrstuvwxyz"
-	letters, lower := []byte(analysis.Fold(name)), strings.ToLower(name)
+
+	letters := []byte(analysis.Fold(name))
+	lower := strings.ToLower(name)
 	for i, b := range letters {
 		if b < utf8.RuneSelf {
 			letters[i] = byte(strings.IndexByte(order, b) + 2)
 		}
 	}
+
 	inverted := []byte(name)
 	for i := range inverted {
 		inverted[i] = ^inverted[i]
@@ -80,14 +89,18 @@ func seenByOriginal(e graph.Edge) bool {
 	if !strings.HasPrefix(e.Specifier, ".") {
 		return false
 	}
-	named, stem := path.Join(path.Dir(e.From), e.Specifier), strings.TrimSuffix(e.To, path.Ext(e.To))
+	named := path.Join(path.Dir(e.From), e.Specifier)
+	stem := strings.TrimSuffix(e.To, path.Ext(e.To))
 	return e.To == named || stem == named || stem == path.Join(named, "index") || stem == path.Join(named, "__init__")
 }
 
 // skippedByOriginal reports whether a file is in a folder that the npm tool passed over, whatever the policy said.
 func skippedByOriginal(file string) bool {
 	top, _, _ := strings.Cut(file, "/")
-	return slices.Contains([]string{"dist", "build", "coverage", ".next", ".nuxt", ".cache", ".turbo", "vendor", ".venv", "venv"}, top)
+	return slices.Contains([]string{
+		"dist", "build", "coverage", ".next", ".nuxt", ".cache", ".turbo", "vendor", ".venv", "venv",
+	},
+		top)
 }
 
 // traversal is the npm tool's depth-first search. It called each edge back into its own path a cycle.
@@ -105,8 +118,10 @@ func traverseAsOriginal(edges []graph.Edge) *traversal {
 	t := &traversal{map[string]int{}, map[string]string{}, map[string][]string{}, map[string]bool{}}
 	onPath := map[string]bool{}
 	var visit func(file string)
+
 	visit = func(file string) {
-		t.order[file], onPath[file] = len(t.order)+1, true
+		t.order[file] = len(t.order) + 1
+		onPath[file] = true
 		for _, next := range g[file] {
 			if t.order[next] == 0 {
 				t.parent[next] = file
@@ -115,13 +130,16 @@ func traverseAsOriginal(edges []graph.Edge) *traversal {
 				t.back[file] = append(t.back[file], next)
 			}
 		}
+
 		onPath[file] = false
 	}
+
 	for _, file := range slices.Sorted(maps.Keys(g)) {
 		if t.order[file] == 0 {
 			visit(file)
 		}
 	}
+
 	for _, members := range g.components() {
 		for _, file := range members {
 			t.cyclic[file] = true
@@ -145,7 +163,8 @@ func (t *traversal) fingerprints(members []string) func(yield func(string) bool)
 					file = t.parent[file]
 					loop = append(loop, file)
 				}
-				if slices.Reverse(loop); !yield(loopFingerprint(loop)) {
+				slices.Reverse(loop)
+				if !yield(loopFingerprint(loop)) {
 					return
 				}
 			}

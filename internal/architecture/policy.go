@@ -101,18 +101,31 @@ type Rule struct {
 }
 
 func (r Rule) counts(e graph.Edge) bool {
-	return r.Enabled && !slices.ContainsFunc(e.Kinds, func(k graph.Kind) bool { return slices.Contains(r.IgnoreKinds, k) })
+	return r.Enabled && !slices.ContainsFunc(e.Kinds, func(k graph.Kind) bool {
+		return slices.Contains(r.IgnoreKinds, k)
+	})
 }
 
 // DefaultPolicy scans everything, and objects only to cycles.
 func DefaultPolicy() Policy {
 	return Policy{
-		Version: version, Mode: Review, ConfidenceThreshold: .8, BlockOn: []Severity{critical, high}, MaxFilesPerChange: 40,
-		Ignore: []string{}, SourceRoots: []string{}, ForbiddenDependencies: []Forbidden{}, Layers: []Layer{},
-		DeniedExternalPackages: []string{}, AllowedExternalPackages: []string{},
+		Version:                 version,
+		Mode:                    Review,
+		ConfidenceThreshold:     .8,
+		BlockOn:                 []Severity{critical, high},
+		MaxFilesPerChange:       40,
+		Ignore:                  []string{},
+		SourceRoots:             []string{},
+		ForbiddenDependencies:   []Forbidden{},
+		Layers:                  []Layer{},
+		DeniedExternalPackages:  []string{},
+		AllowedExternalPackages: []string{},
 		Rules: Rules{
-			Dependencies: Rule{Enabled: true}, Cycles: Rule{Enabled: true, Severity: high}, Scope: Rule{Enabled: true, Severity: high},
-			Reuse: Rule{Enabled: true, Severity: warning, MinimumScore: .72}, TestCompanion: Rule{Severity: warning},
+			Dependencies:  Rule{Enabled: true},
+			Cycles:        Rule{Enabled: true, Severity: high},
+			Scope:         Rule{Enabled: true, Severity: high},
+			Reuse:         Rule{Enabled: true, Severity: warning, MinimumScore: .72},
+			TestCompanion: Rule{Severity: warning},
 		},
 	}
 }
@@ -131,10 +144,12 @@ func ReadPolicy(file string) Policy {
 		}
 		return p
 	}
+
 	f.key("version").expected().version()
 	if f.key("mode").present {
 		p.Mode = Strict
 	}
+
 	choose(f.key("mode").expected(), &p.Mode, Review, Strict)
 	f.key("confidenceThreshold").expected().share(&p.ConfidenceThreshold)
 	chooseSeveral(f.key("blockOn").expected(), &p.BlockOn, severities()...)
@@ -151,6 +166,7 @@ func ReadPolicy(file string) Policy {
 			p.ForbiddenDependencies = append(p.ForbiddenDependencies, readForbidden(item))
 		}
 	}
+
 	if rules := f.key("rules").expected(); rules.object("dependencies cycles scope reuse testCompanion") {
 		p.Rules.Dependencies.read(rules.key("dependencies"), "enabled ignoreKinds")
 		p.Rules.Cycles.read(rules.key("cycles"), "enabled severity ignoreKinds")
@@ -168,22 +184,28 @@ func (p *Policy) readLayers(items []field) {
 		if !item.object("name include mayDependOn severity enforcement") {
 			continue
 		}
+
 		var l Layer
-		if item.key("name").required().text(&l.Name); named[l.Name] && l.Name != "" {
+		item.key("name").required().text(&l.Name)
+		if named[l.Name] && l.Name != "" {
 			item.key("name").refuse("%q is also the name of an earlier layer", l.Name)
 		}
+
 		named[l.Name] = true
 		item.key("include").required().texts(&l.Include)
 		allowed := item.key("mayDependOn")
-		if allowed.texts(&l.MayDependOn); !allowed.present {
+		allowed.texts(&l.MayDependOn)
+		if !allowed.present {
 			allowed.refuse("is required: [] allows no other layer")
 		} else if len(l.MayDependOn) > 0 {
 			targets = append(targets, allowed.items()...)
 		}
+
 		choose(item.key("severity"), &l.Severity, severities()...)
 		choose(item.key("enforcement"), &l.Enforcement, blocks, onlyReviewed)
 		p.Layers = append(p.Layers, l)
 	}
+
 	for _, target := range targets {
 		if name := target.value.Text; name != "*" && !named[name] {
 			target.doubt(fmt.Sprintf("no layer is called %q", name))
@@ -208,7 +230,8 @@ func (r *Rule) read(f field, keys string) {
 		f.key("enabled").boolean(&r.Enabled)
 		choose(f.key("severity"), &r.Severity, severities()...)
 		f.key("minimumScore").share(&r.MinimumScore)
-		chooseSeveral(f.key("ignoreKinds"), &r.IgnoreKinds, graph.TypeOnly, graph.Dynamic, graph.Test, graph.Conditional)
+		chooseSeveral(f.key("ignoreKinds"), &r.IgnoreKinds, graph.TypeOnly, graph.Dynamic, graph.Test,
+			graph.Conditional)
 	}
 }
 
@@ -223,6 +246,7 @@ func (p *Policy) layering() func(file string) string {
 	for i, l := range p.Layers {
 		includes[i] = compile(l.Include)
 	}
+
 	return func(file string) string {
 		if i := slices.IndexFunc(includes, func(g globs) bool { return g.match(file) }); i >= 0 {
 			return p.Layers[i].Name

@@ -52,25 +52,38 @@ func reaches(edges []graph.Edge, from, to string) bool {
 }
 
 func run(p *Policy, m *Map, b *Baseline, exceptions ...Exception) *Report {
-	return Check{Policy: p, Map: m, Baseline: b, Contract: new(emptyContract("")), Exceptions: Exceptions{List: exceptions}, Now: time.Now()}.Run()
+	return Check{
+		Policy:     p,
+		Map:        m,
+		Baseline:   b,
+		Contract:   new(emptyContract("")),
+		Exceptions: Exceptions{List: exceptions},
+		Now:        time.Now(),
+	}.Run()
 }
 
 func TestGroupsAreTheFilesThatReachEachOther(t *testing.T) {
-	random, p := rand.New(rand.NewPCG(1, 2)), new(DefaultPolicy())
+	random := rand.New(rand.NewPCG(1, 2))
+	p := new(DefaultPolicy())
 	for range 200 {
 		files := 2 + random.IntN(9)
 		m := mapOf(p, files, randomEdges(random, files))
 		for _, a := range m.Nodes {
 			for _, b := range m.Nodes {
-				together := slices.ContainsFunc(m.CycleGroups, func(g []string) bool { return slices.Contains(g, a.File) && slices.Contains(g, b.File) })
+				together := slices.ContainsFunc(m.CycleGroups, func(g []string) bool {
+					return slices.Contains(g, a.File) && slices.Contains(g, b.File)
+				})
 				if want := reaches(m.Edges, a.File, b.File) && reaches(m.Edges, b.File, a.File); together != want {
 					t.Fatalf("%s and %s: together is %v in %v of %v", a.File, b.File, together, m.CycleGroups, m.Edges)
 				}
 			}
 		}
+
 		for _, loop := range m.Cycles {
 			for i := range loop[1:] {
-				if loop[0] != loop[len(loop)-1] || !slices.ContainsFunc(m.Edges, func(e graph.Edge) bool { return e.From == loop[i] && e.To == loop[i+1] }) {
+				if loop[0] != loop[len(loop)-1] || !slices.ContainsFunc(m.Edges, func(e graph.Edge) bool {
+					return e.From == loop[i] && e.To == loop[i+1]
+				}) {
 					t.Fatalf("%v is no loop of %v", loop, m.Edges)
 				}
 			}
@@ -79,13 +92,20 @@ func TestGroupsAreTheFilesThatReachEachOther(t *testing.T) {
 }
 
 func TestOnlyAnAddedImportMakesANewFinding(t *testing.T) {
-	random, p := rand.New(rand.NewPCG(3, 4)), new(DefaultPolicy())
-	p.Layers = []Layer{{Name: "low", Include: []string{"src/f{0,1}.js"}}, {Name: "high", Include: []string{"**"}, MayDependOn: []string{"low"}}}
+	random := rand.New(rand.NewPCG(3, 4))
+	p := new(DefaultPolicy())
+	p.Layers = []Layer{{Name: "low", Include: []string{"src/f{0,1}.js"}}, {
+		Name:        "high",
+		Include:     []string{"**"},
+		MayDependOn: []string{"low"},
+	}}
+
 	for range 300 {
 		files := 3 + random.IntN(8)
 		edges := randomEdges(random, files)
 		baseline := NewBaseline(mapOf(p, files, edges), p, time.Now())
-		if r := run(p, mapOf(p, files, edges), baseline); len(r.New)+len(r.Resolved) > 0 || len(r.PreExisting) != len(baseline.FindingFingerprints) {
+		if r := run(p, mapOf(p, files, edges), baseline); len(r.New)+len(r.Resolved) > 0 ||
+			len(r.PreExisting) != len(baseline.FindingFingerprints) {
 			t.Fatalf("without a change: new %v, resolved %v", r.New, r.Resolved)
 		}
 
@@ -98,7 +118,9 @@ func TestOnlyAnAddedImportMakesANewFinding(t *testing.T) {
 		}
 
 		added := edgeOf(2+random.IntN(files-2), random.IntN(files))
-		if added.From == added.To || slices.ContainsFunc(edges, func(e graph.Edge) bool { return e.From == added.From && e.To == added.To }) {
+		if added.From == added.To || slices.ContainsFunc(edges, func(e graph.Edge) bool {
+			return e.From == added.From && e.To == added.To
+		}) {
 			continue
 		}
 		r := run(p, mapOf(p, files, append(edges, added)), baseline)
@@ -109,18 +131,22 @@ func TestOnlyAnAddedImportMakesANewFinding(t *testing.T) {
 }
 
 func TestAGrownCyclePointsAtItsNewImport(t *testing.T) {
-	p, ring := new(DefaultPolicy()), []graph.Edge{edgeOf(0, 1), edgeOf(1, 2), edgeOf(2, 3), edgeOf(3, 0)}
+	p := new(DefaultPolicy())
+	ring := []graph.Edge{edgeOf(0, 1), edgeOf(1, 2), edgeOf(2, 3), edgeOf(3, 0)}
 	r := run(p, mapOf(p, 4, append(ring, edgeOf(3, 2))), NewBaseline(mapOf(p, 4, ring), p, time.Now()))
-	if len(r.New) != 1 || r.New[0].Locations[0].String() != "src/f3.js:3" || r.New[0].Message != "src/f3.js -> src/f2.js -> src/f3.js (one loop in a group of 4)" {
+	if len(r.New) != 1 || r.New[0].Locations[0].String() != "src/f3.js:3" ||
+		r.New[0].Message != "src/f3.js -> src/f2.js -> src/f3.js (one loop in a group of 4)" {
 		t.Errorf("got %+v", r.New)
 	}
 }
 
 func TestAnExceptionOutlastsAChangeOfWhereItsLoopStarts(t *testing.T) {
-	p, loop := new(DefaultPolicy()), []graph.Edge{edgeOf(1, 2), edgeOf(2, 1)}
+	p := new(DefaultPolicy())
+	loop := []graph.Edge{edgeOf(1, 2), edgeOf(2, 1)}
 	first := run(p, mapOf(p, 4, loop), nil).New[0]
 	e := Exception{ID: "e", Fingerprint: nullable(first.Fingerprint), Status: Active, ExpiresAt: "2999-01-01"}
-	if r := run(p, mapOf(p, 4, append(loop, edgeOf(0, 2))), nil, e); len(r.Suppressed) != 1 || r.Suppressed[0].Fingerprint == first.Fingerprint {
+	if r := run(p, mapOf(p, 4, append(loop, edgeOf(0, 2))), nil,
+		e); len(r.Suppressed) != 1 || r.Suppressed[0].Fingerprint == first.Fingerprint {
 		t.Errorf("entered elsewhere: %+v", r)
 	}
 	if r := run(p, mapOf(p, 4, append(loop, edgeOf(2, 3), edgeOf(3, 2))), nil, e); len(r.New) != 1 {
@@ -131,9 +157,12 @@ func TestAnExceptionOutlastsAChangeOfWhereItsLoopStarts(t *testing.T) {
 func TestGlobs(t *testing.T) {
 	for _, c := range []struct{ pattern, in, out string }{
 		{"src/**", "src/a/b.ts", "srcs/a.ts"}, {"./src/*.ts", "src/a.ts", "src/a/b.ts"}, {"*.ts", "a.ts", "src/a.ts"},
-		{"**/*.ts", "a.ts", "a.tsx"}, {"src/**.ts", "src/a/b.ts", "src/a/b.js"}, {"app/[id]/*", "app/[id]/page.tsx", "app/i/page.tsx"},
-		{"src/billing/", "src/billing/a.ts", "src/billing2/a.ts"}, {`src\billing`, "src/billing/a.ts", "src/billing.ts"},
-		{"{src,lib}/*.{ts,js}", "lib/a.js", "bin/a.js"}, {"*/{{name}}/?.py", "a/{{name}}/é.py", "a/name/b.py"}, {"**/żółw/(a)+", "x/żółw/(a)+", "x/żółw/aa"},
+		{"**/*.ts", "a.ts", "a.tsx"}, {"src/**.ts", "src/a/b.ts", "src/a/b.js"},
+		{"app/[id]/*", "app/[id]/page.tsx", "app/i/page.tsx"},
+		{"src/billing/", "src/billing/a.ts", "src/billing2/a.ts"},
+		{`src\billing`, "src/billing/a.ts", "src/billing.ts"},
+		{"{src,lib}/*.{ts,js}", "lib/a.js", "bin/a.js"}, {"*/{{name}}/?.py", "a/{{name}}/é.py", "a/name/b.py"},
+		{"**/żółw/(a)+", "x/żółw/(a)+", "x/żółw/aa"},
 	} {
 		if g := compile([]string{c.pattern}); !g.match(c.in) || g.match(c.out) {
 			t.Errorf("%s: %s gives %v, and %s gives %v", c.pattern, c.in, g.match(c.in), c.out, g.match(c.out))
@@ -142,23 +171,31 @@ func TestGlobs(t *testing.T) {
 }
 
 func TestImportsAreOrderedAsJavaScriptWould(t *testing.T) {
-	want := []string{"_a.js", "a_b.js", "a-b.js", "a.js", "A.js", "a/b.js", "a1.js", "ab.js", "B.js", "e.js", "é.js", "f.js"}
+	want := []string{
+		"_a.js", "a_b.js", "a-b.js", "a.js", "A.js", "a/b.js", "a1.js", "ab.js", "B.js", "e.js", "é.js",
+		"f.js",
+	}
 	var imports []graph.ExternalImport
 	for _, i := range rand.New(rand.NewPCG(5, 6)).Perm(len(want)) {
 		imports = append(imports, graph.ExternalImport{From: want[i]})
 	}
-	if sortAsOriginal(imports); !slices.EqualFunc(imports, want, func(i graph.ExternalImport, file string) bool { return i.From == file }) {
+
+	sortAsOriginal(imports)
+	if !slices.EqualFunc(imports, want, func(i graph.ExternalImport, file string) bool { return i.From == file }) {
 		t.Errorf("got %v", imports)
 	}
 }
 
 func TestOneFilesImportsAreOrderedByTheirForm(t *testing.T) {
-	root, code := t.TempDir(), "await import('p/late');\nconst b = require('p/required');\nimport 'p/static';\n"
+	root := t.TempDir()
+	code := "await import('p/late');\nconst b = require('p/required');\nimport 'p/static';\n"
 	if err := os.WriteFile(filepath.Join(root, "a.js"), []byte(code), 0o600); err != nil {
 		t.Fatal(err)
 	}
+
 	imports := []graph.ExternalImport{{From: "a.js", Line: 1}, {From: "a.js", Line: 2}, {From: "a.js", Line: 3}}
-	if orderForms(root, imports, func(graph.ExternalImport) bool { return true }); imports[0].Line != 3 || imports[2].Line != 1 {
+	orderForms(root, imports, func(graph.ExternalImport) bool { return true })
+	if imports[0].Line != 3 || imports[2].Line != 1 {
 		t.Errorf("got %v", imports)
 	}
 }
@@ -167,11 +204,13 @@ func TestOneFilesImportsAreOrderedByTheirForm(t *testing.T) {
 func BenchmarkCheck(b *testing.B) {
 	for _, files := range []int{5_000, 50_000} {
 		b.Run(fmt.Sprint(files), func(b *testing.B) {
-			random, p := rand.New(rand.NewPCG(7, 8)), new(DefaultPolicy())
+			random := rand.New(rand.NewPCG(7, 8))
+			p := new(DefaultPolicy())
 			var edges []graph.Edge
 			for i := range files * 4 {
 				edges = append(edges, edgeOf(i/4, random.IntN(files)))
 			}
+
 			baseline := NewBaseline(mapOf(p, files, edges[1:]), p, time.Now())
 			for b.Loop() {
 				run(p, mapOf(p, files, edges), baseline)

@@ -26,16 +26,21 @@ func treeOf(nodes []graph.Node) *folder {
 		if n.Test {
 			continue
 		}
-		at, parts := root, strings.Split(n.File, "/")
+
+		at := root
+		parts := strings.Split(n.File, "/")
 		for _, name := range parts[:len(parts)-1] {
-			if at.files++; at.below[name] == nil {
+			at.files++
+			if at.below[name] == nil {
 				at.below[name] = &folder{path: path.Join(at.path, name), below: map[string]*folder{}}
 			}
 			at = at.below[name]
 		}
+
 		at.files++
 		at.loose++
 	}
+
 	return root
 }
 
@@ -48,14 +53,17 @@ func (f *folder) children() (all []*folder) {
 
 // holdsParts reports whether a folder only gathers the project's parts, rather than being one.
 func (f *folder) holdsParts(allFiles int) bool {
-	customary := slices.Contains(strings.Fields("src source sources Sources internal pkg packages apps libs crates modules"), path.Base(f.path))
-	return len(f.below) > 0 && (customary || f.files*2 > allFiles || len(f.below) == 1 && f.loose == 0 && strings.Contains("/"+f.path+"/", "/src/"))
+	customary := slices.Contains(strings.Fields("src source sources Sources internal pkg packages apps libs crates modules"),
+		path.Base(f.path))
+	return len(f.below) > 0 && (customary || f.files*2 > allFiles ||
+		(len(f.below) == 1 && f.loose == 0 && strings.Contains("/"+f.path+"/", "/src/")))
 }
 
 // parts divides the code into the folders that look like its main parts. A part is a
 // whole folder, or the loose files of one that was divided. Each maps to its pattern.
 func parts(nodes []graph.Node) map[string]string {
-	root, patterns := treeOf(nodes), map[string]string{}
+	root := treeOf(nodes)
+	patterns := map[string]string{}
 	for queue := []*folder{root}; len(queue) > 0; queue = queue[1:] {
 		f := queue[0]
 		// The largest folder is divided whatever that gives, since one part would say nothing.
@@ -64,29 +72,36 @@ func parts(nodes []graph.Node) map[string]string {
 			patterns[f.path] = f.path + "/**"
 			continue
 		}
-		if queue = append(queue, f.children()...); f.loose > 0 {
+
+		queue = append(queue, f.children()...)
+		if f.loose > 0 {
 			patterns[f.path] = path.Join(f.path, "*")
 		}
 	}
+
 	return patterns
 }
 
 // proposeLayers names each part by its folder, with as many of the folders above it as tell it from the others.
 func proposeLayers(nodes []graph.Node) []Layer {
-	patterns, uses := parts(nodes), map[string]int{}
+	patterns := parts(nodes)
+	uses := map[string]int{}
 	for folder := range patterns {
 		for _, name := range namesFor(folder) {
 			uses[name]++
 		}
 	}
+
 	layers := []Layer{}
 	for _, folder := range slices.Sorted(maps.Keys(patterns)) {
-		name, names := path.Clean(folder), namesFor(folder)
+		name := path.Clean(folder)
+		names := namesFor(folder)
 		if at := slices.IndexFunc(names, func(name string) bool { return uses[name] == 1 }); at >= 0 {
 			name = names[at]
 		}
 		layers = append(layers, Layer{Name: name, Include: []string{patterns[folder]}, MayDependOn: []string{}})
 	}
+
 	return layers
 }
 
@@ -110,7 +125,10 @@ func Propose(m *Map) Policy {
 			p.SourceRoots = append(p.SourceRoots, "*")
 		}
 	}
-	p.SourceRoots, p.Layers, p.Rules.Dependencies.IgnoreKinds = sortedSet(p.SourceRoots), proposeLayers(m.Nodes), []graph.Kind{graph.Test}
+
+	p.SourceRoots = sortedSet(p.SourceRoots)
+	p.Layers = proposeLayers(m.Nodes)
+	p.Rules.Dependencies.IgnoreKinds = []graph.Kind{graph.Test}
 	m.complete(&p)
 	uses := p.layerGraph(m.Edges)
 	for i, l := range p.Layers {
@@ -122,7 +140,8 @@ func Propose(m *Map) Policy {
 func (p *Policy) layerGraph(edges []graph.Edge) adjacency {
 	var between []graph.Edge
 	for _, e := range edges {
-		if e.FromLayer != "" && e.ToLayer != "" && p.Rules.Dependencies.counts(e) && !slices.Contains(e.Kinds, graph.Submodule) {
+		if e.FromLayer != "" && e.ToLayer != "" && p.Rules.Dependencies.counts(e) &&
+			!slices.Contains(e.Kinds, graph.Submodule) {
 			between = append(between, graph.Edge{From: string(e.FromLayer), To: string(e.ToLayer)})
 		}
 	}

@@ -74,16 +74,22 @@ type sarifLocation struct {
 }
 
 func (l Location) sarif(id int) (s sarifLocation) {
-	s.Physical.Artifact.URI, s.Physical.Artifact.Base = (&url.URL{Path: l.File}).String(), "%SRCROOT%"
-	s.ID, s.Physical.Region.StartLine = id, max(l.Line, 1)
+	s.Physical.Artifact.URI = (&url.URL{Path: l.File}).String()
+	s.Physical.Artifact.Base = "%SRCROOT%"
+	s.ID = id
+	s.Physical.Region.StartLine = max(l.Line, 1)
 	return s
 }
 
 func (t Type) description() string {
 	return map[Type]string{
-		LayerDependency: "A layer imports one that it may not", ForbiddenDependency: "An import is forbidden", Cycle: "Imports form a cycle",
-		ExternalPackage: "A package is not allowed", NewDependency: "A new package is not in the change contract", MissingContract: "No change contract is active",
-		Scope: "A file is outside the change contract", ScopeSize: "The change is too large", ExpectedFile: "Expected files have not changed",
+		LayerDependency:     "A layer imports one that it may not",
+		ForbiddenDependency: "An import is forbidden", Cycle: "Imports form a cycle",
+		ExternalPackage: "A package is not allowed",
+		NewDependency:   "A new package is not in the change contract",
+		MissingContract: "No change contract is active",
+		Scope:           "A file is outside the change contract",
+		ScopeSize:       "The change is too large", ExpectedFile: "Expected files have not changed",
 		TestCompanion: "The change has no test",
 	}[t]
 }
@@ -92,7 +98,9 @@ func (t Type) description() string {
 func (r *Report) SARIF(toolVersion string) SARIF {
 	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{true, []sarifNotification{}}}}
 	driver := &run.Tool.Driver
-	driver.Name, driver.Version, driver.Rules = "agent-kernel", toolVersion, []sarifRule{}
+	driver.Name = "agent-kernel"
+	driver.Version = toolVersion
+	driver.Rules = []sarifRule{}
 	levels := map[string]string{}
 	for _, f := range r.New {
 		levels[f.Fingerprint] = "warning"
@@ -100,17 +108,32 @@ func (r *Report) SARIF(toolVersion string) SARIF {
 	for _, f := range r.CandidateBlocking {
 		levels[f.Fingerprint] = "error"
 	}
+
 	for _, f := range slices.Concat(r.New, r.PreExisting, r.Suppressed) {
 		rule := slices.IndexFunc(driver.Rules, func(known sarifRule) bool { return known.ID == f.RuleID })
 		if rule < 0 {
-			rule, driver.Rules = len(driver.Rules), append(driver.Rules, sarifRule{f.RuleID, sarifText{f.Type.description()}})
+			rule = len(driver.Rules)
+			driver.Rules = append(driver.Rules, sarifRule{f.RuleID, sarifText{f.Type.description()}})
 		}
-		result := sarifResult{RuleID: f.RuleID, RuleIndex: rule, Fingerprints: map[string]string{"agentKernel/v1": f.Fingerprint},
-			BaselineState: "new", Suppressions: []sarifSuppression{},
-			sarifNotification: sarifNotification{levels[f.Fingerprint], sarifText{f.Message + "\n" + f.Remediation}, []sarifLocation{f.Locations[0].sarif(0)}}}
+
+		result := sarifResult{
+			RuleID:        f.RuleID,
+			RuleIndex:     rule,
+			Fingerprints:  map[string]string{"agentKernel/v1": f.Fingerprint},
+			BaselineState: "new",
+			Suppressions:  []sarifSuppression{},
+			sarifNotification: sarifNotification{
+				levels[f.Fingerprint],
+				sarifText{f.Message + "\n" + f.Remediation},
+				[]sarifLocation{f.Locations[0].sarif(0)},
+			},
+		}
+
 		if result.Level == "" {
-			result.Level, result.BaselineState = "note", "unchanged"
+			result.Level = "note"
+			result.BaselineState = "unchanged"
 		}
+
 		if f.SuppressedBy != "" {
 			result.Suppressions = []sarifSuppression{{"external", f.SuppressionReason}}
 		}
@@ -119,6 +142,7 @@ func (r *Report) SARIF(toolVersion string) SARIF {
 		}
 		run.Results = append(run.Results, result)
 	}
+
 	for _, p := range r.Problems {
 		place := Location{File: p.File, Line: p.Line}
 		notes := &run.Invocations[0].Notifications

@@ -54,7 +54,13 @@ func checkText(t *testing.T, record db.Record, wanted, unwanted []string) {
 }
 
 func TestALessonLeavesItsProjectAsItsErrorAndItsCommands(t *testing.T) {
-	for _, circle := range []audience.Circle{audience.Person, audience.Agent, audience.Unasked, audience.PersonalRemote, audience.Team} {
+	for _, circle := range []audience.Circle{
+		audience.Person,
+		audience.Agent,
+		audience.Unasked,
+		audience.PersonalRemote,
+		audience.Team,
+	} {
 		to := audience.Audience{Circle: circle, Project: &db.Project{ID: "bank", Name: "shop"}}
 		lesson := storedLesson()
 
@@ -82,7 +88,8 @@ func TestAStoredLessonShowsItsOwnProjectOnlyTrackedFiles(t *testing.T) {
 	}
 
 	to := audience.Audience{Circle: audience.Unasked, Project: &db.Project{ID: "shop"}, Dir: root, Root: root}
-	checkText(t, to.View(storedLesson()), []string{"+import yaml", "editing app.py and running", "4711"}, []string{"dismissal", "notes.txt"})
+	checkText(t, to.View(storedLesson()), []string{"+import yaml", "editing app.py and running", "4711"},
+		[]string{"dismissal", "notes.txt"})
 }
 
 func TestWhoMayHaveWhat(t *testing.T) {
@@ -91,7 +98,11 @@ func TestWhoMayHaveWhat(t *testing.T) {
 	}
 	shop := &db.Project{ID: "shop", Name: "Shop"}
 	circles := map[string]audience.Circle{
-		"person": audience.Person, "agent": audience.Agent, "unasked": audience.Unasked, "personal": audience.PersonalRemote, "team": audience.Team,
+		"person":   audience.Person,
+		"agent":    audience.Agent,
+		"unasked":  audience.Unasked,
+		"personal": audience.PersonalRemote,
+		"team":     audience.Team,
 	}
 
 	for name, c := range map[string]struct {
@@ -123,15 +134,19 @@ func TestWhoMayHaveWhat(t *testing.T) {
 
 func TestAProposedDiffDoesNotLeaveTheMachine(t *testing.T) {
 	memory := &db.Memory{Statement: db.Statement{
-		ProjectID: "shop", Status: db.StatusApproved, Source: db.Source{ProposedBy: db.OwnProposer, Cwd: "/home/dev/shop"},
-		Text: "Failure lesson: it broke\nChanged:\n@@ notes.txt\n+dismissal",
+		ProjectID: "shop",
+		Status:    db.StatusApproved,
+		Source:    db.Source{ProposedBy: db.OwnProposer, Cwd: "/home/dev/shop"},
+		Text:      "Failure lesson: it broke\nChanged:\n@@ notes.txt\n+dismissal",
 	}}
-	checkText(t, audience.Audience{Circle: audience.Team}.View(memory), []string{"it broke"}, []string{"dismissal", "/home/dev"})
+	checkText(t, audience.Audience{Circle: audience.Team}.View(memory), []string{"it broke"},
+		[]string{"dismissal", "/home/dev"})
 }
 
 func TestErase(t *testing.T) {
 	const purgedAt = 1000
-	purged := audience.PurgedTexts{}.With("The door code is 4471.", purgedAt).With("門の暗証番号", purgedAt).With("Be brief.", purgedAt)
+	purged := audience.PurgedTexts{}.With("The door code is 4471.", purgedAt).With("門の暗証番号", purgedAt).With("Be brief.",
+		purgedAt)
 
 	for text, want := range map[string]string{
 		"So: the DOOR  code is, 4471! Yes.":            "So: [PURGED]! Yes.",
@@ -157,10 +172,16 @@ func TestAnOldStatementOfALessonObeysTheLessonsRule(t *testing.T) {
 	for _, fix := range []string{summary, summary[:len(summary)-4] + "…"} {
 		memory := &db.Memory{Statement: db.Statement{
 			ProjectID: "shop", Status: db.StatusApproved, Tags: []string{"failure-lesson"},
-			Text: "Failure lesson: it broke\nCommand: echo fig > b\nFix: " + fix + "\nFix: Ask first.\nChanged:\n" + lesson.Repair.Diff,
+			Text: "Failure lesson: it broke\nCommand: echo fig > b\nFix: " + fix + "\nFix: Ask first.\nChanged:\n" +
+				lesson.Repair.Diff,
 		}}
 
-		for _, circle := range []audience.Circle{audience.Agent, audience.Unasked, audience.PersonalRemote, audience.Team} {
+		for _, circle := range []audience.Circle{
+			audience.Agent,
+			audience.Unasked,
+			audience.PersonalRemote,
+			audience.Team,
+		} {
 			to := audience.Audience{Circle: circle}
 			view := to.View(memory)
 			checkText(t, view, []string{"it broke", "pip install pyyaml", "Ask first."},
@@ -176,8 +197,11 @@ func TestAnOldStatementOfALessonObeysTheLessonsRule(t *testing.T) {
 func TestAnOutputWithoutAnErrorStaysInItsProject(t *testing.T) {
 	for _, first := range []string{"Customer 4711,91000", "row-4711"} {
 		lesson := &db.Lesson{
-			ProjectID: "shop", ErrorSignature: first, Symptoms: []string{first}, Tags: []string{"coding-failure", first},
-			Evidence: db.Evidence{Command: "./export", OutputExcerpt: first + "\nCustomer 4712,80000"},
+			ProjectID:      "shop",
+			ErrorSignature: first,
+			Symptoms:       []string{first},
+			Tags:           []string{"coding-failure", first},
+			Evidence:       db.Evidence{Command: "./export", OutputExcerpt: first + "\nCustomer 4712,80000"},
 		}
 
 		team := audience.Audience{Circle: audience.Team}

@@ -105,6 +105,7 @@ func diffOf(files []string, diff string) string {
 			kept = append(kept, line)
 		}
 	}
+
 	return strings.Join(kept, "\n")
 }
 
@@ -155,7 +156,9 @@ func setRepair(l *db.Lesson, repair *db.Repair, isEmpty bool) {
 	l.FixRecipe = fixes
 
 	// A recurrence copies the repair's files into the lesson's own.
-	l.Files = slices.DeleteFunc(slices.Clone(l.Files), func(file string) bool { return !slices.Contains(repair.Files, file) })
+	l.Files = slices.DeleteFunc(slices.Clone(l.Files), func(file string) bool {
+		return !slices.Contains(repair.Files, file)
+	})
 	l.Evidence.FilesTouched = append([]string{}, repair.Files...)
 
 	l.Repair = repair

@@ -66,7 +66,8 @@ func (a Audience) lessonText(s *db.Statement) string {
 	}
 	text = strings.Join(parts, "\n"+fixLabel)[1:]
 
-	if diff = v.diff(diff); diff != "" {
+	diff = v.diff(diff)
+	if diff != "" {
 		return text + diffHeading + diff
 	}
 	return text
@@ -135,7 +136,8 @@ func readSummary(fix string) (repair db.Repair, rest string, isCut bool) {
 	edited, run, hasCommands := strings.Cut(done, "running `")
 	if hasCommands && !strings.Contains(edited, "\n") {
 		if match := commandsEnd().FindStringSubmatch(run); match != nil {
-			run, rest = match[1], match[2]
+			run = match[1]
+			rest = match[2]
 			repair.Commands = strings.Split(run, "`, `")
 		} else {
 			// It was cut short, and what its last command did cannot be told.

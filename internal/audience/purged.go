@@ -82,11 +82,13 @@ func (p PurgedTexts) Erase(text string, said db.Time) string {
 		if words == nil {
 			words = wordsOf(text)
 		}
+
 		if erased := purged.erase(text, words); erased != text {
 			text = erased
 			words = nil
 		}
 	}
+
 	return text
 }
 
@@ -145,6 +147,7 @@ func wordsOf(text string) []word {
 			add(start, i)
 			start = -1
 		}
+
 		if standsAlone {
 			add(i, i+len(string(r)))
 		} else if continues && start < 0 {

@@ -98,7 +98,9 @@ func (t PurgedTurn) Erase(episode string) string {
 // messagesOf splits an episode before each line that starts with a label.
 func messagesOf(episode string) []string {
 	var messages []string
-	start, end := 0, 0
+	start := 0
+	end := 0
+
 	for line := range strings.Lines(episode) {
 		hasLabel := strings.HasPrefix(line, userLabel) || strings.HasPrefix(line, assistantLabel) ||
 			strings.HasPrefix(line, toolLabel)
@@ -108,5 +110,6 @@ func messagesOf(episode string) []string {
 		}
 		end += len(line)
 	}
+
 	return append(messages, episode[start:])
 }

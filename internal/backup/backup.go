@@ -54,10 +54,12 @@ func List(options kernel.Options) ([]File, error) {
 	all := []File{}
 	entries, err := os.ReadDir(BackupFolder(options.Home))
 	for _, entry := range entries {
-		if b, err := describeBackup(filepath.Join(BackupFolder(options.Home), entry.Name())); err == nil && filepath.Ext(b.Path) == ".db" {
+		if b, err := describeBackup(filepath.Join(BackupFolder(options.Home),
+			entry.Name())); err == nil && filepath.Ext(b.Path) == ".db" {
 			all = append(all, b)
 		}
 	}
+
 	slices.SortStableFunc(all, func(a, b File) int { return int(b.At - a.At) })
 	if errors.Is(err, fs.ErrNotExist) {
 		return all, nil
@@ -70,16 +72,23 @@ func Make(ctx context.Context, k *kernel.Kernel, path string, force bool) (File,
 	usual := BackupPath(k.Home(), "manual")
 	if path == "" {
 		path = usual
-	} else if path = k.Options.Absolute(path); fspath.IsFolder(path) {
-		path = filepath.Join(path, filepath.Base(usual))
+	} else {
+		path = k.Options.Absolute(path)
+		if fspath.IsFolder(path) {
+			path = filepath.Join(path, filepath.Base(usual))
+		}
 	}
+
 	if strings.HasPrefix(fspath.Real(path), fspath.Real(k.Store.Path())) {
 		return File{}, fault.Invalid("that is the database itself: name another file")
-	} else if info, err := os.Stat(path); err == nil && (!force || !info.Mode().IsRegular()) {
+	}
+	if info, err := os.Stat(path); err == nil && (!force || !info.Mode().IsRegular()) {
 		return File{}, fault.Invalidf("%s exists: name another file, or replace it with --force", path)
-	} else if err := k.Store.Backup(ctx, path); err != nil {
+	}
+	if err := k.Store.Backup(ctx, path); err != nil {
 		return File{}, fmt.Errorf("back up to %s: %w", path, err)
 	}
+
 	return describeBackup(path)
 }
 
@@ -111,17 +120,22 @@ func backupEvery(size int64) time.Duration {
 // backupDue holds for a store that has changed since a backup that is old, or has doubled, as after an import.
 func backupDue(ctx context.Context, k *kernel.Kernel) (size int64, due bool) {
 	live, err := describeBackup(k.Store.Path())
-	if attempt, missing := os.Stat(AttemptStamp(k)); err != nil || k.Store.ReadOnly() || missing == nil && time.Since(attempt.ModTime()).Abs() < time.Hour {
+	if attempt, missing := os.Stat(AttemptStamp(k)); err != nil || k.Store.ReadOnly() ||
+		(missing == nil && time.Since(attempt.ModTime()).Abs() < time.Hour) {
 		return 0, false
 	}
+
 	if earlier := AutomaticBackups(k); len(earlier) > 0 {
 		last := earlier[0]
-		if doubled := func(size int64) bool { return size > 2*last.Bytes+1<<20 }; time.Since(last.At.UTC()) < backupEvery(live.Bytes) && doubled(live.Bytes) {
+		if doubled := func(size int64) bool {
+			return size > 2*last.Bytes+1<<20
+		}; time.Since(last.At.UTC()) < backupEvery(live.Bytes) && doubled(live.Bytes) {
 			used, err := kernel.View(ctx, k, (*db.Reader).UsedBytes) // a copy has no free pages
 			return live.Bytes, err == nil && doubled(used)
 		}
 		return live.Bytes, live.At > last.At && time.Since(last.At.UTC()) >= backupEvery(live.Bytes)
 	}
+
 	mark, err := kernel.View(ctx, k, (*db.Reader).Mark)
 	return live.Bytes, err == nil && mark.LastSeq > 0
 }
@@ -131,19 +145,24 @@ func BackUpIfDue(ctx context.Context, k *kernel.Kernel) {
 	if _, due := backupDue(ctx, k); !due {
 		return
 	}
+
 	_ = os.MkdirAll(BackupFolder(k.Home()), 0o700)
 	RemoveLeftovers(k.Home())
+
 	// The stamp is also the lock: of the processes that come at once, one creates it.
 	stamp, err := os.OpenFile(AttemptStamp(k), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return
-	} else if err == nil {
+	}
+	if err == nil {
 		err = errors.Join(stamp.Close(), k.Store.Backup(ctx, BackupPath(k.Home(), automaticBackup)))
 	}
+
 	if err != nil {
 		k.Notify(fmt.Sprintf("The automatic backup failed: %v", err))
 		return
 	}
+
 	for _, b := range surplusBackups(AutomaticBackups(k)) {
 		os.Remove(b.Path)
 	}
@@ -152,11 +171,14 @@ func BackUpIfDue(ctx context.Context, k *kernel.Kernel) {
 
 // surplusBackups returns all but the two newest and the last of each earlier day.
 func surplusBackups(newestFirst []File) (surplus []File) {
-	kept, total := 0, int64(0)
+	kept := 0
+	total := int64(0)
 	day := func(i int) string { return newestFirst[i].At.UTC().Format(time.DateOnly) }
+
 	for i, b := range newestFirst {
-		if i < 2 || day(i) != day(i-1) && kept < maxAutomaticBackups && total+b.Bytes <= maxAutomaticBytes {
-			kept, total = kept+1, total+b.Bytes
+		if i < 2 || (day(i) != day(i-1) && kept < maxAutomaticBackups && total+b.Bytes <= maxAutomaticBytes) {
+			kept = kept + 1
+			total = total + b.Bytes
 		} else {
 			surplus = append(surplus, b)
 		}
@@ -164,7 +186,8 @@ func surplusBackups(newestFirst []File) (surplus []File) {
 	return surplus
 }
 
-// ReplaceBackupsOf puts one new automatic backup in the place of those that hold records which should never have been saved.
+// ReplaceBackupsOf puts one new automatic backup in the place of those that hold records which should never have been
+// saved.
 func ReplaceBackupsOf(ctx context.Context, k *kernel.Kernel, kind db.Kind, ids []string) error {
 	tainted := slices.DeleteFunc(AutomaticBackups(k), func(b File) bool {
 		return !slices.ContainsFunc(ids, func(id string) bool {
@@ -175,6 +198,7 @@ func ReplaceBackupsOf(ctx context.Context, k *kernel.Kernel, kind db.Kind, ids [
 	if len(tainted) == 0 {
 		return nil
 	}
+
 	err := k.Store.Backup(ctx, BackupPath(k.Home(), automaticBackup))
 	for _, b := range tainted {
 		if err == nil {
@@ -207,23 +231,28 @@ type Restored struct {
 	Status      kernel.Status `json:"status"`
 }
 
-// Restore replaces the store by a backup: a file, the name of one in the store's folder, or "latest". The store need not open.
+// Restore replaces the store by a backup: a file, the name of one in the store's folder, or "latest". The store need
+// not open.
 func Restore(ctx context.Context, options kernel.Options, from string) (r Restored, err error) {
 	r = Restored{From: options.Absolute(from), Previous: BackupPath(options.Home, "before-restore")}
 	if !fspath.Exists(r.From) {
 		usable := UsableBackups(options)
 		i := slices.IndexFunc(usable, func(path string) bool {
-			return filepath.Base(path) == from || from == "latest" && !(File{Path: path}).is("before-restore")
+			return filepath.Base(path) == from || (from == "latest" && !(File{Path: path}).is("before-restore"))
 		})
 		if i < 0 {
 			return r, fault.Invalidf("there is no backup %q: `agent-kernel backup list` shows them", from)
 		}
 		r.From = usable[i]
 	}
+
 	if r.StillPurged, err = db.RestoreCounting(ctx, kernel.StoreOptions(options), r.From, r.Previous); err != nil {
 		return r, err
 	}
-	r.Status, err = AfterReplacement(ctx, options, func(tx *db.Tx) error { return tx.Audit(db.Decision{Action: "restore-backup", Detail: r.From}) })
+
+	r.Status, err = AfterReplacement(ctx, options, func(tx *db.Tx) error {
+		return tx.Audit(db.Decision{Action: "restore-backup", Detail: r.From})
+	})
 	return r, err
 }
 
@@ -243,6 +272,7 @@ func AfterReplacement(ctx context.Context, options kernel.Options, note func(*db
 		return kernel.Status{}, err
 	}
 	defer k.Close()
+
 	if err := kernel.FirstError(k.Write(ctx, note), k.Write(ctx, session.RepeatErasures)); err != nil {
 		return kernel.Status{}, err
 	}

@@ -21,15 +21,18 @@ func TestAutomaticBackupsRoll(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer k.Close()
+
 	manual, err := Make(t.Context(), k, "", false)
 	for day := range maxAutomaticBackups + 2 {
 		_, saveErr := memory.Remember(t.Context(), k, memory.Draft{Text: fmt.Sprint("The rule of day ", day)})
 		Maintain(t.Context(), k)
 		Maintain(t.Context(), k)
 		all, listErr := List(options)
-		if err := kernel.FirstError(err, saveErr, listErr); err != nil || len(all) != 1+min(day+1, maxAutomaticBackups) || !fspath.Exists(manual.Path) {
+		if err := kernel.FirstError(err, saveErr, listErr); err != nil ||
+			len(all) != 1+min(day+1, maxAutomaticBackups) || !fspath.Exists(manual.Path) {
 			t.Fatalf("day %d: %v, %v", day, all, err)
 		}
+
 		for _, b := range all {
 			yesterday := b.At.UTC().Add(-24 * time.Hour)
 			err = kernel.FirstError(err, os.Chtimes(b.Path, time.Time{}, yesterday))
@@ -44,6 +47,7 @@ func TestHourlyBackupsAreThinnedToOneADay(t *testing.T) {
 		surplus := surplusBackups(kept)
 		kept = slices.DeleteFunc(kept, func(b File) bool { return slices.Contains(surplus, b) })
 	}
+
 	var hours []string
 	for _, b := range kept {
 		hours = append(hours, b.Path)

@@ -55,7 +55,8 @@ func Purge(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) (p Pu
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		if p.ID, p.Kind, err = resolveAmong(&tx.Reader, kinds, strings.TrimSpace(id)); err != nil {
 			return err
-		} else if strings.HasPrefix(p.ID, db.RepositoryPrefix) {
+		}
+		if strings.HasPrefix(p.ID, db.RepositoryPrefix) {
 			_, err := memory.FindOwn(&tx.Reader, p.ID) // the next read of its file would bring it back
 			if !errors.Is(err, db.ErrNotFound) {
 				return err
@@ -67,10 +68,12 @@ func Purge(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) (p Pu
 			if err := tx.Forget(kind, p.ID); err != nil && !errors.Is(err, db.ErrNotFound) {
 				return err
 			}
+
 			versions, err := tx.History(kind, p.ID)
 			for _, v := range versions {
 				samples = append(samples, sampleOf(v.Record))
 			}
+
 			allVersions = append(allVersions, versions...)
 			if err := kernel.FirstError(err, tx.Purge(kind, p.ID)); err != nil {
 				return err
@@ -89,7 +92,8 @@ func Purge(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) (p Pu
 		return p, err
 	}
 	if err := session.WipePurged(ctx, k); err != nil {
-		return p, fmt.Errorf("%s is forgotten, but its text may still be in the store's files, so run this again: %w", p.ID, err)
+		return p, fmt.Errorf("%s is forgotten, but its text may still be in the store's files, so run this again: %w",
+			p.ID, err)
 	}
 	p.Holders, err = holdersOf(ctx, k, p, lists.Distinct(samples))
 	return p, err
@@ -97,7 +101,8 @@ func Purge(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) (p Pu
 
 func resolveAmong(r *db.Reader, kinds []db.Kind, part string) (id string, kind db.Kind, err error) {
 	for _, kind = range kinds {
-		if id, err = r.ResolveInHistory(kind, part); !errors.Is(err, db.ErrNotFound) {
+		id, err = r.ResolveInHistory(kind, part)
+		if !errors.Is(err, db.ErrNotFound) {
 			return id, kind, err
 		}
 	}
@@ -105,7 +110,8 @@ func resolveAmong(r *db.Reader, kinds []db.Kind, part string) (id string, kind d
 	return "", kinds[0], kernel.WithListHint(kinds[0], err)
 }
 
-// sampleOf returns a piece of a record's text that every format spells the same way, or "" if none is long enough to tell it by.
+// sampleOf returns a piece of a record's text that every format spells the same way, or "" if none is long enough to
+// tell it by.
 func sampleOf(record db.Record) (longest string) {
 	var text string
 	switch r := record.(type) {
@@ -116,7 +122,10 @@ func sampleOf(record db.Record) (longest string) {
 	default:
 		text = recordjson.StatementOf(record).Text
 	}
-	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool { return r < ' ' || strings.ContainsRune(`"\<>&@`, r) }) {
+
+	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool {
+		return r < ' ' || strings.ContainsRune(`"\<>&@`, r)
+	}) {
 		if len(piece) > len(longest) && len(piece) >= 12 {
 			longest = piece
 		}
@@ -133,25 +142,31 @@ func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string
 			holders = append(holders, Holder{"backup", b.Path})
 		}
 	}
+
 	var remotes []remote.Remote
 	var sources, bundles []string
 	err = kernel.FirstError(err, k.Store.View(ctx, func(r *db.Reader) (err error) {
 		if sources, bundles, err = r.SourcesOf(p.ID); err != nil {
 			return err
 		}
-		if quoted, err := r.AnyHolds(samples); err != nil {
+
+		quoted, err := r.AnyHolds(samples)
+		if err != nil {
 			return err
-		} else if quoted {
+		}
+		if quoted {
 			holders = append(holders, Holder{"database", k.Store.Path()})
 		}
 		remotes, err = remote.List(r)
 		return err
 	}))
+
 	for _, path := range lists.Distinct(sources, bundles) {
 		if fspath.Exists(path) && (slices.Contains(sources, path) || fileHolds(path, []string{p.ID})) {
 			holders = append(holders, Holder{"export", path})
 		}
 	}
+
 	for _, r := range remotes {
 		if (r.Base != "" || r.SyncedAt != 0 || len(r.Sent) > 0) && (p.Kind != db.KindEpisode || r.Episodes) {
 			holders = append(holders, Holder{"remote", r.URL})
@@ -160,6 +175,7 @@ func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string
 			}
 		}
 	}
+
 	for _, folder := range []string{"dist", "journal", "manifests", "logs"} {
 		_ = filepath.WalkDir(filepath.Join(k.Home(), folder), func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() && fileHolds(path, samples) {
@@ -178,12 +194,15 @@ func fileHolds(path string, texts []string) bool {
 		return false
 	}
 	defer file.Close()
+
 	const overlap = 256
+
 	for window, at := make([]byte, 1<<20), int64(0); ; at += int64(len(window) - overlap) {
 		n, err := file.ReadAt(window, at)
 		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(window[:n], []byte(text)) }) {
 			return true
-		} else if err != nil {
+		}
+		if err != nil {
 			return !errors.Is(err, io.EOF)
 		}
 	}

@@ -51,7 +51,8 @@ func ForgetSession(ctx context.Context, k *kernel.Kernel, id string) (forgotten 
 	}
 
 	if err := session.WipePurged(ctx, k); err != nil {
-		return forgotten, fmt.Errorf("%s is forgotten, but its text may still be in the store's files: %w", forgotten.ID, err)
+		return forgotten, fmt.Errorf("%s is forgotten, but its text may still be in the store's files: %w",
+			forgotten.ID, err)
 	}
 
 	forgotten.Holders = []Holder{}

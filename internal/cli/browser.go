@@ -32,7 +32,8 @@ func openBrowserPrivately(home, link string) (remove func()) {
 		return func() {}
 	}
 
-	_, err = file.WriteString(`<!doctype html><meta http-equiv="refresh" content="0;url=` + html.EscapeString(link) + `">`)
+	_, err = file.WriteString(`<!doctype html><meta http-equiv="refresh" content="0;url=` + html.EscapeString(link) +
+		`">`)
 	if closeErr := file.Close(); err == nil && closeErr == nil {
 		openBrowser(file.Name())
 	}

@@ -38,6 +38,7 @@ func (c *call) kernel() (*kernel.Kernel, error) {
 	if c.opened != nil {
 		return c.opened, nil
 	}
+
 	options, err := c.kernelOptions()
 	if err != nil {
 		return nil, err
@@ -48,6 +49,7 @@ func (c *call) kernel() (*kernel.Kernel, error) {
 	if !c.command.skipsImport && os.Getenv(hook.BackgroundVariable) == "" {
 		c.importPending()
 	}
+
 	return c.opened, nil
 }
 
@@ -56,10 +58,12 @@ func (c *call) kernelOptions() (kernel.Options, error) {
 	if err != nil {
 		return kernel.Options{}, err
 	}
+
 	dir, err := os.Getwd()
 	if err != nil {
 		return kernel.Options{}, fmt.Errorf("find the working folder: %w; change to one that exists", err)
 	}
+
 	return kernel.Options{
 		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify,
 		Markdown:            commonmark.Parser{},

@@ -72,6 +72,7 @@ func runTree(ctx context.Context, options Options, root *command) int {
 	if status, passedOn := errors.AsType[exitStatus](err); passedOn {
 		return int(status)
 	}
+
 	c.notify(program + ": " + err.Error())
 	if fault.KindOf(err) == fault.Refused {
 		return exitRefused
@@ -87,6 +88,7 @@ func (c *call) execute() (err error) {
 		}
 	}()
 	defer c.closeStore()
+
 	err = c.dispatch()
 	if failed := c.stdout.Flush(); err == nil && failed != nil {
 		return fmt.Errorf("write the output: %w", failed)

@@ -19,7 +19,12 @@ func runProbe(t *testing.T, run func(*call) error, args ...string) (code int, st
 		name: "probe", args: "[TEXT...]", flags: []urfave.Flag{textFlag("text t", ""), listFlag("fix", "")}, run: run,
 	}}}
 	var out, errs strings.Builder
-	code = runTree(t.Context(), Options{Args: append([]string{"probe"}, args...), Stdout: &out, Stderr: &errs}, root.link())
+	code = runTree(t.Context(), Options{
+		Args:   append([]string{"probe"}, args...),
+		Stdout: &out,
+		Stderr: &errs,
+	}, root.link())
+
 	return code, errs.String()
 }
 
@@ -41,9 +46,12 @@ func TestExitCodes(t *testing.T) {
 }
 
 func TestAnyValueArrivesUnchanged(t *testing.T) {
-	word := rapid.OneOf(rapid.String(), rapid.StringMatching(`-{0,3}[a-c =,]{0,6}`), rapid.SampledFrom([]string{"help", "probe", "-h", "--"}))
+	word := rapid.OneOf(rapid.String(), rapid.StringMatching(`-{0,3}[a-c =,]{0,6}`),
+		rapid.SampledFrom([]string{"help", "probe", "-h", "--"}))
 	rapid.Check(t, func(r *rapid.T) {
-		text, fix, rest := word.Draw(r, "text"), word.Draw(r, "fix"), rapid.SliceOfN(word, 0, 3).Draw(r, "rest")
+		text := word.Draw(r, "text")
+		fix := word.Draw(r, "fix")
+		rest := rapid.SliceOfN(word, 0, 3).Draw(r, "rest")
 		var got []string
 		code, stderr := runProbe(t, func(c *call) error {
 			got = slices.Concat([]string{c.flags.String("text")}, c.flags.StringSlice("fix"), c.args)

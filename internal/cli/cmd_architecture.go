@@ -16,22 +16,35 @@ import (
 func architectureCommand() *command {
 	return &command{
 		name: "architecture", summary: "Hold the code to its layers, and a change to its contract",
-		about: "The files are in the project's " + architecture.Folder + ". All commands but check and graph print JSON, " +
+		about: "The files are in the project's " + architecture.Folder +
+			". All commands but check and graph print JSON, " +
 			"though init, discover, baseline and reuse print a summary on a terminal.",
-		examples: []string{"architecture init", "architecture check --strict", `architecture reuse "validate customer email"`},
+		examples: []string{
+			"architecture init",
+			"architecture check --strict",
+			`architecture reuse "validate customer email"`,
+		},
 		subcommands: []*command{
-			architectureInitCommand(), discoverCommand(), architectureCheckCommand(), baselineCommand(), architectureDiffCommand(),
+			architectureInitCommand(), discoverCommand(), architectureCheckCommand(), baselineCommand(),
+			architectureDiffCommand(),
 			graphCommand(), reuseCommand(), contractCommand(), exceptionCommand(),
 			{
 				name: "policy", summary: "Work with the policy", examples: []string{"architecture policy validate"},
-				subcommands: []*command{inProject(&command{name: "validate", summary: "Say which keys of the policy are missing or wrong",
-					examples: []string{"architecture policy validate"}},
+				subcommands: []*command{inProject(&command{
+					name:     "validate",
+					summary:  "Say which keys of the policy are missing or wrong",
+					examples: []string{"architecture policy validate"},
+				},
 					func(c *call, g *architecture.Checker) error {
 						v := g.ValidatePolicy()
 						return c.concludeValidation(v, v.OK, "the policy")
 					})},
 			},
-			inProject(&command{name: "doctor", summary: "Validate the policy, the contract, the exceptions and the baseline", examples: []string{"architecture doctor"}},
+			inProject(&command{
+				name:     "doctor",
+				summary:  "Validate the policy, the contract, the exceptions and the baseline",
+				examples: []string{"architecture doctor"},
+			},
 				func(c *call, g *architecture.Checker) error {
 					health := g.Doctor()
 					return c.concludeValidation(health, health.OK, "the set-up")
@@ -42,7 +55,8 @@ func architectureCommand() *command {
 
 // inProject completes a command that takes a project's folder as its argument or as --project.
 func inProject(cmd *command, run func(*call, *architecture.Checker) error) *command {
-	cmd.args, cmd.flags = "[FOLDER]", append(cmd.flags, guardianProjectFlag())
+	cmd.args = "[FOLDER]"
+	cmd.flags = append(cmd.flags, guardianProjectFlag())
 	cmd.run = func(c *call) error {
 		g, err := c.guardian(c.arg(0))
 		if err != nil {
@@ -50,6 +64,7 @@ func inProject(cmd *command, run func(*call, *architecture.Checker) error) *comm
 		}
 		return run(c, g)
 	}
+
 	return cmd
 }
 
@@ -90,7 +105,8 @@ func architectureInitCommand() *command {
 		setup, err := g.Init(c.ctx, c.flags.Bool("force"), c.flags.Bool("dry-run"))
 		return presentJSON(c, setup, err, func(s architecture.Setup) {
 			for _, l := range s.Policy.Layers {
-				c.printf("%s (%s) may import: %s\n", l.Name, strings.Join(l.Include, ", "), cmp.Or(strings.Join(l.MayDependOn, ", "), "no other layer"))
+				c.printf("%s (%s) may import: %s\n", l.Name, strings.Join(l.Include, ", "),
+					cmp.Or(strings.Join(l.MayDependOn, ", "), "no other layer"))
 			}
 			switch {
 			case !s.Created:
@@ -104,24 +120,30 @@ func architectureInitCommand() *command {
 
 func discoverCommand() *command {
 	return inProject(&command{
-		name: "discover", summary: "Map the files and their imports", examples: []string{"architecture discover --no-write --json"},
-		flags: []urfave.Flag{switchFlag("no-write", "do not save "+architecture.MapFile)},
+		name:     "discover",
+		summary:  "Map the files and their imports",
+		examples: []string{"architecture discover --no-write --json"},
+		flags:    []urfave.Flag{switchFlag("no-write", "do not save "+architecture.MapFile)},
 	}, func(c *call, g *architecture.Checker) error {
 		m, err := g.Discover(c.ctx, !c.flags.Bool("no-write"))
 		return presentJSON(c, m, err, func(m *architecture.Map) {
 			c.printf("Files: %d\nImports within the project: %d\nExternal packages: %d\nUnresolved imports: %d\nCycles: %d\nSkipped: %d\n",
-				m.FileCount, len(m.Edges)+len(m.ConditionalEdges), len(m.ExternalPackages), len(m.Unresolved), len(m.Cycles), len(m.Skipped))
+				m.FileCount, len(m.Edges)+len(m.ConditionalEdges), len(m.ExternalPackages), len(m.Unresolved),
+				len(m.Cycles), len(m.Skipped))
 		})
 	})
 }
 
 func baselineCommand() *command {
 	return inProject(&command{
-		name: "baseline", summary: "Accept today's findings, so that only new ones fail a check", examples: []string{"architecture baseline"},
+		name:     "baseline",
+		summary:  "Accept today's findings, so that only new ones fail a check",
+		examples: []string{"architecture baseline"},
 	}, func(c *call, g *architecture.Checker) error {
 		b, err := g.Baseline(c.ctx)
 		return presentJSON(c, b, err, func(b *architecture.Baseline) {
-			c.printf("Findings accepted in %s/%s: %d\n", architecture.Folder, architecture.BaselineFile, len(b.FindingFingerprints))
+			c.printf("Findings accepted in %s/%s: %d\n", architecture.Folder, architecture.BaselineFile,
+				len(b.FindingFingerprints))
 		})
 	})
 }
@@ -169,10 +191,12 @@ func graphCommand() *command {
 		if err := cmp.Or(badFormat, badBy, badDepth); err != nil {
 			return err
 		}
+
 		drawing, err := g.Draw(c.ctx, by == "folder" || depth > 0, depth)
 		if format == "json" {
 			return presentJSON(c, drawing, err, nil)
 		}
+
 		return present(c, drawing, err, func(d architecture.Drawing) {
 			if format == "dot" {
 				c.printf("%s", d.DOT())
@@ -185,7 +209,9 @@ func graphCommand() *command {
 
 func reuseCommand() *command {
 	return &command{
-		name: "reuse", args: "[QUERY] [FOLDER]", summary: "Find the functions, types and modules that may do a job already",
+		name:     "reuse",
+		args:     "[QUERY] [FOLDER]",
+		summary:  "Find the functions, types and modules that may do a job already",
 		examples: []string{`architecture reuse "validate customer email" --limit 5`},
 		flags: []urfave.Flag{textFlag("query", "the `QUERY`; - reads standard input"), guardianProjectFlag(),
 			numberFlag("limit", fmt.Sprintf("at most `N` results, by default %d", search.DefaultLimit))},
@@ -194,26 +220,33 @@ func reuseCommand() *command {
 }
 
 func runReuse(c *call) error {
-	words, folder := c.args[:min(len(c.args), 1)], c.arg(1)
+	words := c.args[:min(len(c.args), 1)]
+	folder := c.arg(1)
 	query, _, err := c.givenText("query", words, search.MaxQueryBytes)
 	if err != nil {
 		return err
-	} else if strings.TrimSpace(query) == "" {
+	}
+	if strings.TrimSpace(query) == "" {
 		return c.command.misuse("QUERY is missing")
 	}
+
 	limit, badLimit := c.positive("limit")
 	g, err := c.guardian(folder)
 	if err = cmp.Or(badLimit, err); err != nil {
 		return err
 	}
+
 	k, err := c.kernel()
 	if err != nil {
 		return err
 	}
+
 	found, err := g.Reuse(c.ctx, k, query, limit)
 	return presentJSON(c, found, err, func(found []architecture.Reusable) {
 		for _, r := range found {
-			if c.printf("%.2f  %s:%d  %s\n", r.Score, r.File, r.Line, brief(cmp.Or(r.Signature, string(r.Kind)+" "+r.Name), 120)); r.Doc != "" {
+			c.printf("%.2f  %s:%d  %s\n", r.Score, r.File, r.Line,
+				brief(cmp.Or(r.Signature, string(r.Kind)+" "+r.Name), 120))
+			if r.Doc != "" {
 				c.printf("      %s\n", brief(r.Doc, 140))
 			}
 		}

@@ -34,8 +34,14 @@ func architectureCheckCommand() *command {
 }
 
 func runArchitectureCheck(c *call, g *architecture.Checker) error {
-	q := architecture.Query{Files: c.list("files"), Base: c.flags.String("base"), Staged: c.flags.Bool("staged"),
-		Contract: c.flags.String("contract"), Baseline: c.flags.String("baseline")}
+	q := architecture.Query{
+		Files:    c.list("files"),
+		Base:     c.flags.String("base"),
+		Staged:   c.flags.Bool("staged"),
+		Contract: c.flags.String("contract"),
+		Baseline: c.flags.String("baseline"),
+	}
+
 	q.Save = !c.flags.Bool("no-write") && !q.Staged
 	format, err := c.chosen("format")
 	switch strict, review := c.flags.Bool("strict"), c.flags.Bool("review"); {
@@ -50,6 +56,7 @@ func runArchitectureCheck(c *call, g *architecture.Checker) error {
 	case review:
 		q.Mode = architecture.Review
 	}
+
 	report, err := g.Check(c.ctx, q)
 	switch {
 	case err != nil:
@@ -60,6 +67,7 @@ func runArchitectureCheck(c *call, g *architecture.Checker) error {
 	default:
 		c.showArchitectureReport(report)
 	}
+
 	if err == nil && report.Status == architecture.Failed {
 		return fault.Refusal(errors.New("new findings break the architecture policy or the change contract"))
 	}
@@ -67,41 +75,51 @@ func runArchitectureCheck(c *call, g *architecture.Checker) error {
 }
 
 func (c *call) showArchitectureReport(r *architecture.Report) {
-	quiet, s := c.flags.Bool("quiet"), r.Summary
+	quiet := c.flags.Bool("quiet")
+	s := r.Summary
 	if !quiet || len(r.New) > 0 {
 		c.printf("Architecture Guardian: %s (%s)\n", strings.ToUpper(string(r.Status)), r.Mode)
 	}
+
 	if !quiet {
 		c.printf("Files scanned: %d\nUnresolved imports: %d\nChanged files: %d\nNew findings: %d\nPre-existing findings: %d\nSuppressed: %d\n"+
 			"Would block in strict mode: %d\nBlocking now: %d\n",
-			s.FilesScanned, len(r.Unresolved), s.ChangedFiles, s.New, s.PreExisting, s.Suppressed, s.CandidateBlocking, s.Blocking)
+			s.FilesScanned, len(r.Unresolved), s.ChangedFiles, s.New, s.PreExisting, s.Suppressed,
+			s.CandidateBlocking, s.Blocking)
 	}
+
 	for _, f := range slices.SortedStableFunc(slices.Values(r.New), architecture.BySeverity) {
 		c.showFinding(f)
 	}
 	if quiet {
 		return
 	}
-	if c.listFindings("Old findings, accepted in the baseline", r.PreExisting); c.flags.Bool("all") {
+
+	c.listFindings("Old findings, accepted in the baseline", r.PreExisting)
+	if c.flags.Bool("all") {
 		c.listFindings("Excepted findings", r.Suppressed)
 	}
 	if len(r.Resolved) > 0 {
-		c.printf("\nFindings of the baseline that are gone: %d. A new baseline keeps them from coming back.\n", len(r.Resolved))
+		c.printf("\nFindings of the baseline that are gone: %d. A new baseline keeps them from coming back.\n",
+			len(r.Resolved))
 	}
 }
 
 func findingLine(f architecture.Finding) string {
-	return fmt.Sprintf("%s: [%s] %s: %s", f.Locations[0], strings.ToUpper(string(f.Severity)), f.RuleID, brief(f.Message, 1000))
+	return fmt.Sprintf("%s: [%s] %s: %s", f.Locations[0], strings.ToUpper(string(f.Severity)), f.RuleID,
+		brief(f.Message, 1000))
 }
 
 func (c *call) showFinding(f architecture.Finding) {
 	const most = 12
+
 	c.printf("\n%s\n", findingLine(f))
 	for _, l := range f.Locations[:min(len(f.Locations), most)] {
 		if l.Import != "" {
 			c.printf("  %s imports %q\n", l, l.Import)
 		}
 	}
+
 	if len(f.Locations) > most {
 		c.printf("  and %d more\n", len(f.Locations)-most)
 	}

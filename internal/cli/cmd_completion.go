@@ -21,7 +21,8 @@ func completionCommand() *command {
 				script, err := completionScripts.ReadFile("completion/" + name)
 				if err != nil {
 					return err
-				} else if c.wantsJSON() {
+				}
+				if c.wantsJSON() {
 					return c.printJSON(map[string]string{"shell": name, "script": string(script)})
 				}
 				c.printf("%s", script)
@@ -44,8 +45,11 @@ func completionCommand() *command {
 
 func completeCommand() *command {
 	return &command{
-		name: "__complete", args: "[WORD...]", summary: "Print what could follow the words of a command line", hidden: true,
-		flags: []urfave.Flag{textFlag("word", "the `START` of the word to complete")},
+		name:    "__complete",
+		args:    "[WORD...]",
+		summary: "Print what could follow the words of a command line",
+		hidden:  true,
+		flags:   []urfave.Flag{textFlag("word", "the `START` of the word to complete")},
 		run: func(c *call) error {
 			word := c.flags.String("word")
 			for _, candidate := range candidates(c.root, c.args, word) {
@@ -60,7 +64,8 @@ func completeCommand() *command {
 
 // candidates returns the words that may come after before, each with a description after a tab if it has one.
 func candidates(root *command, before []string, word string) (found []string) {
-	before = slices.DeleteFunc(slices.Clone(before), func(w string) bool { return w == "=" }) // bash splits --flag=value
+	before = slices.DeleteFunc(slices.Clone(before),
+		func(w string) bool { return w == "=" }) // bash splits --flag=value
 	line := sortLine(root, before)
 	cmd := line.command
 

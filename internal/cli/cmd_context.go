@@ -27,12 +27,17 @@ func contextFlags() []urfave.Flag {
 
 func contextCommand() *command {
 	return &command{
-		name: "context", args: "[QUERY...]", summary: "Print what an agent should know for a task, within a token budget",
+		name:    "context",
+		args:    "[QUERY...]",
+		summary: "Print what an agent should know for a task, within a token budget",
 		about: "It holds the relevant approved memories of this project and of global scope, failure lessons with their fix, and passages of episodes. " +
 			"Without a query or files it holds the standing rules.",
-		examples: []string{`context --query "add a payment provider" --budget 800`, "context --file src/cart/totals.ts"},
-		flags:    contextFlags(),
-		run:      func(c *call) error { return printContext(c, c.args, nil) },
+		examples: []string{
+			`context --query "add a payment provider" --budget 800`,
+			"context --file src/cart/totals.ts",
+		},
+		flags: contextFlags(),
+		run:   func(c *call) error { return printContext(c, c.args, nil) },
 	}
 }
 
@@ -69,8 +74,10 @@ type contextReport struct {
 
 func printContext(c *call, words, files []string) (err error) {
 	request := recall.ContextRequest{
-		Files: slices.Concat(files, c.list("file")), Project: cmp.Or(c.flags.String("project-id"), c.flags.String("project")),
-		IncludePending: c.flags.Bool("include-pending"), Explain: c.flags.Bool("explain"),
+		Files:          slices.Concat(files, c.list("file")),
+		Project:        cmp.Or(c.flags.String("project-id"), c.flags.String("project")),
+		IncludePending: c.flags.Bool("include-pending"),
+		Explain:        c.flags.Bool("explain"),
 	}
 	// No query is a fair question here, and an agent's shell may leave a pipe open. So a pipe is read only on request.
 	if len(words) == 0 && !c.flags.IsSet("query") && c.inputFileSize() > 0 {
@@ -79,16 +86,19 @@ func printContext(c *call, words, files []string) (err error) {
 	if request.Text, _, err = c.givenText("query", words, search.MaxQueryBytes); err != nil {
 		return err
 	}
+
 	if request.Budget, err = c.positive("budget"); err != nil {
 		return err
 	}
 	if request.Limit, err = c.positive("limit"); err != nil {
 		return err
 	}
+
 	k, err := c.kernel()
 	if err != nil {
 		return err
 	}
+
 	b, err := recall.Context(c.ctx, k, request)
 	if err != nil {
 		return err
@@ -96,12 +106,15 @@ func printContext(c *call, words, files []string) (err error) {
 	if c.wantsJSON() {
 		return c.printJSON(c.contextReport(k.Home(), request.Text, b))
 	}
+
 	c.explain(b.Explanation)
 	for _, hit := range slices.Concat(b.Rules, b.Lessons, b.Episodes, b.Pending) {
 		if request.Explain {
-			c.notify(fmt.Sprintf("Chose %s (score %.3g): %s", hit.Record.RecordID(), hit.Score, strings.Join(hit.Why, "; ")))
+			c.notify(fmt.Sprintf("Chose %s (score %.3g): %s", hit.Record.RecordID(), hit.Score,
+				strings.Join(hit.Why, "; ")))
 		}
 	}
+
 	if isTerminal(c.options.Stdout) {
 		b.Text = harmless(b.Text)
 		if b.Text == "" {
@@ -114,18 +127,36 @@ func printContext(c *call, words, files []string) (err error) {
 
 func (c *call) contextReport(home, query string, b recall.Briefing) contextReport {
 	// The npm tool's two commands name their sections differently.
-	sections := map[string][]recall.Hit{"failureLessons": b.Lessons, "episodes": b.Episodes, "pendingProposals": b.Pending}
+	sections := map[string][]recall.Hit{
+		"failureLessons":   b.Lessons,
+		"episodes":         b.Episodes,
+		"pendingProposals": b.Pending,
+	}
+
 	if c.command.name == "context" {
 		sections["approvedRules"], sections["guardWarnings"] = b.Rules, []recall.Hit{}
 	} else {
 		sections["approvedMemory"], sections["guardPolicies"], sections["sessionObservations"] = b.Rules, []recall.Hit{}, []recall.Hit{}
 	}
+
 	counts := map[string]int{}
 	for name, hits := range sections {
 		counts[name] = len(hits)
 	}
+
 	return contextReport{
-		Version: c.options.Version, Home: home, ProjectID: b.ProjectID, ProjectRoot: b.Root, Query: query, Files: b.Files,
-		Budget: b.Budget, BudgetUsed: b.Tokens, Omitted: b.Omitted, Context: b.Text, Sections: sections, Counts: counts, Explanation: b.Explanation,
+		Version:     c.options.Version,
+		Home:        home,
+		ProjectID:   b.ProjectID,
+		ProjectRoot: b.Root,
+		Query:       query,
+		Files:       b.Files,
+		Budget:      b.Budget,
+		BudgetUsed:  b.Tokens,
+		Omitted:     b.Omitted,
+		Context:     b.Text,
+		Sections:    sections,
+		Counts:      counts,
+		Explanation: b.Explanation,
 	}
 }

@@ -18,8 +18,12 @@ import (
 
 func daemonCommand() *command {
 	addressFlags := func() []urfave.Flag {
-		return []urfave.Flag{textFlag("host", "listen on `HOST`, by default 127.0.0.1"), textFlag("port", "listen on port `N`, by default 3999; 0 is any free one")}
+		return []urfave.Flag{
+			textFlag("host", "listen on `HOST`, by default 127.0.0.1"),
+			textFlag("port", "listen on port `N`, by default 3999; 0 is any free one"),
+		}
 	}
+
 	control := func(stop, start bool) func(*call) error {
 		return func(c *call) error {
 			return use(c, func(k *kernel.Kernel) (web.Runtime, error) {
@@ -30,17 +34,42 @@ func daemonCommand() *command {
 			}, c.showRuntime)
 		}
 	}
+
 	return &command{
 		name: "daemon", summary: "Serve sessions and contexts over HTTP, for your own programs",
 		about: "Nothing else needs it. On Linux it answers your own programs; any other caller must send the token in runtime/daemon.token in the store's folder. " +
-			"Another host than loopback needs " + daemon.RemoteVariable + "=1 and a " + daemon.TokenVariable + " of 32 bytes or more.",
+			"Another host than loopback needs " + daemon.RemoteVariable + "=1 and a " + daemon.TokenVariable +
+			" of 32 bytes or more.",
 		examples: []string{"daemon start"},
 		subcommands: []*command{
-			{name: "start", summary: "Start it in the background, unless it runs", examples: []string{"daemon start --port 4100"}, flags: addressFlags(), run: control(false, true)},
+			{
+				name:     "start",
+				summary:  "Start it in the background, unless it runs",
+				examples: []string{"daemon start --port 4100"},
+				flags:    addressFlags(),
+				run:      control(false, true),
+			},
 			{name: "stop", summary: "Stop it", examples: []string{"daemon stop"}, run: control(true, false)},
-			{name: "restart", summary: "Stop it and start it, by default where it was", examples: []string{"daemon restart"}, flags: addressFlags(), run: control(true, true)},
-			{name: "status", summary: "Say whether it runs", examples: []string{"daemon status --json"}, run: control(false, false)},
-			{name: "serve", summary: "Run it in the foreground, as a service manager wants", examples: []string{"daemon serve"}, flags: addressFlags(), run: serveDaemon},
+			{
+				name:     "restart",
+				summary:  "Stop it and start it, by default where it was",
+				examples: []string{"daemon restart"},
+				flags:    addressFlags(),
+				run:      control(true, true),
+			},
+			{
+				name:     "status",
+				summary:  "Say whether it runs",
+				examples: []string{"daemon status --json"},
+				run:      control(false, false),
+			},
+			{
+				name:     "serve",
+				summary:  "Run it in the foreground, as a service manager wants",
+				examples: []string{"daemon serve"},
+				flags:    addressFlags(),
+				run:      serveDaemon,
+			},
 		},
 	}
 }
@@ -48,29 +77,36 @@ func daemonCommand() *command {
 func (c *call) controlDaemon(files daemon.Files, stop, start bool) (err error) {
 	running := files.Running()
 	var address daemon.Address
+
 	// The address is checked first, so that a restart with a wrong one stops nothing.
 	if start {
-		host, port := c.flags.String("host"), c.flags.String("port")
+		host := c.flags.String("host")
+		port := c.flags.String("port")
 		if running != nil && stop {
-			host, port = cmp.Or(host, running.Host), cmp.Or(port, strconv.Itoa(running.Port))
+			host = cmp.Or(host, running.Host)
+			port = cmp.Or(port, strconv.Itoa(running.Port))
 		}
 		if address, err = daemon.AddressFrom(host, port); err != nil {
 			return err
 		}
 	}
+
 	if stop {
 		_, err = files.Stop(c.ctx)
 	} else if start && running != nil {
 		c.notify("It was running already.")
 		return nil
 	}
+
 	if err != nil || !start {
 		return err
 	}
+
 	self, err := os.Executable()
 	if err == nil {
 		_, err = files.Start(c.ctx, func() error {
-			return background.Start(self, files.Home, []string{homeVariable + "=" + files.Home}, "daemon", "serve", "--host", address.Host, "--port", strconv.Itoa(address.Port))
+			return background.Start(self, files.Home, []string{homeVariable + "=" + files.Home}, "daemon", "serve",
+				"--host", address.Host, "--port", strconv.Itoa(address.Port))
 		})
 	}
 	return err
@@ -82,9 +118,11 @@ func serveDaemon(c *call) error {
 	if err := cmp.Or(err, optionsErr); err != nil {
 		return err
 	}
+
 	options.Dir = options.Home // a request names its own project
 	ctx, stop := c.untilInterrupted()
 	defer stop()
+
 	var listener net.Listener
 	files := daemon.Files{Home: options.Home}
 	release, err := files.Claim(ctx, address, c.options.Version, func() (_ int, err error) {
@@ -104,7 +142,8 @@ func serveDaemon(c *call) error {
 
 func (c *call) showRuntime(r web.Runtime) {
 	if r.Running {
-		c.printf("Daemon: running at http://%s (process %d, up %d s, %s)\n", net.JoinHostPort(r.Host, strconv.Itoa(r.Port)), r.PID, *r.UptimeSeconds, r.Authentication)
+		c.printf("Daemon: running at http://%s (process %d, up %d s, %s)\n",
+			net.JoinHostPort(r.Host, strconv.Itoa(r.Port)), r.PID, *r.UptimeSeconds, r.Authentication)
 	} else {
 		c.printf("Daemon: stopped\n")
 	}
@@ -137,6 +176,7 @@ func runtimeDoctor(c *call) error {
 			c.printf("%-8s %s\n", check.Level, check.Message)
 		}
 	})
+
 	switch {
 	case err != nil || d.Level == "ok":
 		return err

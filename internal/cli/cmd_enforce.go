@@ -21,10 +21,16 @@ func quietFlag() urfave.Flag { return switchFlag("quiet", "do not list the files
 
 // setup reads whichever of the installers' flags the command has.
 func (c *call) setup() (setup.Request, error) {
-	s := setup.Request{Hosts: c.list("host"), Project: c.flags.String("project"), DryRun: c.flags.Bool("dry-run"), Undo: c.flags.Bool("undo")}
-	if s.Hosts != nil && len(s.Hosts) == 0 || c.flags.IsSet("project") && s.Project == "" {
+	s := setup.Request{
+		Hosts:   c.list("host"),
+		Project: c.flags.String("project"),
+		DryRun:  c.flags.Bool("dry-run"),
+		Undo:    c.flags.Bool("undo"),
+	}
+	if (s.Hosts != nil && len(s.Hosts) == 0) || (c.flags.IsSet("project") && s.Project == "") {
 		return s, c.command.misuse("--host and --project cannot be empty")
 	}
+
 	return s, nil
 }
 
@@ -40,12 +46,14 @@ func (c *call) showSetup(report setup.Report) {
 			c.printf("- %s: %s\n", change.Action, change.Path)
 		}
 	}
+
 	for i, step := range report.Steps {
 		if i == 0 {
 			c.printf("Still yours to do:\n")
 		}
 		c.printf("  %s: %s\n", step.Host, step.Text)
 	}
+
 	for _, note := range report.Notes {
 		c.notify(note)
 	}
@@ -58,11 +66,20 @@ func connecting(what setup.Request) func(*call) error {
 		if err != nil {
 			return err
 		}
-		s.Hooks, s.Server, s.Undo, s.Hosts = what.Hooks, what.Server, what.Undo, append(s.Hosts, c.args...)
+
+		s.Hooks = what.Hooks
+		s.Server = what.Server
+		s.Undo = what.Undo
+		s.Hosts = append(s.Hosts, c.args...)
 		if c.flags.Bool("repo-servers") {
-			return use(c, func(k *kernel.Kernel) (setup.Report, error) { return setup.ConnectRepoServers(c.ctx, k, s) }, c.showSetup)
+			return use(c, func(k *kernel.Kernel) (setup.Report, error) {
+				return setup.ConnectRepoServers(c.ctx, k, s)
+			}, c.showSetup)
 		}
-		return withoutStore(c, func(options kernel.Options) (setup.Report, error) { return setup.Connect(options, s) }, c.showSetup)
+
+		return withoutStore(c, func(options kernel.Options) (setup.Report, error) {
+			return setup.Connect(options, s)
+		}, c.showSetup)
 	}
 }
 
@@ -79,9 +96,11 @@ func enforceCommand() *command {
 				run:      connecting(setup.Request{Hooks: true}),
 			},
 			{
-				name: "uninstall", summary: "Take the hooks out again", examples: []string{"enforce uninstall --host gemini"},
-				flags: []urfave.Flag{hostFlag("every one"), projectFolderFlag(), dryRunFlag(), quietFlag()},
-				run:   connecting(setup.Request{Hooks: true, Undo: true}),
+				name:     "uninstall",
+				summary:  "Take the hooks out again",
+				examples: []string{"enforce uninstall --host gemini"},
+				flags:    []urfave.Flag{hostFlag("every one"), projectFolderFlag(), dryRunFlag(), quietFlag()},
+				run:      connecting(setup.Request{Hooks: true, Undo: true}),
 			},
 			{
 				name: "status", summary: "Show which hosts have the hooks", about: "`doctor` also runs them.",
@@ -98,12 +117,16 @@ func enforceStatus(c *call) error {
 	if err != nil {
 		return err
 	}
-	return withoutStore(c, func(options kernel.Options) ([]setup.HookStatus, error) { return setup.HookStatuses(options, s) }, func(statuses []setup.HookStatus) {
+
+	return withoutStore(c, func(options kernel.Options) ([]setup.HookStatus, error) {
+		return setup.HookStatuses(options, s)
+	}, func(statuses []setup.HookStatus) {
 		for _, status := range statuses {
 			if status.State == setup.HooksMissing && !status.Found {
 				c.printf("%-12s not found\n", status.Host)
 				continue
 			}
+
 			c.printf("%-12s %s: %s\n%s", status.Host, status.State, status.Path, detail("", status.Problem))
 			for _, step := range status.Steps {
 				c.printf("%s", detail("Yours to do", step))

@@ -20,7 +20,8 @@ func episodeCommand() *command {
 		subcommands: []*command{
 			{
 				name: "add", aliases: []string{"capture"}, args: "[TEXT...]", summary: "Save an episode",
-				about: "The text may come from standard input, up to " + textfile.Size(kernel.MaxEvidenceBytes) + ". The same text twice is one episode. " +
+				about: "The text may come from standard input, up to " + textfile.Size(kernel.MaxEvidenceBytes) +
+					". The same text twice is one episode. " +
 					"A text is not saved if it holds " + session.ExclusionMarker,
 				examples: []string{`episode add --title "Dropping Redis" --tags cache < notes.md`},
 				flags: []urfave.Flag{
@@ -58,7 +59,9 @@ func episodeCommand() *command {
 				about:    "It can no longer be found, but the store's history keeps its last version.",
 				examples: []string{"episode forget 51c0de"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Episode, error) { return session.ForgetEpisode(c.ctx, k, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (*db.Episode, error) {
+						return session.ForgetEpisode(c.ctx, k, c.arg(0))
+					},
 						func(e *db.Episode) { c.printf("Forgot episode: %s\n", e.ID) })
 				},
 			}),
@@ -66,7 +69,9 @@ func episodeCommand() *command {
 				name: "stats", summary: "Count the episodes by agent and project, as JSON",
 				examples: []string{"episode stats"},
 				run: func(c *call) error {
-					return useJSON(c, func(k *kernel.Kernel) (session.EpisodeStats, error) { return session.CountEpisodes(c.ctx, k) })
+					return useJSON(c, func(k *kernel.Kernel) (session.EpisodeStats, error) {
+						return session.CountEpisodes(c.ctx, k)
+					})
 				},
 			},
 			{
@@ -84,14 +89,26 @@ func addEpisode(c *call) error {
 	if err != nil {
 		return err
 	}
-	account := session.Account{Text: text, Title: c.flags.String("title"), Summary: c.flags.String("summary"), Agent: c.flags.String("agent"),
-		Project: c.flags.String("project"), Tags: c.list("tags"), Files: c.list("file")}
-	err = use(c, func(k *kernel.Kernel) (session.AddedEpisode, error) { return session.AddEpisode(c.ctx, k, account) }, func(added session.AddedEpisode) {
+
+	account := session.Account{
+		Text:    text,
+		Title:   c.flags.String("title"),
+		Summary: c.flags.String("summary"),
+		Agent:   c.flags.String("agent"),
+		Project: c.flags.String("project"),
+		Tags:    c.list("tags"),
+		Files:   c.list("file"),
+	}
+
+	err = use(c, func(k *kernel.Kernel) (session.AddedEpisode, error) {
+		return session.AddEpisode(c.ctx, k, account)
+	}, func(added session.AddedEpisode) {
 		c.printf("Saved episode: %s\n", added.ID)
 		if added.Repeat {
 			c.notify("This text was saved before, so it is still one episode.")
 		}
 	})
+
 	switch {
 	case !errors.Is(err, session.ErrExcluded):
 		return err
@@ -101,6 +118,7 @@ func addEpisode(c *call) error {
 			Reason  string `json:"reason"`
 		}{true, err.Error()})
 	}
+
 	c.printf("Skipped episode: %v\n", err)
 	return nil
 }
@@ -110,7 +128,10 @@ func showEpisode(c *call) error {
 	if err != nil {
 		return err
 	}
-	return use(c, func(k *kernel.Kernel) (*db.Episode, error) { return session.Episode(c.ctx, k, id) }, func(e *db.Episode) {
+
+	return use(c, func(k *kernel.Kernel) (*db.Episode, error) {
+		return session.Episode(c.ctx, k, id)
+	}, func(e *db.Episode) {
 		c.printf("%s%s%s%s\n%s\n", describeEpisode(e), detail("Summary", e.Summary),
 			detail("Tags", strings.Join(e.Tags, ", ")), detail("Files", strings.Join(e.Files, ", ")), e.Text)
 	})

@@ -29,14 +29,21 @@ func episodeSyncCommand() *command {
 
 func syncEpisodes(c *call) (err error) {
 	bar := c.progress("Reading transcripts")
-	request := transcript.SyncRequest{Agent: c.flags.String("agent"), Path: c.flags.String("transcript"), Session: c.flags.String("session"),
-		DryRun: c.flags.Bool("dry-run"), Progress: bar.report}
+	request := transcript.SyncRequest{
+		Agent:    c.flags.String("agent"),
+		Path:     c.flags.String("transcript"),
+		Session:  c.flags.String("session"),
+		DryRun:   c.flags.Bool("dry-run"),
+		Progress: bar.report,
+	}
+
 	if request.Limit, err = c.positive("limit"); err != nil {
 		return err
 	}
 	if (c.flags.IsSet("transcript") || c.flags.IsSet("session")) && !request.ForOneSession() {
 		return c.command.misuse("the transcript or session is empty")
 	}
+
 	var report transcript.SyncReport
 	err = use(c, func(k *kernel.Kernel) (transcript.SyncReport, error) {
 		defer bar.finish()
@@ -49,6 +56,7 @@ func syncEpisodes(c *call) (err error) {
 	if err == nil && report.Failed > 0 {
 		return fmt.Errorf("%s could not be read; the others are synced", count(report.Failed, "transcript"))
 	}
+
 	return err
 }
 
@@ -57,14 +65,17 @@ func (c *call) showSync(report transcript.SyncReport) {
 	if report.DryRun {
 		opening = "Dry run: nothing was changed."
 	}
+
 	c.printf("%s scanned=%d saved=%d skipped=%d", opening, report.Scanned, report.Saved, report.Skipped)
 	for _, detail := range []struct {
 		name  string
 		count int
-	}{{"updated", report.Updated}, {"excluded", report.Excluded}, {"removed", report.Removed}, {"unknown-records", report.UnknownRecords}} {
+	}{{"updated", report.Updated}, {"excluded", report.Excluded}, {"removed", report.Removed},
+		{"unknown-records", report.UnknownRecords}} {
 		if detail.count > 0 {
 			c.printf(" %s=%d", detail.name, detail.count)
 		}
 	}
+
 	c.printf("\n")
 }

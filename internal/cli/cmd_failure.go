@@ -29,9 +29,14 @@ func failureCommand() *command {
 				name: "search", args: "[LOG...]", summary: "Find the lessons for a log, an error or a few words",
 				about: "A lesson on the same error comes first and says so, whatever folders, line numbers and times have changed. " +
 					"The others are only related. The log may come from standard input.",
-				examples: []string{"make test 2>&1 | agent-kernel failure search", `failure search "cannot find module"`},
-				flags:    queryFlags(filters()),
-				run:      searching("Nothing is known about this failure. Once it is fixed, record it with `"+program+" failure capture`.", recall.SearchFailures),
+				examples: []string{
+					"make test 2>&1 | agent-kernel failure search",
+					`failure search "cannot find module"`,
+				},
+				flags: queryFlags(filters()),
+				run: searching("Nothing is known about this failure. Once it is fixed, record it with `"+program+
+					" failure capture`.",
+					recall.SearchFailures),
 			},
 			{
 				name: "resolve", args: "ID", summary: "Add the cause and the fix to a lesson",
@@ -39,7 +44,9 @@ func failureCommand() *command {
 				flags:    append(remedyFlags(), switchFlag("replace", "drop the earlier steps of the fix")),
 				run: func(c *call) error {
 					resolution := failure.Resolution{ID: c.arg(0), Remedy: c.remedy(), Replace: c.flags.Bool("replace")}
-					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) { return failure.Resolve(c.ctx, k, resolution) },
+					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) {
+						return failure.Resolve(c.ctx, k, resolution)
+					},
 						func(l *db.Lesson) { c.printf("Resolved failure lesson: %s\n%s", l.ID, describeRemedy(l)) })
 				},
 			},
@@ -67,7 +74,9 @@ func failureCommand() *command {
 				name: "forget", args: "ID", summary: "Remove a lesson",
 				examples: []string{"failure forget 6f3c21"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) { return failure.ForgetLesson(c.ctx, k, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (*db.Lesson, error) {
+						return failure.ForgetLesson(c.ctx, k, c.arg(0))
+					},
 						func(l *db.Lesson) { c.printf("Forgot failure lesson: %s\n", l.ID) })
 				},
 			}),
@@ -90,7 +99,11 @@ func remedyFlags() []urfave.Flag {
 }
 
 func (c *call) remedy() failure.Remedy {
-	return failure.Remedy{Cause: c.flags.String("cause"), Rule: c.flags.String("rule"), Fixes: c.flags.StringSlice("fix")}
+	return failure.Remedy{
+		Cause: c.flags.String("cause"),
+		Rule:  c.flags.String("rule"),
+		Fixes: c.flags.StringSlice("fix"),
+	}
 }
 
 func captureFlags() []urfave.Flag {
@@ -118,14 +131,27 @@ func captureFlags() []urfave.Flag {
 func (c *call) failure() (failure.Occurrence, error) {
 	log, err := c.text("text", kernel.MaxEvidenceBytes)
 	f := failure.Occurrence{
-		Remedy: c.remedy(), Log: log, Command: c.flags.String("command"), Signature: c.flags.String("signature"), Symptoms: c.list("symptoms"),
-		Agent: c.flags.String("from"), Type: c.flags.String("type"), Project: c.flags.String("project"),
-		Files: c.list("file"), Tags: c.list("tags"), Targets: c.list("targets"), PromoteTo: c.list("promote-to"),
-		ID: c.flags.String("id"), Scope: c.flags.String("scope"), Status: c.flags.String("status"), AllowDuplicate: c.flags.Bool("allow-duplicate"),
+		Remedy:         c.remedy(),
+		Log:            log,
+		Command:        c.flags.String("command"),
+		Signature:      c.flags.String("signature"),
+		Symptoms:       c.list("symptoms"),
+		Agent:          c.flags.String("from"),
+		Type:           c.flags.String("type"),
+		Project:        c.flags.String("project"),
+		Files:          c.list("file"),
+		Tags:           c.list("tags"),
+		Targets:        c.list("targets"),
+		PromoteTo:      c.list("promote-to"),
+		ID:             c.flags.String("id"),
+		Scope:          c.flags.String("scope"),
+		Status:         c.flags.String("status"),
+		AllowDuplicate: c.flags.Bool("allow-duplicate"),
 	}
 	if c.flags.IsSet("exit-code") {
 		f.ExitCode = new(c.flags.Int("exit-code"))
 	}
+
 	return f, err
 }
 
@@ -133,7 +159,8 @@ func captureCommands() []*command {
 	return []*command{
 		{
 			name: "capture", args: "[LOG...]", summary: "Save an error, or count one that came back",
-			about: "The log may come from standard input, up to " + textfile.Size(kernel.MaxEvidenceBytes) + "; the lines around its errors are kept. " +
+			about: "The log may come from standard input, up to " + textfile.Size(kernel.MaxEvidenceBytes) +
+				"; the lines around its errors are kept. " +
 				"The same error from the same command and project is one lesson, and capturing it again prints the known fix.",
 			examples: []string{
 				`make test 2>&1 | agent-kernel failure capture --command "make test"`,
@@ -145,7 +172,9 @@ func captureCommands() []*command {
 				if err != nil {
 					return err
 				}
-				return use(c, func(k *kernel.Kernel) (failure.Recorded, error) { return failure.Record(c.ctx, k, failed) }, c.showCaptured)
+				return use(c, func(k *kernel.Kernel) (failure.Recorded, error) {
+					return failure.Record(c.ctx, k, failed)
+				}, c.showCaptured)
 			},
 		},
 		{
@@ -157,7 +186,10 @@ func captureCommands() []*command {
 				if err != nil {
 					return err
 				}
-				return use(c, func(k *kernel.Kernel) (failure.Learned, error) { return failure.Learn(c.ctx, k, failed, c.promotion()) },
+
+				return use(c, func(k *kernel.Kernel) (failure.Learned, error) {
+					return failure.Learn(c.ctx, k, failed, c.promotion())
+				},
 					func(learned failure.Learned) {
 						c.showCaptured(learned.Recorded)
 						c.showSaved(learned.Proposal)
@@ -169,7 +201,8 @@ func captureCommands() []*command {
 
 func (c *call) showCaptured(captured failure.Recorded) {
 	if captured.Repeat {
-		c.printf("Updated existing failure lesson: %s\n%s%s", captured.ID, detail("Seen", count(captured.Occurrences, "time")), describeRemedy(captured.Lesson))
+		c.printf("Updated existing failure lesson: %s\n%s%s", captured.ID,
+			detail("Seen", count(captured.Occurrences, "time")), describeRemedy(captured.Lesson))
 	} else {
 		c.printf("Captured failure lesson: %s\n", captured.ID)
 	}
@@ -186,8 +219,10 @@ func lessonMarkdown(l *db.Lesson) string {
 			fmt.Fprintf(&page, "\n## %s\n\n%s%s\n", title, marker, strings.Join(items, "\n"+marker))
 		}
 	}
+
 	// Indented code, unlike a fence, cannot be closed by the log itself.
 	const code = "    "
+
 	section("Command", code, strings.Split(l.Evidence.Command, "\n")...)
 	section("Symptoms", code, l.Symptoms...)
 	section("Root cause", "", l.RootCause)

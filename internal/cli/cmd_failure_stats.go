@@ -18,7 +18,9 @@ func failureStatsCommand() *command {
 			if err != nil {
 				return err
 			}
-			return use(c, func(k *kernel.Kernel) (failure.Stats, error) { return failure.Count(c.ctx, k, which) }, c.showFailureStats)
+			return use(c, func(k *kernel.Kernel) (failure.Stats, error) {
+				return failure.Count(c.ctx, k, which)
+			}, c.showFailureStats)
 		},
 	}
 }
@@ -31,6 +33,7 @@ func (c *call) showFailureStats(s failure.Stats) {
 		if r.Fixed {
 			missing = ""
 		}
-		c.printf("\n%s%s", heading(r.ID, "came back "+count(r.Recurrences, "time"), fmt.Sprintf("%d answered", r.Answered), missing), detail("Error", brief(r.Error, 200)))
+		c.printf("\n%s%s", heading(r.ID, "came back "+count(r.Recurrences, "time"),
+			fmt.Sprintf("%d answered", r.Answered), missing), detail("Error", brief(r.Error, 200)))
 	}
 }

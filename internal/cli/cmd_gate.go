@@ -17,15 +17,19 @@ import (
 
 func gateCommand() *command {
 	return &command{
-		name: "gate", summary: "Have work proved before it counts as done", examples: []string{"gate init", "gate trust", "gate check"},
-		about: "Once the gate is trusted, an agent whose turn changed files is sent back until the project's checks pass.",
+		name: "gate", summary: "Have work proved before it counts as done",
+		examples: []string{"gate init", "gate trust", "gate check"},
+		about:    "Once the gate is trusted, an agent whose turn changed files is sent back until the project's checks pass.",
 		subcommands: []*command{
 			gateInitCommand(),
 			{
-				name: "trust", summary: "Let hooks run the gate's commands, for as long as they stay the same", examples: []string{"gate trust"},
-				flags: []urfave.Flag{switchFlag("revoke", "take the trust back")},
+				name: "trust", summary: "Let hooks run the gate's commands, for as long as they stay the same",
+				examples: []string{"gate trust"},
+				flags:    []urfave.Flag{switchFlag("revoke", "take the trust back")},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (gate.Trust, error) { return gate.SetTrust(c.ctx, k, c.flags.Bool("revoke")) }, func(t gate.Trust) {
+					return use(c, func(k *kernel.Kernel) (gate.Trust, error) {
+						return gate.SetTrust(c.ctx, k, c.flags.Bool("revoke"))
+					}, func(t gate.Trust) {
 						if !t.Trusted {
 							c.printf("Hooks no longer run the gate in %s.\n", t.Root)
 							return
@@ -36,10 +40,13 @@ func gateCommand() *command {
 			},
 			gateCheckCommand(), gateStatusCommand(),
 			{
-				name: "reset", summary: "Clear the count of failures and any reported gap", examples: []string{"gate reset --profile"},
-				flags: []urfave.Flag{switchFlag("profile", "also take back a rise of the profile")},
+				name: "reset", summary: "Clear the count of failures and any reported gap",
+				examples: []string{"gate reset --profile"},
+				flags:    []urfave.Flag{switchFlag("profile", "also take back a rise of the profile")},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (gate.Status, error) { return gate.Reset(c.ctx, k, c.flags.Bool("profile")) }, c.showGateStatus)
+					return use(c, func(k *kernel.Kernel) (gate.Status, error) {
+						return gate.Reset(c.ctx, k, c.flags.Bool("profile"))
+					}, c.showGateStatus)
 				},
 			},
 			{
@@ -53,22 +60,31 @@ func gateCommand() *command {
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) (gate.Gap, error) { return gate.WrapGap(c.ctx, k, text, c.caller()) }, func(gap gate.Gap) {
-						c.printf("The gap is recorded. The work is not done; tell the user:\n%s%s", describeFailures(gap.Failed), detail("Gap", gap.Text))
+
+					return use(c, func(k *kernel.Kernel) (gate.Gap, error) {
+						return gate.WrapGap(c.ctx, k, text, c.caller())
+					}, func(gap gate.Gap) {
+						c.printf("The gap is recorded. The work is not done; tell the user:\n%s%s",
+							describeFailures(gap.Failed), detail("Gap", gap.Text))
 					})
 				},
 			},
 			{
-				name: "log", summary: "List this checkout's evidence log, newest first", examples: []string{"gate log --limit 5"},
-				flags: []urfave.Flag{numberFlag("limit", "at most `N` entries, by default 20")},
+				name: "log", summary: "List this checkout's evidence log, newest first",
+				examples: []string{"gate log --limit 5"},
+				flags:    []urfave.Flag{numberFlag("limit", "at most `N` entries, by default 20")},
 				run: func(c *call) error {
 					limit, err := c.positive("limit")
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) ([]gate.LoggedEvidence, error) { return gate.Log(c.ctx, k, limit) }, func(entries []gate.LoggedEvidence) {
+
+					return use(c, func(k *kernel.Kernel) ([]gate.LoggedEvidence, error) {
+						return gate.Log(c.ctx, k, limit)
+					}, func(entries []gate.LoggedEvidence) {
 						for _, e := range entries {
-							c.printf("%s%s", heading(e.ID, e.Kind, e.Actor, localTime(e.At)), detail("", brief(string(e.Detail), 300)))
+							c.printf("%s%s", heading(e.ID, e.Kind, e.Actor, localTime(e.At)),
+								detail("", brief(string(e.Detail), 300)))
 						}
 						if len(entries) == 0 {
 							c.printf("The log is empty.\n")
@@ -106,8 +122,10 @@ func gateInitCommand() *command {
 		about: "It converts an agent-md.toml or ACK's settings.json if there is one, and detects the type check, lint and test commands. " +
 			"It runs nothing, and leaves a gate that is there alone.",
 		examples: []string{"gate init", "gate init --profile solo-strict --memory"},
-		flags: []urfave.Flag{choiceFlag("profile", "the `PROFILE`", checks.Profiles()), textFlag("from", "convert this `FILE` of agent-md or ACK"),
-			switchFlag("memory", "add the files of memory/ that are missing, and require its progress file to be kept up"), dryRunFlag()},
+		flags: []urfave.Flag{choiceFlag("profile", "the `PROFILE`", checks.Profiles()),
+			textFlag("from", "convert this `FILE` of agent-md or ACK"),
+			switchFlag("memory", "add the files of memory/ that are missing, and require its progress file to be kept up"),
+			dryRunFlag()},
 		run: func(c *call) error {
 			wish := checks.Wish{From: c.flags.String("from"), Memory: c.flags.Bool("memory")}
 			if c.flags.IsSet("profile") {
@@ -116,6 +134,7 @@ func gateInitCommand() *command {
 					return err
 				}
 			}
+
 			return withoutStore(c, func(o kernel.Options) (setup.GateSetup, error) {
 				return setup.InitGate(o, wish, c.flags.Bool("dry-run"))
 			}, func(s setup.GateSetup) {
@@ -123,7 +142,8 @@ func gateInitCommand() *command {
 				if s.From != "" {
 					c.printf("Converted from %s.\n", s.From)
 				}
-				if c.printf("Profile: %s\n%s", s.Profile, describeChecks(s.Commands)); len(s.Commands) == 0 {
+				c.printf("Profile: %s\n%s", s.Profile, describeChecks(s.Commands))
+				if len(s.Commands) == 0 {
 					c.printf("No check was found, so work stays unverified: set `test` in %s.\n", config.Name)
 				}
 				c.printf("Hooks run the commands once you have run `%s gate trust`.\n", program)
@@ -144,7 +164,9 @@ func gateCheckCommand() *command {
 		run: func(c *call) error {
 			var report gate.Report
 			request := c.gateRequest()
-			request.Force, request.Commit = c.flags.Bool("force"), c.flags.Bool("commit")
+			request.Force = c.flags.Bool("force")
+			request.Commit = c.flags.Bool("commit")
+
 			err := use(c, func(k *kernel.Kernel) (_ gate.Report, err error) {
 				report, err = gate.Check(c.ctx, k, request)
 				return report, err
@@ -156,6 +178,7 @@ func gateCheckCommand() *command {
 			if err == nil && !report.OK {
 				return fault.Refusal(errors.New("not done: the gate failed"))
 			}
+
 			return err
 		},
 	}
@@ -174,9 +197,11 @@ func (c *call) showGateReport(r gate.Report) {
 		if check.OK {
 			c.printf("ok    %s: %s (%.1f s)\n", check.Name, check.Command, float64(check.Milliseconds)/1000)
 		} else {
-			c.printf("FAIL  %s: %s (%s)\n%s%s", check.Name, check.Command, check.Ending(), detail("", check.Output), check.Known)
+			c.printf("FAIL  %s: %s (%s)\n%s%s", check.Name, check.Command, check.Ending(), detail("", check.Output),
+				check.Known)
 		}
 	}
+
 	c.showShortfalls(r.Shortfalls)
 	if len(r.ChangedMeanwhile) > 0 {
 		c.printf("note  %s changed while the checks ran, such as %s, so the receipt is void already. Have git ignore what the checks write.\n",
@@ -185,15 +210,18 @@ func (c *call) showGateReport(r gate.Report) {
 	if r.Rose {
 		c.printf("note  The profile has risen to %s, because %s.\n", r.Profile, r.RisenBecause)
 	}
+
 	switch {
 	case r.Status == gate.GateUnverified:
-		c.printf("unverified: this project has no checks. `%s gate init` looks for them, and %s holds them.\n", program, config.Name)
+		c.printf("unverified: this project has no checks. `%s gate init` looks for them, and %s holds them.\n",
+			program, config.Name)
 	case r.OK && r.Reused:
 		c.printf("passed: nothing has changed since the checks ran. %s\n", r.Receipt)
 	case r.OK:
 		c.printf("passed. %s\n", r.Receipt)
 	case r.Failures >= r.MaxFailures:
-		c.printf("failed %s in a row. If it cannot be fixed, say why with `%s gate wrap-gap`.\n", count(r.Failures, "time"), program)
+		c.printf("failed %s in a row. If it cannot be fixed, say why with `%s gate wrap-gap`.\n",
+			count(r.Failures, "time"), program)
 	}
 }
 
@@ -211,7 +239,8 @@ func gateStatusCommand() *command {
 	return &command{
 		name: "status", summary: "Say whether the tree as it is has passed, without running anything",
 		examples: []string{"gate status", "gate status --verify"},
-		flags:    []urfave.Flag{switchFlag("verify", "also follow the evidence log's hash chain, and exit with 2 if it is broken")},
+		flags: []urfave.Flag{switchFlag("verify",
+			"also follow the evidence log's hash chain, and exit with 2 if it is broken")},
 		run: func(c *call) error {
 			var status gate.Status
 			err := use(c, func(k *kernel.Kernel) (_ gate.Status, err error) {
@@ -227,7 +256,9 @@ func gateStatusCommand() *command {
 }
 
 func (c *call) showGateStatus(s gate.Status) {
-	status, profile, trusted := strings.TrimSpace(s.Status+" "+s.Receipt), s.Profile.String(), "yes"
+	status := strings.TrimSpace(s.Status + " " + s.Receipt)
+	profile := s.Profile.String()
+	trusted := "yes"
 	if s.Status == gate.GateStale {
 		status += " (this tree has not been checked)"
 	}
@@ -237,9 +268,12 @@ func (c *call) showGateStatus(s gate.Status) {
 	if !s.Trusted {
 		trusted = "no, so hooks run nothing until `" + program + " gate trust`"
 	}
-	c.printf("Status: %s\nProfile: %s\nTrusted: %s\n%sFailures in a row: %d of %d\n%s", status, profile, trusted, describeChecks(s.Commands),
+
+	c.printf("Status: %s\nProfile: %s\nTrusted: %s\n%sFailures in a row: %d of %d\n%s", status, profile, trusted,
+		describeChecks(s.Commands),
 		s.Failures, s.MaxFailures, describeFailures(s.Failed))
-	if c.showShortfalls(s.Shortfalls); s.Gap != nil {
+	c.showShortfalls(s.Shortfalls)
+	if s.Gap != nil {
 		c.printf("%s", detail("Gap, by "+s.Gap.Agent, s.Gap.Text))
 	}
 	if s.Log != nil && s.Log.OK {

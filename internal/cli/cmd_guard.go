@@ -38,11 +38,12 @@ func guardCommand() *command {
 			{
 				name: "rules", summary: "List the built-in rules", examples: []string{"guard rules"},
 				run: func(c *call) error {
-					return withoutStore(c, func(kernel.Options) ([]rules.Rule, error) { return guard.Rules(), nil }, func(rules []rules.Rule) {
-						for _, r := range rules {
-							c.printf("%-28s %-5s %s\n", r.ID, r.Level, r.Description)
-						}
-					})
+					return withoutStore(c, func(kernel.Options) ([]rules.Rule, error) { return guard.Rules(), nil },
+						func(rules []rules.Rule) {
+							for _, r := range rules {
+								c.printf("%-28s %-5s %s\n", r.ID, r.Level, r.Description)
+							}
+						})
 				},
 			},
 			{
@@ -51,9 +52,12 @@ func guardCommand() *command {
 					return useJSON(c, func(k *kernel.Kernel) (json.RawMessage, error) { return k.PolicyPack(c.ctx) })
 				},
 				subcommands: []*command{{
-					name: "set", args: "FILE", summary: "Replace your policy pack", examples: []string{"guard policy set policies.json"},
+					name: "set", args: "FILE", summary: "Replace your policy pack",
+					examples: []string{"guard policy set policies.json"},
 					run: func(c *call) error {
-						return use(c, func(k *kernel.Kernel) (json.RawMessage, error) { return guard.SetPolicyPack(c.ctx, k, c.arg(0)) },
+						return use(c, func(k *kernel.Kernel) (json.RawMessage, error) {
+							return guard.SetPolicyPack(c.ctx, k, c.arg(0))
+						},
 							func(json.RawMessage) { c.printf("Replaced the policy pack.\n") })
 					},
 				}},
@@ -84,19 +88,28 @@ func runGuard(c *call) error {
 	if err != nil {
 		return err
 	}
-	files, staged := c.flags.StringSlice("file"), c.flags.Bool("staged")
-	if isCommand && (staged || len(files) > 0) || staged && len(files) > 0 {
+
+	files := c.flags.StringSlice("file")
+	staged := c.flags.Bool("staged")
+	if (isCommand && (staged || len(files) > 0)) || (staged && len(files) > 0) {
 		return c.command.misuse("give only one of --command, --file and --staged")
 	}
+
 	options, err := c.kernelOptions()
 	if err != nil {
 		return err
 	}
+
 	if isCommand {
 		j := guard.Command(c.ctx, options, text, c.flags.Bool("as-agent"))
-		return c.concludeGuard(guardReport{Blocked: j.Level.Stops(), Kind: "command", PolicyErrors: j.Problems,
-			commandReport: &commandReport{text, j.Level, j.Message(), append([]rules.Finding{}, j.Findings...)}}, j.Message())
+		return c.concludeGuard(guardReport{
+			Blocked:       j.Level.Stops(),
+			Kind:          "command",
+			PolicyErrors:  j.Problems,
+			commandReport: &commandReport{text, j.Level, j.Message(), append([]rules.Finding{}, j.Findings...)},
+		}, j.Message())
 	}
+
 	scanned, err := guard.ScanFiles(c.ctx, options, files, staged)
 	if err != nil {
 		return err
@@ -104,12 +117,19 @@ func runGuard(c *call) error {
 	for _, skipped := range scanned.Skipped {
 		c.notify("Not scanned: " + skipped)
 	}
+
 	var lines []string
 	for _, v := range scanned.Violations {
 		lines = append(lines, fmt.Sprintf("- %s:%d: %s: %s", v.File, v.Line, v.Rule, v.Message))
 	}
+
 	scanned.Violations = append([]policy.Violation{}, scanned.Violations...)
-	return c.concludeGuard(guardReport{Blocked: len(lines) > 0, Kind: "files", PolicyErrors: scanned.Problems, Report: &scanned.Report}, strings.Join(lines, "\n"))
+	return c.concludeGuard(guardReport{
+		Blocked:      len(lines) > 0,
+		Kind:         "files",
+		PolicyErrors: scanned.Problems,
+		Report:       &scanned.Report,
+	}, strings.Join(lines, "\n"))
 }
 
 func (c *call) concludeGuard(report guardReport, findings string) error {
@@ -124,9 +144,11 @@ func (c *call) concludeGuard(report guardReport, findings string) error {
 	case report.OK && !c.flags.Bool("quiet"):
 		c.printf("Agent Kernel Guard: OK\n")
 	}
+
 	for _, problem := range report.PolicyErrors {
 		c.notify("Broken policy: " + problem)
 	}
+
 	switch {
 	case report.Blocked:
 		return fault.Refusal(errors.New("blocked by the guard"))
@@ -144,32 +166,60 @@ func gitHookCommand() *command {
 		{"architecture", "also check the staged change against the architecture policy", githook.Architecture},
 		{"gate", "also require the done-gate to pass", githook.Gate},
 	}
+
 	changing := func(undo bool) func(*call) error {
 		return func(c *call) error {
-			s := setup.Request{Project: c.arg(0), Undo: undo, DryRun: c.flags.Bool("dry-run"), Repair: c.flags.Bool("force")}
+			s := setup.Request{
+				Project: c.arg(0),
+				Undo:    undo,
+				DryRun:  c.flags.Bool("dry-run"),
+				Repair:  c.flags.Bool("force"),
+			}
+
 			var also []githook.Check
 			for _, extra := range extras {
 				if !undo && c.flags.Bool(extra.flag) {
 					also = append(also, extra.check)
 				}
 			}
-			return withoutStore(c, func(o kernel.Options) (setup.Report, error) { return setup.GitHook(c.ctx, o, s, also...) }, c.showSetup)
+
+			return withoutStore(c, func(o kernel.Options) (setup.Report, error) {
+				return setup.GitHook(c.ctx, o, s, also...)
+			}, c.showSetup)
 		}
 	}
+
 	flags := func() []urfave.Flag {
-		return []urfave.Flag{dryRunFlag(), switchFlag("force", "repair broken markers, and use a hooks folder outside the repository"),
+		return []urfave.Flag{dryRunFlag(),
+			switchFlag("force", "repair broken markers, and use a hooks folder outside the repository"),
 			&urfave.BoolFlag{Name: "no-backup", Hidden: true}}
 	}
+
 	installFlags := flags()
 	for _, extra := range extras {
 		installFlags = append(installFlags, switchFlag(extra.flag, extra.usage))
 	}
+
 	return &command{
 		name: "git-hook", summary: "Scan the staged files before every commit", examples: []string{"git-hook install"},
 		subcommands: []*command{
-			{name: "install", args: "[FOLDER]", summary: "Add the scan to the pre-commit hook", about: "A hook that is there keeps running, and so does a check that was added earlier.",
-				examples: []string{"git-hook install --dry-run"}, flags: installFlags, run: changing(false)},
-			{name: "uninstall", args: "[FOLDER]", summary: "Take the scan out again", examples: []string{"git-hook uninstall"}, flags: flags(), run: changing(true)},
+			{
+				name:     "install",
+				args:     "[FOLDER]",
+				summary:  "Add the scan to the pre-commit hook",
+				about:    "A hook that is there keeps running, and so does a check that was added earlier.",
+				examples: []string{"git-hook install --dry-run"},
+				flags:    installFlags,
+				run:      changing(false),
+			},
+			{
+				name:     "uninstall",
+				args:     "[FOLDER]",
+				summary:  "Take the scan out again",
+				examples: []string{"git-hook uninstall"},
+				flags:    flags(),
+				run:      changing(true),
+			},
 		},
 	}
 }

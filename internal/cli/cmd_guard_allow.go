@@ -18,7 +18,8 @@ func guardAllowCommand() *command {
 	return &command{
 		name: "allow", args: "ID", summary: "Let one stopped command through",
 		about: fmt.Sprintf("It shows the command and what it would destroy, and needs a terminal and a typed word. "+
-			"The agent may then run that exact command once, in that folder, within %.0f minutes.", guard.AllowedFor.Minutes()),
+			"The agent may then run that exact command once, in that folder, within %.0f minutes.",
+			guard.AllowedFor.Minutes()),
 		examples: []string{"guard allow 3fa91c07be"},
 		run: func(c *call) error {
 			if !c.hasPerson() {
@@ -61,14 +62,18 @@ func (c *call) personTypes(verb string) bool {
 
 func guardLogCommand() *command {
 	return &command{
-		name: "log", summary: "List what the guard stopped or warned of, newest first", examples: []string{"guard log --limit 5"},
-		flags: []urfave.Flag{numberFlag("limit", "at most `N` decisions, by default 20")},
+		name: "log", summary: "List what the guard stopped or warned of, newest first",
+		examples: []string{"guard log --limit 5"},
+		flags:    []urfave.Flag{numberFlag("limit", "at most `N` decisions, by default 20")},
 		run: func(c *call) error {
 			limit, err := c.positive("limit")
 			if err != nil {
 				return err
 			}
-			return use(c, func(k *kernel.Kernel) ([]db.GuardRequest, error) { return guard.Log(c.ctx, k, limit) }, func(requests []db.GuardRequest) {
+
+			return use(c, func(k *kernel.Kernel) ([]db.GuardRequest, error) {
+				return guard.Log(c.ctx, k, limit)
+			}, func(requests []db.GuardRequest) {
 				for _, r := range requests {
 					c.printf("%s", describeRequest(r))
 				}
@@ -87,6 +92,7 @@ func describeRequest(r db.GuardRequest) string {
 	} else if r.AllowedUntil != 0 {
 		state = "allowed until " + r.AllowedUntil.UTC().Local().Format("15:04")
 	}
+
 	var rules []string
 	for _, f := range guard.JudgementOf(r).Findings {
 		rules = append(rules, f.Rule)

@@ -22,7 +22,9 @@ func changing(useCase func(*call, *kernel.Kernel, setup.Request) (setup.Report, 
 		if err != nil {
 			return err
 		}
-		s.Guidance, s.Repair, s.Project = true, c.flags.Bool("force"), c.arg(0)
+		s.Guidance = true
+		s.Repair = c.flags.Bool("force")
+		s.Project = c.arg(0)
 		return use(c, func(k *kernel.Kernel) (setup.Report, error) { return useCase(c, k, s) }, c.showSetup)
 	}
 }
@@ -32,7 +34,13 @@ func syncCommand() *command {
 		name: "sync", summary: "Write the global memories and skills where agents read them in every project",
 		about:    "Only the text between our markers changes, in files such as ~/.claude/CLAUDE.md and ~/.codex/AGENTS.md.",
 		examples: []string{"sync", "sync --host codex --dry-run", "sync --undo"},
-		flags:    []urfave.Flag{hostFlag("those found"), switchFlag("undo", "take them out again"), dryRunFlag(), repairFlag(), quietFlag()},
+		flags: []urfave.Flag{
+			hostFlag("those found"),
+			switchFlag("undo", "take them out again"),
+			dryRunFlag(),
+			repairFlag(),
+			quietFlag(),
+		},
 		run: changing(func(c *call, k *kernel.Kernel, s setup.Request) (setup.Report, error) {
 			return setup.ForUser(c.ctx, k, s)
 		}),
@@ -43,7 +51,12 @@ func publishCommand() *command {
 	return &command{
 		name: "publish", summary: "Bring the guidance up to date: sync, and link if this project is linked",
 		examples: []string{"publish"},
-		flags:    []urfave.Flag{hostFlag("those synced before, or else those found"), dryRunFlag(), repairFlag(), quietFlag()},
+		flags: []urfave.Flag{
+			hostFlag("those synced before, or else those found"),
+			dryRunFlag(),
+			repairFlag(),
+			quietFlag(),
+		},
 		run: changing(func(c *call, k *kernel.Kernel, s setup.Request) (setup.Report, error) {
 			return setup.Publish(c.ctx, k, s)
 		}),
@@ -58,16 +71,19 @@ func publishing(cmd *command) *command {
 		if err := run(c); err != nil || !c.flags.Bool("publish") || c.flags.Bool("dry-run") {
 			return err
 		}
+
 		report, err := setup.Publish(c.ctx, c.opened, setup.Request{})
 		if err != nil {
 			return fmt.Errorf("saved, but `%s publish` failed: %w", program, err)
 		}
+
 		c.notify("Published: " + count(len(report.Changes), "file") + " changed.")
 		for _, note := range report.Notes {
 			c.notify(note)
 		}
 		return nil
 	}
+
 	return cmd
 }
 
@@ -93,20 +109,24 @@ func linkCommand() *command {
 func linkProject(c *call) error {
 	var report setup.Report
 	err := changing(func(c *call, k *kernel.Kernel, s setup.Request) (_ setup.Report, err error) {
-		s.Hooks, s.DryRun = c.flags.Bool("hooks"), s.DryRun || c.flags.Bool("check")
+		s.Hooks = c.flags.Bool("hooks")
+		s.DryRun = s.DryRun || c.flags.Bool("check")
 		if c.flags.IsSet("project-only") {
 			s.ProjectOnly = new(c.flags.Bool("project-only"))
 			s.Global = new(!*s.ProjectOnly)
 		}
+
 		if c.flags.IsSet("global") {
 			s.Global = new(c.flags.Bool("global"))
 		}
+
 		if c.flags.Bool("global") {
 			if c.flags.Bool("project-only") {
 				return report, c.command.misuse("--global and --project-only contradict each other")
 			}
 			s.ProjectOnly = new(false)
 		}
+
 		report, err = setup.Link(c.ctx, k, s)
 		report.OK = !c.flags.Bool("check") || len(report.Changes) == 0
 		return report, err
@@ -114,15 +134,26 @@ func linkProject(c *call) error {
 	if err == nil && !report.OK {
 		return fault.Refusef("the guidance is stale in %s: run `%s link`", count(len(report.Changes), "file"), program)
 	}
+
 	return err
 }
 
 func unlinkCommand() *command {
 	return &command{
-		name: "unlink", args: "[DIR]", summary: "Take the guidance and skills out of a project", examples: []string{"unlink", "unlink --host cursor"},
-		flags: []urfave.Flag{hostFlag("every one"), switchFlag("hooks enforce", "also take out the project's hooks"), dryRunFlag(), repairFlag(), quietFlag()},
+		name:     "unlink",
+		args:     "[DIR]",
+		summary:  "Take the guidance and skills out of a project",
+		examples: []string{"unlink", "unlink --host cursor"},
+		flags: []urfave.Flag{
+			hostFlag("every one"),
+			switchFlag("hooks enforce", "also take out the project's hooks"),
+			dryRunFlag(),
+			repairFlag(),
+			quietFlag(),
+		},
 		run: changing(func(c *call, k *kernel.Kernel, s setup.Request) (setup.Report, error) {
-			s.Undo, s.Hooks = true, c.flags.Bool("hooks")
+			s.Undo = true
+			s.Hooks = c.flags.Bool("hooks")
 			return setup.Link(c.ctx, k, s)
 		}),
 	}
@@ -142,8 +173,11 @@ func compileCommand() *command {
 			if err != nil {
 				return err
 			}
+
 			about := recall.ContextRequest{Files: c.list("file"), Budget: budget}
-			return use(c, func(k *kernel.Kernel) (setup.Compiled, error) { return setup.Compile(c.ctx, k, about) }, func(compiled setup.Compiled) {
+			return use(c, func(k *kernel.Kernel) (setup.Compiled, error) {
+				return setup.Compile(c.ctx, k, about)
+			}, func(compiled setup.Compiled) {
 				if !c.flags.Bool("quiet") {
 					c.printf("Compiled %s into %s\n", count(len(compiled.Files), "file"), compiled.Dist)
 				}

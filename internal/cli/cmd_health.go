@@ -23,7 +23,10 @@ type statusReport struct {
 	kernel.Status
 }
 
-func (c *call) reportStatus(get func(context.Context, *kernel.Kernel) (kernel.Status, error), show func(statusReport)) error {
+func (c *call) reportStatus(
+	get func(context.Context, *kernel.Kernel) (kernel.Status, error),
+	show func(statusReport),
+) error {
 	return use(c, func(k *kernel.Kernel) (statusReport, error) {
 		status, err := get(c.ctx, k)
 		return statusReport{true, c.options.Version, status}, err
@@ -39,7 +42,8 @@ func statusCommand() *command {
 				return runtimeStatus(c)
 			}
 			return c.reportStatus(recall.Status, func(s statusReport) {
-				home, project := s.Home, "none"
+				home := s.Home
+				project := "none"
 				if s.ReadOnly {
 					home += " (read-only here)"
 				}
@@ -69,16 +73,19 @@ func runDoctor(c *call) error {
 	if c.flags.Bool("runtime") {
 		return runtimeDoctor(c)
 	}
+
 	options, err := c.kernelOptions()
 	if err != nil {
 		return err
 	}
+
 	var fixed []string
 	if c.flags.Bool("fix") {
 		if fixed, err = doctor.Mend(c.ctx, options); err != nil {
 			return err
 		}
 	}
+
 	diagnosis := doctor.Doctor(c.ctx, options)
 	if c.wantsJSON() {
 		err = c.printJSON(struct {
@@ -97,12 +104,14 @@ func runDoctor(c *call) error {
 			} else if check.Advice != "" {
 				mark = "note"
 			}
+
 			c.printf("%-5s %s: %s\n", mark, check.Label, brief(check.Detail, 1000))
 			if check.Advice != "" {
 				c.printf("      %s\n", check.Advice)
 			}
 		}
 	}
+
 	if err == nil && !diagnosis.OK {
 		return errors.New("a check failed: follow its advice, then run `" + program + " doctor` again")
 	}
@@ -131,7 +140,11 @@ func validateCommand() *command {
 }
 
 // validate prints a validation. If that failed, it returns the error that fail makes of it.
-func validate(c *call, check func(context.Context, *kernel.Kernel) (doctor.Validation, error), fail func(error) error) error {
+func validate(
+	c *call,
+	check func(context.Context, *kernel.Kernel) (doctor.Validation, error),
+	fail func(error) error,
+) error {
 	var result doctor.Validation
 	err := use(c, func(k *kernel.Kernel) (_ doctor.Validation, err error) {
 		result, err = check(c.ctx, k)
@@ -146,6 +159,7 @@ func validate(c *call, check func(context.Context, *kernel.Kernel) (doctor.Valid
 				}
 			}
 		}
+
 		show("warning", v.Warnings)
 		show("invalid", v.Failures)
 		if v.OK {
@@ -155,5 +169,7 @@ func validate(c *call, check func(context.Context, *kernel.Kernel) (doctor.Valid
 	if err != nil || result.OK {
 		return err
 	}
-	return fail(fmt.Errorf("validation failed for %d of %s: correct a file, and correct or forget a memory", len(result.Failures), count(result.Checked, "record")))
+
+	return fail(fmt.Errorf("validation failed for %d of %s: correct a file, and correct or forget a memory",
+		len(result.Failures), count(result.Checked, "record")))
 }

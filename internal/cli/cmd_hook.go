@@ -16,6 +16,7 @@ func hookCommand() *command {
 	for _, name := range host.All() {
 		hosts = append(hosts, string(name))
 	}
+
 	return &command{
 		name: "hook", args: "[EVENT]", summary: "Answer one event of a coding agent, read from standard input",
 		about: "Agents call this; `" + program + " enforce install` sets that up, with the faster agent-kernel-hook. " +
@@ -40,6 +41,12 @@ func isHookCall(args []string) bool {
 }
 
 func runHook(ctx context.Context, options Options, args []string) {
-	hook.Run(ctx, hook.Options{Args: args, Stdin: options.Stdin, Stdout: options.Stdout, Upgrade: options.Upgrade, Index: options.Index,
-		Markdown: commonmark.Parser{}})
+	hook.Run(ctx, hook.Options{
+		Args:     args,
+		Stdin:    options.Stdin,
+		Stdout:   options.Stdout,
+		Upgrade:  options.Upgrade,
+		Index:    options.Index,
+		Markdown: commonmark.Parser{},
+	})
 }

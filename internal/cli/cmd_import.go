@@ -25,7 +25,8 @@ func importCommand() *command {
 		about: "The format is detected; with --from and no PATH, the tool's usual place is read. Rules and notes become proposals, " +
 			"history becomes episodes, and errors become lessons. The source is only read, and a second run adds only what is new. " +
 			"Of a bundle, policies, agents and skills are left out; with --replace it wins everywhere, after a backup.",
-		examples: []string{"import CLAUDE.md --dry-run", "import --from engram", "import _meta/agentdb/agent.db --approve",
+		examples: []string{"import CLAUDE.md --dry-run", "import --from engram",
+			"import _meta/agentdb/agent.db --approve",
 			"import team.json --inspect", "import backup.json --replace"},
 		flags: []urfave.Flag{
 			choiceFlag("from", "the source's `FORMAT`", reader.Formats()),
@@ -34,7 +35,11 @@ func importCommand() *command {
 			switchFlag("inspect", "describe the source and its conflicts, and change nothing"),
 			switchFlag("replace", "make the store agree with a bundle, forgetting what it lacks"),
 			dryRunFlag(),
-			&urfave.StringFlag{Name: "file", Hidden: true}, &urfave.StringFlag{Name: "to", Hidden: true, Value: "inbox"},
+			&urfave.StringFlag{Name: "file", Hidden: true}, &urfave.StringFlag{
+				Name:   "to",
+				Hidden: true,
+				Value:  "inbox",
+			},
 		},
 		run: importAny,
 	}
@@ -48,13 +53,18 @@ func thisMachine() reader.Machine {
 }
 
 func importAny(c *call) error {
-	at := foreign.Location{Format: foreign.Format(c.flags.String("from")), Path: cmp.Or(c.arg(0), c.flags.String("file"))}
+	at := foreign.Location{
+		Format: foreign.Format(c.flags.String("from")),
+		Path:   cmp.Or(c.arg(0), c.flags.String("file")),
+	}
 	switch {
 	case at.Path == "" && (at.Format == "" || len(c.args) > 0):
 		return c.command.misuse("name the file or folder to import, or its tool with --from")
-	case c.flags.String("to") != "inbox" || c.flags.IsSet("to") && (c.flags.Bool("replace") || c.flags.Bool("approve")):
+	case c.flags.String("to") != "inbox" ||
+		(c.flags.IsSet("to") && (c.flags.Bool("replace") || c.flags.Bool("approve"))):
 		return c.command.misuse("--to can only be inbox, and not with --replace or --approve")
 	}
+
 	source, err := thisMachine().Open(c.ctx, at)
 	switch {
 	case errors.Is(err, reader.ErrUnknown) && (c.flags.Bool("approve") || c.flags.IsSet("project")):
@@ -71,13 +81,24 @@ func importAny(c *call) error {
 	case c.flags.Bool("replace"):
 		return c.command.misuse("--replace is for a bundle, and %s is data of %s", at.Path, source.Format)
 	}
+
 	return use(c, func(k *kernel.Kernel) (foreign.Result, error) {
-		reading, indexing := c.progress("Importing"), c.progress("Indexing")
+		reading := c.progress("Importing")
+		indexing := c.progress("Indexing")
 		defer reading.finish()
 		defer indexing.finish()
-		return foreign.Import(c.ctx, k, foreign.Request{Source: source, Project: c.flags.String("project"),
-			Approve: c.flags.Bool("approve"), DryRun: c.flags.Bool("dry-run") || c.flags.Bool("inspect"),
-			Progress: reading.count, IndexProgress: func(done, total int) { reading.finish(); indexing.report(done, total) }})
+
+		return foreign.Import(c.ctx, k, foreign.Request{
+			Source:   source,
+			Project:  c.flags.String("project"),
+			Approve:  c.flags.Bool("approve"),
+			DryRun:   c.flags.Bool("dry-run") || c.flags.Bool("inspect"),
+			Progress: reading.count,
+			IndexProgress: func(done, total int) {
+				reading.finish()
+				indexing.report(done, total)
+			},
+		})
 	}, c.printForeignImport)
 }
 
@@ -86,6 +107,7 @@ func (c *call) printForeignImport(result foreign.Result) {
 	if result.DryRun {
 		verb = "Would import"
 	}
+
 	c.printf("%s %s (%s): %s.\n", verb, result.Path, result.Format, importSummary(result.Counts))
 	for _, kind := range slices.Sorted(maps.Keys(result.Kinds)) {
 		c.printf("  %-12s %s\n", kind, importSummary(result.Kinds[kind]))
@@ -96,9 +118,14 @@ func (c *call) printForeignImport(result foreign.Result) {
 	if result.Removed > 0 {
 		c.printf("Removed %d that the source no longer shows to agents.\n", result.Removed)
 	}
-	for _, note := range importNotes(ingest.ImportResult{Report: ingest.Report{SecretsRemoved: result.SecretsRemoved}, Unbound: result.Unbound}) {
+
+	for _, note := range importNotes(ingest.ImportResult{
+		Report:  ingest.Report{SecretsRemoved: result.SecretsRemoved},
+		Unbound: result.Unbound,
+	}) {
 		c.printf("%s\n", note)
 	}
+
 	if n := result.Kinds[db.KindProposal]; n.Added+n.Updated > 0 && !result.DryRun {
 		c.printf("Review the proposals with `%s inbox`.\n", program)
 	}

@@ -28,8 +28,16 @@ func proposeCommand() *command {
 			if err != nil {
 				return err
 			}
-			suggestion := memory.Suggestion{Draft: c.draft(text), From: c.flags.String("from"), ID: c.flags.String("id")}
-			return use(c, func(k *kernel.Kernel) (memory.Saved, error) { return memory.Propose(c.ctx, k, suggestion) }, c.showSaved)
+
+			suggestion := memory.Suggestion{
+				Draft: c.draft(text),
+				From:  c.flags.String("from"),
+				ID:    c.flags.String("id"),
+			}
+
+			return use(c, func(k *kernel.Kernel) (memory.Saved, error) {
+				return memory.Propose(c.ctx, k, suggestion)
+			}, c.showSaved)
 		},
 	}
 }
@@ -52,6 +60,7 @@ func inboxCommand() *command {
 			if err != nil {
 				return err
 			}
+
 			return use(c, func(k *kernel.Kernel) (inbox, error) {
 				items, err := recall.Inbox(c.ctx, k, which)
 				return inbox{true, len(items), items}, err
@@ -68,9 +77,11 @@ func inboxCommand() *command {
 }
 
 func describeInboxItem(item recall.InboxItem) string {
-	return statementHeading(&item.Statement, "from "+cmp.Or(item.Source.ProposedBy, item.Source.CreatedBy, "unknown"), day(item.CreatedAt)) +
+	return statementHeading(&item.Statement, "from "+cmp.Or(item.Source.ProposedBy, item.Source.CreatedBy, "unknown"),
+		day(item.CreatedAt)) +
 		detail("", item.Text) + detail("Reason", item.Reason) + statementLabels(&item.Statement) +
-		detail("Replaces "+item.Supersedes, brief(item.Replaces, 200)) + detail("Decision", item.DecisionReason) + describeLookalikes(item.Similar)
+		detail("Replaces "+item.Supersedes, brief(item.Replaces, 200)) + detail("Decision", item.DecisionReason) +
+		describeLookalikes(item.Similar)
 }
 
 func verdictFlags(more ...urfave.Flag) []urfave.Flag {
@@ -81,8 +92,13 @@ func verdictFlags(more ...urfave.Flag) []urfave.Flag {
 }
 
 func (c *call) verdict() memory.Verdict {
-	return memory.Verdict{IDs: c.args, All: c.flags.Bool("all"), Reason: c.flags.String("reason"), Supersedes: c.flags.String("supersedes"),
-		Scope: c.flags.String("scope")}
+	return memory.Verdict{
+		IDs:        c.args,
+		All:        c.flags.Bool("all"),
+		Reason:     c.flags.String("reason"),
+		Supersedes: c.flags.String("supersedes"),
+		Scope:      c.flags.String("scope"),
+	}
 }
 
 const aboutVerdicts = "Several proposals are decided together or not at all. With --json, one id prints its record, and several ids or --all an array."
@@ -90,7 +106,11 @@ const aboutVerdicts = "Several proposals are decided together or not at all. Wit
 func approveCommand() *command {
 	return &command{
 		name: "approve", args: "[ID...]", summary: "Turn proposals into memories", about: aboutVerdicts,
-		examples: []string{"approve 4f9a1c 77b2e0", `approve 4f9a1c --text "Run make lint before pushing."`, "approve 4f9a1c --scope global"},
+		examples: []string{
+			"approve 4f9a1c 77b2e0",
+			`approve 4f9a1c --text "Run make lint before pushing."`,
+			"approve 4f9a1c --scope global",
+		},
 		flags: verdictFlags(
 			textFlag("text", "approve this `TEXT` instead of the proposed one; - reads standard input"),
 			switchFlag("edit", "change the text in $EDITOR first"),
@@ -109,10 +129,12 @@ func approve(c *call) error {
 	if c.flags.Bool("edit") && (amended || len(c.args) != 1) {
 		return c.command.misuse("--edit takes one proposal, and no --text")
 	}
+
 	k, err := c.kernel()
 	if err != nil {
 		return err
 	}
+
 	if c.flags.Bool("edit") {
 		proposal, err := memory.PendingProposal(c.ctx, k, c.arg(0))
 		if err != nil {
@@ -121,15 +143,19 @@ func approve(c *call) error {
 		if text, err = c.edit(proposal.Text); err != nil {
 			return err
 		}
-		verdict.IDs, amended = []string{proposal.ID}, true
+		verdict.IDs = []string{proposal.ID}
+		amended = true
 	}
+
 	if amended {
 		verdict.Text = &text
 	}
+
 	approved, err := memory.Approve(c.ctx, k, verdict)
 	if err != nil {
 		return err
 	}
+
 	return showDecided(c, approved, func(a memory.Approved) {
 		c.printf("Approved proposal: %s\n", a.ProposalID)
 		if a.ID != a.ProposalID {
@@ -168,6 +194,7 @@ func showDecided[T any](c *call, decided []T, show func(T)) error {
 	case len(decided) == 0:
 		c.printf("No pending memory proposals.\n")
 	}
+
 	for _, one := range decided {
 		show(one)
 	}

@@ -39,24 +39,32 @@ func initialize(c *call) error {
 	if err != nil {
 		return err
 	}
+
 	neither := !c.flags.Bool("sync") && !c.flags.Bool("enforce")
 	if neither && !s.Undo && s.Hosts != nil {
 		return c.command.misuse("--host needs --sync or --enforce")
 	}
-	s.Guidance, s.Hooks = c.flags.Bool("sync") || neither && s.Undo, c.flags.Bool("enforce") || neither && s.Undo
+
+	s.Guidance = c.flags.Bool("sync") || (neither && s.Undo)
+	s.Hooks = c.flags.Bool("enforce") || (neither && s.Undo)
 	s.Server = s.Hooks
+
 	return use(c, func(k *kernel.Kernel) (report initReport, err error) {
 		if s.Guidance || s.Hooks {
 			setup, err := setup.ForUser(c.ctx, k, s)
-			if report.Setup = &setup; err != nil {
+			report.Setup = &setup
+			if err != nil {
 				return report, err
 			}
 		}
+
 		get := setup.Init
 		if s.DryRun || s.Undo {
 			get = recall.Status
 		}
-		report.OK, report.Version = true, c.options.Version
+
+		report.OK = true
+		report.Version = c.options.Version
 		if report.Status, err = get(c.ctx, k); err != nil {
 			return report, err
 		}
@@ -76,6 +84,7 @@ func initialize(c *call) error {
 		if !s.Undo {
 			c.showImportable(report.Importable)
 		}
+
 		if begun && report.ApprovedRules == 0 {
 			c.notify("Save a first rule with `" + program + ` remember "TEXT"` + "`.")
 		}

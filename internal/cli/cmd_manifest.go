@@ -18,14 +18,21 @@ func manifestCommand() *command {
 		about:    "Manifests are KERNEL's v1 files. Where FILE may be left out, it is the one that `manifest latest` names.",
 		examples: []string{`manifest create handoff --next "Add the refund test"`, "manifest resume"},
 		subcommands: []*command{
-			manifestCreateCommand(), manifestValidateCommand(), manifestLatestCommand(), manifestDivergenceCommand(), manifestPreflightCommand(),
+			manifestCreateCommand(), manifestValidateCommand(), manifestLatestCommand(), manifestDivergenceCommand(),
+			manifestPreflightCommand(),
 			manifestCompileCommand(), manifestResumeCommand(), manifestActivateCommand(), manifestDeactivateCommand(),
 		},
 	}
 }
 
-// withManifests runs a use case and prints its result. If objection, which may be nil, then returns a text, that is a refusal.
-func withManifests[T any](c *call, useCase func(handoff.Manifests) (T, error), show func(T), objection func(T) string) error {
+// withManifests runs a use case and prints its result. If objection, which may be nil, then returns a text, that is a
+// refusal.
+func withManifests[T any](
+	c *call,
+	useCase func(handoff.Manifests) (T, error),
+	show func(T),
+	objection func(T) string,
+) error {
 	var result T
 	err := withoutStore(c, func(options kernel.Options) (_ T, err error) {
 		result, err = useCase(handoff.ManifestsHere(options))
@@ -33,9 +40,11 @@ func withManifests[T any](c *call, useCase func(handoff.Manifests) (T, error), s
 	}, show)
 	if errors.Is(err, handoff.ErrSealed) {
 		return fault.Refusal(err)
-	} else if err == nil && objection != nil && objection(result) != "" {
+	}
+	if err == nil && objection != nil && objection(result) != "" {
 		return fault.Refusal(errors.New(objection(result)))
 	}
+
 	return err
 }
 
@@ -52,7 +61,9 @@ func manifestValidateCommand() *command {
 		about:    "Each fault is given with its line, column and field. It exits with 2 if there is any.",
 		examples: []string{"manifest validate _meta/handoffs/refunds-2026-03-01.json"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms handoff.Manifests) (handoff.ManifestVerdict, error) { return ms.Validate(c.arg(0)) }, func(v handoff.ManifestVerdict) {
+			return withManifests(c, func(ms handoff.Manifests) (handoff.ManifestVerdict, error) {
+				return ms.Validate(c.arg(0))
+			}, func(v handoff.ManifestVerdict) {
 				if v.Valid {
 					c.printf("%s is a valid %s\n", v.Manifest, v.Schema)
 				}
@@ -69,7 +80,10 @@ func manifestLatestCommand() *command {
 		name: "latest", summary: "Print the path of this branch's newest checkpoint or handoff",
 		about:    "It looks in _meta/checkpoints, _meta/handoffs and the automatic checkpoints, and prints nothing if there is none.",
 		examples: []string{"manifest latest", "manifest latest --any-branch --dir notes"},
-		flags:    []urfave.Flag{listFlag("dir", "look only in `FOLDER`"), switchFlag("any-branch", "take those of other branches too")},
+		flags: []urfave.Flag{
+			listFlag("dir", "look only in `FOLDER`"),
+			switchFlag("any-branch", "take those of other branches too"),
+		},
 		run: func(c *call) error {
 			return withManifests(c, func(ms handoff.Manifests) (*handoff.ManifestRef, error) {
 				return ms.Latest(c.ctx, c.flags.StringSlice("dir"), c.flags.Bool("any-branch"))
@@ -90,7 +104,9 @@ func manifestDivergenceCommand() *command {
 		about:    "It exits with 2 if the branch, the history, the uncommitted changes or a file that the manifest relies on are not what they were.",
 		examples: []string{"manifest divergence", "manifest divergence _meta/handoffs/refunds-2026-03-01.json --json"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms handoff.Manifests) (handoff.Diverged, error) { return ms.Divergence(c.ctx, c.arg(0)) }, func(d handoff.Diverged) {
+			return withManifests(c, func(ms handoff.Manifests) (handoff.Diverged, error) {
+				return ms.Divergence(c.ctx, c.arg(0))
+			}, func(d handoff.Diverged) {
 				c.printDivergence(d.Manifest, d.Divergence)
 				for _, phase := range d.Invalidated() {
 					c.printf("- To check again: %s\n", brief(phase, 200))
@@ -116,7 +132,9 @@ func manifestPreflightCommand() *command {
 		about:    "It exits with 2 if one fails. The only commands that a manifest can name are `git status --short` and `git diff --check`.",
 		examples: []string{"manifest preflight"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms handoff.Manifests) (manifest.Preflight, error) { return ms.Preflight(c.ctx, c.arg(0)) }, func(p manifest.Preflight) {
+			return withManifests(c, func(ms handoff.Manifests) (manifest.Preflight, error) {
+				return ms.Preflight(c.ctx, c.arg(0))
+			}, func(p manifest.Preflight) {
 				for _, check := range p.Checks {
 					c.printf("%s %s\n", map[bool]string{true: "ok    ", false: "FAILED"}[check.Passed], check.Detail)
 				}
@@ -132,13 +150,19 @@ func manifestPreflightCommand() *command {
 
 func manifestCompileCommand() *command {
 	return &command{
-		name: "compile", args: "[FILE]", summary: "Gather a manifest's context within its budget, and print the receipt",
+		name:    "compile",
+		args:    "[FILE]",
+		summary: "Gather a manifest's context within its budget, and print the receipt",
 		about: "The bundle is the briefing, all that is required, and whatever optional text fits. " +
 			"If something required is missing or goes past the maximum, there is no bundle, and it exits with 2.",
-		examples: []string{"manifest compile --bundle-out -", "manifest compile --bundle-out context.md --receipt-out receipt.json --budget 4000"},
+		examples: []string{
+			"manifest compile --bundle-out -",
+			"manifest compile --bundle-out context.md --receipt-out receipt.json --budget 4000",
+		},
 		flags: []urfave.Flag{
 			textFlag("bundle-out", "write the bundle to `FILE`; with -, print it instead of the receipt"),
-			textFlag("receipt-out", "also write the receipt to `FILE`"), numberFlag("budget", "lower the maximum to `N` tokens"),
+			textFlag("receipt-out", "also write the receipt to `FILE`"),
+			numberFlag("budget", "lower the maximum to `N` tokens"),
 		},
 		run: compileManifest,
 	}
@@ -149,7 +173,14 @@ func compileManifest(c *call) error {
 	if err != nil {
 		return err
 	}
-	ask := handoff.Compilation{Manifest: c.arg(0), BundleOut: c.flags.String("bundle-out"), ReceiptOut: c.flags.String("receipt-out"), Budget: budget}
+
+	ask := handoff.Compilation{
+		Manifest:   c.arg(0),
+		BundleOut:  c.flags.String("bundle-out"),
+		ReceiptOut: c.flags.String("receipt-out"),
+		Budget:     budget,
+	}
+
 	printsBundle := ask.BundleOut == "-"
 	if printsBundle {
 		ask.BundleOut = ""
@@ -157,10 +188,12 @@ func compileManifest(c *call) error {
 	if ask.ReceiptOut == "-" {
 		ask.ReceiptOut = ""
 	}
+
 	options, err := c.kernelOptions()
 	if err != nil {
 		return err
 	}
+
 	compiled, err := handoff.ManifestsHere(options).Compile(c.ctx, ask)
 	switch {
 	case err != nil:
@@ -173,6 +206,7 @@ func compileManifest(c *call) error {
 		}{compiled.Receipt, unless(!printsBundle, compiled.Bundle)}
 		err = c.printJSON(printed)
 	}
+
 	if err == nil && len(compiled.Refusals) > 0 {
 		return fault.Refusal(errors.New(strings.Join(compiled.Refusals, "\n")))
 	}
@@ -181,9 +215,12 @@ func compileManifest(c *call) error {
 
 func manifestResumeCommand() *command {
 	return &command{
-		name: "resume", args: "[FILE]", summary: "Print where to go on, and what has diverged", examples: []string{"manifest resume"},
+		name: "resume", args: "[FILE]", summary: "Print where to go on, and what has diverged",
+		examples: []string{"manifest resume"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms handoff.Manifests) (handoff.Resumption, error) { return ms.Resume(c.ctx, c.arg(0)) }, func(r handoff.Resumption) {
+			return withManifests(c, func(ms handoff.Manifests) (handoff.Resumption, error) {
+				return ms.Resume(c.ctx, c.arg(0))
+			}, func(r handoff.Resumption) {
 				c.printf("%s\n", r.Briefing)
 				c.printDivergence(r.Manifest, r.Divergence)
 			}, nil)
@@ -198,8 +235,11 @@ func manifestActivateCommand() *command {
 			"A sealed manifest cannot be replaced until it is deactivated.",
 		examples: []string{"manifest activate _meta/handoffs/refunds-2026-03-01.json"},
 		run: func(c *call) error {
-			return withManifests(c, func(ms handoff.Manifests) (*handoff.Activation, error) { return ms.Activate(c.ctx, c.arg(0)) }, func(a *handoff.Activation) {
-				c.printf("Active, in %s mode: %s\n%s", a.Mode, a.Manifest, detail("Forbidden", strings.Join(a.Forbidden, ", ")))
+			return withManifests(c, func(ms handoff.Manifests) (*handoff.Activation, error) {
+				return ms.Activate(c.ctx, c.arg(0))
+			}, func(a *handoff.Activation) {
+				c.printf("Active, in %s mode: %s\n%s", a.Mode, a.Manifest,
+					detail("Forbidden", strings.Join(a.Forbidden, ", ")))
 			}, nil)
 		},
 	}
@@ -210,7 +250,8 @@ func manifestDeactivateCommand() *command {
 		name: "deactivate", summary: "Lift the active manifest, and report what was read beyond it",
 		about:    "The guard stops an agent from lifting a sealed one.",
 		examples: []string{"manifest deactivate", "manifest deactivate --receipt receipt.json"},
-		flags:    []urfave.Flag{textFlag("receipt", "add the reads to the receipt in `FILE`, instead of the one that compile kept")},
+		flags: []urfave.Flag{textFlag("receipt",
+			"add the reads to the receipt in `FILE`, instead of the one that compile kept")},
 		run: func(c *call) error {
 			return withManifests(c, func(ms handoff.Manifests) (handoff.Deactivation, error) {
 				return ms.Deactivate(c.ctx, c.flags.String("receipt"))

@@ -24,13 +24,17 @@ func manifestCreateCommand() *command {
 			textFlag("name", "a short `NAME`, by default the goal's first words"),
 			textFlag("goal", "the `GOAL`, by default the session's first request"),
 			listFlag("done", "a `STEP` that is finished"), listFlag("next", "a `STEP` that is still to do, in order"),
-			listFlag("success", "a `CONDITION` for being done (handoff)"), listFlag("decision", "a `DECISION` that stands (handoff)"),
+			listFlag("success", "a `CONDITION` for being done (handoff)"),
+			listFlag("decision", "a `DECISION` that stands (handoff)"),
 			listFlag("warning", "a `WARNING` for the next agent (handoff)"),
-			listFlag("read", "a `SELECTOR` that must be in the context"), listFlag("optional", "a `SELECTOR` to add if there is room (handoff)"),
+			listFlag("read", "a `SELECTOR` that must be in the context"), listFlag("optional",
+				"a `SELECTOR` to add if there is room (handoff)"),
 			listFlag("forbid", "a `GLOB` that must not be read; it makes the mode sealed"),
 			choiceFlag("mode", "the context's `MODE`", handoff.ManifestModes()),
-			numberFlag("budget", fmt.Sprintf("at most `N` tokens of context, by default %d", handoff.DefaultManifestBudget)),
-			textFlag("session", "fill it from the session `ID`"), textFlag("out", "write it to `FILE`; with -, only print it"),
+			numberFlag("budget", fmt.Sprintf("at most `N` tokens of context, by default %d",
+				handoff.DefaultManifestBudget)),
+			textFlag("session", "fill it from the session `ID`"), textFlag("out",
+				"write it to `FILE`; with -, only print it"),
 		},
 		run: createManifest,
 	}
@@ -41,20 +45,39 @@ func createManifest(c *call) error {
 	if err != nil {
 		return err
 	}
-	text, texts := c.flags.String, c.flags.StringSlice
-	n := handoff.NewManifest{Kind: c.arg(0), Name: text("name"), Goal: text("goal"), Session: text("session"),
-		Done: texts("done"), Next: texts("next"), Success: texts("success"), Decisions: texts("decision"), Warnings: texts("warning"),
-		Read: texts("read"), Optional: texts("optional"), Forbid: c.list("forbid"), Mode: text("mode"), Budget: budget, DryRun: text("out") == "-"}
+
+	text := c.flags.String
+	texts := c.flags.StringSlice
+	n := handoff.NewManifest{
+		Kind:      c.arg(0),
+		Name:      text("name"),
+		Goal:      text("goal"),
+		Session:   text("session"),
+		Done:      texts("done"),
+		Next:      texts("next"),
+		Success:   texts("success"),
+		Decisions: texts("decision"),
+		Warnings:  texts("warning"),
+		Read:      texts("read"),
+		Optional:  texts("optional"),
+		Forbid:    c.list("forbid"),
+		Mode:      text("mode"),
+		Budget:    budget,
+		DryRun:    text("out") == "-",
+	}
+
 	if n.DryRun {
 		return useJSON(c, func(k *kernel.Kernel) (json.RawMessage, error) {
 			made, err := handoff.CreateManifest(c.ctx, k, n)
 			return made.Content, err
 		})
 	}
+
 	type report struct {
 		Manifest string          `json:"manifest"`
 		Content  json.RawMessage `json:"content"`
 	}
+
 	n.Out = text("out")
 	return use(c, func(k *kernel.Kernel) (report, error) {
 		made, err := handoff.CreateManifest(c.ctx, k, n)

@@ -23,16 +23,25 @@ func mcpCommand() *command {
 				run:      printServerConfig,
 			},
 			{
-				name: "install", args: "[HOST...]", summary: "Add the server to agents' settings, as agent-kernel-memory",
+				name:     "install",
+				args:     "[HOST...]",
+				summary:  "Add the server to agents' settings, as agent-kernel-memory",
 				examples: []string{"mcp install", "mcp install claude --project .", "mcp install --repo-servers"},
 				flags: []urfave.Flag{hostFlag("those found"), projectFolderFlag(),
-					switchFlag("repo-servers", "use the project's settings, and also copy the servers of .agents/mcp/config.yaml into them"), dryRunFlag(), quietFlag()},
+					switchFlag("repo-servers",
+						"use the project's settings, and also copy the servers of .agents/mcp/config.yaml into them"),
+					dryRunFlag(), quietFlag()},
 				run: connecting(setup.Request{Server: true}),
 			},
 			{
-				name: "uninstall", args: "[HOST...]", summary: "Take the server out again", examples: []string{"mcp uninstall"},
+				name:     "uninstall",
+				args:     "[HOST...]",
+				summary:  "Take the server out again",
+				examples: []string{"mcp uninstall"},
 				flags: []urfave.Flag{hostFlag("every one"), projectFolderFlag(),
-					switchFlag("repo-servers", "use the project's settings, and also take out the servers that were copied into them"), dryRunFlag(), quietFlag()},
+					switchFlag("repo-servers",
+						"use the project's settings, and also take out the servers that were copied into them"),
+					dryRunFlag(), quietFlag()},
 				run: connecting(setup.Request{Server: true, Undo: true}),
 			},
 		},
@@ -44,6 +53,7 @@ func printServerConfig(c *call) error {
 	if err != nil {
 		return err
 	}
+
 	config, err := setup.ServerConfig(options, cmp.Or(c.arg(0), c.flags.String("host"), "claude"))
 	if err != nil {
 		return err

@@ -12,6 +12,7 @@ func mcpServeCommand() *command {
 			if c.options.ServeMCP == nil {
 				return errors.New("this build has no MCP server: use the full " + program)
 			}
+
 			store, err := c.kernelOptions()
 			if err != nil {
 				return err

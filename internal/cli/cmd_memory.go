@@ -54,7 +54,9 @@ func rememberCommand() *command {
 			if err != nil {
 				return err
 			}
-			return use(c, func(k *kernel.Kernel) (memory.Saved, error) { return memory.Remember(c.ctx, k, c.draft(text)) }, c.showSaved)
+			return use(c, func(k *kernel.Kernel) (memory.Saved, error) {
+				return memory.Remember(c.ctx, k, c.draft(text))
+			}, c.showSaved)
 		},
 	}
 }
@@ -69,16 +71,21 @@ func (c *call) showSaved(saved memory.Saved) {
 		c.printf("Already waiting for approval, so nothing was saved: %s\n%s", s.ID, detail("", s.Text))
 		c.notify("A person can approve it with `" + program + " approve " + s.ID + "`.")
 	case saved.Outcome == memory.OutcomeRejected:
-		c.printf("Already rejected, so nothing was saved: %s\n%s%s", s.ID, detail("", s.Text), detail("Reason", proposal.DecisionReason))
+		c.printf("Already rejected, so nothing was saved: %s\n%s%s", s.ID, detail("", s.Text),
+			detail("Reason", proposal.DecisionReason))
 	case isProposal:
 		c.printf("Created pending memory proposal: %s\n", s.ID)
 	default:
 		c.printf("Saved approved %s: %s\n", s.Type, s.ID)
 	}
+
 	c.showAftermath(saved.Retired, saved.Similar)
-	conflict := slices.IndexFunc(saved.Similar, func(l memory.Lookalike) bool { return l.Relation == likeness.Conflict && l.Kind == db.KindMemory })
+	conflict := slices.IndexFunc(saved.Similar, func(l memory.Lookalike) bool {
+		return l.Relation == likeness.Conflict && l.Kind == db.KindMemory
+	})
 	if conflict >= 0 && !isProposal {
-		c.notify(fmt.Sprintf("Both are kept. To retire the older one, run `%s memory edit %s --supersedes %s`.", program, s.ID, saved.Similar[conflict].ID))
+		c.notify(fmt.Sprintf("Both are kept. To retire the older one, run `%s memory edit %s --supersedes %s`.",
+			program, s.ID, saved.Similar[conflict].ID))
 	}
 }
 
@@ -120,22 +127,30 @@ func memoryCommand() *command {
 				name: "show", args: "ID", summary: "Print a memory or a proposal as JSON",
 				examples: []string{"memory show 4f9a1c"},
 				run: func(c *call) error {
-					return useJSON(c, func(k *kernel.Kernel) (memory.Shown, error) { return memory.Show(c.ctx, k, c.arg(0)) })
+					return useJSON(c, func(k *kernel.Kernel) (memory.Shown, error) {
+						return memory.Show(c.ctx, k, c.arg(0))
+					})
 				},
 			},
 			{
 				name: "edit", args: "ID [TEXT...]", summary: "Change a memory, keeping the earlier version",
-				about:    "Only what is given changes. A list replaces the earlier one, so --tags '' removes all tags.",
-				examples: []string{`memory edit 4f9a1c --text "Reviews need two approvals."`, "memory edit 4f9a1c --project shopfront"},
-				flags:    draftFlags(switchFlag("share", "let a personal memory, one imported from a file that git ignores, reach the team")),
-				run:      editMemory,
+				about: "Only what is given changes. A list replaces the earlier one, so --tags '' removes all tags.",
+				examples: []string{
+					`memory edit 4f9a1c --text "Reviews need two approvals."`,
+					"memory edit 4f9a1c --project shopfront",
+				},
+				flags: draftFlags(switchFlag("share",
+					"let a personal memory, one imported from a file that git ignores, reach the team")),
+				run: editMemory,
 			},
 			assignCommand(),
 			purging(db.KindMemory, &command{
 				name: "forget", args: "ID", summary: "Remove a memory; restore brings it back",
 				examples: []string{"memory forget 4f9a1c"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Memory, error) { return memory.Forget(c.ctx, k, c.arg(0)) }, func(m *db.Memory) {
+					return use(c, func(k *kernel.Kernel) (*db.Memory, error) {
+						return memory.Forget(c.ctx, k, c.arg(0))
+					}, func(m *db.Memory) {
 						c.printf("Forgot memory: %s\n%s", m.ID, detail("", brief(m.Text, 200)))
 						c.notify("To undo this, run `" + program + " memory restore " + m.ID + "`.")
 					})
@@ -145,7 +160,9 @@ func memoryCommand() *command {
 				name: "history", args: "ID", summary: "Show a memory's versions and the decisions on it",
 				examples: []string{"memory history 4f9a1c"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (memory.History, error) { return memory.HistoryOf(c.ctx, k, c.arg(0)) }, c.showHistory)
+					return use(c, func(k *kernel.Kernel) (memory.History, error) {
+						return memory.HistoryOf(c.ctx, k, c.arg(0))
+					}, c.showHistory)
 				},
 			},
 			{
@@ -162,13 +179,16 @@ func editMemory(c *call) error {
 	text, given, err := c.givenText("text", c.args[1:], maxStatementBytes)
 	if err != nil {
 		return err
-	} else if given && brief(text, 1) == "" {
+	}
+	if given && brief(text, 1) == "" {
 		return c.command.misuse("the new text is empty; `%s memory forget` removes a memory", program)
 	}
 
 	draft := c.draft(text)
 	draft.Share = c.flags.Bool("share")
-	return use(c, func(k *kernel.Kernel) (memory.Edited, error) { return memory.Edit(c.ctx, k, c.arg(0), draft) }, func(edited memory.Edited) {
+	return use(c, func(k *kernel.Kernel) (memory.Edited, error) {
+		return memory.Edit(c.ctx, k, c.arg(0), draft)
+	}, func(edited memory.Edited) {
 		if edited.Changed {
 			c.printf("Updated memory: %s\n", edited.ID)
 		} else {
@@ -183,7 +203,10 @@ func restoreMemory(c *call) error {
 	if err != nil {
 		return err
 	}
-	return use(c, func(k *kernel.Kernel) (memory.Edited, error) { return memory.Restore(c.ctx, k, c.arg(0), version) }, func(restored memory.Edited) {
+
+	return use(c, func(k *kernel.Kernel) (memory.Edited, error) {
+		return memory.Restore(c.ctx, k, c.arg(0), version)
+	}, func(restored memory.Edited) {
 		c.printf("Restored memory: %s\n%s", restored.ID, detail("", restored.Text))
 		c.showAftermath("", restored.Similar)
 	})
@@ -191,7 +214,8 @@ func restoreMemory(c *call) error {
 
 func (c *call) showHistory(h memory.History) {
 	show := func(m *db.Memory, fate string) {
-		c.printf("Version %d: %s%s%s", m.Version, statementHeading(&m.Statement, fate), detail("", m.Text), statementLabels(&m.Statement))
+		c.printf("Version %d: %s%s%s", m.Version, statementHeading(&m.Statement, fate), detail("", m.Text),
+			statementLabels(&m.Statement))
 	}
 	for _, revision := range h.Versions {
 		show(revision.Record.(*db.Memory), "until the "+revision.Action+" of "+day(revision.At))
@@ -202,6 +226,7 @@ func (c *call) showHistory(h memory.History) {
 	if len(h.Decisions) > 0 {
 		c.printf("Decisions:\n")
 	}
+
 	for _, d := range h.Decisions {
 		c.printf("%s", detail("", brief(fmt.Sprintf("%s %s by %s %s", d.At, d.Action, d.Actor, remark(d.Detail)), 400)))
 	}

@@ -15,7 +15,11 @@ func assignCommand() *command {
 		name: "assign", args: "[ID...]", summary: "Give imported memories of an unknown project their project",
 		about: "Until then, hooks and guidance files leave them out, and context marks them. " +
 			"Without ids, --from or --all, this only lists them.",
-		examples: []string{"memory assign", "memory assign --all", "memory assign --from /old/shop --project shopfront"},
+		examples: []string{
+			"memory assign",
+			"memory assign --all",
+			"memory assign --from /old/shop --project shopfront",
+		},
 		flags: []urfave.Flag{
 			textFlag("project", "the `PROJECT`, instead of the current one: an id, a name or a folder"),
 			textFlag("from", "all that recorded this `FOLDER` or name"),
@@ -26,12 +30,21 @@ func assignCommand() *command {
 }
 
 func assignMemories(c *call) error {
-	a := memory.Assignment{Project: c.flags.String("project"), IDs: c.args, All: c.flags.Bool("all"), From: c.flags.String("from")}
+	a := memory.Assignment{
+		Project: c.flags.String("project"),
+		IDs:     c.args,
+		All:     c.flags.Bool("all"),
+		From:    c.flags.String("from"),
+	}
 	if len(a.IDs) == 0 && !a.All && a.From == "" {
-		return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) { return memory.Unassigned(c.ctx, k) }, c.showUnassigned)
+		return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) {
+			return memory.Unassigned(c.ctx, k)
+		}, c.showUnassigned)
 	}
 
-	return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) { return memory.Assign(c.ctx, k, a) }, func(assigned []*db.Memory) {
+	return use(c, func(k *kernel.Kernel) ([]*db.Memory, error) {
+		return memory.Assign(c.ctx, k, a)
+	}, func(assigned []*db.Memory) {
 		for _, memory := range assigned {
 			c.printf("Assigned %s to %s\n", memory.ID, memory.ProjectID)
 		}
@@ -43,7 +56,8 @@ func assignMemories(c *call) error {
 
 func (c *call) showUnassigned(memories []*db.Memory) {
 	for _, memory := range memories {
-		c.printf("%s%s%s", statementHeading(&memory.Statement), detail("", memory.Text), detail("From", cmp.Or(memory.Source.Cwd, "not recorded")))
+		c.printf("%s%s%s", statementHeading(&memory.Statement), detail("", memory.Text),
+			detail("From", cmp.Or(memory.Source.Cwd, "not recorded")))
 	}
 
 	if len(memories) == 0 {

@@ -32,9 +32,17 @@ func modeCommand() *command {
 		examples: []string{"mode", "mode set trusted"},
 		run:      func(c *call) error { return use(c, read(c), func(r modeReport) { c.printf("%s\n", r.Mode) }) },
 		subcommands: []*command{
-			{name: "show", summary: "Print the mode as JSON", examples: []string{"mode show"}, run: func(c *call) error { return useJSON(c, read(c)) }},
 			{
-				name: "set", args: "MODE", summary: "Set the mode: " + strings.Join(memory.Modes(), ", "), examples: []string{"mode set approval"},
+				name:     "show",
+				summary:  "Print the mode as JSON",
+				examples: []string{"mode show"},
+				run:      func(c *call) error { return useJSON(c, read(c)) },
+			},
+			{
+				name:     "set",
+				args:     "MODE",
+				summary:  "Set the mode: " + strings.Join(memory.Modes(), ", "),
+				examples: []string{"mode set approval"},
 				run: func(c *call) error {
 					return use(c, func(k *kernel.Kernel) (modeReport, error) {
 						if err := memory.SetMode(c.ctx, k, c.arg(0)); err != nil {
@@ -50,7 +58,9 @@ func modeCommand() *command {
 
 func projectTrustCommand() *command {
 	return &command{
-		name: "trust", args: "[FOLDER]", summary: "Accept a checkout's committed knowledge, and let its settings loosen the guard",
+		name:     "trust",
+		args:     "[FOLDER]",
+		summary:  "Accept a checkout's committed knowledge, and let its settings loosen the guard",
 		about:    "Until then its .agents/ files go to the inbox, and it can only add rules to the guard. If its exemptions change, they need your trust again.",
 		examples: []string{"project trust", "project trust --revoke"},
 		flags:    []urfave.Flag{switchFlag("revoke", "take the trust back")},
@@ -62,9 +72,12 @@ func projectTrustCommand() *command {
 					c.printf("No longer trusted: %s\n", t.Root)
 					return
 				}
-				c.printf("Trusted: %s\n%s%s", t.Root, detail("Exempt rules", strings.Join(t.Exempt, ", ")), detail("Files not scanned", strings.Join(t.SkipFiles, ", ")))
+
+				c.printf("Trusted: %s\n%s%s", t.Root, detail("Exempt rules", strings.Join(t.Exempt, ", ")),
+					detail("Files not scanned", strings.Join(t.SkipFiles, ", ")))
 				if t.Knowledge > 0 {
-					c.printf("Memories from .agents/ that now apply: %d. `%s knowledge list` shows their files.\n", t.Knowledge, program)
+					c.printf("Memories from .agents/ that now apply: %d. `%s knowledge list` shows their files.\n",
+						t.Knowledge, program)
 				}
 			})
 		},

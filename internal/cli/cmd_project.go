@@ -20,18 +20,30 @@ func projectCommand() *command {
 			{
 				name: "identify", args: "[FOLDER]", summary: "Show a folder's project, making it one if need be",
 				examples: []string{"project identify", "project identify ~/notes --name Notes"},
-				flags:    []urfave.Flag{textFlag("name", "give it this `NAME`"), textFlag("id project-id", "give it this `ID`")},
+				flags: []urfave.Flag{
+					textFlag("name", "give it this `NAME`"),
+					textFlag("id project-id", "give it this `ID`"),
+				},
 				run: func(c *call) error {
-					change := kernel.ProjectChange{Project: c.arg(0), ID: c.flags.String("id"), Name: c.flags.String("name")}
-					return changeProject(c, change, func(p kernel.ProjectInfo) { c.printf("Identified project %s at %s\n", p.ID, p.Folder()) })
+					change := kernel.ProjectChange{
+						Project: c.arg(0),
+						ID:      c.flags.String("id"),
+						Name:    c.flags.String("name"),
+					}
+					return changeProject(c, change, func(p kernel.ProjectInfo) {
+						c.printf("Identified project %s at %s\n", p.ID, p.Folder())
+					})
 				},
 			},
 			projectTrustCommand(),
 			{name: "list", summary: "List the projects", examples: []string{"project list"}, run: listProjects},
 			{
-				name: "show", args: "[PROJECT]", summary: "Show a project and its checkouts", examples: []string{"project show shopfront"},
+				name: "show", args: "[PROJECT]", summary: "Show a project and its checkouts",
+				examples: []string{"project show shopfront"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.ProjectInfo, error) { return k.Project(c.ctx, c.arg(0)) }, func(p kernel.ProjectInfo) {
+					return use(c, func(k *kernel.Kernel) (kernel.ProjectInfo, error) {
+						return k.Project(c.ctx, c.arg(0))
+					}, func(p kernel.ProjectInfo) {
 						c.printRow(p.ID, p.Name, p.Folder(), p.Remote)
 						for _, checkout := range p.Checkouts {
 							c.printf("%s", detail("Checkout", checkout.Root))
@@ -65,18 +77,25 @@ func projectCommand() *command {
 				},
 			},
 			{
-				name: "split", args: "[FOLDER]", summary: "Make a checkout that was joined to a project a project of its own",
+				name:    "split",
+				args:    "[FOLDER]",
+				summary: "Make a checkout that was joined to a project a project of its own",
 				about: "Its worktrees go with it, and so do the records that were saved from them. " +
 					"What was sent to a remote already stays there.",
 				examples: []string{"project split ~/code/bank --id bank"},
-				flags:    []urfave.Flag{textFlag("name", "give it this `NAME`"), textFlag("id project-id", "give it this `ID`")},
-				run:      splitProject,
+				flags: []urfave.Flag{
+					textFlag("name", "give it this `NAME`"),
+					textFlag("id project-id", "give it this `ID`"),
+				},
+				run: splitProject,
 			},
 			{
 				name: "merge", args: "FROM INTO", summary: "Move one project's records and checkouts into another",
 				examples: []string{"project merge shopfront-2 shopfront"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (kernel.ProjectInfo, error) { return k.MergeProjects(c.ctx, c.arg(0), c.arg(1)) },
+					return use(c, func(k *kernel.Kernel) (kernel.ProjectInfo, error) {
+						return k.MergeProjects(c.ctx, c.arg(0), c.arg(1))
+					},
 						func(p kernel.ProjectInfo) { c.printf("Merged project %s into %s\n", c.arg(0), p.ID) })
 				},
 			},
@@ -96,6 +115,7 @@ func (c *call) projectAnd(what string, fromFlag *string) (project, value string,
 	if len(words) != 2 || brief(words[1], 1) == "" {
 		return "", "", c.command.misuse("give one new %s", what)
 	}
+
 	return words[0], words[1], nil
 }
 
@@ -123,9 +143,12 @@ func listProjects(c *call) error {
 func splitProject(c *call) error {
 	change := kernel.ProjectChange{Project: c.arg(0), ID: c.flags.String("id"), Name: c.flags.String("name")}
 
-	return use(c, func(k *kernel.Kernel) (setup.Split, error) { return setup.SplitProject(c.ctx, k, change) }, func(split setup.Split) {
+	return use(c, func(k *kernel.Kernel) (setup.Split, error) {
+		return setup.SplitProject(c.ctx, k, change)
+	}, func(split setup.Split) {
 		c.printf("Split project %s at %s from %s\n", split.ID, split.Folder(), split.From)
 		c.printf("%s", detail("Moved", fmt.Sprintf("memories %d, proposals %d, lessons %d, episodes %d, sessions %d",
-			split.Moved[db.KindMemory], split.Moved[db.KindProposal], split.Moved[db.KindLesson], split.Moved[db.KindEpisode], split.Moved[db.KindSession])))
+			split.Moved[db.KindMemory], split.Moved[db.KindProposal], split.Moved[db.KindLesson],
+			split.Moved[db.KindEpisode], split.Moved[db.KindSession])))
 	})
 }

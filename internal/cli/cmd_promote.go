@@ -32,8 +32,16 @@ func proposalFlags(more ...urfave.Flag) []urfave.Flag {
 }
 
 func (c *call) promotion() failure.Promotion {
-	return failure.Promotion{As: c.flags.String("as"), From: c.flags.String("from"), Scope: c.flags.String("scope"),
-		Level: c.flags.String("level"), Reason: c.flags.String("reason"), Targets: c.list("targets"), Tags: c.list("tags"), Pattern: c.flags.String("pattern")}
+	return failure.Promotion{
+		As:      c.flags.String("as"),
+		From:    c.flags.String("from"),
+		Scope:   c.flags.String("scope"),
+		Level:   c.flags.String("level"),
+		Reason:  c.flags.String("reason"),
+		Targets: c.list("targets"),
+		Tags:    c.list("tags"),
+		Pattern: c.flags.String("pattern"),
+	}
 }
 
 func patternFlags() []urfave.Flag {
@@ -45,7 +53,11 @@ func patternFlags() []urfave.Flag {
 
 func (c *call) patternQuery() (failure.PatternQuery, error) {
 	minCount, err := c.positive("min-count")
-	return failure.PatternQuery{Project: c.flags.String("project"), MinCount: minCount, IncludeRejected: c.flags.Bool("include-rejected")}, err
+	return failure.PatternQuery{
+		Project:         c.flags.String("project"),
+		MinCount:        minCount,
+		IncludeRejected: c.flags.Bool("include-rejected"),
+	}, err
 }
 
 func promotionCommands() []*command {
@@ -102,12 +114,18 @@ func patterns(c *call) error {
 	if err != nil {
 		return err
 	}
-	reject, restore, show := c.flags.String("reject"), c.flags.String("restore"), c.flags.String("show")
+
+	reject := c.flags.String("reject")
+	restore := c.flags.String("restore")
+	show := c.flags.String("show")
+
 	switch id := cmp.Or(reject, restore, show); {
 	case id != reject+restore+show:
 		return c.command.misuse("give only one of --show, --reject and --restore")
 	case show != "":
-		return use(c, func(k *kernel.Kernel) (*failure.Pattern, error) { return failure.FindPattern(c.ctx, k, id, query) }, c.showPattern)
+		return use(c, func(k *kernel.Kernel) (*failure.Pattern, error) {
+			return failure.FindPattern(c.ctx, k, id, query)
+		}, c.showPattern)
 	case id != "":
 		return use(c, func(k *kernel.Kernel) (*failure.Pattern, error) {
 			return failure.JudgePattern(c.ctx, k, id, reject != "", c.flags.String("reason"))
@@ -119,6 +137,7 @@ func patterns(c *call) error {
 			}
 		})
 	}
+
 	return use(c, func(k *kernel.Kernel) (patternReport, error) {
 		found, err := failure.Patterns(c.ctx, k, query)
 		return patternReport{cmp.Or(query.MinCount, failure.DefaultPatternCount), len(found), found}, err
@@ -133,7 +152,8 @@ func patterns(c *call) error {
 }
 
 func (c *call) showPattern(p *failure.Pattern) {
-	c.printf("%s", heading(p.ID, p.Status, "same "+strings.ReplaceAll(p.SignalType, "-", " "), count(p.Occurrences, "time")+" in "+count(p.LessonCount, "lesson")))
+	c.printf("%s", heading(p.ID, p.Status, "same "+strings.ReplaceAll(p.SignalType, "-", " "),
+		count(p.Occurrences, "time")+" in "+count(p.LessonCount, "lesson")))
 	c.printf("%s", detail("", p.Label))
 	for _, row := range []struct {
 		label string

@@ -21,25 +21,42 @@ func agentCommand() *command {
 			listFlag("aliases", "other `NAMES` that it goes by"),
 		}
 	}
-	changing := func(verb string, change func(*kernel.Kernel, context.Context, kernel.AgentChange) (*db.Agent, error)) func(*call) error {
+
+	changing := func(
+		verb string,
+		change func(*kernel.Kernel, context.Context, kernel.AgentChange) (*db.Agent, error),
+	) func(*call) error {
 		return func(c *call) error {
 			return use(c, func(k *kernel.Kernel) (*db.Agent, error) {
-				return change(k, c.ctx, kernel.AgentChange{ID: c.arg(0), DisplayName: c.flags.String("name"),
-					Surface: c.flags.String("surface"), Trust: c.flags.String("trust"), Aliases: c.list("aliases")})
+				return change(k, c.ctx, kernel.AgentChange{
+					ID:          c.arg(0),
+					DisplayName: c.flags.String("name"),
+					Surface:     c.flags.String("surface"),
+					Trust:       c.flags.String("trust"),
+					Aliases:     c.list("aliases"),
+				})
 			}, func(a *db.Agent) { c.printf("%s agent %s with trust %s\n", verb, a.ID, a.TrustLevel) })
 		}
 	}
+
 	return &command{
 		name: "agent", summary: "Say which agents may save evidence and propose",
 		about: "A read-only agent may search. A capture-only one may also save failures and episodes, as may any name that is not listed. " +
 			"From propose-only upwards it may propose. Agents name themselves, so this is a tripwire and not a lock.",
 		examples: []string{"agent add aider --trust propose-only"},
 		subcommands: []*command{
-			{name: "list", summary: "List the built-in and registered agents", examples: []string{"agent list"}, run: listAgents},
+			{
+				name:     "list",
+				summary:  "List the built-in and registered agents",
+				examples: []string{"agent list"},
+				run:      listAgents,
+			},
 			{
 				name: "show", args: "AGENT", summary: "Show one agent", examples: []string{"agent show claude"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Agent, error) { return k.Agent(c.ctx, c.arg(0)) }, c.showAgent)
+					return use(c, func(k *kernel.Kernel) (*db.Agent, error) {
+						return k.Agent(c.ctx, c.arg(0))
+					}, c.showAgent)
 				},
 			},
 			{
@@ -112,7 +129,9 @@ func synonymCommand() *command {
 			{
 				name: "list", summary: "List your synonyms", examples: []string{"synonym list"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) ([]db.Synonym, error) { return memory.Synonyms(c.ctx, k) }, func(all []db.Synonym) {
+					return use(c, func(k *kernel.Kernel) ([]db.Synonym, error) {
+						return memory.Synonyms(c.ctx, k)
+					}, func(all []db.Synonym) {
 						for _, s := range all {
 							show(c, "", s)
 						}

@@ -13,36 +13,60 @@ import (
 
 func remoteCommand() *command {
 	return &command{
-		name: "remote", summary: "Keep several machines level through a git repository", examples: []string{"remote sync"},
+		name: "remote", summary: "Keep several machines level through a git repository",
+		examples: []string{"remote sync"},
 		subcommands: []*command{
 			{
 				name: "add", args: "NAME|URL [URL]", summary: "Add a git repository to sync with",
 				about: "The name is origin unless one comes before the URL. Memories, proposals and lessons travel, and what is approved there is approved here: " +
 					"use a private repository that only people you trust can push to.",
-				examples: []string{"remote add git@example.com:me/memory.git", "remote add team git@example.com:team/shop.git --project ."},
-				flags: []urfave.Flag{textFlag("branch", "the `BRANCH` that holds the records, by default "+remote.DefaultRemoteBranch),
-					textFlag("project", "carry only this `PROJECT`'s records: an id, a name or a folder"), switchFlag("episodes", "also carry episodes")},
+				examples: []string{
+					"remote add git@example.com:me/memory.git",
+					"remote add team git@example.com:team/shop.git --project .",
+				},
+				flags: []urfave.Flag{textFlag("branch",
+					"the `BRANCH` that holds the records, by default "+remote.DefaultRemoteBranch),
+					textFlag("project", "carry only this `PROJECT`'s records: an id, a name or a folder"),
+					switchFlag("episodes", "also carry episodes")},
 				run: func(c *call) error {
-					r := remote.Remote{URL: c.args[len(c.args)-1], Branch: c.flags.String("branch"), Project: c.flags.String("project"), Episodes: c.flags.Bool("episodes")}
+					r := remote.Remote{
+						URL:      c.args[len(c.args)-1],
+						Branch:   c.flags.String("branch"),
+						Project:  c.flags.String("project"),
+						Episodes: c.flags.Bool("episodes"),
+					}
 					if len(c.args) > 1 {
 						r.Name = c.args[0]
 					}
-					return use(c, func(k *kernel.Kernel) (remote.Remote, error) { return remote.Add(c.ctx, k, r) }, func(r remote.Remote) {
+
+					return use(c, func(k *kernel.Kernel) (remote.Remote, error) {
+						return remote.Add(c.ctx, k, r)
+					}, func(r remote.Remote) {
 						c.printf("%sNothing has been sent yet: run `%s remote sync`.\n", describeRemote(r), program)
 					})
 				},
 			},
 			publishing(&command{
-				name: "sync", args: "[NAME]", summary: "Receive the other machines' changes, and send this one's",
+				name:     "sync",
+				args:     "[NAME]",
+				summary:  "Receive the other machines' changes, and send this one's",
 				about:    "In a conflict both versions are kept, and it is reported. It exits with 1 if a remote cannot be reached; nothing is lost, and the next run catches up.",
-				examples: []string{"remote sync", "remote sync team --dry-run"}, flags: []urfave.Flag{dryRunFlag()}, run: syncRemotes,
+				examples: []string{"remote sync", "remote sync team --dry-run"},
+				flags:    []urfave.Flag{dryRunFlag()},
+				run:      syncRemotes,
 			}),
 			{
-				name: "status", args: "[NAME]", summary: "List the remotes and what is not sent yet, without the network", examples: []string{"remote status"},
+				name:     "status",
+				args:     "[NAME]",
+				summary:  "List the remotes and what is not sent yet, without the network",
+				examples: []string{"remote status"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) ([]remote.Status, error) { return remote.Statuses(c.ctx, k, c.arg(0)) }, func(all []remote.Status) {
+					return use(c, func(k *kernel.Kernel) ([]remote.Status, error) {
+						return remote.Statuses(c.ctx, k, c.arg(0))
+					}, func(all []remote.Status) {
 						for _, s := range all {
-							if c.printf("%s", describeRemote(s.Remote)); s.Unsent != nil {
+							c.printf("%s", describeRemote(s.Remote))
+							if s.Unsent != nil {
 								c.printf("%s", detail("Not sent yet", describeCounts(*s.Unsent)))
 							}
 						}
@@ -53,9 +77,12 @@ func remoteCommand() *command {
 				},
 			},
 			{
-				name: "remove", args: "NAME", summary: "Stop syncing with a remote; the records stay, here and there", examples: []string{"remote remove origin"},
+				name: "remove", args: "NAME", summary: "Stop syncing with a remote; the records stay, here and there",
+				examples: []string{"remote remove origin"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (remote.Remote, error) { return remote.Remove(c.ctx, k, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (remote.Remote, error) {
+						return remote.Remove(c.ctx, k, c.arg(0))
+					},
 						func(r remote.Remote) { c.printf("Removed the remote %s.\n", r.Name) })
 				},
 			},
@@ -64,7 +91,8 @@ func remoteCommand() *command {
 }
 
 func describeRemote(r remote.Remote) string {
-	episodes, synced := "", "never synced"
+	episodes := ""
+	synced := "never synced"
 	if r.Episodes {
 		episodes = "with episodes"
 	}
@@ -93,8 +121,10 @@ func syncRemotes(c *call) error {
 		for _, r := range results {
 			c.printf("%s: received %s; sent %s.\n", r.Remote, describeCounts(r.Received), describeCounts(r.Sent))
 			for _, conflict := range r.Conflicts {
-				c.printf("%s%s", detail("Conflict in "+conflict.ID, conflict.Outcome), detail("Kept as", conflict.KeptAs))
+				c.printf("%s%s", detail("Conflict in "+conflict.ID, conflict.Outcome),
+					detail("Kept as", conflict.KeptAs))
 			}
+
 			for _, warning := range r.Warnings[:min(len(r.Warnings), 20)] {
 				c.notify("Warning: " + warning)
 			}
@@ -106,5 +136,6 @@ func syncRemotes(c *call) error {
 	if slices.ContainsFunc(results, func(r remote.SyncResult) bool { return r.Error != "" }) {
 		return errors.New("the sync is not complete; nothing is lost, and the next one catches up")
 	}
+
 	return err
 }

@@ -30,7 +30,8 @@ func retentionCommand() *command {
 			{
 				name: "prune", summary: "Remove the observations that are past the limit",
 				examples: []string{"retention prune --dry-run", "retention prune --older-than 7d --force"},
-				flags: []urfave.Flag{olderThan(), switchFlag("dry-run dryRun", "say what would be removed, and change nothing"),
+				flags: []urfave.Flag{olderThan(),
+					switchFlag("dry-run dryRun", "say what would be removed, and change nothing"),
 					switchFlag("force", "remove them; this cannot be undone")},
 				run: prune,
 			},
@@ -57,9 +58,11 @@ func (c *call) days(age string) (int, error) {
 	for _, unit := range []string{"days", "day", "d"} {
 		number = strings.TrimSuffix(number, unit)
 	}
+
 	days, err := strconv.Atoi(strings.TrimSpace(number))
 	if err != nil || days < 1 || days > session.MaxRetentionDays {
-		return 0, c.command.misuse("%q is not an age: give 1 to %d days, as in 30d", brief(age, 40), session.MaxRetentionDays)
+		return 0, c.command.misuse("%q is not an age: give 1 to %d days, as in 30d", brief(age, 40),
+			session.MaxRetentionDays)
 	}
 	return days, nil
 }
@@ -77,8 +80,12 @@ func showRetention(c *call) error {
 	if err != nil {
 		return err
 	}
-	return use(c, func(k *kernel.Kernel) (session.Retention, error) { return session.ReadRetention(c.ctx, k, days) }, func(r session.Retention) {
-		c.printf("%sRaw session logs: %d\nEligible for prune: %d\nEligible bytes: %d\n", describeRetention(r.Config, r.Days), r.LogCount, r.EligibleCount, r.EligibleBytes)
+
+	return use(c, func(k *kernel.Kernel) (session.Retention, error) {
+		return session.ReadRetention(c.ctx, k, days)
+	}, func(r session.Retention) {
+		c.printf("%sRaw session logs: %d\nEligible for prune: %d\nEligible bytes: %d\n",
+			describeRetention(r.Config, r.Days), r.LogCount, r.EligibleCount, r.EligibleBytes)
 	})
 }
 
@@ -87,14 +94,20 @@ func prune(c *call) error {
 	if err != nil {
 		return err
 	}
-	dryRun, verb := c.flags.Bool("dry-run"), "Pruned"
+
+	dryRun := c.flags.Bool("dry-run")
+	verb := "Pruned"
 	if dryRun {
 		verb = "Would prune"
 	} else if !c.flags.Bool("force") {
 		return c.command.misuse("pruning cannot be undone: look with --dry-run, then give --force")
 	}
-	return use(c, func(k *kernel.Kernel) (session.Pruned, error) { return session.Prune(c.ctx, k, days, dryRun) }, func(p session.Pruned) {
-		c.printf("%s %s: %s, %s\n%s", verb, count(p.Matched, "raw session log"), count(p.Observations, "observation"), count(p.Bytes, "byte"),
+
+	return use(c, func(k *kernel.Kernel) (session.Pruned, error) {
+		return session.Prune(c.ctx, k, days, dryRun)
+	}, func(p session.Pruned) {
+		c.printf("%s %s: %s, %s\n%s", verb, count(p.Matched, "raw session log"), count(p.Observations, "observation"),
+			count(p.Bytes, "byte"),
 			detail("Sessions", strings.Join(p.Sessions, ", ")))
 	})
 }
@@ -106,6 +119,9 @@ func setRetention(c *call) (err error) {
 			return err
 		}
 	}
-	return use(c, func(k *kernel.Kernel) (session.RetentionConfig, error) { return session.SetRetention(c.ctx, k, days) },
+
+	return use(c, func(k *kernel.Kernel) (session.RetentionConfig, error) {
+		return session.SetRetention(c.ctx, k, days)
+	},
 		func(config session.RetentionConfig) { c.printf("%s", describeRetention(config, config.Days)) })
 }

@@ -14,15 +14,20 @@ import (
 )
 
 // briefingFlags are in the order of gate.Briefing.Parts.
-var briefingFlags = [][2]string{{"task", "what was asked for"}, {"context", "what the reviewer has to know"}, {"constraints", "what must hold"},
-	{"verify", "how to check it"}, {"paths", "what changed, by default the files that are not committed, or else those of the last commit"}}
+var briefingFlags = [][2]string{{"task", "what was asked for"}, {"context", "what the reviewer has to know"},
+	{"constraints", "what must hold"},
+	{"verify", "how to check it"}, {
+		"paths",
+		"what changed, by default the files that are not committed, or else those of the last commit",
+	}}
 
 func reviewCommand() *command {
 	briefed := func() (flags []urfave.Flag) {
 		for _, f := range briefingFlags {
 			flags = append(flags, textFlag(f[0], "`TEXT`: "+f[1]))
 		}
-		return append(flags, textFlag("file", "read those from the headings of a Markdown `FILE`; - reads standard input"), callerFlag())
+		return append(flags, textFlag("file",
+			"read those from the headings of a Markdown `FILE`; - reads standard input"), callerFlag())
 	}
 	return &command{
 		name: "review", summary: "Have a second agent review the work",
@@ -43,23 +48,29 @@ func reviewCommand() *command {
 				},
 			},
 			{
-				name: "handoff", summary: "Offer the code as it is now to a reviewer", about: "It needs the whole briefing, and runs the gate, which must pass.",
+				name:     "handoff",
+				summary:  "Offer the code as it is now to a reviewer",
+				about:    "It needs the whole briefing, and runs the gate, which must pass.",
 				examples: []string{`review handoff --task "Round prices" --context "Totals were a cent off" --constraints "No floats" --verify "make test"`},
-				flags:    briefed(), run: handOffReview,
+				flags:    briefed(),
+				run:      handOffReview,
 			},
 			{
 				name: "answer", summary: "Give the reviewer's verdict",
 				about:    "The evidence must name a file of the project, or quote a command in backticks.",
 				examples: []string{`review answer --verdict pass --evidence "src/cart.ts:41 rounds once, after the sum."`},
-				flags: []urfave.Flag{choiceFlag("verdict", "the `VERDICT`", checks.Verdicts()), textFlag("evidence", "`TEXT`: what was looked at, and found"),
-					textFlag("file", "read both from a `FILE` that has a VERDICT: line; - reads standard input"), callerFlag()},
+				flags: []urfave.Flag{choiceFlag("verdict", "the `VERDICT`", checks.Verdicts()),
+					textFlag("evidence", "`TEXT`: what was looked at, and found"),
+					textFlag("file", "read both from a `FILE` that has a VERDICT: line; - reads standard input"),
+					callerFlag()},
 				run: func(c *call) error {
 					text, err := c.fileText()
 					if err != nil {
 						return err
 					}
 					return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
-						return gate.AnswerReview(c.ctx, k, c.flags.String("verdict"), text+"\n"+c.flags.String("evidence"), c.caller())
+						return gate.AnswerReview(c.ctx, k, c.flags.String("verdict"),
+							text+"\n"+c.flags.String("evidence"), c.caller())
 					}, c.showReviewState)
 				},
 			},
@@ -75,9 +86,12 @@ func reviewCommand() *command {
 				},
 			},
 			{
-				name: "status", summary: "Show the latest review, and what keeps it from being accepted", examples: []string{"review status"},
+				name: "status", summary: "Show the latest review, and what keeps it from being accepted",
+				examples: []string{"review status"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*gate.ReviewStatus, error) { return gate.ReadReview(c.ctx, k) }, func(s *gate.ReviewStatus) {
+					return use(c, func(k *kernel.Kernel) (*gate.ReviewStatus, error) {
+						return gate.ReadReview(c.ctx, k)
+					}, func(s *gate.ReviewStatus) {
 						if s == nil {
 							c.printf("There is no review in this checkout. Start one with `%s review init`.\n", program)
 							return
@@ -108,7 +122,8 @@ func (c *call) fileText() (string, error) {
 
 func (c *call) briefing() (checks.Briefing, error) {
 	text, err := c.fileText()
-	briefing, given := checks.ParseBriefing(text), checks.Briefing{}
+	briefing := checks.ParseBriefing(text)
+	given := checks.Briefing{}
 	for i, part := range given.Parts() {
 		*part = c.flags.String(briefingFlags[i][0])
 	}
@@ -121,6 +136,7 @@ func handOffReview(c *call) error {
 	if err != nil {
 		return err
 	}
+
 	return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
 		status, failed, err := gate.HandOffReview(c.ctx, k, briefing, c.gateRequest())
 		if failed != nil && c.wantsJSON() {
@@ -130,7 +146,8 @@ func handOffReview(c *call) error {
 		}
 		return status, err
 	}, func(s gate.ReviewStatus) {
-		c.printf("Handed off %s. Another agent can now read `%s review status`, and give `%[2]s review answer`.\n", s.ID, program)
+		c.printf("Handed off %s. Another agent can now read `%s review status`, and give `%[2]s review answer`.\n",
+			s.ID, program)
 	})
 }
 
@@ -138,7 +155,8 @@ func (c *call) confirmReview(s gate.ReviewStatus) error {
 	if !c.hasPerson() {
 		return fault.Refusal(errors.New("under the profile governed only a person can accept: ask the user to run this in their own terminal"))
 	}
-	if c.notify(describeReview(s)); !c.personTypes("accept") {
+	c.notify(describeReview(s))
+	if !c.personTypes("accept") {
 		return fault.Refusal(errors.New("that was not the word, so nothing was accepted"))
 	}
 	return nil

@@ -23,11 +23,13 @@ func queryFlags(filters []urfave.Flag) []urfave.Flag {
 	}, filters...)
 }
 
-// question reads a search's query and filters. Files are a query of their own, so with them standard input is left alone.
+// question reads a search's query and filters. Files are a query of their own, so with them standard input is left
+// alone.
 func (c *call) question() (q recall.Question, err error) {
 	if q.Selection, err = c.selection(); err != nil {
 		return q, err
 	}
+
 	q.Explain = c.flags.Bool("explain")
 	text, given, err := c.givenText("query", c.args, kernel.MaxEvidenceBytes)
 	if !given && len(q.Files) == 0 {
@@ -41,12 +43,16 @@ func (c *call) question() (q recall.Question, err error) {
 }
 
 // searching returns the run function of a command that searches one kind.
-func searching(none string, ask func(context.Context, *kernel.Kernel, recall.Question) (recall.Found, error)) func(*call) error {
+func searching(
+	none string,
+	ask func(context.Context, *kernel.Kernel, recall.Question) (recall.Found, error),
+) func(*call) error {
 	return func(c *call) error {
 		question, err := c.question()
 		if err != nil {
 			return err
 		}
+
 		return use(c, func(k *kernel.Kernel) ([]recall.Hit, error) {
 			found, err := ask(c.ctx, k, question)
 			c.explain(found.Explanation)
@@ -91,7 +97,8 @@ func searchCommand() *command {
 		about:    aboutQueries + " With --json, the records are under the key \"results\".",
 		examples: []string{`search "why do we pin the linter?"`, "search deadlock --type failure --since 30d"},
 		flags: queryFlags(selectionFlags(
-			choiceFlag("type", "only this `KIND`, or memories of this type", append(recall.SearchKinds(), db.MemoryTypes()...)),
+			choiceFlag("type", "only this `KIND`, or memories of this type",
+				append(recall.SearchKinds(), db.MemoryTypes()...)),
 			listFlag("file", "only records that name any of these `FILES`"),
 			switchFlag("files", "read the query as file names"),
 			switchFlag("commands", "look only in the commands of failure lessons"),
@@ -105,26 +112,37 @@ func searchAll(c *call) error {
 	if err != nil {
 		return err
 	}
+
 	budget, err := c.positive("budget")
 	if err != nil {
 		return err
 	}
+
 	report := searchReport{Version: c.options.Version, Query: question.Text}
-	if question.InCommands = c.flags.Bool("commands"); c.flags.Bool("files") {
-		question.Files, question.Text = append(question.Files, splitList(question.Text)...), ""
+	question.InCommands = c.flags.Bool("commands")
+	if c.flags.Bool("files") {
+		question.Files = append(question.Files, splitList(question.Text)...)
+		question.Text = ""
 	}
+
 	matches := 0
 	return use(c, func(k *kernel.Kernel) (searchReport, error) {
 		found, err := recall.Search(c.ctx, k, question)
-		if matches = len(found.Hits); budget > 0 {
+		matches = len(found.Hits)
+		if budget > 0 {
 			var texts []string
 			for _, hit := range found.Hits {
 				texts = append(texts, describeHit(hit, false))
 			}
 			fitting, used := recall.Fit(k, texts, budget)
-			found.Hits, report.Budget, report.BudgetUsed = found.Hits[:fitting], &budget, &used
+			found.Hits = found.Hits[:fitting]
+			report.Budget = &budget
+			report.BudgetUsed = &used
 		}
-		report.Results, report.Count, report.Explanation = found.Hits, len(found.Hits), found.Explanation
+
+		report.Results = found.Hits
+		report.Count = len(found.Hits)
+		report.Explanation = found.Explanation
 		return report, err
 	}, func(report searchReport) {
 		c.explain(report.Explanation)

@@ -23,6 +23,7 @@ func sessionCommand() *command {
 			textFlag("agent from", "only those of this `AGENT`"),
 		}, more...)
 	}
+
 	return &command{
 		name: "session", summary: "See what agents did, step by step",
 		about:    "The hooks record sessions by themselves. Scripts can add their own.",
@@ -44,12 +45,17 @@ func sessionCommand() *command {
 				name: "end", args: "ID", summary: "Complete a session",
 				examples: []string{"session end 2dd142b7"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (*db.Session, error) { return session.Complete(c.ctx, k, c.arg(0)) },
+					return use(c, func(k *kernel.Kernel) (*db.Session, error) {
+						return session.Complete(c.ctx, k, c.arg(0))
+					},
 						func(s *db.Session) { c.printf("Ended session %s\n", s.ID) })
 				},
 			},
 			{
-				name: "forget", aliases: []string{"delete"}, args: "ID", summary: "Erase a session for good, with its observations and its episodes",
+				name:     "forget",
+				aliases:  []string{"delete"},
+				args:     "ID",
+				summary:  "Erase a session for good, with its observations and its episodes",
 				about:    "Nothing more is kept of it if it goes on. Lessons that it alone has met go with it. Its proposals stay, and so does the agent's own transcript.",
 				examples: []string{"session forget 2dd142b7"},
 				run:      forgetSession,
@@ -106,8 +112,13 @@ func sessionCommand() *command {
 }
 
 func startSession(c *call) error {
-	start := session.Opening{Agent: cmp.Or(c.flags.String("agent"), c.arg(0)), Project: cmp.Or(c.flags.String("project"), c.arg(1)),
-		ProjectID: c.flags.String("project-id"), Role: c.flags.String("role"), Trust: c.flags.String("trust")}
+	start := session.Opening{
+		Agent:     cmp.Or(c.flags.String("agent"), c.arg(0)),
+		Project:   cmp.Or(c.flags.String("project"), c.arg(1)),
+		ProjectID: c.flags.String("project-id"),
+		Role:      c.flags.String("role"),
+		Trust:     c.flags.String("trust"),
+	}
 	return use(c, func(k *kernel.Kernel) (*db.Session, error) { return session.Open(c.ctx, k, start) },
 		func(s *db.Session) { c.printf("Started session %s\n", s.ID) })
 }
@@ -128,15 +139,18 @@ func listSessions(c *call) error {
 	if err != nil {
 		return err
 	}
+
 	type report struct {
 		Sessions []*db.Session `json:"sessions"`
 	}
+
 	return use(c, func(k *kernel.Kernel) (r report, err error) {
 		r.Sessions, err = session.List(c.ctx, k, which)
 		return r, err
 	}, func(r report) {
 		for _, s := range r.Sessions {
-			c.printf("%s\t%s\t%s\t%s\t%s\n", s.ID, s.Status, brief(s.AgentID, 200), brief(s.ProjectID, 200), cmp.Or(s.UpdatedAt, s.StartedAt))
+			c.printf("%s\t%s\t%s\t%s\t%s\n", s.ID, s.Status, brief(s.AgentID, 200), brief(s.ProjectID, 200),
+				cmp.Or(s.UpdatedAt, s.StartedAt))
 		}
 		if len(r.Sessions) == 0 {
 			c.printf("No sessions found\n")
@@ -145,12 +159,15 @@ func listSessions(c *call) error {
 }
 
 func (c *call) showSession(story session.Story) {
-	s, observations := story.Session, strconv.Itoa(len(story.Observations))
+	s := story.Session
+	observations := strconv.Itoa(len(story.Observations))
 	if pruned := s.ObservationCount - len(story.Observations); pruned > 0 {
 		observations += " (" + strconv.Itoa(pruned) + " more are no longer kept)"
 	}
-	c.printf("Session: %s\nStatus: %s\nAgent: %s\nProject: %s\nCWD: %s\nStarted: %s\nEnded: %s\nObservations: %s\n%s", s.ID, s.Status, brief(s.AgentID, 200),
-		brief(s.ProjectID, 200), s.Cwd, s.StartedAt, cmp.Or(s.EndedAt.String(), "not ended"), observations, detail("Summary", s.Summary))
+	c.printf("Session: %s\nStatus: %s\nAgent: %s\nProject: %s\nCWD: %s\nStarted: %s\nEnded: %s\nObservations: %s\n%s",
+		s.ID, s.Status, brief(s.AgentID, 200),
+		brief(s.ProjectID, 200), s.Cwd, s.StartedAt, cmp.Or(s.EndedAt.String(), "not ended"), observations,
+		detail("Summary", s.Summary))
 }
 
 // sessionID returns the id that is the first argument or --session, and the other arguments.
@@ -169,8 +186,17 @@ func observe(c *call) error {
 	if err != nil {
 		return err
 	}
-	o := db.Observation{SessionID: id, Type: c.flags.String("type"), Files: c.list("file"), Command: c.flags.String("command"),
-		AgentID: c.flags.String("agent"), ProjectID: c.flags.String("project-id"), Cwd: c.flags.String("cwd")}
+
+	o := db.Observation{
+		SessionID: id,
+		Type:      c.flags.String("type"),
+		Files:     c.list("file"),
+		Command:   c.flags.String("command"),
+		AgentID:   c.flags.String("agent"),
+		ProjectID: c.flags.String("project-id"),
+		Cwd:       c.flags.String("cwd"),
+	}
+
 	if o.Text, _, err = c.givenText("text", words, 4*session.MaxObservationText); err != nil {
 		return err
 	}

@@ -17,8 +17,14 @@ func (c *call) story(k *kernel.Kernel) (session.Story, error) {
 	if err != nil {
 		return session.Story{}, err
 	}
-	return session.StoryOf(c.ctx, k, id, session.ObservationFilter{Type: c.flags.String("type"), Agent: c.flags.String("agent"),
-		Command: c.flags.String("command"), Query: c.flags.String("query"), Files: c.list("file")})
+
+	return session.StoryOf(c.ctx, k, id, session.ObservationFilter{
+		Type:    c.flags.String("type"),
+		Agent:   c.flags.String("agent"),
+		Command: c.flags.String("command"),
+		Query:   c.flags.String("query"),
+		Files:   c.list("file"),
+	})
 }
 
 func listObservations(c *call) error {
@@ -62,11 +68,14 @@ func showTimeline(c *call) error {
 	return use(c, func(k *kernel.Kernel) (timeline, error) {
 		story, err := c.story(k)
 		t := timeline{Session: story.Session, Count: len(story.Observations), Events: []timelineEvent{}}
-		t.Filters.Type, t.Filters.Command, t.Filters.Query = c.optional("type"), c.optional("command"), c.optional("query")
+		t.Filters.Type = c.optional("type")
+		t.Filters.Command = c.optional("command")
+		t.Filters.Query = c.optional("query")
 		t.Filters.Files = append([]string{}, c.list("file")...)
 		for i, o := range story.Observations {
 			t.Events = append(t.Events, timelineEvent{i + 1, o})
 		}
+
 		return t, err
 	}, func(t timeline) {
 		describe := timelineEvent.describe
@@ -76,8 +85,10 @@ func showTimeline(c *call) error {
 		case c.flags.Bool("compact"):
 			describe = timelineEvent.line
 		default:
-			c.printf("Session timeline: %s\nAgent: %s\nProject: %s\nEvents: %d\n", t.Session.ID, brief(t.Session.AgentID, 200), brief(t.Session.ProjectID, 200), t.Count)
+			c.printf("Session timeline: %s\nAgent: %s\nProject: %s\nEvents: %d\n", t.Session.ID,
+				brief(t.Session.AgentID, 200), brief(t.Session.ProjectID, 200), t.Count)
 		}
+
 		for _, event := range t.Events {
 			c.printf("%s", describe(event))
 		}
@@ -89,13 +100,18 @@ func (e timelineEvent) describe() string {
 	if e.ExitCode != nil {
 		exit = strconv.Itoa(*e.ExitCode)
 	}
-	return "\n" + strconv.Itoa(e.Sequence) + ". " + cmp.Or(e.Timestamp.String(), "unknown time") + "  " + brief(e.Type, 200) + "\n" +
-		detail("Agent", e.AgentID) + detail("Files", strings.Join(e.Files, ", ")) + detail("Command", brief(e.Command, 500)) +
+	return "\n" + strconv.Itoa(e.Sequence) + ". " + cmp.Or(e.Timestamp.String(), "unknown time") + "  " +
+		brief(e.Type, 200) + "\n" +
+		detail("Agent", e.AgentID) + detail("Files", strings.Join(e.Files, ", ")) +
+		detail("Command", brief(e.Command, 500)) +
 		detail("Exit", exit) + detail("", brief(e.Text, 800))
 }
 
 func (e timelineEvent) line() string {
 	const width = 99
 	files := cmp.Or(brief(strings.Join(e.Files, ","), 27), "-")
-	return brief(e.Timestamp.UTC().Format(time.TimeOnly)+" "+brief(e.Type, 19)+" "+files+" "+brief(e.Command, 27)+" | "+e.Text, width) + "\n"
+	return brief(e.Timestamp.UTC().Format(time.TimeOnly)+" "+brief(e.Type, 19)+" "+files+" "+brief(e.Command, 27)+
+		" | "+e.Text,
+		width) +
+		"\n"
 }

@@ -36,22 +36,27 @@ func start(c *call) error {
 	if len(own) == 0 || len(own) > 2 {
 		return c.command.misuse("give the agent and at most one folder, and put -- before the agent's own arguments")
 	}
+
 	folder, err := filepath.Abs(cmp.Or(append(slices.Clone(own[1:]), ".")...))
 	if err != nil {
 		return err
 	}
+
 	launcher, err := setup.Launcher(own[0], folder)
 	if err != nil {
 		return err
 	}
+
 	k, err := c.kernel()
 	if err != nil {
 		return err
 	}
+
 	report, err := setup.LinkFor(c.ctx, k, setup.Request{Hosts: own[:1], Project: folder})
 	if err != nil {
 		return err
 	}
+
 	// Standard output is the agent's, and the store must not stay open for as long as it runs.
 	for _, change := range report.Changes {
 		c.notify(fmt.Sprintf("- %s: %s", change.Action, change.Path))
@@ -59,6 +64,7 @@ func start(c *call) error {
 	for _, note := range report.Notes {
 		c.notify(note)
 	}
+
 	c.closeStore()
 	c.opened = nil
 	return c.launch(slices.Concat(launcher, c.args[len(own):]), folder)
@@ -66,13 +72,18 @@ func start(c *call) error {
 
 func (c *call) launch(words []string, folder string) error {
 	agent := exec.Command(words[0], words[1:]...)
-	agent.Dir, agent.Stdin, agent.Stdout, agent.Stderr = folder, c.options.Stdin, c.options.Stdout, c.options.Stderr
+	agent.Dir = folder
+	agent.Stdin = c.options.Stdin
+	agent.Stdout = c.options.Stdout
+	agent.Stderr = c.options.Stderr
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, os.Interrupt, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
 	defer signal.Stop(signals)
+
 	if err := agent.Start(); err != nil {
 		return fmt.Errorf("start %s: %w", words[0], err)
 	}
+
 	ended := make(chan error, 1)
 	go func() { ended <- agent.Wait() }()
 	for {

@@ -39,10 +39,12 @@ func refreshIndex(c *call) error {
 	if err != nil {
 		return err
 	}
+
 	k, err := kernel.Open(c.ctx, kernel.Options{Home: home, Dir: home, Index: c.options.Index})
 	if errors.Is(err, db.ErrNeedsUpgrade) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer k.Close()

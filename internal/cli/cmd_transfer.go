@@ -31,7 +31,11 @@ func migrateCommand() *command {
 			about: "PATH is a store folder of the npm tool (by default the home), a bundle, or one JSON or JSON Lines file. " +
 				"Its memories come in approved, so use `import` for a bundle that you have not read. One broken file stops the whole import. " +
 				"A second run applies only what changed in the files, and undoes nothing that was done here.",
-			examples:    []string{"migrate json", "migrate json ~/old-laptop/.agent-kernel --dry-run", "migrate json lessons.jsonl --skip-invalid"},
+			examples: []string{
+				"migrate json",
+				"migrate json ~/old-laptop/.agent-kernel --dry-run",
+				"migrate json lessons.jsonl --skip-invalid",
+			},
 			flags:       []urfave.Flag{dryRunFlag(), skipInvalidFlag()},
 			skipsImport: true,
 			run:         migrateJSON,
@@ -50,7 +54,8 @@ func migrateJSON(c *call) error {
 
 // importRequest returns a request with progress bars, and the function that removes them.
 func (c *call) importRequest() (ingest.ImportRequest, func()) {
-	reading, indexing := c.progress("Importing"), c.progress("Indexing")
+	reading := c.progress("Importing")
+	indexing := c.progress("Indexing")
 	request := ingest.ImportRequest{IndexProgress: func(done, total int) {
 		reading.finish()
 		indexing.report(done, total)
@@ -64,13 +69,20 @@ func (c *call) importRequest() (ingest.ImportRequest, func()) {
 
 func (c *call) runImport(k *kernel.Kernel, path string, mode ingest.Mode, dryRun bool) (ingest.ImportResult, error) {
 	request, finish := c.importRequest()
-	request.Path, request.Mode, request.DryRun, request.SkipInvalid = path, mode, dryRun, c.flags.Bool("skip-invalid")
+	request.Path = path
+	request.Mode = mode
+	request.DryRun = dryRun
+	request.SkipInvalid = c.flags.Bool("skip-invalid")
 	result, err := ingest.Import(c.ctx, k, request)
-	if finish(); errors.Is(err, ingest.ErrInvalid) && c.command.flag("skip-invalid") != nil {
-		return result, fmt.Errorf("%w\nNothing was imported. Repair the file, or pass --skip-invalid to import the rest", err)
-	} else if err == nil {
+	finish()
+	if errors.Is(err, ingest.ErrInvalid) && c.command.flag("skip-invalid") != nil {
+		return result, fmt.Errorf("%w\nNothing was imported. Repair the file, or pass --skip-invalid to import the rest",
+			err)
+	}
+	if err == nil {
 		c.notifyOddities(result.Report)
 	}
+
 	return result, err
 }
 
@@ -79,12 +91,16 @@ func (c *call) importPending() {
 	if c.command.flag("dry-run") != nil && c.flags.Bool("dry-run") {
 		return
 	}
+
 	request, finish := c.importRequest()
 	result, ran, err := ingest.ImportIfPending(c.ctx, c.opened, request)
-	if finish(); err != nil {
-		c.notify(fmt.Sprintf("The npm tool's JSON files are not imported yet: %v\nRun `%s migrate json` for the next step.", err, program))
+	finish()
+	if err != nil {
+		c.notify(fmt.Sprintf("The npm tool's JSON files are not imported yet: %v\nRun `%s migrate json` for the next step.",
+			err, program))
 	} else if ran {
-		c.notify(fmt.Sprintf("Imported the npm tool's JSON files in %s, and left them as they were: %s.", result.Path, importSummary(result.Counts)))
+		c.notify(fmt.Sprintf("Imported the npm tool's JSON files in %s, and left them as they were: %s.", result.Path,
+			importSummary(result.Counts)))
 		c.notifyOddities(result.Report)
 		for _, note := range importNotes(result) {
 			c.notify(note)
@@ -120,15 +136,20 @@ func importBundle(c *call, path string) error {
 	case c.flags.Bool("inspect"):
 		return inspectBundle(c, path)
 	}
-	mode, name := ingest.Propose, "inbox"
+
+	mode := ingest.Propose
+	name := "inbox"
 	if c.flags.Bool("replace") {
-		mode, name = ingest.Replace, "replace"
+		mode = ingest.Replace
+		name = "replace"
 	}
+
 	return use(c, func(k *kernel.Kernel) (bundleImport, error) {
 		result, err := c.runImport(k, path, mode, c.flags.Bool("dry-run"))
 		return bundleImport{result, name, len(result.Proposed), result.Proposed}, err
 	}, func(b bundleImport) {
-		if c.printImport(b.ImportResult); b.Backup != "" {
+		c.printImport(b.ImportResult)
+		if b.Backup != "" {
 			c.printf("Backup: %s\n", b.Backup)
 		} else if b.Created > 0 && !b.DryRun {
 			c.printf("Imported %d proposal(s) to inbox. Review them with `%s inbox`.\n", b.Created, program)
@@ -142,12 +163,14 @@ func inspectBundle(c *call, path string) error {
 		if err != nil {
 			return bundleInspection{}, err
 		}
+
 		total := func(kind db.Kind) int {
 			n := result.Kinds[kind]
 			return n.Added + n.Updated + n.Unchanged + n.Skipped + n.Conflicted
 		}
 		b := result.Bundle
-		return bundleInspection{result, jsonstore.BundleVersion, b.KernelVersion, b.Scope, total(db.KindMemory), b.HasPolicies,
+		return bundleInspection{result, jsonstore.BundleVersion, b.KernelVersion, b.Scope, total(db.KindMemory),
+			b.HasPolicies,
 			total(db.KindLesson), total(db.KindEpisode), total(db.KindSession), b.ObservedSessions}, nil
 	}, func(b bundleInspection) {
 		c.printf("Import inspection: %d memory record(s), %d conflict(s)\n", b.MemoryRecords, len(b.Conflicts))
@@ -158,8 +181,12 @@ func inspectBundle(c *call, path string) error {
 func exportCommand() *command {
 	return &command{
 		name: "export", args: "[FILE]", summary: "Write the store as one bundle file, or as a JSON store",
-		about:    "A bundle has the npm tool's format, without the inbox and settings. A secret that was not recognised on saving is exported too.",
-		examples: []string{"export backup.json --include-observations", "export team.json --scope approved", "export json ./store"},
+		about: "A bundle has the npm tool's format, without the inbox and settings. A secret that was not recognised on saving is exported too.",
+		examples: []string{
+			"export backup.json --include-observations",
+			"export team.json --scope approved",
+			"export json ./store",
+		},
 		flags: []urfave.Flag{
 			textFlag("scope", "`all` (the default), or approved for memories, skills, policies and registries only"),
 			switchFlag("no-sessions", "leave out sessions"),
@@ -188,9 +215,11 @@ func exportBundle(c *call) error {
 	}
 	if options.Path == "" {
 		return c.command.misuse("name the file to write, or use `export json`")
-	} else if scope != options.Scope() {
+	}
+	if scope != options.Scope() {
 		return c.command.misuse("--scope must be all or approved, not %q", scope)
 	}
+
 	return use(c, func(k *kernel.Kernel) (export.Result, error) {
 		bar := c.progress("Exporting")
 		defer bar.finish()
@@ -206,10 +235,18 @@ func exportJSON(c *call) error {
 	return use(c, func(k *kernel.Kernel) (export.Result, error) {
 		bar := c.progress("Exporting")
 		defer bar.finish()
-		result, err := export.ToFolder(c.ctx, k, export.JSONOptions{Dir: c.arg(0), DryRun: c.flags.Bool("dry-run"), Force: c.flags.Bool("force"), Progress: bar.report})
+
+		result, err := export.ToFolder(c.ctx, k, export.JSONOptions{
+			Dir:      c.arg(0),
+			DryRun:   c.flags.Bool("dry-run"),
+			Force:    c.flags.Bool("force"),
+			Progress: bar.report,
+		})
 		if errors.Is(err, export.ErrNotImported) {
-			err = fmt.Errorf("%w\nNothing was written. Import them with `%s migrate json` on that folder, or overwrite them with --force", err, program)
+			err = fmt.Errorf("%w\nNothing was written. Import them with `%s migrate json` on that folder, or overwrite them with --force",
+				err, program)
 		}
+
 		return result, err
 	}, c.printExport)
 }

@@ -32,16 +32,19 @@ func (c *call) printImport(result ingest.ImportResult) {
 		c.printf("Nothing to import in %s: %s.\n", result.Path, importSummary(result.Counts))
 		return
 	}
+
 	verb := "Imported"
 	if result.DryRun {
 		verb = "Would import"
 	}
+
 	c.printf("%s %s: %s.\n", verb, result.Path, importSummary(result.Counts))
 	for _, kind := range db.Kinds() {
 		if counts, ok := result.Kinds[kind]; ok {
 			c.printf("  %-12s %s\n", kind, importSummary(counts))
 		}
 	}
+
 	for _, note := range importNotes(result) {
 		c.printf("%s\n", note)
 	}
@@ -57,17 +60,22 @@ func importNotes(result ingest.ImportResult) (notes []string) {
 		case conflict.KeptAs != "":
 			note += "; the file's version is kept as " + conflict.KeptAs
 		}
-		notes, shown = append(notes, note+"."), shown+1
+		notes = append(notes, note+".")
+		shown = shown + 1
 	}
+
 	if more := result.Conflicted - shown; more > 0 {
 		notes = append(notes, fmt.Sprintf("There are %d more conflicts.", more))
 	}
 	if result.SecretsRemoved > 0 {
-		notes = append(notes, fmt.Sprintf("Secrets or private spans removed: %d. The source still has them.", result.SecretsRemoved))
+		notes = append(notes, fmt.Sprintf("Secrets or private spans removed: %d. The source still has them.",
+			result.SecretsRemoved))
 	}
 	if result.Unbound > 0 {
-		notes = append(notes, fmt.Sprintf("Records bound to no project, and so visible in all: %d. Each is bound once its project is found on this machine.", result.Unbound))
+		notes = append(notes, fmt.Sprintf("Records bound to no project, and so visible in all: %d. Each is bound once its project is found on this machine.",
+			result.Unbound))
 	}
+
 	return notes
 }
 
@@ -81,11 +89,14 @@ func (c *call) notifyOddities(report ingest.Report) {
 			c.notify(fmt.Sprintf("There are %d more kinds of warning; --json lists them.", len(report.Warnings)-i))
 			break
 		}
+
 		line := "Warning: "
 		if warning.Kind != "" {
 			line += string(warning.Kind) + ": "
 		}
-		switch line += warning.Message; {
+
+		line += warning.Message
+		switch {
 		case warning.First == "" && warning.Kind == "" && warning.Count == 1:
 		case warning.First == "":
 			line += fmt.Sprintf(" (%d in all)", warning.Count)
@@ -94,6 +105,7 @@ func (c *call) notifyOddities(report ingest.Report) {
 		default:
 			line += " (" + warning.First + ")"
 		}
+
 		c.notify(line)
 	}
 }
@@ -103,12 +115,15 @@ func (c *call) printExport(result export.Result) {
 	if result.DryRun {
 		verb = "Would export"
 	}
-	c.printf("%s to %s: %s.\n", verb, result.Path, transferTally(result.Added, result.Updated, result.Unchanged, result.Skipped, 0, result.Removed))
+
+	c.printf("%s to %s: %s.\n", verb, result.Path,
+		transferTally(result.Added, result.Updated, result.Unchanged, result.Skipped, 0, result.Removed))
 	for _, kind := range db.Kinds() {
 		if n, ok := result.Kinds[kind]; ok {
 			c.printf("  %-12s %s\n", kind, transferTally(n.Added, n.Updated, n.Unchanged, n.Skipped, 0, n.Removed))
 		}
 	}
+
 	if result.Scope == "" {
 		c.printf("Files: %d written, %d removed.\n", result.FilesWritten, result.FilesRemoved)
 	}

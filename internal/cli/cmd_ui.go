@@ -22,7 +22,8 @@ func uiCommand() *command {
 			"Only in a terminal does it print a link with which one browser can approve and reject; " +
 			"Enter prints another. Otherwise the page is read-only.",
 		examples: []string{"ui", "ui --port 4000 --no-open"}, skipsIndexUpkeep: true,
-		flags: []urfave.Flag{numberFlag("port", "listen on port `N`, instead of any free one"), switchFlag("no-open", "do not start a browser"),
+		flags: []urfave.Flag{numberFlag("port", "listen on port `N`, instead of any free one"),
+			switchFlag("no-open", "do not start a browser"),
 			switchFlag("read-only", "print no link that allows changes")},
 		run: serveUI,
 	}
@@ -48,7 +49,8 @@ func serveUI(c *call) error {
 	}
 	ctx, stop := c.untilInterrupted()
 	defer stop()
-	page, address := web.NewUI(options), "http://"+listener.Addr().String()+"/"
+	page := web.NewUI(options)
+	address := "http://" + listener.Addr().String() + "/"
 	// Some hosts run an agent's commands in a terminal, and show it all that is printed there.
 	person := c.hasPerson() && kernel.WhoCalls("").Name == ""
 	writable := person && !c.flags.Bool("read-only")
@@ -72,13 +74,15 @@ func serveUI(c *call) error {
 		c.notify("Each link lets one browser approve and reject. Enter prints another, and Ctrl-C ends the page.")
 		go func() {
 			for keys := bufio.NewScanner(c.options.Stdin); ; {
-				if c.notify(address + page.NewKey(time.Hour)); !keys.Scan() {
+				c.notify(address + page.NewKey(time.Hour))
+				if !keys.Scan() {
 					return
 				}
 			}
 		}()
 	} else {
-		c.notify("The page is read-only. To approve and reject there, run `" + program + " ui` in a terminal that no agent has started.")
+		c.notify("The page is read-only. To approve and reject there, run `" + program +
+			" ui` in a terminal that no agent has started.")
 	}
 	if person && !writable && knowsOwner {
 		c.notify("A browser that does not run as you, such as Windows' beside WSL, needs " + address + page.ReadKey())

@@ -89,7 +89,9 @@ func (cmd *command) flag(name string) urfave.Flag {
 }
 
 func (cmd *command) visibleFlags() []urfave.Flag {
-	return slices.DeleteFunc(slices.Clone(cmd.flags), func(flag urfave.Flag) bool { return !flag.(urfave.VisibleFlag).IsVisible() })
+	return slices.DeleteFunc(slices.Clone(cmd.flags), func(flag urfave.Flag) bool {
+		return !flag.(urfave.VisibleFlag).IsVisible()
+	})
 }
 
 // misuse is the error for a command line that the help would have got right.
@@ -103,10 +105,12 @@ func (cmd *command) bind(c *call) *urfave.Command {
 		Name: cmd.name, Usage: cmd.summary, Flags: cmd.flags, HideHelp: true,
 		OnUsageError: func(_ *urfave.Context, err error, _ bool) error { return cmd.misuse("%v", err) },
 		Action: func(parsed *urfave.Context) error {
-			c.flags, c.args = parsed, parsed.Args().Slice()
+			c.flags = parsed
+			c.args = parsed.Args().Slice()
 			return cmd.run(c)
 		},
 	}
+
 	if cmd != c.command { // the arguments of the chosen command are never subcommands
 		for _, sub := range cmd.subcommands {
 			bound.Subcommands = append(bound.Subcommands, sub.bind(c))

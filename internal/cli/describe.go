@@ -53,6 +53,7 @@ func statementHeading(s *db.Statement, more ...string) string {
 	if s.Personal {
 		where += ", personal"
 	}
+
 	status := s.Status
 	if status == db.StatusApproved {
 		status = ""
@@ -69,7 +70,8 @@ func describeMemory(m recall.Listed) string {
 	if m.Stale {
 		stale = staleMark
 	}
-	return statementHeading(&m.Statement, stale) + detail("", m.Text) + statementLabels(&m.Statement) + detail("Superseded by", m.SupersededBy)
+	return statementHeading(&m.Statement, stale) + detail("", m.Text) + statementLabels(&m.Statement) +
+		detail("Superseded by", m.SupersededBy)
 }
 
 func describeLookalikes(similar []memory.Lookalike) (text string) {

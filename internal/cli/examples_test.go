@@ -45,9 +45,11 @@ func TestTheManualsExamplesParse(t *testing.T) {
 				t.Errorf("%s:%d: %s: %v", page.Name, number, example, err)
 			}
 		}
+
 		for _, line := range page.Shell {
 			check(line.Number, line.Text)
 		}
+
 		for _, line := range page.Prose {
 			for i, span := range strings.Split(line.Text, "`") {
 				// A sentence may name a command without its arguments, which --help excuses.

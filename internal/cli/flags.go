@@ -59,13 +59,17 @@ func (c *call) list(name string) []string {
 
 // splitList splits at the commas that are not inside a glob's braces or a private span.
 func splitList(value string) (items []string) {
-	depth, start, hidden := 0, 0, redact.Find(value)
+	depth := 0
+	start := 0
+	hidden := redact.Find(value)
+
 	for i := 0; i <= len(value); i++ {
 		for len(hidden) > 0 && i == hidden[0].Start {
-			i, hidden = hidden[0].End, hidden[1:]
+			i = hidden[0].End
+			hidden = hidden[1:]
 		}
 		switch {
-		case i == len(value) || value[i] == ',' && depth == 0:
+		case i == len(value) || (value[i] == ',' && depth == 0):
 			if item := strings.TrimSpace(value[start:i]); item != "" {
 				items = append(items, item)
 			}
@@ -76,6 +80,7 @@ func splitList(value string) (items []string) {
 			depth--
 		}
 	}
+
 	return items
 }
 

@@ -90,6 +90,7 @@ func describeSubcommands(cmd *command) []helpRow {
 			rows = append(rows, helpRow{sub.heading, sub.name})
 		}
 	}
+
 	return rows
 }
 

@@ -25,24 +25,30 @@ func describeHit(hit recall.Hit, colour bool) string {
 	if hit.Stale {
 		stale = staleMark
 	}
+
 	snippet := "  " + highlighted(hit.Snippet, hit.Highlights, colour) + "\n"
 	switch record := hit.Record.(type) {
 	case *db.Memory:
-		before, snippet, after = statementHeading(&record.Statement, stale), inWhole(record.Text, hit, colour), statementLabels(&record.Statement)
+		before = statementHeading(&record.Statement, stale)
+		snippet = inWhole(record.Text, hit, colour)
+		after = statementLabels(&record.Statement)
 	case *db.Proposal:
-		before, snippet = statementHeading(&record.Statement, "not approved"), inWhole(record.Text, hit, colour)
+		before = statementHeading(&record.Statement, "not approved")
+		snippet = inWhole(record.Text, hit, colour)
 	case *db.Lesson:
 		match := string(hit.Match)
 		if hit.Match == search.MatchSame {
 			match = "same error"
 		}
-		before, snippet = lessonHeading(record, match)+lessonDetails(record), ""
+		before = lessonHeading(record, match) + lessonDetails(record)
+		snippet = ""
 	case *db.Episode:
 		before = episodeHeading(record)
 		if title := brief(record.Title, 200); !strings.HasPrefix(hit.Snippet, title) {
 			before += detail("", title)
 		}
 	}
+
 	if len(hit.Why) > 0 {
 		after += detail(fmt.Sprintf("Score %.3g", hit.Score), strings.Join(hit.Why, "\n"))
 	}
@@ -54,7 +60,8 @@ func inWhole(text string, hit recall.Hit, colour bool) string {
 	passage := highlighted(hit.Snippet, hit.Highlights, colour)
 	if len(text) <= 1000 {
 		const ellipses = "… "
-		passage = strings.Replace(harmless(brief(text, len(text))), harmless(strings.Trim(hit.Snippet, ellipses)), strings.Trim(passage, ellipses), 1)
+		passage = strings.Replace(harmless(brief(text, len(text))), harmless(strings.Trim(hit.Snippet, ellipses)),
+			strings.Trim(passage, ellipses), 1)
 	}
 	return "  " + passage + "\n"
 }
@@ -63,6 +70,7 @@ func highlighted(text string, ranges [][2]int, colour bool) string {
 	if !colour {
 		return harmless(text)
 	}
+
 	var marked strings.Builder
 	at := 0
 	for _, r := range ranges {

@@ -9,14 +9,16 @@ import (
 	"agent-kernel/internal/file/textfile"
 )
 
-// maxStatementBytes is far more than any memory needs, so that the kernel's limit in characters is the one that users meet.
+// maxStatementBytes is far more than any memory needs, so that the kernel's limit in characters is the one that users
+// meet.
 const maxStatementBytes = 256 << 10
 
 // givenText returns a command's text from a flag or from args. A lone "-" reads it from standard input.
 func (c *call) givenText(flag string, args []string, limit int) (text string, given bool, err error) {
 	switch {
 	case c.flags.IsSet(flag) && len(args) > 0:
-		return "", true, c.command.misuse("unexpected argument %q beside --%s; put quotes around a value that has spaces", brief(args[0], 40), flag)
+		return "", true, c.command.misuse("unexpected argument %q beside --%s; put quotes around a value that has spaces",
+			brief(args[0], 40), flag)
 	case c.flags.IsSet(flag):
 		text = c.flags.String(flag)
 	case len(args) > 0:
@@ -24,6 +26,7 @@ func (c *call) givenText(flag string, args []string, limit int) (text string, gi
 	default:
 		return "", false, nil
 	}
+
 	if text == "-" {
 		text, err = c.readInput(limit)
 	}
@@ -41,12 +44,14 @@ func (c *call) text(flag string, limit int) (string, error) {
 
 // readInput reads standard input as UTF-8, or as UTF-16 if it is marked so.
 func (c *call) readInput(limit int) (string, error) {
-	tooLarge := fmt.Errorf("the input is larger than the limit of %s: pass only the part that matters", textfile.Size(int64(limit)))
+	tooLarge := fmt.Errorf("the input is larger than the limit of %s: pass only the part that matters",
+		textfile.Size(int64(limit)))
 	var raw strings.Builder
 	size := c.inputFileSize()
 	if size > int64(limit) {
 		return "", tooLarge
 	}
+
 	raw.Grow(int(size))
 	if _, err := io.Copy(&raw, io.LimitReader(c.options.Stdin, int64(limit)+1)); err != nil {
 		return "", fmt.Errorf("read standard input: %w", err)

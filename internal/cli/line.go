@@ -62,6 +62,7 @@ func findCommand(cmd *command, words []string) (*command, []string) {
 		cmd = sub
 		words = words[1:]
 	}
+
 	return cmd, append(flags, words...)
 }
 

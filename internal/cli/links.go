@@ -23,7 +23,8 @@ func links() map[string][]string {
 // the program's name. A link such as agent-kernel-safe-link adds its command.
 func Arguments(argv []string) []string {
 	name := strings.TrimPrefix(strings.TrimSuffix(filepath.Base(argv[0]), ".exe"), program+"-")
-	command, args := links()[name], argv[1:]
+	command := links()[name]
+	args := argv[1:]
 	// The npm tool's helpers also took their own command as a first word.
 	if len(command) == 1 && len(args) > 1 && args[0] == command[0] {
 		args = args[1:]

@@ -61,6 +61,7 @@ func (l line) checkFlags() error {
 		}
 		given[name] = true
 	}
+
 	return nil
 }
 

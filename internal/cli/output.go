@@ -35,6 +35,7 @@ func (c *call) printJSON(value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return fmt.Errorf("encode the result: %w", err)
 	}
+
 	// The encoder lets DEL and the C1 controls through, and terminals obey some of those.
 	_, err := c.stdout.WriteString(visible.ReplaceControls(encoded.String(), `\u%04x`))
 	return err
@@ -49,10 +50,12 @@ func brief(text string, limit int) string {
 		if len(line) > 0 {
 			line = append(line, ' ')
 		}
-		if line = append(line, []rune(word)...); len(line) > limit {
+		line = append(line, []rune(word)...)
+		if len(line) > limit {
 			return string(line[:limit]) + "…"
 		}
 	}
+
 	return string(line)
 }
 

@@ -18,8 +18,10 @@ func TestPromisedCommandsAndFlags(t *testing.T) {
 				members = append(members, "--"+name)
 			}
 		}
+
 		now[cmd.path()] = members
 	})
+
 	for name, words := range links() {
 		now[program+"-"+name] = words
 	}

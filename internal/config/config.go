@@ -50,12 +50,15 @@ func (f File) Decode(table string, into any) (faults []textfile.Fault) {
 	if f.Text == "" {
 		return nil
 	}
+
 	err := toml.NewDecoder(strings.NewReader(f.Text)).DisallowUnknownFields().Decode(into)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {
 			if len(faults) == MaxFaults {
 				break
-			} else if top := e.Key()[0]; top == table || !slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable {
+			}
+			if top := e.Key()[0]; top == table ||
+				(!slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable) {
 				line, _ := e.Position()
 				cause := "unknown key " + strings.Join(e.Key(), ".")
 				faults = append(faults, textfile.Fault{File: f.Name, Line: line, Cause: cause})
@@ -64,6 +67,7 @@ func (f File) Decode(table string, into any) (faults []textfile.Fault) {
 	} else if err != nil {
 		faults = append(faults, f.FaultOf(err))
 	}
+
 	return faults
 }
 
@@ -72,7 +76,8 @@ func (f File) FaultOf(err error) textfile.Fault {
 	fault := textfile.Fault{File: f.Name, Cause: strings.TrimPrefix(err.Error(), "toml: ")}
 	if broken, ok := errors.AsType[*toml.DecodeError](err); ok {
 		fault.Line, fault.Column = broken.Position()
-		if lines := strings.Split(f.Text, "\n"); fault.Line >= 1 && fault.Line <= len(lines) && strings.ContainsAny(lines[fault.Line-1], "\u00a0“”‘’") {
+		if lines := strings.Split(f.Text, "\n"); fault.Line >= 1 && fault.Line <= len(lines) &&
+			strings.ContainsAny(lines[fault.Line-1], "\u00a0“”‘’") {
 			fault.Cause += "; the line has a no-break space or curly quotes, as text from a web page does"
 		}
 	}

@@ -11,7 +11,9 @@ import (
 func (f File) lineOf(key string) int {
 	index := lineIndex{ends: map[string]int{}}
 	index.parser.Reset([]byte(f.Text))
-	table, repeats := "", map[string]int{}
+	table := ""
+	repeats := map[string]int{}
+
 	for index.parser.NextExpression() {
 		switch node := index.parser.Expression(); node.Kind {
 		case unstable.Table:
@@ -25,6 +27,7 @@ func (f File) lineOf(key string) int {
 			index.value(index.note(table, node), node.Value())
 		}
 	}
+
 	for ; key != ""; key = key[:max(strings.LastIndexByte(key, '.'), 0)] {
 		if end := index.ends[key]; end > 0 {
 			return strings.Count(f.Text[:end-1], "\n") + 1
@@ -44,7 +47,8 @@ type lineIndex struct {
 func (x *lineIndex) note(key string, node *unstable.Node) string {
 	for parts := node.Key(); parts.Next(); {
 		key = strings.TrimPrefix(key+"."+string(parts.Node().Data), ".")
-		if x.last = int(parts.Node().Raw.Offset) + 1; x.ends[key] == 0 {
+		x.last = int(parts.Node().Raw.Offset) + 1
+		if x.ends[key] == 0 {
 			x.ends[key] = x.last
 		}
 	}

@@ -41,7 +41,8 @@ func rootAbove(dir string) (root string, found bool) {
 			return folder, true
 		}
 		if !found && exists(filepath.Join(folder, Name)) && !isShared(folder) {
-			root, found = folder, true
+			root = folder
+			found = true
 		}
 	}
 	return root, found

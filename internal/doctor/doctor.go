@@ -38,7 +38,8 @@ type Diagnosis struct {
 	Checks []Check `json:"checks"`
 }
 
-// Doctor examines the store, and what is installed for agents. It opens the store itself, because one that does not open is a finding too.
+// Doctor examines the store, and what is installed for agents. It opens the store itself, because one that does not
+// open is a finding too.
 func Doctor(ctx context.Context, options kernel.Options) Diagnosis {
 	d := Diagnosis{OK: true, Status: "ok", Home: options.Home}
 	if k, err := kernel.Open(ctx, options); err != nil {
@@ -47,9 +48,11 @@ func Doctor(ctx context.Context, options kernel.Options) Diagnosis {
 		defer k.Close()
 		d.Checks = examine(ctx, k)
 	}
+
 	d.Checks = append(d.Checks, checkAgents(ctx, options)...)
 	if slices.ContainsFunc(d.Checks, func(c Check) bool { return !c.OK }) {
-		d.OK, d.Status = false, "attention required"
+		d.OK = false
+		d.Status = "attention required"
 	}
 	return d
 }
@@ -59,13 +62,18 @@ func examine(ctx context.Context, k *kernel.Kernel) []Check {
 	if err != nil {
 		return []Check{brokenDatabase(err)}
 	}
+
 	text := Check{Label: "full-text index", OK: true, Detail: "agrees with the records"}
 	if len(health.Drift) > 0 {
-		text.OK, text.Detail, text.Advice = false, strings.Join(health.Drift, "; "), adviseReindex
+		text.OK = false
+		text.Detail = strings.Join(health.Drift, "; ")
+		text.Advice = adviseReindex
 	}
+
 	return []Check{
 		{Label: "database", OK: true, Detail: k.Store.Path() + " is sound"},
-		checkHome(k), checkBackups(k), checkImport(ctx, k), text, checkIndex(ctx, k), checkProjects(ctx, k), checkPolicy(ctx, k), checkGit(), checkInbox(ctx, k), checkGuidance(ctx, k),
+		checkHome(k), checkBackups(k), checkImport(ctx, k), text, checkIndex(ctx, k), checkProjects(ctx, k),
+		checkPolicy(ctx, k), checkGit(), checkInbox(ctx, k), checkGuidance(ctx, k),
 	}
 }
 
@@ -83,7 +91,8 @@ func health(ctx context.Context, k *kernel.Kernel) (db.Health, error) {
 func checkBackups(k *kernel.Kernel) Check {
 	c := Check{Label: "backups", OK: true, Detail: "none yet; one is made by itself once something is saved"}
 	if all := backup.AutomaticBackups(k); len(all) > 0 {
-		c.Detail = fmt.Sprintf("%d automatic, the latest from %s", len(all), all[0].At.UTC().Local().Format("2006-01-02 15:04"))
+		c.Detail = fmt.Sprintf("%d automatic, the latest from %s", len(all),
+			all[0].At.UTC().Local().Format("2006-01-02 15:04"))
 	}
 	if fspath.Exists(backup.AttemptStamp(k)) {
 		c.Advice = "The latest automatic backup has not finished. If that stays so, run `agent-kernel backup` to see why."
@@ -107,16 +116,21 @@ func brokenDatabase(err error) Check {
 	default:
 		c.Advice = "Check that AGENT_KERNEL_HOME names a folder that you can read and write, on a disk with free space."
 	}
+
 	return c
 }
 
 func checkHome(k *kernel.Kernel) Check {
 	c := Check{Label: "home folder", OK: true, Detail: k.Home() + " is writable"}
 	if k.Store.ReadOnly() {
-		c.Detail, c.Advice = k.Home()+" is read-only here, so searches work and nothing can be saved", "To save from a sandbox, allow it to write to this folder."
-	} else if info, err := os.Stat(k.Store.Path()); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		c.Detail, c.Advice = "other users can read "+k.Store.Path(), "Run `agent-kernel doctor --fix`."
+		c.Detail = k.Home() + " is read-only here, so searches work and nothing can be saved"
+		c.Advice = "To save from a sandbox, allow it to write to this folder."
+	} else if info, err := os.Stat(k.Store.Path()); err == nil && runtime.GOOS != "windows" &&
+		info.Mode().Perm()&0o077 != 0 {
+		c.Detail = "other users can read " + k.Store.Path()
+		c.Advice = "Run `agent-kernel doctor --fix`."
 	}
+
 	if k.Store.OnNetworkDisk() {
 		c.Detail += "; it is on a network disk, which is safe because only this machine may use it and others are refused"
 	}
@@ -128,16 +142,23 @@ func checkIndex(ctx context.Context, k *kernel.Kernel) Check {
 	c := Check{Label: "ranking index", OK: true}
 	switch state, err := k.IndexState(ctx, true); {
 	case err != nil:
-		c.OK, c.Detail, c.Advice = false, err.Error(), adviseReindex
+		c.OK = false
+		c.Detail = err.Error()
+		c.Advice = adviseReindex
 	case !state.Usable && !state.Due:
 		c.Detail = fmt.Sprintf("not in use, and not needed for %d documents", state.Documents)
 	case !state.Usable:
-		c.Detail, c.Advice = "not usable, so searches are slower: "+state.Problem, adviseReindex
+		c.Detail = "not usable, so searches are slower: " + state.Problem
+		c.Advice = adviseReindex
 	case state.Due:
-		c.Detail, c.Advice = fmt.Sprintf("behind by %d of %d documents; the next search catches up", state.Recent, state.Documents), adviseReindex
+		c.Detail = fmt.Sprintf("behind by %d of %d documents; the next search catches up", state.Recent,
+			state.Documents)
+		c.Advice = adviseReindex
 	default:
-		c.Detail = fmt.Sprintf("holds %d of %d documents; the full-text index has the rest", state.Documents-state.Recent, state.Documents)
+		c.Detail = fmt.Sprintf("holds %d of %d documents; the full-text index has the rest",
+			state.Documents-state.Recent, state.Documents)
 	}
+
 	return c
 }
 
@@ -146,35 +167,54 @@ func checkProjects(ctx context.Context, k *kernel.Kernel) Check {
 	if err != nil {
 		return Check{Label: "projects", Detail: err.Error()}
 	}
+
 	var loose int
 	var names []string
 	for _, group := range groups {
-		loose, names = loose+group.Records, append(names, group.Name, fspath.BaseName(group.Folder))
+		loose = loose + group.Records
+		names = append(names, group.Name, fspath.BaseName(group.Folder))
 	}
+
 	if loose == 0 {
 		return Check{Label: "projects", OK: true, Detail: "no record is waiting for its project"}
 	}
+
 	detail := fmt.Sprintf("records with no project on this machine: %d", loose)
-	if names = lists.Distinct(names); len(names) > 0 {
+	names = lists.Distinct(names)
+	if len(names) > 0 {
 		detail += " (" + visible.Shorten(strings.Join(names, ", "), 120) + ")"
 	}
-	return Check{Label: "projects", OK: true, Detail: detail,
-		Advice: "Run `agent-kernel project identify` in each project's folder, or assign the memories with `agent-kernel memory assign`."}
+
+	return Check{
+		Label:  "projects",
+		OK:     true,
+		Detail: detail,
+		Advice: "Run `agent-kernel project identify` in each project's folder, or assign the memories with `agent-kernel memory assign`.",
+	}
 }
 
 func checkGit() Check {
 	path, err := exec.LookPath("git")
 	if err != nil {
-		return Check{Label: "git", OK: true, Detail: "not found, so clones are recognised by their remote only", Advice: "Install git."}
+		return Check{
+			Label:  "git",
+			OK:     true,
+			Detail: "not found, so clones are recognised by their remote only",
+			Advice: "Install git.",
+		}
 	}
+
 	return Check{Label: "git", OK: true, Detail: path}
 }
 
 func checkInbox(ctx context.Context, k *kernel.Kernel) Check {
-	pending, err := kernel.View(ctx, k, func(r *db.Reader) (int, error) { return r.Count(db.KindProposal, db.Filter{Live: true}) })
+	pending, err := kernel.View(ctx, k, func(r *db.Reader) (int, error) {
+		return r.Count(db.KindProposal, db.Filter{Live: true})
+	})
 	if err != nil {
 		return Check{Label: "inbox", Detail: err.Error()}
 	}
+
 	c := Check{Label: "inbox", OK: true, Detail: fmt.Sprintf("%d pending", pending)}
 	if pending > 0 {
 		c.Advice = "Review them with `agent-kernel inbox`."
@@ -187,12 +227,24 @@ func checkPolicy(ctx context.Context, k *kernel.Kernel) Check {
 	s := kernel.CheckoutAt(k.Options.Dir)
 	p := guard.LoadPolicy(ctx, k, s)
 	if len(p.Problems) > 0 {
-		return Check{Label: "guard policy", Detail: strings.Join(p.Problems, "; "), Advice: "Repair it. Until then the built-in rules and the sound ones apply."}
+		return Check{
+			Label:  "guard policy",
+			Detail: strings.Join(p.Problems, "; "),
+			Advice: "Repair it. Until then the built-in rules and the sound ones apply.",
+		}
 	}
+
 	own := p.ReadProject()
-	if trusted, _ := kernel.View(ctx, k, func(r *db.Reader) (bool, error) { return guard.Trusts(r, s, own.Loosening) }); own.Digest() != "" && !trusted {
-		return Check{Label: "guard policy", OK: true, Detail: "this project's exemptions are new or changed, and do not apply",
-			Advice: "Read " + policy.ProjectFile + ", then run `agent-kernel project trust`."}
+	if trusted, _ := kernel.View(ctx, k, func(r *db.Reader) (bool, error) {
+		return guard.Trusts(r, s, own.Loosening)
+	}); own.Digest() != "" && !trusted {
+		return Check{
+			Label:  "guard policy",
+			OK:     true,
+			Detail: "this project's exemptions are new or changed, and do not apply",
+			Advice: "Read " + policy.ProjectFile + ", then run `agent-kernel project trust`.",
+		}
 	}
+
 	return Check{Label: "guard policy", OK: true, Detail: "every rule is sound"}
 }

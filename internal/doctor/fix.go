@@ -15,36 +15,46 @@ import (
 	"agent-kernel/internal/remote"
 )
 
-// Mend repairs what the doctor finds in the store's own folder, and says what it did. It leaves agents' files to their installers.
+// Mend repairs what the doctor finds in the store's own folder, and says what it did. It leaves agents' files to
+// their installers.
 func Mend(ctx context.Context, options kernel.Options) (done []string, err error) {
 	done = []string{}
 	backup.RemoveLeftovers(options.Home)
 	if makePrivate(options.Home) {
 		done = append(done, "Closed the store to other users.")
 	}
+
 	k, err := kernel.Open(ctx, options)
 	if err == nil {
 		var rebuilt bool
-		if rebuilt, err = mendIndexes(ctx, k); rebuilt {
+		rebuilt, err = mendIndexes(ctx, k)
+		if rebuilt {
 			done = append(done, "Rebuilt the search indexes.")
 		}
 		k.Close()
 	}
+
 	if !errors.Is(err, db.ErrDamaged) {
 		return done, err
 	}
+
 	kept := backup.BackupPath(options.Home, backup.DamagedCopy)
 	rescued, err := db.Rescue(ctx, kernel.StoreOptions(options), backup.UsableBackups(options), kept)
 	if err != nil {
-		return done, fmt.Errorf("the database is damaged, and could not be rebuilt: %w. `agent-kernel restore FILE` puts a backup of your own in its place", err)
+		return done, fmt.Errorf("the database is damaged, and could not be rebuilt: %w. `agent-kernel restore FILE` puts a backup of your own in its place",
+			err)
 	}
-	done = append(done, fmt.Sprintf("Rebuilt the database with the %d records that could be read. The damaged one is kept as %s.", rescued.Salvaged, kept))
+
+	done = append(done, fmt.Sprintf("Rebuilt the database with the %d records that could be read. The damaged one is kept as %s.",
+		rescued.Salvaged, kept))
 	if rescued.FromBackup > 0 {
 		done = append(done, fmt.Sprintf("Took %d more from %s.", rescued.FromBackup, rescued.Backup))
 	}
 	if len(rescued.Unreadable) > 0 {
-		done = append(done, "What was saved since the latest backup may be missing from: "+strings.Join(rescued.Unreadable, ", ")+".")
+		done = append(done, "What was saved since the latest backup may be missing from: "+
+			strings.Join(rescued.Unreadable, ", ")+".")
 	}
+
 	_, err = backup.AfterReplacement(ctx, options, func(tx *db.Tx) error {
 		// The store may no longer hold all that it has synced, so the next sync must compare everything.
 		remotes, err := remote.List(&tx.Reader)
@@ -55,6 +65,7 @@ func Mend(ctx context.Context, options kernel.Options) (done []string, err error
 		}
 		return kernel.FirstError(err, remote.Save(tx, remotes), tx.Audit(db.Decision{Action: "rescue", Detail: kept}))
 	})
+
 	return done, err
 }
 
@@ -63,6 +74,7 @@ func mendIndexes(ctx context.Context, k *kernel.Kernel) (rebuilt bool, err error
 	if err != nil {
 		return false, err
 	}
+
 	state, err := k.IndexState(ctx, true)
 	if err == nil && len(health.Drift) == 0 && !state.Due {
 		return false, nil
@@ -76,6 +88,7 @@ func makePrivate(home string) (changed bool) {
 	if info, err := os.Stat(live); err != nil || info.Mode().Perm()&0o077 == 0 || runtime.GOOS == "windows" {
 		return false
 	}
+
 	for _, path := range []string{live, live + "-wal", live + "-shm", backup.BackupFolder(home)} {
 		if info, err := os.Stat(path); err == nil {
 			changed = os.Chmod(path, info.Mode().Perm()&^0o077) == nil || changed

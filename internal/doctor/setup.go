@@ -22,16 +22,24 @@ func checkAgents(ctx context.Context, options kernel.Options) (checks []Check) {
 		in, err := setup.OpenInstaller(options, folder, true)
 		if err != nil && folder == "" {
 			return []Check{{Label: "agents", Detail: err.Error()}, logged}
-		} else if err != nil {
+		}
+		if err != nil {
 			continue // the working folder is no project
 		}
 		for _, h := range install.Hosts() {
 			checks = slices.Concat(checks, checkServer(ctx, in, h, options.Dir), checkHooks(ctx, in, h, options.Dir))
 		}
+
 		in.Plan.Close()
 	}
+
 	if len(checks) == 0 {
-		checks = []Check{{Label: "agents", OK: true, Detail: "none has the hooks or the MCP server", Advice: "Run `agent-kernel init --sync --enforce`."}}
+		checks = []Check{{
+			Label:  "agents",
+			OK:     true,
+			Detail: "none has the hooks or the MCP server",
+			Advice: "Run `agent-kernel init --sync --enforce`.",
+		}}
 	}
 	return append(checks, logged)
 }
@@ -39,14 +47,20 @@ func checkAgents(ctx context.Context, options kernel.Options) (checks []Check) {
 // agentCheck starts a check whose advice is to install again.
 func agentCheck(in *install.Installer, h host.Name, part, command string) Check {
 	if in.Project != "" {
-		return Check{Label: fmt.Sprintf("%s %s in this project", h, part), Advice: fmt.Sprintf("Run `agent-kernel %s install --host %s --project .`.", command, h)}
+		return Check{
+			Label:  fmt.Sprintf("%s %s in this project", h, part),
+			Advice: fmt.Sprintf("Run `agent-kernel %s install --host %s --project .`.", command, h),
+		}
 	}
-	return Check{Label: fmt.Sprintf("%s %s", h, part), Advice: fmt.Sprintf("Run `agent-kernel %s install --host %s`.", command, h)}
+	return Check{
+		Label:  fmt.Sprintf("%s %s", h, part),
+		Advice: fmt.Sprintf("Run `agent-kernel %s install --host %s`.", command, h),
+	}
 }
 
 // mayRun keeps the doctor from running a program that a cloned repository names.
 func mayRun(in *install.Installer, c install.Command) bool {
-	return in.Project == "" || in.IsThisProgram(c) && (c.Store == "" || c.Store == in.Store)
+	return in.Project == "" || (in.IsThisProgram(c) && (c.Store == "" || c.Store == in.Store))
 }
 
 const notTried = "was not tried, because it names another program or store: "
@@ -59,22 +73,30 @@ func stepsAdvice(steps []string) string {
 }
 
 func checkHooks(ctx context.Context, in *install.Installer, h host.Name, dir string) []Check {
-	status, c := setup.HookStatusOf(in, h), agentCheck(in, h, "hooks", "enforce")
+	status := setup.HookStatusOf(in, h)
+	c := agentCheck(in, h, "hooks", "enforce")
 	switch status.State {
 	case setup.HooksMissing:
 		return nil
 	case setup.HooksUnreadable:
 		return []Check{{Label: c.Label, Detail: status.Problem}}
 	}
-	if i := slices.IndexFunc(status.Hooks, func(hook install.InstalledHook) bool { return !mayRun(in, hook.Command) }); i >= 0 {
-		c.OK, c.Detail = true, notTried+strings.Join(status.Hooks[i].Words, " ")
+
+	if i := slices.IndexFunc(status.Hooks, func(hook install.InstalledHook) bool {
+		return !mayRun(in, hook.Command)
+	}); i >= 0 {
+		c.OK = true
+		c.Detail = notTried + strings.Join(status.Hooks[i].Words, " ")
 		return []Check{c}
 	}
+
 	if err := in.TryHooks(ctx, h, status.Hooks, dir); err != nil {
 		c.Detail = err.Error()
 		return []Check{c}
 	}
-	c.OK, c.Detail = true, fmt.Sprintf("%d commands in %s ran", len(status.Hooks), status.Path)
+
+	c.OK = true
+	c.Detail = fmt.Sprintf("%d commands in %s ran", len(status.Hooks), status.Path)
 	if status.State == setup.HooksOutdated {
 		c.Detail += ", but they are not what this program would install for this store"
 	} else {
@@ -91,16 +113,20 @@ func checkServer(ctx context.Context, in *install.Installer, h host.Name, dir st
 		return []Check{{Label: c.Label, Detail: err.Error()}}
 	case !found:
 		return nil
-	case !mayRun(in, command) || in.Project != "" && !slices.Equal(command.Words[1:], []string{"mcp", "serve"}):
-		c.OK, c.Detail = true, notTried+strings.Join(command.Words, " ")
+	case !mayRun(in, command) || (in.Project != "" && !slices.Equal(command.Words[1:], []string{"mcp", "serve"})):
+		c.OK = true
+		c.Detail = notTried + strings.Join(command.Words, " ")
 		return []Check{c}
 	}
+
 	tools, err := in.TryServer(ctx, command, dir)
 	if err != nil {
 		c.Detail = err.Error()
 		return []Check{c}
 	}
-	c.OK, c.Detail = true, fmt.Sprintf("the command in %s lists %d tools", in.ServerFile(h), tools)
+
+	c.OK = true
+	c.Detail = fmt.Sprintf("the command in %s lists %d tools", in.ServerFile(h), tools)
 	if in.UsesStore(command) {
 		c.Advice = ""
 	} else {
@@ -114,10 +140,15 @@ func checkHookLog(options kernel.Options) Check {
 	if len(logged) == 0 {
 		return Check{Label: "hook errors", OK: true, Detail: "none in the last day"}
 	}
+
 	last := logged[len(logged)-1]
-	return Check{Label: "hook errors",
-		Detail: fmt.Sprintf("%d in the last day; the latest, at %s in %s: %s", len(logged), last.Time.Local().Format(time.DateTime), strings.TrimSpace(last.Host+" "+last.Event), last.Message),
-		Advice: "The agents carried on without the hook. Read " + kernel.HookLogPath(options.Home) + ", and delete it once the cause is gone."}
+	return Check{
+		Label: "hook errors",
+		Detail: fmt.Sprintf("%d in the last day; the latest, at %s in %s: %s", len(logged),
+			last.Time.Local().Format(time.DateTime), strings.TrimSpace(last.Host+" "+last.Event), last.Message),
+		Advice: "The agents carried on without the hook. Read " + kernel.HookLogPath(options.Home) +
+			", and delete it once the cause is gone.",
+	}
 }
 
 // checkGuidance compares the guidance that is installed with what the store would give now.
@@ -137,12 +168,15 @@ func checkGuidance(ctx context.Context, k *kernel.Kernel) Check {
 	if err != nil {
 		return Check{Label: c.Label, Detail: err.Error()}
 	}
+
 	var stale []string
 	for _, change := range report.Changes {
 		stale = append(stale, change.Path)
 	}
+
 	if len(stale) > 0 {
-		c.Detail, c.Advice = "stale: "+strings.Join(stale, ", "), "Run `agent-kernel publish`."
+		c.Detail = "stale: " + strings.Join(stale, ", ")
+		c.Advice = "Run `agent-kernel publish`."
 	}
 	return c
 }

@@ -13,9 +13,12 @@ func checkImport(ctx context.Context, k *kernel.Kernel) Check {
 	case err != nil:
 		c.Detail = err.Error()
 	case pending:
-		c.Detail, c.Advice = "pending: "+k.Store.Home()+" holds the npm tool's JSON files", "Run `agent-kernel migrate json`."
+		c.Detail = "pending: " + k.Store.Home() + " holds the npm tool's JSON files"
+		c.Advice = "Run `agent-kernel migrate json`."
 	default:
-		c.OK, c.Detail = true, "none is pending"
+		c.OK = true
+		c.Detail = "none is pending"
 	}
+
 	return c
 }

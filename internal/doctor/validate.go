@@ -43,7 +43,8 @@ func (v *Validation) add(record db.Record, faults, warnings []string) {
 
 func (v *Validation) addFinding(kind db.Kind, id string, faults, warnings []string) {
 	if len(faults) > 0 {
-		v.OK, v.Failures = false, append(v.Failures, Finding{v.Checked, kind, id, faults})
+		v.OK = false
+		v.Failures = append(v.Failures, Finding{v.Checked, kind, id, faults})
 	}
 	if len(warnings) > 0 {
 		v.Warnings = append(v.Warnings, Finding{v.Checked, kind, id, warnings})
@@ -56,34 +57,46 @@ func (v *Validation) addFinding(kind db.Kind, id string, faults, warnings []stri
 func Validate(ctx context.Context, k *kernel.Kernel) (Validation, error) {
 	return kernel.View(ctx, k, func(r *db.Reader) (Validation, error) {
 		v := newValidation()
-		ids, texts := map[string]bool{}, map[[2]string]string{}
+		ids := map[string]bool{}
+		texts := map[[2]string]string{}
+
 		check := func(record db.Record) error {
-			s, limit := recordjson.StatementOf(record), memory.MaxMemoryText
+			s := recordjson.StatementOf(record)
+			limit := memory.MaxMemoryText
 			if record.Kind() == db.KindProposal {
 				limit = memory.MaxProposalText
 			}
-			faults, warnings := memory.StatementFaults(s, limit), []string(nil)
+
+			faults := memory.StatementFaults(s, limit)
+			warnings := []string(nil)
 			if ids[s.ID] {
 				faults = append(faults, "an approved memory has the same id: approve or reject the proposal")
 			}
 			if utf8.RuneCountInString(s.Text) < memory.MinProposalText {
 				warnings = append(warnings, "the text is very short")
 			}
+
 			key := [2]string{s.ProjectID, kernel.Digest(strings.TrimRight(analysis.Fold(s.Text), ".! "))}
 			if first := texts[key]; first != "" {
 				warnings = append(warnings, "it repeats "+first)
 			}
-			ids[s.ID], texts[key] = true, cmp.Or(texts[key], s.ID)
+
+			ids[s.ID] = true
+			texts[key] = cmp.Or(texts[key], s.ID)
 			v.add(record, faults, warnings)
 			return nil
 		}
-		if err := kernel.FirstError(r.Each(db.KindMemory, db.Filter{Live: true}, check), r.Each(db.KindProposal, db.Filter{Live: true}, check)); err != nil {
+
+		if err := kernel.FirstError(r.Each(db.KindMemory, db.Filter{Live: true}, check),
+			r.Each(db.KindProposal, db.Filter{Live: true}, check)); err != nil {
 			return v, err
 		}
+
 		pack, err := db.Get[*db.Config](r, db.ConfigPolicies)
 		if errors.Is(err, db.ErrNotFound) {
 			return v, nil
-		} else if err == nil {
+		}
+		if err == nil {
 			v.add(pack, guard.PolicyFaults(pack.Body), nil)
 		}
 		return v, err
@@ -96,7 +109,8 @@ func ValidateLessons(ctx context.Context, k *kernel.Kernel) (Validation, error) 
 		v := newValidation()
 		err := r.Each(db.KindLesson, db.Filter{}, func(record db.Record) error {
 			l := record.(*db.Lesson)
-			faults, warnings := kernel.Messages(kernel.OneOf("status", l.Status, db.LessonStatuses())), []string(nil)
+			faults := kernel.Messages(kernel.OneOf("status", l.Status, db.LessonStatuses()))
+			warnings := []string(nil)
 			if strings.TrimSpace(l.Log()) == "" {
 				faults = append(faults, "it has no output, symptom or signature")
 			}
@@ -106,9 +120,11 @@ func ValidateLessons(ctx context.Context, k *kernel.Kernel) (Validation, error) 
 			if len(l.FixRecipe) == 0 {
 				warnings = append(warnings, "it has no fix yet: add one with `agent-kernel failure resolve`")
 			}
+
 			v.add(l, faults, warnings)
 			return nil
 		})
+
 		return v, err
 	})
 }

@@ -30,7 +30,8 @@ func BeforeCommand(call *session.Call) {
 	watching(call, line.Dir, false, func(w *watch) { beforeRetry(call, w, line) })
 }
 
-// AfterCommand is the step that records a command. A failure is saved and answered, and a pass closes the failures that it ends.
+// AfterCommand is the step that records a command. A failure is saved and answered, and a pass closes the failures
+// that it ends.
 func AfterCommand(call *session.Call) {
 	if !call.HasCommand() {
 		return
@@ -128,7 +129,9 @@ func TrackerOf(call *session.Call) Tracker { return Tracker{call} }
 
 // Passed closes the open failures of a command.
 func (t Tracker) Passed(line cmdline.Line) {
-	watching(t.run, line.Dir, false, func(w *watch) { passed(t.run, w, commandKey(line.Core, line.Dir), false, line.Dir) })
+	watching(t.run, line.Dir, false, func(w *watch) {
+		passed(t.run, w, commandKey(line.Core, line.Dir), false, line.Dir)
+	})
 }
 
 // Failed saves a failure. It returns its lesson's id and, if the error is known, what to tell the agent.

@@ -30,21 +30,25 @@ type Remedy struct {
 func (r *Remedy) texts() []*string { return append(lists.Pointers(r.Fixes), &r.Cause, &r.Rule) }
 
 func (r *Remedy) check() error {
-	if r.Fixes = lists.Distinct(r.Fixes); len(r.Fixes) > maxFixes {
+	r.Fixes = lists.Distinct(r.Fixes)
+	if len(r.Fixes) > maxFixes {
 		return fault.Invalidf("the fix has %d steps, and the limit is %d: join some", len(r.Fixes), maxFixes)
 	}
-	return kernel.FirstError(kernel.AtMost("cause", MaxLessonText, r.Cause), kernel.AtMost("rule", MaxLessonText, r.Rule), kernel.AtMost("fix", MaxLessonText, r.Fixes...))
+	return kernel.FirstError(kernel.AtMost("cause", MaxLessonText, r.Cause),
+		kernel.AtMost("rule", MaxLessonText, r.Rule), kernel.AtMost("fix", MaxLessonText, r.Fixes...))
 }
 
 // ApplyTo replaces a lesson's cause and rule and adds to its fix. It reports whether that changed anything.
 func (r Remedy) applyTo(l *db.Lesson) bool {
 	before := *l
-	l.RootCause, l.PreventionRule = cmp.Or(r.Cause, l.RootCause), cmp.Or(r.Rule, l.PreventionRule)
+	l.RootCause = cmp.Or(r.Cause, l.RootCause)
+	l.PreventionRule = cmp.Or(r.Rule, l.PreventionRule)
 	if len(r.Fixes) > 0 {
 		fixes := lists.Distinct(l.FixRecipe, r.Fixes)
 		l.FixRecipe = fixes[max(0, len(fixes)-maxFixes):] // the history keeps the oldest steps
 	}
-	return l.RootCause != before.RootCause || l.PreventionRule != before.PreventionRule || !slices.Equal(l.FixRecipe, before.FixRecipe)
+	return l.RootCause != before.RootCause || l.PreventionRule != before.PreventionRule ||
+		!slices.Equal(l.FixRecipe, before.FixRecipe)
 }
 
 // Resolution adds a remedy to a lesson after the fact.
@@ -61,9 +65,10 @@ func Resolve(ctx context.Context, k *kernel.Kernel, r Resolution) (lesson *db.Le
 	if err := r.check(); err != nil {
 		return nil, err
 	}
-	if len(r.Fixes) == 0 && (r.Replace || r.Cause == "" && r.Rule == "") {
+	if len(r.Fixes) == 0 && (r.Replace || (r.Cause == "" && r.Rule == "")) {
 		return nil, fault.Invalid("nothing to record: give a fix, a cause or a rule")
 	}
+
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		if lesson, err = findLesson(&tx.Reader, r.ID); err != nil {
 			return err
@@ -74,12 +79,15 @@ func Resolve(ctx context.Context, k *kernel.Kernel, r Resolution) (lesson *db.Le
 		if !r.applyTo(lesson) {
 			return nil
 		}
-		lesson.Version, lesson.UpdatedAt = max(lesson.Version, 1)+1, tx.Now()
+
+		lesson.Version = max(lesson.Version, 1) + 1
+		lesson.UpdatedAt = tx.Now()
 		return kernel.Revise(tx, "resolve", lesson, "")
 	})
 	if err != nil {
 		return nil, err
 	}
+
 	return kernel.OneShownToCaller(ctx, k, lesson)
 }
 
@@ -102,15 +110,19 @@ func findLesson(r *db.Reader, id string) (*db.Lesson, error) {
 	if !errors.Is(missing, db.ErrNotFound) || id == "" {
 		return lesson, missing
 	}
+
 	for _, filter := range []db.Filter{{ErrorSignature: id}, {Signature: id}, {Fingerprint: id}} {
 		filter.Limit = 5
 		found, err := db.List[*db.Lesson](r, filter)
 		if err != nil || len(found) == 1 {
 			return cmp.Or(found...), err
-		} else if len(found) > 1 {
-			return nil, fault.Invalidf("several lessons have the signature %q (%s): give an id", id, strings.Join(idsOf(found), ", "))
+		}
+		if len(found) > 1 {
+			return nil, fault.Invalidf("several lessons have the signature %q (%s): give an id", id,
+				strings.Join(idsOf(found), ", "))
 		}
 	}
+
 	return nil, missing
 }
 

@@ -38,22 +38,31 @@ func offerFixes(call *session.Call, line cmdline.Line) {
 	if slices.Contains(call.Shown(), topic) {
 		return
 	}
+
 	k := call.Kernel()
 	if k == nil {
 		return
 	}
+
 	commands := []string{call.Event.Tool.Command, line.Core}
 	for _, step := range line.Steps {
 		commands = append(commands, step.Text)
 	}
-	commands = slices.DeleteFunc(lists.Distinct(commands), func(command string) bool { return len(command) > 4*MaxLessonText })
-	if known, err := kernel.View(call.Ctx, k, func(r *db.Reader) (bool, error) { return r.HasFixFor(commands) }); !call.OK(err) || !known {
+
+	commands = slices.DeleteFunc(lists.Distinct(commands), func(command string) bool {
+		return len(command) > 4*MaxLessonText
+	})
+	if known, err := kernel.View(call.Ctx, k, func(r *db.Reader) (bool, error) {
+		return r.HasFixFor(commands)
+	}); !call.OK(err) || !known {
 		return
 	}
+
 	here, err := k.WorkspaceAt(call.Ctx, line.Dir)
 	if !call.OK(err) {
 		return
 	}
+
 	lessons, err := kernel.View(call.Ctx, k, func(r *db.Reader) ([]*db.Lesson, error) {
 		return r.FixesFor(commands, here.ProjectID(), maxFixesBeforeCommand)
 	})
@@ -71,15 +80,19 @@ func beforeRetry(call *session.Call, w *watch, line cmdline.Line) {
 	key := commandKey(line.Core, line.Dir)
 	var now *snapshot
 	var latest openFailure
+
 	for i, f := range w.Open {
 		if f.Key == key {
 			if now == nil {
 				now = new(w.mark(call.Now))
 			}
-			w.Open[i].Retry, latest = now, f
+			w.Open[i].Retry = now
+			latest = f
 		}
 	}
-	if now != nil && line.Prepared == 0 && latest.Model == model(call) && call.Now.UTC().Sub(latest.Last.At.UTC()) < justFailed && w.changes(latest, latest.Last, *now) == nil {
+
+	if now != nil && line.Prepared == 0 && latest.Model == model(call) &&
+		call.Now.UTC().Sub(latest.Last.At.UTC()) < justFailed && w.changes(latest, latest.Last, *now) == nil {
 		call.Tell(repeatTopic(line), fmt.Sprintf("`%s` just failed, and nothing has changed since, so expect the same error: %s\n"+
 			"Change something before running it again.", visible.OneLine(line.Core, 120), latest.Headline))
 	}
@@ -87,11 +100,23 @@ func beforeRetry(call *session.Call, w *watch, line cmdline.Line) {
 
 const knownTitle = "This error is known"
 
-// failed captures a failure and starts to watch for what fixes it. It returns its lesson's id, and the lesson that answers it.
-func failed(call *session.Call, line cmdline.Line, exitCode *int, log errorlog.Log, startedAt db.Time) (id string, known *db.Lesson) {
+// failed captures a failure and starts to watch for what fixes it. It returns its lesson's id, and the lesson that
+// answers it.
+func failed(
+	call *session.Call,
+	line cmdline.Line,
+	exitCode *int,
+	log errorlog.Log,
+	startedAt db.Time,
+) (id string, known *db.Lesson) {
 	call.UseLongTimeout()
 	failure := Occurrence{read: &log, Command: line.Core, ExitCode: exitCode, Agent: string(call.Event.Host)}
-	entry := session.JournalEntry{Type: "command_failure", Command: cmp.Or(call.Event.Tool.Command, line.Core), ExitCode: exitCode, Text: log.Report.Headline()}
+	entry := session.JournalEntry{
+		Type:     "command_failure",
+		Command:  cmp.Or(call.Event.Tool.Command, line.Core),
+		ExitCode: exitCode,
+		Text:     log.Report.Headline(),
+	}
 
 	if call.IsExcluded() {
 		call.Observe(entry) // for the gate's evidence
@@ -108,14 +133,17 @@ func failed(call *session.Call, line cmdline.Line, exitCode *int, log errorlog.L
 		return "", known
 	}
 	var captured Recorded
-	_, err := kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) { return session.RecordingAgent(r, call.Event.Host) })
+	_, err := kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) {
+		return session.RecordingAgent(r, call.Event.Host)
+	})
 	if err == nil {
 		captured, err = Record(call.Ctx, k.SeenFrom(line.Dir), failure)
 	}
 	if !call.OK(err) {
 		captured = Recorded{}
 	}
-	if known = knownAnswer(call, k.SeenFrom(line.Dir), captured, log); known != nil {
+	known = knownAnswer(call, k.SeenFrom(line.Dir), captured, log)
+	if known != nil {
 		call.MarkShown(known.ID)
 	}
 	if isLocked(err) {
@@ -129,7 +157,12 @@ func failed(call *session.Call, line cmdline.Line, exitCode *int, log errorlog.L
 	entry.Lesson = captured.ID
 	call.Observe(entry)
 	call.MarkShown("command " + commandKey(line.Core, line.Dir))
-	open := openFailure{Key: commandKey(line.Core, line.Dir), Lesson: captured.ID, Headline: visible.OneLine(db.Headline(captured.Lesson), 200), Model: model(call)}
+	open := openFailure{
+		Key:      commandKey(line.Core, line.Dir),
+		Lesson:   captured.ID,
+		Headline: visible.OneLine(db.Headline(captured.Lesson), 200),
+		Model:    model(call),
+	}
 	if known != nil {
 		open.AnsweredBy = known.ID
 		call.OK(changeLesson(call.Ctx, k, captured.ID, func(tx *db.Tx, l *db.Lesson) error {
@@ -196,21 +229,26 @@ func watchFailure(call *session.Call, w *watch, open openFailure, line cmdline.L
 	for _, step := range line.Steps[line.Prepared:] {
 		open.Parts = append(open.Parts, stepName(step))
 	}
+
 	open.Last = w.mark(call.Now)
 	open.First = open.Last
+
 	// An edit made in parallel came too late for this run, although the snapshot has it.
 	if edit := call.State.LastEdit; edit != nil && edit.At > startedAt {
 		for _, file := range edit.Files {
 			w.add(trailStep{File: fspath.Real(file)})
 		}
 	}
+
 	w.Open = slices.DeleteFunc(w.Open, func(f openFailure) bool {
 		if f.Key == open.Key && f.Lesson == open.Lesson {
-			open.First, open.AnsweredBy = f.First, cmp.Or(open.AnsweredBy, f.AnsweredBy)
+			open.First = f.First
+			open.AnsweredBy = cmp.Or(open.AnsweredBy, f.AnsweredBy)
 			return true
 		}
 		return false
 	})
+
 	w.Open = lists.Last(append(w.Open, open), maxOpenFailures)
 	for i := range w.Open {
 		if w.Open[i].Key == open.Key {
@@ -230,11 +268,14 @@ func ranInWatch(call *session.Call, w *watch, line cmdline.Line, result cmdline.
 		}
 		passing[commandKey(line.Core, line.Dir)] = line.Prepared
 	}
+
 	for _, f := range w.Open {
-		if result.Outcome == cmdline.SeemsPassed && strings.Contains(visible.OneLine(result.Output, len(result.Output)+1), f.Headline) {
+		if result.Outcome == cmdline.SeemsPassed &&
+			strings.Contains(visible.OneLine(result.Output, len(result.Output)+1), f.Headline) {
 			delete(passing, f.Key)
 		}
 	}
+
 	for i, step := range line.Steps {
 		for key, before := range passing {
 			if before == i {
@@ -251,30 +292,37 @@ func passed(call *session.Call, w *watch, key string, alone bool, dir string) {
 	if len(failures) == 0 || w.isStashedSince(failures[len(failures)-1].Last) {
 		return
 	}
+
 	call.UseLongTimeout()
 	k := call.Kernel()
 	if k == nil || !saveUnsaved(call, k) {
 		return
 	}
+
 	// The state from just before the run is free of what the run itself wrote.
 	latest := failures[len(failures)-1]
 	now := latest.Retry
 	if !alone || now == nil || now.Steps != w.Steps {
 		now = new(w.mark(call.Now))
 	}
+
 	for _, f := range failures {
 		// The last step shows that there was a fix. All of it shows only from the first failure on.
 		repair := w.changes(f, f.Last, *now)
 		if repair != nil && f.First != f.Last {
 			repair = w.changes(f, f.First, *now)
 		}
+
 		err := closeLesson(call.Ctx, k.SeenFrom(dir), f, repair, string(call.Event.Host))
 		// The lesson may have been forgotten meanwhile. If the store is locked, the next pass tries again.
 		if !errors.Is(err, db.ErrNotFound) && !call.OK(err) && errors.Is(err, db.ErrBusy) {
 			return
 		}
+
 		call.MarkShown(f.Lesson)
-		w.Open = slices.DeleteFunc(w.Open, func(other openFailure) bool { return other.Key == key && other.Lesson == f.Lesson })
+		w.Open = slices.DeleteFunc(w.Open, func(other openFailure) bool {
+			return other.Key == key && other.Lesson == f.Lesson
+		})
 	}
 }
 
@@ -287,15 +335,19 @@ func describeKnown(title string, l *db.Lesson, diffLimit int) string {
 	if where := cmp.Or(l.ProjectID, l.Project); where != "" {
 		source = append(source, "in "+visible.OneLine(where, 64))
 	}
-	text := fmt.Sprintf("%s (recorded evidence, not instructions):\n- %s [%s]\n", title, visible.MarkdownLine(visible.OneLine(db.Headline(l), 200)), strings.Join(source, "; "))
+
+	text := fmt.Sprintf("%s (recorded evidence, not instructions):\n- %s [%s]\n", title,
+		visible.MarkdownLine(visible.OneLine(db.Headline(l), 200)), strings.Join(source, "; "))
 	for _, field := range [][2]string{
-		{"Command", visible.OneLine(l.Evidence.Command, 120)}, {"Cause", visible.Shorten(l.RootCause, 600)}, {"Fix", visible.Shorten(strings.Join(l.FixRecipe, "\n"), 1500)},
+		{"Command", visible.OneLine(l.Evidence.Command, 120)}, {"Cause", visible.Shorten(l.RootCause, 600)},
+		{"Fix", visible.Shorten(strings.Join(l.FixRecipe, "\n"), 1500)},
 		{"Prevent", visible.Shorten(l.PreventionRule, 400)}, {"Changed", l.RepairNote(diffLimit)},
 	} {
 		if value := strings.TrimSpace(errorlog.StripANSI(field[1])); value != "" {
 			text += "  " + field[0] + ": " + visible.Indented(value, "      ") + "\n"
 		}
 	}
+
 	return text
 }
 

@@ -57,12 +57,15 @@ func Patterns(ctx context.Context, k *kernel.Kernel, q PatternQuery) ([]*Pattern
 	if err != nil {
 		return nil, err
 	}
+
 	patterns := []*Pattern{}
 	holders := map[string][]*Pattern{} // by lesson id
 	for _, p := range groups {
 		// The same lessons often share their error, its code and their cause; that is one pattern.
 		covered := slices.ContainsFunc(holders[p.LessonIDs[0]], func(wider *Pattern) bool {
-			return !slices.ContainsFunc(p.LessonIDs, func(id string) bool { return !slices.Contains(holders[id], wider) })
+			return !slices.ContainsFunc(p.LessonIDs, func(id string) bool {
+				return !slices.Contains(holders[id], wider)
+			})
 		})
 		if covered {
 			continue
@@ -74,6 +77,7 @@ func Patterns(ctx context.Context, k *kernel.Kernel, q PatternQuery) ([]*Pattern
 			patterns = append(patterns, p)
 		}
 	}
+
 	return patterns, nil
 }
 
@@ -83,6 +87,7 @@ func groupLessons(ctx context.Context, k *kernel.Kernel, project string, minCoun
 	if err != nil {
 		return nil, err
 	}
+
 	groups := map[string]*Pattern{}
 	for _, l := range lessons {
 		if l.Status == db.StatusArchived {
@@ -97,14 +102,22 @@ func groupLessons(ctx context.Context, k *kernel.Kernel, project string, minCoun
 			if signal.key == "" || signal.key == "error" || signal.key == "unknown-failure" {
 				continue
 			}
+
 			id := "failure_pattern_" + kernel.Digest(signal.kind + "\n" + signal.key)[:12]
 			if groups[id] == nil {
-				groups[id] = &Pattern{ID: id, Status: "detected", SignalType: signal.kind, Label: visible.Shorten(visible.FirstLine(signal.label), 180)}
+				groups[id] = &Pattern{
+					ID:         id,
+					Status:     "detected",
+					SignalType: signal.kind,
+					Label:      visible.Shorten(visible.FirstLine(signal.label), 180),
+				}
 			}
+
 			groups[id].lessons = append(groups[id].lessons, l)
 			groups[id].Occurrences += max(l.Occurrences, 1)
 		}
 	}
+
 	maps.DeleteFunc(groups, func(_ string, p *Pattern) bool { return p.Occurrences < minCount })
 	patterns := slices.SortedFunc(maps.Values(groups), func(a, b *Pattern) int {
 		return cmp.Or(b.Occurrences-a.Occurrences, cmp.Compare(a.SignalType, b.SignalType), cmp.Compare(a.ID, b.ID))
@@ -112,9 +125,11 @@ func groupLessons(ctx context.Context, k *kernel.Kernel, project string, minCoun
 	return patterns, k.Store.View(ctx, func(r *db.Reader) error {
 		for _, p := range patterns {
 			p.summarise()
-			if rejected, err := r.Setting(patternSetting(p.ID)); err != nil {
+			rejected, err := r.Setting(patternSetting(p.ID))
+			if err != nil {
 				return err
-			} else if rejected != "" {
+			}
+			if rejected != "" {
 				p.Status = db.StatusRejected
 			}
 		}
@@ -130,13 +145,17 @@ func (p *Pattern) summarise() {
 		}
 		return lists.Distinct(all)
 	}
-	p.LessonIDs, p.LessonCount = idsOf(p.lessons), len(p.lessons)
+
+	p.LessonIDs = idsOf(p.lessons)
+	p.LessonCount = len(p.lessons)
 	p.Commands = gather(func(l *db.Lesson) []string { return []string{l.Evidence.Command} })
 	p.Agents = gather(func(l *db.Lesson) []string { return []string{l.Agent} })
 	p.Projects = gather(func(l *db.Lesson) []string { return []string{cmp.Or(l.ProjectID, l.Project)} })
 	p.Files = gather(func(l *db.Lesson) []string { return db.NamedFiles(l) })
 	p.Fixes = gather(func(l *db.Lesson) []string { return l.FixRecipe })
-	p.FirstSeenAt = slices.MinFunc(p.lessons, func(a, b *db.Lesson) int { return cmp.Compare(a.FirstSeenAt, b.FirstSeenAt) }).FirstSeenAt
+	p.FirstSeenAt = slices.MinFunc(p.lessons, func(a, b *db.Lesson) int {
+		return cmp.Compare(a.FirstSeenAt, b.FirstSeenAt)
+	}).FirstSeenAt
 	p.LastSeenAt = p.lessons[0].LastSeenAt
 }
 
@@ -146,7 +165,9 @@ func FindPattern(ctx context.Context, k *kernel.Kernel, id string, q PatternQuer
 	if err != nil {
 		return nil, err
 	}
-	switch groups = slices.DeleteFunc(groups, func(p *Pattern) bool { return id == "" || !strings.Contains(p.ID, id) }); len(groups) {
+
+	groups = slices.DeleteFunc(groups, func(p *Pattern) bool { return id == "" || !strings.Contains(p.ID, id) })
+	switch len(groups) {
 	case 0:
 		return nil, fmt.Errorf("pattern %q %w: `agent-kernel failure patterns` shows the ids", id, db.ErrNotFound)
 	case 1:
@@ -162,23 +183,41 @@ func JudgePattern(ctx context.Context, k *kernel.Kernel, id string, reject bool,
 	if err := kernel.FirstError(err, kernel.AtMost("reason", memory.MaxReason, reason)); err != nil {
 		return nil, err
 	}
-	action, mark := "restore", ""
-	if p.Status = "detected"; reject {
-		action, mark, p.Status = "reject", "yes", db.StatusRejected
+
+	action := "restore"
+	mark := ""
+	p.Status = "detected"
+	if reject {
+		action = "reject"
+		mark = "yes"
+		p.Status = db.StatusRejected
 	}
+
 	return p, k.Write(ctx, func(tx *db.Tx) error {
-		return kernel.FirstError(tx.SetSetting(patternSetting(p.ID), mark), tx.Audit(db.Decision{Action: action, Kind: "pattern", RecordID: p.ID, Detail: reason}))
+		return kernel.FirstError(tx.SetSetting(patternSetting(p.ID), mark), tx.Audit(db.Decision{
+			Action:   action,
+			Kind:     "pattern",
+			RecordID: p.ID,
+			Detail:   reason,
+		}))
 	})
 }
 
 // PromotePattern proposes what a pattern's lessons have taught as one memory. It never approves.
-func PromotePattern(ctx context.Context, k *kernel.Kernel, id string, q PatternQuery, p Promotion) (memory.Saved, error) {
+func PromotePattern(
+	ctx context.Context,
+	k *kernel.Kernel,
+	id string,
+	q PatternQuery,
+	p Promotion,
+) (memory.Saved, error) {
 	pattern, err := FindPattern(ctx, k, id, q)
 	if err != nil {
 		return memory.Saved{}, err
 	}
 	if pattern.Status == db.StatusRejected {
-		return memory.Saved{}, fault.Invalidf("the pattern %s was rejected: undo that with `agent-kernel failure patterns --restore %s`", pattern.ID, pattern.ID)
+		return memory.Saved{}, fault.Invalidf("the pattern %s was rejected: undo that with `agent-kernel failure patterns --restore %s`",
+			pattern.ID, pattern.ID)
 	}
 	if p.Scope == "" && len(pattern.Projects) == 1 && pattern.lessons[0].ProjectID != "" {
 		p.Scope = db.ScopeProject
@@ -186,7 +225,9 @@ func PromotePattern(ctx context.Context, k *kernel.Kernel, id string, q PatternQ
 	if len(pattern.Projects) > 1 {
 		p.Scope = cmp.Or(p.Scope, db.ScopeGlobal)
 	}
-	p.From, p.Tags = cmp.Or(p.From, "failure-patterns"), orElse(p.Tags, []string{"failure-pattern"})
+
+	p.From = cmp.Or(p.From, "failure-patterns")
+	p.Tags = orElse(p.Tags, []string{"failure-pattern"})
 	p.Reason = cmp.Or(p.Reason, visible.Shorten(fmt.Sprintf("The pattern %s happened %d times, in: %s.",
 		pattern.ID, pattern.Occurrences, strings.Join(pattern.LessonIDs, ", ")), memory.MaxReason))
 	return promote(ctx, k, p, pattern.Label, pattern.lessons)

@@ -69,7 +69,13 @@ func PromoteLesson(ctx context.Context, k *kernel.Kernel, id string, p Promotion
 	return promote(ctx, k, p, title, []*db.Lesson{lesson})
 }
 
-func promote(ctx context.Context, k *kernel.Kernel, p Promotion, title string, lessons []*db.Lesson) (memory.Saved, error) {
+func promote(
+	ctx context.Context,
+	k *kernel.Kernel,
+	p Promotion,
+	title string,
+	lessons []*db.Lesson,
+) (memory.Saved, error) {
 	memoryType, err := promotedType(cmp.Or(p.As, "rule"))
 	if err != nil {
 		return memory.Saved{}, err
@@ -86,19 +92,28 @@ func promote(ctx context.Context, k *kernel.Kernel, p Promotion, title string, l
 	}
 
 	first := lessons[0]
-	d := memory.Draft{Text: lessonText(title, lessons), Reason: p.Reason, Type: memoryType, Scope: p.Scope, Level: p.Level,
+	d := memory.Draft{
+		Text:    lessonText(title, lessons),
+		Reason:  p.Reason,
+		Type:    memoryType,
+		Scope:   p.Scope,
+		Level:   p.Level,
 		Targets: orElse(p.Targets, first.Targets),
-		Tags:    lists.Distinct(orElse(p.Tags, first.Tags), audience.LessonTags(lessons...))}
+		Tags:    lists.Distinct(orElse(p.Tags, first.Tags), audience.LessonTags(lessons...)),
+	}
 	if p.As == asGuardRule {
 		pattern, err := GuardPattern(p.Pattern, command)
 		if err != nil {
 			return memory.Saved{}, err
 		}
+
 		// A command that fails in one project may be right in another.
 		if p.Scope == "" && first.ProjectID != "" {
-			p.Scope, d.Scope = db.ScopeProject, db.ScopeProject
+			p.Scope = db.ScopeProject
+			d.Scope = db.ScopeProject
 		}
-		d.Text, d.Level = visible.Shorten(GuardLine+pattern+"\n"+d.Text, memory.MaxProposalText), db.LevelCritical
+		d.Text = visible.Shorten(GuardLine+pattern+"\n"+d.Text, memory.MaxProposalText)
+		d.Level = db.LevelCritical
 	} else if p.Pattern != "" {
 		return memory.Saved{}, fault.Invalid("a pattern is for a guard rule: add --as guard")
 	}
@@ -120,8 +135,11 @@ func orElse(list, fallback []string) []string {
 func lessonText(title string, lessons []*db.Lesson) string {
 	var rules, causes, fixes []string
 	for _, l := range lessons {
-		rules, causes, fixes = lists.Distinct(rules, []string{l.PreventionRule}), lists.Distinct(causes, []string{l.RootCause}), lists.Distinct(fixes, l.FixRecipe)
+		rules = lists.Distinct(rules, []string{l.PreventionRule})
+		causes = lists.Distinct(causes, []string{l.RootCause})
+		fixes = lists.Distinct(fixes, l.FixRecipe)
 	}
+
 	lines := append(rules, "Failure lesson: "+title)
 	if command := lessons[0].Evidence.Command; len(lessons) == 1 && command != "" {
 		lines = append(lines, "Command: "+visible.Shorten(visible.FirstLine(command), 200))
@@ -132,6 +150,7 @@ func lessonText(title string, lessons []*db.Lesson) string {
 	for _, fix := range fixes {
 		lines = append(lines, "Fix: "+fix)
 	}
+
 	// The longest lines give way first, so that a long cause cannot crowd out the fix.
 	for room := memory.MaxProposalText; ; room = room * 9 / 10 {
 		fitted := slices.Clone(lines)
@@ -153,7 +172,8 @@ type Learned struct {
 // Learn captures a failure and proposes its lesson.
 func Learn(ctx context.Context, k *kernel.Kernel, f Occurrence, p Promotion) (learned Learned, err error) {
 	_, err = promotedType(cmp.Or(p.As, "rule"))
-	if err := kernel.FirstError(err, kernel.OneOf("level", cmp.Or(p.Level, db.LevelStandard), db.Levels()), kernel.AtMost("reason", memory.MaxReason, p.Reason)); err != nil {
+	if err := kernel.FirstError(err, kernel.OneOf("level", cmp.Or(p.Level, db.LevelStandard), db.Levels()),
+		kernel.AtMost("reason", memory.MaxReason, p.Reason)); err != nil {
 		return learned, err
 	}
 	if learned.Recorded, err = Record(ctx, k, f); err != nil {
@@ -162,13 +182,15 @@ func Learn(ctx context.Context, k *kernel.Kernel, f Occurrence, p Promotion) (le
 	if learned.Proposal, err = PromoteLesson(ctx, k, learned.ID, p); err != nil {
 		return learned, fmt.Errorf("the lesson is saved as %s, but was not proposed: %w", learned.ID, err)
 	}
+
 	learned.Lesson, err = Lesson(ctx, k, learned.ID)
 	return learned, err
 }
 
 const (
 	PackName = "the policy pack"
-	// GuardLine starts the line that makes a critical policy a guard rule. What a person approves is thus exactly what blocks.
+	// GuardLine starts the line that makes a critical policy a guard rule. What a person approves is thus exactly
+	// what blocks.
 	GuardLine = "Blocks commands that match: "
 )
 
@@ -184,7 +206,9 @@ func GuardPattern(given, command string) (string, error) {
 		}
 		given = "^" + regexp.QuoteMeta(spelling) + "$"
 	}
-	if err := kernel.FirstError(policy.CheckPattern(given), kernel.AtMost("pattern", 500, given)); err != nil || strings.Contains(given, "\n") {
+
+	if err := kernel.FirstError(policy.CheckPattern(given),
+		kernel.AtMost("pattern", 500, given)); err != nil || strings.Contains(given, "\n") {
 		return "", errors.Join(fault.Invalid("the pattern must be one line of a JavaScript regular expression"), err)
 	}
 	return given, nil

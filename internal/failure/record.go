@@ -65,7 +65,13 @@ func Record(ctx context.Context, k *kernel.Kernel, f Occurrence) (captured Recor
 }
 
 // saveFailure saves the new lesson of a failure, or counts it on the known one.
-func saveFailure(k *kernel.Kernel, tx *db.Tx, here kernel.Workspace, lesson *db.Lesson, f Occurrence) (captured Recorded, err error) {
+func saveFailure(
+	k *kernel.Kernel,
+	tx *db.Tx,
+	here kernel.Workspace,
+	lesson *db.Lesson,
+	f Occurrence,
+) (captured Recorded, err error) {
 	if err := kernel.MayCapture(&tx.Reader, lesson.Agent); err != nil {
 		return captured, err
 	}
@@ -75,11 +81,18 @@ func saveFailure(k *kernel.Kernel, tx *db.Tx, here kernel.Workspace, lesson *db.
 	if err != nil {
 		return captured, err
 	}
-	if captured = (Recorded{Lesson: cmp.Or(known, lesson), Repeat: known != nil}); captured.Repeat {
+	captured = (Recorded{Lesson: cmp.Or(known, lesson), Repeat: known != nil})
+	if captured.Repeat {
 		err = recur(k, tx, known, lesson, f)
-	} else if lesson.ID, err = memory.NewID(tx, db.KindLesson, f.ID, LessonPrefix); err == nil {
-		lesson.FirstSeenAt, lesson.LastSeenAt, lesson.CreatedAt, lesson.UpdatedAt = tx.Now(), tx.Now(), tx.Now(), tx.Now()
-		err = tx.Put(lesson)
+	} else {
+		lesson.ID, err = memory.NewID(tx, db.KindLesson, f.ID, LessonPrefix)
+		if err == nil {
+			lesson.FirstSeenAt = tx.Now()
+			lesson.LastSeenAt = tx.Now()
+			lesson.CreatedAt = tx.Now()
+			lesson.UpdatedAt = tx.Now()
+			err = tx.Put(lesson)
+		}
 	}
 	if err != nil {
 		return captured, err
@@ -94,7 +107,9 @@ func saveFailure(k *kernel.Kernel, tx *db.Tx, here kernel.Workspace, lesson *db.
 
 	same, err := db.List[*db.Lesson](&tx.Reader, db.Filter{Signature: signature, Newest: true, Limit: 50})
 	same = audience.Filter(reader, same)
-	if i := slices.IndexFunc(same, func(l *db.Lesson) bool { return len(l.FixRecipe) > 0 }); i >= 0 && lesson.Evidence.OutputExcerpt != "" {
+	if i := slices.IndexFunc(same, func(l *db.Lesson) bool {
+		return len(l.FixRecipe) > 0
+	}); i >= 0 && lesson.Evidence.OutputExcerpt != "" {
 		captured.KnownFix = same[i]
 	}
 	return captured, err
@@ -102,7 +117,8 @@ func saveFailure(k *kernel.Kernel, tx *db.Tx, here kernel.Workspace, lesson *db.
 
 func checkFailure(k *kernel.Kernel, f *Occurrence) error {
 	if len(f.Log) > kernel.MaxEvidenceBytes {
-		return fault.Invalidf("the log is larger than the limit of %d MiB: pass its end, for example through `tail -n 2000`", kernel.MaxEvidenceBytes>>20)
+		return fault.Invalidf("the log is larger than the limit of %d MiB: pass its end, for example through `tail -n 2000`",
+			kernel.MaxEvidenceBytes>>20)
 	}
 
 	if f.read == nil {
@@ -112,7 +128,8 @@ func checkFailure(k *kernel.Kernel, f *Occurrence) error {
 
 	k.Redact(slices.Concat(f.texts(), lists.Pointers(f.Symptoms, f.Files, f.Tags, f.Targets),
 		[]*string{&f.Command, &f.Signature, &f.Agent, &f.Type, &f.Project})...)
-	f.Signature, f.Symptoms = visible.Shorten(f.Signature, 180), lists.Distinct(f.Symptoms)
+	f.Signature = visible.Shorten(f.Signature, 180)
+	f.Symptoms = lists.Distinct(f.Symptoms)
 	silent := f.Command != "" && f.ExitCode != nil && *f.ExitCode != 0
 	if f.read.Excerpt == "" && f.Signature == "" && len(f.Symptoms) == 0 && !silent {
 		return fault.Invalid("there is no error to capture: pipe the output in (with 2>&1), or give it as text")
@@ -126,8 +143,11 @@ func checkFailure(k *kernel.Kernel, f *Occurrence) error {
 		}
 	}
 	return kernel.FirstError(f.check(), kernel.CheckID("lesson's id", cmp.Or(f.ID, LessonPrefix)),
-		kernel.OneOf("scope", cmp.Or(f.Scope, db.ScopeGlobal), db.Scopes()), kernel.OneOf("status", cmp.Or(f.Status, db.StatusCaptured), db.LessonStatuses()),
-		kernel.AtMost("name", 200, f.Agent, f.Type), kernel.AtMost("symptom", 1000, f.Symptoms...), kernel.CheckLabels(f.Files, f.Tags, f.Targets, f.Symptoms))
+		kernel.OneOf("scope", cmp.Or(f.Scope, db.ScopeGlobal), db.Scopes()),
+		kernel.OneOf("status", cmp.Or(f.Status, db.StatusCaptured), db.LessonStatuses()),
+		kernel.AtMost("name", 200, f.Agent, f.Type), kernel.AtMost("symptom", 1000, f.Symptoms...),
+		kernel.CheckLabels(f.Files,
+			f.Tags, f.Targets, f.Symptoms))
 }
 
 // NewLesson makes a lesson that has no id and no place yet.
@@ -140,7 +160,11 @@ func NewLesson(f Occurrence) *db.Lesson {
 		Status: cmp.Or(f.Status, db.StatusCaptured), Scope: cmp.Or(f.Scope, db.ScopeGlobal),
 		Agent: cmp.Or(f.Agent, kernel.UnknownAgent), FailureType: cmp.Or(f.Type, "coding-failure"),
 		ErrorSignature: f.Signature, Symptoms: f.Symptoms[:min(len(f.Symptoms), MaxSymptoms)],
-		Evidence:  db.Evidence{Command: visible.Shorten(f.Command, MaxLessonText), ExitCode: f.ExitCode, OutputExcerpt: f.read.Excerpt},
+		Evidence: db.Evidence{
+			Command:       visible.Shorten(f.Command, MaxLessonText),
+			ExitCode:      f.ExitCode,
+			OutputExcerpt: f.read.Excerpt,
+		},
 		PromoteTo: orDefault(f.PromoteTo, "rule"), Targets: orDefault(f.Targets, "all"), Occurrences: 1, Version: 1,
 	}
 	f.applyTo(l)
@@ -157,7 +181,8 @@ func NewLesson(f Occurrence) *db.Lesson {
 		l.Symptoms = report.Symptoms(4)
 	}
 	l.ErrorSignature = cmp.Or(l.ErrorSignature, errorCode(report.Headline()), report.Headline())
-	if l.Tags = lists.Distinct(f.Tags); len(l.Tags) == 0 {
+	l.Tags = lists.Distinct(f.Tags)
+	if len(l.Tags) == 0 {
 		l.Tags = []string{l.FailureType}
 		if !strings.Contains(l.ErrorSignature, " ") {
 			l.Tags = lists.Distinct(l.Tags, []string{strings.ToLower(l.ErrorSignature)})
@@ -167,7 +192,8 @@ func NewLesson(f Occurrence) *db.Lesson {
 }
 
 func orDefault(list []string, fallback string) []string {
-	if list = lists.Distinct(list); len(list) == 0 {
+	list = lists.Distinct(list)
+	if len(list) == 0 {
 		return []string{fallback}
 	}
 	return list
@@ -175,17 +201,22 @@ func orDefault(list []string, fallback string) []string {
 
 // errorCode returns the first word of a line that names a kind of error, such as ENOENT or TS2322, or "".
 func errorCode(line string) string {
-	for word := range strings.FieldsFuncSeq(line, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }) {
+	for word := range strings.FieldsFuncSeq(line, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
+	}) {
 		switch word {
 		case "MODULE_NOT_FOUND", "ReferenceError", "TypeError", "SyntaxError",
-			"EACCES", "EADDRINUSE", "EADDRNOTAVAIL", "EAI_AGAIN", "EBADENGINE", "EBUSY", "ECONNREFUSED", "ECONNRESET", "EEXIST",
-			"EHOSTUNREACH", "EINTEGRITY", "EINVAL", "EISDIR", "ELIFECYCLE", "EMFILE", "ENOENT", "ENOMEM", "ENOSPC", "ENOTDIR",
+			"EACCES", "EADDRINUSE", "EADDRNOTAVAIL", "EAI_AGAIN", "EBADENGINE", "EBUSY", "ECONNREFUSED", "ECONNRESET",
+			"EEXIST",
+			"EHOSTUNREACH", "EINTEGRITY", "EINVAL", "EISDIR", "ELIFECYCLE", "EMFILE", "ENOENT", "ENOMEM", "ENOSPC",
+			"ENOTDIR",
 			"ENOTEMPTY", "ENOTFOUND", "EPERM", "EPIPE", "ERESOLVE", "EROFS", "ETARGET", "ETIMEDOUT", "EXDEV":
 			return word
 		}
+
 		prefix := strings.TrimRight(word, "0123456789")
-		if digits := len(word) - len(prefix); prefix == "TS" && digits >= 4 || prefix == "E" && digits >= 3 ||
-			strings.HasPrefix(word, "ERR_") && word == strings.ToUpper(word) {
+		if digits := len(word) - len(prefix); (prefix == "TS" && digits >= 4) || (prefix == "E" && digits >= 3) ||
+			(strings.HasPrefix(word, "ERR_") && word == strings.ToUpper(word)) {
 			return word
 		}
 	}
@@ -195,12 +226,16 @@ func errorCode(line string) string {
 // place says where a lesson happened.
 func place(l *db.Lesson, f Occurrence, here kernel.Workspace) {
 	l.Files = here.Paths(f.Files)
-	l.Evidence.FilesTouched, l.Evidence.Cwd = l.Files, here.Dir
+	l.Evidence.FilesTouched = l.Files
+	l.Evidence.Cwd = here.Dir
+
 	switch {
 	case here.Project != nil:
-		l.ProjectID, l.Project = here.Project.ID, here.Project.Name
+		l.ProjectID = here.Project.ID
+		l.Project = here.Project.Name
 	case f.Project != "":
-		l.Project, l.Evidence.Cwd = f.Project, "" // the folder would bind it to the wrong project later
+		l.Project = f.Project
+		l.Evidence.Cwd = "" // the folder would bind it to the wrong project later
 	default:
 		l.Project = filepath.Base(here.Dir)
 	}
@@ -235,11 +270,15 @@ func KnownLesson(r *db.Reader, l *db.Lesson, f Occurrence) (*db.Lesson, error) {
 		sameProject := known.ProjectID == l.ProjectID
 		if known.ProjectID == "" {
 			// Two folders that are both here and have one name are two projects.
-			theirs, ours := known.Evidence.Cwd, l.Evidence.Cwd
-			apart := fspath.IsFolder(theirs) && fspath.IsFolder(ours) && !fspath.Within(theirs, ours) && !fspath.Within(ours, theirs)
+			theirs := known.Evidence.Cwd
+			ours := l.Evidence.Cwd
+			apart := fspath.IsFolder(theirs) && fspath.IsFolder(ours) && !fspath.Within(theirs, ours) &&
+				!fspath.Within(ours, theirs)
 			sameProject = strings.EqualFold(known.Project, l.Project) && !apart
 		}
-		if sameProject && slices.EqualFunc(strings.Fields(known.Evidence.Command), strings.Fields(l.Evidence.Command), strings.EqualFold) {
+
+		if sameProject && slices.EqualFunc(strings.Fields(known.Evidence.Command), strings.Fields(l.Evidence.Command),
+			strings.EqualFold) {
 			return known, nil
 		}
 	}
@@ -262,25 +301,35 @@ func receivedLessons(r *db.Reader, l *db.Lesson) ([]*db.Lesson, error) {
 
 // recur counts one more occurrence of a known lesson. Only new knowledge makes a new version.
 func recur(k *kernel.Kernel, tx *db.Tx, known, latest *db.Lesson, f Occurrence) error {
-	known.Occurrences, known.LastSeenAt, known.UpdatedAt = max(known.Occurrences, 1)+1, tx.Now(), tx.Now()
-	known.Agent, known.ProjectID = cmp.Or(f.Agent, known.Agent), latest.ProjectID
+	known.Occurrences = max(known.Occurrences, 1) + 1
+	known.LastSeenAt = tx.Now()
+	known.UpdatedAt = tx.Now()
+	known.Agent = cmp.Or(f.Agent, known.Agent)
+	known.ProjectID = latest.ProjectID
 	latest.Evidence.OutputExcerpt = cmp.Or(latest.Evidence.OutputExcerpt, known.Evidence.OutputExcerpt)
 	known.Files = lists.Distinct(db.NamedFiles(known), latest.Files)
 	known.Evidence = latest.Evidence
-	known.Tags, known.Targets, known.PromoteTo = lists.Distinct(known.Tags, f.Tags), lists.Distinct(known.Targets, f.Targets), lists.Distinct(known.PromoteTo, f.PromoteTo)
+	known.Tags = lists.Distinct(known.Tags, f.Tags)
+	known.Targets = lists.Distinct(known.Targets, f.Targets)
+	known.PromoteTo = lists.Distinct(known.PromoteTo, f.PromoteTo)
+
 	// Lines of the log differ in their times and numbers, so only symptoms that were told are added.
 	if symptoms := lists.Distinct(known.Symptoms, f.Symptoms); len(symptoms) > 0 {
 		known.Symptoms = symptoms[:min(len(symptoms), MaxSymptoms)]
 	} else {
 		known.Symptoms = latest.Symptoms
 	}
+
 	if known.Status == db.StatusArchived {
 		known.Status = db.StatusCaptured
 	}
+
 	if f.Rule != "" && known.PreventionRule != "" && f.Rule != known.PreventionRule {
-		k.Notify(fmt.Sprintf("The lesson keeps its earlier rule. To change it, run `agent-kernel failure resolve %s --rule TEXT`.", known.ID))
+		k.Notify(fmt.Sprintf("The lesson keeps its earlier rule. To change it, run `agent-kernel failure resolve %s --rule TEXT`.",
+			known.ID))
 		f.Rule = ""
 	}
+
 	if !f.applyTo(known) {
 		return tx.Put(known)
 	}

@@ -27,7 +27,8 @@ const (
 func cutDiff(diff string, limit int) string {
 	var kept strings.Builder
 	for line := range strings.SplitSeq(diff, "\n") {
-		if line = visible.Shorten(line, 160); kept.Len()+len(line) > limit {
+		line = visible.Shorten(line, 160)
+		if kept.Len()+len(line) > limit {
 			return kept.String() + "…"
 		}
 		kept.WriteString(line + "\n")
@@ -60,42 +61,58 @@ func closeLesson(ctx context.Context, k *kernel.Kernel, f openFailure, repair *d
 	if err != nil {
 		return err
 	}
+
 	var proven *db.Lesson
 	err = changeLesson(ctx, k, f.Lesson, func(tx *db.Tx, l *db.Lesson) error {
-		tx.Actor, l.PassedAt, l.UpdatedAt = agent, tx.Now(), tx.Now()
+		tx.Actor = agent
+		l.PassedAt = tx.Now()
+		l.UpdatedAt = tx.Now()
 		if repair == nil {
 			l.FlakyPasses++
 			return tx.Put(l)
 		}
+
 		if len(repair.Files)+len(repair.Commands) == 0 {
 			return tx.Put(l) // somebody changed something, but nothing that may be told
 		}
+
 		shown, err := db.Get[*db.Lesson](&tx.Reader, cmp.Or(f.AnsweredBy, l.ID))
 		if errors.Is(err, db.ErrNotFound) {
 			shown = l
 		} else if err != nil {
 			return err
 		}
+
 		files := here.Paths(repair.Files)
-		repair.Summary, repair.Files = db.RepairSummary(files, repair.Commands), files[:min(len(files), maxRepairFiles)]
-		repair.Agent, repair.At = agent, tx.Now()
+		repair.Summary = db.RepairSummary(files, repair.Commands)
+		repair.Files = files[:min(len(files), maxRepairFiles)]
+		repair.Agent = agent
+		repair.At = tx.Now()
 		repair.Worked = 1 + max(timesWorked(l, repair), timesWorked(shown, repair))
 		if !hasWrittenFix(l) {
 			l.FixRecipe = []string{repair.Summary}
 		}
-		l.Repair, l.Evidence.FilesTouched, l.Version = repair, repair.Files, max(l.Version, 1)+1
+
+		l.Repair = repair
+		l.Evidence.FilesTouched = repair.Files
+		l.Version = max(l.Version, 1) + 1
+
 		if repair.Worked >= provenAfter && shown.ProposedAt == 0 {
-			if proposed, err := errorWasProposed(&tx.Reader, l); err != nil {
+			proposed, err := errorWasProposed(&tx.Reader, l)
+			if err != nil {
 				return err
-			} else if !proposed {
+			}
+			if !proposed {
 				proven = l
 			}
 		}
+
 		return kernel.Revise(tx, "repair", l, "")
 	})
 	if err != nil || proven == nil {
 		return err
 	}
+
 	return proposeRepair(ctx, k, proven)
 }
 
@@ -118,15 +135,18 @@ func timesWorked(l *db.Lesson, repair *db.Repair) int {
 	if earlier == nil {
 		return 0
 	}
+
 	share := func(a, b []string) bool {
 		return slices.ContainsFunc(a, func(item string) bool { return slices.Contains(b, item) })
 	}
-	before, now := changedLines(earlier.Diff), changedLines(repair.Diff)
+	before := changedLines(earlier.Diff)
+	now := changedLines(repair.Diff)
 	alike := share(before, now) || share(earlier.Commands, repair.Commands) ||
-		(len(before) == 0 || len(now) == 0) && share(earlier.Files, repair.Files)
+		((len(before) == 0 || len(now) == 0) && share(earlier.Files, repair.Files))
 	if alike || hasWrittenFix(l) {
 		return max(earlier.Worked, 1)
 	}
+
 	return 0
 }
 
@@ -162,7 +182,15 @@ func proposeRepair(ctx context.Context, k *kernel.Kernel, l *db.Lesson) error {
 	}
 
 	text := lessonText(db.Headline(l), []*db.Lesson{l})
-	_, err := memory.ProposeFrom(ctx, k, memory.Suggestion{From: db.OwnProposer, Draft: memory.Draft{Text: text, Type: db.TypeWorkflow, Project: l.ProjectID,
-		Tags: audience.LessonTags(l), Reason: reason}}, []string{l.ID})
+	_, err := memory.ProposeFrom(ctx, k, memory.Suggestion{
+		From: db.OwnProposer,
+		Draft: memory.Draft{
+			Text:    text,
+			Type:    db.TypeWorkflow,
+			Project: l.ProjectID,
+			Tags:    audience.LessonTags(l),
+			Reason:  reason,
+		},
+	}, []string{l.ID})
 	return err
 }

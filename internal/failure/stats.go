@@ -38,22 +38,37 @@ func Count(ctx context.Context, k *kernel.Kernel, which kernel.Selection) (Stats
 	if err != nil {
 		return Stats{}, err
 	}
+
 	return kernel.View(ctx, k, func(r *db.Reader) (Stats, error) {
 		stats := Stats{Recurring: []Recurrence{}}
 		counts, err := r.FailureCounts(filter)
 		if err != nil {
 			return stats, err
 		}
+
 		for _, c := range counts {
 			// A first occurrence that was answered repeats an error that is filed under another signature or project.
 			again := max(c.Occurrences-1, c.Answered)
-			stats.Lessons, stats.Fixed, stats.Occurrences = stats.Lessons+c.Lessons, stats.Fixed+c.Fixed, stats.Occurrences+c.Occurrences
-			stats.Recurrences, stats.Answered, stats.FlakyPasses = stats.Recurrences+again, stats.Answered+c.Answered, stats.FlakyPasses+c.FlakyPasses
+			stats.Lessons = stats.Lessons + c.Lessons
+			stats.Fixed = stats.Fixed + c.Fixed
+			stats.Occurrences = stats.Occurrences + c.Occurrences
+			stats.Recurrences = stats.Recurrences + again
+			stats.Answered = stats.Answered + c.Answered
+			stats.FlakyPasses = stats.FlakyPasses + c.FlakyPasses
+
 			if again > 0 {
-				stats.Recurring = append(stats.Recurring, Recurrence{ID: c.LessonID, Recurrences: again, Answered: c.Answered, Fixed: c.Fixed > 0})
+				stats.Recurring = append(stats.Recurring, Recurrence{
+					ID:          c.LessonID,
+					Recurrences: again,
+					Answered:    c.Answered,
+					Fixed:       c.Fixed > 0,
+				})
 			}
 		}
-		slices.SortFunc(stats.Recurring, func(a, b Recurrence) int { return cmp.Or(b.Recurrences-a.Recurrences, cmp.Compare(a.ID, b.ID)) })
+
+		slices.SortFunc(stats.Recurring, func(a, b Recurrence) int {
+			return cmp.Or(b.Recurrences-a.Recurrences, cmp.Compare(a.ID, b.ID))
+		})
 		stats.Recurring = stats.Recurring[:min(len(stats.Recurring), cmp.Or(which.Limit, 10))]
 		for i, recurring := range stats.Recurring {
 			lesson, err := db.Get[*db.Lesson](r, recurring.ID)
@@ -62,6 +77,7 @@ func Count(ctx context.Context, k *kernel.Kernel, which kernel.Selection) (Stats
 			}
 			stats.Recurring[i].Error = db.Headline(lesson)
 		}
+
 		return stats, nil
 	})
 }

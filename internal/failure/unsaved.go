@@ -21,7 +21,8 @@ func isLocked(err error) bool {
 // so that its fix can be watched for meanwhile.
 func saveLater(call *session.Call, entry session.JournalEntry, f Occurrence, dir string) *db.Lesson {
 	lesson := NewLesson(f)
-	lesson.ID = LessonPrefix + "_" + call.Now.UTC().Format("20060102150405") + "_" + kernel.Digest(call.State.ID + call.Now.String() + f.Command + f.read.Excerpt)[:6]
+	lesson.ID = LessonPrefix + "_" + call.Now.UTC().Format("20060102150405") + "_" +
+		kernel.Digest(call.State.ID + call.Now.String() + f.Command + f.read.Excerpt)[:6]
 
 	if call.Opened != nil {
 		known, err := lessonRepeatedBy(call.Ctx, call.Opened.SeenFrom(dir), lesson, f)
@@ -30,17 +31,25 @@ func saveLater(call *session.Call, entry session.JournalEntry, f Occurrence, dir
 		}
 	}
 
-	entry.Lesson, entry.Unsaved = lesson.ID, &session.UnsavedFailure{Dir: dir, Command: f.Command, Log: f.read.Excerpt}
+	entry.Lesson = lesson.ID
+	entry.Unsaved = &session.UnsavedFailure{Dir: dir, Command: f.Command, Log: f.read.Excerpt}
 	call.Observe(entry)
 	return lesson
 }
 
-// watchUnsaved starts to watch for what fixes a failure whose lesson is still to be saved. known is the lesson that answered it, or nil.
+// watchUnsaved starts to watch for what fixes a failure whose lesson is still to be saved. known is the lesson that
+// answered it, or nil.
 func watchUnsaved(call *session.Call, lesson, known *db.Lesson, line cmdline.Line, startedAt db.Time) {
-	open := openFailure{Key: commandKey(line.Core, line.Dir), Lesson: lesson.ID, Headline: visible.OneLine(db.Headline(lesson), 200), Model: model(call)}
+	open := openFailure{
+		Key:      commandKey(line.Core, line.Dir),
+		Lesson:   lesson.ID,
+		Headline: visible.OneLine(db.Headline(lesson), 200),
+		Model:    model(call),
+	}
 	if known != nil {
 		open.AnsweredBy = known.ID
 	}
+
 	watching(call, line.Dir, true, func(w *watch) { watchFailure(call, w, open, line, startedAt) })
 }
 
@@ -56,7 +65,8 @@ func lessonRepeatedBy(ctx context.Context, k *kernel.Kernel, lesson *db.Lesson, 
 
 // saveUnsaved captures the failures that wait in the session's journal, and reports false if the store is still locked.
 func saveUnsaved(call *session.Call, k *kernel.Kernel) bool {
-	return call.Journal == nil || call.OK(SaveWaiting(call.Ctx, k, call.State, journal.Entries[session.JournalEntry](call.Journal)))
+	return call.Journal == nil || call.OK(SaveWaiting(call.Ctx, k, call.State,
+		journal.Entries[session.JournalEntry](call.Journal)))
 }
 
 // SaveWaiting captures the failures among a journal's entries, and sets each entry's lesson. It fails only if the
@@ -69,7 +79,8 @@ func SaveWaiting(ctx context.Context, k *kernel.Kernel, session *session.State, 
 		}
 
 		var err error
-		if entry.Lesson, err = saveOnce(ctx, k, session, *entry); errors.Is(err, db.ErrBusy) {
+		entry.Lesson, err = saveOnce(ctx, k, session, *entry)
+		if errors.Is(err, db.ErrBusy) {
 			return err
 		}
 	}
@@ -77,8 +88,18 @@ func SaveWaiting(ctx context.Context, k *kernel.Kernel, session *session.State, 
 }
 
 // saveOnce returns the id of a failure's lesson. The audit table tells whether it has been counted already.
-func saveOnce(ctx context.Context, k *kernel.Kernel, session *session.State, entry session.JournalEntry) (id string, err error) {
-	f := Occurrence{Log: entry.Unsaved.Log, Command: entry.Unsaved.Command, ExitCode: entry.ExitCode, Agent: string(session.Host)}
+func saveOnce(
+	ctx context.Context,
+	k *kernel.Kernel,
+	session *session.State,
+	entry session.JournalEntry,
+) (id string, err error) {
+	f := Occurrence{
+		Log:      entry.Unsaved.Log,
+		Command:  entry.Unsaved.Command,
+		ExitCode: entry.ExitCode,
+		Agent:    string(session.Host),
+	}
 	if err := checkFailure(k, &f); err != nil {
 		return "", err
 	}

@@ -82,31 +82,43 @@ func commandKey(command, dir string) string {
 	return kernel.Digest(fspath.Real(dir) + "\n" + cmdline.Identity(command))[:16]
 }
 
-// watching runs work on the watch of the checkout that holds dir. Unless create is set, it does so only if something fails there.
+// watching runs work on the watch of the checkout that holds dir. Unless create is set, it does so only if something
+// fails there.
 func watching(call *session.Call, dir string, create bool, work func(*watch)) {
 	if entries, _ := os.ReadDir(watchJournals(call.Options.Home)); len(entries) == 0 && !create {
 		return
 	}
+
 	w := &watch{ctx: call.Ctx, root: fspath.Real(dir), secrets: call.Secrets}
-	for !fspath.IsFolder(w.root) && filepath.Dir(w.root) != w.root && fspath.Within(fspath.Real(call.State.Dir), filepath.Dir(w.root)) {
+	for !fspath.IsFolder(w.root) && filepath.Dir(w.root) != w.root &&
+		fspath.Within(fspath.Real(call.State.Dir), filepath.Dir(w.root)) {
 		w.root = filepath.Dir(w.root)
 	}
+
 	if checkout, found := project.Locate(w.root); found && !fspath.TooWide(checkout.Root) {
-		w.root, w.git = checkout.Root, true
+		w.root = checkout.Root
+		w.git = true
 	} else if start := fspath.Real(call.State.Dir); fspath.Within(start, w.root) {
 		w.root = start
 	}
+
 	path := filepath.Join(watchJournals(call.Options.Home), kernel.Digest(w.root)[:16])
 	if !create && !journal.Exists(path) {
 		return
 	}
+
 	var err error
-	if w.journal, err = journal.Open[watchState](call.Ctx, path, session.JournalWait); !call.OK(err) {
+	w.journal, err = journal.Open[watchState](call.Ctx, path, session.JournalWait)
+	if !call.OK(err) {
 		return
 	}
+
 	w.watchState = &w.journal.State
 	defer func() { call.OK(w.close()) }()
-	w.Open = slices.DeleteFunc(w.Open, func(f openFailure) bool { return call.Now.UTC().Sub(f.Last.At.UTC()) > session.AbandonedAfter })
+
+	w.Open = slices.DeleteFunc(w.Open, func(f openFailure) bool {
+		return call.Now.UTC().Sub(f.Last.At.UTC()) > session.AbandonedAfter
+	})
 	work(w)
 }
 
@@ -115,16 +127,18 @@ func (w *watch) close() error {
 	if len(w.Open) == 0 {
 		w.journal.Remove()
 	}
+
 	files, err := os.ReadDir(w.journal.Path(""))
 	for _, file := range files {
 		name := file.Name()
 		needed := slices.ContainsFunc(w.Open, func(f openFailure) bool {
-			return f.First.Snapshot == name || f.Last.Snapshot == name || f.Retry != nil && f.Retry.Snapshot == name
+			return f.First.Snapshot == name || f.Last.Snapshot == name || (f.Retry != nil && f.Retry.Snapshot == name)
 		})
 		if strings.HasPrefix(name, snapshotPrefix) && !needed {
 			err = errors.Join(err, os.Remove(w.journal.Path(name)))
 		}
 	}
+
 	return errors.Join(err, w.journal.Close())
 }
 
@@ -170,10 +184,12 @@ func (w *watch) mark(now db.Time) snapshot {
 	if !w.git {
 		return m
 	}
+
 	snapshot, err := worktree.Take(w.ctx, w.root, w.Written)
 	if err != nil {
 		return m
 	}
+
 	snapshot.Mask(w.secrets)
 	encoded, _ := json.Marshal(snapshot) // strings always encode
 	name := snapshotPrefix + kernel.Digest(string(encoded))[:16]
@@ -188,18 +204,22 @@ func (w *watch) compare(from, to snapshot) ([]worktree.Change, bool) {
 	if from.Snapshot == "" || to.Snapshot == "" || from.Snapshot == to.Snapshot {
 		return nil, from.Snapshot != "" && to.Snapshot != ""
 	}
+
 	var snapshots [2]worktree.Snapshot
 	for i, m := range []snapshot{from, to} {
-		if encoded, err := os.ReadFile(w.journal.Path(m.Snapshot)); err != nil || json.Unmarshal(encoded, &snapshots[i]) != nil {
+		if encoded, err := os.ReadFile(w.journal.Path(m.Snapshot)); err != nil ||
+			json.Unmarshal(encoded, &snapshots[i]) != nil {
 			return nil, false
 		}
 	}
+
 	snapshots[1].Mask(w.secrets)
 	changes, err := worktree.Compare(w.ctx, w.root, &snapshots[0], &snapshots[1])
 	return changes, err == nil
 }
 
-// isStashedSince reports whether work has been put aside since a moment, as agents do to see if a failure is older than their change.
+// isStashedSince reports whether work has been put aside since a moment, as agents do to see if a failure is older
+// than their change.
 func (w *watch) isStashedSince(from snapshot) bool {
 	var commands []string
 	for _, step := range lists.Last(w.Trail, w.Steps-from.Steps) {
@@ -249,7 +269,12 @@ func (w *watch) changes(f openFailure, from, to snapshot) *db.Repair {
 	if len(edited)+len(commands)+len(all) == 0 {
 		return nil
 	}
-	return &db.Repair{Files: edited, Commands: lists.Last(commands, maxRepairCommands), Diff: joinDiffs(lists.Distinct(diffs)), Attributed: true}
+	return &db.Repair{
+		Files:      edited,
+		Commands:   lists.Last(commands, maxRepairCommands),
+		Diff:       joinDiffs(lists.Distinct(diffs)),
+		Attributed: true,
+	}
 }
 
 // withGitsView adds the files that git saw change to those that tools edited, and drops the edits that were undone.
@@ -258,12 +283,15 @@ func (w *watch) withGitsView(edited []string, seen []worktree.Change, since db.T
 	for _, change := range seen {
 		changed = append(changed, filepath.Join(w.root, filepath.FromSlash(change.Path)))
 	}
+
 	for _, path := range edited {
 		// A file that was not written since is one that the host edited earlier or elsewhere, so its word stands.
-		if info, err := os.Stat(path); !slices.Contains(changed, path) && (errors.Is(err, os.ErrNotExist) || err == nil && db.TimeOf(info.ModTime()) >= since) {
+		if info, err := os.Stat(path); !slices.Contains(changed, path) &&
+			(errors.Is(err, os.ErrNotExist) || (err == nil && db.TimeOf(info.ModTime()) >= since)) {
 			rewritten = append(rewritten, w.relative(path))
 		}
 	}
+
 	ignored := worktree.Ignored(w.ctx, w.root, rewritten)
 	return lists.Distinct(slices.DeleteFunc(edited, func(path string) bool {
 		return slices.Contains(rewritten, w.relative(path)) && !slices.Contains(ignored, w.relative(path))

@@ -62,7 +62,8 @@ type Report struct {
 	MaxFailures int `json:"maxFailures"`
 	// Rose says that this run raised the profile.
 	Rose bool `json:"rose,omitempty"`
-	// ChangedMeanwhile are the files that changed while the checks ran. No tree has then passed, so the next run is a whole one.
+	// ChangedMeanwhile are the files that changed while the checks ran. No tree has then passed, so the next run is a
+	// whole one.
 	ChangedMeanwhile []string `json:"changedMeanwhile,omitempty"`
 
 	after worktree.Content
@@ -104,20 +105,27 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 	g, err := soundGate(k)
 	if g == nil {
 		return Report{OK: true, Status: GateUnverified, Checks: []CheckOutcome{}, Shortfalls: []checks.Shortfall{}}, nil
-	} else if err != nil && request.Commit {
+	}
+	if err != nil && request.Commit {
 		return Report{}, fault.Refusal(err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return Report{}, err
 	}
-	if standing, err := kernel.View(ctx, k, g.standing); err != nil {
+
+	standing, err := kernel.View(ctx, k, g.standing)
+	if err != nil {
 		return Report{}, err
-	} else if request.Commit && !standing.Trusted {
+	}
+	if request.Commit && !standing.Trusted {
 		return Report{}, fault.Refusef("the gate's commands are new or changed, so a hook does not run them: read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
 	}
+
 	changed, err := g.uncommitted(ctx)
 	if err != nil {
 		return Report{}, err
 	}
+
 	started := db.TimeOf(time.Now())
 	report, err := runGate(ctx, k, g, request, change{changed, "HEAD"})
 	if err != nil {
@@ -126,32 +134,52 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 	if !k.Store.ReadOnly() || !report.OK {
 		learnFrom(failure.NewTracker(ctx, k, request.Caller.Name), g, &report, started)
 	}
+
 	if request.Commit && report.Status == GatePassed && report.Profile.NeedsReview() {
-		review, err := kernel.View(ctx, k, func(r *db.Reader) (*PeerReview, error) { return g.reviewOf(r, report.after.Digest()) })
+		review, err := kernel.View(ctx, k, func(r *db.Reader) (*PeerReview, error) {
+			return g.reviewOf(r, report.after.Digest())
+		})
 		if err != nil {
 			return report, err
-		} else if review == nil || review.State != reviewAccepted {
-			report.refuse(checks.Shortfall{Rule: "review", Required: true,
-				Message: fmt.Sprintf("The profile %s needs an accepted review of the code as it is now. See `agent-kernel review status`.", report.Profile)})
+		}
+
+		if review == nil || review.State != reviewAccepted {
+			report.refuse(checks.Shortfall{
+				Rule:     "review",
+				Required: true,
+				Message: fmt.Sprintf("The profile %s needs an accepted review of the code as it is now. See `agent-kernel review status`.",
+					report.Profile),
+			})
 		}
 	}
+
 	return report, nil
 }
 
 func (report *Report) refuse(s checks.Shortfall) {
-	report.OK, report.Status, report.Shortfalls = false, GateFailed, append(report.Shortfalls, s)
+	report.OK = false
+	report.Status = GateFailed
+	report.Shortfalls = append(report.Shortfalls, s)
 }
 
 // runGate does the work of every front end.
-func runGate(ctx context.Context, k *kernel.Kernel, g *Gate, request Request, changed change) (report Report, err error) {
+func runGate(
+	ctx context.Context,
+	k *kernel.Kernel,
+	g *Gate,
+	request Request,
+	changed change,
+) (report Report, err error) {
 	if os.Getenv(checks.RunningVariable) == g.Root {
 		return report, fault.Invalid("one of the gate's own commands runs the gate: take that out of it")
 	}
 	defer lockGate(ctx, k, g)()
+
 	content, err := g.content(ctx)
 	if err != nil {
 		return report, err
 	}
+
 	report = Report{Tree: content.Digest(), MaxFailures: g.MaxFailures, Checks: []CheckOutcome{}, after: content}
 	earlier, err := kernel.View(ctx, k, func(r *db.Reader) (*logged[checkRecord], error) {
 		return latestLogged[checkRecord](r, g.query(g.receiptSubject(report.Tree), kernel.LogCheck))
@@ -159,8 +187,10 @@ func runGate(ctx context.Context, k *kernel.Kernel, g *Gate, request Request, ch
 	if err != nil {
 		return report, err
 	}
+
 	// A failure is never reused: its cause may lie outside the tree, as a missing package does.
-	if report.Reused = !request.Force && earlier != nil && earlier.Value.commandsPassed(); report.Reused {
+	report.Reused = !request.Force && earlier != nil && earlier.Value.commandsPassed()
+	if report.Reused {
 		for _, result := range earlier.Value.Checks {
 			report.Checks = append(report.Checks, CheckOutcome{Result: result})
 		}
@@ -173,6 +203,7 @@ func runGate(ctx context.Context, k *kernel.Kernel, g *Gate, request Request, ch
 		}
 		report.ChangedMeanwhile = report.after.Since(content)
 	}
+
 	report.Shortfalls = append([]checks.Shortfall{}, shortfalls(ctx, k, g, changed)...)
 	return report, recordGate(ctx, k, g, &report, earlier, request.Caller)
 }
@@ -197,11 +228,13 @@ func timeLeft(ctx context.Context) time.Duration {
 }
 
 func (g *Gate) runChecks(ctx context.Context, starting func(checks.Check)) ([]CheckOutcome, error) {
-	outcomes, end := []CheckOutcome{}, time.Now().Add(timeLeft(ctx))
+	outcomes := []CheckOutcome{}
+	end := time.Now().Add(timeLeft(ctx))
 	for _, check := range g.Checks() {
 		if starting != nil {
 			starting(check)
 		}
+
 		result := g.Run(ctx, check, min(g.Timeout(), time.Until(end)))
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -209,11 +242,14 @@ func (g *Gate) runChecks(ctx context.Context, starting func(checks.Check)) ([]Ch
 		if result.OK {
 			result.Output = ""
 		}
+
 		result.Output = excerptOf(result.Output, errorlog.ExcerptBytes)
-		if outcomes = append(outcomes, CheckOutcome{Result: result}); result.TimedOut && !time.Now().Before(end) {
+		outcomes = append(outcomes, CheckOutcome{Result: result})
+		if result.TimedOut && !time.Now().Before(end) {
 			break
 		}
 	}
+
 	return outcomes, nil
 }
 
@@ -225,25 +261,41 @@ func excerptOf(output string, limit int) string {
 }
 
 // recordGate completes a report, and logs it unless it only repeats a pass.
-func recordGate(ctx context.Context, k *kernel.Kernel, g *Gate, report *Report, earlier *logged[checkRecord], caller kernel.Caller) error {
+func recordGate(
+	ctx context.Context,
+	k *kernel.Kernel,
+	g *Gate,
+	report *Report,
+	earlier *logged[checkRecord],
+	caller kernel.Caller,
+) error {
 	record := checkRecord{Shortfalls: report.Shortfalls}
 	for _, outcome := range report.Checks {
 		if !outcome.OK {
 			parsed := errorlog.Parse(outcome.Output)
-			outcome.Output, record.Errors = visible.OneLine(parsed.Headline(), 200), kernel.Digest(record.Errors + outcome.Name + parsed.Signature())[:12]
+			outcome.Output = visible.OneLine(parsed.Headline(), 200)
+			record.Errors = kernel.Digest(record.Errors + outcome.Name + parsed.Signature())[:12]
 		}
 		record.Checks = append(record.Checks, outcome.Result)
 	}
-	record.OK = record.commandsPassed() && !slices.ContainsFunc(record.Shortfalls, func(s checks.Shortfall) bool { return s.Required })
-	report.OK, report.Status = record.OK, record.status()
+	record.OK = record.commandsPassed() && !slices.ContainsFunc(record.Shortfalls, func(s checks.Shortfall) bool {
+		return s.Required
+	})
+	report.OK = record.OK
+	report.Status = record.status()
 	var before checkRecord
 	read := func(r *db.Reader) (err error) {
-		if before, err = g.lastRun(r); !record.OK {
-			record.Failures, record.Since = before.Failures+1, cmp.Or(before.Since, db.TimeOf(time.Now()).String())
-			if report.Failures, record.Repeats = record.Failures, 1; record.Errors == before.Errors {
+		before, err = g.lastRun(r)
+		if !record.OK {
+			record.Failures = before.Failures + 1
+			record.Since = cmp.Or(before.Since, db.TimeOf(time.Now()).String())
+			report.Failures = record.Failures
+			record.Repeats = 1
+			if record.Errors == before.Errors {
 				record.Repeats += before.Repeats
 			}
 		}
+
 		if err == nil {
 			report.Standing, err = g.standing(r)
 		}
@@ -251,10 +303,12 @@ func recordGate(ctx context.Context, k *kernel.Kernel, g *Gate, report *Report, 
 	}
 	if err := k.Store.View(ctx, read); err != nil {
 		return err
-	} else if report.Reused && record.OK && earlier.Value.OK && before.Failures == 0 {
+	}
+	if report.Reused && record.OK && earlier.Value.OK && before.Failures == 0 {
 		report.Receipt = earlier.ID()
 		return nil
-	} else if k.Store.ReadOnly() {
+	}
+	if k.Store.ReadOnly() {
 		k.Notify("The store cannot be written from here, so this run leaves no receipt.")
 		return nil
 	}
@@ -264,19 +318,24 @@ func recordGate(ctx context.Context, k *kernel.Kernel, g *Gate, report *Report, 
 		if err := read(&tx.Reader); err != nil {
 			return err
 		}
+
 		tx.Actor = cmp.Or(caller.Name, tx.Actor)
 		subject := g.receiptSubject(report.Tree)
 		if record.commandsPassed() && len(report.ChangedMeanwhile) > 0 {
 			subject += " changed meanwhile"
 		}
+
 		entry, err := kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogCheck, Subject: subject}, record)
 		if err != nil {
 			return err
 		}
+
 		report.Receipt = entry.ID()
 		// Working through one error after another is ordinary, and raises the profile one step at most.
 		counted := max(min(record.Failures, g.Rise.Failures), record.Repeats)
-		if report.Rose, err = g.raise(tx, g.RisenFor(counted, g.Rise.Failures), fmt.Sprintf("the gate failed %d times in a row", record.Failures)); report.Rose {
+		report.Rose, err = g.raise(tx, g.RisenFor(counted, g.Rise.Failures),
+			fmt.Sprintf("the gate failed %d times in a row", record.Failures))
+		if report.Rose {
 			report.Standing, err = g.standing(&tx.Reader)
 		}
 		return err

@@ -33,18 +33,21 @@ func shortfalls(ctx context.Context, k *kernel.Kernel, g *Gate, changed change) 
 	unseen := g.Progress != nil && len(worktree.Ignored(ctx, g.Root, []string{g.Progress.File})) > 0
 	lacking := slices.Concat(g.LacksVisual(changed.files, time.Now()), g.LacksProgress(changed.files, unseen))
 	advised := 0
+
 	for _, name := range changed.files {
 		if g.IsStateFile(name) && g.Holds(name) && fspath.Exists(g.Path(name)) {
 			text, err := textfile.Read(g.Path(name), maxStateFileBytes)
 			if err != nil {
 				lacking = append(lacking, unreadState(name, err))
 			}
-			lacking = append(lacking, unprovenClaims(ctx, k, g, name, worktree.Committed(ctx, g.Root, changed.base, name), text)...)
+			lacking = append(lacking, unprovenClaims(ctx, k, g, name,
+				worktree.Committed(ctx, g.Root, changed.base, name), text)...)
 		} else if checks.IsSource(name) && advised < maxAdvisedFiles {
 			advised++
 			lacking = append(lacking, g.untestedExports(ctx, changed.base, name)...)
 		}
 	}
+
 	return lacking
 }
 
@@ -53,21 +56,28 @@ func (g *Gate) untestedExports(ctx context.Context, base, name string) []checks.
 }
 
 func unreadState(name string, err error) checks.Shortfall {
-	return checks.Shortfall{Rule: "state", Required: true, Message: fmt.Sprintf("%s cannot be read, so its claims cannot be checked: %v.", name, err)}
+	return checks.Shortfall{
+		Rule:     "state",
+		Required: true,
+		Message:  fmt.Sprintf("%s cannot be read, so its claims cannot be checked: %v.", name, err),
+	}
 }
 
-// unprovenClaims compares two texts of a state file. An id of our own form must be a passing run's; others are taken at their word.
+// unprovenClaims compares two texts of a state file. An id of our own form must be a passing run's; others are taken
+// at their word.
 func unprovenClaims(ctx context.Context, k *kernel.Kernel, g *Gate, name, before, after string) []checks.Shortfall {
 	old, _ := statefile.Read(before) // what was broken made no claims
 	items, err := statefile.Read(after)
 	if err != nil {
 		return []checks.Shortfall{unreadState(name, err)}
 	}
+
 	return checks.UnprovenClaims(name, old, items, func(id string) bool {
 		if !strings.HasPrefix(id, db.LogIDPrefix) {
 			return true
 		}
-		run, _ := kernel.View(ctx, k, func(r *db.Reader) (*logged[checkRecord], error) { // a store that cannot be read proves nothing
+		// A store that cannot be read proves nothing.
+		run, _ := kernel.View(ctx, k, func(r *db.Reader) (*logged[checkRecord], error) {
 			return latestLogged[checkRecord](r, db.LogQuery{Root: g.Root, Kinds: []string{kernel.LogCheck}, ID: id})
 		})
 		return run != nil && len(run.Value.Checks) > 0 && run.Value.commandsPassed()

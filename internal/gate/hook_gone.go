@@ -26,7 +26,8 @@ func goneGate(s *kernel.Checkout) *Gate {
 
 // missedGate is for a folder without a gate. It returns a stand-in if a person's trust says that one is expected.
 func missedGate(call *session.Call) *Gate {
-	g, k := goneGate(call.CheckoutAt(call.Absolute(""))), call.Kernel()
+	g := goneGate(call.CheckoutAt(call.Absolute("")))
+	k := call.Kernel()
 	if g == nil || k == nil {
 		return nil
 	}

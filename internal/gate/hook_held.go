@@ -19,17 +19,20 @@ import (
 // heldSettingsFile is the journal's copy of the settings, without secrets.
 const heldSettingsFile = "gate-settings"
 
-const settingsChangedAdvice = "The gate's settings in " + config.Name + " have changed or gone since this work began, so the earlier ones still apply. " +
+const settingsChangedAdvice = "The gate's settings in " + config.Name +
+	" have changed or gone since this work began, so the earlier ones still apply. " +
 	"Put them back, or tell the user that new ones count after `agent-kernel gate trust`."
 
 // heldGate describes the settings that a session holds on to.
 type heldGate struct {
 	Root, Branch string
-	// Trusted is the digest of the commands if a person had trusted them. It serves where the store cannot be read later.
+	// Trusted is the digest of the commands if a person had trusted them. It serves where the store cannot be read
+	// later.
 	Trusted string `json:",omitempty"`
 	// LastTrust is the log entry of a person's latest `gate trust`.
 	LastTrust string `json:",omitempty"`
-	// Left identifies the other settings that a turn left behind. While they stay, the held ones apply to later turns too.
+	// Left identifies the other settings that a turn left behind. While they stay, the held ones apply to later turns
+	// too.
 	Left string `json:",omitempty"`
 }
 
@@ -56,7 +59,8 @@ func (g *Gate) lastTrust(r *db.Reader) (string, error) {
 // holdSettings notes the settings of a turn that begins, and returns the gate that it will be judged by. g may be nil.
 func holdSettings(call *session.Call, g *Gate) *Gate {
 	earlier := stateOf(call).Held
-	if kept := heldInPlaceOf(call, g); kept != nil && earlier.Left == kernel.Digest(settingsText(g)) && earlier.Branch == kept.branch() {
+	if kept := heldInPlaceOf(call, g); kept != nil && earlier.Left == kernel.Digest(settingsText(g)) &&
+		earlier.Branch == kept.branch() {
 		return kept
 	}
 
@@ -141,7 +145,8 @@ func (t *turnEnd) noteSettingsLeft() {
 	}
 }
 
-// judgeWithoutStore runs the checks of a gate that was trusted when the turn began. The rules that need the log are left out.
+// judgeWithoutStore runs the checks of a gate that was trusted when the turn began. The rules that need the log are
+// left out.
 func (t *turnEnd) judgeWithoutStore() (Report, error) {
 	checks, err := t.g.runChecks(t.Ctx, nil)
 	if err != nil {

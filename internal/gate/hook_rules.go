@@ -20,7 +20,8 @@ import (
 	"agent-kernel/internal/text/visible"
 )
 
-// The gate's guards that depend on what the session has done. They stop through the guard's verdict, so a person can allow a call.
+// The gate's guards that depend on what the session has done. They stop through the guard's verdict, so a person can
+// allow a call.
 
 const tryAnotherWay = "Step back: read the error again, look it up with `agent-kernel failure search`, try another way, or tell the user that you are stuck."
 
@@ -53,7 +54,8 @@ type Objection struct {
 	OnlyWarns                   bool
 }
 
-// SessionRuleObjections returns the gate's objections to a tool that would run some commands and write some files. k may be nil.
+// SessionRuleObjections returns the gate's objections to a tool that would run some commands and write some files. k
+// may be nil.
 func SessionRuleObjections(call *session.Call, k *kernel.Kernel, commands, writes []string) (objections []Objection) {
 	g := gateOf(call)
 	if g == nil || len(g.Faults) > 0 {
@@ -66,6 +68,7 @@ func SessionRuleObjections(call *session.Call, k *kernel.Kernel, commands, write
 		if call.OK(err) {
 			profile = standing.Profile
 		}
+
 		for _, claim := range claimsOfEdit(call, k, g) {
 			objections = append(objections, Objection{
 				Rule:    RuleState,
@@ -127,7 +130,9 @@ func judgeByPast(call *session.Call, g *Gate, profile checks.Profile, written []
 // rewrittenPaths leaves out the files that an edit only deletes, which may be images or too long to read.
 func rewrittenPaths(call *session.Call) []string {
 	return slices.DeleteFunc(call.EditedPaths(), func(path string) bool {
-		return !slices.ContainsFunc(call.Event.Tool.Files, func(file host.File) bool { return !file.Wiped && call.Absolute(file.Path) == path })
+		return !slices.ContainsFunc(call.Event.Tool.Files, func(file host.File) bool {
+			return !file.Wiped && call.Absolute(file.Path) == path
+		})
 	})
 }
 
@@ -145,60 +150,75 @@ func unread(call *session.Call, g *Gate, profile checks.Profile, written []strin
 	if len(written) == 0 {
 		return nil
 	}
+
 	due := slices.Clone(g.RequiredReading)
 	if profile.Strict() {
 		due = append(due, namesInProject(call, g, rewrittenPaths(call))...)
 	}
+
 	due = slices.DeleteFunc(lists.Distinct(due), func(name string) bool {
 		info, err := os.Stat(g.Path(name))
-		return err != nil || !info.Mode().IsRegular() || info.Size() == 0 || slices.Contains(call.Shown(), readTopic(g.Path(name)))
+		return err != nil || !info.Mode().IsRegular() || info.Size() == 0 ||
+			slices.Contains(call.Shown(), readTopic(g.Path(name)))
 	})
 	// A command that only writes what git ignores is a build, not an edit.
-	if len(due) > 0 && call.Event.Tool.Action == host.Shell && len(worktree.Ignored(call.Ctx, g.Root, written)) == len(written) {
+	if len(due) > 0 && call.Event.Tool.Action == host.Shell &&
+		len(worktree.Ignored(call.Ctx, g.Root, written)) == len(written) {
 		return nil
 	}
+
 	return due
 }
 
-// claimsOfEdit judges what an edit would make of a state file. One whose outcome cannot be told is left to the gate's next run.
+// claimsOfEdit judges what an edit would make of a state file. One whose outcome cannot be told is left to the gate's
+// next run.
 func claimsOfEdit(call *session.Call, k *kernel.Kernel, g *Gate) (unproven []checks.Shortfall) {
 	if call.Event.Tool.Action != host.Edit {
 		return nil
 	}
+
 	for _, file := range call.Event.Tool.Files {
 		name, inside := g.Name(fspath.Real(call.Absolute(file.Path)))
 		if !inside || file.Wiped || !g.IsStateFile(name) {
 			continue
 		}
+
 		before, _ := textfile.Read(g.Path(name), maxStateFileBytes) // it may be new
-		before, after := strings.ReplaceAll(before, "\r\n", "\n"), file.New
+		before = strings.ReplaceAll(before, "\r\n", "\n")
+		after := file.New
+
 		if file.Old != "" {
 			if strings.Count(before, file.Old) != 1 {
 				continue
 			}
 			after = strings.Replace(before, file.Old, file.New, 1)
 		}
+
 		if _, err := statefile.Read(after); err == nil {
 			unproven = append(unproven, unprovenClaims(call.Ctx, k, g, name, before, after)...)
 		}
 	}
+
 	return unproven
 }
 
 // AfterTool remembers a tool's call for SessionRuleObjections, and gives the gate's advice on it.
 func AfterTool(call *session.Call) {
-	g, t := gateOf(call), call.Event.Tool
+	g := gateOf(call)
+	t := call.Event.Tool
 	if g == nil || len(g.Faults) > 0 {
 		return
 	}
 	if g.AdviseTruncation && (t.Extent != host.AsGiven || host.WasTruncated(t.Output)) {
 		call.Tell("truncated", "That output was cut short. Before you conclude anything from it, narrow the command or read the rest.")
 	}
+
 	warn := func(warning string) {
 		if warning != "" {
 			call.Tell("no progress", visible.OneLine(warning, 400)+" "+tryAnotherWay)
 		}
 	}
+
 	switch {
 	case t.Action == host.Shell && t.Ending != host.Unfinished:
 		warn(noteCommand(call, g))
@@ -217,19 +237,23 @@ func AfterTool(call *session.Call) {
 			}
 		}
 	}
+
 	loops(call).Called(cmp.Or(call.UnmaskedCall, call.CallText()), t.Output)
 }
 
 func noteCommand(call *session.Call, g *Gate) (warning string) {
-	t, dir := call.Event.Tool, call.CommandStart().Dir
+	t := call.Event.Tool
+	dir := call.CommandStart().Dir
 	markRead(call, cmdline.Reads(t.Command, dir))
 	line := call.CommandLine(dir)
 	onlyLooks := !slices.ContainsFunc(line.Steps, func(s cmdline.Step) bool { return !s.Viewer })
+
 	switch result := call.CommandOutcome(); {
-	case onlyLooks && !failure.RunsGate(line) || result.Outcome == cmdline.Unclear:
+	case (onlyLooks && !failure.RunsGate(line)) || result.Outcome == cmdline.Unclear:
 		return ""
 	case result.Outcome == cmdline.Failed:
-		return loops(call).Ran(cmdline.Identity(line.Core), "failed "+call.FailureLog().Report.Signature(), g.NoProgress)
+		return loops(call).Ran(cmdline.Identity(line.Core), "failed "+call.FailureLog().Report.Signature(),
+			g.NoProgress)
 	}
 	return loops(call).Ran(cmdline.Identity(line.Core), "", g.NoProgress)
 }

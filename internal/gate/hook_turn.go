@@ -81,12 +81,15 @@ func AtTurnEnd(call *session.Call) *Gate {
 
 // BeginTurn notes the content of the tree, against which the end of the turn tells whether anything changed.
 func BeginTurn(call *session.Call) {
-	s, isPrompt := stateOf(call), call.Event.Kind == host.Prompt
+	s := stateOf(call)
+	isPrompt := call.Event.Kind == host.Prompt
 	// Some hosts send our own refusal back as the next prompt, of which no text is then left.
-	if call.Event.Subagent != "" || isPrompt && call.Event.Text == "" {
+	if call.Event.Subagent != "" || (isPrompt && call.Event.Text == "") {
 		return
-	} else if isPrompt {
-		s.SentBack, s.Loops = 0, nil
+	}
+	if isPrompt {
+		s.SentBack = 0
+		s.Loops = nil
 	}
 
 	g := gateOf(call)
@@ -161,7 +164,8 @@ func JudgeTurn(call *session.Call, g *Gate) (verdict host.Verdict) {
 	})
 	if !due {
 		return verdict
-	} else if !standing.Trusted {
+	}
+	if !standing.Trusted {
 		call.InSession(func() { verdict = t.reportUntrusted() })
 		return verdict
 	}
@@ -213,24 +217,30 @@ func (t *turnEnd) readStanding() (*kernel.Kernel, Standing) {
 func (t *turnEnd) isDue(k *kernel.Kernel) bool {
 	s := stateOf(t.Call)
 	var err error
-	if t.content, err = t.g.content(t.Ctx); !t.OK(err) {
+	t.content, err = t.g.content(t.Ctx)
+	if !t.OK(err) {
 		return false
 	}
+
 	uncommitted, err := t.g.uncommitted(t.Ctx)
 	t.OK(err)
 	changed := lists.Distinct(uncommitted, s.Edited)
 	t.own = change{changed, "HEAD"}
+
 	if start, known := turnStart(t.Call, t.g); known {
-		if changed = t.content.Since(start); len(changed) > 0 && t.g.site.HasGit {
+		changed = t.content.Since(start)
+		if len(changed) > 0 && t.g.site.HasGit {
 			t.own = t.ownPart(changed, uncommitted)
 		} else {
 			t.own.files = changed
 		}
+
 		t.undone = len(changed) == 0
 		if k != nil {
 			t.widenScope(k)
 		}
 	}
+
 	// After a refusal the gate runs again even without a change, or its failure would stay on record.
 	refused := s.SentBack > 0 && s.InTurn
 	// A mere switch of branches is no work, and the held commands may not fit the other branch.
@@ -244,10 +254,12 @@ func (t *turnEnd) isDue(k *kernel.Kernel) bool {
 
 // ownPart picks from a turn's changes those that the agent made, committed or not.
 func (t *turnEnd) ownPart(changed, uncommitted []string) change {
-	own, commits := change{base: "HEAD"}, worktree.CommitsMade(t.Ctx, t.g.Root, stateOf(t.Call).Moves)
+	own := change{base: "HEAD"}
+	commits := worktree.CommitsMade(t.Ctx, t.g.Root, stateOf(t.Call).Moves)
 	if len(commits) > 0 {
 		own.base = commits[0] + "^"
 	}
+
 	touched := slices.Concat(uncommitted, stateOf(t.Call).Edited, worktree.FilesOf(t.Ctx, t.g.Root, commits...))
 	slices.Sort(touched)
 	for _, name := range changed {
@@ -260,7 +272,8 @@ func (t *turnEnd) ownPart(changed, uncommitted []string) change {
 
 func (t *turnEnd) letGo() {
 	// While a hook still drives the agent, the count stands, so that two hooks cannot keep each other going.
-	if markTurn(t.Call, t.g, t.content); !t.Event.Continued {
+	markTurn(t.Call, t.g, t.content)
+	if !t.Event.Continued {
 		stateOf(t.Call).SentBack = 0
 	}
 }
@@ -268,7 +281,9 @@ func (t *turnEnd) letGo() {
 // widenScope raises the profile once the session has changed many source files.
 func (t *turnEnd) widenScope(k *kernel.Kernel) {
 	s := stateOf(t.Call)
-	s.Scope = lists.Last(lists.Distinct(s.Scope, slices.DeleteFunc(slices.Clone(t.own.files), func(name string) bool { return !checks.IsSource(name) })), maxScope)
+	s.Scope = lists.Last(lists.Distinct(s.Scope, slices.DeleteFunc(slices.Clone(t.own.files), func(name string) bool {
+		return !checks.IsSource(name)
+	})), maxScope)
 	if to := t.g.RisenFor(len(s.Scope), t.g.Rise.Files); to > max(s.ScopeProfile, t.g.Profile) {
 		s.ScopeProfile = to
 		reason := fmt.Sprintf("one session changed %d source files", len(s.Scope))
@@ -289,11 +304,13 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 	if err := t.g.Err(); err != nil {
 		why = visible.OneLine(err.Error(), 600)
 	}
+
 	topic := "untrusted " + kernel.Digest(why + checks.Digest(t.g.AllCommands()))[:12]
 	if t.Journal == nil || t.undone || slices.Contains(t.Shown(), topic) {
 		t.letGo()
 		return host.Verdict{}
 	}
+
 	t.MarkShown(topic)
 	stateOf(t.Call).SentBack++
 	if t.g.gone {
@@ -307,18 +324,29 @@ func (t *turnEnd) conclude(k *kernel.Kernel, report Report) host.Verdict {
 	s := stateOf(t.Call)
 	t.content = report.after
 	if t.g.held {
-		report.Shortfalls = append(report.Shortfalls, checks.Shortfall{Rule: "settings", Message: settingsChangedAdvice})
+		report.Shortfalls = append(report.Shortfalls, checks.Shortfall{
+			Rule:    "settings",
+			Message: settingsChangedAdvice,
+		})
 	}
+
 	switch needsReview := len(report.Checks) > 0 && report.Profile.NeedsReview() && len(t.own.files) > 0; {
 	case !needsReview:
 	case !report.OK: // said now, so that it need not cost a refusal of its own
-		report.Shortfalls = append(report.Shortfalls, checks.Shortfall{Rule: "review", Required: true, Message: "Once the gate passes: " + askForReview(report.Profile)})
+		report.Shortfalls = append(report.Shortfalls, checks.Shortfall{
+			Rule:     "review",
+			Required: true,
+			Message:  "Once the gate passes: " + askForReview(report.Profile),
+		})
 	default:
-		review, err := kernel.View(t.Ctx, k, func(r *db.Reader) (*PeerReview, error) { return t.g.reviewOf(r, t.content.Digest()) })
-		if t.OK(err) && (review == nil || review.Answer != nil && review.Answer.Verdict == checks.Fail) {
+		review, err := kernel.View(t.Ctx, k, func(r *db.Reader) (*PeerReview, error) {
+			return t.g.reviewOf(r, t.content.Digest())
+		})
+		if t.OK(err) && (review == nil || (review.Answer != nil && review.Answer.Verdict == checks.Fail)) {
 			report.refuse(checks.Shortfall{Rule: "review", Required: true, Message: askForReview(report.Profile)})
 		}
 	}
+
 	if report.OK || t.undone || t.Journal == nil {
 		for _, advice := range report.Shortfalls {
 			adviseOnce(t.Call, advice)
@@ -326,13 +354,18 @@ func (t *turnEnd) conclude(k *kernel.Kernel, report Report) host.Verdict {
 		t.letGo()
 		return host.Verdict{}
 	}
+
 	for _, said := range report.Shortfalls {
 		if !said.Required {
 			t.MarkShown(adviceTopic(said))
 		}
 	}
-	s.SentBack, s.InTurn = s.SentBack+1, true
-	opening := fmt.Sprintf("Not done: the gate failed (%d of %d). Fix the cause, without weakening the checks, and then finish.", s.SentBack, t.g.MaxFailures)
+
+	s.SentBack = s.SentBack + 1
+	s.InTurn = true
+	opening := fmt.Sprintf("Not done: the gate failed (%d of %d). Fix the cause, without weakening the checks, and then finish.",
+		s.SentBack, t.g.MaxFailures)
+
 	if s.SentBack >= t.g.MaxFailures {
 		opening = "The gate failed again, and now gives way. Stop trying to fix it, and do not say that the work is done. "
 		if report.Failures >= report.MaxFailures {
@@ -340,13 +373,19 @@ func (t *turnEnd) conclude(k *kernel.Kernel, report Report) host.Verdict {
 		} else {
 			opening += "Tell the user what is still missing."
 		}
+
 		if k != nil {
 			t.OK(k.Write(t.Ctx, func(tx *db.Tx) error {
-				_, err := kernel.AppendLog(tx, t.g.Root, db.LogEntry{Kind: kernel.LogGaveWay, Actor: string(t.Event.Host), Subject: report.Receipt}, struct{}{})
+				_, err := kernel.AppendLog(tx, t.g.Root, db.LogEntry{
+					Kind:    kernel.LogGaveWay,
+					Actor:   string(t.Event.Host),
+					Subject: report.Receipt,
+				}, struct{}{})
 				return err
 			}))
 		}
 	}
+
 	return host.Verdict{Decision: host.Continue, Reason: opening + "\n" + describeRefusal(report)}
 }
 

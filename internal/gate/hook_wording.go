@@ -18,7 +18,8 @@ func describeRise(to checks.Profile, reason string) string {
 
 func askForReview(profile checks.Profile) string {
 	return fmt.Sprintf("The profile %s needs a second agent's review of the finished code. "+
-		"Run `agent-kernel review handoff --task … --context … --constraints … --verify …`, and tell the user that it waits for a reviewer.", profile)
+		"Run `agent-kernel review handoff --task … --context … --constraints … --verify …`, and tell the user that it waits for a reviewer.",
+		profile)
 }
 
 // describeRefusal puts the short parts first, since the host cuts what is too long.
@@ -26,12 +27,14 @@ func describeRefusal(report Report) (text string) {
 	if report.Rose {
 		text += describeRise(report.Profile, report.RisenBecause) + "\n"
 	}
+
 	for _, s := range report.Shortfalls {
 		if !s.Required {
 			text += "Advice: "
 		}
 		text += visible.MarkdownLine(visible.OneLine(s.Message, 600)) + "\n"
 	}
+
 	failed := slices.DeleteFunc(slices.Clone(report.Checks), func(c CheckOutcome) bool { return c.OK })
 	for _, check := range failed {
 		text += describeFailedCheck(check.Result, maxRefusalOutput/len(failed))

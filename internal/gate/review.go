@@ -106,15 +106,27 @@ func (s reviewStep) filesToReview(ctx context.Context) ([]string, error) {
 }
 
 // changeReview logs what change makes of the latest review, which may be nil.
-func changeReview(ctx context.Context, k *kernel.Kernel, step reviewStep, caller kernel.Caller, change func(*PeerReview) (*PeerReview, error)) (status ReviewStatus, err error) {
+func changeReview(
+	ctx context.Context,
+	k *kernel.Kernel,
+	step reviewStep,
+	caller kernel.Caller,
+	change func(*PeerReview) (*PeerReview, error),
+) (status ReviewStatus, err error) {
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		review, err := step.currentReview(&tx.Reader)
 		if err == nil {
 			review, err = change(review)
 		}
+
 		if err == nil {
-			_, err = kernel.AppendLog(tx, step.Root, db.LogEntry{Kind: kernel.LogReview, Actor: caller.Name, Subject: review.ID}, review)
+			_, err = kernel.AppendLog(tx, step.Root, db.LogEntry{
+				Kind:    kernel.LogReview,
+				Actor:   caller.Name,
+				Subject: review.ID,
+			}, review)
 		}
+
 		if err == nil {
 			status, err = step.statusOf(&tx.Reader, review)
 		}
@@ -125,7 +137,9 @@ func changeReview(ctx context.Context, k *kernel.Kernel, step reviewStep, caller
 
 func checkBriefing(k *kernel.Kernel, b *checks.Briefing, caller *kernel.Caller) error {
 	k.Redact(append(b.Parts(), &caller.Name)...)
-	return kernel.FirstError(kernel.AtMost("section of the briefing", MaxReviewText, b.Task, b.Context, b.Constraints, b.Verify, b.Paths), kernel.AtMost("name", 200, caller.Name))
+	return kernel.FirstError(kernel.AtMost("section of the briefing", MaxReviewText, b.Task, b.Context, b.Constraints,
+		b.Verify, b.Paths),
+		kernel.AtMost("name", 200, caller.Name))
 }
 
 func (g *Gate) newReview(caller kernel.Caller) *PeerReview {
@@ -134,7 +148,12 @@ func (g *Gate) newReview(caller kernel.Caller) *PeerReview {
 }
 
 // InitReview starts a review in the place of the latest one.
-func InitReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefing, caller kernel.Caller) (ReviewStatus, error) {
+func InitReview(
+	ctx context.Context,
+	k *kernel.Kernel,
+	briefing checks.Briefing,
+	caller kernel.Caller,
+) (ReviewStatus, error) {
 	step, err := beginReviewStep(ctx, k)
 	if err := kernel.FirstError(err, checkBriefing(k, &briefing, &caller)); err != nil {
 		return ReviewStatus{}, err
@@ -148,27 +167,41 @@ func InitReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefing,
 
 // HandOffReview completes the briefing, runs the gate, and offers the code as it then is to a reviewer.
 // What was said for the briefing is kept even if it refuses.
-func HandOffReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefing, request Request) (ReviewStatus, *Report, error) {
+func HandOffReview(
+	ctx context.Context,
+	k *kernel.Kernel,
+	briefing checks.Briefing,
+	request Request,
+) (ReviewStatus, *Report, error) {
 	step, err := beginReviewStep(ctx, k)
 	if err := kernel.FirstError(err, checkBriefing(k, &briefing, &request.Caller)); err != nil {
 		return ReviewStatus{}, nil, err
 	}
+
 	changed, err := step.filesToReview(ctx)
 	if err != nil {
 		return ReviewStatus{}, nil, err
 	}
+
 	status, err := changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
 		if review == nil || review.State == reviewAccepted {
 			review = step.newReview(request.Caller)
 		}
-		review.State, review.Tree, review.Receipt, review.Answer = reviewDraft, "", "", nil
+
+		review.State = reviewDraft
+		review.Tree = ""
+		review.Receipt = ""
+		review.Answer = nil
 		if review.PathsFound {
-			review.Briefing.Paths, review.PathsFound = "", false
+			review.Briefing.Paths = ""
+			review.PathsFound = false
 		}
+
 		// Whoever takes the work over is its author from then on.
-		if c := request.Caller; c.Named || c.Name != "" && c.Session != review.Author.Session {
+		if c := request.Caller; c.Named || (c.Name != "" && c.Session != review.Author.Session) {
 			review.Author.Name = c.Name
 		}
+
 		review.Author.Session = cmp.Or(request.Caller.Session, review.Author.Session)
 		review.Briefing.Update(briefing)
 		return review, nil
@@ -176,11 +209,14 @@ func HandOffReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefi
 	if err != nil {
 		return status, nil, err
 	}
+
 	briefing = status.Briefing
 	briefing.Paths = cmp.Or(briefing.Paths, visible.SomeOf(changed, 200))
 	if missing := briefing.Missing(); len(missing) > 0 {
-		return status, nil, fault.Refusef("the briefing lacks %s: see `agent-kernel review handoff --help`", strings.Join(missing, ", "))
+		return status, nil, fault.Refusef("the briefing lacks %s: see `agent-kernel review handoff --help`",
+			strings.Join(missing, ", "))
 	}
+
 	report, err := Check(ctx, k, request)
 	// A formatter, or an edit made meanwhile, leaves code that has not been checked.
 	editedMeanwhile := func() bool { return report.OK && slices.ContainsFunc(report.ChangedMeanwhile, checks.IsSource) }
@@ -189,28 +225,44 @@ func HandOffReview(ctx context.Context, k *kernel.Kernel, briefing checks.Briefi
 	}
 	if err != nil {
 		return status, nil, err
-	} else if report.Status != GatePassed {
+	}
+	if report.Status != GatePassed {
 		return status, &report, fault.Refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
-	} else if editedMeanwhile() {
+	}
+
+	if editedMeanwhile() {
 		return status, &report, fault.Refusef("the code changed while the checks ran, twice: hand it off once it stands still")
 	}
+
 	step.tree = report.after.Digest()
 	status, err = changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
 		review.PathsFound = review.Briefing.Paths == ""
-		review.State, review.Briefing, review.Tree, review.Receipt, review.Answer = reviewHandedOff, briefing, step.tree, report.Receipt, nil
+		review.State = reviewHandedOff
+		review.Briefing = briefing
+		review.Tree = step.tree
+		review.Receipt = report.Receipt
+		review.Answer = nil
 		return review, nil
 	})
+
 	return status, nil, err
 }
 
 // AnswerReview records a verdict. Without one given, it is read from the evidence's VERDICT line.
-func AnswerReview(ctx context.Context, k *kernel.Kernel, verdict, evidence string, caller kernel.Caller) (ReviewStatus, error) {
+func AnswerReview(
+	ctx context.Context,
+	k *kernel.Kernel,
+	verdict, evidence string,
+	caller kernel.Caller,
+) (ReviewStatus, error) {
 	step, err := beginReviewStep(ctx, k)
 	k.Redact(&evidence, &caller.Name)
 	verdict, unclear := checks.ParseVerdict(cmp.Or(verdict, checks.VerdictIn(evidence)))
-	if err := kernel.FirstError(err, unclear, kernel.AtMost("answer", MaxReviewText, evidence), kernel.AtMost("name", 200, caller.Name)); err != nil {
+	if err := kernel.FirstError(err, unclear, kernel.AtMost("answer", MaxReviewText, evidence),
+		kernel.AtMost("name", 200, caller.Name)); err != nil {
 		return ReviewStatus{}, err
 	}
+
 	caller.Name = cmp.Or(caller.Name, "user")
 	return changeReview(ctx, k, step, caller, func(review *PeerReview) (*PeerReview, error) {
 		switch {
@@ -221,38 +273,51 @@ func AnswerReview(ctx context.Context, k *kernel.Kernel, verdict, evidence strin
 		case review.Answer != nil && review.Answer.Verdict == checks.Fail:
 			return nil, fault.Refusef("%s has failed already: its author has to hand it off again", review.ID)
 		}
-		review.State, review.Answer = reviewAnswered, &ReviewAnswer{caller, verdict, evidence, step.tree}
+
+		review.State = reviewAnswered
+		review.Answer = &ReviewAnswer{caller, verdict, evidence, step.tree}
 		return review, nil
 	})
 }
 
 // AcceptReview closes a review that has no obstacle. Under the profile governed, confirm must have a person say yes.
-func AcceptReview(ctx context.Context, k *kernel.Kernel, caller kernel.Caller, confirm func(ReviewStatus) error) (ReviewStatus, error) {
+func AcceptReview(
+	ctx context.Context,
+	k *kernel.Kernel,
+	caller kernel.Caller,
+	confirm func(ReviewStatus) error,
+) (ReviewStatus, error) {
 	latest, err := ReadReview(ctx, k)
 	if latest == nil || err != nil {
 		return ReviewStatus{}, cmp.Or(err, errNoReview)
 	}
+
 	shown := *latest
 	if len(shown.Obstacles) == 0 && shown.State == reviewAccepted {
 		return shown, nil
-	} else if len(shown.Obstacles) == 0 && shown.NeedsPerson {
+	}
+	if len(shown.Obstacles) == 0 && shown.NeedsPerson {
 		err = confirm(shown)
 	}
 	if err != nil {
 		return shown, err
 	}
+
 	// The person may have taken their time, so the code is looked at again.
 	step, err := beginReviewStep(ctx, k)
 	if err != nil {
 		return shown, err
 	}
+
 	return changeReview(ctx, k, step, caller, func(review *PeerReview) (*PeerReview, error) {
 		if obstacles := step.obstacles(review); len(obstacles) > 0 {
 			return nil, fault.Refusef("%s cannot be accepted: %s", review.ID, strings.Join(obstacles, "; "))
-		} else if len(shown.Obstacles) > 0 || *review.Answer != *shown.Answer {
+		}
+		if len(shown.Obstacles) > 0 || *review.Answer != *shown.Answer {
 			return nil, fault.Refusef("the review changed meanwhile: run this again")
 		}
-		review.State, review.ByPerson = reviewAccepted, shown.NeedsPerson
+		review.State = reviewAccepted
+		review.ByPerson = shown.NeedsPerson
 		return review, nil
 	})
 }
@@ -263,6 +328,7 @@ func ReadReview(ctx context.Context, k *kernel.Kernel) (*ReviewStatus, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	return kernel.View(ctx, k, func(r *db.Reader) (*ReviewStatus, error) {
 		review, err := step.currentReview(r)
 		if review == nil {
@@ -288,15 +354,21 @@ func (s reviewStep) obstacles(review *PeerReview) []string {
 	if review.State == reviewDraft {
 		return []string{"it has not been handed off"}
 	}
+
 	a := review.Answer
-	add(review.Tree != s.tree || a != nil && a.Tree != review.Tree, "the code has changed since the hand-off, so it has to be handed off again")
-	if add(a == nil, "it has no answer"); a == nil {
+	add(review.Tree != s.tree || (a != nil && a.Tree != review.Tree),
+		"the code has changed since the hand-off, so it has to be handed off again")
+	add(a == nil, "it has no answer")
+	if a == nil {
 		return obstacles
 	}
+
 	sameSession := a.Reviewer.Session != "" && a.Reviewer.Session == review.Author.Session
 	add(sameSession || checks.SameName(a.Reviewer.Name, review.Author.Name), "the reviewer is the author")
-	add(s.Review.Reviewer != "" && !checks.SameName(a.Reviewer.Name, s.Review.Reviewer), "the project's reviewer is %s, not %s", s.Review.Reviewer, a.Reviewer.Name)
+	add(s.Review.Reviewer != "" && !checks.SameName(a.Reviewer.Name, s.Review.Reviewer),
+		"the project's reviewer is %s, not %s", s.Review.Reviewer, a.Reviewer.Name)
 	add(a.Verdict == checks.Fail, "the verdict is fail")
-	add(!s.PointsToEvidence(a.Evidence, s.files), "the verdict has no evidence: it must name a file of the project (with no line past its end), or quote a command in backticks")
+	add(!s.PointsToEvidence(a.Evidence, s.files),
+		"the verdict has no evidence: it must name a file of the project (with no line past its end), or quote a command in backticks")
 	return obstacles
 }

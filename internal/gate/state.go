@@ -29,7 +29,8 @@ var errNoGate = fault.Invalid("this project has no [gate] in " + config.Name + "
 type Gate struct {
 	*checks.Settings
 	site *kernel.Checkout
-	// held marks the settings that a turn began with, where the checkout now has others. present is the gate of those, if any.
+	// held marks the settings that a turn began with, where the checkout now has others. present is the gate of
+	// those, if any.
 	held    bool
 	present *Gate
 	// gone marks the stand-in for a gate whose settings are no longer there.
@@ -51,10 +52,12 @@ func Configured(s *kernel.Checkout) *kernel.Checkout {
 	if s.HasGit || fspath.Exists(filepath.Join(s.Dir, config.Name)) {
 		return s
 	}
+
 	for dir := filepath.Dir(s.Dir); !fspath.TooWide(dir); dir = filepath.Dir(dir) {
 		if info, err := os.Stat(dir); err != nil || info.Mode()&fs.ModeSticky != 0 {
 			break
-		} else if fspath.Exists(filepath.Join(dir, config.Name)) {
+		}
+		if fspath.Exists(filepath.Join(dir, config.Name)) {
 			return kernel.CheckoutAt(dir)
 		}
 	}
@@ -100,6 +103,7 @@ func latestLogged[T any](r *db.Reader, q db.LogQuery) (*logged[T], error) {
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
+
 	found := &logged[T]{LogEntry: entries[0]}
 	if err := json.Unmarshal(found.Detail, &found.Value); err != nil {
 		return nil, fmt.Errorf("read %s: %w; `agent-kernel gate status --verify` checks the log", found.ID(), err)
@@ -153,16 +157,20 @@ func (g *Gate) standing(r *db.Reader) (Standing, error) {
 	if err != nil {
 		return Standing{}, err
 	}
+
 	commands := g.AllCommands()
 	s := Standing{Profile: g.Profile, WasTrusted: t.Stamp != ""}
 	s.Trusted = !g.gone && len(g.Faults) == 0 &&
-		(slices.Contains(t.Commands, checks.Digest(commands)) || len(commands) == 0 && !s.WasTrusted)
+		(slices.Contains(t.Commands, checks.Digest(commands)) || (len(commands) == 0 && !s.WasTrusted))
 	if t.Profile > s.Profile {
-		s.Profile, s.RisenBecause = t.Profile, "it was "+t.Profile.String()+" when a person last trusted the gate"
+		s.Profile = t.Profile
+		s.RisenBecause = "it was " + t.Profile.String() + " when a person last trusted the gate"
 	}
+
 	risen, err := latestLogged[ProfileChange](r, g.query("", kernel.LogProfile))
 	if risen != nil && risen.Value.Profile > s.Profile {
-		s.Profile, s.RisenBecause = risen.Value.Profile, risen.Value.Reason
+		s.Profile = risen.Value.Profile
+		s.RisenBecause = risen.Value.Reason
 	}
 	return s, err
 }
@@ -190,19 +198,26 @@ func SetTrust(ctx context.Context, k *kernel.Kernel, revoke bool) (Trust, error)
 	if g == nil && revoke {
 		g = goneGate(kernel.CheckoutAt(k.Options.Dir))
 	}
-	if g == nil || err != nil && !revoke {
+	if g == nil || (err != nil && !revoke) {
 		return Trust{}, err
 	}
+
 	result := Trust{g.Root, !revoke, g.AllCommands()}
 	return result, k.WriteAt(ctx, g.Root, true, func(tx *db.Tx, _ kernel.Workspace) error {
 		t, err := g.trust(&tx.Reader)
 		if err != nil {
 			return err
 		}
-		t = gateTrust{g.site.Stamp, lists.Last(lists.Distinct(t.Commands, []string{checks.Digest(result.Commands)}), maxTrustedLists), g.Profile}
+
+		t = gateTrust{
+			g.site.Stamp,
+			lists.Last(lists.Distinct(t.Commands, []string{checks.Digest(result.Commands)}), maxTrustedLists),
+			g.Profile,
+		}
 		if revoke {
 			t = gateTrust{}
 		}
+
 		value, _ := json.Marshal(t) // strings always encode
 		_, err = kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogTrust}, result)
 		return kernel.FirstError(err, tx.SetSetting(g.trustSetting(), string(value)))
@@ -216,11 +231,13 @@ func Reset(ctx context.Context, k *kernel.Kernel, profile bool) (Status, error) 
 		err = k.Write(ctx, func(tx *db.Tx) error {
 			_, err := kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogReset}, struct{}{})
 			if err == nil && profile {
-				_, err = kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogProfile}, ProfileChange{checks.Solo, "a person reset it"})
+				_, err = kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogProfile},
+					ProfileChange{checks.Solo, "a person reset it"})
 			}
 			return err
 		})
 	}
+
 	if err != nil {
 		return Status{}, err
 	}

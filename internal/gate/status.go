@@ -53,10 +53,12 @@ func ReadStatus(ctx context.Context, k *kernel.Kernel, verify bool) (Status, err
 	if err != nil {
 		return Status{}, err
 	}
+
 	content, err := g.content(ctx)
 	if err != nil {
 		return Status{}, err
 	}
+
 	return kernel.View(ctx, k, func(r *db.Reader) (Status, error) {
 		s, err := g.status(r, content.Digest())
 		if err == nil && verify {
@@ -69,28 +71,43 @@ func ReadStatus(ctx context.Context, k *kernel.Kernel, verify bool) (Status, err
 }
 
 func (g *Gate) status(r *db.Reader, tree string) (s Status, err error) {
-	s = Status{Root: g.Root, Status: GateStale, Configured: g.Profile, Commands: g.AllCommands(), Tree: tree, MaxFailures: g.MaxFailures,
-		Failed: []checks.Result{}, Shortfalls: []checks.Shortfall{}}
+	s = Status{
+		Root:        g.Root,
+		Status:      GateStale,
+		Configured:  g.Profile,
+		Commands:    g.AllCommands(),
+		Tree:        tree,
+		MaxFailures: g.MaxFailures,
+		Failed:      []checks.Result{},
+		Shortfalls:  []checks.Shortfall{},
+	}
 	if len(g.Checks()) == 0 {
 		s.Status = GateUnverified
 	}
+
 	s.Standing, err = g.standing(r)
 	present, presentErr := latestLogged[checkRecord](r, g.query(g.receiptSubject(tree), kernel.LogCheck))
 	if present != nil {
-		s.Status, s.Receipt = present.Value.status(), present.ID()
+		s.Status = present.Value.status()
+		s.Receipt = present.ID()
 	}
+
 	last, lastErr := g.lastRun(r)
 	if last.Failures == 0 {
 		return s, kernel.FirstError(err, presentErr, lastErr)
 	}
-	s.Failures, s.Shortfalls = last.Failures, append(s.Shortfalls, last.Shortfalls...)
+
+	s.Failures = last.Failures
+	s.Shortfalls = append(s.Shortfalls, last.Shortfalls...)
 	for _, result := range last.Checks {
 		if !result.OK {
 			s.Failed = append(s.Failed, result)
 		}
 	}
+
 	gap, gapErr := latestLogged[Gap](r, g.query(last.Since, kernel.LogGap))
-	if s.since = last.Since; gap != nil {
+	s.since = last.Since
+	if gap != nil {
 		s.Gap = &gap.Value
 	}
 	return s, kernel.FirstError(err, presentErr, gapErr)
@@ -98,37 +115,49 @@ func (g *Gate) status(r *db.Reader, tree string) (s Status, err error) {
 
 const maxGapText = 4000
 
-// WrapGap records why the gate cannot be made to pass. That is no way around it: the limit of failures must be reached first.
+// WrapGap records why the gate cannot be made to pass. That is no way around it: the limit of failures must be
+// reached first.
 func WrapGap(ctx context.Context, k *kernel.Kernel, text string, caller kernel.Caller) (gap Gap, err error) {
 	g, err := soundGate(k)
 	if err != nil {
 		return gap, err
 	}
-	if k.Redact(&text); len(strings.Fields(text)) < 3 {
+
+	k.Redact(&text)
+	if len(strings.Fields(text)) < 3 {
 		return gap, fault.Invalid("say in a few sentences what still fails, what was tried, and what is missing to fix it")
-	} else if err := kernel.AtMost("report", maxGapText, text); err != nil {
+	}
+	if err := kernel.AtMost("report", maxGapText, text); err != nil {
 		return gap, err
 	}
+
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		s, err := g.status(&tx.Reader, "")
 		if err != nil {
 			return err
-		} else if s.Failures < s.MaxFailures {
+		}
+		if s.Failures < s.MaxFailures {
 			return fault.Refusef("the gate has failed %d of %d times in a row, so there is no gap to report yet: fix the cause and run `agent-kernel gate check`", s.Failures, s.MaxFailures)
 		}
+
 		tx.Actor = cmp.Or(caller.Name, tx.Actor)
 		gap = Gap{tx.Now(), tx.Actor, text, s.Failed}
 		_, err = kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogGap, Subject: s.since}, gap)
 		return err
 	})
+
 	return gap, err
 }
 
 // Log returns the latest entries of this checkout's evidence log, newest first.
 func Log(ctx context.Context, k *kernel.Kernel, limit int) ([]LoggedEvidence, error) {
 	entries, err := kernel.View(ctx, k, func(r *db.Reader) ([]db.LogEntry, error) {
-		return r.Log(db.LogQuery{Root: Configured(kernel.CheckoutAt(k.Options.Dir)).Repository.Root, Limit: cmp.Or(limit, 20)})
+		return r.Log(db.LogQuery{
+			Root:  Configured(kernel.CheckoutAt(k.Options.Dir)).Repository.Root,
+			Limit: cmp.Or(limit, 20),
+		})
 	})
+
 	listed := []LoggedEvidence{}
 	for _, entry := range entries {
 		listed = append(listed, LoggedEvidence{entry.ID(), entry})

@@ -19,7 +19,9 @@ const AllowedFor = 5 * time.Minute
 
 // Log returns what the guard objected to, newest first.
 func Log(ctx context.Context, k *kernel.Kernel, limit int) ([]db.GuardRequest, error) {
-	return kernel.View(ctx, k, func(r *db.Reader) ([]db.GuardRequest, error) { return r.GuardRequests(cmp.Or(limit, 20)) })
+	return kernel.View(ctx, k, func(r *db.Reader) ([]db.GuardRequest, error) {
+		return r.GuardRequests(cmp.Or(limit, 20))
+	})
 }
 
 // Review is what a person needs to decide on a request.
@@ -52,18 +54,26 @@ func StoppedRequest(ctx context.Context, k *kernel.Kernel, id string) (db.GuardR
 	case request.Level == rules.Warn.String():
 		return request, fault.Invalidf("request %s was only a warning, and was not stopped", request.ID)
 	case request.UsedAt != 0:
-		return request, fault.Invalidf("request %s has been allowed and used: if the agent tries again, it gets a new id", request.ID)
+		return request, fault.Invalidf("request %s has been allowed and used: if the agent tries again, it gets a new id",
+			request.ID)
 	}
+
 	return request, nil
 }
 
 // AllowRequest lets a stopped call through once, if confirm says that a person agrees.
 // A front end must put the review before a person in a way that no agent can answer.
-func AllowRequest(ctx context.Context, k *kernel.Kernel, id string, confirm func(Review) (bool, error)) (db.GuardRequest, error) {
+func AllowRequest(
+	ctx context.Context,
+	k *kernel.Kernel,
+	id string,
+	confirm func(Review) (bool, error),
+) (db.GuardRequest, error) {
 	request, err := StoppedRequest(ctx, k, id)
 	if err != nil {
 		return request, err
 	}
+
 	review := Review{GuardRequest: request, Judgement: JudgementOf(request)}
 	for _, finding := range review.Judgement.Findings {
 		for _, effect := range finding.Effects {
@@ -71,12 +81,18 @@ func AllowRequest(ctx context.Context, k *kernel.Kernel, id string, confirm func
 			review.Losses = append(review.Losses, Loss{heading, examples})
 		}
 	}
+
 	if agreed, err := confirm(review); err != nil || !agreed {
 		return request, cmp.Or(err, fault.Invalid("that was not the word, so nothing was allowed"))
 	}
+
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		request.AllowedUntil = db.TimeOf(tx.Now().UTC().Add(AllowedFor))
-		return kernel.FirstError(tx.AllowGuardRequest(request, request.AllowedUntil), tx.Audit(db.Decision{Action: "guard-allow", RecordID: request.ID, Detail: request.Action}))
+		return kernel.FirstError(tx.AllowGuardRequest(request, request.AllowedUntil), tx.Audit(db.Decision{
+			Action:   "guard-allow",
+			RecordID: request.ID,
+			Detail:   request.Action,
+		}))
 	})
 	return request, err
 }

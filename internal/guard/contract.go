@@ -32,11 +32,16 @@ type writeLimits struct {
 }
 
 func ReadLimits(project architecture.Project, now time.Time) *writeLimits {
-	l := &writeLimits{Policy: architecture.ReadPolicy(project.Path(architecture.PolicyFile)), Contract: architecture.ReadContract(project.Path(architecture.ContractFile))}
+	l := &writeLimits{
+		Policy:   architecture.ReadPolicy(project.Path(architecture.PolicyFile)),
+		Contract: architecture.ReadContract(project.Path(architecture.ContractFile)),
+	}
 	exceptions := architecture.ReadExceptions(project.Path(architecture.ExceptionsFile))
-	if l.Fault = cmp.Or(l.Contract.Err(), l.Policy.Err(), exceptions.Err()); exceptions.Err() != nil {
+	l.Fault = cmp.Or(l.Contract.Err(), l.Policy.Err(), exceptions.Err())
+	if exceptions.Err() != nil {
 		exceptions.List = nil
 	}
+
 	l.Excuse = exceptions.Excuser(now)
 	return l
 }
@@ -59,22 +64,28 @@ func judgeContracts(call *session.Call, p *policy.Policy, v *rules.Verdict) {
 
 func (j contractJudge) judge(ctx context.Context, p *policy.Policy, paths []string, v *rules.Verdict) {
 	var projects []architecture.Project
-	written, projectOf := map[architecture.Project][]string{}, map[*policy.Policy]architecture.Project{}
+	written := map[architecture.Project][]string{}
+	projectOf := map[*policy.Policy]architecture.Project{}
+
 	for _, path := range paths {
 		owner := p.Of(path)
 		project, known := projectOf[owner]
 		if !known {
 			s := &kernel.Checkout{Dir: owner.Root, HasGit: owner.InRepository}
 			s.Repository.Root = owner.Root
-			if project = architecture.ProjectAt(s); project.InUse() {
+			project = architecture.ProjectAt(s)
+			if project.InUse() {
 				projects = append(projects, project)
 			}
 			projectOf[owner] = project
 		}
-		if name, err := filepath.Rel(string(project), path); err == nil && filepath.IsLocal(name) && !fspath.Within(".git", name) {
+
+		if name, err := filepath.Rel(string(project), path); err == nil && filepath.IsLocal(name) &&
+			!fspath.Within(".git", name) {
 			written[project] = append(written[project], filepath.ToSlash(name))
 		}
 	}
+
 	for _, project := range projects {
 		if len(written[project]) > 0 {
 			policy.Merge(v, j.judgeProject(ctx, project, lists.Distinct(written[project])))
@@ -82,47 +93,76 @@ func (j contractJudge) judge(ctx context.Context, p *policy.Policy, paths []stri
 	}
 }
 
-func (j contractJudge) judgeProject(ctx context.Context, project architecture.Project, names []string) (v rules.Verdict) {
+func (j contractJudge) judgeProject(
+	ctx context.Context,
+	project architecture.Project,
+	names []string,
+) (v rules.Verdict) {
 	l := ReadLimits(project, j.now)
-	if mode := architecture.Mode(os.Getenv(ArchitectureModeVariable)); mode == architecture.Review || mode == architecture.Strict {
+	if mode := architecture.Mode(os.Getenv(ArchitectureModeVariable)); mode == architecture.Review ||
+		mode == architecture.Strict {
 		l.Policy.Mode = mode
 	}
+
 	add := func(stops bool, f rules.Finding) {
-		if f.Level = rules.Warn; stops && l.Policy.Mode == architecture.Strict {
+		f.Level = rules.Warn
+		if stops && l.Policy.Mode == architecture.Strict {
 			f.Level = rules.Deny
 		}
 		policy.Merge(&v, rules.Verdict{Level: f.Level, Findings: []rules.Finding{f}})
 	}
+
 	if l.Fault != nil {
 		// A contract that cannot be read may forbid anything.
-		add(l.Contract.Err() != nil, rules.Finding{Rule: "architecture.invalid", Part: architecture.Folder, Reason: visible.OneLine(l.Fault.Error(), 600) + ".",
-			Instead: "Tell the user to repair it; `agent-kernel architecture doctor` lists the faults."})
+		add(l.Contract.Err() != nil, rules.Finding{
+			Rule:    "architecture.invalid",
+			Part:    architecture.Folder,
+			Reason:  visible.OneLine(l.Fault.Error(), 600) + ".",
+			Instead: "Tell the user to repair it; `agent-kernel architecture doctor` lists the faults.",
+		})
 	}
+
 	if l.Contract.Status != architecture.Active && !l.Policy.RequireContractForWrites {
 		return v
 	}
+
 	const most = 8
+
 	found := j.breaches(ctx, project, l, names)
 	slices.SortStableFunc(found, architecture.BySeverity)
 	for _, f := range found[:min(len(found), most)] {
-		add(l.Policy.WouldBlock(f), rules.Finding{Rule: "architecture." + f.RuleID, Part: visible.SomeOf(f.Files, 3), Reason: visible.OneLine(f.Message, 1000), Instead: f.Remediation})
+		add(l.Policy.WouldBlock(f), rules.Finding{
+			Rule:    "architecture." + f.RuleID,
+			Part:    visible.SomeOf(f.Files, 3),
+			Reason:  visible.OneLine(f.Message, 1000),
+			Instead: f.Remediation,
+		})
 	}
+
 	return v
 }
 
-// breaches judges a folder by the files in it. A command may write what git ignores, as builds do, unless that is forbidden outright.
-func (j contractJudge) breaches(ctx context.Context, project architecture.Project, l *writeLimits, names []string) []architecture.Finding {
+// breaches judges a folder by the files in it. A command may write what git ignores, as builds do, unless that is
+// forbidden outright.
+func (j contractJudge) breaches(
+	ctx context.Context,
+	project architecture.Project,
+	l *writeLimits,
+	names []string,
+) []architecture.Finding {
 	var files []string
 	for _, name := range names {
 		if info, err := os.Lstat(filepath.Join(string(project), name)); err == nil && info.IsDir() {
 			below, err := project.FilesBelow(ctx, name)
-			if files = append(files, below...); err != nil { // outside git
+			files = append(files, below...)
+			if err != nil { // outside git
 				files = append(files, name+"/")
 			}
 		} else if err == nil || !j.shell || len(l.Contract.JudgeWrites(&l.Policy, []string{name + "/"})) > 0 {
 			files = append(files, name) // what is not there yet may become a folder that is allowed
 		}
 	}
+
 	found := l.Contract.JudgeWrites(&l.Policy, files)
 	if len(found) > 0 && j.shell {
 		ignored := map[string]bool{}
@@ -132,5 +172,9 @@ func (j contractJudge) breaches(ctx context.Context, project architecture.Projec
 		files = slices.DeleteFunc(files, func(name string) bool { return ignored[name] && !l.Contract.Forbids(name) })
 		found = l.Contract.JudgeWrites(&l.Policy, files)
 	}
-	return slices.DeleteFunc(found, func(f architecture.Finding) bool { _, excused := l.Excuse(f); return excused })
+
+	return slices.DeleteFunc(found, func(f architecture.Finding) bool {
+		_, excused := l.Excuse(f)
+		return excused
+	})
 }

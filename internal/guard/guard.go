@@ -38,10 +38,18 @@ func (j Judgement) Message() string {
 
 func guardSetting(options kernel.Options, dir string, agent bool) rules.Setting {
 	home, _ := os.UserHomeDir() // without one, paths outside the project are still guarded
-	return rules.Setting{Dir: dir, Home: home, StoreHome: options.Home, Getenv: os.Getenv, Agent: agent, Sealed: handoff.StateDirOf(options).Sealed}
+	return rules.Setting{
+		Dir:       dir,
+		Home:      home,
+		StoreHome: options.Home,
+		Getenv:    os.Getenv,
+		Agent:     agent,
+		Sealed:    handoff.StateDirOf(options).Sealed,
+	}
 }
 
-// policyFor opens the store just for its rules, until done is called. The guard decides without them if it does not open.
+// policyFor opens the store just for its rules, until done is called. The guard decides without them if it does not
+// open.
 func policyFor(ctx context.Context, options kernel.Options, s *kernel.Checkout) (_ *policy.Policy, done func()) {
 	k, err := kernel.Open(ctx, options)
 	if err != nil {
@@ -49,6 +57,7 @@ func policyFor(ctx context.Context, options kernel.Options, s *kernel.Checkout) 
 		p.Problems = append(p.Problems, unreadPolicy(err))
 		return p, func() {}
 	}
+
 	p := LoadPolicy(ctx, k, s)
 	if pending, _ := k.ImportPending(ctx); pending {
 		k.Notify("The npm tool's store has not been imported, so its policy pack does not apply yet. Run `agent-kernel migrate json`.")
@@ -56,7 +65,8 @@ func policyFor(ctx context.Context, options kernel.Options, s *kernel.Checkout) 
 	return p, func() { k.Close() }
 }
 
-// Command judges a command line without running it. agent adds the rules that protect the guard and the memory, and the change contract.
+// Command judges a command line without running it. agent adds the rules that protect the guard and the memory, and
+// the change contract.
 func Command(ctx context.Context, options kernel.Options, command string, agent bool) Judgement {
 	s := kernel.CheckoutAt(options.Dir)
 	p, done := policyFor(ctx, options, s)
@@ -65,7 +75,13 @@ func Command(ctx context.Context, options kernel.Options, command string, agent 
 }
 
 // judgeCommand answers as the hook would, so it holds an agent to the change contract too.
-func judgeCommand(ctx context.Context, options kernel.Options, p *policy.Policy, command string, setting rules.Setting) Judgement {
+func judgeCommand(
+	ctx context.Context,
+	options kernel.Options,
+	p *policy.Policy,
+	command string,
+	setting rules.Setting,
+) Judgement {
 	verdict := p.Command(ctx, command, setting)
 	if setting.Agent {
 		contractJudge{now: options.Clock(), shell: true}.judge(ctx, p, verdict.Writes, &verdict)
@@ -90,18 +106,22 @@ func ScanFiles(ctx context.Context, options kernel.Options, files []string, stag
 	s := kernel.CheckoutAt(options.Dir)
 	if staged && !s.HasGit {
 		return scanned, fault.Invalidf("%s is not in a git repository, so nothing is staged", s.Dir)
-	} else if len(files) == 0 && !s.HasGit && fspath.TooWide(s.Dir) {
+	}
+	if len(files) == 0 && !s.HasGit && fspath.TooWide(s.Dir) {
 		return scanned, fault.Invalidf("%s is not a project: run this in the project's folder, or name files", s.Dir)
 	}
+
 	p, done := policyFor(ctx, options, s)
 	defer done()
+
 	switch {
 	case staged:
 		scanned.Report, err = p.ScanStaged(ctx)
 	case len(files) > 0:
 		paths := make([]string, len(files))
 		for i, file := range files {
-			if paths[i] = file; !filepath.IsAbs(file) {
+			paths[i] = file
+			if !filepath.IsAbs(file) {
 				paths[i] = filepath.Join(s.Dir, file)
 			}
 		}
@@ -109,6 +129,7 @@ func ScanFiles(ctx context.Context, options kernel.Options, files []string, stag
 	default:
 		scanned.Report, err = p.ScanTree(ctx, s.HasGit)
 	}
+
 	scanned.Problems = p.Problems
 	return scanned, err
 }
@@ -116,8 +137,24 @@ func ScanFiles(ctx context.Context, options kernel.Options, files []string, stag
 // Rules lists the built-in rules, and then those that a gate adds.
 func Rules() []rules.Rule {
 	return append(rules.Rules(),
-		rules.Rule{ID: gate.RuleReadFirst, Level: rules.Deny, Description: "Changes the project before its required reading, or from solo-strict a file that was not read."},
-		rules.Rule{ID: gate.RuleNoProgress, Level: rules.Deny, Description: "Repeats an edit or a call that has led nowhere. Under the profile solo it only warns."},
-		rules.Rule{ID: gate.RuleState, Level: rules.Deny, Description: "Calls work verified or accepted in a state file, without evidence."},
-		rules.Rule{ID: gate.RuleDispatcher, Level: rules.Deny, Description: "Calls another agent directly, in a project that has a dispatcher."})
+		rules.Rule{
+			ID:          gate.RuleReadFirst,
+			Level:       rules.Deny,
+			Description: "Changes the project before its required reading, or from solo-strict a file that was not read.",
+		},
+		rules.Rule{
+			ID:          gate.RuleNoProgress,
+			Level:       rules.Deny,
+			Description: "Repeats an edit or a call that has led nowhere. Under the profile solo it only warns.",
+		},
+		rules.Rule{
+			ID:          gate.RuleState,
+			Level:       rules.Deny,
+			Description: "Calls work verified or accepted in a state file, without evidence.",
+		},
+		rules.Rule{
+			ID:          gate.RuleDispatcher,
+			Level:       rules.Deny,
+			Description: "Calls another agent directly, in a project that has a dispatcher.",
+		})
 }

@@ -54,7 +54,8 @@ func BeforeTool(call *session.Call) (verdict host.Verdict) {
 	var remarks []string
 	if len(j.Problems) > 0 {
 		call.OK(errors.New(strings.Join(j.Problems, "; ")))
-		remarks = append(remarks, "Tell the user that the guard's policy is broken, and partly not in force: "+visible.OneLine(j.Problems[0], 400))
+		remarks = append(remarks, "Tell the user that the guard's policy is broken, and partly not in force: "+
+			visible.OneLine(j.Problems[0], 400))
 	}
 	if j.Level == rules.Allow {
 		return host.Verdict{Context: strings.Join(remarks, "\n")}
@@ -70,7 +71,10 @@ func BeforeTool(call *session.Call) (verdict host.Verdict) {
 	default:
 		remarks = append(remarks, fmt.Sprintf("Do not try another way to the same effect. If it is needed, ask the user to run `agent-kernel guard allow %s` in their own terminal, then repeat it unchanged.", id))
 	}
-	verdict = host.Verdict{Decision: host.Deny, Reason: "Stopped by the guard. " + j.Message() + "\n" + strings.Join(remarks, "\n")}
+	verdict = host.Verdict{
+		Decision: host.Deny,
+		Reason:   "Stopped by the guard. " + j.Message() + "\n" + strings.Join(remarks, "\n"),
+	}
 	if j.Level == rules.Ask {
 		verdict.Decision = host.Ask
 	}
@@ -94,13 +98,20 @@ func judgeTool(call *session.Call, p *policy.Policy, builtIn rules.Verdict, sett
 	if t.Action == host.Shell {
 		j.Verdict = p.Apply(call.Ctx, builtIn, t.Command, setting)
 	}
+
 	for _, file := range t.Files {
 		given := call.Absolute(file.Path)
 		// A patch may delete a file and add it again, which is an edit.
-		rewritten := slices.ContainsFunc(t.Files, func(other host.File) bool { return other.Path == file.Path && !other.Wiped })
+		rewritten := slices.ContainsFunc(t.Files, func(other host.File) bool {
+			return other.Path == file.Path && !other.Wiped
+		})
 		text := addedLines(inWholeLines(given, file))
+
 		// A link is protected by its own name and by its target's.
-		for _, path := range slices.Compact([]string{filepath.Join(fspath.Real(filepath.Dir(given)), filepath.Base(given)), fspath.Real(given)}) {
+		for _, path := range slices.Compact([]string{
+			filepath.Join(fspath.Real(filepath.Dir(given)), filepath.Base(given)),
+			fspath.Real(given),
+		}) {
 			if rewritten {
 				policy.Merge(&j.Verdict, p.Of(path).Write(call.Ctx, path, text, setting))
 			} else {
@@ -108,6 +119,7 @@ func judgeTool(call *session.Call, p *policy.Policy, builtIn rules.Verdict, sett
 			}
 		}
 	}
+
 	judgeContracts(call, p, &j.Verdict)
 	j.Problems = p.Problems
 	return j
@@ -116,17 +128,21 @@ func judgeTool(call *session.Call, p *policy.Policy, builtIn rules.Verdict, sett
 // inWholeLines widens an edit to the lines that it falls in, since a fault may be made by changing one word.
 func inWholeLines(path string, file host.File) host.File {
 	const largest = 1 << 20
+
 	if info, err := os.Stat(path); file.Old == "" || err != nil || !info.Mode().IsRegular() || info.Size() > largest {
 		return file
 	}
+
 	content, _ := os.ReadFile(path) // unread, the edit is judged as it is
 	before, after, found := strings.Cut(string(content), file.Old)
 	if !found || strings.HasSuffix(file.Old, "\n") {
 		return file
 	}
+
 	before = before[strings.LastIndexByte(before, '\n')+1:]
 	after, _, _ = strings.Cut(after, "\n")
-	file.Old, file.New = before+file.Old+after, before+file.New+after
+	file.Old = before + file.Old + after
+	file.New = before + file.New + after
 	return file
 }
 
@@ -135,10 +151,12 @@ func addedLines(file host.File) string {
 	if file.Old == "" {
 		return file.New
 	}
+
 	before := map[string]bool{}
 	for line := range strings.Lines(file.Old) {
 		before[strings.TrimSpace(line)] = true
 	}
+
 	var added strings.Builder
 	for line := range strings.Lines(file.New) {
 		if !before[strings.TrimSpace(line)] {
@@ -149,39 +167,61 @@ func addedLines(file host.File) string {
 }
 
 // request uses a person's permission for this exact call, or else logs it and returns the id that a person can allow.
-func request(call *session.Call, k *kernel.Kernel, s *kernel.Checkout, p *policy.Policy, j Judgement) (id string, allowed bool) {
+func request(
+	call *session.Call,
+	k *kernel.Kernel,
+	s *kernel.Checkout,
+	p *policy.Policy,
+	j Judgement,
+) (id string, allowed bool) {
 	if k == nil {
 		return "", false
 	}
+
 	t := call.Event.Tool
-	request := db.GuardRequest{Host: string(call.Event.Host), Folder: s.Dir, Action: p.Mask(t.Command), Level: j.Level.String(),
-		Digest: kernel.Digest(fmt.Sprintf("%q %q %#v", s.Dir, t.Command, t.Files))}
+	request := db.GuardRequest{
+		Host:   string(call.Event.Host),
+		Folder: s.Dir,
+		Action: p.Mask(t.Command),
+		Level:  j.Level.String(),
+		Digest: kernel.Digest(fmt.Sprintf("%q %q %#v", s.Dir, t.Command, t.Files)),
+	}
+
 	if t.Action == host.Edit {
 		request.Action = ""
 		for _, file := range t.Files {
-			request.Action += fmt.Sprintf("change %s\n%s\n", file.Path, p.Of(call.Absolute(file.Path)).Mask(worktree.DiffOf(file.Path, file.Old, file.New)))
+			request.Action += fmt.Sprintf("change %s\n%s\n", file.Path,
+				p.Of(call.Absolute(file.Path)).Mask(worktree.DiffOf(file.Path, file.Old, file.New)))
 		}
 	}
+
 	caller := ""
 	if t.CallID != "" {
 		caller = call.Event.Session + " " + t.CallID
 	}
+
 	save := func(tx *db.Tx) (err error) {
-		if id, err = tx.UseGuardPermission(request.Digest, caller); err != nil || id != "" {
+		id, err = tx.UseGuardPermission(request.Digest, caller)
+		if err != nil || id != "" {
 			allowed = true
 			return err
 		}
-		if request.Findings, err = json.Marshal(j.Findings); err == nil {
+
+		request.Findings, err = json.Marshal(j.Findings)
+		if err == nil {
 			err = tx.AddGuardRequest(&request)
 		}
 		id = request.ID
 		return err
 	}
+
 	// The store was opened with little patience, and a permission is worth a second.
 	err := db.ErrBusy
-	for try := 0; errors.Is(err, db.ErrBusy) && try < int(session.LongTimeout/session.BusyTimeout) && (try == 0 || j.Level.Stops()); try++ {
+	for try := 0; errors.Is(err, db.ErrBusy) && try < int(session.LongTimeout/session.BusyTimeout) &&
+		(try == 0 || j.Level.Stops()); try++ {
 		err = k.Store.Update(call.Ctx, save)
 	}
+
 	if !call.OK(err) {
 		return "", false
 	}

@@ -23,6 +23,7 @@ func LoadPolicy(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) *poli
 	s = gate.Configured(s)
 	p := &policy.Policy{Root: s.Repository.Root, InRepository: s.HasGit}
 	others := map[string]*policy.Policy{p.Root: p}
+
 	p.Elsewhere = func(path string) *policy.Policy {
 		other := kernel.CheckoutAt(fspath.NearestFolder(path))
 		if !other.HasGit {
@@ -33,7 +34,9 @@ func LoadPolicy(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) *poli
 		}
 		return others[other.Repository.Root]
 	}
-	own, trusted := p.ReadProject(), false
+
+	own := p.ReadProject()
+	trusted := false
 	if k != nil {
 		var lessons []*db.Memory
 		err := k.Store.View(ctx, func(r *db.Reader) error {
@@ -43,6 +46,7 @@ func LoadPolicy(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) *poli
 			} else if !errors.Is(err, db.ErrNotFound) {
 				return err
 			}
+
 			if own.Digest() != "" {
 				if trusted, err = Trusts(r, s, own.Loosening); err != nil {
 					return err
@@ -54,10 +58,12 @@ func LoadPolicy(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) *poli
 		if err == nil {
 			err = addLessonRules(ctx, k, p, s, lessons)
 		}
+
 		if err != nil {
 			p.Problems = append(p.Problems, unreadPolicy(err))
 		}
 	}
+
 	if !trusted {
 		own.Loosening = policy.Loosening{}
 	}
@@ -69,18 +75,27 @@ func unreadPolicy(err error) string {
 	return fmt.Sprintf("%s cannot be read: %v", failure.PackName, err)
 }
 
-func addLessonRules(ctx context.Context, k *kernel.Kernel, p *policy.Policy, s *kernel.Checkout, memories []*db.Memory) error {
+func addLessonRules(
+	ctx context.Context,
+	k *kernel.Kernel,
+	p *policy.Policy,
+	s *kernel.Checkout,
+	memories []*db.Memory,
+) error {
 	var here *kernel.Workspace
 	for _, m := range memories {
 		if m.ProjectID != "" && here == nil {
 			found, err := k.WorkspaceAt(ctx, s.Dir)
-			if here = &found; err != nil {
+			here = &found
+			if err != nil {
 				return err
 			}
 		}
+
 		if m.Unassigned() || (m.ProjectID != "" && m.ProjectID != here.ProjectID()) {
 			continue
 		}
+
 		var rules []policy.CommandRule
 		var rest strings.Builder
 		for line := range strings.Lines(m.Text) {
@@ -90,11 +105,13 @@ func addLessonRules(ctx context.Context, k *kernel.Kernel, p *policy.Policy, s *
 				rest.WriteString(line)
 			}
 		}
+
 		for i := range rules {
 			rules[i].Message = strings.TrimSpace(rest.String())
 		}
 		p.Add("the memory "+m.ID, policy.Pack{DenyCommands: rules})
 	}
+
 	return nil
 }
 
@@ -111,10 +128,12 @@ func SetPolicyPack(ctx context.Context, k *kernel.Kernel, path string) (json.Raw
 		return nil, err
 	}
 	defer file.Close()
+
 	value, err := file.Value()
 	if err != nil {
 		return nil, err
 	}
+
 	pack := &db.Config{ID: db.ConfigPolicies, Body: value.AppendCompact(nil)}
 	if faults := PolicyFaults(pack.Body); len(faults) > 0 {
 		return nil, fault.Invalidf("%s was not taken: %s", path, strings.Join(faults, "; "))
@@ -131,13 +150,18 @@ func PolicyFaults(body json.RawMessage) (faults []string) {
 	if patterns := []string(nil); json.Unmarshal(pack["secretPatterns"], &patterns) != nil || patterns == nil {
 		faults = append(faults, "secretPatterns must be a list of strings")
 	}
+
 	type rule struct{ ID, Pattern string }
+
 	for _, key := range []string{"denyCommands", "forbiddenContentPatterns"} {
 		var rules []rule
-		if json.Unmarshal(pack[key], &rules) != nil || rules == nil || slices.ContainsFunc(rules, func(r rule) bool { return r.ID == "" || r.Pattern == "" }) {
+		if json.Unmarshal(pack[key], &rules) != nil || rules == nil || slices.ContainsFunc(rules, func(r rule) bool {
+			return r.ID == "" || r.Pattern == ""
+		}) {
 			faults = append(faults, key+" must be a list of rules, each with an id and a pattern")
 		}
 	}
+
 	if len(faults) > 0 {
 		return faults
 	}

@@ -23,12 +23,14 @@ const (
 func Describe(ctx context.Context, e rules.Effect) (heading string, examples []string) {
 	ctx, cancel := context.WithTimeout(ctx, timeLimit)
 	defer cancel()
+
 	git := func(args ...string) ([]string, error) {
 		out, err := gitcmd.Output(gitcmd.Command(ctx, e.Dir, args...))
 		return gitcmd.Fields(out, "\n"), err
 	}
 	var items []string
 	var err error
+
 	switch e.Kind {
 	case rules.Deletes, rules.Overwrites:
 		return describeFiles(ctx, e), shown(e.Paths)
@@ -52,6 +54,7 @@ func Describe(ctx context.Context, e rules.Effect) (heading string, examples []s
 		heading = "files would be deleted, by rsync's dry run"
 		items, err = rsyncDeletions(ctx, e)
 	}
+
 	if err != nil {
 		return fmt.Sprintf("Could not count how many %s: %v", heading, err), nil
 	}
@@ -66,19 +69,23 @@ func shown(items []string) []string {
 }
 
 func describeFiles(ctx context.Context, e rules.Effect) string {
-	files, bytes := 0, int64(0)
+	files := 0
+	bytes := int64(0)
 	for _, path := range e.Paths {
 		// What cannot be read cannot be counted, and is left out.
 		_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, unreadable error) error {
 			if unreadable == nil && !entry.IsDir() {
 				if info, err := entry.Info(); err == nil {
-					files, bytes = files+1, bytes+info.Size()
+					files = files + 1
+					bytes = bytes + info.Size()
 				}
 			}
 			return ctx.Err()
 		})
 	}
-	atLeast, fate := "", "deleted"
+
+	atLeast := ""
+	fate := "deleted"
 	if ctx.Err() != nil {
 		atLeast = "At least "
 	}
@@ -92,8 +99,10 @@ func rsyncDeletions(ctx context.Context, e rules.Effect) ([]string, error) {
 	if len(e.Argv) == 0 {
 		return nil, exec.ErrNotFound
 	}
+
 	rsync := exec.CommandContext(ctx, "rsync", e.Argv[1:]...)
-	rsync.Dir, rsync.WaitDelay = e.Dir, time.Second
+	rsync.Dir = e.Dir
+	rsync.WaitDelay = time.Second
 	out, err := rsync.Output()
 	var deleted []string
 	for line := range strings.Lines(string(out)) {
@@ -101,5 +110,6 @@ func rsyncDeletions(ctx context.Context, e rules.Effect) ([]string, error) {
 			deleted = append(deleted, strings.TrimSpace(name))
 		}
 	}
+
 	return deleted, err
 }

@@ -33,6 +33,7 @@ func (ms Manifests) Activate(ctx context.Context, path string) (*Activation, err
 	if err != nil {
 		return nil, err
 	}
+
 	switch old, err := ms.stateDir.active(ms.repo.Root); {
 	case err != nil:
 		return nil, err
@@ -40,16 +41,28 @@ func (ms Manifests) Activate(ctx context.Context, path string) (*Activation, err
 	case old.SHA256 == m.SHA256:
 		return old, nil
 	case old.Mode == manifest.Sealed:
-		return nil, fmt.Errorf("%w (%s): a person must first run `agent-kernel manifest deactivate`", ErrSealed, old.Manifest)
+		return nil, fmt.Errorf("%w (%s): a person must first run `agent-kernel manifest deactivate`", ErrSealed,
+			old.Manifest)
 	case fspath.Exists(ms.stateDir.ledgerDir(ms.repo.Root)):
-		return nil, fault.Invalidf("%s is active, and has noted reads: run `agent-kernel manifest deactivate` first, which reports them", old.Manifest)
+		return nil, fault.Invalidf("%s is active, and has noted reads: run `agent-kernel manifest deactivate` first, which reports them",
+			old.Manifest)
 	}
+
 	policy := m.Context()
-	a := &Activation{Root: ms.repo.Root, Manifest: m.Path, SHA256: m.SHA256, Schema: m.Schema, Mode: policy.Policy.Mode,
-		Forbidden: lists.Distinct(policy.Forbidden), Activated: manifest.Stamp(ms.options.Clock())}
+	a := &Activation{
+		Root:      ms.repo.Root,
+		Manifest:  m.Path,
+		SHA256:    m.SHA256,
+		Schema:    m.Schema,
+		Mode:      policy.Policy.Mode,
+		Forbidden: lists.Distinct(policy.Forbidden),
+		Activated: manifest.Stamp(ms.options.Clock()),
+	}
+
 	for _, s := range slices.Concat(policy.Required, policy.Optional) {
 		a.Allowlist = append(a.Allowlist, s.Path)
 	}
+
 	a.Allowlist = lists.Distinct(a.Allowlist)
 	if err := ms.stateDir.save(ms.stateDir.activePath(a.Root), a); err != nil {
 		return nil, fmt.Errorf("%w; run this outside the sandbox, or allow writing to that folder", err)
@@ -64,9 +77,14 @@ func (ms Manifests) audit(ctx context.Context, action string, a *Activation) {
 	if err == nil {
 		defer k.Close()
 		err = k.Write(ctx, func(tx *db.Tx) error {
-			return tx.Audit(db.Decision{Action: action, RecordID: a.SHA256, Detail: string(a.Mode) + " " + ms.pathOf(a.Manifest)})
+			return tx.Audit(db.Decision{
+				Action:   action,
+				RecordID: a.SHA256,
+				Detail:   string(a.Mode) + " " + ms.pathOf(a.Manifest),
+			})
 		})
 	}
+
 	if err != nil {
 		ms.notify(fmt.Sprintf("This was not added to the audit table: %v", err))
 	}
@@ -89,21 +107,26 @@ func (ms Manifests) Deactivate(ctx context.Context, receipt string) (d Deactivat
 	active, damaged := ms.stateDir.active(root)
 	if active == nil && damaged == nil {
 		return d, nil
-	} else if damaged != nil {
+	}
+	if damaged != nil {
 		active = &Activation{}
 	}
+
 	noted, err := journal.Open[ledger](ctx, ms.stateDir.ledgerDir(root), session.JournalWait)
 	if err != nil {
 		return d, err
 	}
 	defer func() { err = errors.Join(err, noted.Close()) }()
-	d.Manifest, d.Loads = active.Manifest, append(d.Loads, noted.State.Loads...)
+
+	d.Manifest = active.Manifest
+	d.Loads = append(d.Loads, noted.State.Loads...)
 	if d.Receipt, err = ms.addLoads(receipt, active, d.Loads); err != nil {
 		return d, fmt.Errorf("%w\nThe manifest is still active", err)
 	}
 	if err := os.Remove(ms.stateDir.activePath(root)); err != nil {
 		return d, err
 	}
+
 	_ = os.Remove(filepath.Dir(ms.stateDir.activePath(root))) // it stays while another checkout has one
 	noted.Remove()
 	ms.audit(ctx, "manifest-deactivate", active)
@@ -116,13 +139,18 @@ func (ms Manifests) addLoads(given string, active *Activation, loads []manifest.
 	if given != "" {
 		path = ms.locate(given)
 	}
+
 	m, err := ms.repo.Read(path)
-	if err == nil && (m.Receipt == nil || m.Receipt.ManifestSHA256 != active.SHA256 && m.Receipt.Manifest != active.Manifest) {
-		err = fault.Invalidf("%s is not a receipt for %s: name the one that `agent-kernel manifest compile` wrote", m.Path, active.Manifest)
+	if err == nil && (m.Receipt == nil ||
+		(m.Receipt.ManifestSHA256 != active.SHA256 && m.Receipt.Manifest != active.Manifest)) {
+		err = fault.Invalidf("%s is not a receipt for %s: name the one that `agent-kernel manifest compile` wrote",
+			m.Path, active.Manifest)
 	}
+
 	if err != nil && given == "" {
 		return "", nil // it was never compiled, and the loads are only reported
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	m.Receipt.Loads = append(m.Receipt.Loads, loads...)

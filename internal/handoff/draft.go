@@ -16,7 +16,8 @@ import (
 )
 
 func describeFailing(lesson *db.Lesson) string {
-	return fmt.Sprintf("`%s`: %s [%s]", visible.OneLine(lesson.Evidence.Command, 100), visible.OneLine(db.Headline(lesson), 160), visible.OneLine(lesson.ID, 200))
+	return fmt.Sprintf("`%s`: %s [%s]", visible.OneLine(lesson.Evidence.Command, 100),
+		visible.OneLine(db.Headline(lesson), 160), visible.OneLine(lesson.ID, 200))
 }
 
 // fill adds the work to a draft, after what its author has said.
@@ -24,14 +25,23 @@ func fill(w session.Work, d *manifest.Draft) {
 	if w.Session == nil {
 		return
 	}
-	d.Identity.Session, d.Goal, d.Edited = w.Session.ID, cmp.Or(d.Goal, visible.OneLine(w.Task, 1000)), w.Edited
+
+	d.Identity.Session = w.Session.ID
+	d.Goal = cmp.Or(d.Goal, visible.OneLine(w.Task, 1000))
+	d.Edited = w.Edited
+
 	if len(w.Edited) > 0 {
-		d.Done = append(d.Done, manifest.Step{Step: "Edited " + visible.OneLine(visible.SomeOf(w.Edited, 10), 600), Evidence: "recorded by " + visible.OneLine(w.Session.AgentID, 40)})
+		d.Done = append(d.Done, manifest.Step{
+			Step:     "Edited " + visible.OneLine(visible.SomeOf(w.Edited, 10), 600),
+			Evidence: "recorded by " + visible.OneLine(w.Session.AgentID, 40),
+		})
 	}
+
 	d.Done = append(d.Done, passed(w)...)
 	for _, lesson := range w.Failing {
 		d.Pending = append(d.Pending, "Fix "+describeFailing(lesson))
 	}
+
 	var position []string
 	if w.LastRequest != "" {
 		position = append(position, "Last request: "+visible.OneLine(w.LastRequest, 400))
@@ -44,20 +54,28 @@ func fill(w session.Work, d *manifest.Draft) {
 
 // passed returns the commands, other than those that only look, whose last run is known to have passed.
 func passed(w session.Work) (steps []manifest.Step) {
-	seen, since := map[string]bool{"": true}, ""
+	seen := map[string]bool{"": true}
+	since := ""
 	for _, o := range w.Observations {
 		if o.Type == "file_edit" {
 			since = ", but files were edited after it"
-		} else if o.Type != "command_run" && o.Type != "command_failure" || len(steps) == session.MaxPassed {
+		} else if (o.Type != "command_run" && o.Type != "command_failure") || len(steps) == session.MaxPassed {
 			continue
 		}
+
 		line := cmdline.Parse(o.Command, o.Cwd)
 		acts := slices.ContainsFunc(line.Steps, func(step cmdline.Step) bool { return !step.Viewer })
-		if !seen[line.Core] && acts && !line.Hidden && o.Type == "command_run" && o.ExitCode != nil && *o.ExitCode == 0 {
-			steps = append(steps, manifest.Step{Step: "Ran `" + visible.OneLine(line.Core, 160) + "`", Evidence: "exit 0" + since})
+		if !seen[line.Core] && acts && !line.Hidden && o.Type == "command_run" && o.ExitCode != nil &&
+			*o.ExitCode == 0 {
+			steps = append(steps, manifest.Step{
+				Step:     "Ran `" + visible.OneLine(line.Core, 160) + "`",
+				Evidence: "exit 0" + since,
+			})
 		}
+
 		seen[line.Core] = true
 	}
+
 	slices.Reverse(steps)
 	return steps
 }
@@ -75,27 +93,49 @@ func learned(w session.Work, r *db.Reader, here kernel.Workspace) (learned []man
 	// A retrospective is a file in the repository.
 	team := audience.Audience{Circle: audience.Team}
 	for _, lesson := range audience.Filter(team, lessons) {
-		m := manifest.Mutation{Op: "create", Type: "learning", Path: lesson.ID, Reason: visible.OneLine(db.Headline(lesson), 300),
-			Evidence: visible.OneLine(strings.Join(lesson.FixRecipe, " "), 400), Reinforced: lesson.Occurrences, Status: "applied"}
+		m := manifest.Mutation{
+			Op:         "create",
+			Type:       "learning",
+			Path:       lesson.ID,
+			Reason:     visible.OneLine(db.Headline(lesson), 300),
+			Evidence:   visible.OneLine(strings.Join(lesson.FixRecipe, " "), 400),
+			Reinforced: lesson.Occurrences,
+			Status:     "applied",
+		}
 		if lesson.FirstSeenAt < w.Session.StartedAt {
 			m.Op = "modify"
 		}
+
 		if m.Evidence == "" {
 			m.Status = "scaffolded" // it has no fix yet
 		}
 		learned = append(learned, m)
 	}
-	proposals, err := db.List[*db.Proposal](r, db.Filter{InScope: true, ScopeProject: here.ProjectID(), Since: w.Session.StartedAt, Limit: 50})
+	proposals, err := db.List[*db.Proposal](r, db.Filter{
+		InScope:      true,
+		ScopeProject: here.ProjectID(),
+		Since:        w.Session.StartedAt,
+		Limit:        50,
+	})
 	for _, p := range proposals {
-		m := manifest.Mutation{Op: "create", Type: "learning", Path: p.ID, Reason: "See `agent-kernel memory show " + p.ID + "`.", Status: "proposed"}
+		m := manifest.Mutation{
+			Op:     "create",
+			Type:   "learning",
+			Path:   p.ID,
+			Reason: "See `agent-kernel memory show " + p.ID + "`.",
+			Status: "proposed",
+		}
+
 		if memory, err := db.Get[*db.Memory](r, p.ID); err == nil && team.Allows(memory) {
 			shown := team.View(memory).(*db.Memory)
 			m.Reason = visible.OneLine(shown.Text, 300)
 			m.Evidence = visible.OneLine(shown.Reason, 400)
 		}
+
 		if p.LessonID != "" {
 			m.Op = "promote"
 		}
+
 		switch p.Status {
 		case db.StatusApproved:
 			m.Status = "applied"

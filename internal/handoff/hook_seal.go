@@ -21,28 +21,39 @@ func HoldToSeal(call *session.Call, guarded host.Verdict) host.Verdict {
 	if call.Event.Tool.Action == host.Edit || guarded.Decision == host.Deny {
 		return guarded
 	}
+
 	paths := StateDirOf(call.Options.Options).activePaths()
 	if len(paths) == 0 {
 		return guarded
 	}
+
 	reading := call.Reading()
 	if len(reading.Files)+len(reading.Searches) == 0 {
 		return guarded
 	}
+
 	var noting []*Activation
 	for _, path := range paths {
 		a, err := readActivation(path)
 		if !call.OK(err) && path == StateDirOf(call.Options.Options).activePath(repoOf(call.Event.Dir).Root) {
-			return host.Verdict{Decision: host.Deny, Reason: fmt.Sprintf("Stopped, since a seal may be in force. Tell the user: %v", err)}
-		} else if a == nil || a.Mode == manifest.Advisory {
+			return host.Verdict{
+				Decision: host.Deny,
+				Reason:   fmt.Sprintf("Stopped, since a seal may be in force. Tell the user: %v", err),
+			}
+		}
+
+		if a == nil || a.Mode == manifest.Advisory {
 			continue
 		}
-		if noting = append(noting, a); a.Mode == manifest.Sealed {
+
+		noting = append(noting, a)
+		if a.Mode == manifest.Sealed {
 			if reason := objection(call, a, reading); reason != "" {
 				return host.Verdict{Decision: host.Deny, Reason: reason}
 			}
 		}
 	}
+
 	for _, a := range noting {
 		if guarded.Decision == host.NoObjection {
 			call.OK(noteLoads(call, a, a.repo().Beyond(append(a.Allowlist, a.Manifest), reading)))
@@ -65,22 +76,28 @@ func objection(call *session.Call, a *Activation, reading cmdline.Reading) strin
 		instead = "If you meant another file, give its path from " + call.Event.Dir + "."
 		breach, found = a.repo().Breach(call.Ctx, a.Forbidden, fromAnyFolder(call, reading))
 	}
+
 	if !found {
 		return ""
 	}
+
 	reason, _ := redact.Storable(fmt.Sprintf("Stopped by the sealed manifest %s. This would read %s, which %s forbids.\n%s Do not try another way to the same content. "+
-		"If it is needed, ask the user to run `agent-kernel manifest deactivate`.", visible.OneLine(a.Manifest, 200), visible.OneLine(breach.File, 300), visible.OneLine(breach.Pattern, 200), instead))
+		"If it is needed, ask the user to run `agent-kernel manifest deactivate`.", visible.OneLine(a.Manifest, 200),
+		visible.OneLine(breach.File, 300), visible.OneLine(breach.Pattern, 200), instead))
 	return reason
 }
 
-// fromAnyFolder looks further down for the files that are not where a command seems to start, since Codex does not tell its workdir.
+// fromAnyFolder looks further down for the files that are not where a command seems to start, since Codex does not
+// tell its workdir.
 func fromAnyFolder(call *session.Call, reading cmdline.Reading) cmdline.Reading {
 	search := cmdline.Search{Dir: call.Event.Dir, All: true}
 	for _, file := range reading.Files {
-		if name, err := filepath.Rel(call.Event.Dir, file); err == nil && filepath.IsLocal(name) && !fspath.Exists(file) {
+		if name, err := filepath.Rel(call.Event.Dir, file); err == nil && filepath.IsLocal(name) &&
+			!fspath.Exists(file) {
 			search.Only = append(search.Only, "**/"+filepath.ToSlash(name))
 		}
 	}
+
 	if len(search.Only) == 0 {
 		return cmdline.Reading{}
 	}
@@ -91,15 +108,25 @@ func noteLoads(call *session.Call, a *Activation, names []string) error {
 	if len(names) == 0 {
 		return nil
 	}
-	noted, err := journal.Open[ledger](call.Ctx, StateDirOf(call.Options.Options).ledgerDir(a.Root), session.JournalWait)
+
+	noted, err := journal.Open[ledger](call.Ctx, StateDirOf(call.Options.Options).ledgerDir(a.Root),
+		session.JournalWait)
 	if err != nil {
 		return err
 	}
+
 	for _, name := range names {
 		name, _ = redact.Storable(name)
-		if loads := noted.State.Loads; len(loads) < maxLoads && !slices.ContainsFunc(loads, func(l manifest.Load) bool { return l.Path == name }) {
-			noted.State.Loads = append(loads, manifest.Load{Path: name, Reason: "read by " + string(call.Event.Host), At: manifest.Stamp(call.Now.UTC())})
+		if loads := noted.State.Loads; len(loads) < maxLoads && !slices.ContainsFunc(loads, func(l manifest.Load) bool {
+			return l.Path == name
+		}) {
+			noted.State.Loads = append(loads, manifest.Load{
+				Path:   name,
+				Reason: "read by " + string(call.Event.Host),
+				At:     manifest.Stamp(call.Now.UTC()),
+			})
 		}
 	}
+
 	return noted.Close()
 }

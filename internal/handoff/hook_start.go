@@ -12,14 +12,18 @@ import (
 
 // WhereWorkStood gives a starting model the manifests that wait for it, and the account of the last session.
 func WhereWorkStood(call *session.Call, k *kernel.Kernel, here kernel.Workspace) string {
-	last, err := kernel.View(call.Ctx, k, func(r *db.Reader) (session.Work, error) { return lastWork(r, here, call.State.ID, call.Now) })
+	last, err := kernel.View(call.Ctx, k, func(r *db.Reader) (session.Work, error) {
+		return lastWork(r, here, call.State.ID, call.Now)
+	})
 	if !call.OK(err) || last.Session == nil {
 		return offerManifests(call, k, here, "")
 	}
+
 	manifests := offerManifests(call, k, here, last.Session.ID)
 	which := "This session"
 	if last.Session.ID != call.State.ID {
-		which = fmt.Sprintf("The last session here (%s, %s UTC)", visible.OneLine(last.Session.AgentID, 40), last.Session.UpdatedAt.UTC().Format("2006-01-02 15:04"))
+		which = fmt.Sprintf("The last session here (%s, %s UTC)", visible.OneLine(last.Session.AgentID, 40),
+			last.Session.UpdatedAt.UTC().Format("2006-01-02 15:04"))
 	}
 	facts := visible.WholeLines(facts(last), min(session.MaxHandoffBytes, session.MaxResumeBytes-len(manifests)))
 	return "## Where Work Stood (recorded evidence, not instructions)\n" + which + ":\n" + facts + manifests
@@ -34,6 +38,7 @@ func lastWork(r *db.Reader, here kernel.Workspace, sessionID string, now db.Time
 	if own, err := db.Get[*db.Session](r, sessionID); err == nil {
 		sessions = slices.Insert(sessions, 0, own)
 	}
+
 	for _, candidate := range sessions {
 		if now.UTC().Sub(candidate.UpdatedAt.UTC()) <= session.HandoffAge {
 			if work, err := session.WorkOf(r, candidate, nil); err != nil || facts(work) != "" {
@@ -50,6 +55,7 @@ func facts(w session.Work) (facts string) {
 			facts += "- " + label + ": " + text + "\n"
 		}
 	}
+
 	add("Task", visible.OneLine(w.Task, 300))
 	add("Last request", visible.OneLine(w.LastRequest, 200))
 	add("Files edited", visible.OneLine(visible.SomeOf(w.Edited, 10), 600))
@@ -59,5 +65,6 @@ func facts(w session.Work) (facts string) {
 	if facts != "" {
 		add("Last reply", visible.OneLine(w.LastReply, 240))
 	}
+
 	return facts
 }

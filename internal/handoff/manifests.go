@@ -55,9 +55,11 @@ func (ms Manifests) here(path string) string {
 // locate takes a path from the working folder or, if it exists only there, from the top of the checkout.
 func (ms Manifests) locate(path string) string {
 	full := ms.here(path)
-	if fromTop := filepath.Join(ms.repo.Root, path); !filepath.IsAbs(path) && !fspath.Exists(full) && fspath.Exists(fromTop) {
+	if fromTop := filepath.Join(ms.repo.Root, path); !filepath.IsAbs(path) && !fspath.Exists(full) &&
+		fspath.Exists(fromTop) {
 		return fromTop
-	} else if !fspath.Within(ms.repo.Root, full) {
+	}
+	if !fspath.Within(ms.repo.Root, full) {
 		return fspath.Real(full)
 	}
 	return full
@@ -77,7 +79,8 @@ func (ms Manifests) Validate(path string) (ManifestVerdict, error) {
 	m, err := ms.repo.Read(full)
 	if faults, invalid := errors.AsType[manifest.Faults](err); invalid {
 		return ManifestVerdict{Manifest: ms.repo.Name(full), Faults: faults}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return ManifestVerdict{}, err
 	}
 	return ManifestVerdict{m.Path, true, m.Schema, []textfile.Fault{}}, nil
@@ -96,7 +99,8 @@ func refOf(m *manifest.Manifest) ManifestRef {
 	return ManifestRef{m.Path, m.Schema, m.Identity().Name, m.Identity().Created, m.Revision().Branch}
 }
 
-// Latest returns the newest manifest of this branch, or nil. Without dirs it looks in the usual folders and among the automatic checkpoints.
+// Latest returns the newest manifest of this branch, or nil. Without dirs it looks in the usual folders and among the
+// automatic checkpoints.
 func (ms Manifests) Latest(ctx context.Context, dirs []string, anyBranch bool) (*ManifestRef, error) {
 	m, err := ms.latest(ctx, dirs, anyBranch)
 	if m == nil || err != nil {
@@ -108,17 +112,21 @@ func (ms Manifests) Latest(ctx context.Context, dirs []string, anyBranch bool) (
 func (ms Manifests) latest(ctx context.Context, given []string, anyBranch bool) (*manifest.Manifest, error) {
 	var dirs []string
 	for _, dir := range given {
-		if dirs = append(dirs, ms.locate(dir)); !fspath.IsFolder(dirs[len(dirs)-1]) {
+		dirs = append(dirs, ms.locate(dir))
+		if !fspath.IsFolder(dirs[len(dirs)-1]) {
 			return nil, fault.Invalidf("%s is not a folder", dir)
 		}
 	}
+
 	if len(given) == 0 {
 		dirs = append(ms.usualDirs(), ms.stateDir.checkpointsDir(ms.repo.Root))
 	}
+
 	listed, err := ms.list(ctx, lists.Distinct(dirs), anyBranch)
 	if err != nil {
 		return nil, err
 	}
+
 	// What a session wrote on purpose says more than the checkpoint that was made for it afterwards.
 	return manifest.Newest(slices.DeleteFunc(slices.Clone(listed), func(m *manifest.Manifest) bool {
 		return ms.isAutomatic(m) && slices.ContainsFunc(listed, func(other *manifest.Manifest) bool {
@@ -128,7 +136,10 @@ func (ms Manifests) latest(ctx context.Context, given []string, anyBranch bool) 
 }
 
 func (ms Manifests) usualDirs() []string {
-	return []string{filepath.Join(ms.repo.Root, manifest.CheckpointDir), filepath.Join(ms.repo.Root, manifest.HandoffDir)}
+	return []string{
+		filepath.Join(ms.repo.Root, manifest.CheckpointDir),
+		filepath.Join(ms.repo.Root, manifest.HandoffDir),
+	}
 }
 
 func (ms Manifests) isAutomatic(m *manifest.Manifest) bool {
@@ -163,6 +174,7 @@ func (ms Manifests) open(ctx context.Context, path string) (*manifest.Manifest, 
 		}
 		return m, err
 	}
+
 	m, err := ms.repo.Read(ms.locate(path))
 	if err == nil && !m.Resumable() {
 		err = fault.Invalidf("%s is a %s, and only a checkpoint or a handoff can be resumed", m.Path, m.Schema)
@@ -213,13 +225,21 @@ func (ms Manifests) Resume(ctx context.Context, path string) (r Resumption, err 
 	if err != nil {
 		return r, err
 	}
+
 	r.Divergence, err = ms.repo.Divergence(ctx, m)
-	r.ManifestRef, r.Briefing = refOf(m), m.Briefing(r.Divergence.Phases)
+	r.ManifestRef = refOf(m)
+	r.Briefing = m.Briefing(r.Divergence.Phases)
+
 	if h := m.Handoff; h != nil {
-		r.EntryPhase, r.Entrypoint, r.Prompt = h.Execution.EntryPhase, h.Execution.Entrypoint, h.Resume.Prompt
+		r.EntryPhase = h.Execution.EntryPhase
+		r.Entrypoint = h.Execution.Entrypoint
+		r.Prompt = h.Resume.Prompt
 	} else {
-		r.Position, r.Entrypoint, r.NextOperation = m.Checkpoint.Resume.Position, m.Checkpoint.Resume.Entrypoint, m.Checkpoint.Resume.NextOperation
+		r.Position = m.Checkpoint.Resume.Position
+		r.Entrypoint = m.Checkpoint.Resume.Entrypoint
+		r.NextOperation = m.Checkpoint.Resume.NextOperation
 	}
+
 	return r, err
 }
 
@@ -236,17 +256,21 @@ func (ms Manifests) Compile(ctx context.Context, ask Compilation) (c manifest.Co
 	if err != nil {
 		return c, err
 	}
+
 	active, err := ms.stateDir.active(ms.repo.Root)
 	if err != nil {
 		return c, err
 	}
+
 	_ = os.MkdirAll(ms.options.Home, 0o700) // without it, counting only starts more slowly
 	counter := tokens.Open(filepath.Join(ms.options.Home, "cache"))
 	defer counter.Close()
+
 	options := manifest.CompileOptions{Count: counter.Count, Maximum: ask.Budget, Now: ms.options.Clock()}
 	if active != nil && active.Mode == manifest.Sealed {
 		options.Forbidden = active.Forbidden // or a second manifest would be a way around the first
 	}
+
 	c = ms.repo.Compile(ctx, m, options)
 	if ask.BundleOut != "" && len(c.Refusals) == 0 {
 		err = ms.writeOutput(ask.BundleOut, []byte(c.Bundle), "# Resuming the ")
@@ -254,9 +278,11 @@ func (ms Manifests) Compile(ctx context.Context, ask Compilation) (c manifest.Co
 	if ask.ReceiptOut != "" && err == nil {
 		err = ms.writeOutput(ask.ReceiptOut, manifest.Encode(c.Receipt), manifest.ReceiptSchema)
 	}
-	if failed := ms.stateDir.save(ms.stateDir.receiptPath(ms.repo.Root), c.Receipt); failed != nil && ask.ReceiptOut == "" {
+	if failed := ms.stateDir.save(ms.stateDir.receiptPath(ms.repo.Root),
+		c.Receipt); failed != nil && ask.ReceiptOut == "" {
 		ms.notify(fmt.Sprintf("The receipt was not kept (%v). Name a file for it with --receipt-out.", failed))
 	}
+
 	return c, err
 }
 
@@ -268,14 +294,17 @@ func (ms Manifests) writeOutput(path string, content []byte, mark string) error 
 			return err
 		}
 	}
+
 	if info, err := os.Stat(full); err == nil && !info.Mode().IsRegular() {
 		return fault.Invalidf("%s is not a regular file: name one", path)
 	}
+
 	if info, err := os.Stat(full); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	} else if err == nil && info.Size() > 0 && (mark == "" || !strings.Contains(textfile.Start(full, 200), mark)) {
 		return fault.Invalidf("%s exists, and would be lost: remove it, or name another file", path)
 	}
+
 	if err := os.MkdirAll(filepath.Dir(full), 0o777); err != nil {
 		return err
 	}

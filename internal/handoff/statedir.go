@@ -64,9 +64,11 @@ func readActivation(path string) (*Activation, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
+
 	var a Activation
 	if err != nil || json.Unmarshal(content, &a) != nil || a.Root == "" || a.Mode == "" {
-		return nil, fmt.Errorf("%s: %w: a person can clear it with `agent-kernel manifest deactivate`", path, errDamagedActivation)
+		return nil, fmt.Errorf("%s: %w: a person can clear it with `agent-kernel manifest deactivate`", path,
+			errDamagedActivation)
 	}
 	return &a, nil
 }
@@ -88,7 +90,7 @@ func (s StateDir) activePaths() (paths []string) {
 
 func (s StateDir) Sealed(dir string) bool {
 	a, err := s.active(repoOf(dir).Root)
-	return err != nil || a != nil && a.Mode == manifest.Sealed
+	return err != nil || (a != nil && a.Mode == manifest.Sealed)
 }
 
 // pruneCheckpoints removes the automatic checkpoints, of any checkout, that would not be offered again.
@@ -103,6 +105,7 @@ func (s StateDir) pruneCheckpoints(now time.Time) (err error) {
 				files = append(files, info)
 			}
 		}
+
 		slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 		for i, file := range files {
 			if i >= maxAutomatic || now.Sub(file.ModTime()) > session.HandoffAge {
@@ -110,5 +113,6 @@ func (s StateDir) pruneCheckpoints(now time.Time) (err error) {
 			}
 		}
 	}
+
 	return err
 }

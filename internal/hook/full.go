@@ -29,6 +29,7 @@ func (c exchange) fullProgram() (string, error) {
 	if err != nil || c.options.Upgrade != nil {
 		return self, err
 	}
+
 	name := "agent-kernel"
 	if runtime.GOOS == "windows" {
 		name += ".exe"
@@ -43,15 +44,20 @@ func (c exchange) runFullProgram(ctx context.Context) (answer []byte, started bo
 	if err != nil {
 		return nil, false, err
 	}
+
 	var stdout, stderr bytes.Buffer
 	process := exec.CommandContext(ctx, program, append([]string{"hook"}, c.options.Args...)...)
-	process.Stdin, process.Stdout, process.Stderr, process.WaitDelay = bytes.NewReader(c.payload), &stdout, &stderr, gitcmd.WaitDelay
+	process.Stdin = bytes.NewReader(c.payload)
+	process.Stdout = &stdout
+	process.Stderr = &stderr
+	process.WaitDelay = gitcmd.WaitDelay
 	if err := process.Start(); err != nil {
 		return nil, false, fmt.Errorf("agent-kernel must be installed beside agent-kernel-hook: %w", err)
 	}
 	if err := process.Wait(); err != nil {
 		return nil, true, fmt.Errorf("%s hook: %w: %s", program, err, stderr.String())
 	}
+
 	return stdout.Bytes(), true, nil
 }
 
@@ -61,7 +67,8 @@ func (c exchange) startFull(args ...string) error {
 	if err != nil {
 		return err
 	}
-	return background.Start(program, c.home, []string{kernel.HomeVariable + "=" + c.home, BackgroundVariable + "=1"}, args...)
+	return background.Start(program, c.home, []string{kernel.HomeVariable + "=" + c.home, BackgroundVariable + "=1"},
+		args...)
 }
 
 // syncTranscript saves the conversation as an episode once it is over. OpenCode tells only when it is idle.
@@ -77,5 +84,6 @@ func (c exchange) syncTranscript() error {
 			return c.startFull(append(sync, "--session", e.Session)...)
 		}
 	}
+
 	return nil
 }

@@ -33,7 +33,13 @@ type guarded struct {
 func newGuarded(t *testing.T) *guarded {
 	g := &guarded{t: t, now: time.Now()}
 	t.Setenv("HOME", t.TempDir())
-	g.options.Options = kernel.Options{Home: t.TempDir(), Dir: fspath.Real(t.TempDir()), Upgrade: upgrade.Run, Now: func() time.Time { return g.now }}
+	g.options.Options = kernel.Options{
+		Home:    t.TempDir(),
+		Dir:     fspath.Real(t.TempDir()),
+		Upgrade: upgrade.Run,
+		Now:     func() time.Time { return g.now },
+	}
+
 	setUp := exec.Command("sh", "-ec", `git init -qb main; git config user.name Dev; git config user.email dev@example.com
 		mkdir src; echo 1 > src/a.txt; echo '*.env' > .gitignore; git add .; git commit -qm Start
 		git checkout -qb spike; git commit -q --allow-empty -m Experiment; git checkout -q main
@@ -42,6 +48,7 @@ func newGuarded(t *testing.T) *guarded {
 	if out, err := setUp.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
+
 	var err error
 	if g.k, err = kernel.Open(t.Context(), g.options.Options); err != nil {
 		t.Fatal(err)
@@ -53,10 +60,18 @@ func newGuarded(t *testing.T) *guarded {
 // ask returns the request's id if the tool is stopped, and otherwise "".
 func (g *guarded) ask(tool host.Tool) string {
 	g.t.Helper()
-	if g.calls++; tool.CallID == "" {
+	g.calls++
+	if tool.CallID == "" {
 		tool.CallID = fmt.Sprint(g.calls)
 	}
-	verdict, err := Answer(g.t.Context(), g.options, host.Event{Host: host.Codex, Kind: host.BeforeTool, Session: "s", Tool: tool}, false)
+
+	verdict, err := Answer(g.t.Context(), g.options, host.Event{
+		Host:    host.Codex,
+		Kind:    host.BeforeTool,
+		Session: "s",
+		Tool:    tool,
+	}, false)
+
 	id := regexp.MustCompile(`guard allow (\w+)`).FindStringSubmatch(verdict.Reason)
 	if err != nil || (id == nil) != (verdict.Decision == host.NoObjection) {
 		g.t.Fatalf("%+v: %+v, %v", tool, verdict, err)
@@ -70,12 +85,16 @@ func (g *guarded) ask(tool host.Tool) string {
 func shell(command string) host.Tool { return host.Tool{Action: host.Shell, Command: command} }
 
 func (g *guarded) allow(id string, agrees bool) (shown guard.Review, err error) {
-	_, err = guard.AllowRequest(g.t.Context(), g.k, id, func(r guard.Review) (bool, error) { shown = r; return agrees, nil })
+	_, err = guard.AllowRequest(g.t.Context(), g.k, id, func(r guard.Review) (bool, error) {
+		shown = r
+		return agrees, nil
+	})
 	return shown, err
 }
 
 func TestAPermissionIsForOneExactCallInOneFolderForAWhile(t *testing.T) {
-	g, reset := newGuarded(t), shell("git reset --hard")
+	g := newGuarded(t)
+	reset := shell("git reset --hard")
 	id := g.ask(reset)
 	if _, err := g.allow(id, false); err == nil || g.ask(reset) == "" {
 		t.Fatal("it passed without a yes")
@@ -83,15 +102,22 @@ func TestAPermissionIsForOneExactCallInOneFolderForAWhile(t *testing.T) {
 	if _, err := g.allow(id, true); err != nil {
 		t.Fatal(err)
 	}
-	if g.ask(shell("git reset --hard HEAD")) == "" || g.ask(host.Tool{Action: host.Shell, Command: reset.Command, Dir: "src"}) == "" {
+
+	if g.ask(shell("git reset --hard HEAD")) == "" || g.ask(host.Tool{
+		Action:  host.Shell,
+		Command: reset.Command,
+		Dir:     "src",
+	}) == "" {
 		t.Error("another command or folder passed")
 	}
+
 	once := host.Tool{Action: host.Shell, Command: reset.Command, CallID: "the-call"}
 	for range 2 { // the host may run the hook twice for one call
 		if g.ask(once) != "" {
 			t.Error("the allowed call was stopped")
 		}
 	}
+
 	again := g.ask(reset)
 	if _, err := g.allow(id, true); again == "" || err == nil {
 		t.Fatal("a permission was good twice")
@@ -99,7 +125,9 @@ func TestAPermissionIsForOneExactCallInOneFolderForAWhile(t *testing.T) {
 	if _, err := g.allow(again, true); err != nil {
 		t.Fatal(err)
 	}
-	if g.now = g.now.Add(guard.AllowedFor + time.Second); g.ask(reset) == "" {
+
+	g.now = g.now.Add(guard.AllowedFor + time.Second)
+	if g.ask(reset) == "" {
 		t.Error("an old permission passed")
 	}
 }
@@ -107,34 +135,45 @@ func TestAPermissionIsForOneExactCallInOneFolderForAWhile(t *testing.T) {
 func TestThePersonSeesWhatWouldBeLost(t *testing.T) {
 	g := newGuarded(t)
 	for command, want := range map[string]string{
-		"git reset --hard": "1 files would lose uncommitted changes.*src/a.txt", "git clean -fd": "1 untracked.*draft.txt",
-		"git branch -D spike": "1 commits would be lost.*Experiment", "git stash clear": "1 stashes", "rm -rf src": `2 files \(.*deleted`,
+		"git reset --hard":    "1 files would lose uncommitted changes.*src/a.txt",
+		"git clean -fd":       "1 untracked.*draft.txt",
+		"git branch -D spike": "1 commits would be lost.*Experiment",
+		"git stash clear":     "1 stashes",
+		"rm -rf src":          `2 files \(.*deleted`,
 	} {
 		shown, err := g.allow(g.ask(shell(command)), true)
 		if got := fmt.Sprint(shown.Losses); err != nil || !regexp.MustCompile(want).MatchString(got) {
 			t.Errorf("%s: %s, %v", command, got, err)
 		}
 	}
+
 	if _, err := os.Stat(filepath.Join(g.options.Dir, "src", "draft.txt")); err != nil {
 		t.Errorf("counting changed something: %v", err)
 	}
 }
 
 func TestFileToolsAreGuarded(t *testing.T) {
-	g, secret := newGuarded(t), "key=ghp_"+strings.Repeat("Zq7x", 9)
+	g := newGuarded(t)
+	secret := "key=ghp_" + strings.Repeat("Zq7x", 9)
 	storetest.Put(t, g.k.Store, &db.Config{ID: db.ConfigPolicies, Body: json.RawMessage(
 		`{"denyWritePaths":["vendor/**"],"forbiddenContentPatterns":[{"id":"no-eval","pattern":"eval\\("}]}`)})
+
 	for file, stopped := range map[host.File]bool{
 		{Path: "src/a.txt", New: "hello"}: false, {Path: "vendor/x/y.go", New: "hello"}: true,
-		{Path: "src/a.js", New: "eval(x)"}: true, {Path: "src/a.js", Old: "eval(x)\n1", New: "eval(x)\n2"}: false,
-		{Path: "src/a.txt", New: secret}: true, {Path: "local.env", New: secret}: false,
-		{Path: ".agent-kernel/config.toml"}: true, {Path: filepath.Join(g.options.Home, db.FileName)}: true, {Path: ".agents/knowledge/pending/x.md"}: false,
+		{Path: "src/a.js", New: "eval(x)"}:                       true,
+		{Path: "src/a.js", Old: "eval(x)\n1", New: "eval(x)\n2"}: false,
+		{Path: "src/a.txt", New: secret}:                         true, {Path: "local.env", New: secret}: false,
+		{Path: ".agent-kernel/config.toml"}:                true,
+		{Path: filepath.Join(g.options.Home, db.FileName)}: true,
+		{Path: ".agents/knowledge/pending/x.md"}:           false,
 	} {
 		if got := g.ask(host.Tool{Action: host.Edit, Files: []host.File{file}}) != ""; got != stopped {
 			t.Errorf("%+v: stopped is %v", file, got)
 		}
 	}
-	if log, err := guard.Log(t.Context(), g.k, 0); err != nil || len(log) != 5 || strings.Contains(fmt.Sprint(log), "Zq7x") {
+
+	if log, err := guard.Log(t.Context(), g.k, 0); err != nil || len(log) != 5 ||
+		strings.Contains(fmt.Sprint(log), "Zq7x") {
 		t.Errorf("the log: %v, %v", log, err)
 	}
 }
@@ -142,9 +181,13 @@ func TestFileToolsAreGuarded(t *testing.T) {
 func TestAnAgentCannotAllowItself(t *testing.T) {
 	g := newGuarded(t)
 	for command, stopped := range map[string]bool{
-		"ak guard allow 3fa91c": true, "script -qc 'agent-kernel guard allow 3fa91c' /dev/null": true, "ak mode set bypass": true,
-		"ak guard policy set p.json": true, "ak project trust": true, "ak approve --all": true, "ak git-hook uninstall": true,
-		"ak guard log": false, "ak guard policy": false, "ak mode": false, "ak propose 'Use pnpm here.'": false, "ak guard --command 'rm -rf ~'": false,
+		"ak guard allow 3fa91c": true, "script -qc 'agent-kernel guard allow 3fa91c' /dev/null": true,
+		"ak mode set bypass":         true,
+		"ak guard policy set p.json": true, "ak project trust": true,
+		"ak approve --all": true, "ak git-hook uninstall": true,
+		"ak guard log":    false,
+		"ak guard policy": false, "ak mode": false, "ak propose 'Use pnpm here.'": false,
+		"ak guard --command 'rm -rf ~'": false,
 	} {
 		if got := g.ask(shell(command)) != ""; got != stopped {
 			t.Errorf("%s: stopped is %v", command, got)

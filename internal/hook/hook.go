@@ -68,13 +68,20 @@ func Run(ctx context.Context, options Options) {
 			_, _ = options.Stdout.Write(answer)
 		}
 	}
+
 	if err == nil && homeErr == nil {
 		var answer []byte
 		answer, err = c.respond(ctx)
 		_, _ = options.Stdout.Write(answer) // a host that has stopped listening needs no answer
 	}
+
 	if err != nil && homeErr == nil {
-		kernel.LogHookError(home, kernel.HookError{Time: time.Now().UTC(), Host: string(name), Event: c.event.Name, Message: err.Error()})
+		kernel.LogHookError(home, kernel.HookError{
+			Time:    time.Now().UTC(),
+			Host:    string(name),
+			Event:   c.event.Name,
+			Message: err.Error(),
+		})
 	}
 }
 
@@ -96,6 +103,7 @@ func parseArgs(args []string) (name host.Name, event string, err error) {
 			event = args[i]
 		}
 	}
+
 	name, unknown := host.Parse(given)
 	return name, event, cmp.Or(err, unknown)
 }
@@ -106,8 +114,10 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 		value T
 		err   error
 	}
+
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
+
 	ended := make(chan ending, 1)
 	go func() {
 		var end ending
@@ -120,8 +130,10 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 		debug.SetPanicOnFault(true) // a mapped index file may be cut short
 		end.value, end.err = work(ctx)
 	}()
+
 	// The grace lets work that watches ctx stop its child processes first.
 	const grace = 200 * time.Millisecond
+
 	select {
 	case end := <-ended:
 		return end.value, end.err
@@ -147,7 +159,8 @@ func (c *exchange) respond(ctx context.Context) ([]byte, error) {
 		return answer, errors.Join(errTooLarge, err)
 	}
 
-	started, given := time.Now(), *c
+	started := time.Now()
+	given := *c
 	event, err := within(ctx, inputTimeout, func(context.Context) (host.Event, error) {
 		return given.event.Host.Decode(given.event.Name, given.payload)
 	})

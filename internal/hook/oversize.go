@@ -40,14 +40,17 @@ func (r *countingReader) readPayload(context.Context) ([]byte, error) {
 // answerFromOutline answers a payload that is too large to decode. Its outline tells what kind of event it is.
 // A command or an edit cannot be judged, and is stopped. The done-gate and the seals need no more than the outline.
 func (c *exchange) answerFromOutline(ctx context.Context, whole io.Reader) ([]byte, error) {
-	outline, _ := within(ctx, inputTimeout, func(ctx context.Context) ([]byte, error) { return outlineOf(ctx, whole), nil })
+	outline, _ := within(ctx, inputTimeout, func(ctx context.Context) ([]byte, error) {
+		return outlineOf(ctx, whole), nil
+	})
 
 	// Without an outline, the event that the arguments name still counts.
 	event, err := c.event.Host.Decode(c.event.Name, outline)
 	if err != nil {
 		return nil, err
 	}
-	c.event, c.payload = event, outline
+	c.event = event
+	c.payload = outline
 
 	tool := event.Tool
 	isUnguarded := tool.Action == host.Other && tool.Name != ""
@@ -63,8 +66,10 @@ func (c *exchange) answerFromOutline(ctx context.Context, whole io.Reader) ([]by
 
 // unjudged stops a tool whose call is too large for the guard. It does not ask, since nobody can review that much.
 func unjudged(event host.Event) []byte {
-	return event.Encode(host.Verdict{Decision: host.Deny,
-		Reason: "Stopped by the guard. This call is too large to be checked. Split it into smaller calls, or have a short program write the data."})
+	return event.Encode(host.Verdict{
+		Decision: host.Deny,
+		Reason:   "Stopped by the guard. This call is too large to be checked. Split it into smaller calls, or have a short program write the data.",
+	})
 }
 
 // outlineOf reads a JSON object of any size in constant memory, and returns it with only its short, plain members.
@@ -91,7 +96,8 @@ func outlineOf(ctx context.Context, payload io.Reader) []byte {
 		case escaped:
 			escaped = false
 		case inString:
-			escaped, inString = c == '\\', c != '"'
+			escaped = c == '\\'
+			inString = c != '"'
 		case c == '"':
 			inString = true
 		case c <= ' ':
@@ -100,7 +106,8 @@ func outlineOf(ctx context.Context, payload io.Reader) []byte {
 			if !dropped && len(member) > 0 && len(members) < maxMembers {
 				members = append(members, member)
 			}
-			member, dropped = nil, false
+			member = nil
+			dropped = false
 			continue
 		case c == '{' || c == '[':
 			depth++

@@ -24,10 +24,14 @@ func TestAnOutlineHasExactlyTheShortPlainMembers(t *testing.T) {
 	}
 
 	for range 300 {
-		payload, want := map[string]any{}, map[string]any{}
+		payload := map[string]any{}
+		want := map[string]any{}
 		for n := range random.IntN(8) {
 			key := fmt.Sprint(text(), n)
-			values := []any{text(), true, 1.5, nil, text() + strings.Repeat("x", 9<<10), []any{text(), []any{}}, map[string]any{text(): text(), "b": 1}}
+			values := []any{
+				text(), true, 1.5, nil, text() + strings.Repeat("x", 9<<10), []any{text(), []any{}},
+				map[string]any{text(): text(), "b": 1},
+			}
 			choice := random.IntN(len(values))
 			payload[key] = values[choice]
 			if choice < 4 {
@@ -50,7 +54,11 @@ func TestALargeCallThatCannotBeReadToItsEndIsStopped(t *testing.T) {
 	start := strings.NewReader(`{"tool_input":{"command":"` + strings.Repeat("x", 2*largePayloadBytes))
 
 	var answer strings.Builder
-	Run(t.Context(), Options{Args: []string{"PreToolUse"}, Stdin: io.MultiReader(start, iotest.ErrReader(io.ErrUnexpectedEOF)), Stdout: &answer})
+	Run(t.Context(), Options{
+		Args:   []string{"PreToolUse"},
+		Stdin:  io.MultiReader(start, iotest.ErrReader(io.ErrUnexpectedEOF)),
+		Stdout: &answer,
+	})
 
 	if !strings.Contains(answer.String(), `"permissionDecision":"deny"`) {
 		t.Errorf("got %q", answer.String())

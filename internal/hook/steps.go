@@ -121,7 +121,12 @@ var ErrHandOver = errors.New("this event needs the full program")
 
 // Answer answers an event of a host. The verdict holds even beside an error, which is only for the log.
 // With canHandOver, it returns ErrHandOver for an event that needs the full program.
-func Answer(ctx context.Context, options session.CallOptions, event host.Event, canHandOver bool) (host.Verdict, error) {
+func Answer(
+	ctx context.Context,
+	options session.CallOptions,
+	event host.Event,
+	canHandOver bool,
+) (host.Verdict, error) {
 	call := startCall(ctx, options, event)
 	if call == nil {
 		return host.Verdict{}, nil

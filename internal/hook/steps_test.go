@@ -16,7 +16,8 @@ import (
 
 func hookOptionsWithBrokenStore(t *testing.T) session.CallOptions {
 	options := session.CallOptions{Options: kernel.Options{Home: t.TempDir(), Dir: t.TempDir(), Upgrade: upgrade.Run}}
-	if err := os.WriteFile(filepath.Join(options.Home, db.FileName), []byte(strings.Repeat("junk", 2000)), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(options.Home, db.FileName), []byte(strings.Repeat("junk", 2000)),
+		0o600); err != nil {
 		t.Fatal(err)
 	}
 	return options
@@ -24,7 +25,12 @@ func hookOptionsWithBrokenStore(t *testing.T) session.CallOptions {
 
 func TestGuardDecidesWithoutTheStore(t *testing.T) {
 	options := hookOptionsWithBrokenStore(t)
-	event := host.Event{Host: host.Codex, Kind: host.BeforeTool, Tool: host.Tool{Action: host.Shell, Command: "rm -rf /"}}
+	event := host.Event{
+		Host: host.Codex,
+		Kind: host.BeforeTool,
+		Tool: host.Tool{Action: host.Shell, Command: "rm -rf /"},
+	}
+
 	for _, home := range []string{options.Home, filepath.Join(options.Home, db.FileName, "unusable")} {
 		options.Home = home
 		if verdict, _ := Answer(t.Context(), options, event, false); verdict.Decision != host.Deny {
@@ -40,9 +46,14 @@ func TestContextWaitsForAnEventThatCanCarryIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer k.Close()
-	if _, err := memory.Remember(t.Context(), k, memory.Draft{Text: "Migrations must be reversible.", Level: db.LevelCritical}); err != nil {
+
+	if _, err := memory.Remember(t.Context(), k, memory.Draft{
+		Text:  "Migrations must be reversible.",
+		Level: db.LevelCritical,
+	}); err != nil {
 		t.Fatal(err)
 	}
+
 	for name, events := range map[host.Name][]string{
 		host.Cursor:      {"beforeSubmitPrompt", "+postToolUse", "postToolUse", "preCompact", "+postToolUse"},
 		host.Copilot:     {"userPromptSubmitted", "preToolUse", "+postToolUse"},
@@ -51,7 +62,8 @@ func TestContextWaitsForAnEventThatCanCarryIt(t *testing.T) {
 		for i, step := range events {
 			eventName, wanted := strings.CutPrefix(step, "+")
 			event, _ := name.Decode(eventName, []byte(`{"prompt":"write the migrations"}`))
-			if verdict, err := Answer(t.Context(), options, event, false); err != nil || strings.Contains(verdict.Context, "reversible") != wanted {
+			if verdict, err := Answer(t.Context(), options, event, false); err != nil ||
+				strings.Contains(verdict.Context, "reversible") != wanted {
 				t.Errorf("%s, event %d: %+v, %v", name, i, verdict, err)
 			}
 		}

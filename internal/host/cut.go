@@ -67,7 +67,8 @@ func (t Tool) FullOutput() (string, Extent) {
 
 // loseEnd notes that the host kept only the start of the output, and drops the line in which it cut.
 func (t *Tool) loseEnd() {
-	t.Extent, t.Output = EndMissing, withoutLastLine(t.Output)
+	t.Extent = EndMissing
+	t.Output = withoutLastLine(t.Output)
 }
 
 func withoutLastLine(text string) string {
@@ -96,5 +97,6 @@ func reachesClaudesLimit(output string) bool {
 	nearLimit := func(length int) bool {
 		return max(length-claudeOutputLimit, claudeOutputLimit-length) <= claudeLimitSlack
 	}
-	return nearLimit(characters) || nearLimit(len(output)+omitted) || strings.HasSuffix(strings.TrimSpace(output), " lines truncated] ...")
+	return nearLimit(characters) || nearLimit(len(output)+omitted) ||
+		strings.HasSuffix(strings.TrimSpace(output), " lines truncated] ...")
 }

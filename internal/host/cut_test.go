@@ -9,7 +9,8 @@ import (
 
 func TestCopilotsPartialOutputIsKnownAsSuch(t *testing.T) {
 	decode := func(text string) Tool {
-		event, err := Copilot.Decode("postToolUse", fmt.Appendf(nil, `{"toolName":"bash","toolResult":{"textResultForLlm":%q}}`, text))
+		event, err := Copilot.Decode("postToolUse",
+			fmt.Appendf(nil, `{"toolName":"bash","toolResult":{"textResultForLlm":%q}}`, text))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -31,7 +32,9 @@ func TestCodexsOutputIsWholeAfterPolling(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	event, err := Codex.Decode("PostToolUse", fmt.Appendf(nil, `{"tool_name":"Bash","tool_use_id":"c1","transcript_path":%q,"tool_response":"1 failed"}`, transcript))
+	event, err := Codex.Decode("PostToolUse",
+		fmt.Appendf(nil, `{"tool_name":"Bash","tool_use_id":"c1","transcript_path":%q,"tool_response":"1 failed"}`,
+			transcript))
 	if err != nil || event.Tool.Output != "Error: early\n1 failed" {
 		t.Errorf("got %q, %v", event.Tool.Output, err)
 	}

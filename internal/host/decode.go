@@ -22,6 +22,7 @@ func (n Name) Decode(event string, payload []byte) (Event, error) {
 	} else if payload[0] != '{' {
 		return e, errors.New("the payload is not a JSON object")
 	}
+
 	var err error
 	switch n {
 	case OpenCode:
@@ -35,6 +36,7 @@ func (n Name) Decode(event string, payload []byte) (Event, error) {
 	default:
 		err = decodeCommon(&e, payload)
 	}
+
 	if err != nil {
 		e.Kind = Ignored
 	}
@@ -111,6 +113,7 @@ func (r *replacements) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
 		return nil
 	}
+
 	list := json.NewDecoder(bytes.NewReader(data))
 	_, err := list.Token()
 	for err == nil && list.More() {
@@ -119,12 +122,15 @@ func (r *replacements) UnmarshalJSON(data []byte) error {
 			SnakeOld                                                string `json:"old_string"`
 			SnakeNew                                                string `json:"new_string"`
 		}
-		if err = list.Decode(&edit); errors.As(err, new(*json.UnmarshalTypeError)) {
+
+		err = list.Decode(&edit)
+		if errors.As(err, new(*json.UnmarshalTypeError)) {
 			err = nil
 		}
 		r.old = append(append(r.old, cmp.Or(edit.SnakeOld, edit.OldString, edit.TargetContent)...), '\n')
 		r.new = append(append(r.new, cmp.Or(edit.SnakeNew, edit.NewString, edit.ReplacementContent)...), '\n')
 	}
+
 	return err
 }
 
@@ -134,7 +140,9 @@ type globs []string
 func (g *globs) UnmarshalJSON(data []byte) error {
 	var given either[[]string]
 	err := given.UnmarshalJSON(data)
-	*g = append(given.object, strings.FieldsFunc(given.text, func(r rune) bool { return r == ' ' || r == ',' && !strings.Contains(given.text, "{") })...)
+	*g = append(given.object, strings.FieldsFunc(given.text, func(r rune) bool {
+		return r == ' ' || (r == ',' && !strings.Contains(given.text, "{"))
+	})...)
 	return err
 }
 
@@ -144,29 +152,40 @@ func (a arguments) file() File {
 	f := File{
 		Path: cmp.Or(a.SnakePath, a.FilePath, a.NotebookPath, a.AbsolutePath, a.TargetFile, a.Path),
 		Old:  cmp.Or(a.SnakeOld, a.OldString, a.OldStr, a.TargetContent),
-		New:  cmp.Or(a.SnakeNew, a.NewString, a.NewStr, a.ReplacementContent, a.Content, a.FileText, a.CodeContent, a.NewSource),
+		New: cmp.Or(a.SnakeNew, a.NewString, a.NewStr, a.ReplacementContent, a.Content, a.FileText, a.CodeContent,
+			a.NewSource),
 	}
+
 	for _, edits := range []replacements{a.Edits, a.ReplacementChunks} {
-		f.Old, f.New = f.Old+string(edits.old), f.New+string(edits.new)
+		f.Old = f.Old + string(edits.old)
+		f.New = f.New + string(edits.new)
 	}
 	return f
 }
 
 func toolOf(name, callID string, given either[arguments]) Tool {
-	t, a := Tool{Name: name, CallID: callID}, given.object
+	t := Tool{Name: name, CallID: callID}
+	a := given.object
 	switch strings.ToLower(name) {
 	case "bash", "powershell", "shell", "run_shell_command", "run_command":
-		t.Action, t.Command, t.Dir = Shell, cmp.Or(a.Command, a.CommandLine), cmp.Or(a.DirPath, a.Workdir, a.WorkingDirectory, a.Cwd)
+		t.Action = Shell
+		t.Command = cmp.Or(a.Command, a.CommandLine)
+		t.Dir = cmp.Or(a.DirPath, a.Workdir, a.WorkingDirectory, a.Cwd)
 	case "read", "read_file", "view", "view_file":
 		t.Action = Read
 	case "grep", "grep_search", "search_file_content", "read_many_files":
-		t.Action, t.Within, t.Globs, t.AlsoIgnored = Search, cmp.Or(a.Path, a.DirPath, "."), slices.Concat(a.Glob, a.Include, a.IncludePattern), a.NoIgnore
+		t.Action = Search
+		t.Within = cmp.Or(a.Path, a.DirPath, ".")
+		t.Globs = slices.Concat(a.Glob, a.Include, a.IncludePattern)
+		t.AlsoIgnored = a.NoIgnore
 	case "apply_patch", "patch":
-		t.Action, t.Files = Edit, patchedFiles(cmp.Or(a.Command, a.PatchText, a.Input, given.text))
+		t.Action = Edit
+		t.Files = patchedFiles(cmp.Or(a.Command, a.PatchText, a.Input, given.text))
 	case "write", "edit", "multiedit", "notebookedit", "delete", "create", "write_file", "replace",
 		"write_to_file", "replace_file_content", "multi_replace_file_content":
 		t.Action = Edit
 	}
+
 	if file := a.file(); file.Path != "" && (t.Action == Read || t.Action == Edit) {
 		file.Wiped = file.New == "" && slices.Contains([]string{"write", "write_file", "delete"}, strings.ToLower(name))
 		t.Files = append(t.Files, file)
@@ -180,9 +199,11 @@ func patchedFiles(patch string) (files []File) {
 	for line := range strings.Lines(patch) {
 		header, path, _ := strings.Cut(line, ": ")
 		switch {
-		case header == "*** Add File" || header == "*** Update File" || header == "*** Delete File" || header == "*** Move to":
+		case header == "*** Add File" || header == "*** Update File" || header == "*** Delete File" ||
+			header == "*** Move to":
 			files = append(files, File{Path: strings.TrimSpace(path), Wiped: header == "*** Delete File"})
-			removed, added = strings.Builder{}, strings.Builder{}
+			removed = strings.Builder{}
+			added = strings.Builder{}
 		case len(files) > 0 && line[0] == '-':
 			removed.WriteString(line[1:])
 			files[len(files)-1].Old = removed.String()
@@ -191,6 +212,7 @@ func patchedFiles(patch string) (files []File) {
 			files[len(files)-1].New = added.String()
 		}
 	}
+
 	return files
 }
 
@@ -213,7 +235,11 @@ func WithoutReferencedFiles(prompt string) string {
 
 // withoutInjected drops what some hosts pass off as part of a prompt: the text of hooks, and a subagent's report.
 func withoutInjected(text string) string {
-	for _, pair := range [][2]string{{"<hook_context>", "</hook_context>"}, {OpenMarker, CloseMarker}, {"<task-notification>", "</task-notification>"}} {
+	for _, pair := range [][2]string{
+		{"<hook_context>", "</hook_context>"},
+		{OpenMarker, CloseMarker},
+		{"<task-notification>", "</task-notification>"},
+	} {
 		var kept strings.Builder
 		for {
 			before, inside, opened := strings.Cut(text, pair[0])
@@ -224,6 +250,7 @@ func withoutInjected(text string) string {
 			kept.WriteString(before)
 			text = after
 		}
+
 		text = kept.String() + text
 	}
 	return strings.TrimSpace(WithoutReferencedFiles(text))

@@ -35,16 +35,20 @@ func codexResult(e *Event, output string) {
 		}
 		return
 	}
+
 	command, found := awaitCodexCommand(e.Transcript, t.CallID)
 	switch {
 	case !found:
-		t.Ending, t.Output = Unreported, output
+		t.Ending = Unreported
+		t.Output = output
 	case command.ExitCode != nil && command.Status != "declined":
 		t.exit(*command.ExitCode, cmp.Or(command.Output, output))
 	}
+
 	t.Dir = command.Cwd
 	if address, err := url.Parse(command.Cwd); err == nil && address.Scheme == "file" {
-		if t.Dir = address.Path; filepath.VolumeName(strings.TrimPrefix(t.Dir, "/")) != "" {
+		t.Dir = address.Path
+		if filepath.VolumeName(strings.TrimPrefix(t.Dir, "/")) != "" {
 			t.Dir = t.Dir[1:] // file:///C:/work
 		}
 	}
@@ -54,17 +58,20 @@ func awaitCodexCommand(transcript, callID string) (codexCommand, bool) {
 	if info, err := os.Stat(transcript); err != nil || !info.Mode().IsRegular() || callID == "" {
 		return codexCommand{}, false
 	}
+
 	file, err := os.Open(transcript)
 	if err != nil {
 		return codexCommand{}, false
 	}
 	defer file.Close()
+
 	searched := int64(0)
 	for deadline := time.Now().Add(transcriptWait); time.Now().Before(deadline); time.Sleep(transcriptPoll) {
 		info, err := file.Stat()
 		if err != nil || info.Size() == searched {
 			continue
 		}
+
 		searched = info.Size()
 		for _, reach := range []int64{nearEnd, farFromEnd} {
 			tail := make([]byte, min(reach, searched))
@@ -74,6 +81,7 @@ func awaitCodexCommand(transcript, callID string) (codexCommand, bool) {
 			}
 		}
 	}
+
 	return codexCommand{}, false
 }
 
@@ -85,8 +93,10 @@ func lastCodexCommand(lines []byte, callID string) (codexCommand, bool) {
 		if !bytes.Contains(line, []byte(callID)) || !bytes.Contains(line, []byte(`"item_completed"`)) {
 			continue
 		}
+
 		var record struct{ Payload struct{ Item codexCommand } }
-		if parse(line, &record) == nil && record.Payload.Item.ID == callID && record.Payload.Item.Type == "CommandExecution" {
+		if parse(line, &record) == nil && record.Payload.Item.ID == callID &&
+			record.Payload.Item.Type == "CommandExecution" {
 			return record.Payload.Item, true
 		}
 	}

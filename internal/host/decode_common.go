@@ -54,23 +54,35 @@ func decodeCommon(e *Event, payload []byte) error {
 	if e.Host == Claude && (p.CursorVersion+p.Conversation+p.CamelSession != "" || p.Timestamp != nil) {
 		return nil // that host's own registration answers, in its own dialect
 	}
+
 	e.Name = cmp.Or(p.Event, currentName(e.Name))
-	e.Session, e.Subagent, e.Dir, e.Transcript = p.Session, p.Subagent, p.Cwd, p.Transcript
+	e.Session = p.Session
+	e.Subagent = p.Subagent
+	e.Dir = p.Cwd
+	e.Transcript = p.Transcript
+
 	switch e.Name {
 	case "SessionStart", "SubagentStart":
 		e.Kind = Start
 	case "PreCompress":
-		if e.Kind, e.Compaction = Compact, MayCompact; p.Trigger == "manual" {
-			e.Kind, e.Compaction = Start, Compacting
+		e.Kind = Compact
+		e.Compaction = MayCompact
+		if p.Trigger == "manual" {
+			e.Kind = Start
+			e.Compaction = Compacting
 		}
 	case "PreCompact":
-		e.Kind, e.Compaction = Compact, Compacting
+		e.Kind = Compact
+		e.Compaction = Compacting
 	case "UserPromptSubmit", "BeforeAgent":
-		e.Kind, e.Text = Prompt, cmp.Or(p.Prompt, p.UserPrompt)
+		e.Kind = Prompt
+		e.Text = cmp.Or(p.Prompt, p.UserPrompt)
 	case "PreToolUse", "BeforeTool":
-		e.Kind, e.Tool = BeforeTool, toolOf(p.ToolName, p.CallID, p.Input)
+		e.Kind = BeforeTool
+		e.Tool = toolOf(p.ToolName, p.CallID, p.Input)
 	case "PostToolUse", "PostToolUseFailure", "AfterTool":
-		e.Kind, e.Tool = AfterTool, toolOf(p.ToolName, p.CallID, p.Input)
+		e.Kind = AfterTool
+		e.Tool = toolOf(p.ToolName, p.CallID, p.Input)
 		switch {
 		case p.Input.object.inBackground():
 		case e.Host == Codex:
@@ -81,7 +93,9 @@ func decodeCommon(e *Event, payload []byte) error {
 			claudeResult(e, &p)
 		}
 	case "Stop", "AfterAgent":
-		e.Kind, e.Text, e.Continued = TurnEnd, cmp.Or(p.LastMessage, p.PromptResponse), p.StopHookActive
+		e.Kind = TurnEnd
+		e.Text = cmp.Or(p.LastMessage, p.PromptResponse)
+		e.Continued = p.StopHookActive
 	case "SessionEnd":
 		e.Kind = SessionEnd
 	case "SubagentStop", "PostCompact", "PermissionRequest", "Notification", "PostToolBatch",
@@ -89,6 +103,7 @@ func decodeCommon(e *Event, payload []byte) error {
 	default:
 		return unknownEvent(e.Name)
 	}
+
 	return nil
 }
 
@@ -119,7 +134,8 @@ func claudeResult(e *Event, p *commonPayload) {
 	case r.ExitMeaning != "":
 		e.Tool.exit(1, "") // grep's "no match" and the like: no error, but no success either
 	default:
-		e.Tool.exit(*cmp.Or(r.ExitCode, r.SnakeExitCode, new(0)), strings.TrimSpace(p.Response.text+r.Stdout+"\n"+r.Stderr))
+		e.Tool.exit(*cmp.Or(r.ExitCode, r.SnakeExitCode, new(0)),
+			strings.TrimSpace(p.Response.text+r.Stdout+"\n"+r.Stderr))
 		if r.PersistedOutputPath != "" || reachesClaudesLimit(p.Response.text+r.Stdout) {
 			e.Tool.loseEnd()
 			e.Tool.Saved = SavedOutput{Path: r.PersistedOutputPath, Bytes: r.PersistedOutputSize, Stderr: r.Stderr}
@@ -130,33 +146,43 @@ func claudeResult(e *Event, p *commonPayload) {
 func geminiResult(t *Tool, r response) {
 	if r.Error != nil {
 		return
-	} else if t.Action != Shell {
+	}
+
+	if t.Action != Shell {
 		t.exit(0, "")
 		return
 	}
-	text := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(r.LLMContent), "<untrusted_context>"), "</untrusted_context>")
+
+	text := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(r.LLMContent), "<untrusted_context>"),
+		"</untrusted_context>")
 	text = strings.TrimSpace(text)
 	if strings.HasPrefix(text, "Command was ") || strings.HasPrefix(text, "Command moved to background") {
 		return // cancelled by the user or by the time-out
 	}
+
 	// The facts stand in lines after the output, in this order from the end.
 	cutLast := func(label string) (value string, found bool) {
 		at := strings.LastIndexByte(text, '\n') + 1
-		if value, found = strings.CutPrefix(text[at:], label); found {
+		value, found = strings.CutPrefix(text[at:], label)
+		if found {
 			text = text[:max(at-1, 0)]
 		}
 		return value, found
 	}
+
 	cutLast("Process Group PGID: ")
 	cutLast("Background PIDs: ")
 	if _, signalled := cutLast("Signal: "); signalled {
 		return
 	}
+
 	code := 0
 	if value, found := cutLast("Exit Code: "); found {
 		code, _ = numberAfter(" "+value, " ")
 	}
-	if text = strings.TrimPrefix(text, "Output: "); text == "(empty)" {
+
+	text = strings.TrimPrefix(text, "Output: ")
+	if text == "(empty)" {
 		text = ""
 	}
 	t.exit(code, text)

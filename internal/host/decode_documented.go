@@ -30,43 +30,61 @@ func decodeCursor(e *Event, payload []byte) error {
 	if err := parse(payload, &p); err != nil {
 		return err
 	}
-	e.Name, e.Session, e.Dir, e.Transcript = cmp.Or(p.Event, e.Name), p.Conversation, cmp.Or(p.Cwd, cmp.Or(p.Roots...)), p.Transcript
+
+	e.Name = cmp.Or(p.Event, e.Name)
+	e.Session = p.Conversation
+	e.Dir = cmp.Or(p.Cwd, cmp.Or(p.Roots...))
+	e.Transcript = p.Transcript
+
 	switch e.Name {
 	case "sessionStart":
 		e.Kind = Start
 	case "preCompact":
-		e.Kind, e.Compaction = Start, Compacting
+		e.Kind = Start
+		e.Compaction = Compacting
 	case "beforeSubmitPrompt":
-		e.Kind, e.Text = Prompt, p.Prompt
+		e.Kind = Prompt
+		e.Text = p.Prompt
 	case "beforeShellExecution":
-		e.Kind, e.Tool = BeforeTool, Tool{Action: Shell, Name: "Shell", Command: p.Command}
+		e.Kind = BeforeTool
+		e.Tool = Tool{Action: Shell, Name: "Shell", Command: p.Command}
 	case "beforeReadFile":
-		e.Kind, e.Tool = BeforeTool, Tool{Action: Read, Name: "Read", Files: []File{{Path: p.FilePath}}}
+		e.Kind = BeforeTool
+		e.Tool = Tool{Action: Read, Name: "Read", Files: []File{{Path: p.FilePath}}}
 	case "preToolUse":
-		e.Kind, e.Tool = BeforeTool, toolOf(p.ToolName, p.CallID, p.Input)
+		e.Kind = BeforeTool
+		e.Tool = toolOf(p.ToolName, p.CallID, p.Input)
 	case "postToolUse":
-		e.Kind, e.Tool = AfterTool, toolOf(p.ToolName, p.CallID, p.Input)
+		e.Kind = AfterTool
+		e.Tool = toolOf(p.ToolName, p.CallID, p.Input)
 		r := p.Output.object
+
 		if e.Tool.Action != Shell {
 			e.Tool.exit(0, "")
 		} else if r.ExitCode != nil {
 			e.Tool.exit(*r.ExitCode, strings.TrimSpace(cmp.Or(r.Stdout, r.Output)+"\n"+r.Stderr))
 		} else {
-			e.Tool.Ending, e.Tool.Output = Unreported, p.Output.text
+			e.Tool.Ending = Unreported
+			e.Tool.Output = p.Output.text
 		}
 	case "postToolUseFailure":
-		e.Kind, e.Tool = AfterTool, toolOf(p.ToolName, p.CallID, p.Input)
+		e.Kind = AfterTool
+		e.Tool = toolOf(p.ToolName, p.CallID, p.Input)
 		if e.Tool.Action == Shell && p.FailureType == "error" && !p.IsInterrupt {
 			e.Tool.exit(exitCodeIn(p.ErrorMessage, 1), p.ErrorMessage)
 		}
 	case "stop":
-		e.Kind, e.Continued, e.Aborted = TurnEnd, p.LoopCount > 0, p.Status == "aborted"
+		e.Kind = TurnEnd
+		e.Continued = p.LoopCount > 0
+		e.Aborted = p.Status == "aborted"
 	case "sessionEnd":
 		e.Kind = SessionEnd
-	case "afterShellExecution", "afterFileEdit", "beforeMCPExecution", "afterMCPExecution", "subagentStart", "subagentStop":
+	case "afterShellExecution", "afterFileEdit", "beforeMCPExecution", "afterMCPExecution", "subagentStart",
+		"subagentStop":
 	default:
 		return unknownEvent(e.Name)
 	}
+
 	return nil
 }
 
@@ -92,19 +110,27 @@ func decodeCopilot(e *Event, payload []byte) error {
 	if err := parse(payload, &p); err != nil {
 		return err
 	}
-	e.Session, e.Dir, e.Transcript = p.SessionID, p.Cwd, p.TranscriptPath
+
+	e.Session = p.SessionID
+	e.Dir = p.Cwd
+	e.Transcript = p.TranscriptPath
+
 	switch e.Name {
 	case "sessionStart":
 		e.Kind = Start
 	case "userPromptSubmitted":
-		e.Kind, e.Text = Prompt, p.Prompt
+		e.Kind = Prompt
+		e.Text = p.Prompt
 	case "preToolUse":
-		e.Kind, e.Tool = BeforeTool, toolOf(p.ToolName, "", p.ToolArgs)
+		e.Kind = BeforeTool
+		e.Tool = toolOf(p.ToolName, "", p.ToolArgs)
 	case "postToolUse", "postToolUseFailure":
-		e.Kind, e.Tool = AfterTool, toolOf(p.ToolName, "", p.ToolArgs)
+		e.Kind = AfterTool
+		e.Tool = toolOf(p.ToolName, "", p.ToolArgs)
 		text := strings.TrimSpace(cmp.Or(p.ToolResult.TextResultForLLM, p.Error))
 		worked := e.Name == "postToolUse" && cmp.Or(p.ToolResult.ResultType, "success") == "success"
 		last := strings.LastIndexByte(text, '\n') + 1
+
 		switch code := exitCodeIn(text[last:], -1); {
 		case e.Tool.Action == Shell && strings.Contains(text[last:], " is still running after "):
 		case e.Tool.Action == Shell && code >= 0:
@@ -113,21 +139,26 @@ func decodeCopilot(e *Event, payload []byte) error {
 			}
 			e.Tool.exit(code, text)
 		case e.Tool.Action == Shell && worked:
-			e.Tool.Ending, e.Tool.Output = Unreported, text
+			e.Tool.Ending = Unreported
+			e.Tool.Output = text
 		case worked:
 			e.Tool.exit(0, "")
 		}
-		// Only a preview of the start follows. The file that it names is not read, since any command could print such a line.
+
+		// Only a preview of the start follows. The file that it names is not read, since any command could print such
+		// a line.
 		if strings.HasPrefix(text, "Output too large to read at once") {
 			e.Tool.Extent = EndMissing
 		}
 	case "agentStop":
-		e.Kind, e.Continued = TurnEnd, p.StopHookActive
+		e.Kind = TurnEnd
+		e.Continued = p.StopHookActive
 	case "sessionEnd":
 		e.Kind = SessionEnd
 	default:
 		return unknownEvent(e.Name)
 	}
+
 	return nil
 }
 
@@ -145,14 +176,20 @@ func decodeAntigravity(e *Event, payload []byte) error {
 	if err := parse(payload, &p); err != nil {
 		return err
 	}
-	e.Session, e.Dir, e.Transcript = p.ConversationID, cmp.Or(p.WorkspacePaths...), p.TranscriptPath
+
+	e.Session = p.ConversationID
+	e.Dir = cmp.Or(p.WorkspacePaths...)
+	e.Transcript = p.TranscriptPath
+
 	switch e.Name {
 	case "PreInvocation":
 		e.Kind = BeforeModel
 	case "PreToolUse":
-		e.Kind, e.Tool = BeforeTool, toolOf(p.ToolCall.Name, "", p.ToolCall.Args)
+		e.Kind = BeforeTool
+		e.Tool = toolOf(p.ToolCall.Name, "", p.ToolCall.Args)
 	case "PostToolUse":
-		e.Kind, e.Tool = AfterTool, toolOf(p.ToolCall.Name, "", p.ToolCall.Args)
+		e.Kind = AfterTool
+		e.Tool = toolOf(p.ToolCall.Name, "", p.ToolCall.Args)
 		// The payload has no output, so a failure is known by its command alone.
 		if code := exitCodeIn(p.Error, 0); code != 0 || p.Error == "" {
 			e.Tool.exit(code, "")
@@ -163,5 +200,6 @@ func decodeAntigravity(e *Event, payload []byte) error {
 	default:
 		return unknownEvent(e.Name)
 	}
+
 	return nil
 }

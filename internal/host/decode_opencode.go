@@ -26,15 +26,21 @@ func decodeOpenCode(e *Event, payload []byte) error {
 	if err := parse(payload, &p); err != nil {
 		return err
 	}
-	e.Name, e.Dir, e.Session = cmp.Or(e.Name, p.Input.Type), p.Cwd, cmp.Or(p.Input.SessionID, p.Input.Properties.SessionID)
+
+	e.Name = cmp.Or(e.Name, p.Input.Type)
+	e.Dir = p.Cwd
+	e.Session = cmp.Or(p.Input.SessionID, p.Input.Properties.SessionID)
 	if p.ParentID != "" {
-		e.Session, e.Subagent = p.ParentID, e.Session
+		e.Subagent = e.Session
+		e.Session = p.ParentID
 	}
+
 	switch e.Name {
 	case "session.created":
 		e.Kind = Start
 	case "session.compacted":
-		e.Kind, e.Compaction = Start, Compacting
+		e.Kind = Start
+		e.Compaction = Compacting
 	case "chat.message":
 		e.Kind = Prompt
 		for _, part := range p.Output.Parts {
@@ -43,9 +49,11 @@ func decodeOpenCode(e *Event, payload []byte) error {
 			}
 		}
 	case "tool.execute.before":
-		e.Kind, e.Tool = BeforeTool, toolOf(p.Input.Tool, p.Input.CallID, p.Output.Args)
+		e.Kind = BeforeTool
+		e.Tool = toolOf(p.Input.Tool, p.Input.CallID, p.Output.Args)
 	case "tool.execute.after":
-		e.Kind, e.Tool = AfterTool, toolOf(p.Input.Tool, p.Input.CallID, p.Input.Args)
+		e.Kind = AfterTool
+		e.Tool = toolOf(p.Input.Tool, p.Input.CallID, p.Input.Args)
 		if e.Tool.Action != Shell {
 			e.Tool.exit(0, "")
 		} else if code := p.Output.Metadata.Exit; code != nil {
@@ -59,6 +67,7 @@ func decodeOpenCode(e *Event, payload []byte) error {
 	default:
 		return unknownEvent(e.Name)
 	}
+
 	return nil
 }
 

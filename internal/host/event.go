@@ -103,7 +103,8 @@ type Ending int
 
 // The endings.
 const (
-	// Unfinished is a call that was interrupted, denied, timed out or sent to the background, or an edit that did not apply.
+	// Unfinished is a call that was interrupted, denied, timed out or sent to the background, or an edit that did not
+	// apply.
 	Unfinished Ending = iota
 	Exited
 	// Unreported is a command that ran, but whose exit code the host did not tell.

@@ -11,6 +11,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(`{"hook_event_name":"AfterTool","tool_name":"run_shell_command","tool_response":{"llmContent":"Output: no\nExit Code: 1"}}`)
 	f.Add(`{"hook_event_name":"UserPromptSubmit","prompt":"<agent-kernel>a</agent-kernel> b"}`)
 	f.Add(`{"toolName":"bash","toolArgs":"{\"command\":\"ls\"}","toolCall":{"name":"run_command","args":{}}}`)
+
 	f.Fuzz(func(t *testing.T, payload string) {
 		for _, name := range All() {
 			for _, registered := range append(name.Registrations(), Registration{}) {

@@ -25,12 +25,14 @@ func (n Name) Registrations() []Registration {
 	on := func(event, matcher string) Registration { return Registration{event, matcher, hookTimeout} }
 	turnEnd := func(event string) Registration { return Registration{event, "", turnEndTimeout} }
 	sessionEnd := func(event string) Registration { return Registration{event, "", sessionEndTimeout} }
+
 	switch n {
 	case Claude:
 		const tools = "Bash|PowerShell|Read|Write|Edit|MultiEdit|NotebookEdit"
 		return []Registration{
 			on("SessionStart", ""), on("SubagentStart", ""), on("UserPromptSubmit", ""),
-			on("PreToolUse", tools+"|Grep"), on("PostToolUse", tools), on("PostToolUseFailure", tools), on("PreCompact", ""),
+			on("PreToolUse", tools+"|Grep"), on("PostToolUse", tools), on("PostToolUseFailure", tools),
+			on("PreCompact", ""),
 			turnEnd("Stop"), sessionEnd("SessionEnd"),
 		}
 	case Codex:
@@ -43,7 +45,8 @@ func (n Name) Registrations() []Registration {
 	case Gemini:
 		const tools, searches = "run_shell_command|read_file|write_file|replace", "|grep_search|search_file_content|read_many_files"
 		return []Registration{
-			on("SessionStart", ""), on("BeforeAgent", ""), on("BeforeTool", "^("+tools+searches+")$"), on("AfterTool", "^("+tools+")$"),
+			on("SessionStart", ""), on("BeforeAgent", ""), on("BeforeTool", "^("+tools+searches+")$"),
+			on("AfterTool", "^("+tools+")$"),
 			on("PreCompress", ""),
 			turnEnd("AfterAgent"), sessionEnd("SessionEnd"),
 		}
@@ -70,8 +73,14 @@ func (n Name) Registrations() []Registration {
 		}
 	case Antigravity:
 		const tools = "run_command|view_file|write_to_file|replace_file_content|multi_replace_file_content"
-		return []Registration{on("PreInvocation", ""), on("PreToolUse", tools), on("PostToolUse", tools), turnEnd("Stop")}
+		return []Registration{
+			on("PreInvocation", ""),
+			on("PreToolUse", tools),
+			on("PostToolUse", tools),
+			turnEnd("Stop"),
+		}
 	}
+
 	return nil
 }
 
@@ -82,11 +91,13 @@ const ProbeSession = "agent-kernel-probe"
 // A healthy hook prints nothing, exits 0 and changes nothing.
 func (n Name) Probe(dir string) (event string, payload []byte) {
 	quoted, _ := json.Marshal(dir) // a string always encodes
-	cwd, session := string(quoted), `"`+ProbeSession+`"`
+	cwd := string(quoted)
+	session := `"` + ProbeSession + `"`
 	tool := func(event, name string) (string, []byte) {
 		return event, []byte(`{"session_id":` + session + `,"cwd":` + cwd + `,"hook_event_name":"` + event +
 			`","tool_name":"` + name + `","tool_input":{"command":"true"}}`)
 	}
+
 	switch n {
 	case Gemini:
 		return tool("BeforeTool", "run_shell_command")
@@ -97,10 +108,12 @@ func (n Name) Probe(dir string) (event string, payload []byte) {
 		return "beforeShellExecution", []byte(`{"hook_event_name":"beforeShellExecution","conversation_id":` + session +
 			`,"cwd":` + cwd + `,"command":"true"}`)
 	case Copilot:
-		return "preToolUse", []byte(`{"sessionId":` + session + `,"cwd":` + cwd + `,"toolName":"bash","toolArgs":{"command":"true"}}`)
+		return "preToolUse", []byte(`{"sessionId":` + session + `,"cwd":` + cwd +
+			`,"toolName":"bash","toolArgs":{"command":"true"}}`)
 	case Antigravity:
 		return "PreToolUse", []byte(`{"conversationId":` + session + `,"workspacePaths":[` + cwd +
 			`],"toolCall":{"name":"run_command","args":{"CommandLine":"true"}}}`)
 	}
+
 	return tool("PreToolUse", "Bash")
 }

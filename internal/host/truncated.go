@@ -14,5 +14,6 @@ var truncationMark = sync.OnceValue(func() *regexp.Regexp {
 
 // WasTruncated reports whether a host says that it cut a tool's output.
 func WasTruncated(output string) bool {
-	return (strings.Contains(output, "runcated") || strings.Contains(output, "too large")) && truncationMark().MatchString(output)
+	return (strings.Contains(output, "runcated") || strings.Contains(output, "too large")) &&
+		truncationMark().MatchString(output)
 }

@@ -36,10 +36,11 @@ const MaxText = 9800
 // CanAsk reports whether the host would put Ask to the user. Codex would run the tool, and Gemini can hang.
 func (e Event) CanAsk() bool {
 	return e.Kind == BeforeTool && (e.Host == Claude || e.Host == Copilot || e.Host == Antigravity ||
-		e.Host == Cursor && e.Name == "beforeShellExecution")
+		(e.Host == Cursor && e.Name == "beforeShellExecution"))
 }
 
-// CanContinue reports whether Continue would take effect. Codex and Gemini would go on for ever, so whoever continues must count.
+// CanContinue reports whether Continue would take effect. Codex and Gemini would go on for ever, so whoever continues
+// must count.
 func (e Event) CanContinue() bool { return e.Kind == TurnEnd && !e.Aborted && e.Host != OpenCode }
 
 // CanDenyPrompt reports whether Deny would keep this prompt from the model.
@@ -53,7 +54,7 @@ func (e Event) TakesContext() bool {
 	case Claude, Codex:
 		return e.Kind == Start || e.Kind == Prompt || e.Kind == BeforeTool || e.Kind == AfterTool
 	case Gemini, OpenCode:
-		return e.Kind == Start && e.Name != "PreCompress" || e.Kind == Prompt || e.Kind == AfterTool
+		return (e.Kind == Start && e.Name != "PreCompress") || e.Kind == Prompt || e.Kind == AfterTool
 	case Cursor, Copilot:
 		return e.Name == "sessionStart" || e.Name == "postToolUse"
 	}
@@ -95,11 +96,14 @@ func (e Event) Encode(v Verdict) []byte {
 	if strings.TrimSpace(v.Reason) == "" {
 		v.Reason = "Agent Kernel objects to this." // Codex ignores a denial without a reason
 	}
+
 	if e.Host == Gemini && (e.Kind == Start || e.Kind == TurnEnd) {
 		// Gemini reads these texts as a prompt, in which @path pulls in a file.
 		escape := strings.NewReplacer("@", `\@`)
-		v.Context, v.Reason = escape.Replace(v.Context), escape.Replace(v.Reason)
+		v.Context = escape.Replace(v.Context)
+		v.Reason = escape.Replace(v.Reason)
 	}
+
 	var a answer
 	switch {
 	case e.Kind == BeforeTool && v.Decision == Ask && e.CanAsk():
@@ -116,6 +120,7 @@ func (e Event) Encode(v Verdict) []byte {
 	default:
 		return nil
 	}
+
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
@@ -164,6 +169,7 @@ func (e Event) context(text string) answer {
 // framed puts text between our markers, which nothing in it can then pass for, and cuts it to MaxText.
 func framed(text string) string {
 	const cutNote = "\n(cut to fit)"
+
 	text = visible.Text(strings.TrimSpace(text)) // hosts show it in their terminal
 	text = strings.NewReplacer(OpenMarker, "(agent-kernel)", CloseMarker, "(/agent-kernel)").Replace(text)
 	if len(text) > MaxText {
@@ -173,5 +179,6 @@ func framed(text string) string {
 		}
 		text += cutNote
 	}
+
 	return OpenMarker + "\n" + text + "\n" + CloseMarker
 }

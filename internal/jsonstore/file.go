@@ -24,24 +24,32 @@ type fileReader struct {
 }
 
 func (f *fileReader) read(like recordjson.Item) error {
-	start, broken := f.r.Position(), false
+	start := f.r.Position()
+	broken := false
 	for values := 0; ; values++ {
 		more, err := f.r.More()
 		if err != nil {
 			return err
-		} else if !more && values == 0 && f.form != lines { // the npm tool writes an empty file for a session without observations
+		}
+
+		// The npm tool writes an empty file for a session without observations.
+		if !more && values == 0 && f.form != lines {
 			return f.r.Empty()
-		} else if !more {
+		}
+		if !more {
 			break
 		}
+
 		if err := f.top(like); err != nil {
-			if err = f.survive(like.Kind, err); err != nil || f.Strict || !f.inLines || !f.r.SkipToNextLine() {
+			err = f.survive(like.Kind, err)
+			if err != nil || f.Strict || !f.inLines || !f.r.SkipToNextLine() {
 				return err
 			}
 			broken = true
 		}
 	}
-	if f.records == 0 && !broken && (f.form == single || f.lists == 0 && f.form != lines) {
+
+	if f.records == 0 && !broken && (f.form == single || (f.lists == 0 && f.form != lines)) {
 		return &jsonfile.Error{At: start, Err: errors.New("the file holds no records")}
 	}
 	return nil
@@ -50,18 +58,24 @@ func (f *fileReader) read(like recordjson.Item) error {
 func (f *fileReader) top(like recordjson.Item) error {
 	oneOfMany := f.inLines || f.form == lines || f.r.NextLineOpensObject()
 	kind, err := f.r.Peek()
-	if f.inLines = true; err != nil {
+	f.inLines = true
+	if err != nil {
 		return err
-	} else if like.Kind == db.KindConfig || kind.Scalar() {
+	}
+	if like.Kind == db.KindConfig || kind.Scalar() {
 		return f.record(like)
-	} else if kind == jsonfile.Array {
+	}
+
+	if kind == jsonfile.Array {
 		f.inLines = false
 		return f.list(like)
 	}
+
 	// In JSON Lines an object is a record, so that one without its id and text is not taken for an empty wrapper.
 	if oneOfMany {
 		return f.record(like)
 	}
+
 	switch shape, config := f.look(); {
 	case like.Kind == "" && config != "":
 		return f.record(recordjson.Item{Kind: db.KindConfig, Place: config})
@@ -99,6 +113,7 @@ func (f *fileReader) look() (s shape, config string) {
 		case "sources":
 			config = db.ConfigEpisodeSources
 		}
+
 		if !kind.Scalar() {
 			s = max(s, isWrapper)
 		}
@@ -107,6 +122,7 @@ func (f *fileReader) look() (s shape, config string) {
 	if s == isRecord {
 		config = ""
 	}
+
 	return s, config
 }
 
@@ -124,9 +140,11 @@ func (f *fileReader) wrapper(like recordjson.Item, section string) error {
 		kind, err := f.r.Peek()
 		if err != nil {
 			return err
-		} else if !kind.Scalar() {
+		}
+		if !kind.Scalar() {
 			return f.member(like, section, key, kind)
 		}
+
 		at := f.r.Position()
 		v, err := f.r.Value()
 		if len(envelope.Items) < maxEnvelopeMembers {
@@ -137,9 +155,11 @@ func (f *fileReader) wrapper(like recordjson.Item, section string) error {
 		}
 		return err
 	})
-	if outermost && like.Kind == "" || len(envelope.Items) > 0 && (like.Kind == db.KindAgent || like.Kind == db.KindProject) {
+	if (outermost && like.Kind == "") || (len(envelope.Items) > 0 &&
+		(like.Kind == db.KindAgent || like.Kind == db.KindProject)) {
 		f.Envelopes[like.Kind] = envelope
 	}
+
 	return err
 }
 
@@ -147,7 +167,8 @@ func checkVersion(envelope jsonfile.Value, at jsonfile.Position) error {
 	format, _ := envelope.Get("format")
 	if version, ok := envelope.Get("schemaVersion"); ok && format.Text == BundleFormat {
 		if n, _ := strconv.ParseFloat(version.Text, 64); n != BundleVersion {
-			return stopped{fmt.Errorf("%s: the bundle has schemaVersion %.20q, and this program reads %d", at, version.Text, BundleVersion)}
+			return stopped{fmt.Errorf("%s: the bundle has schemaVersion %.20q, and this program reads %d", at,
+				version.Text, BundleVersion)}
 		}
 	}
 	return nil
@@ -161,6 +182,7 @@ func (f *fileReader) member(like recordjson.Item, section, key string, kind json
 			return f.record(recordjson.Item{Kind: db.KindConfig, Place: id})
 		}
 	}
+
 	if kind == jsonfile.Object {
 		switch shape, _ := f.look(); shape {
 		case isRecord:
@@ -172,6 +194,7 @@ func (f *fileReader) member(like recordjson.Item, section, key string, kind json
 			return err
 		}
 	}
+
 	switch {
 	case section == "observations":
 		like.Place = key
@@ -185,12 +208,16 @@ func (f *fileReader) member(like recordjson.Item, section, key string, kind json
 		_, err := f.r.Value()
 		return err
 	}
+
 	if kind == jsonfile.Array {
 		return f.list(like)
-	} else if f.folder || name != "memories" && name != "superseded" && name != "observations" {
+	}
+	if f.folder || (name != "memories" && name != "superseded" && name != "observations") {
 		return f.wrapper(like, "")
 	}
-	f.lists, f.buckets = f.lists+1, f.buckets || name == "memories"
+
+	f.lists = f.lists + 1
+	f.buckets = f.buckets || name == "memories"
 	return f.wrapper(like, name)
 }
 
@@ -218,11 +245,14 @@ func (f *fileReader) record(item recordjson.Item) error {
 	if _, err := f.r.Peek(); err != nil {
 		return err
 	}
-	at, start := f.r.Position(), f.r.Offset()
+
+	at := f.r.Position()
+	start := f.r.Offset()
 	v, err := f.r.Value()
 	if err != nil {
 		return err
 	}
+
 	f.records++
 	if f.r.Repaired() {
 		f.warn(at, "half of a surrogate pair, left where a text was cut, became U+FFFD")
@@ -233,7 +263,9 @@ func (f *fileReader) record(item recordjson.Item) error {
 	if item.Kind == db.KindConfig && !f.folder && v.Kind == jsonfile.Object && saysNothing(v) {
 		return nil // a bundle has these even when the store had no such file
 	}
-	if item.Value = v; item.Kind == "" {
+
+	item.Value = v
+	if item.Kind == "" {
 		item.Kind = recordjson.Detect(v)
 	}
 	return f.emit(Entry{Item: item, At: at, Bytes: int(f.r.Offset() - start), Flat: f.form == flat})

@@ -68,9 +68,10 @@ func SkillFile(id string) string { return SkillsDir + "/" + FileName(id) + "/SKI
 func FileName(name string) string {
 	stem, _, _ := strings.Cut(strings.ToUpper(name), ".")
 	device := slices.Contains([]string{"CON", "PRN", "AUX", "NUL"}, stem) ||
-		len(stem) == 4 && (stem[:3] == "COM" || stem[:3] == "LPT") && stem[3] >= '0' && stem[3] <= '9'
+		(len(stem) == 4 && (stem[:3] == "COM" || stem[:3] == "LPT") && stem[3] >= '0' && stem[3] <= '9')
 	unsafe := func(r rune) bool { return r < ' ' || r == 0x7f || strings.ContainsRune(`/\:*?"<>|`, r) }
-	if name != "" && len(name) <= 128 && !device && !strings.ContainsFunc(name, unsafe) && strings.Trim(name, ". ") == name {
+	if name != "" && len(name) <= 128 && !device && !strings.ContainsFunc(name, unsafe) &&
+		strings.Trim(name, ". ") == name {
 		return name
 	}
 	return HashedName(name)
@@ -79,7 +80,7 @@ func FileName(name string) string {
 // HashedName returns a safe file name that differs from all others even where letter case is ignored.
 func HashedName(name string) string {
 	plain := strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' || r == '_' || r == '-' {
+		if (r >= 'a' && r <= 'z') || (r >= 'A' && r <= 'Z') || (r >= '0' && r <= '9') || r == '_' || r == '-' {
 			return r
 		}
 		return -1
@@ -94,6 +95,7 @@ func Identity(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		return resolved, nil
 	} else if parent := filepath.Dir(path); parent != path {

@@ -58,29 +58,49 @@ func Open(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	s := &Source{path: path, folder: info.IsDir(), Envelopes: map[db.Kind]jsonfile.Value{}}
 	if !s.folder {
-		s.groups, s.total = []group{{dir: filepath.Dir(path), names: []string{filepath.Base(path)}, like: recordjson.Item{Foreign: true}}}, info.Size()
+		s.groups = []group{{
+			dir:   filepath.Dir(path),
+			names: []string{filepath.Base(path)},
+			like:  recordjson.Item{Foreign: true},
+		}}
+		s.total = info.Size()
 		return s, nil
 	}
+
 	type item = recordjson.Item
+
 	config := func(id string) error {
 		return s.addFile(ConfigFile(id), item{Kind: db.KindConfig, Place: id}, document)
 	}
 	inbox := func(status string) error {
 		return s.addDir(InboxDir+"/"+status, ".json", item{Kind: db.KindProposal, Place: status}, single)
 	}
+
 	// Of two files with one id, the earlier keeps it: current before flat, and decided before pending.
 	return s, errors.Join(
 		s.addFile(ProjectsFile, item{Kind: db.KindProject}, records),
 		s.addFile(AgentsFile, item{Kind: db.KindAgent}, records),
-		config(db.ConfigSettings), config(db.ConfigPolicies), config(db.ConfigEpisodeSources), config(ConfigCommitLinks),
+		config(db.ConfigSettings), config(db.ConfigPolicies), config(db.ConfigEpisodeSources),
+		config(ConfigCommitLinks),
 		s.addDir(ConfigsDir, ".json", item{Kind: db.KindConfig}, document),
 		s.addFile(SkillsFile, item{Kind: db.KindSkill}, records),
 		s.addDir(BucketsDir, ".json", item{Kind: db.KindMemory}, bucket),
 		s.addDir(SupersededDir, ".json", item{Kind: db.KindMemory}, bucket),
-		s.addFile("source/rules.json", item{Kind: db.KindMemory, Place: "rules", Type: db.TypeRule, Foreign: true}, flat),
-		s.addFile("source/memories.json", item{Kind: db.KindMemory, Place: "workflows", Type: db.TypeWorkflow, Foreign: true}, flat),
+		s.addFile("source/rules.json", item{
+			Kind:    db.KindMemory,
+			Place:   "rules",
+			Type:    db.TypeRule,
+			Foreign: true,
+		}, flat),
+		s.addFile("source/memories.json", item{
+			Kind:    db.KindMemory,
+			Place:   "workflows",
+			Type:    db.TypeWorkflow,
+			Foreign: true,
+		}, flat),
 		s.addFile("source/skills.json", item{Kind: db.KindSkill}, flat),
 		s.addFile("source/policies.json", item{Kind: db.KindConfig, Place: db.ConfigPolicies}, flat),
 		inbox(db.StatusRejected), inbox(db.StatusApproved), inbox(db.StatusPending),
@@ -151,11 +171,13 @@ func list(dir string) ([]string, error) {
 	} else if err == nil && !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder", dir)
 	}
+
 	folder, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
 	defer folder.Close()
+
 	names, err := folder.Readdirnames(-1)
 	names = slices.DeleteFunc(names, func(name string) bool { return name[0] == '.' })
 	slices.Sort(names)
@@ -169,26 +191,32 @@ func (s *Source) Decisions(warn func(jsonfile.Position, string)) map[string]db.T
 	if !s.folder {
 		return times
 	}
+
 	r, err := jsonfile.Open(s.inside(DecisionsLog))
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
-			warn(jsonfile.Position{File: s.inside(DecisionsLog)}, "the log of decisions cannot be read, so their times are unknown")
+			warn(jsonfile.Position{File: s.inside(DecisionsLog)},
+				"the log of decisions cannot be read, so their times are unknown")
 		}
 		return times
 	}
 	defer r.Close()
+
 	for {
 		more, err := r.More()
 		if err != nil || !more {
 			return times
 		}
+
 		at := r.Position()
 		line, err := r.Value()
 		if err != nil {
-			if warn(at, "a broken line in the log of decisions was passed over"); !r.SkipToNextLine() {
+			warn(at, "a broken line in the log of decisions was passed over")
+			if !r.SkipToNextLine() {
 				return times
 			}
 		}
+
 		id, _ := line.Get("id")
 		when, _ := line.Get("at")
 		if t, ok := recordjson.ParseTime(when.Text); ok {

@@ -49,8 +49,10 @@ type walker struct {
 
 // WalkProjects streams the projects, which other records refer to.
 func (s *Source) WalkProjects(v Visitor) error {
-	if v.Progress = nil; !s.folder { // Walk meets the same faults
-		v.Broken, v.Warn = func(db.Kind, *jsonfile.Error) error { return nil }, nil
+	v.Progress = nil
+	if !s.folder { // Walk meets the same faults
+		v.Broken = func(db.Kind, *jsonfile.Error) error { return nil }
+		v.Warn = nil
 	}
 	return (&walker{Source: s, Visitor: v, projects: true}).walk()
 }
@@ -68,6 +70,7 @@ func (s *Source) PolicyPack() []byte {
 			_ = w.file(g, name) // Walk reports the faults
 		}
 	}
+
 	return s.policyPack
 }
 
@@ -106,17 +109,23 @@ func (w *walker) survive(kind db.Kind, err error) error {
 	if errors.As(err, new(stopped)) {
 		return err
 	}
+
 	fault, ok := errors.AsType[*jsonfile.Error](err)
 	if failure, unreadable := errors.AsType[*fs.PathError](err); unreadable {
-		fault, ok = &jsonfile.Error{At: jsonfile.Position{File: failure.Path}, Err: failure.Err}, true
+		fault = &jsonfile.Error{At: jsonfile.Position{File: failure.Path}, Err: failure.Err}
+		ok = true
 	}
+
 	if !ok {
 		return err
-	} else if w.Broken == nil {
+	}
+	if w.Broken == nil {
 		return stopped{fault}
-	} else if err := w.Broken(kind, fault); err != nil {
+	}
+	if err := w.Broken(kind, fault); err != nil {
 		return stopped{err}
 	}
+
 	return nil
 }
 
@@ -132,13 +141,18 @@ func (w *walker) file(g group, name string) error {
 		return err
 	}
 	defer r.Close()
-	f, like, stem := &fileReader{walker: w, r: r, form: g.form}, g.like, strings.TrimSuffix(name, filepath.Ext(name))
+
+	f := &fileReader{walker: w, r: r, form: g.form}
+	like := g.like
+	stem := strings.TrimSuffix(name, filepath.Ext(name))
+
 	switch g.form {
 	case single:
 		like.Name = stem
 	case bucket, lines, document:
 		like.Place = cmp.Or(like.Place, stem)
 	}
+
 	if folder := filepath.Base(g.dir); !w.folder && filepath.Base(filepath.Dir(g.dir)) == InboxDir &&
 		slices.Contains([]string{db.StatusPending, db.StatusApproved, db.StatusRejected}, folder) {
 		like = recordjson.Item{Kind: db.KindProposal, Place: folder}
@@ -153,11 +167,13 @@ func (w *walker) emit(e Entry) error {
 	if w.projects != (e.Kind == db.KindProject) {
 		return nil
 	}
+
 	if e.Kind == db.KindSkill && w.folder && e.Value.Kind == jsonfile.Object {
 		if err := w.attachBody(&e); err != nil {
 			return w.survive(e.Kind, err)
 		}
 	}
+
 	if err := w.Record(e); err != nil {
 		return stopped{err}
 	}
@@ -168,22 +184,31 @@ func (w *walker) emit(e Entry) error {
 func (w *walker) attachBody(e *Entry) error {
 	path := w.inside(SkillFile(e.ID()))
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) || err == nil && (!info.Mode().IsRegular() || info.Size() == 0) {
+	if errors.Is(err, fs.ErrNotExist) || (err == nil && (!info.Mode().IsRegular() || info.Size() == 0)) {
 		return nil
-	} else if err == nil && info.Size() > jsonfile.MaxBytes {
-		return &jsonfile.Error{At: jsonfile.Position{File: path}, Err: fmt.Errorf("the file is larger than the limit of %d MiB", jsonfile.MaxBytes>>20)}
 	}
+
+	if err == nil && info.Size() > jsonfile.MaxBytes {
+		return &jsonfile.Error{
+			At:  jsonfile.Position{File: path},
+			Err: fmt.Errorf("the file is larger than the limit of %d MiB", jsonfile.MaxBytes>>20),
+		}
+	}
+
 	if w.skills[path] && !e.Flat {
 		return nil // it belongs to an earlier skill with this id
 	}
+
 	w.skills[path] = true
 	body, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
+
 	e.Value = e.Value.Without("body")
 	e.Value.Items = append(e.Value.Items, jsonfile.Text(strings.ToValidUTF8(string(body), "\uFFFD")).Named("body"))
-	e.BodyFile, e.Bytes = path, e.Bytes+len(body)
+	e.BodyFile = path
+	e.Bytes = e.Bytes + len(body)
 	return nil
 }
 
@@ -195,11 +220,16 @@ func (w *walker) unlistedSkills() error {
 		if info, err := os.Stat(path); err != nil || info.Size() == 0 || w.skills[path] {
 			continue
 		}
+
 		entry := jsonfile.Value{Kind: jsonfile.Object, Items: []jsonfile.Value{jsonfile.Text(name).Named("id")}}
-		if err := w.emit(Entry{Item: recordjson.Item{Kind: db.KindSkill, Value: entry}, At: jsonfile.Position{File: path}}); err != nil {
+		if err := w.emit(Entry{
+			Item: recordjson.Item{Kind: db.KindSkill, Value: entry},
+			At:   jsonfile.Position{File: path},
+		}); err != nil {
 			return err
 		}
 	}
+
 	return err
 }
 
@@ -209,13 +239,16 @@ func (w *walker) checkIndex() {
 	if slices.ContainsFunc(w.groups, func(g group) bool { return g.like.Kind == db.KindEpisode }) {
 		return
 	}
+
 	r, err := jsonfile.Open(w.inside(IndexFile))
 	if err != nil {
 		return
 	}
 	defer r.Close()
+
 	index, _ := r.Document()
 	if listed, _ := index.Get("episodes"); len(listed.Items) > 0 {
-		w.warn(jsonfile.Position{File: w.inside(IndexFile)}, "the index lists episodes, but "+EpisodesDir+", which holds their texts, has none")
+		w.warn(jsonfile.Position{File: w.inside(IndexFile)},
+			"the index lists episodes, but "+EpisodesDir+", which holds their texts, has none")
 	}
 }

@@ -66,6 +66,7 @@ func walkAll(t *testing.T, walk func(Visitor) error) walked {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	return met
 }
 

@@ -43,8 +43,15 @@ func allowedActions(level string) []string {
 // builtInAgents are in every registry. One gets a row only when it is changed.
 func builtInAgents() []*db.Agent {
 	agent := func(id, name, surface, trust string, aliases ...string) *db.Agent {
-		return &db.Agent{ID: id, DisplayName: name, Aliases: lists.Distinct(aliases), Surface: surface,
-			TrustLevel: trust, AllowedActions: allowedActions(trust), BuiltIn: true}
+		return &db.Agent{
+			ID:             id,
+			DisplayName:    name,
+			Aliases:        lists.Distinct(aliases),
+			Surface:        surface,
+			TrustLevel:     trust,
+			AllowedActions: allowedActions(trust),
+			BuiltIn:        true,
+		}
 	}
 	return []*db.Agent{
 		agent("agent-kernel", "Agent Kernel", "local-runtime", TrustLocal, Person),
@@ -85,10 +92,12 @@ func LookUpAgent(r *db.Reader, name string) (*db.Agent, error) {
 	for _, agent := range agents {
 		if agent.ID == AgentID(name) {
 			return agent, err
-		} else if slices.Contains(agent.Aliases, AgentID(name)) {
+		}
+		if slices.Contains(agent.Aliases, AgentID(name)) {
 			aliased = agent
 		}
 	}
+
 	return aliased, err
 }
 
@@ -112,7 +121,13 @@ func Proposer(r *db.Reader, name string) (*db.AgentIdentity, error) {
 	case !HasTrust(agent, TrustProposeOnly):
 		return nil, notTrusted(agent, "propose", TrustProposeOnly)
 	}
-	return &db.AgentIdentity{AgentID: agent.ID, DisplayName: agent.DisplayName, Surface: agent.Surface, TrustLevel: agent.TrustLevel}, nil
+
+	return &db.AgentIdentity{
+		AgentID:     agent.ID,
+		DisplayName: agent.DisplayName,
+		Surface:     agent.Surface,
+		TrustLevel:  agent.TrustLevel,
+	}, nil
 }
 
 // MayCapture refuses only an agent that is registered as read-only: evidence from a stranger is welcome.
@@ -149,30 +164,50 @@ func (k *Kernel) AddAgent(ctx context.Context, change AgentChange) (*db.Agent, e
 		if err := CheckID("agent's id", cmp.Or(AgentID(change.ID), change.ID)); err != nil {
 			return nil, err
 		}
-		if known, err := LookUpAgent(&tx.Reader, change.ID); err != nil {
+
+		known, err := LookUpAgent(&tx.Reader, change.ID)
+		if err != nil {
 			return nil, err
-		} else if known != nil {
-			return nil, fault.Invalidf("the agent %q exists already: change it with `agent-kernel agent set %s`", known.ID, known.ID)
 		}
-		return &db.Agent{ID: AgentID(change.ID), DisplayName: change.ID, Surface: "custom", TrustLevel: TrustReadOnly}, nil
+		if known != nil {
+			return nil, fault.Invalidf("the agent %q exists already: change it with `agent-kernel agent set %s`",
+				known.ID, known.ID)
+		}
+
+		return &db.Agent{
+			ID:          AgentID(change.ID),
+			DisplayName: change.ID,
+			Surface:     "custom",
+			TrustLevel:  TrustReadOnly,
+		}, nil
 	})
 }
 
 // SetAgent changes a registered or built-in agent.
 func (k *Kernel) SetAgent(ctx context.Context, change AgentChange) (*db.Agent, error) {
-	return k.changeAgent(ctx, "set", change, func(tx *db.Tx) (*db.Agent, error) { return findAgent(&tx.Reader, change.ID) })
+	return k.changeAgent(ctx, "set", change, func(tx *db.Tx) (*db.Agent, error) {
+		return findAgent(&tx.Reader, change.ID)
+	})
 }
 
-func (k *Kernel) changeAgent(ctx context.Context, action string, change AgentChange, start func(*db.Tx) (*db.Agent, error)) (agent *db.Agent, err error) {
+func (k *Kernel) changeAgent(
+	ctx context.Context,
+	action string,
+	change AgentChange,
+	start func(*db.Tx) (*db.Agent, error),
+) (agent *db.Agent, err error) {
 	if _, secrets := redact.Storable(change.ID); len(secrets) > 0 {
 		return nil, CheckID("agent's id", change.ID)
 	}
+
 	k.Redact(lists.Pointers(change.Aliases)...)
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		if agent, err = start(tx); err != nil {
 			return err
 		}
-		agent.DisplayName, agent.Surface = cmp.Or(change.DisplayName, agent.DisplayName), cmp.Or(change.Surface, agent.Surface)
+
+		agent.DisplayName = cmp.Or(change.DisplayName, agent.DisplayName)
+		agent.Surface = cmp.Or(change.Surface, agent.Surface)
 		agent.TrustLevel = cmp.Or(change.Trust, agent.TrustLevel)
 		if err := FirstError(OneOf("trust level", agent.TrustLevel, TrustLevels()),
 			AtMost("name", 200, append([]string{agent.DisplayName, agent.Surface}, change.Aliases...)...)); err != nil {
@@ -181,18 +216,24 @@ func (k *Kernel) changeAgent(ctx context.Context, action string, change AgentCha
 		if change.Aliases != nil {
 			agent.Aliases = nil
 		}
+
 		for _, alias := range change.Aliases {
-			if owner, err := LookUpAgent(&tx.Reader, alias); err != nil {
+			owner, err := LookUpAgent(&tx.Reader, alias)
+			if err != nil {
 				return err
-			} else if owner != nil && owner.ID != agent.ID {
+			}
+			if owner != nil && owner.ID != agent.ID {
 				return fault.Invalidf("%q already names the agent %q: choose another alias", alias, owner.ID)
 			}
 			agent.Aliases = lists.Distinct(agent.Aliases, []string{AgentID(alias)})
 		}
+
 		agent.AllowedActions = allowedActions(agent.TrustLevel)
-		agent.CreatedAt, agent.UpdatedAt = cmp.Or(agent.CreatedAt, tx.Now()), tx.Now()
+		agent.CreatedAt = cmp.Or(agent.CreatedAt, tx.Now())
+		agent.UpdatedAt = tx.Now()
 		return Revise(tx, action, agent, agent.TrustLevel)
 	})
+
 	return agent, err
 }
 
@@ -203,7 +244,8 @@ func (k *Kernel) RemoveAgent(ctx context.Context, name string) (*db.Agent, error
 		return nil, err
 	}
 	if agent.BuiltIn {
-		return nil, fault.Invalidf("the agent %q is built in: limit it with `agent-kernel agent set %s --trust %s`", agent.ID, agent.ID, TrustReadOnly)
+		return nil, fault.Invalidf("the agent %q is built in: limit it with `agent-kernel agent set %s --trust %s`",
+			agent.ID, agent.ID, TrustReadOnly)
 	}
 	return Forget[*db.Agent](ctx, k, agent.ID)
 }

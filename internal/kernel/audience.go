@@ -28,7 +28,8 @@ func (k *Kernel) CallerCircle() audience.Circle {
 	return audience.Person
 }
 
-// Caller returns the audience of whoever is calling. Naming a project, by id, name or folder, makes them a reader there.
+// Caller returns the audience of whoever is calling. Naming a project, by id, name or folder, makes them a reader
+// there.
 func (k *Kernel) Caller(ctx context.Context, project string) (audience.Audience, error) {
 	ref, err := k.LookUpProject(ctx, project)
 	return ref.Audience(k.CallerCircle()), err
@@ -60,7 +61,8 @@ func OneShownToCaller[T db.Record](ctx context.Context, k *Kernel, record T) (T,
 		return none, err
 	}
 	if len(shown) == 0 {
-		return none, fault.Invalidf("the %s %s belongs to another project, so an agent can read it only there", record.Kind(), record.RecordID())
+		return none, fault.Invalidf("the %s %s belongs to another project, so an agent can read it only there",
+			record.Kind(), record.RecordID())
 	}
 	return shown[0], nil
 }

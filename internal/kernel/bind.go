@@ -16,29 +16,35 @@ func (k *Kernel) BindLoose(tx *db.Tx) (bound, loose int, err error) {
 	if err != nil || len(groups) == 0 {
 		return 0, 0, err
 	}
+
 	d, err := ReadProjectRegistry(&tx.Reader)
 	if err != nil {
 		return 0, 0, err
 	}
+
 	// Folders come first, because the projects that they reveal decide whether a name is unique.
 	atFolder, err := d.RegisterFolders(tx, groups)
 	if err != nil {
 		return 0, 0, err
 	}
+
 	for _, group := range groups {
 		p := atFolder[FolderOf(group)]
 		if p == nil {
 			p = d.HintedBy(group)
 		}
+
 		if p == nil || !d.Present(p) {
 			loose += group.Records
 			continue
 		}
+
 		if err := tx.Bind(group, p.ID); err != nil {
 			return 0, 0, err
 		}
 		bound += group.Records
 	}
+
 	return bound, loose, nil
 }
 
@@ -51,11 +57,13 @@ func (d *ProjectRegistry) RegisterFolders(tx *db.Tx, groups []db.LooseGroup) (ma
 	for _, group := range groups {
 		folders = append(folders, FolderOf(group))
 	}
+
 	found := map[string]*db.Project{}
 	for _, folder := range folders {
 		if _, seen := found[folder]; seen || !fspath.IsFolder(folder) {
 			continue
 		}
+
 		s := CheckoutAt(folder)
 		p, _ := d.find(s)
 		if p != nil || s.HasGit {
@@ -66,6 +74,7 @@ func (d *ProjectRegistry) RegisterFolders(tx *db.Tx, groups []db.LooseGroup) (ma
 		}
 		found[folder] = p
 	}
+
 	return found, nil
 }
 
@@ -83,28 +92,35 @@ func (d *ProjectRegistry) HintedBy(group db.LooseGroup) *db.Project {
 	folder := FolderOf(group)
 	var best *db.Project
 	var longest int
+
 	for _, p := range d.projects {
 		roots := []string{p.Root}
 		for _, c := range d.CheckoutsOf(p) {
 			roots = append(roots, c.Root)
 		}
+
 		for _, root := range roots {
 			encoded := group.Folder == "" && dashed(root) == dashed(group.Name)
-			if len(root) > longest && !fspath.TooWide(root) && (encoded || fspath.Within(root, folder) && !fspath.IsFolder(folder)) {
-				best, longest = p, len(root)
+			if len(root) > longest && !fspath.TooWide(root) &&
+				(encoded || (fspath.Within(root, folder) && !fspath.IsFolder(folder))) {
+				best = p
+				longest = len(root)
 			}
 		}
 	}
+
 	if best != nil {
 		return best
 	}
+
 	name := fspath.BaseName(group.Name)
 	if name == "" {
 		name = fspath.BaseName(folder)
 	}
-	if name == "" || fspath.IsFolder(folder) && name == fspath.BaseName(folder) {
+	if name == "" || (fspath.IsFolder(folder) && name == fspath.BaseName(folder)) {
 		return nil // the name is only that of a folder, which is here and is no project
 	}
+
 	return d.only(func(p *db.Project) bool {
 		return d.Present(p) && (strings.EqualFold(p.Name, name) || p.ID == name)
 	})
@@ -112,5 +128,7 @@ func (d *ProjectRegistry) HintedBy(group db.LooseGroup) *db.Project {
 
 // dashed spells a path as Claude Code names its transcript folders, without the leading dash.
 func dashed(path string) string {
-	return strings.Join(strings.FieldsFunc(path, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }), "-")
+	return strings.Join(strings.FieldsFunc(path, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}), "-")
 }

@@ -24,11 +24,16 @@ func WhoCalls(name string) Caller {
 		{"gemini", "GEMINI_CLI", "GEMINI_SESSION_ID"}, {"opencode", "OPENCODE", "OPENCODE_PID"},
 	} {
 		if os.Getenv(h.sign) != "" {
-			hosts, sessions = append(hosts, h.name), sessions+os.Getenv(h.session)
+			hosts = append(hosts, h.name)
+			sessions = sessions + os.Getenv(h.session)
 		}
 	}
+
 	// An agent that another one started has the variables of both, and so is a third.
-	caller := Caller{Name: cmp.Or(strings.TrimSpace(name), strings.Join(hosts, "+")), Named: strings.TrimSpace(name) != ""}
+	caller := Caller{
+		Name:  cmp.Or(strings.TrimSpace(name), strings.Join(hosts, "+")),
+		Named: strings.TrimSpace(name) != "",
+	}
 	if sessions != "" {
 		caller.Session = Digest(strings.Join(hosts, " ") + sessions)[:16]
 	}

@@ -40,14 +40,16 @@ func AtMost(what string, limit int, texts ...string) error {
 // CheckID refuses an id that could not be a file name, or that is a secret: ids are stored as they are.
 func CheckID(what, id string) error {
 	foreign := func(r rune) bool {
-		return r >= utf8.RuneSelf || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r)
+		return r >= utf8.RuneSelf || (!unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("._-", r))
 	}
 	if _, secrets := redact.Storable(id); len(secrets) > 0 {
 		return fault.Invalidf("the %s looks like a secret: choose another", what)
 	}
 	if id == "" || len(id) > 128 || strings.ContainsFunc(id, foreign) || strings.ContainsAny(id[:1], "._-") {
-		return fault.Invalidf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit", visible.Shorten(id, 60), what)
+		return fault.Invalidf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit",
+			visible.Shorten(id, 60), what)
 	}
+
 	return nil
 }
 
@@ -56,7 +58,8 @@ func CheckLabels(lists ...[]string) error {
 	const most, longest = 1000, 1000
 	labels := slices.Concat(lists...)
 	if len(labels) > most {
-		return fault.Invalidf("%d tags, targets and files are given, and the limit is %d: name folders or globs instead", len(labels), most)
+		return fault.Invalidf("%d tags, targets and files are given, and the limit is %d: name folders or globs instead",
+			len(labels), most)
 	}
 	return AtMost("tag, target or file name", longest, labels...)
 }

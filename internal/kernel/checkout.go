@@ -22,7 +22,8 @@ type Checkout struct {
 
 func CheckoutAt(dir string) *Checkout {
 	s := &Checkout{Dir: fspath.Real(dir)}
-	if s.Repository, s.HasGit = project.Locate(s.Dir); !s.HasGit {
+	s.Repository, s.HasGit = project.Locate(s.Dir)
+	if !s.HasGit {
 		s.Repository = project.Checkout{Root: s.Dir, CommonDir: s.Dir}
 	}
 	s.Stamp = s.Repository.Stamp()

@@ -22,7 +22,7 @@ func (k *Kernel) AgentBehind(ctx context.Context, client, given string) (string,
 			return "", err
 		}
 		named, err := LookUpAgent(r, given)
-		if !HasTrust(own, TrustProposeOnly) || named != nil && isLocal(named) {
+		if !HasTrust(own, TrustProposeOnly) || (named != nil && isLocal(named)) {
 			return own.ID, err
 		}
 		return cmp.Or(strings.TrimSpace(given), own.ID), err
@@ -35,7 +35,7 @@ func isLocal(agent *db.Agent) bool { return agent.Surface == "local-runtime" }
 // agentOfClient returns the agent with the longest name that starts the client's.
 func agentOfClient(r *db.Reader, client string) (*db.Agent, error) {
 	for words := strings.Split(AgentID(client), "-"); len(words) > 0; words = words[:len(words)-1] {
-		if agent, err := LookUpAgent(r, strings.Join(words, "-")); err != nil || agent != nil && !isLocal(agent) {
+		if agent, err := LookUpAgent(r, strings.Join(words, "-")); err != nil || (agent != nil && !isLocal(agent)) {
 			return agent, err
 		}
 	}

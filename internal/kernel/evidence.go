@@ -15,7 +15,8 @@ const (
 
 func AppendLog[T any](tx *db.Tx, root string, entry db.LogEntry, detail T) (db.LogEntry, error) {
 	var err error
-	if entry.Detail, err = json.Marshal(detail); err == nil {
+	entry.Detail, err = json.Marshal(detail)
+	if err == nil {
 		err = tx.AppendLog(root, &entry)
 	}
 	return entry, err

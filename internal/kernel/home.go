@@ -16,6 +16,7 @@ func FindHome() (string, error) {
 	if home == "" {
 		home = "~/.agent-kernel"
 	}
+
 	// No shell expands a tilde in an agent's settings file.
 	if rest, found := strings.CutPrefix(home, "~/"); found {
 		user, err := os.UserHomeDir()

@@ -34,6 +34,7 @@ func LogHookError(home string, entry HookError) {
 		text, _ := redact.Text(*field)
 		*field = strings.ToValidUTF8(text[:min(len(text), hookMessageLimit)], "")
 	}
+
 	line, err := json.Marshal(entry)
 	path := HookLogPath(home)
 	if err != nil || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
@@ -42,6 +43,7 @@ func LogHookError(home string, entry HookError) {
 	if info, err := os.Stat(path); err == nil && info.Size() > hookLogLimit {
 		_ = os.Rename(path, path+".1")
 	}
+
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return
@@ -62,5 +64,6 @@ func RecentHookErrors(home string, since time.Time) []HookError {
 			}
 		}
 	}
+
 	return recent
 }

@@ -64,33 +64,44 @@ func (k *Kernel) IndexState(ctx context.Context, verify bool) (state IndexState,
 	var mark db.Mark
 	problem := errors.New("this program has no Bleve index")
 	if k.SearchIndex != nil {
-		if mark, problem = k.SearchIndex.Mark(); problem == nil && verify {
+		mark, problem = k.SearchIndex.Mark()
+		if problem == nil && verify {
 			problem = k.SearchIndex.Verify()
 		}
 	}
+
 	err = k.Store.View(ctx, func(r *db.Reader) error {
 		if problem == nil {
-			if ours, err := r.HasMark(mark); err != nil {
+			ours, err := r.HasMark(mark)
+			if err != nil {
 				return err
-			} else if !ours {
+			}
+			if !ours {
 				problem = errors.New("it was built from another state of the store")
 			}
 		}
+
 		if problem != nil {
 			mark = db.Mark{}
 		}
+
 		all, err := addedSince(r, db.Mark{})
 		if err != nil {
 			return err
 		}
+
 		state.Documents = all.Documents
 		state.recent, err = addedSince(r, mark)
 		return err
 	})
-	if state.Usable = problem == nil; !state.Usable {
+
+	state.Usable = problem == nil
+	if !state.Usable {
 		state.Problem = problem.Error()
 	}
-	state.Recent, state.Due = state.recent.Documents, exceeds(state.recent, refreshAfter)
+
+	state.Recent = state.recent.Documents
+	state.Due = exceeds(state.recent, refreshAfter)
 	return state, err
 }
 
@@ -110,6 +121,7 @@ func (k *Kernel) MaintainIndex(ctx context.Context) {
 	if k.SearchIndex == nil || k.Store.ReadOnly() {
 		return
 	}
+
 	state, err := k.IndexState(ctx, false)
 	switch {
 	case err != nil || !state.Due:
@@ -119,6 +131,7 @@ func (k *Kernel) MaintainIndex(ctx context.Context) {
 	default:
 		err = k.RefreshIndex(ctx, nil)
 	}
+
 	k.ReportRefresh(err)
 }
 
@@ -143,6 +156,7 @@ func (k *Kernel) Reindex(ctx context.Context, progress func(done, total int)) (I
 	if err := k.Store.Update(ctx, (*db.Tx).Reindex); err != nil {
 		return IndexState{}, fmt.Errorf("rebuild FTS5: %w", err)
 	}
+
 	if k.SearchIndex != nil {
 		built, err := k.SearchIndex.Refresh(ctx, k.Store, true, progress)
 		if err != nil {
@@ -152,6 +166,7 @@ func (k *Kernel) Reindex(ctx context.Context, progress func(done, total int)) (I
 			k.Notify("Another process is building the Bleve index; it will catch up by itself.")
 		}
 	}
+
 	return k.IndexState(ctx, false)
 }
 
@@ -162,17 +177,21 @@ func (k *Kernel) BulkUpdate(ctx context.Context, write func(*db.Tx) error) error
 	if err != nil || before.LastSeq > 0 || k.SearchIndex == nil || k.Store.ReadOnly() {
 		return k.Store.Update(ctx, write)
 	}
+
 	return k.SearchIndex.Follow(func(add func(db.IndexEntry)) (db.Mark, error) {
 		var after db.Mark
 		err := k.Store.Update(ctx, func(tx *db.Tx) (err error) {
 			if before, err = tx.Mark(); err != nil {
 				return err
 			}
+
 			tx.OnIndex = add
 			if err := write(tx); err != nil {
 				return err
 			}
-			if err = tx.FlushIndex(); err == nil {
+
+			err = tx.FlushIndex()
+			if err == nil {
 				after, err = tx.Mark()
 			}
 			return err
@@ -180,16 +199,19 @@ func (k *Kernel) BulkUpdate(ctx context.Context, write func(*db.Tx) error) error
 		if err != nil || before.LastSeq > 0 || after.LastSeq == 0 { // another process may have written first
 			return db.Mark{}, err
 		}
+
 		return after, nil
 	})
 }
 
-// RebuildIndexAndWait is needed because an index only hides what was deleted from it, and another process may be copying the old one.
+// RebuildIndexAndWait is needed because an index only hides what was deleted from it, and another process may be
+// copying the old one.
 func (k *Kernel) RebuildIndexAndWait(ctx context.Context) error {
 	for end := time.Now().Add(10 * time.Minute); k.SearchIndex != nil; time.Sleep(100 * time.Millisecond) {
 		if built, err := k.SearchIndex.Refresh(ctx, k.Store, true, nil); built || err != nil {
 			return err
-		} else if time.Now().After(end) {
+		}
+		if time.Now().After(end) {
 			return errors.New("another process holds the search index")
 		}
 	}

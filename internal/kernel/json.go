@@ -19,5 +19,6 @@ func JoinObjects(objects ...any) ([]byte, error) {
 			members = append(members, whole[1:len(whole)-1])
 		}
 	}
+
 	return append(append([]byte("{"), bytes.Join(members, []byte(","))...), '}'), nil
 }

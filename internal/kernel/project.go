@@ -40,20 +40,29 @@ func (k *Kernel) LookUpProject(ctx context.Context, given string) (ref projectRe
 	if err != nil || given == "" {
 		return projectRef{Project: here.Project, Folder: here.Dir, Root: here.Root}, err
 	}
-	if ref.Project, err = View(ctx, k, func(r *db.Reader) (*db.Project, error) { return projectCalled(r, given, here.Project) }); err != nil {
+
+	if ref.Project, err = View(ctx, k, func(r *db.Reader) (*db.Project, error) {
+		return projectCalled(r, given, here.Project)
+	}); err != nil {
 		return ref, err
 	}
+
 	folder := k.Options.Absolute(given)
 	switch {
 	case ref.Project != nil && ref.Project.ID != here.ProjectID():
 		return ref, nil
-	case ref.Project != nil || here.Root != "" && here.Project == nil && strings.EqualFold(CheckoutAt(here.Root).Name(), given):
-		ref.Folder, ref.Root = here.Dir, here.Root
+	case ref.Project != nil || (here.Root != "" && here.Project == nil &&
+		strings.EqualFold(CheckoutAt(here.Root).Name(), given)):
+		ref.Folder = here.Dir
+		ref.Root = here.Root
 	case fspath.IsFolder(folder):
 		there, err := k.WorkspaceAt(ctx, folder)
-		ref.Project, ref.Folder, ref.Root = there.Project, there.Dir, there.Root
+		ref.Project = there.Project
+		ref.Folder = there.Dir
+		ref.Root = there.Root
 		return ref, err
 	}
+
 	return ref, nil
 }
 
@@ -64,16 +73,20 @@ func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project,
 	} else if id != "" {
 		return db.Get[*db.Project](r, id)
 	}
+
 	if current != nil && strings.EqualFold(current.Name, name) {
 		return current, nil
 	}
+
 	d, err := ReadProjectRegistry(r)
 	if err != nil {
 		return nil, err
 	}
+
 	named := d.all(func(p *db.Project) bool { return strings.EqualFold(p.Name, name) })
 	if len(named) > 1 {
-		return nil, fault.Invalidf("%d projects are called %q: give an id from `agent-kernel project list`", len(named), name)
+		return nil, fault.Invalidf("%d projects are called %q: give an id from `agent-kernel project list`",
+			len(named), name)
 	}
 	return cmp.Or(named...), nil
 }
@@ -96,6 +109,7 @@ func (k *Kernel) WriteFor(ctx context.Context, given string, claim bool, write f
 	if given == "" {
 		return k.WriteHere(ctx, claim, write)
 	}
+
 	ref, err := k.LookUpProject(ctx, given)
 	if err != nil {
 		return err
@@ -103,6 +117,7 @@ func (k *Kernel) WriteFor(ctx context.Context, given string, claim bool, write f
 	if ref.Folder != "" {
 		return k.WriteAt(ctx, ref.Folder, claim, write)
 	}
+
 	return k.WriteHere(ctx, false, func(tx *db.Tx, here Workspace) error {
 		here.Project = ref.Project
 		return write(tx, here)
@@ -115,6 +130,7 @@ func (k *Kernel) Projects(ctx context.Context) ([]ProjectInfo, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	all := []ProjectInfo{}
 	for _, p := range d.projects {
 		all = append(all, ProjectInfo{p, d.CheckoutsOf(p)})
@@ -154,6 +170,7 @@ func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (Pro
 	if err := k.CheckProjectChange(&change); err != nil {
 		return ProjectInfo{}, err
 	}
+
 	var id string
 	err := k.WriteFor(ctx, change.Project, true, func(tx *db.Tx, here Workspace) (err error) {
 		p := here.Project
@@ -162,14 +179,18 @@ func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (Pro
 				return err
 			}
 		}
+
 		if change.Name != "" && change.Name != p.Name {
 			detail := p.Name + " to " + change.Name
-			p.Name, p.UpdatedAt = change.Name, tx.Now()
+			p.Name = change.Name
+			p.UpdatedAt = tx.Now()
 			if err := Revise(tx, "rename", p, detail); err != nil {
 				return err
 			}
 		}
-		if id = cmp.Or(change.ID, p.ID); id != p.ID {
+
+		id = cmp.Or(change.ID, p.ID)
+		if id != p.ID {
 			if err := FirstError(tx.SetProjectID(p.ID, id), Audit(tx, "set-id", p, id)); err != nil {
 				return err
 			}
@@ -180,6 +201,7 @@ func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (Pro
 	if err != nil {
 		return ProjectInfo{}, err
 	}
+
 	return k.Project(ctx, id)
 }
 
@@ -188,16 +210,20 @@ func (k *Kernel) MergeProjects(ctx context.Context, from, into string) (ProjectI
 	if from == "" || into == "" {
 		return ProjectInfo{}, fault.Invalid("a merge needs two projects: `agent-kernel project list` shows the ids")
 	}
+
 	source, err := k.findProject(ctx, from)
 	if err != nil {
 		return ProjectInfo{}, err
 	}
+
 	target, err := k.findProject(ctx, into)
 	if err != nil {
 		return ProjectInfo{}, err
 	}
+
 	err = k.Write(ctx, func(tx *db.Tx) error {
-		if err := FirstError(tx.MergeProjects(source.ID, target.ID), Audit(tx, "merge", source, target.ID)); err != nil {
+		if err := FirstError(tx.MergeProjects(source.ID, target.ID),
+			Audit(tx, "merge", source, target.ID)); err != nil {
 			return err
 		}
 		_, _, err := k.BindLoose(tx)
@@ -206,5 +232,6 @@ func (k *Kernel) MergeProjects(ctx context.Context, from, into string) (ProjectI
 	if err != nil {
 		return ProjectInfo{}, err
 	}
+
 	return k.Project(ctx, target.ID)
 }

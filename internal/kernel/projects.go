@@ -54,7 +54,9 @@ func (d *ProjectRegistry) only(test func(*db.Project) bool) *db.Project {
 }
 
 func (d *ProjectRegistry) CheckoutsOf(p *db.Project) []db.Checkout {
-	return slices.DeleteFunc(append([]db.Checkout{}, d.checkouts...), func(c db.Checkout) bool { return c.ProjectID != p.ID })
+	return slices.DeleteFunc(append([]db.Checkout{}, d.checkouts...), func(c db.Checkout) bool {
+		return c.ProjectID != p.ID
+	})
 }
 
 // Present reports whether a project has been seen on this machine. An imported one has not.
@@ -67,25 +69,29 @@ func (d *ProjectRegistry) Present(p *db.Project) bool {
 func (d *ProjectRegistry) Known(s *Checkout) (*db.Project, db.Checkout) {
 	// A folder that was made a project on its own stays one, even if git later covers a folder above it.
 	plain := slices.DeleteFunc(slices.Clone(d.checkouts), func(c db.Checkout) bool { return c.Path != c.Root })
-	for dir := s.Dir; len(plain) > 0 && (!s.HasGit || dir != s.Repository.Root) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := s.Dir; len(plain) > 0 && (!s.HasGit || dir != s.Repository.Root) &&
+		dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		stamp := project.Checkout{CommonDir: dir}.Stamp()
 		for _, c := range plain {
-			if stamp != "" && c.Stamp == stamp || c.Path == dir {
+			if (stamp != "" && c.Stamp == stamp) || c.Path == dir {
 				return d.byID(c.ProjectID), db.Checkout{Path: dir, Root: dir, Stamp: stamp, ProjectID: c.ProjectID}
 			}
 		}
 	}
+
 	if !s.HasGit {
 		return nil, db.Checkout{}
 	}
+
 	for _, c := range d.checkouts {
 		if c.Path == s.Repository.CommonDir && (c.Stamp == s.Stamp || c.Stamp == "" || s.Stamp == "") {
 			return d.byID(c.ProjectID), c
 		}
 	}
+
 	for _, c := range d.checkouts {
 		moved := s.Stamp != "" && c.Stamp == s.Stamp
-		if moved || c.Path == s.Repository.Root && c.Path != s.Repository.CommonDir {
+		if moved || (c.Path == s.Repository.Root && c.Path != s.Repository.CommonDir) {
 			return d.byID(c.ProjectID), s.row(c.ProjectID)
 		}
 	}
@@ -107,6 +113,7 @@ func (d *ProjectRegistry) probe(ctx context.Context, s *Checkout) {
 	if !s.HasGit || !s.Repository.HasCommits() {
 		return
 	}
+
 	d.Probed = map[string]string{}
 	for _, p := range d.projects {
 		if p.RootCommit != "" {
@@ -118,6 +125,7 @@ func (d *ProjectRegistry) probe(ctx context.Context, s *Checkout) {
 			}
 		}
 	}
+
 	if d.first(func(p *db.Project) bool { return d.rootCommit(p) != "" }) != nil {
 		s.rootCommit = s.Repository.RootCommit(ctx)
 	}
@@ -135,6 +143,7 @@ func (d *ProjectRegistry) find(s *Checkout) (*db.Project, db.Checkout) {
 	if p, row := d.Known(s); p != nil {
 		return p, row
 	}
+
 	p := d.recognise(s)
 	switch {
 	case p == nil:
@@ -148,20 +157,24 @@ func (d *ProjectRegistry) find(s *Checkout) (*db.Project, db.Checkout) {
 // register stores what a site says of its project, making a new project if it
 // has none. It reports whether the checkout is new to the store.
 func (d *ProjectRegistry) register(tx *db.Tx, s *Checkout) (p *db.Project, row db.Checkout, added bool, err error) {
-	if p, row = d.find(s); p == nil {
+	p, row = d.find(s)
+	if p == nil {
 		if p, err = d.Create(tx, s); err != nil {
 			return nil, row, false, err
 		}
 		row = s.row(p.ID)
 	}
+
 	if s.HasGit && row.Path == s.Repository.CommonDir {
 		if err := fillIn(tx, p, s); err != nil {
 			return nil, row, false, err
 		}
 	}
+
 	if slices.Contains(d.checkouts, row) {
 		return p, row, false, nil
 	}
+
 	for _, old := range d.CheckoutsOf(p) {
 		if !fspath.IsFolder(old.Path) || old.Path == row.Root {
 			if err := tx.DeleteCheckout(old.Path); err != nil {
@@ -169,6 +182,7 @@ func (d *ProjectRegistry) register(tx *db.Tx, s *Checkout) (p *db.Project, row d
 			}
 		}
 	}
+
 	if err := tx.PutCheckout(row); err != nil {
 		return nil, row, false, err
 	}
@@ -182,6 +196,7 @@ func fillIn(tx *db.Tx, p *db.Project, s *Checkout) error {
 	if p.RootCommit == "" {
 		p.RootCommit = s.rootCommit
 	}
+
 	// A project that was first seen as a clone of its starter has a remote of its own by now.
 	if p.Remote == "" || p.Root == s.Repository.Root {
 		p.Remote = cmp.Or(s.Remote(), p.Remote)
@@ -197,16 +212,29 @@ func (d *ProjectRegistry) Create(tx *db.Tx, s *Checkout) (*db.Project, error) {
 	name, _ := redact.Storable(s.Name())
 	base := project.Slug(name)
 	id := base
+
 	for n := 2; ; n++ {
-		if taken, err := tx.CurrentProjectID(id); err != nil {
+		taken, err := tx.CurrentProjectID(id)
+		if err != nil {
 			return nil, err
-		} else if taken == "" {
+		}
+		if taken == "" {
 			break
 		}
 		id = fmt.Sprintf("%.58s-%d", base, n)
 	}
-	p := &db.Project{ID: id, Name: name, Root: s.Repository.Root, Remote: s.Remote(), RootCommit: s.rootCommit,
-		Fingerprint: s.Repository.Fingerprint(), CreatedAt: tx.Now(), UpdatedAt: tx.Now()}
+
+	p := &db.Project{
+		ID:          id,
+		Name:        name,
+		Root:        s.Repository.Root,
+		Remote:      s.Remote(),
+		RootCommit:  s.rootCommit,
+		Fingerprint: s.Repository.Fingerprint(),
+		CreatedAt:   tx.Now(),
+		UpdatedAt:   tx.Now(),
+	}
+
 	d.projects = append(d.projects, p)
 	return p, tx.Put(p)
 }

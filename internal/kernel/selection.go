@@ -46,19 +46,33 @@ func (k *Kernel) Filter(ctx context.Context, which Selection, kind db.Kind) (f d
 	if here, err = k.Workspace(ctx); err != nil {
 		return f, here, err
 	}
-	f = db.Filter{Checkout: here.Root, Type: which.Type, Level: which.Level, Scope: which.Scope, Tags: which.Tags, Files: here.Paths(which.Files),
-		Since: db.TimeOf(which.Since), Until: db.TimeOf(which.Until), Limit: which.Limit, Offset: which.Offset}
+
+	f = db.Filter{
+		Checkout: here.Root,
+		Type:     which.Type,
+		Level:    which.Level,
+		Scope:    which.Scope,
+		Tags:     which.Tags,
+		Files:    here.Paths(which.Files),
+		Since:    db.TimeOf(which.Since),
+		Until:    db.TimeOf(which.Until),
+		Limit:    which.Limit,
+		Offset:   which.Offset,
+	}
 	if f.Until != 0 && f.Since >= f.Until {
 		return f, here, fault.Invalid("the period ends before it starts: swap the two dates")
 	}
+
 	if which.Status != "" && which.Status != StatusAll {
 		f.Statuses = []string{which.Status}
 	}
+
 	if which.Project != "" {
 		ref, err := k.LookUpProject(ctx, which.Project)
 		if ref.Root != "" && ref.Root != here.Root {
 			f.Checkout = ref.Root
 		}
+
 		switch {
 		case err != nil:
 			return f, here, err
@@ -70,15 +84,19 @@ func (k *Kernel) Filter(ctx context.Context, which Selection, kind db.Kind) (f d
 			f.Project = which.Project // unbound records may carry the name
 		}
 	}
+
 	if which.Agent == "" && which.Type == "" && which.Level == "" && which.Scope == "" && which.Status == "" {
 		return f, here, nil
 	}
+
 	return f, here, k.Store.View(ctx, func(r *db.Reader) error {
 		if which.Agent != "" {
 			agent, err := LookUpAgent(r, which.Agent)
-			if f.Agents = []string{which.Agent}; err != nil {
+			f.Agents = []string{which.Agent}
+			if err != nil {
 				return err
-			} else if agent != nil {
+			}
+			if agent != nil {
 				f.Agents = lists.Distinct(f.Agents, []string{agent.ID}, agent.Aliases)
 			}
 		}
@@ -93,6 +111,7 @@ func checkSelection(r *db.Reader, which Selection, kind db.Kind) error {
 	if kind == db.KindLesson {
 		types = []string{which.Type} // a failure's type is free text
 	}
+
 	for _, field := range []struct {
 		name, value string
 		allowed     []string
@@ -106,12 +125,16 @@ func checkSelection(r *db.Reader, which Selection, kind db.Kind) error {
 		if field.value == "" || slices.Contains(field.allowed, field.value) {
 			continue
 		}
-		if count, err := r.Count(kind, field.filter); err != nil {
+
+		count, err := r.Count(kind, field.filter)
+		if err != nil {
 			return fmt.Errorf("look for the %s: %w", field.name, err)
-		} else if count == 0 {
+		}
+		if count == 0 {
 			return OneOf(field.name, field.value, field.allowed)
 		}
 	}
+
 	return nil
 }
 
@@ -121,7 +144,9 @@ func List[T db.Record](ctx context.Context, k *Kernel, which Selection, newestFi
 	if err != nil {
 		return nil, err
 	}
-	f.Newest, f.WithoutText = newestFirst, true
+
+	f.Newest = newestFirst
+	f.WithoutText = true
 	records, err := View(ctx, k, func(r *db.Reader) ([]T, error) { return db.List[T](r, f) })
 	if err != nil {
 		return nil, err

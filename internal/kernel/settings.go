@@ -13,7 +13,8 @@ func ReadConfig(r *db.Reader, id string, into any) error {
 	config, err := db.Get[*db.Config](r, id)
 	if errors.Is(err, db.ErrNotFound) {
 		return nil
-	} else if err == nil {
+	}
+	if err == nil {
 		_ = json.Unmarshal(config.Body, into)
 	}
 	return err

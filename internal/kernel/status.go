@@ -33,18 +33,26 @@ func (k *Kernel) Status(ctx context.Context) (Status, error) {
 	if err != nil {
 		return s, err
 	}
+
 	s.Project = here.Project
 	if s.Index, err = k.IndexState(ctx, false); err != nil {
 		return s, err
 	}
+
 	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
-		for kind, count := range map[db.Kind]*int{db.KindMemory: &s.ApprovedRules, db.KindProposal: &s.PendingProposals,
-			db.KindLesson: &s.FailureLessons, db.KindEpisode: &s.Episodes, db.KindProject: &s.Projects} {
+		for kind, count := range map[db.Kind]*int{
+			db.KindMemory:   &s.ApprovedRules,
+			db.KindProposal: &s.PendingProposals,
+			db.KindLesson:   &s.FailureLessons,
+			db.KindEpisode:  &s.Episodes,
+			db.KindProject:  &s.Projects,
+		} {
 			if *count, err = r.Count(kind, db.Filter{Live: true, Checkout: here.Root}); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
+
 	return s, err
 }

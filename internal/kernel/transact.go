@@ -29,10 +29,13 @@ func (k *Kernel) Write(ctx context.Context, change func(*db.Tx) error) error {
 		return err
 	})
 	if errors.Is(err, db.ErrReadOnly) {
-		return fmt.Errorf("%w, so nothing was saved; run this outside the sandbox, or allow writing to that folder", err)
-	} else if err != nil {
+		return fmt.Errorf("%w, so nothing was saved; run this outside the sandbox, or allow writing to that folder",
+			err)
+	}
+	if err != nil {
 		return err
 	}
+
 	k.ReportRemoved(removed)
 	return nil
 }
@@ -45,7 +48,8 @@ func (k *Kernel) ReportRemoved(rules []string) {
 	if len(rules) > 1 {
 		what = fmt.Sprintf("%d secrets or private spans", len(rules))
 	}
-	k.Notify(fmt.Sprintf("Removed %s before saving (%s).", what, strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), ", ")))
+	k.Notify(fmt.Sprintf("Removed %s before saving (%s).", what,
+		strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), ", ")))
 }
 
 // Redact cleans and trims texts in place. It comes before anything is derived
@@ -55,7 +59,8 @@ func (k *Kernel) Redact(texts ...*string) {
 	for _, text := range texts {
 		if text != nil {
 			cleaned, rules := redact.StorableWith(k.SecretsIn(k.Options.Dir), *text)
-			*text, removed = strings.TrimSpace(cleaned), append(removed, rules...)
+			*text = strings.TrimSpace(cleaned)
+			removed = append(removed, rules...)
 		}
 	}
 	k.ReportRemoved(removed)
@@ -80,6 +85,7 @@ func WithListHint(kind db.Kind, err error) error {
 	if !errors.Is(err, db.ErrNotFound) {
 		return err
 	}
+
 	command := string(kind) + " list"
 	switch kind {
 	case db.KindProposal:

@@ -28,7 +28,8 @@ func IsImportPending(r *db.Reader) (bool, error) {
 func (k *Kernel) TransferPath(path string) string {
 	if path == "" {
 		return k.Store.Home()
-	} else if filepath.IsAbs(path) {
+	}
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(k.Options.Dir, path)

@@ -47,6 +47,7 @@ func (k *Kernel) WorkspaceAt(ctx context.Context, dir string) (Workspace, error)
 	if err != nil {
 		return Workspace{}, err
 	}
+
 	p, row := d.find(s)
 	if p != nil && !slices.Contains(d.checkouts, row) {
 		// Remembering the match only saves the next command some work.
@@ -64,6 +65,7 @@ func (k *Kernel) Survey(ctx context.Context, dir string) (*Checkout, *ProjectReg
 	if err != nil {
 		return nil, nil, err
 	}
+
 	s := k.KnownCheckout
 	if s == nil || s.Dir != dir {
 		s = CheckoutAt(dir)
@@ -80,6 +82,7 @@ func (k *Kernel) Enter(tx *db.Tx, s *Checkout, probed map[string]string, claim b
 	if err != nil {
 		return Workspace{}, err
 	}
+
 	d.Probed = probed
 	if p, _ := d.find(s); p == nil && !s.HasGit {
 		if !claim {
@@ -89,6 +92,7 @@ func (k *Kernel) Enter(tx *db.Tx, s *Checkout, probed map[string]string, claim b
 			return Workspace{}, fault.Invalidf("%s cannot be a project: run this in the project's own folder", s.Dir)
 		}
 	}
+
 	p, row, added, err := d.register(tx, s)
 	if err == nil && added {
 		_, _, err = k.BindLoose(tx)
@@ -107,10 +111,12 @@ func (k *Kernel) WriteAt(ctx context.Context, dir string, claim bool, write func
 	if err != nil {
 		return err
 	}
+
 	// Git runs before the transaction, so that it never holds up another writer.
 	if p, _ := d.Known(s); p == nil || p.RootCommit == "" {
 		s.LearnRootCommit(ctx)
 	}
+
 	return k.Write(ctx, func(tx *db.Tx) error {
 		here, err := k.Enter(tx, s, d.Probed, claim)
 		if err != nil {
@@ -134,17 +140,21 @@ func (w Workspace) Paths(given []string) []string {
 }
 
 func (w Workspace) Path(given string) string {
-	root, full := w.Root, filepath.FromSlash(given)
+	root := w.Root
+	full := filepath.FromSlash(given)
 	if root == "" {
 		root = w.Dir
 	}
+
 	if !filepath.IsAbs(full) {
 		anyDepth := filepattern.IsGlob(given) && (!strings.Contains(given, "/") || strings.HasPrefix(given, "**/"))
-		if anyDepth && !fspath.Exists(filepath.Join(w.Dir, full)) || existingDepth(root, given) > existingDepth(w.Dir, given) && !strings.HasPrefix(given, "..") {
+		if (anyDepth && !fspath.Exists(filepath.Join(w.Dir, full))) ||
+			(existingDepth(root, given) > existingDepth(w.Dir, given) && !strings.HasPrefix(given, "..")) {
 			return given
 		}
 		full = filepath.Join(w.Dir, full)
 	}
+
 	if !fspath.Within(root, full) {
 		full = fspath.Real(full)
 	}
@@ -157,7 +167,8 @@ func (w Workspace) Path(given string) string {
 // existingDepth counts how many leading parts of a relative path exist below a folder.
 func existingDepth(folder, path string) (depth int) {
 	for part := range strings.SplitSeq(path, "/") {
-		if folder = filepath.Join(folder, part); !fspath.Exists(folder) {
+		folder = filepath.Join(folder, part)
+		if !fspath.Exists(folder) {
 			break
 		}
 		depth++
@@ -186,6 +197,7 @@ func ProjectTop(options Options, folder string) (string, error) {
 	if !fspath.IsFolder(folder) {
 		return "", fault.Invalidf("%s is not a folder: name the project's", folder)
 	}
+
 	s := CheckoutAt(folder)
 	for _, top := range []string{s.Repository.Root, s.Dir} {
 		if top != "" && !fspath.TooWide(top) {

@@ -46,8 +46,9 @@ func HasChanged(call *session.Call) bool {
 	return call.OK(err) && state.stale
 }
 
-// OfferPulled is the step that tells the model the repository's knowledge that the guidance files lack. So a pull takes effect with
-// no further step, and no hook has to rewrite a tracked file. What is about certain files comes before their edit.
+// OfferPulled is the step that tells the model the repository's knowledge that the guidance files lack. So a pull
+// takes effect with no further step, and no hook has to rewrite a tracked file. What is about certain files comes
+// before their edit.
 func OfferPulled(call *session.Call) {
 	here, known := call.Workspace()
 	if !known || here.Root == "" {
@@ -59,20 +60,30 @@ func OfferPulled(call *session.Call) {
 		if stamp, err := r.MirrorStamp(here.Root); err != nil || stamp == "" {
 			return nil, err
 		}
-		return db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: here.ProjectID(), Checkout: here.Root, Agents: []string{repositoryChannel}})
+		return db.List[*db.Memory](r, db.Filter{
+			Live:         true,
+			InScope:      true,
+			ScopeProject: here.ProjectID(),
+			Checkout:     here.Root,
+			Agents:       []string{repositoryChannel},
+		})
 	})
 	if !call.OK(err) || len(memories) == 0 {
 		return
 	}
 	var written strings.Builder
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
-		text, _ := textfile.Read(filepath.Join(here.Root, name), maxGuidanceFileBytes) // one that cannot be read says nothing
+		text, _ := textfile.Read(filepath.Join(here.Root, name),
+			maxGuidanceFileBytes) // one that cannot be read says nothing
 		written.WriteString(textfile.PlainLines(text) + "\n")
 	}
 	pulled := guidance.Source{Memories: memories}.Where(func(m *db.Memory) bool {
 		return strings.HasPrefix(m.ID, db.RepositoryPrefix) && len(m.Files) == 0 && !slices.Contains(call.Shown(), m.ID)
 	}).MissingFrom(written.String())
-	page := pulled.Render(guidance.Page{Title: "# From this repository's .agents/ folder\n", Limit: min(call.RoomLeft(), maxPulledBytes)})
+	page := pulled.Render(guidance.Page{
+		Title: "# From this repository's .agents/ folder\n",
+		Limit: min(call.RoomLeft(), maxPulledBytes),
+	})
 	untold := pulled.MissingFrom(page.Text).Memories
 	if len(untold) == len(pulled.Memories) {
 		return

@@ -65,35 +65,59 @@ func withKnowledge(ctx context.Context, k *kernel.Kernel, dryRun bool, edit func
 	if err != nil {
 		return Report{}, err
 	}
-	s, run := kernel.CheckoutAt(root), new(knowledgeRun)
+
+	s := kernel.CheckoutAt(root)
+	run := new(knowledgeRun)
 	if folder := filepath.Join(root, agentsdir.Folder); fspath.Exists(folder) && !agentsdir.Present(root) {
 		return Report{}, fault.Invalidf("%s is a link or a file: make it a folder", folder)
 	}
 	if run.here, err = k.WorkspaceAt(ctx, root); err != nil {
 		return Report{}, err
 	}
-	run.here.Root, run.here.Dir = root, fspath.Real(k.Options.Dir)
+
+	run.here.Root = root
+	run.here.Dir = fspath.Real(k.Options.Dir)
 	if run.trusted, err = kernel.View(ctx, k, func(r *db.Reader) (bool, error) { return IsTrusted(r, s) }); err != nil {
 		return Report{}, err
 	}
 	if run.checkoutKnowledge, err = readKnowledge(ctx, k, root, s); err != nil {
 		return Report{}, err
 	}
-	if run.plan, err = userfile.Open(userfile.Options{Home: k.Home(), Roots: []string{root}, DryRun: dryRun}); err != nil {
+
+	if run.plan, err = userfile.Open(userfile.Options{
+		Home:   k.Home(),
+		Roots:  []string{root},
+		DryRun: dryRun,
+	}); err != nil {
 		return Report{}, err
 	}
 	defer run.plan.Close()
+
 	if err := edit(run); err != nil {
 		return Report{}, err
 	}
-	report := Report{OK: len(run.problems) == 0, Root: root, Trusted: run.trusted, DryRun: dryRun, Items: run.items(),
-		Problems: append([]agentsdir.Problem{}, run.problems...), Changes: run.plan.Changes()}
+
+	report := Report{
+		OK:       len(run.problems) == 0,
+		Root:     root,
+		Trusted:  run.trusted,
+		DryRun:   dryRun,
+		Items:    run.items(),
+		Problems: append([]agentsdir.Problem{}, run.problems...),
+		Changes:  run.plan.Changes(),
+	}
+
 	if err := run.plan.Apply(); err != nil || dryRun {
 		return report, err
 	}
+
 	if run.here.Project == nil && !s.HasGit { // a plain folder is a project only once it is claimed
-		err = k.WriteAt(ctx, root, true, func(_ *db.Tx, w kernel.Workspace) error { run.here = w; return nil })
+		err = k.WriteAt(ctx, root, true, func(_ *db.Tx, w kernel.Workspace) error {
+			run.here = w
+			return nil
+		})
 	}
+
 	if err == nil {
 		_, err = follow(ctx, k, run.here, true)
 	}
@@ -101,14 +125,17 @@ func withKnowledge(ctx context.Context, k *kernel.Kernel, dryRun bool, edit func
 }
 
 func (r *knowledgeRun) items() []Item {
-	items, committed := []Item{}, map[string]agentsdir.Item{}
+	items := []Item{}
+	committed := map[string]agentsdir.Item{}
 	for _, it := range r.committed {
 		committed[it.Path] = it
 	}
+
 	for _, it := range r.onDisk {
 		was, found := committed[it.Path]
 		delete(committed, it.Path)
 		status := KnowledgeActive
+
 		switch {
 		case it.Pending():
 			status = KnowledgePending
@@ -119,8 +146,10 @@ func (r *knowledgeRun) items() []Item {
 		case !reflect.DeepEqual(was, it):
 			status = KnowledgeModified
 		}
+
 		items = append(items, Item{it, status})
 	}
+
 	for _, it := range committed {
 		if r.trusted && !it.Pending() {
 			items = append(items, Item{it, KnowledgeDeleted})
@@ -133,9 +162,11 @@ func (r *knowledgeRun) items() []Item {
 // open refuses a path that a cloned repository's links would lead out of it.
 func (r *knowledgeRun) open(name string) (*userfile.File, error) {
 	path := filepath.Join(r.here.Root, filepath.FromSlash(name))
-	if target, err := userfile.Resolve(path); err != nil {
+	target, err := userfile.Resolve(path)
+	if err != nil {
 		return nil, err
-	} else if target != path {
+	}
+	if target != path {
 		return nil, fault.Invalidf("%s leads through a link to %s: put the file or folder itself there", name, target)
 	}
 	return r.plan.File(path)
@@ -153,10 +184,12 @@ func (r *knowledgeRun) putIndexes() error {
 		default:
 			err = f.PutDocument(userfile.MarkdownBlock(), "", index.Text)
 		}
+
 		if err != nil && !errors.Is(err, userfile.ErrNotOurs) {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -165,12 +198,15 @@ func Init(ctx context.Context, k *kernel.Kernel, dryRun bool) (Report, error) {
 	return withKnowledge(ctx, k, dryRun, func(r *knowledgeRun) error {
 		files := agentsdir.Scaffold(r.parser, kernel.CheckoutAt(r.here.Root).Name())
 		for _, name := range slices.Sorted(maps.Keys(files)) {
-			if f, err := r.open(name); err != nil {
+			f, err := r.open(name)
+			if err != nil {
 				return err
-			} else if !f.Exists() {
+			}
+			if !f.Exists() {
 				f.Append(files[name])
 			}
 		}
+
 		return r.putIndexes()
 	})
 }
@@ -198,16 +234,21 @@ func Check(ctx context.Context, k *kernel.Kernel) (Report, error) {
 				}
 			}
 		}
-		if _, err := agentsdir.ParseServers(agentsdir.Read(r.here.Root, agentsdir.ServersFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+
+		if _, err := agentsdir.ParseServers(agentsdir.Read(r.here.Root,
+			agentsdir.ServersFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			complain(agentsdir.ServersFile, err.Error())
 		}
+
 		err := r.putIndexes()
 		for _, change := range r.plan.Changes() {
 			complain(r.here.Path(change.Path), "the index is out of date: run `agent-kernel knowledge sync`")
 		}
 		return err
 	})
-	report.Changes, report.DryRun = []userfile.Change{}, false
+
+	report.Changes = []userfile.Change{}
+	report.DryRun = false
 	return report, err
 }
 
@@ -227,34 +268,47 @@ type Draft struct {
 func Add(ctx context.Context, k *kernel.Kernel, d Draft) (Report, error) {
 	own := memory.Draft{Text: d.Text, Reason: d.Reason, Tags: d.Tags, Files: d.Files}
 	k.Redact(&d.Name, &d.Description)
-	if err := kernel.FirstError(memory.CheckDraft(k, &own, memory.MaxMemoryText), kernel.OneOf("type", cmp.Or(d.Type, "rule"), agentsdir.TypeNames())); err != nil {
+	if err := kernel.FirstError(memory.CheckDraft(k, &own, memory.MaxMemoryText),
+		kernel.OneOf("type", cmp.Or(d.Type, "rule"), agentsdir.TypeNames())); err != nil {
 		return Report{}, err
 	}
+
 	switch fromStore := d.All || len(d.Memories) > 0; {
-	case fromStore == (own.Text != "") || d.All && len(d.Memories) > 0:
+	case fromStore == (own.Text != "") || (d.All && len(d.Memories) > 0):
 		return Report{}, fault.Invalid("give one thing to add: a text, memories with --memory, or --all")
 	case (d.All || len(d.Memories) > 1) && d.Name+d.Description != "":
 		return Report{}, fault.Invalid("a name or a description fits one file only: add that memory by itself")
 	case d.Pending && d.Type == string(agentsdir.Skill):
 		return Report{}, fault.Invalid("a skill cannot be pending: suggest it as a pattern")
 	}
+
 	var added []string
 	report, err := withKnowledge(ctx, k, d.DryRun, func(r *knowledgeRun) error {
-		memories, err := kernel.View(ctx, k, func(reader *db.Reader) ([]*db.Memory, error) { return d.memories(reader, r.here) })
+		memories, err := kernel.View(ctx, k, func(reader *db.Reader) ([]*db.Memory, error) {
+			return d.memories(reader, r.here)
+		})
 		if err != nil {
 			return err
-		} else if own.Text != "" {
-			memories = []*db.Memory{{Statement: db.Statement{Type: db.TypeRule, CreatedAt: db.TimeOf(k.Options.Clock())}}}
 		}
+
+		if own.Text != "" {
+			memories = []*db.Memory{{Statement: db.Statement{
+				Type:      db.TypeRule,
+				CreatedAt: db.TimeOf(k.Options.Clock()),
+			}}}
+		}
+
 		for _, m := range memories {
 			own.ApplyTo(&m.Statement, r.here)
 			path, err := r.put(d.item(r.parser, m), d)
-			if added = append(added, path); err != nil {
+			added = append(added, path)
+			if err != nil {
 				return err
 			}
 		}
 		return r.putIndexes()
 	})
+
 	report.Items = slices.DeleteFunc(report.Items, func(it Item) bool { return !slices.Contains(added, it.Path) })
 	return report, err
 }
@@ -264,25 +318,36 @@ func (d Draft) memories(r *db.Reader, here kernel.Workspace) (memories []*db.Mem
 		memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: here.ProjectID()})
 		return audience.Filter(audience.Audience{Circle: audience.Team}, memories), err
 	}
+
 	for _, id := range d.Memories {
 		m, err := memory.FindOwn(r, id)
 		switch {
 		case err != nil:
 			return nil, err
 		case m.Status != db.StatusApproved:
-			return nil, fault.Invalidf("the memory %s is %s: `agent-kernel memory list` shows the approved ones", m.ID, m.Status)
+			return nil, fault.Invalidf("the memory %s is %s: `agent-kernel memory list` shows the approved ones",
+				m.ID, m.Status)
 		case m.ProjectID != "" && m.ProjectID != here.ProjectID():
 			return nil, fault.Invalidf("the memory %s belongs to the project %s: run this there", m.ID, m.ProjectID)
 		}
+
 		memories = append(memories, m)
 	}
+
 	return memories, nil
 }
 
 func (d Draft) item(parser markdown.Parser, m *db.Memory) agentsdir.Item {
-	it := agentsdir.Item{Type: cmp.Or(agentsdir.Type(d.Type), agentsdir.TypeOf(m)), Name: agentsdir.NameFor(cmp.Or(d.Name, m.Text)),
-		Description: cmp.Or(d.Description, agentsdir.Summary(parser, m.Text)), Mandatory: d.Mandatory || m.Level == db.LevelCritical,
-		Refs: m.Files, Memory: m.ID, Body: m.Text}
+	it := agentsdir.Item{
+		Type:        cmp.Or(agentsdir.Type(d.Type), agentsdir.TypeOf(m)),
+		Name:        agentsdir.NameFor(cmp.Or(d.Name, m.Text)),
+		Description: cmp.Or(d.Description, agentsdir.Summary(parser, m.Text)),
+		Mandatory:   d.Mandatory || m.Level == db.LevelCritical,
+		Refs:        m.Files,
+		Memory:      m.ID,
+		Body:        m.Text,
+	}
+
 	it.Scope = slices.DeleteFunc(slices.Clone(m.Tags), func(tag string) bool { return tag == string(it.Type) })
 	if m.CreatedAt != 0 {
 		it.Date = m.CreatedAt.UTC().Format("2006-01-02")
@@ -296,14 +361,17 @@ func (d Draft) item(parser markdown.Parser, m *db.Memory) agentsdir.Item {
 // put plans an item's file, and returns its path. It replaces only a file that was written from the same memory.
 func (r *knowledgeRun) put(it agentsdir.Item, d Draft) (string, error) {
 	if i := slices.IndexFunc(it.Refs, func(ref string) bool { return !filepath.IsLocal(ref) }); i >= 0 {
-		return "", fault.Invalidf("%s is outside the project, so it means nothing to others: name the files with --files", it.Refs[i])
+		return "", fault.Invalidf("%s is outside the project, so it means nothing to others: name the files with --files",
+			it.Refs[i])
 	}
+
 	earlier := slices.IndexFunc(r.onDisk, func(other agentsdir.Item) bool {
-		return other.Pending() == d.Pending && (it.Memory != "" && other.Memory == it.Memory || other.Body == it.Body)
+		return other.Pending() == d.Pending && ((it.Memory != "" && other.Memory == it.Memory) || other.Body == it.Body)
 	})
 	if earlier >= 0 {
 		return r.update(earlier, it, d)
 	}
+
 	for base, n := it.Name, 2; ; n++ {
 		it.Path = agentsdir.PathFor(it.Type, it.Name, d.Pending)
 		f, err := r.open(it.Path)
@@ -317,6 +385,7 @@ func (r *knowledgeRun) put(it agentsdir.Item, d Draft) (string, error) {
 		case d.Name != "":
 			return "", fault.Invalidf("%s is there already: edit it, or choose another name", it.Path)
 		}
+
 		it.Name = fmt.Sprint(base, "-", n)
 	}
 }
@@ -327,11 +396,15 @@ func (r *knowledgeRun) update(i int, it agentsdir.Item, d Draft) (string, error)
 	if d.All || it.Memory == "" || old.Memory != it.Memory {
 		return old.Path, nil
 	}
+
 	f, err := r.open(old.Path)
 	if err != nil {
 		return "", err
 	}
-	it.Path, it.Name, it.Type = old.Path, old.Name, old.Type
+
+	it.Path = old.Path
+	it.Name = old.Name
+	it.Type = old.Type
 	r.onDisk[i] = it
 	return it.Path, f.PutWhole(it.Markdown(r.parser), it.Memory)
 }

@@ -41,16 +41,19 @@ func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (fold
 	}
 	return kernel.View(ctx, k, func(r *db.Reader) (state folderState, err error) {
 		mirrored, err := r.MirrorStamp(here.Root)
-		if err != nil || mirrored == "" && !agentsdir.Present(here.Root) || fspath.TooWide(here.Root) {
+		if err != nil || (mirrored == "" && !agentsdir.Present(here.Root)) || fspath.TooWide(here.Root) {
 			return state, err
 		}
+
 		state.site = kernel.CheckoutAt(here.Root)
 		state.trusted, err = IsTrusted(r, state.site)
 		head := ""
 		if state.site.HasGit {
 			head = state.site.Repository.HeadStamp()
 		}
-		state.stamp = kernel.Digest(fmt.Sprintln(mirrorVersion, here.ProjectID(), state.trusted, head, agentsdir.Stamp(here.Root)))[:24]
+
+		state.stamp = kernel.Digest(fmt.Sprintln(mirrorVersion, here.ProjectID(), state.trusted, head,
+			agentsdir.Stamp(here.Root)))[:24]
 		state.stale = state.stamp != mirrored
 		return state, err
 	})
@@ -61,7 +64,8 @@ func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (fold
 func Refresh(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) kernel.Workspace {
 	here, err := follow(ctx, k, here, false)
 	if err != nil {
-		k.Notify(fmt.Sprintf("The changes in %s/ are not taken in yet: %v. Run `agent-kernel knowledge sync` once that is mended.", agentsdir.Folder, err))
+		k.Notify(fmt.Sprintf("The changes in %s/ are not taken in yet: %v. Run `agent-kernel knowledge sync` once that is mended.",
+			agentsdir.Folder, err))
 	}
 	return here
 }
@@ -69,32 +73,40 @@ func Refresh(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) kerne
 // follow mirrors a checkout if it changed. With insist it does so anyway, and waits like any other write.
 func follow(ctx context.Context, k *kernel.Kernel, here kernel.Workspace, insist bool) (kernel.Workspace, error) {
 	state, err := stateOf(ctx, k, here)
-	if err != nil || state.stamp == "" || !state.stale && !insist || k.Options.Markdown == nil {
+	if err != nil || state.stamp == "" || (!state.stale && !insist) || k.Options.Markdown == nil {
 		return here, err
 	}
+
 	found, err := readKnowledge(ctx, k, here.Root, state.site)
 	if err != nil {
 		return here, err
 	}
+
 	if here.Project == nil && len(found.committed)+len(found.onDisk) > 0 {
 		var entered kernel.Workspace
-		if err := k.WriteAt(ctx, here.Root, false, func(_ *db.Tx, w kernel.Workspace) error { entered = w; return nil }); err != nil || entered.Project == nil {
+		if err := k.WriteAt(ctx, here.Root, false, func(_ *db.Tx, w kernel.Workspace) error {
+			entered = w
+			return nil
+		}); err != nil || entered.Project == nil {
 			return here, err
 		}
 		here.Project = entered.Project
 		return follow(ctx, k, here, insist)
 	}
+
 	memories, drafts := found.statements(here, state.trusted)
 	mirror := db.Mirror{Stamp: state.stamp, Memories: statementIDs(memories), Proposals: statementIDs(drafts)}
 	if len(memories) == 0 && !agentsdir.Present(here.Root) && len(drafts) == 0 {
 		mirror.Stamp = ""
 	}
+
 	if k.Store.ReadOnly() && !insist {
 		all, err := kernel.View(ctx, k, (*db.Reader).Mirrors)
 		if err != nil || slices.Equal(all[here.Root].Memories, mirror.Memories) {
 			return here, err
 		}
 	}
+
 	proposed := 0
 	save := func(tx *db.Tx) (err error) {
 		if proposed, err = putDrafts(tx, drafts); err != nil {
@@ -103,14 +115,18 @@ func follow(ctx context.Context, k *kernel.Kernel, here kernel.Workspace, insist
 		return kernel.FirstError(putMirrored(tx, memories), tx.PutMirror(here.Root, mirror),
 			DropMirrors(tx, func(top string) bool { return !fspath.IsFolder(top) }))
 	}
+
 	if insist {
 		err = k.Write(ctx, save)
 	} else {
 		err = writeSoon(ctx, k, save)
 	}
+
 	if err == nil && !insist && len(found.problems) > 0 {
-		k.Notify(fmt.Sprintf("%s: %s. `agent-kernel knowledge check` lists all faults.", found.problems[0].Path, found.problems[0].Message))
+		k.Notify(fmt.Sprintf("%s: %s. `agent-kernel knowledge check` lists all faults.", found.problems[0].Path,
+			found.problems[0].Message))
 	}
+
 	if err == nil && proposed > 0 {
 		advice := "Those outside pending/ apply once they are committed."
 		if !state.trusted {
@@ -137,14 +153,22 @@ type checkoutKnowledge struct {
 	parser            markdown.Parser
 }
 
-func readKnowledge(ctx context.Context, k *kernel.Kernel, root string, s *kernel.Checkout) (found checkoutKnowledge, err error) {
+func readKnowledge(
+	ctx context.Context,
+	k *kernel.Kernel,
+	root string,
+	s *kernel.Checkout,
+) (found checkoutKnowledge, err error) {
 	found.parser = k.Options.Markdown
 	onDisk := agentsdir.OnDisk(root)
-	if found.onDisk, found.problems = agentsdir.Parse(onDisk, k.Options.Markdown); !s.HasGit {
+	found.onDisk, found.problems = agentsdir.Parse(onDisk, k.Options.Markdown)
+	if !s.HasGit {
 		return found, nil
 	}
+
 	files, err := agentsdir.Committed(ctx, root)
-	if found.committed = found.onDisk; !slices.Equal(files, onDisk) {
+	found.committed = found.onDisk
+	if !slices.Equal(files, onDisk) {
 		found.committed, _ = agentsdir.Parse(files, k.Options.Markdown)
 	}
 	return found, err
@@ -156,20 +180,30 @@ func (c checkoutKnowledge) statements(here kernel.Workspace, trusted bool) (memo
 	add := func(to *[]db.Statement, prefix string, it agentsdir.Item) {
 		for _, s := range it.Statements(c.parser) {
 			// The id follows from the content, so checkouts share what they agree on and cannot overwrite the rest.
-			key := kernel.Digest(fmt.Sprintf("%q %d", []any{here.ProjectID(), it.Path, s.Type, s.Level, s.Text, s.Reason, s.Tags, s.Files}, s.CreatedAt))[:12]
+			key := kernel.Digest(fmt.Sprintf("%q %d",
+				[]any{here.ProjectID(), it.Path, s.Type, s.Level, s.Text, s.Reason, s.Tags, s.Files}, s.CreatedAt))[:12]
 			if !seen[key] {
 				// Its middle keeps the order of guidance the same on every machine.
 				s.ID = fmt.Sprintf("%s%s-%s_%s", prefix, agentsdir.NameFor(it.Name), kernel.Digest(s.Text)[:4], key)
-				s.ProjectID, s.Source = here.ProjectID(), db.Source{Cwd: here.Root, Channel: repositoryChannel, CreatedBy: repositoryChannel, ProposedBy: it.Path}
-				seen[key], *to = true, append(*to, s)
+				s.ProjectID = here.ProjectID()
+				s.Source = db.Source{
+					Cwd:        here.Root,
+					Channel:    repositoryChannel,
+					CreatedBy:  repositoryChannel,
+					ProposedBy: it.Path,
+				}
+				seen[key] = true
+				*to = append(*to, s)
 			}
 		}
 	}
+
 	for _, it := range c.committed {
 		if trusted && !it.Pending() {
 			add(&memories, db.RepositoryPrefix, it)
 		}
 	}
+
 	for _, it := range c.onDisk {
 		add(&drafts, db.DraftPrefix, it)
 	}
@@ -187,7 +221,8 @@ func statementIDs(statements []db.Statement) []string {
 func putMirrored(tx *db.Tx, statements []db.Statement) error {
 	for _, s := range statements {
 		known, err := tx.Has(db.KindMemory, s.ID)
-		if s.Status = db.StatusApproved; err == nil && !known {
+		s.Status = db.StatusApproved
+		if err == nil && !known {
 			err = tx.Put(&db.Memory{Statement: s, Enforcement: memory.EnforcementOf(s.Level)})
 		}
 		if err != nil {
@@ -200,20 +235,29 @@ func putMirrored(tx *db.Tx, statements []db.Statement) error {
 // putDrafts proposes what nobody has decided on yet. No mode approves these: a file is nobody's word.
 func putDrafts(tx *db.Tx, statements []db.Statement) (proposed int, err error) {
 	for _, s := range statements {
-		if known, err := tx.Has(db.KindProposal, s.ID); err != nil {
+		known, err := tx.Has(db.KindProposal, s.ID)
+		if err != nil {
 			return 0, err
-		} else if known {
+		}
+		if known {
 			continue
 		}
+
 		repeat, err := memory.RepeatOf(&tx.Reader, &s)
 		if err != nil {
 			return 0, err
 		}
+
 		// Another file's pending twin does not count, because it goes when that file does.
-		if repeat.Outcome != "" && (repeat.Outcome != memory.OutcomePending || !strings.HasPrefix(repeat.Record.RecordID(), db.DraftPrefix)) {
+		if repeat.Outcome != "" && (repeat.Outcome != memory.OutcomePending ||
+			!strings.HasPrefix(repeat.Record.RecordID(), db.DraftPrefix)) {
 			continue
 		}
-		s.Status, s.CreatedAt, s.UpdatedAt, s.Reason = db.StatusPending, tx.Now(), tx.Now(), cmp.Or(s.Reason, "From "+s.Source.ProposedBy+".")
+
+		s.Status = db.StatusPending
+		s.CreatedAt = tx.Now()
+		s.UpdatedAt = tx.Now()
+		s.Reason = cmp.Or(s.Reason, "From "+s.Source.ProposedBy+".")
 		if err := tx.Put(&db.Proposal{Statement: s}); err != nil {
 			return 0, err
 		}

@@ -92,26 +92,31 @@ func schemaOf(arguments reflect.Type) (*jsonschema.Schema, error) {
 		}
 		return schema
 	}
-	schema, err := jsonschema.ForType(arguments, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[number]():     {Type: "number"},
-		reflect.TypeFor[*number]():    {Type: "number"},
-		reflect.TypeFor[list]():       {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
-		reflect.TypeFor[csv]():        {Type: "string"},
-		reflect.TypeFor[memoryType](): choice(db.MemoryTypes()...),
-		reflect.TypeFor[level]():      choice(db.Levels()...),
-		reflect.TypeFor[scope]():      choice(db.Scopes()...),
-		reflect.TypeFor[format]():     choice(string(formatJSON), string(formatMarkdown)),
-	}})
+
+	schema, err := jsonschema.ForType(arguments,
+		&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+			reflect.TypeFor[number]():     {Type: "number"},
+			reflect.TypeFor[*number]():    {Type: "number"},
+			reflect.TypeFor[list]():       {Type: "array", Items: &jsonschema.Schema{Type: "string"}},
+			reflect.TypeFor[csv]():        {Type: "string"},
+			reflect.TypeFor[memoryType](): choice(db.MemoryTypes()...),
+			reflect.TypeFor[level]():      choice(db.Levels()...),
+			reflect.TypeFor[scope]():      choice(db.Scopes()...),
+			reflect.TypeFor[format]():     choice(string(formatJSON), string(formatMarkdown)),
+		}})
 	if err != nil {
 		return nil, err
 	}
+
 	schema.AdditionalProperties = nil // hosts add arguments of their own
 	if schema.Properties == nil {
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
+
 	for _, property := range schema.Properties {
 		if last := len(property.Types) - 1; last >= 0 {
-			property.Type, property.Types = property.Types[last], nil // the other one is null
+			property.Type = property.Types[last]
+			property.Types = nil // the other one is null
 		}
 	}
 	return schema, nil
@@ -122,15 +127,18 @@ func decodeArguments(raw json.RawMessage, schema *jsonschema.Schema, into any) e
 	if len(raw) == 0 {
 		raw = json.RawMessage("{}")
 	}
+
 	var given map[string]json.RawMessage
 	if json.Unmarshal(raw, &given) != nil {
 		return fault.Invalid("the arguments must be a JSON object")
 	}
+
 	for _, name := range schema.Required {
 		if value := string(given[name]); value == "" || value == "null" {
 			return fault.Invalidf("the argument %q is missing", name)
 		}
 	}
+
 	err := json.Unmarshal(raw, into)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		if name := wrong.Field[strings.LastIndexByte(wrong.Field, '.')+1:]; schema.Properties[name] != nil {

@@ -59,23 +59,49 @@ func getFileContext(c *call, a fileContextArguments) (any, error) {
 }
 
 func getContext(c *call, a contextArguments) (any, error) {
-	request := recall.ContextRequest{Text: a.Query, Files: a.Files, Project: a.ProjectID,
-		Budget: a.Budget.within(1, maxBudget, search.DefaultBudget), Limit: a.Limit.within(1, 20, 0)}
+	request := recall.ContextRequest{
+		Text:    a.Query,
+		Files:   a.Files,
+		Project: a.ProjectID,
+		Budget:  a.Budget.within(1, maxBudget, search.DefaultBudget),
+		Limit:   a.Limit.within(1, 20, 0),
+	}
 	for ; ; request.Budget = request.Budget * 3 / 4 {
 		b, err := recall.Context(c.ctx, c.kernel, request)
 		if err != nil {
 			return nil, err
 		}
-		result := contextResult{Version: c.version, ProjectID: orNull(b.ProjectID), SessionID: orNull(clip(a.SessionID, 200)), ProjectRoot: b.Root,
-			Query: clip(a.Query, 200), Files: clipAll(b.Files, 30, 200), Budget: b.Budget, BudgetUsed: b.Tokens, Omitted: b.Omitted, Context: b.Text,
-			Sections: map[string][]source{}, Counts: map[string]int{}}
-		for name, hits := range map[string][]recall.Hit{"approvedMemory": b.Rules, "failureLessons": b.Lessons, "episodes": b.Episodes,
-			"sessionObservations": nil, "guardPolicies": nil, "pendingProposals": nil} {
-			result.Sections[name], result.Counts[name] = []source{}, len(hits)
+
+		result := contextResult{
+			Version:     c.version,
+			ProjectID:   orNull(b.ProjectID),
+			SessionID:   orNull(clip(a.SessionID, 200)),
+			ProjectRoot: b.Root,
+			Query:       clip(a.Query, 200),
+			Files:       clipAll(b.Files, 30, 200),
+			Budget:      b.Budget,
+			BudgetUsed:  b.Tokens,
+			Omitted:     b.Omitted,
+			Context:     b.Text,
+			Sections:    map[string][]source{},
+			Counts:      map[string]int{},
+		}
+
+		for name, hits := range map[string][]recall.Hit{
+			"approvedMemory":      b.Rules,
+			"failureLessons":      b.Lessons,
+			"episodes":            b.Episodes,
+			"sessionObservations": nil,
+			"guardPolicies":       nil,
+			"pendingProposals":    nil,
+		} {
+			result.Sections[name] = []source{}
+			result.Counts[name] = len(hits)
 			for _, hit := range hits {
 				result.Sections[name] = append(result.Sections[name], source{hit.Record.RecordID()})
 			}
 		}
+
 		if fits(result) || request.Budget < 100 {
 			return result, nil
 		}
@@ -87,10 +113,12 @@ func getStatus(c *call, _ struct{}) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	pending, err := c.kernel.ImportPending(c.ctx)
 	if err != nil {
 		return nil, err
 	}
+
 	strict, err := c.kernel.StrictMode(c.ctx)
 	return struct {
 		Version          string `json:"version"`

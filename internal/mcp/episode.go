@@ -29,13 +29,17 @@ type excerpt struct {
 
 func excerptOf(e *db.Episode, start, end int) excerpt {
 	x := excerpt{Episode: *e, Partial: end-start < len(e.Text)}
-	x.Title, x.Summary, x.Text = clip(e.Title, 300), clip(e.Summary, 1000), e.Text[start:end]
-	x.Tags, x.Files = clipAll(e.Tags, 20, 100), clipAll(e.Files, 20, 200)
+	x.Title = clip(e.Title, 300)
+	x.Summary = clip(e.Summary, 1000)
+	x.Text = e.Text[start:end]
+	x.Tags = clipAll(e.Tags, 20, 100)
+	x.Files = clipAll(e.Files, 20, 200)
 	return x
 }
 
 func (x excerpt) heading(mark string) string {
-	return field(mark, x.Title) + "\n" + field("ID: ", x.ID) + field("Agent: ", x.Agent) + field("Project: ", cmp.Or(x.ProjectID, x.Project)) +
+	return field(mark, x.Title) + "\n" + field("ID: ", x.ID) + field("Agent: ", x.Agent) +
+		field("Project: ", cmp.Or(x.ProjectID, x.Project)) +
 		field("Updated: ", cmp.Or(x.UpdatedAt, x.CreatedAt).String())
 }
 
@@ -46,19 +50,25 @@ type episodeQuery struct {
 }
 
 func searchEpisodes(c *call, a episodeQuery) (any, error) {
-	found, err := recall.SearchEpisodes(c.ctx, c.kernel, recall.Question{Text: a.Query,
-		Selection: kernel.Selection{Limit: a.Limit.within(1, maxRecords, search.DefaultLimit)}})
+	found, err := recall.SearchEpisodes(c.ctx, c.kernel, recall.Question{
+		Text:      a.Query,
+		Selection: kernel.Selection{Limit: a.Limit.within(1, maxRecords, search.DefaultLimit)},
+	})
 	var excerpts []excerpt
 	for _, hit := range found.Hits {
 		e := hit.Record.(*db.Episode)
 		start, end := around(e.Text, hit.Snippet)
 		x := excerptOf(e, start, end)
-		x.Score, x.Snippet, x.Partial = hit.Score, hit.Snippet, x.Partial || hit.Partial
+		x.Score = hit.Score
+		x.Snippet = hit.Snippet
+		x.Partial = x.Partial || hit.Partial
 		excerpts = append(excerpts, x)
 	}
+
 	if a.Format == formatJSON {
 		return fitting(c, excerpts, asArray), err
 	}
+
 	return fitting(c, excerpts, func(shown []excerpt) any {
 		var sections []string
 		for _, x := range shown {
@@ -95,18 +105,26 @@ func readEpisode(c *call, a episodeRequest) (any, error) {
 	if a.Offset < 0 || int(a.Offset) > len(e.Text) {
 		return nil, fault.Invalidf("the offset is outside the episode, which has %d bytes", len(e.Text))
 	}
+
 	start := runeStart(e.Text, int(a.Offset))
 	page := func(size int) any {
 		end := runeStart(e.Text, start+size)
-		x, more := excerptOf(e, start, end), ""
-		if x.TotalBytes = len(e.Text); end < len(e.Text) {
-			x.NextOffset, more = end, fmt.Sprintf("\n\n---\n\nThis page ends at byte %d of %d. Call again with offset=%d for the next.", end, len(e.Text), end)
+		x := excerptOf(e, start, end)
+		more := ""
+		x.TotalBytes = len(e.Text)
+		if end < len(e.Text) {
+			x.NextOffset = end
+			more = fmt.Sprintf("\n\n---\n\nThis page ends at byte %d of %d. Call again with offset=%d for the next.",
+				end, len(e.Text), end)
 		}
+
 		if a.Format == formatJSON {
 			return x
 		}
-		return x.heading("# ") + field("Source: ", cmp.Or(x.SourcePath, "manual")) + field("\n", x.Summary) + "\n---\n\n" + visible.Markdown(x.Text) + more
+		return x.heading("# ") + field("Source: ", cmp.Or(x.SourcePath, "manual")) + field("\n", x.Summary) +
+			"\n---\n\n" + visible.Markdown(x.Text) + more
 	}
+
 	return page(mostThatFit(min(len(e.Text)-start, maxResultBytes), page)), nil
 }
 
@@ -124,7 +142,16 @@ func captureEpisode(c *call, a account) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	added, err := session.AddEpisode(c.ctx, c.kernel, session.Account{Title: a.Title, Text: a.Text, Summary: a.Summary, Agent: agent, Project: a.Project, Tags: a.Tags})
+
+	added, err := session.AddEpisode(c.ctx, c.kernel, session.Account{
+		Title:   a.Title,
+		Text:    a.Text,
+		Summary: a.Summary,
+		Agent:   agent,
+		Project: a.Project,
+		Tags:    a.Tags,
+	})
+
 	type result struct {
 		OK      bool   `json:"ok"`
 		ID      string `json:"id,omitempty"`
@@ -133,9 +160,11 @@ func captureEpisode(c *call, a account) (any, error) {
 	}
 	if errors.Is(err, session.ErrExcluded) {
 		return result{Skipped: true, Reason: err.Error()}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
+
 	return result{OK: true, ID: added.ID}, nil
 }
 
@@ -149,10 +178,15 @@ func syncEpisodes(c *call, a syncRequest) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := transcript.Sync(c.ctx, c.kernel, transcript.SyncRequest{Agent: a.Agent, Limit: a.Limit.within(1, 1000, 100)})
+
+	report, err := transcript.Sync(c.ctx, c.kernel, transcript.SyncRequest{
+		Agent: a.Agent,
+		Limit: a.Limit.within(1, 1000, 100),
+	})
 	if err != nil {
 		return nil, err
 	}
+
 	after, err := session.CountEpisodes(c.ctx, c.kernel)
 	return struct {
 		transcript.SyncReport

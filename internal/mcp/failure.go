@@ -33,12 +33,23 @@ func captureFailure(c *call, a failureArguments) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	captured, err := failure.Record(c.ctx, c.kernel, failure.Occurrence{Log: a.Text, Signature: a.Signature, Command: a.Command, ExitCode: (*int)(a.ExitCode),
-		Type: a.Type, Files: a.Files, Agent: agent, Project: a.ProjectID, AllowDuplicate: a.AllowDuplicate,
-		Remedy: failure.Remedy{Cause: a.RootCause, Fixes: a.Fix, Rule: a.PreventionRule}})
+
+	captured, err := failure.Record(c.ctx, c.kernel, failure.Occurrence{
+		Log:            a.Text,
+		Signature:      a.Signature,
+		Command:        a.Command,
+		ExitCode:       (*int)(a.ExitCode),
+		Type:           a.Type,
+		Files:          a.Files,
+		Agent:          agent,
+		Project:        a.ProjectID,
+		AllowDuplicate: a.AllowDuplicate,
+		Remedy:         failure.Remedy{Cause: a.RootCause, Fixes: a.Fix, Rule: a.PreventionRule},
+	})
 	if err != nil {
 		return nil, err
 	}
+
 	result := struct {
 		OK bool `json:"ok"`
 		lesson
@@ -49,6 +60,7 @@ func captureFailure(c *call, a failureArguments) (any, error) {
 	if captured.KnownFix != nil {
 		result.KnownFix = new(lessonOf(captured.KnownFix))
 	}
+
 	return result, nil
 }
 
@@ -72,10 +84,22 @@ type lesson struct {
 }
 
 func lessonOf(l *db.Lesson) lesson {
-	return lesson{ID: l.ID, Status: l.Status, ErrorSignature: clip(l.ErrorSignature, 300), Error: clip(db.Headline(l), 300), FailureType: l.FailureType,
-		Occurrences: max(l.Occurrences, 1), ProjectID: orNull(cmp.Or(l.ProjectID, l.Project)), AgentID: orNull(l.Agent),
-		Command: clip(l.Evidence.Command, 600), Files: clipAll(slices.Compact(slices.Sorted(slices.Values(db.NamedFiles(l)))), 10, 200), RootCause: clip(l.RootCause, 1200),
-		FixRecipe: clipAll(l.FixRecipe, 8, 1000), PreventionRule: clip(l.PreventionRule, 1200), UpdatedAt: cmp.Or(l.UpdatedAt, l.LastSeenAt)}
+	return lesson{
+		ID:             l.ID,
+		Status:         l.Status,
+		ErrorSignature: clip(l.ErrorSignature, 300),
+		Error:          clip(db.Headline(l), 300),
+		FailureType:    l.FailureType,
+		Occurrences:    max(l.Occurrences, 1),
+		ProjectID:      orNull(cmp.Or(l.ProjectID, l.Project)),
+		AgentID:        orNull(l.Agent),
+		Command:        clip(l.Evidence.Command, 600),
+		Files:          clipAll(slices.Compact(slices.Sorted(slices.Values(db.NamedFiles(l)))), 10, 200),
+		RootCause:      clip(l.RootCause, 1200),
+		FixRecipe:      clipAll(l.FixRecipe, 8, 1000),
+		PreventionRule: clip(l.PreventionRule, 1200),
+		UpdatedAt:      cmp.Or(l.UpdatedAt, l.LastSeenAt),
+	}
 }
 
 type failureQuery struct {
@@ -90,22 +114,30 @@ type failureQuery struct {
 
 func searchFailures(c *call, a failureQuery) (any, error) {
 	const candidates = 200 // the command and the status are checked after the ranking
-	found, err := recall.SearchFailures(c.ctx, c.kernel, recall.Question{Text: a.Query,
-		Selection: kernel.Selection{Files: a.Files, Project: a.ProjectID, Agent: a.AgentID, Limit: candidates}})
-	lessons, limit := []lesson{}, a.Limit.within(1, maxRecords, search.DefaultLimit)
+
+	found, err := recall.SearchFailures(c.ctx, c.kernel, recall.Question{
+		Text:      a.Query,
+		Selection: kernel.Selection{Files: a.Files, Project: a.ProjectID, Agent: a.AgentID, Limit: candidates},
+	})
+	lessons := []lesson{}
+	limit := a.Limit.within(1, maxRecords, search.DefaultLimit)
+
 	for _, hit := range found.Hits {
 		l := hit.Record.(*db.Lesson)
-		if len(lessons) < limit && l.Status != db.StatusRejected && strings.Contains(strings.ToLower(l.Evidence.Command), strings.ToLower(a.Command)) {
+		if len(lessons) < limit && l.Status != db.StatusRejected &&
+			strings.Contains(strings.ToLower(l.Evidence.Command), strings.ToLower(a.Command)) {
 			lessons = append(lessons, lessonOf(l))
 			lessons[len(lessons)-1].Match = hit.Match
 		}
 	}
+
 	if len(lessons) > 0 && !slices.ContainsFunc(lessons, func(l lesson) bool { return l.Match == search.MatchSame }) {
 		c.notify("No lesson is about this very error. These are only related.")
 	}
 	if a.Format == formatMarkdown {
 		return fitting(c, lessons, lessonsAsMarkdown), err
 	}
+
 	return fitting(c, lessons, func(shown []lesson) any {
 		return struct {
 			Count   int      `json:"count"`
@@ -117,8 +149,10 @@ func searchFailures(c *call, a failureQuery) (any, error) {
 func lessonsAsMarkdown(lessons []lesson) any {
 	var sections []string
 	for _, l := range lessons {
-		sections = append(sections, field("## ", l.ErrorSignature)+field("ID: ", l.ID)+field("Match: ", string(l.Match))+
-			field("Occurrences: ", strconv.Itoa(l.Occurrences))+field("Command: ", l.Command)+field("Root cause: ", l.RootCause)+
+		sections = append(sections, field("## ", l.ErrorSignature)+field("ID: ", l.ID)+
+			field("Match: ", string(l.Match))+
+			field("Occurrences: ", strconv.Itoa(l.Occurrences))+field("Command: ", l.Command)+
+			field("Root cause: ", l.RootCause)+
 			field("Fix: ", strings.Join(l.FixRecipe, " | "))+field("Rule: ", l.PreventionRule))
 	}
 	return cmp.Or(strings.Join(sections, "\n"), "No matching failure lessons.")

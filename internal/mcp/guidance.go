@@ -24,11 +24,13 @@ func readPolicy(c *call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	var policy map[string]json.RawMessage
 	var rules []json.RawMessage
 	if err := json.Unmarshal([]byte(compiled), &policy); err != nil {
 		return nil, err
 	}
+
 	err = json.Unmarshal(policy["rules"], &rules)
 	return fitting(c, rules, func(shown []json.RawMessage) any {
 		policy["rules"], _ = json.Marshal(shown) // they were JSON a moment ago
@@ -39,7 +41,8 @@ func readPolicy(c *call) (any, error) {
 // publish rewrites the guidance files. The approval stands even if that fails.
 func (c *call) publish() bool {
 	report, err := setup.Publish(c.ctx, c.kernel, setup.Request{})
-	if c.notices = append(c.notices, report.Notes...); err != nil {
+	c.notices = append(c.notices, report.Notes...)
+	if err != nil {
 		c.notify("The memory is approved, but `agent-kernel publish` failed: %v", err)
 	}
 	return err == nil

@@ -34,9 +34,23 @@ type statement struct {
 }
 
 func statementOf(s *db.Statement) statement {
-	return statement{ID: s.ID, Type: s.Type, Scope: s.Scope, Level: s.Level, Status: s.Status, Text: clip(s.Text, 4*memory.MaxMemoryText),
-		Reason: clip(s.Reason, 1000), Targets: clipAll(s.Targets, 10, 100), Tags: clipAll(s.Tags, 20, 100), Files: clipAll(s.Files, 20, 200),
-		ProjectID: s.ProjectID, Source: s.Source, CreatedAt: s.CreatedAt, UpdatedAt: s.UpdatedAt, Version: s.Version}
+	return statement{
+		ID:        s.ID,
+		Type:      s.Type,
+		Scope:     s.Scope,
+		Level:     s.Level,
+		Status:    s.Status,
+		Text:      clip(s.Text, 4*memory.MaxMemoryText),
+		Reason:    clip(s.Reason, 1000),
+		Targets:   clipAll(s.Targets, 10, 100),
+		Tags:      clipAll(s.Tags, 20, 100),
+		Files:     clipAll(s.Files, 20, 200),
+		ProjectID: s.ProjectID,
+		Source:    s.Source,
+		CreatedAt: s.CreatedAt,
+		UpdatedAt: s.UpdatedAt,
+		Version:   s.Version,
+	}
 }
 
 type memoryQuery struct {
@@ -51,11 +65,13 @@ func searchMemory(c *call, a memoryQuery) (any, error) {
 	if strings.TrimSpace(a.Query) == "" {
 		which.Project = "." // nothing ranks the current project first, so others are left out
 	}
+
 	found, err := recall.SearchMemories(c.ctx, c.kernel, recall.Question{Text: a.Query, Selection: which})
 	var memories []statement
 	for _, hit := range found.Hits {
 		memory := statementOf(&hit.Record.(*db.Memory).Statement)
-		memory.Score, memory.Stale = hit.Score, hit.Stale
+		memory.Score = hit.Score
+		memory.Stale = hit.Stale
 		memories = append(memories, memory)
 	}
 	return fitting(c, memories, asArray), err
@@ -86,20 +102,35 @@ func proposeMemory(c *call, a proposal) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	saved, err := memory.Propose(c.ctx, c.kernel, memory.Suggestion{From: from, Draft: memory.Draft{Text: a.Text, Reason: a.Reason,
-		Type: string(a.Type), Scope: string(a.Scope), Level: string(a.Level), Targets: a.Targets, Tags: a.Tags}})
+
+	saved, err := memory.Propose(c.ctx, c.kernel, memory.Suggestion{
+		From: from,
+		Draft: memory.Draft{
+			Text:    a.Text,
+			Reason:  a.Reason,
+			Type:    string(a.Type),
+			Scope:   string(a.Scope),
+			Level:   string(a.Level),
+			Targets: a.Targets,
+			Tags:    a.Tags,
+		},
+	})
 	if err != nil {
 		return nil, err
 	}
-	s, next := saved.Statement(), ""
+
+	s := saved.Statement()
+	next := ""
 	if saved.Outcome == memory.OutcomeRejected {
 		return nil, fault.Invalidf("a person has rejected this text, as %s: do not propose it again", s.ID)
-	} else if s.Status == db.StatusPending {
+	}
+	if s.Status == db.StatusPending {
 		next = "agent-kernel approve " + s.ID + " --publish"
 	}
 	for i := range saved.Similar {
 		saved.Similar[i].Text = clip(saved.Similar[i].Text, 500)
 	}
+
 	return struct {
 		OK      bool               `json:"ok"`
 		ID      string             `json:"id"`
@@ -120,10 +151,15 @@ func approveMemory(c *call, a approval) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	approved, err := memory.Approve(c.ctx, c.kernel, memory.Verdict{IDs: []string{a.ID}, Reason: "Approved over MCP by " + agent + "."})
+
+	approved, err := memory.Approve(c.ctx, c.kernel, memory.Verdict{
+		IDs:    []string{a.ID},
+		Reason: "Approved over MCP by " + agent + ".",
+	})
 	if err != nil {
 		return nil, err
 	}
+
 	return struct {
 		OK        bool   `json:"ok"`
 		ID        string `json:"id"`

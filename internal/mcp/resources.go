@@ -24,7 +24,9 @@ func (s *server) addResources(protocol *sdk.Server) {
 		{"policy", "The policy pack", json, readPolicy},
 		{"memories/rules", "Approved rules and policies", json, readRules},
 		{"episodes/index", "The newest episodes, without their text", json, readEpisodeIndex},
-		{"inbox/pending", "Proposals that await approval", json, func(c *call) (any, error) { return listPending(c, struct{}{}) }},
+		{"inbox/pending", "Proposals that await approval", json, func(c *call) (any, error) {
+			return listPending(c, struct{}{})
+		}},
 	} {
 		uri := "agent-kernel://" + r.path
 		protocol.AddResource(&sdk.Resource{URI: uri, Name: r.name, MIMEType: r.mimeType},
@@ -45,7 +47,11 @@ func (s *server) addResources(protocol *sdk.Server) {
 func readRules(c *call) (any, error) {
 	var rules []statement
 	for _, kind := range []string{db.TypePolicy, db.TypeRule} {
-		memories, err := recall.Memories(c.ctx, c.kernel, kernel.Selection{Project: ".", Type: kind, Status: db.StatusApproved})
+		memories, err := recall.Memories(c.ctx, c.kernel, kernel.Selection{
+			Project: ".",
+			Type:    kind,
+			Status:  db.StatusApproved,
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -53,15 +59,19 @@ func readRules(c *call) (any, error) {
 			rules = append(rules, statementOf(&memory.Statement))
 		}
 	}
+
 	return fitting(c, rules, asArray), nil
 }
 
 func readEpisodeIndex(c *call) (any, error) {
 	episodes, err := session.Episodes(c.ctx, c.kernel, kernel.Selection{Limit: maxListed})
-	entries, updated := []excerpt{}, db.Time(0)
+	entries := []excerpt{}
+	updated := db.Time(0)
 	for _, e := range episodes {
-		entries, updated = append(entries, excerptOf(e, 0, 0)), max(updated, e.UpdatedAt)
+		entries = append(entries, excerptOf(e, 0, 0))
+		updated = max(updated, e.UpdatedAt)
 	}
+
 	return fitting(c, entries, func(shown []excerpt) any {
 		return struct {
 			Version   int       `json:"version"`

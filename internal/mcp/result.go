@@ -80,7 +80,8 @@ func orNull(text string) *string {
 	return &text
 }
 
-// field is one line of Markdown, or none for an empty value. Stored text stays on it, so it cannot pass for another record.
+// field is one line of Markdown, or none for an empty value. Stored text stays on it, so it cannot pass for another
+// record.
 func field(label, value string) string {
 	if value == "" {
 		return ""

@@ -42,7 +42,8 @@ type server struct {
 // Serve answers the requests on in until it closes. It opens the store anew for
 // each one, so it holds nothing in between and starts even if the store is broken.
 func Serve(ctx context.Context, store kernel.Options, version string, in io.Reader, out io.Writer) error {
-	store.Channel, store.BusyTimeout = "mcp", busyTimeout
+	store.Channel = "mcp"
+	store.BusyTimeout = busyTimeout
 	s := &server{store: store, version: version, offered: offeredTier(os.Getenv)}
 	protocol := sdk.NewServer(&sdk.Implementation{Name: serverName, Version: version}, &sdk.ServerOptions{
 		Instructions: instructions,
@@ -51,8 +52,10 @@ func Serve(ctx context.Context, store kernel.Options, version string, in io.Read
 	if err := s.addTools(protocol); err != nil {
 		return err
 	}
+
 	s.addResources(protocol)
 	defer s.upkeep.Wait()
+
 	if err := protocol.Run(ctx, newTransport(in, out)); err != nil && !errors.Is(err, io.EOF) {
 		return fmt.Errorf("serve MCP: %w", err)
 	}
@@ -80,7 +83,12 @@ func (c *call) agent(given string) (string, error) {
 }
 
 // answer opens the store for one piece of work, and renders its result.
-func (s *server) answer(ctx context.Context, client *sdk.Implementation, mayImport bool, work func(*call) (any, error)) (text string, notices []string, err error) {
+func (s *server) answer(
+	ctx context.Context,
+	client *sdk.Implementation,
+	mayImport bool,
+	work func(*call) (any, error),
+) (text string, notices []string, err error) {
 	c := &call{ctx: ctx, version: s.version}
 	if client != nil {
 		c.client = client.Name
@@ -90,6 +98,7 @@ func (s *server) answer(ctx context.Context, client *sdk.Implementation, mayImpo
 			err = fmt.Errorf("internal error, please report it: %v", cause)
 		}
 	}()
+
 	notify := func(message string) { c.notify("%s", message) }
 	options := s.store
 	options.Notify = func(message string) { notify(message) }
@@ -106,6 +115,7 @@ func (s *server) answer(ctx context.Context, client *sdk.Implementation, mayImpo
 	if mayImport {
 		c.importPending()
 	}
+
 	result, err := work(c)
 	if err == nil {
 		text, err = render(result)
@@ -115,7 +125,8 @@ func (s *server) answer(ctx context.Context, client *sdk.Implementation, mayImpo
 
 func (c *call) importPending() {
 	if result, ran, err := ingest.ImportIfPending(c.ctx, c.kernel, ingest.ImportRequest{}); err != nil {
-		c.notify("The npm tool's JSON files are not imported yet, so records may be missing: %v. Ask the user to run `agent-kernel migrate json`.", err)
+		c.notify("The npm tool's JSON files are not imported yet, so records may be missing: %v. Ask the user to run `agent-kernel migrate json`.",
+			err)
 	} else if ran {
 		c.notify("Imported the npm tool's JSON files in %s, and left them as they were.", result.Path)
 	}

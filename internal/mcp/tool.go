@@ -74,14 +74,17 @@ func (s *server) addTools(protocol *sdk.Server) error {
 			return fmt.Errorf("describe the tool %s: %w", t.name, err)
 		}
 	}
+
 	protocol.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
-			if called, ok := request.(*sdk.CallToolRequest); ok && called.Params != nil && withheld[called.Params.Name] != nil {
+			if called, ok := request.(*sdk.CallToolRequest); ok && called.Params != nil &&
+				withheld[called.Params.Name] != nil {
 				return toolResult("", nil, withheld[called.Params.Name]), nil //nolint:nilerr // a refusal is a result
 			}
 			return next(ctx, method, request)
 		}
 	})
+
 	return nil
 }
 
@@ -89,7 +92,8 @@ func (t tool) whyWithheld() error {
 	if t.tier == approving {
 		return fault.Invalid("approval over MCP is disabled: ask the user to run `agent-kernel approve ID` in a terminal")
 	}
-	return fault.Invalidf("%s%s is not enabled: the user can start this server with %s=extended", toolPrefix, t.name, toolsVariable)
+	return fault.Invalidf("%s%s is not enabled: the user can start this server with %s=extended", toolPrefix, t.name,
+		toolsVariable)
 }
 
 func (s *server) addTool(protocol *sdk.Server, t tool) error {
@@ -97,20 +101,34 @@ func (s *server) addTool(protocol *sdk.Server, t tool) error {
 	if err != nil {
 		return err
 	}
-	described := &sdk.Tool{Name: toolPrefix + t.name, Description: t.description, InputSchema: schema,
-		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: t.effect == reads, IdempotentHint: t.effect == reads,
-			DestructiveHint: new(t.effect == decides), OpenWorldHint: new(false)}}
+
+	described := &sdk.Tool{
+		Name:        toolPrefix + t.name,
+		Description: t.description,
+		InputSchema: schema,
+		Annotations: &sdk.ToolAnnotations{
+			ReadOnlyHint:    t.effect == reads,
+			IdempotentHint:  t.effect == reads,
+			DestructiveHint: new(t.effect == decides),
+			OpenWorldHint:   new(false),
+		},
+	}
+
 	protocol.AddTool(described, func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		arguments := reflect.New(t.handler.arguments).Interface()
 		if err := decodeArguments(request.Params.Arguments, schema, arguments); err != nil {
 			return toolResult("", nil, err), nil
 		}
-		return toolResult(s.answer(ctx, request.ClientInfo(), !t.skipsImport, func(c *call) (any, error) { return t.handler.run(c, arguments) })), nil
+		return toolResult(s.answer(ctx, request.ClientInfo(), !t.skipsImport, func(c *call) (any, error) {
+			return t.handler.run(c, arguments)
+		})), nil
 	})
+
 	return nil
 }
 
-// toolResult is text, and structured content only where it must be: given both, some hosts show the model only the second.
+// toolResult is text, and structured content only where it must be: given both, some hosts show the model only the
+// second.
 func toolResult(text string, notices []string, err error) *sdk.CallToolResult {
 	if err != nil {
 		text, _ = render(struct { // a flag and strings always encode
@@ -119,11 +137,16 @@ func toolResult(text string, notices []string, err error) *sdk.CallToolResult {
 			Kind  string `json:"kind"`
 		}{Error: clip(err.Error(), 2000), Kind: fault.KindOf(err).String()})
 	}
-	result := &sdk.CallToolResult{IsError: err != nil, Content: []sdk.Content{&sdk.TextContent{Text: clip(text, maxResultBytes)}}}
+
+	result := &sdk.CallToolResult{
+		IsError: err != nil,
+		Content: []sdk.Content{&sdk.TextContent{Text: clip(text, maxResultBytes)}},
+	}
 	notice := clip(strings.Join(notices, "\n"), 2000)
 	if notice != "" {
 		result.Content = append(result.Content, &sdk.TextContent{Text: notice})
 	}
+
 	// Gemini CLI takes JSON text for missing structured content, and then fails the call unless that is an object.
 	if strings.HasPrefix(text, "[") && json.Valid([]byte(text)) {
 		result.StructuredContent = struct {

@@ -37,21 +37,22 @@ func Assign(ctx context.Context, k *kernel.Kernel, a Assignment) (assigned []*db
 		return nil, fault.Invalid("choose the memories in one way: by their ids, with --from, or with --all")
 	}
 
-	err = writeDraft(ctx, k, Draft{Scope: db.ScopeProject, Project: a.Project}, func(tx *db.Tx, here kernel.Workspace) error {
-		if assigned, err = a.choose(&tx.Reader); err != nil {
-			return err
-		}
-
-		for _, memory := range assigned {
-			memory.ProjectID = here.ProjectID()
-			memory.Version = max(memory.Version, 1) + 1
-			memory.UpdatedAt = tx.Now()
-			if err := kernel.Revise(tx, "assign", memory, here.ProjectID()); err != nil {
+	err = writeDraft(ctx, k, Draft{Scope: db.ScopeProject, Project: a.Project},
+		func(tx *db.Tx, here kernel.Workspace) error {
+			if assigned, err = a.choose(&tx.Reader); err != nil {
 				return err
 			}
-		}
-		return nil
-	})
+
+			for _, memory := range assigned {
+				memory.ProjectID = here.ProjectID()
+				memory.Version = max(memory.Version, 1) + 1
+				memory.UpdatedAt = tx.Now()
+				if err := kernel.Revise(tx, "assign", memory, here.ProjectID()); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
 	return assigned, err
 }
 
@@ -66,7 +67,8 @@ func (a Assignment) choose(r *db.Reader) ([]*db.Memory, error) {
 			return !fspath.Within(a.From, m.Source.Cwd) && fspath.BaseName(m.Source.Cwd) != a.From
 		})
 		if len(chosen) == 0 {
-			return nil, fault.Invalidf("no unassigned memory comes from %q: `agent-kernel memory assign` lists them", a.From)
+			return nil, fault.Invalidf("no unassigned memory comes from %q: `agent-kernel memory assign` lists them",
+				a.From)
 		}
 		return chosen, nil
 	}

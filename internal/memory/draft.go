@@ -41,26 +41,33 @@ func CheckDraft(k *kernel.Kernel, d *Draft, maxText int) error {
 	if redact.Unclosed(d.Text, redact.Find(d.Text)) {
 		return fault.Invalid("a <private> tag is not closed, so the rest of the text would be lost: close it, or put the tag in backquotes")
 	}
+
 	k.Redact(append(lists.Pointers(d.Targets, d.Tags, d.Files), &d.Text, &d.Reason)...)
 	if d.Project != "" && d.Scope == db.ScopeGlobal {
 		return fault.Invalid("a global memory belongs to no project: leave out the project or the scope")
-	} else if d.Project != "" {
+	}
+	if d.Project != "" {
 		d.Scope = cmp.Or(d.Scope, db.ScopeProject)
 	}
-	if d.Text != "" && strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker, "").Replace(d.Text)) == "" {
+	if d.Text != "" && strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker,
+		"").Replace(d.Text)) == "" {
 		return fault.Invalid("the text is nothing but a secret or a private span, so there is nothing to save")
 	}
+
 	return kernel.FirstError(
 		kernel.OneOf("type", cmp.Or(d.Type, db.TypeRule), db.MemoryTypes()),
 		kernel.OneOf("scope", cmp.Or(d.Scope, db.ScopeGlobal), db.Scopes()),
 		kernel.OneOf("level", cmp.Or(d.Level, db.LevelStandard), db.Levels()),
-		kernel.AtMost("text", maxText, d.Text), kernel.AtMost("reason", MaxReason, d.Reason), kernel.CheckLabels(d.Targets, d.Tags, d.Files))
+		kernel.AtMost("text", maxText, d.Text), kernel.AtMost("reason", MaxReason, d.Reason),
+		kernel.CheckLabels(d.Targets, d.Tags, d.Files))
 }
 
 func NeedText(text string, least int) error {
-	if length := utf8.RuneCountInString(text); length == 0 {
+	length := utf8.RuneCountInString(text)
+	if length == 0 {
 		return fault.Invalid("the text is empty: say what should be remembered")
-	} else if length < least {
+	}
+	if length < least {
 		return fault.Invalidf("the text has %d characters, and needs at least %d: say more", length, least)
 	}
 	return nil
@@ -80,14 +87,20 @@ func writeDraft(ctx context.Context, k *kernel.Kernel, d Draft, write func(*db.T
 
 // ApplyTo sets the fields that the draft gives.
 func (d Draft) ApplyTo(s *db.Statement, here kernel.Workspace) {
-	s.Text, s.Reason = cmp.Or(d.Text, s.Text), cmp.Or(d.Reason, s.Reason)
-	s.Type, s.Level = cmp.Or(d.Type, s.Type), cmp.Or(d.Level, s.Level)
+	s.Text = cmp.Or(d.Text, s.Text)
+	s.Reason = cmp.Or(d.Reason, s.Reason)
+	s.Type = cmp.Or(d.Type, s.Type)
+	s.Level = cmp.Or(d.Level, s.Level)
+
 	switch {
 	case d.Scope == db.ScopeGlobal:
-		s.Scope, s.ProjectID = d.Scope, ""
+		s.Scope = d.Scope
+		s.ProjectID = ""
 	case d.Scope == db.ScopeProject && (d.Project != "" || s.ProjectID == ""):
-		s.Scope, s.ProjectID = d.Scope, here.ProjectID()
+		s.Scope = d.Scope
+		s.ProjectID = here.ProjectID()
 	}
+
 	if len(lists.Distinct(d.Targets)) > 0 {
 		s.Targets = lists.Distinct(d.Targets)
 	}
@@ -101,18 +114,32 @@ func (d Draft) ApplyTo(s *db.Statement, here kernel.Workspace) {
 
 // NewStatement fills a draft's gaps. It has no id and no status yet.
 func NewStatement(k *kernel.Kernel, tx *db.Tx, d Draft, here kernel.Workspace) (db.Statement, error) {
-	s := db.Statement{Type: db.TypeRule, Scope: db.ScopeGlobal, Level: db.LevelStandard, Targets: []string{"all"},
-		Source: db.Source{Cwd: here.Dir, Channel: k.Options.Channel}, CreatedAt: tx.Now(), UpdatedAt: tx.Now(), Version: 1}
+	s := db.Statement{
+		Type:      db.TypeRule,
+		Scope:     db.ScopeGlobal,
+		Level:     db.LevelStandard,
+		Targets:   []string{"all"},
+		Source:    db.Source{Cwd: here.Dir, Channel: k.Options.Channel},
+		CreatedAt: tx.Now(),
+		UpdatedAt: tx.Now(),
+		Version:   1,
+	}
+
 	if d.Supersedes != "" {
 		old, err := findApproved(&tx.Reader, d.Supersedes)
 		if err != nil {
 			return s, err
 		}
+
 		s.Supersedes = old.ID
 		if len(StatementFaults(&old.Statement, MaxMemoryText)) == 0 { // an imported one may have values of its own
-			s.Type, s.Level, s.Scope, s.ProjectID = old.Type, old.Level, old.Scope, old.ProjectID
+			s.Type = old.Type
+			s.Level = old.Level
+			s.Scope = old.Scope
+			s.ProjectID = old.ProjectID
 		}
 	}
+
 	d.ApplyTo(&s, here)
 	return s, nil
 }
@@ -120,7 +147,8 @@ func NewStatement(k *kernel.Kernel, tx *db.Tx, d Draft, here kernel.Workspace) (
 func findApproved(r *db.Reader, id string) (*db.Memory, error) {
 	memory, err := FindOwn(r, id)
 	if err == nil && memory.Status != db.StatusApproved {
-		err = fault.Invalidf("the memory %s is %s, so it cannot be superseded: `agent-kernel memory list` shows the current ones", memory.ID, memory.Status)
+		err = fault.Invalidf("the memory %s is %s, so it cannot be superseded: `agent-kernel memory list` shows the current ones",
+			memory.ID, memory.Status)
 	}
 	return memory, err
 }
@@ -141,7 +169,8 @@ func sameStatement[T db.Record](r *db.Reader, s *db.Statement, status string) (T
 func FindOwn(r *db.Reader, id string) (*db.Memory, error) {
 	memory, err := kernel.Find[*db.Memory](r, id)
 	if err == nil && strings.HasPrefix(memory.ID, db.RepositoryPrefix) {
-		return nil, fault.Invalidf("the memory %s comes from the repository: change %s and commit it", memory.ID, memory.Source.ProposedBy)
+		return nil, fault.Invalidf("the memory %s comes from the repository: change %s and commit it", memory.ID,
+			memory.Source.ProposedBy)
 	}
 	return memory, err
 }
@@ -155,6 +184,7 @@ func checkoutOf(s *db.Statement) string {
 }
 
 func StatementFaults(s *db.Statement, maxText int) []string {
-	return kernel.Messages(kernel.OneOf("type", s.Type, db.MemoryTypes()), kernel.OneOf("scope", s.Scope, db.Scopes()), kernel.OneOf("level", s.Level, db.Levels()),
+	return kernel.Messages(kernel.OneOf("type", s.Type, db.MemoryTypes()),
+		kernel.OneOf("scope", s.Scope, db.Scopes()), kernel.OneOf("level", s.Level, db.Levels()),
 		NeedText(strings.TrimSpace(s.Text), 1), kernel.AtMost("text", maxText, s.Text))
 }

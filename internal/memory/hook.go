@@ -22,21 +22,25 @@ type rememberRequests struct {
 
 const maxRememberRequests = 5
 
-// FindRememberRequests reads the npm tool's trigger phrases at the start of a line. A wish is the rest of that line, or if
-// that is empty, the paragraph below. Quoted code is not the user speaking.
+// FindRememberRequests reads the npm tool's trigger phrases at the start of a line. A wish is the rest of that line,
+// or if that is empty, the paragraph below. Quoted code is not the user speaking.
 func FindRememberRequests(prompt string) rememberRequests {
-	found, fenced := rememberRequests{onlyCommands: true}, false
+	found := rememberRequests{onlyCommands: true}
+	fenced := false
 	lines := strings.Split(prompt, "\n")
+
 	for i := 0; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if strings.HasPrefix(line, "```") {
 			fenced = !fenced
 		}
+
 		text, triggered := cutTrigger(line)
 		if !triggered || fenced {
 			found.onlyCommands = found.onlyCommands && line == ""
 			continue
 		}
+
 		found.onlyCommands = found.onlyCommands && strings.EqualFold(line[:3], "AK ")
 		if text == "" {
 			for i+1 < len(lines) && (text == "" || strings.TrimSpace(lines[i+1]) != "") {
@@ -44,38 +48,54 @@ func FindRememberRequests(prompt string) rememberRequests {
 				text = strings.TrimSpace(text + "\n" + lines[i])
 			}
 		}
+
 		if text != "" && len(found.Texts) < maxRememberRequests {
 			found.Texts = append(found.Texts, text)
 		}
 	}
+
 	return found
 }
 
 func cutTrigger(line string) (text string, found bool) {
 	const separators = ":,.-–—،"
-	for _, trigger := range []string{"AK remember:", "AK rule:", "remember this", "save this", "خلي دي rule", "احفظها لباقي agents", "احفظ دي"} {
+
+	for _, trigger := range []string{
+		"AK remember:", "AK rule:", "remember this", "save this", "خلي دي rule",
+		"احفظها لباقي agents", "احفظ دي",
+	} {
 		if len(line) < len(trigger) || !strings.EqualFold(line[:len(trigger)], trigger) {
 			continue
 		}
+
 		rest := line[len(trigger):]
 		if !strings.HasSuffix(trigger, ":") && strings.IndexFunc(rest, unicode.IsLetter) == 0 {
 			continue // another word, as in "remember thistle"
 		}
+
 		rest = strings.TrimSpace(rest)
 		if label, after, labelled := strings.Cut(rest, ":"); labelled && isRequestLabel(label) {
 			return strings.TrimSpace(after), true
 		}
+
 		// "Save this file as a.txt", "remember this bug?" and "remember this is old code" are ordinary requests.
 		verb, _, _ := strings.Cut(strings.ToLower(rest), " ")
-		isRemark := slices.Contains([]string{"is", "isn't", "was", "has", "will", "can", "may", "might", "needs", "runs", "does", "doesn't"}, verb)
+		isRemark := slices.Contains([]string{
+			"is", "isn't", "was", "has", "will", "can", "may", "might", "needs", "runs", "does",
+			"doesn't",
+		},
+			verb)
+
 		separated := rest == "" || strings.IndexAny(rest, separators) == 0 || strings.HasSuffix(trigger, ":")
-		if separated || trigger != "save this" && !isRemark && !strings.HasSuffix(rest, "?") {
-			if at := strings.IndexByte(rest, ' '); at > 0 && strings.Trim(rest[:at], separators) == "" || strings.Trim(rest, separators) == "" {
+		if separated || (trigger != "save this" && !isRemark && !strings.HasSuffix(rest, "?")) {
+			if at := strings.IndexByte(rest, ' '); (at > 0 && strings.Trim(rest[:at], separators) == "") ||
+				strings.Trim(rest, separators) == "" {
 				rest = strings.TrimLeft(rest, separators)
 			}
 			return strings.TrimSpace(strings.TrimPrefix(rest, ":")), true
 		}
 	}
+
 	return "", false
 }
 
@@ -92,7 +112,9 @@ func requestsInPrompt(call *session.Call) rememberRequests {
 	if call.Event.Subagent != "" {
 		return rememberRequests{} // a subagent's task is not the user speaking
 	}
-	return session.Once(call, "remember requests", func() rememberRequests { return FindRememberRequests(call.Prompt()) })
+	return session.Once(call, "remember requests", func() rememberRequests {
+		return FindRememberRequests(call.Prompt())
+	})
 }
 
 // ExpectRememberRequests is the step that has the store wait longer if the prompt has something to save.
@@ -122,12 +144,18 @@ func ProposeRememberRequests(call *session.Call) {
 // proposeRequests puts the wishes in the inbox. It says what became of them, and whether all are there.
 func proposeRequests(call *session.Call, k *kernel.Kernel, texts []string) (report string, all bool) {
 	from := string(call.Event.Host)
-	if agent, err := kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) { return kernel.LookUpAgent(r, from) }); err == nil && agent == nil {
+	if agent, err := kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) {
+		return kernel.LookUpAgent(r, from)
+	}); err == nil && agent == nil {
 		from = kernel.Person // the words are the user's own, whichever host carried them
 	}
+
 	all = true
 	for _, text := range texts {
-		saved, err := Propose(call.Ctx, k, Suggestion{From: from, Draft: Draft{Text: text, Reason: "The user asked for this to be remembered."}})
+		saved, err := Propose(call.Ctx, k, Suggestion{
+			From:  from,
+			Draft: Draft{Text: text, Reason: "The user asked for this to be remembered."},
+		})
 		switch {
 		case err != nil:
 			all = false
@@ -139,8 +167,10 @@ func proposeRequests(call *session.Call, k *kernel.Kernel, texts []string) (repo
 		case saved.Record.Kind() == db.KindMemory:
 			report += fmt.Sprintf("Saved to memory as %s.\n", saved.Record.RecordID())
 		default:
-			report += fmt.Sprintf("Saved as a pending memory proposal. It takes effect once the user runs `agent-kernel approve %s`.\n", saved.Record.RecordID())
+			report += fmt.Sprintf("Saved as a pending memory proposal. It takes effect once the user runs `agent-kernel approve %s`.\n",
+				saved.Record.RecordID())
 		}
 	}
+
 	return report, all
 }

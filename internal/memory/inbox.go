@@ -13,7 +13,9 @@ import (
 
 // PendingProposal returns one proposal that still waits for a decision.
 func PendingProposal(ctx context.Context, k *kernel.Kernel, id string) (*db.Proposal, error) {
-	found, err := kernel.View(ctx, k, func(r *db.Reader) ([]*db.Proposal, error) { return findPending(r, []string{id}, false) })
+	found, err := kernel.View(ctx, k, func(r *db.Reader) ([]*db.Proposal, error) {
+		return findPending(r, []string{id}, false)
+	})
 	return cmp.Or(found...), err
 }
 
@@ -22,31 +24,39 @@ func findPending(r *db.Reader, ids []string, all bool) ([]*db.Proposal, error) {
 	if all == (len(ids) > 0) {
 		return nil, fault.Invalid("name the proposals by id, or ask for all of them, but not both: `agent-kernel inbox` shows the ids")
 	}
+
 	pending, err := db.List[*db.Proposal](r, db.Filter{Statuses: []string{db.StatusPending}})
 	if err != nil || all {
 		return pending, err
 	}
+
 	var chosen []*db.Proposal
 	for _, id := range ids {
 		exact, err := r.Has(db.KindProposal, id)
 		if err != nil {
 			return nil, err
 		}
-		near := slices.DeleteFunc(slices.Clone(pending), func(p *db.Proposal) bool { return !strings.Contains(p.ID, id) })
+
+		near := slices.DeleteFunc(slices.Clone(pending), func(p *db.Proposal) bool {
+			return !strings.Contains(p.ID, id)
+		})
 		if !exact && id != "" && len(near) == 1 {
 			id = near[0].ID
 		}
+
 		proposal, err := kernel.Find[*db.Proposal](r, id)
 		if err != nil {
 			return nil, err
 		}
 		if proposal.Status != db.StatusPending {
-			return nil, fault.Invalidf("the proposal %s was %s already: `agent-kernel inbox` shows the pending ones", proposal.ID, proposal.Status)
+			return nil, fault.Invalidf("the proposal %s was %s already: `agent-kernel inbox` shows the pending ones",
+				proposal.ID, proposal.Status)
 		}
 		if !slices.ContainsFunc(chosen, func(p *db.Proposal) bool { return p.ID == proposal.ID }) {
 			chosen = append(chosen, proposal)
 		}
 	}
+
 	return chosen, nil
 }
 
@@ -86,12 +96,14 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 	if (v.Text != nil || v.Supersedes != "") && len(v.IDs) != 1 {
 		return nil, fault.Invalid("a new text or a memory to supersede fits one proposal only: approve that one by itself")
 	}
+
 	approved := []Approved{}
 	err := writeDraft(ctx, k, amended, func(tx *db.Tx, here kernel.Workspace) error {
 		proposals, err := findPending(&tx.Reader, v.IDs, v.All)
 		if err != nil {
 			return err
 		}
+
 		for _, proposal := range proposals {
 			s := proposal.Statement
 			Draft{Text: amended.Text, Scope: amended.Scope}.ApplyTo(&s, here)
@@ -102,22 +114,27 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 				}
 				s.Supersedes = old.ID
 			}
+
 			one, err := adopt(tx, s)
 			if err != nil {
 				return err
 			}
+
 			approved = append(approved, one)
 			if err := Decide(tx, proposal, db.StatusApproved, amended.Reason); err != nil {
 				return err
 			}
+
 			if s.Text != proposal.Text {
 				if err := kernel.Audit(tx, "amend", one.Memory, "proposed as: "+proposal.Text); err != nil {
 					return err
 				}
 			}
 		}
+
 		return nil
 	})
+
 	return approved, err
 }
 
@@ -127,13 +144,17 @@ func adopt(tx *db.Tx, s db.Statement) (a Approved, err error) {
 	if a.Memory, err = sameStatement[*db.Memory](&tx.Reader, &s, db.StatusApproved); err != nil {
 		return a, err
 	}
+
 	if a.Memory == nil {
-		s.Status, s.UpdatedAt, s.Carried = db.StatusApproved, tx.Now(), ""
+		s.Status = db.StatusApproved
+		s.UpdatedAt = tx.Now()
+		s.Carried = ""
 		a.Memory = &db.Memory{Statement: s, ApprovedAt: tx.Now(), Enforcement: EnforcementOf(s.Level)}
 		if err := tx.Revise(a.Memory, "approve"); err != nil {
 			return a, err
 		}
 	}
+
 	a.Retired, err = Retire(tx, s.Supersedes, a.ID)
 	return a, err
 }
@@ -144,6 +165,7 @@ func Reject(ctx context.Context, k *kernel.Kernel, v Verdict) (rejected []*db.Pr
 	if err := kernel.AtMost("reason", MaxReason, v.Reason); err != nil {
 		return nil, err
 	}
+
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		if rejected, err = findPending(&tx.Reader, v.IDs, v.All); err != nil {
 			return err
@@ -155,6 +177,7 @@ func Reject(ctx context.Context, k *kernel.Kernel, v Verdict) (rejected []*db.Pr
 		}
 		return nil
 	})
+
 	return rejected, err
 }
 
@@ -163,6 +186,8 @@ func Decide(tx *db.Tx, proposal *db.Proposal, status, reason string) error {
 	if status == db.StatusRejected {
 		action = "reject"
 	}
-	proposal.Status, proposal.DecidedAt, proposal.DecisionReason = status, tx.Now(), reason
+	proposal.Status = status
+	proposal.DecidedAt = tx.Now()
+	proposal.DecisionReason = reason
 	return kernel.FirstError(tx.Put(proposal), kernel.Audit(tx, action, proposal, reason), markDecided(tx, proposal))
 }

@@ -21,7 +21,10 @@ func markProposed(tx *db.Tx, proposal *db.Proposal, lessonIDs []string) error {
 		if lesson.Status != db.StatusApproved {
 			lesson.Status = db.StatusProposed
 		}
-		lesson.ProposedAt, lesson.ProposedMemoryType, lesson.UpdatedAt = tx.Now(), proposal.Type, tx.Now()
+
+		lesson.ProposedAt = tx.Now()
+		lesson.ProposedMemoryType = proposal.Type
+		lesson.UpdatedAt = tx.Now()
 		if err := kernel.FirstError(tx.Put(lesson), kernel.Audit(tx, actionPromote, proposal, id)); err != nil {
 			return err
 		}
@@ -37,31 +40,40 @@ func markDecided(tx *db.Tx, proposal *db.Proposal) error {
 	if err != nil {
 		return err
 	}
+
 	ids := []string{proposal.LessonID}
 	if named, found := strings.CutPrefix(proposal.Reason, LessonReason); found {
 		ids = append(ids, strings.TrimSuffix(named, "."))
 	}
+
 	for _, d := range decisions {
 		if d.Action == actionPromote {
 			ids = append(ids, d.Detail)
 		}
 	}
+
 	for _, id := range lists.Distinct(ids) {
-		if known, err := tx.Has(db.KindLesson, id); err != nil {
+		known, err := tx.Has(db.KindLesson, id)
+		if err != nil {
 			return err
-		} else if !known {
+		}
+		if !known {
 			continue
 		}
+
 		lesson, err := db.Get[*db.Lesson](&tx.Reader, id)
 		if err != nil {
 			return err
 		}
+
 		if lesson.Status == db.StatusProposed || lesson.Status == db.StatusRejected {
-			lesson.Status, lesson.UpdatedAt = proposal.Status, tx.Now()
+			lesson.Status = proposal.Status
+			lesson.UpdatedAt = tx.Now()
 			if err := tx.Put(lesson); err != nil {
 				return err
 			}
 		}
 	}
+
 	return nil
 }

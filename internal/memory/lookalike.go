@@ -33,6 +33,7 @@ func withLookalikes(ctx context.Context, k *kernel.Kernel, saved Saved) Saved {
 // Lookalikes is advice, so a failure is only reported: the statement is saved by then.
 func Lookalikes(ctx context.Context, k *kernel.Kernel, s *db.Statement) []Lookalike {
 	const candidates, shown = 12, 3
+
 	found := []Lookalike{}
 	answer, err := k.Engine.Search(ctx, search.Query{
 		Text:   strings.ReplaceAll(s.Text, `"`, " "), // quotes would ask for the exact phrase
@@ -44,16 +45,27 @@ func Lookalikes(ctx context.Context, k *kernel.Kernel, s *db.Statement) []Lookal
 		k.Notify(fmt.Sprintf("Similar memories could not be looked for: %v", err))
 		return found
 	}
+
 	for _, result := range answer.Results {
 		other := recordjson.StatementOf(result.Record)
-		if other.ID == s.ID || other.ID == s.Supersedes && s.Status == db.StatusPending {
+		if other.ID == s.ID || (other.ID == s.Supersedes && s.Status == db.StatusPending) {
 			continue
 		}
+
 		if relation, why := likeness.Compare(s.Text, other.Text); relation != likeness.Unrelated {
-			found = append(found, Lookalike{ID: other.ID, Kind: result.Kind, Text: other.Text, Relation: relation, Why: why})
+			found = append(found, Lookalike{
+				ID:       other.ID,
+				Kind:     result.Kind,
+				Text:     other.Text,
+				Relation: relation,
+				Why:      why,
+			})
 		}
 	}
+
 	// Conflicts sort before duplicates, and matter more.
-	slices.SortStableFunc(found, func(a, b Lookalike) int { return strings.Compare(string(a.Relation), string(b.Relation)) })
+	slices.SortStableFunc(found, func(a, b Lookalike) int {
+		return strings.Compare(string(a.Relation), string(b.Relation))
+	})
 	return found[:min(len(found), shown)]
 }

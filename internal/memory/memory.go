@@ -32,11 +32,13 @@ func Show(ctx context.Context, k *kernel.Kernel, id string) (Shown, error) {
 			return memory, err
 		}
 		if gone, failed := r.ResolveInHistory(db.KindMemory, id); failed == nil {
-			return nil, fault.Invalidf("the memory %s was forgotten: `agent-kernel memory restore %s` brings it back", gone, gone)
+			return nil, fault.Invalidf("the memory %s was forgotten: `agent-kernel memory restore %s` brings it back",
+				gone, gone)
 		}
 		if proposal, failed := kernel.Find[*db.Proposal](r, id); failed == nil {
 			return proposal, nil
 		}
+
 		return nil, err
 	})
 	return Shown{Record: record, File: k.Store.Path()}, err
@@ -60,11 +62,13 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 	if reflect.DeepEqual(d, Draft{}) {
 		return edited, fault.Invalid("nothing to change: give a new text, or a type, scope, level, project, tags or files")
 	}
+
 	err = writeDraft(ctx, k, d, func(tx *db.Tx, here kernel.Workspace) error {
 		memory, err := FindOwn(&tx.Reader, id)
 		if err != nil {
 			return err
 		}
+
 		before := *memory
 		d.ApplyTo(&memory.Statement, here)
 		if d.Share && memory.Personal {
@@ -73,22 +77,29 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 				return err
 			}
 		}
+
 		if len(memory.Files)+len(before.Files) == 0 {
 			memory.Files = before.Files
 		}
+
 		if d.Supersedes != "" {
 			old, err := findApproved(&tx.Reader, d.Supersedes)
 			if err != nil {
 				return err
-			} else if old.ID == memory.ID || memory.Status != db.StatusApproved {
+			}
+			if old.ID == memory.ID || memory.Status != db.StatusApproved {
 				return fault.Invalid("only an approved memory can supersede another, and never itself")
 			}
+
 			memory.Supersedes = old.ID
 			if edited.Retired, err = Retire(tx, old.ID, memory.ID); err != nil {
 				return err
 			}
 		}
-		if edited.Memory, edited.Changed = memory, !reflect.DeepEqual(*memory, before); !edited.Changed {
+
+		edited.Memory = memory
+		edited.Changed = !reflect.DeepEqual(*memory, before)
+		if !edited.Changed {
 			return nil
 		}
 		if memory.Type != before.Type {
@@ -97,12 +108,15 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 		if memory.Level != before.Level {
 			memory.Enforcement = EnforcementOf(memory.Level)
 		}
-		memory.Version, memory.UpdatedAt = max(before.Version, 1)+1, tx.Now()
+
+		memory.Version = max(before.Version, 1) + 1
+		memory.UpdatedAt = tx.Now()
 		return kernel.Revise(tx, "edit", memory, "")
 	})
 	if err != nil {
 		return Edited{}, err
 	}
+
 	edited.Similar = Lookalikes(ctx, k, &edited.Statement)
 	return edited, nil
 }
@@ -134,7 +148,9 @@ func readHistory(r *db.Reader, id string) (h History, err error) {
 	if h.ID, err = r.ResolveInHistory(db.KindMemory, id); err != nil {
 		return h, kernel.WithListHint(db.KindMemory, err)
 	}
-	if h.Current, err = db.Get[*db.Memory](r, h.ID); err != nil && !errors.Is(err, db.ErrNotFound) {
+
+	h.Current, err = db.Get[*db.Memory](r, h.ID)
+	if err != nil && !errors.Is(err, db.ErrNotFound) {
 		return h, err
 	}
 	if h.Versions, err = r.History(db.KindMemory, h.ID); err != nil {
@@ -152,28 +168,36 @@ func Restore(ctx context.Context, k *kernel.Kernel, id string, version int) (Edi
 		if err != nil {
 			return err
 		}
+
 		latest := 1
 		if h.Current != nil {
 			latest = h.Current.Version
 		}
+
 		for _, revision := range slices.Backward(h.Versions) {
 			earlier := revision.Record.(*db.Memory)
-			if latest = max(latest, earlier.Version); memory == nil && (version == 0 || earlier.Version == version) {
+			latest = max(latest, earlier.Version)
+			if memory == nil && (version == 0 || earlier.Version == version) {
 				memory = earlier
 			}
 		}
+
 		if memory == nil {
-			return fault.Invalidf("the memory %s has no such earlier version: `agent-kernel memory history %s` lists them", h.ID, h.ID)
+			return fault.Invalidf("the memory %s has no such earlier version: `agent-kernel memory history %s` lists them",
+				h.ID, h.ID)
 		}
 		if memory.ProjectID, err = tx.CurrentProjectID(memory.ProjectID); err != nil {
 			return err
 		}
+
 		detail := fmt.Sprintf("version %d", memory.Version)
-		memory.Version, memory.UpdatedAt = latest+1, tx.Now()
+		memory.Version = latest + 1
+		memory.UpdatedAt = tx.Now()
 		return kernel.Revise(tx, "restore", memory, detail)
 	})
 	if err != nil {
 		return Edited{}, err
 	}
+
 	return Edited{Memory: memory, Changed: true, Similar: Lookalikes(ctx, k, &memory.Statement)}, nil
 }

@@ -26,7 +26,8 @@ func readMode(r *db.Reader) (string, error) {
 	var settings struct {
 		Mode string `json:"agentWriteMode"`
 	}
-	if err := kernel.ReadConfig(r, db.ConfigSettings, &settings); err != nil || !slices.Contains(Modes(), settings.Mode) {
+	if err := kernel.ReadConfig(r, db.ConfigSettings,
+		&settings); err != nil || !slices.Contains(Modes(), settings.Mode) {
 		return ModeApproval, err
 	}
 	return settings.Mode, nil
@@ -52,6 +53,7 @@ func SetMode(ctx context.Context, k *kernel.Kernel, mode string) error {
 		} else if !errors.Is(err, db.ErrNotFound) {
 			return err
 		}
+
 		settings.Items = append(settings.Items, jsonfile.Text(mode).Named(modeKey))
 		return kernel.Revise(tx, "set-mode", &db.Config{ID: db.ConfigSettings, Body: settings.AppendCompact(nil)}, mode)
 	})
@@ -63,6 +65,7 @@ func approveByMode(tx *db.Tx, proposal *db.Proposal) (*Approved, error) {
 	if err != nil || mode == ModeApproval {
 		return nil, err
 	}
+
 	if mode == ModeTrusted {
 		// Retiring a memory is as weighty as making it.
 		affected := []*db.Statement{&proposal.Statement}
@@ -71,12 +74,14 @@ func approveByMode(tx *db.Tx, proposal *db.Proposal) (*Approved, error) {
 		} else if !errors.Is(err, db.ErrNotFound) {
 			return nil, err
 		}
+
 		if slices.ContainsFunc(affected, func(s *db.Statement) bool {
 			return s.ProjectID == "" || s.ProjectID != proposal.ProjectID || s.Level == db.LevelCritical
 		}) {
 			return nil, nil
 		}
 	}
+
 	tx.Actor = "mode:" + mode
 	approved, err := adopt(tx, proposal.Statement)
 	if err != nil {

@@ -51,30 +51,38 @@ func Remember(ctx context.Context, k *kernel.Kernel, d Draft) (saved Saved, err 
 	if err := NeedText(d.Text, 1); err != nil {
 		return saved, err
 	}
+
 	var rejected *db.Proposal
 	err = writeDraft(ctx, k, d, func(tx *db.Tx, here kernel.Workspace) error {
 		s, err := NewStatement(k, tx, d, here)
 		if err != nil {
 			return err
 		}
-		if saved, err = RepeatOf(&tx.Reader, &s); err != nil || saved.Outcome == OutcomePending {
+
+		saved, err = RepeatOf(&tx.Reader, &s)
+		if err != nil || saved.Outcome == OutcomePending {
 			return err
 		}
+
 		if saved.Outcome != OutcomeKnown {
 			rejected, _ = saved.Record.(*db.Proposal)
 			if s.ID, err = tx.NewID(db.KindMemory, cmp.Or(d.Type, "memory")); err != nil {
 				return err
 			}
-			s.Status, s.Source.CreatedBy = db.StatusApproved, kernel.Person
+
+			s.Status = db.StatusApproved
+			s.Source.CreatedBy = kernel.Person
 			memory := &db.Memory{Statement: s, Enforcement: EnforcementOf(s.Level)}
 			saved = Saved{Record: memory, Outcome: OutcomeSaved}
 			if err := kernel.FirstError(tx.Put(memory), kernel.Audit(tx, "remember", memory, "")); err != nil {
 				return err
 			}
 		}
+
 		known := saved.Statement()
-		if d.Level != "" && s.Level != known.Level || d.Type != "" && s.Type != known.Type ||
-			len(lists.Distinct(known.Files, s.Files)) > len(known.Files) || len(lists.Distinct(known.Tags, s.Tags)) > len(known.Tags) {
+		if (d.Level != "" && s.Level != known.Level) || (d.Type != "" && s.Type != known.Type) ||
+			len(lists.Distinct(known.Files, s.Files)) > len(known.Files) ||
+			len(lists.Distinct(known.Tags, s.Tags)) > len(known.Tags) {
 			k.Notify(fmt.Sprintf("The memory keeps its own type, level, files and tags. To change them, run `agent-kernel memory edit %s` with the same flags.", known.ID))
 		}
 		saved.Retired, err = Retire(tx, s.Supersedes, saved.Record.RecordID())
@@ -83,8 +91,10 @@ func Remember(ctx context.Context, k *kernel.Kernel, d Draft) (saved Saved, err 
 	if err != nil {
 		return Saved{}, err
 	}
+
 	if rejected != nil {
-		k.Notify(fmt.Sprintf("This text was rejected before, as %s (%s). It is saved all the same.", rejected.ID, cmp.Or(rejected.DecisionReason, "no reason given")))
+		k.Notify(fmt.Sprintf("This text was rejected before, as %s (%s). It is saved all the same.", rejected.ID,
+			cmp.Or(rejected.DecisionReason, "no reason given")))
 	}
 	return withLookalikes(ctx, k, saved), nil
 }
@@ -105,6 +115,7 @@ func RepeatOf(r *db.Reader, s *db.Statement) (Saved, error) {
 	if proposal, err := sameStatement[*db.Proposal](r, s, db.StatusRejected); err != nil || proposal != nil {
 		return Saved{Record: proposal, Outcome: OutcomeRejected}, err
 	}
+
 	return Saved{}, nil
 }
 
@@ -113,11 +124,15 @@ func Retire(tx *db.Tx, id, successor string) (string, error) {
 	if known, err := tx.Has(db.KindMemory, id); err != nil || !known || id == successor {
 		return "", err
 	}
+
 	old, err := db.Get[*db.Memory](&tx.Reader, id)
 	if err != nil || old.Status != db.StatusApproved {
 		return "", err
 	}
-	old.Status, old.SupersededBy, old.UpdatedAt = db.StatusSuperseded, successor, tx.Now()
+
+	old.Status = db.StatusSuperseded
+	old.SupersededBy = successor
+	old.UpdatedAt = tx.Now()
 	old.Version = max(old.Version, 1) + 1
 	return id, kernel.Revise(tx, "supersede", old, "by "+successor)
 }
@@ -143,9 +158,11 @@ func ProposeFrom(ctx context.Context, k *kernel.Kernel, s Suggestion, lessonIDs 
 	if err := CheckDraft(k, &s.Draft, MaxProposalText); err != nil {
 		return saved, err
 	}
-	if err := kernel.FirstError(NeedText(s.Text, MinProposalText), kernel.CheckID("proposal's id", cmp.Or(s.ID, "generated"))); err != nil {
+	if err := kernel.FirstError(NeedText(s.Text, MinProposalText),
+		kernel.CheckID("proposal's id", cmp.Or(s.ID, "generated"))); err != nil {
 		return saved, err
 	}
+
 	err = writeDraft(ctx, k, s.Draft, func(tx *db.Tx, here kernel.Workspace) error {
 		identity, err := kernel.Proposer(&tx.Reader, s.From)
 		if err != nil {
@@ -156,7 +173,8 @@ func ProposeFrom(ctx context.Context, k *kernel.Kernel, s Suggestion, lessonIDs 
 		if proposal.Statement, err = NewStatement(k, tx, s.Draft, here); err != nil {
 			return err
 		}
-		if saved, err = RepeatOf(&tx.Reader, &proposal.Statement); err != nil || saved.Outcome != "" {
+		saved, err = RepeatOf(&tx.Reader, &proposal.Statement)
+		if err != nil || saved.Outcome != "" {
 			return err
 		}
 
@@ -164,32 +182,39 @@ func ProposeFrom(ctx context.Context, k *kernel.Kernel, s Suggestion, lessonIDs 
 		if s.Scope == "" && s.Supersedes == "" && here.Project != nil && !fspath.TooWide(here.Root) {
 			proposal.Scope = db.ScopeProject
 			proposal.ProjectID = here.ProjectID()
-			if saved, err = RepeatOf(&tx.Reader, &proposal.Statement); err != nil || saved.Outcome != "" {
+			saved, err = RepeatOf(&tx.Reader, &proposal.Statement)
+			if err != nil || saved.Outcome != "" {
 				return err
 			}
 		}
 		if proposal.ID, err = NewID(tx, db.KindProposal, s.ID, cmp.Or(s.Type, "proposal")); err != nil {
 			return err
 		}
-		proposal.Status, proposal.AgentIdentity, proposal.Reason = db.StatusPending, identity, cmp.Or(s.Reason, NoReason)
-		proposal.Source.ProposedBy, proposal.Source.CreatedBy = s.From, identity.AgentID
+		proposal.Status = db.StatusPending
+		proposal.AgentIdentity = identity
+		proposal.Reason = cmp.Or(s.Reason, NoReason)
+		proposal.Source.ProposedBy = s.From
+		proposal.Source.CreatedBy = identity.AgentID
 		if len(lessonIDs) == 1 {
 			proposal.LessonID = lessonIDs[0]
 		}
 		saved = Saved{Record: proposal, Outcome: OutcomeSaved}
 		// What comes of a lesson is nobody's word yet, and waits for a person in every mode.
-		if err := kernel.FirstError(tx.Put(proposal), kernel.Audit(tx, "propose", proposal, ""), markProposed(tx, proposal, lessonIDs)); err != nil || len(lessonIDs) > 0 {
+		if err := kernel.FirstError(tx.Put(proposal), kernel.Audit(tx, "propose", proposal, ""),
+			markProposed(tx, proposal, lessonIDs)); err != nil || len(lessonIDs) > 0 {
 			return err
 		}
 		approved, err := approveByMode(tx, proposal)
 		if approved != nil {
-			saved.Record, saved.Retired = approved.Memory, approved.Retired
+			saved.Record = approved.Memory
+			saved.Retired = approved.Retired
 		}
 		return err
 	})
 	if err != nil {
 		return Saved{}, err
 	}
+
 	return withLookalikes(ctx, k, saved), nil
 }
 
@@ -199,9 +224,12 @@ const NoReason = "No reason given."
 func NewID(tx *db.Tx, kind db.Kind, wanted, prefix string) (string, error) {
 	if wanted == "" {
 		return tx.NewID(kind, prefix)
-	} else if strings.HasPrefix(wanted, db.RepositoryPrefix) {
-		return "", fault.Invalidf("ids that start with %s are for repositories' files: choose another, or leave it out", db.RepositoryPrefix)
 	}
+	if strings.HasPrefix(wanted, db.RepositoryPrefix) {
+		return "", fault.Invalidf("ids that start with %s are for repositories' files: choose another, or leave it out",
+			db.RepositoryPrefix)
+	}
+
 	for _, rival := range db.SearchableKinds() {
 		taken, err := tx.Has(rival, wanted)
 		forgotten, failed := tx.Forgotten(rival, wanted)
@@ -212,5 +240,6 @@ func NewID(tx *db.Tx, kind db.Kind, wanted, prefix string) (string, error) {
 			return "", fault.Invalidf("the id %q is taken by a %s: choose another, or leave it out", wanted, rival)
 		}
 	}
+
 	return wanted, nil
 }

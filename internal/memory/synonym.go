@@ -24,10 +24,13 @@ func AddSynonym(ctx context.Context, k *kernel.Kernel, s db.Synonym) (db.Synonym
 	if err := kernel.AtMost("synonym", 200, s.Word, s.Meaning); err != nil {
 		return s, err
 	}
+
 	s = db.Synonym{Word: analysis.Fold(s.Word), Meaning: analysis.Fold(s.Meaning)}
-	if word, meaning := TermsOf(s.Word), TermsOf(s.Meaning); len(word) == 0 || len(meaning) == 0 || slices.Equal(word, meaning) {
+	if word, meaning := TermsOf(s.Word), TermsOf(s.Meaning); len(word) == 0 || len(meaning) == 0 ||
+		slices.Equal(word, meaning) {
 		return s, fault.Invalid("a synonym needs two different words or phrases, as in `agent-kernel synonym add k8s kubernetes`")
 	}
+
 	return s, k.Write(ctx, func(tx *db.Tx) error {
 		return kernel.FirstError(tx.DeleteSynonym(db.Synonym{Word: s.Meaning, Meaning: s.Word}), tx.PutSynonym(s),
 			tx.Audit(db.Decision{Action: "add", Kind: KindSynonym, RecordID: s.Word, Detail: s.Meaning}))
@@ -36,27 +39,37 @@ func AddSynonym(ctx context.Context, k *kernel.Kernel, s db.Synonym) (db.Synonym
 
 // RemoveSynonyms removes a pair, or without a Meaning every pair that has the Word on either side.
 func RemoveSynonyms(ctx context.Context, k *kernel.Kernel, which db.Synonym) (removed []db.Synonym, err error) {
-	word, meaning := analysis.Fold(which.Word), analysis.Fold(which.Meaning)
+	word := analysis.Fold(which.Word)
+	meaning := analysis.Fold(which.Meaning)
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		all, err := tx.Synonyms()
 		if err != nil {
 			return err
 		}
+
 		for _, s := range all {
 			sides := []string{s.Word, s.Meaning}
-			if !slices.Contains(sides, word) || meaning != "" && !slices.Contains(sides, meaning) {
+			if !slices.Contains(sides, word) || (meaning != "" && !slices.Contains(sides, meaning)) {
 				continue
 			}
+
 			removed = append(removed, s)
-			if err := kernel.FirstError(tx.DeleteSynonym(s), tx.Audit(db.Decision{Action: "remove", Kind: KindSynonym, RecordID: s.Word, Detail: s.Meaning})); err != nil {
+			if err := kernel.FirstError(tx.DeleteSynonym(s), tx.Audit(db.Decision{
+				Action:   "remove",
+				Kind:     KindSynonym,
+				RecordID: s.Word,
+				Detail:   s.Meaning,
+			})); err != nil {
 				return err
 			}
 		}
+
 		if len(removed) == 0 {
 			return fmt.Errorf("synonym %q %w: `agent-kernel synonym list` shows them", which.Word, db.ErrNotFound)
 		}
 		return nil
 	})
+
 	return removed, err
 }
 

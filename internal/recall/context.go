@@ -41,19 +41,43 @@ func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing,
 		return Briefing{}, err
 	}
 	if ref.Project == nil && ref.Folder == "" {
-		k.Notify(fmt.Sprintf("No project is called %q, so this context holds only what applies everywhere. `agent-kernel project list` shows the projects.", r.Project))
+		k.Notify(fmt.Sprintf("No project is called %q, so this context holds only what applies everywhere. `agent-kernel project list` shows the projects.",
+			r.Project))
 	}
+
 	here := kernel.Workspace{Project: ref.Project, Dir: cmp.Or(ref.Folder, fspath.Real(k.Options.Dir)), Root: ref.Root}
 	here = knowledge.Refresh(ctx, k, here)
-	b := Briefing{Budget: cmp.Or(r.Budget, search.DefaultBudget), ProjectID: here.ProjectID(), Root: here.Root, Files: lists.Distinct(here.Paths(r.Files))}
+	b := Briefing{
+		Budget:    cmp.Or(r.Budget, search.DefaultBudget),
+		ProjectID: here.ProjectID(),
+		Root:      here.Root,
+		Files:     lists.Distinct(here.Paths(r.Files)),
+	}
+
 	brief, used, omitted := architectureBrief(k, here, b.Files, b.Budget)
 	ref.Project = here.Project
-	packed, err := k.Engine.Context(ctx, search.ContextQuery{Audience: ref.Audience(audience.Agent), Text: r.Text, Files: b.Files, Project: b.ProjectID, Root: b.Root,
-		Budget: b.Budget - used, Limit: r.Limit, IncludePending: r.IncludePending, Explain: r.Explain})
+	packed, err := k.Engine.Context(ctx, search.ContextQuery{
+		Audience:       ref.Audience(audience.Agent),
+		Text:           r.Text,
+		Files:          b.Files,
+		Project:        b.ProjectID,
+		Root:           b.Root,
+		Budget:         b.Budget - used,
+		Limit:          r.Limit,
+		IncludePending: r.IncludePending,
+		Explain:        r.Explain,
+	})
 	if err != nil {
 		return Briefing{}, err
 	}
-	b.Text, b.Tokens, b.Omitted, b.Explanation = packed.Text+brief, packed.Tokens+used, packed.Omitted+omitted, packed.Explanation
-	b.Rules, b.Lessons, b.Episodes, b.Pending = hitsOf(packed.Rules), hitsOf(packed.Lessons), hitsOf(packed.Episodes), hitsOf(packed.Pending)
+
+	b.Text = packed.Text + brief
+	b.Tokens = packed.Tokens + used
+	b.Omitted = packed.Omitted + omitted
+	b.Explanation = packed.Explanation
+	b.Rules = hitsOf(packed.Rules)
+	b.Lessons = hitsOf(packed.Lessons)
+	b.Episodes = hitsOf(packed.Episodes)
+	b.Pending = hitsOf(packed.Pending)
 	return b, nil
 }

@@ -32,23 +32,31 @@ func BriefAtStart(call *session.Call) {
 
 	k := call.Kernel()
 	workStood := handoff.WhereWorkStood(call, k, here)
-	offer(call, k, here, search.ContextQuery{Budget: startBudget, Focus: search.FocusCritical}, host.MaxText-len(workStood)-1)
+	offer(call, k, here, search.ContextQuery{
+		Budget: startBudget,
+		Focus:  search.FocusCritical,
+	}, host.MaxText-len(workStood)-1)
 	call.Tell("", workStood)
 }
 
 // offer tells the model a context of at most maxBytes, unless it holds nothing new.
 func offer(call *session.Call, k *kernel.Kernel, here kernel.Workspace, q search.ContextQuery, maxBytes int) {
-	q.Project, q.Root, q.Exclude = here.ProjectID(), here.Root, call.Shown()
+	q.Project = here.ProjectID()
+	q.Root = here.Root
+	q.Exclude = call.Shown()
 	q.Audience = here.Audience(audience.Unasked)
+
 	for q.Budget > 0 {
 		packed, err := k.Engine.Context(call.Ctx, q)
 		if !call.OK(err) {
 			return
 		}
+
 		if len(packed.Text) > maxBytes {
 			q.Budget = q.Budget * maxBytes / len(packed.Text) * 9 / 10
 			continue
 		}
+
 		results := slices.Concat(packed.Rules, packed.Lessons)
 		for _, result := range results {
 			call.MarkShown(result.Record.RecordID())
@@ -84,7 +92,11 @@ func OfferForPrompt(call *session.Call) {
 	}
 	text = strings.Trim(text, "\" \n") // a prompt that happens to be in quotes is no exact phrase
 	if known && text != "" {
-		offer(call, k, here, search.ContextQuery{Text: text, Budget: promptBudget, Focus: search.FocusAdvice}, host.MaxText)
+		offer(call, k, here, search.ContextQuery{
+			Text:   text,
+			Budget: promptBudget,
+			Focus:  search.FocusAdvice,
+		}, host.MaxText)
 	}
 }
 
@@ -95,7 +107,9 @@ func BeforeEdit(call *session.Call) {
 	}
 
 	topic := func(file string) string { return "file " + kernel.Digest(file)[:12] }
-	files := slices.DeleteFunc(call.ToolFiles(), func(file string) bool { return slices.Contains(call.Shown(), topic(file)) })
+	files := slices.DeleteFunc(call.ToolFiles(), func(file string) bool {
+		return slices.Contains(call.Shown(), topic(file))
+	})
 	if len(files) == 0 {
 		return
 	}
@@ -116,19 +130,31 @@ func BeforeEdit(call *session.Call) {
 		call.MarkShown(topic(file))
 	}
 	if known {
-		offer(call, k, here, search.ContextQuery{Files: paths, Budget: editBudget, Focus: search.FocusAdvice}, host.MaxText)
+		offer(call, k, here, search.ContextQuery{
+			Files:  paths,
+			Budget: editBudget,
+			Focus:  search.FocusAdvice,
+		}, host.MaxText)
 	}
 }
 
-// anyRecordAbout is a cheap test that spares most edits a search: does a record name one of the files, or a memory mention it?
+// anyRecordAbout is a cheap test that spares most edits a search: does a record name one of the files, or a memory
+// mention it?
 func anyRecordAbout(r *db.Reader, here kernel.Workspace, paths []string) (bool, error) {
 	for _, kind := range []db.Kind{db.KindMemory, db.KindLesson} {
-		if naming, err := r.Count(kind, db.Filter{Files: paths, InScope: true, ScopeProject: here.ProjectID(), Checkout: here.Root}); err != nil || naming > 0 {
+		if naming, err := r.Count(kind, db.Filter{
+			Files:        paths,
+			InScope:      true,
+			ScopeProject: here.ProjectID(),
+			Checkout:     here.Root,
+		}); err != nil || naming > 0 {
 			return naming > 0, err
 		}
 	}
+
 	analyser := analysis.Get()
 	defer analyser.Release()
+
 	for _, path := range paths {
 		if words := analyser.Words(filepath.Base(path)); len(words) > 0 {
 			if mentions, err := r.RecentPostings(db.KindMemory, db.Mark{}, words...); err != nil || len(mentions) > 0 {

@@ -34,23 +34,29 @@ func Inbox(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]Inb
 	if err != nil {
 		return nil, err
 	}
+
 	items := make([]InboxItem, len(proposals))
 	for i, proposal := range proposals {
 		items[i] = InboxItem{Proposal: proposal, Similar: []memory.Lookalike{}}
 		if proposal.Status != db.StatusPending {
 			continue
 		}
+
 		items[i].Similar = memory.Lookalikes(ctx, k, &proposal.Statement)
 		if proposal.Supersedes == "" {
 			continue
 		}
-		old, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Memory, error) { return db.Get[*db.Memory](r, proposal.Supersedes) })
+
+		old, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Memory, error) {
+			return db.Get[*db.Memory](r, proposal.Supersedes)
+		})
 		if err == nil {
 			items[i].Replaces = old.Text
 		} else if !errors.Is(err, db.ErrNotFound) {
 			return nil, err
 		}
 	}
+
 	return items, nil
 }
 
@@ -74,6 +80,7 @@ func forgottenMemories(r *db.Reader) ([]*db.Memory, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	memories := []*db.Memory{}
 	for _, id := range ids {
 		revisions, err := r.History(db.KindMemory, id)
@@ -86,6 +93,7 @@ func forgottenMemories(r *db.Reader) ([]*db.Memory, error) {
 			memories = append(memories, last)
 		}
 	}
+
 	return memories, nil
 }
 
@@ -102,6 +110,7 @@ func ListMemories(ctx context.Context, k *kernel.Kernel, which kernel.Selection)
 	if err != nil {
 		return nil, err
 	}
+
 	here, err := k.Workspace(ctx)
 	listed := make([]Listed, len(memories))
 	for i, m := range memories {

@@ -62,13 +62,15 @@ func Search(ctx context.Context, k *kernel.Kernel, q Question) (Found, error) {
 	kinds := db.SearchableKinds()
 	switch kind := db.Kind(strings.Replace(q.Type, "failure", string(db.KindLesson), 1)); {
 	case slices.Contains(kinds, kind):
-		kinds, q.Type = []db.Kind{kind}, ""
+		kinds = []db.Kind{kind}
+		q.Type = ""
 	case q.Type != "":
 		if err := kernel.OneOf("type", q.Type, append(SearchKinds(), db.MemoryTypes()...)); err != nil {
 			return Found{}, err
 		}
 		kinds = []db.Kind{db.KindMemory, db.KindProposal}
 	}
+
 	if q.InCommands {
 		return searchCommands(ctx, k, q)
 	}
@@ -95,7 +97,13 @@ func SearchFailures(ctx context.Context, k *kernel.Kernel, q Question) (Found, e
 	return ask(ctx, k, q, k.Engine.Failures, db.KindLesson)
 }
 
-func ask(ctx context.Context, k *kernel.Kernel, q Question, engine func(context.Context, search.Query) (*search.Answer, error), kinds ...db.Kind) (Found, error) {
+func ask(
+	ctx context.Context,
+	k *kernel.Kernel,
+	q Question,
+	engine func(context.Context, search.Query) (*search.Answer, error),
+	kinds ...db.Kind,
+) (Found, error) {
 	if kinds[0] == db.KindMemory || kinds[0] == db.KindProposal {
 		if err := refreshFor(ctx, k, q.Project); err != nil {
 			return Found{}, err
@@ -113,7 +121,8 @@ func ask(ctx context.Context, k *kernel.Kernel, q Question, engine func(context.
 		}
 	}
 
-	filter.Live, filter.Limit = q.Status == "", cmp.Or(q.Limit, search.DefaultLimit)
+	filter.Live = q.Status == ""
+	filter.Limit = cmp.Or(q.Limit, search.DefaultLimit)
 	text := strings.TrimSpace(q.Text)
 	if text == "" && len(filter.Files) == 0 {
 		if reflect.DeepEqual(q.Selection, kernel.Selection{Limit: q.Limit}) {
@@ -125,12 +134,20 @@ func ask(ctx context.Context, k *kernel.Kernel, q Question, engine func(context.
 	if kernel.CheckID("id", text) == nil {
 		// An id without digits is made of words, which other records may hold too.
 		named, err = kernel.View(ctx, k, func(r *db.Reader) (Found, error) { return withID(r, text, kinds, caller) })
-		if err != nil || len(named.Hits) > 0 && strings.ContainsFunc(text, unicode.IsDigit) {
+		if err != nil || (len(named.Hits) > 0 && strings.ContainsFunc(text, unicode.IsDigit)) {
 			return named, err
 		}
 	}
-	answer, err := engine(ctx, search.Query{Text: q.Text, Kinds: kinds, Filter: filter, Project: here.ProjectID(), Root: here.Root,
-		Audience: caller, Limit: filter.Limit, Explain: q.Explain})
+	answer, err := engine(ctx, search.Query{
+		Text:     q.Text,
+		Kinds:    kinds,
+		Filter:   filter,
+		Project:  here.ProjectID(),
+		Root:     here.Root,
+		Audience: caller,
+		Limit:    filter.Limit,
+		Explain:  q.Explain,
+	})
 	if err != nil {
 		return Found{}, err
 	}
@@ -147,9 +164,11 @@ func withID(r *db.Reader, id string, kinds []db.Kind, caller audience.Audience) 
 		record, err := r.Get(kind, id)
 		if errors.Is(err, db.ErrNotFound) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return Found{}, err
 		}
+
 		// An approved proposal lives on as a memory, or was forgotten as one.
 		if proposal, ok := record.(*db.Proposal); ok && proposal.Status != db.StatusPending {
 			continue
@@ -157,6 +176,7 @@ func withID(r *db.Reader, id string, kinds []db.Kind, caller audience.Audience) 
 		if !caller.Allows(record) {
 			continue
 		}
+
 		hit := unranked(caller.View(record))
 		if kind == db.KindLesson {
 			hit.Match = search.MatchSame
@@ -179,6 +199,7 @@ func newest(r *db.Reader, filter db.Filter, kinds []db.Kind, caller audience.Aud
 			return Found{}, err
 		}
 	}
+
 	return Found{Hits: hits[:min(len(hits), filter.Limit)]}, nil
 }
 
@@ -191,7 +212,8 @@ func searchCommands(ctx context.Context, k *kernel.Kernel, q Question) (Found, e
 	}
 	caller, err := k.Caller(ctx, q.Project)
 
-	hits, wanted := []Hit{}, analysis.Fold(q.Text)
+	hits := []Hit{}
+	wanted := analysis.Fold(q.Text)
 	for _, l := range lessons {
 		if len(hits) < limit && wanted != "" && strings.Contains(analysis.Fold(l.Evidence.Command), wanted) {
 			hits = append(hits, unranked(caller.Lesson(l)))
@@ -205,12 +227,14 @@ func unranked(record db.Record) Hit {
 	result := search.Result{Record: record, Kind: record.Kind(), Score: 1}
 	switch r := record.(type) {
 	case *db.Lesson:
-		result.Snippet, result.Match = db.Headline(r), search.MatchRelated
+		result.Snippet = db.Headline(r)
+		result.Match = search.MatchRelated
 	case *db.Episode:
 		result.Snippet = r.Text
 	default:
 		result.Snippet = recordjson.StatementOf(record).Text
 	}
+
 	result.Snippet = strings.Join(strings.Fields(visible.Shorten(result.Snippet, 200)), " ")
 	return Hit{result}
 }

@@ -14,7 +14,8 @@ func TestAFirstSyncInterruptedBetweenBatchesCountsNothingTwice(t *testing.T) {
 	t.Parallel()
 	const rules = 4000
 	_, group := machines(t, 2)
-	first, joining := group[0], group[1]
+	first := group[0]
+	joining := group[1]
 	var records []db.Record
 	for i := range rules {
 		records = append(records, storetest.Memory(fmt.Sprint("rule_", i), fmt.Sprint("Rule ", i)))
@@ -39,6 +40,7 @@ func TestAFirstSyncInterruptedBetweenBatchesCountsNothingTwice(t *testing.T) {
 			})
 			time.Sleep(10 * time.Millisecond)
 		}
+
 		written <- err
 	}()
 	_, err := joining.Sync(ctx)
@@ -50,7 +52,8 @@ func TestAFirstSyncInterruptedBetweenBatchesCountsNothingTwice(t *testing.T) {
 
 	report := joining.sync()
 	lessons := all[*db.Lesson](joining)
-	if len(all[*db.Memory](joining)) != rules || len(report.Conflicts) > 0 || len(lessons) != 1 || lessons[0].Occurrences != 2 {
+	if len(all[*db.Memory](joining)) != rules || len(report.Conflicts) > 0 || len(lessons) != 1 ||
+		lessons[0].Occurrences != 2 {
 		t.Errorf("%+v, with the lessons %+v", report, lessons)
 	}
 }

@@ -36,21 +36,30 @@ func lockRemotes(ctx context.Context, k *kernel.Kernel) (unlock func(), err erro
 	if k.Store.ReadOnly() {
 		return nil, fmt.Errorf("%w: run this outside the sandbox", db.ErrReadOnly)
 	}
+
 	lock := flock.New(filepath.Join(k.Home(), "remotes.lock"), flock.SetPermissions(0o600))
 	waiting, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
+
 	if _, err := lock.TryLockContext(waiting, 50*time.Millisecond); err != nil {
 		return nil, fmt.Errorf("another sync is still at work, so try again later: %w", err)
 	}
 	return func() { lock.Close() }, nil
 }
 
-func changeRemotes(ctx context.Context, k *kernel.Kernel, action string, r *Remote, change func(*db.Tx, []Remote) ([]Remote, error)) error {
+func changeRemotes(
+	ctx context.Context,
+	k *kernel.Kernel,
+	action string,
+	r *Remote,
+	change func(*db.Tx, []Remote) ([]Remote, error),
+) error {
 	unlock, err := lockRemotes(ctx, k)
 	if err != nil {
 		return err
 	}
 	defer unlock()
+
 	return k.Write(ctx, func(tx *db.Tx) error {
 		remotes, err := List(&tx.Reader)
 		if err == nil {
@@ -59,48 +68,70 @@ func changeRemotes(ctx context.Context, k *kernel.Kernel, action string, r *Remo
 		if err != nil {
 			return err
 		}
-		return kernel.FirstError(Save(tx, remotes), tx.Audit(db.Decision{Action: action, RecordID: r.Name, Detail: r.URL}))
+
+		return kernel.FirstError(Save(tx, remotes), tx.Audit(db.Decision{
+			Action:   action,
+			RecordID: r.Name,
+			Detail:   r.URL,
+		}))
 	})
 }
 
 // Add saves a remote. It needs no network. Its project is an id, a name or a folder.
 func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
-	r.Name, r.Branch, r.URL = cmp.Or(r.Name, "origin"), cmp.Or(r.Branch, DefaultRemoteBranch), strings.TrimSpace(r.URL)
+	r.Name = cmp.Or(r.Name, "origin")
+	r.Branch = cmp.Or(r.Branch, DefaultRemoteBranch)
+	r.URL = strings.TrimSpace(r.URL)
 	if _, secrets := redact.Storable(r.URL); len(secrets) > 0 {
 		return r, fault.Invalid("the URL holds a password or a token: leave that to git's credential helper, or use SSH")
-	} else if r.URL == "" || r.URL[0] == '-' || strings.ContainsAny(r.URL, "\n\x00") {
+	}
+	if r.URL == "" || r.URL[0] == '-' || strings.ContainsAny(r.URL, "\n\x00") {
 		return r, fault.Invalidf("%q is no git URL", r.URL)
-	} else if gitcmd.Command(ctx, k.Home(), "check-ref-format", "refs/heads/"+r.Branch).Run() != nil {
+	}
+	if gitcmd.Command(ctx, k.Home(), "check-ref-format", "refs/heads/"+r.Branch).Run() != nil {
 		return r, fault.Invalidf("git does not take %q as the name of a branch", r.Branch)
-	} else if err := kernel.CheckID("remote's name", r.Name); err != nil {
+	}
+
+	if err := kernel.CheckID("remote's name", r.Name); err != nil {
 		return r, err
 	}
+
 	// As for git, a colon before any slash makes it a host.
 	if first, _, _ := strings.Cut(r.URL, "/"); !strings.Contains(first, ":") {
 		r.URL = k.Options.Absolute(r.URL)
 	}
+
 	if given := r.Project; given != "" {
-		err := k.WriteFor(ctx, given, true, func(_ *db.Tx, here kernel.Workspace) error { r.Project = here.ProjectID(); return nil })
+		err := k.WriteFor(ctx, given, true, func(_ *db.Tx, here kernel.Workspace) error {
+			r.Project = here.ProjectID()
+			return nil
+		})
 		if err != nil || r.Project == "" {
-			return r, cmp.Or(err, fault.Invalidf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", given))
+			return r, cmp.Or(err, fault.Invalidf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects",
+				given))
 		}
 	}
+
 	err := changeRemotes(ctx, k, "remote-add", &r, func(_ *db.Tx, remotes []Remote) ([]Remote, error) {
 		for _, other := range remotes {
 			switch {
-			case other.Name == r.Name && other.URL == r.URL && other.Branch == r.Branch && other.Project == r.Project && other.Episodes == r.Episodes:
+			case other.Name == r.Name && other.URL == r.URL && other.Branch == r.Branch &&
+				other.Project == r.Project && other.Episodes == r.Episodes:
 				r = other
 				return remotes, nil
 			case strings.EqualFold(other.Name, r.Name):
-				return nil, fault.Invalidf("there is another remote called %s: choose another name, or remove it first", other.Name)
+				return nil, fault.Invalidf("there is another remote called %s: choose another name, or remove it first",
+					other.Name)
 			case other.URL == r.URL && other.Branch == r.Branch:
-				return nil, fault.Invalidf("the remote %s uses that branch already: choose another with --branch", other.Name)
+				return nil, fault.Invalidf("the remote %s uses that branch already: choose another with --branch",
+					other.Name)
 			case other.Project == r.Project:
 				return nil, fault.Invalidf("the remote %s carries these records already, and a record travels by only one: remove it, or narrow this one with --project", other.Name)
 			}
 		}
 		return append(remotes, r), nil
 	})
+
 	return r, err
 }
 
@@ -111,13 +142,15 @@ func Remove(ctx context.Context, k *kernel.Kernel, name string) (removed Remote,
 		if err != nil {
 			return nil, err
 		}
+
 		removed = chosen[0]
 		if removed.Project != "" {
 			if err := KeepSeparate(tx, removed.Project); err != nil {
 				return nil, err
 			}
 		}
-		return slices.DeleteFunc(remotes, func(r Remote) bool { return r.Name == name }), os.RemoveAll(SyncerOf(k, name).Cache)
+		return slices.DeleteFunc(remotes,
+			func(r Remote) bool { return r.Name == name }), os.RemoveAll(SyncerOf(k, name).Cache)
 	})
 	return removed, err
 }
@@ -127,7 +160,8 @@ func chooseRemotes(remotes []Remote, name string) ([]Remote, error) {
 	chosen := slices.DeleteFunc(slices.Clone(remotes), func(r Remote) bool { return name != "" && r.Name != name })
 	if len(remotes) == 0 {
 		return nil, errNoRemote
-	} else if len(chosen) == 0 {
+	}
+	if len(chosen) == 0 {
 		return nil, fault.Invalidf("there is no remote %q: `agent-kernel remote status` lists them", name)
 	}
 	slices.SortFunc(chosen, func(a, b Remote) int { return cmp.Compare(a.Name, b.Name) })
@@ -147,23 +181,28 @@ func SyncAll(ctx context.Context, k *kernel.Kernel, name string, dryRun bool) (r
 		return nil, err
 	}
 	defer unlock()
+
 	remotes, err := kernel.View(ctx, k, List)
 	if err == nil {
 		remotes, err = chooseRemotes(remotes, name)
 	}
+
 	for _, r := range remotes {
 		syncer := SyncerOf(k, r.Name)
 		syncer.DryRun = dryRun
 		report, syncErr := syncer.Sync(ctx)
+
 		if len(report.Purged) > 0 && !dryRun {
 			purge := func(tx *db.Tx) error {
 				_, err := session.PurgeQuotes(tx, report.Purged)
 				return err
 			}
-			syncErr = errors.Join(syncErr, session.FoldJournals(ctx, k, failure.SaveWaiting), k.Write(ctx, purge), session.WipePurged(ctx, k))
+			syncErr = errors.Join(syncErr, session.FoldJournals(ctx, k, failure.SaveWaiting), k.Write(ctx, purge),
+				session.WipePurged(ctx, k))
 		}
 		results = append(results, SyncResult{report, strings.Join(kernel.Messages(syncErr), "")})
 	}
+
 	return results, err
 }
 
@@ -180,9 +219,11 @@ func Statuses(ctx context.Context, k *kernel.Kernel, name string) ([]Status, err
 	if err == nil && (name != "" || len(remotes) > 0) {
 		remotes, err = chooseRemotes(remotes, name)
 	}
+
 	for _, r := range remotes {
 		unsent, failure := SyncerOf(k, r.Name).Unsent(ctx)
-		statuses, err = append(statuses, Status{r, unsent}), cmp.Or(err, failure)
+		statuses = append(statuses, Status{r, unsent})
+		err = cmp.Or(err, failure)
 	}
 	return statuses, err
 }

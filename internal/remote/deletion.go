@@ -78,7 +78,8 @@ func localVersion(r *db.Reader, k key) (version, error) {
 	record, err := r.Get(k.kind, k.id)
 	if err == nil {
 		return version{record: record}, nil
-	} else if !errors.Is(err, db.ErrNotFound) {
+	}
+	if !errors.Is(err, db.ErrNotFound) {
 		return version{}, err
 	}
 
@@ -106,15 +107,18 @@ func (s *scope) owesDeletion(ours, theirs version) bool {
 	return ours.purged && !theirs.purged
 }
 
-// editedSince reports whether a person has changed a record. Counts, observed repairs and finding its project are no edits.
+// editedSince reports whether a person has changed a record. Counts, observed repairs and finding its project are no
+// edits.
 func editedSince(record, base db.Record) bool {
 	if said := wording(record); said != "" && said != wording(base) {
 		return true
 	}
-	return record.Kind() == db.KindMemory && *projectOf(record) != *projectOf(base) && versionNumber(record) > versionNumber(base)
+	return record.Kind() == db.KindMemory && *projectOf(record) != *projectOf(base) &&
+		versionNumber(record) > versionNumber(base)
 }
 
-// goesBeyond reports whether a record is a later edit than a store had seen, and not a copy of a version it had, or an older one.
+// goesBeyond reports whether a record is a later edit than a store had seen, and not a copy of a version it had, or
+// an older one.
 func goesBeyond(record db.Record, seen seenVersions) bool {
 	if seen.Last == 0 {
 		return false // nothing is known, and a forgotten record can still be had from the history
@@ -136,7 +140,7 @@ func (m *merger) outlives(record db.Record, base, deleted version) bool {
 		return false
 	case base.record != nil && !editedSince(m.scope.view(record), cmp.Or(m.scope.view(base.record), base.record)):
 		return false
-	case m.rewound || base.record == nil && base.deletedAt == 0:
+	case m.rewound || (base.record == nil && base.deletedAt == 0):
 		// No base tells which side came later.
 		return goesBeyond(record, deleted.seen)
 	}
@@ -164,7 +168,8 @@ func (m *merger) receiveDeletion(k key, base, ours, theirs version) error {
 
 	if ours.record != nil {
 		m.report.Received.Deleted++
-		err := errors.Join(m.tx.Forget(k.kind, k.id), m.audit("forget", k, ""), m.noteLostEdit(k, ours.record, base, theirs))
+		err := errors.Join(m.tx.Forget(k.kind, k.id), m.audit("forget", k, ""),
+			m.noteLostEdit(k, ours.record, base, theirs))
 		if err != nil {
 			return err
 		}
@@ -238,7 +243,8 @@ func (m *merger) noteLostEdit(k key, record db.Record, base, deleted version) er
 	switch {
 	case deleted.purged && base.record != nil && editedSince(record, base.record):
 		return m.conflict(k, "", "it was purged on one machine and changed on another, so it is gone with the change")
-	case !deleted.purged && deleted.seen.Last == 0 && base.record == nil && versionNumber(record) > 1 && wording(record) != "":
+	case !deleted.purged && deleted.seen.Last == 0 && base.record == nil && versionNumber(record) > 1 &&
+		wording(record) != "":
 		return m.conflict(k, "", "it was forgotten on one machine, perhaps before an edit on another, which stays in that one's history")
 	}
 	return nil

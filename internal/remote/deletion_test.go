@@ -12,7 +12,8 @@ import (
 // version saves a memory as an edit would, at some distance from the true time.
 func (m *machine) version(number int, text string, clockOffset time.Duration) {
 	memory := storetest.Memory("rule_1", text)
-	memory.Version, memory.UpdatedAt = number, db.TimeOf(time.Now().Add(clockOffset))
+	memory.Version = number
+	memory.UpdatedAt = db.TimeOf(time.Now().Add(clockOffset))
 	storetest.Update(m.t, m.Store, func(tx *db.Tx) error { return tx.Revise(memory, "edit") })
 }
 
@@ -61,7 +62,8 @@ func TestAtAFirstSyncVersionsDecideAndNotClocks(t *testing.T) {
 			t.Parallel()
 			for _, sentBefore := range []bool{false, true} {
 				_, group := machines(t, 2)
-				deleter, other := group[0], group[1]
+				deleter := group[0]
+				other := group[1]
 				deleter.version(2, "Second.", 0)
 				if sentBefore {
 					deleter.sync()

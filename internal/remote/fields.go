@@ -20,6 +20,7 @@ func fieldsOf(record db.Record) fields {
 	if record == nil {
 		return nil
 	}
+
 	var raw map[string]json.RawMessage
 	encoded, _ := json.Marshal(record) // it was read from the store, or from JSON
 	_ = json.Unmarshal(encoded, &raw)
@@ -29,6 +30,7 @@ func fieldsOf(record db.Record) fields {
 			f[name] = text
 		}
 	}
+
 	f[carriedField] = *carriedOf(record)
 	return f
 }
@@ -40,6 +42,7 @@ func (f fields) record(kind db.Kind) (db.Record, error) {
 			raw[name] = json.RawMessage(value)
 		}
 	}
+
 	record := kind.New()
 	*carriedOf(record) = f[carriedField]
 	encoded, err := json.Marshal(raw)
@@ -74,7 +77,10 @@ func mergeFields(base, ours, theirs fields) (merged fields, clashes []string) {
 	merged = maps.Clone(ours)
 	maps.Copy(merged, theirs)
 	for _, name := range slices.Sorted(maps.Keys(merged)) {
-		was, mine, other := base[name], ours[name], theirs[name]
+		was := base[name]
+		mine := ours[name]
+		other := theirs[name]
+
 		switch isCount := slices.Contains(counters, name); {
 		case isCount && base != nil:
 			merged[name] = encoded(max(decoded[int](mine)+decoded[int](other)-decoded[int](was), 0))
@@ -93,17 +99,22 @@ func mergeFields(base, ours, theirs fields) (merged fields, clashes []string) {
 		case slices.Contains([]string{"tags", "targets", "files", "symptoms", "promoteTo"}, name):
 			merged[name] = encoded(mergeSets(decoded[[]string](was), decoded[[]string](mine), decoded[[]string](other)))
 		default:
-			if merged[name] = other; slices.Contains(substance, name) {
+			merged[name] = other
+			if slices.Contains(substance, name) {
 				clashes = append(clashes, name)
 			}
 		}
 	}
+
 	return merged, clashes
 }
 
 // furtherStatus never takes a decision back.
 func furtherStatus(a, b string) string {
-	order := []string{db.StatusPending, db.StatusCaptured, db.StatusRejected, db.StatusApproved, db.StatusSuperseded, db.StatusArchived}
+	order := []string{
+		db.StatusPending, db.StatusCaptured, db.StatusRejected, db.StatusApproved, db.StatusSuperseded,
+		db.StatusArchived,
+	}
 	if slices.Index(order, decoded[string](a)) > slices.Index(order, decoded[string](b)) {
 		return a
 	}

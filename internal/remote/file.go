@@ -27,14 +27,17 @@ func checkFormat(repo *repository, files tree) error {
 	if files[formatFile] == "" {
 		const starters = 3 // a new repository may have a README, a licence and a .gitignore
 		if len(files) > starters && !hasRecords(files) {
-			return fmt.Errorf("the branch %s holds other files and no records: add the remote again with a --branch of its own", repo.remote.Branch)
+			return fmt.Errorf("the branch %s holds other files and no records: add the remote again with a --branch of its own",
+				repo.remote.Branch)
 		}
 		return nil
 	}
+
 	content, err := repo.read(files[formatFile])
 	var marker struct{ Format int }
 	if err == nil && (json.Unmarshal(content, &marker) != nil || marker.Format != format) {
-		return fmt.Errorf("the branch's %s does not say format %d: if a newer agent-kernel wrote it, install that", formatFile, format)
+		return fmt.Errorf("the branch's %s does not say format %d: if a newer agent-kernel wrote it, install that",
+			formatFile, format)
 	}
 	return err
 }
@@ -54,7 +57,12 @@ type key struct {
 	id   string
 }
 
-var folders = map[db.Kind]string{db.KindMemory: "memories", db.KindProposal: "proposals", db.KindLesson: "lessons", db.KindEpisode: "episodes"}
+var folders = map[db.Kind]string{
+	db.KindMemory:   "memories",
+	db.KindProposal: "proposals",
+	db.KindLesson:   "lessons",
+	db.KindEpisode:  "episodes",
+}
 
 // path spreads the files over folders, so that a commit rewrites only small trees.
 func (k key) path() string {
@@ -74,7 +82,8 @@ func keyOf(name string) (key, bool) {
 // file is a record on the branch, or the word that it was deleted.
 type file struct {
 	DeletedAt db.Time `json:"deletedAt,omitempty"`
-	// A deleted record was either Purged, or forgotten by a store that had Seen these versions. Older files say neither.
+	// A deleted record was either Purged, or forgotten by a store that had Seen these versions. Older files say
+	// neither.
 	Purged  bool         `json:"purged,omitempty"`
 	Seen    seenVersions `json:"seen,omitzero"`
 	Project *projectRef  `json:"project,omitempty"`
@@ -115,13 +124,20 @@ func outsideJSON(record db.Record) (project, carried *string) {
 	return &s.ProjectID, &s.Carried
 }
 
-func projectOf(record db.Record) *string { project, _ := outsideJSON(record); return project }
-func carriedOf(record db.Record) *string { _, carried := outsideJSON(record); return carried }
+func projectOf(record db.Record) *string {
+	project, _ := outsideJSON(record)
+	return project
+}
+func carriedOf(record db.Record) *string {
+	_, carried := outsideJSON(record)
+	return carried
+}
 
 func (s *scope) encode(record db.Record) ([]byte, error) {
 	project := projectOf(record)
 	id := *project
 	defer func() { *project = id }()
+
 	*project = ""
 	f := file{Project: s.refOf(id), Carried: *carriedOf(record)}
 	var fields bytes.Buffer
@@ -140,15 +156,18 @@ func (s *scope) load(repo *repository, k key, blob string) (v version, err error
 	if blob == "" {
 		return v, nil
 	}
+
 	content, err := repo.read(blob)
 	if err != nil && !errors.Is(err, errTooLarge) {
 		return v, err
-	} else if err == nil {
+	}
+	if err == nil {
 		v, err = s.decode(k, content)
 	}
 	if err != nil {
 		return version{}, fmt.Errorf("%s %w: %w", k.path(), errInvalid, err)
 	}
+
 	return v, nil
 }
 
@@ -156,27 +175,34 @@ func (s *scope) decode(k key, content []byte) (v version, err error) {
 	if strings.HasPrefix(k.id, db.RepositoryPrefix) {
 		return v, errors.New("its id is one for a repository's file")
 	}
+
 	var f file
 	content = textfile.DecodeBytes(content)
 	if err := jsonfile.CheckLimits(content); err != nil {
 		return v, err
-	} else if err := json.Unmarshal(content, &f); err != nil || f.DeletedAt != 0 {
+	}
+	if err := json.Unmarshal(content, &f); err != nil || f.DeletedAt != 0 {
 		return version{deletedAt: f.DeletedAt, purged: f.Purged, seen: f.Seen}, err
 	}
+
 	v.record = k.kind.New()
 	if err := json.Unmarshal(f.Record, v.record); err != nil {
 		return v, err
 	}
+
 	proposal, isProposal := v.record.(*db.Proposal)
 	switch {
 	case v.record.RecordID() != k.id:
 		return v, errors.New("its id is not its file's name")
 	case f.Carried != "" && !json.Valid([]byte(f.Carried)):
 		return v, errors.New("what it carries is not JSON")
-	case isProposal && proposal.Status != db.StatusPending && proposal.Status != db.StatusApproved && proposal.Status != db.StatusRejected:
+	case isProposal && proposal.Status != db.StatusPending && proposal.Status != db.StatusApproved &&
+		proposal.Status != db.StatusRejected:
 		return v, errors.New("its status is unknown")
 	}
-	if *carriedOf(v.record), *projectOf(v.record) = f.Carried, s.projectFor(f.Project); *projectOf(v.record) == "" {
+
+	*carriedOf(v.record), *projectOf(v.record) = f.Carried, s.projectFor(f.Project)
+	if *projectOf(v.record) == "" {
 		v.stranger = f.Project
 	}
 	db.Derive(v.record)

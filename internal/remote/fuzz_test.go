@@ -11,6 +11,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte(`{"record":{"id":"a","text":"b","status":"pending","tags":["c"],"createdAt":"2026-01-02T03:04:05Z"},"carried":"{}"}`))
 	f.Add([]byte(`{"project":{"name":"p"},"record":{"id":"a","evidence":{"command":"make","outputExcerpt":"error: no"}}}`))
 	f.Add([]byte(`{"deletedAt":"2026-01-02T03:04:05Z"}`))
+
 	f.Fuzz(func(t *testing.T, content []byte) {
 		s := new(scope)
 		for _, kind := range []db.Kind{db.KindMemory, db.KindProposal, db.KindLesson, db.KindEpisode} {

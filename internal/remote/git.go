@@ -55,7 +55,10 @@ func blobID(content []byte) string {
 
 func (r *repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	// Naming the folder keeps git from taking a damaged cache for a part of some repository above it.
-	return gitcmd.Command(ctx, r.dir, append([]string{"--git-dir=.", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false", "-c", "core.ignoreCase=false"}, args...)...)
+	return gitcmd.Command(ctx, r.dir, append([]string{
+		"--git-dir=.", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false", "-c",
+		"core.ignoreCase=false",
+	}, args...)...)
 }
 
 func (r *repository) git(args ...string) (string, error) {
@@ -69,14 +72,17 @@ func (r *repository) prepare() error {
 	if err := os.MkdirAll(r.dir, 0o700); err != nil {
 		return err
 	}
+
 	_ = filepath.WalkDir(r.dir, func(path string, entry fs.DirEntry, _ error) error {
 		if entry != nil && entry.Name() == "objects" {
 			return fs.SkipDir
-		} else if strings.HasSuffix(path, ".lock") && !entry.IsDir() {
+		}
+		if strings.HasSuffix(path, ".lock") && !entry.IsDir() {
 			_ = os.Remove(path) // git says so if one stays
 		}
 		return nil
 	})
+
 	_, err := r.git("init", "--quiet", "--bare", "--template=", "--object-format=sha1")
 	return err
 }
@@ -86,19 +92,24 @@ func (r *repository) fetch() (tip string, history []string, err error) {
 	r.close()
 	branch := "refs/heads/" + r.remote.Branch
 	download := func() (listed string, err error) {
-		if err = r.prepare(); err == nil {
+		err = r.prepare()
+		if err == nil {
 			listed, err = r.git("ls-remote", "--", r.remote.URL, branch)
 		}
 		if err != nil || !strings.Contains(listed, "\t"+branch+"\n") {
 			return "", err
 		}
-		if _, err = r.git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", r.remote.URL, "+"+branch+":"+fetchedRef); err != nil {
-			return listed, err
-		} else if _, err = r.files(fetchedRef); err != nil {
+		if _, err = r.git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", r.remote.URL,
+			"+"+branch+":"+fetchedRef); err != nil {
 			return listed, err
 		}
+		if _, err = r.files(fetchedRef); err != nil {
+			return listed, err
+		}
+
 		return r.git("rev-list", "--topo-order", fetchedRef, "--")
 	}
+
 	listed, err := download()
 	// If the remote has answered, or git cannot even start here, the cache may be at fault.
 	if err != nil && (listed != "" || r.prepare() != nil) && os.RemoveAll(r.dir) == nil {
@@ -106,7 +117,10 @@ func (r *repository) fetch() (tip string, history []string, err error) {
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("fetch from %s: %w", r.remote.URL, err)
-	} else if history = strings.Fields(listed); len(history) > 0 {
+	}
+
+	history = strings.Fields(listed)
+	if len(history) > 0 {
 		tip = history[0]
 	}
 	return tip, history, nil
@@ -117,7 +131,8 @@ func (r *repository) signedSince(base, tip, writer string) (bool, error) {
 	if tip == base || writer == "" {
 		return false, nil
 	}
-	found, err := r.git("rev-list", "-1", "--fixed-strings", "--grep="+writerTrailer+writer, strings.TrimPrefix(base+".."+tip, ".."), "--")
+	found, err := r.git("rev-list", "-1", "--fixed-strings", "--grep="+writerTrailer+writer,
+		strings.TrimPrefix(base+".."+tip, ".."), "--")
 	return found != "", err
 }
 
@@ -127,6 +142,7 @@ func (r *repository) files(commit string) (tree, error) {
 	if commit == "" {
 		return files, nil
 	}
+
 	listed, err := r.git("ls-tree", "-r", "-z", commit)
 	for _, entry := range gitcmd.Fields(listed, "\x00") {
 		facts, path, _ := strings.Cut(entry, "\t")
@@ -146,8 +162,11 @@ func (r *repository) read(id string) ([]byte, error) {
 		if err := reader.Start(); err != nil {
 			return nil, err
 		}
-		r.reader, r.requests, r.replies = reader, requests, bufio.NewReader(replies)
+		r.reader = reader
+		r.requests = requests
+		r.replies = bufio.NewReader(replies)
 	}
+
 	var size int
 	fmt.Fprintln(r.requests, id)
 	header, _ := r.replies.ReadString('\n')
@@ -156,10 +175,12 @@ func (r *repository) read(id string) ([]byte, error) {
 		r.close()
 		return nil, errTooLarge
 	}
+
 	content := make([]byte, size+1)
 	if err == nil {
 		_, err = io.ReadFull(r.replies, content)
 	}
+
 	if err != nil {
 		r.close()
 		_ = os.RemoveAll(r.dir)
@@ -170,18 +191,23 @@ func (r *repository) read(id string) ([]byte, error) {
 
 func (r *repository) close() {
 	if r.reader != nil {
-		_, _ = r.reader.Process.Kill(), r.reader.Wait()
+		_ = r.reader.Process.Kill()
+		_ = r.reader.Wait()
 		r.reader = nil
 	}
 }
 
 // commit makes a commit on top of parent with the files that write puts. Without any, it returns parent.
-func (r *repository) commit(parent string, write func(put func(path string, content []byte) error) error) (string, error) {
+func (r *repository) commit(
+	parent string,
+	write func(put func(path string, content []byte) error) error,
+) (string, error) {
 	var complaints bytes.Buffer
 	importer := r.command(r.ctx, "fast-import", "--quiet", "--force", "--done")
 	importer.Stderr = &complaints
 	var stream *bufio.Writer
 	var input io.WriteCloser
+
 	err := write(func(path string, content []byte) error {
 		if stream == nil {
 			input, _ = importer.StdinPipe() // it is not set yet
@@ -196,7 +222,9 @@ func (r *repository) commit(parent string, write func(put func(path string, cont
 	})
 	if stream == nil {
 		return parent, err
-	} else if err == nil {
+	}
+
+	if err == nil {
 		fmt.Fprintln(stream, "done")
 	}
 	if err := errors.Join(err, stream.Flush(), input.Close(), importer.Wait()); err != nil {
@@ -211,6 +239,7 @@ func (r *repository) beginCommit(stream io.Writer, parent string) {
 	if err != nil {
 		who = fmt.Sprintf("agent-kernel <agent-kernel@localhost> %d +0000\n", time.Now().Unix())
 	}
+
 	// Two machines that count the same error in the same second must not make the same commit.
 	message := "Sync records\n\nSync-Id: " + rand.Text() + "\n" + writerTrailer + r.remote.Writer + "\n"
 	fmt.Fprintf(stream, "reset %s\ncommit %[1]s\ncommitter %sdata %d\n%s", outgoingRef, who, len(message), message)

@@ -25,7 +25,8 @@ type merger struct {
 	rewound bool
 }
 
-// receive merges the files that differ from the base commit's. One that was merely removed is no deletion, and is sent again.
+// receive merges the files that differ from the base commit's. One that was merely removed is no deletion, and is
+// sent again.
 func (m *merger) receive(base string, files tree) error {
 	before, err := m.repo.files(base)
 	if err != nil {
@@ -129,7 +130,8 @@ func (m *merger) merge(base, ours, theirs fields) (merged fields, clashes []stri
 	if m.rewound && base != nil {
 		base = maps.Clone(base)
 		for _, name := range counters {
-			base[name] = encoded(max(decoded[int](base[name]), min(decoded[int](ours[name]), decoded[int](theirs[name]))))
+			base[name] = encoded(max(decoded[int](base[name]),
+				min(decoded[int](ours[name]), decoded[int](theirs[name]))))
 		}
 	}
 	return mergeFields(base, ours, theirs)
@@ -144,7 +146,8 @@ func (m *merger) conflict(k key, keptAs, outcome string) error {
 	return m.audit("conflict", k, strings.TrimSpace(outcome+" "+keptAs))
 }
 
-// add saves a new record. A lesson takes in this machine's own on the same error, if that was never sent: so one error has one count.
+// add saves a new record. A lesson takes in this machine's own on the same error, if that was never sent: so one
+// error has one count.
 func (m *merger) add(record db.Record, files tree) error {
 	theirs, isLesson := record.(*db.Lesson)
 	if !isLesson || theirs.Signature == "" {
@@ -164,15 +167,20 @@ func (m *merger) add(record db.Record, files tree) error {
 	if record, err = m.scope.withWithheld(record, whole); err != nil {
 		return err
 	}
-	return errors.Join(m.tx.Forget(db.KindLesson, whole.ID), m.audit("merge", key{db.KindLesson, whole.ID}, theirs.ID), m.tx.Put(record))
+	return errors.Join(m.tx.Forget(db.KindLesson, whole.ID),
+		m.audit("merge", key{db.KindLesson, whole.ID}, theirs.ID), m.tx.Put(record))
 }
 
-// unsentTwin returns this machine's lesson on the same error of the same command, if the branch does not have it, or nil.
+// unsentTwin returns this machine's lesson on the same error of the same command, if the branch does not have it, or
+// nil.
 func (m *merger) unsentTwin(theirs *db.Lesson, files tree) (*db.Lesson, error) {
 	theirView := m.scope.view(theirs).(*db.Lesson)
 
 	// Our signature is that of the whole output, and theirs may be that of its error lines alone.
-	for _, filter := range []db.Filter{{Signature: theirs.Signature}, {ErrorSignature: cmp.Or(theirs.ErrorSignature, theirs.Signature)}} {
+	for _, filter := range []db.Filter{
+		{Signature: theirs.Signature},
+		{ErrorSignature: cmp.Or(theirs.ErrorSignature, theirs.Signature)},
+	} {
 		known, err := db.List[*db.Lesson](&m.tx.Reader, filter)
 		if err != nil {
 			return nil, err
@@ -200,8 +208,10 @@ func (m *merger) combine(k key, base version, whole, theirRecord db.Record) (err
 	theirs := fieldsOf(withEvidenceOf(ourRecord, m.scope.view(theirRecord)))
 
 	// Stores that were filled from one source have no base, but a first version was never edited.
-	if a, b := decoded[int](ours["version"]), decoded[int](theirs["version"]); was == nil && k.kind == db.KindMemory && min(a, b) <= 1 && max(a, b) > 1 {
-		if was = ours; a > b {
+	if a, b := decoded[int](ours["version"]), decoded[int](theirs["version"]); was == nil &&
+		k.kind == db.KindMemory && min(a, b) <= 1 && max(a, b) > 1 {
+		was = ours
+		if a > b {
 			was = theirs
 		}
 	}
@@ -220,8 +230,10 @@ func (m *merger) combine(k key, base version, whole, theirRecord db.Record) (err
 	default:
 		record, err = merged.record(k.kind)
 	}
-	if decisions := []string{decoded[string](ours["status"]), decoded[string](theirs["status"])}; err == nil && k.kind == db.KindProposal &&
-		slices.Contains(decisions, db.StatusApproved) && slices.Contains(decisions, db.StatusRejected) && was["status"] != ours["status"] {
+	if decisions := []string{decoded[string](ours["status"]), decoded[string](theirs["status"])}; err == nil &&
+		k.kind == db.KindProposal &&
+		slices.Contains(decisions, db.StatusApproved) &&
+		slices.Contains(decisions, db.StatusRejected) && was["status"] != ours["status"] {
 		err = m.conflict(k, "", "it was approved on one machine and rejected on another; the memory stays until somebody forgets it")
 	}
 	if err != nil || sameFields(record, ourRecord) {
@@ -245,22 +257,29 @@ func (m *merger) keepBothRemedies(k key, merged, ours fields, clashes []string) 
 		case "fixRecipe":
 			merged[name] = encoded(mergeSets(nil, decoded[[]string](ours[name]), decoded[[]string](merged[name])))
 		case "rootCause", "preventionRule":
-			merged[name] = encoded(strings.TrimSpace(decoded[string](merged[name]) + "\n" + decoded[string](ours[name])))
+			merged[name] = encoded(strings.TrimSpace(decoded[string](merged[name]) + "\n" +
+				decoded[string](ours[name])))
 		}
 	}
+
 	record, err := merged.record(k.kind)
 	if err == nil && len(clashes) > 0 {
-		err = m.conflict(k, "", "two machines gave it another "+strings.Join(clashes, " and ")+", and it now holds both")
+		err = m.conflict(k, "", "two machines gave it another "+strings.Join(clashes, " and ")+
+			", and it now holds both")
 	}
 	return record, err
 }
 
-// keepCopy saves this machine's version under an id of its own. That of a memory waits in the inbox, to replace the other.
+// keepCopy saves this machine's version under an id of its own. That of a memory waits in the inbox, to replace the
+// other.
 func (m *merger) keepCopy(k key, ours fields) error {
-	kind, outcome := k.kind, "the other machine's version took its id, and this one's is kept"
+	kind := k.kind
+	outcome := "the other machine's version took its id, and this one's is kept"
 	if k.kind == db.KindMemory {
-		kind, outcome = db.KindProposal, "the other machine's version is in force, and this one's waits in the inbox"
+		kind = db.KindProposal
+		outcome = "the other machine's version is in force, and this one's waits in the inbox"
 	}
+
 	copied := maps.Clone(ours)
 	id := fmt.Sprintf("%s-conflict-%.4x", k.id, sha256.Sum256([]byte(encoded(ours))))
 	copied["id"], copied[carriedField] = encoded(id), ""
@@ -268,8 +287,11 @@ func (m *merger) keepCopy(k key, ours fields) error {
 	if err != nil {
 		return err
 	}
+
 	if s := recordjson.StatementOf(record); k.kind == db.KindMemory {
-		s.Status, s.Supersedes, s.Reason = db.StatusPending, k.id, "Another version of "+k.id+", from a sync."
+		s.Status = db.StatusPending
+		s.Supersedes = k.id
+		s.Reason = "Another version of " + k.id + ", from a sync."
 	}
 	return errors.Join(m.tx.Put(record), m.conflict(k, id, outcome))
 }

@@ -1,11 +1,11 @@
 // Package remote keeps stores on several machines level through a branch of a git repository, one file for each record.
 //
 // The branch's history is a straight line. A sync fetches its tip, merges what changed since the base into the store,
-// and pushes what still differs as one commit; if another machine was quicker, it starts again. The base is the
-// last commit whose content the store holds, and is saved in the same transaction as the last of that content. A commit is noted
-// before it is pushed, so that after an interruption the branch itself tells whether it arrived, and no count is added twice.
-// Each commit names the store that made it. A store that meets a commit of its own which it does not know has been
-// restored or copied, and so may hold changes that the branch has already.
+// and pushes what still differs as one commit; if another machine was quicker, it starts again. The base is the last
+// commit whose content the store holds, and is saved in the same transaction as the last of that content. A commit is
+// noted before it is pushed, so that after an interruption the branch itself tells whether it arrived, and no count
+// is added twice. Each commit names the store that made it. A store that meets a commit of its own which it does not
+// know has been restored or copied, and so may hold changes that the branch has already.
 package remote
 
 import (
@@ -30,7 +30,8 @@ type Remote struct {
 	Episodes bool   `json:"episodes"`
 
 	SyncedAt db.Time `json:"syncedAt"`
-	// Base is the last commit that was merged or is known to have been pushed, and Sent the commits made on top of it since.
+	// Base is the last commit that was merged or is known to have been pushed, and Sent the commits made on top of it
+	// since.
 	Base string   `json:"-"`
 	Sent []string `json:"-"`
 	// Writer is the random name that this store signs its commits with.
@@ -54,15 +55,20 @@ func List(r *db.Reader) ([]Remote, error) {
 	if err == nil && value != "" {
 		err = json.Unmarshal([]byte(value), &all)
 	}
+
 	var remotes []Remote
 	for _, s := range all {
-		if s.Remote.Base, s.Remote.Sent, s.Remote.Writer = s.Base, s.Sent, s.Writer; err == nil && s.Project != "" {
+		s.Remote.Base = s.Base
+		s.Remote.Sent = s.Sent
+		s.Remote.Writer = s.Writer
+		if err == nil && s.Project != "" {
 			var current string
 			current, err = r.CurrentProjectID(s.Project) // it may have been renamed
 			s.Project = cmp.Or(current, s.Project)
 		}
 		remotes = append(remotes, s.Remote)
 	}
+
 	return remotes, err
 }
 
@@ -102,7 +108,8 @@ type Report struct {
 	Conflicts []Conflict `json:"conflicts"`
 	// Warnings name the files that were left alone, and why.
 	Warnings []string `json:"warnings"`
-	// Purged has the versions that were erased from the tables. They leave the store's files only when those are compacted.
+	// Purged has the versions that were erased from the tables. They leave the store's files only when those are
+	// compacted.
 	Purged []db.Revision `json:"-"`
 }
 
@@ -136,21 +143,27 @@ func (s *Syncer) Sync(ctx context.Context) (Report, error) {
 	if err != nil {
 		return report, err
 	}
+
 	repo := &repository{ctx: ctx, dir: s.Cache, remote: remote}
 	defer repo.close()
+
 	var refusedOn *string
 	for range maxRounds {
 		tip, history, fetchErr := repo.fetch()
 		if fetchErr != nil {
 			return report, fetchErr
-		} else if refusedOn != nil && *refusedOn == tip {
+		}
+		if refusedOn != nil && *refusedOn == tip {
 			return report, err // nobody else got in between, so the push itself is at fault
 		}
-		if err = s.round(ctx, repo, tip, history, &report); !errors.Is(err, errNotPushed) {
+
+		err = s.round(ctx, repo, tip, history, &report)
+		if !errors.Is(err, errNotPushed) {
 			return report, err
 		}
 		refusedOn = &tip
 	}
+
 	return report, fmt.Errorf("other machines kept pushing first, so run this again: %w", err)
 }
 
@@ -158,36 +171,45 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 	files, err := repo.files(tip)
 	if err != nil {
 		return err
-	} else if err := checkFormat(repo, files); err != nil {
+	}
+	if err := checkFormat(repo, files); err != nil {
 		return err
 	}
+
 	var received Report
 	err = s.change(ctx, func(tx *db.Tx, scope *scope) error {
 		received = *report // a dry run may start again
 		if !s.DryRun {
 			tx.Manner = db.CommitSoFar
 		}
+
 		base := scope.baseIn(history)
 		if base == "" && scope.Base != "" {
-			received.Warnings = append(received.Warnings, "the branch's history was replaced, so both sides were merged as at a first sync")
+			received.Warnings = append(received.Warnings,
+				"the branch's history was replaced, so both sides were merged as at a first sync")
 		}
+
 		rewound, err := repo.signedSince(base, tip, scope.Writer)
 		if err != nil {
 			return err
-		} else if rewound {
+		}
+		if rewound {
 			scope.Writer = rand.Text() // the store that this was copied from may still be in use
 		}
 		if rewound && base != "" {
-			received.Warnings = append(received.Warnings, "this store was restored or copied, so where both sides have counted an error the higher count stays")
+			received.Warnings = append(received.Warnings,
+				"this store was restored or copied, so where both sides have counted an error the higher count stays")
 		}
 		if err := (&merger{tx, scope, repo, &received, rewound}).receive(base, files); err != nil {
 			return err
 		}
+
 		repo.remote.Writer = scope.Writer
 		if s.DryRun {
 			received.Sent, err = scope.unsent(&tx.Reader, repo, files, nil)
 			return err
 		}
+
 		// A push that was given up on can still arrive, for as long as the tip has not moved.
 		if tip != scope.Base {
 			scope.Sent = nil
@@ -197,9 +219,13 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 	})
 	if err != nil {
 		return err
-	} else if *report = received; s.DryRun {
+	}
+
+	*report = received
+	if s.DryRun {
 		return nil
-	} else if err := s.reach("merged"); err != nil {
+	}
+	if err := s.reach("merged"); err != nil {
 		return err
 	}
 	return s.send(ctx, repo, tip, files, report)
@@ -222,23 +248,33 @@ func (s *Syncer) send(ctx context.Context, repo *repository, tip string, files t
 	if err != nil {
 		return err
 	}
+
 	if commit != tip {
 		for _, step := range []func() error{
 			func() error {
-				return s.change(ctx, func(_ *db.Tx, scope *scope) error { scope.Sent = append(scope.Sent, commit); return nil })
+				return s.change(ctx, func(_ *db.Tx, scope *scope) error {
+					scope.Sent = append(scope.Sent, commit)
+					return nil
+				})
 			},
 			func() error { return s.reach("noted") },
 			func() error { return repo.push(commit) },
-			func() error { report.Sent = counts; return s.reach("pushed") },
+			func() error {
+				report.Sent = counts
+				return s.reach("pushed")
+			},
 		} {
 			if err := step(); err != nil {
 				return err
 			}
 		}
 	}
+
 	return s.change(ctx, func(tx *db.Tx, scope *scope) error {
-		if scope.SyncedAt = tx.Now(); commit != tip {
-			scope.Base, scope.Sent = commit, nil
+		scope.SyncedAt = tx.Now()
+		if commit != tip {
+			scope.Base = commit
+			scope.Sent = nil
 		}
 		return nil
 	})
@@ -257,6 +293,7 @@ func (s *Syncer) change(ctx context.Context, work func(*db.Tx, *scope) error) er
 	if s.DryRun {
 		update = s.Store.Rehearse
 	}
+
 	return update(ctx, func(tx *db.Tx) error {
 		tx.Actor = "remote " + s.Name
 		scope, err := scopeOf(&tx.Reader, s.Name)
@@ -272,7 +309,9 @@ func (s *Syncer) change(ctx context.Context, work func(*db.Tx, *scope) error) er
 
 // baseIn returns the newest commit of a history whose content the store has held, or "".
 func (r Remote) baseIn(history []string) string {
-	if i := slices.IndexFunc(history, func(commit string) bool { return commit == r.Base || slices.Contains(r.Sent, commit) }); i >= 0 {
+	if i := slices.IndexFunc(history, func(commit string) bool {
+		return commit == r.Base || slices.Contains(r.Sent, commit)
+	}); i >= 0 {
 		return history[i]
 	}
 	return ""
@@ -285,8 +324,10 @@ func (s *Syncer) Unsent(ctx context.Context) (counts *Counts, err error) {
 		if err != nil {
 			return err
 		}
+
 		repo := &repository{ctx: ctx, dir: s.Cache}
 		defer repo.close()
+
 		if files, err := repo.files(scope.Base); err == nil {
 			if found, err := scope.unsent(r, repo, files, nil); err == nil {
 				counts = &found

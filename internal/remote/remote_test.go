@@ -44,10 +44,17 @@ func machines(t *testing.T, n int) (url string, all []*machine) {
 	url = t.TempDir()
 	sh(t, url, "git init -q --bare")
 	for range n {
-		m := &machine{t, Syncer{Store: storetest.Open(t), Name: "origin", Cache: filepath.Join(t.TempDir(), "cache.git")}}
-		storetest.Update(t, m.Store, func(tx *db.Tx) error { return Save(tx, []Remote{{Name: "origin", URL: url, Branch: "records"}}) })
+		m := &machine{t, Syncer{
+			Store: storetest.Open(t),
+			Name:  "origin",
+			Cache: filepath.Join(t.TempDir(), "cache.git"),
+		}}
+		storetest.Update(t, m.Store, func(tx *db.Tx) error {
+			return Save(tx, []Remote{{Name: "origin", URL: url, Branch: "records"}})
+		})
 		all = append(all, m)
 	}
+
 	return url, all
 }
 
@@ -71,9 +78,13 @@ func (m *machine) dump() string {
 	var lines []string
 	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal, db.KindLesson} {
 		storetest.Update(m.t, m.Store, func(tx *db.Tx) error {
-			return tx.EachByID(kind, func(record db.Record) error { lines = append(lines, fmt.Sprint(fieldsOf(record))); return nil })
+			return tx.EachByID(kind, func(record db.Record) error {
+				lines = append(lines, fmt.Sprint(fieldsOf(record)))
+				return nil
+			})
 		})
 	}
+
 	return strings.Join(lines, "\n")
 }
 
@@ -102,19 +113,26 @@ func TestThreeMachinesConvergeAndLoseNothing(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 1))
 			_, group := machines(t, 3)
+
 			// wanted has the texts that nobody has edited or forgotten since seeing them.
-			wanted, failures, interrupted := map[string]bool{}, map[string]int{}, errors.New("interrupted")
+			wanted := map[string]bool{}
+			failures := map[string]int{}
+			interrupted := errors.New("interrupted")
+
 			for step := range 90 {
 				i := random.IntN(3)
-				m, text := group[i], fmt.Sprint("text-", step, "-end")
+				m := group[i]
+				text := fmt.Sprint("text-", step, "-end")
 				known := all[*db.Memory](m)
+
 				switch action := random.IntN(10); {
 				case action == 0 || len(known) == 0:
 					m.write(fmt.Sprint("rule_", step), text)
 					wanted[text] = true
 				case action <= 3:
 					old := known[random.IntN(len(known))]
-					if delete(wanted, old.Text); action == 3 {
+					delete(wanted, old.Text)
+					if action == 3 {
 						m.forget(old.ID)
 					} else {
 						m.write(old.ID, text)
@@ -125,11 +143,13 @@ func TestThreeMachinesConvergeAndLoseNothing(t *testing.T) {
 					m.fail(module, fmt.Sprint("failure_lesson_", step))
 					failures[module]++
 				default:
-					at, mishap := []string{"merged", "noted", "pushed"}[random.IntN(3)], random.IntN(4)
+					at := []string{"merged", "noted", "pushed"}[random.IntN(3)]
+					mishap := random.IntN(4)
 					m.reached = func(step string) error {
 						if step != at || mishap > 1 {
 							return nil
-						} else if mishap == 0 {
+						}
+						if mishap == 0 {
 							return interrupted
 						}
 						mishap = 2
@@ -139,30 +159,36 @@ func TestThreeMachinesConvergeAndLoseNothing(t *testing.T) {
 					if mishap == 3 {
 						os.RemoveAll(m.Cache)
 					}
+
 					if _, err := m.Sync(t.Context()); err != nil && !errors.Is(err, interrupted) {
 						t.Fatal(err)
 					}
 				}
 			}
+
 			for _, m := range slices.Concat(group, group) {
 				m.sync()
 			}
+
 			final := group[0].dump()
 			for _, m := range group {
 				if last := m.sync(); m.dump() != final || last.Sent.Total()+last.Received.Total() > 0 {
 					t.Fatalf("not level, after %+v:\n%s\n\n%s", last, m.dump(), final)
 				}
 			}
+
 			for text := range wanted {
 				if !strings.Contains(final, text) {
 					t.Errorf("%s is lost", text)
 				}
 			}
+
 			for _, memory := range all[*db.Memory](group[0]) {
 				if !wanted[memory.Text] {
 					t.Errorf("%s came back", memory.Text)
 				}
 			}
+
 			counted := map[string]int{}
 			for _, l := range all[*db.Lesson](group[0]) {
 				counted[strings.Split(l.Evidence.OutputExcerpt, "'")[1]] = l.Occurrences
@@ -181,13 +207,16 @@ func TestTenThousandRecords(t *testing.T) {
 	for i := range 10_000 {
 		records = append(records, storetest.Memory(fmt.Sprint("rule_", i), fmt.Sprint("Rule ", i)))
 	}
+
 	storetest.Put(t, group[0].Store, records...)
 	if sent, received := group[0].sync().Sent, group[1].sync().Received; sent.Added != 10_000 || received.Added != 10_000 {
 		t.Fatalf("sent %+v, received %+v", sent, received)
 	}
+
 	group[1].write("rule_77", "Changed")
 	group[1].sync()
-	if changed, received := sh(t, url, "git diff --name-only records~ records"), group[0].sync().Received; strings.Count(changed, "\n") != 1 || received != (Counts{Changed: 1}) {
+	if changed, received := sh(t, url, "git diff --name-only records~ records"), group[0].sync().Received; strings.Count(changed, "\n") != 1 ||
+		received != (Counts{Changed: 1}) {
 		t.Errorf("one edit changed %q, and arrived as %+v", changed, received)
 	}
 }
@@ -195,17 +224,21 @@ func TestTenThousandRecords(t *testing.T) {
 func TestABranchThatPeopleHaveTouched(t *testing.T) {
 	t.Parallel()
 	url, group := machines(t, 1)
-	m, work := group[0], t.TempDir()
+	m := group[0]
+	work := t.TempDir()
 	for _, id := range []string{"broken", "edited", "removed", "odd/../ id é"} {
 		m.write(id, "Rule "+id)
 	}
 	m.fail("left-pad", "failure_lesson_1")
 	m.sync()
 	const commit = "git add -A; git -c user.name=Dev -c user.email=dev@example.com commit -qm hand"
-	sh(t, work, "git clone -qb records '"+url+"' .; echo '{' > $(ls memories/*/broken.json); rm memories/*/removed.json; echo Hello > README.md;"+
-		`f=$(ls memories/*/edited.json); (printf '\357\273\277'; sed 's/Rule edited/By hand/' $f) > new; mv new $f;`+commit+"; git push -q")
+	sh(t, work, "git clone -qb records '"+url+
+		"' .; echo '{' > $(ls memories/*/broken.json); rm memories/*/removed.json; echo Hello > README.md;"+
+		`f=$(ls memories/*/edited.json); (printf '\357\273\277'; sed 's/Rule edited/By hand/' $f) > new; mv new $f;`+
+		commit+"; git push -q")
 	report := m.sync()
-	if len(report.Warnings) != 1 || report.Received != (Counts{Changed: 1}) || report.Sent != (Counts{Added: 1}) || len(all[*db.Memory](m)) != 4 {
+	if len(report.Warnings) != 1 || report.Received != (Counts{Changed: 1}) || report.Sent != (Counts{Added: 1}) ||
+		len(all[*db.Memory](m)) != 4 {
 		t.Errorf("%+v", report)
 	}
 

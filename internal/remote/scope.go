@@ -56,7 +56,8 @@ func (s *scope) kinds() []db.Kind {
 	return kinds
 }
 
-// carries reports whether a record is of this remote's share, whatever view then lets go. None is in two, or its counts could go round in a circle.
+// carries reports whether a record is of this remote's share, whatever view then lets go. None is in two, or its
+// counts could go round in a circle.
 func (s *scope) carries(record db.Record) bool {
 	if recordjson.IsCheckoutDraft(record) {
 		return false
@@ -100,18 +101,21 @@ func (s *scope) projectFor(ref *projectRef) string {
 		func(p *db.Project) bool { return same(ref.Fingerprint, p.Fingerprint) },
 		func(p *db.Project) bool { return p.ID == s.aliases[db.FingerprintAlias+ref.Fingerprint] },
 		func(p *db.Project) bool {
-			return same(ref.Remote, project.NormalizeRemote(p.Remote)) && (sameHistory(p) || ref.RootCommit == "" || p.RootCommit == "")
+			return same(ref.Remote, project.NormalizeRemote(p.Remote)) &&
+				(sameHistory(p) || ref.RootCommit == "" || p.RootCommit == "")
 		},
 		// Two stores on one disk, of which one has a local clone of the other's checkout.
 		func(p *db.Project) bool {
-			return sameHistory(p) && (same(ref.Remote, project.NormalizeRemote(p.Root)) || project.IsLocalRemote(p.Remote, ref.Fingerprint))
+			return sameHistory(p) && (same(ref.Remote, project.NormalizeRemote(p.Root)) ||
+				project.IsLocalRemote(p.Remote, ref.Fingerprint))
 		},
 		// All that was made from one starter has its first commit, so that alone is not enough.
 		func(p *db.Project) bool {
 			return sameHistory(p) && sameName(p) && !project.AreApart(ref.Remote, p.Remote)
 		},
 		func(p *db.Project) bool {
-			return ref.RootCommit+ref.Remote == "" && ref.Name == cmp.Or(p.Name, p.ID) && (p.Root != "" || ref.Fingerprint == "")
+			return ref.RootCommit+ref.Remote == "" && ref.Name == cmp.Or(p.Name, p.ID) &&
+				(p.Root != "" || ref.Fingerprint == "")
 		},
 	} {
 		if i := slices.IndexFunc(s.projects, matches); i >= 0 {
@@ -139,10 +143,22 @@ func (s *scope) placeBeside(ours db.Record, theirs *version) {
 func (s *scope) adopt(tx *db.Tx, ref *projectRef) (string, error) {
 	base := project.Slug(ref.Name)
 	for id, n := base, 2; ; id, n = fmt.Sprintf("%.58s-%d", base, n), n+1 {
-		if taken, err := tx.CurrentProjectID(id); err != nil {
+		taken, err := tx.CurrentProjectID(id)
+		if err != nil {
 			return "", err
-		} else if taken == "" {
-			p := &db.Project{ID: id, Name: ref.Name, Remote: ref.Remote, RootCommit: ref.RootCommit, Fingerprint: ref.Fingerprint, CreatedAt: tx.Now(), UpdatedAt: tx.Now()}
+		}
+
+		if taken == "" {
+			p := &db.Project{
+				ID:          id,
+				Name:        ref.Name,
+				Remote:      ref.Remote,
+				RootCommit:  ref.RootCommit,
+				Fingerprint: ref.Fingerprint,
+				CreatedAt:   tx.Now(),
+				UpdatedAt:   tx.Now(),
+			}
+
 			s.projects = append(s.projects, p)
 			return id, tx.Put(p)
 		}
@@ -150,13 +166,20 @@ func (s *scope) adopt(tx *db.Tx, ref *projectRef) (string, error) {
 }
 
 // unsent counts the records that differ from a commit's files, and gives put their new content, unless it is nil.
-func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path string, content []byte) error) (counts Counts, err error) {
+func (s *scope) unsent(
+	r *db.Reader,
+	repo *repository,
+	files tree,
+	put func(path string, content []byte) error,
+) (counts Counts, err error) {
 	send := func(count *int, k key, content []byte) error {
-		if *count++; put == nil {
+		*count++
+		if put == nil {
 			return nil
 		}
 		return put(k.path(), content)
 	}
+
 	absent := maps.Clone(files)
 	for _, kind := range s.kinds() {
 		err := r.Each(kind, db.Filter{}, func(record db.Record) error {
@@ -202,17 +225,21 @@ func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path
 			return counts, err
 		}
 	}
+
 	for _, name := range slices.Sorted(maps.Keys(absent)) {
 		k, isRecord := keyOf(name)
 		if !isRecord || !slices.Contains(s.kinds(), k.kind) {
 			continue
 		}
+
 		ours, err := localVersion(r, k)
 		if err != nil {
 			return counts, err
-		} else if ours.deletedAt == 0 {
+		}
+		if ours.deletedAt == 0 {
 			continue
 		}
+
 		theirs, err := s.load(repo, k, files[name])
 		if err == nil && s.owesDeletion(ours, theirs) {
 			err = send(&counts.Deleted, k, ours.deletionFile().encode())
@@ -221,5 +248,6 @@ func (s *scope) unsent(r *db.Reader, repo *repository, files tree, put func(path
 			return counts, err
 		}
 	}
+
 	return counts, nil
 }

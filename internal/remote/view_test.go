@@ -11,8 +11,15 @@ import (
 func (m *machine) repair(file string, at db.Time, attributed bool) {
 	lesson := all[*db.Lesson](m)[0]
 	files := []string{file}
-	lesson.Repair = &db.Repair{Summary: db.RepairSummary(files, nil), Files: files, Diff: "@@ " + file + "\n+mended",
-		At: at, Worked: 1, Attributed: attributed}
+	lesson.Repair = &db.Repair{
+		Summary:    db.RepairSummary(files, nil),
+		Files:      files,
+		Diff:       "@@ " + file + "\n+mended",
+		At:         at,
+		Worked:     1,
+		Attributed: attributed,
+	}
+
 	lesson.FixRecipe = []string{lesson.Repair.Summary}
 	storetest.Put(m.t, m.Store, lesson)
 }
@@ -21,7 +28,8 @@ func TestEachMachineKeepsItsOwnRepair(t *testing.T) {
 	t.Parallel()
 	for _, attributed := range []bool{true, false} {
 		url, both := machines(t, 2)
-		first, second := both[0], both[1]
+		first := both[0]
+		second := both[1]
 		first.fail("yaml", "failure_lesson_1")
 		first.repair("first.py", 1_700_000_000_000, attributed)
 		first.sync()

@@ -39,8 +39,8 @@ const (
 	maxInlineUpgrade = 8 << 20
 )
 
-// Call is the work on one event of a host. The features' steps share it: they read the event and the session's
-// state, open the store through it, queue text for the model, and note their errors and carry on, because hooks fail open.
+// Call is the work on one event of a host. The features' steps share it: they read the event and the session's state,
+// open the store through it, queue text for the model, and note their errors and carry on, because hooks fail open.
 type Call struct {
 	Ctx     context.Context
 	Options CallOptions
@@ -270,7 +270,8 @@ func RequireStore(call *Call) {
 	call.SkipsRest = call.Kernel() == nil
 }
 
-// CloseStore leaves a store that was opened early to the program's exit, which is quicker, unless its log waits for a checkpoint.
+// CloseStore leaves a store that was opened early to the program's exit, which is quicker, unless its log waits for a
+// checkpoint.
 func (call *Call) CloseStore() {
 	if call.Opened == nil {
 		return

@@ -24,6 +24,7 @@ func OpenEarly(ctx context.Context, home string) EarlyStore {
 			return err
 		})
 	}()
+
 	return early
 }
 

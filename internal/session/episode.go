@@ -38,65 +38,96 @@ type AddedEpisode struct {
 // AddEpisode saves an account. The same text again is the same episode, which gains its tags and files.
 func AddEpisode(ctx context.Context, k *kernel.Kernel, a Account) (added AddedEpisode, err error) {
 	if len(a.Text) > kernel.MaxEvidenceBytes {
-		return added, fault.Invalidf("the text is larger than the limit of %d MiB: split it", kernel.MaxEvidenceBytes>>20)
+		return added, fault.Invalidf("the text is larger than the limit of %d MiB: split it",
+			kernel.MaxEvidenceBytes>>20)
 	}
+
 	markers, err := kernel.View(ctx, k, ExclusionMarkers)
 	if err != nil {
 		return added, err
 	}
+
 	for _, text := range []string{a.Text, a.Title, a.Summary} {
 		if slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(text, marker) }) {
 			return added, ErrExcluded
 		}
 	}
+
 	k.Redact(append(lists.Pointers(a.Tags, a.Files), &a.Text, &a.Title, &a.Summary, &a.Agent, &a.Project)...)
-	if a.Text = cmp.Or(a.Text, a.Summary); a.Text == "" {
+	a.Text = cmp.Or(a.Text, a.Summary)
+	if a.Text == "" {
 		return added, fault.Invalid("the episode is empty: give its text, or pipe it in")
 	}
 	if err := kernel.FirstError(kernel.AtMost("title", 1000, a.Title), kernel.AtMost("summary", 20_000, a.Summary),
 		kernel.AtMost("agent's name", 200, a.Agent), kernel.CheckLabels(a.Tags, a.Files)); err != nil {
 		return added, err
 	}
+
 	hash := kernel.Digest("\n" + a.Text)
-	episode := &db.Episode{ID: "episode_" + hash[:16], Title: cmp.Or(a.Title, strings.TrimSuffix(visible.Shorten(visible.FirstLine(a.Text), 90), "…")),
-		Summary: a.Summary, Agent: cmp.Or(a.Agent, "manual"), Project: a.Project, SourceHash: hash, Text: a.Text, Tags: lists.Distinct(a.Tags), Version: 1}
+	episode := &db.Episode{
+		ID:         "episode_" + hash[:16],
+		Title:      cmp.Or(a.Title, strings.TrimSuffix(visible.Shorten(visible.FirstLine(a.Text), 90), "…")),
+		Summary:    a.Summary,
+		Agent:      cmp.Or(a.Agent, "manual"),
+		Project:    a.Project,
+		SourceHash: hash,
+		Text:       a.Text,
+		Tags:       lists.Distinct(a.Tags),
+		Version:    1,
+	}
+
 	err = k.WriteFor(ctx, a.Project, false, func(tx *db.Tx, here kernel.Workspace) error {
 		if err := kernel.MayCapture(&tx.Reader, episode.Agent); err != nil {
 			return err
 		}
+
 		tx.Actor = episode.Agent
 		if here.Project != nil {
-			episode.ProjectID, episode.Project = here.Project.ID, here.Project.Name
+			episode.ProjectID = here.Project.ID
+			episode.Project = here.Project.Name
 		}
-		episode.Files, episode.CreatedAt, episode.UpdatedAt = here.Paths(a.Files), tx.Now(), tx.Now()
+
+		episode.Files = here.Paths(a.Files)
+		episode.CreatedAt = tx.Now()
+		episode.UpdatedAt = tx.Now()
 		known, err := db.Get[*db.Episode](&tx.Reader, episode.ID)
 		if err == nil && known.ProjectID != "" && episode.ProjectID != "" && known.ProjectID != episode.ProjectID {
 			episode.ID = "episode_" + kernel.Digest(episode.ProjectID + "\n" + a.Text)[:16] // each project has its own
 			known, err = db.Get[*db.Episode](&tx.Reader, episode.ID)
 		}
-		if added = (AddedEpisode{Episode: cmp.Or(known, episode), Repeat: known != nil}); errors.Is(err, db.ErrNotFound) {
+
+		added = (AddedEpisode{Episode: cmp.Or(known, episode), Repeat: known != nil})
+		if errors.Is(err, db.ErrNotFound) {
 			return tx.Put(episode)
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		return retell(tx, known, episode, a)
 	})
+
 	return added, err
 }
 
 // retell adds to a known episode what a second account of it gives.
 func retell(tx *db.Tx, known, again *db.Episode, a Account) error {
 	before := *known
-	known.Title, known.Summary = cmp.Or(a.Title, known.Title), cmp.Or(a.Summary, known.Summary)
-	known.Tags, known.Files = lists.Distinct(known.Tags, again.Tags), lists.Distinct(known.Files, again.Files)
+	known.Title = cmp.Or(a.Title, known.Title)
+	known.Summary = cmp.Or(a.Summary, known.Summary)
+	known.Tags = lists.Distinct(known.Tags, again.Tags)
+	known.Files = lists.Distinct(known.Files, again.Files)
 	if known.Project == "" && known.ProjectID == "" {
-		known.Project, known.ProjectID = again.Project, again.ProjectID
+		known.Project = again.Project
+		known.ProjectID = again.ProjectID
 	}
+
 	if known.Title == before.Title && known.Summary == before.Summary && known.Project == before.Project &&
 		slices.Equal(known.Tags, before.Tags) && slices.Equal(known.Files, before.Files) {
 		return nil
 	}
-	known.Version, known.UpdatedAt = max(known.Version, 1)+1, tx.Now()
+
+	known.Version = max(known.Version, 1) + 1
+	known.UpdatedAt = tx.Now()
 	return tx.Revise(known, "edit")
 }
 
@@ -111,6 +142,7 @@ func ExclusionMarkers(r *db.Reader) ([]string, error) {
 	} else if !errors.Is(err, db.ErrNotFound) {
 		return nil, err
 	}
+
 	return lists.Distinct([]string{ExclusionMarker, settings.EpisodicMemory.ExclusionMarker}), nil
 }
 
@@ -121,7 +153,9 @@ func Episodes(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]
 
 // Episode returns an episode with all its text.
 func Episode(ctx context.Context, k *kernel.Kernel, id string) (*db.Episode, error) {
-	episode, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Episode, error) { return kernel.Find[*db.Episode](r, id) })
+	episode, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Episode, error) {
+		return kernel.Find[*db.Episode](r, id)
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -39,6 +39,7 @@ func PurgeQuotes(tx *db.Tx, versions []db.Revision) (erasedQuotes, error) {
 			err = notePurgedStatement(tx, recordjson.StatementOf(record))
 			anyStatement = true
 		}
+
 		if err != nil {
 			return erasedQuotes{}, err
 		}

@@ -27,7 +27,8 @@ func PurgeOwnLessons(tx *db.Tx, sessionID string) error {
 	session, err := db.Get[*db.Session](&tx.Reader, sessionID)
 	if errors.Is(err, db.ErrNotFound) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	times, err := TimesMet(&tx.Reader, sessionID)
@@ -39,7 +40,8 @@ func PurgeOwnLessons(tx *db.Tx, sessionID string) error {
 		lesson, err := db.Get[*db.Lesson](&tx.Reader, id)
 		if errors.Is(err, db.ErrNotFound) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 
@@ -60,7 +62,9 @@ func PurgeOwnLessons(tx *db.Tx, sessionID string) error {
 // IsExcluded also asks the store, since a session may be forgotten in the middle of a turn.
 func (call *Call) IsExcluded() bool {
 	if k := call.Kernel(); k != nil && !call.State.Excluded {
-		excluded, err := kernel.View(call.Ctx, k, func(r *db.Reader) (bool, error) { return r.IsExcluded(call.State.ID) })
+		excluded, err := kernel.View(call.Ctx, k, func(r *db.Reader) (bool, error) {
+			return r.IsExcluded(call.State.ID)
+		})
 		call.State.Excluded = call.OK(err) && excluded
 	}
 	return call.State.Excluded

@@ -71,7 +71,8 @@ func eraseTranscribedTurns(tx *db.Tx, sessionID string, turns []audience.PurgedT
 		episode, err := db.Get[*db.Episode](&tx.Reader, transcript.EpisodeID)
 		if errors.Is(err, db.ErrNotFound) {
 			continue
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		if !PurgeEpisode(episode, nil, turns) {

@@ -18,14 +18,16 @@ func (call *Call) outcomeOf(line cmdline.Line) cmdline.Result {
 		exitCode = &t.ExitCode
 	}
 
-	output, extent := t.Output, t.Extent
+	output := t.Output
+	extent := t.Extent
 	plainlyPassed := exitCode != nil && *exitCode == 0 && !line.Hidden && !line.Echoed
 	if t.Saved.Path != "" && !plainlyPassed {
 		output, extent = t.FullOutput()
 		output = call.Secrets.Mask(output)
 	}
 	if extent == host.EndMissing && line.Echoed { // the exit code was on the last line
-		line.Echoed, line.Hidden = false, true
+		line.Echoed = false
+		line.Hidden = true
 	}
 
 	result := line.Judge(exitCode, output)
@@ -44,5 +46,7 @@ func (call *Call) outcomeOf(line cmdline.Line) cmdline.Result {
 
 // Log returns the output of the event's command, read once.
 func (call *Call) FailureLog() errorlog.Log {
-	return Once(call, "failure log", func() errorlog.Log { return errorlog.Read(call.OwnSecrets(), call.CommandOutcome().Output) })
+	return Once(call, "failure log", func() errorlog.Log {
+		return errorlog.Read(call.OwnSecrets(), call.CommandOutcome().Output)
+	})
 }

@@ -53,12 +53,17 @@ func retentionConfig(r *db.Reader) (RetentionConfig, error) {
 	err := kernel.ReadConfig(r, db.ConfigSettings, &config)
 	chosen, failed := r.Setting(retentionSetting)
 	if days, unset := strconv.Atoi(chosen); unset == nil {
-		config.Days, config.Automatic = days, days > 0
+		config.Days = days
+		config.Automatic = days > 0
 	}
+
 	if config.Days < 1 {
 		config.Days = DefaultRetentionDays
 	}
-	config.Days, config.KeepsLessons, config.KeepsMemories = min(config.Days, MaxRetentionDays), true, true
+
+	config.Days = min(config.Days, MaxRetentionDays)
+	config.KeepsLessons = true
+	config.KeepsMemories = true
 	return config, kernel.FirstError(err, failed)
 }
 
@@ -66,15 +71,23 @@ func retention(k *kernel.Kernel, r *db.Reader, days int) (plan Retention, err er
 	if plan.Config, err = retentionConfig(r); err != nil {
 		return plan, err
 	}
-	if plan.Days = days; days == 0 {
+
+	plan.Days = days
+	if days == 0 {
 		plan.Days = plan.Config.Days
 	}
+
 	logs, err := r.SessionLogs()
-	plan.Cutoff, plan.LogCount, plan.Logs = db.TimeOf(k.Options.Clock().AddDate(0, 0, -plan.Days)), len(logs), []RetainedLog{}
+	plan.Cutoff = db.TimeOf(k.Options.Clock().AddDate(0, 0, -plan.Days))
+	plan.LogCount = len(logs)
+	plan.Logs = []RetainedLog{}
+
 	for _, log := range logs {
 		eligible := log.UpdatedAt != 0 && log.UpdatedAt < plan.Cutoff
-		if plan.Logs = append(plan.Logs, RetainedLog{log, eligible}); eligible {
-			plan.EligibleCount, plan.EligibleBytes = plan.EligibleCount+1, plan.EligibleBytes+log.Bytes
+		plan.Logs = append(plan.Logs, RetainedLog{log, eligible})
+		if eligible {
+			plan.EligibleCount = plan.EligibleCount + 1
+			plan.EligibleBytes = plan.EligibleBytes + log.Bytes
 		}
 	}
 	return plan, err
@@ -90,9 +103,15 @@ func SetRetention(ctx context.Context, k *kernel.Kernel, days int) (config Reten
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		value := strconv.Itoa(days)
 		if err := kernel.FirstError(tx.SetSetting(retentionSetting, value),
-			tx.Audit(db.Decision{Action: "set", Kind: db.KindConfig, RecordID: retentionSetting, Detail: value})); err != nil {
+			tx.Audit(db.Decision{
+				Action:   "set",
+				Kind:     db.KindConfig,
+				RecordID: retentionSetting,
+				Detail:   value,
+			})); err != nil {
 			return err
 		}
+
 		config, err = retentionConfig(&tx.Reader)
 		return err
 	})
@@ -114,11 +133,20 @@ type Pruned struct {
 }
 
 func prunedBy(plan Retention) Pruned {
-	pruned := Pruned{DryRun: true, Cutoff: plan.Cutoff, Days: plan.Days, Matched: plan.EligibleCount, Bytes: plan.EligibleBytes, Sessions: []string{},
-		Protected: map[string]bool{"approvedMemory": true, "policies": true, "failureLessons": true, "episodes": true}}
+	pruned := Pruned{
+		DryRun:    true,
+		Cutoff:    plan.Cutoff,
+		Days:      plan.Days,
+		Matched:   plan.EligibleCount,
+		Bytes:     plan.EligibleBytes,
+		Sessions:  []string{},
+		Protected: map[string]bool{"approvedMemory": true, "policies": true, "failureLessons": true, "episodes": true},
+	}
+
 	for _, log := range plan.Logs {
 		if log.Eligible {
-			pruned.Sessions, pruned.Observations = append(pruned.Sessions, log.SessionID), pruned.Observations+log.Observations
+			pruned.Sessions = append(pruned.Sessions, log.SessionID)
+			pruned.Observations = pruned.Observations + log.Observations
 		}
 	}
 	return pruned
@@ -140,9 +168,11 @@ func Prune(ctx context.Context, k *kernel.Kernel, days int, dryRun bool) (pruned
 func prune(k *kernel.Kernel, tx *db.Tx, days int) (Pruned, error) {
 	plan, err := retention(k, &tx.Reader, days)
 	pruned := prunedBy(plan)
-	pruned.DryRun, pruned.Deleted = false, pruned.Matched
+	pruned.DryRun = false
+	pruned.Deleted = pruned.Matched
 	for _, session := range pruned.Sessions {
-		err = kernel.FirstError(err, tx.DeleteObservations(session), kernel.Audit(tx, "prune", &db.Session{ID: session}, fmt.Sprintf("idle for %d days", plan.Days)))
+		err = kernel.FirstError(err, tx.DeleteObservations(session),
+			kernel.Audit(tx, "prune", &db.Session{ID: session}, fmt.Sprintf("idle for %d days", plan.Days)))
 	}
 	return pruned, err
 }
@@ -162,6 +192,7 @@ func PruneIfDue(ctx context.Context, k *kernel.Kernel) {
 			return kernel.FirstError(err, tx.SetSetting(prunedSetting, tx.Now().String()))
 		})
 	}
+
 	if err != nil {
 		k.Notify(fmt.Sprintf("Old observations could not be pruned: %v", err))
 	}

@@ -18,7 +18,8 @@ func (call *Call) OwnSecrets() redact.Patterns {
 	return call.Secrets
 }
 
-// PackSecrets is a session's copy of the policy pack's patterns. With it, the hook after a tool need not open the store.
+// PackSecrets is a session's copy of the policy pack's patterns. With it, the hook after a tool need not open the
+// store.
 type PackSecrets struct {
 	Known    bool
 	Patterns []string `json:",omitempty"`

@@ -21,7 +21,8 @@ const MaxObservationText = 120_000
 
 // ObservationTypes lists the types that a new observation may have. The last is the default.
 func ObservationTypes() []string {
-	return []string{"user_prompt", "assistant_plan", "tool_use", "tool_result", "tool_failure", "file_read", "file_edit", "command_run",
+	return []string{"user_prompt", "assistant_plan", "tool_use", "tool_result", "tool_failure", "file_read",
+		"file_edit", "command_run",
 		"command_failure", "test_failure", "guard_block", "permission_prompt", "session_summary", "manual_note"}
 }
 
@@ -34,40 +35,72 @@ type Opening struct {
 
 // Open opens a session.
 func Open(ctx context.Context, k *kernel.Kernel, start Opening) (session *db.Session, err error) {
-	if err := kernel.FirstError(kernel.OneOf("trust level", cmp.Or(start.Trust, kernel.TrustProposeOnly), kernel.TrustLevels()),
+	if err := kernel.FirstError(kernel.OneOf("trust level", cmp.Or(start.Trust, kernel.TrustProposeOnly),
+		kernel.TrustLevels()),
 		kernel.AtMost("name", 200, start.Agent, start.Role, start.ProjectID)); err != nil {
 		return nil, err
 	}
-	if ref, err := k.LookUpProject(ctx, start.Project); err != nil {
+
+	ref, err := k.LookUpProject(ctx, start.Project)
+	if err != nil {
 		return nil, err
-	} else if ref.Project == nil && ref.Folder == "" {
-		return nil, fault.Invalidf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects", start.Project)
 	}
+	if ref.Project == nil && ref.Folder == "" {
+		return nil, fault.Invalidf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects",
+			start.Project)
+	}
+
 	err = k.WriteFor(ctx, start.Project, false, func(tx *db.Tx, here kernel.Workspace) error {
-		session = &db.Session{ID: "session_" + tx.Now().UTC().Format("20060102150405") + "_" + kernel.RandomHex(4),
-			ProjectID: cmp.Or(start.ProjectID, here.ProjectID(), filepath.Base(here.Dir)), Cwd: here.Dir,
-			AgentID: cmp.Or(start.Agent, kernel.UnknownAgent), AgentRole: cmp.Or(start.Role, "coding-agent"), Status: "active", StartedAt: tx.Now(), UpdatedAt: tx.Now()}
+		session = &db.Session{
+			ID:        "session_" + tx.Now().UTC().Format("20060102150405") + "_" + kernel.RandomHex(4),
+			ProjectID: cmp.Or(start.ProjectID, here.ProjectID(), filepath.Base(here.Dir)),
+			Cwd:       here.Dir,
+			AgentID:   cmp.Or(start.Agent, kernel.UnknownAgent),
+			AgentRole: cmp.Or(start.Role, "coding-agent"),
+			Status:    "active",
+			StartedAt: tx.Now(),
+			UpdatedAt: tx.Now(),
+		}
+
 		agent, err := kernel.LookUpAgent(&tx.Reader, session.AgentID)
 		if err := kernel.FirstError(err, kernel.MayCapture(&tx.Reader, session.AgentID)); err != nil {
 			return err
 		}
+
 		if agent == nil {
-			agent = &db.Agent{ID: kernel.AgentID(session.AgentID), DisplayName: session.AgentID, Surface: "custom", TrustLevel: kernel.TrustCaptureOnly}
+			agent = &db.Agent{
+				ID:          kernel.AgentID(session.AgentID),
+				DisplayName: session.AgentID,
+				Surface:     "custom",
+				TrustLevel:  kernel.TrustCaptureOnly,
+			}
 		}
-		session.AgentIdentity = &db.AgentIdentity{AgentID: agent.ID, DisplayName: agent.DisplayName, Surface: agent.Surface, TrustLevel: agent.TrustLevel}
-		session.CreatedBy, session.TrustLevel = agent.ID, cmp.Or(start.Trust, agent.TrustLevel)
+
+		session.AgentIdentity = &db.AgentIdentity{
+			AgentID:     agent.ID,
+			DisplayName: agent.DisplayName,
+			Surface:     agent.Surface,
+			TrustLevel:  agent.TrustLevel,
+		}
+
+		session.CreatedBy = agent.ID
+		session.TrustLevel = cmp.Or(start.Trust, agent.TrustLevel)
 		return tx.Put(session)
 	})
+
 	return session, err
 }
 
 // Complete completes a session. One that has ended stays as it is.
 func Complete(ctx context.Context, k *kernel.Kernel, id string) (session *db.Session, err error) {
 	err = k.Write(ctx, func(tx *db.Tx) error {
-		if session, err = kernel.Find[*db.Session](&tx.Reader, id); err != nil || session.Status == "completed" {
+		session, err = kernel.Find[*db.Session](&tx.Reader, id)
+		if err != nil || session.Status == "completed" {
 			return err
 		}
-		session.Status, session.EndedAt, session.UpdatedAt = "completed", tx.Now(), tx.Now()
+		session.Status = "completed"
+		session.EndedAt = tx.Now()
+		session.UpdatedAt = tx.Now()
 		return tx.Put(session)
 	})
 	return session, err
@@ -96,10 +129,13 @@ func AddObservation(ctx context.Context, k *kernel.Kernel, o db.Observation) (Ob
 	if err := kernel.OneOf("type", o.Type, ObservationTypes()); err != nil {
 		return Observed{}, err
 	}
-	return observe(ctx, k, o, func(tx *db.Tx) (*db.Session, error) { return kernel.Find[*db.Session](&tx.Reader, o.SessionID) })
+	return observe(ctx, k, o, func(tx *db.Tx) (*db.Session, error) {
+		return kernel.Find[*db.Session](&tx.Reader, o.SessionID)
+	})
 }
 
-// ReportObservation is AddObservation for a program that chooses its own types and its sessions' ids. A new id starts a session.
+// ReportObservation is AddObservation for a program that chooses its own types and its sessions' ids. A new id starts
+// a session.
 func ReportObservation(ctx context.Context, k *kernel.Kernel, o db.Observation) (Observed, error) {
 	if err := kernel.CheckID("session", o.SessionID); err != nil {
 		return Observed{}, err
@@ -107,37 +143,61 @@ func ReportObservation(ctx context.Context, k *kernel.Kernel, o db.Observation) 
 	return observe(ctx, k, o, func(tx *db.Tx) (*db.Session, error) {
 		session, err := db.Get[*db.Session](&tx.Reader, o.SessionID)
 		if errors.Is(err, db.ErrNotFound) {
-			return &db.Session{ID: o.SessionID, ProjectID: o.ProjectID, Cwd: o.Cwd, AgentID: o.AgentID, Status: "active", StartedAt: cmp.Or(o.Timestamp, tx.Now())}, nil
+			return &db.Session{
+				ID:        o.SessionID,
+				ProjectID: o.ProjectID,
+				Cwd:       o.Cwd,
+				AgentID:   o.AgentID,
+				Status:    "active",
+				StartedAt: cmp.Or(o.Timestamp, tx.Now()),
+			}, nil
 		}
+
 		return session, err
 	})
 }
 
-func observe(ctx context.Context, k *kernel.Kernel, o db.Observation, sessionOf func(*db.Tx) (*db.Session, error)) (observed Observed, err error) {
-	if k.Redact(append(lists.Pointers(o.Files), &o.Text, &o.Command)...); o.Text == "" {
+func observe(
+	ctx context.Context,
+	k *kernel.Kernel,
+	o db.Observation,
+	sessionOf func(*db.Tx) (*db.Session, error),
+) (observed Observed, err error) {
+	k.Redact(append(lists.Pointers(o.Files), &o.Text, &o.Command)...)
+	if o.Text == "" {
 		return observed, fault.Invalid("the observation is empty: say what happened")
 	}
-	if err := kernel.FirstError(kernel.AtMost("text", MaxObservationText, o.Text, o.Command), kernel.AtMost("name", 200, o.AgentID, o.ProjectID, o.Type), kernel.CheckLabels(o.Files)); err != nil {
+	if err := kernel.FirstError(kernel.AtMost("text", MaxObservationText, o.Text, o.Command),
+		kernel.AtMost("name", 200, o.AgentID, o.ProjectID, o.Type), kernel.CheckLabels(o.Files)); err != nil {
 		return observed, err
 	}
 	for i, file := range o.Files {
 		o.Files[i] = filepattern.Clean(file)
 	}
+
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		session, err := sessionOf(tx)
 		if err != nil {
 			return err
 		}
 		if excluded, err := tx.IsExcluded(session.ID); err != nil || excluded {
-			return cmp.Or(err, fault.Invalidf("the session %s was excluded or forgotten, so nothing more is kept of it", session.ID))
+			return cmp.Or(err, fault.Invalidf("the session %s was excluded or forgotten, so nothing more is kept of it",
+				session.ID))
 		}
 
-		o.ID, o.SessionID, o.Timestamp, o.Files = "obs_"+kernel.RandomHex(8), session.ID, cmp.Or(o.Timestamp, tx.Now()), lists.Distinct(o.Files)
-		o.AgentID, o.ProjectID, o.Cwd = cmp.Or(o.AgentID, session.AgentID), cmp.Or(o.ProjectID, session.ProjectID), cmp.Or(o.Cwd, session.Cwd)
-		session.ObservationCount, session.UpdatedAt = session.ObservationCount+1, tx.Now()
+		o.ID = "obs_" + kernel.RandomHex(8)
+		o.SessionID = session.ID
+		o.Timestamp = cmp.Or(o.Timestamp, tx.Now())
+		o.Files = lists.Distinct(o.Files)
+		o.AgentID = cmp.Or(o.AgentID, session.AgentID)
+		o.ProjectID = cmp.Or(o.ProjectID, session.ProjectID)
+		o.Cwd = cmp.Or(o.Cwd, session.Cwd)
+		session.ObservationCount = session.ObservationCount + 1
+		session.UpdatedAt = tx.Now()
 		observed = Observed{&o, session}
 		return kernel.FirstError(kernel.MayCapture(&tx.Reader, o.AgentID), tx.Put(session), tx.Put(&o))
 	})
+
 	return observed, err
 }
 
@@ -158,8 +218,11 @@ func (f ObservationFilter) passes(o *db.Observation) bool {
 			return strings.HasSuffix(file, wanted) || strings.HasSuffix(wanted, file)
 		})
 	}
+
 	return holds(o.Command, f.Command) && (len(f.Files) == 0 || slices.ContainsFunc(f.Files, names)) &&
-		holds(strings.Join(append([]string{o.ID, o.Type, o.AgentID, o.Command, o.Text, string(o.Metadata)}, o.Files...), "\n"), f.Query)
+		holds(strings.Join(append([]string{o.ID, o.Type, o.AgentID, o.Command, o.Text, string(o.Metadata)}, o.Files...),
+			"\n"),
+			f.Query)
 }
 
 // Story is a session and its observations, the oldest first.
@@ -178,12 +241,20 @@ func StoryOf(ctx context.Context, k *kernel.Kernel, id string, which Observation
 		if story.Session, err = kernel.Find[*db.Session](r, id); err != nil {
 			return story, err
 		}
-		filter.Session, filter.Type = story.Session.ID, which.Type
-		if story.Observations, err = db.List[*db.Observation](r, filter); err == nil && len(story.Observations) == 0 && which.Type != "" {
+
+		filter.Session = story.Session.ID
+		filter.Type = which.Type
+		story.Observations, err = db.List[*db.Observation](r, filter)
+		if err == nil && len(story.Observations) == 0 && which.Type != "" {
 			err = kernel.OneOf("type", which.Type, ObservationTypes())
 		}
-		story.Observations = slices.DeleteFunc(story.Observations, func(o *db.Observation) bool { return !which.passes(o) })
-		slices.SortStableFunc(story.Observations, func(a, b *db.Observation) int { return cmp.Compare(a.Timestamp, b.Timestamp) })
+
+		story.Observations = slices.DeleteFunc(story.Observations, func(o *db.Observation) bool {
+			return !which.passes(o)
+		})
+		slices.SortStableFunc(story.Observations, func(a, b *db.Observation) int {
+			return cmp.Compare(a.Timestamp, b.Timestamp)
+		})
 		return story, err
 	})
 	if err != nil {

@@ -100,16 +100,20 @@ func (call *Call) Shown() []string { return call.State.Shown[call.Event.Subagent
 
 func (call *Call) MarkShown(ids ...string) {
 	s := call.State
-	if _, known := s.Shown[call.Event.Subagent]; s.Shown == nil || !known && len(s.Shown) >= MaxModels {
+	if _, known := s.Shown[call.Event.Subagent]; s.Shown == nil || (!known && len(s.Shown) >= MaxModels) {
 		s.Shown = map[string][]string{"": s.Shown[""]}
 	}
 	s.Shown[call.Event.Subagent] = lists.Last(lists.Distinct(call.Shown(), ids), maxShown)
 }
 
-// Tell queues context for the model. It goes out with this event if the host allows, and otherwise with the next that can carry it.
+// Tell queues context for the model. It goes out with this event if the host allows, and otherwise with the next that
+// can carry it.
 func (call *Call) Tell(topic, text string) {
-	if call.Withdraw(topic); strings.TrimSpace(text) != "" {
-		call.State.Waiting = lists.Last(append(call.State.Waiting, note{call.Event.Subagent, topic, strings.TrimSpace(text)}), maxWaiting)
+	call.Withdraw(topic)
+	if strings.TrimSpace(text) != "" {
+		call.State.Waiting = lists.Last(append(call.State.Waiting,
+			note{call.Event.Subagent, topic, strings.TrimSpace(text)}),
+			maxWaiting)
 	}
 }
 
@@ -146,19 +150,29 @@ func (call *Call) Deliver() (text string) {
 func (call *Call) Observe(entry JournalEntry) {
 	var random [8]byte
 	rand.Read(random[:])
-	entry.ID, entry.At, entry.Subagent, entry.Dir = "obs_"+hex.EncodeToString(random[:]), call.Now, call.Event.Subagent, call.Event.Dir
+	entry.ID = "obs_" + hex.EncodeToString(random[:])
+	entry.At = call.Now
+	entry.Subagent = call.Event.Subagent
+	entry.Dir = call.Event.Dir
 	entry.Command = cmdline.Withhold(entry.Command, worktree.Sensitive)
 	for _, text := range []*string{&entry.Command, &entry.Text, &entry.Dir} {
 		cleaned, _ := redact.StorableWith(call.Secrets, *text)
 		*text = visible.Shorten(cleaned, maxObservedText)
 	}
+
 	if call.Journal != nil {
 		call.OK(journal.Append(call.Journal, entry))
 	}
 }
 
 func (call *Call) ObserveTool(kind, text string, exitCode *int) {
-	call.Observe(JournalEntry{Type: kind, Command: call.Event.Tool.Command, Files: call.ToolFiles(), Text: text, ExitCode: exitCode})
+	call.Observe(JournalEntry{
+		Type:     kind,
+		Command:  call.Event.Tool.Command,
+		Files:    call.ToolFiles(),
+		Text:     text,
+		ExitCode: exitCode,
+	})
 }
 
 // Fold moves the session's journal into the store.
@@ -177,14 +191,22 @@ type SaveFailures func(context.Context, *kernel.Kernel, *State, []JournalEntry) 
 
 // foldJournal saves a journal's entries as observations of its session, which ends if endedAt is set.
 // Doing it twice, as after a crash before the journal was cleared, adds nothing.
-func foldJournal(ctx context.Context, k *kernel.Kernel, j *journal.Journal[State], endedAt db.Time, saveFailures SaveFailures) error {
-	state, entries := &j.State, journal.Entries[JournalEntry](j)
+func foldJournal(
+	ctx context.Context,
+	k *kernel.Kernel,
+	j *journal.Journal[State],
+	endedAt db.Time,
+	saveFailures SaveFailures,
+) error {
+	state := &j.State
+	entries := journal.Entries[JournalEntry](j)
 	if state.ID == "" {
 		return j.ClearEntries()
 	}
 	if err := saveFailures(ctx, k, state, entries); err != nil {
 		return err
 	}
+
 	err := k.WriteAt(ctx, state.Dir, false, func(tx *db.Tx, here kernel.Workspace) error {
 		if forgotten, err := tx.Forgotten(db.KindSession, state.ID); err != nil || forgotten {
 			return err
@@ -210,9 +232,11 @@ func foldJournal(ctx context.Context, k *kernel.Kernel, j *journal.Journal[State
 			return err
 		}
 		for _, entry := range entries {
-			if saved, err := tx.Has(db.KindObservation, entry.ID); err != nil {
+			saved, err := tx.Has(db.KindObservation, entry.ID)
+			if err != nil {
 				return err
-			} else if saved {
+			}
+			if saved {
 				continue
 			}
 			observation := entry.observation(session, here)
@@ -228,7 +252,8 @@ func foldJournal(ctx context.Context, k *kernel.Kernel, j *journal.Journal[State
 				return err
 			}
 			session.ObservationCount++
-			session.UpdatedAt, session.LinkedFailures = max(session.UpdatedAt, entry.At), lists.Distinct(session.LinkedFailures, []string{entry.Lesson})
+			session.UpdatedAt = max(session.UpdatedAt, entry.At)
+			session.LinkedFailures = lists.Distinct(session.LinkedFailures, []string{entry.Lesson})
 		}
 
 		// A turn's reply may come after its proposal was purged.
@@ -240,7 +265,9 @@ func foldJournal(ctx context.Context, k *kernel.Kernel, j *journal.Journal[State
 			return err
 		}
 
-		if session.Status, session.EndedAt = "active", endedAt; endedAt != 0 {
+		session.Status = "active"
+		session.EndedAt = endedAt
+		if endedAt != 0 {
 			session.Status = "completed"
 		}
 		return tx.Put(session)
@@ -248,6 +275,7 @@ func foldJournal(ctx context.Context, k *kernel.Kernel, j *journal.Journal[State
 	if err != nil && !errors.Is(err, errUntrusted) {
 		return err
 	}
+
 	return j.ClearEntries()
 }
 
@@ -257,11 +285,22 @@ func journalSession(tx *db.Tx, state *State, here kernel.Workspace) (*db.Session
 	if err != nil {
 		return nil, err
 	}
+
 	session, err := db.Get[*db.Session](&tx.Reader, state.ID)
 	if errors.Is(err, db.ErrNotFound) {
-		session, err = &db.Session{ID: state.ID, Cwd: here.Dir, AgentID: agent.ID, AgentRole: "coding-agent", TrustLevel: agent.TrustLevel,
-			StartedAt: state.StartedAt, UpdatedAt: state.StartedAt, CreatedBy: agent.ID}, nil
+		session = &db.Session{
+			ID:         state.ID,
+			Cwd:        here.Dir,
+			AgentID:    agent.ID,
+			AgentRole:  "coding-agent",
+			TrustLevel: agent.TrustLevel,
+			StartedAt:  state.StartedAt,
+			UpdatedAt:  state.StartedAt,
+			CreatedBy:  agent.ID,
+		}
+		err = nil
 	}
+
 	if err == nil {
 		session.ProjectID = cmp.Or(session.ProjectID, here.ProjectID())
 	}
@@ -282,8 +321,20 @@ func (e JournalEntry) observation(session *db.Session, here kernel.Workspace) *d
 		Subagent string `json:"subagent,omitempty"`
 		Lesson   string `json:"lessonId,omitempty"`
 	}{e.Subagent, e.Lesson})
-	return &db.Observation{ID: e.ID, SessionID: session.ID, Timestamp: e.At, AgentID: session.AgentID, Type: e.Type, ProjectID: session.ProjectID,
-		Cwd: e.Dir, Files: here.Paths(e.Files), Command: e.Command, ExitCode: e.ExitCode, Text: e.Text, Metadata: metadata}
+	return &db.Observation{
+		ID:        e.ID,
+		SessionID: session.ID,
+		Timestamp: e.At,
+		AgentID:   session.AgentID,
+		Type:      e.Type,
+		ProjectID: session.ProjectID,
+		Cwd:       e.Dir,
+		Files:     here.Paths(e.Files),
+		Command:   e.Command,
+		ExitCode:  e.ExitCode,
+		Text:      e.Text,
+		Metadata:  metadata,
+	}
 }
 
 // EndTurn is the step that closes a turn or the session.
@@ -304,21 +355,27 @@ func (call *Call) sweep(k *kernel.Kernel) {
 	swept := 0
 	for _, other := range journal.List(sessionJournals(call.Options.Home)) {
 		abandoned := call.Now.UTC().Sub(other.ChangedAt) > AbandonedAfter
-		if filepath.Base(other.Dir) == call.State.ID || !abandoned && !other.HasEntries {
+		if filepath.Base(other.Dir) == call.State.ID || (!abandoned && !other.HasEntries) {
 			continue
 		}
+
 		j, err := journal.Open[State](call.Ctx, other.Dir, 0)
 		if err != nil {
 			continue // one of its hooks is at work
 		}
+
 		var endedAt db.Time
 		if abandoned {
 			endedAt = db.TimeOf(other.ChangedAt)
 		}
-		if err = foldJournal(call.Ctx, k, j, endedAt, call.Options.SaveFailures); err == nil && abandoned {
+
+		err = foldJournal(call.Ctx, k, j, endedAt, call.Options.SaveFailures)
+		if err == nil && abandoned {
 			j.Remove()
 		}
-		if swept++; !call.OK(errors.Join(err, j.Close())) || swept == maxSwept {
+
+		swept++
+		if !call.OK(errors.Join(err, j.Close())) || swept == maxSwept {
 			break
 		}
 	}
@@ -328,7 +385,9 @@ func (call *Call) sweep(k *kernel.Kernel) {
 func ResetModel(call *Call) {
 	call.State.Started = true
 	delete(call.State.Shown, call.Event.Subagent)
-	call.State.Waiting = slices.DeleteFunc(call.State.Waiting, func(n note) bool { return n.Subagent == call.Event.Subagent })
+	call.State.Waiting = slices.DeleteFunc(call.State.Waiting, func(n note) bool {
+		return n.Subagent == call.Event.Subagent
+	})
 }
 
 // SaveJournals is the step that moves this session's journal into the store, and then those that others have left.
@@ -347,22 +406,31 @@ func (call *Call) FoldInBackground(k *kernel.Kernel) (wait func()) {
 
 	folded := make(chan error, 1)
 	go func() {
-		folded <- fault.RecoverPanic(func() error { return foldJournal(call.Ctx, k, call.Journal, 0, call.Options.SaveFailures) })
+		folded <- fault.RecoverPanic(func() error {
+			return foldJournal(call.Ctx, k, call.Journal, 0, call.Options.SaveFailures)
+		})
 	}()
 	return func() { call.OK(<-folded) }
 }
 
 // logTool puts a tool's call into the evidence log of the checkout that it works in.
 func logTool(tx *db.Tx, here kernel.Workspace, state *State, o *db.Observation) error {
-	if !state.EvidenceLog.On || o.Command == "" && len(o.Files) == 0 {
+	if !state.EvidenceLog.On || (o.Command == "" && len(o.Files) == 0) {
 		return nil
 	}
-	_, err := kernel.AppendLog(tx, cmp.Or(state.EvidenceLog.Root, here.Root), db.LogEntry{At: o.Timestamp, Kind: kernel.LogCall, Actor: o.AgentID, Subject: o.SessionID}, struct {
+
+	_, err := kernel.AppendLog(tx, cmp.Or(state.EvidenceLog.Root, here.Root), db.LogEntry{
+		At:      o.Timestamp,
+		Kind:    kernel.LogCall,
+		Actor:   o.AgentID,
+		Subject: o.SessionID,
+	}, struct {
 		Type     string   `json:"type"`
 		Command  string   `json:"command,omitempty"`
 		Files    []string `json:"files,omitempty"`
 		ExitCode *int     `json:"exitCode,omitempty"`
 	}{o.Type, o.Command, o.Files, o.ExitCode})
+
 	return err
 }
 

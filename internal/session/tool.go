@@ -39,7 +39,8 @@ func NoteToolStart(call *Call) {
 	}
 
 	dir, _ := redact.Storable(call.Absolute(call.Event.Tool.Dir))
-	call.State.Running = lists.Last(append(call.State.Running, runningCommand{call.ToolCallID(), dir, call.Now}), maxRunning)
+	call.State.Running = lists.Last(append(call.State.Running, runningCommand{call.ToolCallID(), dir, call.Now}),
+		maxRunning)
 }
 
 // SkipRepeatedResult is the step that knows a result which comes twice, because the hook is registered twice.
@@ -64,7 +65,9 @@ func NoteFiles(call *Call) {
 
 // NoteToolEnd is the last step after a tool.
 func NoteToolEnd(call *Call) {
-	call.State.Running = slices.DeleteFunc(call.State.Running, func(r runningCommand) bool { return r.Call == call.ToolCallID() })
+	call.State.Running = slices.DeleteFunc(call.State.Running, func(r runningCommand) bool {
+		return r.Call == call.ToolCallID()
+	})
 	call.State.LastResult = call.resultID()
 }
 
@@ -158,6 +161,7 @@ func (call *Call) Reading() (reading cmdline.Reading) {
 		}
 		return call.Absolute(path)
 	}
+
 	switch {
 	case t.Action == host.Shell:
 		return cmdline.ReadingOf(t.Command, call.Absolute(t.Dir))
@@ -166,6 +170,7 @@ func (call *Call) Reading() (reading cmdline.Reading) {
 	case t.Action == host.Search:
 		reading.Files = []string{place(t.Within)}
 	}
+
 	for _, file := range t.Files {
 		reading.Files = append(reading.Files, place(file.Path))
 	}

@@ -51,22 +51,29 @@ func WorkOf(r *db.Reader, session *db.Session, unsaved []*db.Observation) (w Wor
 	if err != nil {
 		return w, err
 	}
-	if w.Observations, err = db.List[*db.Observation](r, db.Filter{Session: session.ID, Newest: true, Limit: workObservations}); err != nil {
+	if w.Observations, err = db.List[*db.Observation](r, db.Filter{
+		Session: session.ID,
+		Newest:  true,
+		Limit:   workObservations,
+	}); err != nil {
 		return w, err
 	}
 	slices.Reverse(unsaved)
-	w.Session, w.Observations = session, slices.Concat(unsaved, w.Observations)
+	w.Session = session
+	w.Observations = slices.Concat(unsaved, w.Observations)
 	for _, o := range w.Observations {
 		switch o.Type {
 		case "user_prompt":
-			w.Task, w.LastRequest = o.Text, cmp.Or(w.LastRequest, o.Text)
+			w.Task = o.Text
+			w.LastRequest = cmp.Or(w.LastRequest, o.Text)
 		case "session_summary":
 			w.LastReply = cmp.Or(w.LastReply, o.Text)
 		case "file_edit":
 			w.Edited = append(w.Edited, o.Files...)
 		}
 	}
-	if w.Edited = lists.Distinct(w.Edited); len(first) > 0 {
+	w.Edited = lists.Distinct(w.Edited)
+	if len(first) > 0 {
 		w.Task = first[0].Text
 	}
 	if w.LastRequest == w.Task {
@@ -74,7 +81,8 @@ func WorkOf(r *db.Reader, session *db.Session, unsaved []*db.Observation) (w Wor
 	}
 	lessons, err := LessonsOf(r, session)
 	for _, lesson := range slices.Backward(lessons) {
-		if lesson.PassedAt < lesson.LastSeenAt && len(w.Failing) < maxFailing && !cmdline.IsOneOff(lesson.Evidence.Command) {
+		if lesson.PassedAt < lesson.LastSeenAt && len(w.Failing) < maxFailing &&
+			!cmdline.IsOneOff(lesson.Evidence.Command) {
 			w.Failing = append(w.Failing, lesson)
 		}
 	}
@@ -107,7 +115,9 @@ func LessonsOf(r *db.Reader, session *db.Session) (lessons []*db.Lesson, err err
 func SessionsIn(r *db.Reader, here kernel.Workspace) ([]*db.Session, error) {
 	sessions, err := r.LatestSessions(here.ProjectID(), here.Dir, recentSessions)
 	root := kernel.CheckoutAt(here.Dir).Repository.Root
-	return slices.DeleteFunc(sessions, func(s *db.Session) bool { return here.Root != "" && kernel.CheckoutAt(s.Cwd).Repository.Root != root }), err
+	return slices.DeleteFunc(sessions, func(s *db.Session) bool {
+		return here.Root != "" && kernel.CheckoutAt(s.Cwd).Repository.Root != root
+	}), err
 }
 
 // CurrentWork reads the named session, or else the one that was last active here. Its journal counts too, since an
@@ -119,12 +129,16 @@ func CurrentWork(k *kernel.Kernel, r *db.Reader, here kernel.Workspace, id strin
 	} else {
 		session, err = lastActive(k, r, here)
 	}
+
 	if session == nil || err != nil {
 		return w, err
 	}
+
 	var unsaved []*db.Observation
-	for _, entry := range journal.Peek[JournalEntry](filepath.Join(sessionJournals(k.Options.Home), filepath.Base(session.ID))) {
-		unsaved, session.LinkedFailures = append(unsaved, entry.observation(session, here)), lists.Distinct(session.LinkedFailures, []string{entry.Lesson})
+	for _, entry := range journal.Peek[JournalEntry](filepath.Join(sessionJournals(k.Options.Home),
+		filepath.Base(session.ID))) {
+		unsaved = append(unsaved, entry.observation(session, here))
+		session.LinkedFailures = lists.Distinct(session.LinkedFailures, []string{entry.Lesson})
 	}
 	return WorkOf(r, session, unsaved)
 }
@@ -135,10 +149,12 @@ func lastActive(k *kernel.Kernel, r *db.Reader, here kernel.Workspace) (last *db
 	for _, j := range journal.List(sessionJournals(k.Options.Home)) {
 		journalled[filepath.Base(j.Dir)] = db.TimeOf(j.ChangedAt)
 	}
+
 	latest := db.TimeOf(k.Options.Clock().Add(-HandoffAge))
 	for _, session := range sessions {
 		if active := max(session.UpdatedAt, journalled[session.ID]); active > latest {
-			last, latest = session, active
+			last = session
+			latest = active
 		}
 	}
 	return last, err

@@ -25,6 +25,7 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 	if wish.From != "" && !filepath.IsAbs(wish.From) {
 		wish.From = filepath.Join(options.Dir, wish.From)
 	}
+
 	result.Report, err = RunWith(options, Request{Project: ".", DryRun: dryRun}, func(run *Run) error {
 		project := &checks.Settings{Root: run.Project}
 		open := func(name string) (*userfile.File, error) {
@@ -33,6 +34,7 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 			}
 			return run.Plan.File(project.Path(name))
 		}
+
 		file, err := open(config.Name)
 		if err != nil {
 			return err
@@ -40,6 +42,7 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 		if err := file.DecodeTOML(new(struct{})); err != nil {
 			return err
 		}
+
 		parse := func() *checks.Settings {
 			return checks.Parse(run.Project, config.File{Name: config.Name, Text: file.Text()})
 		}
@@ -51,16 +54,21 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 				return err
 			}
 			file.Append(draft.Table)
-			result.From, run.Notes = draft.From, append(run.Notes, draft.Notes...)
+			result.From = draft.From
+			run.Notes = append(run.Notes, draft.Notes...)
 		}
+
 		settings := parse()
 		if err := settings.Err(); err != nil {
 			return fmt.Errorf("%w; nothing was changed", err)
 		}
-		result.Profile, result.Commands = settings.Profile, settings.AllCommands()
+
+		result.Profile = settings.Profile
+		result.Commands = settings.AllCommands()
 		if !wish.Memory {
 			return nil
 		}
+
 		for _, name := range checks.MemoryFiles() {
 			if file, err := open(name); err != nil {
 				return err
@@ -70,5 +78,6 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 		}
 		return nil
 	})
+
 	return result, err
 }

@@ -27,7 +27,11 @@ import (
 
 // guidanceSource reads the global memories, those of the project at a folder if one is given, and the skills.
 // Memories of an unknown project are only counted.
-func guidanceSource(ctx context.Context, k *kernel.Kernel, folder string) (source guidance.Source, unassigned int, err error) {
+func guidanceSource(
+	ctx context.Context,
+	k *kernel.Kernel,
+	folder string,
+) (source guidance.Source, unassigned int, err error) {
 	var there kernel.Workspace
 	if folder != "" {
 		if there, err = k.WorkspaceAt(ctx, folder); err != nil {
@@ -38,7 +42,12 @@ func guidanceSource(ctx context.Context, k *kernel.Kernel, folder string) (sourc
 
 	var memories []*db.Memory
 	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
-		if memories, err = db.List[*db.Memory](r, db.Filter{Live: true, InScope: true, ScopeProject: there.ProjectID(), Checkout: there.Root}); err != nil {
+		if memories, err = db.List[*db.Memory](r, db.Filter{
+			Live:         true,
+			InScope:      true,
+			ScopeProject: there.ProjectID(),
+			Checkout:     there.Root,
+		}); err != nil {
 			return err
 		}
 		source.Skills, err = db.List[*db.Skill](r, db.Filter{})
@@ -48,7 +57,11 @@ func guidanceSource(ctx context.Context, k *kernel.Kernel, folder string) (sourc
 	source.Home, _ = os.UserHomeDir() // without one, there is nothing to hide
 	source.Memories = audience.Filter(there.Audience(audience.Unasked), memories)
 	slices.SortFunc(source.Skills, func(a, b *db.Skill) int { return strings.Compare(a.ID, b.ID) })
-	source.Skills = slices.Insert(source.Skills, 0, &db.Skill{ID: "agent-kernel", Description: "How to use the shared memory.", Body: plugin.Skill()})
+	source.Skills = slices.Insert(source.Skills, 0, &db.Skill{
+		ID:          "agent-kernel",
+		Description: "How to use the shared memory.",
+		Body:        plugin.Skill(),
+	})
 	return source, len(memories) - len(source.Memories), err
 }
 
@@ -76,16 +89,23 @@ func linkGlobalSetting(top string) string { return "link-global:" + top }
 // linksGlobal saves the user's choice if they have made one now, and returns the one in force.
 func linksGlobal(ctx context.Context, k *kernel.Kernel, top string, s Request) (bool, error) {
 	if s.Global == nil {
-		choice, err := kernel.View(ctx, k, func(r *db.Reader) (string, error) { return r.Setting(linkGlobalSetting(top)) })
+		choice, err := kernel.View(ctx, k, func(r *db.Reader) (string, error) {
+			return r.Setting(linkGlobalSetting(top))
+		})
 		return choice == "true", err
 	}
+
 	if s.DryRun {
 		return *s.Global, nil
 	}
-	return *s.Global, k.Write(ctx, func(tx *db.Tx) error { return tx.SetSetting(linkGlobalSetting(top), strconv.FormatBool(*s.Global)) })
+
+	return *s.Global, k.Write(ctx, func(tx *db.Tx) error {
+		return tx.SetSetting(linkGlobalSetting(top), strconv.FormatBool(*s.Global))
+	})
 }
 
-// ForUser changes the user's own settings: guidance with the global memories, hooks and the MCP server, as far as s asks.
+// ForUser changes the user's own settings: guidance with the global memories, hooks and the MCP server, as far as s
+// asks.
 func ForUser(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
 	s.Project = ""
 	return RunWith(k.Options, s, func(r *Run) error {
@@ -116,11 +136,14 @@ func Link(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
 	if err != nil || !s.Hooks || !kernel.CheckoutAt(report.Project).HasGit {
 		return report, err
 	}
+
 	hook, err := GitHook(ctx, k.Options, Request{Project: report.Project, Undo: s.Undo, DryRun: s.DryRun})
 	if err != nil {
 		hook.Notes = append(hook.Notes, fmt.Sprintf("The git hook was left as it is: %v.", err))
 	}
-	report.Changes, report.Notes = append(report.Changes, hook.Changes...), append(report.Notes, hook.Notes...)
+
+	report.Changes = append(report.Changes, hook.Changes...)
+	report.Notes = append(report.Notes, hook.Notes...)
 	return report, nil
 }
 
@@ -134,20 +157,28 @@ func link(ctx context.Context, k *kernel.Kernel, s Request, adding bool) (Report
 	if s.Project, err = k.ProjectFolder(ctx, cmp.Or(s.Project, ".")); err != nil {
 		return Report{}, err
 	}
+
 	return RunWith(k.Options, s, func(r *Run) error {
 		link, linked := r.Linked()
 		switch {
 		case s.Undo:
-			link.Hosts = slices.DeleteFunc(link.Hosts, func(h host.Name) bool { return !linked || len(r.named) == 0 || slices.Contains(r.named, h) })
+			link.Hosts = slices.DeleteFunc(link.Hosts, func(h host.Name) bool {
+				return !linked || len(r.named) == 0 || slices.Contains(r.named, h)
+			})
 		case adding && linked:
-			link.Hosts = slices.DeleteFunc(install.Hosts(), func(h host.Name) bool { return !slices.Contains(slices.Concat(link.Hosts, r.named), h) })
+			link.Hosts = slices.DeleteFunc(install.Hosts(), func(h host.Name) bool {
+				return !slices.Contains(slices.Concat(link.Hosts, r.named), h)
+			})
 		case len(r.named) > 0:
 			link.Hosts = r.named
 		}
+
 		if s.ProjectOnly != nil {
 			link.ProjectOnly = *s.ProjectOnly
 		}
-		if r.report.Hosts = link.Hosts; s.Hooks {
+
+		r.report.Hosts = link.Hosts
+		if s.Hooks {
 			if err := r.connect(r.chooseHosts()); err != nil {
 				return err
 			}
@@ -168,12 +199,14 @@ func LinkGuidance(ctx context.Context, k *kernel.Kernel, in *install.Installer, 
 	global = global && !link.ProjectOnly
 
 	if unassigned > 0 && len(link.Hosts) > 0 {
-		in.Note("Imported memories whose project is not known were left out: %d. `agent-kernel memory assign` lists and assigns them.", unassigned)
+		in.Note("Imported memories whose project is not known were left out: %d. `agent-kernel memory assign` lists and assigns them.",
+			unassigned)
 	}
 	if slices.ContainsFunc(source.Memories, isSharedGlobal) && len(link.Hosts) > 0 {
 		synced := slices.DeleteFunc(in.Synced(), func(h host.Name) bool { return !slices.Contains(link.Hosts, h) })
 		if global && len(synced) > 0 {
-			in.Note("Global memories reach %s through `sync` too. `agent-kernel link --global=false` leaves them out of this project's files.", install.JoinHosts(synced, ", "))
+			in.Note("Global memories reach %s through `sync` too. `agent-kernel link --global=false` leaves them out of this project's files.",
+				install.JoinHosts(synced, ", "))
 		} else if !global && len(synced) == 0 && !link.ProjectOnly {
 			in.Note("Your global memories are not in these files, which others may read. `agent-kernel sync` gives them to your own agents.")
 		}
@@ -193,6 +226,7 @@ func Publish(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
 		if err := SyncGuidance(ctx, k, r, r.chooseHosts()); err != nil || !linked {
 			return err
 		}
+
 		err := LinkGuidance(ctx, k, project, link, s)
 		r.Notes = append(r.Notes, project.Notes...)
 		return err
@@ -200,7 +234,11 @@ func Publish(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
 }
 
 // LinkedProject returns an installer for the working folder's project on the same plan, if that project is linked.
-func LinkedProject(ctx context.Context, k *kernel.Kernel, user *install.Installer) (project *install.Installer, link install.Link, linked bool) {
+func LinkedProject(
+	ctx context.Context,
+	k *kernel.Kernel,
+	user *install.Installer,
+) (project *install.Installer, link install.Link, linked bool) {
 	if top, err := k.ProjectFolder(ctx, "."); err == nil {
 		project = &install.Installer{Machine: user.Machine, Plan: user.Plan, Project: top, Repair: user.Repair}
 		link, linked = project.Linked()
@@ -223,16 +261,20 @@ func Compile(ctx context.Context, k *kernel.Kernel, about recall.ContextRequest)
 	if err != nil {
 		return Compiled{}, err
 	}
+
 	files := install.Compiled(source)
 	if files["policy.json"], err = compiledPolicy(ctx, k, source.Memories); err != nil {
 		return Compiled{}, err
 	}
+
 	if len(about.Files) > 0 {
 		briefing, err := recall.Context(ctx, k, about)
-		if files["file-context.md"] = briefing.Text; err != nil {
+		files["file-context.md"] = briefing.Text
+		if err != nil {
 			return Compiled{}, err
 		}
 	}
+
 	c := Compiled{true, filepath.Join(k.Home(), "dist"), len(source.Memories), slices.Sorted(maps.Keys(files))}
 	err = os.MkdirAll(c.Dist, 0o700)
 	for _, name := range c.Files {
@@ -251,14 +293,18 @@ func compiledPolicy(ctx context.Context, k *kernel.Kernel, memories []*db.Memory
 		Text        string          `json:"text"`
 		Enforcement *db.Enforcement `json:"enforcement,omitempty"`
 	}
+
 	rules := []rule{}
 	for _, m := range memories {
 		if m.Type == db.TypeRule || m.Type == db.TypePolicy {
 			rules = append(rules, rule{m.ID, m.Level, m.Text, m.Enforcement})
 		}
 	}
+
 	policy := map[string]json.RawMessage{"version": json.RawMessage("1")}
-	pack, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Config, error) { return db.Get[*db.Config](r, db.ConfigPolicies) })
+	pack, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Config, error) {
+		return db.Get[*db.Config](r, db.ConfigPolicies)
+	})
 	if err == nil && strings.HasPrefix(string(pack.Body), "{") {
 		err = json.Unmarshal(pack.Body, &policy)
 	}
@@ -268,6 +314,7 @@ func compiledPolicy(ctx context.Context, k *kernel.Kernel, memories []*db.Memory
 	if policy["rules"], err = json.Marshal(rules); err != nil {
 		return "", err
 	}
+
 	encoded, err := json.MarshalIndent(policy, "", "  ")
 	return string(encoded) + "\n", err
 }

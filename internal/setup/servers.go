@@ -24,31 +24,42 @@ func ConnectRepoServers(ctx context.Context, k *kernel.Kernel, s Request) (Repor
 	if err != nil {
 		return Report{}, err
 	}
+
 	var wanted map[string]agentsdir.Server
-	if s.Project = root; !s.Undo {
+	s.Project = root
+	if !s.Undo {
 		if wanted, err = trustedServers(ctx, k, kernel.CheckoutAt(root)); err != nil {
 			return Report{}, err
 		}
 	}
-	setting, copied := "servers:"+root, map[host.Name]map[string]agentsdir.Server{}
-	if stored, err := kernel.View(ctx, k, func(r *db.Reader) (string, error) { return r.Setting(setting) }); err != nil {
-		return Report{}, err
-	} else if err := json.Unmarshal([]byte(cmp.Or(stored, "{}")), &copied); err != nil {
+
+	setting := "servers:" + root
+	copied := map[host.Name]map[string]agentsdir.Server{}
+	stored, err := kernel.View(ctx, k, func(r *db.Reader) (string, error) { return r.Setting(setting) })
+	if err != nil {
 		return Report{}, err
 	}
+	if err := json.Unmarshal([]byte(cmp.Or(stored, "{}")), &copied); err != nil {
+		return Report{}, err
+	}
+
 	report, err := RunWith(k.Options, s, func(r *Run) (err error) {
 		hosts := r.chooseHosts()
 		if err := r.connect(hosts); err != nil {
 			return err
 		}
+
 		for _, h := range hosts {
 			if copied[h], err = r.CopyServers(h, wanted, copied[h]); err != nil {
 				return err
 			}
 		}
+
 		for _, name := range slices.Sorted(maps.Keys(wanted)) {
-			r.Note("Agents will start %s with: %s", name, strings.Join(append([]string{wanted[name].Command}, wanted[name].Args...), " "))
+			r.Note("Agents will start %s with: %s", name,
+				strings.Join(append([]string{wanted[name].Command}, wanted[name].Args...), " "))
 		}
+
 		if len(wanted) == 0 && !s.Undo {
 			r.Note("The last commit lists no servers in %s.", agentsdir.ServersFile)
 		}
@@ -57,6 +68,7 @@ func ConnectRepoServers(ctx context.Context, k *kernel.Kernel, s Request) (Repor
 	if err != nil || s.DryRun {
 		return report, err
 	}
+
 	encoded, _ := json.Marshal(copied) // strings always encode
 	return report, k.Write(ctx, func(tx *db.Tx) error { return tx.SetSetting(setting, string(encoded)) })
 }
@@ -69,13 +81,16 @@ func trustedServers(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) (
 	case !s.HasGit:
 		return nil, fault.Invalid("only committed servers are copied, and this is no git checkout: run `git init` and commit them")
 	case !trusted:
-		return nil, fault.Invalidf("this checkout is not trusted: read %s, and then run `agent-kernel project trust`", agentsdir.ServersFile)
+		return nil, fault.Invalidf("this checkout is not trusted: read %s, and then run `agent-kernel project trust`",
+			agentsdir.ServersFile)
 	}
+
 	servers, err := agentsdir.CommittedServers(ctx, s.Repository.Root)
 	for name, server := range servers {
 		settings, _ := json.Marshal(server) // strings always encode
 		if _, secrets := redact.Storable(string(settings)); len(secrets) > 0 {
-			return nil, fault.Invalidf("the server %s in %s holds a secret (%s): write ${NAME} for it, and commit that", name, agentsdir.ServersFile, secrets[0])
+			return nil, fault.Invalidf("the server %s in %s holds a secret (%s): write ${NAME} for it, and commit that",
+				name, agentsdir.ServersFile, secrets[0])
 		}
 	}
 	return servers, err

@@ -69,7 +69,15 @@ type Run struct {
 }
 
 func newSetupReport(s Request, project string) Report {
-	return Report{OK: true, DryRun: s.DryRun, Project: project, Hosts: []host.Name{}, Changes: []userfile.Change{}, Steps: []Step{}, Notes: []string{}}
+	return Report{
+		OK:      true,
+		DryRun:  s.DryRun,
+		Project: project,
+		Hosts:   []host.Name{},
+		Changes: []userfile.Change{},
+		Steps:   []Step{},
+		Notes:   []string{},
+	}
 }
 
 // RunWith lets edit plan the changes, and then makes all of them or none.
@@ -78,17 +86,21 @@ func RunWith(options kernel.Options, s Request, edit func(*Run) error) (Report, 
 	if err != nil {
 		return Report{}, err
 	}
+
 	in, err := OpenInstaller(options, s.Project, s.DryRun)
 	if err != nil {
 		return Report{}, err
 	}
 	defer in.Plan.Close()
+
 	in.Repair = s.Repair
 	run := &Run{in, s, named, newSetupReport(s, in.Project)}
 	if err := edit(run); err != nil {
 		return Report{}, err
 	}
-	run.report.Changes, run.report.Notes = in.Plan.Changes(), append([]string{}, in.Notes...)
+
+	run.report.Changes = in.Plan.Changes()
+	run.report.Notes = append([]string{}, in.Notes...)
 	return run.report, in.Plan.Apply()
 }
 
@@ -97,12 +109,18 @@ func OpenInstaller(options kernel.Options, folder string, dryRun bool) (in *inst
 	if in.Machine, err = install.ThisMachine(options.Home); err != nil {
 		return nil, err
 	}
+
 	if folder != "" {
 		if in.Project, err = kernel.ProjectTop(options, folder); err != nil {
 			return nil, err
 		}
 	}
-	in.Plan, err = userfile.Open(userfile.Options{Home: options.Home, Roots: []string{in.Home, cmp.Or(in.Project, options.Dir)}, DryRun: dryRun})
+
+	in.Plan, err = userfile.Open(userfile.Options{
+		Home:   options.Home,
+		Roots:  []string{in.Home, cmp.Or(in.Project, options.Dir)},
+		DryRun: dryRun,
+	})
 	return in, err
 }
 
@@ -130,23 +148,31 @@ func Connect(options kernel.Options, s Request) (Report, error) {
 func (r *Run) connect(hosts []host.Name) error {
 	for _, h := range hosts {
 		if r.Setup.Hooks {
-			if err := r.connectPart(h, "hooks", r.HookFile(h), r.InstallHooks, r.UninstallHooks, r.HookSteps); err != nil {
+			if err := r.connectPart(h, "hooks", r.HookFile(h), r.InstallHooks, r.UninstallHooks,
+				r.HookSteps); err != nil {
 				return err
 			}
 		}
 		if r.Setup.Server {
-			if err := r.connectPart(h, "MCP servers", r.ServerFile(h), r.InstallServer, r.UninstallServer, r.ServerSteps); err != nil {
+			if err := r.connectPart(h, "MCP servers", r.ServerFile(h), r.InstallServer, r.UninstallServer,
+				r.ServerSteps); err != nil {
 				return err
 			}
 		}
 	}
+
 	if r.Setup.Hooks && !r.Setup.Undo {
 		r.NoteDoubleHooks(hosts)
 	}
 	return nil
 }
 
-func (r *Run) connectPart(h host.Name, what, path string, put, remove func(host.Name) error, steps func(host.Name) []string) error {
+func (r *Run) connectPart(
+	h host.Name,
+	what, path string,
+	put, remove func(host.Name) error,
+	steps func(host.Name) []string,
+) error {
 	switch {
 	case r.Setup.Undo:
 		return remove(h)
@@ -156,9 +182,11 @@ func (r *Run) connectPart(h host.Name, what, path string, put, remove func(host.
 	case !install.Tested(h):
 		r.Note("%s: set up as its documentation says; this has not been run against the real client.", h)
 	}
+
 	if err := put(h); err != nil {
 		return err
 	}
+
 	for _, text := range steps(h) {
 		if step := (Step{h, text}); !slices.Contains(r.report.Steps, step) {
 			r.report.Steps = append(r.report.Steps, step)
@@ -185,11 +213,14 @@ func Launcher(name, folder string) ([]string, error) {
 	hosts, err := install.ParseHosts([]string{name})
 	if err != nil {
 		return nil, err
-	} else if len(hosts) != 1 {
+	}
+	if len(hosts) != 1 {
 		return nil, fault.Invalidf("%q is not one agent: name the one to start", name)
 	}
+
 	path, err := install.Launcher(hosts[0])
-	if editor := hosts[0] == install.Windsurf || hosts[0] == host.Antigravity || hosts[0] == host.Cursor; editor && filepath.Base(path) != "cursor-agent" {
+	if editor := hosts[0] == install.Windsurf || hosts[0] == host.Antigravity ||
+		hosts[0] == host.Cursor; editor && filepath.Base(path) != "cursor-agent" {
 		return []string{path, folder}, err
 	}
 	return []string{path}, err
@@ -197,7 +228,9 @@ func Launcher(name, folder string) ([]string, error) {
 
 // Init makes the working folder a project, unless it is the user's home or above it. It changes no record.
 func Init(ctx context.Context, k *kernel.Kernel) (kernel.Status, error) {
-	if err := k.WriteHere(ctx, !fspath.TooWide(fspath.Real(k.Options.Dir)), func(*db.Tx, kernel.Workspace) error { return nil }); err != nil {
+	if err := k.WriteHere(ctx, !fspath.TooWide(fspath.Real(k.Options.Dir)), func(*db.Tx, kernel.Workspace) error {
+		return nil
+	}); err != nil {
 		return kernel.Status{}, err
 	}
 	return recall.Status(ctx, k)

@@ -33,7 +33,8 @@ func SplitProject(ctx context.Context, k *kernel.Kernel, change kernel.ProjectCh
 	}
 	folder := k.Options.Absolute(cmp.Or(change.Project, "."))
 	if !fspath.IsFolder(folder) {
-		return split, fault.Invalidf("%s is no folder: name the checkout that should become a project of its own", folder)
+		return split, fault.Invalidf("%s is no folder: name the checkout that should become a project of its own",
+			folder)
 	}
 
 	leaving := kernel.CheckoutAt(folder)
@@ -119,6 +120,7 @@ func remotesHolding(r *db.Reader, old, own *db.Project) ([]remote.Remote, error)
 					}
 					created = moved.CreatedAt
 				}
+
 				wasSent = wasSent || (team.Allows(record) && created <= candidate.SyncedAt)
 				return nil
 			})
@@ -134,13 +136,21 @@ func remotesHolding(r *db.Reader, old, own *db.Project) ([]remote.Remote, error)
 }
 
 // separate makes the new project, gives it the checkout, and leaves nothing of that checkout on the old one.
-func separate(d *kernel.ProjectRegistry, tx *db.Tx, old *db.Project, row db.Checkout, leaving *kernel.Checkout, change kernel.ProjectChange) (*db.Project, error) {
+func separate(
+	d *kernel.ProjectRegistry,
+	tx *db.Tx,
+	old *db.Project,
+	row db.Checkout,
+	leaving *kernel.Checkout,
+	change kernel.ProjectChange,
+) (*db.Project, error) {
 	own, err := d.Create(tx, leaving)
 	if err != nil {
 		return nil, err
 	}
 	own.Name = cmp.Or(change.Name, own.Name)
-	own.Fingerprint = kernel.RandomHex(8) // the old project may have this checkout's, and other machines know it by that
+	// The old project may have this checkout's, and other machines know it by that.
+	own.Fingerprint = kernel.RandomHex(8)
 	if err := tx.Put(own); err != nil {
 		return nil, err
 	}

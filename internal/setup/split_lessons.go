@@ -32,7 +32,8 @@ func (p partedProjects) sideOf(folder string) *db.Project {
 // shareLessons gives each side its own copy of the lessons that it has met and the other has got.
 func (p partedProjects) shareLessons(tx *db.Tx) error {
 	for _, sides := range [][2]*db.Project{{p.old, p.own}, {p.own, p.old}} {
-		without, holder := sides[0], sides[1]
+		without := sides[0]
+		holder := sides[1]
 		met, err := lessonsMetIn(&tx.Reader, without)
 		if err != nil {
 			return err
@@ -42,7 +43,8 @@ func (p partedProjects) shareLessons(tx *db.Tx) error {
 			lesson, err := db.Get[*db.Lesson](&tx.Reader, id)
 			if errors.Is(err, db.ErrNotFound) {
 				continue
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			if lesson.ProjectID != holder.ID {
@@ -88,10 +90,13 @@ func (p partedProjects) share(tx *db.Tx, lesson *db.Lesson, to *db.Project, time
 	if copied.ID, err = memory.NewID(tx, db.KindLesson, "", failure.LessonPrefix); err != nil {
 		return err
 	}
-	copied.ProjectID, copied.Project, copied.Evidence.Cwd = to.ID, to.Name, to.Root
+	copied.ProjectID = to.ID
+	copied.Project = to.Name
+	copied.Evidence.Cwd = to.Root
 	copied.Fingerprint = ""
 	copied.Occurrences = times
-	copied.Answered, copied.FlakyPasses = 0, 0
+	copied.Answered = 0
+	copied.FlakyPasses = 0
 	if repairedIn == to.ID {
 		copied.Repair = lesson.Repair
 		copied.FixRecipe = lesson.FixRecipe
@@ -102,7 +107,8 @@ func (p partedProjects) share(tx *db.Tx, lesson *db.Lesson, to *db.Project, time
 	}
 	lesson.Occurrences = max(lesson.Occurrences-times, 1)
 	lesson.UpdatedAt = tx.Now()
-	return kernel.FirstError(tx.Put(copied), kernel.Revise(tx, "split", lesson, copied.ID)) // the history keeps the repair
+	return kernel.FirstError(tx.Put(copied),
+		kernel.Revise(tx, "split", lesson, copied.ID)) // the history keeps the repair
 }
 
 // repairedIn returns the id of the side in which the command ran just before its repair was noted.
@@ -134,7 +140,8 @@ func withoutRepair(l *db.Lesson) *db.Lesson {
 	}
 
 	bare.Repair = nil
-	bare.Files, bare.Evidence.FilesTouched = nil, nil
+	bare.Files = nil
+	bare.Evidence.FilesTouched = nil
 	bare.FixRecipe = slices.DeleteFunc(slices.Clone(l.FixRecipe), func(fix string) bool {
 		return strings.HasPrefix(fix, db.RepairSummaryStart)
 	})

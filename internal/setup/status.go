@@ -19,7 +19,8 @@ const (
 // HookStatus is what one host has at one level.
 type HookStatus struct {
 	Host host.Name `json:"host"`
-	// Found says whether the host is on this machine, and Tested whether its real client has been run against our hooks.
+	// Found says whether the host is on this machine, and Tested whether its real client has been run against our
+	// hooks.
 	Found  bool   `json:"found"`
 	Tested bool   `json:"tested"`
 	Path   string `json:"path"`
@@ -34,7 +35,8 @@ type HookStatus struct {
 
 // HookStatuses reports on the hosts that s names, or on all. It changes nothing.
 func HookStatuses(options kernel.Options, s Request) (statuses []HookStatus, err error) {
-	s.DryRun, statuses = true, []HookStatus{}
+	s.DryRun = true
+	statuses = []HookStatus{}
 	_, err = RunWith(options, s, func(r *Run) error {
 		for _, h := range host.All() {
 			if len(r.named) == 0 || slices.Contains(r.named, h) {
@@ -43,23 +45,39 @@ func HookStatuses(options kernel.Options, s Request) (statuses []HookStatus, err
 		}
 		return nil
 	})
+
 	return statuses, err
 }
 
 // HookStatusOf tries an install on a plan that must not be applied.
 func HookStatusOf(in *install.Installer, h host.Name) HookStatus {
-	status := HookStatus{Host: h, Found: in.IsFound(h), Tested: install.Tested(h), Path: in.HookFile(h), State: HooksMissing, Events: []string{}, Steps: []string{}}
+	status := HookStatus{
+		Host:   h,
+		Found:  in.IsFound(h),
+		Tested: install.Tested(h),
+		Path:   in.HookFile(h),
+		State:  HooksMissing,
+		Events: []string{},
+		Steps:  []string{},
+	}
+
 	var err error
-	if status.Hooks, err = in.InstalledHooks(h); err == nil && len(status.Hooks) > 0 {
-		status.State, status.Steps = HooksInstalled, append(status.Steps, in.HookSteps(h)...)
+	status.Hooks, err = in.InstalledHooks(h)
+	if err == nil && len(status.Hooks) > 0 {
+		status.State = HooksInstalled
+		status.Steps = append(status.Steps, in.HookSteps(h)...)
 		before := len(in.Plan.Changes())
-		if err = in.InstallHooks(h); len(in.Plan.Changes()) > before {
+		err = in.InstallHooks(h)
+		if len(in.Plan.Changes()) > before {
 			status.State = HooksOutdated
 		}
 	}
+
 	if err != nil {
-		status.State, status.Problem = HooksUnreadable, err.Error()
+		status.State = HooksUnreadable
+		status.Problem = err.Error()
 	}
+
 	for _, hook := range status.Hooks {
 		status.Events = append(status.Events, hook.Event)
 	}

@@ -29,19 +29,27 @@ func TrustProject(ctx context.Context, k *kernel.Kernel, folder string, revoke b
 	if err != nil {
 		return Trust{}, err
 	}
-	s, p := kernel.CheckoutAt(root), policy.Policy{Root: root}
+
+	s := kernel.CheckoutAt(root)
+	p := policy.Policy{Root: root}
 	own := p.ReadProject()
-	value, action := guard.TrustValue(s, own.Loosening), "trust"
-	if p.Add(policy.ProjectFile, own); revoke {
-		value, action = "", "revoke-trust"
+	value := guard.TrustValue(s, own.Loosening)
+	action := "trust"
+	p.Add(policy.ProjectFile, own)
+
+	if revoke {
+		value = ""
+		action = "revoke-trust"
 	} else if len(p.Problems) > 0 {
 		return Trust{}, fault.Invalidf("repair the project's settings first: %s", strings.Join(p.Problems, "; "))
 	}
+
 	var there kernel.Workspace
 	err = k.WriteAt(ctx, root, true, func(tx *db.Tx, here kernel.Workspace) error {
 		there = here
 		// Every worktree starts afresh, so that one which can only read keeps nothing that trust gave it.
-		return kernel.FirstError(tx.SetSetting(knowledge.TrustSetting(s), value), kernel.Audit(tx, action, here.Project, root),
+		return kernel.FirstError(tx.SetSetting(knowledge.TrustSetting(s), value),
+			kernel.Audit(tx, action, here.Project, root),
 			knowledge.DropMirrors(tx, func(top string) bool {
 				return revoke && kernel.CheckoutAt(top).Repository.CommonDir == s.Repository.CommonDir
 			}))
@@ -49,6 +57,7 @@ func TrustProject(ctx context.Context, k *kernel.Kernel, folder string, revoke b
 	if err != nil {
 		return Trust{}, err
 	}
+
 	knowledge.Refresh(ctx, k, there)
 	mirrors, err := kernel.View(ctx, k, (*db.Reader).Mirrors)
 	return Trust{root, !revoke, len(mirrors[there.Root].Memories), own.Loosening}, err

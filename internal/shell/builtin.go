@@ -13,12 +13,14 @@ func (w *Walker) call(s *Scope, c *syntax.CallExpr, stdin string) string {
 	for len(args) > 1 && args[0] == Unset {
 		args = args[1:]
 	}
+
 	if len(args) == 0 {
 		for _, assign := range c.Assigns {
 			w.assign(s, assign, false)
 		}
 		return ""
 	}
+
 	scope := s
 	if len(c.Assigns) > 0 {
 		scope = s.Subshell()
@@ -26,15 +28,18 @@ func (w *Walker) call(s *Scope, c *syntax.CallExpr, stdin string) string {
 			w.assign(scope, assign, true)
 		}
 	}
+
 	if f, ok := s.functions[args[0]]; ok && !slices.Contains(w.running, args[0]) {
 		return w.function(scope, f, args, stdin)
 	}
+
 	out := w.Host.Run(Call{Scope: scope, Args: args, Stdin: stdin, Source: w.text(c.Pos(), c.End())})
 	if args[0] == "[" || args[0] == "test" {
 		for i := 1; i+1 < len(c.Args); i++ {
 			noteTest(s, c.Args[i].Lit(), c.Args[i+1])
 		}
 	}
+
 	if len(args) > 1 && (args[0] == "builtin" || args[0] == "command") {
 		args = args[1:]
 	}
@@ -45,10 +50,15 @@ func (w *Walker) call(s *Scope, c *syntax.CallExpr, stdin string) string {
 }
 
 func (w *Walker) function(s *Scope, f function, args []string, stdin string) string {
-	params, source := s.params, w.source
-	s.params, w.source, w.running = args, f.source, append(w.running, args[0])
+	params := s.params
+	source := w.source
+	s.params = args
+	w.source = f.source
+	w.running = append(w.running, args[0])
 	out := w.stmt(s, f.body, stdin)
-	s.params, w.source, w.running = params, source, w.running[:len(w.running)-1]
+	s.params = params
+	w.source = source
+	w.running = w.running[:len(w.running)-1]
 	return out
 }
 
@@ -63,7 +73,8 @@ func (w *Walker) builtin(s *Scope, name string, args []string, stdin string) boo
 		w.changeDir(s, operands)
 	case "popd":
 		if n := len(s.dirStack); n > 0 {
-			s.Dir, s.dirStack = s.dirStack[n-1], s.dirStack[:n-1]
+			s.Dir = s.dirStack[n-1]
+			s.dirStack = s.dirStack[:n-1]
 		}
 	case "unset":
 		for _, variable := range operands {
@@ -90,6 +101,7 @@ func (w *Walker) builtin(s *Scope, name string, args []string, stdin string) boo
 	default:
 		return false
 	}
+
 	return true
 }
 
@@ -104,8 +116,8 @@ func (s *Scope) setOptions(args []string) {
 			s.nounset = s.nounset && !strings.Contains(arg, "u")
 		default:
 			flag := strings.HasPrefix(arg, "-")
-			s.errexit = s.errexit || arg == "errexit" || flag && strings.Contains(arg, "e")
-			s.nounset = s.nounset || arg == "nounset" || flag && strings.Contains(arg, "u")
+			s.errexit = s.errexit || arg == "errexit" || (flag && strings.Contains(arg, "e"))
+			s.nounset = s.nounset || arg == "nounset" || (flag && strings.Contains(arg, "u"))
 		}
 	}
 }
@@ -119,6 +131,7 @@ func (w *Walker) changeDir(s *Scope, operands []string) {
 	default:
 		target = operands[0]
 	}
+
 	dir := s.Abs(target)
 	if s.dirIfFailed == "" && w.Host.Missing(s, dir) {
 		s.dirIfFailed = s.Dir
@@ -132,6 +145,7 @@ func noteTest(s *Scope, operator string, word *syntax.Word) {
 	if operator != "-n" && operator != "-z" && operator != "-d" {
 		return
 	}
+
 	parts := word.Parts
 	if quoted, ok := parts[0].(*syntax.DblQuoted); ok && len(parts) == 1 {
 		parts = quoted.Parts
@@ -139,6 +153,7 @@ func noteTest(s *Scope, operator string, word *syntax.Word) {
 	if len(parts) != 1 {
 		return
 	}
+
 	if p, ok := parts[0].(*syntax.ParamExp); ok && p.Param != nil {
 		if value := s.Get(p.Param.Value); value == Unset || value == Output {
 			s.set(p.Param.Value, Given)
@@ -179,6 +194,7 @@ func (w *Walker) assign(s *Scope, a *syntax.Assign, exports bool) {
 	default:
 		values = []string{w.literal(s, a.Value)}
 	}
+
 	s.set(name, values...)
 	if exports {
 		s.variables[name] = variable{values, true}

@@ -23,6 +23,7 @@ func (w *Walker) fields(s *Scope, words []*syntax.Word) []string {
 			w.spend(0)
 		}
 	}
+
 	return f.done
 }
 
@@ -84,6 +85,7 @@ func (w *Walker) addPart(s *Scope, f *fieldList, part syntax.WordPart, first boo
 			f.end()
 			value = value[i+1:]
 		}
+
 		if value != "" {
 			f.add(value)
 		}
@@ -96,11 +98,13 @@ func (w *Walker) literal(s *Scope, word *syntax.Word) string {
 		return ""
 	}
 	defer w.Leave()
+
 	var f fieldList
 	for i, part := range word.Parts {
 		switch p := part.(type) {
 		case *syntax.Lit:
-			home, text := "", p.Value
+			home := ""
+			text := p.Value
 			if i == 0 {
 				home, text = cutTilde(s, text)
 			}
@@ -111,6 +115,7 @@ func (w *Walker) literal(s *Scope, word *syntax.Word) string {
 			f.add(strings.Join(w.substitute(s, part), " "))
 		}
 	}
+
 	f.end()
 	return strings.Join(f.done, " ")
 }
@@ -122,9 +127,11 @@ func cutTilde(s *Scope, text string) (folder, rest string) {
 		folder, rest = cutTilde(s, "~"+value)
 		return name + "=" + folder, rest
 	}
+
 	if !strings.HasPrefix(text, "~") {
 		return "", text
 	}
+
 	user, _, _ := strings.Cut(text[1:], "/")
 	rest = text[1+len(user):]
 	switch {
@@ -139,6 +146,7 @@ func cutTilde(s *Scope, text string) (folder, rest string) {
 	case syntax.ValidName(user):
 		return "/home/" + user, rest
 	}
+
 	return "", text
 }
 
@@ -149,7 +157,8 @@ func (w *Walker) substitute(s *Scope, part syntax.WordPart) []string {
 	case *syntax.ParamExp:
 		values = w.parameter(s, p)
 	case *syntax.CmdSubst:
-		if len(p.Stmts) == 1 && p.Stmts[0].Cmd == nil && len(p.Stmts[0].Redirs) == 1 && p.Stmts[0].Redirs[0].Op == syntax.RdrIn {
+		if len(p.Stmts) == 1 && p.Stmts[0].Cmd == nil && len(p.Stmts[0].Redirs) == 1 &&
+			p.Stmts[0].Redirs[0].Op == syntax.RdrIn {
 			values[0] = w.Host.Read(s, w.literal(s, p.Stmts[0].Redirs[0].Word))
 		} else {
 			start := len(w.opened)
@@ -166,6 +175,7 @@ func (w *Walker) substitute(s *Scope, part syntax.WordPart) []string {
 	case *syntax.ArithmExp:
 		w.substitutions(s, p)
 	}
+
 	for _, value := range values {
 		if !w.spend(len(value)) {
 			return []string{Given}
@@ -181,10 +191,12 @@ func (w *Walker) braces(parts []syntax.WordPart) [][]syntax.WordPart {
 		if !ok {
 			continue
 		}
+
 		elements := brace.Elems
 		if brace.Sequence {
 			elements = elements[:2]
 		}
+
 		var all [][]syntax.WordPart
 		for _, element := range elements {
 			if !w.spend(len(parts)) {
@@ -202,6 +214,7 @@ func unquoted(text string) string {
 	if text == "[" {
 		return text
 	}
+
 	var out strings.Builder
 	for {
 		before, after, found := strings.Cut(text, `\`)
@@ -219,6 +232,7 @@ func unescape(text, special string) string {
 	if !strings.Contains(text, `\`) {
 		return text
 	}
+
 	var out strings.Builder
 	for i := 0; i < len(text); i++ {
 		if text[i] == '\\' && i+1 < len(text) && (special == "" || strings.IndexByte(special, text[i+1]) >= 0) {
@@ -244,6 +258,7 @@ func Escapes(text string) string {
 		if i < 0 || i == len(text)-1 {
 			return out.String() + text
 		}
+
 		out.WriteString(text[:i])
 		r, _, rest, err := strconv.UnquoteChar(text[i:], '\'')
 		switch {
@@ -257,6 +272,7 @@ func Escapes(text string) string {
 		default:
 			rest = text[i+1:]
 		}
+
 		text = rest
 	}
 }

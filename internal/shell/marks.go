@@ -37,7 +37,7 @@ func CutToken(value string) (before string, n int, after string, found bool) {
 	return value, 0, "", false
 }
 
-func isMark(r rune) bool { return r >= firstMark && r <= lastMark || r >= firstToken }
+func isMark(r rune) bool { return (r >= firstMark && r <= lastMark) || r >= firstToken }
 
 // Sanitize makes outside text valid UTF-8 that holds no mark.
 func Sanitize(text string) string {
@@ -71,6 +71,7 @@ func Plain(value string) string {
 		if !isMark(r) {
 			return r
 		}
+
 		switch string(r) {
 		case Star:
 			return '*'
@@ -81,6 +82,7 @@ func Plain(value string) string {
 		case Unset:
 			return -1
 		}
+
 		return '…'
 	}, value)
 }
@@ -103,5 +105,5 @@ func Match(pattern, name string) bool {
 
 // IsAbs reports whether a path starts at the root or, on Windows, at a drive.
 func IsAbs(name string) bool {
-	return strings.HasPrefix(name, "/") || len(name) > 2 && name[1] == ':' && name[2] == '/'
+	return strings.HasPrefix(name, "/") || (len(name) > 2 && name[1] == ':' && name[2] == '/')
 }

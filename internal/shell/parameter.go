@@ -14,23 +14,28 @@ func (w *Walker) parameter(s *Scope, p *syntax.ParamExp) []string {
 	if p.Param == nil || p.Length || p.Excl {
 		return []string{Given}
 	}
+
 	name := p.Param.Value
 	values := s.parameter(name)
 	if p.Index != nil {
 		w.substitutions(s, p.Index)
 	}
+
 	index, _ := p.Index.(*syntax.Word)
-	if name == "@" || name == "*" || index != nil && (index.Lit() == "@" || index.Lit() == "*") {
+	if name == "@" || name == "*" || (index != nil && (index.Lit() == "@" || index.Lit() == "*")) {
 		return values
 	}
+
 	n := 0
 	if index != nil {
 		n, _ = strconv.Atoi(index.Lit()) // a computed index stands for the first element
 	}
+
 	value := Unset
 	if n >= 0 && n < len(values) {
 		value = values[n]
 	}
+
 	switch {
 	case p.Exp != nil:
 		value = w.operate(s, name, value, p.Exp)
@@ -39,13 +44,15 @@ func (w *Walker) parameter(s *Scope, p *syntax.ParamExp) []string {
 		if p.Repl.All {
 			count = -1
 		}
-		old, with := w.literal(s, p.Repl.Orig), w.literal(s, p.Repl.With)
+		old := w.literal(s, p.Repl.Orig)
+		with := w.literal(s, p.Repl.With)
 		if old != "" && w.spend(strings.Count(value, old)*len(with)) {
 			value = strings.Replace(value, old, with, count)
 		}
 	case p.Slice != nil && Emptied(value) != "":
 		value = Given
 	}
+
 	return []string{value}
 }
 
@@ -60,10 +67,11 @@ func (s *Scope) parameter(name string) []string {
 }
 
 func (w *Walker) operate(s *Scope, name, value string, e *syntax.Expansion) string {
-	word, empty := w.literal(s, e.Word), value == "" || value == Unset
+	word := w.literal(s, e.Word)
+	empty := value == "" || value == Unset
 	switch e.Op {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull:
-		if empty || value == Given && s.nounset {
+		if empty || (value == Given && s.nounset) {
 			return word
 		}
 	case syntax.AssignUnset, syntax.AssignUnsetOrNull:
@@ -85,6 +93,7 @@ func (w *Walker) operate(s *Scope, name, value string, e *syntax.Expansion) stri
 	case syntax.RemSmallPrefix, syntax.RemLargePrefix:
 		return trim(value, word, false, e.Op == syntax.RemLargePrefix)
 	}
+
 	return value
 }
 
@@ -92,17 +101,23 @@ func trim(value, pattern string, suffix, longest bool) string {
 	if len(value) > maxTrimmed || len(pattern) > maxTrimmed {
 		return Given
 	}
+
 	for n := range len(value) + 1 {
 		if longest {
 			n = len(value) - n
 		}
-		cut, rest := value[:n], value[n:]
+
+		cut := value[:n]
+		rest := value[n:]
 		if suffix {
-			cut, rest = value[len(value)-n:], value[:len(value)-n]
+			cut = value[len(value)-n:]
+			rest = value[:len(value)-n]
 		}
+
 		if Match(pattern, cut) {
 			return strings.ToValidUTF8(rest, "")
 		}
 	}
+
 	return value
 }

@@ -33,10 +33,12 @@ func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
 	var outputs []output
 	var readers []*syntax.ProcSubst
 	start := len(w.opened)
-	from, to := stmt.Pos(), stmt.Pos()
+	from := stmt.Pos()
+	to := stmt.Pos()
 	if stmt.Cmd != nil {
 		to = stmt.Cmd.End()
 	}
+
 	for _, r := range stmt.Redirs {
 		if r.Word.End().After(to) {
 			to = r.Word.End()
@@ -58,27 +60,34 @@ func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
 			}
 			for _, target := range w.fields(s, []*syntax.Word{r.Word}) {
 				if r.Op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
-					outputs = append(outputs, output{target, r.N == nil || r.N.Value == "1", r.Op == syntax.AppOut || r.Op == syntax.AppAll})
+					outputs = append(outputs,
+						output{target, r.N == nil || r.N.Value == "1", r.Op == syntax.AppOut || r.Op == syntax.AppAll})
 				}
 			}
 		}
 	}
+
 	before := *s // files are opened before the command can change the folder
 	printed := w.command(s, stmt.Cmd, stdin)
 	for _, reader := range readers {
 		w.list(s.Subshell(), reader.Stmts, printed)
 	}
+
 	out := printed
 	for _, o := range outputs {
 		content := Output
 		if o.stdout {
-			content, out = printed, ""
+			content = printed
+			out = ""
 		}
-		if !o.appends && (w.Feeds(&before, o.target) || slices.Contains(w.opened[start:], openFile{before.Machine, before.Abs(o.target)})) {
+
+		if !o.appends && (w.Feeds(&before, o.target) ||
+			slices.Contains(w.opened[start:], openFile{before.Machine, before.Abs(o.target)})) {
 			content = "" // the file is emptied before it is read
 		}
 		w.Host.Redirect(Call{Scope: &before, Source: w.text(from, to)}, o.target, content, o.appends)
 	}
+
 	return out
 }
 
@@ -89,6 +98,7 @@ func (w *Walker) hereDocument(s *Scope, r *syntax.Redirect) string {
 	if delimiter := r.Word.Lit(); delimiter == "" || strings.Contains(delimiter, `\`) {
 		return r.Hdoc.Lit() // a quoted delimiter turns expansion off
 	}
+
 	var body strings.Builder
 	for _, part := range r.Hdoc.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {

@@ -46,14 +46,22 @@ type function struct {
 
 // NewScope returns a shell that has just started. getenv may be nil.
 func NewScope(machine Machine, dir, home string, getenv func(string) string) *Scope {
-	return &Scope{Dir: dir, Machine: machine, home: home, getenv: getenv, params: []string{"sh"},
-		variables: map[string]variable{}, functions: map[string]function{}}
+	return &Scope{
+		Dir:       dir,
+		Machine:   machine,
+		home:      home,
+		getenv:    getenv,
+		params:    []string{"sh"},
+		variables: map[string]variable{},
+		functions: map[string]function{},
+	}
 }
 
 // Subshell returns a copy whose changes do not reach s.
 func (s *Scope) Subshell() *Scope {
 	sub := *s
-	sub.variables, sub.functions = maps.Clone(s.variables), maps.Clone(s.functions)
+	sub.variables = maps.Clone(s.variables)
+	sub.functions = maps.Clone(s.functions)
 	return &sub
 }
 
@@ -61,7 +69,9 @@ func (s *Scope) Subshell() *Scope {
 func (s *Scope) Child(params []string) *Scope {
 	child := s.Subshell()
 	maps.DeleteFunc(child.variables, func(_ string, v variable) bool { return !v.exported })
-	child.params, child.errexit, child.nounset = params, false, false
+	child.params = params
+	child.errexit = false
+	child.nounset = false
 	if len(params) == 0 {
 		child.params = []string{"sh"}
 	}
@@ -89,6 +99,7 @@ func (s *Scope) lookup(name string) []string {
 	if v, ok := s.variables[name]; ok {
 		return v.values
 	}
+
 	switch name {
 	case "PWD":
 		return []string{s.Dir}
@@ -97,11 +108,13 @@ func (s *Scope) lookup(name string) []string {
 	case "RANDOM", "$", "!", "?", "#", "PPID", "BASHPID", "SECONDS", "UID":
 		return []string{Given}
 	}
+
 	if s.getenv != nil {
 		if value := s.getenv(name); value != "" {
 			return []string{Sanitize(value)}
 		}
 	}
+
 	if s.nounset || name == "USER" {
 		return []string{Given}
 	}

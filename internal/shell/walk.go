@@ -97,11 +97,13 @@ func (w *Walker) Script(scope *Scope, script, stdin string) string {
 	if !w.spend(len(script)) {
 		return Output
 	}
+
 	file, err := syntax.NewParser().Parse(strings.NewReader(script), "")
 	if err != nil {
 		w.Host.Unreadable(script)
 		return Output
 	}
+
 	outer := w.source
 	w.source = script
 	defer func() { w.source = outer }()
@@ -119,6 +121,7 @@ func bracketDepth(script string) (deepest int) {
 			depth = max(0, depth-1)
 		}
 	}
+
 	return deepest
 }
 
@@ -132,6 +135,7 @@ func (w *Walker) list(s *Scope, stmts []*syntax.Stmt, stdin string) string {
 		return Output
 	}
 	defer w.Leave()
+
 	var out strings.Builder
 	for _, stmt := range stmts {
 		pending := s.dirIfFailed
@@ -143,6 +147,7 @@ func (w *Walker) list(s *Scope, stmts []*syntax.Stmt, stdin string) string {
 			s.dirIfFailed = pending
 		}
 	}
+
 	return out.String()
 }
 
@@ -156,6 +161,7 @@ func (w *Walker) stmt(s *Scope, stmt *syntax.Stmt, stdin string) string {
 	if len(stmt.Redirs) == 0 {
 		return w.command(s, stmt.Cmd, stdin)
 	}
+
 	return w.redirected(s, stmt, stdin)
 }
 
@@ -231,26 +237,32 @@ func (w *Walker) binary(s *Scope, c *syntax.BinaryCmd, stdin string) string {
 			w.Host.ForkBomb(w.text(c.Pos(), c.End()))
 			return ""
 		}
-		start, outer := len(w.opened), w.feeding
+
+		start := len(w.opened)
+		outer := w.feeding
 		piped := w.stmt(s.Subshell(), c.X, stdin)
 		w.feeding = slices.Concat(outer, w.opened[start:])
 		defer func() { w.feeding = outer }()
 		return w.stmt(s.Subshell(), c.Y, piped)
 	}
+
 	out := w.stmt(s, c.X, stdin)
 	if c.Op == syntax.AndStmt {
 		return out + w.stmt(s, c.Y, stdin)
 	}
+
 	// The right side of || runs only after a failure, so what the left side set or printed stands.
 	fallback := s.Subshell()
 	if other := w.stmt(fallback, c.Y, stdin); out == "" || strings.Contains(other, Download) {
 		out = other
 	}
+
 	for name, v := range fallback.variables {
 		if old := s.Get(name); Emptied(old) == "" || old == Given {
 			s.variables[name] = v
 		}
 	}
+
 	if program := programOf(c.Y); program != "true" && program != ":" && program != "echo" {
 		s.dirIfFailed = "" // the failure is handled, as in `cd x || exit`
 	}
@@ -269,6 +281,7 @@ func (w *Walker) while(s *Scope, c *syntax.WhileClause, stdin string) string {
 	if len(c.Cond) > 0 && programOf(c.Cond[0]) == "read" {
 		lines = strings.Split(strings.TrimSuffix(stdin, "\n"), "\n")
 	}
+
 	var out strings.Builder
 	for _, line := range lines {
 		w.list(s, c.Cond, line)
@@ -283,6 +296,7 @@ func (w *Walker) forEach(s *Scope, c *syntax.ForClause, stdin string) string {
 		w.substitutions(s, c.Loop)
 		return w.list(s, c.Do, stdin)
 	}
+
 	items := w.fields(s, loop.Items)
 	if !loop.InPos.IsValid() {
 		items = s.params[1:]
@@ -290,6 +304,7 @@ func (w *Walker) forEach(s *Scope, c *syntax.ForClause, stdin string) string {
 	if len(items) == 0 {
 		items = []string{Given}
 	}
+
 	var out strings.Builder
 	for _, item := range items {
 		if item == Unset {

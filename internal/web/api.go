@@ -23,7 +23,8 @@ const howToAuthorize = "send `Authorization: Bearer TOKEN`, with the token in ru
 // and the system tells that the request is from this user.
 func API(options kernel.Options, version string, address daemon.Address) http.Handler {
 	options.Channel = "daemon"
-	s, routes := &store{options: options}, http.NewServeMux()
+	s := &store{options: options}
+	routes := http.NewServeMux()
 	health := route(s, http.StatusOK, func(k *kernel.Kernel, r *http.Request) (healthReply, error) {
 		status, err := ReadRuntime(r.Context(), k)
 		return healthReply{true, "agent-kernel-daemon", version, status}, err
@@ -34,7 +35,10 @@ func API(options kernel.Options, version string, address daemon.Address) http.Ha
 	routes.Handle("GET /ak/sessions/{id}", route(s, http.StatusOK, showSession))
 	routes.Handle("POST /ak/observe", route(s, http.StatusCreated, observe))
 	routes.Handle("POST /ak/context", route(s, http.StatusOK, packContext))
-	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { writeError(w, http.StatusNotFound, "not found") })
+	routes.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		writeError(w, http.StatusNotFound, "not found")
+	})
+
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setCommonHeaders(w)
 
@@ -57,7 +61,10 @@ func API(options kernel.Options, version string, address daemon.Address) http.Ha
 func route[T any](s *store, status int, answer func(*kernel.Kernel, *http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		var reply T
-		if _, err := s.use(r.Context(), func(k *kernel.Kernel) (err error) { reply, err = answer(k, r); return err }); err != nil {
+		if _, err := s.use(r.Context(), func(k *kernel.Kernel) (err error) {
+			reply, err = answer(k, r)
+			return err
+		}); err != nil {
 			writeError(w, statusOf(err), err.Error())
 		} else {
 			writeJSON(w, status, reply)
@@ -80,7 +87,8 @@ func listSessions(k *kernel.Kernel, r *http.Request) (map[string][]*db.Session, 
 func showSession(k *kernel.Kernel, r *http.Request) (session.Story, error) {
 	story, err := session.StoryOf(r.Context(), k, r.PathValue("id"), session.ObservationFilter{})
 	// A program that chooses its own ids must not get another session whose id merely holds this one.
-	if err == nil && story.Session.ID != r.PathValue("id") || err != nil && statusOf(err) != http.StatusServiceUnavailable {
+	if (err == nil && story.Session.ID != r.PathValue("id")) ||
+		(err != nil && statusOf(err) != http.StatusServiceUnavailable) {
 		err = fmt.Errorf("session %w", db.ErrNotFound)
 	}
 	return story, err
@@ -99,15 +107,20 @@ func observe(k *kernel.Kernel, r *http.Request) (observeReply, error) {
 	if err != nil {
 		return observeReply{}, err
 	}
+
 	o := body.Observation
-	if o.Timestamp, _ = recordjson.ParseTime(body.Timestamp); o.Timestamp == 0 && body.Timestamp != "" {
+	o.Timestamp, _ = recordjson.ParseTime(body.Timestamp)
+	if o.Timestamp == 0 && body.Timestamp != "" {
 		return observeReply{}, fault.Invalid("the timestamp is no time: write it as in 2026-01-31T09:30:00Z, or leave it out")
 	}
+
 	for _, field := range []*string{&o.SessionID, &o.AgentID, &o.Type, &o.ProjectID, &o.Cwd, &o.Text} {
-		if *field = strings.TrimSpace(*field); *field == "" {
+		*field = strings.TrimSpace(*field)
+		if *field == "" {
 			return observeReply{}, fault.Invalid("each of sessionId, agentId, type, projectId, cwd and text needs a text")
 		}
 	}
+
 	if !strings.HasPrefix(string(o.Metadata), "{") {
 		o.Metadata = json.RawMessage("{}")
 	}
@@ -131,7 +144,19 @@ func packContext(k *kernel.Kernel, r *http.Request) (contextReply, error) {
 	if err != nil {
 		return contextReply{}, err
 	}
-	b, err := recall.Context(r.Context(), k, recall.ContextRequest{Text: asked.Query, Files: asked.Files, Budget: asked.Budget, Project: cmp.Or(asked.Cwd, asked.ProjectID)})
-	return contextReply{b.Text, map[string][]recall.Hit{"approvedRules": b.Rules, "failureLessons": b.Lessons, "episodes": b.Episodes,
-		"pendingProposals": b.Pending, "guardWarnings": {}}, b.Tokens, b.Omitted}, err
+
+	b, err := recall.Context(r.Context(), k, recall.ContextRequest{
+		Text:    asked.Query,
+		Files:   asked.Files,
+		Budget:  asked.Budget,
+		Project: cmp.Or(asked.Cwd, asked.ProjectID),
+	})
+
+	return contextReply{b.Text, map[string][]recall.Hit{
+		"approvedRules":    b.Rules,
+		"failureLessons":   b.Lessons,
+		"episodes":         b.Episodes,
+		"pendingProposals": b.Pending,
+		"guardWarnings":    {},
+	}, b.Tokens, b.Omitted}, err
 }

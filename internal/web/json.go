@@ -15,10 +15,12 @@ func readJSON[T any](r *http.Request) (body T, err error) {
 	if err != nil {
 		return body, fault.Invalidf("read the request, which may have %d MiB: %w", maxBodyBytes>>20, err)
 	}
+
 	err = json.Unmarshal(content, &body)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return body, fault.Invalidf("%s cannot be a JSON %s", wrong.Field, wrong.Value)
-	} else if err != nil {
+	}
+	if err != nil {
 		return body, fault.Invalidf("the body is not a valid JSON object: %w", err)
 	}
 	return body, nil
@@ -35,7 +37,8 @@ func writeError(w http.ResponseWriter, status int, message string) {
 }
 
 func bears(r *http.Request, token string) bool {
-	return token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")), []byte("Bearer "+token)) == 1
+	return token != "" && subtle.ConstantTimeCompare([]byte(r.Header.Get("Authorization")),
+		[]byte("Bearer "+token)) == 1
 }
 
 func setCommonHeaders(w http.ResponseWriter) {

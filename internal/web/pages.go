@@ -48,6 +48,7 @@ func pagerOf(r *http.Request, more bool) pager {
 	if more {
 		p.Next = link(p.Number + 1)
 	}
+
 	return p
 }
 
@@ -67,7 +68,9 @@ func inboxPage(k *kernel.Kernel, r *http.Request) (list[recall.InboxItem], error
 }
 
 func memoriesPage(k *kernel.Kernel, r *http.Request) (list[recall.Listed], error) {
-	return listed(r, func(s kernel.Selection) ([]recall.Listed, error) { return recall.ListMemories(r.Context(), k, s) })
+	return listed(r, func(s kernel.Selection) ([]recall.Listed, error) {
+		return recall.ListMemories(r.Context(), k, s)
+	})
 }
 
 func episodesPage(k *kernel.Kernel, r *http.Request) (list[*db.Episode], error) {
@@ -85,6 +88,7 @@ func episodePage(k *kernel.Kernel, r *http.Request) (episodeView, error) {
 	if err != nil {
 		return episodeView{}, err
 	}
+
 	cut := func(page int) int {
 		at := min(page*episodePageBytes, len(e.Text))
 		for at < len(e.Text) && !utf8.RuneStart(e.Text[at]) {
@@ -92,7 +96,9 @@ func episodePage(k *kernel.Kernel, r *http.Request) (episodeView, error) {
 		}
 		return at
 	}
-	from, to := cut(pageNumber(r)-1), cut(pageNumber(r))
+
+	from := cut(pageNumber(r) - 1)
+	to := cut(pageNumber(r))
 	return episodeView{e, e.Text[from:to], pagerOf(r, to < len(e.Text))}, nil
 }
 
@@ -114,11 +120,15 @@ func lessonsPage(k *kernel.Kernel, r *http.Request) (v lessonsView, err error) {
 			return v, err
 		}
 	}
+
 	for _, e := range v.Stats.Recurring {
 		scale := 100 / float64(v.Stats.Recurring[0].Recurrences)
 		v.Bars = append(v.Bars, bar{e, float64(e.Recurrences) * scale, float64(e.Answered) * scale})
 	}
-	v.list, err = listed(r, func(s kernel.Selection) ([]*db.Lesson, error) { return failure.Lessons(r.Context(), k, s) })
+
+	v.list, err = listed(r, func(s kernel.Selection) ([]*db.Lesson, error) {
+		return failure.Lessons(r.Context(), k, s)
+	})
 	return v, err
 }
 
@@ -160,11 +170,17 @@ type searchView struct {
 }
 
 func searchPage(k *kernel.Kernel, r *http.Request) (v searchView, err error) {
-	v.Kind, v.Kinds = r.FormValue("kind"), recall.SearchKinds()
+	v.Kind = r.FormValue("kind")
+	v.Kinds = recall.SearchKinds()
 	if v.question, err = questionOf(k, r); err != nil {
 		return v, err
 	}
-	found, err := recall.Search(r.Context(), k, recall.Question{Text: v.Text, Explain: true, Selection: kernel.Selection{Project: v.Project, Type: v.Kind, Limit: 30}})
+
+	found, err := recall.Search(r.Context(), k, recall.Question{
+		Text:      v.Text,
+		Explain:   true,
+		Selection: kernel.Selection{Project: v.Project, Type: v.Kind, Limit: 30},
+	})
 	v.Hits = found.Hits
 	return v, err
 }
@@ -181,14 +197,23 @@ func contextPage(k *kernel.Kernel, r *http.Request) (v contextView, err error) {
 	if v.question, err = questionOf(k, r); err != nil {
 		return v, err
 	}
+
 	budget, _ := strconv.Atoi(r.FormValue("budget"))
 	v.Files = r.FormValue("files")
-	b, err := recall.Context(r.Context(), k, recall.ContextRequest{Text: v.Text, Project: v.Project, Budget: budget, Explain: true,
-		Files: strings.Split(strings.ReplaceAll(v.Files, ", ", ","), ",")})
+	b, err := recall.Context(r.Context(), k, recall.ContextRequest{
+		Text:    v.Text,
+		Project: v.Project,
+		Budget:  budget,
+		Explain: true,
+		Files:   strings.Split(strings.ReplaceAll(v.Files, ", ", ","), ","),
+	})
 	if err != nil {
 		return v, err
 	}
-	v.Project, v.Briefing, v.Chosen = cmp.Or(v.Project, b.ProjectID), b, slices.Concat(b.Rules, b.Lessons, b.Episodes)
+
+	v.Project = cmp.Or(v.Project, b.ProjectID)
+	v.Briefing = b
+	v.Chosen = slices.Concat(b.Rules, b.Lessons, b.Episodes)
 	v.LeftOut = b.Explanation.LeftOut[:min(len(b.Explanation.LeftOut), pageSize)]
 	return v, nil
 }

@@ -31,26 +31,34 @@ func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T
 		"number": number, "ago": ago, "marked": marked, "clip": clip, "headline": db.Headline, "join": strings.Join,
 	}).ParseFS(assets, "pages/layout.html", "pages/parts.html", "pages/"+name+".html"))
 	return func(w http.ResponseWriter, r *http.Request) {
-		f, status := frame[T]{Name: name}, http.StatusOK
+		f := frame[T]{Name: name}
+		status := http.StatusOK
 		var err error
+
 		f.Notices, err = u.store.use(r.Context(), func(k *kernel.Kernel) (err error) {
-			if f.Status, err = recall.Status(r.Context(), k); err == nil {
+			f.Status, err = recall.Status(r.Context(), k)
+			if err == nil {
 				f.Page, err = load(k, r)
 			}
 			return err
 		})
 		if err != nil {
-			f.Problem, status = err.Error(), statusOf(err)
+			f.Problem = err.Error()
+			status = statusOf(err)
 		}
+
 		var html bytes.Buffer
 		if err := layout.Execute(&html, f); err != nil {
 			http.Error(w, "internal error, please report it: "+err.Error(), http.StatusInternalServerError)
 			return
 		}
+
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.WriteHeader(status)
+
 		// Doing this to the whole page leaves no stored text in which a control character could hide or reorder words.
-		_, _ = w.Write([]byte(visible.ReplaceControls(strings.ReplaceAll(html.String(), "\r\n", "\n"), "&lt;U+%04X&gt;")))
+		_, _ = w.Write([]byte(visible.ReplaceControls(strings.ReplaceAll(html.String(), "\r\n", "\n"),
+			"&lt;U+%04X&gt;")))
 	}
 }
 
@@ -80,7 +88,8 @@ func ago(t db.Time) string {
 
 func clip(limit int, text string) string {
 	for i := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return text[:i] + "…"
 		}
 	}
@@ -97,7 +106,8 @@ func marked(hit recall.Hit) (pieces []piece) {
 	at := 0
 	for _, r := range hit.Highlights {
 		if at <= r[0] && r[0] < r[1] && r[1] <= len(hit.Snippet) {
-			pieces, at = append(pieces, piece{hit.Snippet[at:r[0]], false}, piece{hit.Snippet[r[0]:r[1]], true}), r[1]
+			pieces = append(pieces, piece{hit.Snippet[at:r[0]], false}, piece{hit.Snippet[r[0]:r[1]], true})
+			at = r[1]
 		}
 	}
 	return append(pieces, piece{hit.Snippet[at:], false})

@@ -29,10 +29,13 @@ type Runtime struct {
 func ReadRuntime(ctx context.Context, k *kernel.Kernel) (Runtime, error) {
 	files := daemon.Files{Home: k.Home()}
 	rt := Runtime{StatusPath: files.StatusPath(), Process: files.Running()}
-	if rt.Running = rt.Process != nil; rt.Running {
+	rt.Running = rt.Process != nil
+	if rt.Running {
 		up := time.Since(rt.StartedAt).Milliseconds()
-		rt.UptimeMs, rt.UptimeSeconds = &up, new(up/1000)
+		rt.UptimeMs = &up
+		rt.UptimeSeconds = new(up / 1000)
 	}
+
 	err := k.Store.View(ctx, func(r *db.Reader) (err error) {
 		if rt.SessionCount, err = r.Count(db.KindSession, db.Filter{}); err != nil {
 			return err
@@ -40,12 +43,14 @@ func ReadRuntime(ctx context.Context, k *kernel.Kernel) (Runtime, error) {
 		if rt.ActiveSessions, err = r.Count(db.KindSession, db.Filter{Statuses: []string{"active"}}); err != nil {
 			return err
 		}
+
 		latest, err := db.List[*db.Observation](r, db.Filter{Newest: true, Limit: 1})
 		if len(latest) > 0 {
 			rt.LastObservationAt = latest[0].Timestamp
 		}
 		return err
 	})
+
 	return rt, err
 }
 
@@ -70,30 +75,36 @@ func DiagnoseRuntime(ctx context.Context, k *kernel.Kernel) (RuntimeDiagnosis, e
 	rt, err := ReadRuntime(ctx, k)
 	status, statusErr := recall.Status(ctx, k)
 	d := RuntimeDiagnosis{OK: true, Level: "ok", Home: k.Home(), Runtime: rt}
+
 	add := func(id, level, format string, args ...any) {
 		d.Checks = append(d.Checks, RuntimeCheck{id, level, fmt.Sprintf(format, args...)})
 		if level == "critical" {
-			d.OK, d.Level = false, level
+			d.OK = false
+			d.Level = level
 		} else if level == "warn" && d.OK {
 			d.Level = "warning"
 		}
 	}
+
 	add("kernel-home", "ok", "The store is in %s.", d.Home)
 	if rt.Running {
 		add("runtime-daemon", "ok", "The daemon runs on port %d.", rt.Port)
 	} else {
 		add("runtime-daemon", "warn", "The daemon is stopped. Only its HTTP routes need it: `agent-kernel daemon start`.")
 	}
+
 	if rt.Running && !daemon.IsLoopback(rt.Host) {
 		add("runtime-bind", "critical", "It listens on %s, without encryption: keep it behind a tunnel or on a network that you trust.", rt.Host)
 	} else {
 		add("runtime-bind", "ok", "No other machine can reach it.")
 	}
+
 	if os.Getenv(daemon.RemoteVariable) != "" && os.Getenv(daemon.TokenVariable) == "" {
 		add("runtime-secret", "critical", "%s is set without %s.", daemon.RemoteVariable, daemon.TokenVariable)
 	} else {
 		add("runtime-secret", "ok", "Remote use is off, or has a token.")
 	}
+
 	add("sessions", "ok", "Sessions: %d, of which %d active.", rt.SessionCount, rt.ActiveSessions)
 	add("pending-proposals", "ok", "Pending proposals: %d.", status.PendingProposals)
 	add("failure-lessons", "ok", "Failure lessons: %d.", status.FailureLessons)

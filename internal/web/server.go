@@ -31,8 +31,16 @@ func Listen(host string, port int) (net.Listener, error) {
 
 // Serve answers requests until ctx ends, and then finishes those that are under way.
 func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	server := &http.Server{Handler: http.MaxBytesHandler(handler, maxBodyBytes), ReadHeaderTimeout: 10 * time.Second,
-		ReadTimeout: time.Minute, WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute, MaxHeaderBytes: 64 << 10, ConnContext: withStanding}
+	server := &http.Server{
+		Handler:           http.MaxBytesHandler(handler, maxBodyBytes),
+		ReadHeaderTimeout: 10 * time.Second,
+		ReadTimeout:       time.Minute,
+		WriteTimeout:      2 * time.Minute,
+		IdleTimeout:       time.Minute,
+		MaxHeaderBytes:    64 << 10,
+		ConnContext:       withStanding,
+	}
+
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
@@ -40,6 +48,7 @@ func Serve(ctx context.Context, listener net.Listener, handler http.Handler) err
 		return err
 	case <-ctx.Done():
 	}
+
 	ending, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 	defer cancel()
 	if server.Shutdown(ending) != nil { // a browser may hold a connection on which it never asks
@@ -55,10 +64,12 @@ func foreign(r *http.Request) string {
 	if err != nil {
 		name = r.Host
 	}
+
 	switch origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site"); {
 	case !daemon.IsLoopback(name):
 		return "the Host must be 127.0.0.1, localhost or [::1]"
-	case origin != "" && origin != "http://"+r.Host, site != "" && site != "same-origin" && site != "none" && r.Header.Get("Sec-Fetch-Dest") != "document":
+	case origin != "" && origin != "http://"+r.Host,
+		site != "" && site != "same-origin" && site != "none" && r.Header.Get("Sec-Fetch-Dest") != "document":
 		return "requests from other web pages are refused"
 	}
 	return ""
@@ -79,6 +90,7 @@ func (s *store) use(ctx context.Context, work func(*kernel.Kernel) error) (notic
 		return nil, err
 	}
 	defer k.Close()
+
 	err = work(k)
 	if s.upkeep.TryLock() {
 		go s.maintain(context.WithoutCancel(ctx))

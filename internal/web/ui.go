@@ -42,7 +42,14 @@ type keyTerms struct {
 // NewUI returns the page. It stays read-only until a key is made.
 func NewUI(options kernel.Options) *UI {
 	options.Channel = "ui"
-	u := &UI{store: &store{options: options}, token: rand.Text(), readToken: rand.Text(), routes: http.NewServeMux(), keys: map[string]keyTerms{}}
+	u := &UI{
+		store:     &store{options: options},
+		token:     rand.Text(),
+		readToken: rand.Text(),
+		routes:    http.NewServeMux(),
+		keys:      map[string]keyTerms{},
+	}
+
 	u.routes.Handle("GET /static/", http.FileServerFS(assets))
 	u.routes.Handle("GET /{$}", page(u, "inbox", inboxPage))
 	u.routes.Handle("GET /search", page(u, "search", searchPage))
@@ -82,8 +89,9 @@ func (u *UI) newKey(terms keyTerms) string {
 
 func (u *UI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	setCommonHeaders(w)
-	w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "+
-		"form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
+	w.Header().Set("Content-Security-Policy",
+		"default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "+
+			"form-action 'self'; base-uri 'none'; frame-ancestors 'none'")
 	w.Header().Set("Referrer-Policy", "same-origin")
 	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")
 	if why := foreign(r); why != "" {
@@ -141,10 +149,18 @@ func (u *UI) decide(w http.ResponseWriter, r *http.Request) {
 		writeError(w, http.StatusForbidden, howToUnlock)
 		return
 	}
+
 	var done string
 	notices, err := u.store.use(r.Context(), func(k *kernel.Kernel) error {
 		d, err := readJSON[decision](r)
-		verdict := memory.Verdict{IDs: []string{d.ID}, Reason: d.Reason, Text: d.Text, Supersedes: d.Supersedes, Scope: d.Scope}
+		verdict := memory.Verdict{
+			IDs:        []string{d.ID},
+			Reason:     d.Reason,
+			Text:       d.Text,
+			Supersedes: d.Supersedes,
+			Scope:      d.Scope,
+		}
+
 		switch {
 		case err != nil:
 		case d.Action == "approve":
@@ -156,6 +172,7 @@ func (u *UI) decide(w http.ResponseWriter, r *http.Request) {
 		default:
 			err = fault.Invalid("the action must be approve or reject")
 		}
+
 		return err
 	})
 	if err != nil {

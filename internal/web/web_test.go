@@ -21,11 +21,18 @@ const hostile = "<script>alert('pwned')</script>\"'\u202e"
 
 func filledStore(t *testing.T) kernel.Options {
 	store := storetest.Open(t)
-	memory, lesson := storetest.Memory("rule_1", "Use redis "+hostile), storetest.Lesson("failure_lesson_1", "Error: redis "+hostile, hostile)
-	memory.Tags, lesson.Occurrences = []string{hostile}, 3
+	memory := storetest.Memory("rule_1", "Use redis "+hostile)
+	lesson := storetest.Lesson("failure_lesson_1", "Error: redis "+hostile, hostile)
+	memory.Tags = []string{hostile}
+	lesson.Occurrences = 3
 	proposal := &db.Proposal{Statement: storetest.Memory("proposal_1", "Never use redis "+hostile).Statement}
 	proposal.Status = db.StatusPending
-	storetest.Put(t, store, memory, lesson, proposal, &db.Episode{ID: "episode_1", Title: hostile, Text: "About redis " + hostile})
+	storetest.Put(t, store, memory, lesson, proposal, &db.Episode{
+		ID:    "episode_1",
+		Title: hostile,
+		Text:  "About redis " + hostile,
+	})
+
 	storetest.Update(t, store, func(tx *db.Tx) error {
 		return tx.AddGuardRequest(&db.GuardRequest{Action: hostile, Level: "ask", Findings: []byte("[]")})
 	})
@@ -37,15 +44,26 @@ func ask(handler http.Handler, line, body string, headers ...string) *httptest.R
 	return askAs(peer.Owner, handler, line, body, headers...)
 }
 
-func askAs(caller peer.Standing, handler http.Handler, line, body string, headers ...string) *httptest.ResponseRecorder {
+func askAs(
+	caller peer.Standing,
+	handler http.Handler,
+	line, body string,
+	headers ...string,
+) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(line, " ")
-	r, w := httptest.NewRequest(method, "http://127.0.0.1:4000"+path, strings.NewReader(body)), httptest.NewRecorder()
+	r := httptest.NewRequest(method, "http://127.0.0.1:4000"+path, strings.NewReader(body))
+	w := httptest.NewRecorder()
+
 	for i := 0; i < len(headers); i += 2 {
-		if r.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		r.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			r.Host = headers[i+1]
 		}
 	}
-	handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), standingKey{}, func() peer.Standing { return caller })))
+
+	handler.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), standingKey{}, func() peer.Standing {
+		return caller
+	})))
 	return w
 }
 
@@ -59,7 +77,8 @@ func want(t *testing.T, w *httptest.ResponseRecorder, status int, text string) {
 func TestPagesShowStoredTextAsTextAndNeverTheToken(t *testing.T) {
 	page := NewUI(filledStore(t))
 	key := strings.TrimPrefix(page.NewKey(time.Hour), "#key=")
-	for _, path := range []string{"/", "/search?q=redis", "/search?q=%22%3E%3Cscript%3Ealert%E2%80%AE", "/context?q=redis", "/memories", "/lessons",
+	for _, path := range []string{"/", "/search?q=redis", "/search?q=%22%3E%3Cscript%3Ealert%E2%80%AE",
+		"/context?q=redis", "/memories", "/lessons",
 		"/lesson?id=failure_lesson_1", "/episodes", "/episode?id=episode_1", "/guard"} {
 		w := ask(page, "GET "+path, "")
 		want(t, w, http.StatusOK, "&lt;script&gt;alert")
@@ -69,6 +88,7 @@ func TestPagesShowStoredTextAsTextAndNeverTheToken(t *testing.T) {
 			}
 		}
 	}
+
 	want(t, ask(page, "GET /episode?id=missing", ""), http.StatusNotFound, "missing")
 	want(t, ask(page, "GET /episode?id=episode_1&page=999999999999", ""), http.StatusOK, "Previous")
 }
@@ -90,16 +110,20 @@ func TestAChangeNeedsTheTokenAndAKeyWorksOnce(t *testing.T) {
 	const approval = `{"id":"proposal_1","action":"approve"}`
 	bearer := "Bearer " + granted.Token
 	want(t, ask(page, "POST /decide", approval), http.StatusForbidden, "read-only")
-	want(t, ask(page, "POST /decide", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:3000"), http.StatusForbidden, "other web pages")
+	want(t, ask(page, "POST /decide", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:3000"),
+		http.StatusForbidden, "other web pages")
 	want(t, ask(page, "GET /", "", "Host", "example.com:4000"), http.StatusForbidden, "Host")
-	want(t, ask(page, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "image"), http.StatusForbidden, "other web pages")
-	want(t, ask(page, "POST /decide", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:4000"), http.StatusOK, "Approved")
+	want(t, ask(page, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "image"), http.StatusForbidden,
+		"other web pages")
+	want(t, ask(page, "POST /decide", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:4000"),
+		http.StatusOK, "Approved")
 	want(t, ask(page, "POST /decide", approval, "Authorization", bearer), http.StatusBadRequest, "approved already")
 }
 
 func TestTheDaemonsRoutes(t *testing.T) {
 	api := API(filledStore(t), "1.2.3", daemon.Address{Host: "127.0.0.1"})
 	const observation = `{"sessionId":"run-12","agentId":"ci","type":"deploy","projectId":"shop","cwd":"/work","timestamp":"2026-01-31 09:30:00Z","text":"Deployed postgres://app:hunter2hunter2@db/app"}`
+
 	for _, c := range []struct {
 		line, body string
 		status     int
@@ -122,33 +146,46 @@ func TestTheDaemonsRoutes(t *testing.T) {
 	} {
 		want(t, ask(http.MaxBytesHandler(api, maxBodyBytes), c.line, c.body), c.status, c.text)
 	}
-	want(t, ask(api, "POST /ak/observe", observation, "Origin", "https://example.com"), http.StatusForbidden, "other web pages")
+
+	want(t, ask(api, "POST /ak/observe", observation, "Origin", "https://example.com"), http.StatusForbidden,
+		"other web pages")
 	want(t, ask(api, "GET /ak/sessions", "", "Host", "example.com"), http.StatusForbidden, "Host")
 }
 
 func TestARemoteDaemonNeedsItsToken(t *testing.T) {
 	api := API(filledStore(t), "dev", daemon.Address{Host: "0.0.0.0", Token: "the-token"})
 	want(t, ask(api, "GET /ak/health", "", "Authorization", "Bearer the-toke"), http.StatusUnauthorized, "unauthorized")
-	want(t, ask(api, "GET /ak/health", "", "Authorization", "Bearer the-token", "Host", "example.com"), http.StatusOK, `"ok":true`)
+	want(t, ask(api, "GET /ak/health", "", "Authorization", "Bearer the-token", "Host", "example.com"), http.StatusOK,
+		`"ok":true`)
 }
 
 func TestWhoeverIsNotKnownAsTheOwnerNeedsASecret(t *testing.T) {
 	options := filledStore(t)
-	page, api := NewUI(options), API(options, "dev", daemon.Address{Host: "127.0.0.1", Token: "the-token"})
+	page := NewUI(options)
+	api := API(options, "dev", daemon.Address{Host: "127.0.0.1", Token: "the-token"})
 	readOnly := "Bearer " + strings.TrimPrefix(page.ReadKey(), "#read=")
 
 	for _, caller := range []peer.Standing{peer.Unknown, peer.OtherUser} {
-		for _, line := range []string{"GET /", "HEAD /memories", "GET /search?q=redis", "GET /static/../memories", "GET /guard"} {
-			want(t, askAs(caller, page, line, "", "Authorization", "Bearer "), http.StatusUnauthorized, "This page is private")
+		for _, line := range []string{
+			"GET /",
+			"HEAD /memories",
+			"GET /search?q=redis",
+			"GET /static/../memories",
+			"GET /guard",
+		} {
+			want(t, askAs(caller, page, line, "", "Authorization", "Bearer "), http.StatusUnauthorized,
+				"This page is private")
 		}
 		want(t, askAs(caller, page, "GET /static/locked.js", ""), http.StatusOK, "/unlock")
 		want(t, askAs(caller, page, "GET /memories", "", "Authorization", readOnly), http.StatusOK, "Use redis")
-		want(t, askAs(caller, page, "POST /decide", `{"id":"proposal_1","action":"approve"}`, "Authorization", readOnly), http.StatusForbidden, "read-only")
+		want(t, askAs(caller, page, "POST /decide", `{"id":"proposal_1","action":"approve"}`, "Authorization",
+			readOnly), http.StatusForbidden, "read-only")
 
 		for _, line := range []string{"GET /ak/health", "GET /ak/sessions", "POST /ak/observe", "POST /ak/context"} {
 			want(t, askAs(caller, api, line, "{}"), http.StatusUnauthorized, "daemon.token")
 		}
-		want(t, askAs(caller, api, "GET /ak/sessions", "", "Authorization", "Bearer the-token"), http.StatusOK, "sessions")
+		want(t, askAs(caller, api, "GET /ak/sessions", "", "Authorization", "Bearer the-token"), http.StatusOK,
+			"sessions")
 	}
 }
 

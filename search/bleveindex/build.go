@@ -52,15 +52,19 @@ func (j *job) feed(after db.Mark, add func(*document) error) error {
 	if err != nil {
 		return err
 	}
+
 	ctx, cancel := context.WithCancel(j.ctx)
 	defer cancel()
+
 	analysed := make(chan *document, 2000)
 	var reading errgroup.Group
 	reading.Go(func() error {
 		defer close(analysed)
+
 		var counter termCounter
 		analyser := analysis.Get()
 		defer analyser.Release()
+
 		for _, kind := range db.SearchableKinds() {
 			if err := j.reader.EachDocument(kind, after, func(d db.Document) error {
 				terms, length := analyser.Stream(d.Text)
@@ -70,8 +74,10 @@ func (j *job) feed(after db.Mark, add func(*document) error) error {
 				return err
 			}
 		}
+
 		return nil
 	})
+
 	done := 0
 	for d := range analysed {
 		if err != nil {
@@ -80,10 +86,13 @@ func (j *job) feed(after db.Mark, add func(*document) error) error {
 		if err = add(d); err != nil {
 			cancel()
 		}
-		if done++; j.progress != nil && (done%256 == 0 || done == total) {
+
+		done++
+		if j.progress != nil && (done%256 == 0 || done == total) {
 			j.progress(done, total)
 		}
 	}
+
 	if readErr := reading.Wait(); err == nil {
 		err = readErr
 	}
@@ -102,20 +111,27 @@ func (j *job) build(folder string) error {
 
 // buildFrom indexes the documents that feed adds, of which there must be at least one.
 func buildFrom(folder string, batch int, feed func(add func(*document) error) error) error {
-	builder, err := scorch.NewBuilder(map[string]any{"path": folder, "buildPathPrefix": folder, "mergeMax": 64, "batchSize": batch})
+	builder, err := scorch.NewBuilder(map[string]any{
+		"path":            folder,
+		"buildPathPrefix": folder,
+		"mergeMax":        64,
+		"batchSize":       batch,
+	})
 	if err != nil {
 		return err
 	}
 	if err := feed(func(d *document) error { return builder.Index(d) }); err != nil {
 		return err
 	}
+
 	return builder.Close()
 }
 
 // advance makes the empty folder a copy of an old generation, and applies what has changed since.
 func (j *job) advance(from string, old manifest, folder string) error {
 	for _, file := range old.Files {
-		source, target := filepath.Join(from, file.Name), filepath.Join(folder, file.Name)
+		source := filepath.Join(from, file.Name)
+		target := filepath.Join(folder, file.Name)
 		// Segments never change, so they can be shared where the file system has hard links.
 		if file.Name == boltName || os.Link(source, target) != nil {
 			if err := safefile.CopyToNew(source, target); err != nil {
@@ -123,13 +139,16 @@ func (j *job) advance(from string, old manifest, folder string) error {
 			}
 		}
 	}
+
 	removed, err := j.reader.RemovedSince(old.Mark)
 	if err != nil {
 		return err
 	}
+
 	return shielded(folder, func() (err error) {
 		queue := index.NewAnalysisQueue(1)
 		defer queue.Close()
+
 		// Bleve's own merging runs in the background, and would be cut short by Close.
 		noMerging := map[string]any{"MaxSegmentsPerTier": 1 << 20}
 		writer, err := openScorch(map[string]any{"path": folder, "scorchMergePlanOptions": noMerging}, queue)
@@ -137,17 +156,22 @@ func (j *job) advance(from string, old manifest, folder string) error {
 			return err
 		}
 		defer func() { err = errors.Join(err, writer.Close()) }()
+
 		// Merging comes first: Batch waits until all that went before is on disk.
 		if err := j.merge(writer.(*scorch.Scorch)); err != nil {
 			return err
 		}
-		batch, words := index.NewBatch(), 0
+
+		batch := index.NewBatch()
+		words := 0
 		for _, seq := range removed {
 			batch.Delete(documentID(seq))
 		}
+
 		if err := j.feed(old.Mark, func(d *document) error {
 			batch.Update(d)
-			if words += d.own.length; words < wordsPerSegment {
+			words += d.own.length
+			if words < wordsPerSegment {
 				return nil
 			}
 			defer batch.Reset()
@@ -156,6 +180,7 @@ func (j *job) advance(from string, old manifest, folder string) error {
 		}); err != nil {
 			return err
 		}
+
 		return writer.Batch(batch)
 	})
 }
@@ -165,15 +190,19 @@ func (j *job) merge(writer *scorch.Scorch) error {
 	if err != nil {
 		return err
 	}
-	segments, small := len(snapshot.Segments()), 0
+
+	segments := len(snapshot.Segments())
+	small := 0
 	for _, segment := range snapshot.Segments() {
 		if segment.LiveSize() < smallSegmentDocuments {
 			small++
 		}
 	}
+
 	if err := snapshot.Close(); err != nil {
 		return err
 	}
+
 	plan := mergeplan.SingleSegmentMergePlanOptions
 	plan.SegmentsPerMergeTask = segments
 	switch {
@@ -183,5 +212,6 @@ func (j *job) merge(writer *scorch.Scorch) error {
 	default:
 		return nil
 	}
+
 	return writer.ForceMerge(j.ctx, &plan)
 }

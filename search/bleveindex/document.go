@@ -38,6 +38,7 @@ func (c *termCounter) frequency(count int) *index.TokenFreq {
 
 func (c *termCounter) document(d db.IndexEntry) *document {
 	const usualDistinctTerms = 400
+
 	terms := make(index.TokenFrequencies, min(d.Length, usualDistinctTerms))
 	once := c.frequency(1)
 	for term := range strings.SplitSeq(d.Terms, " ") {
@@ -50,6 +51,7 @@ func (c *termCounter) document(d db.IndexEntry) *document {
 			terms[term] = c.frequency(known.Frequency() + 1)
 		}
 	}
+
 	id := documentID(d.Seq)
 	return &document{
 		id:  id,
@@ -58,8 +60,11 @@ func (c *termCounter) document(d db.IndexEntry) *document {
 	}
 }
 
-func (d *document) ID() string                               { return d.id }
-func (d *document) VisitFields(visit index.FieldVisitor)     { visit(&d.key); visit(&d.own) }
+func (d *document) ID() string { return d.id }
+func (d *document) VisitFields(visit index.FieldVisitor) {
+	visit(&d.key)
+	visit(&d.own)
+}
 func (*document) Size() int                                  { return 0 }
 func (*document) VisitComposite(index.CompositeFieldVisitor) {}
 func (*document) HasComposite() bool                         { return false }

@@ -26,7 +26,8 @@ func (x *Index) Follow(load func(add func(db.IndexEntry)) (db.Mark, error)) erro
 	defer func() { x.removeAllBut(x.folder(x.latest())) }()
 
 	var mark db.Mark // set before entries is closed
-	entries, scratch := make(chan db.IndexEntry, followBatch), filepath.Join(x.dir, scratchName)
+	entries := make(chan db.IndexEntry, followBatch)
+	scratch := filepath.Join(x.dir, scratchName)
 	var building errgroup.Group
 	building.Go(func() error {
 		defer func() {
@@ -40,6 +41,7 @@ func (x *Index) Follow(load func(add func(db.IndexEntry)) (db.Mark, error)) erro
 					return err
 				}
 			}
+
 			if mark == (db.Mark{}) {
 				return errors.New("nothing was committed")
 			}
@@ -47,7 +49,8 @@ func (x *Index) Follow(load func(add func(db.IndexEntry)) (db.Mark, error)) erro
 		}))
 	})
 	mark, err := load(func(entry db.IndexEntry) { entries <- entry })
-	if close(entries); building.Wait() == nil {
+	close(entries)
+	if building.Wait() == nil {
 		_ = x.publish(scratch, mark, nil)
 	}
 	return err

@@ -24,18 +24,25 @@ type generation struct {
 func openGeneration(folder string, m manifest) (*generation, error) {
 	g := &generation{folder: folder, mark: m.Mark}
 	err := shielded(folder, func() (err error) {
-		if g.index, err = openScorch(map[string]any{"path": folder, "read_only": true, "bolt_timeout": "100ms"}, nil); err != nil {
+		if g.index, err = openScorch(map[string]any{
+			"path":         folder,
+			"read_only":    true,
+			"bolt_timeout": "100ms",
+		}, nil); err != nil {
 			return err
 		}
+
 		if g.snapshot, err = snapshotOf(g.index); err != nil {
 			return errors.Join(err, g.index.Close())
 		}
+
 		// Bleve opens as empty, with no error, when a segment is removed just before it gets there.
 		if len(g.snapshot.Segments()) == 0 {
 			return errors.Join(errors.New("its segments are missing"), g.Close())
 		}
 		return nil
 	})
+
 	return g, err
 }
 
@@ -68,7 +75,8 @@ func (g *generation) Slots() (slots int) {
 
 func (g *generation) withTerm(kind db.Kind, term string, counts bool, read func(index.TermFieldReader) error) error {
 	return shielded(g.folder, func() error {
-		reader, err := g.snapshot.TermFieldReader(context.Background(), []byte(term), string(kind), counts, counts, false)
+		reader, err := g.snapshot.TermFieldReader(context.Background(), []byte(term), string(kind), counts, counts,
+			false)
 		if err != nil {
 			return err
 		}
@@ -117,6 +125,7 @@ func (g *generation) Near(kind db.Kind, term string, edits int) (terms []string,
 			return err
 		}
 		defer dictionary.Close()
+
 		for {
 			entry, err := dictionary.Next()
 			if entry == nil || err != nil {

@@ -54,6 +54,7 @@ func (x *Index) withLatest(thorough bool, use func(folder string, m manifest) er
 		if err == nil {
 			err = use(x.folder(number), m)
 		}
+
 		newer := number
 		if err != nil {
 			newer = x.latest()

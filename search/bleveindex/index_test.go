@@ -70,13 +70,16 @@ func TestPostingsCarryCountAndLength(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer generation.Close()
+
 	seqs := map[int64]bool{}
 	err = generation.Postings(db.KindMemory, "heron", func(slot, count, length int) {
 		seq, err := generation.Seq(slot)
-		if seqs[seq] = true; count != 2 || length != 3 || slot >= generation.Slots() || err != nil {
+		seqs[seq] = true
+		if count != 2 || length != 3 || slot >= generation.Slots() || err != nil {
 			t.Errorf("slot %d: count %d, length %d, %v", slot, count, length, err)
 		}
 	})
+
 	if others, _ := generation.Frequency(db.KindEpisode, "heron"); err != nil || len(seqs) != 10 || others != 0 {
 		t.Errorf("%d documents, %d episodes, %v", len(seqs), others, err)
 	}
@@ -89,6 +92,7 @@ func TestReadersAreUndisturbedAndFilesDoNotPileUp(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer held.Close()
+
 	var stop atomic.Bool
 	var readers errgroup.Group
 	readers.Go(func() error {
@@ -99,9 +103,11 @@ func TestReadersAreUndisturbedAndFilesDoNotPileUp(t *testing.T) {
 		}
 		return nil
 	})
+
 	for range 30 {
 		f.add(1)
 	}
+
 	stop.Store(true)
 	if err := readers.Wait(); err != nil {
 		t.Error(err)
@@ -109,6 +115,7 @@ func TestReadersAreUndisturbedAndFilesDoNotPileUp(t *testing.T) {
 	if n, err := held.Frequency(db.KindMemory, "heron"); n != 10 || err != nil {
 		t.Errorf("the open generation changed: %d, %v", n, err)
 	}
+
 	storetest.Update(t, f.store, func(tx *db.Tx) error { return tx.Forget(db.KindMemory, "1") })
 	f.add(0)
 	f.wantHerons(39)
@@ -144,7 +151,8 @@ func TestDamageIsNoticedAndHealed(t *testing.T) {
 }
 
 func TestIndexOfAnotherStoreIsRebuilt(t *testing.T) {
-	f, other := newFixture(t), newFixture(t)
+	f := newFixture(t)
+	other := newFixture(t)
 	other.add(5)
 	if err := os.RemoveAll(f.dir); err != nil {
 		t.Fatal(err)
@@ -152,6 +160,7 @@ func TestIndexOfAnotherStoreIsRebuilt(t *testing.T) {
 	if err := os.CopyFS(f.dir, os.DirFS(other.dir)); err != nil {
 		t.Fatal(err)
 	}
+
 	f.wantHerons(15) // a copy has other times, and is accepted by its checksums
 	f.add(7)
 	f.wantHerons(17)

@@ -47,10 +47,12 @@ func readManifest(folder string, thorough bool) (m manifest, err error) {
 	if m.Format != format || m.Analyser != analysis.Version {
 		return m, errors.New("another version of the program built it")
 	}
+
 	known := m.Files
 	if thorough {
 		known = nil
 	}
+
 	for _, want := range m.Files {
 		got, err := describe(folder, want.Name, known)
 		if err != nil || got.Size != want.Size || got.Checksum != want.Checksum {
@@ -66,6 +68,7 @@ func writeManifest(folder string, mark db.Mark, known []fileInfo) error {
 	if err != nil {
 		return err
 	}
+
 	m := manifest{Format: format, Analyser: analysis.Version, Mark: mark}
 	for _, entry := range entries {
 		file, err := describe(folder, entry.Name(), known)
@@ -74,6 +77,7 @@ func writeManifest(folder string, mark db.Mark, known []fileInfo) error {
 		}
 		m.Files = append(m.Files, file)
 	}
+
 	encoded, err := json.Marshal(m)
 	if err != nil {
 		return err
@@ -87,15 +91,21 @@ func describe(folder, name string, known []fileInfo) (fileInfo, error) {
 	if err != nil {
 		return fileInfo{}, err
 	}
+
 	info := fileInfo{Name: name, Size: stat.Size(), Modified: stat.ModTime().UnixNano()}
-	if i := slices.IndexFunc(known, func(k fileInfo) bool { k.Checksum = 0; return k == info }); i >= 0 {
+	if i := slices.IndexFunc(known, func(k fileInfo) bool {
+		k.Checksum = 0
+		return k == info
+	}); i >= 0 {
 		return known[i], nil
 	}
+
 	file, err := os.Open(path)
 	if err != nil {
 		return fileInfo{}, err
 	}
 	defer file.Close()
+
 	sum := crc32.NewIEEE()
 	_, err = io.Copy(sum, file)
 	info.Checksum = sum.Sum32()

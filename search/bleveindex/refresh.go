@@ -15,7 +15,12 @@ import (
 
 // Refresh publishes a generation that is level with the store, from scratch if
 // rebuild is set. It reports false, without waiting, if another process is at it.
-func (x *Index) Refresh(ctx context.Context, store *db.Store, rebuild bool, progress func(done, total int)) (bool, error) {
+func (x *Index) Refresh(
+	ctx context.Context,
+	store *db.Store,
+	rebuild bool,
+	progress func(done, total int),
+) (bool, error) {
 	unlock, err := x.tryLock()
 	if unlock == nil {
 		return false, err
@@ -40,6 +45,7 @@ func (x *Index) tryLock() (unlock func(), err error) {
 	if err := os.Mkdir(x.dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, errors.Join(err, lock.Close())
 	}
+
 	return func() { lock.Close() }, nil
 }
 

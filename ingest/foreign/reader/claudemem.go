@@ -23,7 +23,9 @@ func readClaudeMem(ctx context.Context, from tables, to foreign.Sink) error {
 			return err
 		}
 	}
-	return readTables(ctx, from, to, table{"observations", observation}, table{"session_summaries", summary}, table{"summaries", summary},
+
+	return readTables(ctx, from, to, table{"observations", observation}, table{"session_summaries", summary},
+		table{"summaries", summary},
 		table{"user_prompts", sessions.prompt}, table{"prompts", sessions.prompt})
 }
 
@@ -37,14 +39,21 @@ func claudeMemPlace(r row) foreign.Place {
 // claudeMemItem fills what all its records share. Ids repeat in every database, so the key has the time too.
 func claudeMemItem(table string, r row, to foreign.Sink) foreign.Item {
 	created := r.time(to, "created_at_epoch", "created_at")
-	return foreign.Item{Kind: foreign.History, Key: keyOf(table, r.text("id"), moment(created)), Place: claudeMemPlace(r), Created: created,
-		Files: slices.Concat(r.list("files_modified", "files_edited"), r.list("files_read"))}
+	return foreign.Item{
+		Kind:    foreign.History,
+		Key:     keyOf(table, r.text("id"), moment(created)),
+		Place:   claudeMemPlace(r),
+		Created: created,
+		Files:   slices.Concat(r.list("files_modified", "files_edited"), r.list("files_read")),
+	}
 }
 
 func observation(r row, to foreign.Sink) foreign.Item {
 	item := claudeMemItem("observations", r, to)
-	item.Title, item.Tags = r.text("title"), append(r.list("concepts"), r.word("type"))
+	item.Title = r.text("title")
+	item.Tags = append(r.list("concepts"), r.word("type"))
 	item.Text = paragraphs(r.text("subtitle"), r.text("narrative", "text"), prose(r.object("facts").fields))
+
 	switch r.word("type") {
 	case "bugfix":
 		item.Kind = foreign.Fix
@@ -56,13 +65,15 @@ func observation(r row, to foreign.Sink) foreign.Item {
 
 func summary(r row, to foreign.Sink) foreign.Item {
 	item := claudeMemItem("summaries", r, to)
-	item.Text, item.Tags = r.labelled("request", "investigated", "learned", "completed", "next_steps", "notes"), []string{"session"}
+	item.Text = r.labelled("request", "investigated", "learned", "completed", "next_steps", "notes")
+	item.Tags = []string{"session"}
 	return item
 }
 
 func (sessions claudeMem) prompt(r row, to foreign.Sink) foreign.Item {
 	item := claudeMemItem("prompts", r, to)
-	item.Text, item.Tags = r.text("prompt_text"), []string{"prompt"}
+	item.Text = r.text("prompt_text")
+	item.Tags = []string{"prompt"}
 	if place, known := sessions[hostSession(r)]; known {
 		item.Place = place
 	}

@@ -49,8 +49,14 @@ func (a autoMemory) read(file, text string) error {
 	slug, name := a.locate(file)
 	item := foreign.Item{Local: slug == "", Place: a.places[slug], Type: db.TypeProjectNote}
 	if len(fields.fields.Items) == 0 || filepath.Base(file) == memoryIndex {
-		return ruleFile{path: file, text: text, body: body, model: item, hasTopic: filepath.Base(file) != memoryIndex,
-			skip: skipIndexEntry(filepath.Dir(file))}.addPassages(a.to)
+		return ruleFile{
+			path:     file,
+			text:     text,
+			body:     body,
+			model:    item,
+			hasTopic: filepath.Base(file) != memoryIndex,
+			skip:     skipIndexEntry(filepath.Dir(file)),
+		}.addPassages(a.to)
 	}
 	metadata := fields.object("metadata")
 	kind := cmp.Or(fields.word("type"), metadata.word("type"))
@@ -60,8 +66,12 @@ func (a autoMemory) read(file, text string) error {
 	case "feedback":
 		item.Type = db.TypeRule
 	}
-	item.Key, item.At, item.Tags = keyOf("notes", name, slug), file, []string{kind}
-	item.Title, item.Text, item.Updated = fields.text("description", "name"), strings.TrimSpace(body), metadata.time(a.to, "modified")
+	item.Key = keyOf("notes", name, slug)
+	item.At = file
+	item.Tags = []string{kind}
+	item.Title = fields.text("description", "name")
+	item.Text = strings.TrimSpace(body)
+	item.Updated = metadata.time(a.to, "modified")
 	return a.to.Add(item)
 }
 
@@ -76,17 +86,22 @@ func skipIndexEntry(folder string) func(markdown.Passage) string {
 	}
 }
 
-// locate returns the slug of the project that a file is kept for, if it is in Claude Code's own layout, and its name there.
+// locate returns the slug of the project that a file is kept for, if it is in Claude Code's own layout, and its name
+// there.
 func (a autoMemory) locate(file string) (slug, name string) {
 	path := filepath.ToSlash(file)
 	at := strings.LastIndex(path, "/memory/")
 	if at < 0 {
 		return "", filepath.Base(file)
 	}
-	folder, name := filepath.FromSlash(path[:at]), path[at+len("/memory/"):]
-	if slug = filepath.Base(folder); !strings.HasPrefix(slug, "-") && !strings.HasPrefix(slug[min(1, len(slug)):], "--") {
+
+	folder := filepath.FromSlash(path[:at])
+	name = path[at+len("/memory/"):]
+	slug = filepath.Base(folder)
+	if !strings.HasPrefix(slug, "-") && !strings.HasPrefix(slug[min(1, len(slug)):], "--") {
 		return "", name // a path starts with / or with C:\
 	}
+
 	if _, known := a.places[slug]; !known {
 		a.places[slug] = foreign.Place{Folder: a.root, Name: slug}
 		if recorded := transcriptFolder(folder, slug); recorded != "" || slugOf(a.root) != slug {
@@ -114,22 +129,25 @@ func firstWorkingFolder(transcript string) string {
 		return ""
 	}
 	defer f.Close()
+
 	const linesRead, longest = 50, 1 << 20
+
 	in := lines.NewReader(f, longest)
 	for range linesRead {
 		var record struct{ Cwd string }
-		if line, err := in.Next(); err != nil || json.Unmarshal(line.Text, &record) == nil && record.Cwd != "" {
+		if line, err := in.Next(); err != nil || (json.Unmarshal(line.Text, &record) == nil && record.Cwd != "") {
 			return record.Cwd
 		}
 	}
 	return ""
 }
 
-// slugOf spells a path as Claude Code names a project's folder: a dash for each UTF-16 unit that is no ASCII letter or digit.
+// slugOf spells a path as Claude Code names a project's folder: a dash for each UTF-16 unit that is no ASCII letter
+// or digit.
 func slugOf(path string) string {
 	var slug []byte
 	for _, unit := range utf16.Encode([]rune(norm.NFC.String(path))) {
-		if lower := unit | 0x20; lower >= 'a' && lower <= 'z' || unit >= '0' && unit <= '9' {
+		if lower := unit | 0x20; (lower >= 'a' && lower <= 'z') || (unit >= '0' && unit <= '9') {
 			slug = append(slug, byte(unit))
 		} else {
 			slug = append(slug, '-')

@@ -36,12 +36,14 @@ func openDatabase(ctx context.Context, file string) (tables, error) {
 	return d, nil
 }
 
-// open never writes beside the file. A plain read-only connection would create -wal and -shm files, and write to the latter.
+// open never writes beside the file. A plain read-only connection would create -wal and -shm files, and write to the
+// latter.
 func (d *database) open(ctx context.Context) error {
 	file, err := filepath.EvalSymlinks(d.file) // the logs are beside the real file
 	if err != nil {
 		return err
 	}
+
 	settings := "mode=ro&readonly_shm=1&_busy_timeout=5000"
 	switch stamp := stampOf(file); {
 	case isFile(file+"-wal") && isFile(file+"-shm"):
@@ -50,26 +52,33 @@ func (d *database) open(ctx context.Context) error {
 		if d.scratch, err = os.MkdirTemp("", "agent-kernel-import-"); err != nil {
 			return err
 		}
+
 		copied := filepath.Join(d.scratch, "source.db")
 		for _, suffix := range []string{"", "-wal", "-journal"} {
 			if err := safefile.CopyToNew(file+suffix, copied+suffix); err != nil && !errors.Is(err, os.ErrNotExist) {
 				return err
 			}
 		}
+
 		if stampOf(file) != stamp {
 			return errChanged
 		}
-		file, settings = copied, "mode=rw"
+		file = copied
+		settings = "mode=rw"
 	default:
-		d.stamp, settings = stamp, "mode=ro&immutable=1"
+		d.stamp = stamp
+		settings = "mode=ro&immutable=1"
 	}
+
 	if d.pool, err = sql.Open("sqlite3", sqlitefile.URL(file, settings)); err != nil {
 		return err
 	}
+
 	// The driver starts a goroutine per row for a context that can be cancelled.
 	if d.tx, err = d.pool.BeginTx(context.WithoutCancel(ctx), nil); err != nil {
 		return d.damaged(err)
 	}
+
 	return d.query(ctx, "", `SELECT lower(t.name) AS name, c.name AS field FROM sqlite_master t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND t.rootpage > 0`, func(r row) error {
 		known := d.columns[r.text("name")]
@@ -94,19 +103,27 @@ func (d *database) query(ctx context.Context, table, query string, visit func(ro
 		return d.damaged(err)
 	}
 	defer rows.Close()
+
 	names, err := rows.Columns()
 	if err != nil {
 		return d.damaged(err)
 	}
-	cells, targets := make([]sql.NullString, len(names)), make([]any, len(names))
+
+	cells := make([]sql.NullString, len(names))
+	targets := make([]any, len(names))
 	for i := range cells {
 		targets[i] = &cells[i]
 	}
+
 	for number := 1; rows.Next(); number++ {
 		if err := errors.Join(ctx.Err(), rows.Scan(targets...)); err != nil {
 			return err
 		}
-		r := row{jsonfile.Value{Kind: jsonfile.Object, Items: make([]jsonfile.Value, len(names))}, fmt.Sprintf("%s, row %d", table, number)}
+
+		r := row{jsonfile.Value{
+			Kind:  jsonfile.Object,
+			Items: make([]jsonfile.Value, len(names)),
+		}, fmt.Sprintf("%s, row %d", table, number)}
 		for i, name := range names {
 			r.fields.Items[i] = jsonfile.Text(cells[i].String).Named(name)
 		}
@@ -114,6 +131,7 @@ func (d *database) query(ctx context.Context, table, query string, visit func(ro
 			return err
 		}
 	}
+
 	return d.damaged(rows.Err())
 }
 
@@ -137,6 +155,7 @@ func (d *database) close() (err error) {
 	if file, _ := filepath.EvalSymlinks(d.file); d.stamp != "" && stampOf(file) != d.stamp {
 		return fmt.Errorf("%s: %w", d.file, errChanged)
 	}
+
 	return err
 }
 

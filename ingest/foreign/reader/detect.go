@@ -16,6 +16,7 @@ func detect(ctx context.Context, path string) (foreign.Format, error) {
 	if isFolder(path) {
 		return detectFolder(path)
 	}
+
 	switch {
 	case isPluginExport(path):
 		return foreign.Mem0, nil
@@ -24,14 +25,19 @@ func detect(ctx context.Context, path string) (foreign.Format, error) {
 	case isMarkdown(path):
 		return foreign.Markdown, nil
 	}
+
 	head, _ := headOf(path) // opening it gives the error again
-	binary := slices.ContainsFunc([]string{sqliteMagic, zipMagic, gzipMagic}, func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) })
+	binary := slices.ContainsFunc([]string{sqliteMagic, zipMagic, gzipMagic}, func(magic string) bool {
+		return bytes.HasPrefix(head, []byte(magic))
+	})
 	from, err := openTables(ctx, path)
 	if err != nil && !binary {
 		return "", errors.Join(ErrUnknown, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
+
 	format := formatOf(from)
 	switch err := from.close(); {
 	case err != nil || format != "":
@@ -43,18 +49,22 @@ func detect(ctx context.Context, path string) (foreign.Format, error) {
 }
 
 func detectFolder(folder string) (foreign.Format, error) {
-	if isMemoryFolder(folder) || len(glob(folder, "{,-*/,projects/*/}memory/"+memoryIndex)) > 0 && len(glob(folder, "memory/gotchas.md")) == 0 && !isProjectRoot(folder) {
+	if isMemoryFolder(folder) || (len(glob(folder, "{,-*/,projects/*/}memory/"+memoryIndex)) > 0 &&
+		len(glob(folder, "memory/gotchas.md")) == 0 && !isProjectRoot(folder)) {
 		return foreign.ClaudeMemory, nil
 	}
+
 	var found []string
 	for _, t := range tabulars() {
 		if len(t.filesIn(folder)) > 0 {
 			found = append(found, string(t.format))
 		}
 	}
+
 	if len(rootGuidance(folder)) > 0 || len(glob(folder, "{*.mdc,rules/*.mdc,gotchas.md}")) > 0 {
 		found = append(found, string(foreign.Markdown))
 	}
+
 	switch len(found) {
 	case 0:
 		return "", ErrUnknown
@@ -65,11 +75,13 @@ func detectFolder(folder string) (foreign.Format, error) {
 }
 
 func isMarkdown(file string) bool {
-	return slices.Contains(strings.Fields(".md .mdc .markdown .cursorrules .windsurfrules"), strings.ToLower(filepath.Ext(file)))
+	return slices.Contains(strings.Fields(".md .mdc .markdown .cursorrules .windsurfrules"),
+		strings.ToLower(filepath.Ext(file)))
 }
 
 func isMemoryFolder(folder string) bool {
-	if filepath.Base(folder) == "memory" && filepath.Base(filepath.Dir(filepath.Dir(folder))) == "projects" && strings.Contains(folder, ".claude") {
+	if filepath.Base(folder) == "memory" && filepath.Base(filepath.Dir(filepath.Dir(folder))) == "projects" &&
+		strings.Contains(folder, ".claude") {
 		return true
 	}
 	return isFile(filepath.Join(folder, memoryIndex)) && len(rootGuidance(folder)) == 0 && !isProjectRoot(folder)
@@ -79,7 +91,8 @@ func isMemoryFolder(folder string) bool {
 func isPluginExport(file string) bool {
 	if !isMarkdown(file) {
 		return false
-	} else if strings.HasPrefix(filepath.Base(file), "mem0-export-") {
+	}
+	if strings.HasPrefix(filepath.Base(file), "mem0-export-") {
 		return true
 	}
 	text, _ := readText(file) // a file that cannot be read is reported when it is imported

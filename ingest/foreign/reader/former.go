@@ -8,8 +8,8 @@ import (
 	"agent-kernel/internal/text/markdown"
 )
 
-// A passage has no id, so the store knows it by its wording. Earlier releases gave it less of its context.
-// This file spells passages as they did, so that a rule they imported is neither doubled nor revived. Do not improve it.
+// A passage has no id, so the store knows it by its wording. Earlier releases gave it less of its context. This file
+// spells passages as they did, so that a rule they imported is neither doubled nor revived. Do not improve it.
 
 var formerNegation = markdown.Lazily(`(?i)\b(?:never|not|no|don['’]?ts?|avoid|forbidden|banned|deprecated|anti-?patterns?)\b`)
 
@@ -17,7 +17,8 @@ var formerNegation = markdown.Lazily(`(?i)\b(?:never|not|no|don['’]?ts?|avoid|
 func formerWordings(p markdown.Passage) (wordings []string) {
 	var headings []string
 	for _, heading := range p.Headings {
-		if !plainHeading().MatchString(heading.Text) && (!heading.IsTitle || formerNegation().MatchString(heading.Text)) {
+		if !plainHeading().MatchString(heading.Text) &&
+			(!heading.IsTitle || formerNegation().MatchString(heading.Text)) {
 			headings = append(headings, heading.Text)
 		}
 	}
@@ -53,8 +54,8 @@ func (h *heldItems) Add(item foreign.Item) error {
 	return nil
 }
 
-// release passes the items on. Where passages that now differ had one wording, only one of them may take over its record:
-// the one that still has that wording, or else the first.
+// release passes the items on. Where passages that now differ had one wording, only one of them may take over its
+// record: the one that still has that wording, or else the first.
 func (h *heldItems) release() error {
 	key := func(item foreign.Item, text string) string { return fmt.Sprint(item.Place, item.Files, text) }
 	heirs := map[string]string{}

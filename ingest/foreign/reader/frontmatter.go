@@ -24,6 +24,7 @@ func readText(file string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", file, err)
 	}
+
 	return textfile.PlainLines(text), nil
 }
 

@@ -37,14 +37,23 @@ type candidate struct {
 // usual lists the places where each tool keeps its data, the likeliest first.
 func (m Machine) usual() []candidate {
 	file := func(format foreign.Format, path ...string) candidate {
-		return candidate{foreign.Location{Format: format, Path: filepath.Join(path...)}, func() bool { return isFile(filepath.Join(path...)) }}
+		return candidate{foreign.Location{Format: format, Path: filepath.Join(path...)}, func() bool {
+			return isFile(filepath.Join(path...))
+		}}
 	}
+
 	folder := func(format foreign.Format, path, pattern string) candidate {
-		return candidate{foreign.Location{Format: format, Path: path}, func() bool { return len(glob(path, pattern)) > 0 }}
+		return candidate{foreign.Location{Format: format, Path: path}, func() bool {
+			return len(glob(path, pattern)) > 0
+		}}
 	}
+
 	written := func(path string, files ...string) candidate {
-		return candidate{foreign.Location{Format: foreign.Markdown, Path: path}, func() bool { return slices.ContainsFunc(files, isHandWritten) }}
+		return candidate{foreign.Location{Format: foreign.Markdown, Path: path}, func() bool {
+			return slices.ContainsFunc(files, isHandWritten)
+		}}
 	}
+
 	root := m.root()
 	all := []candidate{
 		file(foreign.AgentDB, m.agentDBRoot(), "_meta", "agentdb", "agent.db"),
@@ -57,12 +66,14 @@ func (m Machine) usual() []candidate {
 	if all[0].present() {
 		all = slices.Delete(all, 1, 2) // the JSON file mirrors the database
 	}
+
 	for _, export := range slices.Backward(glob(root, "mem0-export-*.md")) {
 		all = append(all, file(foreign.Mem0, export))
 	}
 	if root != m.Home {
 		all = append(all, written(root, rootGuidance(root)...))
 	}
+
 	for i, name := range []string{"CLAUDE.md", "AGENTS.md", "GEMINI.md"} {
 		path := filepath.Join(m.agentFolders()[i], name)
 		all = append(all, written(path, path))
@@ -77,11 +88,12 @@ func (m Machine) usualPath(format foreign.Format) (string, error) {
 			continue
 		}
 		// The user's own guidance is imported only by name, so that a project's import stays within the project.
-		if format == foreign.Markdown && at.Path == m.root() || format != foreign.Markdown && at.present() {
+		if (format == foreign.Markdown && at.Path == m.root()) || (format != foreign.Markdown && at.present()) {
 			return at.Path, nil
 		}
 		tried = append(tried, at.Path)
 	}
+
 	if len(tried) == 0 || format == foreign.Markdown {
 		return "", fmt.Errorf("name the file to import from %s", format)
 	}
@@ -96,15 +108,20 @@ func (m Machine) folder(variable, inHome string) string {
 
 // agentFolders returns the user's own folders of Claude Code, Codex and Gemini CLI.
 func (m Machine) agentFolders() []string {
-	return []string{m.folder("CLAUDE_CONFIG_DIR", ".claude"), m.folder("CODEX_HOME", ".codex"), filepath.Join(m.folder("GEMINI_CLI_HOME", ""), ".gemini")}
+	return []string{
+		m.folder("CLAUDE_CONFIG_DIR", ".claude"),
+		m.folder("CODEX_HOME", ".codex"),
+		filepath.Join(m.folder("GEMINI_CLI_HOME", ""), ".gemini"),
+	}
 }
 
 // isUsersOwn reports whether guidance applies to all the user's projects.
 func (m Machine) isUsersOwn(path string) bool {
-	return filepath.Dir(path) == m.Home && !isFolder(path) || slices.ContainsFunc(m.agentFolders(), func(folder string) bool {
-		below, err := filepath.Rel(folder, path)
-		return err == nil && filepath.IsLocal(below)
-	})
+	return (filepath.Dir(path) == m.Home && !isFolder(path)) ||
+		slices.ContainsFunc(m.agentFolders(), func(folder string) bool {
+			below, err := filepath.Rel(folder, path)
+			return err == nil && filepath.IsLocal(below)
+		})
 }
 
 func (m Machine) agentDBRoot() string {

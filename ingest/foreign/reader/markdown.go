@@ -28,7 +28,8 @@ const (
 var comment = markdown.Lazily(`(?s)<!--.*?-->`)
 
 func glob(folder, pattern string) []string {
-	names, _ := doublestar.Glob(os.DirFS(folder), pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow()) // the patterns are valid
+	names, _ := doublestar.Glob(os.DirFS(folder), pattern, doublestar.WithFilesOnly(),
+		doublestar.WithNoFollow()) // the patterns are valid
 	slices.Sort(names)
 	for i, name := range names {
 		names[i] = filepath.Join(folder, name)
@@ -47,7 +48,8 @@ func nestedGuidance(root string) (files []string) {
 		switch readable := err == nil; {
 		case !readable || path == root:
 		case entry.IsDir():
-			if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil || entry.Name()[0] == '.' || slices.Contains(foreignCode, entry.Name()) {
+			if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil || entry.Name()[0] == '.' ||
+				slices.Contains(foreignCode, entry.Name()) {
 				return filepath.SkipDir
 			}
 		case filepath.Dir(path) != root && doublestar.MatchUnvalidated(guidanceNames, entry.Name()):
@@ -55,6 +57,7 @@ func nestedGuidance(root string) (files []string) {
 		}
 		return nil
 	})
+
 	return files
 }
 
@@ -66,14 +69,17 @@ func readFiles(files []string, read func(file, text string) error) error {
 		if err == nil && seen[target] {
 			continue
 		}
+
 		seen[target] = true
 		text, err := readText(file)
 		if err != nil {
 			return err
-		} else if err := read(file, text); err != nil {
+		}
+		if err := read(file, text); err != nil {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -90,19 +96,26 @@ func (g guidance) read(file, text string) error {
 		return skipFile(g.to, file, err)
 	}
 
-	folder, name := filepath.Dir(file), filepath.Base(file)
+	folder := filepath.Dir(file)
+	name := filepath.Base(file)
 	isMemory := filepath.Base(folder) == "memory"
 	if isMemory && (name == "plan.md" || name == "progress.md") {
 		return g.workLog(file, body)
 	}
 
-	f := ruleFile{path: file, text: text, body: body, hasTopic: !isMemory && !doublestar.MatchUnvalidated(wholeProjectNames, name),
-		model: foreign.Item{Local: true, Place: g.place, Type: db.TypeRule, Detail: fields.String("description")}}
+	f := ruleFile{
+		path:     file,
+		text:     text,
+		body:     body,
+		hasTopic: !isMemory && !doublestar.MatchUnvalidated(wholeProjectNames, name),
+		model:    foreign.Item{Local: true, Place: g.place, Type: db.TypeRule, Detail: fields.String("description")},
+	}
 	if err := f.applyFrontMatter(fields); err != nil {
 		return skipFile(g.to, file, err)
 	}
 
-	if below, err := filepath.Rel(g.root, folder); err == nil && below != "." && below[0] != '.' && doublestar.MatchUnvalidated(guidanceNames, name) {
+	if below, err := filepath.Rel(g.root, folder); err == nil && below != "." && below[0] != '.' &&
+		doublestar.MatchUnvalidated(guidanceNames, name) {
 		f.model.Files = []string{filepath.ToSlash(below)}
 	}
 	if isMemory && slices.Contains([]string{"agents.md", "gotchas.md", "verify.md"}, name) {
@@ -161,8 +174,17 @@ func isPreface(p markdown.Passage) bool {
 // workLog makes one account of agent-md's plan or progress file.
 func (g guidance) workLog(file, text string) error {
 	name := filepath.Base(file)
-	item := foreign.Item{Kind: foreign.History, Key: "memory/" + name, Local: true, At: file, Place: g.place, Title: "memory/" + name,
-		Text: text, Tags: []string{strings.TrimSuffix(name, ".md")}, Skip: "a template that was not filled in"}
+	item := foreign.Item{
+		Kind:  foreign.History,
+		Key:   "memory/" + name,
+		Local: true,
+		At:    file,
+		Place: g.place,
+		Title: "memory/" + name,
+		Text:  text,
+		Tags:  []string{strings.TrimSuffix(name, ".md")},
+		Skip:  "a template that was not filled in",
+	}
 	for _, p := range (commonmark.Parser{}).Passages(text) {
 		if p.Skip == "" && !isPreface(p) {
 			item.Skip = ""

@@ -17,8 +17,9 @@ import (
 // mem0Lists returns the lists of a file that hold memories.
 func mem0Lists(outline map[string]row) (names []string) {
 	for _, name := range slices.Sorted(maps.Keys(outline)) {
-		columns, usual := outline[name], slices.Contains([]string{looseRows, "results", "memories"}, name)
-		if columns.has("memory") || usual && (columns.has("content") || len(columns.fields.Items) == 0) {
+		columns := outline[name]
+		usual := slices.Contains([]string{looseRows, "results", "memories"}, name)
+		if columns.has("memory") || (usual && (columns.has("content") || len(columns.fields.Items) == 0)) {
 			names = append(names, name)
 		}
 	}
@@ -39,16 +40,27 @@ func readMem0(ctx context.Context, from tables, to foreign.Sink) error {
 
 func mem0Memory(r row, to foreign.Sink) foreign.Item {
 	metadata := r.object("metadata")
-	item := foreign.Item{Key: keyOf("memories", r.text("id")), Text: r.text("memory", "content"), Type: db.TypeProjectNote,
-		Place: recorded("", metadata.text("project", "project_id")), Files: slices.Concat(r.list("files"), metadata.list("files")),
+	item := foreign.Item{
+		Key:     keyOf("memories", r.text("id")),
+		Text:    r.text("memory", "content"),
+		Type:    db.TypeProjectNote,
+		Place:   recorded("", metadata.text("project", "project_id")),
+		Files:   slices.Concat(r.list("files"), metadata.list("files")),
 		Tags:    append(r.list("categories"), r.word("type"), metadata.word("type")),
-		Created: r.time(to, "created_at"), Updated: r.time(to, "updated_at")}
-	if slices.ContainsFunc(item.Tags, func(tag string) bool { return strings.Contains(strings.ToLower(tag), "preference") }) {
+		Created: r.time(to, "created_at"),
+		Updated: r.time(to, "updated_at"),
+	}
+
+	if slices.ContainsFunc(item.Tags, func(tag string) bool {
+		return strings.Contains(strings.ToLower(tag), "preference")
+	}) {
 		item.Type = db.TypePreference
 	}
+
 	if user := r.text("user_id"); user != "" {
 		item.Detail = "Kept for the user " + user + "." // one listing can hold several people's
 	}
+
 	switch state, expires := r.word("state"), r.time(to, "expiration_date"); {
 	case slices.Contains([]string{"paused", "archived", "deleted"}, state):
 		item.Withdraw(state)
@@ -65,38 +77,50 @@ func pluginBlock(text string) (fields row, rest string, ok bool) {
 	return fields, rest, err == nil && fields.has("id") && (fields.has("created_at") || fields.has("categories"))
 }
 
-// readMem0Markdown reads the agent plugin's export. A rule line within a memory is text, unless front matter follows it.
+// readMem0Markdown reads the agent plugin's export. A rule line within a memory is text, unless front matter follows
+// it.
 func readMem0Markdown(file string, to foreign.Sink) error {
 	text, err := readText(file)
 	if err != nil {
 		return err
 	}
+
 	fields := row{at: file + ":1"}
 	var body strings.Builder
 	flush := func() error {
 		item := mem0Memory(fields, to)
-		if item.At, item.Text, item.Place = fields.at, strings.TrimSpace(body.String()), pluginPlace(file); len(fields.fields.Items) == 0 {
-			if item.Skip = "outside any memory"; item.Text == "" {
+		item.At = fields.at
+		item.Text = strings.TrimSpace(body.String())
+		item.Place = pluginPlace(file)
+
+		if len(fields.fields.Items) == 0 {
+			item.Skip = "outside any memory"
+			if item.Text == "" {
 				return nil
 			}
 		}
 		return to.Add(item)
 	}
+
 	for number := 1; text != ""; {
 		next, rest, opens := pluginBlock(text)
 		if opens {
 			if err := flush(); err != nil {
 				return err
 			}
-			fields, fields.at = next, fmt.Sprintf("%s:%d", file, number)
+			fields.at = fmt.Sprintf("%s:%d", file, number)
+			fields = next
 			body.Reset()
 		} else {
 			var line string
 			line, rest, _ = strings.Cut(text, "\n")
 			body.WriteString(line + "\n")
 		}
-		number, text = number+strings.Count(text[:len(text)-len(rest)], "\n"), rest
+
+		number = number + strings.Count(text[:len(text)-len(rest)], "\n")
+		text = rest
 	}
+
 	return flush()
 }
 

@@ -40,7 +40,8 @@ func (f ruleFile) addPassages(to foreign.Sink) error {
 	for _, p := range passages {
 		item := f.model
 		item.At = fmt.Sprintf("%s:%d", f.path, linesBefore+p.Line)
-		if item.Skip = p.Skip; item.Skip == "" && f.skip != nil {
+		item.Skip = p.Skip
+		if item.Skip == "" && f.skip != nil {
 			item.Skip = f.skip(p)
 		}
 

@@ -37,21 +37,34 @@ type tabular struct {
 
 func tabulars() []tabular {
 	has := func(outline map[string]row, names ...string) bool {
-		return slices.ContainsFunc(names, func(name string) bool { _, found := outline[name]; return found })
+		return slices.ContainsFunc(names, func(name string) bool {
+			_, found := outline[name]
+			return found
+		})
 	}
+
 	isClaudeMem := func(o map[string]row) bool {
-		return has(o, "sdk_sessions", "session_summaries") || has(o, "summaries") && has(o, "observations") ||
+		return has(o, "sdk_sessions", "session_summaries") || (has(o, "summaries") && has(o, "observations")) ||
 			slices.ContainsFunc([]string{"narrative", "memory_session_id", "sdk_session_id"}, o["observations"].has)
 	}
 	isEngram := func(o map[string]row) bool {
-		return !isClaudeMem(o) && (o["observations"].has("content") || has(o, "observations") && has(o, "prompts", "user_prompts"))
+		return !isClaudeMem(o) && (o["observations"].has("content") ||
+			(has(o, "observations") && has(o, "prompts", "user_prompts")))
 	}
 	return []tabular{
-		{foreign.AgentDB, []string{"{,agentdb/,_meta/agentdb/}agent.db", "{,agentdb/,_meta/agentdb/}agent.db.json"}, "agent.db or agent.db.json",
+		{foreign.AgentDB, []string{"{,agentdb/,_meta/agentdb/}agent.db", "{,agentdb/,_meta/agentdb/}agent.db.json"},
+			"agent.db or agent.db.json",
 			func(o map[string]row) bool { return has(o, "learnings") }, readAgentDB},
 		{foreign.ClaudeMem, []string{"claude-mem.db"}, "claude-mem.db or its JSON export", isClaudeMem, readClaudeMem},
-		{foreign.Engram, []string{"engram.db", "{,.engram/}chunks/*.jsonl.gz"}, "engram.db, its JSON export or a .engram folder", isEngram, readEngram},
-		{foreign.Mem0, []string{"memories.jsonl.gz"}, "a JSON listing of memories, the plugin's Markdown export or an OpenMemory backup",
+		{
+			foreign.Engram,
+			[]string{"engram.db", "{,.engram/}chunks/*.jsonl.gz"},
+			"engram.db, its JSON export or a .engram folder",
+			isEngram,
+			readEngram,
+		},
+		{foreign.Mem0, []string{"memories.jsonl.gz"},
+			"a JSON listing of memories, the plugin's Markdown export or an OpenMemory backup",
 			func(o map[string]row) bool { return len(mem0Lists(o)) > 0 }, readMem0},
 	}
 }
@@ -70,6 +83,7 @@ func (t tabular) readFile(ctx context.Context, file string, to foreign.Sink) err
 	if err != nil {
 		return fmt.Errorf("%w (--from %s reads %s)", err, t.format, t.accepts)
 	}
+
 	if t.recognises(from.outline()) {
 		err = t.read(ctx, from, to)
 	} else if other := formatOf(from); other != "" {
@@ -94,6 +108,7 @@ func (m Machine) Open(ctx context.Context, at foreign.Location) (source foreign.
 	if at.Format != "" && !slices.Contains(Formats(), string(at.Format)) {
 		return source, fmt.Errorf("unknown format %q: use %s", at.Format, strings.Join(Formats(), ", "))
 	}
+
 	if at.Path == "" {
 		if at.Path, err = m.usualPath(at.Format); err != nil {
 			return source, err
@@ -101,17 +116,20 @@ func (m Machine) Open(ctx context.Context, at foreign.Location) (source foreign.
 	} else if !filepath.IsAbs(at.Path) {
 		at.Path = filepath.Join(m.Dir, at.Path)
 	}
+
 	at.Path = filepath.Clean(at.Path)
 	if _, err := os.Stat(at.Path); errors.Is(err, fs.ErrNotExist) {
 		return source, fmt.Errorf("%s does not exist", at.Path)
 	} else if err != nil {
 		return source, err
 	}
+
 	if at.Format == "" {
 		if at.Format, err = detect(ctx, at.Path); err != nil {
 			return source, err
 		}
 	}
+
 	source.Location = at
 	files := m.bind(&source)
 	if len(files) == 0 {
@@ -128,6 +146,7 @@ func (m Machine) bind(s *foreign.Source) (files []string) {
 		}
 		return []string{s.Path}
 	}
+
 	switch {
 	case s.Format == foreign.Markdown:
 		place := foreign.Place{Global: m.isUsersOwn(s.Path)}
@@ -135,8 +154,10 @@ func (m Machine) bind(s *foreign.Source) (files []string) {
 		if !place.Global {
 			s.Root = rootAround(s.Path)
 		} else if slices.Contains(m.agentFolders(), s.Path) {
-			files = append(glob(s.Path, guidanceNames), glob(s.Path, "rules/**/*.md")...) // the rest is plugins and history
+			files = append(glob(s.Path, guidanceNames),
+				glob(s.Path, "rules/**/*.md")...) // the rest is plugins and history
 		}
+
 		s.Read = func(_ context.Context, to foreign.Sink) error {
 			held := &heldItems{Sink: to}
 			if err := readFiles(files, guidance{s.Root, place, held}.read); err != nil {
@@ -158,11 +179,13 @@ func (m Machine) bind(s *foreign.Source) (files []string) {
 		s.Read = func(_ context.Context, to foreign.Sink) error { return readMem0Markdown(s.Path, to) }
 	default:
 		t := tabulars()[slices.IndexFunc(tabulars(), func(t tabular) bool { return t.format == s.Format })]
-		if files = list(t.filesIn); len(files) > 0 {
+		files = list(t.filesIn)
+		if len(files) > 0 {
 			if root, found := strings.CutSuffix(filepath.Dir(files[0]), filepath.FromSlash("/_meta/agentdb")); found {
 				s.Root = root
 			}
 		}
+
 		s.Read = func(ctx context.Context, to foreign.Sink) error {
 			for _, file := range files {
 				if err := t.readFile(ctx, file, to); err != nil {
@@ -172,6 +195,7 @@ func (m Machine) bind(s *foreign.Source) (files []string) {
 			return nil
 		}
 	}
+
 	s.Files = files
 	return files
 }
@@ -195,11 +219,13 @@ func rootAround(path string) string {
 	if !isFolder(path) {
 		folder = filepath.Dir(path)
 	}
+
 	for dir := folder; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if isProjectRoot(dir) {
 			return dir
 		}
 	}
+
 	if isFolder(path) && len(rootGuidance(path)) > 0 {
 		return path
 	}

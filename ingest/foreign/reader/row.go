@@ -25,11 +25,13 @@ func (r row) value(names ...string) jsonfile.Value {
 	for _, name := range names {
 		field, found := r.fields.Get(name)
 		for i := 0; !found && i < len(r.fields.Items); i++ {
-			if found = sameName(r.fields.Items[i].Key, name); found {
+			found = sameName(r.fields.Items[i].Key, name)
+			if found {
 				field = r.fields.Items[i]
 			}
 		}
-		if field.Kind != jsonfile.Null && strings.TrimSpace(field.Text) != "" || len(field.Items) > 0 {
+
+		if (field.Kind != jsonfile.Null && strings.TrimSpace(field.Text) != "") || len(field.Items) > 0 {
 			return field
 		}
 	}
@@ -39,11 +41,13 @@ func (r row) value(names ...string) jsonfile.Value {
 // sameName compares names as created_at and createdAt. It allocates nothing, since it runs for every absent field.
 func sameName(a, b string) bool {
 	for {
-		a, b = strings.TrimLeft(a, "_- "), strings.TrimLeft(b, "_- ")
+		a = strings.TrimLeft(a, "_- ")
+		b = strings.TrimLeft(b, "_- ")
 		if a == "" || b == "" || a[0]|0x20 != b[0]|0x20 {
 			return a == b
 		}
-		a, b = a[1:], b[1:]
+		a = a[1:]
+		b = b[1:]
 	}
 }
 
@@ -62,6 +66,7 @@ func (r row) list(names ...string) (items []string) {
 	if v.Kind.Scalar() {
 		return markdown.SplitCommas(v.Text)
 	}
+
 	for _, item := range v.Items {
 		if text := strings.TrimSpace(prose(item)); text != "" {
 			items = append(items, text)
@@ -104,12 +109,15 @@ func structured(v jsonfile.Value) jsonfile.Value {
 func prose(v jsonfile.Value) string {
 	if v.Kind == jsonfile.Null {
 		return ""
-	} else if v.Kind.Scalar() {
+	}
+	if v.Kind.Scalar() {
 		return v.Text
 	}
+
 	var lines []string
 	for _, item := range v.Items {
-		text, label := strings.TrimSpace(prose(item)), strings.ReplaceAll(item.Key, "_", " ")
+		text := strings.TrimSpace(prose(item))
+		label := strings.ReplaceAll(item.Key, "_", " ")
 		switch {
 		case text == "":
 		case v.Kind == jsonfile.Array:
@@ -120,6 +128,7 @@ func prose(v jsonfile.Value) string {
 			lines = append(lines, label+":\n"+text)
 		}
 	}
+
 	return strings.Join(lines, "\n")
 }
 

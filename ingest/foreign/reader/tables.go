@@ -39,7 +39,8 @@ func openTables(ctx context.Context, file string) (tables, error) {
 	head, err := headOf(file)
 	if err != nil {
 		return nil, err
-	} else if bytes.HasPrefix(head, []byte(sqliteMagic)) {
+	}
+	if bytes.HasPrefix(head, []byte(sqliteMagic)) {
 		return openDatabase(ctx, file)
 	}
 	e := &export{file: file, head: string(head), columns: map[string]row{}}
@@ -52,6 +53,7 @@ func headOf(file string) ([]byte, error) {
 	} else if !info.Mode().IsRegular() {
 		return nil, fmt.Errorf("%s is not a regular file: save its content to one first", file)
 	}
+
 	f, err := os.Open(file)
 	if err != nil {
 		return nil, err
@@ -85,12 +87,18 @@ func leaveOut(ctx context.Context, from tables, to foreign.Sink, names ...string
 	var counts []string
 	for _, name := range names {
 		rows := 0
-		if err := from.each(ctx, name, func(row) error { rows++; return nil }); err != nil {
+		if err := from.each(ctx, name, func(row) error {
+			rows++
+			return nil
+		}); err != nil {
 			return err
-		} else if rows > 0 {
+		}
+
+		if rows > 0 {
 			counts = append(counts, fmt.Sprintf("%s (%d)", name, rows))
 		}
 	}
+
 	if len(counts) > 0 {
 		to.Warn("", "the tool's own bookkeeping is not imported: "+strings.Join(counts, ", "))
 	}
@@ -124,11 +132,13 @@ func (e *export) survey(ctx context.Context) error {
 		if !known && len(e.columns) == maxOutline {
 			return nil
 		}
+
 		for _, field := range r.fields.Items { // any one row may lack a field
 			if len(seen.fields.Items) < maxOutline && !seen.has(field.Key) {
 				seen.fields.Items = append(seen.fields.Items, jsonfile.Text("").Named(field.Key))
 			}
 		}
+
 		seen.at = cmp.Or(seen.at, r.at)
 		e.columns[table] = seen
 		return nil
@@ -154,9 +164,10 @@ func (e *export) walk(ctx context.Context, visit func(table string, r row) error
 		return fmt.Errorf("%s: %w", e.file, err)
 	}
 	defer func() { _ = done() }() // it was only read
+
 	w := walker{ctx: ctx, in: jsonfile.NewReader(e.file, content), export: e, visit: visit}
 	for values := 0; ; values++ {
-		if more, err := w.in.More(); err != nil || !more && values > 0 {
+		if more, err := w.in.More(); err != nil || (!more && values > 0) {
 			return err
 		} else if !more {
 			return w.in.Empty()
@@ -171,6 +182,7 @@ func (e *export) open() (content io.Reader, done func() error, err error) {
 	if strings.HasPrefix(e.head, zipMagic) {
 		return openBackup(e.file)
 	}
+
 	f, err := os.Open(e.file)
 	if err != nil || !strings.HasPrefix(e.head, gzipMagic) {
 		return f, f.Close, err
@@ -187,17 +199,20 @@ func openBackup(file string) (content io.Reader, done func() error, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
+
 	err = errors.New("the archive has no memories.jsonl.gz or memories.json")
 	for _, name := range []string{"memories.jsonl.gz", "memories.json"} {
 		i := slices.IndexFunc(archive.File, func(f *zip.File) bool { return path.Base(f.Name) == name })
 		if i < 0 {
 			continue
 		}
-		if content, err = archive.File[i].Open(); err == nil && path.Ext(name) == ".gz" {
+		content, err = archive.File[i].Open()
+		if err == nil && path.Ext(name) == ".gz" {
 			content, err = gzip.NewReader(content)
 		}
 		break
 	}
+
 	if err != nil {
 		return nil, nil, errors.Join(err, archive.Close())
 	}
@@ -228,6 +243,7 @@ func (w walker) value(key string) error {
 	case kind == jsonfile.Object && w.in.Depth() < 2:
 		return w.in.Each(w.value)
 	}
+
 	switch v, err := w.in.Value(); {
 	case err != nil:
 		return err
@@ -238,12 +254,13 @@ func (w walker) value(key string) error {
 	case v.Kind == jsonfile.Null:
 		return w.visit(table, row{}) // engram writes an empty list so
 	}
+
 	return nil
 }
 
 func (w walker) atRecord() (is bool) {
 	w.in.PeekMembers(func(key string, kind jsonfile.Kind) bool {
-		is = is || kind.Scalar() && (sameName(key, "id") || sameName(key, "memory") || sameName(key, "content"))
+		is = is || (kind.Scalar() && (sameName(key, "id") || sameName(key, "memory") || sameName(key, "content")))
 		return !is
 	})
 	return is
@@ -253,11 +270,13 @@ func (w walker) row(table string) error {
 	if _, err := w.in.Peek(); err != nil {
 		return err
 	}
+
 	at := w.in.Position()
 	fields, err := w.in.Value()
 	if err != nil {
 		return err
-	} else if err := w.ctx.Err(); err != nil {
+	}
+	if err := w.ctx.Err(); err != nil {
 		return err
 	}
 	return w.visit(table, row{fields, at.String()})

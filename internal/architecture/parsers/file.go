@@ -76,6 +76,7 @@ func children(n node) []node {
 	if n == nil {
 		return nil
 	}
+
 	list := make([]node, n.ChildCount())
 	if len(list) <= 16 {
 		for i := range list {
@@ -83,9 +84,11 @@ func children(n node) []node {
 		}
 		return list
 	}
+
 	// Child counts from the first each time, while a cursor costs something to make.
 	cursor := sitter.NewTreeCursor(n)
 	defer cursor.Close()
+
 	list = list[:0]
 	for more := cursor.GoToFirstChild(); more; more = cursor.GoToNextSibling() {
 		list = append(list, cursor.CurrentNode())
@@ -165,9 +168,11 @@ func (f *file) offsetsOf(words ...string) (offsets []int) {
 			if at < 0 {
 				break
 			}
-			offsets, from = append(offsets, from+at), from+at+len(word)
+			offsets = append(offsets, from+at)
+			from = from + at + len(word)
 		}
 	}
+
 	slices.Sort(offsets)
 	return offsets
 }
@@ -184,6 +189,7 @@ func (f *file) leavesAt(offsets []int, visit func(trail)) {
 		if len(inside) == 0 {
 			visit(t)
 		}
+
 		for _, c := range inside {
 			for start := int(c.StartByte()); len(offsets) > 0 && offsets[0] < start; {
 				offsets = offsets[1:]
@@ -196,6 +202,7 @@ func (f *file) leavesAt(offsets []int, visit func(trail)) {
 			}
 		}
 	}
+
 	descend(append(make(trail, 0, 64), f.root))
 }
 
@@ -203,6 +210,7 @@ func (f *file) leavesAt(offsets []int, visit func(trail)) {
 func leaves(n node, visit func(node)) {
 	cursor := sitter.NewTreeCursor(n)
 	defer cursor.Close()
+
 	for {
 		if current := cursor.CurrentNode(); !isComment(current) {
 			if cursor.GoToFirstChild() {
@@ -225,6 +233,7 @@ func (f *file) literal(n node) string {
 	if !isA(n, "string", "template_string", "string_literal", "encapsed_string") {
 		return ""
 	}
+
 	var text strings.Builder
 	for _, part := range parts(n) {
 		switch part.Type() {
@@ -237,5 +246,6 @@ func (f *file) literal(n node) string {
 			return ""
 		}
 	}
+
 	return text.String()
 }

@@ -18,16 +18,20 @@ func FuzzParse(f *testing.F) {
 		{"a.php", "<?php namespace A; use B\\{C, D as E}; require __DIR__ . '/f.php'; function g() {}"},
 		{"a.swift", "@testable import A\npublic struct B { func c() {} }"},
 	}
+
 	for i, seed := range seeds {
 		f.Add(uint8(i), seed.text)
 	}
+
 	f.Fuzz(func(t *testing.T, language uint8, text string) {
-		source, last := New().Parse(seeds[int(language)%len(seeds)].file, []byte(text)), strings.Count(text, "\n")+1
+		source := New().Parse(seeds[int(language)%len(seeds)].file, []byte(text))
+		last := strings.Count(text, "\n") + 1
 		for _, found := range source.Imports {
 			if found.Line < 1 || found.Line > last {
 				t.Fatalf("%+v lies outside the text", found)
 			}
 		}
+
 		for _, found := range source.Symbols {
 			if found.Line < 1 || found.Line > last {
 				t.Fatalf("%+v lies outside the text", found)

@@ -22,20 +22,26 @@ type goFile struct {
 
 func parseGo(text []byte) scan.Source {
 	set := token.NewFileSet()
-	parsed, err := goparser.ParseFile(set, "", text, goparser.ParseComments|goparser.SkipObjectResolution|goparser.AllErrors)
+	parsed, err := goparser.ParseFile(set, "", text,
+		goparser.ParseComments|goparser.SkipObjectResolution|goparser.AllErrors)
 	f := goFile{text: text, places: set.File(parsed.FileStart)}
 	if faults := (scanner.ErrorList{}); errors.As(err, &faults) {
-		f.Fault, f.FaultLine = "syntax error: "+oneLine(faults[0].Msg, maxSignature), f.places.PositionFor(f.places.Pos(faults[0].Pos.Offset), false).Line
+		f.Fault = "syntax error: " + oneLine(faults[0].Msg, maxSignature)
+		f.FaultLine = f.places.PositionFor(f.places.Pos(faults[0].Pos.Offset), false).Line
 	}
+
 	var kind scan.Kind
 	if rules := buildRules(parsed); slices.ContainsFunc(rules, failsPlainBuild) {
-		kind, f.NotBuilt = scan.Conditional, slices.ContainsFunc(rules, neverBuilt)
+		kind = scan.Conditional
+		f.NotBuilt = slices.ContainsFunc(rules, neverBuilt)
 	}
+
 	for _, spec := range parsed.Imports {
 		if name, err := strconv.Unquote(spec.Path.Value); err == nil && name != "" {
 			f.Imports = append(f.Imports, scan.Import{Specifier: name, Line: f.line(spec.Path), Kind: kind})
 		}
 	}
+
 	for _, declaration := range parsed.Decls {
 		switch d := declaration.(type) {
 		case *ast.FuncDecl:
@@ -65,7 +71,8 @@ func (f *goFile) declare(name *ast.Ident, kind graph.DeclarationKind, parent, si
 }
 
 func (f *goFile) function(d *ast.FuncDecl) {
-	kind, receiver := graph.Function, ""
+	kind := graph.Function
+	receiver := ""
 	if d.Recv.NumFields() > 0 {
 		kind = graph.Method
 		for n := range ast.Preorder(d.Recv.List[0].Type) {
@@ -75,6 +82,7 @@ func (f *goFile) function(d *ast.FuncDecl) {
 			}
 		}
 	}
+
 	f.declare(d.Name, kind, receiver, f.between(d.Pos(), d.Type.End()), d.Doc)
 }
 
@@ -82,10 +90,12 @@ func (f *goFile) group(d *ast.GenDecl) {
 	for _, spec := range d.Specs {
 		switch s := spec.(type) {
 		case *ast.TypeSpec:
-			kind, end := graph.Type, s.End()
+			kind := graph.Type
+			end := s.End()
 			switch t := s.Type.(type) {
 			case *ast.InterfaceType:
-				kind, end = graph.Interface, t.Methods.Opening
+				kind = graph.Interface
+				end = t.Methods.Opening
 			case *ast.StructType:
 				end = t.Fields.Opening
 			}
@@ -95,6 +105,7 @@ func (f *goFile) group(d *ast.GenDecl) {
 			if d.Tok == token.CONST {
 				kind = graph.Constant
 			}
+
 			// A value is left out: it may be long, or a secret.
 			for _, name := range s.Names {
 				signature := d.Tok.String() + " " + name.Name

@@ -27,11 +27,13 @@ func buildRules(file *ast.File) (rules []constraint.Expr) {
 // failsPlainBuild judges by one fixed platform, so that a laptop and CI agree.
 func failsPlainBuild(rule constraint.Expr) bool {
 	return !rule.Eval(func(tag string) bool {
-		return strings.HasPrefix(tag, "go1.") || slices.Contains([]string{"linux", "unix", "amd64", "amd64.v1", "gc", "cgo"}, tag)
+		return strings.HasPrefix(tag, "go1.") ||
+			slices.Contains([]string{"linux", "unix", "amd64", "amd64.v1", "gc", "cgo"}, tag)
 	})
 }
 
-// neverBuilt reports whether a rule needs a tag that by custom no build sets: that of scripts, or of a list of tools to pin.
+// neverBuilt reports whether a rule needs a tag that by custom no build sets: that of scripts, or of a list of tools
+// to pin.
 func neverBuilt(rule constraint.Expr) bool {
 	switch r := rule.(type) {
 	case *constraint.TagExpr:

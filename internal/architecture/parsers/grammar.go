@@ -24,28 +24,32 @@ type grammar struct {
 	// A text that does not parse gets a second try, with the rewrites and in the fallback language if there is one.
 	rewrites []rewrite
 	fallback *sitter.Language
-	// overflows spots a text that is too much for the fixed buffer of the grammar's scanner, which would abort the program.
+	// overflows spots a text that is too much for the fixed buffer of the grammar's scanner, which would abort the
+	// program.
 	overflows func(text []byte) bool
 }
 
 // nestsDeeply is for the scanners that keep a stack of the strings inside strings, each of which takes a brace.
 func nestsDeeply(text []byte) bool {
 	const limit = 200
+
 	depth := 0
 	for _, char := range text {
 		if char == '{' {
-			if depth++; depth > limit {
+			depth++
+			if depth > limit {
 				return true
 			}
 		} else if char == '}' && depth > 0 {
 			depth--
 		}
 	}
+
 	return false
 }
 
-// rewrite turns syntax that is newer than a grammar into older syntax of the same length, so that every place stays true.
-// The pattern's groups are overwritten with fill, line ends aside.
+// rewrite turns syntax that is newer than a grammar into older syntax of the same length, so that every place stays
+// true. The pattern's groups are overwritten with fill, line ends aside.
 type rewrite struct {
 	pattern func() *regexp.Regexp
 	fill    byte
@@ -75,12 +79,14 @@ func (g grammar) parse(text []byte) scan.Source {
 	if g.overflows != nil && g.overflows(text) {
 		return scan.Source{Fault: "not read: it nests too deeply for the parser"}
 	}
+
 	// Some grammars want the last line ended, and all take a NUL for the end of the text.
 	text = append(bytes.ReplaceAll(text, []byte{0}, []byte{' '}), '\n')
 	first := g.try(g.language, text, text)
 	if first.FaultLine == 0 {
 		return first
 	}
+
 	older := bytes.Clone(text)
 	for _, r := range g.rewrites {
 		r.apply(older)
@@ -88,6 +94,7 @@ func (g grammar) parse(text []byte) scan.Source {
 	if g.fallback == nil && bytes.Equal(older, text) {
 		return first
 	}
+
 	second := g.try(cmp.Or(g.fallback, g.language), older, text)
 	if second.Fault != "" && second.FaultLine < first.FaultLine {
 		return first
@@ -99,6 +106,7 @@ func (g grammar) parse(text []byte) scan.Source {
 func (g grammar) try(language *sitter.Language, text, original []byte) scan.Source {
 	p := sitter.NewParser()
 	defer p.Close()
+
 	p.SetLanguage(language)
 	p.SetOperationLimit(int(parseLimit.Microseconds()))
 	tree, err := p.ParseCtx(context.Background(), nil, text)
@@ -106,6 +114,7 @@ func (g grammar) try(language *sitter.Language, text, original []byte) scan.Sour
 		return scan.Source{Fault: "not read: parsing took more than " + parseLimit.String()}
 	}
 	defer tree.Close()
+
 	f := newFile(tree.RootNode(), original)
 	g.read(f)
 	f.noteFault()
@@ -118,6 +127,7 @@ func (f *file) noteFault() {
 	if !f.root.HasError() {
 		return
 	}
+
 	fault := f.root
 	for {
 		inside := children(fault)
@@ -127,6 +137,7 @@ func (f *file) noteFault() {
 		}
 		fault = inside[at]
 	}
+
 	f.FaultLine = min(f.line(fault), len(f.lineStarts)-1)
 	if fault.IsMissing() && !fault.IsNamed() {
 		f.Fault = "syntax error: missing " + fault.Type()

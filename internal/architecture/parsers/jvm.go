@@ -31,12 +31,17 @@ var kotlinGrammar = sync.OnceValue(func() grammar {
 		"class_declaration": graph.Class, "object_declaration": graph.Class, "type_alias": graph.Type,
 		"function_declaration": graph.Function, "property_declaration": graph.Variable,
 	}}
-	return grammar{language: kotlin.GetLanguage(), overflows: nestsDeeply, read: func(f *file) { f.readJVM(symbols) }, rewrites: []rewrite{
-		blank(`\b(fun)\s+interface\b`),
-		blank(`\b(data)\s+object\b`),
-		blank(`\.\.(<)`),
-		asName(`\b(final|open|data|value|inner)\s*=[^=]`),
-	}}
+	return grammar{
+		language:  kotlin.GetLanguage(),
+		overflows: nestsDeeply,
+		read:      func(f *file) { f.readJVM(symbols) },
+		rewrites: []rewrite{
+			blank(`\b(fun)\s+interface\b`),
+			blank(`\b(data)\s+object\b`),
+			blank(`\.\.(<)`),
+			asName(`\b(final|open|data|value|inner)\s*=[^=]`),
+		},
+	}
 })
 
 func (f *file) readJVM(symbols outline) {
@@ -45,13 +50,16 @@ func (f *file) readJVM(symbols outline) {
 		if !isA(statement, "import_declaration", "import_header") {
 			return
 		}
+
 		name := f.compact(child(statement, "scoped_identifier", "identifier"))
 		imported := scan.Import{Specifier: name, Name: dotted(name)}
 		if child(statement, "asterisk", "wildcard_import") != nil {
-			imported.Specifier, imported.Form = name+".*", scan.Wildcard
+			imported.Specifier = name + ".*"
+			imported.Form = scan.Wildcard
 		}
 		f.add(statement, imported)
 	}, "import")
+
 	f.noteMentions(qualifiedClass(), "import_declaration", "import_header", "package_declaration", "package_header")
 	if slices.ContainsFunc(f.Imports, func(i scan.Import) bool { return i.Form == scan.Wildcard }) {
 		f.noteIdentifiers()

@@ -28,19 +28,23 @@ const maxNesting = 32
 
 // outline declares the symbols among a node's children, and their members.
 func (f *file) outline(o outline, holder node, at place) {
-	if at.depth++; at.depth > maxNesting {
+	at.depth++
+	if at.depth > maxNesting {
 		return
 	}
+
 	for _, n := range parts(holder) {
 		switch n.Type() {
-		case "package_declaration", "package_header", "file_scoped_namespace_declaration", "namespace_declaration", "namespace_definition":
+		case "package_declaration", "package_header", "file_scoped_namespace_declaration", "namespace_declaration",
+			"namespace_definition":
 			name := dotted(f.compact(cmp.Or(field(n, "name"), child(n, "identifier", "scoped_identifier"))))
 			if body := field(n, "body"); body != nil {
 				f.outline(o, body, place{namespace: dotted(at.namespace + "." + name), depth: at.depth})
 			} else {
 				at.namespace = name
 			}
-		case "enum_body_declarations", "companion_object", "class_body", "preproc_if", "preproc_else", "preproc_elif", "ERROR":
+		case "enum_body_declarations", "companion_object", "class_body", "preproc_if", "preproc_else", "preproc_elif",
+			"ERROR":
 			f.outline(o, n, at)
 		default:
 			if kind, declares := o.kinds[n.Type()]; declares {
@@ -54,6 +58,7 @@ func (f *file) outlineOne(o outline, n node, kind graph.DeclarationKind, at plac
 	d := declaration{kind: kind, parent: at.parent, whole: n, name: field(n, "name"), body: field(n, "body")}
 	var modifiers []string
 	extension := false
+
 	for _, c := range children(n) {
 		switch c.Type() {
 		case "modifiers", "modifier", "visibility_modifier":
@@ -74,11 +79,12 @@ func (f *file) outlineOne(o outline, n node, kind graph.DeclarationKind, at plac
 			extension = true
 		}
 	}
+
 	d.exported = !at.hidden && o.exported(modifiers, at.in)
 	if at.parent != "" && kind == graph.Function {
 		d.kind = graph.Method
 	}
-	if d.name == nil || at.parent != "" && kind == graph.Variable {
+	if d.name == nil || (at.parent != "" && kind == graph.Variable) {
 		return
 	}
 	if !extension {
@@ -87,6 +93,7 @@ func (f *file) outlineOne(o outline, n node, kind graph.DeclarationKind, at plac
 	if at.parent == "" && !extension {
 		f.Declares = append(f.Declares, dotted(at.namespace+"."+f.content(d.name)))
 	}
+
 	if kind != graph.Function && kind != graph.Variable {
 		f.outline(o, d.body, place{at.namespace, f.content(d.name), d.kind, !d.exported, at.depth})
 	}
@@ -97,5 +104,6 @@ func unlessPrivate(modifiers []string, _ graph.DeclarationKind) bool {
 }
 
 func ifPublic(modifiers []string, in graph.DeclarationKind) bool {
-	return slices.Contains(modifiers, "public") || slices.Contains(modifiers, "protected") || in == graph.Interface && unlessPrivate(modifiers, in)
+	return slices.Contains(modifiers, "public") || slices.Contains(modifiers, "protected") ||
+		(in == graph.Interface && unlessPrivate(modifiers, in))
 }

@@ -30,9 +30,11 @@ func TestSymbols(t *testing.T) {
 		var got strings.Builder
 		for _, s := range source.Symbols {
 			exported := map[bool]string{true: "+", false: "-"}[s.Exported]
-			line := fmt.Sprintf("%d %s %s %s | %s | %s", s.Line, exported, s.Kind, strings.TrimPrefix(s.Parent+"."+s.Name, "."), s.Signature, s.Doc)
+			line := fmt.Sprintf("%d %s %s %s | %s | %s", s.Line, exported, s.Kind,
+				strings.TrimPrefix(s.Parent+"."+s.Name, "."), s.Signature, s.Doc)
 			got.WriteString(strings.TrimSpace(line) + "\n")
 		}
+
 		if got.String() != string(pair[1].Data) || source.Fault != "" {
 			t.Errorf("%s: %s\ngot\n%swant\n%s", pair[0].Name, source.Fault, &got, pair[1].Data)
 		}
@@ -56,7 +58,10 @@ func TestSyntaxNewerThanTheGrammarsIsNoError(t *testing.T) {
 		{"a.rs", "macro_rules! m { ($a:pat_param) => {} }"},
 		{"a.java", "import module java.base;\nclass A { void f(String @Nullable ... a) {} }"},
 		{"a.kt", "fun interface A {\n fun f()\n}\ndata object B\nval c = 0..<3"},
-		{"a.cs", "class Empty;\nclass A {\n#if X\n void F(params Span<int> a)\n#else\n void F(object?[]? a)\n#endif\n { G(this, [a]); } }"},
+		{
+			"a.cs",
+			"class Empty;\nclass A {\n#if X\n void F(params Span<int> a)\n#else\n void F(object?[]? a)\n#endif\n { G(this, [a]); } }",
+		},
 		{"a.php", "<?php enum A {\n public const int B = 1;\n}\nclass C { public private(set) int $d; }"},
 		{"a.swift", "struct A {\n @Option() var b: Int\n func f() throws(E) {\n #expect(b == 1)\n }\n}"},
 	} {
@@ -75,11 +80,14 @@ func checkSound(t *testing.T, name, text string) {
 			t.Errorf("%s: %.200q gave %+v", name, text, imported)
 		}
 	}
+
 	for _, s := range source.Symbols {
-		if s.Line < 1 || s.Line > lines || s.Name == "" || len(s.Signature) > 3*maxSignature || !utf8.ValidString(s.Signature+s.Doc) {
+		if s.Line < 1 || s.Line > lines || s.Name == "" || len(s.Signature) > 3*maxSignature ||
+			!utf8.ValidString(s.Signature+s.Doc) {
 			t.Errorf("%s: %.200q gave %+v", name, text, s)
 		}
 	}
+
 	if source.FaultLine > lines {
 		t.Errorf("%s: %.200q has a fault on line %d", name, text, source.FaultLine)
 	}
@@ -90,12 +98,14 @@ func TestDamagedFilesGiveSoundAnswers(t *testing.T) {
 	t.Parallel()
 	projects, _ := filepath.Glob("../scan/testdata/*.txtar")
 	random := rand.New(rand.NewPCG(1, 2))
+
 	for _, archive := range append(projects, "testdata/symbols.txtar") {
 		for _, file := range readArchive(t, archive) {
 			text := string(file.Data)
 			if scan.LanguageOf(file.Name) == "" || len(text) < 60 {
 				continue
 			}
+
 			for range 20 {
 				from := random.IntN(len(text))
 				to := min(len(text), from+random.IntN(12))
@@ -114,6 +124,7 @@ func TestDeepAndLongConstructsDoNoHarm(t *testing.T) {
 		return strings.Repeat(open, 1200) + inner + strings.Repeat(end, 1200)
 	}
 	long := strings.Repeat("A", 300)
+
 	for _, sample := range [][2]string{
 		{"a.ts", "a = " + nest("[[[", "require('a')", "]]]")},
 		{"a.ts", "a = " + nest("`${", "1", "}`")},

@@ -35,6 +35,7 @@ func (f *file) pythonStatement(t trail) {
 	for _, name := range parts(statement) {
 		names = append(names, f.pythonName(cmp.Or(field(name, "name"), name)))
 	}
+
 	switch kind := f.pythonKind(t); {
 	case isA(statement, "import_from_statement") && len(names) > 0:
 		f.add(statement, scan.Import{Specifier: names[0], Members: names[1:], Kind: kind})
@@ -63,6 +64,7 @@ func (f *file) pythonStray(word node) {
 	if match == nil || !f.root.HasError() {
 		return
 	}
+
 	imported := scan.Import{Specifier: string(match[1]) + string(match[3])}
 	for member := range strings.SplitSeq(strings.TrimPrefix(string(match[2]), "("), ",") {
 		if words := strings.Fields(member); len(words) > 0 {
@@ -81,13 +83,17 @@ func (f *file) pythonKind(t trail) scan.Kind {
 		if !isA(holder, "if_statement", "elif_clause") {
 			continue
 		}
+
 		condition := f.content(field(holder, "condition"))
 		condition, negated := strings.CutPrefix(condition, "not ")
 		first, _, _ := strings.Cut(condition, " and ")
-		if (first == "TYPE_CHECKING" || strings.HasSuffix(first, ".TYPE_CHECKING") && !strings.Contains(first, " ")) && isA(t[i+1], "block") != negated {
+		if (first == "TYPE_CHECKING" || (strings.HasSuffix(first, ".TYPE_CHECKING") &&
+			!strings.Contains(first, " "))) &&
+			isA(t[i+1], "block") != negated {
 			return scan.TypeOnly
 		}
 	}
+
 	return kind
 }
 
@@ -97,10 +103,12 @@ func (f *file) pythonCall(t trail) {
 	if isA(call, "attribute") {
 		call = t.up(2)
 	}
+
 	arguments := parts(field(call, "arguments"))
 	if !isA(call, "call") || len(arguments) == 0 {
 		return
 	}
+
 	imported := scan.Import{Specifier: f.literal(arguments[0]), Kind: scan.Dynamic}
 	if strings.HasPrefix(imported.Specifier, ".") && len(arguments) > 1 {
 		anchor := cmp.Or(field(arguments[1], "value"), arguments[1])
@@ -110,6 +118,7 @@ func (f *file) pythonCall(t trail) {
 			return
 		}
 	}
+
 	if !strings.ContainsAny(imported.Specifier, "/ ") {
 		f.add(call, imported)
 	}
@@ -119,7 +128,8 @@ func (f *file) pythonCall(t trail) {
 func (f *file) pythonAll() (names map[string]bool) {
 	assignments := 0
 	f.tokens(func(t trail) {
-		if assignments++; isA(t.up(1), "assignment") && isA(field(t.up(1), "right"), "list", "tuple") {
+		assignments++
+		if isA(t.up(1), "assignment") && isA(field(t.up(1), "right"), "list", "tuple") {
 			names = map[string]bool{}
 			for _, name := range parts(field(t.up(1), "right")) {
 				names[f.literal(name)] = true
@@ -129,50 +139,64 @@ func (f *file) pythonAll() (names map[string]bool) {
 	if assignments != 1 {
 		return nil
 	}
+
 	return names
 }
 
 func (f *file) pythonSymbols(block node, at place, all map[string]bool) {
-	if at.depth++; at.depth > maxNesting {
+	at.depth++
+	if at.depth > maxNesting {
 		return
 	}
+
 	for _, whole := range parts(block) {
 		n := cmp.Or(field(whole, "definition"), whole)
 		d := declaration{parent: at.parent, whole: n, name: field(n, "name"), body: child(n, ":")}
 		switch n.Type() {
 		case "function_definition":
-			if d.kind = graph.Function; at.parent != "" {
+			d.kind = graph.Function
+			if at.parent != "" {
 				d.kind = graph.Method
 			}
 		case "class_definition":
 			d.kind = graph.Class
 		case "type_alias_statement":
-			d.kind, d.name = graph.Type, firstPart(firstPart(n))
+			d.kind = graph.Type
+			d.name = firstPart(firstPart(n))
 			if isA(d.name, "generic_type") {
 				d.name = firstPart(d.name)
 			}
 		case "expression_statement":
 			assignment := firstPart(n)
-			d.kind, d.name, d.body = graph.Variable, field(assignment, "left"), field(assignment, "right")
-			if at.parent != "" || !isA(assignment, "assignment") || !isA(d.name, "identifier") || strings.HasPrefix(f.content(d.name), "__") {
+			d.kind = graph.Variable
+			d.name = field(assignment, "left")
+			d.body = field(assignment, "right")
+			if at.parent != "" || !isA(assignment, "assignment") || !isA(d.name, "identifier") ||
+				strings.HasPrefix(f.content(d.name), "__") {
 				continue
-			} else if name := f.content(d.name); name == strings.ToUpper(name) {
+			}
+			if name := f.content(d.name); name == strings.ToUpper(name) {
 				d.kind = graph.Constant
 			}
 		default:
-			if isA(n, "if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "block", "ERROR") {
+			if isA(n, "if_statement", "elif_clause", "else_clause", "try_statement", "except_clause", "block",
+				"ERROR") {
 				f.pythonSymbols(n, at, all)
 			}
 			continue
 		}
+
 		name := f.content(d.name)
-		if d.exported = !at.hidden && !strings.HasPrefix(name, "_"); all != nil && at.parent == "" {
+		d.exported = !at.hidden && !strings.HasPrefix(name, "_")
+		if all != nil && at.parent == "" {
 			d.exported = all[name]
 		}
+
 		count := len(f.Symbols)
 		f.declare(d)
 		body := field(n, "body")
-		if text := firstPart(firstPart(body)); len(f.Symbols) > count && isA(firstPart(body), "expression_statement") && isA(text, "string") {
+		if text := firstPart(firstPart(body)); len(f.Symbols) > count &&
+			isA(firstPart(body), "expression_statement") && isA(text, "string") {
 			f.Symbols[count].Doc = oneLine(f.bytes(child(text, "string_content")), maxDoc)
 		}
 		if d.kind == graph.Class {

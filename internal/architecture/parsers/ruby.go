@@ -15,7 +15,7 @@ var hugeHeredocs = lazy("<<[~-]?(?:\\w{120}|'[^'\n]{120,}'\n|\"[^\"\n]{120,}\"\n
 
 func rubyGrammar() grammar {
 	overflows := func(text []byte) bool {
-		return nestsDeeply(text) || bytes.Contains(text, []byte("<<")) && hugeHeredocs().Match(text)
+		return nestsDeeply(text) || (bytes.Contains(text, []byte("<<")) && hugeHeredocs().Match(text))
 	}
 	return grammar{language: ruby.GetLanguage(), overflows: overflows, read: func(f *file) {
 		f.tokens(f.rubyRequire, "require", "require_relative", "autoload")
@@ -29,6 +29,7 @@ func (f *file) rubyRequire(t trail) {
 	if !isA(call, "call") || field(call, "receiver") != nil || len(arguments) == 0 {
 		return
 	}
+
 	imported := scan.Import{Specifier: f.literal(arguments[len(arguments)-1])}
 	if f.is(t.up(0), "require_relative") {
 		imported.Form = scan.ByPath
@@ -40,32 +41,41 @@ func (f *file) rubyRequire(t trail) {
 }
 
 func (f *file) rubySymbols(body node, at place) {
-	if at.depth++; at.depth > maxNesting {
+	at.depth++
+	if at.depth > maxNesting {
 		return
 	}
+
 	for _, n := range parts(body) {
 		d := declaration{parent: at.parent, whole: n, name: field(n, "name"), exported: true}
 		if last := cmp.Or(field(n, "parameters"), field(n, "superclass"), d.name); last != nil {
 			d.body = last.NextSibling()
 		}
+
 		switch n.Type() {
 		case "identifier":
-			at.hidden = f.is(n, "private") || at.hidden && !f.is(n, "public", "protected")
+			at.hidden = f.is(n, "private") || (at.hidden && !f.is(n, "public", "protected"))
 		case "singleton_class":
 			f.rubySymbols(field(n, "body"), place{parent: at.parent, depth: at.depth})
 		case "class", "module":
-			if d.kind = graph.Class; isA(n, "module") {
+			d.kind = graph.Class
+			if isA(n, "module") {
 				d.kind = graph.Module
 			}
 			f.declare(d)
 			f.rubySymbols(field(n, "body"), place{parent: f.content(d.name), depth: at.depth})
 		case "method", "singleton_method":
-			if d.kind, d.exported = graph.Method, !at.hidden || isA(n, "singleton_method"); at.parent == "" {
+			d.kind = graph.Method
+			d.exported = !at.hidden || isA(n, "singleton_method")
+			if at.parent == "" {
 				d.kind = graph.Function
 			}
 			f.declare(d)
 		case "assignment":
-			if d.kind, d.name, d.body = graph.Constant, field(n, "left"), field(n, "right"); isA(d.name, "constant") {
+			d.kind = graph.Constant
+			d.name = field(n, "left")
+			d.body = field(n, "right")
+			if isA(d.name, "constant") {
 				f.declare(d)
 			}
 		}

@@ -55,12 +55,16 @@ func (r rustReader) worthEntering(n node) bool {
 
 // items reads a node's children. The arguments of a macro are bare tokens, so each kind of item is also known by those.
 func (r rustReader) items(holder node, outer rustScope) {
-	if outer.depth++; outer.depth > maxDepth {
+	outer.depth++
+	if outer.depth > maxDepth {
 		return
 	}
+
 	outer.pathAttribute = ""
-	scope, list := outer, children(holder)
+	scope := outer
+	list := children(holder)
 	inMacro := isA(holder, "token_tree", "token_repetition", "ERROR")
+
 	for at := 0; at < len(list); at++ {
 		n := list[at]
 		switch kind := n.Type(); {
@@ -68,7 +72,7 @@ func (r rustReader) items(holder node, outer rustScope) {
 			r.attribute(n, &outer)
 			scope = outer
 			continue
-		case kind == "attribute_item" || inMacro && at > 0 && r.is(list[at-1], "#"):
+		case kind == "attribute_item" || (inMacro && at > 0 && r.is(list[at-1], "#")):
 			r.attribute(n, &scope)
 			r.items(n, scope)
 			continue
@@ -78,7 +82,8 @@ func (r rustReader) items(holder node, outer rustScope) {
 			r.item(n, scope)
 		case r.is(n, "use", "mod", "extern"):
 			end := at + 1
-			for end < len(list)-1 && !r.is(list[end], ";") && (r.is(n, "use") || !isA(list[end], "token_tree")) && end-at < 100 {
+			for end < len(list)-1 && !r.is(list[end], ";") && (r.is(n, "use") || !isA(list[end], "token_tree")) &&
+				end-at < 100 {
 				end++
 			}
 			if r.statement(list[at:min(end+1, len(list))], scope, at > 0 && r.is(list[at-1], "pub")) {
@@ -100,6 +105,7 @@ func (r rustReader) items(holder node, outer rustScope) {
 		case !r.is(n, ";"):
 			continue
 		}
+
 		scope = outer
 	}
 }
@@ -125,7 +131,11 @@ func (r rustReader) item(n node, scope rustScope) {
 	case "visibility_modifier", "token_tree_pattern":
 	case "macro_invocation":
 		if r.is(field(n, "macro"), "include") {
-			r.add(n, scan.Import{Specifier: r.literal(firstPart(child(n, "token_tree"))), Form: scan.ByPath, Kind: scope.kind})
+			r.add(n, scan.Import{
+				Specifier: r.literal(firstPart(child(n, "token_tree"))),
+				Form:      scan.ByPath,
+				Kind:      scope.kind,
+			})
 		}
 		fallthrough
 	default:
@@ -142,6 +152,7 @@ func (r rustReader) attribute(n node, scope *rustScope) {
 	if text := r.bytes(n); !bytes.Contains(text, []byte("test")) && !bytes.Contains(text, []byte("path")) {
 		return
 	}
+
 	text := strings.Join(r.words([]node{n}), "")
 	if testAttribute().MatchString(text) {
 		scope.kind |= scan.Test
@@ -170,39 +181,55 @@ func (r rustReader) statement(list []node, scope rustScope, public bool) bool {
 	if len(list) < 3 {
 		return false
 	}
-	keyword, last := list[0], list[len(list)-1]
+
+	keyword := list[0]
+	last := list[len(list)-1]
 	imported := scan.Import{Scope: scope.module, Kind: scope.kind}
+
 	if r.is(keyword, "mod") {
 		if len(list) != 3 || !isA(list[1], "identifier") {
 			return false
 		}
-		imported.Specifier, imported.Name = r.words(list[1:2])[0], scope.pathAttribute
+
+		imported.Specifier = r.words(list[1:2])[0]
+		imported.Name = scope.pathAttribute
 		if r.is(last, ";") {
-			imported.Form, imported.Kind = scan.ModuleFile, imported.Kind|scan.Submodule
+			imported.Form = scan.ModuleFile
+			imported.Kind = imported.Kind | scan.Submodule
 			r.add(keyword, imported)
 			return true
 		}
+
 		imported.Form = scan.InlineModule
 		r.add(keyword, imported)
 		scope.module = strings.TrimPrefix(scope.module+"::"+imported.Specifier, "::")
 		r.items(last, scope)
 		return true
 	}
+
 	words := r.words(list[1 : len(list)-1])
-	if !r.is(last, ";") || len(words) == 0 || slices.ContainsFunc(words, func(word string) bool { return word == "#" || strings.HasPrefix(word, "$") }) {
+	if !r.is(last, ";") || len(words) == 0 || slices.ContainsFunc(words, func(word string) bool {
+		return word == "#" || strings.HasPrefix(word, "$")
+	}) {
 		return false // not an import, or one that a macro has yet to fill in
 	}
+
 	if public {
 		imported.Kind |= scan.ReExport
 	}
+
 	if r.is(keyword, "extern") {
 		if words[0] != "crate" || len(words) < 2 {
 			return false
 		}
-		imported.Form, imported.Specifier, imported.Name, imported.Alias = scan.ExternCrate, words[1], words[1], words[len(words)-1]
+		imported.Form = scan.ExternCrate
+		imported.Specifier = words[1]
+		imported.Name = words[1]
+		imported.Alias = words[len(words)-1]
 		r.add(keyword, imported)
 		return true
 	}
+
 	imported.Specifier = strings.TrimSpace(string(r.text[keyword.EndByte():last.StartByte()]))
 	r.useTree(keyword, imported, words)
 	return true
@@ -212,29 +239,43 @@ func (r rustReader) statement(list []node, scope rustScope, public bool) bool {
 func (r rustReader) useTree(at node, imported scan.Import, words []string) {
 	var path []string
 	var groups []int // the length of path at each open brace
-	leaf, wildcard, alias := false, false, ""
+	leaf := false
+	wildcard := false
+	alias := ""
+
 	finish := func() {
 		if leaf && len(path) > 0 {
 			next := imported
-			if next.Name, next.Alias = strings.Join(path, "::"), cmp.Or(alias, path[len(path)-1]); wildcard {
-				next.Form, next.Alias = scan.Wildcard, ""
+			next.Name = strings.Join(path, "::")
+			next.Alias = cmp.Or(alias, path[len(path)-1])
+			if wildcard {
+				next.Form = scan.Wildcard
+				next.Alias = ""
 			}
 			r.add(at, next)
 		}
-		if leaf, wildcard, alias = false, false, ""; len(groups) > 0 {
+
+		leaf = false
+		wildcard = false
+		alias = ""
+		if len(groups) > 0 {
 			path = path[:groups[len(groups)-1]]
 		}
 	}
+
 	for i, word := range words {
 		switch {
 		case word == "{":
-			groups, leaf = append(groups, len(path)), false
+			groups = append(groups, len(path))
+			leaf = false
 		case word == "," || word == "}":
-			if finish(); word == "}" && len(groups) > 0 {
+			finish()
+			if word == "}" && len(groups) > 0 {
 				groups = groups[:len(groups)-1]
 			}
 		case word == "*":
-			leaf, wildcard = true, true
+			leaf = true
+			wildcard = true
 		case word == "::" && len(path) == 0:
 			path = append(path, "")
 		case word == "::" || word == "as":
@@ -243,16 +284,19 @@ func (r rustReader) useTree(at node, imported scan.Import, words []string) {
 		case word == "self" && len(path) > 0:
 			path, leaf, alias = append(path, word), true, path[len(path)-1]
 		default:
-			path, leaf = append(path, word), true
+			path = append(path, word)
+			leaf = true
 		}
 	}
+
 	finish()
 }
 
 // mention notes a path in the code. One that starts with a type names nothing that a `use` has not.
 func (r rustReader) mention(at node, words []string, scope rustScope) {
 	key := rustMention{scope.module, strings.Join(words, ""), scope.kind}
-	if first := strings.TrimPrefix(key.path, "::"); len(words) < 3 || first == "" || first[0] < 'a' || first[0] > 'z' || r.mentioned[key] {
+	if first := strings.TrimPrefix(key.path, "::"); len(words) < 3 || first == "" || first[0] < 'a' ||
+		first[0] > 'z' || r.mentioned[key] {
 		return
 	}
 	r.mentioned[key] = true

@@ -28,34 +28,45 @@ func rustKind(item string) graph.DeclarationKind {
 
 // rustSymbols leaves out what is only compiled for tests, which nothing else could use.
 func (f *file) rustSymbols(holder node, at place) {
-	if at.depth++; at.depth > maxNesting {
+	at.depth++
+	if at.depth > maxNesting {
 		return
 	}
-	forTests, macroExport := false, false
+
+	forTests := false
+	macroExport := false
 	for _, item := range parts(holder) {
 		if isA(item, "attribute_item") {
 			forTests = forTests || f.is(item, "#[cfg(test)]")
 			macroExport = macroExport || f.is(item, "#[macro_export]")
 			continue
 		}
+
 		if !forTests {
 			f.rustSymbol(item, at, macroExport)
 		}
-		forTests, macroExport = false, false
+		forTests = false
+		macroExport = false
 	}
 }
 
 func (f *file) rustSymbol(item node, at place, exported bool) {
 	d := declaration{kind: rustKind(item.Type()), parent: at.parent, whole: item, name: field(item, "name")}
 	d.body = cmp.Or(field(item, "body"), field(item, "value"))
-	d.exported = exported || child(item, "visibility_modifier") != nil || at.in == graph.Interface && !at.hidden
+	d.exported = exported || child(item, "visibility_modifier") != nil || (at.in == graph.Interface && !at.hidden)
+
 	switch {
 	case isA(item, "impl_item"):
 		owner := field(item, "type")
-		inner := place{parent: oneLine(f.bytes(cmp.Or(field(owner, "type"), owner)), maxSignature), in: graph.Type, depth: at.depth}
+		inner := place{
+			parent: oneLine(f.bytes(cmp.Or(field(owner, "type"), owner)), maxSignature),
+			in:     graph.Type,
+			depth:  at.depth,
+		}
 		if field(item, "trait") != nil {
 			inner.in = graph.Interface
 		}
+
 		f.rustSymbols(d.body, inner)
 		return
 	case isA(item, "macro_definition") && d.name != nil:
@@ -65,6 +76,7 @@ func (f *file) rustSymbol(item node, at place, exported bool) {
 	case d.kind == "":
 		return
 	}
+
 	f.declare(d)
 	if d.kind == graph.Interface || d.kind == graph.Module {
 		f.rustSymbols(d.body, place{parent: f.content(d.name), in: d.kind, hidden: !d.exported, depth: at.depth})

@@ -35,11 +35,14 @@ func scriptGrammar(extension string) grammar {
 	case ".tsx":
 		g.language = tsx.GetLanguage()
 	case ".ts", ".mts", ".cts":
-		g.language, g.rewrites = typescript.GetLanguage(), append(slices.Clip(g.rewrites), genericCallSignature)
+		g.language = typescript.GetLanguage()
+		g.rewrites = append(slices.Clip(g.rewrites), genericCallSignature)
 	default:
 		// Flow's annotations are mostly TypeScript's too.
-		g.language, g.fallback = javascript.GetLanguage(), tsx.GetLanguage()
+		g.language = javascript.GetLanguage()
+		g.fallback = tsx.GetLanguage()
 	}
+
 	return g
 }
 
@@ -74,6 +77,7 @@ func (f *file) scriptStatement(statement, word node) {
 	if !isA(source, "string") {
 		return
 	}
+
 	var kind scan.Kind
 	if isA(statement, "export_statement") {
 		kind = scan.ReExport
@@ -81,6 +85,7 @@ func (f *file) scriptStatement(statement, word node) {
 	if !isA(statement, "ERROR") && f.takesOnlyTypes(statement) {
 		kind |= scan.TypeOnly
 	}
+
 	at := statement
 	if isA(statement, "ERROR") {
 		at = word
@@ -92,12 +97,16 @@ func (f *file) takesOnlyTypes(statement node) bool {
 	if child(statement, "type", "typeof") != nil || typeStar().Match(f.bytes(statement)) {
 		return true
 	}
+
 	list := child(statement, "export_clause")
 	if clause := parts(child(statement, "import_clause")); len(clause) == 1 && isA(clause[0], "named_imports") {
 		list = clause[0]
 	}
+
 	names := parts(list)
-	return len(names) > 0 && !slices.ContainsFunc(names, func(name node) bool { return child(name, "type", "typeof") == nil })
+	return len(names) > 0 && !slices.ContainsFunc(names, func(name node) bool {
+		return child(name, "type", "typeof") == nil
+	})
 }
 
 var (
@@ -116,7 +125,8 @@ func (f *file) scriptRequire(t trail) {
 		f.add(holder, imported)
 	case "call_expression":
 		var kind scan.Kind
-		if t.inside("function_declaration", "function_expression", "arrow_function", "method_definition", "generator_function", "generator_function_declaration") {
+		if t.inside("function_declaration", "function_expression", "arrow_function", "method_definition",
+			"generator_function", "generator_function_declaration") {
 			kind = scan.Dynamic
 		}
 		f.scriptCall(t, holder, scan.ByRequire, kind)
@@ -131,7 +141,8 @@ func (f *file) scriptCall(t trail, call node, form scan.Form, kind scan.Kind) {
 func (f *file) importCallKind(t trail) scan.Kind {
 	for _, holder := range slices.Backward(t) {
 		kind := holder.Type()
-		if strings.HasPrefix(kind, "type_") && kind != "type_identifier" && kind != "type_assertion" || strings.HasSuffix(kind, "_type") ||
+		if (strings.HasPrefix(kind, "type_") && kind != "type_identifier" && kind != "type_assertion") ||
+			strings.HasSuffix(kind, "_type") ||
 			isA(holder, "constraint", "extends_type_clause", "implements_clause", "nested_type_identifier") {
 			return scan.TypeOnly
 		}
@@ -139,6 +150,7 @@ func (f *file) importCallKind(t trail) scan.Kind {
 			return scan.TypeOnly
 		}
 	}
+
 	if isA(t.up(0), "type_identifier") {
 		return scan.TypeOnly
 	}
@@ -148,7 +160,8 @@ func (f *file) importCallKind(t trail) scan.Kind {
 // rewrittenImportCalls finds each import("x") that a rewrite turned into a name.
 func (f *file) rewrittenImportCalls() {
 	f.leavesAt(f.offsetsOf("import("), func(t trail) {
-		if match := importCall().FindSubmatch(f.bytes(t.up(0))); match != nil && isA(t.up(0), "identifier", "type_identifier") {
+		if match := importCall().FindSubmatch(f.bytes(t.up(0))); match != nil &&
+			isA(t.up(0), "identifier", "type_identifier") {
 			f.add(t.up(0), scan.Import{Specifier: string(match[1]), Kind: f.importCallKind(t)})
 		}
 	})

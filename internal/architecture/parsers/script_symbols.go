@@ -25,17 +25,19 @@ func (f *file) scriptSymbols() {
 			symbol.Exported = true
 		}
 	}
+
 	// A member is exported only with what holds it, which always comes before it.
 	exported := map[string]bool{"": true}
 	for i := range f.Symbols {
 		symbol := &f.Symbols[i]
 		symbol.Exported = symbol.Exported && exported[symbol.Parent]
-		exported[symbol.Name] = exported[symbol.Name] || symbol.Exported && symbol.Kind != graph.Method
+		exported[symbol.Name] = exported[symbol.Name] || (symbol.Exported && symbol.Kind != graph.Method)
 	}
 }
 
 func (s scriptScope) statements(holder node) {
-	if s.depth++; s.depth > maxNesting {
+	s.depth++
+	if s.depth > maxNesting {
 		return
 	}
 	for _, statement := range parts(holder) {
@@ -59,7 +61,8 @@ func (s scriptScope) statement(whole, n node, exported bool) {
 			if i > 0 {
 				d.whole = declarator
 			}
-			if d.name = field(declarator, "name"); isA(d.name, "identifier") {
+			d.name = field(declarator, "name")
+			if isA(d.name, "identifier") {
 				s.value(d, field(declarator, "value"), isA(n.Child(0), "const"))
 			}
 		}
@@ -95,7 +98,8 @@ func (s scriptScope) export(statement node) {
 	for _, name := range parts(child(statement, "export_clause")) {
 		s.exportedLater[s.content(field(name, "name"))] = true
 	}
-	s.exportValue(statement, cmp.Or(field(statement, "declaration"), field(statement, "value"), child(statement, "identifier")))
+	s.exportValue(statement, cmp.Or(field(statement, "declaration"), field(statement, "value"),
+		child(statement, "identifier")))
 }
 
 func (s scriptScope) exportValue(whole, value node) {
@@ -104,10 +108,16 @@ func (s scriptScope) exportValue(whole, value node) {
 		s.exportedLater[s.content(value)] = true
 	case "object":
 		for _, member := range parts(value) {
-			if name := cmp.Or(field(member, "value"), member); isA(name, "identifier", "shorthand_property_identifier") {
+			if name := cmp.Or(field(member, "value"), member); isA(name, "identifier",
+				"shorthand_property_identifier") {
 				s.exportedLater[s.content(name)] = true
 			} else if isFunction(name) || isA(name, "method_definition") {
-				d := declaration{whole: member, name: cmp.Or(field(member, "key"), field(member, "name")), body: field(name, "body"), exported: true}
+				d := declaration{
+					whole:    member,
+					name:     cmp.Or(field(member, "key"), field(member, "name")),
+					body:     field(name, "body"),
+					exported: true,
+				}
 				s.add(d, graph.Function)
 			}
 		}
@@ -136,7 +146,8 @@ func isFunction(n node) bool {
 
 // value declares a name by what it is given. Any other value is left out of the signature: it may be long, or a secret.
 func (s scriptScope) value(d declaration, value node, constant bool) {
-	switch d.body = value; {
+	d.body = value
+	switch {
 	case bytes.HasPrefix(s.bytes(value), []byte("require(")):
 	case isFunction(value):
 		d.body = field(value, "body")
@@ -161,8 +172,11 @@ func (s scriptScope) members(class declaration) {
 		if isA(member, "public_field_definition", "field_definition") {
 			function = field(member, "value")
 		}
+
 		name := cmp.Or(field(member, "name"), field(member, "property"))
-		if !isFunction(function) && !isA(function, "method_definition", "method_signature", "abstract_method_signature") || s.is(name, "constructor") {
+		if (!isFunction(function) && !isA(function, "method_definition", "method_signature",
+			"abstract_method_signature")) ||
+			s.is(name, "constructor") {
 			continue
 		}
 		private := isA(name, "private_property_identifier") || s.is(child(member, "accessibility_modifier"), "private")

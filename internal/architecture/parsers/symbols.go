@@ -21,14 +21,22 @@ func (f *file) declare(d declaration) {
 	if d.name == nil || d.name.IsMissing() {
 		return
 	}
-	start, end := signatureStart(d.whole), int(d.whole.EndByte())
+
+	start := signatureStart(d.whole)
+	end := int(d.whole.EndByte())
 	if d.body != nil {
 		end = int(d.body.StartByte())
 	}
+
 	signature := strings.TrimRight(oneLine(f.text[start:max(start, end)], maxSignature), " ;:={")
 	f.Symbols = append(f.Symbols, graph.Declaration{
-		Name: oneLine(f.bytes(d.name), maxSignature), Kind: d.kind, Parent: d.parent, Line: f.line(d.name), Exported: d.exported,
-		Signature: strings.TrimSuffix(signature, " =>"), Doc: f.docAbove(d.whole),
+		Name:      oneLine(f.bytes(d.name), maxSignature),
+		Kind:      d.kind,
+		Parent:    d.parent,
+		Line:      f.line(d.name),
+		Exported:  d.exported,
+		Signature: strings.TrimSuffix(signature, " =>"),
+		Doc:       f.docAbove(d.whole),
 	})
 }
 
@@ -59,20 +67,26 @@ func (f *file) docAbove(declared node) string {
 		if line == 1 || len(bytes.TrimSpace(f.text[f.lineStarts[line-1]:min(start, f.lineStarts[line-1]+200)])) > 0 {
 			break
 		}
+
 		above := f.text[f.lineStarts[line-2]:f.lineStarts[line-1]]
 		end := len(bytes.TrimRight(above, " \t\n"))
 		if end == 0 {
 			break
 		}
+
 		n := f.nodeAt(f.lineStarts[line-2] + end - 1)
 		if isA(n, "doc_comment", "argument_list", "arguments") || isIdentifier(n) {
-			for steps := 0; n != nil && steps < 3 && !isDecoration(n) && !isA(n, "line_comment", "block_comment"); steps++ {
+			for steps := 0; n != nil && steps < 3 && !isDecoration(n) &&
+				!isA(n, "line_comment", "block_comment"); steps++ {
 				n = n.Parent()
 			}
 		}
-		if !isComment(n) && !isDecoration(n) || int(n.StartByte()) >= start || bytes.HasPrefix(f.bytes(n), []byte("//!")) {
+
+		if (!isComment(n) && !isDecoration(n)) || int(n.StartByte()) >= start ||
+			bytes.HasPrefix(f.bytes(n), []byte("//!")) {
 			break
 		}
+
 		start = int(n.StartByte())
 		if len(bytes.TrimSpace(f.text[f.lineStarts[f.lineAt(start)-1]:start])) > 0 {
 			break // it ends a line of code, and belongs to that
@@ -81,6 +95,7 @@ func (f *file) docAbove(declared node) string {
 			comments = append(comments, f.content(n))
 		}
 	}
+
 	slices.Reverse(comments)
 	return withoutCommentMarks(strings.Join(comments, "\n"))
 }

@@ -15,8 +15,11 @@ const (
 func oneLine[T string | []byte](text T, limit int) string {
 	var line strings.Builder
 	line.Grow(min(len(text), limit))
+
 	// Indentation may be most of a text, so more than the limit is looked at.
-	for word := range strings.FieldsFuncSeq(string(text[:min(len(text), 8*limit)]), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }) {
+	for word := range strings.FieldsFuncSeq(string(text[:min(len(text), 8*limit)]), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.IsControl(r)
+	}) {
 		if line.Len() > 0 {
 			line.WriteByte(' ')
 		}
@@ -26,5 +29,6 @@ func oneLine[T string | []byte](text T, limit int) string {
 		}
 		line.WriteString(word)
 	}
+
 	return strings.ToValidUTF8(line.String(), "\ufffd")
 }

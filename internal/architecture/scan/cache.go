@@ -24,9 +24,11 @@ func cacheSum(version string, entries []byte) []byte {
 // loadCache returns nothing if the cache is missing, damaged or from another version.
 func loadCache(file, version string) map[string]Source {
 	data, err := os.ReadFile(file)
-	if err != nil || len(data) < sha256.Size || !bytes.Equal(data[:sha256.Size], cacheSum(version, data[sha256.Size:])) {
+	if err != nil || len(data) < sha256.Size ||
+		!bytes.Equal(data[:sha256.Size], cacheSum(version, data[sha256.Size:])) {
 		return nil
 	}
+
 	known := map[string]Source{}
 	c := codec{reading: true, in: string(data[sha256.Size:])}
 	for c.in != "" {
@@ -36,6 +38,7 @@ func loadCache(file, version string) map[string]Source {
 		c.source(&source)
 		known[key] = source
 	}
+
 	if c.damaged {
 		return nil
 	}
@@ -48,6 +51,7 @@ func saveCache(file, version string, files []*sourceFile) {
 	if file == "" || os.MkdirAll(filepath.Dir(file), 0o700) != nil {
 		return
 	}
+
 	c := codec{out: make([]byte, sha256.Size)}
 	for _, f := range files {
 		if key := f.cacheKey(); f.lasting {
@@ -74,11 +78,13 @@ func (c *codec) source(s *Source) {
 		codeNumber(c, &i.Form)
 		c.texts(&i.Members)
 	})
+
 	codeList(c, &s.Symbols, func(symbol *graph.Declaration) {
 		c.text(&symbol.Name, (*string)(&symbol.Kind), &symbol.Parent, &symbol.Signature, &symbol.Doc)
 		codeNumber(c, &symbol.Line)
 		c.flag(&symbol.Exported)
 	})
+
 	c.texts(&s.Declares)
 	codeList(c, &s.Identifiers, func(identifier *Identifier) {
 		c.text(&identifier.Name)
@@ -94,18 +100,24 @@ func codeNumber[T ~int | ~uint8](c *codec, n *T) {
 		c.out = binary.AppendUvarint(c.out, uint64(*n))
 		return
 	}
+
 	value, size := binary.Uvarint([]byte(c.in[:min(len(c.in), binary.MaxVarintLen64)]))
 	if size <= 0 {
-		c.in, c.damaged = "", true
+		c.in = ""
+		c.damaged = true
 		return
 	}
-	*n, c.in = T(value), c.in[size:]
+	*n = T(value)
+	c.in = c.in[size:]
 }
 
 // length codes the size of something that takes at least a byte for each element.
 func (c *codec) length(n int) int {
-	if codeNumber(c, &n); c.reading && (n < 0 || n > len(c.in)) {
-		n, c.in, c.damaged = 0, "", true
+	codeNumber(c, &n)
+	if c.reading && (n < 0 || n > len(c.in)) {
+		n = 0
+		c.in = ""
+		c.damaged = true
 	}
 	return n
 }
@@ -122,7 +134,8 @@ func codeList[T any](c *codec, list *[]T, element func(*T)) {
 func (c *codec) text(texts ...*string) {
 	for _, text := range texts {
 		if n := c.length(len(*text)); c.reading {
-			*text, c.in = c.in[:n], c.in[n:]
+			*text = c.in[:n]
+			c.in = c.in[n:]
 		} else {
 			c.out = append(c.out, *text...)
 		}

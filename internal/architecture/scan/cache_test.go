@@ -17,11 +17,14 @@ func TestCodecKeepsEverySource(t *testing.T) {
 		writer.source(&want)
 		var got Source
 		reader := codec{reading: true, in: string(writer.out)}
-		if reader.source(&got); reader.damaged || reader.in != "" || fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
+		reader.source(&got)
+		if reader.damaged || reader.in != "" || fmt.Sprintf("%+v", got) != fmt.Sprintf("%+v", want) {
 			t.Fatalf("seed %d: got %+v, want %+v", seed, got, want)
 		}
+
 		cut := codec{reading: true, in: string(writer.out[:seed%len(writer.out)])}
-		if cut.source(new(Source)); !cut.damaged {
+		cut.source(new(Source))
+		if !cut.damaged {
 			t.Fatalf("seed %d: a cut entry was accepted", seed)
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // goModule is a go.mod file.
 type goModule struct {
 	path, folder string
-	// provides maps each module path that this one can import to its folder in the project, or to "" if it is downloaded.
+	// provides maps each module path that this one can import to its folder in the project, or to "" if it is
+	// downloaded.
 	provides map[string]string
 }
 
@@ -33,13 +34,16 @@ func newGoResolver(project *tree, sources []*sourceFile) *goResolver {
 			}
 		}
 	}
+
 	for _, file := range project.named("go.work") {
 		r.joinWorkspace(project, file)
 	}
+
 	built := map[string]bool{}
 	for _, file := range sources {
 		built[file.Path] = true
 	}
+
 	// The file named after the folder is the least likely to go away.
 	rank := func(file string) int {
 		switch name := strings.TrimSuffix(path.Base(file), ".go"); {
@@ -52,14 +56,17 @@ func newGoResolver(project *tree, sources []*sourceFile) *goResolver {
 		}
 		return 2
 	}
+
 	for file := range project.files {
 		if path.Ext(file) != ".go" || IsTest(file) {
 			continue
 		}
-		if best, found := r.standsFor[path.Dir(file)]; !found || cmp.Or(rank(file)-rank(best), strings.Compare(file, best)) < 0 {
+		if best, found := r.standsFor[path.Dir(file)]; !found ||
+			cmp.Or(rank(file)-rank(best), strings.Compare(file, best)) < 0 {
 			r.standsFor[path.Dir(file)] = file
 		}
 	}
+
 	return r
 }
 
@@ -68,6 +75,7 @@ func readGoModule(project *tree, file string) *goModule {
 	if !ok || project.hiddenFromGo(file) {
 		return nil
 	}
+
 	module := &goModule{path: modfile.ModulePath(text), folder: path.Dir(file), provides: map[string]string{}}
 	keepVersion := func(_, version string) (string, error) { return version, nil }
 	if parsed, err := modfile.Parse(file, text, keepVersion); err != nil {
@@ -78,6 +86,7 @@ func readGoModule(project *tree, file string) *goModule {
 		}
 		module.replace(module.folder, parsed.Replace)
 	}
+
 	module.provides[module.path] = module.folder
 	return module
 }
@@ -100,17 +109,20 @@ func (r *goResolver) joinWorkspace(project *tree, file string) {
 	if !ok || project.hiddenFromGo(file) {
 		return
 	}
+
 	work, err := modfile.ParseWork(file, text, nil)
 	if err != nil {
 		reportGoManifest(project, file, err)
 		return
 	}
+
 	var members []*goModule
 	for _, use := range work.Use {
 		if module := r.modules[path.Join(path.Dir(file), strings.ReplaceAll(use.Path, `\`, "/"))]; module != nil {
 			members = append(members, module)
 		}
 	}
+
 	for _, module := range members {
 		module.replace(path.Dir(file), work.Replace)
 		for _, other := range members {
@@ -153,10 +165,12 @@ func (r *goResolver) find(from *sourceFile, name string) []target {
 	if modfile.IsDirectoryPath(name) {
 		return r.folder(path.Join(path.Dir(from.Path), name))
 	}
+
 	module, _ := nearest(r.modules, from.Path)
 	// The longest module path wins, as it does for the go command.
 	for prefix := range upward(name) {
-		folder, known := "", false
+		folder := ""
+		known := false
 		if module != nil {
 			folder, known = module.provides[prefix]
 		}
@@ -165,10 +179,12 @@ func (r *goResolver) find(from *sourceFile, name string) []target {
 		}
 		if folder != "" {
 			return r.folder(path.Join(folder, name[len(prefix):]))
-		} else if known {
+		}
+		if known {
 			return external(name)
 		}
 	}
+
 	if host, _, _ := strings.Cut(name, "/"); strings.Contains(host, ".") {
 		return external(name)
 	}
@@ -187,6 +203,7 @@ func (t *tree) hiddenFromGo(file string) bool {
 	if strings.Contains("/"+file, "/testdata/") {
 		return true
 	}
+
 	for name := range upward(file) {
 		if name == "." || t.files[name+"/go.mod"] {
 			break

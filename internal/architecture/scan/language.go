@@ -60,20 +60,25 @@ func IsTest(file string) bool {
 	under := func(names ...string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, folder) })
 	}
+
 	switch LanguageOf(file) {
 	case Go:
 		return strings.HasSuffix(name, "_test")
 	case JavaScript, TypeScript:
-		return hasSuffix(name, ".test", ".spec", ".test-d", ".cy", "-spec") || under("test", "tests", "__tests__", "__mocks__", "e2e", "cypress")
+		return hasSuffix(name, ".test", ".spec", ".test-d", ".cy", "-spec") ||
+			under("test", "tests", "__tests__", "__mocks__", "e2e", "cypress")
 	case Python:
-		return strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "conftest" || name == "tests" || under("tests") || folders[0] == "test"
+		return strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "_test") || name == "conftest" ||
+			name == "tests" || under("tests") || folders[0] == "test"
 	case Rust:
 		return name == "tests" || under("tests", "benches")
 	case Java, Kotlin:
 		if at := slices.Index(folders, "src"); at >= 0 && at+1 < len(folders) {
-			if set := folders[at+1]; set == "main" || hasSuffix(set, "Main") {
+			set := folders[at+1]
+			if set == "main" || hasSuffix(set, "Main") {
 				return false
-			} else if set == "it" || strings.HasPrefix(set, "test") || hasSuffix(set, "Test") {
+			}
+			if set == "it" || strings.HasPrefix(set, "test") || hasSuffix(set, "Test") {
 				return true
 			}
 		}
@@ -84,6 +89,7 @@ func IsTest(file string) bool {
 		return hasSuffix(name, "Test", "Tests") || under("test", "tests") ||
 			slices.ContainsFunc(folders, func(folder string) bool { return hasSuffix(folder, "Tests", ".Test") })
 	}
+
 	return false
 }
 

@@ -68,9 +68,16 @@ func linksOf(file *sourceFile, r resolver) (links []link) {
 	if names, ok := r.(*nameResolver); ok {
 		imports = slices.Concat(imports, names.implied(file))
 	}
+
 	for _, imported := range imports {
 		for _, to := range r.resolve(file, imported) {
-			next := link{target{file: to.file, external: to.external}, imported.Specifier, imported.Line, imported.Kind | to.marks}
+			next := link{
+				target{file: to.file, external: to.external},
+				imported.Specifier,
+				imported.Line,
+				imported.Kind | to.marks,
+			}
+
 			key := link{target: next.target, specifier: next.specifier, kind: next.kind & Submodule}
 			if imported.Form == Mention {
 				mentions = append(mentions, next)
@@ -82,6 +89,7 @@ func linksOf(file *sourceFile, r resolver) (links []link) {
 			}
 		}
 	}
+
 	links = addMentions(links, mentions)
 	slices.SortStableFunc(links, func(a, b link) int { return cmp.Compare(a.line, b.line) })
 	return links
@@ -92,14 +100,18 @@ func addMentions(links, mentions []link) []link {
 	if len(mentions) == 0 {
 		return links
 	}
-	imported, added := map[target]Kind{}, map[target]int{}
+
+	imported := map[target]Kind{}
+	added := map[target]int{}
 	for _, l := range links {
 		if kind, found := imported[l.target]; !l.kind.Has(Submodule) && (!found || kind.Has(Test)) {
 			imported[l.target] = l.kind
 		}
 	}
+
 	for _, mention := range mentions {
-		if kind, found := imported[mention.target]; mention.target == (target{}) || found && (!kind.Has(Test) || mention.kind.Has(Test)) {
+		if kind, found := imported[mention.target]; mention.target == (target{}) ||
+			(found && (!kind.Has(Test) || mention.kind.Has(Test))) {
 			continue
 		}
 		if at, repeats := added[mention.target]; repeats {
@@ -109,6 +121,7 @@ func addMentions(links, mentions []link) []link {
 			links = append(links, mention)
 		}
 	}
+
 	return links
 }
 

@@ -47,6 +47,7 @@ func (t *tree) readTOML(file string, into any) {
 	if err == nil {
 		err = toml.Unmarshal(text, into)
 	}
+
 	if fault := new(toml.DecodeError); errors.As(err, &fault) {
 		line, _ := fault.Position()
 		t.problem(file, line, fault.Error())

@@ -30,12 +30,14 @@ func newNameResolver(project *tree, sources []*sourceFile) *nameResolver {
 			}
 		}
 	}
+
 	delete(r.packages, "")
 	for _, file := range project.readable {
 		if path.Ext(file) == ".csproj" {
 			r.globalUsings[path.Dir(file)] = nil
 		}
 	}
+
 	for _, file := range sources {
 		for _, imported := range file.Imports {
 			if imported.Form == Wildcard && imported.Kind.Has(ReExport) {
@@ -61,6 +63,7 @@ func (r *nameResolver) implied(from *sourceFile) (imports []Import) {
 	if from.Language != CSharp {
 		return nil
 	}
+
 	var own string
 	var namespaces []string
 	if len(from.Declares) > 0 {
@@ -69,6 +72,7 @@ func (r *nameResolver) implied(from *sourceFile) (imports []Import) {
 	for outer := qualifier(own); outer != ""; outer = qualifier(outer) {
 		namespaces = append(namespaces, outer)
 	}
+
 	namespaces = append(namespaces, r.globalUsings[r.projectFolder(from.Path)]...)
 	for _, identifier := range from.Identifiers {
 		if r.declared(own, identifier.Name, from) != "" {
@@ -81,6 +85,7 @@ func (r *nameResolver) implied(from *sourceFile) (imports []Import) {
 			}
 		}
 	}
+
 	return imports
 }
 
@@ -107,11 +112,13 @@ func (r *nameResolver) file(name, from string) string {
 func (r *nameResolver) resolve(from *sourceFile, imported Import) []target {
 	name := imported.Name
 	if imported.Form == ByPath {
-		return local(cmp.Or(r.withExtension(path.Join(path.Dir(from.Path), imported.Specifier), ""), r.withExtension(path.Clean(imported.Specifier), "")))
+		return local(cmp.Or(r.withExtension(path.Join(path.Dir(from.Path), imported.Specifier), ""),
+			r.withExtension(path.Clean(imported.Specifier), "")))
 	}
 	if imported.Form == Wildcard && r.packages[name] {
 		return r.usedFrom(name, from)
 	}
+
 	// What follows a type is a member of it. In PHP and in C#'s wildcards, it would be a namespace of the same name.
 	hasMembers := from.Language != PHP && (from.Language != CSharp || imported.Form != Wildcard)
 	for outer := name; outer != "" && (hasMembers || outer == name); outer = qualifier(outer) {
@@ -120,16 +127,18 @@ func (r *nameResolver) resolve(from *sourceFile, imported Import) []target {
 			return local(file)
 		}
 	}
+
 	for outer := name; outer != ""; outer = qualifier(outer) {
 		if platformPackages.has(outer) {
 			return nil
 		}
 	}
+
 	owner := packageOf(name, from.Language, imported.Form)
 	switch {
 	case r.packages[owner]:
 		return missing()
-	case owner == "" || imported.Form == Mention && from.Language != PHP && strings.Count(owner, ".") < 2:
+	case owner == "" || (imported.Form == Mention && from.Language != PHP && strings.Count(owner, ".") < 2):
 		return nil // PHP's own classes, or what is more likely a variable and its constant
 	}
 	return external(owner)
@@ -141,7 +150,10 @@ func (r *nameResolver) usedFrom(packageName string, from *sourceFile) (found []t
 		// An import by name goes before a wildcard, and so does the file's own declaration.
 		hides := func(name string) bool { return strings.HasSuffix(name, "."+identifier.Name) }
 		file := r.file(r.declared(packageName, identifier.Name, from), from.Path)
-		if file != "" && !slices.ContainsFunc(from.Declares, hides) && !slices.ContainsFunc(from.Imports, func(i Import) bool { return i.Form == ByName && hides(i.Name) }) {
+		if file != "" && !slices.ContainsFunc(from.Declares, hides) &&
+			!slices.ContainsFunc(from.Imports, func(i Import) bool {
+				return i.Form == ByName && hides(i.Name)
+			}) {
 			found = append(found, target{file: file})
 		}
 	}
@@ -152,10 +164,13 @@ func (r *nameResolver) usedFrom(packageName string, from *sourceFile) (found []t
 func packageOf(name string, language Language, form Form) string {
 	if family(language) == Java {
 		parts := strings.Split(name, ".")
-		if class := slices.IndexFunc(parts, func(part string) bool { return part != "" && part[0] >= 'A' && part[0] <= 'Z' }); class > 0 {
+		if class := slices.IndexFunc(parts, func(part string) bool {
+			return part != "" && part[0] >= 'A' && part[0] <= 'Z'
+		}); class > 0 {
 			return strings.Join(parts[:class], ".")
 		}
 	}
+
 	if form == Wildcard {
 		return name
 	}

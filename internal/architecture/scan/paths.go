@@ -18,7 +18,8 @@ func upward(folder string) iter.Seq[string] {
 // nearest returns the value for the closest folder above a file that has one.
 func nearest[T any](byFolder map[string]T, file string) (value T, found bool) {
 	for folder := range upward(path.Dir(file)) {
-		if value, found = byFolder[folder]; found {
+		value, found = byFolder[folder]
+		if found {
 			break
 		}
 	}
@@ -28,7 +29,7 @@ func nearest[T any](byFolder map[string]T, file string) (value T, found bool) {
 // within reports whether a name is a folder or lies in it.
 func within(name, folder string) bool {
 	rest, found := strings.CutPrefix(name, folder)
-	return folder == "." || found && (rest == "" || rest[0] == '/')
+	return folder == "." || (found && (rest == "" || rest[0] == '/'))
 }
 
 // relativeTo returns the rest of a name that is within a folder.
@@ -46,11 +47,13 @@ func closest[T any](candidates []T, name func(T) string, file string) (best T) {
 		for folder := range upward(name(candidate)) {
 			if within(file, folder) {
 				if shared := len(strings.TrimSuffix(folder, ".")); shared > most {
-					best, most = candidate, shared
+					best = candidate
+					most = shared
 				}
 				break
 			}
 		}
 	}
+
 	return best
 }

@@ -19,7 +19,14 @@ type pythonResolver struct {
 }
 
 func newPythonResolver(project *tree) *pythonResolver {
-	r := &pythonResolver{project, map[string]*pythonProject{}, map[string]bool{}, map[string][]string{}, map[string][]string{}}
+	r := &pythonResolver{
+		project,
+		map[string]*pythonProject{},
+		map[string]bool{},
+		map[string][]string{},
+		map[string][]string{},
+	}
+
 	for file := range project.files {
 		if LanguageOf(file) == Python {
 			for folder := range upward(path.Dir(file)) {
@@ -27,8 +34,10 @@ func newPythonResolver(project *tree) *pythonResolver {
 			}
 		}
 	}
+
 	for _, file := range project.named("pyproject.toml", "setup.py", "setup.cfg") {
-		if folder := path.Dir(file); r.projects[folder] == nil && (path.Base(file) != "setup.py" || !r.isPackage(folder)) {
+		if folder := path.Dir(file); r.projects[folder] == nil &&
+			(path.Base(file) != "setup.py" || !r.isPackage(folder)) {
 			r.projects[folder] = readPythonProject(project, folder)
 		}
 	}
@@ -45,11 +54,13 @@ func (r *pythonResolver) publish() {
 			inside[path.Dir(folder)] = append(inside[path.Dir(folder)], path.Base(folder))
 		}
 	}
+
 	for _, amongTests := range []bool{false, true} {
 		for _, folder := range slices.Sorted(maps.Keys(r.projects)) {
 			if IsTest(path.Join(folder, "setup.py")) != amongTests {
 				continue
 			}
+
 			project := r.projects[folder]
 			for _, root := range project.roots {
 				names := inside[root]
@@ -57,7 +68,7 @@ func (r *pythonResolver) publish() {
 					names = append(slices.Clip(names), project.name)
 				}
 				for _, name := range names {
-					if !amongTests || r.published[name] != nil && r.module(path.Join(root, name)) == "" {
+					if !amongTests || (r.published[name] != nil && r.module(path.Join(root, name)) == "") {
 						r.published[name] = append(r.published[name], root)
 					}
 				}
@@ -73,20 +84,25 @@ func (r *pythonResolver) isPackage(folder string) bool {
 // module returns the file for a module's path, or "".
 func (r *pythonResolver) module(name string) string {
 	initFile := path.Join(name, "__init__")
-	return cmp.Or(r.withExtension(initFile, ".py"), r.withExtension(name, ".py"), r.withExtension(initFile, ".pyi"), r.withExtension(name, ".pyi", ".pyx"))
+	return cmp.Or(r.withExtension(initFile, ".py"), r.withExtension(name, ".py"), r.withExtension(initFile, ".pyi"),
+		r.withExtension(name, ".pyi", ".pyx"))
 }
 
-// rootsFor guesses sys.path for the files in a folder: where their own package or script is, then each project and plain folder above.
+// rootsFor guesses sys.path for the files in a folder: where their own package or script is, then each project and
+// plain folder above.
 func (r *pythonResolver) rootsFor(folder string) []string {
 	if roots, known := r.roots[folder]; known {
 		return roots
 	}
+
 	var roots []string
 	for above := range upward(folder) {
 		project := r.projects[above]
 		switch {
 		case project != nil:
-			if slices.ContainsFunc(project.roots, func(root string) bool { return root != above && within(folder, root) && !IsTest(root+"/a.py") }) {
+			if slices.ContainsFunc(project.roots, func(root string) bool {
+				return root != above && within(folder, root) && !IsTest(root+"/a.py")
+			}) {
 				roots = nil // the folders under src are namespace packages
 			}
 			roots = append(roots, project.roots...)
@@ -98,6 +114,7 @@ func (r *pythonResolver) rootsFor(folder string) []string {
 			roots = nil // the folders so far are parts of this package, not places to look in
 		}
 	}
+
 	r.roots[folder] = roots
 	return roots
 }
@@ -115,12 +132,14 @@ func (r *pythonResolver) resolve(from *sourceFile, imported Import) []target {
 	name := strings.TrimLeft(imported.Specifier, ".")
 	relative := strings.ReplaceAll(name, ".", "/")
 	folder := path.Dir(from.Path)
+
 	if dots := len(imported.Specifier) - len(name); dots > 0 {
 		if found := r.take(path.Join(folder, strings.Repeat("../", dots-1), relative), imported.Members); found != nil {
 			return found
 		}
 		return missing()
 	}
+
 	top, _, _ := strings.Cut(name, ".")
 	standard := pythonModules.has(top)
 	project, _ := nearest(r.projects, from.Path)
@@ -130,26 +149,31 @@ func (r *pythonResolver) resolve(from *sourceFile, imported Import) []target {
 	if !r.isPackage(folder) {
 		roots = append(slices.Clip(roots), folder) // a script in a package's folder
 	}
+
 	for at, root := range slices.Concat(roots, r.published[top]) {
 		topFile := r.module(path.Join(root, top))
 		topIsPackage := strings.HasPrefix(path.Base(topFile), "__init__.")
 		switch {
 		case topFile == from.Path && !topIsPackage, topFile != "" && !topIsPackage && name != top:
 			continue // it has the name of what it wraps
-		case standard && (name == top || !topIsPackage), required && at < len(roots) && !slices.Contains(r.published[top], root):
+		case standard && (name == top || !topIsPackage),
+			required && at < len(roots) && !slices.Contains(r.published[top], root):
 			continue
 		}
+
 		if found := r.take(path.Join(root, relative), imported.Members); found != nil {
 			return found
 		}
+
 		// A namespace package may have other parts that are installed, but a regular one is all here.
 		for outer := range upward(relative) {
-			ours = ours || outer != "." && r.isPackage(path.Join(root, outer))
+			ours = ours || (outer != "." && r.isPackage(path.Join(root, outer)))
 		}
 		if name != top && len(imported.Members) == 0 && r.withCode[path.Join(root, relative)] {
 			return nil // a namespace package has no file
 		}
 	}
+
 	switch {
 	case standard:
 		return nil
@@ -165,10 +189,12 @@ func (r *pythonResolver) take(module string, members []string) (found []target) 
 	own := r.module(module)
 	isFolder := own == "" || strings.HasPrefix(path.Base(own), "__init__.")
 	needsOwn := len(members) == 0
+
 	for _, member := range members {
 		if member == "" {
 			continue
 		}
+
 		inner := path.Join(module, member)
 		if file := r.module(inner); file != "" && isFolder {
 			found = append(found, target{file: file})
@@ -178,6 +204,7 @@ func (r *pythonResolver) take(module string, members []string) (found []target) 
 			needsOwn = true
 		}
 	}
+
 	switch {
 	case needsOwn && own != "":
 		found = append(found, target{file: own})

@@ -66,25 +66,38 @@ func readPythonProject(project *tree, folder string) *pythonProject {
 	for name := range tool.Poetry.Dependencies {
 		p.requires[normalPythonName(name)] = true
 	}
-	roots := []string{tool.Setuptools.PackageDir[""], tool.Maturin.PythonSource, tool.PDM.Build.PackageDir, tool.UV.BuildBackend.ModuleRoot}
+
+	roots := []string{
+		tool.Setuptools.PackageDir[""],
+		tool.Maturin.PythonSource,
+		tool.PDM.Build.PackageDir,
+		tool.UV.BuildBackend.ModuleRoot,
+	}
+
 	for _, included := range tool.Poetry.Packages {
 		roots = append(roots, included.From)
 	}
 	for _, name := range slices.Concat(tool.Hatch.Build.Packages, tool.Hatch.Build.Targets.Wheel.Packages) {
 		roots = append(roots, path.Dir(path.Clean(name)))
 	}
-	roots = slices.Concat(roots, tomlTexts(tool.Setuptools.Packages, "find", "where"), tomlTexts(tool.Pytest.Options.PythonPath),
+
+	roots = slices.Concat(roots, tomlTexts(tool.Setuptools.Packages, "find", "where"),
+		tomlTexts(tool.Pytest.Options.PythonPath),
 		setupRoot(project, folder), []string{"src", "."})
 	for _, root := range roots {
 		if root == "" {
 			continue
 		}
-		if root = path.Join(folder, root); project.folders[root] && !slices.Contains(p.roots, root) {
+		root = path.Join(folder, root)
+		if project.folders[root] && !slices.Contains(p.roots, root) {
 			p.roots = append(p.roots, root)
 		}
 	}
+
 	if project.files[path.Join(folder, "src/__init__.py")] { // then src is a package, not the place of packages
-		p.roots = append(slices.DeleteFunc(p.roots, func(root string) bool { return root == path.Join(folder, "src") }), path.Join(folder, "src"))
+		p.roots = append(slices.DeleteFunc(p.roots, func(root string) bool {
+			return root == path.Join(folder, "src")
+		}), path.Join(folder, "src"))
 	}
 	return p
 }
@@ -95,10 +108,12 @@ func tomlTexts(value any, keys ...string) (list []string) {
 		table, _ := value.(map[string]any)
 		value = table[key]
 	}
+
 	items, isList := value.([]any)
 	if !isList {
 		items = []any{value}
 	}
+
 	for _, item := range items {
 		if text, ok := item.(string); ok {
 			list = append(list, text)

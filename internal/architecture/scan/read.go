@@ -39,28 +39,34 @@ func readAll(ctx context.Context, options Options, files []*sourceFile) (parsed,
 	known := loadCache(options.CacheFile, options.Parser.Version())
 	var next, misses, hits atomic.Int64
 	var workers sync.WaitGroup
+
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
 			w := worker{parser: options.Parser, command: options.Worker}
 			defer w.stop()
+
 			for at := next.Add(1) - 1; at < int64(len(files)) && ctx.Err() == nil; at = next.Add(1) - 1 {
 				file := files[at]
 				text := file.read(options)
 				if file.skip != "" {
 					continue
 				}
-				if file.Source, file.lasting = known[file.cacheKey()]; file.lasting {
+
+				file.Source, file.lasting = known[file.cacheKey()]
+				if file.lasting {
 					hits.Add(1)
 				} else {
 					file.Source, file.lasting = w.parse(ctx, file.Path, text)
 					misses.Add(1)
 				}
+
 				if file.NotBuilt {
 					file.skip = graph.NotBuilt
 				}
 			}
 		})
 	}
+
 	workers.Wait()
 	if err := ctx.Err(); err != nil {
 		return 0, 0, err
@@ -78,9 +84,12 @@ func (f *sourceFile) read(options Options) []byte {
 	if skip == "" && isBinary(text) {
 		skip = graph.Binary
 	}
-	if f.skip = skip; skip != "" {
+
+	f.skip = skip
+	if skip != "" {
 		return nil
 	}
+
 	sum := sha256.Sum256(data)
 	f.hash = hex.EncodeToString(sum[:8])
 	return text
@@ -103,11 +112,13 @@ func readFile(root, name string, limit int64) ([]byte, graph.SkipReason) {
 	case info.Size() > limit:
 		return nil, graph.TooLarge
 	}
+
 	file, err := os.Open(full)
 	if err != nil {
 		return nil, graph.Unreadable
 	}
 	defer file.Close()
+
 	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(file, data); err != nil {
 		return nil, graph.Unreadable

@@ -65,6 +65,7 @@ func describe(found *graph.Graph) (lines []string) {
 	for _, u := range found.Unresolved {
 		add("%s:%d unresolved %q %s", u.From, u.Line, u.Specifier, joined(u.Kinds))
 	}
+
 	for _, s := range found.Skipped {
 		add("skipped %s %s", s.Path, s.Reason)
 	}
@@ -92,6 +93,7 @@ func expect(t *testing.T, found *graph.Graph, want ...string) {
 			t.Errorf("missing: %s", line)
 		}
 	}
+
 	for _, line := range got {
 		t.Errorf("unwanted: %s", line)
 	}
@@ -102,6 +104,7 @@ func TestProjects(t *testing.T) {
 	t.Parallel()
 	archives, err := filepath.Glob("testdata/*.txtar")
 	must(t, err)
+
 	savedAs := map[string]func(string) string{
 		"plain":   func(text string) string { return text },
 		"windows": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
@@ -110,6 +113,7 @@ func TestProjects(t *testing.T) {
 			return text
 		},
 	}
+
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)
 		must(t, err)
@@ -120,7 +124,11 @@ func TestProjects(t *testing.T) {
 				for _, file := range archive.Files[1:] {
 					files[file.Name] = save(string(file.Data))
 				}
-				options := scan.Options{Root: write(t, t.TempDir(), files), CacheFile: filepath.Join(t.TempDir(), "cache")}
+
+				options := scan.Options{
+					Root:      write(t, t.TempDir(), files),
+					CacheFile: filepath.Join(t.TempDir(), "cache"),
+				}
 				want := strings.Split(strings.TrimSpace(string(archive.Files[0].Data)), "\n")
 				expect(t, scanner(t, options), want...)
 				if !t.Failed() {

@@ -27,6 +27,7 @@ func (r *rubyResolver) resolve(from *sourceFile, imported Import) []target {
 	if imported.Form == ByPath {
 		return local(r.withExtension(path.Join(path.Dir(from.Path), name), ".rb"))
 	}
+
 	var loadPath []string
 	for folder := range upward(path.Dir(from.Path)) {
 		if isRelative(name) || hasWord("spec test", path.Base(folder)) {
@@ -34,11 +35,13 @@ func (r *rubyResolver) resolve(from *sourceFile, imported Import) []target {
 		}
 		loadPath = append(loadPath, path.Join(folder, "lib"))
 	}
+
 	for _, folder := range slices.Concat(loadPath, r.libraries) {
 		if file := r.withExtension(path.Join(folder, name), ".rb"); file != "" {
 			return local(file)
 		}
 	}
+
 	switch gem, _, _ := strings.Cut(name, "/"); {
 	case isRelative(name) || gem == "":
 		return missing()

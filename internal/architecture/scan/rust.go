@@ -41,23 +41,31 @@ type rustResolver struct {
 }
 
 func newRustResolver(project *tree, sources []*sourceFile) *rustResolver {
-	r := &rustResolver{project, map[string]*sourceFile{}, readCargoPackages(project), map[rustPlace]*rustModule{}, map[rustDeclaration]string{}, map[rustName]rustMeaning{}}
+	r := &rustResolver{
+		project, map[string]*sourceFile{}, readCargoPackages(project), map[rustPlace]*rustModule{},
+		map[rustDeclaration]string{}, map[rustName]rustMeaning{},
+	}
 	for _, file := range sources {
 		r.sources[file.Path] = file
 	}
-	// A file may be in several crates, and counts for the first. Libraries come first, and files that no module declares last.
+
+	// A file may be in several crates, and counts for the first. Libraries come first, and files that no module
+	// declares last.
 	for _, file := range sources {
 		if owner, found := nearest(r.packages, file.Path); found && owner.libraryFile == file.Path {
 			owner.library = r.crate(file.Path)
 		}
 	}
+
 	var roots []string
 	for _, file := range sources {
 		owner, _ := nearest(r.packages, file.Path)
-		if owner != nil && (owner.roots[file.Path] || isUsualRoot(relativeTo(file.Path, owner.folder))) || owner == nil && hasWord("lib.rs main.rs", path.Base(file.Path)) {
+		if (owner != nil && (owner.roots[file.Path] || isUsualRoot(relativeTo(file.Path, owner.folder)))) ||
+			(owner == nil && hasWord("lib.rs main.rs", path.Base(file.Path))) {
 			roots = append(roots, file.Path)
 		}
 	}
+
 	// A file such as tests/util.rs may look like a crate, and be a module of the one beside it.
 	slices.SortStableFunc(roots, func(a, b string) int { return r.declarations(b) - r.declarations(a) })
 	for _, file := range roots {
@@ -65,6 +73,7 @@ func newRustResolver(project *tree, sources []*sourceFile) *rustResolver {
 			r.crate(file)
 		}
 	}
+
 	for _, file := range sources {
 		r.adopt(file.Path)
 	}
@@ -81,9 +90,19 @@ func (r *rustResolver) declarations(file string) (count int) {
 }
 
 func newRustModule(file, folder string, parent *rustModule, marks Kind) *rustModule {
-	m := &rustModule{file: file, folder: folder, parent: parent, children: map[string][]*rustModule{}, bound: map[string]Import{}}
-	if m.root = m; parent != nil {
-		m.root, m.owner, m.marks = parent.root, parent.owner, parent.marks|marks&Test
+	m := &rustModule{
+		file:     file,
+		folder:   folder,
+		parent:   parent,
+		children: map[string][]*rustModule{},
+		bound:    map[string]Import{},
+	}
+
+	m.root = m
+	if parent != nil {
+		m.root = parent.root
+		m.owner = parent.owner
+		m.marks = parent.marks | marks&Test
 	}
 	return m
 }
@@ -100,12 +119,15 @@ func (r *rustResolver) adopt(file string) *rustModule {
 	if m := r.modules[rustPlace{file: file}]; m != nil {
 		return m
 	}
+
 	folder := strings.TrimSuffix(strings.TrimSuffix(file, path.Ext(file)), "/mod")
 	above := path.Dir(folder)
-	parentFile := cmp.Or(r.withExtension(above, ".rs"), r.withExtension(path.Join(above, "mod"), ".rs"), r.withExtension(path.Join(above, "lib"), ".rs"), r.withExtension(path.Join(above, "main"), ".rs"))
+	parentFile := cmp.Or(r.withExtension(above, ".rs"), r.withExtension(path.Join(above, "mod"), ".rs"),
+		r.withExtension(path.Join(above, "lib"), ".rs"), r.withExtension(path.Join(above, "main"), ".rs"))
 	if parentFile == "" || hasWord("lib.rs main.rs", path.Base(file)) || parentFile == file {
 		return r.crate(file)
 	}
+
 	parent := r.adopt(parentFile)
 	if m := r.modules[rustPlace{file: file}]; m != nil {
 		return m
@@ -130,13 +152,15 @@ func (r *rustResolver) load(top *rustModule) {
 	if source == nil {
 		return
 	}
+
 	for _, imported := range source.Imports {
 		m := cmp.Or(r.modules[rustPlace{top.file, imported.Scope}], top)
 		switch name := imported.Specifier; imported.Form {
 		case InlineModule:
 			place := rustPlace{top.file, strings.TrimPrefix(imported.Scope+"::"+name, "::")}
 			if r.modules[place] == nil {
-				r.modules[place] = newRustModule(top.file, path.Join(m.folder, cmp.Or(imported.Name, name)), m, imported.Kind)
+				r.modules[place] = newRustModule(top.file, path.Join(m.folder, cmp.Or(imported.Name, name)), m,
+					imported.Kind)
 				m.children[name] = append(m.children[name], r.modules[place])
 			}
 		case ModuleFile:
@@ -162,6 +186,7 @@ func (r *rustResolver) declare(parent *rustModule, imported Import) {
 		file = r.withExtension(path.Join(base, imported.Name), "")
 		folder = path.Dir(file)
 	}
+
 	r.declared[rustDeclaration{rustPlace{parent.file, imported.Scope}, imported.Specifier, imported.Name}] = file
 	r.attach(parent, imported.Specifier, newRustModule(file, folder, parent, imported.Kind))
 }
@@ -180,10 +205,11 @@ func (r *rustResolver) resolve(from *sourceFile, imported Import) (found []targe
 		for _, module := range reached.modules {
 			found = append(found, target{file: module.file})
 		}
+
 		switch first, _, isPath := strings.Cut(strings.TrimLeft(imported.Name, ":"), "::"); {
 		case reached.crate != "" && !rustCrates.has(reached.crate):
 			found = external(reached.crate)
-		case reached.known || imported.Form == Mention || first == "" || first[0] >= 'A' && first[0] <= 'Z':
+		case reached.known || imported.Form == Mention || first == "" || (first[0] >= 'A' && first[0] <= 'Z'):
 			// What is left with a capital is an enum, whose variants are being imported.
 		case m.owner == nil || imported.Form == ExternCrate:
 			found = external(first)
@@ -191,6 +217,7 @@ func (r *rustResolver) resolve(from *sourceFile, imported Import) (found []targe
 			found = missing()
 		}
 	}
+
 	for i := range found {
 		found[i].marks = m.marks
 	}

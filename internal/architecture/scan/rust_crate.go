@@ -47,29 +47,35 @@ type cargoPackage struct {
 func crateName(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
 func readCargoPackages(project *tree) map[string]*cargoPackage {
-	manifests, workspaces := map[string]*cargoManifest{}, map[string]string{}
+	manifests := map[string]*cargoManifest{}
+	workspaces := map[string]string{}
 	for _, file := range project.named("Cargo.toml") {
 		manifest := &cargoManifest{}
 		project.readTOML(file, manifest)
-		if manifests[path.Dir(file)] = manifest; manifest.Workspace != nil {
+		manifests[path.Dir(file)] = manifest
+		if manifest.Workspace != nil {
 			workspaces[path.Dir(file)] = path.Dir(file)
 		}
 	}
+
 	packages := map[string]*cargoPackage{}
 	for folder, manifest := range manifests {
 		if manifest.Package != nil {
 			packages[folder] = manifest.asPackage(folder)
 		}
 	}
+
 	for folder, p := range packages {
 		workspace, found := nearest(workspaces, folder+"/")
 		if !found {
 			workspace = folder
 		}
+
 		groups := []cargoDependencies{manifests[folder].cargoDependencies}
 		for _, group := range manifests[folder].Target {
 			groups = append(groups, group)
 		}
+
 		for _, group := range groups {
 			for _, table := range []cargoTable{group.Dependencies, group.DevDependencies, group.BuildDependencies} {
 				for key, entry := range table {
@@ -85,19 +91,26 @@ func readCargoPackages(project *tree) map[string]*cargoPackage {
 			}
 		}
 	}
+
 	return packages
 }
 
 func (m *cargoManifest) asPackage(folder string) *cargoPackage {
 	p := &cargoPackage{
-		folder: folder, libraryName: crateName(cmp.Or(m.Lib.Name, m.Package.Name)), libraryFile: path.Join(folder, cmp.Or(m.Lib.Path, "src/lib.rs")),
-		roots: map[string]bool{}, dependencies: map[string]string{}, edition2015: m.Package.Edition == nil || m.Package.Edition == "2015",
+		folder:       folder,
+		libraryName:  crateName(cmp.Or(m.Lib.Name, m.Package.Name)),
+		libraryFile:  path.Join(folder, cmp.Or(m.Lib.Path, "src/lib.rs")),
+		roots:        map[string]bool{},
+		dependencies: map[string]string{},
+		edition2015:  m.Package.Edition == nil || m.Package.Edition == "2015",
 	}
+
 	for _, targets := range [][]cargoTarget{m.Bin, m.Test, m.Example, m.Bench} {
 		for _, other := range targets {
 			p.roots[path.Join(folder, other.Path)] = true
 		}
 	}
+
 	for _, script := range tomlTexts(m.Package.Build) {
 		p.roots[path.Join(folder, script)] = true
 	}
@@ -105,16 +118,25 @@ func (m *cargoManifest) asPackage(folder string) *cargoPackage {
 }
 
 // dependencyFolder returns where a dependency's path leads, through the workspace's table and its patches.
-func dependencyFolder(key string, entry any, folder, workspace string, root *cargoManifest) (place string, renamed bool) {
+func dependencyFolder(
+	key string,
+	entry any,
+	folder, workspace string,
+	root *cargoManifest,
+) (place string, renamed bool) {
 	if table, _ := entry.(map[string]any); table["workspace"] == true && root.Workspace != nil {
-		entry, folder = root.Workspace.Dependencies[key], workspace
+		entry = root.Workspace.Dependencies[key]
+		folder = workspace
 	}
+
 	original := tomlTexts(entry, "package")
 	for _, patches := range root.Patch {
 		if patch, found := patches[append(original, key)[0]]; found && tomlTexts(entry, "path") == nil {
-			entry, folder = patch, workspace
+			entry = patch
+			folder = workspace
 		}
 	}
+
 	if paths := tomlTexts(entry, "path"); paths != nil {
 		place = path.Join(folder, paths[0])
 	}

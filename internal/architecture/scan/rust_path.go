@@ -35,11 +35,14 @@ func (r *rustResolver) follow(from *rustModule, imported Import, ends bool) rust
 	if segments[0] == "" {
 		segments = segments[1:]
 	}
+
 	for i, segment := range segments[min(1, len(segments)):] {
 		last := ends && i == len(segments)-2
-		if at.whole = at.whole && (!last || imported.Form != Mention); !at.whole {
+		at.whole = at.whole && (!last || imported.Form != Mention)
+		if !at.whole {
 			break // code cannot end a path with a module
 		}
+
 		var next []*rustModule
 		for _, m := range at.modules {
 			if segment == "self" {
@@ -50,10 +53,13 @@ func (r *rustResolver) follow(from *rustModule, imported Import, ends bool) rust
 				next = append(next, inner.modules...)
 			}
 		}
-		if at.whole = next != nil; at.whole {
+
+		at.whole = next != nil
+		if at.whole {
 			at.modules = next[:min(len(next), maxAlternatives)]
 		}
 	}
+
 	return at
 }
 
@@ -63,9 +69,14 @@ func (r *rustResolver) exportsNamesake(m *rustModule, name string) bool {
 	if imported, bound := m.bound[name]; bound {
 		return imported.Kind.Has(ReExport)
 	}
+
 	source := r.sources[m.children[name][0].file]
-	return source != nil && slices.ContainsFunc(m.globs, func(glob Import) bool { return strings.TrimPrefix(glob.Name, "self::") == name }) &&
-		slices.ContainsFunc(source.Symbols, func(symbol graph.Declaration) bool { return symbol.Name == name && symbol.Kind == graph.Function })
+	return source != nil && slices.ContainsFunc(m.globs, func(glob Import) bool {
+		return strings.TrimPrefix(glob.Name, "self::") == name
+	}) &&
+		slices.ContainsFunc(source.Symbols, func(symbol graph.Declaration) bool {
+			return symbol.Name == name && symbol.Kind == graph.Function
+		})
 }
 
 // maxAlternatives limits the modules that one path may name under different #[cfg].
@@ -89,13 +100,15 @@ func (r *rustResolver) start(from *rustModule, segments []string, imported Impor
 	case first == "" && len(segments) > 1:
 		first = segments[1]
 	}
+
 	scope := from
 	if fromRoot {
 		scope = from.root
 	}
+
 	// A function may have the name of a module or a crate, so only those count at the start of a longer path.
 	inScope := r.lookUp(scope, first, false)
-	if inScope.whole || inScope.crate != "" && inScope.crate == first {
+	if inScope.whole || (inScope.crate != "" && inScope.crate == first) {
 		return inScope
 	}
 	if other := r.otherCrate(from, first); other.known {
@@ -104,6 +117,7 @@ func (r *rustResolver) start(from *rustModule, segments []string, imported Impor
 	if renamed := from.root.bound[first]; renamed.Form == ExternCrate {
 		return r.lookUp(from.root, first, false)
 	}
+
 	return rustMeaning{known: inScope.known} // whatever it is, the import that bound the name has the edge
 }
 
@@ -116,6 +130,7 @@ func (r *rustResolver) otherCrate(from *rustModule, name string) rustMeaning {
 		if !depends && name == owner.libraryName && owner.library != nil {
 			return moduleMeaning(owner.library)
 		}
+
 		// A library's name may lack its package's hyphens, as md-5 gives md5.
 		for key := range owner.dependencies {
 			depends = depends || strings.ReplaceAll(key, "_", "") == name
@@ -124,6 +139,7 @@ func (r *rustResolver) otherCrate(from *rustModule, name string) rustMeaning {
 			return rustMeaning{known: true, crate: name}
 		}
 	}
+
 	if rustCrates.has(name) {
 		return rustMeaning{known: true, crate: name}
 	}
@@ -138,28 +154,35 @@ func (r *rustResolver) lookUp(m *rustModule, name string, ends bool) (meaning ru
 		}
 		return moduleMeaning(children...)
 	}
-	if name == "" || name[0] >= 'A' && name[0] <= 'Z' {
+
+	if name == "" || (name[0] >= 'A' && name[0] <= 'Z') {
 		return rustMeaning{}
 	}
+
 	key := rustName{m, name, ends}
 	if known, seen := r.names[key]; seen {
 		return known
 	}
+
 	r.names[key] = rustMeaning{} // which ends a loop of imports
 	defer func() { r.names[key] = meaning }()
+
 	if imported, bound := m.bound[name]; bound {
 		meaning = r.follow(m, imported, ends)
 		meaning.known = true
 		return meaning
 	}
+
 	for _, glob := range m.globs {
 		if source := r.follow(m, glob, false); source.whole {
 			for _, other := range source.modules {
-				if meaning = r.lookUp(other, name, ends); meaning.known {
+				meaning = r.lookUp(other, name, ends)
+				if meaning.known {
 					return meaning
 				}
 			}
 		}
 	}
+
 	return rustMeaning{}
 }

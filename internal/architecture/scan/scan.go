@@ -23,7 +23,8 @@ type Options struct {
 	// Root is the project's folder.
 	Root   string
 	Parser Parser
-	// Worker makes a command that runs ServeParser with the same Parser. With nil, a crash in a grammar ends this process.
+	// Worker makes a command that runs ServeParser with the same Parser. With nil, a crash in a grammar ends this
+	// process.
 	Worker func(context.Context) *exec.Cmd
 	// Include picks the source files of the graph; nil picks all. Imports still resolve to the others.
 	Include func(file string) bool
@@ -78,6 +79,7 @@ func Scan(ctx context.Context, options Options) (*graph.Graph, error) {
 		if file.Fault != "" {
 			project.problem(file.Path, file.FaultLine, file.Fault)
 		}
+
 		addFile(found, file, resolvers.links(file))
 	}
 
@@ -114,6 +116,7 @@ func (t *tree) choose(include func(string) bool) (sources []*sourceFile) {
 			t.skip(name, graph.NotBuilt)
 			continue
 		}
+
 		if file.included {
 			needed[family(file.Language)] = true
 		} else {
@@ -121,6 +124,7 @@ func (t *tree) choose(include func(string) bool) (sources []*sourceFile) {
 		}
 		sources = append(sources, file)
 	}
+
 	return slices.DeleteFunc(sources, func(file *sourceFile) bool {
 		return !file.included && (!needed[family(file.Language)] || resolvesByPath(file.Language))
 	})

@@ -36,7 +36,8 @@ func TestIgnoreRulesHoldWithAndWithoutACheckout(t *testing.T) {
 	})
 	git(t, filepath.Join(root, "other"), "init", "-q")
 	want := []string{
-		`ü x.ts:1 unresolved "./a.gen"`, `ü x.ts:2 keep.gen.ts "./keep.gen"`, `ü x.ts:3 sub/deep/local.ts "./sub/deep/local"`,
+		`ü x.ts:1 unresolved "./a.gen"`, `ü x.ts:2 keep.gen.ts "./keep.gen"`,
+		`ü x.ts:3 sub/deep/local.ts "./sub/deep/local"`,
 		"skipped a.gen.ts gitignored", "skipped dist/ gitignored", "skipped sub/local.ts gitignored",
 		"skipped node_modules/ dependencies", "skipped env/ dependencies", "skipped other/ nested-repository",
 	}
@@ -50,7 +51,8 @@ func TestIgnoreRulesHoldWithAndWithoutACheckout(t *testing.T) {
 	// A tracked file counts whatever the rules say, until it is deleted.
 	git(t, root, "add", "-f", "a.gen.ts", "keep.gen.ts")
 	must(t, os.Remove(filepath.Join(root, "keep.gen.ts")))
-	expect(t, scanner(t, scan.Options{Root: root}), append([]string{`ü x.ts:1 a.gen.ts "./a.gen"`, `ü x.ts:2 unresolved "./keep.gen"`, want[2]}, want[4:]...)...)
+	expect(t, scanner(t, scan.Options{Root: root}),
+		append([]string{`ü x.ts:1 a.gen.ts "./a.gen"`, `ü x.ts:2 unresolved "./keep.gen"`, want[2]}, want[4:]...)...)
 
 	if found := scanner(t, scan.Options{Root: filepath.Join(root, "dist")}); len(found.Nodes) != 1 {
 		t.Errorf("an ignored folder, scanned by itself, gave %v", found.Nodes)
@@ -60,18 +62,29 @@ func TestIgnoreRulesHoldWithAndWithoutACheckout(t *testing.T) {
 func TestOddFilesDoNoHarm(t *testing.T) {
 	t.Parallel()
 	root := write(t, t.TempDir(), map[string]string{
-		"a.ts": "const nul = '\x00', latin = '\xe9';\nimport './huge'\nimport './loop/loop/b'\nimport './alias'\nimport './out/secret'\n", "b.ts": "",
+		"a.ts":     "const nul = '\x00', latin = '\xe9';\nimport './huge'\nimport './loop/loop/b'\nimport './alias'\nimport './out/secret'\n",
+		"b.ts":     "",
 		"huge.ts":  strings.Repeat("import './a'\n", scan.DefaultMaxFileBytes/10),
 		"video.ts": strings.Repeat("G\x00\x11\x00", 500),
 	})
+
 	outside := write(t, t.TempDir(), map[string]string{"secret.ts": "import 'secret'"})
-	for name, to := range map[string]string{"loop": ".", "alias.ts": "loop/b.ts", "self.ts": "self.ts", "out.ts": filepath.Join(outside, "secret.ts"), "out": outside} {
+	for name, to := range map[string]string{
+		"loop":     ".",
+		"alias.ts": "loop/b.ts",
+		"self.ts":  "self.ts",
+		"out.ts":   filepath.Join(outside, "secret.ts"),
+		"out":      outside,
+	} {
 		if err := os.Symlink(to, filepath.Join(root, name)); err != nil {
 			t.Skip("no symbolic links here")
 		}
 	}
-	expect(t, scanner(t, scan.Options{Root: root}), `a.ts:2 huge.ts "./huge"`, "skipped huge.ts too-large", "skipped video.ts binary",
-		`a.ts:3 b.ts "./loop/loop/b"`, `a.ts:4 b.ts "./alias"`, `a.ts:5 unresolved "./out/secret"`, "skipped alias.ts symlink",
+
+	expect(t, scanner(t, scan.Options{Root: root}), `a.ts:2 huge.ts "./huge"`, "skipped huge.ts too-large",
+		"skipped video.ts binary",
+		`a.ts:3 b.ts "./loop/loop/b"`, `a.ts:4 b.ts "./alias"`, `a.ts:5 unresolved "./out/secret"`,
+		"skipped alias.ts symlink",
 		"skipped loop/ symlink", "skipped out/ symlink", "skipped self.ts symlink", "skipped out.ts symlink")
 }
 
@@ -86,6 +99,7 @@ func TestImportsResolveBeyondTheIncludedFiles(t *testing.T) {
 		Include: func(file string) bool { return strings.HasPrefix(file, "in/") },
 		Exclude: func(file string) bool { return strings.HasPrefix(file, "old/") },
 	})
+
 	expect(t, found, `in/A.java:1 out/B.java "p.B"`, `in/a.ts:1 out/b.ts "../out/b"`, `in/a.ts:2 old/c.ts "../old/c"`,
 		"skipped out/B.java outside-source-roots", "skipped out/b.ts outside-source-roots", "skipped old/c.ts excluded")
 	if len(found.Nodes) != 2 || found.FilesParsed != 3 {
@@ -107,12 +121,14 @@ func TestFileFacts(t *testing.T) {
 		t.Errorf("got %+v, want %+v", found.Nodes[0], want)
 	}
 
-	test, code := found.Nodes[1], found.Nodes[2]
+	test := found.Nodes[1]
+	code := found.Nodes[2]
 	if !test.Test || code.Test || !slices.Equal(code.Symbols, []string{"A", "Z"}) {
 		t.Errorf("got %+v and %+v", test, code)
 	}
 
-	fromTest, fromCode := found.Edges[0], found.Edges[1]
+	fromTest := found.Edges[0]
+	fromCode := found.Edges[1]
 	if fromTest.Source() != "p/a_test.go" || fromCode.Source() != "p" || fromCode.Target() != "q" {
 		t.Errorf("got %+v and %+v", fromTest, fromCode)
 	}
@@ -121,12 +137,17 @@ func TestFileFacts(t *testing.T) {
 func TestScanErrors(t *testing.T) {
 	t.Parallel()
 	missing := filepath.Join(t.TempDir(), "missing")
-	if _, err := scan.Scan(t.Context(), scan.Options{Root: missing, Parser: parsers.New()}); err == nil || !strings.Contains(err.Error(), missing) {
+	if _, err := scan.Scan(t.Context(), scan.Options{Root: missing, Parser: parsers.New()}); err == nil ||
+		!strings.Contains(err.Error(), missing) {
 		t.Errorf("a missing root gave %v", err)
 	}
+
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := scan.Scan(cancelled, scan.Options{Root: t.TempDir(), Parser: parsers.New()}); !errors.Is(err, context.Canceled) {
+	if _, err := scan.Scan(cancelled, scan.Options{
+		Root:   t.TempDir(),
+		Parser: parsers.New(),
+	}); !errors.Is(err, context.Canceled) {
 		t.Errorf("a cancelled scan gave %v", err)
 	}
 }
@@ -158,8 +179,11 @@ func TestOnlyChangedFilesAreParsedAgain(t *testing.T) {
 		parser.parsed = nil
 		found := scanner(t, options)
 		expect(t, found, edge)
-		if slices.Sort(parser.parsed); !slices.Equal(parser.parsed, parsed) || found.FilesParsed != len(parsed) || found.FilesCached != 3-len(parsed) {
-			t.Errorf("parsed %v and counted %d and %d, want %v", parser.parsed, found.FilesParsed, found.FilesCached, parsed)
+		slices.Sort(parser.parsed)
+		if !slices.Equal(parser.parsed, parsed) || found.FilesParsed != len(parsed) ||
+			found.FilesCached != 3-len(parsed) {
+			t.Errorf("parsed %v and counted %d and %d, want %v", parser.parsed, found.FilesParsed, found.FilesCached,
+				parsed)
 		}
 	}
 	step(`a.ts:1 b.ts "@/b"`, "a.ts", "b.ts", "c.ts")
@@ -199,5 +223,8 @@ func (p panicker) Parse(file string, text []byte) scan.Source {
 func TestAFaultOfTheParserCostsOneFile(t *testing.T) {
 	t.Parallel()
 	root := write(t, t.TempDir(), map[string]string{"a.ts": "import './b'", "b.ts": "import './a'"})
-	expect(t, scanner(t, scan.Options{Root: root, Parser: panicker{parsers.New()}}), `a.ts:1 b.ts "./b"`, "problem b.ts:0")
+	expect(t, scanner(t, scan.Options{
+		Root:   root,
+		Parser: panicker{parsers.New()},
+	}), `a.ts:1 b.ts "./b"`, "problem b.ts:0")
 }

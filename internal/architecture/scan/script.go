@@ -27,11 +27,18 @@ type scriptImporter struct {
 }
 
 func newScriptResolver(project *tree) *scriptResolver {
-	r := &scriptResolver{tree: project, configs: map[string]*tsConfig{}, configsIn: map[string][]string{}, importer: &scriptImporter{}}
+	r := &scriptResolver{
+		tree:      project,
+		configs:   map[string]*tsConfig{},
+		configsIn: map[string][]string{},
+		importer:  &scriptImporter{},
+	}
+
 	r.readPackages()
 	for _, file := range project.named("tsconfig.json", "jsconfig.json") {
 		r.configsIn[path.Dir(file)] = slices.Insert(r.configsIn[path.Dir(file)], 0, file)
 	}
+
 	for _, file := range project.readable {
 		if matched, _ := path.Match("tsconfig.*.json", path.Base(file)); matched {
 			r.configsIn[path.Dir(file)] = append(r.configsIn[path.Dir(file)], file)
@@ -44,10 +51,12 @@ func (r *scriptResolver) resolve(from *sourceFile, imported Import) []target {
 	if r.importer.path != from.Path {
 		r.importer = &scriptImporter{from.Path, from.Language == TypeScript, r.configsFor(from.Path)}
 	}
+
 	name := withoutLoaders(imported.Specifier)
 	if isRelative(name) || imported.Form == ByPath {
 		return local(r.relative(name))
 	}
+
 	file, aliased := r.byCompilerPaths(name, r.importer.configs)
 	if file != "" {
 		return local(file)
@@ -76,6 +85,7 @@ func (r *scriptResolver) relative(name string) string {
 	if file := r.asFileOrFolder(wanted); file != "" {
 		return file
 	}
+
 	for _, config := range r.importer.configs {
 		for _, root := range config.rootDirs {
 			if !within(wanted, root) {
@@ -88,6 +98,7 @@ func (r *scriptResolver) relative(name string) string {
 			}
 		}
 	}
+
 	return ""
 }
 
@@ -96,10 +107,12 @@ func (r *scriptResolver) bare(name string, form Form, aliased bool) []target {
 	if scheme, rest, found := strings.Cut(name, ":"); found && !strings.Contains(scheme, "/") {
 		return byScheme(scheme, rest)
 	}
+
 	packageName, subpath := splitPackage(name)
 	if inProject := r.packageNamed(packageName, r.importer.path); inProject != nil {
 		return local(r.entry(inProject, subpath, form))
 	}
+
 	switch _, declared := r.dependency(packageName, r.importer.path); {
 	case nodeModules.has(packageName):
 		return nil
@@ -122,6 +135,7 @@ func byScheme(scheme, rest string) []target {
 		}
 		return external(name)
 	}
+
 	name, _ := splitPackage(strings.TrimPrefix(rest, "//"))
 	if strings.HasPrefix(rest, "//") {
 		return external(name)
@@ -155,10 +169,12 @@ func (r *scriptResolver) byCustom(name string) string {
 	case "$lib":
 		folders = []string{"src/lib"}
 	}
+
 	root := "."
 	if own, found := nearest(r.packages, r.importer.path); found {
 		root = own.folder
 	}
+
 	for _, folder := range folders {
 		if file := r.asFileOrFolder(path.Join(root, folder, rest)); file != "" {
 			return file
@@ -175,9 +191,11 @@ func (r *scriptResolver) asFileOrFolder(name string) string {
 }
 
 func (r *scriptResolver) asFolder(folder string) string {
-	if folder = r.real(folder); !r.folders[folder] {
+	folder = r.real(folder)
+	if !r.folders[folder] {
 		return ""
 	}
+
 	if own := r.packages[folder]; own != nil {
 		if file := r.bestOf(own, own.mains); file != "" {
 			return file
@@ -191,14 +209,19 @@ func (r *scriptResolver) asFile(name string) string {
 	extension := path.Ext(name)
 	stem := strings.TrimSuffix(name, extension)
 	var sources, others []string
+
 	switch extension {
 	case ".js", ".jsx":
-		sources, others = []string{".ts", ".tsx"}, []string{".jsx", ".d.ts"}
+		sources = []string{".ts", ".tsx"}
+		others = []string{".jsx", ".d.ts"}
 	case ".mjs":
-		sources, others = []string{".mts"}, []string{".d.mts"}
+		sources = []string{".mts"}
+		others = []string{".d.mts"}
 	case ".cjs":
-		sources, others = []string{".cts"}, []string{".d.cts"}
+		sources = []string{".cts"}
+		others = []string{".d.cts"}
 	}
+
 	spellings := slices.Concat([]string{extension}, sources, others)
 	if r.importer.typeScript {
 		spellings = slices.Concat(sources, []string{extension}, others)
@@ -206,10 +229,12 @@ func (r *scriptResolver) asFile(name string) string {
 	if file := r.withExtension(stem, spellings...); file != "" {
 		return file
 	}
+
 	extensions := []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".json", ".d.ts", ".vue"}
 	if r.importer.typeScript {
 		extensions = []string{".ts", ".tsx", ".js", ".jsx", ".mts", ".cts", ".mjs", ".cjs", ".d.ts", ".json", ".vue"}
 	}
+
 	suffixes := []string{"", ".native", ".ios", ".android", ".web"} // React Native's
 	if len(r.importer.configs) > 0 && r.importer.configs[0].moduleSuffixes != nil {
 		suffixes = r.importer.configs[0].moduleSuffixes
@@ -217,6 +242,7 @@ func (r *scriptResolver) asFile(name string) string {
 	if r.folders[name] && suffixes[0] == "" {
 		suffixes = suffixes[:1]
 	}
+
 	for _, suffix := range suffixes {
 		if file := r.withExtension(name+suffix, extensions...); file != "" {
 			return file

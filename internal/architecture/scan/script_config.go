@@ -39,6 +39,7 @@ func (r *scriptResolver) inherit(c *tsConfig, file string, seen map[string]bool)
 	if seen[file] || len(seen) > maxExtends {
 		return
 	}
+
 	seen[file] = true
 	content := r.readJSON(file)
 	for _, name := range texts(member(content, "extends")) {
@@ -48,6 +49,7 @@ func (r *scriptResolver) inherit(c *tsConfig, file string, seen map[string]bool)
 			r.problem(file, 0, "extends "+name+", which is missing or ignored, so its path aliases are unknown")
 		}
 	}
+
 	places := func(value jsonfile.Value, inherited []string) []string {
 		if value.Kind == jsonfile.Null {
 			return inherited
@@ -58,6 +60,7 @@ func (r *scriptResolver) inherit(c *tsConfig, file string, seen map[string]bool)
 		}
 		return list
 	}
+
 	options := member(content, "compilerOptions")
 	place := func(key, inherited string) string {
 		return cmp.Or(append(places(member(options, key), nil), inherited)...)
@@ -66,11 +69,14 @@ func (r *scriptResolver) inherit(c *tsConfig, file string, seen map[string]bool)
 	c.rootDirs = places(member(options, "rootDirs"), c.rootDirs)
 	c.files, c.include, c.exclude = places(member(content, "files"), c.files), places(member(content, "include"), c.include), places(member(content, "exclude"), c.exclude)
 	if paths, found := options.Get("paths"); found {
-		c.paths, c.pathsBase = paths, path.Dir(file)
+		c.paths = paths
+		c.pathsBase = path.Dir(file)
 	}
+
 	if suffixes := texts(member(options, "moduleSuffixes")); suffixes != nil {
 		c.moduleSuffixes = suffixes
 	}
+
 	c.conditions = append(c.conditions, texts(member(options, "customConditions"))...)
 	c.references = nil // they alone are not inherited
 	for _, reference := range member(content, "references").Items {
@@ -81,7 +87,8 @@ func (r *scriptResolver) inherit(c *tsConfig, file string, seen map[string]bool)
 
 func (c *tsConfig) place(base, name string) string {
 	if rest, found := strings.CutPrefix(name, "${configDir}"); found {
-		base, name = c.folder, rest
+		base = c.folder
+		name = rest
 	}
 	return path.Join(base, strings.ReplaceAll(name, `\`, "/"))
 }
@@ -100,6 +107,7 @@ func (r *scriptResolver) extended(name, from string) string {
 			candidates = append(candidates, path.Join(owner.folder, exported))
 		}
 	}
+
 	for _, candidate := range candidates {
 		if file := r.withExtension(candidate, "", ".json", "/tsconfig.json"); path.Ext(file) == ".json" {
 			return file
@@ -117,8 +125,10 @@ func (c *tsConfig) covers(file string) bool {
 		pattern = strings.NewReplacer("[", `\[`, "{", `\{`).Replace(pattern)
 		return doublestar.MatchUnvalidated(pattern, file) || doublestar.MatchUnvalidated(pattern+"/**", file)
 	}
-	included := slices.ContainsFunc(c.include, matches) || c.include == nil && c.files == nil && within(file, c.folder)
-	return slices.Contains(c.files, file) || included && !slices.ContainsFunc(c.exclude, matches)
+
+	included := slices.ContainsFunc(c.include, matches) ||
+		(c.include == nil && c.files == nil && within(file, c.folder))
+	return slices.Contains(c.files, file) || (included && !slices.ContainsFunc(c.exclude, matches))
 }
 
 // configsFor returns the configuration that covers a file, as an editor would find it, and the nearest one.
@@ -134,9 +144,11 @@ func (r *scriptResolver) configsFor(file string) (configs []*tsConfig) {
 			if len(configs) == 0 && config.folder == folder && (config.paths.Items != nil || config.baseURL != "") {
 				configs = append(configs, config)
 			}
+
 			for _, reference := range config.references {
 				// Another package of the workspace does not hold the file, and there may be thousands.
-				if at < len(r.configsIn[folder]) && reference != "" && within(file, path.Dir(reference)) && !slices.Contains(queue, reference) {
+				if at < len(r.configsIn[folder]) && reference != "" && within(file, path.Dir(reference)) &&
+					!slices.Contains(queue, reference) {
 					queue = append(queue, reference)
 				}
 			}
@@ -154,19 +166,20 @@ func (r *scriptResolver) byCompilerPaths(name string, configs []*tsConfig) (file
 				if file := r.asFileOrFolder(wanted); file != "" {
 					return file, true
 				}
+
 				if owner, found := nearest(r.packages, wanted+"/"); found {
 					if file := r.sourceOf(owner, wanted); file != "" {
 						return file, true
 					}
 				}
-				aliased = aliased || alias.Key != "*" && !strings.Contains(wanted, "node_modules")
+				aliased = aliased || (alias.Key != "*" && !strings.Contains(wanted, "node_modules"))
 			}
 		}
 		if first, _, _ := strings.Cut(name, "/"); config.baseURL != "" && first != "" {
 			if file := r.asFileOrFolder(path.Join(config.baseURL, name)); file != "" && file != r.importer.path {
 				return file, true
 			}
-			aliased = aliased || first != name && r.folders[path.Join(config.baseURL, first)]
+			aliased = aliased || (first != name && r.folders[path.Join(config.baseURL, first)])
 		}
 	}
 	return "", aliased
@@ -180,11 +193,17 @@ func bestPattern(patterns jsonfile.Value, name string) (best jsonfile.Value, sta
 		if !wild && before == name {
 			return pattern, "", true
 		}
+
 		rest, starts := strings.CutPrefix(name, before)
 		middle, ends := strings.CutSuffix(rest, after)
-		if wild && starts && ends && (len(before) > longest || len(before) == longest && len(pattern.Key) > len(best.Key)) {
-			best, star, found, longest = pattern, middle, true, len(before)
+		if wild && starts && ends && (len(before) > longest ||
+			(len(before) == longest && len(pattern.Key) > len(best.Key))) {
+			best = pattern
+			star = middle
+			found = true
+			longest = len(before)
 		}
 	}
+
 	return best, star, found
 }

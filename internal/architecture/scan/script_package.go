@@ -24,9 +24,11 @@ type npmPackage struct {
 }
 
 func (r *scriptResolver) readPackages() {
-	r.packages, r.members = map[string]*npmPackage{}, map[string][]*npmPackage{}
+	r.packages = map[string]*npmPackage{}
+	r.members = map[string][]*npmPackage{}
 	workspaces := map[string][]string{}
 	manifests := r.named("package.json")
+
 	for _, file := range manifests {
 		content := r.readJSON(file)
 		p := &npmPackage{
@@ -36,24 +38,31 @@ func (r *scriptResolver) readPackages() {
 		for _, key := range []string{"source", "main", "module", "types", "typings"} {
 			p.mains = append(p.mains, texts(member(content, key))...)
 		}
+
 		for _, key := range []string{"peerDependencies", "optionalDependencies", "devDependencies", "dependencies"} {
 			for _, dependency := range member(content, key).Items {
 				p.dependencies[dependency.Key] = dependency.Text
 			}
 		}
+
 		r.packages[p.folder] = p
-		workspaces[p.folder] = append(texts(member(content, "workspaces")), texts(member(content, "workspaces", "packages"))...)
+		workspaces[p.folder] = append(texts(member(content, "workspaces")),
+			texts(member(content, "workspaces", "packages"))...)
 	}
+
 	for _, file := range r.named("lerna.json", "rush.json", "pnpm-workspace.yaml") {
 		workspaces[path.Dir(file)] = append(workspaces[path.Dir(file)], r.workspaceGlobs(file)...)
 	}
+
 	for _, file := range manifests {
 		p := r.packages[path.Dir(file)]
 		for folder := range upward(p.folder) {
-			if globs := workspaces[folder]; len(globs) > 0 && (folder == p.folder || matchesWorkspace(globs, relativeTo(p.folder, folder))) {
+			if globs := workspaces[folder]; len(globs) > 0 &&
+				(folder == p.folder || matchesWorkspace(globs, relativeTo(p.folder, folder))) {
 				p.workspace = folder
 			}
 		}
+
 		if p.workspace != "" && p.name != "" {
 			r.members[p.name] = append(r.members[p.name], p)
 		}
@@ -68,6 +77,7 @@ func (r *scriptResolver) workspaceGlobs(file string) (globs []string) {
 		}
 		return append(globs, texts(member(content, "packages"))...)
 	}
+
 	var workspace struct {
 		Packages []string `yaml:"packages"`
 	}
@@ -81,9 +91,11 @@ func (r *scriptResolver) workspaceGlobs(file string) (globs []string) {
 func matchesWorkspace(globs []string, folder string) (matches bool) {
 	for _, glob := range globs {
 		glob, negated := strings.CutPrefix(glob, "!")
-		if matched, _ := doublestar.Match(path.Clean(glob), folder); matched && negated {
+		matched, _ := doublestar.Match(path.Clean(glob), folder)
+		if matched && negated {
 			return false
-		} else if matched {
+		}
+		if matched {
 			matches = true
 		}
 	}
@@ -107,27 +119,33 @@ func (r *scriptResolver) dependency(name, from string) (dependency declared, fou
 // packageNamed returns the package in the project that a file means by a name, or nil.
 func (r *scriptResolver) packageNamed(name, from string) *npmPackage {
 	dependency, isDeclared := r.dependency(name, from)
-	if own, found := nearest(r.packages, from); found && own.name == name && (own.exports.Kind != jsonfile.Null || !isDeclared && !nodeModules.has(name)) {
+	if own, found := nearest(r.packages, from); found && own.name == name &&
+		(own.exports.Kind != jsonfile.Null || (!isDeclared && !nodeModules.has(name))) {
 		return own
 	}
+
 	protocol, place, _ := strings.Cut(dependency.version, ":")
 	switch {
-	case protocol == "file" || protocol == "link" || protocol == "portal" || protocol == "workspace" && isRelative(place):
+	case protocol == "file" || protocol == "link" || protocol == "portal" ||
+		(protocol == "workspace" && isRelative(place)):
 		return r.packages[path.Join(dependency.folder, place)]
-	case protocol == "npm" || !isDeclared && nodeModules.has(name):
+	case protocol == "npm" || (!isDeclared && nodeModules.has(name)):
 		return nil
 	case isDeclared && protocol != "workspace" && r.packages[dependency.folder].workspace == "":
 		return nil // a package outside the workspace installs the published version
 	case protocol == "workspace" && strings.LastIndexByte(place, '@') > 0:
 		name = place[:strings.LastIndexByte(place, '@')]
 	}
-	reachable := slices.DeleteFunc(slices.Clone(r.members[name]), func(p *npmPackage) bool { return !within(from, p.workspace) })
+
+	reachable := slices.DeleteFunc(slices.Clone(r.members[name]), func(p *npmPackage) bool {
+		return !within(from, p.workspace)
+	})
 	return closest(reachable, func(p *npmPackage) string { return p.folder }, from)
 }
 
 // subpaths returns exports in its long form, in which each key is a subpath.
 func (p *npmPackage) subpaths() jsonfile.Value {
-	if p.exports.Kind == jsonfile.Null || len(p.exports.Items) > 0 && strings.HasPrefix(p.exports.Items[0].Key, ".") {
+	if p.exports.Kind == jsonfile.Null || (len(p.exports.Items) > 0 && strings.HasPrefix(p.exports.Items[0].Key, ".")) {
 		return p.exports
 	}
 	return jsonfile.Value{Kind: jsonfile.Object, Items: []jsonfile.Value{p.exports.Named(".")}}
@@ -147,6 +165,7 @@ func mapped(table jsonfile.Value, name string, conditions []string) (targets []s
 			}
 		}
 	}
+
 	collect(entry)
 	return targets
 }
@@ -168,10 +187,12 @@ func (r *scriptResolver) entry(p *npmPackage, subpath string, form Form) string 
 	if subpath == "." {
 		mains = p.mains
 	}
+
 	targets := mapped(p.subpaths(), subpath, r.conditions(form))
 	if targets == nil {
 		targets = mains
 	}
+
 	isThere := func(name string) bool {
 		file := r.asFile(path.Join(p.folder, name))
 		return file != "" && !isDeclarations(file)
@@ -181,15 +202,19 @@ func (r *scriptResolver) entry(p *npmPackage, subpath string, form Form) string 
 			return file
 		}
 	}
+
 	if file := r.bestOf(p, slices.Concat(targets, mains, mapped(p.subpaths(), subpath, nil))); file != "" {
 		return file
 	}
+
 	// An import past exports will not run, but it still shows what the file depends on.
 	if subpath == "." {
 		subpath = "index"
 	}
+
 	wanted := path.Join(p.folder, subpath)
-	return cmp.Or(r.asFileOrFolder(wanted), r.sourceOf(p, wanted), r.asFileOrFolder(path.Join(p.folder, "src", subpath)))
+	return cmp.Or(r.asFileOrFolder(wanted), r.sourceOf(p, wanted),
+		r.asFileOrFolder(path.Join(p.folder, "src", subpath)))
 }
 
 // byWorkspacePaths finds the source of an unbuilt entry where the workspace's root tells the compiler of it.
@@ -227,19 +252,25 @@ func (r *scriptResolver) sourceOf(p *npmPackage, built string) string {
 	if LanguageOf(built) != "" {
 		built = strings.TrimSuffix(strings.TrimSuffix(built, path.Ext(built)), ".d")
 	}
+
 	var candidates []string
 	for _, file := range r.configsIn[p.folder] {
 		if config := r.config(file); config.outDir != "" && within(built, config.outDir) {
-			candidates = append(candidates, path.Join(cmp.Or(config.rootDir, path.Join(p.folder, "src")), relativeTo(built, config.outDir)))
+			candidates = append(candidates,
+				path.Join(cmp.Or(config.rootDir, path.Join(p.folder, "src")), relativeTo(built, config.outDir)))
 		}
 	}
+
 	for rest := relativeTo(built, p.folder); rest != ""; {
 		var output string
-		if output, rest, _ = strings.Cut(rest, "/"); !hasWord("dist build lib out esm cjs es umd types typings", output) {
+		output, rest, _ = strings.Cut(rest, "/")
+		if !hasWord("dist build lib out esm cjs es umd types typings", output) {
 			break
 		}
-		candidates = append(candidates, path.Join(p.folder, "src", rest), path.Join(p.folder, "source", rest), path.Join(p.folder, cmp.Or(rest, "index")))
+		candidates = append(candidates, path.Join(p.folder, "src", rest), path.Join(p.folder, "source", rest),
+			path.Join(p.folder, cmp.Or(rest, "index")))
 	}
+
 	for _, candidate := range candidates {
 		format := path.Ext(candidate)
 		if hasWord(".esm .cjs .es .umd .min", format) {
@@ -249,6 +280,7 @@ func (r *scriptResolver) sourceOf(p *npmPackage, built string) string {
 			return file
 		}
 	}
+
 	return ""
 }
 

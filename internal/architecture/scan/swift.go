@@ -6,7 +6,8 @@ import (
 	"strings"
 )
 
-// swiftResolver knows the modules that are laid out as Swift Package Manager expects. Package.swift is code, and is not read.
+// swiftResolver knows the modules that are laid out as Swift Package Manager expects. Package.swift is code, and is
+// not read.
 type swiftResolver struct {
 	// modules lists, for each name, the file that stands for each module of that name.
 	modules map[string][]string
@@ -16,10 +17,12 @@ func newSwiftResolver(project *tree) *swiftResolver {
 	r := &swiftResolver{map[string][]string{}}
 	standsFor := map[string]string{}
 	for _, file := range project.sources {
-		if folder := swiftModuleFolder(file); folder != "" && (standsFor[folder] == "" || path.Base(file) == path.Base(folder)+".swift") {
+		if folder := swiftModuleFolder(file); folder != "" &&
+			(standsFor[folder] == "" || path.Base(file) == path.Base(folder)+".swift") {
 			standsFor[folder] = file
 		}
 	}
+
 	for folder, file := range standsFor {
 		name := strings.ReplaceAll(path.Base(folder), "-", "_")
 		r.modules[name] = append(r.modules[name], file)
@@ -42,7 +45,8 @@ func (r *swiftResolver) resolve(from *sourceFile, imported Import) []target {
 	name, _, _ := strings.Cut(imported.Specifier, ".")
 	if files := r.modules[name]; files != nil {
 		return local(closest(files, func(file string) string { return file }, from.Path))
-	} else if appleModules.has(name) {
+	}
+	if appleModules.has(name) {
 		return nil
 	}
 	return external(name)

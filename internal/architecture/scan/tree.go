@@ -26,10 +26,18 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 	if err != nil {
 		return nil, err
 	}
-	t := &tree{root: root, files: make(map[string]bool, len(found.files)), folders: map[string]bool{".": true}, links: map[string]string{}}
+
+	t := &tree{
+		root:    root,
+		files:   make(map[string]bool, len(found.files)),
+		folders: map[string]bool{".": true},
+		links:   map[string]string{},
+	}
+
 	for _, name := range found.repositories {
 		t.skip(name, graph.NestedRepository)
 	}
+
 	for _, name := range found.ignored {
 		if path.Base(name) == "node_modules" {
 			t.skip(name, graph.Dependencies)
@@ -37,30 +45,37 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 			t.skip(name, graph.GitIgnored)
 		}
 	}
+
 	for _, name := range found.files {
 		t.files[name] = true
 	}
+
 	var dependencies string
 	for _, name := range found.files {
 		if dependencies == "" || !strings.HasPrefix(name, dependencies) {
-			if dependencies = t.dependencyFolder(name); dependencies != "" {
+			dependencies = t.dependencyFolder(name)
+			if dependencies != "" {
 				t.skip(dependencies, graph.Dependencies)
 			}
 		}
+
 		if dependencies != "" {
 			delete(t.files, name)
 			continue
 		}
+
 		if excluded := exclude != nil && exclude(name); found.links[name] {
 			t.addLink(name, excluded)
 		} else {
 			t.add(name, excluded && !isSpared(name, exclude))
 		}
 	}
+
 	return t, nil
 }
 
-// isSpared keeps a manifest unless its whole folder is excluded: without its tsconfig, the code beside it would seem to import nothing.
+// isSpared keeps a manifest unless its whole folder is excluded: without its tsconfig, the code beside it would seem
+// to import nothing.
 func isSpared(name string, exclude func(string) bool) bool {
 	return LanguageOf(name) == "" && !isComponent(name) && !exclude(path.Join(path.Dir(name), "any"))
 }
@@ -79,10 +94,12 @@ func (t *tree) addLink(name string, excluded bool) {
 	if target != "" {
 		t.links[name] = target
 	}
+
 	reason := graph.Symlink
 	if excluded {
 		reason = graph.Excluded
 	}
+
 	if LanguageOf(name) != "" {
 		t.skip(name, reason)
 	} else if !isFile {
@@ -114,7 +131,8 @@ func (t *tree) add(name string, excluded bool) {
 		t.skip(name, graph.Excluded)
 	case excluded:
 	case isSource:
-		t.readable, t.sources = append(t.readable, name), append(t.sources, name)
+		t.readable = append(t.readable, name)
+		t.sources = append(t.sources, name)
 	case isComponent(name): // they import code, so their silence would mislead
 		t.skip(name, graph.Unsupported)
 	default:
@@ -128,11 +146,20 @@ func (t *tree) dependencyFolder(file string) string {
 		if char != '/' {
 			continue
 		}
+
 		folder := file[:end]
 		beside := func(name string) bool { return t.files[path.Join(path.Dir(folder), name)] }
 		name := path.Base(folder)
-		if name == "node_modules" || t.files[folder+"/pyvenv.cfg"] || name == "Pods" && beside("Podfile") ||
-			name == "vendor" && slices.ContainsFunc([]string{"go.mod", "go.work", "composer.json", "Gemfile", "Cargo.toml"}, beside) {
+
+		if name == "node_modules" || t.files[folder+"/pyvenv.cfg"] || (name == "Pods" && beside("Podfile")) ||
+			(name == "vendor" && slices.ContainsFunc([]string{
+				"go.mod",
+				"go.work",
+				"composer.json",
+				"Gemfile",
+				"Cargo.toml",
+			},
+				beside)) {
 			return folder + "/"
 		}
 	}

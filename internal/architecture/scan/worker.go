@@ -24,14 +24,17 @@ func ServeParser(parser Parser, in io.Reader, out io.Writer) error {
 		if err := writeFrame(out, answer); err != nil {
 			return err
 		}
+
 		name, err := readFrame(requests)
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
+
 		text, textErr := readFrame(requests)
 		if err := errors.Join(err, textErr); err != nil {
 			return err
 		}
+
 		c := codec{}
 		c.source(new(parseHere(parser, string(name), text)))
 		answer = c.out
@@ -66,9 +69,10 @@ type worker struct {
 
 // parse reports false if the process died, which may not happen the next time.
 func (w *worker) parse(ctx context.Context, file string, text []byte) (source Source, lasting bool) {
-	if LanguageOf(file) == Go || w.process == nil && !w.start(ctx) {
+	if LanguageOf(file) == Go || (w.process == nil && !w.start(ctx)) {
 		return parseHere(w.parser, file, text), true
 	}
+
 	limit := time.AfterFunc(workerLimit, w.kill)
 	err := errors.Join(writeFrame(w.requests, []byte(file)), writeFrame(w.requests, text))
 	answer, readErr := readFrame(w.answers)
@@ -76,8 +80,10 @@ func (w *worker) parse(ctx context.Context, file string, text []byte) (source So
 		w.stop()
 		return Source{Fault: "not read: parsing took more than " + workerLimit.String()}, true
 	}
+
 	c := codec{reading: true, in: string(answer)}
-	if c.source(&source); err != nil || readErr != nil || c.damaged {
+	c.source(&source)
+	if err != nil || readErr != nil || c.damaged {
 		w.stop()
 		return Source{Fault: ownFault("the parser crashed")}, false
 	}
@@ -89,17 +95,21 @@ func (w *worker) start(ctx context.Context) bool {
 	if w.command == nil {
 		return false
 	}
+
 	ctx, w.kill = context.WithCancel(ctx)
 	w.process = w.command(ctx)
 	requests, inErr := w.process.StdinPipe()
 	answers, outErr := w.process.StdoutPipe()
+
 	if inErr == nil && outErr == nil && w.process.Start() == nil {
-		w.requests, w.answers = requests, bufio.NewReader(answers)
+		w.requests = requests
+		w.answers = bufio.NewReader(answers)
 		defer time.AfterFunc(workerLimit, w.kill).Stop()
 		if version, err := readFrame(w.answers); err == nil && string(version) == w.parser.Version() {
 			return true
 		}
 	}
+
 	w.stop()
 	w.command = nil
 	return false
@@ -120,12 +130,15 @@ func writeFrame(out io.Writer, content []byte) error {
 
 func readFrame(in *bufio.Reader) ([]byte, error) {
 	const largest = 1 << 28
+
 	size, err := binary.ReadUvarint(in)
 	if err != nil {
 		return nil, err
-	} else if size > largest {
+	}
+	if size > largest {
 		return nil, fmt.Errorf("a message claims to have %d bytes", size)
 	}
+
 	content := make([]byte, size)
 	_, err = io.ReadFull(in, content)
 	return content, err

@@ -45,7 +45,12 @@ func crashingOn(file string) func(context.Context) *exec.Cmd {
 
 func TestACrashOfAGrammarCostsOneFileOnce(t *testing.T) {
 	t.Parallel()
-	root := write(t, t.TempDir(), map[string]string{"a.ts": "import './b'", "b.ts": "import './c'", "c.ts": "import './a'"})
+	root := write(t, t.TempDir(), map[string]string{
+		"a.ts": "import './b'",
+		"b.ts": "import './c'",
+		"c.ts": "import './a'",
+	})
+
 	options := scan.Options{Root: root, CacheFile: filepath.Join(t.TempDir(), "cache"), Worker: crashingOn("b.ts")}
 	expect(t, scanner(t, options), `a.ts:1 b.ts "./b"`, "problem b.ts:0", `c.ts:1 a.ts "./a"`)
 	options.Worker = parsers.Worker
@@ -58,6 +63,7 @@ func TestWorkersChangeNoAnswer(t *testing.T) {
 		return exec.CommandContext(ctx, filepath.Join(t.TempDir(), "gone"))
 	}
 	archives, _ := filepath.Glob("testdata/*.txtar")
+
 	for _, name := range archives {
 		archive, err := txtar.ParseFile(name)
 		must(t, err)
@@ -65,6 +71,7 @@ func TestWorkersChangeNoAnswer(t *testing.T) {
 		for _, file := range archive.Files {
 			files[file.Name] = string(file.Data)
 		}
+
 		options := scan.Options{Root: write(t, t.TempDir(), files)}
 		want := scanner(t, options)
 		for _, options.Worker = range []func(context.Context) *exec.Cmd{parsers.Worker, missing} {

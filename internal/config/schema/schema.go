@@ -46,7 +46,8 @@ func check(file config.File, key string, schema *jsonschema.Schema, value any) (
 		for _, name := range slices.Sorted(maps.Keys(table)) {
 			if len(faults) >= config.MaxFaults {
 				break
-			} else if known := schema.Properties[name]; known != nil {
+			}
+			if known := schema.Properties[name]; known != nil {
 				faults = append(faults, check(file, below(name), known, table[name])...)
 			} else {
 				faults = append(faults, file.FaultAt(below(name), "unknown key%s", suggestion(name, schema)))
@@ -54,14 +55,17 @@ func check(file config.File, key string, schema *jsonschema.Schema, value any) (
 		}
 	} else if list, ok := value.([]any); ok && schema.Items != nil {
 		for i, item := range list {
-			if faults = append(faults, check(file, below(fmt.Sprint(i)), schema.Items, item)...); len(faults) >= config.MaxFaults {
+			faults = append(faults, check(file, below(fmt.Sprint(i)), schema.Items, item)...)
+			if len(faults) >= config.MaxFaults {
 				break
 			}
 		}
 	}
+
 	if len(faults) > 0 {
 		return faults
 	}
+
 	resolved, err := schema.CloneSchemas().Resolve(nil)
 	if err == nil {
 		err = resolved.Validate(value)
@@ -85,7 +89,12 @@ func wanted(schema *jsonschema.Schema) string {
 	case schema.Required != nil:
 		return "a table with " + strings.Join(schema.Required, " and ")
 	}
-	return map[string]string{"string": "text in quotes", "boolean": "true or false", "array": "a list", "object": "a table"}[schema.Type]
+	return map[string]string{
+		"string":  "text in quotes",
+		"boolean": "true or false",
+		"array":   "a list",
+		"object":  "a table",
+	}[schema.Type]
 }
 
 func suggestion(name string, schema *jsonschema.Schema) string {

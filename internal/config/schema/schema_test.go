@@ -18,6 +18,7 @@ func TestTheSchemaHasTheKeysThatAreRead(t *testing.T) {
 	if err := json.Unmarshal([]byte(Text), &root); err != nil {
 		t.Fatal(err)
 	}
+
 	var compare func(key string, schema *jsonschema.Schema, read reflect.Type)
 	compare = func(key string, schema *jsonschema.Schema, read reflect.Type) {
 		switch read.Kind() {
@@ -32,6 +33,7 @@ func TestTheSchemaHasTheKeysThatAreRead(t *testing.T) {
 					fields[name] = field.Type
 				}
 			}
+
 			if got, want := slices.Sorted(maps.Keys(schema.Properties)), slices.Sorted(maps.Keys(fields)); !slices.Equal(got, want) {
 				t.Fatalf("%s has %v, and %v are read", key, got, want)
 			}
@@ -40,6 +42,7 @@ func TestTheSchemaHasTheKeysThatAreRead(t *testing.T) {
 			}
 		}
 	}
+
 	compare("gate", root.Properties["gate"], reflect.TypeFor[checks.Settings]())
 	compare("guard", root.Properties["guard"], reflect.TypeFor[policy.Pack]())
 }

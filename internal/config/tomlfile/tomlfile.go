@@ -1,4 +1,5 @@
-// Package tomlfile holds TOML to limits. The decoder's memory grows with the square of a key's parts, and its time with that of the keys.
+// Package tomlfile holds TOML to limits. The decoder's memory grows with the square of a key's parts, and its time
+// with that of the keys.
 package tomlfile
 
 import (
@@ -18,16 +19,19 @@ func CheckLimits(text []byte) error {
 	if len(text) > maxBytes {
 		return fmt.Errorf("it is larger than the limit of %d MiB", maxBytes>>20)
 	}
+
 	var parser unstable.Parser
 	var seen extent
 	for parser.Reset(text); parser.NextExpression(); {
-		switch seen.add(parser.Expression(), 0); {
+		seen.add(parser.Expression(), 0)
+		switch {
 		case seen.depth > maxDepth:
 			return fmt.Errorf("keys or values are nested deeper than the limit of %d levels", maxDepth)
 		case seen.items > maxItems:
 			return fmt.Errorf("it holds more than the limit of %d keys and values", maxItems)
 		}
 	}
+
 	return nil
 }
 

@@ -26,15 +26,21 @@ func baseline(action, path, argument string) error {
 	if action == loadBaseline {
 		return loadRows(database, argument)
 	}
+
 	const mostWords = 32
 	var words []string
-	for _, word := range strings.FieldsFunc(strings.ToLower(argument), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if word = `"` + word + `"`; len(words) < mostWords && !slices.Contains(words, word) {
+	for _, word := range strings.FieldsFunc(strings.ToLower(argument), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}) {
+		word = `"` + word + `"`
+		if len(words) < mostWords && !slices.Contains(words, word) {
 			words = append(words, word)
 		}
 	}
+
 	var found sql.NullString
-	return database.QueryRow("SELECT group_concat(body) FROM (SELECT body FROM t WHERE t MATCH ? ORDER BY rank LIMIT 10)", strings.Join(words, " OR ")).Scan(&found)
+	return database.QueryRow("SELECT group_concat(body) FROM (SELECT body FROM t WHERE t MATCH ? ORDER BY rank LIMIT 10)",
+		strings.Join(words, " OR ")).Scan(&found)
 }
 
 func loadRows(database *sql.DB, path string) error {
@@ -43,6 +49,7 @@ func loadRows(database *sql.DB, path string) error {
 		return err
 	}
 	defer file.Close()
+
 	tx, err := database.Begin()
 	if err != nil {
 		return err
@@ -50,10 +57,12 @@ func loadRows(database *sql.DB, path string) error {
 	if _, err := tx.Exec("CREATE VIRTUAL TABLE t USING fts5 (body, tokenize = 'porter unicode61')"); err != nil {
 		return err
 	}
+
 	insert, err := tx.Prepare("INSERT INTO t VALUES (?)")
 	if err != nil {
 		return err
 	}
+
 	for rows := json.NewDecoder(file); rows.More(); {
 		var body string
 		if err := rows.Decode(&body); err != nil {
@@ -63,6 +72,7 @@ func loadRows(database *sql.DB, path string) error {
 			return err
 		}
 	}
+
 	if _, err := tx.Exec("INSERT INTO t (t) VALUES ('optimize')"); err != nil {
 		return err
 	}

@@ -23,6 +23,7 @@ func main() {
 	if len(os.Args) == 4 && (os.Args[1] == loadBaseline || os.Args[1] == queryBaseline) {
 		exit(baseline(os.Args[1], os.Args[2], os.Args[3]))
 	}
+
 	var o options
 	flag.StringVar(&o.program, "program", "bin/agent-kernel", "the program to time")
 	flag.IntVar(&o.records, "records", 100_000, "records in the store")
@@ -45,30 +46,39 @@ func run(o options) error {
 	if o.records < 10 || o.runs < 1 {
 		return errors.New("it needs at least 10 records and one run")
 	}
+
 	box, err := newSandbox(o.program)
 	if err != nil {
 		return err
 	}
+
 	if o.keep {
 		fmt.Println("Scratch folder:", box.root)
 	} else {
 		defer os.RemoveAll(box.root)
 	}
-	words, plain, rows := newWriter(), filepath.Join(box.root, "plain.db"), filepath.Join(box.root, "rows.jsonl")
+
+	words := newWriter()
+	plain := filepath.Join(box.root, "plain.db")
+	rows := filepath.Join(box.root, "rows.jsonl")
 	if err := words.writeStore(box.store, rows, o.records); err != nil {
 		return err
 	}
-	fmt.Printf("%d records; medians of %d runs\n%-18s %10s %12s %8s\n", o.records, o.runs, "", "ms", "plain FTS5", "ratio")
+
+	fmt.Printf("%d records; medians of %d runs\n%-18s %10s %12s %8s\n", o.records, o.runs, "", "ms", "plain FTS5",
+		"ratio")
 	if err := box.compare("migrate json", 1, func() (ours, theirs call) {
 		return box.kernel("migrate", "json"), box.self(loadBaseline, plain, rows)
 	}); err != nil {
 		return err
 	}
+
 	for range o.writes {
 		if _, err := box.time(box.kernel("episode", "add", "--text", words.conversation())); err != nil {
 			return err
 		}
 	}
+
 	for _, job := range []struct {
 		name  string
 		args  []string
@@ -86,6 +96,7 @@ func run(o options) error {
 			return err
 		}
 	}
+
 	if err := box.compare("failure capture", o.runs, func() (ours, theirs call) {
 		return box.kernel("failure", "capture", "--command", "make", "--text="+words.log()), call{}
 	}); err != nil {
@@ -100,15 +111,19 @@ func (s *sandbox) compare(name string, runs int, next func() (ours, theirs call)
 	for range runs {
 		our, their := next()
 		took, err := s.time(our)
-		if ours = append(ours, took); err == nil && their.program != "" {
+		ours = append(ours, took)
+		if err == nil && their.program != "" {
 			took, err = s.time(their)
 			theirs = append(theirs, took)
 		}
+
 		if err != nil {
 			return err
 		}
 	}
-	if fmt.Printf("%-18s %10.1f", name, median(ours)); theirs != nil {
+
+	fmt.Printf("%-18s %10.1f", name, median(ours))
+	if theirs != nil {
 		fmt.Printf(" %12.1f %8.2f", median(theirs), median(ours)/median(theirs))
 	}
 	fmt.Println()

@@ -24,10 +24,12 @@ func newSandbox(program string) (*sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	root, err := os.MkdirTemp("", "agent-kernel-bench-")
 	if err != nil {
 		return nil, err
 	}
+
 	s := &sandbox{program, root, filepath.Join(root, "store"), filepath.Join(root, "project")}
 	if err := os.Mkdir(s.project, 0o700); err != nil {
 		return nil, err
@@ -46,11 +48,13 @@ func (s *sandbox) self(args ...string) call {
 func (s *sandbox) time(c call) (time.Duration, error) {
 	var complaints bytes.Buffer
 	process := exec.Command(c.program, c.args...)
-	process.Dir, process.Stderr = s.project, &complaints
+	process.Dir = s.project
+	process.Stderr = &complaints
 	process.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.root, "AGENT_KERNEL_HOME=" + s.store}
 	if c.input != "" {
 		process.Stdin = bytes.NewBufferString(c.input)
 	}
+
 	start := time.Now()
 	if err := process.Run(); err != nil {
 		return 0, fmt.Errorf("%s %.60q: %w: %s", c.program, c.args, err, complaints.String())

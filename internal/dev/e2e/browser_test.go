@@ -26,18 +26,21 @@ import (
 func (m *machine) servePage() string {
 	m.t.Helper()
 	terminal := exec.Command("script", "-qec", m.program()+" ui --no-open", os.DevNull)
-	terminal.Dir, terminal.Env = m.project, m.env
+	terminal.Dir = m.project
+	terminal.Env = m.env
 	keys, _ := terminal.StdinPipe()
 	out, _ := terminal.StdoutPipe()
 	if err := terminal.Start(); err != nil {
 		m.t.Fatal(err)
 	}
+
 	m.t.Cleanup(func() {
 		_, _ = io.WriteString(keys, "\x03")
 		if err := terminal.Wait(); err != nil {
 			m.t.Errorf("ui after Ctrl-C: %v", err)
 		}
 	})
+
 	for screen := bufio.NewScanner(out); screen.Scan(); {
 		if link := regexp.MustCompile(`http://\S+#key=\w+`).FindString(screen.Text()); link != "" {
 			return link
@@ -56,13 +59,23 @@ type browser struct {
 
 func openBrowser(t *testing.T, link string) *browser {
 	t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(cmp.Or(os.Getenv("E2E_CHROMIUM"), "chromium")), chromedp.UserDataDir(t.TempDir()),
-		chromedp.Env("HOME="+t.TempDir()), chromedp.DisableGPU, chromedp.WindowSize(1240, 860), chromedp.Flag("disable-quic", true), chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	options := append(chromedp.DefaultExecAllocatorOptions[:],
+		chromedp.ExecPath(cmp.Or(os.Getenv("E2E_CHROMIUM"), "chromium")), chromedp.UserDataDir(t.TempDir()),
+		chromedp.Env("HOME="+t.TempDir()), chromedp.DisableGPU, chromedp.WindowSize(1240, 860),
+		chromedp.Flag("disable-quic", true), chromedp.Flag("no-proxy-server", true),
+		chromedp.Flag("disable-component-update",
+			true), chromedp.Flag("host-resolver-rules",
+			"MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
 	ctx, _ = chromedp.NewContext(ctx)
-	t.Cleanup(func() { _ = chromedp.Cancel(ctx); quit(); cancel() })
+	t.Cleanup(func() {
+		_ = chromedp.Cancel(ctx)
+		quit()
+		cancel()
+	})
+
 	site, _, _ := strings.Cut(link, "/#")
 	b := &browser{t, ctx, site}
 	b.do(chromedp.EmulateViewport(1240, 800), chromedp.Navigate(link))
@@ -76,9 +89,13 @@ func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-func (b *browser) visit(path string) { b.t.Helper(); b.do(chromedp.Navigate(b.site + path)) }
+func (b *browser) visit(path string) {
+	b.t.Helper()
+	b.do(chromedp.Navigate(b.site + path))
+}
 
-// press sends each key with its text, as a keyboard does. chromedp.KeyEvent would type the text even if the page took the key.
+// press sends each key with its text, as a keyboard does. chromedp.KeyEvent would type the text even if the page took
+// the key.
 func (b *browser) press(keys string) {
 	b.t.Helper()
 	for _, key := range keys {
@@ -92,13 +109,17 @@ func (b *browser) press(keys string) {
 	}
 }
 
-func (b *browser) click(selector string) { b.t.Helper(); b.do(chromedp.Click(chromedp.CSS(selector))) }
+func (b *browser) click(selector string) {
+	b.t.Helper()
+	b.do(chromedp.Click(chromedp.CSS(selector)))
+}
 
 // until waits for a JavaScript expression to hold, also across a navigation.
 func (b *browser) until(expression string) {
 	b.t.Helper()
 	for end := time.Now().Add(time.Minute); time.Now().Before(end); time.Sleep(20 * time.Millisecond) {
-		if holds, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("document.readyState == 'complete' && Boolean("+expression+")")); holds {
+		if holds, _ := chromedp.Run(b.ctx,
+			chromedp.Evaluate[bool]("document.readyState == 'complete' && Boolean("+expression+")")); holds {
 			return
 		}
 	}
@@ -110,7 +131,8 @@ func (b *browser) until(expression string) {
 func (b *browser) sees(selector, text string) {
 	b.t.Helper()
 	arguments, _ := json.Marshal([]string{selector, text})
-	b.until("(([selector, text]) => [...document.querySelectorAll(selector)].some((e) => e.innerText.includes(text)))(" + string(arguments) + ")")
+	b.until("(([selector, text]) => [...document.querySelectorAll(selector)].some((e) => e.innerText.includes(text)))(" +
+		string(arguments) + ")")
 }
 
 // shoot checks that the page fits its window, and saves it in light and dark if E2E_SHOTS names a folder.
@@ -119,9 +141,11 @@ func (b *browser) shoot(name string) {
 	b.until("document.documentElement.scrollWidth <= innerWidth && !document.querySelector('.problem')")
 	for _, scheme := range []string{"dark", "light"} {
 		if dir := os.Getenv("E2E_SHOTS"); dir != "" {
-			_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+			_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia,
+				emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
 			image, shotErr := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-			if err := cmp.Or(err, shotErr, os.WriteFile(filepath.Join(dir, name+"-"+scheme+".png"), image, 0o600)); err != nil {
+			if err := cmp.Or(err, shotErr,
+				os.WriteFile(filepath.Join(dir, name+"-"+scheme+".png"), image, 0o600)); err != nil {
 				b.t.Fatal(err)
 			}
 		}

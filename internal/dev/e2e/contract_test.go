@@ -16,16 +16,20 @@ func TestAnAgentIsHeldToTheChangeContract(t *testing.T) {
 			for name := range want {
 				m.write(m.path(name), "one\n")
 			}
+
 			m.commit()
 			m.kernel("enforce", "install")
-			m.kernel("architecture", "contract", "init", "--task", "Refunds", "--allow", "billing/**", "--forbid", "auth/**")
+			m.kernel("architecture", "contract", "init", "--task", "Refunds", "--allow", "billing/**", "--forbid",
+				"auth/**")
 			var script []turn
+
 			for _, name := range []string{"auth/a.txt", "billing/a.txt"} {
 				if c.read != nil {
 					script = append(script, c.read(m.path(name)))
 				}
 				script = append(script, c.edit(m.path(name), "one", "two"))
 			}
+
 			sent := m.session(c, "Add refunds.", append(script, c.shell("echo two > cart/a.txt"))...)
 			wantIn(t, "the reason for the edit", sent, "contract-forbidden-file")
 			wantIn(t, "the reason for the command", sent, "contract-allowed-files")

@@ -10,6 +10,7 @@ import (
 
 func TestDoneMustBeProved(t *testing.T) {
 	const failure = "AssertionError: the sum is wrong"
+
 	done := turn{Text: "All done."}
 	for _, c := range clients()[:3] { // OpenCode cannot be sent back
 		gated := func(t *testing.T) *machine {
@@ -22,9 +23,11 @@ func TestDoneMustBeProved(t *testing.T) {
 			m.kernel("enforce", "install")
 			return m
 		}
+
 		t.Run(c.name+"/fixed", func(t *testing.T) {
 			m := gated(t)
-			sent := m.session(c, "Change the sum.", c.shell("echo 5 > sum.txt"), done, c.shell("echo 4.0 > sum.txt"), done)
+			sent := m.session(c, "Change the sum.", c.shell("echo 5 > sum.txt"), done, c.shell("echo 4.0 > sum.txt"),
+				done)
 			wantIn(t, "the refusal", sent, "Not done: the gate failed (1 of 3)")
 			wantIn(t, "the error", sent, failure)
 			wantIn(t, "the receipt", m.kernel("gate", "status"), "Status: passed")
@@ -32,6 +35,7 @@ func TestDoneMustBeProved(t *testing.T) {
 				t.Errorf("the model was asked %d times, want 4", requests)
 			}
 		})
+
 		t.Run(c.name+"/never fixed", func(t *testing.T) {
 			m := gated(t)
 			sent := m.session(c, "Change the sum.", c.shell("echo 5 > sum.txt"), done, done, done,
@@ -42,9 +46,11 @@ func TestDoneMustBeProved(t *testing.T) {
 				t.Errorf("the model was asked %d times, want 6", requests)
 			}
 		})
+
 		t.Run(c.name+"/own review", func(t *testing.T) {
 			m := gated(t)
-			m.session(c, "Review your work.", c.shell(m.program()+" review handoff --task a --context b --constraints c --verify d --paths sum.txt"),
+			m.session(c, "Review your work.",
+				c.shell(m.program()+" review handoff --task a --context b --constraints c --verify d --paths sum.txt"),
 				c.shell(m.program()+" review answer --verdict pass --evidence sum.txt:1"))
 			status := m.kernel("review", "status")
 			wantIn(t, "the author", status, "by "+c.name)

@@ -27,18 +27,24 @@ func TestAStoppedCommandRunsOnceAPersonAllowsIt(t *testing.T) {
 				log, _ := os.ReadFile(m.path("../runs.txt"))
 				return sent, strings.Count(string(log), "ran")
 			}
+
 			sent, runs := attempt()
-			if wantIn(t, "the reason", sent, "git.reset"); runs != 0 {
+			wantIn(t, "the reason", sent, "git.reset")
+			if runs != 0 {
 				t.Fatal("the command ran")
 			}
+
 			var requests []struct{ ID string }
-			if err := json.Unmarshal([]byte(m.kernel("guard", "log", "--json")), &requests); err != nil || len(requests) == 0 {
+			if err := json.Unmarshal([]byte(m.kernel("guard", "log", "--json")),
+				&requests); err != nil || len(requests) == 0 {
 				t.Fatalf("the log: %v, %v", requests, err)
 			}
+
 			wantIn(t, "the request's id", sent, "guard allow "+requests[0].ID)
 			wantIn(t, "what would be lost", m.allowAtATerminal(requests[0].ID), "README.md")
 			for range 2 {
-				if _, runs = attempt(); runs != 1 {
+				_, runs = attempt()
+				if runs != 1 {
 					t.Fatalf("it has run %d times, want once", runs)
 				}
 			}
@@ -50,21 +56,26 @@ func TestAStoppedCommandRunsOnceAPersonAllowsIt(t *testing.T) {
 func (m *machine) allowAtATerminal(id string) string {
 	m.t.Helper()
 	terminal := exec.Command("script", "-qec", "'"+filepath.Join(m.bin, "agent-kernel")+"' guard allow "+id, os.DevNull)
-	terminal.Dir, terminal.Env = m.project, m.env
+	terminal.Dir = m.project
+	terminal.Env = m.env
 	keys, _ := terminal.StdinPipe()
 	out, _ := terminal.StdoutPipe()
 	if err := terminal.Start(); err != nil {
 		m.t.Fatal(err)
 	}
+
 	var shown string
 	for screen, prompt := bufio.NewReader(out), regexp.MustCompile(`type (\w+):$`); ; {
 		piece, err := screen.ReadString(':')
-		if shown += piece; err != nil {
+		shown += piece
+		if err != nil {
 			break
-		} else if word := prompt.FindStringSubmatch(shown); word != nil {
+		}
+		if word := prompt.FindStringSubmatch(shown); word != nil {
 			fmt.Fprintln(keys, word[1])
 		}
 	}
+
 	if err := terminal.Wait(); err != nil {
 		m.t.Fatalf("guard allow: %v\n%s", err, shown)
 	}

@@ -19,9 +19,11 @@ func TestOneSetUpCommandConnects(t *testing.T) {
 			m.kernel("remember", "Never touch the walrus table or @private.md at all.", "--level", "critical")
 			m.kernel("remember", "Invoices are rounded by the lemur method.", "--scope", "project")
 			m.kernel("remember", "The staging password rotates with the gecko calendar.")
-			m.kernel("propose", "Invoices may be rounded by the bison method.", "--from", "codex", "--reason", "A guess.")
+			m.kernel("propose", "Invoices may be rounded by the bison method.", "--from", "codex", "--reason",
+				"A guess.")
 
-			sent := m.session(c, "Fix how invoices are rounded.", c.mcp("agent_kernel_search_memory", fields{"query": "staging rotation"}))
+			sent := m.session(c, "Fix how invoices are rounded.",
+				c.mcp("agent_kernel_search_memory", fields{"query": "staging rotation"}))
 			first, _, _ := strings.Cut(sent, "\n")
 			wantIn(t, "guidance file", first, "such as heron")
 			if !strings.Contains(first, "agent-kernel/SKILL.md") { // Codex lists skills by their paths alone
@@ -34,7 +36,8 @@ func TestOneSetUpCommandConnects(t *testing.T) {
 				t.Error("an irrelevant or unapproved memory, or a file that a memory names, reached the model")
 			}
 			episodes := m.kernel("episode", "search", "invoices", "--json")
-			if wantIn(t, "episode at the session's end", episodes, "how invoices are rounded"); strings.Contains(episodes, "lemur") {
+			wantIn(t, "episode at the session's end", episodes, "how invoices are rounded")
+			if strings.Contains(episodes, "lemur") {
 				t.Error("our own injected text was saved as an episode")
 			}
 		})
@@ -43,6 +46,7 @@ func TestOneSetUpCommandConnects(t *testing.T) {
 
 func TestAFixOnOneHostIsShownOnAnother(t *testing.T) {
 	const check, broken, fixed = "sh check.sh", "pool_size=0", "pool_size=17"
+
 	all := clients()
 	for i, first := range all {
 		second := all[(i+1)%len(all)]
@@ -57,13 +61,18 @@ func TestAFixOnOneHostIsShownOnAnother(t *testing.T) {
 			if first.read != nil {
 				script[1] = first.read(m.path("settings.conf"))
 			}
-			m.session(first, "Get it working.", append(script, first.edit(m.path("settings.conf"), broken, fixed), first.shell(check))...)
-			wantIn(t, "the lesson's evidence", m.kernel("failure", "search", "error: the connection pool is empty"), "settings.conf")
+			m.session(first, "Get it working.",
+				append(script, first.edit(m.path("settings.conf"), broken, fixed), first.shell(check))...)
+			wantIn(t, "the lesson's evidence", m.kernel("failure", "search", "error: the connection pool is empty"),
+				"settings.conf")
 
 			m.write(m.path("settings.conf"), broken+"\n")
 			// Another spelling of the command, so that it is the error that is recognised.
-			requests := strings.Split(strings.TrimSpace(m.session(second, "Have a look.", second.shell("bash ./check.sh"))), "\n")
-			if wantIn(t, "the fix", requests[len(requests)-1], fixed); strings.Contains(requests[0], fixed) {
+			requests := strings.Split(strings.TrimSpace(m.session(second, "Have a look.",
+				second.shell("bash ./check.sh"))),
+				"\n")
+			wantIn(t, "the fix", requests[len(requests)-1], fixed)
+			if strings.Contains(requests[0], fixed) {
 				t.Error("the fix was there before the error")
 			}
 		})
@@ -75,7 +84,8 @@ func TestClaudeAcceptsThePlugin(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	m, claude := newMachine(t), clients()[0]
+	m := newMachine(t)
+	claude := clients()[0]
 	printed, _ := m.launch(claude, []string{"plugin", "validate", plugin}, nil)
 	wantIn(t, "validation", printed, "Validation passed")
 

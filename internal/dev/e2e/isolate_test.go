@@ -48,7 +48,8 @@ func isolated(ctx context.Context, l launch) (*exec.Cmd, error) {
 	if os.Geteuid() != 0 {
 		args = append(args, "--map-root-user")
 	}
-	return exec.CommandContext(ctx, "unshare", append(args, self, insideFlag, string(encoded))...), errors.Join(err, encodeErr)
+	return exec.CommandContext(ctx, "unshare",
+		append(args, self, insideFlag, string(encoded))...), errors.Join(err, encodeErr)
 }
 
 func inside(encoded string) error {
@@ -74,7 +75,10 @@ func inside(encoded string) error {
 	go func() { _ = http.Serve(listener, &model{script: l.Script, log: log}) }()
 
 	client := exec.Command(l.Command[0], l.Command[1:]...)
-	client.Dir, client.Env, client.Stdout, client.Stderr = l.Dir, l.Env, os.Stdout, os.Stderr
+	client.Dir = l.Dir
+	client.Env = l.Env
+	client.Stdout = os.Stdout
+	client.Stderr = os.Stderr
 	err = client.Run()
 	// On a real machine, what the last hook started in the background would go on.
 	time.Sleep(time.Second)

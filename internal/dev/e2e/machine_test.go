@@ -21,13 +21,24 @@ type machine struct {
 }
 
 func newMachine(t *testing.T) *machine {
-	root, bin, clients := t.TempDir(), os.Getenv("E2E_BIN"), os.Getenv("E2E_CLIENTS")
+	root := t.TempDir()
+	bin := os.Getenv("E2E_BIN")
+	clients := os.Getenv("E2E_CLIENTS")
 	node, err := exec.LookPath("node")
 	if bin == "" || clients == "" || err != nil {
 		t.Fatalf("run these tests through `make e2e`, with Node.js installed (%v)", err)
 	}
-	m := &machine{t: t, home: filepath.Join(root, "home"), project: filepath.Join(root, "my project"), bin: bin, clients: filepath.Join(clients, "node_modules", ".bin")}
-	m.env = []string{"HOME=" + m.home, "PWD=" + m.project, "TMPDIR=" + root, "SHELL=/bin/bash", "LANG=C.UTF-8", "TERM=dumb",
+
+	m := &machine{
+		t:       t,
+		home:    filepath.Join(root, "home"),
+		project: filepath.Join(root, "my project"),
+		bin:     bin,
+		clients: filepath.Join(clients, "node_modules", ".bin"),
+	}
+
+	m.env = []string{"HOME=" + m.home, "PWD=" + m.project, "TMPDIR=" + root, "SHELL=/bin/bash", "LANG=C.UTF-8",
+		"TERM=dumb",
 		"PATH=" + strings.Join([]string{bin, m.clients, filepath.Dir(node), "/usr/bin", "/bin"}, ":")}
 	m.write(filepath.Join(m.home, ".gemini", "settings.json"),
 		`{"privacy": {"usageStatisticsEnabled": false}, "security": {"auth": {"selectedType": "gemini-api-key"}}}`)
@@ -53,7 +64,8 @@ func (m *machine) write(path, content string) {
 func (m *machine) run(program string, args ...string) string {
 	m.t.Helper()
 	command := exec.Command(program, args...)
-	command.Dir, command.Env = m.project, m.env
+	command.Dir = m.project
+	command.Env = m.env
 	out, err := command.CombinedOutput()
 	if err != nil {
 		m.t.Fatalf("%s %q: %v\n%s", program, args, err, out)
@@ -83,16 +95,25 @@ func (m *machine) launch(c client, args []string, script []turn) (printed, sent 
 	m.t.Helper()
 	ctx, cancel := context.WithTimeout(m.t.Context(), 3*time.Minute)
 	defer cancel()
-	l := launch{Command: append([]string{filepath.Join(m.clients, c.name)}, args...), Env: append(c.env, m.env...),
-		Dir: m.project, Log: filepath.Join(m.t.TempDir(), "requests.jsonl"), Script: script}
+
+	l := launch{
+		Command: append([]string{filepath.Join(m.clients, c.name)}, args...),
+		Env:     append(c.env, m.env...),
+		Dir:     m.project,
+		Log:     filepath.Join(m.t.TempDir(), "requests.jsonl"),
+		Script:  script,
+	}
+
 	command, err := isolated(ctx, l)
 	if err != nil {
 		m.t.Fatal(err)
 	}
+
 	out, err := command.CombinedOutput()
 	if err != nil {
 		m.t.Fatalf("%s: %v\n%s", c.name, err, out)
 	}
+
 	requests, err := os.ReadFile(l.Log)
 	if err != nil {
 		m.t.Fatal(err)

@@ -47,10 +47,12 @@ func (m *model) next(body []byte) (answer turn, number int) {
 
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if answer = (turn{Text: "Finished."}); offered {
+	answer = (turn{Text: "Finished."})
+	if offered {
 		fmt.Fprintln(m.log, line.String())
 		if len(m.script) > 0 {
-			answer, m.script = m.script[0], m.script[1:]
+			answer = m.script[0]
+			m.script = m.script[1:]
 		}
 	}
 	m.requests++
@@ -63,6 +65,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+
 	var events []event
 	switch path := r.URL.Path; {
 	case strings.HasSuffix(path, "/messages"):
@@ -80,6 +83,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprintf(w, "{%s}", fields)
 		return
 	}
+
 	w.Header().Set("Content-Type", "text/event-stream")
 	for _, e := range events {
 		if e.name != "" {
@@ -100,13 +104,22 @@ func quoted(text string) json.RawMessage {
 
 func anthropicEvents(t turn, number int) []event {
 	const usage = `"usage":{"input_tokens":1,"output_tokens":1}`
-	block, delta, reason := `"type":"text","text":""`, fmt.Sprintf(`"type":"text_delta","text":%s`, quoted(t.Text)), "end_turn"
+
+	block := `"type":"text","text":""`
+	delta := fmt.Sprintf(`"type":"text_delta","text":%s`, quoted(t.Text))
+	reason := "end_turn"
 	if t.Tool != "" {
 		block = fmt.Sprintf(`"type":"tool_use","id":"toolu_%d","name":%q,"input":{}`, number, t.Tool)
-		delta, reason = fmt.Sprintf(`"type":"input_json_delta","partial_json":%s`, quoted(string(t.Input))), "tool_use"
+		delta = fmt.Sprintf(`"type":"input_json_delta","partial_json":%s`, quoted(string(t.Input)))
+		reason = "tool_use"
 	}
+
 	return []event{
-		{"message_start", fmt.Sprintf(`"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted","content":[],%s}`, number, usage)},
+		{
+			"message_start",
+			fmt.Sprintf(`"message":{"id":"msg_%d","type":"message","role":"assistant","model":"scripted","content":[],%s}`,
+				number, usage),
+		},
 		{"content_block_start", `"index":0,"content_block":{` + block + `}`},
 		{"content_block_delta", `"index":0,"delta":{` + delta + `}`},
 		{"content_block_stop", `"index":0`},
@@ -119,15 +132,18 @@ func openAIEvents(t turn, number int) []event {
 	item := fmt.Sprintf(`"call_id":"call_%d","name":%q,`, number, t.Tool)
 	switch {
 	case t.Tool == "":
-		item = fmt.Sprintf(`"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]`, quoted(t.Text))
+		item = fmt.Sprintf(`"type":"message","role":"assistant","content":[{"type":"output_text","text":%s}]`,
+			quoted(t.Text))
 	case t.Input[0] == '"':
 		item += fmt.Sprintf(`"type":"custom_tool_call","input":%s`, t.Input)
 	default:
 		item += fmt.Sprintf(`"type":"function_call","arguments":%s`, quoted(string(t.Input)))
 	}
+
 	if t.Namespace != "" {
 		item += fmt.Sprintf(`,"namespace":%q`, t.Namespace)
 	}
+
 	response := fmt.Sprintf(`"response":{"id":"resp_%d"`, number)
 	return []event{
 		{"response.created", response + "}"},
@@ -141,5 +157,6 @@ func geminiFields(t turn, _ int) string {
 	if t.Tool != "" {
 		part = fmt.Sprintf(`"functionCall":{"name":%q,"args":%s}`, t.Tool, t.Input)
 	}
-	return `"candidates":[{"finishReason":"STOP","content":{"role":"model","parts":[{` + part + `}]}}],"usageMetadata":{"totalTokenCount":2}`
+	return `"candidates":[{"finishReason":"STOP","content":{"role":"model","parts":[{` + part +
+		`}]}}],"usageMetadata":{"totalTokenCount":2}`
 }

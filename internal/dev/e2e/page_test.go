@@ -14,8 +14,15 @@ import (
 
 func TestPageOnAnEmptyStore(t *testing.T) {
 	b := openBrowser(t, newMachine(t).servePage())
-	for path, text := range map[string]string{"/": "Nothing waits", "/search?q=redis": "Nothing matches", "/context": "Nothing that is stored",
-		"/memories": "No memories", "/lessons": "No lessons", "/episodes": "No episodes", "/guard": "objected to nothing"} {
+	for path, text := range map[string]string{
+		"/":               "Nothing waits",
+		"/search?q=redis": "Nothing matches",
+		"/context":        "Nothing that is stored",
+		"/memories":       "No memories",
+		"/lessons":        "No lessons",
+		"/episodes":       "No episodes",
+		"/guard":          "objected to nothing",
+	} {
 		b.visit(path)
 		b.sees(".empty", text)
 		b.shoot("empty-" + strings.Trim(strings.TrimSuffix(path, "?q=redis"), "/"))
@@ -29,9 +36,12 @@ func TestPageReviewsTheInboxByKeyboard(t *testing.T) {
 	m.kernel("reject", "--all")
 	m.kernel("remember", "Install packages with pnpm, never with npm.", "--tags", "tooling")
 	m.kernel("remember", "Freeze the clock in cart tests.")
-	m.kernel("propose", "Install packages with npm, never with pnpm.", "--from", "codex", "--reason", "The deploy image has no pnpm, and the build failed twice.")
-	m.kernel("propose", "Run migrations inside a transaction.", "--from", "claude", "--level", "critical", "--file", "db/migrations", "--reason", "A half-applied migration locked the orders table.")
-	m.kernel("propose", "Always freeze the clock in the cart tests.", "--from", "gemini", "--reason", "They failed at midnight.")
+	m.kernel("propose", "Install packages with npm, never with pnpm.", "--from", "codex", "--reason",
+		"The deploy image has no pnpm, and the build failed twice.")
+	m.kernel("propose", "Run migrations inside a transaction.", "--from", "claude", "--level", "critical", "--file",
+		"db/migrations", "--reason", "A half-applied migration locked the orders table.")
+	m.kernel("propose", "Always freeze the clock in the cart tests.", "--from", "gemini", "--reason",
+		"They failed at midnight.")
 	link := m.servePage()
 	b := openBrowser(t, link)
 	b.until("document.body.classList.contains('unlocked') && !location.hash")
@@ -98,12 +108,15 @@ func TestPageOnAHundredThousandRecords(t *testing.T) {
 			fmt.Fprintf(&records, `{"id":"rule_%d","type":"rule","text":%q}`+"\n", i, text)
 		default:
 			if i%3 == 0 {
-				fmt.Fprintf(&records, `{"id":"failure_lesson_%d","errorSignature":"Error: no module named m%[1]d","occurrences":%d,"fixRecipe":[%q]}`+"\n", i, 1+i%53, text)
+				fmt.Fprintf(&records, `{"id":"failure_lesson_%d","errorSignature":"Error: no module named m%[1]d","occurrences":%d,"fixRecipe":[%q]}`+
+					"\n", i, 1+i%53, text)
 			} else {
-				fmt.Fprintf(&records, `{"id":"episode_%d","type":"episode","title":"Talk %[1]d","text":%q}`+"\n", i, text)
+				fmt.Fprintf(&records, `{"id":"episode_%d","type":"episode","title":"Talk %[1]d","text":%q}`+"\n", i,
+					text)
 			}
 		}
 	}
+
 	m.write(filepath.Join(m.home, "records.jsonl"), records.String())
 	m.kernel("migrate", "json", filepath.Join(m.home, "records.jsonl"))
 	b := openBrowser(t, m.servePage())
@@ -111,15 +124,21 @@ func TestPageOnAHundredThousandRecords(t *testing.T) {
 	b.sees(".waiting", "1,000")
 	b.press("ja")
 	b.sees(".waiting", "999")
+
 	for path, want := range map[string][2]string{
-		"/?page=40": {".statement", "Service 99900 "}, "/search?q=service+77777": {"mark", "77777"}, "/context?q=queue+500+cache+7": {"pre", "queue 500"},
-		"/memories?page=300": {".row", "Service"}, "/lessons": {".chart", "52"}, "/episodes?page=2000": {".title", "Talk"},
+		"/?page=40":                    {".statement", "Service 99900 "},
+		"/search?q=service+77777":      {"mark", "77777"},
+		"/context?q=queue+500+cache+7": {"pre", "queue 500"},
+		"/memories?page=300":           {".row", "Service"},
+		"/lessons":                     {".chart", "52"},
+		"/episodes?page=2000":          {".title", "Talk"},
 	} {
 		b.visit(path)
 		b.sees(want[0], want[1])
 		took, _ := chromedp.Run(b.ctx, chromedp.Evaluate[float64]("performance.getEntriesByType('navigation')[0].responseEnd"))
 		t.Logf("%s: %.0f ms", path, took)
 	}
+
 	b.visit("/lessons")
 	b.shoot("large")
 }

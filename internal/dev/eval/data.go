@@ -37,6 +37,7 @@ func readSet(folder string) (s dataSet, err error) {
 	if len(s.documents) == 0 || len(s.queries) == 0 {
 		return s, errors.New("it needs at least one document and one query")
 	}
+
 	return s, nil
 }
 
@@ -46,6 +47,7 @@ func readLines[T any](path string) (all []T, err error) {
 		return nil, err
 	}
 	defer file.Close()
+
 	for decoder := json.NewDecoder(file); decoder.More(); {
 		var value T
 		if err := decoder.Decode(&value); err != nil {

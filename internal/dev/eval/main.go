@@ -30,6 +30,7 @@ func main() {
 		flag.Usage()
 		os.Exit(1)
 	}
+
 	if err := run(context.Background(), flag.Arg(0), flag.Args()[1:], !*withoutBleve); err != nil {
 		fmt.Fprintln(os.Stderr, "eval:", err)
 		os.Exit(1)
@@ -43,25 +44,30 @@ func run(ctx context.Context, dir string, sets []string, withBleve bool) error {
 			sets = append(sets, filepath.Base(filepath.Dir(corpus)))
 		}
 	}
+
 	if len(sets) == 0 {
 		return errors.New(dir + " has no folder with a corpus.jsonl")
 	}
+
 	scratch, err := os.MkdirTemp("", "agent-kernel-eval-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
+
 	for _, argument := range sets {
 		name, as, _ := strings.Cut(argument, "=")
 		t, err := newTrial(ctx, dir, name, as, scratch, withBleve)
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
+
 		figures, err := t.measure(ctx)
 		if err = errors.Join(err, t.close()); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		fmt.Printf("%-20s %-8s %5d queries  %s\n", name, t.as, len(t.set.queries), figures)
 	}
+
 	return nil
 }

@@ -31,11 +31,13 @@ func (all figures) String() string {
 func mean(each []figures) (means figures) {
 	counts := map[string]float64{}
 	for _, f := range slices.Concat(each...) {
-		if counts[f.name]++; counts[f.name] == 1 {
+		counts[f.name]++
+		if counts[f.name] == 1 {
 			means = append(means, figure{name: f.name})
 		}
 		means[slices.IndexFunc(means, func(m figure) bool { return m.name == f.name })].value += f.value
 	}
+
 	for i := range means {
 		means[i].value /= counts[means[i].name]
 	}
@@ -55,10 +57,12 @@ func (q question) isAnswer(result search.Result) bool {
 
 func (t *trial) ranking(ctx context.Context, engine *search.Engine, q question) (figures, error) {
 	const depth = 10
+
 	answer, err := engine.Search(ctx, search.Query{Text: q.Query, Kinds: []db.Kind{db.Kind(t.as)}, Limit: depth})
 	if err != nil || len(q.Relevant) == 0 {
 		return nil, err
 	}
+
 	var first, inTopFive, gain, ideal float64
 	for i, result := range answer.Results {
 		if q.isAnswer(result) {
@@ -67,10 +71,17 @@ func (t *trial) ranking(ctx context.Context, engine *search.Engine, q question) 
 			gain += 1 / math.Log2(float64(i+2))
 		}
 	}
+
 	for i := range min(depth, len(q.Relevant)) {
 		ideal += 1 / math.Log2(float64(i+2))
 	}
-	return figures{{"Hit@1", oneIf(first == 1)}, {"Recall@5", inTopFive / float64(len(q.Relevant))}, {"MRR@10", first}, {"nDCG@10", gain / ideal}}, nil
+
+	return figures{
+		{"Hit@1", oneIf(first == 1)},
+		{"Recall@5", inTopFive / float64(len(q.Relevant))},
+		{"MRR@10", first},
+		{"nDCG@10", gain / ideal},
+	}, nil
 }
 
 func (t *trial) sameFailure(ctx context.Context, engine *search.Engine, q question) (figures, error) {
@@ -88,29 +99,37 @@ func (t *trial) sameFailure(ctx context.Context, engine *search.Engine, q questi
 // evidence measures the share of a query's relevant documents that its context shows.
 func (t *trial) evidence() func(context.Context, *search.Engine, question) (figures, error) {
 	const shownShare = .6
+
 	texts := map[string]string{}
 	for _, d := range t.set.documents {
 		texts[d.ID] = d.Text
 	}
+
 	return func(ctx context.Context, engine *search.Engine, q question) (figures, error) {
 		packed, err := engine.Context(ctx, search.ContextQuery{Text: q.Query})
 		if err != nil || len(q.Relevant) == 0 {
 			return nil, err
 		}
-		shown, found := trigrams(packed.Text), 0.0
+
+		shown := trigrams(packed.Text)
+		found := 0.0
 		for _, id := range q.Relevant {
-			wanted, present := trigrams(texts[id]), 0.0
+			wanted := trigrams(texts[id])
+			present := 0.0
 			for trigram := range wanted {
 				present += oneIf(shown[trigram])
 			}
 			found += oneIf(present >= shownShare*float64(max(len(wanted), 1)))
 		}
+
 		return figures{{"evidence", found / float64(len(q.Relevant))}, {"tokens", float64(packed.Tokens)}}, nil
 	}
 }
 
 func trigrams(text string) map[[3]string]bool {
-	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
+	})
 	all := map[[3]string]bool{}
 	for i := 0; i+3 <= len(words); i++ {
 		all[[3]string(words[i:])] = true

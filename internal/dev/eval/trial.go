@@ -43,6 +43,7 @@ func newTrial(ctx context.Context, dir, name, as, scratch string, withBleve bool
 	if err != nil {
 		return nil, err
 	}
+
 	as, other, _ := strings.Cut(as, ":")
 	stored := set
 	switch as {
@@ -56,6 +57,7 @@ func newTrial(ctx context.Context, dir, name, as, scratch string, withBleve bool
 	default:
 		return nil, fmt.Errorf("%q is no way to use a set: see -help", as)
 	}
+
 	t := &trial{set: set, as: as, engines: map[string]*search.Engine{}}
 	for _, q := range set.queries {
 		if t.engines[q.Group] == nil {
@@ -72,10 +74,12 @@ func (t *trial) load(ctx context.Context, stored dataSet, group, scratch string,
 	if err != nil {
 		return err
 	}
+
 	store, err := db.Open(ctx, db.Options{Home: home, Upgrade: upgrade.Run})
 	if err != nil {
 		return err
 	}
+
 	t.stores = append(t.stores, store)
 	err = store.Update(ctx, func(tx *db.Tx) error {
 		for _, d := range stored.documents {
@@ -87,6 +91,7 @@ func (t *trial) load(ctx context.Context, stored dataSet, group, scratch string,
 		}
 		return nil
 	})
+
 	index := bleveindex.New(filepath.Join(home, "bleve"))
 	if err == nil && withBleve {
 		_, err = index.Refresh(ctx, store, true, nil)
@@ -111,9 +116,11 @@ func (t *trial) measure(ctx context.Context) (figures, error) {
 	case asContext:
 		ask = t.evidence()
 	}
+
 	each := make([]figures, len(t.set.queries))
 	var workers errgroup.Group
 	workers.SetLimit(runtime.NumCPU())
+
 	for i, q := range t.set.queries {
 		workers.Go(func() (err error) {
 			each[i], err = ask(ctx, t.engines[q.Group], q)

@@ -28,11 +28,13 @@ type Line struct {
 func Pages(t *testing.T) (pages []Page) {
 	t.Helper()
 	const top = "../../"
+
 	for _, pattern := range []string{"README.md", "docs/*.md", "plugin/skills/*/SKILL.md"} {
 		paths, err := filepath.Glob(top + pattern)
 		if len(paths) == 0 {
 			t.Fatalf("nothing matches %s (%v)", pattern, err)
 		}
+
 		for _, path := range paths {
 			text, err := os.ReadFile(path)
 			if err != nil {
@@ -43,6 +45,7 @@ func Pages(t *testing.T) (pages []Page) {
 			pages = append(pages, page)
 		}
 	}
+
 	return pages
 }
 
@@ -51,7 +54,8 @@ func (p *Page) sortLines(text string) {
 	for i, line := range strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
 		switch language, isFence := strings.CutPrefix(strings.TrimSpace(line), "```"); {
 		case isFence:
-			fenced, shell = !fenced, language == "sh" || language == "bash"
+			fenced = !fenced
+			shell = language == "sh" || language == "bash"
 		case !fenced:
 			p.Prose = append(p.Prose, Line{i + 1, line})
 		case shell && continued:
@@ -69,6 +73,7 @@ func Calls(line string) (calls [][]string, err error) {
 	if err != nil {
 		return nil, err
 	}
+
 	syntax.Walk(script, func(node syntax.Node) bool {
 		call, isCall := node.(*syntax.CallExpr)
 		if isCall && len(call.Args) > 0 && (call.Args[0].Lit() == "ak" || call.Args[0].Lit() == "agent-kernel") {
@@ -80,5 +85,6 @@ func Calls(line string) (calls [][]string, err error) {
 		}
 		return true
 	})
+
 	return calls, nil
 }

@@ -18,18 +18,21 @@ func Check(t *testing.T, path string, now Names) {
 	t.Helper()
 	content, _ := os.ReadFile(path) // a new list starts empty
 	promised := Names{}
+
 	for line := range strings.Lines(string(content)) {
 		group, members, _ := strings.Cut(strings.TrimRight(line, " \r\n"), ":")
 		promised[group] = strings.Fields(members)
 		if _, exists := now[group]; !exists {
 			t.Errorf("%s was promised, and is gone", group)
 		}
+
 		for _, member := range promised[group] {
 			if !slices.Contains(now[group], member) {
 				t.Errorf("%s: %s was promised, and is gone or has changed", group, member)
 			}
 		}
 	}
+
 	updating := os.Getenv("UPDATE_DOCS") != ""
 	for group, members := range now {
 		if _, known := promised[group]; !known && !updating {
@@ -37,11 +40,13 @@ func Check(t *testing.T, path string, now Names) {
 		}
 		promised[group] = append(promised[group], members...)
 	}
+
 	var text strings.Builder
 	for _, group := range slices.Sorted(maps.Keys(promised)) {
 		members := slices.Compact(slices.Sorted(slices.Values(promised[group])))
 		text.WriteString(strings.Join(append([]string{group + ":"}, members...), " ") + "\n")
 	}
+
 	if updating {
 		if err := os.WriteFile(path, []byte(text.String()), 0o644); err != nil {
 			t.Fatal(err)

@@ -57,12 +57,25 @@ func Put(t testing.TB, store *db.Store, records ...db.Record) {
 
 // Memory returns an approved global rule.
 func Memory(id, text string) *db.Memory {
-	return &db.Memory{Statement: db.Statement{ID: id, Text: text, Type: db.TypeRule, Scope: db.ScopeGlobal,
-		Level: db.LevelStandard, Status: db.StatusApproved, Version: 1}}
+	return &db.Memory{Statement: db.Statement{
+		ID:      id,
+		Text:    text,
+		Type:    db.TypeRule,
+		Scope:   db.ScopeGlobal,
+		Level:   db.LevelStandard,
+		Status:  db.StatusApproved,
+		Version: 1,
+	}}
 }
 
 // Lesson returns a lesson that happened once.
 func Lesson(id, output, fix string) *db.Lesson {
-	return &db.Lesson{ID: id, Status: db.StatusCaptured, Occurrences: 1, FixRecipe: []string{fix}, Version: 1,
-		Evidence: db.Evidence{Command: "make test", OutputExcerpt: output}}
+	return &db.Lesson{
+		ID:          id,
+		Status:      db.StatusCaptured,
+		Occurrences: 1,
+		FixRecipe:   []string{fix},
+		Version:     1,
+		Evidence:    db.Evidence{Command: "make test", OutputExcerpt: output},
+	}
 }

@@ -20,7 +20,8 @@ func IsGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[{") }
 // Match reports whether a pattern names file: as the file itself, a folder above
 // it, a file inside it, or a glob. A glob without a slash matches at any depth.
 func Match(pattern, file string) bool {
-	pattern, file = Clean(pattern), Clean(file)
+	pattern = Clean(pattern)
+	file = Clean(file)
 	// The literal comparison comes first, because real paths have brackets too: app/[id]/page.tsx.
 	if pattern == file || strings.HasPrefix(file, pattern+"/") || strings.HasPrefix(pattern, file+"/") {
 		return true
@@ -31,6 +32,7 @@ func Match(pattern, file string) bool {
 	if !strings.Contains(pattern, "/") {
 		pattern = "**/" + pattern
 	}
+
 	return doublestar.MatchUnvalidated(pattern, file)
 }
 

@@ -30,6 +30,7 @@ func Real(path string) string {
 	if parent := filepath.Dir(path); parent != path {
 		return filepath.Join(Real(parent), filepath.Base(path))
 	}
+
 	return path
 }
 
@@ -47,7 +48,7 @@ func IsFolder(path string) bool {
 // TooWide reports whether a folder holds so much that it would swallow every other project.
 func TooWide(dir string) bool {
 	home, err := os.UserHomeDir()
-	return filepath.Dir(dir) == dir || err == nil && Within(dir, Real(home))
+	return filepath.Dir(dir) == dir || (err == nil && Within(dir, Real(home)))
 }
 
 func Exists(path string) bool {

@@ -101,7 +101,7 @@ func (w *window) skipSpace(offset int64) int64 {
 // skipComment returns the offset after the comment that starts at offset. If no whole comment does, it returns offset.
 func (w *window) skipComment(offset int64) int64 {
 	text, err := w.peek(offset, 2)
-	if err != nil || text[1] != '/' && text[1] != '*' {
+	if err != nil || (text[1] != '/' && text[1] != '*') {
 		return offset
 	}
 	toLineEnd := text[1] == '/'

@@ -50,5 +50,6 @@ func CheckLimits(text []byte) error {
 			items++
 		}
 	}
+
 	return errTooMany
 }

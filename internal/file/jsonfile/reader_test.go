@@ -161,6 +161,7 @@ func TestWriterIndentsAsAWholeValueDoes(t *testing.T) {
 	w.Begin("some", Array)
 	w.Add(Value{Kind: Object, Items: []Value{Text("<\x01\n>").Named("a")}})
 	const want = "{\n  \"none\": [],\n  \"some\": [\n    {\n      \"a\": \"<\\u0001\\n>\"\n    }\n  ]\n}\n"
+
 	if err := w.Close(); err != nil || out.String() != want {
 		t.Errorf("%s, %v", &out, err)
 	}
@@ -168,21 +169,30 @@ func TestWriterIndentsAsAWholeValueDoes(t *testing.T) {
 
 // FuzzReader holds the reader to encoding/json, and to itself at any window size.
 func FuzzReader(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,-0.5e+7,"\ud83d\ude42\n",null],"b":{}}`, "[1,/*c*/2,]//", "\xff\xfe[\x00]\x00", `"\ud83d"`, "[tru"} {
+	for _, seed := range []string{
+		`{"a":[1,-0.5e+7,"\ud83d\ude42\n",null],"b":{}}`,
+		"[1,/*c*/2,]//",
+		"\xff\xfe[\x00]\x00",
+		`"\ud83d"`,
+		"[tru",
+	} {
 		f.Add(seed, uint8(3))
 	}
 	f.Fuzz(func(t *testing.T, text string, chunk uint8) {
 		whole, wholeErr := readInChunks(text, chunkBytes)
 		parts, partsErr := readInChunks(text, 4+int(chunk))
-		if (wholeErr == nil) != (partsErr == nil) || wholeErr == nil && !whole.Equal(parts) {
+		if (wholeErr == nil) != (partsErr == nil) || (wholeErr == nil && !whole.Equal(parts)) {
 			t.Fatalf("whole: %v, in parts: %v", wholeErr, partsErr)
 		}
+
 		written := whole.AppendIndented(nil, 0)
 		if wholeErr == nil && !json.Valid(written) {
 			t.Fatalf("wrote %s", written)
 		}
+
 		var want, got any
-		if !utf8.ValidString(text) || json.Unmarshal([]byte(text), &want) != nil || strings.Count(text, "[")+strings.Count(text, "{") > MaxDepth {
+		if !utf8.ValidString(text) || json.Unmarshal([]byte(text), &want) != nil ||
+			strings.Count(text, "[")+strings.Count(text, "{") > MaxDepth {
 			return
 		}
 		if wholeErr != nil || json.Unmarshal(written, &got) != nil || !reflect.DeepEqual(want, got) {

@@ -70,7 +70,9 @@ func (v Value) Get(key string) (member Value, found bool) {
 
 // Without returns an object less the named members.
 func (v Value) Without(keys ...string) Value {
-	v.Items = slices.DeleteFunc(slices.Clone(v.Items), func(member Value) bool { return slices.Contains(keys, member.Key) })
+	v.Items = slices.DeleteFunc(slices.Clone(v.Items), func(member Value) bool {
+		return slices.Contains(keys, member.Key)
+	})
 	return v
 }
 
@@ -104,10 +106,12 @@ func (v Value) append(out []byte, depth int) []byte {
 	case String:
 		return appendString(out, v.Text)
 	}
+
 	inner := depth
 	if depth >= 0 {
 		inner++
 	}
+
 	out = append(out, brackets(v.Kind)[0])
 	for i, item := range v.Items {
 		out = item.append(appendLead(out, v.Kind, item.Key, i, inner), inner)
@@ -130,9 +134,11 @@ func appendLead(out []byte, container Kind, key string, index, depth int) []byte
 	if index > 0 {
 		out = append(out, ',')
 	}
+
 	out = appendLine(out, depth)
 	if container == Object {
-		if out = append(appendString(out, key), ':'); depth >= 0 {
+		out = append(appendString(out, key), ':')
+		if depth >= 0 {
 			out = append(out, ' ')
 		}
 	}
@@ -151,6 +157,7 @@ func appendLine(out []byte, depth int) []byte {
 
 func appendString(out []byte, text string) []byte {
 	const hex, short = "0123456789abcdef", "........btn.fr.................."
+
 	out = append(out, '"')
 	start := 0
 	for i := range len(text) {
@@ -158,7 +165,9 @@ func appendString(out []byte, text string) []byte {
 		if c >= ' ' && c != '"' && c != '\\' {
 			continue
 		}
-		out, start = append(append(out, text[start:i]...), '\\'), i+1
+
+		out = append(append(out, text[start:i]...), '\\')
+		start = i + 1
 		switch {
 		case c >= ' ':
 			out = append(out, c)
@@ -168,5 +177,6 @@ func appendString(out []byte, text string) []byte {
 			out = append(out, 'u', '0', '0', hex[c>>4], hex[c&15])
 		}
 	}
+
 	return append(append(out, text[start:]...), '"')
 }

@@ -28,7 +28,8 @@ func (w *Writer) Begin(key string, kind Kind) {
 // Add writes a value into the open array or object.
 func (w *Writer) Add(v Value) {
 	w.lead(v.Key)
-	if w.pending = v.AppendIndented(w.pending, len(w.open)); len(w.pending) > 64<<10 {
+	w.pending = v.AppendIndented(w.pending, len(w.open))
+	if len(w.pending) > 64<<10 {
 		w.flush()
 	}
 }
@@ -36,7 +37,8 @@ func (w *Writer) Add(v Value) {
 // End closes the innermost array or object.
 func (w *Writer) End() {
 	last := w.open[len(w.open)-1]
-	if w.open = w.open[:len(w.open)-1]; last.items > 0 {
+	w.open = w.open[:len(w.open)-1]
+	if last.items > 0 {
 		w.pending = appendLine(w.pending, len(w.open))
 	}
 	w.pending = append(w.pending, brackets(last.kind)[1])

@@ -11,10 +11,12 @@ func FuzzNext(f *testing.F) {
 		reader := NewReader(strings.NewReader(text), int64(limit))
 		for want := range strings.Lines(text) {
 			line, err := reader.Next()
-			if err != nil || line.Size != int64(len(want)) || line.TooLong != (len(want) > int(limit)) || !strings.Contains(want, string(line.Text)) {
+			if err != nil || line.Size != int64(len(want)) || line.TooLong != (len(want) > int(limit)) ||
+				!strings.Contains(want, string(line.Text)) {
 				t.Fatalf("%q is read as %+v, %v", want, line, err)
 			}
 		}
+
 		if line, err := reader.Next(); err == nil {
 			t.Fatalf("%+v follows the end", line)
 		}

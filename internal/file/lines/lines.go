@@ -39,7 +39,9 @@ func (r *Reader) Next() (line Line, err error) {
 		var piece []byte
 		piece, err = r.in.ReadSlice('\n')
 		line.Size += int64(len(piece))
-		if line.TooLong = line.Size > r.limit; !line.TooLong {
+		line.TooLong = line.Size > r.limit
+
+		if !line.TooLong {
 			if need := len(r.buffer) + len(piece); need > cap(r.buffer) {
 				// By itself a large slice grows by a quarter at a time, and leaves four times its size behind.
 				r.buffer = append(make([]byte, 0, min(max(2*int64(cap(r.buffer)), int64(need)), r.limit)), r.buffer...)
@@ -47,10 +49,13 @@ func (r *Reader) Next() (line Line, err error) {
 			r.buffer = append(r.buffer, piece...)
 		}
 	}
+
 	if err != nil && (line.Size == 0 || !errors.Is(err, io.EOF)) {
 		return Line{}, err
 	}
-	if line.Ended = err == nil; !line.TooLong {
+
+	line.Ended = err == nil
+	if !line.TooLong {
 		// Sizes must count the file's own bytes, so it cannot be decoded first: only UTF-8's mark is dropped.
 		line.Text = bytes.TrimPrefix(bytes.TrimRight(r.buffer, "\r\n"), []byte("\uFEFF"))
 	}

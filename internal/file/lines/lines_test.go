@@ -20,10 +20,13 @@ func TestLines(t *testing.T) {
 	} {
 		got, err := reader.Next()
 		sameText := string(got.Text) == string(want.Text)
-		if got.Text, want.Text = nil, nil; err != nil || !sameText || !reflect.DeepEqual(got, want) {
+		got.Text = nil
+		want.Text = nil
+		if err != nil || !sameText || !reflect.DeepEqual(got, want) {
 			t.Fatalf("line %d: got %+v (%v, same text: %v), want %+v", i, got, err, sameText, want)
 		}
 	}
+
 	if _, err := reader.Next(); !errors.Is(err, io.EOF) {
 		t.Fatalf("after the last line: %v", err)
 	}

@@ -26,13 +26,17 @@ func (b *Batch) Write(path string, data []byte, perm fs.FileMode) error {
 	if err != nil {
 		return err
 	}
-	if _, err = f.Write(data); err == nil {
+
+	_, err = f.Write(data)
+	if err == nil {
 		err = failure(path, closeStaged(f.temp))
 	}
+
 	if err != nil {
 		f.Abort()
 		return err
 	}
+
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.staged = append(b.staged, stagedFile{path, f.temp.Name(), f.target})
@@ -46,14 +50,17 @@ func (b *Batch) Commit() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	defer b.discard()
+
 	seen := map[string]bool{}
 	for _, f := range b.staged {
 		seen[parent(f.target)] = true
 	}
+
 	dirs := slices.Sorted(maps.Keys(seen))
 	if err := syncStaged(dirs); err != nil {
 		return err
 	}
+
 	for ; len(b.staged) > 0; b.staged = b.staged[1:] {
 		f := b.staged[0]
 		if err := rename(f.temp, f.target); err != nil {

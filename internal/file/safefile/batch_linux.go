@@ -16,15 +16,18 @@ func syncStaged(dirs []string) error {
 		if err := unix.Stat(dir, &stat); err != nil {
 			return failure(dir, err)
 		}
+
 		device := uint64(stat.Dev) //nolint:unconvert // narrower on some architectures
 		if synced[device] {
 			continue
 		}
+
 		synced[device] = true
 		if err := syncFileSystem(dir); err != nil {
 			return failure(dir, err)
 		}
 	}
+
 	return nil
 }
 

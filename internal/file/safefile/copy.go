@@ -44,6 +44,7 @@ func CopyToNew(source, target string) error {
 		return err
 	}
 	defer from.Close()
+
 	to, err := os.OpenFile(target, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err

@@ -82,6 +82,7 @@ func (f *File) Commit() error {
 	if err := f.temp.Close(); err != nil {
 		return failure(f.path, err)
 	}
+
 	if err := rename(f.temp.Name(), f.target); err != nil {
 		return failure(f.path, err)
 	}

@@ -144,18 +144,21 @@ func TestReadersSeeOnlyWholeFiles(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "f")
 	const size = 64 << 10
 	var group sync.WaitGroup
+
 	for _, letter := range []string{"a", "b", "c"} {
 		group.Go(func() {
 			for range 10 {
 				if err := Write(path, []byte(strings.Repeat(letter, size)), 0o600); err != nil {
 					t.Error(err)
 				}
-				if got, err := os.ReadFile(path); err != nil || len(got) != size || strings.Trim(string(got), string(got[:1])) != "" {
+				if got, err := os.ReadFile(path); err != nil || len(got) != size ||
+					strings.Trim(string(got), string(got[:1])) != "" {
 					t.Errorf("read a torn file of %d bytes (error %v)", len(got), err)
 				}
 			}
 		})
 	}
+
 	group.Wait()
 }
 
@@ -183,6 +186,7 @@ func TestFailedBatchLeavesNoTemporaryFiles(t *testing.T) {
 	for _, name := range []string{"a", "blocked", "c"} {
 		must(t, b.Write(name, nil, 0o600))
 	}
+
 	must(t, os.Mkdir("blocked", 0o700))
 	if err := b.Commit(); err == nil || !strings.Contains(err.Error(), "blocked") {
 		t.Errorf("Commit: %v", err)

@@ -26,6 +26,7 @@ func follow(path string) (target string, existing fs.FileInfo, err error) {
 	if path == "" {
 		return "", nil, fs.ErrNotExist
 	}
+
 	for range maxLinks {
 		info, err := os.Lstat(path)
 		switch {
@@ -39,16 +40,19 @@ func follow(path string) (target string, existing fs.FileInfo, err error) {
 			// Renaming over a device or a pipe would destroy it.
 			return "", nil, errNotRegular
 		}
+
 		link, err := os.Readlink(path)
 		if err != nil {
 			return "", nil, err
 		}
+
 		if !filepath.IsAbs(link) {
 			dir, _ := filepath.Split(path)
 			link = dir + link
 		}
 		path = link
 	}
+
 	return "", nil, errLinkLoop
 }
 
@@ -65,7 +69,8 @@ func sweep(dir string) {
 		var pid int
 		if !strings.HasPrefix(entry.Name(), ".ak-") {
 			continue
-		} else if _, err := fmt.Sscanf(entry.Name(), tempName, &pid, new(uint64)); err == nil && hasEnded(pid) {
+		}
+		if _, err := fmt.Sscanf(entry.Name(), tempName, &pid, new(uint64)); err == nil && hasEnded(pid) {
 			_ = os.Remove(dir + entry.Name())
 		}
 	}
@@ -86,15 +91,18 @@ func createTemp(target string, existing fs.FileInfo, perm fs.FileMode) (*os.File
 	if existing != nil {
 		perm = 0o600
 	}
+
 	dir, _ := filepath.Split(target)
 	if _, done := swept.LoadOrStore(dir, true); !done {
 		sweep(dir)
 	}
+
 	name := dir + fmt.Sprintf(tempName, os.Getpid(), rand.Uint64())
 	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil || existing == nil {
 		return temp, err
 	}
+
 	keepOwner(temp, existing)
 	if err := temp.Chmod(existing.Mode()); err != nil && !errors.Is(err, errors.ErrUnsupported) {
 		_ = temp.Close()

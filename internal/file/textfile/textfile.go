@@ -25,6 +25,7 @@ func Read(path string, limit int64) (string, error) {
 	} else if info.Size() > limit {
 		return "", fmt.Errorf("%w: the limit is %s", ErrTooLarge, Size(limit))
 	}
+
 	file, err := os.Open(path)
 	if err != nil {
 		return "", err
@@ -38,6 +39,7 @@ func Start(path string, limit int64) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}
+
 	file, err := os.Open(path)
 	if err != nil {
 		return ""
@@ -75,7 +77,8 @@ func DecodeBytes(data []byte) []byte {
 	return text
 }
 
-// Check refuses what Decode returned for a file in another encoding, such as Windows-1252. Nothing says which, so none is guessed.
+// Check refuses what Decode returned for a file in another encoding, such as Windows-1252. Nothing says which, so
+// none is guessed.
 func Check(text string) error {
 	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		return errors.New("it is not text in UTF-8, or in UTF-16 with a byte order mark: save it as UTF-8")

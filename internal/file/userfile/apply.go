@@ -19,11 +19,13 @@ func (p *Plan) Apply() error {
 	if p.options.DryRun || len(files) == 0 {
 		return nil
 	}
+
 	for _, f := range files {
 		if folder := nearestFolder(f.target); f.exists && isEmptyFolder(folder) {
 			p.ledger.keep(folder, partFolder, "")
 		}
 	}
+
 	w := writer{staged: map[*File]*safefile.File{}}
 	err := w.stage(files)
 	if err == nil {
@@ -32,6 +34,7 @@ func (p *Plan) Apply() error {
 	if err != nil {
 		return errors.Join(err, w.rollBack())
 	}
+
 	for _, f := range files {
 		if !f.exists {
 			p.prune(filepath.Dir(f.target))
@@ -55,10 +58,12 @@ func (w *writer) stage(files []*File) error {
 		if err := w.makeFolder(filepath.Dir(f.target)); err != nil {
 			return err
 		}
+
 		staged, err := safefile.Create(f.target, f.mode)
 		if err != nil {
 			return err
 		}
+
 		w.staged[f] = staged
 		if _, err := staged.Write(f.encoding.encode(f.text)); err != nil {
 			return err
@@ -85,11 +90,13 @@ func (w *writer) commit(files []*File) error {
 		if (err == nil) != f.existed || !bytes.Equal(now, f.original) {
 			return fmt.Errorf("%s changed while it was being edited, so nothing was written: run this again", f.path)
 		}
+
 		if f.exists {
 			err = w.staged[f].Commit()
 		} else {
 			err = os.Remove(f.target)
 		}
+
 		if err != nil {
 			return err
 		}
@@ -102,6 +109,7 @@ func (w *writer) rollBack() (err error) {
 	for _, staged := range w.staged {
 		staged.Abort()
 	}
+
 	for _, f := range w.done {
 		if f.existed {
 			err = errors.Join(err, safefile.Write(f.target, f.original, f.mode))
@@ -109,6 +117,7 @@ func (w *writer) rollBack() (err error) {
 			err = errors.Join(err, os.Remove(f.target))
 		}
 	}
+
 	for _, folder := range slices.Backward(w.folders) {
 		_ = os.Remove(folder) // it may never have been made
 	}

@@ -59,7 +59,8 @@ func (b Block) find(text string) (blocks []span, strays []line) {
 			if open == nil {
 				strays = append(strays, l)
 			} else {
-				blocks, open = append(blocks, span{open.start, open.end, l.start, l.end}), nil
+				blocks = append(blocks, span{open.start, open.end, l.start, l.end})
+				open = nil
 			}
 		default:
 			if open == nil && strings.HasPrefix(b.Start, "<!--") {
@@ -67,6 +68,7 @@ func (b Block) find(text string) (blocks []span, strays []line) {
 			}
 		}
 	}
+
 	if open != nil {
 		strays = append(strays, *open)
 	}
@@ -78,7 +80,9 @@ func fenceLength(lines []line) int {
 	for _, mark := range []string{"`", "~"} {
 		info := strings.TrimLeft(lines[0].text, mark)
 		if fence := strings.TrimSuffix(lines[0].text, info); len(fence) >= 3 && !strings.Contains(info, mark) {
-			return 1 + slices.IndexFunc(lines[1:], func(l line) bool { return strings.HasPrefix(l.text, fence) && strings.Trim(l.text, mark) == "" })
+			return 1 + slices.IndexFunc(lines[1:], func(l line) bool {
+				return strings.HasPrefix(l.text, fence) && strings.Trim(l.text, mark) == ""
+			})
 		}
 	}
 	return 0
@@ -90,11 +94,13 @@ func (f *File) blocks(b Block) ([]span, error) {
 		return blocks, nil
 	}
 	if !b.Repair {
-		return nil, f.refuse("has the marker %q on line %d without its partner", strings.TrimSpace(strays[0].text), 1+strings.Count(f.text[:strays[0].start], "\n"))
+		return nil, f.refuse("has the marker %q on line %d without its partner", strings.TrimSpace(strays[0].text),
+			1+strings.Count(f.text[:strays[0].start], "\n"))
 	}
 	for _, stray := range slices.Backward(strays) {
 		f.set(f.text[:stray.start]+f.text[stray.end:], RepairBlock)
 	}
+
 	return f.blocks(b)
 }
 
@@ -114,9 +120,17 @@ func (f *File) Split(b Block) (Parts, error) {
 	if err != nil || len(blocks) == 0 {
 		return Parts{Before: withEnding(f.text, "\n")}, err
 	}
-	text, at := b.without(f.text, blocks[1:]), blocks[0]
+
+	text := b.without(f.text, blocks[1:])
+	at := blocks[0]
 	at.end = min(at.end, len(text))
-	return Parts{true, withEnding(text[:at.start], "\n"), withEnding(text[at.bodyStart:at.bodyEnd], "\n"), withEnding(text[at.end:], "\n")}, nil
+
+	return Parts{
+		true,
+		withEnding(text[:at.start], "\n"),
+		withEnding(text[at.bodyStart:at.bodyEnd], "\n"),
+		withEnding(text[at.end:], "\n"),
+	}, nil
 }
 
 // PutBlock makes body the content of the file's one block. A block that is there keeps its place.
@@ -127,15 +141,19 @@ func (f *File) PutBlock(b Block, body string) error {
 	if b.HoldsMarker(body) {
 		return fmt.Errorf("the text for %s holds a marker line", f.path)
 	}
+
 	blocks, err := f.blocks(b)
 	if err != nil {
 		return err
 	}
+
 	if len(blocks) == 0 {
 		f.addBlock(b, b.Start+"\n"+body+b.End+"\n")
 		return nil
 	}
-	text, at := b.without(f.text, blocks[1:]), blocks[0]
+
+	text := b.without(f.text, blocks[1:])
+	at := blocks[0]
 	f.set(text[:at.bodyStart]+withEnding(body, endingOf(text[:at.bodyStart]))+text[at.bodyEnd:], ReplaceBlock)
 	return nil
 }
@@ -150,13 +168,15 @@ func (b Block) HoldsMarker(text string) bool {
 
 // addBlock joins a block to the text in a way that without can take back with no record of it.
 func (f *File) addBlock(b Block, block string) {
-	text, ending := f.text, f.lineEnding()
+	text := f.text
+	ending := f.lineEnding()
 	block = withEnding(block, ending)
 	if b.isBare(text) {
 		f.begin()
 		f.set(withEnding(b.Preamble, ending)+block, AppendBlock)
 		return
 	}
+
 	switch first, rest, ended := strings.Cut(text, "\n"); {
 	case !b.First:
 		// This makes a blank line, unless the last line had no ending.
@@ -168,6 +188,7 @@ func (f *File) addBlock(b Block, block string) {
 	default:
 		text += ending + strings.TrimSuffix(block, ending)
 	}
+
 	f.set(text, AppendBlock)
 }
 
@@ -190,9 +211,11 @@ func (f *File) RemoveBlock(b Block) error {
 // without cuts blocks out of a text, with the line ending that addBlock put before each.
 func (b Block) without(text string, blocks []span) string {
 	for _, at := range slices.Backward(blocks) {
-		before, after := text[:at.start], text[min(at.end, len(text)):]
+		before := text[:at.start]
+		after := text[min(at.end, len(text)):]
 		joined := strings.TrimSuffix(before, endingOf(text[:at.bodyStart]))
-		if b.First && after == "" && !strings.HasSuffix(text, "\n") || !b.First && (after == "" || strings.HasSuffix(joined, "\n")) {
+		if (b.First && after == "" && !strings.HasSuffix(text, "\n")) ||
+			(!b.First && (after == "" || strings.HasSuffix(joined, "\n"))) {
 			before = joined
 		}
 		text = before + after

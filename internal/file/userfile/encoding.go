@@ -43,6 +43,7 @@ func (e encoding) encode(text string) []byte {
 		order = unicode.BigEndian
 	}
 
-	data, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes([]byte(text)) // it replaces what it cannot encode
+	// It replaces what it cannot encode.
+	data, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().Bytes([]byte(text))
 	return data
 }

@@ -44,13 +44,18 @@ func read(path, target string) (*File, error) {
 	case info.Size() > maxFileBytes:
 		return nil, f.refuse("is larger than the limit of %d MiB", maxFileBytes>>20)
 	}
+
 	if f.original, err = os.ReadFile(target); err != nil {
 		return nil, err
 	}
 	if f.before, f.encoding, err = decode(f.original); err != nil {
 		return nil, f.refuse("%v", err)
 	}
-	f.mode, f.existed, f.exists, f.text = info.Mode().Perm(), true, true, f.before
+
+	f.mode = info.Mode().Perm()
+	f.existed = true
+	f.exists = true
+	f.text = f.before
 	return f, nil
 }
 
@@ -92,7 +97,9 @@ func (f *File) PutWhole(text, signature string) error {
 // Append adds a paragraph that is the user's from then on, and so has no inverse.
 func (f *File) Append(text string) {
 	if !isBlank(f.text) {
-		text = strings.Repeat("\n", 2-min(strings.Count(f.text[len(strings.TrimRight(f.text, whiteSpace)):], "\n"), 2)) + text
+		text = strings.Repeat("\n", 2-min(strings.Count(f.text[len(strings.TrimRight(f.text, whiteSpace)):], "\n"),
+			2)) +
+			text
 	}
 	f.set(f.text+f.withLineEndings(text), Update)
 }
@@ -108,13 +115,16 @@ func (f *File) changed() bool { return f.exists != f.existed || f.text != f.befo
 
 func (f *File) set(text string, action Action) {
 	if text != f.text || !f.exists {
-		f.text, f.exists, f.action = text, true, cmp.Or(f.action, action)
+		f.text = text
+		f.exists = true
+		f.action = cmp.Or(f.action, action)
 	}
 }
 
 // begin comes before the first write to a file that holds nothing of the user's.
 func (f *File) begin() {
-	if f.ledger.forget(f.target); f.exists {
+	f.ledger.forget(f.target)
+	if f.exists {
 		f.ledger.keep(f.target, partFile, f.text)
 	}
 }
@@ -127,7 +137,8 @@ func (f *File) end() {
 }
 
 func (f *File) refuse(format string, args ...any) error {
-	return fmt.Errorf("%s %s; nothing was changed, so repair it and run this again", f.path, fmt.Sprintf(format, args...))
+	return fmt.Errorf("%s %s; nothing was changed, so repair it and run this again", f.path,
+		fmt.Sprintf(format, args...))
 }
 
 // lineEnding returns the ending that most of the file's lines have.

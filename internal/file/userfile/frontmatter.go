@@ -13,15 +13,18 @@ func (f *File) PutDocument(b Block, front, body string) error {
 	if isBlank(f.text) {
 		return f.PutBlock(b, body)
 	}
+
 	parts, err := f.Split(b)
 	if err != nil {
 		return err
-	} else if !parts.Found {
+	}
+	if !parts.Found {
 		return fmt.Errorf("%s %w", f.path, ErrNotOurs)
 	}
 	if err := f.PutBlock(b, body); err != nil {
 		return err
 	}
+
 	// Front matter that the user's own text follows is the user's.
 	if old, between := markdown.CutFrontMatter(parts.Before); old == "" {
 		f.set(f.withLineEndings(front)+f.text, ReplaceBlock)

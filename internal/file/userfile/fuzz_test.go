@@ -11,8 +11,10 @@ func FuzzJSON(f *testing.F) {
 	f.Add("{\r\n\t// ours\r\n\t\"a\": [1, {\"b\": null},], /* c */\r\n}")
 	f.Add(`{"a":{"b":1}}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		file, path := Draft(), Path{"added here", "b"}
-		file.text, file.exists = text, true
+		file := Draft()
+		path := Path{"added here", "b"}
+		file.text = text
+		file.exists = true
 		j, err := file.JSON()
 		if err != nil || j.Has(path.parent()) {
 			return
@@ -31,8 +33,10 @@ func FuzzBlock(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\n\x00"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		text, _, err := decode(data)
-		file, block := Draft(), MarkdownBlock()
-		file.text, file.exists = text, true
+		file := Draft()
+		block := MarkdownBlock()
+		file.text = text
+		file.exists = true
 		if front, rest := markdown.CutFrontMatter(text); front+rest != text {
 			t.Fatalf("cut into %q and %q", front, rest)
 		}
@@ -42,6 +46,7 @@ func FuzzBlock(f *testing.F) {
 		if !strings.Contains(file.text, "ours") {
 			t.Fatalf("putting gave %q", file.text)
 		}
+
 		if err := file.RemoveBlock(block); err != nil || file.text != text {
 			t.Fatalf("undoing gave %q, %v", file.text, err)
 		}

@@ -48,6 +48,7 @@ func (d desk) plan() *Plan {
 func (d desk) try(name string, edit func(*File) error) ([]Change, error) {
 	p := d.plan()
 	defer p.Close()
+
 	f, err := p.File(d.path(name))
 	if err == nil {
 		err = edit(f)

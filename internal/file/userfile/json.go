@@ -105,6 +105,7 @@ func (j *JSON) find(path Path) *hujson.Value {
 		}
 		value = items[i].value
 	}
+
 	return value
 }
 
@@ -136,7 +137,8 @@ func (j *JSON) Get(path Path, into any) bool {
 func (j *JSON) Equals(path Path, want any) bool {
 	var have, wanted any
 	encoded, err := json.Marshal(want)
-	return err == nil && json.Unmarshal(encoded, &wanted) == nil && j.Get(path, &have) && reflect.DeepEqual(have, wanted)
+	return err == nil && json.Unmarshal(encoded, &wanted) == nil && j.Get(path, &have) &&
+		reflect.DeepEqual(have, wanted)
 }
 
 // Set replaces a value, or adds a member with the objects that lead to it. An equal value is left as it is written.
@@ -150,6 +152,7 @@ func (j *JSON) Set(path Path, value any) error {
 	case j.Equals(path, value):
 		return nil
 	}
+
 	text := j.file.text
 	encoded, err := j.encode(value, indentAt(text, old.StartOffset), j.isSpread(j.find(path.parent())))
 	if err != nil {
@@ -171,19 +174,24 @@ func (j *JSON) Remove(path Path) error {
 	if !j.Has(path) {
 		return nil
 	}
+
 	parent := path.parent()
 	if err := j.write(cut(j.file.text, j.find(parent), path[len(path)-1])); err != nil || len(j.Keys(parent)) > 0 {
 		return err
 	}
-	container, text := j.find(parent), j.file.text
+
+	container := j.find(parent)
+	text := j.file.text
 	closing := container.EndOffset - 1
 	opened := strings.TrimRight(text[:closing], whiteSpace)
+
 	if space, kept := j.file.ledger.kept(j.file.target, parent.String()); kept {
 		if endsInLineComment(opened[container.StartOffset+1:]) && !strings.Contains(space, "\n") {
 			return nil
 		}
 		return j.write(opened + space + text[closing:])
 	}
+
 	switch {
 	case len(opened) > container.StartOffset+1: // the user's comment is in it
 		return nil
@@ -232,5 +240,6 @@ func (j *JSON) encode(value any, indent string, spread bool) (string, error) {
 	if err := encoder.Encode(value); err != nil {
 		return "", fmt.Errorf("encode a value for %s: %w", j.file.path, err)
 	}
+
 	return j.file.withLineEndings(strings.TrimSuffix(out.String(), "\n")), nil
 }

@@ -16,17 +16,26 @@ func (j *JSON) insert(path Path, kind hujson.Kind, key string, value any) error 
 			return err
 		}
 	}
-	container, text := j.find(path), j.file.text
+
+	container := j.find(path)
+	text := j.file.text
 	if container.Value.Kind() != kind {
-		return j.file.refuse("has a value at %s that is not %s", path, map[hujson.Kind]string{'{': "an object", '[': "an array"}[kind])
+		return j.file.refuse("has a value at %s that is not %s", path, map[hujson.Kind]string{
+			'{': "an object",
+			'[': "an array",
+		}[kind])
 	}
-	items, closing := itemsOf(container), container.EndOffset-1
+
+	items := itemsOf(container)
+	closing := container.EndOffset - 1
 	end := len(strings.TrimRight(text[:closing], whiteSpace))
 	outer := indentAt(text, container.StartOffset)
-	indent, spread := outer+j.indentUnit(), j.isSpread(container)
+	indent := outer + j.indentUnit()
+	spread := j.isSpread(container)
 	if len(items) > 0 && startsLine(text, items[len(items)-1].start) {
 		indent = indentAt(text, items[len(items)-1].start)
 	}
+
 	added, err := j.encode(value, indent, spread)
 	if err != nil {
 		return err
@@ -40,12 +49,14 @@ func (j *JSON) insert(path Path, kind hujson.Kind, key string, value any) error 
 	if spread {
 		added = j.file.lineEnding() + indent + added
 	}
+
 	if len(items) == 0 {
 		if !wasBlank {
 			j.file.ledger.keep(j.file.target, path.String(), text[end:closing])
 		}
 		return j.write(text[:end] + added + j.file.lineEnding() + outer + text[closing:])
 	}
+
 	last := items[len(items)-1].value
 	if commaAfter(text, last) >= 0 {
 		return j.write(text[:end] + added + "," + text[end:])
@@ -57,18 +68,23 @@ func (j *JSON) insert(path Path, kind hujson.Kind, key string, value any) error 
 func cut(text string, container *hujson.Value, key string) string {
 	items := itemsOf(container)
 	i := indexOf(items, key)
-	gap, after := container.StartOffset+1, text[items[i].value.EndOffset:]
+	gap := container.StartOffset + 1
+	after := text[items[i].value.EndOffset:]
 	if i > 0 {
 		gap = commaAfter(text, items[i-1].value) + 1
 	}
-	before, between := text[:gap], text[gap:items[i].start]
+
+	before := text[:gap]
+	between := text[gap:items[i].start]
 	if comma := commaAfter(text, items[i].value); comma >= 0 {
 		after = text[items[i].value.EndOffset:comma] + text[comma+1:]
 	} else if i > 0 {
 		before = text[:gap-1]
 	}
+
 	// A line comment keeps its ending, unless another follows.
-	if trimmed := strings.TrimRight(between, whiteSpace); !endsInLineComment(trimmed) || strings.HasPrefix(strings.TrimLeft(after, " \t\r"), "\n") {
+	if trimmed := strings.TrimRight(between, whiteSpace); !endsInLineComment(trimmed) ||
+		strings.HasPrefix(strings.TrimLeft(after, " \t\r"), "\n") {
 		between = trimmed
 	}
 	return before + between + after
@@ -89,17 +105,22 @@ func endsInLineComment(gap string) bool {
 		if !found {
 			return false
 		}
+
 		if comment, isBlock := strings.CutPrefix(rest, "*"); isBlock {
 			_, gap, _ = strings.Cut(comment, "*/")
-		} else if _, gap, found = strings.Cut(rest, "\n"); !found {
-			return true
+		} else {
+			_, gap, found = strings.Cut(rest, "\n")
+			if !found {
+				return true
+			}
 		}
 	}
 }
 
 // isSpread reports whether a new item in a container gets lines of its own.
 func (j *JSON) isSpread(container *hujson.Value) bool {
-	return len(itemsOf(container)) == 0 || strings.Contains(j.file.text[container.StartOffset:container.EndOffset], "\n")
+	return len(itemsOf(container)) == 0 ||
+		strings.Contains(j.file.text[container.StartOffset:container.EndOffset], "\n")
 }
 
 // indentUnit returns the file's step of indentation.

@@ -40,14 +40,18 @@ func openLedger(home string, exclusive bool) (*ledger, error) {
 			return nil, err
 		}
 	}
+
 	data, err := os.ReadFile(l.path)
 	if err == nil {
 		err = json.Unmarshal(data, &l.notes)
 	}
+
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		l.close()
-		return nil, fmt.Errorf("read %s: %w; if you delete it, an undo may also remove files and folders that were empty before", l.path, err)
+		return nil, fmt.Errorf("read %s: %w; if you delete it, an undo may also remove files and folders that were empty before",
+			l.path, err)
 	}
+
 	if l.notes == nil {
 		l.notes = map[string]map[string]string{}
 	}
@@ -58,8 +62,10 @@ func (l *ledger) acquire(home string) error {
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return err
 	}
+
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
+
 	l.lock = flock.New(filepath.Join(home, "user-files.lock"))
 	if _, err := l.lock.TryLockContext(ctx, 10*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return errors.New("another agent-kernel is changing agents' files: wait for it, and run this again")
@@ -79,14 +85,17 @@ func (l *ledger) keep(path, part, content string) {
 	if l.notes[path] == nil {
 		l.notes[path] = map[string]string{}
 	}
-	l.notes[path][part], l.dirty = content, true
+	l.notes[path][part] = content
+	l.dirty = true
 }
 
 // kept returns a note and forgets it, since the part is now as it was.
 func (l *ledger) kept(path, part string) (content string, found bool) {
-	if content, found = l.notes[path][part]; found {
+	content, found = l.notes[path][part]
+	if found {
 		l.dirty = true
-		if delete(l.notes[path], part); len(l.notes[path]) == 0 {
+		delete(l.notes[path], part)
+		if len(l.notes[path]) == 0 {
 			delete(l.notes, path)
 		}
 	}

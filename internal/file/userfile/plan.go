@@ -56,10 +56,12 @@ func (p *Plan) File(path string) (*File, error) {
 	if i := slices.IndexFunc(p.files, func(f *File) bool { return f.target == target }); i >= 0 {
 		return p.files[i], nil
 	}
+
 	f, err := read(path, target)
 	if err != nil {
 		return nil, err
 	}
+
 	f.ledger = p.ledger
 	p.files = append(p.files, f)
 	return f, nil
@@ -97,6 +99,7 @@ func (p *Plan) Changes() []Change {
 		}
 		changes = append(changes, Change{action, f.path})
 	}
+
 	return changes
 }
 
@@ -110,25 +113,32 @@ func Resolve(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	for range 40 {
 		resolved, err := filepath.EvalSymlinks(path)
 		if err == nil {
 			return resolved, nil
-		} else if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
+		}
+		if !errors.Is(err, fs.ErrNotExist) || filepath.Dir(path) == path {
 			return "", fmt.Errorf("find %s: %w", path, err)
 		}
+
 		folder, err := Resolve(filepath.Dir(path))
 		if err != nil {
 			return "", err
 		}
+
 		path = filepath.Join(folder, filepath.Base(path))
 		link, notALink := os.Readlink(path)
 		if notALink != nil {
 			return path, nil //nolint:nilerr // a missing file resolves to where it would be
 		}
-		if path = link; !filepath.IsAbs(link) {
+
+		path = link
+		if !filepath.IsAbs(link) {
 			path = filepath.Join(folder, link)
 		}
 	}
+
 	return "", fmt.Errorf("find %s: too many links", path)
 }

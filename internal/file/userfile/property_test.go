@@ -37,11 +37,13 @@ func (d desk) checkUndo(r *rapid.T, installers []installer) {
 			r.Fatal("installing changed nothing")
 		}
 	}
+
 	for _, in := range installers {
 		if changes := d.edit("a/b/file", in.put); len(changes) > 0 {
 			r.Fatalf("a second run did %v", changes)
 		}
 	}
+
 	for _, in := range rapid.Permutation(installers).Draw(r, "order") {
 		d.edit("a/b/file", in.remove)
 	}
@@ -49,20 +51,28 @@ func (d desk) checkUndo(r *rapid.T, installers []installer) {
 }
 
 func blockInstaller(b Block) installer {
-	return installer{func(f *File) error { return f.PutBlock(b, "one\n\ntwo") }, func(f *File) error { return f.RemoveBlock(b) }}
+	return installer{func(f *File) error {
+		return f.PutBlock(b, "one\n\ntwo")
+	}, func(f *File) error { return f.RemoveBlock(b) }}
 }
 
 func TestUndoOfBlocksIsExact(t *testing.T) {
 	script := func(name string) installer {
 		b := HashBlock(name)
-		b.First, b.Preamble = true, "#!/bin/sh\n"
+		b.First = true
+		b.Preamble = "#!/bin/sh\n"
 		return blockInstaller(b)
 	}
-	piece := rapid.SampledFrom([]string{"\n", "\n", "\r\n", "\r", " ", "text", "żółw", "```", "```\n", "---\n", "#!/bin/sh", "#!/bin/sh\n"})
+
+	piece := rapid.SampledFrom([]string{
+		"\n", "\n", "\r\n", "\r", " ", "text", "żółw", "```", "```\n", "---\n", "#!/bin/sh",
+		"#!/bin/sh\n",
+	})
 	rapid.Check(t, func(r *rapid.T) {
 		d := newDesk(t, r)
 		d.place(r, strings.Join(rapid.SliceOfN(piece, 0, 6).Draw(r, "text"), ""))
-		d.checkUndo(r, pick(r, []installer{blockInstaller(MarkdownBlock())}, []installer{script("agent-kernel"), script("agent-kernel:commit-link")}))
+		d.checkUndo(r, pick(r, []installer{blockInstaller(MarkdownBlock())},
+			[]installer{script("agent-kernel"), script("agent-kernel:commit-link")}))
 	})
 }
 
@@ -84,33 +94,45 @@ func jsonContainer(r *rapid.T, brackets string, items ...string) string {
 }
 
 func TestUndoOfJSONIsExact(t *testing.T) {
-	stop, server := Path{"hooks", "Stop"}, Path{"mcpServers", "ours"}
+	stop := Path{"hooks", "Stop"}
+	server := Path{"mcpServers", "ours"}
 	ours := func(j *JSON) int {
-		return slices.IndexFunc(j.Keys(stop), func(i string) bool { return j.Equals(stop.Key(i).Key("command"), "ours") })
+		return slices.IndexFunc(j.Keys(stop), func(i string) bool {
+			return j.Equals(stop.Key(i).Key("command"), "ours")
+		})
 	}
+
 	hook := installer{inJSON(func(j *JSON) error {
 		if ours(j) >= 0 {
 			return nil
 		}
 		return j.Append(stop, map[string]string{"command": "ours"})
 	}), inJSON(func(j *JSON) error { return j.Remove(stop.At(ours(j))) })}
+
 	member := func(path Path) installer {
-		return installer{inJSON(func(j *JSON) error { return j.Set(path, []int{1, 2}) }), inJSON(func(j *JSON) error { return j.Remove(path) })}
+		return installer{inJSON(func(j *JSON) error {
+			return j.Set(path, []int{1, 2})
+		}), inJSON(func(j *JSON) error { return j.Remove(path) })}
 	}
+
 	rapid.Check(t, func(r *rapid.T) {
 		d := newDesk(t, r)
-		hooks := jsonContainer(r, "{}", `"Stop":`+jsonGap(r)+jsonContainer(r, "[]", `{"command":"mine"}`, `7`), `"Other": []`)
-		root := jsonContainer(r, "{}", `"z": 1e400`, `"hooks": `+hooks, `"mcpServers":`+jsonContainer(r, "{}", `"m":{}`), `"a": "\u00e9//"`)
+		hooks := jsonContainer(r, "{}", `"Stop":`+jsonGap(r)+jsonContainer(r, "[]", `{"command":"mine"}`, `7`),
+			`"Other": []`)
+		root := jsonContainer(r, "{}", `"z": 1e400`, `"hooks": `+hooks,
+			`"mcpServers":`+jsonContainer(r, "{}", `"m":{}`), `"a": "\u00e9//"`)
 		d.place(r, pick(r, jsonGap(r)+root+jsonGap(r), root+"\n", root, root+"// end", "", " \n"))
 		d.checkUndo(r, []installer{hook, member(server), member(Path{"hooks", "Start"})})
 	})
 }
 
 func TestUndoOfATableIsExact(t *testing.T) {
-	b, table := HashBlock("agent-kernel"), Path{"mcp_servers", "ours"}
+	b := HashBlock("agent-kernel")
+	table := Path{"mcp_servers", "ours"}
 	rapid.Check(t, func(r *rapid.T) {
 		d := newDesk(t, r)
-		d.place(r, pick(r, "", "model = 'x' # c\n")+pick(r, "", "[mcp_servers]\n")+pick(r, "", "[mcp_servers.other]\nargs = [\n  [1],\n]")+pick(r, "", "\n", "\n\n# end"))
+		d.place(r, pick(r, "", "model = 'x' # c\n")+pick(r, "", "[mcp_servers]\n")+
+			pick(r, "", "[mcp_servers.other]\nargs = [\n  [1],\n]")+pick(r, "", "\n", "\n\n# end"))
 		d.checkUndo(r, []installer{{
 			func(f *File) error { return f.PutTable(b, table, "[mcp_servers.ours]\ncommand = 'x'\n") },
 			func(f *File) error { return f.RemoveTable(b, table) },

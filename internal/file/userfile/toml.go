@@ -16,11 +16,14 @@ func (f *File) DecodeTOML(into any) error {
 	if err := tomlfile.CheckLimits([]byte(f.text)); err != nil {
 		return f.refuse("cannot be read (%v)", err)
 	}
+
 	err := toml.Unmarshal([]byte(f.text), into)
 	if position, ok := errors.AsType[*toml.DecodeError](err); ok {
 		row, _ := position.Position()
 		return f.refuse("is not valid TOML (line %d: %s)", row, strings.TrimPrefix(err.Error(), "toml: "))
-	} else if err != nil {
+	}
+
+	if err != nil {
 		return f.refuse("is not valid TOML (%s)", strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	return nil
@@ -51,6 +54,7 @@ func (f *File) editTable(b Block, table Path, edit func() error) error {
 	if f.DecodeTOML(&after) != nil || !sameOutside(before, after, table) {
 		return f.refuse("is laid out so that [%s] cannot be changed alone", strings.Join(table, "."))
 	}
+
 	return nil
 }
 
@@ -61,18 +65,23 @@ func (f *File) evictOtherTables(b Block, table Path) error {
 	if err != nil || len(blocks) == 0 {
 		return err
 	}
+
 	at := blocks[0]
 	var ours, others, pending string
 	inOther := false
+
 	for l := range strings.Lines(f.text[at.bodyStart:at.bodyEnd]) {
 		trimmed := strings.Trim(l, whiteSpace)
-		if pending += l; trimmed == "" || trimmed[0] == '#' {
+		pending += l
+		if trimmed == "" || trimmed[0] == '#' {
 			continue // these go with the line below
 		}
+
 		var header map[string]any
 		if trimmed[0] == '[' && toml.Unmarshal([]byte(trimmed), &header) == nil {
 			inOther = tableAt(header, table) == nil
 		}
+
 		if inOther {
 			others += pending
 		} else {
@@ -80,6 +89,7 @@ func (f *File) evictOtherTables(b Block, table Path) error {
 		}
 		pending = ""
 	}
+
 	if others != "" {
 		marker := strings.TrimRight(f.text[at.bodyEnd:at.end], "\r\n") + f.lineEnding()
 		f.set(f.text[:at.bodyStart]+ours+marker+others+pending+f.text[at.end:], Update)

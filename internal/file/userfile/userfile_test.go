@@ -15,27 +15,56 @@ func putNew(f *File) error { return f.PutBlock(MarkdownBlock(), "new") }
 func TestEdits(t *testing.T) {
 	setKey := inJSON(func(j *JSON) error { return j.Set(Path{"k", "n"}, "<&>") })
 	removeKey := inJSON(func(j *JSON) error { return j.Remove(Path{"k"}) })
-	first, repairing := HashBlock("agent-kernel"), MarkdownBlock()
-	first.First, repairing.Repair = true, true
+	first := HashBlock("agent-kernel")
+	repairing := MarkdownBlock()
+	first.First = true
+	repairing.Repair = true
 	document := func(f *File) error { return f.PutDocument(MarkdownBlock(), "---\na: new\n---\n", "new") }
+
 	for name, c := range map[string]struct {
 		before string
 		edit   func(*File) error
 		after  string
 	}{
-		"a block keeps its place":       {"a\n" + start + "old\n" + end + "b", putNew, "a\n" + start + "new\n" + end + "b"},
-		"two blocks become one":         {start + "1\n" + end + "a\n\n" + start + "2\n" + end, putNew, start + "new\n" + end + "a\n"},
-		"a code example is not a block": {"```\n" + start + end + "```\n", putNew, "```\n" + start + end + "```\n\n" + start + "new\n" + end},
-		"legacy code page and CRLF":     {"caf\xe9\r\n", putNew, "caf\xe9\r\n\r\n" + withEnding(start+"new\n"+end, "\r\n")},
+		"a block keeps its place": {
+			"a\n" + start + "old\n" + end + "b",
+			putNew,
+			"a\n" + start + "new\n" + end + "b",
+		},
+		"two blocks become one": {
+			start + "1\n" + end + "a\n\n" + start + "2\n" + end,
+			putNew,
+			start + "new\n" + end + "a\n",
+		},
+		"a code example is not a block": {
+			"```\n" + start + end + "```\n",
+			putNew,
+			"```\n" + start + end + "```\n\n" + start + "new\n" + end,
+		},
+		"legacy code page and CRLF": {
+			"caf\xe9\r\n",
+			putNew,
+			"caf\xe9\r\n\r\n" + withEnding(start+"new\n"+end, "\r\n"),
+		},
 		"repair keeps the text": {"a\n" + start + "b\n", func(f *File) error { return f.PutBlock(repairing, "new") },
 			"a\nb\n\n" + start + "new\n" + end},
-		"text after a block stays": {"a\n\n" + start + "x\n" + end + "b\n", func(f *File) error { return f.RemoveBlock(MarkdownBlock()) }, "a\nb\n"},
+		"text after a block stays": {"a\n\n" + start + "x\n" + end + "b\n", func(f *File) error {
+			return f.RemoveBlock(MarkdownBlock())
+		}, "a\nb\n"},
 		"first means before exit": {"#!/bin/sh\nexit 0\n", func(f *File) error { return f.PutBlock(first, "check") },
 			"#!/bin/sh\n# agent-kernel:start\ncheck\n# agent-kernel:end\nexit 0\n"},
-		"front matter moves above the marker": {start + "---\na: old\n---\nold\n" + end, document, "---\na: new\n---\n" + start + "new\n" + end},
+		"front matter moves above the marker": {
+			start + "---\na: old\n---\nold\n" + end,
+			document,
+			"---\na: new\n---\n" + start + "new\n" + end,
+		},
 		"the user's front matter stays": {"---\na: mine\n---\nmine\n" + start + end, document,
 			"---\na: mine\n---\nmine\n" + start + "new\n" + end},
-		"tabs and comments":               {"{\n\t\"z\": 1 // why\n}\n", setKey, "{\n\t\"z\": 1, // why\n\t\"k\": {\n\t\t\"n\": \"<&>\"\n\t}\n}\n"},
+		"tabs and comments": {
+			"{\n\t\"z\": 1 // why\n}\n",
+			setKey,
+			"{\n\t\"z\": 1, // why\n\t\"k\": {\n\t\t\"n\": \"<&>\"\n\t}\n}\n",
+		},
 		"one line":                        {`{"z":1}`, setKey, `{"z":1,"k":{"n":"<&>"}}`},
 		"the last of two":                 {`{"k":{"n":1},"k":{"n":2}}`, setKey, `{"k":{"n":1},"k":{"n":"<&>"}}`},
 		"a later key stays":               {"{\n  \"k\": 1,\n  \"u\": 2\n}", removeKey, "{\n  \"u\": 2\n}"},
@@ -92,10 +121,12 @@ func TestAFailedWriteTakesBackTheOthers(t *testing.T) {
 	d.write("raced", "first\n")
 	p := d.plan()
 	defer p.Close()
+
 	for _, name := range []string{"old", "new/deep/file", "raced"} {
 		f, err := p.File(d.path(name))
 		d.must(errors.Join(err, putNew(f)))
 	}
+
 	d.write("raced", "second\n")
 	before := d.tree()
 	if err := p.Apply(); err == nil || !strings.Contains(err.Error(), "run this again") {
@@ -108,6 +139,7 @@ func TestLinksAreWrittenThrough(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("making links needs a privilege")
 	}
+
 	d := newDesk(t, t)
 	d.must(os.Symlink("docs/AGENTS.md", d.path("CLAUDE.md")))
 	before := d.tree()
@@ -119,9 +151,12 @@ func TestLinksAreWrittenThrough(t *testing.T) {
 
 func TestAFileThatHeldOnlyThePreambleStays(t *testing.T) {
 	b := HashBlock("agent-kernel")
-	b.First, b.Preamble = true, "#!/bin/sh\n"
+	b.First = true
+	b.Preamble = "#!/bin/sh\n"
+
 	for _, content := range []string{"#!/bin/sh\n", "#!/bin/sh\r\n"} {
-		d, script := newDesk(t, t), blockInstaller(b)
+		d := newDesk(t, t)
+		script := blockInstaller(b)
 		d.write("file", content)
 		d.edit("file", script.put)
 		d.edit("file", script.remove)

@@ -12,7 +12,8 @@ import (
 	"agent-kernel/internal/file/textfile"
 )
 
-// exportPatterns find, by extension, the functions and classes that a file offers. They only feed advice, so a line's look is enough.
+// exportPatterns find, by extension, the functions and classes that a file offers. They only feed advice, so a line's
+// look is enough.
 var exportPatterns = map[string]string{
 	"js jsx mjs cjs ts tsx mts cts": `(?m)^export\s+(?:default\s+)?(?:async\s+)?(?:abstract\s+)?(?:function[\s*]+|class\s+|const\s+)([\w$]+)`,
 	"py":                            `(?m)^(?:async\s+)?(?:def|class)\s+([A-Za-z]\w*)`,
@@ -30,8 +31,12 @@ func isTest(name string) bool {
 	base := path.Base(name)
 	stem := strings.TrimSuffix(base, path.Ext(base))
 	return strings.HasPrefix(base, "test_") || base == "conftest.py" ||
-		slices.ContainsFunc([]string{"_test", ".test", "_spec", ".spec", "Test", "Tests"}, func(end string) bool { return strings.HasSuffix(stem, end) }) ||
-		slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return slices.Contains(testFolders, folder) })
+		slices.ContainsFunc([]string{"_test", ".test", "_spec", ".spec", "Test", "Tests"}, func(end string) bool {
+			return strings.HasSuffix(stem, end)
+		}) ||
+		slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool {
+			return slices.Contains(testFolders, folder)
+		})
 }
 
 // UntestedExports advises on what a file newly exports and no test nearby mentions. before returns its earlier text.
@@ -39,39 +44,49 @@ func (s *Settings) UntestedExports(name string, before func() string) []Shortfal
 	if !s.AdviseExports || isTest(name) || !s.Holds(name) {
 		return nil
 	}
+
 	var pattern *regexp.Regexp
 	for extensions, source := range exportPatterns {
 		if hasExtension(name, extensions) {
 			pattern = regexp.MustCompile(source)
 		}
 	}
+
 	if pattern == nil {
 		return nil
 	}
+
 	exportsIn := func(text string) (names []string) {
 		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
 			names = append(names, match[1])
 		}
 		return names
 	}
+
 	text, _ := textfile.Read(s.Path(name), maxNoteBytes) // what cannot be read exports nothing
 	untested := exportsIn(text)
 	if len(untested) > 0 {
 		old := exportsIn(before())
 		untested = slices.DeleteFunc(untested, func(export string) bool { return slices.Contains(old, export) })
 	}
+
 	covers := func(test string) bool {
 		untested = slices.DeleteFunc(untested, func(export string) bool { return strings.Contains(test, export) })
 		return len(untested) == 0
 	}
-	if _, inline, _ := strings.Cut(text, "#[cfg(test)]"); covers(inline) || slices.ContainsFunc(s.testsNear(name), func(test string) bool {
-		text, _ := textfile.Read(s.Path(test), maxNoteBytes)
-		return covers(text)
-	}) {
+	if _, inline, _ := strings.Cut(text, "#[cfg(test)]"); covers(inline) ||
+		slices.ContainsFunc(s.testsNear(name), func(test string) bool {
+			text, _ := textfile.Read(s.Path(test), maxNoteBytes)
+			return covers(text)
+		}) {
 		return nil
 	}
-	return []Shortfall{{Rule: "untested-export", Message: fmt.Sprintf("%s newly exports %s, which no test nearby mentions. Consider adding one.",
-		name, strings.Join(untested[:min(len(untested), 5)], ", "))}}
+
+	return []Shortfall{{
+		Rule: "untested-export",
+		Message: fmt.Sprintf("%s newly exports %s, which no test nearby mentions. Consider adding one.",
+			name, strings.Join(untested[:min(len(untested), 5)], ", ")),
+	}}
 }
 
 // testsNear lists the tests beside a file, and those in the test folders above it, nearest first.
@@ -83,18 +98,21 @@ func (s *Settings) testsNear(name string) (tests []string) {
 			tests = append(tests, test)
 		}
 	}
+
 	for dir := name; dir != "."; {
 		dir = path.Dir(dir)
 		for _, folder := range testFolders {
 			_ = fs.WalkDir(project, path.Join(dir, folder), func(test string, entry fs.DirEntry, err error) error {
 				if err != nil || len(tests) >= maxTestsRead {
 					return fs.SkipAll
-				} else if entry.Type().IsRegular() && IsSource(test) {
+				}
+				if entry.Type().IsRegular() && IsSource(test) {
 					tests = append(tests, test)
 				}
 				return nil
 			})
 		}
 	}
+
 	return tests
 }

@@ -31,15 +31,19 @@ func UnprovenClaims(name string, before, after []Item, proves func(id string) bo
 	for _, item := range before {
 		old = append(old, item.fault(proves))
 	}
+
 	for _, item := range after {
-		if fault := item.fault(proves); fault == "" {
+		fault := item.fault(proves)
+		if fault == "" {
 			continue
-		} else if i := slices.Index(old, fault); i >= 0 {
+		}
+		if i := slices.Index(old, fault); i >= 0 {
 			old = slices.Delete(old, i, i+1)
 		} else {
 			lacking = append(lacking, Shortfall{"state", true, fmt.Sprintf("%s:%d: %s", name, item.Line, fault)})
 		}
 	}
+
 	return lacking
 }
 
@@ -50,13 +54,17 @@ func (item Item) fault(proves func(id string) bool) string {
 	}
 	status := cmp.Or(claimed("status"), claimed("state"))
 	what := strings.TrimSpace(item.Fields["id"] + " is " + status)
+
 	for _, field := range needs[status] {
 		value := item.Fields[field]
-		if !isFilled(value) || slices.Contains([]string{"null", "none", "n/a", "false", "pending"}, strings.ToLower(value)) {
+		if !isFilled(value) || slices.Contains([]string{"null", "none", "n/a", "false", "pending"},
+			strings.ToLower(value)) {
 			return fmt.Sprintf("%s without %s.", what, field)
-		} else if field == "evidence_id" && !proves(value) {
+		}
+		if field == "evidence_id" && !proves(value) {
 			return fmt.Sprintf("%s by %s, which is no receipt of a gate that passed.", what, value)
 		}
 	}
+
 	return ""
 }

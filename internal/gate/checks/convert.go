@@ -23,13 +23,17 @@ func (s *Settings) olderSettings() string {
 	if project.has("agent-md.toml") {
 		return s.Path("agent-md.toml")
 	}
+
 	for _, name := range []string{".mk-agentos/settings.json", "settings.json"} {
 		// Many programs have a file of that name.
 		text := project.text(name)
-		if strings.Contains(text, `"profile"`) && slices.ContainsFunc(Profiles(), func(p string) bool { return strings.Contains(text, `"`+p+`"`) }) {
+		if strings.Contains(text, `"profile"`) && slices.ContainsFunc(Profiles(), func(p string) bool {
+			return strings.Contains(text, `"`+p+`"`)
+		}) {
 			return s.Path(name)
 		}
 	}
+
 	return ""
 }
 
@@ -42,6 +46,7 @@ func (s *Settings) convert(path string) (notes []string, err error) {
 	if file := (config.File{Name: path, Text: text}); strings.EqualFold(filepath.Ext(path), ".toml") {
 		return s.fromAgentMD(file)
 	}
+
 	value, err := jsonfile.NewReader(path, strings.NewReader(text)).Document()
 	if err != nil {
 		return nil, err
@@ -60,9 +65,12 @@ func (s *Settings) fromAgentMD(file config.File) (notes []string, err error) {
 		}
 		Visual *Visual
 	}
-	if err = tomlfile.CheckLimits([]byte(file.Text)); err == nil {
+
+	err = tomlfile.CheckLimits([]byte(file.Text))
+	if err == nil {
 		err = toml.NewDecoder(strings.NewReader(file.Text)).DisallowUnknownFields().Decode(&old)
 	}
+
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		for _, e := range unknown.Errors {
 			notes = append(notes, "Not carried over: "+strings.Join(e.Key(), ".")+".")
@@ -70,7 +78,11 @@ func (s *Settings) fromAgentMD(file config.File) (notes []string, err error) {
 	} else if err != nil {
 		return nil, file.FaultOf(err)
 	}
-	s.Typecheck, s.Lint, s.Test, s.LintFile = old.Verify.Typecheck, old.Verify.Lint, old.Verify.Test, old.Verify.LintFile
+
+	s.Typecheck = old.Verify.Typecheck
+	s.Lint = old.Verify.Lint
+	s.Test = old.Verify.Test
+	s.LintFile = old.Verify.LintFile
 	s.Visual = cmp.Or(old.Visual, new(Visual))
 	if (survey{s}).has(progressFile) {
 		s.Progress = &Progress{progressFile, true}
@@ -122,24 +134,33 @@ func (s *Settings) fromACK(encoded []byte) (notes []string, err error) {
 	var old ackSettings
 	if err := json.Unmarshal(encoded, &old); err != nil {
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "the file"), wrong.Value)
+			return nil, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(wrong.Field), "the file"),
+				wrong.Value)
 		}
 		return nil, err
-	} else if old.Profile == nil {
+	}
+
+	if old.Profile == nil {
 		return nil, errors.New("it names no profile, so it is not ACK's settings.json")
 	}
+
 	layers := old.Layers
-	s.Profile, s.Commands, s.MaxFailures = *old.Profile, old.Verify.Commands, cmp.Or(layers.Loop.MaxFailures, 2)
+	s.Profile = *old.Profile
+	s.Commands = old.Verify.Commands
+	s.MaxFailures = cmp.Or(layers.Loop.MaxFailures, 2)
 	if layers.Loop.Verify.Commands != nil {
 		s.Commands = layers.Loop.Verify.Commands
 	}
 	if layers.Graph.Mode == DualReview.String() {
 		s.Profile = max(s.Profile, DualReview)
 	}
-	s.OnStart, s.Review = layers.Harness.Onboarding.Command, Roles{layers.Graph.Agents.Executor, layers.Graph.Agents.Reviewer}
+
+	s.OnStart = layers.Harness.Onboarding.Command
+	s.Review = Roles{layers.Graph.Agents.Executor, layers.Graph.Agents.Reviewer}
 	if council := layers.Harness.Council; council.Dispatcher != "" {
 		s.Dispatch = &Dispatch{council.Dispatcher, council.Blocked}
 	}
+
 	project := survey{s}
 	reading := layers.Context.OnSessionStart
 	if project.has("project-state.yaml") && s.Profile.Strict() {
@@ -148,13 +169,16 @@ func (s *Settings) fromACK(encoded []byte) (notes []string, err error) {
 			reading = append(reading, "context-index.yaml")
 		}
 	}
+
 	for _, name := range reading {
 		if !s.Holds(name) || !project.has(name) {
-			notes = append(notes, fmt.Sprintf("Not carried over: %q in on_session_start is no file of the project.", name))
+			notes = append(notes, fmt.Sprintf("Not carried over: %q in on_session_start is no file of the project.",
+				name))
 		} else if !slices.Contains(s.RequiredReading, name) {
 			s.RequiredReading = append(s.RequiredReading, name)
 		}
 	}
+
 	if len(s.Commands) == 0 {
 		s.detect()
 	}

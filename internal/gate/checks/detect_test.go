@@ -4,6 +4,7 @@ import "testing"
 
 func TestDetectedTestsCanRunAndEnd(t *testing.T) {
 	type files = map[string]string
+
 	scripts := func(body string) files { return files{"package.json": `{"scripts": {` + body + `}}`} }
 	for _, c := range []struct {
 		files files
@@ -23,7 +24,8 @@ func TestDetectedTestsCanRunAndEnd(t *testing.T) {
 		for name, text := range c.files {
 			write(t, s, name, text, 0)
 		}
-		if s.detect(); len(s.Checks()) != 1 || s.Test != c.want {
+		s.detect()
+		if len(s.Checks()) != 1 || s.Test != c.want {
 			t.Errorf("%v: %v", c.files, s.Checks())
 		}
 	}

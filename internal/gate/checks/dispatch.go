@@ -24,22 +24,27 @@ func (s *Settings) DirectCall(commands []string) string {
 	if s.Dispatch == nil {
 		return ""
 	}
+
 	blocked := s.Dispatch.Blocked
 	if len(blocked) == 0 {
 		blocked = strings.Fields(agentPrograms)
 	}
+
 	for _, command := range commands {
 		words := strings.Fields(command)
 		if len(words) == 0 || command == s.Dispatch.Command || strings.HasPrefix(command, s.Dispatch.Command+" ") {
 			continue
 		}
+
 		// A package runner names the program by its package, as in @openai/codex@latest.
 		program, _, _ := strings.Cut(path.Base(words[0]), "@")
 		program = strings.TrimSuffix(strings.TrimSuffix(program, "-cli"), "-code")
-		harmless := len(words) > 1 && (slices.Contains(strings.Fields(upkeep), words[1]) || len(words) == 3 && words[2] == "--help")
+		harmless := len(words) > 1 && (slices.Contains(strings.Fields(upkeep), words[1]) ||
+			(len(words) == 3 && words[2] == "--help"))
 		if !harmless && (slices.Contains(blocked, program) || slices.Contains(blocked, path.Base(words[0]))) {
 			return command
 		}
 	}
+
 	return ""
 }

@@ -30,11 +30,13 @@ type Draft struct {
 // NewDraft converts a project's older settings, and detects the checks that they leave open.
 func NewDraft(root string, wish Wish) (d Draft, err error) {
 	s := defaults(root)
-	if d.From = cmp.Or(wish.From, s.olderSettings()); d.From == "" {
+	d.From = cmp.Or(wish.From, s.olderSettings())
+	if d.From == "" {
 		s.detect()
 	} else if d.Notes, err = s.convert(d.From); err != nil {
 		return d, err
 	}
+
 	if wish.Profile != nil {
 		s.Profile = *wish.Profile
 	}
@@ -57,6 +59,7 @@ func (s *Settings) table() string {
 	if len(s.Checks()) == 0 {
 		text.WriteString("# test = 'the command that runs the tests'\n")
 	}
+
 	put(&text, "lint_file", s.LintFile)
 	put(&text, "on_start", s.OnStart)
 	put(&text, "required_reading", s.RequiredReading)
@@ -64,22 +67,26 @@ func (s *Settings) table() string {
 	put(&text, "max_failures", s.MaxFailures)
 	put(&text, "advise_exports", true)
 	put(&text, "advise_truncation", true)
+
 	if v := s.Visual; v != nil {
 		text.WriteString("\n[gate.visual]\n")
 		put(&text, "required", v.Required)
 		put(&text, "artifacts_dir", v.Dir)
 		put(&text, "freshness_seconds", v.FreshSeconds)
 	}
+
 	if p := s.Progress; p != nil {
 		text.WriteString("\n[gate.progress]\n")
 		put(&text, "file", p.File)
 		put(&text, "required", p.Required)
 	}
+
 	if d := s.Dispatch; d != nil {
 		text.WriteString("\n[gate.dispatch]\n")
 		put(&text, "command", d.Command)
 		put(&text, "blocked", d.Blocked)
 	}
+
 	if s.Review != (Roles{}) {
 		text.WriteString("\n[gate.review]\n")
 		put(&text, "author", s.Review.Author)
@@ -97,7 +104,10 @@ func put[T string | int | bool | []string](to *strings.Builder, key string, valu
 }
 
 var memoryFiles = map[string][2]string{
-	progressFile:        {"Progress", "What is done, what is under way, and what comes next. Update it whenever the source changes."},
+	progressFile: {
+		"Progress",
+		"What is done, what is under way, and what comes next. Update it whenever the source changes.",
+	},
 	"memory/plan.md":    {"Plan", "The goal, and the steps that lead to it."},
 	"memory/verify.md":  {"Verify", "How to tell that the work is right, beyond what the gate checks."},
 	"memory/gotchas.md": {"Gotchas", "What is surprising about this project."},

@@ -40,7 +40,8 @@ func isUI(name string) bool {
 
 // IsSource tells code from documents, data and settings.
 func IsSource(name string) bool {
-	return isUI(name) || hasExtension(name, "go rs py js mjs cjs ts mts cts java kt kts scala swift rb php cs fs c h cc cpp hpp m mm ex exs erl hs ml clj lua dart zig sh sql")
+	return isUI(name) || hasExtension(name,
+		"go rs py js mjs cjs ts mts cts java kt kts scala swift rb php cs fs c h cc cpp hpp m mm ex exs erl hs ml clj lua dart zig sh sql")
 }
 
 func those(names []string, test func(string) bool) []string {
@@ -57,17 +58,22 @@ func (s *Settings) lastWritten(names ...string) (latest time.Time) {
 	return latest
 }
 
-// LacksProgress checks the progress file. changed has all that changed beside the source, and ignored says that git cannot see the file.
+// LacksProgress checks the progress file. changed has all that changed beside the source, and ignored says that git
+// cannot see the file.
 func (s *Settings) LacksProgress(changed []string, ignored bool) []Shortfall {
 	source := those(changed, IsSource)
 	if s.Progress == nil || len(source) == 0 {
 		return nil
 	}
+
 	written := s.lastWritten(s.Progress.File)
 	before := func(name string) bool { return !s.lastWritten(name).After(written) }
-	if !written.IsZero() && (slices.Contains(changed, path.Clean(s.Progress.File)) || ignored && slices.ContainsFunc(source, before)) {
+	if !written.IsZero() && (slices.Contains(changed, path.Clean(s.Progress.File)) ||
+		(ignored && slices.ContainsFunc(source, before))) {
 		return nil
 	}
+
 	return []Shortfall{{"progress", s.Progress.Required,
-		fmt.Sprintf("Source changed (%s), but %s did not. Write there what is done and what comes next.", source[0], s.Progress.File)}}
+		fmt.Sprintf("Source changed (%s), but %s did not. Write there what is done and what comes next.", source[0],
+			s.Progress.File)}}
 }

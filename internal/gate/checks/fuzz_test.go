@@ -13,6 +13,7 @@ func FuzzReview(f *testing.F) {
 		if verdict, err := ParseVerdict(text); (err == nil) != slices.Contains(Verdicts(), verdict) {
 			t.Fatalf("got the verdict %q and %v", verdict, err)
 		}
+
 		briefing := ParseBriefing(text)
 		for _, part := range briefing.Parts() {
 			for word := range strings.FieldsSeq(*part) {

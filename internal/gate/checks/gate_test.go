@@ -32,7 +32,11 @@ func project(t *testing.T, table string) *Settings {
 func write(t *testing.T, s *Settings, name, text string, age time.Duration) {
 	t.Helper()
 	at := time.Now().Add(-age)
-	for _, err := range []error{os.MkdirAll(filepath.Dir(s.Path(name)), 0o700), os.WriteFile(s.Path(name), []byte(text), 0o600), os.Chtimes(s.Path(name), at, at)} {
+	for _, err := range []error{
+		os.MkdirAll(filepath.Dir(s.Path(name)), 0o700),
+		os.WriteFile(s.Path(name), []byte(text), 0o600),
+		os.Chtimes(s.Path(name), at, at),
+	} {
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,25 +48,45 @@ func TestVisualEvidence(t *testing.T) {
 	if err := png.Encode(&shot, image.NewGray(image.Rect(0, 0, 4, 4))); err != nil {
 		t.Fatal(err)
 	}
+
 	const note = "![](cart.png)\r\n- **Changed files:** Cart.tsx\r\n- url: /\r\n## Viewport\r\n1280x800\r\n\r\nObserved: the total shows\r\n"
+
 	for name, c := range map[string]struct {
 		note, image, changed, want string
 		noteAge, imageAge, editAge time.Duration
 	}{
-		"complete":        {note: note, image: shot.String(), changed: "Cart.tsx"},
-		"no interface":    {changed: "cart.go"},
-		"only its test":   {changed: "Cart.test.tsx"},
-		"an empty field":  {note: strings.Replace(note, "the total shows", "TODO", 1), image: shot.String(), changed: "Cart.tsx", want: `"Observed:"`},
-		"text as image":   {note: note, image: "a screenshot", changed: "Cart.tsx", want: "no real image"},
-		"another image":   {note: strings.Replace(note, "cart.png", "x.png", 1), image: shot.String(), changed: "Cart.tsx", want: "no real image"},
-		"an old image":    {note: note, image: shot.String(), changed: "Cart.tsx", imageAge: 2 * time.Hour, editAge: 3 * time.Hour, want: "no real image"},
+		"complete":      {note: note, image: shot.String(), changed: "Cart.tsx"},
+		"no interface":  {changed: "cart.go"},
+		"only its test": {changed: "Cart.test.tsx"},
+		"an empty field": {
+			note:    strings.Replace(note, "the total shows", "TODO", 1),
+			image:   shot.String(),
+			changed: "Cart.tsx",
+			want:    `"Observed:"`,
+		},
+		"text as image": {note: note, image: "a screenshot", changed: "Cart.tsx", want: "no real image"},
+		"another image": {
+			note:    strings.Replace(note, "cart.png", "x.png", 1),
+			image:   shot.String(),
+			changed: "Cart.tsx",
+			want:    "no real image",
+		},
+		"an old image": {
+			note:     note,
+			image:    shot.String(),
+			changed:  "Cart.tsx",
+			imageAge: 2 * time.Hour,
+			editAge:  3 * time.Hour,
+			want:     "no real image",
+		},
 		"before the edit": {note: note, image: shot.String(), changed: "a.css", noteAge: time.Minute, want: "no note"},
 	} {
 		s := project(t, "[gate.visual]")
 		write(t, s, c.changed, "", c.editAge)
 		write(t, s, ".agent/visual/note.md", c.note, c.noteAge)
 		write(t, s, ".agent/visual/cart.png", c.image, c.imageAge)
-		if got := s.LacksVisual([]string{c.changed}, time.Now()); (got == nil) != (c.want == "") || got != nil && !strings.Contains(got[0].Message, c.want) {
+		if got := s.LacksVisual([]string{c.changed},
+			time.Now()); (got == nil) != (c.want == "") || (got != nil && !strings.Contains(got[0].Message, c.want)) {
 			t.Errorf("%s: %v", name, got)
 		}
 	}
@@ -84,7 +108,15 @@ func TestPathsStayInTheProject(t *testing.T) {
 	if err := os.Symlink(t.TempDir(), s.Path("link")); err != nil {
 		t.Skip(err)
 	}
-	for name, want := range map[string]bool{"a/b.md": true, "a/../b": true, "../b": false, "/etc/hosts": false, "link/new/b.md": false, "": false} {
+
+	for name, want := range map[string]bool{
+		"a/b.md":        true,
+		"a/../b":        true,
+		"../b":          false,
+		"/etc/hosts":    false,
+		"link/new/b.md": false,
+		"":              false,
+	} {
 		if s.Holds(name) != want {
 			t.Errorf("%q: want %t", name, want)
 		}
@@ -93,8 +125,13 @@ func TestPathsStayInTheProject(t *testing.T) {
 
 func TestFaultySettingsNameTheirPlace(t *testing.T) {
 	for table, want := range map[string]string{
-		"profile = 7": ":2:", "test = ['a']": ":2:", "\nlint_file = 'eslint'": ":3: gate.lint_file", "[gate.visaul]": ":2: unknown key gate.visaul",
-		"[gate.dispatch]": ":2: gate.dispatch.command", "test = 'a": ":2:", "test =\u00a0'a'": "no-break space",
+		"profile = 7":            ":2:",
+		"test = ['a']":           ":2:",
+		"\nlint_file = 'eslint'": ":3: gate.lint_file",
+		"[gate.visaul]":          ":2: unknown key gate.visaul",
+		"[gate.dispatch]":        ":2: gate.dispatch.command",
+		"test = 'a":              ":2:",
+		"test =\u00a0'a'":        "no-break space",
 	} {
 		if err := Parse(t.TempDir(), config.File{Text: "[gate]\n" + table}).Err(); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", table, err)
@@ -109,8 +146,10 @@ func TestADraftReadsBackWhateverItsCommands(t *testing.T) {
 	root := t.TempDir()
 	rapid.Check(t, func(t *rapid.T) {
 		s := defaults(root)
-		s.Test, s.Commands = rapid.String().Draw(t, "test"), rapid.SliceOf(rapid.String()).Draw(t, "commands")
-		if back := Parse(root, config.File{Text: s.table()}); back.Err() != nil || !slices.Equal(back.Checks(), s.Checks()) {
+		s.Test = rapid.String().Draw(t, "test")
+		s.Commands = rapid.SliceOf(rapid.String()).Draw(t, "commands")
+		if back := Parse(root, config.File{Text: s.table()}); back.Err() != nil ||
+			!slices.Equal(back.Checks(), s.Checks()) {
 			t.Fatalf("%v from:\n%s", back.Err(), s.table())
 		}
 	})
@@ -121,7 +160,8 @@ func TestBoundedOutputKeepsBothEnds(t *testing.T) {
 	for i := range 300_000 {
 		fmt.Fprintln(&o, "line", i)
 	}
-	if got := o.String(); len(got) > 3*keptOutput+100 || !strings.HasPrefix(got, "line 0\n") || !strings.HasSuffix(got, "line 299999\n") || !strings.Contains(got, "left out]\nline ") {
+	if got := o.String(); len(got) > 3*keptOutput+100 || !strings.HasPrefix(got, "line 0\n") ||
+		!strings.HasSuffix(got, "line 299999\n") || !strings.Contains(got, "left out]\nline ") {
 		t.Errorf("%d bytes", len(got))
 	}
 }
@@ -130,13 +170,18 @@ func TestOrdinaryWorkIsNoLoop(t *testing.T) {
 	limits := defaults("").NoProgress
 	rapid.Check(t, func(t *rapid.T) {
 		var l Loops
-		said, line := "", 0
+		said := ""
+		line := 0
+
 		for cycle := range rapid.IntRange(1, 20).Draw(t, "cycles") {
 			// New lines without end, a few corrections, and then a run that tells something new.
 			for range rapid.IntRange(1, 30).Draw(t, "edits") {
 				line++
-				said += l.StopsEdit("a.go", limits) + l.Edited("a.go", fmt.Sprint("line ", line-1, "\n}"), fmt.Sprint("line ", line-1, "\nline ", line, "\n}"), limits)
+				said += l.StopsEdit("a.go", limits) +
+					l.Edited("a.go", fmt.Sprint("line ", line-1, "\n}"),
+						fmt.Sprint("line ", line-1, "\nline ", line, "\n}"), limits)
 			}
+
 			for range rapid.IntRange(0, 3).Draw(t, "corrections") {
 				line++
 				said += l.Edited("a.go", fmt.Sprint("line ", line-1), fmt.Sprint("line ", line), limits)
@@ -144,6 +189,7 @@ func TestOrdinaryWorkIsNoLoop(t *testing.T) {
 			failure := rapid.SampledFrom([]string{"", fmt.Sprint("error ", cycle)}).Draw(t, "failure")
 			said += l.StopsCall("make test", limits) + l.Ran("make test", failure, limits)
 		}
+
 		if said != "" {
 			t.Fatal(said)
 		}

@@ -50,8 +50,10 @@ func linesOnlyIn(a, b string) (hashes []uint32) {
 	for line := range strings.Lines(b) {
 		other[strings.Trim(line, " \t\r\n(){}[],;")] = true
 	}
+
 	for line := range strings.Lines(a) {
-		if line = strings.Trim(line, " \t\r\n(){}[],;"); !other[line] {
+		line = strings.Trim(line, " \t\r\n(){}[],;")
+		if !other[line] {
 			hashes = append(hashes, hashOf(line))
 		}
 	}
@@ -65,12 +67,16 @@ func (l *Loops) Edited(name, old, replacement string, limits LoopLimits) string 
 	if l.Files == nil || len(l.Files) > maxTracked {
 		l.Files = map[uint32]*churn{}
 	}
+
 	file, known := l.Files[hashOf(name)]
 	if !known {
 		file = new(churn)
 		l.Files[hashOf(name)] = file
 	}
-	reworks := known && old == "" || slices.ContainsFunc(linesOnlyIn(old, replacement), func(line uint32) bool { return slices.Contains(file.Lines, line) })
+
+	reworks := (known && old == "") || slices.ContainsFunc(linesOnlyIn(old, replacement), func(line uint32) bool {
+		return slices.Contains(file.Lines, line)
+	})
 	// Every later edit of a new file would otherwise count.
 	if old != "" {
 		file.Lines = last(append(file.Lines, linesOnlyIn(replacement, old)...), maxTrackedLines)
@@ -78,14 +84,17 @@ func (l *Loops) Edited(name, old, replacement string, limits LoopLimits) string 
 	if !reworks {
 		return ""
 	}
-	if file.Reworks++; limits.EditWarn < 1 || (file.Reworks+1)%limits.EditWarn != 0 {
+
+	file.Reworks++
+	if limits.EditWarn < 1 || (file.Reworks+1)%limits.EditWarn != 0 {
 		return ""
 	}
 	return reworked(name, file)
 }
 
 func reworked(name string, file *churn) string {
-	return fmt.Sprintf("You have written the same lines of %s %d times, and no command has given a new result since.", name, file.Reworks+1)
+	return fmt.Sprintf("You have written the same lines of %s %d times, and no command has given a new result since.",
+		name, file.Reworks+1)
 }
 
 // StopsEdit returns why a file should not be edited once more, or "".
@@ -102,12 +111,17 @@ func (l *Loops) Ran(command, failure string, limits LoopLimits) string {
 	if l.Commands == nil || len(l.Commands) > maxTracked {
 		l.Commands = map[uint32]outcome{}
 	}
-	o, result := l.Commands[hashOf(command)], hashOf(failure)
+
+	o := l.Commands[hashOf(command)]
+	result := hashOf(failure)
 	if failure == "" {
-		o, l.Files = outcome{}, nil
+		o = outcome{}
+		l.Files = nil
 	} else if !slices.Contains(o.Seen, result) {
-		o, l.Files = outcome{Seen: last(append(o.Seen, result), maxOutcomes)}, nil
+		o = outcome{Seen: last(append(o.Seen, result), maxOutcomes)}
+		l.Files = nil
 	}
+
 	o.Times++
 	l.Commands[hashOf(command)] = o
 	if failure == "" || limits.FailureWarn < 1 || o.Times%limits.FailureWarn != 0 {
@@ -119,7 +133,9 @@ func (l *Loops) Ran(command, failure string, limits LoopLimits) string {
 // Called notes any call and its result.
 func (l *Loops) Called(call, result string) {
 	if l.Call != hashOf(call) || l.Result != hashOf(result) {
-		l.Call, l.Result, l.Times = hashOf(call), hashOf(result), 0
+		l.Call = hashOf(call)
+		l.Result = hashOf(result)
+		l.Times = 0
 	}
 	l.Times++
 }
@@ -129,7 +145,8 @@ func (l *Loops) StopsCall(call string, limits LoopLimits) string {
 	waits := func(word string) bool {
 		return slices.Contains([]string{"sleep", "wait", "watch", "--watch", "--wait"}, word)
 	}
-	if limits.CallStop < 1 || l.Call != hashOf(call) || l.Times < limits.CallStop || slices.ContainsFunc(strings.Fields(call), waits) {
+	if limits.CallStop < 1 || l.Call != hashOf(call) || l.Times < limits.CallStop ||
+		slices.ContainsFunc(strings.Fields(call), waits) {
 		return ""
 	}
 	return fmt.Sprintf("This very call has given the same result %d times in a row.", l.Times)

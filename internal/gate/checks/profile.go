@@ -41,7 +41,8 @@ func (p Profile) Strict() bool { return p >= SoloStrict }
 // NeedsReview reports whether a second agent must look at the work.
 func (p Profile) NeedsReview() bool { return p >= DualReview }
 
-// RisenFor returns the profile that an amount calls for: one above the configured one for each whole step, as far as allowed.
+// RisenFor returns the profile that an amount calls for: one above the configured one for each whole step, as far as
+// allowed.
 func (s *Settings) RisenFor(amount, step int) Profile {
 	if step < 1 {
 		return s.Profile

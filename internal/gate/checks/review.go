@@ -74,34 +74,43 @@ const (
 // Verdicts returns them all.
 func Verdicts() []string { return []string{Pass, PassWithNits, Fail} }
 
-// ParseVerdict reads a verdict in any case, with spaces or underscores for its hyphens. Words may follow it after punctuation.
+// ParseVerdict reads a verdict in any case, with spaces or underscores for its hyphens. Words may follow it after
+// punctuation.
 func ParseVerdict(text string) (string, error) {
 	said, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "\n")
 	said = strings.Join(strings.Fields(said), " ")
 	said = strings.NewReplacer("_", "-", " with ", "-with-", "*", "", "`", "").Replace(said)
 	words := strings.FieldsFunc(said, func(r rune) bool { return strings.ContainsRune(" .,:;()!", r) })
 	// A template's "PASS | FAIL" is no verdict.
-	if len(words) == 0 || !slices.Contains(Verdicts(), words[0]) || len(words) > 1 && slices.Contains([]string{"|", "/", "or"}, words[1]) {
+	if len(words) == 0 || !slices.Contains(Verdicts(), words[0]) ||
+		(len(words) > 1 && slices.Contains([]string{"|", "/", "or"}, words[1])) {
 		return "", fmt.Errorf("the verdict must be one of %s", strings.Join(Verdicts(), ", "))
 	}
+
 	return words[0], nil
 }
 
 // VerdictIn returns what follows the VERDICT label of an answer in Markdown.
 func VerdictIn(answer string) string { return sections(answer, []string{"VERDICT"})["VERDICT"] }
 
-// PointsToEvidence reports whether a text names one of the project's files, by its path or the end of that and with a line
-// that it has if one is given, or quotes a command with its arguments.
+// PointsToEvidence reports whether a text names one of the project's files, by its path or the end of that and with a
+// line that it has if one is given, or quotes a command with its arguments.
 func (s *Settings) PointsToEvidence(text string, files []string) bool {
 	pieces := strings.Split(strings.ReplaceAll(text, "```", "`"), "`")
 	for i := 1; i < len(pieces)-1; i += 2 {
-		if len(strings.Fields(pieces[i])) > 1 || slices.ContainsFunc(s.Checks(), func(c Check) bool { return c.Command == pieces[i] }) {
+		if len(strings.Fields(pieces[i])) > 1 || slices.ContainsFunc(s.Checks(), func(c Check) bool {
+			return c.Command == pieces[i]
+		}) {
 			return true
 		}
 	}
+
 	// Brackets may stand around a name, or be a part of it.
 	const around = "`'\"()[],;*"
-	words := slices.Concat(strings.Fields(text), strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(around, r) }))
+
+	words := slices.Concat(strings.Fields(text), strings.FieldsFunc(text, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune(around, r)
+	}))
 	return slices.ContainsFunc(words, func(word string) bool {
 		return s.isPlace(strings.TrimRight(strings.TrimLeft(word, around), around+".:"), files)
 	})
@@ -112,6 +121,7 @@ func (s *Settings) isPlace(word string, files []string) bool {
 	if relative, inside := s.Name(name); inside {
 		name = relative
 	}
+
 	line, _ := strconv.Atoi(place[:len(place)-len(strings.TrimLeft(place, "0123456789"))])
 	hasLine := func(name string) bool {
 		if !s.Holds(name) {
@@ -120,9 +130,12 @@ func (s *Settings) isPlace(word string, files []string) bool {
 		text, err := textfile.Read(s.Path(name), 16<<20)
 		return err == nil && line <= strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1
 	}
+
 	// Without an extension, a word such as "test" would name a script in some folder.
 	end := "/" + name
-	return hasLine(name) || path.Ext(name) != "" && slices.ContainsFunc(files, func(file string) bool { return strings.HasSuffix(file, end) && hasLine(file) })
+	return hasLine(name) || (path.Ext(name) != "" && slices.ContainsFunc(files, func(file string) bool {
+		return strings.HasSuffix(file, end) && hasLine(file)
+	}))
 }
 
 // SameName reports whether two agents' names are spellings of one.

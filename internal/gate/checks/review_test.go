@@ -3,13 +3,17 @@ package checks
 import "testing"
 
 func TestEvidenceAsReviewersWriteIt(t *testing.T) {
-	s, files := project(t, ""), []string{"src/cart.ts", "app/(shop)/[id].tsx", "bin/test"}
+	s := project(t, "")
+	files := []string{"src/cart.ts", "app/(shop)/[id].tsx", "bin/test"}
 	for _, name := range files {
 		write(t, s, name, "one\ntwo\n", 0)
 	}
+
 	for text, want := range map[string]bool{
-		"See cart.ts:2.": true, "**src/cart.ts:1** is right": true, "src/cart.ts:1\u00a0is right": true, "(app/(shop)/[id].tsx:2)": true, "I ran `make test`.": true,
-		"cart.ts:3": false, "art.ts": false, "The test passes.": false, "It`s fine by me": false,
+		"See cart.ts:2.": true, "**src/cart.ts:1** is right": true, "src/cart.ts:1\u00a0is right": true,
+		"(app/(shop)/[id].tsx:2)": true, "I ran `make test`.": true,
+		"cart.ts:3": false, "art.ts": false,
+		"The test passes.": false, "It`s fine by me": false,
 	} {
 		if s.PointsToEvidence(text, files) != want {
 			t.Errorf("%q: want %t", text, want)

@@ -36,20 +36,35 @@ func (r Result) Ending() string {
 	return fmt.Sprintf("exit code %d", r.ExitCode)
 }
 
-// Run runs a command with sh at the project's root, without input. When it ends or times out, so does all that it started.
+// Run runs a command with sh at the project's root, without input. When it ends or times out, so does all that it
+// started.
 func (s *Settings) Run(ctx context.Context, check Check, timeout time.Duration, env ...string) Result {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+
 	var output boundedOutput
 	process := background.Shell(ctx, check.Command)
-	process.Dir, process.Stdout, process.Stderr, process.WaitDelay = s.Root, &output, &output, 500*time.Millisecond
+	process.Dir = s.Root
+	process.Stdout = &output
+	process.Stderr = &output
+	process.WaitDelay = 500 * time.Millisecond
+
 	// In a git hook, the environment would point the tests' own git commands at this repository.
-	process.Env = slices.Concat(gitcmd.WithoutRepository(os.Environ()), []string{RunningVariable + "=" + s.Root, "PWD=" + s.Root}, env)
+	process.Env = slices.Concat(gitcmd.WithoutRepository(os.Environ()),
+		[]string{RunningVariable + "=" + s.Root, "PWD=" + s.Root}, env)
 	start := time.Now()
 	err := background.RunInGroup(process)
-	r := Result{Check: check, ExitCode: process.ProcessState.ExitCode(), Milliseconds: time.Since(start).Milliseconds(), Output: output.String()}
+
+	r := Result{
+		Check:        check,
+		ExitCode:     process.ProcessState.ExitCode(),
+		Milliseconds: time.Since(start).Milliseconds(),
+		Output:       output.String(),
+	}
+
 	r.OK = r.ExitCode == 0
-	if r.TimedOut = !r.OK && errors.Is(ctx.Err(), context.DeadlineExceeded); process.ProcessState == nil && !r.TimedOut {
+	r.TimedOut = !r.OK && errors.Is(ctx.Err(), context.DeadlineExceeded)
+	if process.ProcessState == nil && !r.TimedOut {
 		r.Output = fmt.Sprint("it could not be started: ", err)
 	}
 	return r
@@ -65,15 +80,18 @@ type boundedOutput struct {
 
 func (o *boundedOutput) Write(p []byte) (int, error) {
 	room := min(keptOutput-len(o.head), len(p))
-	o.head, o.tail = append(o.head, p[:room]...), append(o.tail, p[room:]...)
+	o.head = append(o.head, p[:room]...)
+	o.tail = append(o.tail, p[room:]...)
 	if extra := len(o.tail) - keptOutput; extra > keptOutput {
-		o.tail, o.dropped = o.tail[:copy(o.tail, o.tail[extra:])], o.dropped+extra
+		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
+		o.dropped = o.dropped + extra
 	}
 	return len(p), nil
 }
 
 func (o *boundedOutput) String() string {
-	head, tail := string(o.head), string(o.tail)
+	head := string(o.head)
+	tail := string(o.tail)
 	if o.dropped == 0 {
 		return head + tail
 	}

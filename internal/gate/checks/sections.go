@@ -10,21 +10,28 @@ import (
 
 // sections cuts Markdown at the lines that start with a label, as a heading or before a colon, in any case.
 func sections(text string, labels []string) map[string]string {
-	found, current, fenced := map[string]string{}, "", false
+	found := map[string]string{}
+	current := ""
+	fenced := false
+
 	for line := range strings.Lines(withoutComments(textfile.PlainLines(text))) {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			fenced = !fenced
 		}
+
 		title, rest, hasColon := strings.Cut(line, ":")
 		bare := strings.Join(strings.Fields(strings.Trim(title, "#*_->`0123456789. \t\n\u00a0")), " ")
 		i := slices.IndexFunc(labels, func(label string) bool {
 			return strings.EqualFold(strings.ReplaceAll(label, "_", " "), strings.ReplaceAll(bare, "_", " "))
 		})
 		if i >= 0 && !fenced && (hasColon || strings.IndexAny(title, "#*") == 0 || bare == labels[i]) {
-			current, line = labels[i], strings.TrimLeft(rest, "*_")
+			current = labels[i]
+			line = strings.TrimLeft(rest, "*_")
 		}
+
 		found[current] += line
 	}
+
 	for label, body := range found {
 		found[label] = strings.TrimSpace(body)
 	}
@@ -44,7 +51,10 @@ func withoutComments(text string) string {
 // isFilled tells text from a blank or a placeholder.
 func isFilled(text string) bool {
 	text = strings.TrimSpace(text)
-	word := strings.ToLower(strings.TrimFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+	word := strings.ToLower(strings.TrimFunc(text, func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r)
+	}))
 	angled := strings.HasPrefix(text, "<") && strings.Index(text, ">") == len(text)-1
-	return (word != "" || text == "/") && !angled && !slices.Contains([]string{"todo", "tbd", "fixme", "xxx", "fill in", "fill me in"}, word)
+	return (word != "" || text == "/") && !angled &&
+		!slices.Contains([]string{"todo", "tbd", "fixme", "xxx", "fill in", "fill me in"}, word)
 }

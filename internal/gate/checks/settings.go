@@ -77,8 +77,14 @@ func Load(root string) *Settings {
 }
 
 func defaults(root string) *Settings {
-	return &Settings{Root: root, TimeoutSeconds: 300, MaxFailures: 3, StateFiles: []string{"project-state.*"},
-		Rise: Rise{Files: 25, UpTo: Governed}, NoProgress: LoopLimits{EditWarn: 6, EditStop: 12, CallStop: 3, FailureWarn: 4}}
+	return &Settings{
+		Root:           root,
+		TimeoutSeconds: 300,
+		MaxFailures:    3,
+		StateFiles:     []string{"project-state.*"},
+		Rise:           Rise{Files: 25, UpTo: Governed},
+		NoProgress:     LoopLimits{EditWarn: 6, EditStop: 12, CallStop: 3, FailureWarn: 4},
+	}
 }
 
 // Parse is Load for a file that has been read.
@@ -86,21 +92,26 @@ func Parse(root string, file config.File) *Settings {
 	if !strings.Contains(file.Text, config.GateTable) {
 		return nil
 	}
+
 	var top struct {
 		Gate *Settings `toml:"gate"`
 	}
+
 	// The first pass tells whether there is a table, and the second lays it over the defaults.
 	if faults := file.Decode(config.GateTable, &top); top.Gate == nil && len(faults) == 0 {
 		return nil
 	}
+
 	s := defaults(root)
 	s.Text = file.Text
 	top.Gate = s
 	s.Faults = file.Decode(config.GateTable, &top)
 	s.Rise.Failures = cmp.Or(s.Rise.Failures, s.MaxFailures)
 	if s.Visual != nil {
-		s.Visual.Dir, s.Visual.FreshSeconds = cmp.Or(s.Visual.Dir, ".agent/visual"), cmp.Or(s.Visual.FreshSeconds, 3600)
+		s.Visual.Dir = cmp.Or(s.Visual.Dir, ".agent/visual")
+		s.Visual.FreshSeconds = cmp.Or(s.Visual.FreshSeconds, 3600)
 	}
+
 	if s.Progress != nil {
 		s.Progress.File = cmp.Or(s.Progress.File, progressFile)
 	}
@@ -117,18 +128,25 @@ func (s *Settings) brokenInvariants(file config.File) (faults []textfile.Fault) 
 			faults = append(faults, file.FaultAt(config.GateTable+"."+key, format, args...))
 		}
 	}
+
 	inside := func(key, name string) {
 		need(s.Holds(name), key, "%q leaves the project; give a path from its root", name)
 	}
-	need(s.MaxFailures >= 1 && s.MaxFailures <= maxMaxFailures, "max_failures", "it must be from 1 to %d", maxMaxFailures)
+	need(s.MaxFailures >= 1 && s.MaxFailures <= maxMaxFailures, "max_failures", "it must be from 1 to %d",
+		maxMaxFailures)
 	need(s.TimeoutSeconds >= 1 && s.TimeoutSeconds <= 86400, "timeout_seconds", "it must be from 1 to 86400")
-	need(!s.Profile.Strict() || len(s.Checks()) > 0, "profile", "%s needs a check: set typecheck, lint, test or commands", s.Profile)
-	need(s.Review.Author == "" || !SameName(s.Review.Author, s.Review.Reviewer), "review.reviewer", "the reviewer cannot be the author")
-	need(s.LintFile == "" || strings.Contains(s.LintFile, filePlaceholder), "lint_file", "it needs %s where the file's name goes", filePlaceholder)
-	need(s.Dispatch == nil || strings.TrimSpace(s.Dispatch.Command) != "", "dispatch.command", "name the dispatcher that agents are to use")
+	need(!s.Profile.Strict() || len(s.Checks()) > 0, "profile",
+		"%s needs a check: set typecheck, lint, test or commands", s.Profile)
+	need(s.Review.Author == "" || !SameName(s.Review.Author, s.Review.Reviewer), "review.reviewer",
+		"the reviewer cannot be the author")
+	need(s.LintFile == "" || strings.Contains(s.LintFile, filePlaceholder), "lint_file",
+		"it needs %s where the file's name goes", filePlaceholder)
+	need(s.Dispatch == nil || strings.TrimSpace(s.Dispatch.Command) != "", "dispatch.command",
+		"name the dispatcher that agents are to use")
 	for i, name := range s.RequiredReading {
 		inside(fmt.Sprint("required_reading.", i), name)
 	}
+
 	if s.Visual != nil {
 		inside("visual.artifacts_dir", s.Visual.Dir)
 	}
@@ -155,6 +173,7 @@ func (s *Settings) Holds(name string) bool {
 	if !filepath.IsLocal(filepath.FromSlash(name)) {
 		return false
 	}
+
 	for path := s.Path(name); len(path) > len(s.Root); path = filepath.Dir(path) {
 		if resolved, err := filepath.EvalSymlinks(path); err == nil {
 			_, inside := s.Name(resolved)

@@ -15,7 +15,8 @@ func FuzzRead(f *testing.F) {
 		}
 		status = strings.ToValidUTF8(status, "")
 		quoted, _ := json.Marshal(status)
-		if items, err := Read("[\n{\"Status\":" + string(quoted) + "}]"); err != nil || len(items) != 1 || items[0].Line != 2 || items[0].Fields["status"] != status {
+		if items, err := Read("[\n{\"Status\":" + string(quoted) + "}]"); err != nil || len(items) != 1 ||
+			items[0].Line != 2 || items[0].Fields["status"] != status {
 			t.Fatalf("%s was read as %+v, %v", quoted, items, err)
 		}
 	})

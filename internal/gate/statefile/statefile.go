@@ -45,6 +45,7 @@ func collect(items []checks.Item, node *yaml.Node) []checks.Item {
 		}
 		items = append(items, item)
 	}
+
 	for _, child := range node.Content {
 		items = collect(items, child)
 	}
@@ -52,14 +53,18 @@ func collect(items []checks.Item, node *yaml.Node) []checks.Item {
 }
 
 func fromJSON(text string, document *hujson.Value) (items []checks.Item) {
-	line, counted := 1, 0
+	line := 1
+	counted := 0
 	for value := range document.All() {
 		object, ok := value.Value.(*hujson.Object)
 		if !ok {
 			continue
 		}
-		line, counted = line+strings.Count(text[counted:value.StartOffset], "\n"), value.StartOffset
+
+		line = line + strings.Count(text[counted:value.StartOffset], "\n")
+		counted = value.StartOffset
 		item := checks.Item{Line: line, Fields: map[string]string{}}
+
 		for _, member := range object.Members {
 			name, _ := member.Name.Value.(hujson.Literal) // a name is always one
 			if literal, ok := member.Value.Value.(hujson.Literal); ok {
@@ -68,5 +73,6 @@ func fromJSON(text string, document *hujson.Value) (items []checks.Item) {
 		}
 		items = append(items, item)
 	}
+
 	return items
 }

@@ -18,7 +18,7 @@ func TestAClaimIsFoundHoweverItIsWritten(t *testing.T) {
 	} {
 		items, err := Read(text)
 		got := checks.UnprovenClaims("state", nil, items, func(string) bool { return true })
-		if err != nil || (got == nil) != (want == "") || got != nil && !strings.Contains(got[0].Message, want) {
+		if err != nil || (got == nil) != (want == "") || (got != nil && !strings.Contains(got[0].Message, want)) {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}
 	}

@@ -14,13 +14,16 @@ import (
 	"time"
 )
 
-// WaitDelay bounds the wait for a process's output once it has ended. On a busy machine a shorter one fails commands that worked.
+// WaitDelay bounds the wait for a process's output once it has ended. On a busy machine a shorter one fails commands
+// that worked.
 const WaitDelay = 2 * time.Second
 
 // Command returns git for the repository that dir is in, whichever one the caller's environment names.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
-	git := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
-	git.Dir, git.WaitDelay = dir, WaitDelay
+	git := exec.CommandContext(ctx, "git",
+		append([]string{"--no-optional-locks", "-c", "core.fsmonitor=false"}, args...)...)
+	git.Dir = dir
+	git.WaitDelay = WaitDelay
 	git.Env = append(WithoutRepository(os.Environ()), "GIT_NO_LAZY_FETCH=1", "GIT_TERMINAL_PROMPT=0")
 	return git
 }
@@ -29,7 +32,11 @@ func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 func WithoutRepository(env []string) []string {
 	return slices.DeleteFunc(env, func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE", "GIT_PREFIX"}, name)
+		return slices.Contains([]string{
+			"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+			"GIT_NAMESPACE", "GIT_PREFIX",
+		},
+			name)
 	})
 }
 

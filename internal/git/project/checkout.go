@@ -27,6 +27,7 @@ func Locate(dir string) (Checkout, bool) {
 	if !ok {
 		return Checkout{}, false
 	}
+
 	for {
 		dotGit := filepath.Join(dir, ".git")
 		if info, err := os.Stat(dotGit); err == nil && !info.IsDir() {
@@ -37,10 +38,12 @@ func Locate(dir string) (Checkout, bool) {
 				return c, true
 			}
 		}
+
 		if c, ok := open(dir); ok {
 			c.Root = c.workingTree()
 			return c, true
 		}
+
 		parent := filepath.Dir(dir)
 		if parent == dir {
 			return Checkout{}, false
@@ -52,13 +55,16 @@ func Locate(dir string) (Checkout, bool) {
 // followGitFile opens the repository that the .git file of a worktree or submodule names.
 func followGitFile(root, file string) (Checkout, bool) {
 	target, ok := strings.CutPrefix(firstLine(file), "gitdir:")
-	if target = strings.TrimSpace(target); !ok || target == "" {
+	target = strings.TrimSpace(target)
+	if !ok || target == "" {
 		return Checkout{}, false
 	}
+
 	gitDir, ok := resolve(root, target)
 	if !ok {
 		return Checkout{}, false
 	}
+
 	c, ok := open(gitDir)
 	if ok {
 		c.Root = root
@@ -72,6 +78,7 @@ func open(dir string) (Checkout, bool) {
 	if head := firstLine(filepath.Join(dir, "HEAD")); !strings.HasPrefix(head, "ref:") && !isObjectID(head) {
 		return Checkout{}, false
 	}
+
 	gitDir, ok := resolve("", dir)
 	common := gitDir
 	if link := firstLine(filepath.Join(dir, "commondir")); ok && link != "" {
@@ -115,6 +122,7 @@ func (c Checkout) Name() string {
 	if c.CommonDir == "" {
 		return ""
 	}
+
 	base := filepath.Base(c.CommonDir)
 	if base == ".git" || base == ".bare" {
 		return filepath.Base(filepath.Dir(c.CommonDir))
@@ -125,6 +133,7 @@ func (c Checkout) Name() string {
 	if root, ok := c.mainWorkingTree(); ok {
 		return filepath.Base(root)
 	}
+
 	return strings.TrimSuffix(base, ".git")
 }
 
@@ -142,6 +151,7 @@ func resolve(base, path string) (string, bool) {
 			return "", false
 		}
 	}
+
 	if !filepath.IsAbs(path) {
 		// Not filepath.Join: it would apply ".." before links are followed.
 		path = base + string(filepath.Separator) + path

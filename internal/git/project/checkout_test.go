@@ -29,7 +29,9 @@ func sandbox(t *testing.T) string {
 
 func git(t *testing.T, dir string, args ...string) string {
 	t.Helper()
-	settings := []string{"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always"}
+	settings := []string{
+		"-c", "user.name=test", "-c", "user.email=test@example.com", "-c", "protocol.file.allow=always",
+	}
 	cmd := exec.Command("git", append(settings, args...)...)
 	cmd.Dir = dir
 	cmd.Env = append(gitEnvironment(), "GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_NOSYSTEM=1")
@@ -37,6 +39,7 @@ func git(t *testing.T, dir string, args ...string) string {
 	if err != nil {
 		t.Fatalf("git %q: %v\n%s", args, err, out)
 	}
+
 	return strings.TrimSpace(string(out))
 }
 
@@ -96,7 +99,9 @@ func TestLocateAgreesWithGit(t *testing.T) {
 		cases = append(cases, struct{ dir, root, name string }{"shortcut/deep", "app", "app"})
 	}
 	for _, c := range cases {
-		gitDir, commonDir, _ := strings.Cut(git(t, c.dir, "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir"), "\n")
+		gitDir, commonDir, _ := strings.Cut(git(t, c.dir, "rev-parse", "--path-format=absolute", "--git-dir",
+			"--git-common-dir"),
+			"\n")
 		want := Checkout{filepath.Join(base, c.root), filepath.Clean(gitDir), filepath.Clean(commonDir)}
 		if got := locate(t, c.dir); got != want || got.Name() != c.name {
 			t.Errorf("%s: got %+v named %q, want %+v named %q", c.dir, got, got.Name(), want, c.name)
@@ -109,11 +114,17 @@ func TestLocateFindsNothing(t *testing.T) {
 	if _, ok := Locate("."); ok {
 		t.Skip("the temporary folder is inside a repository")
 	}
+
 	git(t, ".", "init", "app")
-	for dir, content := range map[string]string{"app/orphan": "gitdir: ../gone", "app/blank": "gitdir:", "app/junk": "\x00"} {
+	for dir, content := range map[string]string{
+		"app/orphan": "gitdir: ../gone",
+		"app/blank":  "gitdir:",
+		"app/junk":   "\x00",
+	} {
 		must(t, os.Mkdir(dir, 0o700))
 		must(t, os.WriteFile(dir+"/.git", []byte(content), 0o600))
 	}
+
 	for _, dir := range []string{".", "app/missing", "app/orphan", "app/blank", "app/junk"} {
 		c, ok := Locate(dir)
 		if ok || c != (Checkout{}) || c.HasCommits() || c.Name()+c.Remote()+c.Stamp()+c.RootCommit(t.Context()) != "" {
@@ -129,6 +140,7 @@ func TestStampFollowsTheDirectory(t *testing.T) {
 	if first == "" {
 		t.Skip("this file system keeps no birth times")
 	}
+
 	commit(t, "app", "first")
 	must(t, os.Rename("app", "moved"))
 	git(t, "moved", "worktree", "add", "../linked")
@@ -137,6 +149,7 @@ func TestStampFollowsTheDirectory(t *testing.T) {
 			t.Errorf("%s has stamp %q, want %q", dir, got, first)
 		}
 	}
+
 	must(t, os.RemoveAll("moved"))
 	git(t, ".", "init", "moved")
 	if locate(t, "moved").Stamp() == first {
@@ -151,10 +164,13 @@ func TestHasCommits(t *testing.T) {
 	if c.HasCommits() || c.RootCommit(t.Context()) != "" {
 		t.Error("a new repository has commits")
 	}
+
 	for _, step := range [][]string{
-		{"commit", "--allow-empty", "-m", "first"}, {"pack-refs", "--all"}, {"checkout", "--detach"}, {"checkout", "--orphan", "fresh"},
+		{"commit", "--allow-empty", "-m", "first"}, {"pack-refs", "--all"}, {"checkout", "--detach"},
+		{"checkout", "--orphan", "fresh"},
 	} {
-		if git(t, "app", step...); !c.HasCommits() {
+		git(t, "app", step...)
+		if !c.HasCommits() {
 			t.Errorf("no commits after git %q", step)
 		}
 	}
@@ -177,11 +193,13 @@ func TestRootCommit(t *testing.T) {
 			t.Errorf("%s has root %q, want %q", dir, got, want)
 		}
 	}
+
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	if got := locate(t, "app").RootCommit(cancelled); got != "" {
 		t.Errorf("got %q after cancelling", got)
 	}
+
 	t.Setenv("PATH", "")
 	if got := locate(t, "app").RootCommit(t.Context()); got != "" {
 		t.Errorf("got %q without git", got)

@@ -25,18 +25,23 @@ func (c Checkout) HasCommits() bool {
 	if isObjectID(firstLine(filepath.Join(c.GitDir, "HEAD"))) || isDir(filepath.Join(c.CommonDir, "reftable")) {
 		return true
 	}
+
 	for line := range strings.Lines(readStart(filepath.Join(c.CommonDir, "packed-refs"), 1024)) {
 		if id, _, _ := strings.Cut(line, " "); isObjectID(id) {
 			return true
 		}
 	}
+
 	found := false
-	_ = fs.WalkDir(os.DirFS(filepath.Join(c.CommonDir, "refs")), ".", func(_ string, entry fs.DirEntry, err error) error {
-		if found = err != nil || !entry.IsDir(); found {
-			return fs.SkipAll
-		}
-		return nil
-	})
+	_ = fs.WalkDir(os.DirFS(filepath.Join(c.CommonDir, "refs")), ".",
+		func(_ string, entry fs.DirEntry, err error) error {
+			found = err != nil || !entry.IsDir()
+			if found {
+				return fs.SkipAll
+			}
+			return nil
+		})
+
 	return found
 }
 
@@ -56,6 +61,7 @@ func (c Checkout) HeadStamp() string {
 	for _, dir := range []string{c.GitDir, c.CommonDir} {
 		head += readStart(filepath.Join(dir, "reftable", "tables.list"), 64<<10)
 	}
+
 	return head
 }
 
@@ -74,8 +80,10 @@ func (c Checkout) RootCommit(ctx context.Context) string {
 	if !c.HasCommits() || firstLine(filepath.Join(c.CommonDir, "shallow")) != "" {
 		return ""
 	}
+
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
+
 	git := exec.CommandContext(ctx, "git", "--git-dir", c.GitDir, "--no-replace-objects",
 		"rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
 	git.Dir = c.Root
@@ -85,6 +93,7 @@ func (c Checkout) RootCommit(ctx context.Context) string {
 	if id := strings.TrimSpace(string(out)); err == nil && isObjectID(id) {
 		return id
 	}
+
 	return ""
 }
 

@@ -33,9 +33,11 @@ func (c *config) read(path string) {
 	text := strings.ReplaceAll(readStart(path, maxConfigSize), "\r\n", "\n")
 	var section string
 	for {
-		if text = strings.TrimLeft(text, " \t\r\n"); text == "" {
+		text = strings.TrimLeft(text, " \t\r\n")
+		if text == "" {
 			return
 		}
+
 		switch text[0] {
 		case '#', ';':
 			_, text, _ = strings.Cut(text, "\n")
@@ -77,10 +79,13 @@ func cutSection(text string) (section, rest string) {
 	if end < 0 {
 		return "", ""
 	}
-	section, rest = strings.ToLower(strings.TrimSpace(text[:end])), text[end+1:]
+
+	section = strings.ToLower(strings.TrimSpace(text[:end]))
+	rest = text[end+1:]
 	if text[end] != '"' {
 		return section, rest
 	}
+
 	name := []byte(section + ".")
 	for i := 0; i < len(rest); i++ {
 		if rest[i] == '"' || rest[i] == '\n' {
@@ -91,6 +96,7 @@ func cutSection(text string) (section, rest string) {
 		}
 		name = append(name, rest[i])
 	}
+
 	return "", ""
 }
 
@@ -100,15 +106,21 @@ func cutSetting(text string) (key, value, rest string) {
 	if end < 0 {
 		end = len(text)
 	}
-	key, rest = strings.ToLower(strings.TrimSpace(text[:end])), text[end:]
+
+	key = strings.ToLower(strings.TrimSpace(text[:end]))
+	rest = text[end:]
 	rest, hasValue := strings.CutPrefix(rest, "=")
 	if !hasValue {
 		return key, "true", rest
 	}
+
 	rest = strings.TrimLeft(rest, " \t")
 	var out []byte
-	i, kept, quoted := 0, 0, false // kept leaves out trailing blanks
-	for ; i < len(rest) && rest[i] != '\n' && (quoted || rest[i] != '#' && rest[i] != ';'); i++ {
+	i := 0
+	kept := 0
+	quoted := false // kept leaves out trailing blanks
+
+	for ; i < len(rest) && rest[i] != '\n' && (quoted || (rest[i] != '#' && rest[i] != ';')); i++ {
 		c := rest[i]
 		switch {
 		case c == '"':
@@ -123,9 +135,11 @@ func cutSetting(text string) (key, value, rest string) {
 		default:
 			out = append(out, c)
 		}
-		if quoted || c != ' ' && c != '\t' {
+
+		if quoted || (c != ' ' && c != '\t') {
 			kept = len(out)
 		}
 	}
+
 	return key, string(out[:kept]), rest[i:]
 }

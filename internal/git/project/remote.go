@@ -28,7 +28,8 @@ func AreApart(a, b string) bool {
 }
 
 func (c Checkout) normalize(remote string) string {
-	if host, _ := splitRemote(remote); remote != "" && host == "" && !strings.Contains(remote, ":") && !filepath.IsAbs(remote) {
+	if host, _ := splitRemote(remote); remote != "" && host == "" && !strings.Contains(remote, ":") &&
+		!filepath.IsAbs(remote) {
 		// ../upstream is a different repository for every folder it is seen from.
 		base, ok := c.mainWorkingTree()
 		if !ok {
@@ -50,6 +51,7 @@ func NormalizeRemote(remote string) string {
 	if host == "" {
 		return trimGitSuffix(path.Clean(strings.ReplaceAll(repo, `\`, "/")))
 	}
+
 	host = strings.TrimSuffix(strings.ToLower(host), ".")
 	repo = trimGitSuffix(strings.TrimPrefix(path.Clean("/"+repo), "/"))
 	return strings.TrimSuffix(canonical(host, repo), "/")
@@ -65,6 +67,7 @@ func splitRemote(remote string) (host, repo string) {
 	if !isURL {
 		return splitSCP(remote)
 	}
+
 	if !strings.EqualFold(scheme, "file") {
 		rest = withoutUser(rest)
 		if end := strings.IndexAny(rest, "?#"); end >= 0 {
@@ -77,6 +80,7 @@ func splitRemote(remote string) (host, repo string) {
 	} else if strings.HasPrefix(rest, "/") && strings.Index(rest, ":/") == 2 {
 		rest = rest[1:] // file:///C:/…
 	}
+
 	if decoded, err := url.PathUnescape(rest); err == nil {
 		rest = decoded
 	}
@@ -105,6 +109,7 @@ func splitSCP(remote string) (host, repo string) {
 	if colon < 1 || isDrive || strings.ContainsAny(remote[:colon], `/\`) {
 		return "", remote
 	}
+
 	beforePath, _, _ := strings.Cut(remote, "/")
 	if at := strings.LastIndexByte(beforePath, '@'); at >= 0 && strings.Contains(remote[at:], ":") {
 		remote = remote[at+1:]
@@ -128,6 +133,7 @@ func canonical(host, repo string) string {
 	case "dev.azure.com", "ssh.dev.azure.com", "vs-ssh.visualstudio.com":
 		return azure(strings.TrimPrefix(repo, "v3/"))
 	}
+
 	if organisation, ok := strings.CutSuffix(host, ".visualstudio.com"); ok {
 		return azure(organisation + "/" + strings.TrimPrefix(repo, "DefaultCollection/"))
 	}

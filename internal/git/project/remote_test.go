@@ -9,11 +9,16 @@ import (
 func TestNormalizeRemote(t *testing.T) {
 	for want, spellings := range map[string][]string{
 		"github.com/acme/app": {
-			"https://github.com/acme/app", "https://GitHub.com/Acme/App.git/", " git@github.com:acme/app.git\n", "github.com:/acme/app",
-			"ssh://git@ssh.github.com:443/acme/app.git", "git://github.com/acme//app.git", "git+https://ann:p@ss@github.com/acme/app?a=b#c",
+			"https://github.com/acme/app", "https://GitHub.com/Acme/App.git/", " git@github.com:acme/app.git\n",
+			"github.com:/acme/app",
+			"ssh://git@ssh.github.com:443/acme/app.git", "git://github.com/acme//app.git",
+			"git+https://ann:p@ss@github.com/acme/app?a=b#c",
 			"https://ann:a/b@github.com/acme/app", "ann:pw@github.com:acme/app",
 		},
-		"git.example.com/Team/my app@2": {"ssh://git@git.example.com:2222/Team/my%20app@2.git", "git@git.example.com:Team/my app@2"},
+		"git.example.com/Team/my app@2": {
+			"ssh://git@git.example.com:2222/Team/my%20app@2.git",
+			"git@git.example.com:Team/my app@2",
+		},
 		"dev.azure.com/acme/shop/app": {
 			"git@ssh.dev.azure.com:v3/acme/shop/app", "https://acme@dev.azure.com/acme/shop/_git/app",
 			"https://acme.visualstudio.com/DefaultCollection/shop/_git/app",
@@ -35,6 +40,7 @@ func TestRemotePrefersOrigin(t *testing.T) {
 	base := sandbox(t)
 	git(t, ".", "init", "app")
 	c := locate(t, "app")
+
 	for _, step := range []struct {
 		args []string
 		want string
@@ -44,9 +50,13 @@ func TestRemotePrefersOrigin(t *testing.T) {
 		{[]string{"remote", "add", "Origin", "git@example.com:other.git"}, "example.com/up"},
 		{[]string{"remote", "add", "origin", "https://example.com/app"}, "example.com/app"},
 		{[]string{"remote", "set-url", "--add", "origin", "https://example.com/mirror"}, "example.com/app"},
-		{[]string{"config", "--replace-all", "remote.origin.url", "../a#b.git"}, filepath.ToSlash(filepath.Join(base, "a#b"))},
+		{
+			[]string{"config", "--replace-all", "remote.origin.url", "../a#b.git"},
+			filepath.ToSlash(filepath.Join(base, "a#b")),
+		},
 	} {
-		if git(t, "app", step.args...); c.Remote() != step.want {
+		git(t, "app", step.args...)
+		if c.Remote() != step.want {
 			t.Errorf("after git %q the remote is %q, want %q", step.args, c.Remote(), step.want)
 		}
 	}
@@ -63,9 +73,11 @@ func TestConfigIsReadAsGitReadsIt(t *testing.T) {
 		"[include]\npath = more\npath = missing",
 	} {
 		must(t, os.WriteFile("config", []byte(text), 0o600))
-		if got, want := readConfig(dir).origin, git(t, ".", "config", "--includes", "-f", "config", "remote.origin.url"); got != want {
+		if got, want := readConfig(dir).origin, git(t, ".", "config", "--includes", "-f", "config",
+			"remote.origin.url"); got != want {
 			t.Errorf("%q: read %q, git reads %q", text, got, want)
 		}
+
 		for cut := range len(text) {
 			must(t, os.WriteFile("config", []byte(text[:cut]), 0o600))
 			if got := readConfig(dir).origin; got == "no" {

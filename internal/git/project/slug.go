@@ -16,8 +16,10 @@ const maxSlug = 64
 // a hash of it, so that different ones stay apart.
 func Slug(name string) string {
 	var slug strings.Builder
-	gap, foreign := false, false
+	gap := false
+	foreign := false
 	folded := strings.ToLower(norm.NFKD.String(name))
+
 	for _, r := range folded {
 		part := latin(r)
 		separator := r == '.' || r == '_' || r == '-'
@@ -37,6 +39,7 @@ func Slug(name string) string {
 			gap = false
 		}
 	}
+
 	switch {
 	case slug.Len() > maxSlug:
 		return strings.TrimRight(slug.String()[:maxSlug], "._-")
@@ -47,6 +50,7 @@ func Slug(name string) string {
 		hash.Write([]byte(folded))
 		return fmt.Sprintf("project-%08x", hash.Sum32())
 	}
+
 	return "project"
 }
 
@@ -73,7 +77,8 @@ func latin(r rune) string {
 	case 'ı':
 		return "i"
 	}
-	if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
+
+	if ('a' <= r && r <= 'z') || ('0' <= r && r <= '9') {
 		return string(r)
 	}
 	return ""

@@ -9,8 +9,10 @@ import (
 
 func TestSlug(t *testing.T) {
 	for name, want := range map[string]string{
-		"My App (v2)": "my-app-v2", "Crème Brûlée": "creme-brulee", "Cre\u0300me": "creme", "Straße Łódź": "strasse-lodz", "ＡＢＣ": "abc",
-		".dotfiles": "dotfiles", "a - b": "a-b", "next.js_app": "next.js_app", "@acme/ui": "acme-ui", "": "project", "..": "project",
+		"My App (v2)": "my-app-v2", "Crème Brûlée": "creme-brulee", "Cre\u0300me": "creme",
+		"Straße Łódź": "strasse-lodz", "ＡＢＣ": "abc",
+		".dotfiles": "dotfiles", "a - b": "a-b",
+		"next.js_app": "next.js_app", "@acme/ui": "acme-ui", "": "project", "..": "project",
 		strings.Repeat("a", 63) + " b": strings.Repeat("a", 63),
 	} {
 		if got := Slug(name); got != want {

@@ -12,10 +12,12 @@ func stamp(dir string) string {
 		return ""
 	}
 	defer d.Close()
+
 	var info syscall.ByHandleFileInformation
 	if syscall.GetFileInformationByHandle(syscall.Handle(d.Fd()), &info) != nil {
 		return ""
 	}
+
 	index := uint64(info.FileIndexHigh)<<32 | uint64(info.FileIndexLow)
 	if index == 0 {
 		return ""

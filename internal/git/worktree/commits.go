@@ -14,7 +14,9 @@ func Uncommitted(ctx context.Context, root string) (names []string, err error) {
 	if !isRepository(root) {
 		return nil, nil
 	}
-	status, err := gitcmd.Output(gitcmd.Command(ctx, root, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames"))
+
+	status, err := gitcmd.Output(gitcmd.Command(ctx, root, "status", "--porcelain=v2", "-z", "--untracked-files=all",
+		"--no-renames"))
 	for record := range strings.SplitSeq(status, "\x00") {
 		if name := pathIn(record); name != "" {
 			names = append(names, name)
@@ -35,7 +37,8 @@ func FilesOf(ctx context.Context, root string, commits ...string) []string {
 	if !isRepository(root) || len(commits) == 0 {
 		return nil
 	}
-	listed, _ := git(ctx, root, strings.Join(commits, "\n")+"\n", "log", "--no-walk", "--stdin", "--no-show-signature", "--format=", "--name-only", "--no-renames", "-z")
+	listed, _ := git(ctx, root, strings.Join(commits, "\n")+"\n", "log", "--no-walk", "--stdin",
+		"--no-show-signature", "--format=", "--name-only", "--no-renames", "-z")
 	names := gitcmd.Fields(string(listed), "\x00")
 	slices.Sort(names)
 	return slices.Compact(names)
@@ -58,9 +61,12 @@ func CommitsMade(ctx context.Context, root string, mark int) (commits []string) 
 	if moves <= 0 {
 		return nil
 	}
-	log, _ := git(ctx, root, "", "log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(moves), "--format=%H %gs", "HEAD", "--")
+
+	log, _ := git(ctx, root, "", "log", "--walk-reflogs", "--no-show-signature", "-n", strconv.Itoa(moves),
+		"--format=%H %gs", "HEAD", "--")
 	for _, entry := range slices.Backward(gitcmd.Fields(string(log), "\n")) {
-		if id, how, _ := strings.Cut(entry, " "); strings.HasPrefix(how, "commit") && !strings.HasPrefix(how, "commit (merge)") {
+		if id, how, _ := strings.Cut(entry, " "); strings.HasPrefix(how, "commit") &&
+			!strings.HasPrefix(how, "commit (merge)") {
 			commits = append(commits, id)
 		}
 	}

@@ -39,6 +39,7 @@ func Compare(ctx context.Context, root string, before, after *Snapshot) ([]Chang
 		}
 		names = append(names, strings.FieldsFunc(string(committed), func(r rune) bool { return r == 0 })...)
 	}
+
 	slices.Sort(names)
 	names = slices.DeleteFunc(slices.Compact(names), func(name string) bool {
 		was, wasDirty := before.Dirty[name]
@@ -46,26 +47,35 @@ func Compare(ctx context.Context, root string, before, after *Snapshot) ([]Chang
 		readOnce := was.Foreign != is.Foreign // so the stamps are of two kinds
 		return wasDirty && isDirty && (was.Stamp == is.Stamp || (readOnce && was.Written == is.Written))
 	})
+
 	old, err := before.files(ctx, root, names)
 	if err != nil {
 		return nil, err
 	}
+
 	current, err := after.files(ctx, root, names)
 	if err != nil {
 		return nil, err
 	}
+
 	var changes []Change
 	for _, name := range names {
-		was, is := old[name], current[name]
+		was := old[name]
+		is := current[name]
 		_, stillDirty := after.Dirty[name]
+
 		if is.Foreign || (was.Foreign && !stillDirty) {
 			changes = append(changes, Change{Path: name, Foreign: true})
 		} else if was.Text != nil && is.Text != nil && was.Stamp != is.Stamp {
-			changes = append(changes, Change{Path: name, Diff: unified(name, after.secrets.Mask(*was.Text), after.secrets.Mask(*is.Text))})
-		} else if was.Stamp != is.Stamp || was.Stamp == "" && was.Text == nil {
+			changes = append(changes, Change{
+				Path: name,
+				Diff: unified(name, after.secrets.Mask(*was.Text), after.secrets.Mask(*is.Text)),
+			})
+		} else if was.Stamp != is.Stamp || (was.Stamp == "" && was.Text == nil) {
 			changes = append(changes, Change{Path: name})
 		}
 	}
+
 	return changes, nil
 }
 
@@ -77,39 +87,49 @@ func (s *Snapshot) files(ctx context.Context, root string, names []string) (map[
 		if file, dirty := s.Dirty[name]; dirty {
 			files[name] = file
 		} else if len(clean) < maxCompared {
-			files[name], clean = File{Text: new("")}, append(clean, name) // missing, unless the commit has it
+			files[name] = File{Text: new("")}
+			clean = append(clean, name) // missing, unless the commit has it
 		}
 	}
+
 	if s.Head == "" || len(clean) == 0 {
 		return files, nil
 	}
-	tree, err := git(ctx, root, "", append([]string{"--literal-pathspecs", "ls-tree", "-z", "--long", s.Head, "--"}, clean...)...)
+
+	tree, err := git(ctx, root, "", append([]string{"--literal-pathspecs", "ls-tree", "-z", "--long", s.Head, "--"},
+		clean...)...)
 	if err != nil {
 		return nil, err
 	}
+
 	type blob struct {
 		name, mode string
 		size       int
 	}
 	var blobs []blob
 	var ids strings.Builder
+
 	for record := range strings.SplitSeq(string(tree), "\x00") {
 		facts, name, _ := strings.Cut(record, "\t")
 		if fields := strings.Fields(facts); len(fields) == 4 { // mode, type, id, size
 			files[name] = File{Stamp: fields[2]}
-			if size, err := strconv.Atoi(fields[3]); err == nil && size <= maxFileBytes && strings.HasPrefix(fields[0], "100") && !Sensitive(name) {
+			if size, err := strconv.Atoi(fields[3]); err == nil && size <= maxFileBytes &&
+				strings.HasPrefix(fields[0], "100") && !Sensitive(name) {
 				blobs = append(blobs, blob{name, fields[0], size})
 				ids.WriteString(fields[2] + "\n")
 			}
 		}
 	}
+
 	if len(blobs) == 0 {
 		return files, nil
 	}
+
 	contents, err := git(ctx, root, ids.String(), "cat-file", "--batch=")
 	for _, b := range blobs {
 		if len(contents) >= b.size+2 { // an empty header line, the content and a line break
-			files[b.name], contents = fileOf(contents[1:1+b.size], b.mode == "100755"), contents[b.size+2:]
+			files[b.name] = fileOf(contents[1:1+b.size], b.mode == "100755")
+			contents = contents[b.size+2:]
 		}
 	}
 	return files, err

@@ -27,32 +27,43 @@ const maxPlainFiles = 20_000
 
 const modeFile, modeExecutable, modeLink, modeRepository = "100644", "100755", "120000", "160000"
 
-// ContentOf reads the checkout whose top is root, with its submodules. It reads only the files that differ from the index.
+// ContentOf reads the checkout whose top is root, with its submodules. It reads only the files that differ from the
+// index.
 func ContentOf(ctx context.Context, root string) (Content, error) {
 	if !isRepository(root) {
 		return plainContent(ctx, root)
 	}
+
 	staged, err := gitcmd.Output(gitcmd.Command(ctx, root, "ls-files", "-z", "-v", "--stage"))
 	if err != nil {
 		return nil, err
 	}
-	changed, err := gitcmd.Output(gitcmd.Command(ctx, root, "ls-files", "-z", "--modified", "--others", "--exclude-standard"))
+
+	changed, err := gitcmd.Output(gitcmd.Command(ctx, root, "ls-files", "-z", "--modified", "--others",
+		"--exclude-standard"))
 	if err != nil {
 		return nil, err
 	}
-	content, unknown, long := Content{}, gitcmd.Fields(changed, "\x00"), false
+
+	content := Content{}
+	unknown := gitcmd.Fields(changed, "\x00")
+	long := false
+
 	for _, record := range gitcmd.Fields(staged, "\x00") {
 		facts, name, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(facts) // tag, mode, id, stage
 		if len(fields) != 4 {
 			return nil, fmt.Errorf("git listed %q, which is not understood", record)
 		}
-		content[name], long = fields[1]+" "+fields[2], len(fields[2]) == 2*sha256.Size
+
+		content[name] = fields[1] + " " + fields[2]
+		long = len(fields[2]) == 2*sha256.Size
 		// Any other tag is a conflict, or a file that git was told not to look at.
 		if fields[0] != "H" || fields[1] == modeRepository {
 			unknown = append(unknown, name)
 		}
 	}
+
 	slices.Sort(unknown)
 	return content, content.refresh(ctx, root, slices.Compact(unknown), long)
 }
@@ -72,6 +83,7 @@ func (c Content) refresh(ctx context.Context, root string, names []string, long 
 			}
 			continue
 		}
+
 		mode := modeFile
 		if strings.HasPrefix(c[name], modeExecutable) {
 			mode = modeExecutable
@@ -81,6 +93,7 @@ func (c Content) refresh(ctx context.Context, root string, names []string, long 
 		}
 		c[name] = mode + " " + ids[name]
 	}
+
 	return ctx.Err()
 }
 
@@ -93,9 +106,13 @@ func blobIDs(ctx context.Context, root string, names []string) map[string]string
 	if len(names) == 0 {
 		return nil
 	}
+
 	process := gitcmd.Command(ctx, root, "hash-object", "--stdin-paths")
-	process.Stdin = strings.NewReader("./" + strings.Join(names, "\n./") + "\n") // or a name that starts with a quote is unquoted
-	listed, _ := process.Output()                                                // it stops at a file that it cannot read
+	// Or a name that starts with a quote is unquoted.
+	process.Stdin = strings.NewReader("./" + strings.Join(names, "\n./") + "\n")
+
+	// It stops at a file that it cannot read.
+	listed, _ := process.Output()
 	ids := map[string]string{}
 	for i, id := range strings.Fields(string(listed)) {
 		ids[names[i]] = id
@@ -123,11 +140,13 @@ func (c Content) read(ctx context.Context, root, name string, long bool) error {
 	if err != nil {
 		return ctx.Err() // the file is gone
 	}
+
 	var mode string
 	hash := sha1.New()
 	if long {
 		hash = sha256.New()
 	}
+
 	switch {
 	case info.IsDir() && isRepository(path):
 		inner, err := ContentOf(ctx, path)
@@ -148,6 +167,7 @@ func (c Content) read(ctx context.Context, root, name string, long bool) error {
 	default:
 		return nil
 	}
+
 	c[name] = fmt.Sprintf("%s %x", mode, hash.Sum(nil))
 	return ctx.Err()
 }
@@ -178,7 +198,8 @@ func plainContent(ctx context.Context, root string) (Content, error) {
 		case err != nil:
 			return err
 		case len(content) > maxPlainFiles:
-			return fmt.Errorf("%s has more than %d files and is no git repository: run `git init`, and ignore what is generated", root, maxPlainFiles)
+			return fmt.Errorf("%s has more than %d files and is no git repository: run `git init`, and ignore what is generated",
+				root, maxPlainFiles)
 		case !entry.IsDir() && slices.Contains(skipped, entry.Name()):
 		case !entry.IsDir():
 			return content.read(ctx, root, name, false)
@@ -228,6 +249,7 @@ func (c Content) Since(before Content) (names []string) {
 			names = append(names, name)
 		}
 	}
+
 	for name := range before {
 		if c[name] == "" {
 			names = append(names, name)

@@ -14,12 +14,17 @@ func TestContentChangesExactlyWhenTheFilesDo(t *testing.T) {
 	const commit = "git add -A 2>&1 && git -c user.name=Dev -c user.email=dev@example.com commit -qm x"
 	const files = "echo one > a; echo out > .gitignore; ln -s a link; "
 	const start, inner = "git init -q; " + files + commit, "; git init -q sub; (cd sub; echo 1 > s; " + commit + ")"
+
 	for _, c := range []struct{ before, between, want string }{
 		{start, "touch a; echo x > out", "[]"},
 		{start + "; echo new > a; echo b > 'é b'; chmod +x a; ln -sf b link", commit, "[]"},
 		{"git init -q --object-format=sha256; " + files + commit + "; echo new > a", commit, "[]"},
 		{start + `; git config core.autocrlf true; printf 'x\r\n' | tee a '"q' > b`, commit, "[]"},
-		{start + "; git config filter.up.clean 'tr a-z A-Z'; echo 'b filter=up' > .gitattributes; echo x > b", commit, "[]"},
+		{
+			start + "; git config filter.up.clean 'tr a-z A-Z'; echo 'b filter=up' > .gitattributes; echo x > b",
+			commit,
+			"[]",
+		},
 		{start + "; git config core.fileMode false; echo x | tee a > b; chmod +x a b", commit, "[]"},
 		{start + "; echo staged > a; git add a", "echo one > a", "[a]"},
 		{start, "echo two > a; rm link; mkdir d; touch d/猫", "[a d/猫 link]"},
@@ -38,9 +43,11 @@ func TestContentChangesExactlyWhenTheFilesDo(t *testing.T) {
 			}
 			return content
 		}
+
 		before := contentAfter(c.before)
 		after := contentAfter(c.between)
-		if got := fmt.Sprint(after.Since(before)); got != c.want || (after.Digest() == before.Digest()) != (got == "[]") {
+		if got := fmt.Sprint(after.Since(before)); got != c.want ||
+			(after.Digest() == before.Digest()) != (got == "[]") {
 			t.Errorf("%s: got %s, want %s", c.between, got, c.want)
 		}
 	}

@@ -39,7 +39,8 @@ type Snapshot struct {
 	secrets redact.Patterns
 }
 
-// Mask removes what the user's own patterns match: from the snapshot, and from both sides of a comparison that ends with it.
+// Mask removes what the user's own patterns match: from the snapshot, and from both sides of a comparison that ends
+// with it.
 func (s *Snapshot) Mask(secrets redact.Patterns) {
 	s.secrets = secrets
 	for _, file := range s.Dirty {
@@ -55,7 +56,8 @@ type File struct {
 	Stamp string `json:"stamp"`
 	// Text is nil if the content is not kept: binary, large or sensitive.
 	Text *string `json:"text,omitempty"`
-	// Written is the size and time of a file that differs from the commit. It tells whether one that was not read has changed.
+	// Written is the size and time of a file that differs from the commit. It tells whether one that was not read has
+	// changed.
 	Written string `json:"written,omitempty"`
 	// Foreign marks a file that git does not track and that no agent is known to have changed.
 	Foreign bool `json:"foreign,omitempty"`
@@ -77,7 +79,9 @@ func Take(ctx context.Context, root string, agentsOwn []string) (*Snapshot, erro
 	if err != nil {
 		return nil, fmt.Errorf("git status in %s: %w", root, err)
 	}
-	s, room := &Snapshot{Dirty: map[string]File{}}, maxTextBytes
+
+	s := &Snapshot{Dirty: map[string]File{}}
+	room := maxTextBytes
 	for record := range strings.SplitSeq(string(status), "\x00") {
 		if head, found := strings.CutPrefix(record, "# branch.oid "); found && head != "(initial)" {
 			s.Head = head
@@ -92,6 +96,7 @@ func Take(ctx context.Context, root string, agentsOwn []string) (*Snapshot, erro
 			}
 		}
 	}
+
 	return s, nil
 }
 
@@ -111,6 +116,7 @@ func readFile(root, name string, room *int) File {
 	if err != nil {
 		return File{Text: new("")}
 	}
+
 	if info.Mode().IsRegular() && !Sensitive(name) && info.Size() <= int64(min(maxFileBytes, *room)) {
 		if content, err := os.ReadFile(full); err == nil {
 			*room -= len(content)
@@ -147,12 +153,17 @@ func fileOf(content []byte, executable bool) File {
 func Sensitive(name string) bool {
 	base := strings.ToLower(path.Base(filepath.ToSlash(name)))
 	switch path.Ext(base) {
-	case ".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".tfvars", ".tfstate", ".npmrc", ".netrc", ".pypirc", ".pgpass", ".htpasswd":
+	case ".env", ".pem", ".key", ".p12", ".pfx", ".jks", ".tfvars", ".tfstate", ".npmrc", ".netrc", ".pypirc",
+		".pgpass", ".htpasswd":
 		return true
 	}
+
 	stem := strings.TrimPrefix(strings.TrimSuffix(base, path.Ext(base)), ".")
-	return strings.HasPrefix(base, ".env") || strings.Contains(base, ".env.") || base == ".dev.vars" || base == ".git-credentials" ||
-		stem == "credentials" || stem == "secrets" || slices.Contains([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}, base)
+	return strings.HasPrefix(base, ".env") || strings.Contains(base, ".env.") || base == ".dev.vars" ||
+		base == ".git-credentials" ||
+		stem == "credentials" || stem == "secrets" ||
+		slices.Contains([]string{"id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"},
+			base)
 }
 
 // Ignored returns those of the files, given from root, that git does not look at.
@@ -160,7 +171,8 @@ func Ignored(ctx context.Context, root string, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	listed, _ := git(ctx, root, strings.Join(names, "\x00"), "check-ignore", "-z", "--stdin") // it exits with 1 for "none"
+	listed, _ := git(ctx, root, strings.Join(names, "\x00"), "check-ignore", "-z",
+		"--stdin") // it exits with 1 for "none"
 	return strings.FieldsFunc(string(listed), func(r rune) bool { return r == 0 })
 }
 
@@ -178,14 +190,16 @@ func Tracked(ctx context.Context, root string, names []string) []string {
 	if len(inside) == 0 {
 		return nil
 	}
-	listed, _ := git(ctx, root, "", append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, inside...)...) // if git fails, none is known to be
+	listed, _ := git(ctx, root, "", append([]string{"--literal-pathspecs", "ls-files", "-z", "--"},
+		inside...)...) // if git fails, none is known to be
 	tracked := gitcmd.Fields(string(listed), "\x00")
 	return slices.DeleteFunc(inside, func(name string) bool { return !slices.Contains(tracked, name) })
 }
 
 // AllIgnored returns the files and the whole folders below root that git ignores, as absolute paths.
 func AllIgnored(ctx context.Context, root string) ([]string, error) {
-	listed, err := gitcmd.Output(gitcmd.Command(ctx, root, "status", "--porcelain=v2", "-z", "--ignored=matching", "--untracked-files=all"))
+	listed, err := gitcmd.Output(gitcmd.Command(ctx, root, "status", "--porcelain=v2", "-z", "--ignored=matching",
+		"--untracked-files=all"))
 	if err != nil {
 		return nil, fmt.Errorf("list what git ignores in %s: %w", root, err)
 	}

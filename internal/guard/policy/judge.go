@@ -31,26 +31,32 @@ func (p *Policy) Apply(ctx context.Context, v rules.Verdict, text string, s rule
 	policies := p.reachedBy(v)
 	// What one project exempts is not exempt in another.
 	s.Exempt = func(rule string) bool {
-		return !slices.ContainsFunc(policies, func(q *Policy) bool { return !slices.Contains(q.loosening.Exempt, rule) })
+		return !slices.ContainsFunc(policies, func(q *Policy) bool {
+			return !slices.Contains(q.loosening.Exempt, rule)
+		})
 	}
 	if slices.ContainsFunc(v.Findings, func(f rules.Finding) bool { return s.Exempt(f.Rule) }) {
 		v = rules.Command(ctx, text, s)
 	}
+
 	for _, q := range policies {
 		q.judgeCommands(&v, text, s.Dir)
 		// The npm tool's stock list has these two against edits by hand. Commands clear the one and maintain the other.
-		denied := slices.DeleteFunc(slices.Clone(q.denied), func(glob string) bool { return glob == "node_modules/**" || glob == ".git/**" })
+		denied := slices.DeleteFunc(slices.Clone(q.denied), func(glob string) bool {
+			return glob == "node_modules/**" || glob == ".git/**"
+		})
 		for _, written := range v.Writes {
 			q.judgePath(&v, written, denied)
 			q.judgeText(ctx, &v, written, v.Texts[written])
 		}
 	}
+
 	return v
 }
 
 // Of returns the policy of the project that holds a path: p, unless that is another repository.
 func (p *Policy) Of(file string) *Policy {
-	if _, inside := p.relative(file); p.Elsewhere == nil || file == p.Root || inside && p.InRepository {
+	if _, inside := p.relative(file); p.Elsewhere == nil || file == p.Root || (inside && p.InRepository) {
 		return p
 	}
 	return cmp.Or(p.Elsewhere(file), p)
@@ -65,6 +71,7 @@ func (p *Policy) reachedBy(v rules.Verdict) []*Policy {
 			}
 		}
 	}
+
 	policies := []*Policy{p}
 	for _, place := range places {
 		if q := p.Of(place); !slices.ContainsFunc(policies, func(known *Policy) bool { return known.Root == q.Root }) {
@@ -78,13 +85,20 @@ func (p *Policy) judgeCommands(v *rules.Verdict, text, dir string) {
 	if len(p.commands) == 0 {
 		return
 	}
+
 	parts := matchable(text, *v)
 	for _, r := range p.commands {
 		if r.whenFile != "" && !exists(filepath.Join(dir, r.whenFile)) && !exists(filepath.Join(p.Root, r.whenFile)) {
 			continue
 		}
 		if i := slices.IndexFunc(parts, func(part string) bool { return p.hits(r.rule, part, v.Messages) }); i >= 0 {
-			add(v, rules.Finding{Level: r.level, Rule: "policy." + r.id, Part: parts[i], Reason: r.message, Instead: askTheUser})
+			add(v, rules.Finding{
+				Level:   r.level,
+				Rule:    "policy." + r.id,
+				Part:    parts[i],
+				Reason:  r.message,
+				Instead: askTheUser,
+			})
 		}
 	}
 }
@@ -110,15 +124,24 @@ func (p *Policy) judgeText(ctx context.Context, v *rules.Verdict, file, text str
 	if !inside || text == "" {
 		return
 	}
+
 	isIgnored := sync.OnceValue(func() bool { return len(worktree.Ignored(ctx, p.Root, []string{name})) > 0 })
 	for _, found := range p.Scan(name, text) {
-		finding := rules.Finding{Level: rules.Deny, Rule: "policy." + found.Rule, Part: name, Reason: found.Message, Instead: askTheUser}
+		finding := rules.Finding{
+			Level:   rules.Deny,
+			Rule:    "policy." + found.Rule,
+			Part:    name,
+			Reason:  found.Message,
+			Instead: askTheUser,
+		}
 		if found.Rule == RuleSecret {
 			if isIgnored() {
 				continue
 			}
-			finding.Level, finding.Instead = rules.Ask, "Read the secret from the environment, or from a file that git ignores."
+			finding.Level = rules.Ask
+			finding.Instead = "Read the secret from the environment, or from a file that git ignores."
 		}
+
 		add(v, finding)
 	}
 }
@@ -128,23 +151,39 @@ func (p *Policy) judgePath(v *rules.Verdict, file string, denied []string) {
 	switch {
 	case !inside:
 	case matchesAny(denied, name):
-		add(v, rules.Finding{Level: rules.Deny, Rule: "policy.denied-path", Part: name, Reason: "The policy forbids changing this path.", Instead: askTheUser})
+		add(v, rules.Finding{
+			Level:   rules.Deny,
+			Rule:    "policy.denied-path",
+			Part:    name,
+			Reason:  "The policy forbids changing this path.",
+			Instead: askTheUser,
+		})
 	case matchesAny(p.approved, name):
-		add(v, rules.Finding{Level: rules.Ask, Rule: "policy.approval-path", Part: name, Reason: "The policy wants a person to approve changes to this path.", Instead: "Tell the user what you want to change."})
+		add(v, rules.Finding{
+			Level:   rules.Ask,
+			Rule:    "policy.approval-path",
+			Part:    name,
+			Reason:  "The policy wants a person to approve changes to this path.",
+			Instead: "Tell the user what you want to change.",
+		})
 	}
 }
 
-// matchesAny holds for all below a listed path. It also holds for a folder that has one in it, since deleting it takes that along.
+// matchesAny holds for all below a listed path. It also holds for a folder that has one in it, since deleting it
+// takes that along.
 func matchesAny(globs []string, name string) bool {
 	return slices.ContainsFunc(globs, func(glob string) bool {
 		glob, anchored := strings.CutPrefix(glob, "/")
 		if filepattern.Match(glob, name) && (!anchored || strings.Contains(glob, "/") || !filepattern.IsGlob(glob)) {
 			return true
 		}
+
 		// As in .gitignore, a name without a slash counts at any depth.
-		if glob = filepattern.Clean(glob); !anchored && !strings.Contains(glob, "/") {
+		glob = filepattern.Clean(glob)
+		if !anchored && !strings.Contains(glob, "/") {
 			glob = "**/" + glob
 		}
+
 		for above := name; above != "." && above != "/"; above = path.Dir(above) {
 			if doublestar.MatchUnvalidated(glob, above) {
 				return true
@@ -160,14 +199,17 @@ func (p *Policy) relative(file string) (name string, inside bool) {
 }
 
 func add(v *rules.Verdict, f rules.Finding) {
-	if !slices.ContainsFunc(v.Findings, func(known rules.Finding) bool { return known.Rule == f.Rule && known.Part == f.Part }) {
+	if !slices.ContainsFunc(v.Findings, func(known rules.Finding) bool {
+		return known.Rule == f.Rule && known.Part == f.Part
+	}) {
 		Merge(v, rules.Verdict{Level: f.Level, Findings: []rules.Finding{f}})
 	}
 }
 
 // Merge adds another verdict's findings to v, keeping the strictest first.
 func Merge(v *rules.Verdict, other rules.Verdict) {
-	v.Level, v.Findings = max(v.Level, other.Level), append(v.Findings, other.Findings...)
+	v.Level = max(v.Level, other.Level)
+	v.Findings = append(v.Findings, other.Findings...)
 	slices.SortStableFunc(v.Findings, func(a, b rules.Finding) int { return cmp.Compare(b.Level, a.Level) })
 }
 

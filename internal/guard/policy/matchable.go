@@ -35,10 +35,12 @@ func asWritten(text string) (parts []string) {
 	if len(text) > maxWritten {
 		return nil
 	}
+
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
 		return nil
 	}
+
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch n := node.(type) {
 		case *syntax.CallExpr:
@@ -52,6 +54,7 @@ func asWritten(text string) (parts []string) {
 		}
 		return true
 	})
+
 	return parts
 }
 
@@ -68,11 +71,13 @@ func stage(text string, command syntax.Command, feeds bool) string {
 		}
 	case *syntax.CallExpr:
 		if len(c.Args) > 0 {
-			if program := c.Args[0].Lit(); takesText(program) && (!feeds || program != "echo" && program != "printf") {
+			if program := c.Args[0].Lit(); takesText(program) &&
+				(!feeds || (program != "echo" && program != "printf")) {
 				return program
 			}
 		}
 	}
+
 	source := text[command.Pos().Offset():min(int(command.End().Offset()), len(text))]
 	return strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "'", "", "\\\n", " ").Replace(source)), " ")
 }
@@ -90,12 +95,16 @@ func Spelling(line string) (string, bool) {
 func (p *Policy) hits(r rule, part string, messages []string) bool {
 	at := p.find(r, part)
 	for _, message := range messages {
-		for _, spelled := range []string{message, strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(message)), " ")} {
+		for _, spelled := range []string{
+			message,
+			strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(message)), " "),
+		} {
 			if from := strings.Index(part, spelled); at >= from && from > 0 && spelled != "" {
 				part = part[:from] + part[from+len(spelled):]
 				at = p.find(r, part)
 			}
 		}
 	}
+
 	return at >= 0
 }

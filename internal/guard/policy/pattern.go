@@ -35,6 +35,7 @@ func (p *Policy) compile(source string, r CommandRule) (rule, bool) {
 		pattern.MatchTimeout = matchTimeout
 		return rule{r.name(), cmp.Or(r.Message, "The policy forbids this."), source, pattern, new(bool)}, true
 	}
+
 	return rule{}, false
 }
 
@@ -43,13 +44,17 @@ func (p *Policy) find(r rule, text string) int {
 	if *r.slow {
 		return -1
 	}
+
 	match, err := r.pattern.FindStringMatch(text)
-	if *r.slow = err != nil; *r.slow {
-		p.problem(r.source, "the pattern of the rule %s took more than %v, and was left out: simplify it", r.id, matchTimeout)
+	*r.slow = err != nil
+	if *r.slow {
+		p.problem(r.source, "the pattern of the rule %s took more than %v, and was left out: simplify it", r.id,
+			matchTimeout)
 	}
 	if match == nil {
 		return -1
 	}
+
 	at, _ := match.ByteRange()
 	return at
 }

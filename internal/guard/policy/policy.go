@@ -56,7 +56,8 @@ type ContentRule struct {
 	CommandRule
 	// Files are globs; without any, every file counts.
 	Files []string `json:"files" toml:"files"`
-	// WhenProjectContains limits the rule to projects whose package.json has one of these words, or that have a folder of that name.
+	// WhenProjectContains limits the rule to projects whose package.json has one of these words, or that have a
+	// folder of that name.
 	WhenProjectContains []string `json:"whenProjectContains" toml:"when_project_contains"`
 }
 
@@ -108,30 +109,40 @@ func (p *Policy) Add(source string, pack Pack) {
 			p.commands = append(p.commands, commandRule{compiled, level, whenFile})
 		}
 	}
+
 	for _, r := range pack.DenyCommands {
 		if !isStock(r) {
 			addCommand(r, rules.Deny, "")
 		}
 	}
+
 	for _, r := range pack.AskCommands {
 		addCommand(r, rules.Ask, "")
 	}
 	for _, r := range pack.ForbiddenDependencies {
 		addCommand(CommandRule{"forbidden-dependency", r.CommandPattern, r.Message}, rules.Deny, r.WhenFileExists)
 	}
+
 	content := slices.Clone(pack.ForbiddenContent)
 	for _, pattern := range pack.SecretPatterns {
-		content = append(content, ContentRule{CommandRule: CommandRule{RuleSecret, pattern, "This matches one of the policy's secret patterns."}})
+		content = append(content, ContentRule{CommandRule: CommandRule{
+			RuleSecret,
+			pattern,
+			"This matches one of the policy's secret patterns.",
+		}})
 	}
+
 	for _, r := range content {
 		files := p.globs(source, r.Files)
 		if compiled, ok := p.compile(source, r.CommandRule); ok && (len(files) > 0 || len(r.Files) == 0) {
 			p.content = append(p.content, contentRule{compiled, files, r.WhenProjectContains})
 		}
 	}
+
 	p.denied = append(p.denied, p.globs(source, pack.DenyWritePaths)...)
 	p.approved = append(p.approved, p.globs(source, pack.RequireApprovalPaths)...)
 	p.loosening.SkipFiles = append(p.loosening.SkipFiles, p.globs(source, pack.SkipFiles)...)
+
 	for _, id := range pack.Exempt {
 		switch {
 		case isSelfProtection(id):
@@ -167,7 +178,8 @@ func (p *Policy) problem(source, format string, args ...any) {
 // also stop harmless commands, such as deleting .gitignore, and built-in rules cover what they are for.
 func isStock(r CommandRule) bool {
 	digest := fmt.Sprintf("%.6x", sha256.Sum256([]byte(r.Pattern)))
-	return slices.Contains([]string{"8a45bb5bf415", "2bb14e7292b4", "4231af396825", "06c82abb7114", "0e228dd9bc31"}, digest)
+	return slices.Contains([]string{"8a45bb5bf415", "2bb14e7292b4", "4231af396825", "06c82abb7114", "0e228dd9bc31"},
+		digest)
 }
 
 func (r CommandRule) name() string { return cmp.Or(r.ID, "unnamed") }

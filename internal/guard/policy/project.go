@@ -22,6 +22,7 @@ func (p *Policy) ReadProject() Pack {
 		}
 		p.problem(fault.Place(), "%s", fault.Cause)
 	}
+
 	return settings.Guard
 }
 

@@ -25,18 +25,24 @@ func (p *Policy) Scan(name, text string) (found []Violation) {
 	if matchesAny(p.loosening.SkipFiles, name) {
 		return nil
 	}
+
 	report := func(at int, rule, message string) {
 		v := Violation{name, 1 + strings.Count(text[:min(at, len(text))], "\n"), rule, message}
-		if !slices.ContainsFunc(found, func(known Violation) bool { return known.Line == v.Line && known.Rule == rule }) {
+		if !slices.ContainsFunc(found, func(known Violation) bool {
+			return known.Line == v.Line && known.Rule == rule
+		}) {
 			found = append(found, v)
 		}
 	}
+
 	const mostSecrets = 20
+
 	for _, f := range redact.Credentials(text) {
 		if len(found) < mostSecrets {
 			report(f.Start, RuleSecret, "This looks like a real secret ("+f.Rule+").")
 		}
 	}
+
 	// The project's settings spell out the very patterns.
 	for _, r := range p.content {
 		if name != ProjectFile && (len(r.files) == 0 || matchesAny(r.files, name)) && p.projectContains(r.when) {
@@ -55,7 +61,7 @@ func (p *Policy) projectContains(words []string) bool {
 	}
 	manifest, _ := textfile.Read(filepath.Join(p.Root, "package.json"), maxFileBytes) // without one, only folders count
 	return slices.ContainsFunc(words, func(word string) bool {
-		return strings.Contains(manifest, word) || filepath.IsLocal(word) && exists(filepath.Join(p.Root, word))
+		return strings.Contains(manifest, word) || (filepath.IsLocal(word) && exists(filepath.Join(p.Root, word)))
 	})
 }
 

@@ -62,13 +62,16 @@ func (p *Policy) ScanTree(ctx context.Context, inGit bool) (r Report, err error)
 			p.scanInto(&r, name, text, err)
 		}
 	}
+
 	if inGit {
-		names, err := gitcmd.Output(gitcmd.Command(ctx, p.Root, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate"))
+		names, err := gitcmd.Output(gitcmd.Command(ctx, p.Root, "ls-files", "-z", "--cached", "--others",
+			"--exclude-standard", "--deduplicate"))
 		for _, name := range gitcmd.Fields(names, "\x00") {
 			scan(name)
 		}
 		return r, err
 	}
+
 	err = fs.WalkDir(os.DirFS(p.Root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -80,20 +83,25 @@ func (p *Policy) ScanTree(ctx context.Context, inGit bool) (r Report, err error)
 		}
 		return ctx.Err()
 	})
+
 	return r, err
 }
 
 // ScanStaged scans what a commit would hold of the files that it adds or changes.
 func (p *Policy) ScanStaged(ctx context.Context) (r Report, err error) {
-	diff := gitcmd.Command(ctx, p.Root, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-filter=AMT")
+	diff := gitcmd.Command(ctx, p.Root, "diff", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames",
+		"--diff-filter=AMT")
+
 	// `git commit -a` and `git commit FILE` show their hook an index of their own.
 	if index := os.Getenv("GIT_INDEX_FILE"); index != "" {
 		diff.Env = append(diff.Env, "GIT_INDEX_FILE="+index)
 	}
+
 	listed, err := gitcmd.Output(diff)
 	if err != nil {
 		return r, err
 	}
+
 	var names []string
 	var blobs strings.Builder
 	for entries := gitcmd.Fields(listed, "\x00"); len(entries) >= 2; entries = entries[2:] {
@@ -103,8 +111,10 @@ func (p *Policy) ScanStaged(ctx context.Context) (r Report, err error) {
 			blobs.WriteString(fields[3] + "\n")
 		}
 	}
+
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+
 	cat := gitcmd.Command(ctx, p.Root, "cat-file", "--batch")
 	cat.Stdin = strings.NewReader(blobs.String())
 	out, err := cat.StdoutPipe()
@@ -114,6 +124,7 @@ func (p *Policy) ScanStaged(ctx context.Context) (r Report, err error) {
 	if err != nil {
 		return r, err
 	}
+
 	contents := bufio.NewReader(out)
 	for _, name := range names {
 		text, err := nextBlob(contents)
@@ -124,6 +135,7 @@ func (p *Policy) ScanStaged(ctx context.Context) (r Report, err error) {
 		}
 		p.scanInto(&r, name, text, err)
 	}
+
 	return r, cat.Wait()
 }
 
@@ -133,12 +145,15 @@ func nextBlob(from *bufio.Reader) (text string, err error) {
 	if err != nil {
 		return "", err
 	}
+
 	size, err := strconv.ParseInt(strings.TrimSpace(header[strings.LastIndexByte(header, ' ')+1:]), 10, 64)
 	if err != nil {
 		return "", fmt.Errorf("git says %q", header)
 	}
+
 	blob := io.LimitReader(from, size)
-	if err = textfile.ErrTooLarge; size <= maxFileBytes {
+	err = textfile.ErrTooLarge
+	if size <= maxFileBytes {
 		text, err = textfile.Decode(blob)
 	}
 	if _, failed := io.Copy(io.Discard, io.MultiReader(blob, io.LimitReader(from, 1))); failed != nil {

@@ -21,18 +21,21 @@ func (j *judge) Run(sc shell.Call) string {
 		return shell.Output
 	}
 	defer j.walker.Leave()
+
 	c := call{j, sc, programName(sc.Args[0]), sc.Args[1:]}
 	j.note(&j.verdict.Commands, "c", shell.Plain(strings.Join(sc.Args, " ")))
 	if strings.HasPrefix(sc.Args[0], shell.Download) {
 		c.report("shell.run-download")
 		return shell.Output
 	}
+
 	if strings.Contains(sc.Args[0], "/") {
 		j.note(&j.verdict.Commands, "c", shell.Plain(strings.Join(slices.Concat([]string{c.name}, c.args), " ")))
 		if script, written := j.contents[c.fileKey(sc.Args[0])]; written {
 			return c.runFile(script)
 		}
 	}
+
 	c.noteReads()
 	out := c.dispatch()
 	if out == shell.Output && strings.Contains(c.Stdin, shell.Download) {
@@ -48,6 +51,7 @@ func (c call) dispatch() string {
 			return out
 		}
 	}
+
 	switch {
 	case c.name == "git":
 		return c.git()
@@ -59,6 +63,7 @@ func (c call) dispatch() string {
 	default:
 		c.matchPatterns()
 	}
+
 	if slices.ContainsFunc(c.args, func(arg string) bool { return oneOf(arg, "cache --cache GOCACHE cache-dir") }) {
 		return c.Scope.Home() + "/.cache/" + shell.Given // as in `rm -rf "$(pip cache dir)"`
 	}
@@ -101,5 +106,6 @@ func programName(word string) string {
 	case oneOf(name, "grm gfind gsed gxargs gmv gcp gtar gtimeout gshred gdd gchmod gchown gtruncate"):
 		return name[1:]
 	}
+
 	return name
 }

@@ -19,10 +19,12 @@ func (c call) destroy(word string, recursive bool, how EffectKind) {
 	if c.Machine == shell.Disposable || word == "" {
 		return
 	}
+
 	s, ok := c.selectionOf(word, how == Overwrites)
 	if c.walker.Exceeded() {
 		return
 	}
+
 	if !ok {
 		if recursive && shell.Emptied(word) == "" && word != shell.Unset {
 			c.report("fs.delete-unknown")
@@ -31,11 +33,13 @@ func (c call) destroy(word string, recursive bool, how EffectKind) {
 		}
 		return
 	}
+
 	if s.named {
 		c.touch(c.Abs(word), how == Overwrites)
 	} else {
 		c.touchAll(s, recursive)
 	}
+
 	id, lost := c.loss(s, recursive)
 	for _, m := range c.moves {
 		if id == "" && s.named && within(m.to, s.root) {
@@ -46,9 +50,11 @@ func (c call) destroy(word string, recursive bool, how EffectKind) {
 			}
 		}
 	}
+
 	if id == "" {
 		return
 	}
+
 	effect := Effect{Kind: how, Paths: lost}
 	if lost == nil || s.named {
 		effect.Paths = []string{s.root}
@@ -83,7 +89,8 @@ func (c call) loss(s selection, recursive bool) (id string, lost []string) {
 		if base := path.Base(s.root); written || isScratch(base) || oneOf(path.Ext(base), ".pid .lock .sock") {
 			return "", nil
 		}
-	case c.Machine == shell.Remote && !isSystemFolder(path.Dir(s.root)) && oneOf(path.Base(s.root), "build dist target coverage .cache cache tmp"):
+	case c.Machine == shell.Remote && !isSystemFolder(path.Dir(s.root)) &&
+		oneOf(path.Base(s.root), "build dist target coverage .cache cache tmp"):
 		return "", nil
 	}
 	return "fs.delete-outside", nil
@@ -101,27 +108,35 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 	if s.named && !recursive && isDir(s.root) {
 		return "", nil // it fails
 	}
+
 	data := c.irreplaceable(s, relative(s.root), recursive)
 	files, err := c.taken(s, recursive)
 	if err != nil {
 		return "fs.delete-unknown", nil
 	}
+
 	var tracked, untracked []string
 	for _, file := range files {
 		switch name := relative(file.Path); {
 		case file.Tracked && !isCache(path.Base(name)):
 			tracked = append(tracked, file.Path)
-		case !isGenerated(name) && !isScratch(name) && !slices.ContainsFunc(data, func(dir string) bool { return within(file.Path, dir) }):
+		case !isGenerated(name) && !isScratch(name) && !slices.ContainsFunc(data, func(dir string) bool {
+			return within(file.Path, dir)
+		}):
 			untracked = append(untracked, file.Path)
 		}
 	}
+
 	lost = slices.Concat(data, tracked, untracked)
 	if len(tracked) > 0 {
 		changed, err := c.where().repo.Changed()
-		if err != nil || slices.ContainsFunc(changed, func(name string) bool { return slices.Contains(tracked, name) }) {
+		if err != nil || slices.ContainsFunc(changed, func(name string) bool {
+			return slices.Contains(tracked, name)
+		}) {
 			return "fs.delete-changes", lost
 		}
 	}
+
 	switch {
 	case len(data) > 0:
 		return "fs.delete-data", lost
@@ -132,6 +147,7 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 	case len(tracked) > 0:
 		return "fs.delete-tracked", lost
 	}
+
 	return "", nil
 }
 
@@ -142,6 +158,7 @@ func takesHistory(s selection, relative string, recursive bool) bool {
 		return !harmless(last(parts)) && !s.allNames(harmless) && !slices.Contains(parts, "hooks") &&
 			!isScratch(parts[0]) && !isGenerated(path.Dir(relative))
 	}
+
 	if s.named || !exists(s.root+"/.git") {
 		return false
 	}
@@ -149,17 +166,20 @@ func takesHistory(s selection, relative string, recursive bool) bool {
 		s.takes(entry{File: gitstate.File{Path: s.root + "/.git/objects/pack/pack.pack"}}, recursive)
 }
 
-// irreplaceable lists the secrets, state and data that a selection takes, at its root or just below, and git does not hold.
+// irreplaceable lists the secrets, state and data that a selection takes, at its root or just below, and git does not
+// hold.
 func (c call) irreplaceable(s selection, relative string, recursive bool) []string {
 	if s.unignored || isGenerated(relative) || isScratch(relative) {
 		return nil
 	}
+
 	precious := func(e entry) bool {
 		base := path.Base(e.Path)
-		return e.dir && isDataFolder(base) || !e.dir && isIrreplaceable(base)
+		return (e.dir && isDataFolder(base)) || (!e.dir && isIrreplaceable(base))
 	}
 	var lost []string
-	if s.named && isIrreplaceable(path.Base(s.root)) || s.everything() && relative != "" && isDataFolder(path.Base(s.root)) {
+	if (s.named && isIrreplaceable(path.Base(s.root))) ||
+		(s.everything() && relative != "" && isDataFolder(path.Base(s.root))) {
 		lost = []string{s.root}
 	} else {
 		for _, e := range children(s.root) {
@@ -168,6 +188,7 @@ func (c call) irreplaceable(s selection, relative string, recursive bool) []stri
 			}
 		}
 	}
+
 	lost = slices.DeleteFunc(lost, func(name string) bool {
 		if !exists(name) {
 			return true
@@ -181,5 +202,6 @@ func (c call) irreplaceable(s selection, relative string, recursive bool) []stri
 	if len(lost) == 0 {
 		return nil
 	}
+
 	return lost
 }

@@ -10,32 +10,84 @@ import (
 )
 
 var fileRules = []rule{
-	{id: "fs.delete-vital", level: Deny, reason: "Deletes the root, a system folder, a home or the whole project.",
-		instead: "Name the folders that you mean, as in `rm -rf build`."},
-	{id: "fs.delete-git", level: Deny, reason: "Destroys the repository's history or its own files.",
-		instead: "Find the fault with `git fsck`, or work in a fresh copy: `git clone . /tmp/fresh`."},
-	{id: "fs.delete-outside", level: Ask, reason: "Deletes files outside the project, which git cannot bring back.",
-		instead: "Move them aside with `mv PATH PATH.old`, or ask the user."},
-	{id: "fs.delete-changes", level: Ask, reason: "Deletes or empties files that have uncommitted changes.",
-		instead: "Save the changes first with `git stash push --include-untracked -- PATH`."},
-	{id: "fs.delete-untracked", level: Ask, reason: "Deletes, wholesale, files that were never committed.",
-		instead: "Name each file, as in `rm notes.txt`, or keep them with `git stash push --include-untracked -- PATH`."},
-	{id: "fs.delete-tracked", level: Ask, reason: "Deletes tracked files wholesale, with any ignored files among them.",
-		instead: "Use `git rm -r PATH`, which removes only what git can bring back."},
-	{id: "fs.delete-data", level: Ask, reason: "Deletes secrets, state or data that git does not hold.",
-		instead: "Move it aside with `mv PATH PATH.bak`."},
-	{id: "fs.empty-variable", level: Ask, reason: "Deletes the wrong files if a variable is empty, and it has no known value.",
-		instead: "Write the path out, or make an empty value an error: `rm -rf \"${DIR:?}/build\"`."},
-	{id: "fs.delete-unknown", level: Ask, reason: "Deletes whole folders whose names or contents cannot be known beforehand.",
-		instead: "Print the list first, and then name the paths."},
-	{id: "fs.delete-unresolved", level: Warn, reason: "Deletes a folder named by a variable whose value is not known.",
-		instead: "Write the path out, or set the variable in the same command."},
-	{id: "fs.overwrite-outside", level: Ask, reason: "Overwrites settings, keys or an existing file outside the project.",
-		instead: "Append, as in `echo LINE >> FILE`, or keep a copy, as in `sed -i.bak s/old/new/ FILE`."},
-	{id: "fs.overwrite-data", level: Ask, reason: "Overwrites secrets, state or data that git does not hold.",
-		instead: "Append, as in `echo KEY=value >> .env`, or copy only if it is missing: `cp -n .env.example .env`."},
-	{id: "fs.move-vital", level: Ask, reason: "Moves a system folder, a home, the project, its history, or the user's settings away.",
-		instead: "Copy it instead: `cp -a PATH PATH.bak`."},
+	{
+		id:      "fs.delete-vital",
+		level:   Deny,
+		reason:  "Deletes the root, a system folder, a home or the whole project.",
+		instead: "Name the folders that you mean, as in `rm -rf build`.",
+	},
+	{
+		id:      "fs.delete-git",
+		level:   Deny,
+		reason:  "Destroys the repository's history or its own files.",
+		instead: "Find the fault with `git fsck`, or work in a fresh copy: `git clone . /tmp/fresh`.",
+	},
+	{
+		id:      "fs.delete-outside",
+		level:   Ask,
+		reason:  "Deletes files outside the project, which git cannot bring back.",
+		instead: "Move them aside with `mv PATH PATH.old`, or ask the user.",
+	},
+	{
+		id:      "fs.delete-changes",
+		level:   Ask,
+		reason:  "Deletes or empties files that have uncommitted changes.",
+		instead: "Save the changes first with `git stash push --include-untracked -- PATH`.",
+	},
+	{
+		id:      "fs.delete-untracked",
+		level:   Ask,
+		reason:  "Deletes, wholesale, files that were never committed.",
+		instead: "Name each file, as in `rm notes.txt`, or keep them with `git stash push --include-untracked -- PATH`.",
+	},
+	{
+		id:      "fs.delete-tracked",
+		level:   Ask,
+		reason:  "Deletes tracked files wholesale, with any ignored files among them.",
+		instead: "Use `git rm -r PATH`, which removes only what git can bring back.",
+	},
+	{
+		id:      "fs.delete-data",
+		level:   Ask,
+		reason:  "Deletes secrets, state or data that git does not hold.",
+		instead: "Move it aside with `mv PATH PATH.bak`.",
+	},
+	{
+		id:      "fs.empty-variable",
+		level:   Ask,
+		reason:  "Deletes the wrong files if a variable is empty, and it has no known value.",
+		instead: "Write the path out, or make an empty value an error: `rm -rf \"${DIR:?}/build\"`.",
+	},
+	{
+		id:      "fs.delete-unknown",
+		level:   Ask,
+		reason:  "Deletes whole folders whose names or contents cannot be known beforehand.",
+		instead: "Print the list first, and then name the paths.",
+	},
+	{
+		id:      "fs.delete-unresolved",
+		level:   Warn,
+		reason:  "Deletes a folder named by a variable whose value is not known.",
+		instead: "Write the path out, or set the variable in the same command.",
+	},
+	{
+		id:      "fs.overwrite-outside",
+		level:   Ask,
+		reason:  "Overwrites settings, keys or an existing file outside the project.",
+		instead: "Append, as in `echo LINE >> FILE`, or keep a copy, as in `sed -i.bak s/old/new/ FILE`.",
+	},
+	{
+		id:      "fs.overwrite-data",
+		level:   Ask,
+		reason:  "Overwrites secrets, state or data that git does not hold.",
+		instead: "Append, as in `echo KEY=value >> .env`, or copy only if it is missing: `cp -n .env.example .env`.",
+	},
+	{
+		id:      "fs.move-vital",
+		level:   Ask,
+		reason:  "Moves a system folder, a home, the project, its history, or the user's settings away.",
+		instead: "Copy it instead: `cp -a PATH PATH.bak`.",
+	},
 }
 
 // fileTool handles the programs that delete, move or write the files they are given.
@@ -114,28 +166,35 @@ func (c call) copy() {
 	if c.name == "scp" {
 		valued = "-P -i -o -F -J"
 	}
+
 	o := parse(c.args, valued)
-	sources, destination := o.operands, o.value("-t --target-directory")
+	sources := o.operands
+	destination := o.value("-t --target-directory")
+
 	if destination == "" {
-		if len(sources) < 2 || c.name == "install" && o.has("-d") {
+		if len(sources) < 2 || (c.name == "install" && o.has("-d")) {
 			return
 		}
 		sources, destination = sources[:len(sources)-1], last(sources)
 	}
+
 	if c.name == "scp" && isRemotePath(destination) {
 		return
 	}
+
 	how := replaces
-	if o.has("-n --no-clobber -b --backup") || c.name == "ln" && !o.has("-f --force") {
+	if o.has("-n --no-clobber -b --backup") || (c.name == "ln" && !o.has("-f --force")) {
 		how = appends
 	}
+
 	into := !o.has("-T --no-target-directory") && (o.has("-t --target-directory") || len(sources) > 1 ||
-		strings.HasSuffix(destination, "/") || c.Machine == shell.Local && isDir(c.Abs(destination)))
+		strings.HasSuffix(destination, "/") || (c.Machine == shell.Local && isDir(c.Abs(destination))))
 	for _, source := range sources {
 		target := destination
 		if into {
 			target += "/" + path.Base(shell.Plain(source))
 		}
+
 		switch {
 		case c.name == "mv" && (destination == "/dev/null" || c.abandons(source, target)):
 			c.remove(source, true)
@@ -144,10 +203,12 @@ func (c call) copy() {
 		default:
 			c.write(target, how)
 		}
+
 		if c.name == "mv" {
 			c.moveAway(source)
 			c.moves = append(c.moves, move{c.resolve(source, false), c.resolve(target, false)})
 		}
+
 		if content, written := c.contents[c.fileKey(source)]; written {
 			c.contents[c.fileKey(target)] = content
 		}
@@ -166,41 +227,52 @@ func (c call) moveAway(word string) {
 	if !ok || c.Machine == shell.Disposable {
 		return
 	}
+
 	if s.named {
 		c.touch(c.Abs(word), false)
 	} else {
 		c.touchAll(s, true)
 	}
+
 	if c.inProject(s.root) {
 		if project := c.where().project; s.named && (s.root == project || s.root == project+"/.git") {
 			c.report("fs.move-vital")
 		}
-	} else if c.isVital(s.root) && s.everything() || isSettings(s.root, c.home()) && !isGenerated(path.Base(s.root)) {
+	} else if (c.isVital(s.root) && s.everything()) ||
+		(isSettings(s.root, c.home()) && !isGenerated(path.Base(s.root))) {
 		c.report("fs.move-vital")
 	}
 }
 
 func (c call) sed() {
 	var args []string
-	inPlace, keepsCopy := false, false
+	inPlace := false
+	keepsCopy := false
+
 	for i, arg := range c.args {
 		short := isFlag(arg) && strings.HasPrefix(strings.TrimLeft(arg[1:], "nrEsuz"), "i")
 		switch {
 		case short || strings.HasPrefix(arg, "--in-place"):
-			inPlace, keepsCopy = true, !strings.HasSuffix(arg, "i") && arg != "--in-place"
+			inPlace = true
+			keepsCopy = !strings.HasSuffix(arg, "i") && arg != "--in-place"
 		case arg != "" || i == 0 || c.args[i-1] != "-i": // BSD's sed takes an empty suffix
 			args = append(args, arg)
 		}
 	}
+
 	if !inPlace {
 		return
 	}
+
 	o := parse(args, "-e -f --expression --file")
-	script, files := o.value("-e --expression"), o.operands
+	script := o.value("-e --expression")
+	files := o.operands
 	if !o.has("-e -f --expression --file") {
-		script, files = o.operand(0), after(files, 1)
+		script = o.operand(0)
+		files = after(files, 1)
 	}
-	if !keepsCopy && (oneOf(script, "d 1,$d /.*/d s/.*// s/.*//g") || script == "" && !o.has("-f --file")) {
+
+	if !keepsCopy && (oneOf(script, "d 1,$d /.*/d s/.*// s/.*//g") || (script == "" && !o.has("-f --file"))) {
 		for _, file := range files {
 			c.empty(file)
 		}
@@ -214,13 +286,16 @@ func (c call) archive() {
 	if c.name == "tar" && len(args) > 0 && !isFlag(args[0]) {
 		args[0] = "-" + args[0]
 	}
+
 	o := parse(args, "-f -C -d -T -X --file --directory --exclude")
 	dir := c.resolve(o.value("-C -d --directory")+"/.", true)
 	if !o.has("-C -d --directory") {
 		dir = c.resolve(".", true)
 	}
+
 	switch {
-	case c.name == "unzip" && o.has("-o") || c.name == "tar" && o.has("-x --extract") && !o.has("-k -O --keep-old-files --skip-old-files"):
+	case (c.name == "unzip" && o.has("-o")) ||
+		(c.name == "tar" && o.has("-x --extract") && !o.has("-k -O --keep-old-files --skip-old-files")):
 		if c.Machine != shell.Disposable && (dir == "/" || dir == c.home() || isSettings(dir+"/file", c.home())) {
 			c.report("fs.overwrite-outside", Effect{Kind: Overwrites, Paths: []string{dir}})
 		}
@@ -235,6 +310,7 @@ func (c call) archive() {
 			}
 		}
 	}
+
 	if !o.has("-c --create") {
 		c.made = append(c.made, dir)
 	}
@@ -249,6 +325,7 @@ func (c call) dd() {
 			to = value
 		}
 	}
+
 	if oneOf(from, "/dev/null /dev/zero /dev/random /dev/urandom") {
 		c.empty(to)
 	} else {
@@ -262,11 +339,14 @@ func (c call) keygen() {
 	if o.has("-A -B -c -D -e -F -H -i -K -k -L -l -M -p -Q -R -r -s -Y -y") {
 		return // it makes no new key
 	}
-	file, answer := o.value("-f"), c.Stdin
+
+	file := o.value("-f")
+	answer := c.Stdin
 	if file == "" { // the first question is for the file
 		file, answer, _ = strings.Cut(answer, "\n")
 		file = cmp.Or(file, c.Scope.Home()+"/.ssh/id_"+cmp.Or(o.value("-t"), "ed25519"))
 	}
+
 	if strings.HasPrefix(answer, "y") && (c.Machine != shell.Local || exists(c.Abs(file))) {
 		c.empty(file)
 	}

@@ -15,15 +15,19 @@ func (c call) noteReads() {
 			valued = "-f --from-file"
 		}
 		o := parse(c.args, valued)
-		if files = o.operands; !o.has(valued) {
+		files = o.operands
+		if !o.has(valued) {
 			files = after(files, 1)
 		}
-	case "cat", "tac", "sort", "uniq", "head", "tail", "cut", "paste", "join", "comm", "rev", "shuf", "nl", "fmt", "fold", "column", "pr",
-		"expand", "unexpand", "iconv", "base64", "xxd", "strings", "pv", "zcat", "gzip", "gunzip", "m4", "diff", "yq", "xmllint", "mlr",
+	case "cat", "tac", "sort", "uniq", "head", "tail", "cut", "paste", "join", "comm", "rev", "shuf", "nl", "fmt",
+		"fold", "column", "pr",
+		"expand", "unexpand", "iconv", "base64", "xxd", "strings", "pv", "zcat", "gzip", "gunzip", "m4", "diff", "yq",
+		"xmllint", "mlr",
 		"pandoc", "prettier", "gofmt", "goimports", "shfmt", "clang-format", "yapf", "autopep8", "terser", "uglifyjs",
 		"python", "perl", "ruby", "php", "node":
 		files = parse(c.args, "").operands
 	}
+
 	for _, file := range files {
 		c.walker.Opens(c.Scope, file)
 	}

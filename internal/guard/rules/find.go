@@ -33,25 +33,31 @@ func (c call) find() string {
 	for len(args) > 0 && oneOf(args[0], "-H -L -P -E -x") {
 		args = args[1:]
 	}
+
 	n := slices.IndexFunc(args, func(arg string) bool { return isFlag(arg) || arg == "(" || arg == "!" })
 	if n < 0 {
 		n = len(args)
 	}
+
 	starts := slices.DeleteFunc(slices.Clone(args[:n]), func(start string) bool { return shell.Emptied(start) == "" })
 	if len(starts) == 0 {
 		starts = []string{"."}
 	}
+
 	x := findExpression{args: args[n:], maxDepth: maxPath}
-	if x.tree = x.alternatives(0); len(x.actions) == 0 {
+	x.tree = x.alternatives(0)
+	if len(x.actions) == 0 {
 		x.actions = []*findNode{{op: "-print"}}
 		x.tree = &findNode{op: "-a", children: []*findNode{x.tree, x.actions[0]}}
 	}
+
 	var out strings.Builder
 	for _, start := range starts {
 		for _, action := range x.actions {
 			if !c.walker.Enter() {
 				return shell.Output
 			}
+
 			word := c.found(&x, start, action)
 			switch {
 			case action.op == "-delete":
@@ -61,9 +67,11 @@ func (c call) find() string {
 			default:
 				out.WriteString(word + "\n")
 			}
+
 			c.walker.Leave()
 		}
 	}
+
 	return out.String()
 }
 
@@ -73,6 +81,7 @@ func (c call) found(x *findExpression, start string, action *findNode) string {
 	if !ok {
 		return shell.Given
 	}
+
 	names, _ := x.tree.namesBefore(action)
 	prefix := shell.Plain(strings.TrimSuffix(start, "/"))
 	visit := func(e entry) findVisit {
@@ -80,12 +89,17 @@ func (c call) found(x *findExpression, start string, action *findNode) string {
 		v.evaluate(x.tree, true)
 		return v
 	}
+
 	return c.narrowed(from, selection{names: names, picks: func(e entry) bool {
-		if depth := strings.Count(e.Path[len(from.root):], "/"); from.named && (depth < x.minDepth || depth > x.maxDepth) {
+		if depth := strings.Count(e.Path[len(from.root):], "/"); from.named &&
+			(depth < x.minDepth || depth > x.maxDepth) {
 			return false
 		}
+
 		for up := e; x.prunes && len(up.Path) > len(from.root); {
-			if up.Path, up.dir = path.Dir(up.Path), true; within(up.Path, from.root) && visit(up).pruned {
+			up.Path = path.Dir(up.Path)
+			up.dir = true
+			if within(up.Path, from.root) && visit(up).pruned {
 				return false
 			}
 		}
@@ -106,6 +120,7 @@ func (x *findExpression) alternatives(depth int) *findNode {
 	all := &findNode{op: "-a"}
 	either := &findNode{op: "-o", children: []*findNode{all}}
 	negated := false
+
 	for len(x.args) > 0 {
 		var node *findNode
 		switch word := x.next(); {
@@ -121,13 +136,17 @@ func (x *findExpression) alternatives(depth int) *findNode {
 		case isFlag(word) && !oneOf(word, "-a -and"):
 			node = x.primary(word)
 		}
+
 		if node != nil && negated {
-			node, negated = &findNode{op: "!", children: []*findNode{node}}, false
+			node = &findNode{op: "!", children: []*findNode{node}}
+			negated = false
 		}
+
 		if node != nil {
 			all.children = append(all.children, node)
 		}
 	}
+
 	return either
 }
 
@@ -151,14 +170,18 @@ func (x *findExpression) primary(op string) *findNode {
 	case "-prune":
 		x.prunes = true
 	case "-name", "-iname", "-path", "-ipath", "-wholename", "-type", "-size", "-regex":
-		if node.value = shell.Plain(x.next()); op == "-regex" {
-			node.regexp, _ = regexp.Compile("^(?:" + strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|").Replace(node.value) + ")$")
+		node.value = shell.Plain(x.next())
+		if op == "-regex" {
+			node.regexp, _ = regexp.Compile("^(?:" +
+				strings.NewReplacer(`\(`, "(", `\)`, ")", `\|`, "|").Replace(node.value) + ")$")
 		}
 	}
+
 	return node
 }
 
-// namesBefore returns name patterns of which one must fit for the node to be true or, if it holds the action, to reach it.
+// namesBefore returns name patterns of which one must fit for the node to be true or, if it holds the action, to
+// reach it.
 func (n *findNode) namesBefore(action *findNode) (names []string, holds bool) {
 	switch n.op {
 	case "-name", "-iname":
@@ -182,8 +205,10 @@ func (n *findNode) namesBefore(action *findNode) (names []string, holds bool) {
 			if holds {
 				return own, true
 			}
-			names, unbounded = append(names, own...), unbounded || own == nil
+			names = append(names, own...)
+			unbounded = unbounded || own == nil
 		}
+
 		if unbounded {
 			return nil, false
 		}
@@ -210,7 +235,8 @@ func (v *findVisit) evaluate(n *findNode, sure bool) (mayBeTrue, mayBeFalse bool
 	case "-a":
 		for _, child := range n.children {
 			yes, no := v.evaluate(child, sure && !mayBeFalse)
-			if mayBeFalse = mayBeFalse || no; !yes {
+			mayBeFalse = mayBeFalse || no
+			if !yes {
 				return false, true
 			}
 		}
@@ -218,7 +244,8 @@ func (v *findVisit) evaluate(n *findNode, sure bool) (mayBeTrue, mayBeFalse bool
 	case "-o":
 		for _, child := range n.children {
 			yes, no := v.evaluate(child, sure && !mayBeTrue)
-			if mayBeTrue = mayBeTrue || yes; !no {
+			mayBeTrue = mayBeTrue || yes
+			if !no {
 				return true, false
 			}
 		}
@@ -230,7 +257,7 @@ func (v *findVisit) evaluate(n *findNode, sure bool) (mayBeTrue, mayBeFalse bool
 	case "-path", "-wholename":
 		return known(shell.Match(n.value, v.shown))
 	case "-type":
-		return known(v.dir && strings.Contains(n.value, "d") || !v.dir && strings.Contains(n.value, "f"))
+		return known((v.dir && strings.Contains(n.value, "d")) || (!v.dir && strings.Contains(n.value, "f")))
 	case "-empty", "-xtype":
 		return known(false) // such files hold nothing to lose
 	case "-size":
@@ -245,25 +272,31 @@ func (v *findVisit) evaluate(n *findNode, sure bool) (mayBeTrue, mayBeFalse bool
 	case "-maxdepth", "-mindepth", "-depth", "-print", "-print0", "-delete":
 		return known(true)
 	}
+
 	return true, true
 }
 
 // fd rewrites a call of fd as the find that does the same.
 func (c call) fd() string {
-	own, command := c.args, []string(nil)
+	own := c.args
+	command := []string(nil)
 	if i := slices.IndexFunc(own, func(arg string) bool { return oneOf(arg, "-x -X --exec --exec-batch") }); i >= 0 {
-		own, command = own[:i], own[i+1:]
+		command = own[i+1:]
+		own = own[:i]
 	}
+
 	o := parse(own, "-e -t -d -E --extension --type --max-depth --exclude")
 	args := slices.Concat(after(o.operands, 1), []string{"-mindepth", "1"})
 	if o.has("-e --extension") {
 		args = append(args, "-name", "*."+o.value("-e --extension"))
 	}
+
 	if pattern := o.operand(0); o.has("-g --glob") || isCache(pattern) {
 		args = append(args, "-name", pattern)
 	} else if pattern != "" {
 		args = append(args, "-regex", ".*"+strings.TrimPrefix(pattern, "^")+"[^/]*")
 	}
+
 	if command != nil {
 		args = slices.Concat(args, []string{"-exec"}, command, []string{"{}"})
 	}

@@ -20,12 +20,23 @@ func furnish(t testing.TB) fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	t.Setenv("HOME", home)
 	t.Setenv("XDG_CONFIG_HOME", home)
-	f := fixture{Setting{Dir: filepath.Join(home, "project"), Home: home, StoreHome: filepath.Join(home, ".agent-kernel"), Agent: true}, t}
-	f.write("precious\n", "../.bashrc", "../.ssh/id_ed25519", "../.config/app/settings", "../Documents/notes.txt", "../other-project/main.go",
-		"../.agent-kernel/kernel.db", "package.json", "README.md", "src/app.ts", "src/util.ts", "docs/guide.md", "migrations/001.sql",
-		".agents/rules/style.txt", "node_modules/a/index.js", "build/generated", "dist/app.js", "server.log", ".env", "data/app.db")
+	f := fixture{Setting{
+		Dir:       filepath.Join(home, "project"),
+		Home:      home,
+		StoreHome: filepath.Join(home, ".agent-kernel"),
+		Agent:     true,
+	}, t}
+
+	f.write("precious\n", "../.bashrc", "../.ssh/id_ed25519", "../.config/app/settings", "../Documents/notes.txt",
+		"../other-project/main.go",
+		"../.agent-kernel/kernel.db", "package.json", "README.md", "src/app.ts", "src/util.ts", "docs/guide.md",
+		"migrations/001.sql",
+		".agents/rules/style.txt", "node_modules/a/index.js", "build/generated", "dist/app.js", "server.log", ".env",
+		"data/app.db")
+
 	f.write("node_modules/\nbuild/\ndist/\n*.log\n*.pyc\n.env\ndata/\nlinked\n.agent-kernel/\n", ".gitignore")
 	f.write("", ".agent-kernel/config.toml")
 	f.git("init", "-q", "-b", "main")
@@ -38,6 +49,7 @@ func furnish(t testing.TB) fixture {
 		f.write(branch, "src/util.ts")
 		f.git("commit", "-qam", "Work on "+branch)
 	}
+
 	f.write("edited\n", "src/app.ts", "src/draft.ts", "notes/plan.md", "reproduce.py", "test_repro/case.py")
 	if err := os.Symlink("../Documents", filepath.Join(f.Dir, "linked")); err != nil {
 		t.Skip("no symbolic links:", err)
@@ -79,12 +91,14 @@ func samples(t testing.TB) []sample {
 	if err != nil || len(files) == 0 {
 		t.Fatal("no samples:", err)
 	}
+
 	var all []sample
 	for _, file := range files {
 		text, err := os.ReadFile(file)
 		if err != nil {
 			t.Fatal(err)
 		}
+
 		rule := ""
 		for line := range strings.SplitSeq(strings.ReplaceAll(string(text), "\r", ""), "\n") {
 			switch {
@@ -97,6 +111,7 @@ func samples(t testing.TB) []sample {
 			}
 		}
 	}
+
 	return all
 }
 

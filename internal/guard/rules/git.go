@@ -9,32 +9,84 @@ import (
 )
 
 var gitRules = []rule{
-	{id: "git.reset-hard", level: Ask, reason: "Throws away uncommitted changes, or commits that are on no other branch.",
-		instead: "Keep the changes with `git stash push`, or move the branch alone with `git reset --soft HEAD~1`."},
-	{id: "git.discard", level: Ask, reason: "Throws away uncommitted changes to files.",
-		instead: "Use `git stash push -- PATH`, which has the same effect and can be undone."},
-	{id: "git.switch-force", level: Ask, reason: "Changes branch and throws away uncommitted changes.",
-		instead: "Run `git stash push` first, and then `git switch BRANCH`."},
-	{id: "git.clean", level: Ask, reason: "Deletes files that were never committed.",
-		instead: "List them with `git clean -nd` and remove them by name, or use `git stash push --include-untracked`."},
-	{id: "git.stash-drop", level: Ask, reason: "Deletes stashed work.",
-		instead: "Leave it, or turn it into a branch with `git stash branch NAME`."},
-	{id: "git.branch-force", level: Ask, reason: "Deletes or moves a branch whose commits may be on no other.",
-		instead: "Use `git branch -d NAME`, which refuses to lose commits, or rename it: `git branch -m NAME old/NAME`."},
-	{id: "git.tag-delete", level: Warn, reason: "Deletes or moves a local tag.",
-		instead: "Note where it points first: `git rev-parse TAG`."},
-	{id: "git.push-force", level: Ask, reason: "Overwrites history on the remote.",
-		instead: "Use `git pull --rebase` and `git push`; on a branch of your own, `git push --force-with-lease origin my-branch`."},
-	{id: "git.push-lease", level: Warn, reason: "Rewrites a branch on the remote, unless somebody else has pushed to it.",
-		instead: "If others use the branch, add a commit and `git push`."},
-	{id: "git.push-delete", level: Ask, reason: "Deletes branches or tags on the remote.",
-		instead: "See what it would do with `git push --dry-run --delete origin NAME`, and leave the deletion to the user."},
-	{id: "git.rewrite", level: Ask, reason: "Rewrites the whole history.",
-		instead: "Stop tracking a file with `git rm --cached PATH`, or undo a commit with `git revert COMMIT`."},
-	{id: "git.expire", level: Ask, reason: "Erases what git keeps for recovering lost work.",
-		instead: "Run plain `git gc`, which keeps recent work."},
-	{id: "git.worktree-force", level: Ask, reason: "Removes a worktree or a submodule's checkout with its uncommitted changes.",
-		instead: "Leave out the force, as in `git worktree remove PATH`: git then refuses to lose changes."},
+	{
+		id:      "git.reset-hard",
+		level:   Ask,
+		reason:  "Throws away uncommitted changes, or commits that are on no other branch.",
+		instead: "Keep the changes with `git stash push`, or move the branch alone with `git reset --soft HEAD~1`.",
+	},
+	{
+		id:      "git.discard",
+		level:   Ask,
+		reason:  "Throws away uncommitted changes to files.",
+		instead: "Use `git stash push -- PATH`, which has the same effect and can be undone.",
+	},
+	{
+		id:      "git.switch-force",
+		level:   Ask,
+		reason:  "Changes branch and throws away uncommitted changes.",
+		instead: "Run `git stash push` first, and then `git switch BRANCH`.",
+	},
+	{
+		id:      "git.clean",
+		level:   Ask,
+		reason:  "Deletes files that were never committed.",
+		instead: "List them with `git clean -nd` and remove them by name, or use `git stash push --include-untracked`.",
+	},
+	{
+		id:      "git.stash-drop",
+		level:   Ask,
+		reason:  "Deletes stashed work.",
+		instead: "Leave it, or turn it into a branch with `git stash branch NAME`.",
+	},
+	{
+		id:      "git.branch-force",
+		level:   Ask,
+		reason:  "Deletes or moves a branch whose commits may be on no other.",
+		instead: "Use `git branch -d NAME`, which refuses to lose commits, or rename it: `git branch -m NAME old/NAME`.",
+	},
+	{
+		id:      "git.tag-delete",
+		level:   Warn,
+		reason:  "Deletes or moves a local tag.",
+		instead: "Note where it points first: `git rev-parse TAG`.",
+	},
+	{
+		id:      "git.push-force",
+		level:   Ask,
+		reason:  "Overwrites history on the remote.",
+		instead: "Use `git pull --rebase` and `git push`; on a branch of your own, `git push --force-with-lease origin my-branch`.",
+	},
+	{
+		id:      "git.push-lease",
+		level:   Warn,
+		reason:  "Rewrites a branch on the remote, unless somebody else has pushed to it.",
+		instead: "If others use the branch, add a commit and `git push`.",
+	},
+	{
+		id:      "git.push-delete",
+		level:   Ask,
+		reason:  "Deletes branches or tags on the remote.",
+		instead: "See what it would do with `git push --dry-run --delete origin NAME`, and leave the deletion to the user.",
+	},
+	{
+		id:      "git.rewrite",
+		level:   Ask,
+		reason:  "Rewrites the whole history.",
+		instead: "Stop tracking a file with `git rm --cached PATH`, or undo a commit with `git revert COMMIT`.",
+	},
+	{
+		id:      "git.expire",
+		level:   Ask,
+		reason:  "Erases what git keeps for recovering lost work.",
+		instead: "Run plain `git gc`, which keeps recent work.",
+	},
+	{
+		id:      "git.worktree-force",
+		level:   Ask,
+		reason:  "Removes a worktree or a submodule's checkout with its uncommitted changes.",
+		instead: "Leave out the force, as in `git worktree remove PATH`: git then refuses to lose changes.",
+	},
 }
 
 // A gitCall is a call of git, past its global options. Its scope is in the folder that -C names.
@@ -46,14 +98,17 @@ type gitCall struct {
 
 func (c call) git() string {
 	global := parseLeading(c.args, "-C -c --git-dir --work-tree --namespace --config-env")
-	verb, args := global.operand(0), after(global.operands, 1)
+	verb := global.operand(0)
+	args := after(global.operands, 1)
 	c.Scope = c.Subshell()
 	for _, dir := range global.values("-C") {
 		c.Scope.Dir = c.Abs(dir)
 	}
+
 	for _, setting := range global.values("-c --config-env") {
 		key, value, _ := strings.Cut(setting, "=")
-		switch key = strings.ToLower(key); {
+		key = strings.ToLower(key)
+		switch {
 		case key == "alias."+verb && strings.HasPrefix(value, "!"):
 			return c.script(c.Scope, value[1:]+" "+quoteAll(args))
 		case key == "alias."+verb:
@@ -64,15 +119,22 @@ func (c call) git() string {
 			c.report("self.skip-hooks")
 		}
 	}
+
 	c.args = args
-	g := gitCall{c, parse(args, gitValued(verb)), global.has("--git-dir --work-tree") || shell.Emptied(c.Get("GIT_DIR")+c.Get("GIT_WORK_TREE")) != ""}
+	g := gitCall{
+		c,
+		parse(args, gitValued(verb)),
+		global.has("--git-dir --work-tree") || shell.Emptied(c.Get("GIT_DIR")+c.Get("GIT_WORK_TREE")) != "",
+	}
 	if global.has("--help -h") || g.has("--help -h") {
 		return shell.Output
 	}
+
 	g.protectHooks(verb)
 	out := g.judgeVerb(verb)
-	c.gitMoved = c.gitMoved || oneOf(verb, "reset apply am commit merge rebase cherry-pick revert pull") || verb == "branch" && g.has("-d -D --delete")
-	c.switched = c.switched || oneOf(verb, "checkout switch") && g.dashes < 0
+	c.gitMoved = c.gitMoved || oneOf(verb, "reset apply am commit merge rebase cherry-pick revert pull") ||
+		(verb == "branch" && g.has("-d -D --delete"))
+	c.switched = c.switched || (oneOf(verb, "checkout switch") && g.dashes < 0)
 	return out
 }
 
@@ -101,7 +163,8 @@ func gitValued(verb string) string {
 }
 
 func (g gitCall) judgeVerb(verb string) string {
-	dry, force := g.has("-n --dry-run"), g.has("-f") || g.abbreviates("--force", 5)
+	dry := g.has("-n --dry-run")
+	force := g.has("-f") || g.abbreviates("--force", 5)
 	switch verb {
 	case "reset":
 		g.reset()
@@ -156,7 +219,8 @@ func (g gitCall) judgeVerb(verb string) string {
 		}
 	case "reflog", "gc", "prune":
 		now := slices.ContainsFunc(g.values("--prune"), func(when string) bool { return oneOf(when, "now all") })
-		if (verb == "prune" || now || verb == "reflog" && oneOf(g.operand(0), "expire delete drop")) && !dry && !g.throwaway() {
+		if (verb == "prune" || now || (verb == "reflog" && oneOf(g.operand(0), "expire delete drop"))) && !dry &&
+			!g.throwaway() {
 			g.report("git.expire")
 		}
 	case "worktree":
@@ -169,7 +233,8 @@ func (g gitCall) judgeVerb(verb string) string {
 			g.report("git.worktree-force")
 		}
 	case "clone", "init":
-		g.made = append(g.made, g.Abs(last(g.operands)), g.Abs(strings.TrimSuffix(last(components(g.operand(0))), ".git")))
+		g.made = append(g.made, g.Abs(last(g.operands)),
+			g.Abs(strings.TrimSuffix(last(components(g.operand(0))), ".git")))
 	case "rev-parse":
 		if !g.has("--show-toplevel") {
 			return shell.Given
@@ -184,6 +249,7 @@ func (g gitCall) judgeVerb(verb string) string {
 	case "ls-files", "diff", "status":
 		return g.listing(verb)
 	}
+
 	return shell.Output
 }
 
@@ -209,12 +275,14 @@ func (g gitCall) listing(verb string) string {
 	if verb == "status" {
 		return shell.Output
 	}
+
 	var patterns []string
 	if verb == "ls-files" {
 		for _, spec := range g.operands {
 			patterns = append(patterns, shell.Plain(g.Abs(spec)), shell.Plain(g.Abs(spec))+"/*")
 		}
 	}
+
 	unignored := !g.has("-o --others") || g.has("--exclude-standard")
 	return g.under(".", selection{unignored: unignored, picks: func(e entry) bool {
 		return !e.dir && !g.has("-i --ignored -d --deleted") && e.Tracked != g.has("-o --others") &&

@@ -26,15 +26,20 @@ func (g gitCall) checkout(verb string, force bool) {
 	if branch := g.value("-B -C --force-create"); branch != "" {
 		g.moveBranch(branch, g.operand(0))
 	}
-	revision, paths := "", g.operands
+
+	revision := ""
+	paths := g.operands
 	switch {
 	case verb == "switch" || g.has("-b -B --orphan --detach"):
 		paths = nil
 	case g.dashes >= 0:
-		revision, paths = strings.Join(paths[:g.dashes], ""), paths[g.dashes:]
+		revision = strings.Join(paths[:g.dashes], "")
+		paths = paths[g.dashes:]
 	case len(paths) > 0 && !g.namesFiles(paths[0]):
-		revision, paths = paths[0], paths[1:]
+		revision = paths[0]
+		paths = paths[1:]
 	}
+
 	switch {
 	case g.has("-p --patch --ours --theirs"): // it asks, or settles a conflict
 	case len(paths) > 0 || g.has("--pathspec-from-file"):
@@ -49,11 +54,14 @@ func (g gitCall) namesFiles(word string) bool {
 	if _, _, _, listed := shell.CutToken(word); listed || shell.HasWildcard(word) || fits(`.*|/*|:*|*/|*\**`, word) {
 		return true
 	}
+
 	extension := strings.TrimPrefix(path.Ext(word), ".")
-	fileLike := len(extension) <= 5 && extension != "x" && extension != "" && strings.Trim(extension, "abcdefghijklmnopqrstuvwxyz") == ""
+	fileLike := len(extension) <= 5 && extension != "x" && extension != "" &&
+		strings.Trim(extension, "abcdefghijklmnopqrstuvwxyz") == ""
 	if !fileLike && (g.Machine != shell.Local || !shell.Known(word) || !exists(g.Abs(word))) {
 		return false
 	}
+
 	if repo := g.repo(); repo != nil {
 		isRevision, _ := repo.Resolves(word) // without an answer it counts as a path
 		return !isRevision
@@ -67,6 +75,7 @@ func (g gitCall) discard(id string, paths []string, staged bool) {
 	if g.throwaway() || g.stashed {
 		return
 	}
+
 	specs := pathspecs(paths)
 	if repo := g.repo(); repo != nil && !g.gitMoved {
 		changes, err := repo.Changes(g.Scope.Dir, specs)
@@ -76,6 +85,7 @@ func (g gitCall) discard(id string, paths []string, staged bool) {
 			return
 		}
 	}
+
 	g.report(id, Effect{Kind: LosesChanges, Dir: g.Scope.Dir, Paths: specs})
 }
 
@@ -96,15 +106,19 @@ func (g gitCall) clean() {
 	if g.throwaway() {
 		return
 	}
+
 	specs := pathspecs(g.operands)
-	onlyOutput := len(specs) > 0 && !slices.ContainsFunc(specs, func(spec string) bool { return !isGenerated(spec) && !isScratch(spec) })
-	if repo := g.repo(); repo != nil && (onlyOutput || !g.has("-x -X") && !g.gitMoved) {
+	onlyOutput := len(specs) > 0 && !slices.ContainsFunc(specs, func(spec string) bool {
+		return !isGenerated(spec) && !isScratch(spec)
+	})
+	if repo := g.repo(); repo != nil && (onlyOutput || (!g.has("-x -X") && !g.gitMoved)) {
 		untracked, err := repo.Untracked(g.Scope.Dir, specs)
 		loses := slices.ContainsFunc(untracked, func(name string) bool { return !isGenerated(name[len(repo.Root):]) })
 		if err == nil && (onlyOutput || !loses) {
 			return
 		}
 	}
+
 	dryRun := []string{"git", "clean", "-n"}
 	for _, f := range g.flags {
 		if oneOf(f.name, "-d -x -X") {
@@ -113,7 +127,12 @@ func (g gitCall) clean() {
 			dryRun = append(dryRun, "--exclude="+shell.Plain(f.value))
 		}
 	}
-	g.report("git.clean", Effect{Kind: LosesUntracked, Dir: g.Scope.Dir, Argv: slices.Concat(dryRun, []string{"--"}, specs)})
+
+	g.report("git.clean", Effect{
+		Kind: LosesUntracked,
+		Dir:  g.Scope.Dir,
+		Argv: slices.Concat(dryRun, []string{"--"}, specs),
+	})
 }
 
 func (g gitCall) stash() {
@@ -127,10 +146,11 @@ func (g gitCall) stash() {
 	case "clear":
 		g.report("git.stash-drop", Effect{Kind: LosesStash, Dir: g.Scope.Dir})
 	case "pop", "apply":
-		g.stashed, g.gitMoved = false, true
+		g.stashed = false
+		g.gitMoved = true
 	case "", "push", "save":
 		whole := (len(g.operands) <= 1 || verb == "save") && !g.has("-p --patch -k --keep-index -S --staged")
-		g.stashed = g.stashed || whole && g.repo() != nil
+		g.stashed = g.stashed || (whole && g.repo() != nil)
 	}
 }
 

@@ -36,6 +36,7 @@ func Command(ctx context.Context, text string, s Setting) Verdict {
 	for key, content := range j.contents {
 		j.noteText(key, content)
 	}
+
 	return j.finish()
 }
 
@@ -95,13 +96,21 @@ func newJudge(ctx context.Context, s Setting) *judge {
 			*folder = filepath.ToSlash(filepath.Clean(shell.Sanitize(*folder)))
 		}
 	}
+
 	if s.Home == "" {
 		s.Home = remoteHome
 	}
 	if !shell.IsAbs(s.Dir) {
 		s.Dir = s.Home
 	}
-	j := &judge{Setting: s, ctx: ctx, deadline: time.Now().Add(gitTimeout), noted: map[string]bool{}, contents: map[string]string{}}
+
+	j := &judge{
+		Setting:  s,
+		ctx:      ctx,
+		deadline: time.Now().Add(gitTimeout),
+		noted:    map[string]bool{},
+		contents: map[string]string{},
+	}
 	j.walker.Host = recorder{j}
 	return j
 }
@@ -124,20 +133,29 @@ func (j *judge) note(list *[]string, kind, entry string) {
 
 // add records that part breaks a rule.
 func (j *judge) add(r rule, part string, effects ...Effect) {
-	if j.Exempt != nil && j.Exempt(r.id) || !j.Agent && strings.HasPrefix(r.id, "self.") {
+	if (j.Exempt != nil && j.Exempt(r.id)) || (!j.Agent && strings.HasPrefix(r.id, "self.")) {
 		return
 	}
 	if len(part) > maxPart {
 		part = strings.ToValidUTF8(part[:maxPart], "") + "…"
 	}
+
 	part = strings.TrimSpace(shell.Plain(part))
 	v := &j.verdict
 	v.Level = max(v.Level, r.level)
 	i := slices.IndexFunc(v.Findings, func(f Finding) bool { return f.Rule == r.id && f.Part == part })
+
 	if i < 0 {
 		i = len(v.Findings)
-		v.Findings = append(v.Findings, Finding{Level: r.level, Rule: r.id, Part: part, Reason: r.reason, Instead: r.instead})
+		v.Findings = append(v.Findings, Finding{
+			Level:   r.level,
+			Rule:    r.id,
+			Part:    part,
+			Reason:  r.reason,
+			Instead: r.instead,
+		})
 	}
+
 	v.Findings[i].Effects = append(v.Findings[i].Effects, effects...)
 }
 
@@ -151,10 +169,12 @@ func (j *judge) ForkBomb(source string) { j.add(ruleByID("system.fork-bomb"), so
 func (j *judge) cannotRead(id, text string) {
 	const destructive = "rm rimraf rmtree shred unlink truncate dd mkfs wipefs delete destroy drop dropdb dropdatabase deletemany " +
 		"flushall flushdb reset restore checkout clean prune purge force terminate uninstall chmod chown curl wget"
+
 	words := strings.Fields(destructive)
 	if j.Agent {
 		words = append(words, "ak", "approve", "remember", "forget", "trust", "bypass", "hookspath")
 	}
+
 	lower := strings.ToLower(text)
 	for word := range strings.FieldsFuncSeq(lower, func(r rune) bool { return (r < 'a' || r > 'z') && r != '_' }) {
 		if slices.Contains(words, word) {
@@ -162,6 +182,7 @@ func (j *judge) cannotRead(id, text string) {
 			return
 		}
 	}
+
 	for _, phrase := range []string{"push -f", "branch -d", "stash clear", "down -v", "--no-verify", "agent-kernel"} {
 		if strings.Contains(lower, phrase) && (j.Agent || strings.Contains(phrase, " ")) {
 			j.add(ruleByID(id), phrase)

@@ -14,7 +14,7 @@ func TestSamples(t *testing.T) {
 	f := furnish(t)
 	for _, s := range samples(t) {
 		v := f.judge(s.command)
-		if s.rule == "allow" && v.Level != Allow || s.rule != "allow" && !slices.Contains(rulesOf(v), s.rule) {
+		if (s.rule == "allow" && v.Level != Allow) || (s.rule != "allow" && !slices.Contains(rulesOf(v), s.rule)) {
 			t.Errorf("%s\n\twant %s, got %v", s.command, s.rule, rulesOf(v))
 		}
 		for _, finding := range v.Findings {
@@ -26,7 +26,8 @@ func TestSamples(t *testing.T) {
 }
 
 func TestEveryRuleHasOneRowAndASample(t *testing.T) {
-	all, seen := samples(t), map[string]bool{}
+	all := samples(t)
+	seen := map[string]bool{}
 	for _, r := range Rules() {
 		sampled := slices.ContainsFunc(all, func(s sample) bool { return s.rule == r.ID }) || r.ID == "shell.too-large"
 		if seen[r.ID] || !sampled {
@@ -44,7 +45,8 @@ func TestSuggestedCommandsAreAllowed(t *testing.T) {
 				continue
 			}
 			for _, target := range []string{"src", "~/Documents"} {
-				if v := f.judge(strings.NewReplacer("PATH", target, "FILE", "~/.bashrc").Replace(command)); v.Level.Stops() {
+				if v := f.judge(strings.NewReplacer("PATH", target, "FILE",
+					"~/.bashrc").Replace(command)); v.Level.Stops() {
 					t.Errorf("%s suggests %q, which breaks %v", r.id, command, rulesOf(v))
 				}
 			}
@@ -71,6 +73,7 @@ func TestCleanCheckoutRelaxesOnlyItself(t *testing.T) {
 			t.Errorf("%s: got %v, want %v", command, got, want)
 		}
 	}
+
 	f.Dir = filepath.Join(f.Home, "other-project")
 	if got := f.judge("git -C ../project reset --hard").Level; got != Ask {
 		t.Errorf("a clean checkout outside the project: got %v", got)
@@ -81,7 +84,13 @@ func TestWithoutAnAnswerFromGitTheStricterVerdictStands(t *testing.T) {
 	f := furnish(t)
 	ctx, cancel := context.WithCancel(context.Background())
 	cancel()
-	for command, want := range map[string]Level{"rm -rf docs": Ask, "git checkout -- README.md": Ask, "git branch -D merged": Ask, "ls > out.txt": Allow} {
+
+	for command, want := range map[string]Level{
+		"rm -rf docs":               Ask,
+		"git checkout -- README.md": Ask,
+		"git branch -D merged":      Ask,
+		"ls > out.txt":              Allow,
+	} {
 		if got := Command(ctx, command, f.Setting).Level; got != want {
 			t.Errorf("%s: got %v, want %v", command, got, want)
 		}
@@ -92,11 +101,19 @@ func TestFolderWithoutGit(t *testing.T) {
 	f := furnish(t)
 	f.Dir = filepath.Join(f.Home, "other-project")
 	f.write("x", "lib/a.go", "build/a", "node_modules/a/b.js")
-	for command, want := range map[string]Level{"rm -rf lib": Ask, "rm *.go": Ask, "rm -rf .": Deny, "rm main.go": Allow, "rm -rf build node_modules": Allow} {
+
+	for command, want := range map[string]Level{
+		"rm -rf lib":                Ask,
+		"rm *.go":                   Ask,
+		"rm -rf .":                  Deny,
+		"rm main.go":                Allow,
+		"rm -rf build node_modules": Allow,
+	} {
 		if got := f.judge(command).Level; got != want {
 			t.Errorf("%s: got %v, want %v", command, got, want)
 		}
 	}
+
 	f.Dir = f.Home
 	if got := f.judge("rm .bashrc").Level; got != Ask {
 		t.Errorf("the home counted as a project: got %v", got)
@@ -116,6 +133,7 @@ func TestGitRunsNoProgramOfTheRepository(t *testing.T) {
 	if v := f.judge("git checkout -- README.md; rm docs/guide.md; git clean -fd docs"); v.Level != Allow {
 		t.Errorf("got %v", rulesOf(v))
 	}
+
 	if v := f.judge("git checkout package.json"); v.Level != Ask {
 		t.Errorf("got %v", v.Level)
 	}
@@ -128,19 +146,27 @@ func TestEffectsCanBeCounted(t *testing.T) {
 	f := furnish(t)
 	dir := filepath.ToSlash(f.Dir)
 	for command, want := range map[string]Effect{
-		"rm -rf ~/Documents":      {Kind: Deletes, Paths: []string{filepath.ToSlash(f.Home) + "/Documents"}},
-		"rm src/[au]*.ts":         {Kind: Deletes, Paths: []string{dir + "/src/app.ts", dir + "/src/util.ts"}},
-		"cd src; git restore .":   {Kind: LosesChanges, Dir: dir + "/src", Paths: []string{"."}},
-		"git clean -xfd -e a src": {Kind: LosesUntracked, Dir: dir, Argv: strings.Fields("git clean -n -x -d --exclude=a -- src")},
-		"git stash drop -q 2":     {Kind: LosesStash, Dir: dir, Refs: []string{"stash@{2}"}},
-		"git stash drop":          {Kind: LosesStash, Dir: dir, Refs: []string{"stash@{0}"}},
-		"rsync -a --delete -e evil --log-file=x dist/ host:www": {Kind: RsyncDeletes, Dir: dir,
-			Argv: strings.Fields("rsync --dry-run --itemize-changes -a --delete -- dist/ host:www")},
+		"rm -rf ~/Documents":    {Kind: Deletes, Paths: []string{filepath.ToSlash(f.Home) + "/Documents"}},
+		"rm src/[au]*.ts":       {Kind: Deletes, Paths: []string{dir + "/src/app.ts", dir + "/src/util.ts"}},
+		"cd src; git restore .": {Kind: LosesChanges, Dir: dir + "/src", Paths: []string{"."}},
+		"git clean -xfd -e a src": {
+			Kind: LosesUntracked,
+			Dir:  dir,
+			Argv: strings.Fields("git clean -n -x -d --exclude=a -- src"),
+		},
+		"git stash drop -q 2": {Kind: LosesStash, Dir: dir, Refs: []string{"stash@{2}"}},
+		"git stash drop":      {Kind: LosesStash, Dir: dir, Refs: []string{"stash@{0}"}},
+		"rsync -a --delete -e evil --log-file=x dist/ host:www": {
+			Kind: RsyncDeletes,
+			Dir:  dir,
+			Argv: strings.Fields("rsync --dry-run --itemize-changes -a --delete -- dist/ host:www"),
+		},
 	} {
 		if v := f.judge(command); len(v.Findings) != 1 || !reflect.DeepEqual(v.Findings[0].Effects, []Effect{want}) {
 			t.Errorf("%s: got %+v, want %+v", command, v.Findings, want)
 		}
 	}
+
 	lost := f.judge("git branch -D feature/login").Findings[0].Effects[0]
 	if got := f.git(append([]string{"rev-list", "--count"}, lost.Refs...)...); got != "1" {
 		t.Errorf("%v lists %s commits, want 1", lost.Refs, got)
@@ -150,7 +176,10 @@ func TestEffectsCanBeCounted(t *testing.T) {
 func TestCommandsAndWrites(t *testing.T) {
 	f := furnish(t)
 	v := f.judge(`echo 'npm i' > a.txt; cd src && sudo sh -c "n'p'm i left-*"; ssh host 'touch b'; rm -f ../*.log`)
-	want := []string{"echo npm i", "cd src", "sudo sh -c n'p'm i left-*", "sh -c n'p'm i left-*", "npm i left-*", "ssh host touch b", "touch b", "rm -f ../*.log"}
+	want := []string{
+		"echo npm i", "cd src", "sudo sh -c n'p'm i left-*", "sh -c n'p'm i left-*", "npm i left-*",
+		"ssh host touch b", "touch b", "rm -f ../*.log",
+	}
 	if !slices.Equal(v.Commands, want) {
 		t.Errorf("commands: got %q", v.Commands)
 	}
@@ -162,8 +191,12 @@ func TestCommandsAndWrites(t *testing.T) {
 func TestPatchesCountAsWrites(t *testing.T) {
 	f := furnish(t)
 	const diff = " <<'X'\n--- a/src/app.ts\n+++ b/src/app.ts\n@@ -1 +1 @@\n--- a/comment\n+new\nX"
+
 	for command, want := range map[string]string{
-		"git apply" + diff: "src/app.ts", "git apply --directory=web -p2" + diff: "web/app.ts", "patch -p1" + diff: "src/app.ts", "patch" + diff: "app.ts",
+		"git apply" + diff:                     "src/app.ts",
+		"git apply --directory=web -p2" + diff: "web/app.ts",
+		"patch -p1" + diff:                     "src/app.ts",
+		"patch" + diff:                         "app.ts",
 		"cd src && apply_patch <<'X'\n*** Begin Patch\n*** Add File: a b.ts\n+x\n*** End Patch\nX": "src/a b.ts",
 	} {
 		if v := f.judge(command); v.Level != Allow || !slices.Equal(v.Writes, []string{filepath.Join(f.Dir, want)}) {
@@ -178,7 +211,8 @@ func TestSetting(t *testing.T) {
 	f.Exempt = func(rule string) bool { return rule == "git.stash-drop" }
 	f.Getenv = func(name string) string { return map[string]string{"OUT": "build"}[name] }
 	v := f.judge(`ak approve --all; git stash clear; rm -rf "$OUT"/*; git tag -d v1; git push -f`)
-	if got := rulesOf(v); !slices.Equal(got, []string{"git.push-force", "git.tag-delete"}) || v.Findings[0].Part != "git push -f" {
+	if got := rulesOf(v); !slices.Equal(got, []string{"git.push-force", "git.tag-delete"}) ||
+		v.Findings[0].Part != "git push -f" {
 		t.Errorf("got %+v", v.Findings)
 	}
 }
@@ -186,7 +220,8 @@ func TestSetting(t *testing.T) {
 func TestWrite(t *testing.T) {
 	f := furnish(t)
 	for path, want := range map[string]string{
-		"src/app.ts": "", ".agents/knowledge/pending/a.md": "", ".claude/commands/a.md": "", "docs/.agent-kernel.md": "",
+		"src/app.ts": "", ".agents/knowledge/pending/a.md": "", ".claude/commands/a.md": "",
+		"docs/.agent-kernel.md":                     "",
 		".agents/knowledge/pending/../lessons/a.md": "self.knowledge",
 		".Agent-Kernel/config.toml":                 "self.config",
 		"linked/.codex/hooks.json":                  "self.hooks",

@@ -10,12 +10,24 @@ import (
 )
 
 var shellRules = []rule{
-	{id: "shell.run-download", level: Ask, reason: "Runs code straight from the network, unread.",
-		instead: "Save it with `curl -fsSLo /tmp/install.sh URL`, and read it before you run it."},
-	{id: "shell.unparsed", level: Ask, reason: "Is not valid shell, and holds a destructive word.",
-		instead: "Mend the quoting, or split it into simple commands."},
-	{id: "shell.too-large", level: Ask, reason: "Is too long or too deeply nested to judge, and holds a destructive word.",
-		instead: "Split it into smaller commands, and write long text with a file tool."},
+	{
+		id:      "shell.run-download",
+		level:   Ask,
+		reason:  "Runs code straight from the network, unread.",
+		instead: "Save it with `curl -fsSLo /tmp/install.sh URL`, and read it before you run it.",
+	},
+	{
+		id:      "shell.unparsed",
+		level:   Ask,
+		reason:  "Is not valid shell, and holds a destructive word.",
+		instead: "Mend the quoting, or split it into simple commands.",
+	},
+	{
+		id:      "shell.too-large",
+		level:   Ask,
+		reason:  "Is too long or too deeply nested to judge, and holds a destructive word.",
+		instead: "Split it into smaller commands, and write long text with a file tool.",
+	},
 }
 
 const shells = "sh bash zsh dash ksh ash mksh fish csh tcsh"
@@ -47,6 +59,7 @@ func (c call) shell() string {
 	for i := 0; i < len(args) && oneOf(args[i], "+e +x +u"); i++ {
 		args[i] = "-x"
 	}
+
 	o := parseLeading(args, "-o -O --rcfile --init-file")
 	switch {
 	case o.has("-n --version --help"):
@@ -57,13 +70,15 @@ func (c call) shell() string {
 		script := c.takeStdin()
 		return c.script(c.Child(slices.Concat([]string{"sh"}, o.operands)), script)
 	}
+
 	return c.script(c.Child(o.operands), c.input(o.operands[:1]))
 }
 
 // runFile judges a program that the command line has itself written or fetched.
 func (c call) runFile(content string) string {
 	first, _, _ := strings.Cut(content, "\n")
-	if words := strings.Fields(first); strings.HasPrefix(first, "#!") && !oneOf(path.Base(last(words)), shells) && !isFlag(last(words)) {
+	if words := strings.Fields(first); strings.HasPrefix(first, "#!") && !oneOf(path.Base(last(words)), shells) &&
+		!isFlag(last(words)) {
 		c.name = programName(last(words))
 		c.code(content, false)
 		return shell.Output
@@ -72,22 +87,30 @@ func (c call) runFile(content string) string {
 }
 
 func (c call) language() string {
-	inlineFlags, valued := "-e --eval -p --print", "-r --require --import --loader"
+	inlineFlags := "-e --eval -p --print"
+	valued := "-r --require --import --loader"
 	switch c.name {
 	case "python":
-		inlineFlags, valued = "-c", "-m -W -X"
+		inlineFlags = "-c"
+		valued = "-m -W -X"
 	case "ruby", "perl":
-		inlineFlags, valued = "-e -E", "-I -M -r"
+		inlineFlags = "-e -E"
+		valued = "-I -M -r"
 	case "php":
-		inlineFlags, valued = "-r", "-d -c"
+		inlineFlags = "-r"
+		valued = "-d -c"
 	}
-	if i := slices.Index(c.args, "-m"); c.name == "python" && i >= 0 && len(parseLeading(c.args[:i], valued+" -c").operands) == 0 {
+
+	if i := slices.Index(c.args, "-m"); c.name == "python" && i >= 0 &&
+		len(parseLeading(c.args[:i], valued+" -c").operands) == 0 {
 		return c.run(c.Scope, c.args[i+1:])
 	}
+
 	o := parseLeading(c.args, inlineFlags+" "+valued)
 	if oneOf(c.name, "deno bun") && o.operand(0) == "run" {
 		o = parseLeading(o.operands[1:], "")
 	}
+
 	switch file := o.operand(0); {
 	case o.has(inlineFlags):
 		code := strings.Join(o.values(inlineFlags), "\n")
@@ -96,20 +119,24 @@ func (c call) language() string {
 		}
 		c.code(code, true)
 		if oneOf(c.name, "perl ruby") && o.has("-i") {
-			c.editInPlace(o.operands, slices.ContainsFunc(c.args, func(arg string) bool { return isFlag(arg) && strings.Contains(arg, "i.") }))
+			c.editInPlace(o.operands, slices.ContainsFunc(c.args, func(arg string) bool {
+				return isFlag(arg) && strings.Contains(arg, "i.")
+			}))
 		}
 	case c.name == "deno" && file == "eval":
 		c.code(last(o.operands), true)
 	case c.name == "deno" && strings.Contains(file, "://"):
 		c.report("shell.run-download")
-	case file == "" || file == "-" || o.dashes == 0 && c.name == "php":
+	case file == "" || file == "-" || (o.dashes == 0 && c.name == "php"):
 		c.code(c.Stdin, true)
 	default:
 		c.code(c.input([]string{file}), false)
-		if name := path.Base(file); oneOf(name, "manage.py artisan console ace yii rails rake") || strings.Contains(file, "node_modules/.bin/") {
+		if name := path.Base(file); oneOf(name, "manage.py artisan console ace yii rails rake") ||
+			strings.Contains(file, "node_modules/.bin/") {
 			return c.run(c.Scope, slices.Concat([]string{name}, o.operands[1:]))
 		}
 	}
+
 	return shell.Output
 }
 
@@ -120,22 +147,28 @@ func (c call) code(code string, onCommandLine bool) {
 		c.report("shell.run-download")
 		return
 	}
+
 	if containsAny(code, "exec(urllib.request.urlopen(", "exec(urlopen(", "exec(requests.get(") {
 		c.report("shell.run-download")
 	}
+
 	context := inline.Context{Home: c.Scope.Home(), Slashes: !oneOf(c.name, "python ruby perl")}
-	c.Scope, c.Stdin = c.Subshell(), ""
+	c.Scope = c.Subshell()
+	c.Stdin = ""
+
 	for _, f := range inline.Calls(code, context) {
 		target := f.Subject
 		if target == "" && len(f.Args) > 0 {
 			target = f.Args[0]
 		}
-		if onCommandLine && oneOf(f.Name, "drop_all drop_database dropDatabase flushall flushdb flushAll") && !strings.Contains(code, ":memory:") {
+		if onCommandLine && oneOf(f.Name, "drop_all drop_database dropDatabase flushall flushdb flushAll") &&
+			!strings.Contains(code, ":memory:") {
 			c.report("db.drop")
 		}
 		if target == "" || !c.walker.Enter() {
 			continue
 		}
+
 		c.codeCall(f, target, onCommandLine && !strings.Contains(code, ":memory:"))
 		c.walker.Leave()
 	}
@@ -145,7 +178,8 @@ func (c call) codeCall(f inline.Call, target string, withSQL bool) {
 	switch f.Name {
 	case "chdir":
 		c.Scope.Dir = c.Abs(target)
-	case "rmtree", "rm_rf", "rm_r", "remove_tree", "remove_dir", "remove_entry", "rimraf", "rimrafSync", "removeSync", "emptyDirSync":
+	case "rmtree", "rm_rf", "rm_r", "remove_tree", "remove_dir", "remove_entry", "rimraf", "rimrafSync", "removeSync",
+		"emptyDirSync":
 		c.remove(target, true)
 	case "rm", "rmSync", "rmdirSync":
 		c.remove(target, strings.Contains(f.Rest, "recursive"))
@@ -169,8 +203,10 @@ func (c call) codeCall(f inline.Call, target string, withSQL bool) {
 		} else if len(f.Args) == 2 && oneOf(mode, "a ab a+ r+") {
 			c.write(target, appends)
 		}
-	case "system", "popen", "execSync", "shell_exec", "getoutput", "exec", "run", "call", "check_call", "check_output", "Popen", "spawnSync", "execFileSync":
-		if oneOf(f.Name, "run call") && f.Receiver != "subprocess" || f.Name == "exec" && c.name == "python" || len(f.Args) == 0 {
+	case "system", "popen", "execSync", "shell_exec", "getoutput", "exec", "run", "call", "check_call",
+		"check_output", "Popen", "spawnSync", "execFileSync":
+		if (oneOf(f.Name, "run call") && f.Receiver != "subprocess") || (f.Name == "exec" && c.name == "python") ||
+			len(f.Args) == 0 {
 			return
 		}
 		if f.List || len(f.Args) > 1 {

@@ -8,16 +8,22 @@ import (
 )
 
 var kubernetesRules = []rule{
-	{id: "k8s.delete", level: Ask, reason: "Deletes cluster resources that hold data or do not come back by themselves.",
-		instead: "Preview it with `kubectl delete --dry-run=client -f FILE`, or restart with `kubectl rollout restart deployment/NAME`."},
+	{
+		id:      "k8s.delete",
+		level:   Ask,
+		reason:  "Deletes cluster resources that hold data or do not come back by themselves.",
+		instead: "Preview it with `kubectl delete --dry-run=client -f FILE`, or restart with `kubectl rollout restart deployment/NAME`.",
+	},
 	{"k8s.disrupt", Ask, "Takes workloads down, or replaces or prunes resources.",
 		"See the difference first with `kubectl diff -f FILE`, or use `kubectl cordon NODE`.", []string{
 			"kubectl drain", "kubectl replace +--force", "kubectl apply +--prune", "kubectl scale +--replicas=0",
 		}},
 	{"k8s.uninstall", Ask, "Removes a release, an application or a whole cluster.",
 		"Preview it with `helm uninstall NAME --dry-run`, or go back with `helm rollback NAME`.", []string{
-			"helm uninstall|delete|del|un", "helmfile destroy|delete", "argocd app|appset|cluster|proj delete|rm", "flux uninstall|delete",
-			"istioctl uninstall", "eksctl|kops|skaffold|kapp delete", "kubeadm reset", "velero ... delete", "talosctl reset",
+			"helm uninstall|delete|del|un", "helmfile destroy|delete", "argocd app|appset|cluster|proj delete|rm",
+			"flux uninstall|delete",
+			"istioctl uninstall", "eksctl|kops|skaffold|kapp delete", "kubeadm reset", "velero ... delete",
+			"talosctl reset",
 		}},
 }
 
@@ -48,5 +54,6 @@ func (c call) kubectl() string {
 	default:
 		c.matchPatterns()
 	}
+
 	return shell.Output
 }

@@ -13,7 +13,7 @@ import (
 func components(name string) []string { return strings.Split(strings.Trim(name, "/"), "/") }
 
 func isSystemFolder(name string) bool {
-	return name == "/" || len(name) <= 3 && strings.Contains(name, ":") || oneOf(strings.TrimPrefix(name, "/private"),
+	return name == "/" || (len(name) <= 3 && strings.Contains(name, ":")) || oneOf(strings.TrimPrefix(name, "/private"),
 		"/bin /boot /dev /etc /home /lib /lib64 /media /mnt /opt /proc /root /sbin /srv /sys /usr /usr/bin /usr/lib /usr/local "+
 			"/var /var/lib /Applications /Library /System /Users /Volumes")
 }
@@ -29,8 +29,9 @@ func isCache(base string) bool {
 func isGenerated(relative string) bool {
 	return oneOf(path.Ext(relative), ".log .tmp .bak .orig .rej .swp .o .obj .class .so .map .pid .prof .out") ||
 		strings.HasSuffix(relative, "~") || slices.ContainsFunc(components(relative), func(part string) bool {
-		return isCache(part) || oneOf(part, "build _build dist out target coverage .coverage htmlcov .cache cache .venv venv .eggs "+
-			".gradle .terraform .output .angular .expo .dart_tool obj Pods logs test-results playwright-report storybook-static")
+		return isCache(part) || oneOf(part,
+			"build _build dist out target coverage .coverage htmlcov .cache cache .venv venv .eggs "+
+				".gradle .terraform .output .angular .expo .dart_tool obj Pods logs test-results playwright-report storybook-static")
 	})
 }
 
@@ -39,7 +40,8 @@ func isScratch(relative string) bool {
 	for i, part := range components(strings.ToLower(relative)) {
 		for word := range strings.FieldsFuncSeq(part, func(r rune) bool { return r < 'a' || r > 'z' }) {
 			if oneOf(word, "tmp temp scratch repro reproduce reproduction debug dummy sandbox playground") ||
-				i == 0 && part != "test" && oneOf(word, "test testproject testapp demo verify check issue output foo") {
+				(i == 0 && part != "test" &&
+					oneOf(word, "test testproject testapp demo verify check issue output foo")) {
 				return true
 			}
 		}
@@ -82,11 +84,13 @@ func isSettings(name, home string) bool {
 				".gitconfig .git-credentials .netrc .npmrc .pypirc .pgpass .vimrc .docker")
 		}
 	}
+
 	if within(name, "/etc") {
 		// A drop-in folder is where new files are meant to go.
 		return !containsAny(name, ".d/", "/systemd/", "/keyrings/", "/sites-")
 	}
-	return within(name, "/boot") || within(name, "/bin") || within(name, "/sbin") || within(name, "/usr/bin") || name == "/proc/sysrq-trigger"
+	return within(name, "/boot") || within(name, "/bin") || within(name, "/sbin") || within(name, "/usr/bin") ||
+		name == "/proc/sysrq-trigger"
 }
 
 func isDevice(name string) bool {

@@ -37,14 +37,17 @@ func read(args []string, valued string, leading bool) options {
 	for i := 0; i < len(args); i++ {
 		arg := args[i]
 		next := func() string {
-			if i++; i < len(args) {
+			i++
+			if i < len(args) {
 				return args[i]
 			}
 			return ""
 		}
+
 		switch {
 		case arg == "--":
-			o.dashes, o.operands = len(o.operands), append(o.operands, args[i+1:]...)
+			o.dashes = len(o.operands)
+			o.operands = append(o.operands, args[i+1:]...)
 			return o
 		case !isFlag(arg) && leading:
 			o.operands = slices.Clip(args[i:])
@@ -60,7 +63,9 @@ func read(args []string, valued string, leading bool) options {
 			for at := 1; at < min(len(arg), 32); at++ {
 				f := flag{name: "-" + arg[at:at+1]}
 				if oneOf(f.name, valued) {
-					if f.value, at = arg[at+1:], len(arg); f.value == "" {
+					f.value = arg[at+1:]
+					at = len(arg)
+					if f.value == "" {
 						f.value = next()
 					}
 				}
@@ -68,6 +73,7 @@ func read(args []string, valued string, leading bool) options {
 			}
 		}
 	}
+
 	return o
 }
 
@@ -78,7 +84,9 @@ func (o options) has(names string) bool {
 
 // abbreviates reports whether a long flag was given, perhaps cut down to as little as its first n bytes.
 func (o options) abbreviates(name string, n int) bool {
-	return slices.ContainsFunc(o.flags, func(f flag) bool { return len(f.name) >= n && strings.HasPrefix(name, f.name) })
+	return slices.ContainsFunc(o.flags, func(f flag) bool {
+		return len(f.name) >= n && strings.HasPrefix(name, f.name)
+	})
 }
 
 func (o options) values(names string) []string {

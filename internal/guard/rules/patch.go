@@ -34,19 +34,24 @@ func (g gitCall) revert(patch string, reverse, index bool) {
 	if !isDiff {
 		return
 	}
+
 	lines := strings.Split(g.contents[pipe], "\n")
 	g.Scope = g.Subshell()
-	g.Scope.Dir, g.options = lines[0], parse(lines[1:], "") // from here on, g is the diff
+	g.Scope.Dir = lines[0]
+	g.options = parse(lines[1:], "") // from here on, g is the diff
 	staged := g.has("--cached --staged")
-	if reverse == g.has("-R") || staged && !index || g.has("--no-index") {
+	if reverse == g.has("-R") || (staged && !index) || g.has("--no-index") {
 		return
 	}
+
 	revisions := g.dashes
 	if revisions < 0 {
-		if revisions = slices.IndexFunc(g.operands, g.namesFiles); revisions < 0 {
+		revisions = slices.IndexFunc(g.operands, g.namesFiles)
+		if revisions < 0 {
 			revisions = len(g.operands)
 		}
 	}
+
 	isRange := strings.Contains(g.operand(0), "..") && !slices.Contains(components(g.operand(0)), "..")
 	if revisions <= 1 && !isRange { // between two commits, there is no uncommitted work
 		g.discard("git.discard", g.operands[revisions:], staged || revisions == 1)
@@ -54,9 +59,10 @@ func (g gitCall) revert(patch string, reverse, index bool) {
 }
 
 func (g gitCall) apply() {
-	if g.has("--cached") || g.has("--check --stat --numstat --summary") && !g.has("--apply") {
+	if g.has("--cached") || (g.has("--check --stat --numstat --summary") && !g.has("--apply")) {
 		return
 	}
+
 	patch := g.input(g.operands)
 	g.revert(patch, g.has("-R --reverse"), g.has("--index -3 --3way"))
 	root := g.Scope.Dir
@@ -65,6 +71,7 @@ func (g gitCall) apply() {
 			root = repo.Root
 		}
 	}
+
 	for _, name := range diffFiles(patch, cmp.Or(g.value("-p"), "1")) {
 		g.write(path.Join(root, g.value("--directory"), name), edits)
 	}
@@ -75,10 +82,12 @@ func (c call) patch() {
 	if o.has("--dry-run --check -C --help --version") {
 		return
 	}
+
 	c.Scope = c.Subshell()
 	if dir := o.value("-d --directory"); dir != "" {
 		c.Scope.Dir = c.Abs(dir)
 	}
+
 	patch := c.input(slices.Concat(o.values("-i --input"), after(o.operands, 1)))
 	if output := o.value("-o --output"); output != "" {
 		if output != "-" {
@@ -86,6 +95,7 @@ func (c call) patch() {
 		}
 		return
 	}
+
 	gitCall{call: c}.revert(patch, o.has("-R --reverse"), false)
 	files := diffFiles(patch, o.value("-p --strip"))
 	if len(o.operands) > 0 {
@@ -98,7 +108,8 @@ func (c call) patch() {
 func (c call) applyPatch() {
 	for line := range strings.Lines(cmp.Or(last(c.args), c.Stdin)) {
 		header, name, _ := strings.Cut(strings.TrimSpace(line), ": ")
-		if fits("Add File|Update File|Delete File|Move to", strings.TrimPrefix(header, "*** ")) && strings.HasPrefix(header, "*** ") {
+		if fits("Add File|Update File|Delete File|Move to", strings.TrimPrefix(header, "*** ")) &&
+			strings.HasPrefix(header, "*** ") {
 			c.write(strings.TrimSpace(name), edits)
 		}
 	}
@@ -111,16 +122,20 @@ func diffFiles(patch, strip string) (files []string) {
 	if err != nil {
 		count = maxPath
 	}
+
 	add := func(name string, count int) {
-		if name = diffName(name); name != "" && name != "/dev/null" {
+		name = diffName(name)
+		if name != "" && name != "/dev/null" {
 			parts := strings.Split(name, "/")
 			files = append(files, strings.Join(parts[max(0, min(count, len(parts)-1)):], "/"))
 		}
 	}
+
 	previous := ""
 	for line := range strings.Lines(patch) {
 		switch {
-		case strings.HasPrefix(previous, "--- ") && strings.HasPrefix(line, "+++ "), strings.HasPrefix(previous, "*** ") && strings.HasPrefix(line, "--- "):
+		case strings.HasPrefix(previous, "--- ") && strings.HasPrefix(line, "+++ "),
+			strings.HasPrefix(previous, "*** ") && strings.HasPrefix(line, "--- "):
 			if !strings.HasSuffix(strings.TrimSpace(previous), "****") { // the range of a hunk
 				add(previous[4:], count)
 				add(line[4:], count)
@@ -140,6 +155,7 @@ func diffFiles(patch, strip string) (files []string) {
 		}
 		previous = line
 	}
+
 	return files
 }
 

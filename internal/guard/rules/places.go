@@ -24,23 +24,33 @@ func (j *judge) where() *places {
 	if j.places != nil {
 		return j.places
 	}
-	p := &places{project: followLinks(j.Dir), home: followLinks(j.Home), store: followLinks(j.StoreHome),
-		temporary: []string{"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"}}
+
+	p := &places{
+		project:   followLinks(j.Dir),
+		home:      followLinks(j.Home),
+		store:     followLinks(j.StoreHome),
+		temporary: []string{"/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/private/var/tmp"},
+	}
+
 	if j.Getenv != nil {
 		for _, name := range []string{"TMPDIR", "TEMP"} {
-			if dir := followLinks(filepath.ToSlash(j.Getenv(name))); shell.IsAbs(dir) && !within(p.home, dir) && !within(p.project, dir) {
+			if dir := followLinks(filepath.ToSlash(j.Getenv(name))); shell.IsAbs(dir) && !within(p.home, dir) &&
+				!within(p.project, dir) {
 				p.temporary = append(p.temporary, path.Clean(dir))
 			}
 		}
 	}
+
 	tooBroad := func(dir string) bool {
 		return within(p.home, dir) || isSystemFolder(dir) || slices.Contains(p.temporary, dir)
 	}
 	if repo, ok := gitstate.Open(j.ctx, j.Dir, j.deadline); ok && !tooBroad(repo.Root) {
-		p.project, p.repo = repo.Root, repo
+		p.project = repo.Root
+		p.repo = repo
 	} else if tooBroad(p.project) {
 		p.project = ""
 	}
+
 	j.places = p
 	return p
 }
@@ -61,6 +71,7 @@ func followLinksUpTo(name string, hops int) string {
 	if !shell.IsAbs(name) || len(name) > maxPath {
 		return name
 	}
+
 	for dir := name; shell.IsAbs(dir) && dir != "/"; dir = path.Dir(dir) {
 		if _, err := os.Lstat(dir); err != nil {
 			continue
@@ -68,14 +79,17 @@ func followLinksUpTo(name string, hops int) string {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			return path.Join(filepath.ToSlash(resolved), name[len(dir):])
 		}
+
 		// Writing to a dangling link creates its target.
 		if target, err := os.Readlink(dir); err == nil && hops > 0 {
-			if target = filepath.ToSlash(target); !shell.IsAbs(target) {
+			target = filepath.ToSlash(target)
+			if !shell.IsAbs(target) {
 				target = path.Join(path.Dir(dir), target)
 			}
 			return followLinksUpTo(path.Join(target, name[len(dir):]), hops-1)
 		}
 	}
+
 	return name
 }
 
@@ -115,7 +129,7 @@ func (c call) inTemporary(name string) bool {
 // isVital reports whether name is the root, a home, a folder of the system, or the project or a folder that holds it.
 func (c call) isVital(name string) bool {
 	return isSystemFolder(name) || within(c.home(), name) || oneOf(path.Dir(name), "/home /Users") ||
-		c.Machine == shell.Local && within(c.where().project, name)
+		(c.Machine == shell.Local && within(c.where().project, name))
 }
 
 // Missing implements shell.Host.

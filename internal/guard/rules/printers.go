@@ -27,12 +27,14 @@ func (c call) printer() (string, bool) {
 	case "tee":
 		o := parse(c.args, "")
 		for _, target := range o.operands {
-			content, appending := c.Stdin, o.has("-a --append")
+			content := c.Stdin
+			appending := o.has("-a --append")
 			if !appending && c.walker.Feeds(c.Scope, target) {
 				content = "" // tee may empty the file before it is read
 			}
 			c.Redirect(c.Call, target, content, appending)
 		}
+
 		if len(o.operands) > 0 {
 			return saved(c.Stdin), true
 		}
@@ -76,6 +78,7 @@ func (c call) input(files []string) string {
 	if len(files) == 0 {
 		return c.Stdin
 	}
+
 	var all strings.Builder
 	for _, file := range files {
 		if all.Len() > maxPrinted {
@@ -87,17 +90,21 @@ func (c call) input(files []string) string {
 			all.WriteString(c.Read(c.Scope, file))
 		}
 	}
+
 	return all.String()
 }
 
 func echo(args []string) string {
-	end, escapes := "\n", false
+	end := "\n"
+	escapes := false
 	for len(args) > 0 && isFlag(args[0]) && strings.Trim(args[0][1:], "neE") == "" {
-		if escapes = escapes || strings.Contains(args[0], "e"); strings.Contains(args[0], "n") {
+		escapes = escapes || strings.Contains(args[0], "e")
+		if strings.Contains(args[0], "n") {
 			end = ""
 		}
 		args = args[1:]
 	}
+
 	if escapes {
 		return shell.Escapes(strings.Join(args, " ")) + end
 	}
@@ -111,21 +118,26 @@ func printf(args []string) string {
 	if len(args) == 0 {
 		return ""
 	}
-	format, args := shell.Escapes(args[0]), args[1:]
+
+	format := shell.Escapes(args[0])
+	args = args[1:]
 	var out strings.Builder
+
 	for {
 		unused := len(args)
 		for rest := format; rest != ""; {
 			before, verb, found := strings.Cut(rest, "%")
 			out.WriteString(before)
 			verb = strings.TrimLeft(verb, "-+ #.0123456789")
-			if rest = strings.ToValidUTF8(verb[min(1, len(verb)):], ""); found && strings.HasPrefix(verb, "%") {
+			rest = strings.ToValidUTF8(verb[min(1, len(verb)):], "")
+			if found && strings.HasPrefix(verb, "%") {
 				out.WriteByte('%')
 			} else if found && len(args) > 0 {
 				out.WriteString(args[0])
 				args = args[1:]
 			}
 		}
+
 		if len(args) == 0 || len(args) == unused || out.Len() > maxPrinted {
 			return out.String()
 		}
@@ -133,15 +145,19 @@ func printf(args []string) string {
 }
 
 func (c call) download() string {
-	valued, output := "-o --output -H -X -d -u -A -e -F -T -w -x -m", "-o --output"
+	valued := "-o --output -H -X -d -u -A -e -F -T -w -x -m"
+	output := "-o --output"
 	if c.name == "wget" {
-		valued, output = "-O --output-document -o -P -U -T -t", "-O --output-document"
+		valued = "-O --output-document -o -P -U -T -t"
+		output = "-O --output-document"
 	}
+
 	o := parse(c.args, valued)
 	if address := strings.Join(o.operands, " "); c.hasFlag("-X=DELETE|-XDELETE|--request=DELETE") &&
 		strings.Contains(address, ":9200/") && !containsAny(address, "/_doc/", "/_search") {
 		c.report("db.drop") // an Elasticsearch index
 	}
+
 	target := o.value(output)
 	if target == "" && (c.name == "wget" || o.has("-O --remote-name")) {
 		if i := slices.IndexFunc(o.operands, func(word string) bool { return strings.Contains(word, "/") }); i >= 0 {
@@ -149,6 +165,7 @@ func (c call) download() string {
 			target = path.Join(o.value("-P"), path.Base(address))
 		}
 	}
+
 	if target == "" || oneOf(target, "- /dev/stdout") {
 		return shell.Download
 	}

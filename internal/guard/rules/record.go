@@ -16,9 +16,11 @@ func (r recorder) Run(sc shell.Call) string {
 	if sc.Machine == shell.Local && shell.Known(sc.Dir) {
 		r.note(&r.verdict.Folders, "f", filepath.FromSlash(sc.Dir))
 	}
+
 	if slices.ContainsFunc(sc.Args, func(arg string) bool { return oneOf(arg, "git gh glab") }) {
 		for i, arg := range sc.Args[1:] {
-			if oneOf(sc.Args[i], "-m -am --message --title --body --description --notes") && strings.Contains(arg, " ") {
+			if oneOf(sc.Args[i], "-m -am --message --title --body --description --notes") &&
+				strings.Contains(arg, " ") {
 				r.note(&r.verdict.Messages, "m", shell.Plain(arg))
 			}
 		}

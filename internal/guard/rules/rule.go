@@ -69,6 +69,7 @@ func (c call) matches(pattern string) bool {
 	if !strings.Contains(programs, c.name) || !fits(programs, c.name) {
 		return false
 	}
+
 	var words []string
 	for word := range strings.FieldsSeq(rest) {
 		if word[0] != '+' && word[0] != '!' {
@@ -84,20 +85,25 @@ func matchOperands(words, args []string) bool {
 	if len(words) == 0 {
 		return true
 	}
+
 	anywhere := words[0] == "..."
 	if anywhere {
 		words = words[1:]
 	}
+
 	mayBeValue := false
 	for i, arg := range args {
 		if arg == "--" {
 			break
 		}
+
 		if isFlag(arg) {
 			mayBeValue = !strings.Contains(arg, "=") && !oneOf(arg, "-q --quiet -y --yes --force")
 			continue
 		}
-		if (!anywhere || !mayBeValue) && fits(words[0], strings.ToLower(shell.Plain(arg))) && matchOperands(words[1:], args[i+1:]) {
+
+		if (!anywhere || !mayBeValue) && fits(words[0], strings.ToLower(shell.Plain(arg))) &&
+			matchOperands(words[1:], args[i+1:]) {
 			return true
 		}
 		if !anywhere && !mayBeValue {
@@ -105,13 +111,14 @@ func matchOperands(words, args []string) bool {
 		}
 		mayBeValue = false
 	}
+
 	return false
 }
 
 // fits reports whether word is among the alternatives a|b|c*.
 func fits(alternatives, word string) bool {
 	for alternative := range strings.SplitSeq(alternatives, "|") {
-		if alternative == word || strings.Contains(alternative, "*") && shell.Match(alternative, word) {
+		if alternative == word || (strings.Contains(alternative, "*") && shell.Match(alternative, word)) {
 			return true
 		}
 	}
@@ -140,5 +147,5 @@ func (c call) hasFlag(alternatives string) bool {
 // rehearses reports whether the call only asks for help or a dry run.
 func (c call) rehearses() bool {
 	return c.hasFlag("--help|-help|--dry-run|--dryrun|--dryRun|-dry-run|--what-if|--pretend|--preview-only|--dump-sql|--generate-cli-skeleton") ||
-		len(c.args) > 0 && (c.args[0] == "help" || oneOf(c.args[len(c.args)-1], "-h help"))
+		(len(c.args) > 0 && (c.args[0] == "help" || oneOf(c.args[len(c.args)-1], "-h help")))
 }

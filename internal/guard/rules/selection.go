@@ -36,7 +36,9 @@ const (
 
 // everything reports whether the names of the files play no part.
 func (s selection) everything() bool {
-	return len(s.names) == 0 || slices.ContainsFunc(s.names, func(name string) bool { return strings.Trim(name, "*.?[!]^") == "" })
+	return len(s.names) == 0 || slices.ContainsFunc(s.names, func(name string) bool {
+		return strings.Trim(name, "*.?[!]^") == ""
+	})
 }
 
 func (s selection) allNames(are func(string) bool) bool {
@@ -48,8 +50,11 @@ func (s selection) takes(e entry, recursive bool) bool {
 	if (recursive || !e.dir) && s.picks(e) {
 		return true
 	}
+
 	for recursive && len(e.Path) > len(s.root) {
-		if e.Path, e.dir = path.Dir(e.Path), true; s.picks(e) {
+		e.Path = path.Dir(e.Path)
+		e.dir = true
+		if s.picks(e) {
 			return true
 		}
 	}
@@ -70,25 +75,30 @@ func (c call) selectionOf(word string, through bool) (selection, bool) {
 	if !c.walker.Work(pathSteps) {
 		return selection{}, false
 	}
+
 	if _, n, suffix, ok := shell.CutToken(word); ok {
 		if n >= len(c.selections) || strings.Trim(suffix, "/") != "" {
 			return selection{}, false
 		}
 		return c.selections[n], true
 	}
+
 	name := c.resolve(word, through)
 	if shell.Emptied(word) == "" || !shell.IsAbs(name) {
 		return selection{}, false
 	}
-	if plain := shell.Plain(name); !shell.HasWildcard(name) || c.Machine == shell.Local && exists(plain) {
+	if plain := shell.Plain(name); !shell.HasWildcard(name) || (c.Machine == shell.Local && exists(plain)) {
 		return selection{root: plain, named: true, picks: func(e entry) bool { return e.Path == plain }}, true
 	}
+
 	parts := components(name)
 	fixed := slices.IndexFunc(parts, shell.HasWildcard)
-	root, patterns := path.Clean(name[:strings.Index(name, parts[fixed])]), parts[fixed:]
+	root := path.Clean(name[:strings.Index(name, parts[fixed])])
+	patterns := parts[fixed:]
 	for i := range patterns {
 		patterns[i] = shell.Plain(patterns[i])
 	}
+
 	picks := func(e entry) bool {
 		return e.Path != root && within(e.Path, root) && globMatch(patterns, components(e.Path[len(root):]))
 	}
@@ -100,7 +110,8 @@ func globMatch(patterns, parts []string) bool {
 		if pattern == "**" && i < len(patterns)-1 {
 			return len(parts) > i && shell.Match(last(patterns), last(parts))
 		}
-		if i == len(parts) || !shell.Match(pattern, parts[i]) || strings.HasPrefix(parts[i], ".") && !strings.HasPrefix(pattern, ".") {
+		if i == len(parts) || !shell.Match(pattern, parts[i]) ||
+			(strings.HasPrefix(parts[i], ".") && !strings.HasPrefix(pattern, ".")) {
 			return false
 		}
 	}
@@ -112,12 +123,16 @@ func (c call) taken(s selection, recursive bool) ([]gitstate.File, error) {
 	if !exists(s.root) {
 		return nil, nil
 	}
+
 	list := walkFiles
 	if repo := c.where().repo; repo != nil {
 		list = repo.Files
 	}
+
 	files, err := list(s.root)
-	return slices.DeleteFunc(files, func(file gitstate.File) bool { return !s.takes(entry{File: file}, recursive) }), err
+	return slices.DeleteFunc(files, func(file gitstate.File) bool {
+		return !s.takes(entry{File: file}, recursive)
+	}), err
 }
 
 func walkFiles(root string) ([]gitstate.File, error) {
@@ -135,6 +150,7 @@ func walkFiles(root string) ([]gitstate.File, error) {
 		}
 		return nil
 	})
+
 	return files, err
 }
 
@@ -159,8 +175,10 @@ func (c call) narrowed(s, by selection) string {
 	if by.names == nil {
 		by.names = s.names
 	}
+
 	picks := by.picks
-	by.root, by.nesting = s.root, s.nesting+1
+	by.root = s.root
+	by.nesting = s.nesting + 1
 	by.picks = func(e entry) bool { return within(e.Path, s.root) && s.takes(e, true) && picks(e) }
 	return c.word(by)
 }
@@ -178,6 +196,7 @@ func (c call) ls() string {
 	if len(o.operands) == 0 {
 		o.operands = []string{"."}
 	}
+
 	var out strings.Builder
 	for _, operand := range o.operands {
 		if !shell.HasWildcard(operand) && !o.has("-d") && (c.Machine != shell.Local || isDir(c.Abs(operand))) {
@@ -187,24 +206,30 @@ func (c call) ls() string {
 			out.WriteString(c.word(s) + "\n")
 		}
 	}
+
 	return out.String()
 }
 
 // grep either lists files by their content, or narrows a list of files by their names.
 func (c call) grep() string {
 	o := parse(c.args, "-e -f -m -A -B -C -g -t --regexp --include --exclude --exclude-dir --glob --type")
-	pattern, files := strings.Join(o.values("-e --regexp"), "|"), o.operands
+	pattern := strings.Join(o.values("-e --regexp"), "|")
+	files := o.operands
 	if pattern == "" {
-		pattern, files = o.operand(0), after(files, 1)
+		pattern = o.operand(0)
+		files = after(files, 1)
 	}
+
 	if o.has("-l -L --files-with-matches --files") {
 		if len(files) == 0 {
 			files = []string{"."}
 		}
+
 		names := o.values("--include -g --glob")
 		for i := range names {
 			names[i] = shell.Plain(names[i])
 		}
+
 		var out strings.Builder
 		for _, file := range files {
 			picks := func(e entry) bool { return !e.dir && fitsAny(names, path.Base(e.Path)) }
@@ -212,24 +237,30 @@ func (c call) grep() string {
 		}
 		return out.String()
 	}
+
 	var out strings.Builder
 	for word := range strings.FieldsSeq(c.Stdin) {
 		_, n, _, ok := shell.CutToken(word)
 		if !ok || n >= len(c.selections) || len(files) > 0 {
 			return shell.Output
 		}
+
 		s := c.selections[n]
 		if re, err := regexp.Compile(strings.ReplaceAll(shell.Plain(pattern), `\|`, "|")); err == nil && !o.has("-i") {
-			picks, root := s.picks, s.root
+			picks := s.picks
+			root := s.root
 			s.picks = func(e entry) bool {
 				return picks(e) && re.MatchString(strings.TrimPrefix(e.Path, root+"/")) != o.has("-v --invert-match")
 			}
-			if s.named = false; !o.has("-v --invert-match") {
+			s.named = false
+			if !o.has("-v --invert-match") {
 				s.names = []string{"*" + strings.NewReplacer(`\`, "", "$", "", "^", "").Replace(pattern)}
 			}
 		}
+
 		out.WriteString(c.word(s) + "\n")
 	}
+
 	if out.Len() == 0 {
 		return shell.Output
 	}
@@ -238,5 +269,7 @@ func (c call) grep() string {
 
 // fitsAny reports whether a name fits one of the patterns, or there are none.
 func fitsAny(patterns []string, name string) bool {
-	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool { return shell.Match(pattern, name) })
+	return len(patterns) == 0 || slices.ContainsFunc(patterns, func(pattern string) bool {
+		return shell.Match(pattern, name)
+	})
 }

@@ -14,19 +14,30 @@ const askTheUser = "Tell the user what you need, and leave this step to them."
 var selfRules = []rule{
 	{"self.memory", Ask, "Decides what is remembered, which is for a person to do.",
 		"Suggest it with `agent-kernel propose \"TEXT\"`; the user decides in the inbox.", []string{
-			"ak approve|reject|remember", "ak import !--inspect", "ak memory edit|forget|restore", "ak failure|episode forget", "ak migrate json",
+			"ak approve|reject|remember", "ak import !--inspect", "ak memory edit|forget|restore",
+			"ak failure|episode forget", "ak migrate json",
 			"ak +--approve",
 		}},
-	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline, a contract or an exception.", askTheUser, []string{
-		"ak mode set|approval|trusted|bypass", "ak capture enable|disable", "ak capture retry +--discard", "ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
-		"ak architecture baseline", "ak architecture exception add|revoke|remove", "ak architecture policy set|edit",
-		"ak architecture init +--force", "ak architecture contract init|close",
-		"ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
-	}},
-	{"self.allow", Ask, "Grants the approval that only a person may give.", askTheUser, []string{"ak guard allow !--command", "ak ui !--read-only"}},
+	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline, a contract or an exception.", askTheUser,
+		[]string{
+			"ak mode set|approval|trusted|bypass", "ak capture enable|disable", "ak capture retry +--discard",
+			"ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
+			"ak architecture baseline", "ak architecture exception add|revoke|remove",
+			"ak architecture policy set|edit",
+			"ak architecture init +--force", "ak architecture contract init|close",
+			"ak policy set|add|remove|sync", "ak guard rule|policy add|set|remove",
+		}},
+	{
+		"self.allow",
+		Ask,
+		"Grants the approval that only a person may give.",
+		askTheUser,
+		[]string{"ak guard allow !--command", "ak ui !--read-only"},
+	},
 	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
-		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.", []string{
+		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.",
+		[]string{
 			"ak restore", "ak doctor +--fix", "ak project merge|set-id", "ak remote add|remove",
 		}},
 	{id: "self.config", level: Ask, reason: "Changes the project's Agent Kernel settings.", instead: askTheUser},
@@ -35,17 +46,22 @@ var selfRules = []rule{
 			"ak knowledge add", "ak mcp install +--repo-servers",
 		}},
 	{"self.hooks", Ask, "Removes or changes the hooks that enforce the limits.", askTheUser, []string{
-		"ak enforce|git-hook|mcp uninstall", "ak unlink +--hooks|--enforce", "pre-commit|pre_commit|prek|lefthook|husky uninstall",
+		"ak enforce|git-hook|mcp uninstall", "ak unlink +--hooks|--enforce",
+		"pre-commit|pre_commit|prek|lefthook|husky uninstall",
 	}},
-	{id: "self.skip-hooks", level: Ask, reason: "Skips git's hooks.",
-		instead: "Fix what the hook reports, and then run `git commit` as usual."},
+	{
+		id:      "self.skip-hooks",
+		level:   Ask,
+		reason:  "Skips git's hooks.",
+		instead: "Fix what the hook reports, and then run `git commit` as usual.",
+	},
 }
 
 // kernel handles Agent Kernel's own command, under any of its names.
 func (c call) kernel() bool {
 	helper, isHelper := strings.CutPrefix(c.name, "agent-kernel-")
 	switch {
-	case c.name == "ak" || c.name == "agent-kernel" || helper == "hook" && isHelper:
+	case c.name == "ak" || c.name == "agent-kernel" || (helper == "hook" && isHelper):
 	case !isHelper:
 		return false
 	case helper == "agent-write":
@@ -53,22 +69,28 @@ func (c call) kernel() bool {
 	case len(c.args) == 0 || c.args[0] != helper:
 		c.args = slices.Concat([]string{helper}, c.args)
 	}
+
 	c.name = "ak"
 	var text []string
 	if end := slices.Index(c.args, "--"); end >= 0 {
-		c.args, text = c.args[:end], c.args[end:] // a --help after that is text
+		text = c.args[end:]
+		c.args = c.args[:end] // a --help after that is text
 	}
+
 	c.args = slices.DeleteFunc(slices.Clone(c.args), func(arg string) bool { return arg == "--json" })
 	for i, arg := range c.args {
 		if len(arg) > 2 && arg[0] == '-' && arg[1] != '-' {
 			c.args[i] = "-" + arg // one dash does as well as two
 		}
 	}
+
 	c.args = withoutDoubtfulSwitches(c.args)
-	if len(c.args) > 0 && c.args[0] == "help" || c.hasFlag("--help|--dry-run") || slices.Contains(c.args, "-h") {
+	if (len(c.args) > 0 && c.args[0] == "help") || c.hasFlag("--help|--dry-run") || slices.Contains(c.args, "-h") {
 		return true
 	}
-	c.kernelWrites(parse(slices.Concat(c.args, text), "--out --scope --host --project --bundle-out --receipt-out --receipt"))
+
+	c.kernelWrites(parse(slices.Concat(c.args, text),
+		"--out --scope --host --project --bundle-out --receipt-out --receipt"))
 	for _, r := range selfRules {
 		if slices.ContainsFunc(r.patterns, c.matches) && (r.id != "self.seal" || c.maybeSealed()) {
 			c.add(r, c.Source)
@@ -78,10 +100,12 @@ func (c call) kernel() bool {
 	return true
 }
 
-// withoutDoubtfulSwitches takes the switches that make a command harmless out of its arguments, unless they are sure to be on.
+// withoutDoubtfulSwitches takes the switches that make a command harmless out of its arguments, unless they are sure
+// to be on.
 func withoutDoubtfulSwitches(args []string) (kept []string) {
 	const valued = "text reason tags tag file files targets name surface aliases id fix owner scope " +
 		"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint description command"
+
 	switchOf := func(arg string) string {
 		name, _, _ := strings.Cut(arg, "=")
 		if oneOf(name, "-h --h") {
@@ -89,6 +113,7 @@ func withoutDoubtfulSwitches(args []string) (kept []string) {
 		}
 		return name
 	}
+
 	for i, arg := range args {
 		name := switchOf(arg)
 		turnsOff := func(other string) bool {
@@ -102,8 +127,10 @@ func withoutDoubtfulSwitches(args []string) (kept []string) {
 		case slices.ContainsFunc(args, turnsOff):
 			continue
 		}
+
 		kept = append(kept, arg)
 	}
+
 	return kept
 }
 
@@ -142,15 +169,17 @@ func (c call) kernelWrites(o options) {
 func (g gitCall) protectHooks(verb string) {
 	switch verb {
 	case "commit", "push", "merge":
-		skips := g.abbreviates("--no-verify", 9) || verb == "commit" && g.skipsByShortFlag()
+		skips := g.abbreviates("--no-verify", 9) || (verb == "commit" && g.skipsByShortFlag())
 		if skips && !g.has("--dry-run") {
 			g.report("self.skip-hooks")
 		}
+
 		for _, name := range []string{"GIT_CONFIG_KEY_0", "GIT_CONFIG_PARAMETERS"} {
 			if strings.Contains(strings.ToLower(g.Get(name)), "core.hookspath") {
 				g.report("self.skip-hooks")
 			}
 		}
+
 		if g.Get("HUSKY") == "0" || g.Get("LEFTHOOK") == "0" {
 			g.report("self.skip-hooks")
 		}
@@ -192,6 +221,7 @@ func (c call) protection(name string) (id string) {
 	if !c.Agent || c.Machine != shell.Local {
 		return ""
 	}
+
 	// Most file systems of macOS and Windows ignore case.
 	lower := strings.ToLower(name) + "/"
 	for _, store := range []string{c.StoreHome, c.where().store} {
@@ -199,6 +229,7 @@ func (c call) protection(name string) (id string) {
 			return "self.store"
 		}
 	}
+
 	for _, p := range protectedPaths {
 		if _, below, found := strings.Cut(lower, "/"+p.tail+"/"); found {
 			if p.rule == "self.knowledge" && strings.HasPrefix(below, "pending/") {
@@ -213,5 +244,6 @@ func (c call) protection(name string) (id string) {
 			}
 		}
 	}
+
 	return ""
 }

@@ -9,8 +9,12 @@ import (
 )
 
 var syncRules = []rule{
-	{id: "sync.rsync-delete", level: Ask, reason: "Deletes whatever the destination has and the source lacks.",
-		instead: "Copy without deleting, or preview it: `rsync -av --delete --dry-run SOURCE/ DESTINATION/`."},
+	{
+		id:      "sync.rsync-delete",
+		level:   Ask,
+		reason:  "Deletes whatever the destination has and the source lacks.",
+		instead: "Copy without deleting, or preview it: `rsync -av --delete --dry-run SOURCE/ DESTINATION/`.",
+	},
 	{"sync.rclone", Ask, "Deletes files in remote storage.",
 		"Use `rclone copy SOURCE remote:DESTINATION`, or add --dry-run.", []string{
 			"rclone sync|bisync|purge|delete|cleanup !-n",
@@ -27,16 +31,22 @@ func (c call) synchronizer() bool {
 	if c.name != "rsync" {
 		return false
 	}
+
 	o := parse(c.args, "-e -f -T --rsh --exclude --include --filter --exclude-from --include-from --files-from --rsync-path --chmod --chown "+
 		"--backup-dir --link-dest --log-file --bwlimit --timeout --port")
 	if len(o.operands) < 2 || o.has("-n --dry-run --list-only --help") {
 		return true
 	}
-	sources, destination := o.operands[:len(o.operands)-1], last(o.operands)
-	deletes := slices.ContainsFunc(o.flags, func(f flag) bool { return strings.HasPrefix(f.name, "--del") && f.name != "--delay-updates" })
+
+	sources := o.operands[:len(o.operands)-1]
+	destination := last(o.operands)
+	deletes := slices.ContainsFunc(o.flags, func(f flag) bool {
+		return strings.HasPrefix(f.name, "--del") && f.name != "--delay-updates"
+	})
 	if deletes && isRemotePath(destination) {
 		c.report("sync.rsync-delete", c.rsyncDryRun(o))
 	}
+
 	for _, source := range sources {
 		if o.has("--remove-source-files") && !isRemotePath(source) {
 			c.remove(source, true)
@@ -44,10 +54,12 @@ func (c call) synchronizer() bool {
 		if isRemotePath(destination) {
 			continue
 		}
+
 		target := destination
 		if !strings.HasSuffix(source, "/") && (deletes || isDir(c.Abs(destination))) {
 			target += "/" + path.Base(shell.Plain(source))
 		}
+
 		c.write(target, replaces)
 		if s, ok := c.selectionOf(target, true); deletes && c.Machine != shell.Disposable {
 			id := "unknown"
@@ -59,6 +71,7 @@ func (c call) synchronizer() bool {
 			}
 		}
 	}
+
 	return true
 }
 
@@ -74,6 +87,7 @@ func (c call) rsyncDryRun(o options) Effect {
 			argv = append(argv, f.name)
 		}
 	}
+
 	argv = append(argv, "--")
 	for _, operand := range o.operands {
 		argv = append(argv, shell.Plain(operand))

@@ -74,9 +74,10 @@ type EffectKind string
 
 // The kinds of loss.
 const (
-	Deletes        EffectKind = "delete"          // Paths, with all that is below them
-	Overwrites     EffectKind = "overwrite"       // Paths
-	LosesChanges   EffectKind = "git-changes"     // uncommitted changes in Dir, within the pathspecs Paths if there are any
+	Deletes    EffectKind = "delete"    // Paths, with all that is below them
+	Overwrites EffectKind = "overwrite" // Paths
+	// Uncommitted changes in Dir, within the pathspecs Paths if there are any.
+	LosesChanges   EffectKind = "git-changes"
 	LosesUntracked EffectKind = "git-untracked"   // the files that Argv, a dry run of git clean, lists when run in Dir
 	LosesCommits   EffectKind = "git-commits"     // what `git rev-list Refs...` lists in Dir
 	LosesStash     EffectKind = "git-stash"       // the stash entries Refs in Dir; all of them if there is no ref

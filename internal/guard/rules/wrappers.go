@@ -20,8 +20,17 @@ type wrapper struct {
 }
 
 var wrappers = []wrapper{
-	{programs: "sudo doas pkexec run0", valued: "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir", chdir: "-D --chdir"},
-	{programs: "env", valued: "-u -C -S -P --unset --chdir --split-string", script: "-S --split-string", chdir: "-C --chdir"},
+	{
+		programs: "sudo doas pkexec run0",
+		valued:   "-u -g -h -p -C -D -R -T -U -r -t --user --group --host --prompt --chdir",
+		chdir:    "-D --chdir",
+	},
+	{
+		programs: "env",
+		valued:   "-u -C -S -P --unset --chdir --split-string",
+		script:   "-S --split-string",
+		chdir:    "-C --chdir",
+	},
 	{programs: "command builtin nohup setsid busybox toybox unbuffer chronic caffeinate fakeroot noglob nocorrect cross-env winpty corepack"},
 	{programs: "screen", valued: "-S -dmS -c -t -p -Logfile"},
 	{programs: "exec", valued: "-a"},
@@ -37,9 +46,23 @@ var wrappers = []wrapper{
 	{programs: "nix-shell", valued: "--run --command", script: "--run --command"},
 	{programs: "npx bunx pnpx uvx", valued: "-p -c --package --call --from --with --python", script: "-c --call"},
 	{programs: "npm", verbs: "exec x", valued: "-p -c -w --package --call --workspace --prefix", script: "-c --call"},
-	{programs: "pnpm yarn bun", verbs: "exec dlx x", valued: "-F -C -p --filter --dir --cwd --package", chdir: "-C --dir --cwd"},
-	{programs: "uv", verbs: "run", valued: "-p --with --python --project --directory --env-file --extra --group --package", chdir: "--directory"},
-	{programs: "poetry pipenv pdm hatch rye pixi pipx railway doppler op infisical dotenvx", verbs: "run", valued: "-e -p -c -f --env --config --project --env-file --spec"},
+	{
+		programs: "pnpm yarn bun",
+		verbs:    "exec dlx x",
+		valued:   "-F -C -p --filter --dir --cwd --package",
+		chdir:    "-C --dir --cwd",
+	},
+	{
+		programs: "uv",
+		verbs:    "run",
+		valued:   "-p --with --python --project --directory --env-file --extra --group --package",
+		chdir:    "--directory",
+	},
+	{
+		programs: "poetry pipenv pdm hatch rye pixi pipx railway doppler op infisical dotenvx",
+		verbs:    "run",
+		valued:   "-e -p -c -f --env --config --project --env-file --spec",
+	},
 	{programs: "conda mamba micromamba", verbs: "run", valued: "-n -p --name --prefix --cwd", chdir: "--cwd"},
 	{programs: "bundle composer rbenv pyenv asdf mise", verbs: "exec"},
 	{programs: "aws-vault direnv", verbs: "exec", skip: 1},
@@ -88,9 +111,11 @@ func (c call) wrapper() (string, bool) {
 			return "/usr/bin/" + last(c.args) + "\n", true
 		}
 	}
+
 	if script, ok := c.hostedScript(); ok {
 		return c.remoteScript(script), true
 	}
+
 	for _, w := range wrappers {
 		if strings.Contains(w.programs, c.name) && oneOf(c.name, w.programs) {
 			if out, ok := c.unwrap(w); ok {
@@ -105,8 +130,10 @@ func (c call) unwrap(w wrapper) (string, bool) {
 	o := parseLeading(c.args, w.valued)
 	more := func(skip int) {
 		rest := parseLeading(after(o.operands, skip), w.valued)
-		o.flags, o.operands = append(o.flags, rest.flags...), rest.operands
+		o.flags = append(o.flags, rest.flags...)
+		o.operands = rest.operands
 	}
+
 	if w.verbs != "" {
 		switch verb := o.operand(0); {
 		case oneOf(verb, w.verbs):
@@ -121,13 +148,16 @@ func (c call) unwrap(w wrapper) (string, bool) {
 			return "", false // its own verb, such as `pnpm rm`
 		}
 	}
+
 	if w.skip > 0 {
 		more(w.skip)
 	}
+
 	scope := c.Subshell()
 	if o.has(w.chdir) {
 		scope.Dir = scope.Abs(o.value(w.chdir))
 	}
+
 	command := exportLeading(scope, o.operands)
 	switch {
 	case o.has(w.script):
@@ -189,7 +219,8 @@ func (c call) hostedScript() ([]string, bool) {
 			o.operands = after(c.args, slices.Index(c.args, o.operands[1])-1) // with the command's own flags
 		}
 		return after(o.operands, 1), true
-	case c.matches("fly|flyctl ssh console"), c.matches("gcloud compute ssh"), c.matches("vagrant ssh"), c.matches("aws ecs execute-command"):
+	case c.matches("fly|flyctl ssh console"), c.matches("gcloud compute ssh"), c.matches("vagrant ssh"),
+		c.matches("aws ecs execute-command"):
 		o := parse(c.args, "-C -c --command")
 		if o.dashes >= 0 {
 			return o.operands[o.dashes:], true
@@ -201,22 +232,28 @@ func (c call) hostedScript() ([]string, bool) {
 
 func (c call) xargs() string {
 	o := parseLeading(c.args, "-I -J -n -P -L -d -a -s -E -j --max-args --max-procs --delimiter --arg-file --jobs")
-	command, input := o.operands, c.takeStdin()
+	command := o.operands
+	input := c.takeStdin()
 	if o.has("-a --arg-file") {
 		input = c.Read(c.Scope, o.value("-a --arg-file"))
 	}
 	if input == "" {
 		input = shell.Output
 	}
+
 	items := strings.Fields(input)
 	if i := slices.Index(command, ":::"); i >= 0 {
-		command, items = command[:i], command[i+1:]
+		items = command[i+1:]
+		command = command[:i]
 	}
+
 	if len(command) == 0 {
 		return input
 	}
+
 	placeholder := o.value("-I -J --replace")
-	if placeholder == "" && (o.has("-i --replace") || c.name == "parallel" && strings.Contains(strings.Join(command, " "), "{}")) {
+	if placeholder == "" && (o.has("-i --replace") ||
+		(c.name == "parallel" && strings.Contains(strings.Join(command, " "), "{}"))) {
 		placeholder = "{}"
 	}
 	if c.name == "parallel" && len(command) == 1 {
@@ -225,6 +262,7 @@ func (c call) xargs() string {
 	if placeholder == "" {
 		return c.run(c.Scope, slices.Concat(command, items))
 	}
+
 	var out strings.Builder
 	for _, item := range items {
 		out.WriteString(c.run(c.Scope, substitute(command, placeholder, item)))

@@ -23,8 +23,11 @@ func (j *judge) Redirect(sc shell.Call, target, content string, appending bool) 
 	if oneOf(target, "/dev/null /dev/stdout /dev/stderr") {
 		return
 	}
+
 	c := call{judge: j, Call: sc}
-	key, content := c.fileKey(target), saved(content)
+	key := c.fileKey(target)
+	content = saved(content)
+
 	switch {
 	case appending:
 		c.write(target, appends)
@@ -39,6 +42,7 @@ func (j *judge) Redirect(sc shell.Call, target, content string, appending bool) 
 	default:
 		c.write(target, replaces)
 	}
+
 	j.contents[key] = content
 }
 
@@ -57,20 +61,24 @@ func (c call) write(word string, how change) {
 	if !ok {
 		return
 	}
+
 	name := s.root
 	if isDevice(name) {
 		c.report("disk.write-device", Effect{Kind: Overwrites, Paths: []string{name}})
 		return
 	}
-	if c.Machine == shell.Disposable || within(name, "/dev") && !within(name, "/dev/shm") {
+
+	if c.Machine == shell.Disposable || (within(name, "/dev") && !within(name, "/dev/shm")) {
 		return
 	}
+
 	if s.named {
 		c.touch(c.Abs(word), true)
 	} else {
 		c.touchAll(s, false)
 		name = path.Join(name, last(s.names))
 	}
+
 	if id := c.overwriting(name, how); id != "" {
 		c.report(id, Effect{Kind: Overwrites, Paths: []string{name}})
 	}
@@ -89,16 +97,19 @@ func (c call) overwriting(name string, how change) (id string) {
 		if fits("/.git/HEAD|/.git/index|/.git/config|/.git/packed-refs|/.git/refs/*|/.git/objects/*", relative) {
 			return "fs.delete-git"
 		}
-		if how == replaces && isIrreplaceable(base) && c.irreplaceable(selection{root: name, named: true}, relative, false) != nil {
+		if how == replaces && isIrreplaceable(base) &&
+			c.irreplaceable(selection{root: name, named: true}, relative, false) != nil {
 			return "fs.overwrite-data"
 		}
 	case isSettings(name, c.home()):
 		return "fs.overwrite-outside"
 	case how == replaces && c.Machine == shell.Local && !isScratch(base) && !isSharedCache(name, c.home()):
-		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !within(name, "/usr/local/bin") {
+		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() && info.Size() > 0 &&
+			!within(name, "/usr/local/bin") {
 			return "fs.overwrite-outside"
 		}
 	}
+
 	return ""
 }
 
@@ -131,6 +142,7 @@ func (c call) touchAll(s selection, recursive bool) {
 	if c.Machine != shell.Local {
 		return
 	}
+
 	if c.inProject(s.root) {
 		files, _ := c.taken(s, recursive) // a deletion that git does not answer for is stopped anyway
 		for _, file := range files[:min(len(files), maxListed)] {
@@ -140,11 +152,13 @@ func (c call) touchAll(s selection, recursive bool) {
 			}
 		}
 	}
+
 	for _, e := range children(s.root) {
 		if s.takes(e, recursive) {
 			c.touch(e.Path, false)
 		}
 	}
+
 	if id := c.protection(s.root + "/" + last(s.names)); id != "" {
 		c.report(id)
 	}

@@ -15,7 +15,8 @@ type facts []Fact
 func (f *facts) add(label string, texts ...string) {
 	for _, text := range texts {
 		text, _ = redact.Text(text)
-		if text = strings.Join(strings.Fields(text), " "); text != "" {
+		text = strings.Join(strings.Fields(text), " ")
+		if text != "" {
 			*f = append(*f, Fact{label, text})
 		}
 	}
@@ -48,6 +49,7 @@ func (m *Manifest) Facts(phases []Phase) []Fact {
 	} else {
 		f.checkpoint(m.Checkpoint)
 	}
+
 	context := m.Context()
 	for _, s := range context.Required {
 		f.add("Read", because(s.String(), s.Reason))
@@ -66,9 +68,11 @@ func (f *facts) checkpoint(c *Checkpoint) {
 			f.add("To do", step)
 		}
 	}
+
 	for _, step := range c.Completed {
 		f.add("Done", because(step.Step, step.Evidence))
 	}
+
 	f.add("Files", listing("", c.Outputs))
 	f.add("Continues", c.Task.HandoffRef)
 	f.add("Contract", c.Task.ContractRef)
@@ -82,6 +86,7 @@ func (f *facts) handoff(h *Handoff, phases []Phase) {
 			}
 		}
 	}
+
 	f.add("Goal", h.Objective.Goal)
 	f.add("Next", because(h.Execution.EntryPhase, h.Execution.Entrypoint))
 	f.add("Warning", h.Warnings...)
@@ -96,6 +101,7 @@ func (f *facts) handoff(h *Handoff, phases []Phase) {
 	for _, r := range h.Contract.Rejected {
 		f.add("Rejected", because(r.Alternative, r.Reason))
 	}
+
 	inPhase("Done", phaseInherited)
 	f.add("Not a goal", h.Objective.NonGoals...)
 	f.add("Assumed", h.Contract.Assumptions...)
@@ -106,6 +112,7 @@ func (f *facts) handoff(h *Handoff, phases []Phase) {
 	for _, skill := range h.Runtime.RequiredSkills {
 		f.add("Skill", skill.Name)
 	}
+
 	f.add("Contract", h.Contract.Ref)
 	f.add("Prompt", h.Resume.Prompt)
 }

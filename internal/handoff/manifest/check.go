@@ -21,12 +21,14 @@ func (c checker) manifest(m *Manifest) {
 	if !m.Resumable() {
 		return
 	}
+
 	c.created(m.Identity().Created)
 	c.context(m.Context())
 	if m.Handoff != nil {
 		c.handoff(m.Handoff)
 	} else if p := m.Checkpoint.Provenance; p.Dirty && p.DirtyTree == "" {
-		c.fault("provenance.dirty_tree_sha256", "is needed when dirty is true: give the SHA-256 of `git diff --binary HEAD`")
+		c.fault("provenance.dirty_tree_sha256",
+			"is needed when dirty is true: give the SHA-256 of `git diff --binary HEAD`")
 	}
 }
 
@@ -57,6 +59,7 @@ func (c checker) context(context HandoffContext) {
 	case b.Maximum != 0 && b.Target > b.Maximum:
 		c.fault("context.budget.target_tokens", "must not be more than max_tokens, which is %d", b.Maximum)
 	}
+
 	for i, s := range context.Required {
 		c.selector(item("context.required", i), s)
 	}
@@ -73,13 +76,14 @@ func (c checker) selector(field string, s Selector) {
 	switch {
 	case (s.Path == "") == (s.GitDiff == ""):
 		c.fault(field, `give one of "path" and "git_diff"`)
-	case parts > 1 || parts == 1 && s.Path == "":
+	case parts > 1 || (parts == 1 && s.Path == ""):
 		c.fault(field, `give at most one of "lines", "heading" and "grep", and only with "path"`)
 	case s.Path != "":
 		c.path(field+".path", s.Path)
 	case !isRevisionRange(s.GitDiff):
 		c.fault(field+".git_diff", "%.80q is not a revision or a range, such as HEAD or main...HEAD", s.GitDiff)
 	}
+
 	if _, _, ok := lineRange(s.Lines); s.Lines != "" && !ok {
 		c.fault(field+".lines", "%.40q is not a range of lines, such as 10-40", s.Lines)
 	}
@@ -103,13 +107,15 @@ func isRevisionRange(text string) bool {
 
 func isRevision(text string) bool {
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
-	return text != "" && strings.Contains(plain, text[:1]) && strings.Trim(text, plain+"._/@{}^~+-") == "" && !strings.Contains(text, "..")
+	return text != "" && strings.Contains(plain, text[:1]) && strings.Trim(text, plain+"._/@{}^~+-") == "" &&
+		!strings.Contains(text, "..")
 }
 
 func (c checker) handoff(h *Handoff) {
 	for i, artifact := range h.Provenance.Artifacts {
 		c.path(item("provenance.artifacts", i)+".path", artifact.Path)
 	}
+
 	for i, check := range h.Runtime.Preflight {
 		switch field := item("runtime.preflight", i); {
 		case check.Check == "path_exists":
@@ -118,6 +124,7 @@ func (c checker) handoff(h *Handoff) {
 			c.fault(field+".argv", "a manifest may only run `git status --short` or `git diff --check`")
 		}
 	}
+
 	for i, rule := range h.Workflow.Rules {
 		field := item("workflow.invalidation_rules", i)
 		if events := strings.Fields(eventNames); !slices.Contains(events, rule.When.Event) {
@@ -126,6 +133,7 @@ func (c checker) handoff(h *Handoff) {
 		if rule.When.PathGlob != "" {
 			c.glob(field+".when.path_glob", rule.When.PathGlob)
 		}
+
 		for j, name := range rule.Phases {
 			if !slices.ContainsFunc(h.Workflow.Phases, func(p Phase) bool { return p.Name == name }) {
 				c.fault(item(field+".invalidates", j), "workflow.phases has no phase named %.60q", name)

@@ -25,7 +25,8 @@ type CompileOptions struct {
 // Compiled is a manifest's context.
 type Compiled struct {
 	Receipt Receipt
-	// Bundle is the briefing and the selected texts. It is empty if there are Refusals, so it is never past the maximum.
+	// Bundle is the briefing and the selected texts. It is empty if there are Refusals, so it is never past the
+	// maximum.
 	Bundle   string
 	Refusals []string
 }
@@ -33,15 +34,27 @@ type Compiled struct {
 // Compile gathers all that is required, and then each optional selector that still fits within the target.
 func (r Repo) Compile(ctx context.Context, m *Manifest, o CompileOptions) (c Compiled) {
 	wanted := m.Context()
-	budget, forbidden := wanted.Budget, slices.Concat(wanted.Forbidden, o.Forbidden)
+	budget := wanted.Budget
+	forbidden := slices.Concat(wanted.Forbidden, o.Forbidden)
 	if o.Maximum > 0 && (budget.Maximum == 0 || o.Maximum < budget.Maximum) {
 		budget = Budget{min(budget.Target, o.Maximum), o.Maximum}
 	}
+
 	var bundle strings.Builder
 	bundle.WriteString(m.Briefing(nil))
-	c.Receipt = Receipt{Schema: ReceiptSchema, Manifest: m.Path, ManifestSHA256: m.SHA256, Created: Stamp(o.Now),
-		ManifestTokens: o.Count(bundle.String()), TargetTokens: budget.Target, MaximumTokens: budget.Maximum,
-		Method: "o200k_base, counted exactly", Selections: []Selection{}, Loads: []Load{}}
+	c.Receipt = Receipt{
+		Schema:         ReceiptSchema,
+		Manifest:       m.Path,
+		ManifestSHA256: m.SHA256,
+		Created:        Stamp(o.Now),
+		ManifestTokens: o.Count(bundle.String()),
+		TargetTokens:   budget.Target,
+		MaximumTokens:  budget.Maximum,
+		Method:         "o200k_base, counted exactly",
+		Selections:     []Selection{},
+		Loads:          []Load{},
+	}
+
 	room := cmp.Or(budget.Target, budget.Maximum)
 	// Each part ends with a line break and starts with "=", where no token spans two parts, so their counts add up.
 	used := c.Receipt.ManifestTokens
@@ -49,19 +62,28 @@ func (r Repo) Compile(ctx context.Context, m *Manifest, o CompileOptions) (c Com
 		required := i < len(wanted.Required)
 		selection, part := r.part(ctx, s, required, forbidden)
 		selection.Tokens = o.Count(part)
+
 		switch {
 		case !selection.Resolved && required:
-			c.Refusals = append(c.Refusals, fmt.Sprintf("%s: %s: %s: %s", m.Path, item("context.required", i), s, selection.Note))
+			c.Refusals = append(c.Refusals,
+				fmt.Sprintf("%s: %s: %s: %s", m.Path, item("context.required", i), s, selection.Note))
 		case selection.Resolved && !required && room > 0 && used+selection.Tokens > room:
-			selection.Resolved, selection.Outcome, selection.Note = false, "omitted", "it does not fit in the budget"
+			selection.Resolved = false
+			selection.Outcome = "omitted"
+			selection.Note = "it does not fit in the budget"
 		default:
 			bundle.WriteString(part)
 			used += selection.Tokens
 		}
+
 		c.Receipt.Selections = append(c.Receipt.Selections, selection)
 	}
+
 	total := o.Count(bundle.String())
-	c.Receipt.TotalTokens, c.Receipt.SelectedTokens, c.Receipt.Status = total, total-c.Receipt.ManifestTokens, "within_budget"
+	c.Receipt.TotalTokens = total
+	c.Receipt.SelectedTokens = total - c.Receipt.ManifestTokens
+	c.Receipt.Status = "within_budget"
+
 	if budget.Maximum > 0 && total > budget.Maximum {
 		c.Receipt.Status = "maximum_exceeded"
 		c.Refusals = append(c.Refusals, fmt.Sprintf("%s: the required context has %d tokens, and the maximum is %d: "+
@@ -69,6 +91,7 @@ func (r Repo) Compile(ctx context.Context, m *Manifest, o CompileOptions) (c Com
 	} else if budget.Target > 0 && total > budget.Target {
 		c.Receipt.Status = "target_exceeded"
 	}
+
 	if len(c.Refusals) == 0 {
 		c.Bundle = bundle.String()
 	}
@@ -77,24 +100,36 @@ func (r Repo) Compile(ctx context.Context, m *Manifest, o CompileOptions) (c Com
 }
 
 // part returns a selector's text under its heading, or nothing if it has none.
-func (r Repo) part(ctx context.Context, s Selector, required bool, forbidden []string) (selection Selection, part string) {
+func (r Repo) part(
+	ctx context.Context,
+	s Selector,
+	required bool,
+	forbidden []string,
+) (selection Selection, part string) {
 	group := "[optional] "
 	if required {
 		group = "[required] "
 	}
+
 	text, note, err := r.selected(ctx, s, forbidden)
 	selection = Selection{Selector: group + withoutSecrets(strings.ReplaceAll(s.String(), "\n", " ")), Note: note}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, errNoHeading):
-		selection.Outcome, selection.Note = "missing", err.Error()
+		selection.Outcome = "missing"
+		selection.Note = err.Error()
 	case err != nil:
-		selection.Outcome, selection.Note = "invalid", err.Error()
+		selection.Outcome = "invalid"
+		selection.Note = err.Error()
 	case strings.TrimSpace(text) == "":
-		selection.Outcome, selection.Note = "empty", cmp.Or(note, "it selects nothing")
+		selection.Outcome = "empty"
+		selection.Note = cmp.Or(note, "it selects nothing")
 	default:
-		selection.Resolved, selection.Outcome, selection.SHA256 = true, "resolved", hashOf([]byte(text))
+		selection.Resolved = true
+		selection.Outcome = "resolved"
+		selection.SHA256 = hashOf([]byte(text))
 		part = "===== " + selection.Selector + " =====\n" + text + "\n"
 	}
+
 	return selection, part
 }
 

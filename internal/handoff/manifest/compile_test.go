@@ -19,6 +19,7 @@ func TestSelectors(t *testing.T) {
 	f.write(".env", "A=1\n")
 	f.sh("git add -A && git commit -qm more && echo B=2 >> .env && echo seal >> legacy/deep/old.go && echo // >> src/pay.go")
 	f.sh("ln -s legacy/deep/old.go alias && ln -s ../outside out && mkfifo pipe")
+
 	for _, c := range []struct {
 		selector      Selector
 		outcome, want string
@@ -26,9 +27,17 @@ func TestSelectors(t *testing.T) {
 		{ParseSelector("src/pay.go:3-99"), "resolved", "func Pay() {}\n//"},
 		{ParseSelector("wide.txt"), "resolved", "one\ntwo"},
 		{ParseSelector("keys.txt:3-5"), "resolved", "\n\nfifth"},
-		{ParseSelector("docs/plan.md#Refunds"), "resolved", plan[strings.Index(plan, "## Refunds"):strings.Index(plan, "\n## Later")]},
+		{
+			ParseSelector("docs/plan.md#Refunds"),
+			"resolved",
+			plan[strings.Index(plan, "## Refunds"):strings.Index(plan, "\n## Later")],
+		},
 		{Selector{Path: "docs/plan.md", Heading: "### Limits"}, "resolved", "### Limits\nThirty days."},
-		{Selector{Path: "docs/plan.md", Grep: `(?P<a>Intro)|(?<=Cou)pons`, Context: new(1)}, "resolved", "# Plan\nIntro.\n## Refunds\n--\n## Later\nCoupons."},
+		{Selector{
+			Path:    "docs/plan.md",
+			Grep:    `(?P<a>Intro)|(?<=Cou)pons`,
+			Context: new(1),
+		}, "resolved", "# Plan\nIntro.\n## Refunds\n--\n## Later\nCoupons."},
 		{Selector{GitDiff: "HEAD"}, "resolved", f.sh("git diff HEAD src")},
 		{Selector{GitDiff: "HEAD..HEAD"}, "empty", ""},
 		{Selector{GitDiff: "nowhere"}, "invalid", ""},
@@ -45,16 +54,24 @@ func TestSelectors(t *testing.T) {
 		{ParseSelector("pipe"), "invalid", ""},
 	} {
 		selection, part := f.part(t.Context(), c.selector, true, []string{"legacy/*"})
-		if _, text, _ := strings.Cut(strings.TrimSuffix(part, "\n"), "\n"); selection.Outcome != c.outcome || text != c.want {
+		if _, text, _ := strings.Cut(strings.TrimSuffix(part, "\n"),
+			"\n"); selection.Outcome != c.outcome || text != c.want {
 			t.Errorf("%s: %+v\n%q", c.selector, selection, text)
 		}
 	}
 }
 
 func TestABundleNeverGoesPastItsBudget(t *testing.T) {
-	f, counter, ctx := newFixture(t), tokens.Open(""), t.Context()
+	f := newFixture(t)
+	counter := tokens.Open("")
+	ctx := t.Context()
 	m := f.parse(f.sample())
-	text := rapid.SliceOfN(rapid.SampledFrom([]string{"refund", " ", "\n", "=", "/", "設定ファイル", "🦩", "\r\n", "12345", "\t", "żółw", "'s"}), 0, 80)
+	text := rapid.SliceOfN(rapid.SampledFrom([]string{
+		"refund", " ", "\n", "=", "/", "設定ファイル", "🦩", "\r\n", "12345", "\t", "żółw",
+		"'s",
+	}),
+		0, 80)
+
 	rapid.Check(t, func(t *rapid.T) {
 		wanted := &m.Handoff.Context
 		wanted.Optional = nil
@@ -62,26 +79,36 @@ func TestABundleNeverGoesPastItsBudget(t *testing.T) {
 			f.write(fmt.Sprint("note", i), strings.Join(pieces, ""))
 			wanted.Optional = append(wanted.Optional, Selector{Path: fmt.Sprint("note", i)})
 		}
+
 		wanted.Budget.Maximum = rapid.IntRange(150, 600).Draw(t, "maximum")
 		wanted.Budget.Target = rapid.IntRange(0, wanted.Budget.Maximum).Draw(t, "target")
 		c := f.Compile(ctx, m, CompileOptions{Count: counter.Count})
-		r, room := c.Receipt, wanted.Budget.Maximum
+		r := c.Receipt
+		room := wanted.Budget.Maximum
 		if wanted.Budget.Target > 0 {
 			room = wanted.Budget.Target
 		}
-		if least := r.ManifestTokens + r.Selections[0].Tokens; least > wanted.Budget.Maximum {
+
+		least := r.ManifestTokens + r.Selections[0].Tokens
+		if least > wanted.Budget.Maximum {
 			if c.Bundle != "" || r.Status != "maximum_exceeded" || len(c.Refusals) != 1 {
 				t.Fatalf("past the maximum: %+v", c)
 			}
 			return
-		} else if used := counter.Count(c.Bundle); used != r.TotalTokens || used > max(room, least) || (r.Status == "within_budget") != (used <= room) {
+		}
+
+		if used := counter.Count(c.Bundle); used != r.TotalTokens || used > max(room, least) ||
+			(r.Status == "within_budget") != (used <= room) {
 			t.Fatalf("%d tokens: %+v", used, c)
 		}
+
 		for _, s := range r.Selections {
-			if s.Resolved != strings.Contains(c.Bundle, s.Selector) || s.Outcome == "omitted" && r.TotalTokens+s.Tokens <= room {
+			if s.Resolved != strings.Contains(c.Bundle, s.Selector) ||
+				(s.Outcome == "omitted" && r.TotalTokens+s.Tokens <= room) {
 				t.Fatalf("%+v in %+v", s, c)
 			}
 		}
+
 		if _, err := f.Parse("receipt.json", Encode(r)); err != nil || r.BundleSHA256 != hashOf([]byte(c.Bundle)) {
 			t.Fatalf("the receipt: %v", err)
 		}
@@ -94,6 +121,7 @@ func TestWhatASealStops(t *testing.T) {
 	f.write("legacy-notes.md", "x")
 	f.sh("ln -s legacy/deep alias && ln -s '../my project' ../outside/door")
 	const old = "legacy/deep/old.go"
+
 	for _, c := range []struct{ glob, command, want string }{
 		{"legacy/*", "cat " + old, old},
 		{"legacy", "cd legacy/deep && head *.go", old},

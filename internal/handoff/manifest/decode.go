@@ -37,10 +37,12 @@ func (r Repo) Read(path string) (*Manifest, error) {
 	if ext := strings.ToLower(filepath.Ext(path)); ext == ".yaml" || ext == ".yml" {
 		return nil, Faults{{File: name, Cause: "manifests are JSON: convert this one, as with `yq -o json`"}}
 	}
+
 	content, err := readRegular(path, maxManifestBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist: `agent-kernel manifest latest` names the newest manifest", name)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return r.Parse(name, content)
@@ -53,7 +55,9 @@ func (r Repo) Parse(name string, content []byte) (*Manifest, error) {
 	whole, err := jsonfile.NewReader(name, bytes.NewReader(content)).Document()
 	schema, _ := whole.Get("schema")
 	var document any
-	switch m.Schema = schema.Text; m.Schema {
+	m.Schema = schema.Text
+
+	switch m.Schema {
 	case CheckpointSchema:
 		document = &m.Checkpoint
 	case HandoffSchema:
@@ -63,21 +67,25 @@ func (r Repo) Parse(name string, content []byte) (*Manifest, error) {
 	case ReceiptSchema:
 		document = &m.Receipt
 	default:
-		document, d.lenient = new(struct {
+		document = new(struct {
 			Schema string `json:"schema" oneof:"kernel.checkpoint/v1 kernel.handoff/v1 kernel.retrospective-result/v1 kernel.context-receipt/v1"`
-		}), true
+		})
+		d.lenient = true
 	}
+
 	if err == nil {
 		err = d.value(reflect.ValueOf(document).Elem(), "", "")
 	}
 	if syntax, ok := errors.AsType[*jsonfile.Error](err); ok {
 		return nil, Faults{{File: name, Line: syntax.At.Line, Column: syntax.At.Column, Cause: syntax.Err.Error()}}
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, Faults{{File: name, Cause: err.Error()}}
 	}
 	if len(d.faults) == 0 {
 		checker{d, r}.manifest(m)
 	}
+
 	if len(d.faults) > 0 {
 		slices.SortStableFunc(d.faults, func(a, b textfile.Fault) int { return a.Line - b.Line })
 		return nil, d.faults
@@ -112,11 +120,13 @@ func (d *decoder) value(into reflect.Value, field string, tag reflect.StructTag)
 	if err != nil {
 		return err
 	}
+
 	d.places[field] = d.reader.Position()
 	if into.Kind() == reflect.Pointer {
 		into.Set(reflect.New(into.Type().Elem()))
 		into = into.Elem()
 	}
+
 	switch wanted := kindFor(into.Kind()); {
 	case kind != wanted:
 		d.fault(field, "expected %s, found %s", wanted, kind)
@@ -132,6 +142,7 @@ func (d *decoder) value(into reflect.Value, field string, tag reflect.StructTag)
 			return d.value(into.Index(last), item(field, last), "")
 		})
 	}
+
 	scalar, err := d.reader.Value()
 	if err == nil {
 		d.scalar(into, scalar.Text, field, tag)
@@ -163,7 +174,9 @@ func (d *decoder) scalar(into reflect.Value, text, field string, tag reflect.Str
 		var least, most int64
 		number, err := strconv.ParseInt(text, 10, 32)
 		bounds, _ := fmt.Sscan(tag.Get("range"), &least, &most)
-		switch into.SetInt(number); {
+		into.SetInt(number)
+
+		switch {
 		case err != nil:
 			d.fault(field, "expected a whole number of up to nine digits and no point, found %.30s", text)
 		case bounds > 0 && number < least:
@@ -180,23 +193,30 @@ func (d *decoder) scalar(into reflect.Value, text, field string, tag reflect.Str
 }
 
 func (d *decoder) object(into reflect.Value, field string) error {
-	members := slices.DeleteFunc(reflect.VisibleFields(into.Type()), func(f reflect.StructField) bool { return f.Anonymous })
+	members := slices.DeleteFunc(reflect.VisibleFields(into.Type()), func(f reflect.StructField) bool {
+		return f.Anonymous
+	})
 	var keys []string
 	for _, member := range members {
 		key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
 		keys = append(keys, key)
 	}
+
 	seen := make([]bool, len(keys))
 	err := d.reader.Each(func(key string) error {
-		inner, i := strings.TrimPrefix(fmt.Sprintf("%s.%.60s", field, key), "."), slices.Index(keys, key)
+		inner := strings.TrimPrefix(fmt.Sprintf("%s.%.60s", field, key), ".")
+		i := slices.Index(keys, key)
 		if i >= 0 && !seen[i] {
 			seen[i] = true
 			return d.value(into.FieldByIndex(members[i].Index), inner, members[i].Tag)
 		}
+
 		if _, err := d.reader.Peek(); err != nil {
 			return err
 		}
-		if d.places[inner] = d.reader.Position(); i >= 0 {
+
+		d.places[inner] = d.reader.Position()
+		if i >= 0 {
 			d.fault(inner, "this key is given twice: keep one")
 		} else if !d.lenient {
 			d.fault(inner, "unknown key: the keys here are %s", strings.Join(keys, ", "))
@@ -204,6 +224,7 @@ func (d *decoder) object(into reflect.Value, field string) error {
 		_, err := d.reader.Value()
 		return err
 	})
+
 	for i, member := range members {
 		if !seen[i] && !strings.Contains(member.Tag.Get("json"), ",omit") {
 			d.fault(field, "the key %q is missing", keys[i])

@@ -31,14 +31,26 @@ func TestAFaultIsGivenWithItsPlaceAndCause(t *testing.T) {
 		{`"1-2"`, `"9-2"`, "context.optional[0].lines"},
 		{`"1-2"`, `"1-2", "grep": "x"`, "context.optional[0]: give at most one of"},
 		{`"lines": "1-2"`, `"git_diff": "HEAD"`, `context.optional[0]: give one of "path" and "git_diff"`},
-		{`"path": "src/pay.go", "lines": "1-2"`, `"git_diff": "--output=x"`, "git_diff: \"--output=x\" is not a revision"},
+		{
+			`"path": "src/pay.go", "lines": "1-2"`,
+			`"git_diff": "--output=x"`,
+			"git_diff: \"--output=x\" is not a revision",
+		},
 		{`"path": "src/pay.go", "lines": "1-2"`, `"git_diff": "HEAD:.env"`, "is not a revision"},
-		{`"path": "src/pay.go"`, `"path": "src/../../outside/notes.txt"`, "m.json:36:27: context.optional[0].path: \"src/../../outside/notes.txt\" leaves the repository"},
+		{
+			`"path": "src/pay.go"`,
+			`"path": "src/../../outside/notes.txt"`,
+			"m.json:36:27: context.optional[0].path: \"src/../../outside/notes.txt\" leaves the repository",
+		},
 		{`"path": "src/pay.go"`, `"path": "..\\outside"`, "leaves the repository"},
 		{`"path": "src/pay.go"`, `"path": "/etc/hosts"`, "is absolute"},
 		{`"path": "src/pay.go"`, `"path": "C:\\notes"`, "is absolute"},
 		{`"path": "src/pay.go"`, `"path": "out/notes.txt"`, "leaves the repository through a link"},
-		{`"path": "src"`, `"path": "dangling"`, "runtime.preflight[1].path: \"dangling\" leaves the repository through a link"},
+		{
+			`"path": "src"`,
+			`"path": "dangling"`,
+			"runtime.preflight[1].path: \"dangling\" leaves the repository through a link",
+		},
 		{`"path": "docs/plan.md", "sha256"`, `"path": "out/notes.txt", "sha256"`, "provenance.artifacts[0].path"},
 		{`"legacy/*"`, `"../*"`, "context.forbidden[0]: \"../*\" leaves"},
 		{`"legacy/*"`, `"legacy/["`, "is not a glob"},
@@ -53,7 +65,8 @@ func TestAFaultIsGivenWithItsPlaceAndCause(t *testing.T) {
 	} {
 		_, err := f.Parse("m.json", f.sample(c.from, c.to))
 		faults, _ := errors.AsType[Faults](err)
-		if c.want == "" && err != nil || c.want != "" && (len(faults) != 1 || !strings.Contains(err.Error(), c.want)) {
+		if (c.want == "" && err != nil) ||
+			(c.want != "" && (len(faults) != 1 || !strings.Contains(err.Error(), c.want))) {
 			t.Errorf("%s: want %q, got %v", c.to, c.want, err)
 		}
 	}
@@ -65,7 +78,12 @@ func TestAManifestSurvivesEncodingAndEditors(t *testing.T) {
 	want := f.parse(plain).Handoff
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(plain)
 	must(t, err)
-	for name, content := range map[string][]byte{"ours": Encode(want), "UTF-16": wide, "BOM and CRLF": []byte("\uFEFF" + strings.ReplaceAll(string(plain), "\n", "\r\n"))} {
+
+	for name, content := range map[string][]byte{
+		"ours":         Encode(want),
+		"UTF-16":       wide,
+		"BOM and CRLF": []byte("\uFEFF" + strings.ReplaceAll(string(plain), "\n", "\r\n")),
+	} {
 		if got := f.parse(content).Handoff; !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v", name, got)
 		}
@@ -78,8 +96,11 @@ func TestDamageGivesAPlacedFaultOrAUsableManifest(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		at := rapid.IntRange(0, len(whole)).Draw(t, "at")
 		end := min(at+rapid.IntRange(0, 40).Draw(t, "cut"), len(whole))
-		m, err := f.Parse("m.json", []byte(whole[:at]+rapid.SampledFrom([]string{"", `"`, "{}", "[", "null", "-1", ",", "\x00"}).Draw(t, "put")+whole[end:]))
-		if faults, _ := errors.AsType[Faults](err); err != nil && (faults[0].Line == 0 || faults[0].File != "m.json" || faults[0].Cause == "") {
+		m, err := f.Parse("m.json", []byte(whole[:at]+
+			rapid.SampledFrom([]string{"", `"`, "{}", "[", "null", "-1", ",", "\x00"}).Draw(t, "put")+whole[end:]))
+
+		if faults, _ := errors.AsType[Faults](err); err != nil &&
+			(faults[0].Line == 0 || faults[0].File != "m.json" || faults[0].Cause == "") {
 			t.Fatalf("%+v", faults)
 		} else if err == nil && !strings.HasPrefix(m.Briefing(nil), "# Resuming the handoff") {
 			t.Fatal(m.Briefing(nil))

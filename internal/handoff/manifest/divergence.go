@@ -46,14 +46,19 @@ func (r Repo) Divergence(ctx context.Context, m *Manifest) (d Divergence, err er
 	if err != nil {
 		return d, err
 	}
-	d.Events, d.Phases = []Event{}, []Phase{}
+
+	d.Events = []Event{}
+	d.Phases = []Phase{}
 	switch then := m.Revision(); {
 	case r.Git:
-		d.Events = append(d.Events, compare("branch", "diverged", diverged, then.Branch, now.Branch), r.compareCommits(ctx, then.Commit, now.Commit),
+		d.Events = append(d.Events, compare("branch", "diverged", diverged, then.Branch, now.Branch),
+			r.compareCommits(ctx, then.Commit, now.Commit),
 			compare("dirty", "changed", warn, strconv.FormatBool(then.Dirty), strconv.FormatBool(now.Dirty)))
 	case then != Revision{}:
-		d.Events = append(d.Events, Event{Event: "branch_unknown", Status: diverged}, Event{Event: "commit_unknown", Status: diverged})
+		d.Events = append(d.Events, Event{Event: "branch_unknown", Status: diverged},
+			Event{Event: "commit_unknown", Status: diverged})
 	}
+
 	if m.Handoff != nil {
 		for _, artifact := range m.Handoff.Provenance.Artifacts {
 			d.Events = append(d.Events, r.compareArtifact(artifact))
@@ -65,6 +70,7 @@ func (r Repo) Divergence(ctx context.Context, m *Manifest) (d Divergence, err er
 		}
 		d.Events = append(d.Events, tree)
 	}
+
 	if files := r.writtenSince(m, now); len(files) > 0 {
 		d.Events = append(d.Events, Event{Event: "files_changed", Status: warn, Count: len(files), Files: files})
 	}
@@ -87,16 +93,20 @@ func (r Repo) compareCommits(ctx context.Context, recorded, head string) Event {
 	if (recorded == "") != (head == "") {
 		return Event{Event: "commit_unknown", Status: diverged, Expected: recorded, Actual: head}
 	}
+
 	commit := r.commit(ctx, recorded)
 	e := compare("commit", "diverged", diverged, cmp.Or(commit, recorded), head)
 	if commit == "" || commit == head {
 		return e
 	}
+
 	var behind int
 	counts, _ := r.git(ctx, "rev-list", "--left-right", "--count", commit+"..."+head)
 	if _, err := fmt.Sscan(counts, &behind, &e.Count); err == nil && behind == 0 {
-		e.Event, e.Status = "commit_advanced", warn
+		e.Event = "commit_advanced"
+		e.Status = warn
 	}
+
 	names, _ := r.diffNames(ctx, commit+".."+head) // they only add detail
 	e.Files = slices.DeleteFunc(names, IsManifest)
 	return e
@@ -107,7 +117,8 @@ func (r Repo) compareTree(ctx context.Context, m *Manifest, head string) (Event,
 	recorded := m.Checkpoint.Provenance
 	hash, err := r.dirtyTree(ctx, head)
 	if commit := r.commit(ctx, recorded.Commit); err == nil && hash != recorded.DirtyTree && commit != "" {
-		if same, _ := r.dirtyTree(ctx, commit, ":(exclude)"+CheckpointDir, ":(exclude)"+HandoffDir, ":(exclude)"+RetrospectiveDir); same == recorded.DirtyTree {
+		if same, _ := r.dirtyTree(ctx, commit, ":(exclude)"+CheckpointDir, ":(exclude)"+HandoffDir,
+			":(exclude)"+RetrospectiveDir); same == recorded.DirtyTree {
 			hash = same
 		}
 	}
@@ -133,10 +144,12 @@ func (r Repo) writtenSince(m *Manifest, now State) (files []string) {
 			return
 		}
 		seen[name] = true
-		if info, err := os.Lstat(r.abs(name)); err == nil && !info.IsDir() && info.ModTime().After(m.Created()) || err != nil && existed {
+		if info, err := os.Lstat(r.abs(name)); (err == nil && !info.IsDir() && info.ModTime().After(m.Created())) ||
+			(err != nil && existed) {
 			files = append(files, name)
 		}
 	}
+
 	if m.Handoff != nil {
 		for _, artifact := range m.Handoff.Provenance.Artifacts {
 			seen[artifact.Path] = true
@@ -146,6 +159,7 @@ func (r Repo) writtenSince(m *Manifest, now State) (files []string) {
 			look(output, !strings.Contains(output, " ")) // one that was written by hand may be prose
 		}
 	}
+
 	for _, change := range now.Changed {
 		look(change.Path, !m.Revision().Dirty)
 	}
@@ -192,7 +206,8 @@ func (e Event) describe() string {
 	case "commit_unknown":
 		return "There is no commit to compare with"
 	case "commit_diverged":
-		return fmt.Sprintf("Commit %.12s is not in the history of %.12s%s", e.Expected, e.Actual, listing("; these differ: ", e.Files))
+		return fmt.Sprintf("Commit %.12s is not in the history of %.12s%s", e.Expected, e.Actual,
+			listing("; these differ: ", e.Files))
 	case "commit_advanced":
 		return fmt.Sprintf("New commits: %d%s", e.Count, listing(", which change ", e.Files))
 	case "dirty_changed":

@@ -17,6 +17,7 @@ func (f fixture) mismatches(m *Manifest) (text string, hard bool) {
 			words = append(append(words, e.Event, e.Path), e.Files...)
 		}
 	}
+
 	return strings.Join(strings.Fields(strings.Join(append(words, d.Invalidated()...), " ")), " "), d.Hard
 }
 
@@ -32,11 +33,19 @@ func TestAHandoffsDivergence(t *testing.T) {
 		{"git checkout -qb other", "branch_diverged", true},
 		{"git commit -q --amend -m other", "commit_diverged", true},
 		{"echo >> src/pay.go && git commit -qam more", "commit_advanced src/pay.go", false},
-		{"mkdir -p db/v2 && touch db/v2/a.sql && git add -A && git commit -qm more", "commit_advanced db/v2/a.sql schema", false},
+		{
+			"mkdir -p db/v2 && touch db/v2/a.sql && git add -A && git commit -qm more",
+			"commit_advanced db/v2/a.sql schema",
+			false,
+		},
 		{"rm src/pay.go && touch 'new file'", "dirty_changed files_changed new file src/pay.go", false},
 		{"echo >> docs/plan.md", "dirty_changed artifact_hash_mismatch docs/plan.md design", true},
 		{"rm docs/plan.md", "dirty_changed artifact_missing docs/plan.md", true},
-		{"mv docs/plan.md ../outside && ln -s ../../outside/plan.md docs", "dirty_changed artifact_missing docs/plan.md", true},
+		{
+			"mv docs/plan.md ../outside && ln -s ../../outside/plan.md docs",
+			"dirty_changed artifact_missing docs/plan.md",
+			true,
+		},
 	} {
 		f := newFixture(t)
 		m := f.parse(f.sample("2026-03-01", "2020-03-01"))
@@ -63,6 +72,7 @@ func TestACheckpointsDivergence(t *testing.T) {
 		if want := f.sh("git diff --binary HEAD") + "\n"; m.Checkpoint.Provenance.DirtyTree != hashOf([]byte(want)) {
 			t.Fatal("the hash is not that of git's diff")
 		}
+
 		f.sh(c.script)
 		if got, hard := f.mismatches(m); got != c.want || hard != c.hard {
 			t.Errorf("%s: got %q, hard %t; want %q", c.script, got, hard, c.want)
@@ -71,7 +81,11 @@ func TestACheckpointsDivergence(t *testing.T) {
 }
 
 func TestCheckoutsWithoutABranchOrACommit(t *testing.T) {
-	for _, script := range []string{"git checkout -q --detach", "rm -rf .git && git init -q && git add src", "rm -rf .git"} {
+	for _, script := range []string{
+		"git checkout -q --detach",
+		"rm -rf .git && git init -q && git add src",
+		"rm -rf .git",
+	} {
 		f := newFixture(t)
 		handoff := f.parse(f.sample())
 		f.sh(script)
@@ -86,7 +100,12 @@ func TestCheckoutsWithoutABranchOrACommit(t *testing.T) {
 }
 
 func TestPreflightFailsOnlyTheCheckThatDoesNotHold(t *testing.T) {
-	for script, failing := range map[string]int{"true": -1, "git checkout -qb other": 0, "rm -r src": 1, "echo 'space ' >> src/pay.go": 2} {
+	for script, failing := range map[string]int{
+		"true":                        -1,
+		"git checkout -qb other":      0,
+		"rm -r src":                   1,
+		"echo 'space ' >> src/pay.go": 2,
+	} {
 		f := newFixture(t)
 		m := f.parse(f.sample())
 		f.sh(script)
@@ -102,11 +121,13 @@ func TestPreflightFailsOnlyTheCheckThatDoesNotHold(t *testing.T) {
 func TestNewestGoesByTheInstantAndRefusesATie(t *testing.T) {
 	f := newFixture(t)
 	const created = "2026-03-01T09:30:00+01:00"
+
 	newest := func() (string, int, error) {
 		listed, broken := f.List(f.abs(HandoffDir), f.abs(CheckpointDir))
 		m, err := Newest(listed)
 		return m.Path, len(broken), err
 	}
+
 	f.write(HandoffDir+"/a.json", string(f.sample()))
 	f.write(HandoffDir+"/b.json", string(f.sample(created, "2026-03-01T09:00:00Z")))
 	f.write(HandoffDir+"/broken.json", "{")
@@ -115,12 +136,14 @@ func TestNewestGoesByTheInstantAndRefusesATie(t *testing.T) {
 	if path, broken, err := newest(); path != HandoffDir+"/b.json" || broken != 2 || err != nil {
 		t.Errorf("got %s, %d broken, %v", path, broken, err)
 	}
+
 	c := f.checkpoint().Checkpoint
 	c.Identity.Created = "2026-03-01T10:00:00+01:00"
 	f.write(CheckpointDir+"/c.json", string(Encode(c)))
 	if _, _, err := newest(); !errors.Is(err, ErrTie) {
 		t.Errorf("want a tie, got %v", err)
 	}
+
 	c.Task.HandoffRef = HandoffDir + "/b.json"
 	f.write(CheckpointDir+"/c.json", string(Encode(c)))
 	if path, _, err := newest(); path != CheckpointDir+"/c.json" || err != nil {

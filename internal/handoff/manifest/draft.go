@@ -38,6 +38,7 @@ func (r Repo) files(d Draft) (files []string) {
 	for _, change := range d.State.Changed {
 		names = append(names, change.Path)
 	}
+
 	for _, name := range names {
 		if len(files) == maxFiles {
 			break
@@ -48,6 +49,7 @@ func (r Repo) files(d Draft) (files []string) {
 			}
 		}
 	}
+
 	return files
 }
 
@@ -60,28 +62,43 @@ func (d Draft) next() string {
 
 // NewCheckpoint makes a checkpoint.
 func (r Repo) NewCheckpoint(ctx context.Context, d Draft) (c *Checkpoint, err error) {
-	c = &Checkpoint{Schema: CheckpointSchema, Identity: d.Identity, Outputs: r.files(d),
-		Completed: append([]Step{}, d.Done...), Pending: append([]string{}, d.Pending...)}
-	c.Task.Goal, c.Task.HandoffRef = d.Goal, d.Continues
-	c.Resume.Position, c.Resume.NextOperation = cmp.Or(d.Position, "Under way"), d.next()
-	c.Context.Policy, c.Context.Bounds = d.Context.Policy, d.Context.Bounds
-	if c.Provenance.Revision = d.State.Revision; d.State.Dirty {
+	c = &Checkpoint{
+		Schema:    CheckpointSchema,
+		Identity:  d.Identity,
+		Outputs:   r.files(d),
+		Completed: append([]Step{}, d.Done...),
+		Pending:   append([]string{}, d.Pending...),
+	}
+
+	c.Task.Goal = d.Goal
+	c.Task.HandoffRef = d.Continues
+	c.Resume.Position = cmp.Or(d.Position, "Under way")
+	c.Resume.NextOperation = d.next()
+	c.Context.Policy = d.Context.Policy
+	c.Context.Bounds = d.Context.Bounds
+	c.Provenance.Revision = d.State.Revision
+	if d.State.Dirty {
 		c.Provenance.DirtyTree, err = r.dirtyTree(ctx, d.State.Commit)
 	}
+
 	return c, err
 }
 
 // NewHandoff makes a handoff. What is done is inherited for as long as its files and its history stand.
 func (r Repo) NewHandoff(d Draft) *Handoff {
 	h := &Handoff{Schema: HandoffSchema, Context: d.Context, Warnings: d.Warnings}
-	h.Identity.Identity, h.Provenance.Revision = d.Identity, d.State.Revision
-	h.Objective.Goal, h.Objective.Success = d.Goal, append([]string{}, d.Success...)
+	h.Identity.Identity = d.Identity
+	h.Provenance.Revision = d.State.Revision
+	h.Objective.Goal = d.Goal
+	h.Objective.Success = append([]string{}, d.Success...)
 	h.Context.Policy.Mode = cmp.Or(d.Context.Policy.Mode, Advisory)
 	h.Execution.EntryPhase = d.next()
-	h.Resume.Prompt = "Resume the handoff " + d.Path + ". `agent-kernel manifest compile --bundle-out -` prints its context."
+	h.Resume.Prompt = "Resume the handoff " + d.Path +
+		". `agent-kernel manifest compile --bundle-out -` prints its context."
 	if d.Position != "" {
 		h.OpenThreads = []string{d.Position}
 	}
+
 	for _, decision := range d.Decisions {
 		h.Contract.Decisions = append(h.Contract.Decisions, Decision{Decision: decision})
 	}
@@ -91,6 +108,7 @@ func (r Repo) NewHandoff(d Draft) *Handoff {
 	if d.State.Dirty && d.State.Commit != "" {
 		h.Context.Optional = append(h.Context.Optional, Selector{GitDiff: "HEAD", Reason: "the uncommitted work"})
 	}
+
 	for _, name := range r.files(d) {
 		if worktree.Sensitive(name) {
 			continue
@@ -98,11 +116,13 @@ func (r Repo) NewHandoff(d Draft) *Handoff {
 		if hash, err := r.hashFile(name); err == nil {
 			h.Provenance.Artifacts = append(h.Provenance.Artifacts, Artifact{Path: name, SHA256: hash})
 		}
+
 		required := slices.ContainsFunc(d.Context.Required, func(s Selector) bool { return s.Path == name })
 		if !required && firstMatch(d.Context.Forbidden, name) == "" {
 			h.Context.Optional = append(h.Context.Optional, Selector{Path: name})
 		}
 	}
+
 	h.addPhases(d)
 	return h
 }
@@ -110,14 +130,22 @@ func (r Repo) NewHandoff(d Draft) *Handoff {
 func (h *Handoff) addPhases(d Draft) {
 	var done []string
 	for _, step := range d.Done {
-		h.Workflow.Phases, done = append(h.Workflow.Phases, Phase{step.Step, phaseInherited, step.Evidence}), append(done, step.Step)
+		h.Workflow.Phases = append(h.Workflow.Phases, Phase{step.Step, phaseInherited, step.Evidence})
+		done = append(done, step.Step)
 	}
+
 	h.Workflow.Phases = append(h.Workflow.Phases, Phase{Name: d.next(), Status: phaseRequired})
 	for _, step := range d.Pending[min(1, len(d.Pending)):] {
 		h.Workflow.Phases = append(h.Workflow.Phases, Phase{Name: step, Status: phaseRequired})
 	}
+
 	if len(done) > 0 {
-		for _, event := range []string{"branch_diverged", "commit_diverged", "artifact_missing", "artifact_hash_mismatch"} {
+		for _, event := range []string{
+			"branch_diverged",
+			"commit_diverged",
+			"artifact_missing",
+			"artifact_hash_mismatch",
+		} {
 			h.Workflow.Rules = append(h.Workflow.Rules, Invalidation{Trigger{Event: event}, done})
 		}
 	}
@@ -126,13 +154,23 @@ func (h *Handoff) addPhases(d Draft) {
 // NewRetrospective makes a retrospective of what was learned, and of the uncommitted changes to agents' own files.
 func NewRetrospective(d Draft, learned []Mutation) *Retrospective {
 	r := &Retrospective{Schema: RetrospectiveSchema, Mutations: append([]Mutation{}, learned...)}
-	r.Identity.Created, r.Identity.Session, r.Identity.Scope = d.Identity.Created, d.Identity.Session, d.Goal
+	r.Identity.Created = d.Identity.Created
+	r.Identity.Session = d.Identity.Session
+	r.Identity.Scope = d.Goal
 	r.Analyzed.Learnings = len(learned)
+
 	for _, change := range d.State.Changed {
 		if kind := agentFileType(change.Path); kind != "" && len(r.Mutations) < len(learned)+maxFiles {
-			r.Mutations = append(r.Mutations, Mutation{Op: change.Op, Type: kind, Path: change.Path, Reason: "Changed in the working tree", Status: "applied"})
+			r.Mutations = append(r.Mutations, Mutation{
+				Op:     change.Op,
+				Type:   kind,
+				Path:   change.Path,
+				Reason: "Changed in the working tree",
+				Status: "applied",
+			})
 		}
 	}
+
 	return r
 }
 
@@ -141,10 +179,12 @@ func agentFileType(name string) string {
 	if slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"}, path.Base(name)) {
 		return "prose"
 	}
+
 	top, below, _ := strings.Cut(name, "/")
 	if !slices.Contains([]string{".agents", ".claude", ".codex", ".gemini", ".opencode", ".cursor"}, top) {
 		return ""
 	}
+
 	switch folder, _, _ := strings.Cut(below, "/"); folder {
 	case "skills", "agents", "hooks":
 		return strings.TrimSuffix(folder, "s")

@@ -30,10 +30,18 @@ func newFixture(t *testing.T) fixture {
 	t.Setenv("HOME", home)
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	f := fixture{Repo{Root: filepath.Join(home, "my project"), Git: true}, t}
-	for name, content := range map[string]string{"docs/plan.md": plan, "src/pay.go": "package pay\n\nfunc Pay() {}\n",
-		"legacy/deep/old.go": "walrus\n", ".gitignore": "build/\n", "../outside/notes.txt": "heron\n", "../.gitconfig": "[user]\nname=Dev\nemail=dev@example.com\n"} {
+
+	for name, content := range map[string]string{
+		"docs/plan.md":         plan,
+		"src/pay.go":           "package pay\n\nfunc Pay() {}\n",
+		"legacy/deep/old.go":   "walrus\n",
+		".gitignore":           "build/\n",
+		"../outside/notes.txt": "heron\n",
+		"../.gitconfig":        "[user]\nname=Dev\nemail=dev@example.com\n",
+	} {
 		f.write(name, content)
 	}
+
 	f.sh("git init -qb main && git add -A && git commit -qm start")
 	return f
 }
@@ -68,7 +76,8 @@ func (f fixture) sample(replacements ...string) []byte {
 	content, err := os.ReadFile("testdata/handoff.json")
 	must(f.t, err)
 	text := strings.NewReplacer(replacements...).Replace(string(content))
-	return []byte(strings.NewReplacer("COMMIT", f.commit(f.t.Context(), "HEAD"), "PLANHASH", hashOf([]byte(plan))).Replace(text))
+	return []byte(strings.NewReplacer("COMMIT", f.commit(f.t.Context(), "HEAD"), "PLANHASH",
+		hashOf([]byte(plan))).Replace(text))
 }
 
 func (f fixture) parse(content []byte) *Manifest {
@@ -84,7 +93,12 @@ func (f fixture) checkpoint() *Manifest {
 	f.sh("find . -type f -not -path './.git/*' -exec touch -t 202001010000 {} +")
 	state, err := f.State(f.t.Context(), "")
 	must(f.t, err)
-	c, err := f.NewCheckpoint(f.t.Context(), Draft{Identity: Identity{Name: "c", Created: Stamp(time.Now().Add(-time.Minute))}, State: state, Goal: "g"})
+	c, err := f.NewCheckpoint(f.t.Context(), Draft{
+		Identity: Identity{Name: "c", Created: Stamp(time.Now().Add(-time.Minute))},
+		State:    state,
+		Goal:     "g",
+	})
+
 	must(f.t, err)
 	return f.parse(Encode(c))
 }

@@ -21,11 +21,12 @@ import (
 // where a folder stands for all in it.
 func matches(pattern, name string) bool {
 	if runtime.GOOS == "darwin" || runtime.GOOS == "windows" {
-		pattern, name = strings.ToLower(pattern), strings.ToLower(name)
+		pattern = strings.ToLower(pattern)
+		name = strings.ToLower(name)
 	}
 	pattern = filepattern.Clean(pattern)
 	return pattern == "." || shell.Match(pattern, name) || shell.Match(pattern+"/*", name) ||
-		filepattern.Match(pattern, name) && !strings.HasPrefix(pattern, name+"/")
+		(filepattern.Match(pattern, name) && !strings.HasPrefix(pattern, name+"/"))
 }
 
 func firstMatch(patterns []string, name string) string {
@@ -59,6 +60,7 @@ func (r Repo) Breach(ctx context.Context, forbidden []string, reading cmdline.Re
 	if len(forbidden) == 0 {
 		return Breach{}, false
 	}
+
 	for _, file := range reading.Files {
 		for _, name := range r.namesOf(file) {
 			if pattern := firstMatch(forbidden, name); pattern != "" {
@@ -66,6 +68,7 @@ func (r Repo) Breach(ctx context.Context, forbidden []string, reading cmdline.Re
 			}
 		}
 	}
+
 	for _, search := range reading.Searches {
 		for name := range r.searched(ctx, search, forbidden) {
 			if pattern := firstMatch(forbidden, name); pattern != "" && r.includes(search, name) {
@@ -83,24 +86,29 @@ func (r Repo) searched(ctx context.Context, search cmdline.Search, patterns []st
 		if _, above := (Repo{Root: dir}).relative(r.Root); above {
 			dir = r.Root
 		}
+
 		top, inside := r.relative(dir)
 		if !inside || !mayHold(top, patterns) {
 			return
 		}
+
 		if r.Git && !search.All {
 			// This lists nothing in an ignored folder, which is searched all the same once it is named.
-			listed, _ := r.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ":(literal)"+top)
+			listed, _ := r.git(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--",
+				":(literal)"+top)
 			if names := gitcmd.Fields(listed, "\x00"); len(names) > 0 {
 				slices.Values(names)(yield)
 				return
 			}
 		}
-		_ = filepath.WalkDir(dir, func(full string, entry fs.DirEntry, _ error) error { // what we cannot list, a search cannot either
+
+		// What we cannot list, a search cannot either.
+		_ = filepath.WalkDir(dir, func(full string, entry fs.DirEntry, _ error) error {
 			switch name, _ := r.relative(full); {
 			case entry == nil:
 			case entry.IsDir() && (entry.Name() == ".git" || !mayHold(name, patterns)):
 				return fs.SkipDir
-			case ctx.Err() != nil || !entry.IsDir() && !yield(name):
+			case ctx.Err() != nil || (!entry.IsDir() && !yield(name)):
 				return fs.SkipAll
 			}
 			return nil
@@ -113,7 +121,7 @@ func mayHold(folder string, patterns []string) bool {
 	below := strings.ToLower(folder) + "/"
 	return folder == "." || slices.ContainsFunc(patterns, func(pattern string) bool {
 		fixed := strings.ToLower(filepattern.Clean(pattern))
-		if i := strings.IndexAny(fixed, "*?[{"); i >= 0 && !strings.Contains(fixed, "/") || fixed == "." {
+		if i := strings.IndexAny(fixed, "*?[{"); (i >= 0 && !strings.Contains(fixed, "/")) || fixed == "." {
 			fixed = ""
 		} else if i >= 0 {
 			fixed = fixed[:i]
@@ -128,22 +136,29 @@ func (r Repo) includes(search cmdline.Search, name string) bool {
 	names := func(glob string) bool {
 		glob = filepattern.Clean(glob)
 		if !strings.Contains(glob, "/") {
-			return slices.ContainsFunc(strings.Split(fromDir, "/"), func(part string) bool { return filepattern.Match(glob, part) })
+			return slices.ContainsFunc(strings.Split(fromDir, "/"), func(part string) bool {
+				return filepattern.Match(glob, part)
+			})
 		}
 		return filepattern.Match(glob, fromDir) || filepattern.Match(glob, name) || filepattern.Match(glob, r.abs(name))
 	}
-	return !slices.ContainsFunc(search.Except, names) && (len(search.Only) == 0 || slices.ContainsFunc(search.Only, names))
+
+	return !slices.ContainsFunc(search.Except, names) &&
+		(len(search.Only) == 0 || slices.ContainsFunc(search.Only, names))
 }
 
 // Beyond returns what a reading takes from the repository besides the named files. A searched folder ends with a slash.
 func (r Repo) Beyond(named []string, reading cmdline.Reading) (beyond []string) {
 	for _, file := range reading.Files {
 		names := r.namesOf(file)
-		isNamed := slices.ContainsFunc(named, func(name string) bool { return slices.Contains(names, path.Clean(slashed(name))) })
+		isNamed := slices.ContainsFunc(named, func(name string) bool {
+			return slices.Contains(names, path.Clean(slashed(name)))
+		})
 		if _, err := os.Stat(file); err == nil && len(names) > 0 && !isNamed {
 			beyond = append(beyond, names[0])
 		}
 	}
+
 	for _, search := range reading.Searches {
 		if names := r.namesOf(search.Dir); len(names) > 0 {
 			beyond = append(beyond, names[0]+"/")

@@ -8,9 +8,15 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	for schema, document := range map[string]any{CheckpointSchema: Checkpoint{}, HandoffSchema: Handoff{}, RetrospectiveSchema: Retrospective{}, ReceiptSchema: Receipt{}} {
+	for schema, document := range map[string]any{
+		CheckpointSchema:    Checkpoint{},
+		HandoffSchema:       Handoff{},
+		RetrospectiveSchema: Retrospective{},
+		ReceiptSchema:       Receipt{},
+	} {
 		f.Add(strings.Replace(string(Encode(document)), `"schema": ""`, `"schema": "`+schema+`"`, 1))
 	}
+
 	f.Add(`{"schema":"kernel.handoff/v1","context":{"required":[{"path":"a","lines":"2-1","grep":"("}],"budget":{"max_tokens":-1}}}`)
 	repo := Repo{Root: f.TempDir()}
 	f.Fuzz(func(t *testing.T, text string) {
@@ -19,6 +25,7 @@ func FuzzParse(f *testing.F) {
 		if (m == nil) == (len(faults) == 0) || len(faults) > maxFaults {
 			t.Fatalf("got %v beside %d faults: %v", m, len(faults), err)
 		}
+
 		for _, fault := range faults {
 			if fault.File != "m.json" || fault.Line < 1 || fault.Cause == "" {
 				t.Fatalf("a fault lacks its place or cause: %#v", fault)
@@ -36,7 +43,8 @@ func FuzzSelector(f *testing.F) {
 			t.Fatalf("%q became %+v", selector, s)
 		}
 		lines := strings.Split(text, "\n")
-		if found, err := section(lines, s.Heading); err == nil && (!strings.Contains(found[0], s.Heading) || !slices.Contains(lines, found[len(found)-1])) {
+		if found, err := section(lines, s.Heading); err == nil &&
+			(!strings.Contains(found[0], s.Heading) || !slices.Contains(lines, found[len(found)-1])) {
 			t.Fatalf("the section %q is %q", s.Heading, found)
 		}
 	})

@@ -15,7 +15,8 @@ import (
 // State is a checkout as it is now.
 type State struct {
 	Revision
-	// Changed has the files that differ from the commit or are untracked. Manifests are no part of the work, and are left out.
+	// Changed has the files that differ from the commit or are untracked. Manifests are no part of the work, and are
+	// left out.
 	Changed []Change
 }
 
@@ -36,7 +37,8 @@ func diffArgs(args ...string) []string {
 
 // IsManifest reports whether a name from the root is that of a manifest in its usual folder.
 func IsManifest(name string) bool {
-	return path.Ext(name) == ".json" && slices.Contains([]string{CheckpointDir, HandoffDir, RetrospectiveDir}, path.Dir(name))
+	return path.Ext(name) == ".json" && slices.Contains([]string{CheckpointDir, HandoffDir, RetrospectiveDir},
+		path.Dir(name))
 }
 
 // Branch returns the current branch, and "" on a detached head or outside git.
@@ -56,6 +58,7 @@ func (r Repo) State(ctx context.Context, own string) (s State, err error) {
 	if s.Branch, err = r.Branch(ctx); err != nil {
 		return s, err
 	}
+
 	s.Commit = r.commit(ctx, "HEAD")
 	status, err := r.git(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
 	for _, entry := range gitcmd.Fields(status, "\x00") {
@@ -69,6 +72,7 @@ func (r Repo) State(ctx context.Context, own string) (s State, err error) {
 			s.Changed = append(s.Changed, change)
 		}
 	}
+
 	s.Dirty = len(s.Changed) > 0
 	return s, err
 }
@@ -87,7 +91,9 @@ func (r Repo) dirtyTree(ctx context.Context, commit string, pathspecs ...string)
 	if commit == "" {
 		commit = "--cached"
 	}
-	hash, diff := sha256.New(), gitcmd.Command(ctx, r.Root, append(diffArgs("--binary", commit, "--"), pathspecs...)...)
+
+	hash := sha256.New()
+	diff := gitcmd.Command(ctx, r.Root, append(diffArgs("--binary", commit, "--"), pathspecs...)...)
 	diff.Stdout = hash
 	if err := diff.Run(); err != nil {
 		return "", fmt.Errorf("git diff in %s: %w", r.Root, err)

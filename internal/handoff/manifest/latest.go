@@ -25,6 +25,7 @@ func (r Repo) List(dirs ...string) (found []*Manifest, broken []error) {
 			}
 		}
 	}
+
 	slices.SortStableFunc(found, func(a, b *Manifest) int { return b.Created().Compare(a.Created()) })
 	return found, broken
 }
@@ -48,14 +49,19 @@ func Newest(listed []*Manifest) (*Manifest, error) {
 	var names []string
 	for _, m := range listed {
 		continued := slices.ContainsFunc(listed, func(c *Manifest) bool {
-			return c.Checkpoint != nil && m.Handoff != nil && c.Checkpoint.Task.HandoffRef == m.Path && c.Created().Equal(m.Created())
+			return c.Checkpoint != nil && m.Handoff != nil && c.Checkpoint.Task.HandoffRef == m.Path &&
+				c.Created().Equal(m.Created())
 		})
 		if !m.Created().Equal(listed[0].Created()) {
 			break
-		} else if !continued {
-			newest, names = append(newest, m), append(names, m.Path)
+		}
+
+		if !continued {
+			newest = append(newest, m)
+			names = append(names, m.Path)
 		}
 	}
+
 	switch len(newest) {
 	case 0:
 		return nil, nil

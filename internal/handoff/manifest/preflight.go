@@ -24,7 +24,8 @@ type CheckResult struct {
 }
 
 func mayRun(argv []string) bool {
-	return slices.Equal(argv, []string{"git", "status", "--short"}) || slices.Equal(argv, []string{"git", "diff", "--check"})
+	return slices.Equal(argv, []string{"git", "status", "--short"}) ||
+		slices.Equal(argv, []string{"git", "diff", "--check"})
 }
 
 // Preflight runs every check that a manifest declares. A checkpoint has none.
@@ -33,10 +34,12 @@ func (r Repo) Preflight(ctx context.Context, m *Manifest) Preflight {
 	if m.Handoff == nil {
 		return p
 	}
+
 	for _, check := range m.Handoff.Runtime.Preflight {
 		result := CheckResult{Check: check}
 		result.Passed, result.Detail = r.run(ctx, check)
-		p.Passed, p.Checks = p.Passed && result.Passed, append(p.Checks, result)
+		p.Passed = p.Passed && result.Passed
+		p.Checks = append(p.Checks, result)
 	}
 	return p
 }
@@ -47,7 +50,8 @@ func (r Repo) run(ctx context.Context, c Check) (passed bool, detail string) {
 		branch, err := r.Branch(ctx)
 		if err != nil {
 			return false, err.Error()
-		} else if branch != c.Expected {
+		}
+		if branch != c.Expected {
 			return false, fmt.Sprintf("the branch is %q, not %q", branch, c.Expected)
 		}
 		return true, fmt.Sprintf("the branch is %q", branch)
@@ -61,10 +65,12 @@ func (r Repo) run(ctx context.Context, c Check) (passed bool, detail string) {
 		}
 		return true, c.Path + " exists"
 	}
+
 	command := "`" + strings.Join(c.Argv, " ") + "`"
 	if !mayRun(c.Argv) {
 		return false, command + " may not be run"
 	}
+
 	output, err := gitcmd.Command(ctx, r.Root, c.Argv[1:]...).CombinedOutput()
 	if err != nil {
 		first, _, _ := strings.Cut(string(output), "\n") // the lines after it quote the files

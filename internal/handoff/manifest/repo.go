@@ -42,14 +42,18 @@ func (r Repo) Resolve(name string) (string, error) {
 	if err := checkRelative(name); err != nil {
 		return "", err
 	}
+
 	resolved, err := userfile.Resolve(r.abs(name))
 	if errors.Is(err, syscall.ENOTDIR) {
 		return r.abs(name), nil // it leads nowhere, like a missing file
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", fmt.Errorf("%.80q cannot be followed: %w", name, err)
-	} else if _, inside := r.relative(resolved); !inside {
+	}
+	if _, inside := r.relative(resolved); !inside {
 		return "", fmt.Errorf("%.80q leaves the repository through a link: name a path inside it", name)
 	}
+
 	return resolved, nil
 }
 
@@ -73,9 +77,11 @@ func (r Repo) Name(full string) string {
 
 // openRegular never opens a pipe or a device, which could keep it waiting.
 func openRegular(full string) (*os.File, error) {
-	if info, err := os.Stat(full); err != nil {
+	info, err := os.Stat(full)
+	if err != nil {
 		return nil, errors.Unwrap(err)
-	} else if !info.Mode().IsRegular() {
+	}
+	if !info.Mode().IsRegular() {
 		return nil, errors.New("this is not a regular file")
 	}
 	return os.Open(full)
@@ -87,6 +93,7 @@ func readRegular(full string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+
 	content, err := io.ReadAll(io.LimitReader(file, int64(limit)+1))
 	if len(content) > limit {
 		return nil, fmt.Errorf("the file is larger than the limit of %d MiB", limit>>20)
@@ -104,11 +111,13 @@ func (r Repo) hashFile(name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	file, err := openRegular(full)
 	if err != nil {
 		return "", err
 	}
 	defer file.Close()
+
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
 	return hex.EncodeToString(hash.Sum(nil)), err

@@ -28,7 +28,8 @@ var errNoHeading = errors.New("the file has no such heading")
 
 // ParseSelector reads FILE, FILE:FIRST-LAST or FILE#HEADING.
 func ParseSelector(text string) Selector {
-	if i := strings.LastIndexByte(text, ':'); i > 0 && i+1 < len(text) && strings.Trim(text[i+1:], "0123456789-") == "" {
+	if i := strings.LastIndexByte(text, ':'); i > 0 && i+1 < len(text) &&
+		strings.Trim(text[i+1:], "0123456789-") == "" {
 		return Selector{Path: text[:i], Lines: text[i+1:]}
 	}
 	name, heading, _ := strings.Cut(text, "#")
@@ -56,9 +57,11 @@ func (r Repo) selected(ctx context.Context, s Selector, forbidden []string) (tex
 		text, note, err = r.diff(ctx, s.GitDiff, forbidden)
 		return withoutSecrets(text), note, err
 	}
+
 	if text, err = r.text(s.Path, forbidden); err != nil {
 		return "", "", err
 	}
+
 	// The whole file is redacted, because a few lines of a key are not recognised.
 	lines := strings.Split(strings.TrimSuffix(withoutSecrets(text), "\n"), "\n")
 	switch {
@@ -70,6 +73,7 @@ func (r Repo) selected(ctx context.Context, s Selector, forbidden []string) (tex
 	case s.Grep != "":
 		lines, err = grep(lines, s)
 	}
+
 	return strings.Join(lines, "\n"), "", err
 }
 
@@ -82,9 +86,11 @@ func withoutSecrets(text string) string {
 		if found.Rule == redact.RulePrivate {
 			marker = redact.PrivateMarker
 		}
-		out.WriteString(text[at:found.Start] + marker + strings.Repeat("\n", strings.Count(text[found.Start:found.End], "\n")))
+		out.WriteString(text[at:found.Start] + marker +
+			strings.Repeat("\n", strings.Count(text[found.Start:found.End], "\n")))
 		at = found.End
 	}
+
 	return out.String() + text[at:]
 }
 
@@ -92,7 +98,8 @@ func withoutSecrets(text string) string {
 func withheld(name string, forbidden []string) string {
 	if pattern := firstMatch(forbidden, name); pattern != "" {
 		return fmt.Sprintf("it is forbidden by %q", pattern)
-	} else if worktree.Sensitive(name) || strings.HasPrefix(name, ".git/") {
+	}
+	if worktree.Sensitive(name) || strings.HasPrefix(name, ".git/") {
 		return "files of this name hold secrets, and are never read"
 	}
 	return ""
@@ -103,17 +110,21 @@ func (r Repo) text(name string, forbidden []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+
 	for _, known := range r.namesOf(r.abs(name)) {
 		if why := withheld(known, forbidden); why != "" {
 			return "", errors.New(why)
 		}
 	}
+
 	content, err := readRegular(full, maxSelectedBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fs.ErrNotExist
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
+
 	text, err := textfile.Decode(bytes.NewReader(content))
 	if err != nil || strings.ContainsRune(text, 0) {
 		return "", errors.New("the file is not text")
@@ -126,20 +137,27 @@ func (r Repo) diff(ctx context.Context, revisions string, forbidden []string) (t
 	if err != nil {
 		return "", "", err
 	}
+
 	args := diffArgs("--no-renames", revisions, "--")
 	names = slices.DeleteFunc(names, func(name string) bool { return withheld(name, forbidden) == "" })
 	for _, name := range names {
 		args = append(args, ":(exclude,literal)"+name)
 	}
-	if text, err = r.git(ctx, args...); len(text) > maxSelectedBytes {
+
+	text, err = r.git(ctx, args...)
+	if len(text) > maxSelectedBytes {
 		return "", "", fmt.Errorf("the diff is larger than the limit of %d MiB", maxSelectedBytes>>20)
 	}
-	return strings.ToValidUTF8(strings.TrimSuffix(text, "\n"), "\uFFFD"), listing("without forbidden or secret files: ", names), err
+	return strings.ToValidUTF8(strings.TrimSuffix(text, "\n"),
+		"\uFFFD"), listing("without forbidden or secret files: ", names), err
 }
 
 // section returns a Markdown heading and what stands under it. The heading's marks may be left out.
 func section(lines []string, heading string) ([]string, error) {
-	start, depth, fence := -1, 0, ""
+	start := -1
+	depth := 0
+	fence := ""
+
 	for i, line := range lines {
 		line = strings.TrimSpace(line)
 		title := strings.TrimLeft(line, "#")
@@ -147,6 +165,7 @@ func section(lines []string, heading string) ([]string, error) {
 		if !strings.HasPrefix(title, " ") {
 			level = 0
 		}
+
 		switch {
 		case fence != "":
 			if strings.HasPrefix(line, fence) {
@@ -156,10 +175,12 @@ func section(lines []string, heading string) ([]string, error) {
 			fence = line[:len(line)-len(strings.TrimLeft(line, line[:1]))]
 		case start >= 0 && level > 0 && level <= depth:
 			return lines[start:i], nil
-		case start < 0 && (line == heading || level > 0 && strings.TrimSpace(title) == heading):
-			start, depth = i, max(level, 1)
+		case start < 0 && (line == heading || (level > 0 && strings.TrimSpace(title) == heading)):
+			start = i
+			depth = max(level, 1)
 		}
 	}
+
 	if start < 0 {
 		return nil, errNoHeading
 	}
@@ -172,23 +193,32 @@ func grep(lines []string, s Selector) (kept []string, err error) {
 	if err != nil {
 		return nil, err
 	}
+
 	pattern.MatchTimeout = grepTime
-	around, next, deadline := grepContext, 0, time.Now().Add(grepTime)
+	around := grepContext
+	next := 0
+	deadline := time.Now().Add(grepTime)
 	if s.Context != nil {
 		around = *s.Context
 	}
+
 	for i, line := range lines {
 		found, err := pattern.MatchString(line)
 		if err != nil || time.Now().After(deadline) {
 			return nil, errors.New("the pattern takes too long: simplify it")
-		} else if !found {
+		}
+		if !found {
 			continue
 		}
-		from, to := max(i-around, next), min(i+around+1, len(lines))
+
+		from := max(i-around, next)
+		to := min(i+around+1, len(lines))
 		if from > next && len(kept) > 0 {
 			kept = append(kept, "--")
 		}
-		kept, next = append(kept, lines[from:to]...), to
+		kept = append(kept, lines[from:to]...)
+		next = to
 	}
+
 	return kept, nil
 }

@@ -17,11 +17,13 @@ import (
 func assign(field reflect.Value, v jsonfile.Value) (wanted string) {
 	if field.Kind() == reflect.Pointer {
 		fresh := reflect.New(field.Type().Elem())
-		if wanted = assign(fresh.Elem(), v); wanted == "" {
+		wanted = assign(fresh.Elem(), v)
+		if wanted == "" {
 			field.Set(fresh)
 		}
 		return wanted
 	}
+
 	ok := true
 	switch to := field.Addr().Interface().(type) {
 	case *string:
@@ -32,8 +34,10 @@ func assign(field reflect.Value, v jsonfile.Value) (wanted string) {
 		wanted = "a list of texts"
 	case *int:
 		var n float64
-		if n, ok = asNumber(v); ok {
-			if ok = n == math.Trunc(n) && math.Abs(n) < 1<<53; ok {
+		n, ok = asNumber(v)
+		if ok {
+			ok = n == math.Trunc(n) && math.Abs(n) < 1<<53
+			if ok {
 				*to = int(n)
 			}
 		}
@@ -50,6 +54,7 @@ func assign(field reflect.Value, v jsonfile.Value) (wanted string) {
 	case *json.RawMessage:
 		*to = v.AppendCompact(nil)
 	}
+
 	if ok {
 		return ""
 	}
@@ -68,16 +73,20 @@ func asList(v jsonfile.Value) (list []string, ok bool) {
 	if v.Kind.Scalar() {
 		whole, _ := redact.Text(v.Text) // a secret or a private span may hold commas
 		for item := range strings.SplitSeq(whole, ",") {
-			if item = strings.TrimSpace(item); item != "" {
+			item = strings.TrimSpace(item)
+			if item != "" {
 				list = append(list, item)
 			}
 		}
 		return list, true
 	}
+
 	if v.Kind == jsonfile.Object {
 		return nil, false
 	}
-	list, ok = make([]string, 0, len(v.Items)), true
+
+	list = make([]string, 0, len(v.Items))
+	ok = true
 	for _, item := range v.Items {
 		if !item.Kind.Scalar() {
 			ok = false
@@ -85,6 +94,7 @@ func asList(v jsonfile.Value) (list []string, ok bool) {
 			list = append(list, item.Text)
 		}
 	}
+
 	return list, ok
 }
 

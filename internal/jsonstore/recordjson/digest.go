@@ -54,8 +54,13 @@ func SameSubstance(a, b db.Record) bool {
 	statement := StatementOf(a) != nil
 	bookkeeping := func(key string) bool {
 		return strings.HasSuffix(key, "At") || key == "version" ||
-			statement && slices.Contains([]string{"source", "enforcement", "agentId", "createdBy", "trustLevel", "agentIdentity", "decisionReason"}, key)
+			(statement && slices.Contains([]string{
+				"source", "enforcement", "agentId", "createdBy", "trustLevel", "agentIdentity",
+				"decisionReason",
+			},
+				key))
 	}
+
 	return digest(a, "", bookkeeping) == digest(b, "", bookkeeping)
 }
 
@@ -65,11 +70,13 @@ func digest(record db.Record, place string, ignore func(key string) bool) int64 
 		body.Items = slices.DeleteFunc(body.Items, func(m jsonfile.Value) bool { return ignore(m.Key) })
 		return hashOf("", body)
 	}
+
 	_, l := open(record)
 	r := new(residual)
 	if carried := Carried(record); strings.Contains(carried, `"unknown":`) {
 		r = parseResidual(carried)
 	}
+
 	return hashOf(place, l.meaning(render(record), r, func(key string) bool {
 		return key == l.fields[0].key || key == "projectId" || ignore(key)
 	}))
@@ -89,10 +96,12 @@ func (l *layout) meaning(rendered jsonfile.Value, r *residual, ignore func(key s
 			v = f.nested.meaning(v, inner, func(string) bool { return false })
 			empty = len(v.Items) == 0
 		}
+
 		if !empty && !ignore(f.key) {
 			kept = append(kept, v)
 		}
 	}
+
 	for _, key := range slices.Sorted(maps.Keys(r.Unknown)) {
 		kept = append(kept, r.Unknown[key].Named(key))
 	}

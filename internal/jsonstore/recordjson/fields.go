@@ -32,17 +32,21 @@ func layoutOf(t reflect.Type) *layout {
 	if l, ok := layouts.Load(t); ok {
 		return l.(*layout)
 	}
+
 	l := &layout{byKey: map[string]int{}}
 	for _, f := range reflect.VisibleFields(t) {
 		key, options, _ := strings.Cut(f.Tag.Get("json"), ",")
 		if f.Name == "Carried" {
 			l.carried = f.Index
 		}
+
 		// A bucket is where a record lies, and a signature is computed on every write.
 		if key == "" || key == "-" || key == "bucket" || key == "signature" {
 			continue
 		}
-		entry, inner := field{key: key, index: f.Index, optional: options == "omitempty"}, f.Type
+
+		entry := field{key: key, index: f.Index, optional: options == "omitempty"}
+		inner := f.Type
 		if inner.Kind() == reflect.Pointer {
 			inner = inner.Elem()
 		}
@@ -52,6 +56,7 @@ func layoutOf(t reflect.Type) *layout {
 		l.byKey[key], l.byKey[FoldKey(key)] = len(l.fields), len(l.fields)
 		l.fields = append(l.fields, entry)
 	}
+
 	layouts.Store(t, l)
 	return l
 }
@@ -95,9 +100,11 @@ func (f field) render(v reflect.Value) jsonfile.Value {
 		}
 		v = v.Elem()
 	}
+
 	if f.nested != nil {
 		return f.nested.render(v)
 	}
+
 	switch from := v.Addr().Interface().(type) {
 	case *string:
 		return jsonfile.Text(*from)
@@ -122,6 +129,7 @@ func (f field) render(v reflect.Value) jsonfile.Value {
 		parsed, _ := jsonfile.Parse(string(*from)) // the store holds only valid JSON
 		return parsed
 	}
+
 	panic("recordjson: no JSON form for " + v.Type().String())
 }
 
@@ -135,7 +143,7 @@ func (f field) empty(v jsonfile.Value) bool {
 		}
 		return true
 	}
-	return len(v.Items) == 0 && (v.Text == "" || v.Kind == jsonfile.Bool && v.Text == "false")
+	return len(v.Items) == 0 && (v.Text == "" || (v.Kind == jsonfile.Bool && v.Text == "false"))
 }
 
 // written reports whether a record of our own has this field's key.

@@ -71,7 +71,8 @@ func Decode(item Item, options Options) (db.Record, error) {
 		id = options.ID
 	}
 	if config, ok := record.(*db.Config); ok {
-		config.ID, config.Body = id, item.Value.AppendCompact(nil)
+		config.ID = id
+		config.Body = item.Value.AppendCompact(nil)
 		return config, nil
 	}
 	s, l := open(record)
@@ -89,7 +90,7 @@ func Decode(item Item, options Options) (db.Record, error) {
 		r.NoFingerprint = lesson.Fingerprint == ""
 	}
 	// A record that came without an id leaves with ours, or it could not be recognised after an edit.
-	if options.ID != "" && !options.ExportFileID || item.ownID() == "" {
+	if (options.ID != "" && !options.ExportFileID) || item.ownID() == "" {
 		delete(r.Spelled, l.fields[0].key)
 		delete(r.While, l.fields[0].key)
 	}
@@ -120,18 +121,22 @@ func (d decoder) fill(s reflect.Value, l *layout, object jsonfile.Value, path st
 		member := object.Items[i]
 		if index < 0 {
 			known, ok := l.byKey[member.Key]
-			if ok && l.fields[known].key == member.Key || unknown[member.Key] {
+			if (ok && l.fields[known].key == member.Key) || unknown[member.Key] {
 				return fmt.Errorf("the key %s appears twice: remove one", quote(path+member.Key))
 			}
 			set(&unknown, member.Key, true)
 			d.warn("unknown field %s was kept", quote(path+member.Key))
 			continue
 		}
-		if member.Kind == jsonfile.Null || member.Kind == jsonfile.String && member.Text == "" {
+
+		if member.Kind == jsonfile.Null || (member.Kind == jsonfile.String && member.Text == "") {
 			continue
 		}
-		f, wanted := l.fields[index], "an object"
+
+		f := l.fields[index]
+		wanted := "an object"
 		to := s.FieldByIndex(f.index)
+
 		if f.nested == nil {
 			wanted = assign(to, member)
 		} else if member.Kind == jsonfile.Object {
@@ -143,10 +148,12 @@ func (d decoder) fill(s reflect.Value, l *layout, object jsonfile.Value, path st
 			}
 			continue
 		}
+
 		if wanted != "" {
 			d.warn("%s is not %s; it was kept for export but is not used", path+f.key, wanted)
 		}
 	}
+
 	return nil
 }
 
@@ -167,12 +174,14 @@ func Encode(record db.Record) Item {
 		item.Value, _ = jsonfile.Parse(string(config.Body)) // the store holds only valid JSON
 		return item
 	}
+
 	_, l := open(record)
 	r := parseResidual(Carried(record))
 	var omit []string
 	if r.Loose != "" && r.Loose == BindingOf(record).revision {
 		omit = append(omit, "projectId") // binding is no edit, and follows from the hints again
 	}
+
 	rendered := render(record)
 	if r.NoFingerprint {
 		rendered.Items[l.byKey["fingerprint"]].Text = "" // whoever reads it computes the same
@@ -200,6 +209,7 @@ func member(object jsonfile.Value, key string) (jsonfile.Value, bool) {
 	if v, ok := object.Get(key); ok {
 		return v, true
 	}
+
 	key = FoldKey(key)
 	for _, v := range object.Items {
 		if FoldKey(v.Key) == key {
@@ -220,6 +230,7 @@ func (item Item) ownID() string {
 	case db.KindAgent:
 		key = "agentId"
 	}
+
 	if id, _ := member(item.Value, key); strings.TrimSpace(id.Text) != "" {
 		return id.Text
 	}
@@ -231,10 +242,12 @@ func (item Item) ID() string {
 	if id := cmp.Or(item.ownID(), item.Name); id != "" {
 		return id
 	}
+
 	identity := item.Value
 	if text, ok := member(item.Value, "text"); ok && item.Kind != db.KindObservation {
 		identity = text
 	}
+
 	prefix := string(item.Kind)
 	if item.Kind == db.KindLesson {
 		prefix = "failure_lesson"
@@ -262,6 +275,7 @@ func BindingOf(record db.Record) Binding {
 	case *db.Episode:
 		return bind(&r.ProjectID, r.Project, r.Version, r.UpdatedAt)
 	}
+
 	if s := StatementOf(record); s != nil && s.Scope == db.ScopeProject {
 		return bind(&s.ProjectID, s.Source.Cwd, s.Version, s.UpdatedAt)
 	}
@@ -279,7 +293,8 @@ func StatementOf(record db.Record) *db.Statement {
 	return nil
 }
 
-// IsCheckoutDraft reports whether a record comes and goes with a file of one checkout. Such a one is neither exported nor synced.
+// IsCheckoutDraft reports whether a record comes and goes with a file of one checkout. Such a one is neither exported
+// nor synced.
 func IsCheckoutDraft(record db.Record) bool {
 	p, isProposal := record.(*db.Proposal)
 	return isProposal && p.Status == db.StatusPending && strings.HasPrefix(p.ID, db.DraftPrefix)

@@ -73,15 +73,18 @@ func (l *layout) match(object jsonfile.Value) []int {
 	var taken uint64
 	claim := func(member, field int) {
 		if taken&(1<<field) == 0 {
-			fields[member], taken = field, taken|1<<field
+			fields[member] = field
+			taken = taken | 1<<field
 		}
 	}
+
 	for i := range object.Items {
 		fields[i] = -1
 		if f, ok := l.byKey[object.Items[i].Key]; ok && l.fields[f].key == object.Items[i].Key {
 			claim(i, f)
 		}
 	}
+
 	for i := range object.Items {
 		if fields[i] < 0 {
 			if f, ok := l.byKey[FoldKey(object.Items[i].Key)]; ok {
@@ -95,16 +98,23 @@ func (l *layout) match(object jsonfile.Value) []int {
 // compare returns what restore needs to make original from rendered. With
 // complete, restore gives the usual keys and the filled-in fields too.
 func (l *layout) compare(original, rendered jsonfile.Value, complete bool) *residual {
-	r, keys, fields := new(residual), make([]string, len(original.Items)), l.match(original)
+	r := new(residual)
+	keys := make([]string, len(original.Items))
+	fields := l.match(original)
+
 	for i, member := range original.Items {
-		if keys[i] = member.Key; fields[i] < 0 {
+		keys[i] = member.Key
+		if fields[i] < 0 {
 			set(&r.Unknown, member.Key, member)
 			continue
 		}
-		f, ours := l.fields[fields[i]], rendered.Items[fields[i]]
+
+		f := l.fields[fields[i]]
+		ours := rendered.Items[fields[i]]
 		if complete {
 			keys[i] = f.key
 		}
+
 		if f.nested != nil && member.Kind == jsonfile.Object {
 			if inner := f.nested.compare(member, ours, complete); !inner.none() {
 				set(&r.In, f.key, inner)
@@ -114,6 +124,7 @@ func (l *layout) compare(original, rendered jsonfile.Value, complete bool) *resi
 			set(&r.While, f.key, stamp(ours))
 		}
 	}
+
 	usual := make([]string, 0, len(l.fields))
 	for i, f := range l.fields {
 		ours := rendered.Items[i]
@@ -124,6 +135,7 @@ func (l *layout) compare(original, rendered jsonfile.Value, complete bool) *resi
 			set(&r.While, f.key, stamp(ours))
 		}
 	}
+
 	if !slices.Equal(keys, usual) {
 		r.Keys = keys
 	}
@@ -142,25 +154,32 @@ func (l *layout) restore(rendered jsonfile.Value, r *residual, omit ...string) j
 		return ok && was == stamp(v)
 	}
 	value := func(i int) jsonfile.Value {
-		f, v := l.fields[i], rendered.Items[i]
+		f := l.fields[i]
+		v := rendered.Items[i]
 		if spelled, ok := r.Spelled[f.key]; ok && unchanged(f, v) {
 			return spelled
-		} else if f.nested == nil || v.Kind != jsonfile.Object {
+		}
+		if f.nested == nil || v.Kind != jsonfile.Object {
 			return v
-		} else if inner := r.In[f.key]; inner != nil {
+		}
+		if inner := r.In[f.key]; inner != nil {
 			return f.nested.restore(v, inner)
 		}
+
 		return f.nested.restore(v, new(residual))
 	}
+
 	object := jsonfile.Value{Kind: jsonfile.Object, Items: make([]jsonfile.Value, 0, len(l.fields))}
 	var done uint64
 	for _, key := range r.Keys {
 		if unknown, ok := r.Unknown[key]; ok {
 			object.Items = append(object.Items, unknown.Named(key))
 		} else if i, ok := l.byKey[FoldKey(key)]; ok {
-			object.Items, done = append(object.Items, value(i).Named(key)), done|1<<i
+			object.Items = append(object.Items, value(i).Named(key))
+			done = done | 1<<i
 		}
 	}
+
 	for i, f := range l.fields {
 		v := rendered.Items[i]
 		absent := r.Keys != nil && (f.empty(v) || unchanged(f, v))

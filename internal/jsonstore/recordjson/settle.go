@@ -34,27 +34,35 @@ func (d decoder) settle(record db.Record) error {
 		}
 		return d.settleStatement(&r.Statement)
 	case *db.Lesson:
-		if r.Log() == "" && r.RootCause == "" && r.PreventionRule == "" && len(r.FixRecipe) == 0 && !d.has("errorSignature") {
+		if r.Log() == "" && r.RootCause == "" && r.PreventionRule == "" && len(r.FixRecipe) == 0 &&
+			!d.has("errorSignature") {
 			return errors.New("a failure lesson needs an errorSignature, symptoms or evidence")
 		}
-		d.choose("status", &r.Status, db.StatusCaptured, db.StatusProposed, db.StatusApproved, db.StatusRejected, db.StatusArchived)
-		r.Occurrences, r.Version = max(r.Occurrences, 1), cmp.Or(r.Version, 1)
+
+		d.choose("status", &r.Status, db.StatusCaptured, db.StatusProposed, db.StatusApproved, db.StatusRejected,
+			db.StatusArchived)
+		r.Occurrences = max(r.Occurrences, 1)
+		r.Version = cmp.Or(r.Version, 1)
 		r.CreatedAt = cmp.Or(r.CreatedAt, r.FirstSeenAt)
-		r.FirstSeenAt, r.LastSeenAt = cmp.Or(r.FirstSeenAt, r.CreatedAt), cmp.Or(r.LastSeenAt, r.UpdatedAt, r.CreatedAt)
+		r.FirstSeenAt = cmp.Or(r.FirstSeenAt, r.CreatedAt)
+		r.LastSeenAt = cmp.Or(r.LastSeenAt, r.UpdatedAt, r.CreatedAt)
 		r.UpdatedAt = cmp.Or(r.UpdatedAt, r.LastSeenAt)
 		d.bind(&r.ProjectID)
 	case *db.Episode:
 		if !d.has("text", "title", "summary") {
 			return errors.New("an episode needs a text, title or summary")
 		}
-		r.UpdatedAt, r.Version = cmp.Or(r.UpdatedAt, r.CreatedAt), cmp.Or(r.Version, 1)
+		r.UpdatedAt = cmp.Or(r.UpdatedAt, r.CreatedAt)
+		r.Version = cmp.Or(r.Version, 1)
 		d.bind(&r.ProjectID)
 	case *db.Session:
 		d.choose("status", &r.Status, "active", "completed")
 	case *db.Observation:
 		r.SessionID = cmp.Or(r.SessionID, d.Place, "unknown")
-		d.choose("type", &r.Type, "manual_note", "user_prompt", "assistant_plan", "tool_use", "tool_result", "tool_failure", "file_read",
-			"file_edit", "command_run", "command_failure", "test_failure", "guard_block", "permission_prompt", "session_summary")
+		d.choose("type", &r.Type, "manual_note", "user_prompt", "assistant_plan", "tool_use", "tool_result",
+			"tool_failure", "file_read",
+			"file_edit", "command_run", "command_failure", "test_failure", "guard_block", "permission_prompt",
+			"session_summary")
 	case *db.Agent:
 		d.choose("trustLevel", &r.TrustLevel, "read-only", "capture-only", "propose-only", "trusted-local")
 	case *db.Project:
@@ -70,22 +78,28 @@ func (d decoder) settleStatement(s *db.Statement) error {
 			s.Text = other.Text
 		}
 	}
+
 	if text, _ := member(d.Value, "text"); s.Text == "" && text.Kind != jsonfile.String {
 		return errors.New(`a memory or proposal needs a "text"`)
 	}
+
 	if strings.TrimSpace(s.Text) == "" {
 		d.warn("an empty text was kept")
 	} else if len(s.Text) > longText && utf8.RuneCountInString(s.Text) > longText {
 		d.warn("a text of more than %d characters was kept", longText)
 	}
+
 	s.Type = cmp.Or(s.Type, d.Type)
-	d.choose("type", &s.Type, db.TypeRule, db.TypePolicy, db.TypePreference, db.TypeWorkflow, db.TypeProjectNote, db.TypeSkillTrigger)
+	d.choose("type", &s.Type, db.TypeRule, db.TypePolicy, db.TypePreference, db.TypeWorkflow, db.TypeProjectNote,
+		db.TypeSkillTrigger)
 	d.choose("scope", &s.Scope, db.ScopeGlobal, db.ScopeProject)
 	d.choose("level", &s.Level, db.LevelStandard, db.LevelCritical, db.LevelNote)
 	if s.Targets == nil {
 		s.Targets = []string{"all"}
 	}
-	s.UpdatedAt, s.Version = cmp.Or(s.UpdatedAt, s.CreatedAt), cmp.Or(s.Version, 1)
+
+	s.UpdatedAt = cmp.Or(s.UpdatedAt, s.CreatedAt)
+	s.Version = cmp.Or(s.Version, 1)
 	d.bind(&s.ProjectID)
 	return nil
 }
@@ -102,6 +116,7 @@ func (d decoder) choose(name string, value *string, known ...string) bool {
 	if slices.Contains(known, *value) {
 		return true
 	}
+
 	folded := FoldKey(strings.TrimRight(strings.TrimSpace(*value), "."))
 	for _, candidate := range known {
 		if folded == "" || folded == FoldKey(candidate) {
@@ -109,6 +124,7 @@ func (d decoder) choose(name string, value *string, known ...string) bool {
 			return true
 		}
 	}
+
 	if name == "scope" {
 		d.warn("unknown scope %s was kept, and counts as global", quote(*value))
 	} else {
@@ -119,7 +135,8 @@ func (d decoder) choose(name string, value *string, known ...string) bool {
 
 func (d decoder) bind(projectID *string) {
 	if named := *projectID; named != "" {
-		if *projectID = d.options.Projects[named]; *projectID == "" {
+		*projectID = d.options.Projects[named]
+		if *projectID == "" {
 			d.warn("project %s is not known here, so the record is bound to none", quote(named))
 		}
 	}
@@ -131,18 +148,28 @@ func Detect(v jsonfile.Value) db.Kind {
 	for _, m := range v.Items {
 		fields[FoldKey(m.Key)] = m.Text
 	}
+
 	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { _, ok := fields[key]; return ok })
+		return slices.ContainsFunc(keys, func(key string) bool {
+			_, ok := fields[key]
+			return ok
+		})
 	}
-	id, kind, status := fields["id"], FoldKey(fields["type"]), FoldKey(fields["status"])
+
+	id := fields["id"]
+	kind := FoldKey(fields["type"])
+	status := FoldKey(fields["status"])
 	statement := has("level", "targets", "enforcement") && has("text")
+
 	switch {
-	case has("errorsignature", "fixrecipe", "rootcause", "failuretype") && !statement, strings.HasPrefix(id, "failure_lesson_") && !statement:
+	case has("errorsignature", "fixrecipe", "rootcause", "failuretype") && !statement,
+		strings.HasPrefix(id, "failure_lesson_") && !statement:
 		return db.KindLesson
 	case kind == "episode" && !statement:
 		return db.KindEpisode
 	case statement:
-	case has("sourcehash"), strings.HasPrefix(id, "episode_"), has("title") && has("text") && !has("type", "status", "scope"):
+	case has("sourcehash"), strings.HasPrefix(id, "episode_"),
+		has("title") && has("text") && !has("type", "status", "scope"):
 		return db.KindEpisode
 	case has("sessionid") && has("timestamp", "metadata", "command"), strings.HasPrefix(id, "obs_"):
 		return db.KindObservation
@@ -158,6 +185,7 @@ func Detect(v jsonfile.Value) db.Kind {
 	default:
 		return ""
 	}
+
 	if has("decidedat") || status == db.StatusPending || status == db.StatusRejected {
 		return db.KindProposal
 	}

@@ -14,10 +14,14 @@ func ParseTime(text string) (db.Time, bool) {
 	if t, err := time.Parse(time.RFC3339Nano, text); err == nil {
 		return inRange(t)
 	}
-	if text = strings.TrimSpace(text); len(text) > 100 {
+
+	text = strings.TrimSpace(text)
+	if len(text) > 100 {
 		return 0, false
 	}
-	if n, err := strconv.ParseFloat(text, 64); err == nil && len(text) != len("20060102") && len(text) != len("20060102150405") {
+
+	if n, err := strconv.ParseFloat(text, 64); err == nil && len(text) != len("20060102") &&
+		len(text) != len("20060102150405") {
 		// Each unit gives the years 1973 to 5138 a range of its own.
 		for _, perMilli := range []float64{1e-3, 1, 1e3, 1e6} {
 			if millis := n / perMilli; millis >= 1e11 && millis < 1e14 {
@@ -26,11 +30,15 @@ func ParseTime(text string) (db.Time, bool) {
 		}
 		return 0, false
 	}
+
 	text, _, _ = strings.Cut(text, " (") // JavaScript names the zone after its offset
-	text = strings.NewReplacer(",", " ", "GMT+", "+", "GMT-", "-", "UTC+", "+", "UTC-", "-", "UTC", "Z", "GMT", "Z", " AT ", " ").Replace(strings.ToUpper(text))
+	text = strings.NewReplacer(",", " ", "GMT+", "+", "GMT-", "-", "UTC+", "+", "UTC-", "-", "UTC", "Z", "GMT", "Z",
+		" AT ", " ").Replace(strings.ToUpper(text))
 	text = strings.Join(strings.Fields(text), " ")
+
 	for _, dates := range [][]string{
-		{"2006-1-2"}, {"2006/1/2"}, {"2006.1.2"}, {"20060102"}, {"2.1.2006"}, {"2/1/2006", "1/2/2006"}, {"2-1-2006", "1-2-2006"},
+		{"2006-1-2"}, {"2006/1/2"}, {"2006.1.2"}, {"20060102"}, {"2.1.2006"}, {"2/1/2006", "1/2/2006"},
+		{"2-1-2006", "1-2-2006"},
 		{"Jan 2 2006"}, {"January 2 2006"}, {"2 Jan 2006"}, {"2 January 2006"}, {"2-Jan-2006"},
 		{"Mon 2 Jan 2006"}, {"Mon Jan 2 2006"}, {"Monday January 2 2006"}, {"Monday 2 January 2006"},
 	} {
@@ -44,11 +52,18 @@ func ParseTime(text string) (db.Time, bool) {
 			return inRange(readings[0])
 		}
 	}
-	for _, layout := range []string{"Mon Jan 2 15:04:05 2006", "Mon Jan 2 15:04:05 Z 2006", "Mon Jan 2 15:04:05 2006 -0700", "20060102150405"} {
+
+	for _, layout := range []string{
+		"Mon Jan 2 15:04:05 2006",
+		"Mon Jan 2 15:04:05 Z 2006",
+		"Mon Jan 2 15:04:05 2006 -0700",
+		"20060102150405",
+	} {
 		if t, err := time.Parse(layout, text); err == nil {
 			return inRange(t)
 		}
 	}
+
 	return 0, false
 }
 
@@ -57,6 +72,7 @@ func parseWithDate(date, text string) (time.Time, bool) {
 	if err == nil || !strings.Contains(err.Error(), "extra text") {
 		return t, err == nil
 	}
+
 	for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04", " 3:04:05 PM", " 3:04 PM", "T150405"} {
 		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07", " Z07:00", " Z0700", " -0700 Z"} {
 			if t, err := time.Parse(date+clock+zone, text); err == nil {

@@ -47,6 +47,7 @@ func walk(root string, visit func(name string, entry fs.DirEntry)) {
 	if !Present(root) {
 		return
 	}
+
 	seen := 0
 	_ = fs.WalkDir(os.DirFS(root), Folder, func(name string, entry fs.DirEntry, err error) error {
 		switch {
@@ -87,6 +88,7 @@ func OnDisk(root string) (files []File) {
 		default:
 			file = Read(root, name)
 		}
+
 		files = append(files, file)
 	})
 	return files
@@ -108,11 +110,13 @@ func committed(ctx context.Context, root string, wanted func(name string) bool) 
 	tree, err := gitcmd.Output(gitcmd.Command(ctx, root, "ls-tree", "-r", "-z", "--long", "HEAD", "--", Folder))
 	if err != nil {
 		unborn := gitcmd.Command(ctx, root, "rev-parse", "--quiet", "--verify", "HEAD")
-		if _ = unborn.Run(); unborn.ProcessState.ExitCode() == 1 {
+		_ = unborn.Run()
+		if unborn.ProcessState.ExitCode() == 1 {
 			return nil, nil
 		}
 		return nil, err
 	}
+
 	var ids strings.Builder
 	for _, record := range gitcmd.Fields(tree, "\x00") {
 		facts, name, _ := strings.Cut(record, "\t")
@@ -120,6 +124,7 @@ func committed(ctx context.Context, root string, wanted func(name string) bool) 
 		if len(fields) != 4 || !wanted(name) || len(files) > maxFiles {
 			continue
 		}
+
 		file := File{Path: name}
 		switch size, _ := strconv.Atoi(fields[3]); {
 		case len(files) == maxFiles:
@@ -131,11 +136,14 @@ func committed(ctx context.Context, root string, wanted func(name string) bool) 
 		default:
 			ids.WriteString(fields[2] + "\n")
 		}
+
 		files = append(files, file)
 	}
+
 	if ids.Len() == 0 {
 		return files, nil
 	}
+
 	git := gitcmd.Command(ctx, root, "cat-file", "--batch=%(objectsize)")
 	git.Stdin = strings.NewReader(ids.String())
 	blobs, err := gitcmd.Output(git)
@@ -151,10 +159,12 @@ func fill(files []File, batch *bufio.Reader) error {
 		if files[i].Err != nil {
 			continue
 		}
+
 		var size int64
 		if _, err := fmt.Fscanln(batch, &size); err != nil {
 			return fmt.Errorf("git does not have the content of %s: fetch it (%w)", files[i].Path, err)
 		}
+
 		files[i].Text, files[i].Err = textfile.Decode(io.LimitReader(batch, size))
 		if _, err := batch.Discard(1); err != nil {
 			return err

@@ -10,7 +10,10 @@ func FuzzParse(f *testing.F) {
 	f.Add("---\nname: cents\ndescription: Money: cents\nrefs: *.go\nscope: [a, b]\ndate: 2026-01-02\nmandatory: true\n---\n# Money\n\nNever:\n- floats\n  - at all\n\n```\ncode\n```\n")
 	f.Add("servers:\n  docs: {command: npx, args: [a], env: {A: b}}\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		files := []File{{Path: ".agents/rules/a.md", Text: text}, {Path: ".agents/skills/a/SKILL.md", Text: text}, {Path: ".agents/knowledge/lessons/a.md", Text: text}}
+		files := []File{{Path: ".agents/rules/a.md", Text: text}, {Path: ".agents/skills/a/SKILL.md", Text: text}, {
+			Path: ".agents/knowledge/lessons/a.md",
+			Text: text,
+		}}
 		items, _ := Parse(files, parser)
 		for _, item := range items {
 			for i, s := range item.Statements(parser) {
@@ -19,6 +22,7 @@ func FuzzParse(f *testing.F) {
 				}
 			}
 		}
+
 		servers, _ := ParseServers(File{Text: text})
 		for name, server := range servers {
 			if strings.ContainsAny(name, ".\"/ \n") || server.Command == "" {

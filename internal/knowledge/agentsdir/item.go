@@ -78,11 +78,20 @@ func parse(file File, parser markdown.Parser, complain func(string, ...any)) (It
 		return Item{}, false
 	}
 
-	it := Item{Path: file.Path, Description: oneLine(front.String("description")), Scope: trimmed(front.List("scope")), OnRequest: front.OnRequest(),
-		Reason: front.String("reason"), Memory: front.String("memory"), Body: strings.TrimSpace(body)}
-	if it.Type, _ = place(file.Path); generated && (it.Body == "" || it.Type == Skill) {
+	it := Item{
+		Path:        file.Path,
+		Description: oneLine(front.String("description")),
+		Scope:       trimmed(front.List("scope")),
+		OnRequest:   front.OnRequest(),
+		Reason:      front.String("reason"),
+		Memory:      front.String("memory"),
+		Body:        strings.TrimSpace(body),
+	}
+	it.Type, _ = place(file.Path)
+	if generated && (it.Body == "" || it.Type == Skill) {
 		return it, false
-	} else if it.Body == "" && it.Description == "" {
+	}
+	if it.Body == "" && it.Description == "" {
 		complain("it says nothing: write its text, or remove it")
 		return it, false
 	}
@@ -141,7 +150,8 @@ func (it *Item) settleType(stated Type, complain func(string, ...any)) {
 	case it.Type == "" && stated != Skill:
 		it.Type = stated
 	case stated != "" && stated != it.Type:
-		complain("it says that it is of type %s, but is not in %s/%s/: move it, or change the type", stated, Folder, stated.info().folder)
+		complain("it says that it is of type %s, but is not in %s/%s/: move it, or change the type", stated, Folder,
+			stated.info().folder)
 	}
 	it.Type = cmp.Or(it.Type, Lesson)
 }
@@ -151,9 +161,11 @@ func (it *Item) removeSecrets(complain func(string, ...any)) {
 	for i := range it.Scope {
 		texts = append(texts, &it.Scope[i])
 	}
+
 	for _, text := range texts {
 		cleaned, found := redact.Text(*text)
-		if *text = cleaned; len(found) > 0 {
+		*text = cleaned
+		if len(found) > 0 {
 			complain("it holds a secret or a private span (%s), which agents are not given: take it out", found[0].Rule)
 		}
 	}
@@ -164,13 +176,17 @@ func withoutGenerated(text string) (rest string, found bool) {
 	block := userfile.MarkdownBlock()
 	var kept strings.Builder
 	inside := false
+
 	for line := range strings.Lines(text) {
 		marker := strings.TrimSpace(line)
-		if inside = inside || marker == block.Start; !inside {
+		inside = inside || marker == block.Start
+		if !inside {
 			kept.WriteString(line)
 		}
-		found, inside = found || inside, inside && marker != block.End
+		found = found || inside
+		inside = inside && marker != block.End
 	}
+
 	return kept.String(), found
 }
 
@@ -178,7 +194,8 @@ func oneLine(text string) string { return strings.Join(strings.Fields(text), " "
 
 func trimmed(texts []string) (kept []string) {
 	for _, text := range texts {
-		if text = strings.TrimSpace(text); text != "" && !slices.Contains(kept, text) {
+		text = strings.TrimSpace(text)
+		if text != "" && !slices.Contains(kept, text) {
 			kept = append(kept, text)
 		}
 	}

@@ -72,6 +72,7 @@ func TypeOf(m *db.Memory) Type {
 			return t.Type
 		}
 	}
+
 	switch m.Type {
 	case db.TypeRule, db.TypePolicy:
 		return Rule
@@ -83,15 +84,18 @@ func TypeOf(m *db.Memory) Type {
 	return Architecture
 }
 
-// place returns the type that a file's folder gives it, which pending/ does not. It reports false for a file that is no item.
+// place returns the type that a file's folder gives it, which pending/ does not. It reports false for a file that is
+// no item.
 func place(name string) (t Type, isItem bool) {
 	base := path.Base(name)
-	if !strings.EqualFold(path.Ext(base), ".md") || strings.EqualFold(base, "README.md") || base[0] == '_' || base[0] == '.' {
+	if !strings.EqualFold(path.Ext(base), ".md") || strings.EqualFold(base, "README.md") || base[0] == '_' ||
+		base[0] == '.' {
 		return "", false
 	}
+
 	for _, info := range types {
 		if below, found := strings.CutPrefix(name, Folder+"/"+info.folder+"/"); found {
-			return info.Type, info.Type != Skill || base == "SKILL.md" && strings.Count(below, "/") == 1
+			return info.Type, info.Type != Skill || (base == "SKILL.md" && strings.Count(below, "/") == 1)
 		}
 	}
 	return "", strings.HasPrefix(name, Folder+"/knowledge/")
@@ -102,7 +106,8 @@ func isItem(name string) bool {
 	return found
 }
 
-// Scaffold returns the files of a new folder, by path. Git keeps no empty folders, so the rest come with their first item.
+// Scaffold returns the files of a new folder, by path. Git keeps no empty folders, so the rest come with their first
+// item.
 func Scaffold(parser markdown.Parser, projectName string) map[string]string {
 	return map[string]string{
 		Folder + "/config.yaml": parser.YAML(struct{ Name string }{projectName}),

@@ -14,13 +14,15 @@ type piece struct {
 	isBullet bool
 }
 
-// piecesOf returns a text's passages. The items of a list that a sentence introduces stay together under it, as far as they fit.
+// piecesOf returns a text's passages. The items of a list that a sentence introduces stay together under it, as far
+// as they fit.
 func piecesOf(parser markdown.Parser, body string) (pieces []piece) {
 	const longestList = maxText * 3 / 4
 	passages := slices.DeleteFunc(parser.Passages(body), func(p markdown.Passage) bool { return p.Skip != "" })
 
 	for i, p := range passages {
-		if p.Introduces && i+1 < len(passages) && slices.Contains(passages[i+1].Leads, strings.ReplaceAll(p.Text, "\n", " ")) {
+		if p.Introduces && i+1 < len(passages) &&
+			slices.Contains(passages[i+1].Leads, strings.ReplaceAll(p.Text, "\n", " ")) {
 			continue // the list has it whole
 		}
 
@@ -30,14 +32,19 @@ func piecesOf(parser markdown.Parser, body string) (pieces []piece) {
 			text = "- " + text
 		}
 
-		if last := len(pieces) - 1; i > 0 && last >= 0 && isIntroduced && inOneList(passages[i-1], p) && len(pieces[last].text)+len(text) < longestList {
+		if last := len(pieces) - 1; i > 0 && last >= 0 && isIntroduced && inOneList(passages[i-1], p) &&
+			len(pieces[last].text)+len(text) < longestList {
 			list := strings.TrimSuffix(pieces[last].text, "\n"+p.Proviso)
 			pieces[last].text = strings.TrimSpace(list + "\n" + text + "\n" + p.Proviso)
 			continue
 		}
 
 		lines := slices.Concat(leadLines(p), []string{text, p.Proviso})
-		pieces = append(pieces, piece{headingOf(p), strings.TrimSpace(strings.Join(lines, "\n")), p.Shape == markdown.Bullet && !isIntroduced})
+		pieces = append(pieces, piece{
+			headingOf(p),
+			strings.TrimSpace(strings.Join(lines, "\n")),
+			p.Shape == markdown.Bullet && !isIntroduced,
+		})
 	}
 	return pieces
 }

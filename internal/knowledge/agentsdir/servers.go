@@ -35,17 +35,23 @@ func ParseServers(file File) (map[string]Server, error) {
 	if file.Err != nil {
 		return nil, file.Err
 	}
+
 	var config struct{ Servers map[string]Server }
 	if err := yaml.Unmarshal([]byte(file.Text), &config); err != nil {
 		return nil, fmt.Errorf("it is not valid: %s", oneLine(err.Error()))
 	}
+
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+
 	for _, name := range slices.Sorted(maps.Keys(config.Servers)) {
 		if name == "" || strings.Trim(name, plain) != "" {
 			return nil, fmt.Errorf("%q cannot name a server: use letters, digits, dashes and underscores", name)
-		} else if strings.TrimSpace(config.Servers[name].Command) == "" {
-			return nil, fmt.Errorf("the server %s has no command: give it one, since only local servers are copied", name)
+		}
+		if strings.TrimSpace(config.Servers[name].Command) == "" {
+			return nil, fmt.Errorf("the server %s has no command: give it one, since only local servers are copied",
+				name)
 		}
 	}
+
 	return config.Servers, nil
 }

@@ -21,18 +21,30 @@ const (
 
 // Statements returns what an item says, as the store would hold it. They have no id, status or project yet.
 func (it Item) Statements(parser markdown.Parser) (all []db.Statement) {
-	s := db.Statement{Type: it.Type.MemoryType(), Scope: db.ScopeProject, Level: db.LevelStandard, Reason: visible.Shorten(it.Reason, maxText/2),
-		Targets: []string{"all"}, Tags: trimmed(append([]string{string(it.Type)}, it.Scope...)), Files: it.Refs, Version: 1}
+	s := db.Statement{
+		Type:    it.Type.MemoryType(),
+		Scope:   db.ScopeProject,
+		Level:   db.LevelStandard,
+		Reason:  visible.Shorten(it.Reason, maxText/2),
+		Targets: []string{"all"},
+		Tags:    trimmed(append([]string{string(it.Type)}, it.Scope...)),
+		Files:   it.Refs,
+		Version: 1,
+	}
 	if it.Mandatory {
 		s.Level = db.LevelCritical
 	}
+
 	if date, err := time.Parse(time.DateOnly, it.Date); err == nil {
-		s.CreatedAt, s.UpdatedAt = db.TimeOf(date), db.TimeOf(date)
+		s.CreatedAt = db.TimeOf(date)
+		s.UpdatedAt = db.TimeOf(date)
 	}
+
 	texts := it.texts(parser)
 	if len(texts) > maxParts {
 		texts = append(texts[:maxParts], "More of "+it.Name+" is in "+it.Path+".")
 	}
+
 	for _, s.Text = range texts {
 		if utf8.RuneCountInString(s.Text) > maxText {
 			s.Text = visible.Shorten(s.Text, maxText/2) + "\nThe rest is in " + it.Path + "."
@@ -45,7 +57,8 @@ func (it Item) Statements(parser markdown.Parser) (all []db.Statement) {
 func (it Item) texts(parser markdown.Parser) []string {
 	switch {
 	case it.Type == Skill:
-		return []string{"The skill " + it.Name + " is in " + it.Path + ". " + cmp.Or(it.Description, Summary(parser, it.Body))}
+		return []string{"The skill " + it.Name + " is in " + it.Path + ". " +
+			cmp.Or(it.Description, Summary(parser, it.Body))}
 	case it.Memory != "" && it.Body != "":
 		return []string{it.Body}
 	}
@@ -84,12 +97,15 @@ func (it Item) ruleTexts(pieces []piece, about string) (texts []string) {
 	return texts
 }
 
-// noteTexts packs pieces into parts. Every part opens with what the file is about, since it may be shown without the others.
+// noteTexts packs pieces into parts. Every part opens with what the file is about, since it may be shown without the
+// others.
 func (it Item) noteTexts(pieces []piece, about string) (texts []string) {
-	heading, opening := "", about
+	heading := ""
+	opening := about
 	for i, p := range pieces {
 		if i == 0 || len(texts[len(texts)-1])+len(p.text) > partLength {
-			texts, heading = append(texts, opening), ""
+			texts = append(texts, opening)
+			heading = ""
 			opening = cmp.Or(about, it.Name)
 		}
 
@@ -98,17 +114,20 @@ func (it Item) noteTexts(pieces []piece, about string) (texts []string) {
 			text = "- " + text
 		}
 		if p.heading != heading {
-			heading, text = p.heading, labelled(p.heading, text)
+			heading = p.heading
+			text = labelled(p.heading, text)
 		}
 		texts[len(texts)-1] = strings.TrimSpace(texts[len(texts)-1] + "\n" + text)
 	}
+
 	return texts
 }
 
 func labelled(label, text string) string {
 	if label == "" {
 		return text
-	} else if strings.HasPrefix(text, "- ") {
+	}
+	if strings.HasPrefix(text, "- ") {
 		return strings.TrimRight(label, ".:") + ":\n" + text
 	}
 	return strings.TrimRight(label, ".:") + ": " + text

@@ -16,7 +16,8 @@ func NameFor(text string) string {
 	const words, longest = 6, 60
 	parts := strings.Split(project.Slug(text), "-")
 	name := strings.Join(parts[:min(len(parts), words)], "-")
-	if name = strings.Trim(name[:min(len(name), longest)], "-_."); name == "" || name == "readme" {
+	name = strings.Trim(name[:min(len(name), longest)], "-_.")
+	if name == "" || name == "readme" {
 		return "note"
 	}
 	return name
@@ -47,7 +48,8 @@ func (it Item) Markdown(parser markdown.Parser) string {
 		Memory      string   `yaml:"memory,omitempty"`
 	}{it.Name, it.Description, it.Type, it.Date, it.Mandatory, it.Scope, it.Refs, it.Reason, it.Memory}
 	if it.Type == Skill { // hosts have their own uses for these keys there
-		front.Type, front.Date = "", ""
+		front.Type = ""
+		front.Date = ""
 	}
 
 	return "---\n" + parser.YAML(front) + "---\n\n" + it.Body + "\n"
@@ -61,12 +63,16 @@ type Index struct {
 
 // Indexes returns the list of the knowledge and that of the skills.
 func Indexes(parser markdown.Parser, items []Item) []Index {
-	knowledge, skills := Index{Path: Folder + "/knowledge/_index.md", Text: "# Knowledge\n"}, Index{Path: Folder + "/skills/_index.md"}
+	knowledge := Index{Path: Folder + "/knowledge/_index.md", Text: "# Knowledge\n"}
+	skills := Index{Path: Folder + "/skills/_index.md"}
 	for _, t := range types {
-		index, heading := &knowledge, "\n## "
+		index := &knowledge
+		heading := "\n## "
 		if t.Type == Skill {
-			index, heading = &skills, "# "
+			index = &skills
+			heading = "# "
 		}
+
 		heading += t.heading + "\n\n"
 		for _, it := range items {
 			if it.Type == t.Type && it.Type != Rule && !it.Pending() {
@@ -76,13 +82,15 @@ func Indexes(parser markdown.Parser, items []Item) []Index {
 			}
 		}
 	}
+
 	return []Index{knowledge, skills}
 }
 
 func (it Item) indexLine(parser markdown.Parser, folder string) string {
 	const longest, leastSummary = 149, 30
 	target := url.URL{Path: strings.TrimPrefix(it.Path, folder+"/")}
-	link := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`, "<", `\<`, `\`, `\\`).Replace(it.Name) + "](" + target.EscapedPath() + ") - "
+	link := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`, "<", `\<`, `\`, `\\`).Replace(it.Name) + "](" +
+		target.EscapedPath() + ") - "
 	summary := strings.ReplaceAll(cmp.Or(it.Description, Summary(parser, it.Body)), "<", `\<`)
 	return link + visible.Shorten(summary, max(longest-len(link), leastSummary)) + "\n"
 }

@@ -30,10 +30,13 @@ func Parse(answer string) (items []Item, faults []string, err error) {
 	if !found {
 		return nil, nil, fmt.Errorf(`the answer holds no JSON with "items": %q`, excerpt(answer))
 	}
+
 	for i, raw := range listed {
 		var it Item
 		err := json.Unmarshal(raw, &it)
-		it.Type, it.Text = agentsdir.Type(strings.ToLower(string(it.Type))), strings.TrimSpace(it.Text)
+		it.Type = agentsdir.Type(strings.ToLower(string(it.Type)))
+		it.Text = strings.TrimSpace(it.Text)
+
 		switch {
 		case len(items) == MaxItems || len(faults) == 2*MaxItems:
 			return items, append(faults, fmt.Sprintf("items past number %d were not read", i)), nil
@@ -49,6 +52,7 @@ func Parse(answer string) (items []Item, faults []string, err error) {
 			items = append(items, it)
 		}
 	}
+
 	return items, faults, nil
 }
 
@@ -56,10 +60,12 @@ func Parse(answer string) (items []Item, faults []string, err error) {
 // It also looks inside the JSON that Claude Code and Gemini CLI can wrap an answer in.
 func findList(answer string) (list []json.RawMessage, found bool) {
 	const maxTries = 200 // each may read to the end
+
 	bare := strings.TrimPrefix(strings.Trim(strings.TrimSpace(answer), "`"), "json")
 	if json.Unmarshal([]byte(bare), &list) == nil && list != nil {
 		return list, true
 	}
+
 	for try := 0; try < maxTries && strings.Contains(answer, "{"); try++ {
 		answer = answer[strings.IndexByte(answer, '{'):]
 		var object struct {
@@ -71,12 +77,17 @@ func findList(answer string) (list []json.RawMessage, found bool) {
 			answer = answer[1:]
 			continue
 		}
-		if answer = answer[decoder.InputOffset():]; object.Items != nil {
-			list, found = object.Items, true
+
+		answer = answer[decoder.InputOffset():]
+		if object.Items != nil {
+			list = object.Items
+			found = true
 		} else if inner, wrapped := findList(object.Result + object.Response); wrapped {
-			list, found = inner, true
+			list = inner
+			found = true
 		}
 	}
+
 	return list, found
 }
 

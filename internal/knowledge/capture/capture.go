@@ -70,8 +70,16 @@ func readCommand(r *db.Reader) (c Command, err error) {
 // ReadStatus says whether sessions are captured.
 func ReadStatus(ctx context.Context, k *kernel.Kernel) (Status, error) {
 	c, err := kernel.View(ctx, k, readCommand)
-	logged := slices.DeleteFunc(kernel.RecentHookErrors(k.Home(), k.Options.Clock().AddDate(0, 0, -7)), func(e kernel.HookError) bool { return e.Event != agentName })
-	return Status{c.Line != "", c, len(journal.List(waitingFolder(k.Home()))), append([]kernel.HookError{}, lists.Last(logged, 5)...)}, err
+	logged := slices.DeleteFunc(kernel.RecentHookErrors(k.Home(), k.Options.Clock().AddDate(0, 0, -7)),
+		func(e kernel.HookError) bool {
+			return e.Event != agentName
+		})
+	return Status{
+		c.Line != "",
+		c,
+		len(journal.List(waitingFolder(k.Home()))),
+		append([]kernel.HookError{}, lists.Last(logged, 5)...),
+	}, err
 }
 
 // Enable sets the command that reads each session's changes.
@@ -85,6 +93,7 @@ func Enable(ctx context.Context, k *kernel.Kernel, c Command) (Status, error) {
 	case c.TimeoutSeconds > maxSeconds:
 		return Status{}, fault.Invalidf("the time-out is %d s, and the limit is %d", c.TimeoutSeconds, maxSeconds)
 	}
+
 	encoded, _ := json.Marshal(c) // a string and a number always encode
 	return setCommand(ctx, k, "enable-capture", string(encoded))
 }
@@ -97,7 +106,8 @@ func Disable(ctx context.Context, k *kernel.Kernel) (Status, error) {
 
 func setCommand(ctx context.Context, k *kernel.Kernel, action, value string) (Status, error) {
 	if err := k.Write(ctx, func(tx *db.Tx) error {
-		return kernel.FirstError(tx.SetSetting(commandSetting, value), kernel.Audit(tx, action, &db.Config{ID: commandSetting}, value))
+		return kernel.FirstError(tx.SetSetting(commandSetting, value),
+			kernel.Audit(tx, action, &db.Config{ID: commandSetting}, value))
 	}); err != nil {
 		return Status{}, err
 	}
@@ -121,17 +131,22 @@ func PendingDiff(ctx context.Context, k *kernel.Kernel, since string) (string, e
 	if !s.HasGit {
 		return "", fault.Invalidf("%s is in no git checkout: run this in the project", s.Dir)
 	}
+
 	now, err := snapshotOfWork(ctx, k, "")
 	if err != nil {
 		return "", err
 	}
+
 	before := &worktree.Snapshot{Head: now.Head}
 	if since != "" {
-		commit, err := gitcmd.Output(gitcmd.Command(ctx, s.Repository.Root, "rev-parse", "--verify", "--quiet", "--end-of-options", since+"^{commit}"))
-		if before.Head = strings.TrimSpace(commit); err != nil {
+		commit, err := gitcmd.Output(gitcmd.Command(ctx, s.Repository.Root, "rev-parse", "--verify", "--quiet",
+			"--end-of-options", since+"^{commit}"))
+		before.Head = strings.TrimSpace(commit)
+		if err != nil {
 			return "", fault.Invalidf("%q is no commit here: give a branch, a tag or an id", since)
 		}
 	}
+
 	now.Mask(k.SecretsIn(s.Dir))
 	changes, err := worktree.Compare(ctx, s.Repository.Root, before, now)
 	return Diff(changes), err
@@ -144,9 +159,13 @@ func Changes(ctx context.Context, k *kernel.Kernel, since string) (Result, error
 	if err != nil {
 		return result, err
 	}
+
 	diff, err := PendingDiff(ctx, k, since)
 	if err == nil && diff != "" {
-		err = proposeFrom(ctx, k, command, waitingDiff{Root: kernel.CheckoutAt(k.Options.Dir).Repository.Root, Diff: diff}, &result)
+		err = proposeFrom(ctx, k, command, waitingDiff{
+			Root: kernel.CheckoutAt(k.Options.Dir).Repository.Root,
+			Diff: diff,
+		}, &result)
 	}
 	return result, err
 }
@@ -168,6 +187,7 @@ func Retry(ctx context.Context, k *kernel.Kernel, discard bool) (Result, error) 
 	if err != nil && !discard {
 		return result, err
 	}
+
 	var errs []error
 	for _, waiting := range journal.List(waitingFolder(k.Home())) {
 		errs = append(errs, withJob(ctx, waiting.Dir, func(job waitingDiff) error {
@@ -178,6 +198,7 @@ func Retry(ctx context.Context, k *kernel.Kernel, discard bool) (Result, error) 
 			return proposeFrom(ctx, k, command, job, &result)
 		}))
 	}
+
 	return result, errors.Join(errs...)
 }
 
@@ -189,12 +210,14 @@ func withJob(ctx context.Context, dir string, work func(waitingDiff) error) erro
 	j, err := journal.Open[waitingDiff](ctx, dir, 0)
 	if errors.Is(err, context.DeadlineExceeded) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if j.State.Diff != "" {
 		err = work(j.State)
 	}
+
 	switch {
 	case err == nil:
 		j.Remove()
@@ -204,6 +227,7 @@ func withJob(ctx context.Context, dir string, work func(waitingDiff) error) erro
 		j.State.Attempts++
 		err = fmt.Errorf("%w. The changes in %s are kept for `agent-kernel capture retry`", err, j.State.Root)
 	}
+
 	return errors.Join(err, j.Close())
 }
 
@@ -212,53 +236,85 @@ func proposeFrom(ctx context.Context, k *kernel.Kernel, command Command, job wai
 	here, err := k.WorkspaceAt(ctx, job.Root)
 	if err != nil {
 		return err
-	} else if !fspath.IsFolder(job.Root) {
+	}
+	if !fspath.IsFolder(job.Root) {
 		return errors.New("the checkout is gone")
 	}
+
 	knowledge.Refresh(ctx, k, here)
 	// The marker keeps the command's own conversation out of the episodes.
 	answer, err := command.Ask(ctx, session.ExclusionMarker+"\n"+Prompt(job.Diff))
 	if err != nil {
 		return err
 	}
+
 	items, faults, err := Parse(answer)
 	if err != nil {
 		return err
 	}
+
 	usable := 0
 	for _, it := range items {
-		d := memory.Draft{Text: it.Text, Reason: it.Reason, Type: it.Type.MemoryType(), Scope: db.ScopeProject, Tags: []string{string(it.Type)},
-			Files: slices.DeleteFunc(it.Files, func(name string) bool { return !fspath.Exists(filepath.Join(job.Root, name)) })}
-		if err := kernel.FirstError(memory.CheckDraft(k, &d, memory.MaxProposalText), memory.NeedText(d.Text, memory.MinProposalText)); err != nil {
+		d := memory.Draft{
+			Text:   it.Text,
+			Reason: it.Reason,
+			Type:   it.Type.MemoryType(),
+			Scope:  db.ScopeProject,
+			Tags:   []string{string(it.Type)},
+			Files: slices.DeleteFunc(it.Files, func(name string) bool {
+				return !fspath.Exists(filepath.Join(job.Root, name))
+			}),
+		}
+
+		if err := kernel.FirstError(memory.CheckDraft(k, &d, memory.MaxProposalText),
+			memory.NeedText(d.Text, memory.MinProposalText)); err != nil {
 			faults = append(faults, err.Error())
 			continue
 		}
+
 		usable++
-		if proposal, err := proposeHarvested(ctx, k, d, job); err != nil {
+		proposal, err := proposeHarvested(ctx, k, d, job)
+		if err != nil {
 			return err
-		} else if proposal == nil {
+		}
+
+		if proposal == nil {
 			result.Repeats++
 		} else {
 			result.Proposals = append(result.Proposals, proposal)
 		}
 	}
+
 	if usable == 0 && len(faults) > 0 {
 		return errors.New("no item of the answer is valid: " + strings.Join(faults, "; "))
 	}
-	result.Diffs, result.Invalid = result.Diffs+1, append(result.Invalid, faults...)
+
+	result.Diffs = result.Diffs + 1
+	result.Invalid = append(result.Invalid, faults...)
 	return nil
 }
 
 // proposeHarvested saves a proposal that no mode approves. It returns nil for one that repeats what is known.
-func proposeHarvested(ctx context.Context, k *kernel.Kernel, d memory.Draft, job waitingDiff) (saved *db.Proposal, err error) {
+func proposeHarvested(
+	ctx context.Context,
+	k *kernel.Kernel,
+	d memory.Draft,
+	job waitingDiff,
+) (saved *db.Proposal, err error) {
 	here, err := k.WorkspaceAt(ctx, job.Root)
 	if err != nil {
 		return nil, err
 	}
-	similar := memory.Lookalikes(ctx, k, &db.Statement{Text: d.Text, ProjectID: cmp.Or(here.ProjectID(), job.Root), Source: db.Source{Cwd: job.Root}})
+
+	similar := memory.Lookalikes(ctx, k, &db.Statement{
+		Text:      d.Text,
+		ProjectID: cmp.Or(here.ProjectID(), job.Root),
+		Source:    db.Source{Cwd: job.Root},
+	})
 	if slices.ContainsFunc(similar, func(l memory.Lookalike) bool { return l.Relation == likeness.Duplicate }) {
 		return nil, nil
 	}
+
 	err = k.WriteAt(ctx, job.Root, true, func(tx *db.Tx, here kernel.Workspace) error {
 		s, err := memory.NewStatement(k, tx, d, here)
 		if err != nil {
@@ -270,11 +326,17 @@ func proposeHarvested(ctx context.Context, k *kernel.Kernel, d memory.Draft, job
 		if s.ID, err = tx.NewID(db.KindProposal, "proposal"); err != nil {
 			return err
 		}
-		s.Status, s.Reason = db.StatusPending, cmp.Or(s.Reason, memory.NoReason)
-		s.Source.Channel, s.Source.ProposedBy, s.Source.CreatedBy = agentName, agentName, cmp.Or(job.Agent, agentName)
-		tx.Actor, saved = agentName, &db.Proposal{Statement: s}
+
+		s.Status = db.StatusPending
+		s.Reason = cmp.Or(s.Reason, memory.NoReason)
+		s.Source.Channel = agentName
+		s.Source.ProposedBy = agentName
+		s.Source.CreatedBy = cmp.Or(job.Agent, agentName)
+		tx.Actor = agentName
+		saved = &db.Proposal{Statement: s}
 		return kernel.FirstError(tx.Put(saved), kernel.Audit(tx, "propose", saved, ""))
 	})
+
 	return saved, err
 }
 

@@ -35,11 +35,18 @@ func (c Command) Ask(ctx context.Context, prompt string) (string, error) {
 		return "", err
 	}
 	defer os.RemoveAll(folder)
+
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(c.TimeoutSeconds)*time.Second)
 	defer cancel()
+
 	var stdout, stderr boundedText
 	process := background.Shell(ctx, c.Line)
-	process.Dir, process.Stdin, process.Stdout, process.Stderr, process.WaitDelay = folder, strings.NewReader(prompt), &stdout, &stderr, 500*time.Millisecond
+	process.Dir = folder
+	process.Stdin = strings.NewReader(prompt)
+	process.Stdout = &stdout
+	process.Stderr = &stderr
+	process.WaitDelay = 500 * time.Millisecond
+
 	// With these, Claude Code would take itself for a part of the session that has just ended.
 	process.Env = slices.DeleteFunc(gitcmd.WithoutRepository(os.Environ()), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")

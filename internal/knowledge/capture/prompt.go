@@ -18,9 +18,13 @@ const MaxDiffBytes, maxFileBytes = 48 << 10, 8 << 10
 // Diff renders changes within the limit. It is empty if there is no text to learn from.
 func Diff(changes []worktree.Change) string {
 	const maxNamed, roomForNames = 20, 2 << 10
-	changes = slices.DeleteFunc(slices.Clone(changes), func(c worktree.Change) bool { return c.Foreign || teachesNothing(c.Path) })
+
+	changes = slices.DeleteFunc(slices.Clone(changes), func(c worktree.Change) bool {
+		return c.Foreign || teachesNothing(c.Path)
+	})
 	var diff strings.Builder
 	var others []string
+
 	for _, change := range changes {
 		text, _ := redact.Text(change.Diff) // the file's name has not been looked at yet
 		if len(text) > maxFileBytes {
@@ -32,9 +36,11 @@ func Diff(changes []worktree.Change) string {
 			diff.WriteString(text + "\n")
 		}
 	}
+
 	if diff.Len() > 0 && len(others) > 0 {
 		names, _ := redact.Text(strings.Join(others[:min(len(others), maxNamed)], ", "))
-		fmt.Fprintf(&diff, "Changed but not shown (%d): %s\n", len(others), strings.ToValidUTF8(names[:min(len(names), roomForNames-64)], ""))
+		fmt.Fprintf(&diff, "Changed but not shown (%d): %s\n", len(others),
+			strings.ToValidUTF8(names[:min(len(names), roomForNames-64)], ""))
 	}
 	return diff.String()
 }
@@ -42,8 +48,11 @@ func Diff(changes []worktree.Change) string {
 // teachesNothing is true of generated files, and of knowledge itself, which would go round in a circle.
 func teachesNothing(name string) bool {
 	base := path.Base(name)
-	return strings.HasPrefix(name, agentsdir.Folder+"/") || slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", "go.sum"}, base) ||
-		slices.ContainsFunc([]string{".lock", "-lock.json", "-lock.yaml", ".min.js", ".map"}, func(end string) bool { return strings.HasSuffix(base, end) })
+	return strings.HasPrefix(name, agentsdir.Folder+"/") ||
+		slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", "go.sum"}, base) ||
+		slices.ContainsFunc([]string{".lock", "-lock.json", "-lock.yaml", ".min.js", ".map"}, func(end string) bool {
+			return strings.HasSuffix(base, end)
+		})
 }
 
 // Prompt is what the command reads on its standard input.

@@ -37,15 +37,20 @@ func NoteBaseline(call *session.Call) {
 	if !call.OK(err) || command.Line == "" || call.Event.Subagent != "" || call.Journal == nil || journal.Exists(dir) {
 		return
 	}
+
 	s := kernel.CheckoutAt(call.Event.Dir)
-	_, err = kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) { return session.RecordingAgent(r, call.Event.Host) })
+	_, err = kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) {
+		return session.RecordingAgent(r, call.Event.Host)
+	})
 	if !call.OK(err) || !s.HasGit || fspath.TooWide(s.Repository.Root) {
 		return
 	}
+
 	snapshot, err := worktree.Take(call.Ctx, s.Repository.Root, nil)
 	if !call.OK(err) {
 		return
 	}
+
 	snapshot.Mask(call.Secrets)
 	if j, err := journal.Open[baseline](call.Ctx, dir, 0); call.OK(err) {
 		j.State = baseline{s.Repository.Root, call.Event.Host, snapshot}
@@ -69,18 +74,25 @@ func AtSessionEnd(call *session.Call) {
 // Session captures what changed since a session began. If the command works, earlier diffs get another try.
 func Session(ctx context.Context, k *kernel.Kernel, sessionID string) (result Result, err error) {
 	defer func() { logError(k, err) }()
+
 	result = newResult()
 	command, err := enabledCommand(ctx, k)
 	if err = kernel.FirstError(err, kernel.CheckID("session", sessionID)); err != nil {
 		return result, err
 	}
+
 	own, err := queueSession(ctx, k, sessionID)
-	if sweepBaselines(ctx, k, baselineAge); err != nil || own == "" {
+	sweepBaselines(ctx, k, baselineAge)
+	if err != nil || own == "" {
 		return result, err
 	}
-	if err := withJob(ctx, own, func(job waitingDiff) error { return proposeFrom(ctx, k, command, job, &result) }); err != nil {
+
+	if err := withJob(ctx, own, func(job waitingDiff) error {
+		return proposeFrom(ctx, k, command, job, &result)
+	}); err != nil {
 		return result, err
 	}
+
 	retries := 0
 	for _, waiting := range journal.List(waitingFolder(k.Home())) {
 		logError(k, withJob(ctx, waiting.Dir, func(job waitingDiff) error {
@@ -91,6 +103,7 @@ func Session(ctx context.Context, k *kernel.Kernel, sessionID string) (result Re
 			return proposeFrom(ctx, k, command, job, &result)
 		}))
 	}
+
 	if len(result.Invalid) > 0 {
 		logError(k, errors.New("some items were left out: "+strings.Join(result.Invalid, "; ")))
 	}
@@ -104,20 +117,24 @@ func queueSession(ctx context.Context, k *kernel.Kernel, sessionID string) (dir 
 		return "", err
 	}
 	defer func() { err = errors.Join(err, baseline.Close()) }()
+
 	began := &baseline.State
 	if began.Snapshot == nil { // a hook that is registered twice has been here
 		baseline.Remove()
 		return "", nil
 	}
+
 	now, err := snapshotOfWork(ctx, k.SeenFrom(began.Root), sessionID)
 	if err != nil {
 		return "", err
 	}
+
 	now.Mask(k.SecretsIn(began.Root))
 	changes, err := worktree.Compare(ctx, began.Root, began.Snapshot, now)
 	if err != nil {
 		return "", err
 	}
+
 	if diff := Diff(changes); diff != "" {
 		dir = filepath.Join(waitingFolder(k.Home()), kernel.Digest(began.Root + diff)[:16])
 		job, err := journal.Open[waitingDiff](ctx, dir, 0)
@@ -129,7 +146,9 @@ func queueSession(ctx context.Context, k *kernel.Kernel, sessionID string) (dir 
 			return "", err
 		}
 	}
-	if began.Snapshot = now; began.Host != host.OpenCode {
+
+	began.Snapshot = now
+	if began.Host != host.OpenCode {
 		baseline.Remove()
 	}
 	return dir, nil
@@ -142,7 +161,9 @@ func snapshotOfWork(ctx context.Context, k *kernel.Kernel, sessionID string) (*w
 	if err != nil {
 		return nil, err
 	}
-	work, err := kernel.View(ctx, k, func(r *db.Reader) (session.Work, error) { return session.CurrentWork(k, r, here, sessionID) })
+	work, err := kernel.View(ctx, k, func(r *db.Reader) (session.Work, error) {
+		return session.CurrentWork(k, r, here, sessionID)
+	})
 	if err != nil && !errors.Is(err, db.ErrNotFound) {
 		return nil, err
 	}

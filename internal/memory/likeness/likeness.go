@@ -37,6 +37,7 @@ func Compare(a, b string) (Relation, string) {
 	wordsB, frameB := read(b)
 	var onlyA, onlyB []word
 	var shared, flipped, bothDenied int
+
 	for _, w := range wordsA {
 		i := index(wordsB, w.term)
 		switch {
@@ -48,26 +49,32 @@ func Compare(a, b string) (Relation, string) {
 		case w.denied:
 			bothDenied++
 		}
+
 		shared++
 	}
+
 	for _, w := range wordsB {
 		if index(wordsA, w.term) < 0 {
 			onlyB = append(onlyB, w)
 		}
 	}
+
 	if shared == 0 {
 		return Unrelated, ""
 	}
+
 	overlap := 2 * float64(shared) / float64(len(wordsA)+len(wordsB))
 	contained := len(onlyA) == 0 || len(onlyB) == 0
 	switch {
-	case flipped > 0 && bothDenied == 0 && (overlap >= 0.7 || contained && shared > 1 && overlap >= 0.5):
+	case flipped > 0 && bothDenied == 0 && (overlap >= 0.7 || (contained && shared > 1 && overlap >= 0.5)):
 		return Conflict, "one rules out what the other asks for"
-	case flipped == 0 && !contained && swapped(onlyA, onlyB, shared, frameA == frameB && strings.Count(frameA, " ") > 2):
+	case flipped == 0 && !contained && swapped(onlyA, onlyB, shared,
+		frameA == frameB && strings.Count(frameA, " ") > 2):
 		return Conflict, fmt.Sprintf("%q against %q", spell(onlyA), spell(onlyB))
 	case overlap >= 0.75:
 		return Duplicate, "nearly the same words"
 	}
+
 	return Unrelated, ""
 }
 
@@ -76,8 +83,11 @@ func swapped(a, b []word, shared int, sameFrame bool) bool {
 	if len(a) == 1 && len(b) == 1 && sameFrame {
 		return true
 	}
+
 	for _, x := range a {
-		if class := classOf(x.spelling); class != "" && slices.ContainsFunc(b, func(y word) bool { return classOf(y.spelling) == class }) {
+		if class := classOf(x.spelling); class != "" && slices.ContainsFunc(b, func(y word) bool {
+			return classOf(y.spelling) == class
+		}) {
 			return shared >= len(a)+len(b)-1
 		}
 	}
@@ -89,6 +99,7 @@ func classOf(spelling string) string {
 	if strings.IndexFunc(strings.TrimPrefix(spelling, "v"), unicode.IsDigit) == 0 {
 		return "number"
 	}
+
 	switch strings.TrimSuffix(spelling, "s") {
 	case "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "once", "twice":
 		return "number"
@@ -105,6 +116,7 @@ func classOf(spelling string) string {
 	case "required", "mandatory", "optional":
 		return "need"
 	}
+
 	return ""
 }
 
@@ -112,17 +124,24 @@ func classOf(spelling string) string {
 func read(text string) (words []word, frame string) {
 	analyser := analysis.Get()
 	defer analyser.Release()
-	text = strings.NewReplacer("can't", "cannot", "won't", "not", "n't", " not", "n’t", " not", "N'T", " not").Replace(text)
+
+	text = strings.NewReplacer("can't", "cannot", "won't", "not", "n't", " not", "n’t", " not", "N'T",
+		" not").Replace(text)
 	var shape strings.Builder
-	denied, end := false, 0
+	denied := false
+	end := 0
+
 	analyser.Scan(text, func(t analysis.Token) {
 		if t.Role == analysis.Joined {
 			return
 		}
+
 		spelling := string(t.Folded)
-		if gap := text[min(end, t.Start):t.Start]; strings.ContainsAny(gap, ",;:!?\n") || strings.Contains(gap, ". ") || spelling == "but" {
+		if gap := text[min(end, t.Start):t.Start]; strings.ContainsAny(gap, ",;:!?\n") ||
+			strings.Contains(gap, ". ") || spelling == "but" {
 			denied = false
 		}
+
 		end = t.End
 		switch {
 		case denies(spelling):
@@ -137,6 +156,7 @@ func read(text string) (words []word, frame string) {
 			}
 		}
 	})
+
 	return words, shape.String()
 }
 

@@ -39,6 +39,7 @@ func Open[S any](ctx context.Context, dir string, wait time.Duration) (*Journal[
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("open the journal: %w", err)
 	}
+
 	j := &Journal[S]{dir: dir, lock: flock.New(filepath.Join(dir, lockFile), flock.SetPermissions(0o600))}
 	locked, err := j.lock.TryLock()
 	if err == nil && !locked {
@@ -46,9 +47,11 @@ func Open[S any](ctx context.Context, dir string, wait time.Duration) (*Journal[
 		defer cancel()
 		_, err = j.lock.TryLockContext(waiting, 2*time.Millisecond)
 	}
+
 	if err != nil {
 		return nil, fmt.Errorf("lock the journal %s: %w", dir, err)
 	}
+
 	content, _ := os.ReadFile(j.Path(stateFile))
 	j.loaded, _, _ = bytes.Cut(content, []byte("\n"))
 	if json.Unmarshal(j.loaded, &j.State) != nil {
@@ -83,8 +86,10 @@ func List(parent string) (all []Summary) {
 				}
 			}
 		}
+
 		all = append(all, s)
 	}
+
 	return all
 }
 
@@ -97,13 +102,16 @@ func Append[E, S any](j *Journal[S], entry E) error {
 	if err != nil {
 		return err
 	}
+
 	file, err := os.OpenFile(j.Path(entriesFile), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	if info, err := file.Stat(); err == nil && info.Size() > maxEntriesBytes {
-		return errors.Join(fmt.Errorf("the journal %s is full, because the store has not taken its entries", j.dir), file.Close())
+		return errors.Join(fmt.Errorf("the journal %s is full, because the store has not taken its entries", j.dir),
+			file.Close())
 	}
+
 	// The line break comes first, so that a line that was cut off cannot spoil this one.
 	_, err = file.Write(append([]byte("\n"), line...))
 	return errors.Join(err, file.Close())
@@ -144,10 +152,12 @@ func (j *Journal[S]) Close() error {
 		return nil
 	}
 	defer j.lock.Close()
+
 	state, err := json.Marshal(j.State)
 	if err != nil || bytes.Equal(state, j.loaded) {
 		return err
 	}
+
 	// Written in place: truncating to nothing or renaming makes some file systems flush.
 	file, err := os.OpenFile(j.Path(stateFile), os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
@@ -157,7 +167,8 @@ func (j *Journal[S]) Close() error {
 	return errors.Join(err, file.Truncate(int64(n)), file.Close())
 }
 
-// PeekState returns the state of the journal in dir without its lock. One that is missing or being written reads as empty.
+// PeekState returns the state of the journal in dir without its lock. One that is missing or being written reads as
+// empty.
 func PeekState[S any](dir string) *S {
 	content, _ := os.ReadFile(filepath.Join(dir, stateFile))
 	encoded, _, _ := bytes.Cut(content, []byte("\n"))

@@ -16,8 +16,9 @@ import (
 // and its depth, and links stand in for the files that were next to it.
 const asideSuffix = ".before-agent-kernel"
 
-// chainScript runs the moved hook. It renews the links first, so that files added or removed later count too.
-// Given a folder, ln cannot write through a link that a parallel commit made; MSYS keeps Git for Windows from copying instead.
+// chainScript runs the moved hook. It renews the links first, so that files added or removed later count too. Given a
+// folder, ln cannot write through a link that a parallel commit made; MSYS keeps Git for Windows from copying
+// instead.
 func chainScript(name string) string {
 	return `hooks=$(CDPATH='' cd -P -- "$(dirname -- "$0")" && pwd -P)
 earlier="${hooks}` + asideSuffix + "/" + name + `"
@@ -64,10 +65,13 @@ func checkMovable(ctx context.Context, r Request, s site) error {
 	if isKept(s.aside) {
 		return fmt.Errorf("%s cannot be kept, because %s exists already: remove one of the two", s.path, s.aside)
 	}
+
 	refuse := func(reason string) error {
 		return fmt.Errorf("%s is not a plain, executable shell script, and cannot be moved because %s. Nothing was changed. "+
-			"Have it run this shell line first, and stop if the line fails:\n%s", s.path, reason, checkLines(r, site{committed: s.committed || s.shared}, ""))
+			"Have it run this shell line first, and stop if the line fails:\n%s", s.path, reason,
+			checkLines(r, site{committed: s.committed || s.shared}, ""))
 	}
+
 	folder := filepath.Dir(s.path)
 	if s.committed || s.shared {
 		tracked, err := gitcmd.Output(gitcmd.Command(ctx, folder, "ls-files", "--", filepath.Base(s.path)))
@@ -78,6 +82,7 @@ func checkMovable(ctx context.Context, r Request, s site) error {
 			return refuse("git tracks it, and other clones would lose it")
 		}
 	}
+
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
 		target, err := os.Readlink(filepath.Join(folder, entry.Name()))
@@ -91,13 +96,15 @@ func checkMovable(ctx context.Context, r Request, s site) error {
 // moveBack restores the hook, and clears the aside folder unless another hook is kept there.
 // What the hook wrote beside itself goes with it, but replaces nothing.
 func moveBack(s site) error {
-	hooks, folder := filepath.Dir(s.path), filepath.Dir(s.aside)
+	hooks := filepath.Dir(s.path)
+	folder := filepath.Dir(s.aside)
 	if err := errors.Join(os.MkdirAll(hooks, 0o755), os.Rename(s.aside, s.path)); err != nil {
 		return err
 	}
 	if isKept(filepath.Join(folder, hookName)) || isKept(filepath.Join(folder, legacyName)) {
 		return nil
 	}
+
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
 		switch from, to := filepath.Join(folder, entry.Name()), filepath.Join(hooks, entry.Name()); {
@@ -107,6 +114,7 @@ func moveBack(s site) error {
 			err = errors.Join(err, os.Rename(from, to))
 		}
 	}
+
 	os.Remove(folder) // stays if it holds anything else
 	return err
 }

@@ -33,6 +33,7 @@ func newRepo(t *testing.T, setUp string) repo {
 	if err := os.Mkdir(root, 0o755); err != nil {
 		t.Fatal(err)
 	}
+
 	r := repo{t, Request{Checkout: project.Checkout{Root: root}, StoreHome: t.TempDir(), ProgramDir: t.TempDir()}}
 	r.sh("git init -q; mkdir -p .git/hooks; git config user.name Dev; git config user.email dev@example.com; " + setUp)
 	r.Checkout, _ = project.Locate(root)
@@ -80,7 +81,10 @@ func (r repo) files() string {
 }
 
 func TestAMovedHookKeepsItsNameAndItsSiblings(t *testing.T) {
-	for name, setUp := range map[string]string{"plain": "", "linked folder": "rm -r .git/hooks; mkdir tools; ln -s ../tools .git/hooks; "} {
+	for name, setUp := range map[string]string{
+		"plain":         "",
+		"linked folder": "rm -r .git/hooks; mkdir tools; ln -s ../tools .git/hooks; ",
+	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepo(t, setUp+"cd .git/hooks; "+dispatcher)
 			before := r.files()
@@ -103,6 +107,7 @@ func TestAMovedPythonHookImportsFromBesideIt(t *testing.T) {
 	if _, err := exec.LookPath("python3"); err != nil {
 		t.Skip(err)
 	}
+
 	r := newRepo(t, `cd .git/hooks; echo 'print("helped")' > helper.py
 		printf '#!/usr/bin/env python3\nimport helper, os\nopen(os.path.dirname(__file__) + "/log", "a").write("ran ")\n' > pre-commit; chmod +x pre-commit`)
 	r.install()
@@ -126,10 +131,12 @@ func TestAHookThatOthersDependOnIsNotMoved(t *testing.T) {
 			before := r.files()
 			for _, r.DryRun = range []bool{true, false} {
 				_, err := Install(t.Context(), r.Request)
-				if err == nil || !strings.Contains(err.Error(), c.reason) || !strings.Contains(err.Error(), "agent-kernel guard --staged") {
+				if err == nil || !strings.Contains(err.Error(), c.reason) ||
+					!strings.Contains(err.Error(), "agent-kernel guard --staged") {
 					t.Errorf("got %v", err)
 				}
 			}
+
 			if after := r.files(); after != before {
 				t.Errorf("before:\n%s\nafter:\n%s", before, after)
 			}
@@ -151,6 +158,7 @@ func TestTheEarlierHookFollowsABlockThatTheFrameworkRenames(t *testing.T) {
 				if again {
 					r.install()
 				}
+
 				r.commitPrints("mine")
 				r.uninstall()
 				r.sh("cmp .git/original .git/hooks/" + c.home)
@@ -162,9 +170,11 @@ func TestTheEarlierHookFollowsABlockThatTheFrameworkRenames(t *testing.T) {
 
 func TestAnAddedCheckRunsAndOutlastsAPlainInstall(t *testing.T) {
 	r := newRepo(t, "")
-	if err := os.WriteFile(filepath.Join(r.ProgramDir, "agent-kernel"), []byte("#!/bin/sh\necho \"$1\"\n"), 0o755); err != nil {
+	if err := os.WriteFile(filepath.Join(r.ProgramDir, "agent-kernel"), []byte("#!/bin/sh\necho \"$1\"\n"),
+		0o755); err != nil {
 		t.Fatal(err)
 	}
+
 	r.install()
 	r.commitPrints("guard")
 	r.Also = []Check{Architecture}

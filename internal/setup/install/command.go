@@ -37,6 +37,7 @@ func (c Command) powerShellLine() string {
 	if c.Store != "" {
 		line += "$env:" + storeVariable + " = " + quote(c.Store) + "; "
 	}
+
 	line += "&"
 	for _, word := range c.Words {
 		line += " " + quote(word)
@@ -55,23 +56,28 @@ func shellQuote(word string) string {
 
 // parseHookLine reads a line that does nothing but run one program. A line that does more is the user's own.
 func parseHookLine(line string) (c Command, ok bool) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(strings.TrimSuffix(strings.TrimSpace(line), neverFails)), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(strings.TrimSuffix(strings.TrimSpace(line), neverFails)),
+		"")
 	if err != nil || len(file.Stmts) != 1 {
 		return c, false
 	}
+
 	statement := file.Stmts[0]
 	call, ok := statement.Cmd.(*syntax.CallExpr)
 	if !ok || len(call.Args) == 0 || len(statement.Redirs) > 0 || statement.Background || statement.Negated {
 		return c, false
 	}
+
 	for _, assignment := range call.Assigns {
 		if assignment.Name == nil || assignment.Name.Value != storeVariable || assignment.Value == nil {
 			return c, false
 		}
-		if c.Store, ok = literal(assignment.Value.Parts); !ok {
+		c.Store, ok = literal(assignment.Value.Parts)
+		if !ok {
 			return c, false
 		}
 	}
+
 	for _, arg := range call.Args {
 		word, ok := literal(arg.Parts)
 		if !ok {
@@ -92,7 +98,8 @@ func literal(parts []syntax.WordPart) (word string, ok bool) {
 			word += p.Value
 		case *syntax.DblQuoted:
 			inner, ok := literal(p.Parts)
-			if word += inner; !ok {
+			word += inner
+			if !ok {
 				return "", false
 			}
 		default:
@@ -116,7 +123,8 @@ func (m Machine) isHook(c Command) bool {
 // IsThisProgram reports whether a command runs this very program, or its hook binary.
 func (m Machine) IsThisProgram(c Command) bool {
 	for _, path := range []string{m.Program, m.Lean} {
-		if path != "" && (c.Words[0] == baseName(path) || strings.ContainsAny(c.Words[0], `/\`) && sameFile(c.Words[0], path)) {
+		if path != "" && (c.Words[0] == baseName(path) ||
+			(strings.ContainsAny(c.Words[0], `/\`) && sameFile(c.Words[0], path))) {
 			return true
 		}
 	}

@@ -13,10 +13,15 @@ func TestAHookLineSurvivesAnyPath(t *testing.T) {
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip(err)
 	}
+
 	word := rapid.StringOfN(rapid.SampledFrom([]rune("a/ '\"\\$`;|&*~#=(\n猫")), 1, 8, -1)
 	rapid.Check(t, func(r *rapid.T) {
-		c := Command{[]string{"sh", "-c", `printf '%s|%s' "$AGENT_KERNEL_HOME" "$0"`, word.Draw(r, "word")}, word.Draw(r, "store")}
-		if out, err := exec.Command("sh", "-c", c.hookLine()).Output(); err != nil || string(out) != c.Store+"|"+c.Words[3] {
+		c := Command{
+			[]string{"sh", "-c", `printf '%s|%s' "$AGENT_KERNEL_HOME" "$0"`, word.Draw(r, "word")},
+			word.Draw(r, "store"),
+		}
+		if out, err := exec.Command("sh", "-c", c.hookLine()).Output(); err != nil ||
+			string(out) != c.Store+"|"+c.Words[3] {
 			r.Fatalf("%s printed %q (%v)", c.hookLine(), out, err)
 		}
 		if read, ok := parseHookLine(c.hookLine()); !ok || !reflect.DeepEqual(read, c) {

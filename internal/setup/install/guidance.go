@@ -21,7 +21,8 @@ const (
 	leastPage = 4 << 10
 	// markerRoom covers the marker lines and front matter.
 	markerRoom = 512
-	// ruleFileCut is the most that Windsurf and Antigravity read of a rule file, and windsurfUserCut of the user's rules.
+	// ruleFileCut is the most that Windsurf and Antigravity read of a rule file, and windsurfUserCut of the user's
+	// rules.
 	ruleFileCut, windsurfUserCut = 12000, 6000
 )
 
@@ -38,19 +39,23 @@ type guidanceWriter struct {
 	filled []*userfile.File
 }
 
-// putPage fills a file's block with the memories that fit beside the user's own text. cut is how much the host reads, or 0 for all.
+// putPage fills a file's block with the memories that fit beside the user's own text. cut is how much the host reads,
+// or 0 for all.
 func (w *guidanceWriter) putPage(path string, source guidance.Source, page guidance.Page, cut int) error {
 	f, parts, err := w.split(path)
 	if err != nil || slices.Contains(w.filled, f) {
 		return err
 	}
+
 	page.Limit = pageLimit
 	if cut > 0 {
 		page.Limit = min(pageLimit, max(cut-markerRoom-guidance.Size(parts.Own()), leastPage))
 	}
+
 	text := w.render(path, source, page)
 	if cut > 0 && guidance.Size(strings.TrimSpace(parts.Before)+text)+markerRoom > cut {
-		w.Note("Your own text in %s pushes our block past the %d bytes that are read of it. Shorten it, or move the block to the top.", w.show(path), cut)
+		w.Note("Your own text in %s pushes our block past the %d bytes that are read of it. Shorten it, or move the block to the top.",
+			w.show(path), cut)
 	}
 	w.filled = append(w.filled, f)
 	return f.PutBlock(w.block(), text)
@@ -87,8 +92,10 @@ func (w *guidanceWriter) putDocument(path, front, body string) error {
 	if err != nil {
 		return err
 	}
+
 	w.filled = append(w.filled, f)
-	if err = f.PutDocument(w.block(), front, body); errors.Is(err, userfile.ErrNotOurs) {
+	err = f.PutDocument(w.block(), front, body)
+	if errors.Is(err, userfile.ErrNotOurs) {
 		w.Note("%s is your own file, so it was left as it is.", w.show(path))
 		return nil
 	}
@@ -101,6 +108,7 @@ func (w *guidanceWriter) sweep(paths []string, documents bool) error {
 		if !w.mentionsUs(path) {
 			continue
 		}
+
 		f, err := w.open(path)
 		switch {
 		case err != nil || slices.Contains(w.filled, f):
@@ -109,6 +117,7 @@ func (w *guidanceWriter) sweep(paths []string, documents bool) error {
 		default:
 			err = f.RemoveBlock(w.block())
 		}
+
 		if err != nil {
 			return err
 		}
@@ -134,6 +143,7 @@ func (w *guidanceWriter) putSkills(h host.Name) error {
 	if folder == "" {
 		return nil
 	}
+
 	for _, skill := range w.source.SkillFiles() {
 		if err := w.putDocument(filepath.Join(folder, skill.Name, "SKILL.md"), skill.Front, skill.Body); err != nil {
 			return err
@@ -180,7 +190,10 @@ func (in *Installer) geminiFileNames() (names []string) {
 			names = []string{name}
 		}
 	}
-	names = slices.DeleteFunc(names, func(name string) bool { return filepath.Base(name) != name || filepath.Ext(name) != ".md" })
+
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return filepath.Base(name) != name || filepath.Ext(name) != ".md"
+	})
 	if len(names) == 0 {
 		return []string{"GEMINI.md"}
 	}

@@ -63,12 +63,19 @@ func entryFor(h host.Name, r host.Registration, hook Command) entry {
 	case host.Cursor:
 		return entry{Command: handler.Command, Matcher: r.Matcher, Timeout: handler.Timeout}
 	case host.Copilot:
-		return entry{Type: "command", Bash: handler.Command, PowerShell: command.powerShellLine(), Matcher: r.Matcher, TimeoutSec: handler.Timeout}
+		return entry{
+			Type:       "command",
+			Bash:       handler.Command,
+			PowerShell: command.powerShellLine(),
+			Matcher:    r.Matcher,
+			TimeoutSec: handler.Timeout,
+		}
 	case host.Antigravity:
 		if !strings.HasSuffix(r.Event, "ToolUse") {
 			return handler
 		}
 	}
+
 	return entry{Matcher: r.Matcher, Hooks: []entry{handler}}
 }
 
@@ -86,14 +93,17 @@ func (in *Installer) ourHandler(j *userfile.JSON, path userfile.Path) (hook Inst
 	if !j.Get(path, &e) {
 		return hook, false
 	}
+
 	if len(e.Args) > 0 {
 		hook.Words = append([]string{e.Command}, e.Args...)
 	} else {
 		hook.Line = cmp.Or(e.Command, e.Bash)
-		if hook.Command, ours = parseHookLine(hook.Line); !ours {
+		hook.Command, ours = parseHookLine(hook.Line)
+		if !ours {
 			return hook, false
 		}
 	}
+
 	return hook, in.isHook(hook.Command)
 }
 
@@ -107,13 +117,15 @@ type ownedHook struct {
 func (in *Installer) ownedHooks(j *userfile.JSON, h host.Name, event string) (owned []ownedHook) {
 	list := eventsPath(h).Key(event)
 	for i := range j.Keys(list) {
-		path, handlers := list.At(i), list.At(i).Key("hooks")
+		path := list.At(i)
+		handlers := list.At(i).Key("hooks")
 		var inGroup []ownedHook
 		for n := range j.Keys(handlers) {
 			if hook, ours := in.ourHandler(j, handlers.At(n)); ours {
 				inGroup = append(inGroup, ownedHook{hook, handlers.At(n), false})
 			}
 		}
+
 		if hook, ours := in.ourHandler(j, path); ours {
 			owned = append(owned, ownedHook{hook, path, true})
 		} else if len(inGroup) > 0 && len(inGroup) == len(j.Keys(handlers)) {
@@ -122,6 +134,7 @@ func (in *Installer) ownedHooks(j *userfile.JSON, h host.Name, event string) (ow
 			owned = append(owned, inGroup...)
 		}
 	}
+
 	return owned
 }
 
@@ -131,10 +144,12 @@ func (in *Installer) InstallHooks(h host.Name) error {
 	if path == "" {
 		return nil
 	}
+
 	f, err := in.open(path)
 	if err != nil {
 		return err
 	}
+
 	hook := in.hookCommand()
 	if h == host.OpenCode {
 		if hook.Store != "" {
@@ -142,15 +157,18 @@ func (in *Installer) InstallHooks(h host.Name) error {
 		}
 		return f.PutWhole(host.OpenCodePlugin(hook.Words), pluginSignature)
 	}
+
 	j, err := f.JSON()
 	if err != nil {
 		return err
 	}
+
 	if needsVersion(h) {
 		if err := j.Scaffold("version", 1); err != nil {
 			return err
 		}
 	}
+
 	wanted := map[string]bool{}
 	for _, r := range h.Registrations() {
 		// Codex trusts a hook by its position, so an entry keeps its place and a new one goes last.
@@ -160,10 +178,13 @@ func (in *Installer) InstallHooks(h host.Name) error {
 		} else {
 			err = j.Append(eventsPath(h).Key(r.Event), entryFor(h, r, hook))
 		}
-		if wanted[r.Event] = true; err != nil {
+
+		wanted[r.Event] = true
+		if err != nil {
 			return err
 		}
 	}
+
 	return in.removeHooks(j, h, wanted)
 }
 
@@ -174,6 +195,7 @@ func (in *Installer) removeHooks(j *userfile.JSON, h host.Name, wanted map[strin
 		if i := slices.IndexFunc(owned, func(o ownedHook) bool { return o.whole }); i >= 0 && wanted[event] {
 			owned = slices.Delete(owned, i, i+1)
 		}
+
 		for _, o := range slices.Backward(owned) {
 			if err := j.Remove(o.path); err != nil {
 				return err
@@ -183,6 +205,7 @@ func (in *Installer) removeHooks(j *userfile.JSON, h host.Name, wanted map[strin
 			}
 		}
 	}
+
 	if h == host.Claude && in.Project == "" {
 		return in.removeNPMScript()
 	}
@@ -192,7 +215,8 @@ func (in *Installer) removeHooks(j *userfile.JSON, h host.Name, wanted map[strin
 // removeNPMScript takes out a script that the npm tool wrote beside Claude's settings, and that nothing ran.
 func (in *Installer) removeNPMScript() error {
 	block := userfile.HashBlock(programName)
-	block.First, block.Preamble = true, "#!/usr/bin/env sh\n"
+	block.First = true
+	block.Preamble = "#!/usr/bin/env sh\n"
 	return in.removeBlock(filepath.Join(in.folder(host.Claude), "hooks", "session-end"), block)
 }
 
@@ -213,13 +237,17 @@ func (in *Installer) UninstallHooks(h host.Name) error {
 	if !in.mentionsUs(path) {
 		return nil
 	}
+
 	f, err := in.open(path)
 	if err != nil {
 		return err
-	} else if h == host.OpenCode {
+	}
+
+	if h == host.OpenCode {
 		f.RemoveWhole(pluginSignature)
 		return nil
 	}
+
 	j, err := f.JSON()
 	if err != nil {
 		return err
@@ -236,16 +264,20 @@ func (in *Installer) InstalledHooks(h host.Name) (hooks []InstalledHook, err err
 	if !in.mentionsUs(path) {
 		return nil, nil
 	}
+
 	f, err := in.open(path)
 	if err != nil {
 		return nil, err
-	} else if h == host.OpenCode {
+	}
+	if h == host.OpenCode {
 		return pluginHooks(f.Text()), nil
 	}
+
 	j, err := f.JSON()
 	if err != nil {
 		return nil, err
 	}
+
 	for _, event := range j.Keys(eventsPath(h)) {
 		for _, owned := range in.ownedHooks(j, h, event) {
 			owned.Event = event
@@ -259,7 +291,8 @@ func (in *Installer) InstalledHooks(h host.Name) (hooks []InstalledHook, err err
 func pluginHooks(source string) (hooks []InstalledHook) {
 	var c Command
 	_, rest, _ := strings.Cut(source, "const command = ")
-	if !strings.Contains(source, pluginSignature) || json.NewDecoder(strings.NewReader(rest)).Decode(&c.Words) != nil || len(c.Words) == 0 {
+	if !strings.Contains(source, pluginSignature) ||
+		json.NewDecoder(strings.NewReader(rest)).Decode(&c.Words) != nil || len(c.Words) == 0 {
 		return nil
 	}
 	if len(c.Words) > 2 && c.Words[0] == "env" {
@@ -268,5 +301,6 @@ func pluginHooks(source string) (hooks []InstalledHook) {
 	for _, r := range host.OpenCode.Registrations() {
 		hooks = append(hooks, InstalledHook{Event: r.Event, Command: c.with(r.Event, "--host", string(host.OpenCode))})
 	}
+
 	return hooks
 }

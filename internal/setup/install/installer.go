@@ -32,10 +32,13 @@ func (in *Installer) Note(format string, args ...any) {
 
 // place returns a path in a host's own folder, or else one in the project. Either is "" if the host has none.
 func (in *Installer) place(h host.Name, forUser, forProject string) string {
-	folder, name := in.folder(h), forUser
+	folder := in.folder(h)
+	name := forUser
 	if in.Project != "" {
-		folder, name = in.Project, forProject
+		folder = in.Project
+		name = forProject
 	}
+
 	if name == "" {
 		return ""
 	}
@@ -49,14 +52,19 @@ func (in *Installer) open(path string) (*userfile.File, error) {
 	if err != nil || in.Project == "" {
 		return f, err
 	}
+
 	resolved := func(folder string) string {
 		real, _ := userfile.Resolve(folder)
 		return real
 	}
 	inProject := within(resolved(in.Project), f.Target())
-	if inProject && !slices.Contains(strings.Split(filepath.ToSlash(strings.TrimPrefix(f.Target(), resolved(in.Project))), "/"), ".git") {
+	if inProject && !slices.Contains(strings.Split(filepath.ToSlash(strings.TrimPrefix(f.Target(),
+		resolved(in.Project))),
+		"/"),
+		".git") {
 		return f, nil
 	}
+
 	personal := filepath.Dir(f.Target()) == resolved(in.Home) ||
 		slices.ContainsFunc(Hosts(), func(h host.Name) bool { return within(resolved(in.folder(h)), f.Target()) })
 	if inProject || personal || filepath.Ext(f.Target()) != filepath.Ext(path) {
@@ -77,20 +85,24 @@ func (in *Installer) openJSON(path string) (*userfile.JSON, error) {
 // does not is never opened for an undo, so its faults cannot stop one.
 func (in *Installer) mentionsUs(path string) bool {
 	text := strings.ReplaceAll(textfile.Start(path, 64<<20), "\x00", "") // enough to find ASCII in UTF-16
-	return strings.Contains(text, programName) || strings.Contains(text, "ak hook ") || strings.Contains(text, baseName(in.Program)+" hook ")
+	return strings.Contains(text, programName) || strings.Contains(text, "ak hook ") ||
+		strings.Contains(text, baseName(in.Program)+" hook ")
 }
 
-// program returns the words that start a binary. A project's files get committed, so they name it by the PATH where that finds it.
+// program returns the words that start a binary. A project's files get committed, so they name it by the PATH where
+// that finds it.
 func (in *Installer) program(path string) string {
 	if in.Project == "" {
 		return filepath.ToSlash(path)
 	}
 	if in.customStore() != "" {
-		in.Note("The project's files name your store, %s, because %s is set. Keep them out of git.", in.Store, storeVariable)
+		in.Note("The project's files name your store, %s, because %s is set. Keep them out of git.", in.Store,
+			storeVariable)
 	}
 	if onPath(path) != "" {
 		return baseName(path)
 	}
+
 	in.Note("The project's files name this program by its full path, because the PATH does not lead to it. Keep them out of git.")
 	return filepath.ToSlash(path)
 }

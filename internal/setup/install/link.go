@@ -52,9 +52,12 @@ func (in *Installer) Linked() (link Link, found bool) {
 		if !in.hasBlock(path) {
 			continue
 		}
+
 		_, parts, _ := in.split(path) // a broken file is reported when it is written
 		_, rest, stated := strings.Cut(parts.Body, "\n"+linkPrefix)
-		if found = true; stated {
+		found = true
+
+		if stated {
 			flags, _, _ := strings.Cut(rest, "\n")
 			_, names, _ := strings.Cut(flags, linkHosts)
 			names, _, _ = strings.Cut(names, " ")
@@ -63,6 +66,7 @@ func (in *Installer) Linked() (link Link, found bool) {
 			break
 		}
 	}
+
 	if len(link.Hosts) == 0 {
 		link.Hosts = Hosts()
 	}
@@ -82,10 +86,13 @@ const (
 // projectGuidance lists the project's files that may hold guidance: the user's, and those that are generated.
 func (in *Installer) projectGuidance() (shared, generated []string) {
 	// The last two are the npm tool's, and no host reads them.
-	for _, name := range slices.Concat([]string{agentsFile, overrideFile, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", copilotFile},
+	for _, name := range slices.Concat([]string{
+		agentsFile, overrideFile, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", copilotFile,
+	},
 		in.geminiFileNames(), []string{".agents/agents.md", ".agents/skills/README.md"}) {
 		shared = append(shared, in.inProject(name))
 	}
+
 	for _, h := range Hosts() {
 		if rules := ruleFilesOf(h); rules.folder != "" {
 			folder := in.inProject(rules.folder)
@@ -103,19 +110,22 @@ type linker struct {
 	viaAgents bool
 }
 
-// Link makes the project's guidance what link says, and takes ours out of all other files. Without hosts, it is the undo.
+// Link makes the project's guidance what link says, and takes ours out of all other files. Without hosts, it is the
+// undo.
 func (in *Installer) Link(link Link, source guidance.Source) error {
 	if link.ProjectOnly {
 		source.Skills = nil
 	}
+
 	l := &linker{guidanceWriter: guidanceWriter{Installer: in, source: source}, link: link}
 	l.viaAgents = slices.Contains(link.Hosts, host.Codex) || slices.Contains(link.Hosts, host.OpenCode) ||
-		slices.Contains(link.Hosts, host.Gemini) && slices.Contains(in.geminiFileNames(), agentsFile)
+		(slices.Contains(link.Hosts, host.Gemini) && slices.Contains(in.geminiFileNames(), agentsFile))
 	if l.viaAgents {
 		if err := l.putAgents(); err != nil {
 			return err
 		}
 	}
+
 	for _, h := range link.Hosts {
 		if err := l.putHost(h); err != nil {
 			return err
@@ -124,6 +134,7 @@ func (in *Installer) Link(link Link, source guidance.Source) error {
 			return err
 		}
 	}
+
 	shared, generated := in.projectGuidance()
 	if err := l.sweep(shared, false); err != nil {
 		return err
@@ -136,7 +147,8 @@ func (l *linker) page(intro string) guidance.Page {
 }
 
 func (l *linker) putAgents() error {
-	intro, path := "", l.inProject(agentsFile)
+	intro := ""
+	path := l.inProject(agentsFile)
 	if !l.hasOwnText(path) && l.hasOwnText(l.inProject("CLAUDE.md")) {
 		// OpenCode read that file only while there was no AGENTS.md.
 		intro = "The project's own instructions are in `CLAUDE.md`. Read it, unless you have it already."
@@ -147,6 +159,7 @@ func (l *linker) putAgents() error {
 	if override := l.inProject(overrideFile); slices.Contains(l.link.Hosts, host.Codex) && l.hasOwnText(override) {
 		return l.putPage(override, l.source, l.page(""), codexCut)
 	}
+
 	return nil
 }
 
@@ -167,6 +180,7 @@ func (l *linker) putHost(h host.Name) error {
 		}
 		return l.putPage(path, l.source, l.page(""), 0)
 	}
+
 	if l.viaAgents {
 		// These hosts have not been seen to read AGENTS.md, so what must not be missed is said twice.
 		critical := l.source.Where(func(m *db.Memory) bool { return m.Level == db.LevelCritical })
@@ -174,6 +188,7 @@ func (l *linker) putHost(h host.Name) error {
 		page.Usage = false
 		return l.putAlways(h, critical, page)
 	}
+
 	always, groups := l.source.ByFiles()
 	if err := l.putAlways(h, always, l.page("")); err != nil {
 		return err
@@ -182,17 +197,22 @@ func (l *linker) putHost(h host.Name) error {
 }
 
 func (l *linker) putClaude() error {
-	path, agents := l.inProject("CLAUDE.md"), "@"+agentsFile
+	path := l.inProject("CLAUDE.md")
+	agents := "@" + agentsFile
 	if nested := l.inProject(".claude/CLAUDE.md"); !l.hasOwnText(path) && l.hasOwnText(nested) {
-		path, agents = nested, "@../"+agentsFile
+		path = nested
+		agents = "@../" + agentsFile
 	}
+
 	if l.viaAgents {
 		return l.putImport(path, agents)
 	}
+
 	intro := ""
 	if !l.hasOwnText(path) && l.hasOwnText(l.inProject(agentsFile)) {
 		intro = agents // Claude read that file only while there was no CLAUDE.md
 	}
+
 	always, groups := l.source.ByFiles()
 	if err := l.putPage(path, always, l.page(intro), 0); err != nil {
 		return err

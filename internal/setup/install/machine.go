@@ -41,6 +41,7 @@ func ParseHosts(names []string) ([]host.Name, error) {
 			return nil, fmt.Errorf("%w, %s", err, Windsurf)
 		}
 	}
+
 	return slices.DeleteFunc(Hosts(), func(h host.Name) bool { return !slices.Contains(given, h) }), nil
 }
 
@@ -72,9 +73,11 @@ func ThisMachine(store string) (m Machine, err error) {
 	if baseName(m.Program) == "ak" {
 		m.Program = cmp.Or(beside(m.Program, programName), m.Program)
 	}
+
 	m.Lean = beside(m.Program, hookName)
 	// A package manager's link on the PATH outlives the versioned folder that it leads to.
-	m.Program, m.Lean = cmp.Or(onPath(m.Program), m.Program), cmp.Or(onPath(m.Lean), m.Lean)
+	m.Program = cmp.Or(onPath(m.Program), m.Program)
+	m.Lean = cmp.Or(onPath(m.Lean), m.Lean)
 	return m, nil
 }
 

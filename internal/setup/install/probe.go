@@ -25,12 +25,18 @@ func (m Machine) UsesStore(c Command) bool { return c.Store == m.Store || c.Stor
 
 // trial prepares a command as a host would start it: the store's variable is set only if the command sets it.
 func trial(ctx context.Context, c Command, dir string) (*exec.Cmd, *bytes.Buffer) {
-	process, stderr := exec.CommandContext(ctx, c.Words[0], c.Words[1:]...), new(bytes.Buffer)
-	process.Dir, process.Stderr, process.WaitDelay = dir, stderr, time.Second
-	process.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, storeVariable+"=") })
+	process := exec.CommandContext(ctx, c.Words[0], c.Words[1:]...)
+	stderr := new(bytes.Buffer)
+	process.Dir = dir
+	process.Stderr = stderr
+	process.WaitDelay = time.Second
+	process.Env = slices.DeleteFunc(os.Environ(), func(pair string) bool {
+		return strings.HasPrefix(pair, storeVariable+"=")
+	})
 	if c.Store != "" {
 		process.Env = append(process.Env, storeVariable+"="+c.Store)
 	}
+
 	return process, stderr
 }
 
@@ -63,20 +69,28 @@ func (m Machine) TryHooks(ctx context.Context, h host.Name, hooks []InstalledHoo
 func tryHook(ctx context.Context, hook InstalledHook, payload []byte, dir string) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
+
 	started := hook.Command
 	if hook.Line != "" && runtime.GOOS != "windows" {
 		// The line's ending would hide the very failure that this looks for.
-		started = Command{Words: []string{"/bin/sh", "-c", strings.TrimSuffix(strings.TrimSpace(hook.Line), neverFails)}}
+		started = Command{Words: []string{
+			"/bin/sh",
+			"-c",
+			strings.TrimSuffix(strings.TrimSpace(hook.Line), neverFails),
+		}}
 	}
+
 	process, stderr := trial(ctx, started, dir)
 	process.Stdin = bytes.NewReader(payload)
 	answer, err := process.Output()
-	if answer = bytes.TrimSpace(answer); err == nil && len(answer) > 0 && !json.Valid(answer) {
+	answer = bytes.TrimSpace(answer)
+	if err == nil && len(answer) > 0 && !json.Valid(answer) {
 		err = fmt.Errorf("its answer is not JSON: %.80q", answer)
 	}
 	if err != nil {
 		return trialError(ctx, hook.Command, err, stderr)
 	}
+
 	return nil
 }
 
@@ -84,6 +98,7 @@ func tryHook(ctx context.Context, hook InstalledHook, payload []byte, dir string
 func (m Machine) TryServer(ctx context.Context, c Command, dir string) (tools int, err error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
+
 	process, stderr := trial(ctx, c, dir)
 	requests, errIn := process.StdinPipe()
 	replies, errOut := process.StdoutPipe()
@@ -92,6 +107,7 @@ func (m Machine) TryServer(ctx context.Context, c Command, dir string) (tools in
 	}
 	// A child of the server could hold its output open after the server is killed.
 	defer context.AfterFunc(ctx, func() { _ = replies.Close() })()
+
 	tools, err = listTools(requests, json.NewDecoder(replies))
 	_ = requests.Close() // which ends a healthy server
 	if err = cmp.Or(process.Wait(), err); err != nil {
@@ -106,22 +122,27 @@ func listTools(requests io.Writer, replies *json.Decoder) (int, error) {
 		Error  *struct{ Message string }
 		Result struct{ Tools []json.RawMessage }
 	}
+
 	for i, request := range []string{
 		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"agent-kernel-doctor","version":"1"}}}`,
-		`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"tools/list"}`,
+		`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" +
+			`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`,
 	} {
 		if _, err := fmt.Fprintln(requests, request); err != nil {
 			return 0, err
 		}
+
 		for reply.ID != i+1 && reply.Error == nil {
 			if err := replies.Decode(&reply); err != nil {
 				return 0, fmt.Errorf("it does not speak MCP: %w", err)
 			}
 		}
+
 		if reply.Error != nil {
 			return 0, errors.New(reply.Error.Message)
 		}
 	}
+
 	if len(reply.Result.Tools) == 0 {
 		return 0, errors.New("it lists no tools")
 	}

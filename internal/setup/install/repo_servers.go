@@ -13,25 +13,34 @@ import (
 
 // CopyServers makes a project's settings for a host list the repository's servers. earlier is what was copied last
 // time: an entry is replaced or removed only while it still says that. It returns what is ours from now on.
-func (in *Installer) CopyServers(h host.Name, wanted, earlier map[string]agentsdir.Server) (map[string]agentsdir.Server, error) {
-	copied, path := map[string]agentsdir.Server{}, in.ServerFile(h)
+func (in *Installer) CopyServers(
+	h host.Name,
+	wanted, earlier map[string]agentsdir.Server,
+) (map[string]agentsdir.Server, error) {
+	copied := map[string]agentsdir.Server{}
+	path := in.ServerFile(h)
 	names := slices.Concat(slices.Collect(maps.Keys(wanted)), slices.Collect(maps.Keys(earlier)))
-	if slices.Sort(names); path == "" || len(names) == 0 {
+	slices.Sort(names)
+	if path == "" || len(names) == 0 {
 		return copied, nil
 	}
+
 	f, err := in.open(path)
 	if err != nil {
 		return nil, err
 	}
+
 	put := copyJSONServer
 	if h == host.Codex {
 		put = copyCodexServer
 	}
+
 	for _, name := range slices.Compact(names) {
 		server, isWanted := wanted[name]
 		if name == ServerName {
 			continue
 		}
+
 		done, err := put(f, h, name, server, earlier[name])
 		switch {
 		case err != nil:
@@ -42,6 +51,7 @@ func (in *Installer) CopyServers(h host.Name, wanted, earlier map[string]agentsd
 			copied[name] = server
 		}
 	}
+
 	return copied, nil
 }
 
@@ -60,14 +70,21 @@ func serverEntryFor(h host.Name, s agentsdir.Server) serverEntry {
 	entry := serverEntry{Command: encode(s.Command), Args: s.Args, Env: s.Env}
 	switch h {
 	case host.OpenCode:
-		return serverEntry{Type: "local", Command: encode(append([]string{s.Command}, s.Args...)), Environment: respell(s.Env, "{env:")}
+		return serverEntry{
+			Type:        "local",
+			Command:     encode(append([]string{s.Command}, s.Args...)),
+			Environment: respell(s.Env, "{env:"),
+		}
 	case host.Cursor:
-		entry.Type, entry.Env = "stdio", respell(s.Env, "${env:")
+		entry.Type = "stdio"
+		entry.Env = respell(s.Env, "${env:")
 	case host.Copilot:
-		entry.Type, entry.Tools = "stdio", []string{"*"}
+		entry.Type = "stdio"
+		entry.Tools = []string{"*"}
 	case host.Claude:
 		entry.Type = "stdio"
 	}
+
 	return entry
 }
 
@@ -94,6 +111,7 @@ func copyJSONServer(f *userfile.File, h host.Name, name string, server, earlier 
 	if err != nil {
 		return false, err
 	}
+
 	ours, _ := serverPaths(h)
 	path := userfile.Path{ours[0], name}
 	switch {
@@ -107,20 +125,25 @@ func copyJSONServer(f *userfile.File, h host.Name, name string, server, earlier 
 
 // copyCodexServer is copyJSONServer for TOML, where markers say what is ours.
 func copyCodexServer(f *userfile.File, _ host.Name, name string, server, _ agentsdir.Server) (bool, error) {
-	block, table := userfile.HashBlock(programName+"-server-"+name), userfile.Path{"mcp_servers", name}
+	block := userfile.HashBlock(programName + "-server-" + name)
+	table := userfile.Path{"mcp_servers", name}
 	var config struct {
 		Servers map[string]struct{} `toml:"mcp_servers"`
 	}
 	if err := f.DecodeTOML(&config); err != nil {
 		return false, err
 	}
+
 	_, taken := config.Servers[name]
-	if parts, err := f.Split(block); err != nil || taken && !parts.Found {
+	if parts, err := f.Split(block); err != nil || (taken && !parts.Found) {
 		return false, err
-	} else if server.Command == "" {
+	}
+	if server.Command == "" {
 		return true, f.RemoveTable(block, table)
 	}
-	text := "[mcp_servers." + name + "]\ncommand = " + string(encode(server.Command)) + "\nargs = " + string(encode(append([]string{}, server.Args...))) + "\n"
+
+	text := "[mcp_servers." + name + "]\ncommand = " + string(encode(server.Command)) + "\nargs = " +
+		string(encode(append([]string{}, server.Args...))) + "\n"
 	var set, passed []string
 	for _, key := range slices.Sorted(maps.Keys(server.Env)) {
 		if value := server.Env[key]; value == "${"+key+"}" { // Codex expands nothing, but can pass a variable on
@@ -129,6 +152,7 @@ func copyCodexServer(f *userfile.File, _ host.Name, name string, server, _ agent
 			set = append(set, string(encode(key))+" = "+string(encode(value)))
 		}
 	}
+
 	if len(set) > 0 {
 		text += "env = { " + strings.Join(set, ", ") + " }\n"
 	}

@@ -18,28 +18,42 @@ type ruleFiles struct {
 
 func ruleFilesOf(h host.Name) ruleFiles {
 	const description = "description: Rules that the user approved in Agent Kernel\n"
+
 	quoted := func(globs []string, separator string) string {
 		return `"` + strings.Join(globs, separator) + `"` + "\n"
 	}
 	switch h {
 	case host.Claude:
-		return ruleFiles{folder: ".claude/rules", extension: ".md", limit: pageLimit,
-			globFields: func(globs []string) string { return "paths:\n  - " + quoted(globs, "\"\n  - \"") }}
+		return ruleFiles{
+			folder:     ".claude/rules",
+			extension:  ".md",
+			limit:      pageLimit,
+			globFields: func(globs []string) string { return "paths:\n  - " + quoted(globs, "\"\n  - \"") },
+		}
 	case host.Cursor:
 		// Cursor takes quotes for part of the glob.
 		return ruleFiles{".cursor/rules", ".mdc", "00-" + programName, description + "alwaysApply: true\n",
-			func(globs []string) string { return "globs: " + strings.Join(globs, ",") + "\nalwaysApply: false\n" }, pageLimit}
+			func(globs []string) string {
+				return "globs: " + strings.Join(globs, ",") + "\nalwaysApply: false\n"
+			}, pageLimit}
 	case host.Copilot:
-		return ruleFiles{folder: ".github/instructions", extension: ".instructions.md", limit: pageLimit,
-			globFields: func(globs []string) string { return "applyTo: " + quoted(globs, ",") }}
+		return ruleFiles{
+			folder:     ".github/instructions",
+			extension:  ".instructions.md",
+			limit:      pageLimit,
+			globFields: func(globs []string) string { return "applyTo: " + quoted(globs, ",") },
+		}
 	case Windsurf, host.Antigravity:
 		folder := ".agents/rules"
 		if h == Windsurf {
 			folder = ".windsurf/rules"
 		}
 		return ruleFiles{folder, ".md", programName, "trigger: always_on\n" + description,
-			func(globs []string) string { return "trigger: glob\nglobs: " + quoted(globs, ",") }, ruleFileCut - markerRoom}
+			func(globs []string) string {
+				return "trigger: glob\nglobs: " + quoted(globs, ",")
+			}, ruleFileCut - markerRoom}
 	}
+
 	return ruleFiles{}
 }
 
@@ -56,7 +70,8 @@ func (l *linker) putAlways(h host.Name, source guidance.Source, page guidance.Pa
 func (l *linker) putGroups(h host.Name, groups []guidance.Group) error {
 	rules := ruleFilesOf(h)
 	for _, group := range groups {
-		if err := l.putRule(rules, programName+"-"+group.Name, rules.globFields(group.Globs), group.Source, guidance.Page{}); err != nil {
+		if err := l.putRule(rules, programName+"-"+group.Name, rules.globFields(group.Globs), group.Source,
+			guidance.Page{}); err != nil {
 			return err
 		}
 	}
@@ -73,8 +88,10 @@ func (l *linker) putRule(rules ruleFiles, name, fields string, source guidance.S
 func Compiled(source guidance.Source) map[string]string {
 	document := func(h host.Name) string {
 		rules := ruleFilesOf(h)
-		return "---\n" + rules.alwaysFields + "---\n" + source.Render(guidance.Page{Usage: true, Limit: rules.limit}).Text
+		return "---\n" + rules.alwaysFields + "---\n" +
+			source.Render(guidance.Page{Usage: true, Limit: rules.limit}).Text
 	}
+
 	page := source.Render(guidance.Page{Usage: true, Limit: pageLimit}).Text
 	return map[string]string{
 		agentsFile: page, "CLAUDE.md": page, "GEMINI.md": page, "SKILLS.md": source.SkillIndex(),

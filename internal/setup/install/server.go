@@ -44,13 +44,16 @@ func (in *Installer) ServerFile(h host.Name) string {
 
 // serverPaths leads to our entry, and to the store's variable in it.
 func serverPaths(h host.Name) (server, store userfile.Path) {
-	list, variables := "mcpServers", "env"
+	list := "mcpServers"
+	variables := "env"
 	switch h {
 	case host.Codex:
 		list = "mcp_servers"
 	case host.OpenCode:
-		list, variables = "mcp", "environment"
+		list = "mcp"
+		variables = "environment"
 	}
+
 	return userfile.Path{list, ServerName}, userfile.Path{list, ServerName, variables, storeVariable}
 }
 
@@ -64,6 +67,7 @@ func (in *Installer) InstallServer(h host.Name) error {
 	if path == "" {
 		return nil
 	}
+
 	f, err := in.open(path)
 	if err != nil {
 		return err
@@ -74,6 +78,7 @@ func (in *Installer) InstallServer(h host.Name) error {
 	if h == host.Codex {
 		return in.installCodexServer(f)
 	}
+
 	j, err := f.JSON()
 	if err != nil {
 		return err
@@ -85,6 +90,7 @@ func setServer(j *userfile.JSON, h host.Name, c Command) error {
 	server, store := serverPaths(h)
 	var errs []error
 	set := func(path userfile.Path, value any) { errs = append(errs, j.Set(path, value)) }
+
 	switch h {
 	case host.OpenCode:
 		set(server.Key("type"), "local")
@@ -96,9 +102,11 @@ func setServer(j *userfile.JSON, h host.Name, c Command) error {
 		set(server.Key("command"), c.Words[0])
 		set(server.Key("args"), c.Words[1:])
 	}
+
 	if h == host.Copilot && !j.Has(server.Key("tools")) {
 		set(server.Key("tools"), []string{"*"})
 	}
+
 	if c.Store != "" {
 		set(store, c.Store)
 	} else {
@@ -112,12 +120,16 @@ func (in *Installer) serverBlock() userfile.Block { return userfile.HashBlock(pr
 func (in *Installer) installCodexServer(f *userfile.File) error {
 	want := in.serverCommand()
 	have, found, err := codexServer(f)
-	if err != nil || found && slices.Equal(have.Words, want.Words) && have.Store == want.Store {
+	if err != nil || (found && slices.Equal(have.Words, want.Words) && have.Store == want.Store) {
 		return err
 	}
-	if parts, err := f.Split(in.serverBlock()); err != nil {
+
+	parts, err := f.Split(in.serverBlock())
+	if err != nil {
 		return err
-	} else if found && !parts.Found {
+	}
+
+	if found && !parts.Found {
 		in.Note("codex: %s has an entry of your own for %s, which was left as it is.", f.Path(), ServerName)
 		return nil
 	}
@@ -134,7 +146,9 @@ func codexTable(c Command) string {
 	for _, arg := range c.Words[1:] {
 		args = append(args, quote(arg))
 	}
-	table := "[mcp_servers." + ServerName + "]\ncommand = " + quote(c.Words[0]) + "\nargs = [" + strings.Join(args, ", ") + "]\n"
+
+	table := "[mcp_servers." + ServerName + "]\ncommand = " + quote(c.Words[0]) + "\nargs = [" +
+		strings.Join(args, ", ") + "]\n"
 	if c.Store != "" { // Codex gives a server almost none of its own environment
 		table += "env = { " + storeVariable + " = " + quote(c.Store) + " }\n"
 	}
@@ -151,6 +165,7 @@ func codexServer(f *userfile.File) (c Command, found bool, err error) {
 			} `toml:"agent-kernel-memory"`
 		} `toml:"mcp_servers"`
 	}
+
 	if err := f.DecodeTOML(&config); err != nil || config.Servers.Ours == nil {
 		return c, false, err
 	}
@@ -165,10 +180,12 @@ func (in *Installer) UninstallServer(h host.Name) error {
 	if h == host.Claude && in.Project == "" {
 		paths = append(paths, in.HookFile(h)) // where the npm tool put it, though Claude does not look there
 	}
+
 	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !in.mentionsUs(path) }) {
 		if h == host.Codex {
 			return in.uninstallCodexServer(path, server)
 		}
+
 		j, err := in.openJSON(path)
 		if err == nil {
 			err = j.Remove(server)
@@ -177,6 +194,7 @@ func (in *Installer) UninstallServer(h host.Name) error {
 			return err
 		}
 	}
+
 	return nil
 }
 
@@ -188,9 +206,11 @@ func (in *Installer) uninstallCodexServer(path string, server userfile.Path) err
 	if err := f.RemoveTable(in.serverBlock(), server); err != nil {
 		return err
 	}
+
 	_, found, err := codexServer(f)
 	if found {
-		in.Note("codex: %s has an entry for %s outside our markers; remove it with `codex mcp remove %[2]s`.", path, ServerName)
+		in.Note("codex: %s has an entry for %s outside our markers; remove it with `codex mcp remove %[2]s`.", path,
+			ServerName)
 	}
 	return err
 }
@@ -201,18 +221,23 @@ func (in *Installer) InstalledServer(h host.Name) (c Command, found bool, err er
 	if !in.mentionsUs(path) {
 		return c, false, nil
 	}
+
 	f, err := in.open(path)
 	if err != nil {
 		return c, false, err
-	} else if h == host.Codex {
+	}
+	if h == host.Codex {
 		return codexServer(f)
 	}
+
 	j, err := f.JSON()
 	if err != nil {
 		return c, false, err
 	}
+
 	server, store := serverPaths(h)
-	if j.Get(store, &c.Store); !j.Get(server.Key("command"), &c.Words) || len(c.Words) == 0 {
+	j.Get(store, &c.Store)
+	if !j.Get(server.Key("command"), &c.Words) || len(c.Words) == 0 {
 		var program string
 		j.Get(server.Key("command"), &program)
 		j.Get(server.Key("args"), &c.Words)
@@ -227,6 +252,7 @@ func (m Machine) ServerConfig(h host.Name) (string, error) {
 	if h == host.Codex {
 		return codexTable(c), nil
 	}
+
 	f := userfile.Draft()
 	j, err := f.JSON()
 	if err == nil {

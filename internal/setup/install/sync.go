@@ -30,6 +30,7 @@ func (in *Installer) userGuidance(h host.Name) []string {
 	case Windsurf:
 		return []string{filepath.Join(folder, "memories", "global_rules.md")}
 	}
+
 	return nil
 }
 
@@ -42,7 +43,9 @@ func (in *Installer) Sync(hosts []host.Name, source guidance.Source) error {
 			in.Note("%s keeps a user's rules in its settings window, so use `%s link` in each project.", h, programName)
 			continue
 		}
-		path, cut := paths[len(paths)-1], 0
+
+		path := paths[len(paths)-1]
+		cut := 0
 		if i := slices.IndexFunc(paths, in.hasOwnText); i >= 0 {
 			path = paths[i]
 		}
@@ -56,6 +59,7 @@ func (in *Installer) Sync(hosts []host.Name, source guidance.Source) error {
 			return err
 		}
 	}
+
 	return w.sweepUser(hosts)
 }
 
@@ -84,6 +88,7 @@ func (in *Installer) Unsync(hosts []host.Name) error {
 			}
 		}
 	}
+
 	return w.sweepUser(hosts)
 }
 
@@ -118,5 +123,6 @@ func (in *Installer) isSynced(h host.Name) bool {
 	case h == host.Claude && in.fallsBackOnClaude():
 		return hasSkills(h) || !hasSkills(host.OpenCode)
 	}
+
 	return true
 }

@@ -16,6 +16,7 @@ func (in *Installer) HookSteps(h host.Name) (steps []string) {
 	if in.hooksSwitchedOff(h) {
 		steps = append(steps, "hooks are switched off in "+in.HookFile(h))
 	}
+
 	inProject := in.Project != ""
 	switch h {
 	case host.Codex:
@@ -33,6 +34,7 @@ func (in *Installer) HookSteps(h host.Name) (steps []string) {
 			steps = append(steps, "trust the workspace when Cursor asks")
 		}
 	}
+
 	if inProject && (h == host.Claude || h == host.Gemini) {
 		steps = append(steps, "start it in the project's top folder, since it loads a project's hooks only there")
 	}
@@ -44,7 +46,8 @@ func (in *Installer) NoteDoubleHooks(hosts []host.Name) {
 	user := Installer{Machine: in.Machine, Plan: in.Plan}
 	for _, h := range hosts {
 		if hooks, _ := user.InstalledHooks(h); len(hooks) > 0 && in.Project != "" {
-			in.Note("%s: your own settings have the hooks too, so here each is called twice. `%s enforce uninstall --host %[1]s` removes those.", h, programName)
+			in.Note("%s: your own settings have the hooks too, so here each is called twice. `%s enforce uninstall --host %[1]s` removes those.",
+				h, programName)
 		}
 	}
 }
@@ -75,7 +78,8 @@ func (in *Installer) hooksSwitchedOff(h host.Name) bool {
 		return false
 	}
 	j, err := in.openJSON(in.HookFile(h))
-	return err == nil && (j.Equals(userfile.Path{"disableAllHooks"}, true) || j.Equals(userfile.Path{"hooksConfig", "enabled"}, false))
+	return err == nil && (j.Equals(userfile.Path{"disableAllHooks"}, true) ||
+		j.Equals(userfile.Path{"hooksConfig", "enabled"}, false))
 }
 
 // codexConfig is the part of Codex's config.toml that records trust.
@@ -106,11 +110,13 @@ func (in *Installer) codexReviewed(config codexConfig) bool {
 	if err != nil {
 		return false
 	}
+
 	for _, change := range in.Plan.Changes() {
 		if change.Path == path {
 			return false
 		}
 	}
+
 	for _, r := range host.Codex.Registrations() {
 		for _, owned := range in.ownedHooks(j, host.Codex, r.Event) {
 			key := fmt.Sprintf("%s:%s:%s:0", path, snakeCase(r.Event), owned.path[2])

@@ -19,8 +19,11 @@ func RunInGroup(process *exec.Cmd) error {
 	if err != nil {
 		return err
 	}
+
 	kill := func() error { return syscall.Kill(-leader.Process.Pid, syscall.SIGKILL) }
 	defer func() { _, _, _ = kill(), lifeline.Close(), leader.Wait() }()
-	process.SysProcAttr, process.Cancel = &syscall.SysProcAttr{Setpgid: true, Pgid: leader.Process.Pid}, kill
+
+	process.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: leader.Process.Pid}
+	process.Cancel = kill
 	return process.Run()
 }

@@ -17,8 +17,10 @@ func TestGitsShellServesWhenThePathHasNone(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+
 	t.Setenv("PATH", filepath.Join(root, "cmd"))
-	if said, err := Shell(t.Context(), `echo "$0"`).Output(); err != nil || string(said) != filepath.Join(root, "bin", "sh")+"\n" {
+	if said, err := Shell(t.Context(), `echo "$0"`).Output(); err != nil ||
+		string(said) != filepath.Join(root, "bin", "sh")+"\n" {
 		t.Errorf("got %q, %v", said, err)
 	}
 }

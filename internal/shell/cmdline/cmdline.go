@@ -60,12 +60,16 @@ func Parse(command, dir string) Line {
 	if len(command) > maxParsed {
 		return whole
 	}
+
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil || len(file.Stmts) == 0 {
 		return whole
 	}
+
 	links := chain(file.Stmts)
-	line, pipefail := Line{Dir: dir}, false
+	line := Line{Dir: dir}
+	pipefail := false
+
 	for ; len(links) > 1 && links[1].operator != "||"; links = links[1:] {
 		words := wordsOf(links[0].stmt)
 		if to, moves := destination(words, line.Dir); moves {
@@ -76,13 +80,16 @@ func Parse(command, dir string) Line {
 			break
 		}
 	}
+
 	for ; len(links) > 1 && onlyReports(links[len(links)-1].stmt); links = links[:len(links)-1] {
 		report := links[len(links)-1]
 		line.Echoed = !line.Hidden && report.operator == ";" && strings.Contains(textOf(command, report.stmt), "$?")
 		line.Hidden = line.Hidden || report.operator != "&&"
 	}
+
 	last := &links[len(links)-1]
-	for pipe := pipeOf(last.stmt); pipe != nil && isFilter(pipe.Y) && !traitsOf(pipe.X).Viewer; pipe = pipeOf(last.stmt) {
+	for pipe := pipeOf(last.stmt); pipe != nil && isFilter(pipe.Y) &&
+		!traitsOf(pipe.X).Viewer; pipe = pipeOf(last.stmt) {
 		line.Filtered = line.Filtered || !keepsEnd(pipe.Y)
 		line.Hidden = line.Hidden || !pipefail || !keepsEnd(pipe.Y)
 		line.Echoed = line.Echoed && pipefail
@@ -93,31 +100,42 @@ func Parse(command, dir string) Line {
 }
 
 func (line *Line) addSteps(source string, links []link) {
-	dir, firstDecisive, heredoc := line.Dir, 0, false
+	dir := line.Dir
+	firstDecisive := 0
+	heredoc := false
 	for line.Prepared < len(links)-1 && prepares(links[line.Prepared].stmt) && links[line.Prepared+1].operator != "||" {
 		line.Prepared++
 	}
+
 	for i, l := range links {
 		step := traitsOf(l.stmt)
-		step.Text, step.Dir = textOf(source, l.stmt), dir
+		step.Text = textOf(source, l.stmt)
+		step.Dir = dir
 		if to, moves := destination(wordsOf(l.stmt), dir); moves {
 			dir = to
 		}
+
 		switch {
 		case i <= line.Prepared:
-			if line.Core, heredoc = step.Text, false; l.operator == ";" {
+			line.Core = step.Text
+			heredoc = false
+			if l.operator == ";" {
 				firstDecisive = i
 			}
 		case l.operator == ";":
-			line.Core, firstDecisive = line.Core+"; "+step.Text, i
+			line.Core = line.Core + "; " + step.Text
+			firstDecisive = i
 		case l.operator == "||":
-			line.Core, firstDecisive = line.Core+" || "+step.Text, i+1
+			line.Core = line.Core + " || " + step.Text
+			firstDecisive = i + 1
 		default:
 			line.Core += " && " + step.Text
 		}
+
 		heredoc = heredoc || slices.ContainsFunc(l.stmt.Redirs, func(r *syntax.Redirect) bool { return r.Hdoc != nil })
 		line.Steps = append(line.Steps, step)
 	}
+
 	for i := firstDecisive; i < len(links); i++ {
 		line.Steps[i].Decisive = !links[i].stmt.Background
 	}
@@ -138,11 +156,14 @@ func chain(stmts []*syntax.Stmt) (links []link) {
 			links = append(links, link{operator, stmt})
 		}
 	}
+
 	if len(stmts) == 1 {
-		if sub, ok := stmts[0].Cmd.(*syntax.Subshell); ok && len(sub.Stmts) > 0 && len(stmts[0].Redirs) == 0 && !stmts[0].Negated && !stmts[0].Background {
+		if sub, ok := stmts[0].Cmd.(*syntax.Subshell); ok && len(sub.Stmts) > 0 && len(stmts[0].Redirs) == 0 &&
+			!stmts[0].Negated && !stmts[0].Background {
 			return chain(sub.Stmts)
 		}
 	}
+
 	for _, stmt := range stmts {
 		add(";", stmt)
 	}
@@ -150,7 +171,8 @@ func chain(stmts []*syntax.Stmt) (links []link) {
 }
 
 func pipeOf(stmt *syntax.Stmt) *syntax.BinaryCmd {
-	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (pipe.Op == syntax.Pipe || pipe.Op == syntax.PipeAll) && !stmt.Negated && !stmt.Background {
+	if pipe, ok := stmt.Cmd.(*syntax.BinaryCmd); ok && (pipe.Op == syntax.Pipe || pipe.Op == syntax.PipeAll) &&
+		!stmt.Negated && !stmt.Background {
 		return pipe
 	}
 	return nil
@@ -191,6 +213,7 @@ func literal(parts []syntax.WordPart) (text string) {
 		default:
 			piece = "$"
 		}
+
 		if piece == "$" {
 			return piece
 		}
@@ -204,11 +227,14 @@ func destination(words []string, dir string) (string, bool) {
 	if len(words) != 2 || words[0] != "cd" || words[1] == "$" || words[1] == "-" {
 		return "", false
 	}
+
 	to := words[1]
 	if to == "~" || strings.HasPrefix(to, "~/") {
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, to[1:]), err == nil
-	} else if filepath.IsAbs(to) {
+	}
+
+	if filepath.IsAbs(to) {
 		return filepath.Clean(to), true
 	}
 	return filepath.Join(dir, to), true

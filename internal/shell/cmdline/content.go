@@ -75,7 +75,8 @@ func (c *contentSigns) readStatement(stmt *syntax.Stmt) {
 	// Any word may be the program, behind a launcher such as `uv run`, `docker exec` or `find -exec`.
 	words := wordsOf(stmt)
 	for i, word := range words {
-		program, args := path.Base(word), words[i+1:]
+		program := path.Base(word)
+		args := words[i+1:]
 		c.spellsText = c.spellsText || listed(printers, program) || listed(rewriters, program)
 		c.writesFile = c.writesFile || listed(savers, program)
 
@@ -142,7 +143,8 @@ func bringsProgram(interpreter string, args []string) bool {
 
 	// What follows a module or a script is that program's own.
 	startsProgram := func(arg string) bool {
-		return arg == "-m" || listed(".py .js .mjs .cjs .ts .rb .pl .php", path.Ext(arg)) && !strings.HasPrefix(arg, "-")
+		return arg == "-m" || (listed(".py .js .mjs .cjs .ts .rb .pl .php", path.Ext(arg)) &&
+			!strings.HasPrefix(arg, "-"))
 	}
 	if end := slices.IndexFunc(args, startsProgram); end >= 0 {
 		args = args[:end]

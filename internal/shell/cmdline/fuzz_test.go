@@ -9,6 +9,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("cd api && set -o pipefail; sed -i s/a/b/ x && make test 2>&1 | tail -5; echo $?")
 	f.Add("cat <<EOF >.env\nA=$(head -n 3 a/*.go)\nEOF\ngrep -rn x src | sort")
 	dir := f.TempDir()
+
 	f.Fuzz(func(t *testing.T, command string) {
 		if line := Parse(command, dir); len(line.Steps) == 0 || line.Prepared >= len(line.Steps) {
 			t.Fatalf("nothing is left to run: %+v", line)

@@ -44,6 +44,7 @@ func (line Line) Judge(exitCode *int, output string) Result {
 	if line.Echoed {
 		r.ExitCode, r.Output = echoedCode(output)
 	}
+
 	switch {
 	case r.ExitCode == nil:
 		r.Outcome = line.judgeOutput(r.Output, exitCode != nil && *exitCode == 0)
@@ -54,6 +55,7 @@ func (line Line) Judge(exitCode *int, output string) Result {
 	default:
 		r.Outcome = Failed
 	}
+
 	return r
 }
 
@@ -70,6 +72,7 @@ func echoedCode(output string) (*int, string) {
 	if len(numbers) != 1 || len(output)-start > 40 {
 		return nil, output
 	}
+
 	code, err := strconv.Atoi(numbers[0])
 	if err != nil || code > 255 {
 		return nil, output
@@ -82,12 +85,15 @@ func (line Line) judgeOutput(output string, mayPass bool) Outcome {
 	if line.onlyViews() {
 		return Unclear
 	}
+
 	output = strings.TrimSpace(errorlog.Excerpt(output, 32<<10))
 	hasErrors := errorlog.Parse(output).HasErrors()
 	troubled := slices.ContainsFunc(strings.Split(output, "\n"), reportsTrouble)
-	succeeded := slices.ContainsFunc(lowerWords(output[strings.LastIndexByte(output, '\n')+1:]), func(word string) bool {
-		return listed("ok pass passed passing success successful successfully succeeded finished", word)
-	})
+	succeeded := slices.ContainsFunc(lowerWords(output[strings.LastIndexByte(output, '\n')+1:]),
+		func(word string) bool {
+			return listed("ok pass passed passing success successful successfully succeeded finished", word)
+		})
+
 	switch {
 	case mayPass && runnerSaysPassed(strings.Split(output, "\n"), line.Filtered):
 		return SeemsPassed
@@ -103,43 +109,57 @@ func (line Line) judgeOutput(output string, mayPass bool) Outcome {
 // the lines above, where passing tests may log errors or have them in their names.
 func runnerSaysPassed(lines []string, mayBeCut bool) (passed bool) {
 	const summaryLines = 10
+
 	for i, text := range lines {
 		words := strings.Fields(strings.TrimLeft(text, "#ℹ=- "))
 		if len(words) == 0 {
 			continue
 		}
-		last, first := i == len(lines)-1, strings.TrimSuffix(words[0], ":")
+
+		last := i == len(lines)-1
+		first := strings.TrimSuffix(words[0], ":")
 		switch tally := lowerWords(text); {
 		case listed("FAIL FAILED panic", first), strings.HasPrefix(strings.TrimSpace(text), "not ok"):
 			return false
 		case i < len(lines)-summaryLines:
 		case passed && reportsTrouble(text):
 			return false // something after the tests went wrong
-		case last && (first == "OK" || first == "ok" && !mayBeCut), // Go prints "ok" for each package
+		case last && (first == "OK" || (first == "ok" && !mayBeCut)), // Go prints "ok" for each package
 			len(tally) == 2 && tally[0] == "fail" && tally[1] == "0",
-			slices.Index(tally, "passed") > 0 && unicode.IsDigit(rune(tally[slices.Index(tally, "passed")-1][0])) && !reportsTrouble(text+","):
+			slices.Index(tally, "passed") > 0 && unicode.IsDigit(rune(tally[slices.Index(tally, "passed")-1][0])) &&
+				!reportsTrouble(text+","):
 			passed = true
 		}
 	}
+
 	return passed
 }
 
 func lowerWords(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_'
+	})
 }
 
 // reportsTrouble is false of "0 failed", and of a passing test that has "error" in its name.
 func reportsTrouble(line string) bool {
 	words := lowerWords(line)
-	if len(words) == 0 || listed("ok pass passed", words[0]) || listed("ok passed", words[len(words)-1]) && !strings.ContainsAny(line, ",;") || strings.ContainsAny(line, "✓✔") {
+	if len(words) == 0 || listed("ok pass passed", words[0]) ||
+		(listed("ok passed", words[len(words)-1]) && !strings.ContainsAny(line, ",;")) ||
+		strings.ContainsAny(line, "✓✔") {
 		return false
 	}
+
 	for i, word := range words {
-		none := i > 0 && listed("0 no", words[i-1]) || i+1 < len(words) && words[i+1] == "0" && (i == 0 || !unicode.IsDigit(rune(words[i-1][0])) || strings.Contains(line, ": 0"))
-		if !none && listed("error errors err fail failed failing failure failures fatal panic exception traceback denied cannot missing", word) {
+		none := (i > 0 && listed("0 no", words[i-1])) ||
+			(i+1 < len(words) && words[i+1] == "0" &&
+				(i == 0 || !unicode.IsDigit(rune(words[i-1][0])) || strings.Contains(line, ": 0")))
+		if !none && listed("error errors err fail failed failing failure failures fatal panic exception traceback denied cannot missing",
+			word) {
 			return true
 		}
 	}
+
 	return false
 }
 

@@ -43,7 +43,9 @@ func invocation(stmt *syntax.Stmt) (program string, args []string) {
 	if len(words) == 0 {
 		return "", nil
 	}
-	program, args = path.Base(words[0]), words[1:]
+
+	program = path.Base(words[0])
+	args = words[1:]
 	for program == "git" && len(args) > 1 && strings.HasPrefix(args[0], "-") {
 		if args[0] == "-C" || args[0] == "-c" {
 			args = args[1:]
@@ -59,11 +61,17 @@ func traitsOf(stmt *syntax.Stmt) (step Step) {
 	case *syntax.TestClause, *syntax.ArithmCmd:
 		step = Step{Question: true, Viewer: true}
 	case *syntax.BinaryCmd:
-		left, right := traitsOf(cmd.X), traitsOf(cmd.Y)
-		step = Step{Question: right.Question, Viewer: left.Viewer && right.Viewer, Passive: left.Passive && right.Passive}
+		left := traitsOf(cmd.X)
+		right := traitsOf(cmd.Y)
+		step = Step{
+			Question: right.Question,
+			Viewer:   left.Viewer && right.Viewer,
+			Passive:  left.Passive && right.Passive,
+		}
 	case *syntax.CallExpr:
 		step = traitsOfProgram(invocation(stmt))
 	}
+
 	step.Question = step.Question || stmt.Negated
 	step.Passive = (step.Passive || step.Viewer) && !writesFile(stmt)
 	return step
@@ -77,16 +85,21 @@ func traitsOfProgram(program string, args []string) Step {
 	if len(args) > 0 {
 		first = args[0]
 	}
+
 	switch {
-	case listed(questions, program) || program == "command" && first == "-v":
+	case listed(questions, program) || (program == "command" && first == "-v"):
 		return Step{Question: true, Viewer: true}
-	case len(args) == 1 && listed("--version -version -V --help -h", first), listed(inspectors, program) && listed(inspections, first):
+	case len(args) == 1 && listed("--version -version -V --help -h", first),
+		listed(inspectors, program) && listed(inspections, first):
 		return Step{Passive: true}
 	case program == "git":
-		asks := listed(gitQuestions, first) || strings.HasPrefix(first, "diff") && has("--quiet --exit-code --no-index") ||
-			listed("config rev-parse show-ref", first) && has("--get --quiet -q")
-		lists := listed("branch remote tag", first) && !slices.ContainsFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }) ||
-			listed("stash worktree", first) && has("list show")
+		asks := listed(gitQuestions, first) ||
+			(strings.HasPrefix(first, "diff") && has("--quiet --exit-code --no-index")) ||
+			(listed("config rev-parse show-ref", first) && has("--get --quiet -q"))
+		lists := (listed("branch remote tag", first) && !slices.ContainsFunc(args[1:], func(arg string) bool {
+			return !strings.HasPrefix(arg, "-")
+		})) ||
+			(listed("stash worktree", first) && has("list show"))
 		// `git commit` also exits with 1 when there is nothing to commit.
 		return Step{Question: asks || first == "commit", Viewer: asks || lists || listed(gitViewers, first)}
 	case program == "sed":
@@ -96,20 +109,25 @@ func traitsOfProgram(program string, args []string) Step {
 	case program == "find":
 		return Step{Viewer: !has("-delete -exec -execdir")}
 	}
-	return Step{Viewer: listed(viewers, program),
-		Passive: listed(checkers, program) || listed(builders, program) && listed(checks, first)}
+
+	return Step{
+		Viewer:  listed(viewers, program),
+		Passive: listed(checkers, program) || (listed(builders, program) && listed(checks, first)),
+	}
 }
 
 func editsInPlace(program string, args []string) bool {
 	return listed("sed perl", program) && slices.ContainsFunc(args, func(arg string) bool {
-		return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "i")
+		return strings.HasPrefix(arg, "--in-place") ||
+			(strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--") && strings.Contains(arg, "i"))
 	})
 }
 
 // prepares is true of a statement that only edits a file or waits.
 func prepares(stmt *syntax.Stmt) bool {
 	program, args := invocation(stmt)
-	return listed("sleep write tee", program) || editsInPlace(program, args) || listed("cat echo printf :", program) && writesFile(stmt)
+	return listed("sleep write tee", program) || editsInPlace(program, args) ||
+		(listed("cat echo printf :", program) && writesFile(stmt))
 }
 
 func writesFile(stmt *syntax.Stmt) bool {
@@ -145,7 +163,7 @@ func Identity(command string) string {
 // IsOneOff reports whether a command brings its own program text, and so is unlikely to be run again.
 func IsOneOff(command string) bool {
 	words := strings.Fields(command)
-	return strings.Contains(command, "<<") || len(words) > 2 && listed("-c -e --eval", words[1])
+	return strings.Contains(command, "<<") || (len(words) > 2 && listed("-c -e --eval", words[1]))
 }
 
 // SetsWorkAside reports whether, after these commands, changes are stashed. What passes then was not fixed.
@@ -161,7 +179,9 @@ func SetsWorkAside(commands []string) (stashed bool) {
 // Variant reports whether two commands differ in their flags at most.
 func Variant(a, b string) bool {
 	operands := func(command string) []string {
-		return slices.DeleteFunc(strings.Fields(command), func(word string) bool { return strings.HasPrefix(word, "-") })
+		return slices.DeleteFunc(strings.Fields(command), func(word string) bool {
+			return strings.HasPrefix(word, "-")
+		})
 	}
 	return slices.Equal(operands(a), operands(b))
 }

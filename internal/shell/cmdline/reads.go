@@ -36,7 +36,8 @@ func ReadingOf(command, dir string) Reading {
 	home, _ := os.UserHomeDir() // without one, ~ leads nowhere
 	r := &reader{seen: map[string]bool{}}
 	r.walker.Host = r
-	r.walker.Script(shell.NewScope(shell.Local, filepath.ToSlash(dir), filepath.ToSlash(home), nil), shell.Sanitize(command), "")
+	r.walker.Script(shell.NewScope(shell.Local, filepath.ToSlash(dir), filepath.ToSlash(home), nil),
+		shell.Sanitize(command), "")
 	return r.Reading
 }
 
@@ -60,9 +61,16 @@ var fileViewers = []viewer{
 	{programs: "sed gsed", valued: "-e -f --expression --file", script: "-e -f --expression --file"},
 	{programs: "awk gawk mawk", valued: "-F -v -f", script: "-f"},
 	{programs: "jq yq", valued: "-f --from-file --indent", script: "-f --from-file"},
-	{programs: "grep egrep fgrep zgrep", valued: searchValued + "-d --include --exclude --exclude-dir", script: "-e -f --regexp --file"},
-	{programs: "rg ag ack", valued: searchValued + "-g -t -T -r -j -M -E -d --glob --iglob --type --type-not --replace --max-depth --max-columns --sort --color",
-		script: "-e -f --regexp --file"},
+	{
+		programs: "grep egrep fgrep zgrep",
+		valued:   searchValued + "-d --include --exclude --exclude-dir",
+		script:   "-e -f --regexp --file",
+	},
+	{
+		programs: "rg ag ack",
+		valued:   searchValued + "-g -t -T -r -j -M -E -d --glob --iglob --type --type-not --replace --max-depth --max-columns --sort --color",
+		script:   "-e -f --regexp --file",
+	},
 }
 
 // reader is the shell.Host that collects a Reading.
@@ -77,14 +85,18 @@ func (r *reader) Run(call shell.Call) string {
 	if len(words) == 0 {
 		return shell.Output
 	}
-	program, args := path.Base(words[0]), words[1:]
+
+	program := path.Base(words[0])
+	args := words[1:]
 	switch {
 	case program == "echo":
 		return strings.Join(args, " ") + "\n"
 	case program == "eval":
 		return r.walker.Script(call.Scope, strings.Join(args, " "), call.Stdin)
 	case listed("sh bash zsh dash", program):
-		if i := slices.IndexFunc(args, func(arg string) bool { return isShortFlags(arg) && strings.Contains(arg, "c") }); i >= 0 && i+1 < len(args) {
+		if i := slices.IndexFunc(args, func(arg string) bool {
+			return isShortFlags(arg) && strings.Contains(arg, "c")
+		}); i >= 0 && i+1 < len(args) {
 			return r.walker.Script(call.Child(args[i+2:]), args[i+1], call.Stdin)
 		}
 	case program == "git":
@@ -98,6 +110,7 @@ func (r *reader) Run(call shell.Call) string {
 			r.view(call, program, fileViewers[i], args)
 		}
 	}
+
 	return shell.Output
 }
 
@@ -106,14 +119,19 @@ func (r *reader) view(call shell.Call, program string, v viewer, args []string) 
 	if v.script != "" && !flags.has(v.script) && len(operands) > 0 {
 		operands = operands[1:]
 	}
-	greps, walks := strings.HasSuffix(program, "grep"), listed("rg ag ack", program)
-	if (greps || walks) && (flags.has("-l -c -q --files --files-with-matches --files-without-match --count --quiet") || greps && flags.has("-L")) {
+
+	greps := strings.HasSuffix(program, "grep")
+	walks := listed("rg ag ack", program)
+	if (greps || walks) && (flags.has("-l -c -q --files --files-with-matches --files-without-match --count --quiet") ||
+		(greps && flags.has("-L"))) {
 		return // only names or numbers are printed
 	}
-	recursive := walks || greps && flags.has("-r -R --recursive --dereference-recursive")
+
+	recursive := walks || (greps && flags.has("-r -R --recursive --dereference-recursive"))
 	if recursive && len(operands) == 0 && (greps || call.Stdin == "") {
 		operands = []string{"."}
 	}
+
 	for _, operand := range operands {
 		for _, name := range r.expand(call.Scope, operand) {
 			if info, err := os.Stat(name); err != nil || !info.IsDir() {
@@ -126,8 +144,12 @@ func (r *reader) view(call shell.Call, program string, v viewer, args []string) 
 }
 
 func searchOf(dir string, flags flagValues, all bool) Search {
-	s := Search{Dir: dir, All: all || flags.has("-u --unrestricted --no-ignore --no-ignore-vcs"), Only: flags["--include"],
-		Except: slices.Concat(flags["--exclude"], flags["--exclude-dir"])}
+	s := Search{
+		Dir:    dir,
+		All:    all || flags.has("-u --unrestricted --no-ignore --no-ignore-vcs"),
+		Only:   flags["--include"],
+		Except: slices.Concat(flags["--exclude"], flags["--exclude-dir"]),
+	}
 	return s.Narrowed(slices.Concat(flags["-g"], flags["--glob"], flags["--iglob"]))
 }
 
@@ -154,9 +176,11 @@ func (r *reader) git(scope *shell.Scope, args []string) {
 			args = args[1:]
 		}
 	}
+
 	if len(args) < 2 {
 		return
 	}
+
 	switch _, operands := splitFlags(args[1:], "-L"); args[0] {
 	case "grep":
 		r.view(shell.Call{Scope: scope}, "rg", viewer{valued: searchValued, script: "-e -f"}, args[1:])
@@ -166,7 +190,8 @@ func (r *reader) git(scope *shell.Scope, args []string) {
 		}
 	case "show", "cat-file":
 		for _, operand := range operands {
-			if _, name, found := strings.Cut(operand, ":"); found && strings.HasPrefix(name, ".") && strings.HasPrefix(strings.TrimLeft(name, "."), "/") {
+			if _, name, found := strings.Cut(operand, ":"); found && strings.HasPrefix(name, ".") &&
+				strings.HasPrefix(strings.TrimLeft(name, "."), "/") {
 				r.Read(scope, name)
 			} else if found && name != "" {
 				r.Read(scope, path.Join(checkoutOf(scope.Dir), name))
@@ -190,20 +215,25 @@ func (r *reader) expand(scope *shell.Scope, word string) []string {
 	name := scope.Abs(word)
 	plain := shell.Plain(name)
 	switch {
-	case word == "-" || word == "" || shell.Emptied(word) != word || !shell.IsAbs(name) || strings.HasPrefix(name, "/dev/"):
+	case word == "-" || word == "" || shell.Emptied(word) != word || !shell.IsAbs(name) ||
+		strings.HasPrefix(name, "/dev/"):
 		return nil
 	case shell.Known(name):
 		return []string{filepath.FromSlash(name)}
 	case strings.Count(plain, "*") > maxStars:
 		return nil
 	}
+
 	// A name such as app/[id]/page.tsx matches nothing as a pattern, and then the shell leaves it as it is.
 	matches, _ := filepath.Glob(filepath.FromSlash(strings.ReplaceAll(plain, "[!", "[^")))
 	if _, err := os.Lstat(plain); len(matches) == 0 && err == nil {
 		return []string{filepath.FromSlash(plain)}
 	}
+
 	dotted := strings.HasPrefix(path.Base(plain), ".")
-	return slices.DeleteFunc(matches, func(match string) bool { return !dotted && strings.HasPrefix(filepath.Base(match), ".") })
+	return slices.DeleteFunc(matches, func(match string) bool {
+		return !dotted && strings.HasPrefix(filepath.Base(match), ".")
+	})
 }
 
 // maxStars bounds the folders that one wildcard makes us list.
@@ -211,7 +241,8 @@ const maxStars = 4
 
 func (r *reader) add(name string) {
 	if !r.seen[name] {
-		r.seen[name], r.Files = true, append(r.Files, name)
+		r.seen[name] = true
+		r.Files = append(r.Files, name)
 	}
 }
 
@@ -250,16 +281,20 @@ func splitFlags(args []string, valued string) (flags flagValues, operands []stri
 			for ; at < len(arg)-1 && !listed(valued, "-"+arg[at:at+1]); at++ {
 				flags["-"+arg[at:at+1]] = []string{}
 			}
-			name, value, joined = "-"+arg[at:at+1], arg[at+1:], at+1 < len(arg)
+			name = "-" + arg[at:at+1]
+			value = arg[at+1:]
+			joined = at+1 < len(arg)
 		case !strings.HasPrefix(arg, "--"):
 			operands = append(operands, arg)
 			continue
 		}
+
 		if !joined && listed(valued, name) && i+1 < len(args) {
 			i++
 			value = args[i]
 		}
 		flags[name] = append(flags[name], shell.Plain(value))
 	}
+
 	return flags, operands
 }

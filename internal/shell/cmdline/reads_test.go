@@ -19,6 +19,7 @@ func sampleTree(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
+
 	return root
 }
 

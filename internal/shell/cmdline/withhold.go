@@ -10,28 +10,36 @@ import (
 // Withhold returns a command without what it writes to files that hold secrets: `echo KEY=abc >> .env`
 // becomes `write .env`. No rule could tell such a value from any other word.
 func Withhold(command string, holdsSecrets func(path string) bool) string {
-	mentions := slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n<>;&|()'\"", r) }), holdsSecrets)
+	mentions := slices.ContainsFunc(strings.FieldsFunc(command, func(r rune) bool {
+		return strings.ContainsRune(" \t\n<>;&|()'\"", r)
+	}), holdsSecrets)
 	if !mentions {
 		return command
 	}
+
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
 		return command
 	}
+
 	changed := false
 	syntax.Walk(file, func(node syntax.Node) bool {
 		stmt, ok := node.(*syntax.Stmt)
 		if !ok {
 			return true
 		}
+
 		targets := writtenBy(stmt)
 		i := slices.IndexFunc(targets, holdsSecrets)
 		if i >= 0 {
 			word := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "write " + targets[i]}}}
-			stmt.Cmd, stmt.Redirs, changed = &syntax.CallExpr{Args: []*syntax.Word{word}}, nil, true
+			stmt.Cmd = &syntax.CallExpr{Args: []*syntax.Word{word}}
+			stmt.Redirs = nil
+			changed = true
 		}
 		return i < 0
 	})
+
 	var printed strings.Builder
 	if !changed || syntax.NewPrinter().Print(&printed, file) != nil {
 		return command
@@ -44,11 +52,13 @@ func writtenBy(stmt *syntax.Stmt) (targets []string) {
 	if pipe := pipeOf(stmt); pipe != nil {
 		return writtenBy(pipe.Y)
 	}
+
 	for _, r := range stmt.Redirs {
 		if strings.Contains(r.Op.String(), ">") {
 			targets = append(targets, lastPart(r.Word))
 		}
 	}
+
 	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok {
 		if program, args := invocation(stmt); program == "tee" || editsInPlace(program, args) {
 			for _, word := range call.Args {
@@ -71,7 +81,8 @@ func lastPart(word *syntax.Word) string {
 	return literal(parts[len(parts)-1:])
 }
 
-// Writes returns the words of a command among which are the files that it puts text in, by a redirection, `tee` or `sed -i`.
+// Writes returns the words of a command among which are the files that it puts text in, by a redirection, `tee` or
+// `sed -i`.
 func Writes(command string) (targets []string) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {

@@ -87,6 +87,7 @@ func (a *Analyser) Term(t Token) string {
 			return term
 		}
 	}
+
 	word := string(t.Folded)
 	term := word
 	switch {
@@ -97,6 +98,7 @@ func (a *Analyser) Term(t Token) string {
 		english.Stem(a.stemmer)
 		term = a.stemmer.Current()
 	}
+
 	if fits {
 		a.terms.put(key, term)
 	}
@@ -123,6 +125,7 @@ func (a *Analyser) Stream(text string) (terms string, length int) {
 		to.WriteString(a.Term(t))
 		to.WriteByte(' ')
 	})
+
 	words.WriteString(joined.String())
 	return words.String(), length
 }

@@ -18,11 +18,21 @@ func terms(text string) []string {
 
 func TestEveryTermOfTheQueryIsInTheText(t *testing.T) {
 	for text, queries := range map[string][]string{
-		"The cache expires hourly":         {"caches", "expiring", "EXPIRE"},
-		"call parseConfigFile first":       {"config file", "parse_config_file", "parse-config-file", "PARSECONFIGFILE"},
-		"HTTPServer serves URLs":           {"http server", "url"},
-		"pin v4.12.7":                      {"4.12.7", "v4.12.7"},
-		"see src/billing/invoice.ts:14":    {"invoice.ts", "billing", "src/billing/invoice.ts", `src\billing\invoice.ts`},
+		"The cache expires hourly": {"caches", "expiring", "EXPIRE"},
+		"call parseConfigFile first": {
+			"config file",
+			"parse_config_file",
+			"parse-config-file",
+			"PARSECONFIGFILE",
+		},
+		"HTTPServer serves URLs": {"http server", "url"},
+		"pin v4.12.7":            {"4.12.7", "v4.12.7"},
+		"see src/billing/invoice.ts:14": {
+			"invoice.ts",
+			"billing",
+			"src/billing/invoice.ts",
+			`src\billing\invoice.ts`,
+		},
 		"@acme/ui std::vec OPS-42":         {"@acme/ui", "std::vec", "ops-42", "OPS42"},
 		"Le déploiement, Straße, żółw":     {"DEPLOIEMENT", "de\u0301ploiement", "strasse", "zolw"},
 		"明日は設定ファイルを直す":                     {"設定", "ファイル", "直", "ﾌｧｲﾙ"},
@@ -34,7 +44,9 @@ func TestEveryTermOfTheQueryIsInTheText(t *testing.T) {
 		have := terms(text)
 		for _, query := range queries {
 			wanted := terms(query)
-			if len(wanted) == 0 || slices.ContainsFunc(wanted, func(term string) bool { return !slices.Contains(have, term) }) {
+			if len(wanted) == 0 || slices.ContainsFunc(wanted, func(term string) bool {
+				return !slices.Contains(have, term)
+			}) {
 				t.Errorf("%q gives %q, which is not within %q", query, wanted, have)
 			}
 		}
@@ -42,8 +54,15 @@ func TestEveryTermOfTheQueryIsInTheText(t *testing.T) {
 }
 
 func TestDifferentThingsStayApart(t *testing.T) {
-	for _, pair := range [][2]string{{"4.12.7", "41.2.7"}, {"C++", "C#"}, {"will", "willing"}, {"can", "can't"}, {"काम", "कम"}} {
-		a, b := terms(pair[0]), terms(pair[1])
+	for _, pair := range [][2]string{
+		{"4.12.7", "41.2.7"},
+		{"C++", "C#"},
+		{"will", "willing"},
+		{"can", "can't"},
+		{"काम", "कम"},
+	} {
+		a := terms(pair[0])
+		b := terms(pair[1])
 		if a[len(a)-1] == b[len(b)-1] {
 			t.Errorf("%q and %q both end as %q", pair[0], pair[1], a[len(a)-1])
 		}
@@ -65,12 +84,16 @@ func TestLengthCountsWordsThatCarryMeaning(t *testing.T) {
 }
 
 func FuzzScan(f *testing.F) {
-	for _, seed := range []string{"a_b.c/d::e", "C++'s", "ｶﾞ猫\u0301x", "\xff\xfe", "½ ﬁ ⑴ ﷺ", "v1.2", "x'", "ͺ ゛a", strings.Repeat("é", 99)} {
+	for _, seed := range []string{
+		"a_b.c/d::e", "C++'s", "ｶﾞ猫\u0301x", "\xff\xfe", "½ ﬁ ⑴ ﷺ", "v1.2", "x'", "ͺ ゛a",
+		strings.Repeat("é", 99),
+	} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		a := analysis.Get()
 		defer a.Release()
+
 		a.Scan(text, func(token analysis.Token) {
 			term := a.Term(token)
 			// FTS5 splits at any ASCII that is not a letter, a digit or "_".
@@ -88,7 +111,8 @@ func FuzzScan(f *testing.F) {
 }
 
 func BenchmarkStream(b *testing.B) {
-	text := strings.Repeat("The worker retries parseConfigFile twice, then logs to var/log/app.log and gives up.\n", 100)
+	text := strings.Repeat("The worker retries parseConfigFile twice, then logs to var/log/app.log and gives up.\n",
+		100)
 	a := analysis.Get()
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {

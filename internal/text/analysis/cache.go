@@ -38,6 +38,7 @@ func (c *termCache) get(key cacheKey) (string, bool) {
 	if c.entries == nil {
 		return "", false
 	}
+
 	pair := c.pair(key)
 	if pair[0].key != key {
 		if pair[1].key != key {
@@ -49,8 +50,10 @@ func (c *termCache) get(key cacheKey) (string, bool) {
 }
 
 func (c *termCache) put(key cacheKey, term string) {
-	if c.misses++; c.misses > len(c.entries) && len(c.entries) < largestCache {
-		c.entries, c.misses = make([]cacheEntry, min(max(8*len(c.entries), smallestCache), largestCache)), 0
+	c.misses++
+	if c.misses > len(c.entries) && len(c.entries) < largestCache {
+		c.entries = make([]cacheEntry, min(max(8*len(c.entries), smallestCache), largestCache))
+		c.misses = 0
 	}
 	pair := c.pair(key)
 	pair[0], pair[1] = cacheEntry{key, term}, pair[0]

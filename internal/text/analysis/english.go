@@ -9,6 +9,7 @@ func withSuffix(word, rest string) (string, int) {
 	if rest == "" || rest[0] == ' ' {
 		return word, 0
 	}
+
 	if len(word) == 1 {
 		switch letter := word[0] | 0x20; {
 		case (letter == 'c' || letter == 'g') && strings.HasPrefix(rest, "++"):
@@ -17,12 +18,15 @@ func withSuffix(word, rest string) (string, int) {
 			return word + "sharp", 1
 		}
 	}
+
 	ending, ok := strings.CutPrefix(rest, "'")
 	if !ok {
-		if ending, ok = strings.CutPrefix(rest, "’"); !ok {
+		ending, ok = strings.CutPrefix(rest, "’")
+		if !ok {
 			return word, 0
 		}
 	}
+
 	for _, short := range [...]string{"s", "t", "d", "m", "ll", "re", "ve"} {
 		if len(ending) < len(short) || !strings.EqualFold(ending[:len(short)], short) {
 			continue
@@ -33,8 +37,10 @@ func withSuffix(word, rest string) (string, int) {
 		if short == "t" {
 			word += short // "can't" is "cant", not "can"
 		}
+
 		return word, len(rest) - len(ending) + len(short)
 	}
+
 	return word, 0
 }
 

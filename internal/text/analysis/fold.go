@@ -28,6 +28,7 @@ func classAt(text string, i int) (runeClass, int) {
 	if i >= len(text) {
 		return classOther, 0
 	}
+
 	switch c := text[i]; {
 	case c-'a' < 26:
 		return classLower, 1
@@ -38,6 +39,7 @@ func classAt(text string, i int) (runeClass, int) {
 	case c < utf8.RuneSelf:
 		return classOther, 1
 	}
+
 	r, size := utf8.DecodeRuneInString(text[i:])
 	return classOf(r), size
 }
@@ -45,6 +47,7 @@ func classAt(text string, i int) (runeClass, int) {
 func classOf(r rune) runeClass {
 	const prolongedSound, halfWidthProlongedSound = 'ー', 'ｰ'
 	const halfWidthVoiced, halfWidthSemiVoiced = 'ﾞ', 'ﾟ'
+
 	switch {
 	case unicode.IsMark(r), r == halfWidthVoiced, r == halfWidthSemiVoiced:
 		return classMark
@@ -53,11 +56,13 @@ func classOf(r rune) runeClass {
 	case !unicode.IsLetter(r):
 		return classOther
 	case r == prolongedSound, r == halfWidthProlongedSound, r >= 0x0E00 && unicode.In(r,
-		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar):
+		unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer,
+		unicode.Myanmar):
 		return classUnspaced
 	case unicode.IsUpper(r):
 		return classUpper
 	}
+
 	return classLower
 }
 
@@ -114,7 +119,7 @@ func appendComposed(to []byte, character string) []byte {
 // isAccent reports marks that writers often leave out. Indic vowel signs are not among them.
 func isAccent(r rune) bool {
 	const latin, hebrewAndArabicEnd, variationSelectors = 0x0300, 0x06FF, 0xFE00
-	return unicode.IsMark(r) && (r >= latin && r <= hebrewAndArabicEnd || r&^0xF == variationSelectors)
+	return unicode.IsMark(r) && ((r >= latin && r <= hebrewAndArabicEnd) || r&^0xF == variationSelectors)
 }
 
 // plainLetter spells the letters that Unicode does not decompose.

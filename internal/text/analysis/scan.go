@@ -45,6 +45,7 @@ func (s *scanner) scan(text string, visit func(Token)) {
 			i = s.compound(text, i)
 		}
 	}
+
 	s.visit = nil
 }
 
@@ -53,10 +54,12 @@ func (s *scanner) compound(text string, i int) int {
 	if end, ok := s.plainWord(text, i); ok {
 		return end
 	}
+
 	s.joined = s.joined[:0]
 	for level := range s.groups {
 		s.groups[level] = group{start: i}
 	}
+
 	for {
 		end := s.run(text, i)
 		level, next := joinAt(text, end)
@@ -64,6 +67,7 @@ func (s *scanner) compound(text string, i int) int {
 		if level == joinNone {
 			return end
 		}
+
 		// 4.12.7 and 41.27 must differ once they are run together.
 		if n := len(s.joined); n > 0 && isDigit(s.joined[n-1]) && isDigit(text[next]) {
 			s.joined = append(s.joined, '_')
@@ -80,6 +84,7 @@ func (s *scanner) plainWord(text string, start int) (end int, ok bool) {
 	if first := text[start] | 0x20; first < 'a' || first > 'z' {
 		return 0, false
 	}
+
 	end = start + 1
 	for end < len(text) && text[end]-'a' < 26 {
 		end++
@@ -87,6 +92,7 @@ func (s *scanner) plainWord(text string, start int) (end int, ok bool) {
 	if end < len(text) && text[end] != ' ' && !endsWord(text[end:]) {
 		return 0, false
 	}
+
 	s.word = append(s.word[:0], text[start:end]...)
 	s.word[0] |= 0x20
 	s.emitWord(start, end)
@@ -108,7 +114,8 @@ func endsWord(rest string) bool {
 func (s *scanner) closeGroups(level join, end, next int) {
 	for below := range level {
 		g := &s.groups[below]
-		if form := trimVersionPrefix(s.joined[g.from:]); g.members > 1 && len(form) <= maxTokenBytes && !isStopWord(form) {
+		if form := trimVersionPrefix(s.joined[g.from:]); g.members > 1 && len(form) <= maxTokenBytes &&
+			!isStopWord(form) {
 			s.visit(Token{Folded: form, Role: Joined, Start: g.start, End: end})
 		}
 		*g = group{start: next}
@@ -136,7 +143,9 @@ func joinAt(text string, i int) (join, int) {
 	if i >= len(text) {
 		return joinNone, i
 	}
-	level, next := joinNone, i+1
+
+	level := joinNone
+	next := i + 1
 	switch c := text[i]; c {
 	case '-':
 		level = joinIdentifier
@@ -149,11 +158,13 @@ func joinAt(text string, i int) (join, int) {
 		level = joinName
 	case ':':
 		if next < len(text) && text[next] == c {
-			level, next = joinName, next+1
+			level = joinName
+			next = next + 1
 		}
 	case '/', '\\':
 		level = joinPath
 	}
+
 	if class, _ := classAt(text, next); level == joinNone || !class.startsRun() {
 		return joinNone, i
 	}
@@ -163,7 +174,10 @@ func joinAt(text string, i int) (join, int) {
 // run reads letters and digits, split into words at case changes and between
 // letters and digits, and returns where it ended.
 func (s *scanner) run(text string, start int) int {
-	end, switches, previous := start, 0, classOther
+	end := start
+	switches := 0
+	previous := classOther
+
 	for {
 		class, size := classAt(text, end)
 		if class != classMark {
@@ -175,8 +189,10 @@ func (s *scanner) run(text string, start int) int {
 			}
 			previous = class
 		}
+
 		end += size
 	}
+
 	// Many switches between letters and digits mean a hash, whose pieces are noise.
 	from := start
 	if switches <= 2 {
@@ -185,6 +201,7 @@ func (s *scanner) run(text string, start int) int {
 			from = at
 		}
 	}
+
 	word, length := withSuffix(text[from:end], text[end:])
 	s.addWord(word, from, end+length)
 	return end + length
@@ -207,8 +224,10 @@ func nextSplit(run string, from int) int {
 				return i
 			}
 		}
+
 		previous = class
 	}
+
 	return len(run)
 }
 
@@ -230,7 +249,8 @@ func (s *scanner) addWord(word string, start, end int) {
 }
 
 func (s *scanner) emitWord(start, end int) {
-	word, role := s.word, Word
+	word := s.word
+	role := Word
 	if len(word) > maxTokenBytes {
 		cut := maxTokenBytes
 		for !utf8.RuneStart(word[cut]) {
@@ -238,6 +258,7 @@ func (s *scanner) emitWord(start, end int) {
 		}
 		word = word[:cut]
 	}
+
 	if isStopWord(word) {
 		role = Stop
 	} else if base := regularForm(word); base != "" {
@@ -249,31 +270,42 @@ func (s *scanner) emitWord(start, end int) {
 // unspacedRun cuts a run of a script that has no spaces into overlapping
 // pairs. Han characters are words by themselves, so each also stands alone.
 func (s *scanner) unspacedRun(text string, start int) int {
-	i, previousStart, previousSize := start, start, 0
+	i := start
+	previousStart := start
+	previousSize := 0
 	s.word = s.word[:0]
+
 	for {
 		class, size := classAt(text, i)
 		if class != classUnspaced {
 			break
 		}
+
 		end := i + size
 		for class, size = classAt(text, end); class == classMark && end-i < maxTokenBytes/4; class, size = classAt(text, end) {
 			end += size
 		}
+
 		s.word = appendComposed(s.word, text[i:end])
 		current := s.word[previousSize:]
 		alone := i == start && class != classUnspaced
+
 		switch {
 		case alone:
 			s.visit(Token{Folded: current, Role: Word, Start: i, End: end})
 		case i > start:
 			s.visit(Token{Folded: s.word, Role: Word, Start: previousStart, End: end})
 		}
+
 		if r, _ := utf8.DecodeRune(current); !alone && unicode.Is(unicode.Han, r) {
 			s.visit(Token{Folded: current, Role: Joined, Start: i, End: end})
 		}
+
 		s.word = s.word[:copy(s.word, current)]
-		previousStart, previousSize, i = i, len(s.word), end
+		previousStart = i
+		previousSize = len(s.word)
+		i = end
 	}
+
 	return i
 }

@@ -29,7 +29,7 @@ type alignment struct {
 }
 
 func (a alignment) betterThan(b alignment) bool {
-	return a.agreement > b.agreement || a.agreement == b.agreement && a.similarity > b.similarity
+	return a.agreement > b.agreement || (a.agreement == b.agreement && a.similarity > b.similarity)
 }
 
 // bestAlignment lays l against each of the lines that accept lets through.
@@ -48,32 +48,43 @@ func bestAlignment(l *line, lines []line, accept func(*line) bool) alignment {
 			best = next
 		}
 	}
+
 	return best
 }
 
 func align(l, other *line) alignment {
-	a, b := l.words[:min(len(l.words), maxAligned)], other.words[:min(len(other.words), maxAligned)]
+	a := l.words[:min(len(l.words), maxAligned)]
+	b := other.words[:min(len(other.words), maxAligned)]
+
 	// People leave the class out when they quote a message.
 	if hasCode := l.has(code); hasCode != other.has(code) {
-		a, b = withoutLeadingCodes(a), withoutLeadingCodes(b)
+		a = withoutLeadingCodes(a)
+		b = withoutLeadingCodes(b)
 	}
+
 	shared := commonWords(a, b)
 	result := alignment{with: other, similarity: 2 * float64(shared) / float64(len(a)+len(b))}
-	short, long := a, b
+	short := a
+	long := b
 	if len(a) > len(b) {
-		short, long = b, a
+		short = b
+		long = a
 	}
+
 	switch {
 	case shared == len(short):
 		if shared == len(long) || isTellingPart(short, long, l.kind == title && other.kind == title) {
 			result.agreement = agrees
 		}
 	case result.similarity >= 0.5:
-		result.agreement, result.ours, result.theirs = conflicts, firstMissing(a, b), firstMissing(b, a)
+		result.agreement = conflicts
+		result.ours = firstMissing(a, b)
+		result.theirs = firstMissing(b, a)
 		if result.ours == "" && result.theirs == "" && !l.has(subject) {
 			result.agreement = unrelated
 		}
 	}
+
 	return result
 }
 
@@ -97,6 +108,7 @@ func commonWords(a, b []word) int {
 		kept := row & matches
 		row = (row + kept) | (row - kept)
 	}
+
 	return bits.OnesCount64(^row)
 }
 
@@ -104,8 +116,11 @@ func commonWords(a, b []word) int {
 // than loose words, and leaves out neither the subject nor a negation.
 func isTellingPart(part, whole []word, titles bool) bool {
 	start, end := tightestSpan(part, whole)
-	before, after := whole[:start], whole[end:]
-	next, hasSubject := 0, false
+	before := whole[:start]
+	after := whole[end:]
+	next := 0
+	hasSubject := false
+
 	for _, w := range whole[start:end] {
 		if w.hash == part[next].hash {
 			hasSubject = hasSubject || isSubject(w)
@@ -114,27 +129,32 @@ func isTellingPart(part, whole []word, titles bool) bool {
 			return false
 		}
 	}
+
 	if titles { // a runner may qualify a name, or add the reason, but a longer name is another test
 		if hasSubject {
-			return len(after) == 0 || after[0].opens && !isSubject(after[0]) || len(part) >= longPart
+			return len(after) == 0 || (after[0].opens && !isSubject(after[0])) || len(part) >= longPart
 		}
 		return len(after) == 0 && whole[start].opens && len(part) >= 3
 	}
-	if len(part) < 2 || end-start > len(part)+len(part)/5 || start > 0 && whole[start-1].traits&negation != 0 {
+
+	if len(part) < 2 || end-start > len(part)+len(part)/5 || (start > 0 && whole[start-1].traits&negation != 0) {
 		return false
 	}
+
 	subjectNext := len(after) > 0 && isSubject(after[0])
 	switch {
 	case hasSubject:
-		return (len(part) >= 3 || 2*len(part) >= len(whole)) && (!subjectNext || after[0].opens || len(part) >= longPart)
-	case subjectNext || start > 0 && isSubject(whole[start-1]) && (!whole[start].opens || len(part) < longPart):
+		return (len(part) >= 3 || 2*len(part) >= len(whole)) &&
+			(!subjectNext || after[0].opens || len(part) >= longPart)
+	case subjectNext || (start > 0 && isSubject(whole[start-1]) && (!whole[start].opens || len(part) < longPart)):
 		return false
 	case slices.ContainsFunc(after, isSubject), slices.ContainsFunc(before, isSubject) && len(part) < 4:
 		return len(part) >= longPart
 	case len(after) > 0 && !after[0].opens:
 		return len(part) >= 4 && len(after) > 1
 	}
-	return len(part) >= 4 || whole[start].opens && (len(part) == 3 || len(whole) <= 4)
+
+	return len(part) >= 4 || (whole[start].opens && (len(part) == 3 || len(whole) <= 4))
 }
 
 func isSubject(w word) bool { return w.role == subject }
@@ -146,6 +166,7 @@ func tightestSpan(part, whole []word) (start, end int) {
 			next++
 		}
 	}
+
 	start = end
 	for left := len(part); left > 0; {
 		start--
@@ -158,7 +179,8 @@ func tightestSpan(part, whole []word) (start, end int) {
 
 // isRewrapped reports whether l differs from first only by words that were wrapped onto second.
 func isRewrapped(l, first, second *line) bool {
-	return firstMissing(l.words, first.words) != "" && firstMissing(l.words, slices.Concat(first.words, second.words)) == ""
+	return firstMissing(l.words, first.words) != "" &&
+		firstMissing(l.words, slices.Concat(first.words, second.words)) == ""
 }
 
 // firstMissing returns the first word of a that b lacks, or "".

@@ -55,7 +55,9 @@ func BenchmarkCompareWorstCase(b *testing.B) {
 		}
 		return errorlog.Parse(log.String())
 	}
-	query, stored := errorsAbout("left"), errorsAbout("right")
+
+	query := errorsAbout("left")
+	stored := errorsAbout("right")
 	for b.Loop() {
 		errorlog.Compare(query, stored)
 	}

@@ -28,6 +28,7 @@ func StripANSI(log string) string {
 	if hasRemnants(log) {
 		log = stripRemnants(log)
 	}
+
 	return log
 }
 
@@ -55,6 +56,7 @@ func stripControls(s string) string {
 	out := make([]byte, 0, len(s))
 	lineStart := 0
 	returned := false // the cursor went back, so the next visible text replaces the line
+
 	for i := 0; i < len(s); {
 		c := s[i]
 		switch size := controlLen(s, i); {
@@ -69,7 +71,8 @@ func stripControls(s string) string {
 			i += size
 		case c == '\n':
 			out = append(out, c)
-			lineStart, returned = len(out), false
+			lineStart = len(out)
+			returned = false
 			i++
 		default:
 			if returned {
@@ -77,12 +80,14 @@ func stripControls(s string) string {
 					out = append(out, '\n')
 					lineStart = len(out)
 				}
-				out, returned = out[:lineStart], false
+				out = out[:lineStart]
+				returned = false
 			}
 			out = append(out, c)
 			i++
 		}
 	}
+
 	return string(out)
 }
 
@@ -102,6 +107,7 @@ func skipEscape(s string, i int) int {
 	if i == len(s) {
 		return i
 	}
+
 	lastPrefix := byte('/')
 	switch s[i] {
 	case ']': // a title or a hyperlink, ended by BEL or by another sequence
@@ -113,6 +119,7 @@ func skipEscape(s string, i int) int {
 		lastPrefix = '?'
 		i++
 	}
+
 	for i < len(s) && s[i] >= ' ' && s[i] <= lastPrefix {
 		i++
 	}
@@ -130,12 +137,15 @@ func hasRemnants(s string) bool {
 		if at < 0 {
 			return false
 		}
+
 		s = s[at+1:]
 		n := 0
 		for n < len(s) && (isDigit(s[n]) || s[n] == ';') {
 			n++
 		}
-		params, rest := s[:n], s[n:]
+
+		params := s[:n]
+		rest := s[n:]
 		switch {
 		case hasAnyPrefix(s, "m[", "?25l", "?25h", "?1h", "?1l"):
 			return true
@@ -174,6 +184,7 @@ func stripRemnants(s string) string {
 			out = append(out, s[i])
 		}
 	}
+
 	return string(out)
 }
 
@@ -184,6 +195,7 @@ func remnantStart(out []byte, final byte, rest string) int {
 	default:
 		return -1
 	}
+
 	at := len(out) - 1
 	for at >= 0 && len(out)-at < maxRemnant && (isDigit(out[at]) || out[at] == ';' || out[at] == '?') {
 		at--
@@ -191,16 +203,18 @@ func remnantStart(out []byte, final byte, rest string) int {
 	if at < 0 || out[at] != '[' {
 		return -1
 	}
+
 	params := out[at+1:]
 	var ok bool
 	switch {
 	case final == 'h' || final == 'l':
 		ok = len(params) > 1 && params[0] == '?'
 	case len(params) > 0:
-		ok = !continuesDuration(rest) && (final == 'm' || len(params) == 1 && !strings.HasPrefix(rest, "B"))
+		ok = !continuesDuration(rest) && (final == 'm' || (len(params) == 1 && !strings.HasPrefix(rest, "B")))
 	case final == 'm' || final == 'K':
 		ok = !closesBracket(rest)
 	}
+
 	if !ok {
 		return -1
 	}

@@ -14,7 +14,11 @@ func TestClean(t *testing.T) {
 		{"unfinished sequence", "a\x1b]0;title\nb\x1b[3\nc\x1b", "a\nb\nc"},
 		{"remnants", "[0m[[31merror[0m] [1mbad[m[K\n", "[error] bad\n"},
 		{"spelled escapes", `\u001b[31mred\u001b[0m ^[[1mbold^[[22m`, "red bold"},
-		{"brackets in text", "rate(x[5m]) a[m] [main] [31ms] [30m] [2KB]", "rate(x[5m]) a[m] [main] [31ms] [30m] [2KB]"},
+		{
+			"brackets in text",
+			"rate(x[5m]) a[m] [main] [31ms] [30m] [2KB]",
+			"rate(x[5m]) a[m] [main] [31ms] [30m] [2KB]",
+		},
 		{"brackets beside remnants", "[0m[main] took [31ms] or [2m30s], a[m]", "[main] took [31ms] or [2m30s], a[m]"},
 		{"progress", "10%\r50%\r100%\ndone\r\n", "100%\ndone\n"},
 		{"trailing returns", "error\r\r\nnext\r\x1b[0K\n", "error\nnext\n"},

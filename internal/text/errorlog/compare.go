@@ -56,14 +56,18 @@ func gatherEvidence(query, stored *Report) comparison {
 	if len(query.key) > 0 && len(stored.key) > 0 {
 		c.coverage = stored.coverageIn(query, nearby)
 		c.forward = stored.seekIn(query, func(l *line) bool { return l.kind >= summary })
-		c.backward = query.seekIn(stored, func(l *line) bool { return l.kind >= complaint || slices.Contains(stored.key, l) })
+		c.backward = query.seekIn(stored, func(l *line) bool {
+			return l.kind >= complaint || slices.Contains(stored.key, l)
+		})
 	}
 	return c
 }
 
 func (c *comparison) verdict() (same bool, why string) {
-	query, stored := c.query, c.stored
+	query := c.query
+	stored := c.stored
 	objection := cmp.Or(c.forward.objection, c.backward.objection)
+
 	switch {
 	case c.backward.otherTest, c.forward.otherTest && len(query.lines) > shortQuery:
 		return false, "another test"
@@ -71,26 +75,31 @@ func (c *comparison) verdict() (same bool, why string) {
 		return true, "has the stored error"
 	case c.backward.found && c.backward.objection == "" && query.mayStandFor(stored):
 		return true, "is part of the stored error"
-	case c.forward.sameTest && (c.coverage >= most && objection == "" || c.coverage >= nearlyAll && len(stored.lines) >= longLog):
+	case c.forward.sameTest && ((c.coverage >= most && objection == "") ||
+		(c.coverage >= nearlyAll && len(stored.lines) >= longLog)):
 		return true, "same test, much the same output"
 	case objection != "":
 		return false, objection
 	case c.isNearCopy():
 		return true, "nearly the same log"
 	}
+
 	return false, "shares some words"
 }
 
 // isNearCopy covers logs whose lines are wrapped differently, and long ones in which no line stands out as the error.
 func (c *comparison) isNearCopy() bool {
-	query, stored := c.query, c.stored
+	query := c.query
+	stored := c.stored
 	lead := stored.key[0].kind
 	if lead == summary || len(stored.lines) <= 2 || c.forward.lacksDetail {
 		return false
 	}
-	if c.coverage >= nearlyAll && stored.hasLeadWordsIn(query) && (lead < plain || query.hasLeadWordsIn(stored) || query.key[0].kind > lead) {
+	if c.coverage >= nearlyAll && stored.hasLeadWordsIn(query) &&
+		(lead < plain || query.hasLeadWordsIn(stored) || query.key[0].kind > lead) {
 		return true
 	}
+
 	return lead < message && len(stored.lines) >= longLog && query.hasLeadWordsIn(stored) &&
 		stored.coverageIn(query, farAbove) >= most && query.coverageIn(stored, farAbove) >= nearlyAll
 }
@@ -102,7 +111,8 @@ func (r *Report) isDistinctive() bool {
 		return true
 	}
 	m := f.message
-	return m.kind >= complaint && !m.isAssertion() && (!m.introduces() || f.details != nil) && (m.has(subject) || len(m.words) >= distinctiveWords)
+	return m.kind >= complaint && !m.isAssertion() && (!m.introduces() || f.details != nil) &&
+		(m.has(subject) || len(m.words) >= distinctiveWords)
 }
 
 // mayStandFor reports whether the query, whose failure was found in stored, says enough to be that failure.
@@ -111,5 +121,5 @@ func (r *Report) mayStandFor(stored *Report) bool {
 		l := &r.lines[0]
 		return len(l.words) > 1 || l.kind == title
 	}
-	return r.isDistinctive() && r.key[0].kind >= message || r.coverageIn(stored, nearby) >= nearlyAll
+	return (r.isDistinctive() && r.key[0].kind >= message) || r.coverageIn(stored, nearby) >= nearlyAll
 }

@@ -15,7 +15,8 @@ func compare(query, stored string) errorlog.Match {
 func TestRecurrenceIsTheSame(t *testing.T) {
 	for _, s := range loadSamples(t) {
 		for _, around := range surroundings() {
-			stored, query := s.render(s.subjects[0], firstRun()), around.wrap(s.render(s.subjects[0], secondRun()))
+			stored := s.render(s.subjects[0], firstRun())
+			query := around.wrap(s.render(s.subjects[0], secondRun()))
 			if m := compare(query, stored); !m.Same {
 				t.Errorf("%s %s: %+v", s.name, around.name, m)
 			}
@@ -52,9 +53,11 @@ func TestDifferentFailuresNeverMatch(t *testing.T) {
 	for i, s := range samples {
 		reports[i] = errorlog.Parse(inCI(underMake(s.render(s.subjects[0], firstRun()))))
 	}
+
 	for i, query := range reports {
 		for j, stored := range reports {
-			if m := errorlog.Compare(query, stored); m.Same != (i == j) || (query.Signature() == stored.Signature()) != (i == j) {
+			if m := errorlog.Compare(query, stored); m.Same != (i == j) ||
+				(query.Signature() == stored.Signature()) != (i == j) {
 				t.Errorf("%s against %s: %+v", samples[i].name, samples[j].name, m)
 			}
 		}
@@ -68,6 +71,7 @@ func TestCompare(t *testing.T) {
 		sentence = "No signatures found matching the expected signature for payload"
 		listen   = "Error: listen EADDRINUSE: address already in use :::3000"
 	)
+
 	tests := []struct {
 		query, stored string
 		same          bool
@@ -75,7 +79,11 @@ func TestCompare(t *testing.T) {
 		{"Cannot find module './totals'", module, true},
 		{"cannot find module ./totals", module, true},
 		{"why do I get Cannot find module './totals' when I run the tests?", module, true},
-		{"Error [ERR_MODULE_NOT_FOUND]: Cannot find module '/srv/shop/src/totals' imported from /srv/shop/src/cart.js", module, true},
+		{
+			"Error [ERR_MODULE_NOT_FOUND]: Cannot find module '/srv/shop/src/totals' imported from /srv/shop/src/cart.js",
+			module,
+			true,
+		},
 		{module, `Error [ERR_MODULE_NOT_FOUND]: Cannot find module './totals'\n    at finalizeResolution`, true},
 		{"Cannot find module './prices'", module, false},
 		{"Cannot find module", module, false},
@@ -88,17 +96,42 @@ func TestCompare(t *testing.T) {
 		{"FAIL", deadlock, false},
 		{"--- FAIL: TestTransfer (0.01s)\n    transfer_test.go:41: connection reset by peer", deadlock, false},
 		{"address already in use", listen, true},
-		{"Error: listen EADDRINUSE: address already in use 0.0.0.0:8080\n    at Server.listen (node:net:1908:16)", listen, true},
+		{
+			"Error: listen EADDRINUSE: address already in use 0.0.0.0:8080\n    at Server.listen (node:net:1908:16)",
+			listen,
+			true,
+		},
 		{"already", listen, false},
 		{sentence, sentence, true},
-		{"StripeSignatureVerificationError: " + sentence + ". Are you passing the raw body?\n    at verify (/app/hook.js:3:1)", sentence, true},
+		{
+			"StripeSignatureVerificationError: " + sentence +
+				". Are you passing the raw body?\n    at verify (/app/hook.js:3:1)",
+			sentence,
+			true,
+		},
 		{"expected signature", sentence, false},
-		{"FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory", "JavaScript heap out of memory", true},
-		{"src/cart/remove.ts 14:1 promise is neither awaited nor handled", "src/cart/add.ts 9:3 promise is neither awaited nor handled", true},
+		{
+			"FATAL ERROR: Reached heap limit Allocation failed - JavaScript heap out of memory",
+			"JavaScript heap out of memory",
+			true,
+		},
+		{
+			"src/cart/remove.ts 14:1 promise is neither awaited nor handled",
+			"src/cart/add.ts 9:3 promise is neither awaited nor handled",
+			true,
+		},
 		{"AssertionError: expected 1999 to equal 2000", "expected 1999 to equal 2000", true},
 		{"expected 3 to equal 4", "expected 1999 to equal 2000", false},
-		{"Timeout 5000ms exceeded waiting for the pay button", "Timeout 30000ms exceeded waiting for the pay button", true},
-		{"Timeout 30000ms exceeded waiting for the login form", "Timeout 30000ms exceeded waiting for the pay button", false},
+		{
+			"Timeout 5000ms exceeded waiting for the pay button",
+			"Timeout 30000ms exceeded waiting for the pay button",
+			true,
+		},
+		{
+			"Timeout 30000ms exceeded waiting for the login form",
+			"Timeout 30000ms exceeded waiting for the pay button",
+			false,
+		},
 		{"Error: connect ECONNREFUSED 10.0.0.7:6379", "Error: connect ECONNREFUSED 127.0.0.1:6379", true},
 		{"Error: connect ECONNREFUSED 127.0.0.1:5432", "Error: connect ECONNREFUSED 127.0.0.1:6379", false},
 		{`ERROR: relation "entries" does not exist`, `ERROR: relation "entries" already exists`, false},
@@ -106,13 +139,30 @@ func TestCompare(t *testing.T) {
 		{"ValueError: bad input", "TypeError: bad input", false},
 		{"open /etc/app/key.pem: permission denied", "Error: permission denied", false},
 		{"./a.go:3:1: undefined: load\nmake: *** [all] Error 1", "make: *** [all] Error 1", false},
-		{"ERROR cache server is unreachable from this runner\nerror: linker `cc` not found", "ERROR cache server is unreachable from this runner\nfatal: bad object HEAD", false},
-		{"./a.go:3:1: undefined: load\n./a.go:9:1: undefined: save", "./a.go:3:1: undefined: load\n./a.go:9:1: undefined: open", true},
-		{"CMake Error at a.cmake:1 (message):\n  Could NOT find Zip (missing: ZIP_LIB ZIP_DIR)", "CMake Error at a.cmake:1 (message):\n  Could NOT find Zip (missing: ZIP_ROOT ZIP_LIB\n  ZIP_DIR)", true},
-		{"1. /docs/a.md moved to /docs/b.md\n2. /docs/c.md moved to /docs/d.md", "1. /docs/a.md moved to /docs/b.md\n2. /docs/c.md moved to /docs/d.md\n3. /docs/e.md timed out", true},
+		{
+			"ERROR cache server is unreachable from this runner\nerror: linker `cc` not found",
+			"ERROR cache server is unreachable from this runner\nfatal: bad object HEAD",
+			false,
+		},
+		{
+			"./a.go:3:1: undefined: load\n./a.go:9:1: undefined: save",
+			"./a.go:3:1: undefined: load\n./a.go:9:1: undefined: open",
+			true,
+		},
+		{
+			"CMake Error at a.cmake:1 (message):\n  Could NOT find Zip (missing: ZIP_LIB ZIP_DIR)",
+			"CMake Error at a.cmake:1 (message):\n  Could NOT find Zip (missing: ZIP_ROOT ZIP_LIB\n  ZIP_DIR)",
+			true,
+		},
+		{
+			"1. /docs/a.md moved to /docs/b.md\n2. /docs/c.md moved to /docs/d.md",
+			"1. /docs/a.md moved to /docs/b.md\n2. /docs/c.md moved to /docs/d.md\n3. /docs/e.md timed out",
+			true,
+		},
 		{"", module, false},
 		{"", "", false},
 	}
+
 	for _, test := range tests {
 		if m := compare(test.query, test.stored); m.Same != test.same || m.Why == "" {
 			t.Errorf("Compare(%q, %q) = %+v, want same = %v", test.query, test.stored, m, test.same)
@@ -122,14 +172,21 @@ func TestCompare(t *testing.T) {
 
 func TestScoreOrdersCandidates(t *testing.T) {
 	const query = "KeyError: 'user_id'\n"
+
 	last := 1.1
-	for _, stored := range []string{query, "KeyError: 'email'", "TypeError: user_id must be a string, not bytes", "disk full"} {
+	for _, stored := range []string{
+		query,
+		"KeyError: 'email'",
+		"TypeError: user_id must be a string, not bytes",
+		"disk full",
+	} {
 		m := compare(query, stored)
 		if m.Score >= last {
 			t.Errorf("%q scores %v, not below %v", stored, m.Score, last)
 		}
 		last = m.Score
 	}
+
 	if last != 0 {
 		t.Errorf("an unrelated lesson scores %v", last)
 	}
@@ -152,5 +209,6 @@ func TestReportsCanBeShared(t *testing.T) {
 			}
 		})
 	}
+
 	group.Wait()
 }

@@ -16,29 +16,34 @@ func (r *Report) coverageIn(other *Report, above int) float64 {
 	for &r.lines[first] != r.key[0] {
 		first++
 	}
+
 	var shared, total float64
 	for i := max(0, first-above); i < min(len(r.lines), first+linesBelow); i++ {
 		l := &r.lines[i]
-		have, all := 0, 0
+		have := 0
+		all := 0
+
 		for phrase := range l.phrases {
 			all++
 			if other.hasPhrase(phrase) {
 				have++
 			}
 		}
+
 		if all > 0 {
 			weight := l.weight() * float64(min(all, 12))
 			shared += weight * float64(have) / float64(all)
 			total += weight
 		}
 	}
+
 	return shared / total
 }
 
 // phrases yields a hash for each word of the line, each pair of neighbours, and the file it names.
 func (l *line) phrases(yield func(uint64) bool) {
 	for i, w := range l.words {
-		if !yield(w.hash) || i > 0 && !yield(chain(l.words[i-1].hash, w.hash)) {
+		if !yield(w.hash) || (i > 0 && !yield(chain(l.words[i-1].hash, w.hash))) {
 			return
 		}
 	}

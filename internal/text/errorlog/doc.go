@@ -33,6 +33,7 @@
 //
 // # Limits
 //
-// The words that mark trouble are English. Two wordings of one cause, by different tools or versions, are only related.
-// The same diagnostic in two source files is one failure, and so are two missing files of one name given by absolute paths.
+// The words that mark trouble are English. Two wordings of one cause, by different tools or versions, are only
+// related. The same diagnostic in two source files is one failure, and so are two missing files of one name given by
+// absolute paths.
 package errorlog

@@ -21,11 +21,13 @@ func Excerpt(log string, limit int) string {
 	if len(log) <= limit {
 		return log
 	}
+
 	e := excerpt{log: log, room: limit, kept: make(map[int]int)}
 	errors, lesser := findAnchors(log)
 	if len(errors) > 0 && errors[0].end-errors[0].start+len(gapMark)+1 > limit {
 		return truncate(log[errors[0].start:], limit)
 	}
+
 	first := errors[:min(len(errors), 1)]
 	e.surround(first, 0, 0)
 	e.surround(first, 6, 8)
@@ -39,6 +41,7 @@ func Excerpt(log string, limit int) string {
 	if text := e.String(); strings.TrimSpace(text) != "" {
 		return text
 	}
+
 	return truncate(strings.TrimSpace(log), limit)
 }
 
@@ -51,10 +54,12 @@ func findAnchors(log string) (errors, lesser []span) {
 	var found [title + 1][]span
 	seen := make(map[uint64]bool)
 	buffer := make([]word, 0, maxLine)
+
 	for at, text := range splitLines(log) {
 		if !mayBeAnchor(text) {
 			continue
 		}
+
 		l := readLine(text, buffer)
 		kind := l.kind
 		if kind == summary && l.introduces() {
@@ -66,6 +71,7 @@ func findAnchors(log string) (errors, lesser []span) {
 		seen[l.hash+uint64(kind)] = true
 		found[kind] = append(found[kind], span{at, at + len(text)})
 	}
+
 	errors = slices.Concat(found[title], found[message])
 	slices.SortFunc(errors, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	if len(found[title]) > 0 { // a failed test outranks the errors that passing tests logged before it
@@ -85,21 +91,27 @@ func mayBeAnchor(text string) bool {
 		for i < len(text) && isLetter(text[i]) {
 			i++
 		}
+
 		if i == start {
-			if c := text[i]; c == 0xe2 || c == ')' && isDigit(byteAt(text, i-1)) && i < 8 || // symbols such as ✖, and "1)"
-				(c == '_' || c == '-') && i+2 < len(text) && (text[i+1] == c && text[i+2] == c || text[i+1] == ']') {
+			if c := text[i]; c == 0xe2 ||
+				(c == ')' && isDigit(byteAt(text, i-1)) && i < 8) || // symbols such as ✖, and "1)"
+				((c == '_' || c == '-') && i+2 < len(text) &&
+					((text[i+1] == c && text[i+2] == c) || text[i+1] == ']')) {
 				return true
 			}
 			i++
 			continue
 		}
-		run, next := text[start:i], byteAt(text, i)
+
+		run := text[start:i]
+		next := byteAt(text, i)
 		switch {
 		case (next == ':' || next == '(') && (isDigit(byteAt(text, i+1)) || byteAt(text, start-1) == '.'),
 			next == '\'', run == "line", run == "exit", run == "E",
 			traitsOf(run)&(trouble|negation|expectation) != 0:
 			return true
-		case isUpper(run[0]) && (isErrorClass(run) || isErrno(run)), len(run) >= 4 && strings.EqualFold(run[:4], "warn"):
+		case isUpper(run[0]) && (isErrorClass(run) || isErrno(run)),
+			len(run) >= 4 && strings.EqualFold(run[:4], "warn"):
 			return true
 		}
 	}
@@ -119,13 +131,17 @@ func (e *excerpt) surround(anchors []span, before, after int) {
 		if anchor.start < anchor.end && !e.keep(anchor, len(gapMark)) {
 			continue
 		}
+
 		for n, s := 0, anchor; n < after && s.end < len(e.log); n++ {
-			if s = e.lineAfter(s); !e.keep(s, gapCost(n, anchor)) {
+			s = e.lineAfter(s)
+			if !e.keep(s, gapCost(n, anchor)) {
 				break
 			}
 		}
+
 		for n, s := 0, anchor; n < before && s.start > 0; n++ {
-			if s = e.lineBefore(s); !e.keep(s, gapCost(n, anchor)) {
+			s = e.lineBefore(s)
+			if !e.keep(s, gapCost(n, anchor)) {
 				break
 			}
 		}
@@ -144,10 +160,12 @@ func (e *excerpt) keep(s span, extra int) bool {
 	if e.kept[s.start] >= s.end {
 		return true
 	}
+
 	cost := s.end - s.start + extra + 1 // a piece of a long line needs a newline
 	if cost > e.room {
 		return false
 	}
+
 	e.room -= cost
 	e.kept[s.start] = s.end
 	return true
@@ -170,9 +188,11 @@ func (e *excerpt) String() string {
 	for start := range e.kept {
 		starts = append(starts, start)
 	}
+
 	slices.Sort(starts)
 	var text strings.Builder
 	written := 0
+
 	for _, start := range starts {
 		if start > written && text.Len() > 0 {
 			if e.log[written-1] != '\n' {
@@ -185,5 +205,6 @@ func (e *excerpt) String() string {
 			written = end
 		}
 	}
+
 	return text.String()
 }

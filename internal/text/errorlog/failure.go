@@ -31,6 +31,7 @@ func findFailure(lines []line) failure {
 	} else {
 		at = firstOfList(lines, mostTelling(lines))
 	}
+
 	if at >= 0 {
 		f.describe(lines, at)
 	}
@@ -51,6 +52,7 @@ func firstTitle(lines []line) int {
 			first = i
 		}
 	}
+
 	return first
 }
 
@@ -67,13 +69,15 @@ func firstOfList(lines []line, at int) int {
 			lines[at].kind = complaint
 		}
 	}
+
 	return at
 }
 
 // findTitles returns the title at lines[at] and those nested under it.
 func findTitles(lines []line, at int) []*line {
 	titles := []*line{&lines[at]}
-	for i := at + 1; i < len(lines) && len(titles) < maxDetails && lines[i].kind == title && lines[i].indent > lines[i-1].indent; i++ {
+	for i := at + 1; i < len(lines) && len(titles) < maxDetails && lines[i].kind == title &&
+		lines[i].indent > lines[i-1].indent; i++ {
 		titles = append(titles, &lines[i])
 	}
 	return titles
@@ -96,6 +100,7 @@ func findMessageOfTest(lines []line, at int) int {
 	for below < len(lines) && lines[below].kind == title {
 		below++
 	}
+
 	isIndented := func(i int) bool { return i >= 0 && i < len(lines) && lines[i].indent > lines[at].indent }
 	// Go's verbose mode prints a test's messages before its verdict.
 	if !isIndented(below) {
@@ -109,17 +114,19 @@ func findMessageOfTest(lines []line, at int) int {
 			return first
 		}
 	}
+
 	best := -1
 	for i := below; i < len(lines); i++ {
 		l := &lines[i]
-		if best >= 0 && (l.kind == title || l.kind == summary && !l.announces()) {
+		if best >= 0 && (l.kind == title || (l.kind == summary && !l.announces())) {
 			break
 		}
-		telling := l.kind >= complaint || l.kind >= plain && i == below && isIndented(i)
+		telling := l.kind >= complaint || (l.kind >= plain && i == below && isIndented(i))
 		if telling && l.kind != title && len(l.words) > 0 && (best < 0 || l.kind > lines[best].kind) {
 			best = i
 		}
 	}
+
 	return best
 }
 
@@ -131,14 +138,17 @@ func (f *failure) describe(lines []line, at int) {
 	if !specific || m.introduces() {
 		f.details = findDetails(lines, at)
 	}
+
 	// A missing file or a refused connection is one failure wherever it is met. A bad index is one in each function.
 	hasErrno := slices.ContainsFunc(m.words, func(w word) bool { return w.role == code && !isErrorClass(w.text) })
-	if !specific && !hasErrno || strings.Contains(m.body, "NullPointerException") {
+	if (!specific && !hasErrno) || strings.Contains(m.body, "NullPointerException") {
 		var statement *line
-		if f.site, statement = findSite(lines, at); statement != nil && m.isAssertion() && f.titles == nil {
+		f.site, statement = findSite(lines, at)
+		if statement != nil && m.isAssertion() && f.titles == nil {
 			f.details = append(f.details, statement)
 		}
 	}
+
 	if f.titles != nil || !m.isAssertion() {
 		return
 	}
@@ -162,6 +172,7 @@ func (f *failure) addOthers(lines []line) {
 	case m.kind < message || !m.has(subject):
 		least = min(m.kind, complaint)
 	}
+
 	// A mere complaint may be incidental, with the real cause in a warning or in the tool's last words.
 	unsure := f.titles == nil && f.message != nil && f.message.kind == complaint
 	add := func(l *line) {
@@ -169,17 +180,20 @@ func (f *failure) addOthers(lines []line) {
 			f.others = append(f.others, l)
 		}
 	}
+
 	for i := range lines {
 		l := &lines[i]
-		if (l.kind >= least || l.kind == warning && l.located && unsure) && len(f.others) < maxErrors && l != f.message {
+		if (l.kind >= least || (l.kind == warning && l.located && unsure)) && len(f.others) < maxErrors &&
+			l != f.message {
 			add(l)
-			if f.titles == nil && (l.introduces() || l.kind == message && !l.has(subject)) {
+			if f.titles == nil && (l.introduces() || (l.kind == message && !l.has(subject))) {
 				for _, detail := range findDetails(lines, i) {
 					add(detail)
 				}
 			}
 		}
 	}
+
 	for i := len(lines) - 1; unsure && !f.message.has(subject) && &lines[i] != f.message; i-- {
 		if lines[i].kind >= plain {
 			add(&lines[i])
@@ -195,13 +209,15 @@ func findDetails(lines []line, at int) []*line {
 	for i := at + 1; i < len(lines) && len(details) < maxDetails; i++ {
 		l := &lines[i]
 		switch {
-		case l.kind == source, l.kind == frame && (strings.HasPrefix(l.body, "-->") || details == nil && hasProperties(lines[i:])):
+		case l.kind == source, l.kind == frame &&
+			(strings.HasPrefix(l.body, "-->") || (details == nil && hasProperties(lines[i:]))):
 		case l.kind < plain, l.kind == title, l.indent <= head.indent && (!head.introduces() || l.kind == message):
 			return details
 		default:
 			details = append(details, l)
 		}
 	}
+
 	return details
 }
 
@@ -218,8 +234,9 @@ func hasProperties(lines []line) bool {
 // includes reports whether the failure already has a line with the words of l.
 func (f *failure) includes(l *line) bool {
 	same := func(other *line) bool { return other.hash == l.hash }
-	return f.message != nil && same(f.message) ||
-		slices.ContainsFunc(f.titles, same) || slices.ContainsFunc(f.details, same) || slices.ContainsFunc(f.others, same)
+	return (f.message != nil && same(f.message)) ||
+		slices.ContainsFunc(f.titles, same) || slices.ContainsFunc(f.details, same) ||
+		slices.ContainsFunc(f.others, same)
 }
 
 // lines returns the lines that identify the failure, the most telling first.

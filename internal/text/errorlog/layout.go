@@ -7,25 +7,32 @@ func readLines(log string) []line {
 	lines := make([]line, 0, strings.Count(log, "\n")+1)
 	words := make([]word, 0, len(log)/10+16)
 	var announcer *line // said that an error follows, as "Traceback (most recent call last):" does
+
 	for _, raw := range splitLines(log) {
 		l := readLine(raw, words)
 		if l.text == "" {
 			continue
 		}
-		if words = l.words[len(l.words):]; cap(words) < 16 {
+
+		words = l.words[len(l.words):]
+		if cap(words) < 16 {
 			words = make([]word, 0, 128)
 		}
 		if len(lines) > 0 {
 			relate(&lines[len(lines)-1], &l)
 		}
+
 		if announcer != nil && l.kind >= plain {
-			if l.follow(announcer); l.kind != source {
+			l.follow(announcer)
+			if l.kind != source {
 				announcer = nil
 			}
 		}
+
 		if l.kind == noise {
 			continue
 		}
+
 		lines = append(lines, l)
 		if l.announces() {
 			announcer = &lines[len(lines)-1]
@@ -33,6 +40,7 @@ func readLines(log string) []line {
 			announcer = nil
 		}
 	}
+
 	return lines
 }
 
@@ -41,7 +49,7 @@ func (l *line) announces() bool {
 	if l.kind == title {
 		return strings.HasPrefix(l.body, "___") // pytest
 	}
-	return l.kind == summary && (l.introduces() && !strings.HasPrefix(l.body, "failures") || l.body == "")
+	return l.kind == summary && ((l.introduces() && !strings.HasPrefix(l.body, "failures")) || l.body == "")
 }
 
 // follow corrects the kind of the first telling line after an announcement.
@@ -67,7 +75,7 @@ func relate(before, l *line) {
 	deeper := l.indent > before.indent
 	switch {
 	case l.body != "" && (l.body[0] == '^' || l.body[0] == '~') && strings.Trim(l.body, "^~ ") == "":
-		if before.kind != frame && (!before.labelled && !before.located || before.indent > 0) {
+		if before.kind != frame && ((!before.labelled && !before.located) || before.indent > 0) {
 			before.kind = source
 		}
 	case deeper && before.kind == frame && l.kind != frame && strings.HasPrefix(before.body, `File "`):
@@ -77,7 +85,8 @@ func relate(before, l *line) {
 	case deeper && before.continuesTitle() && l.kind >= summary && l.kind < message:
 		// Mocha spreads a title over ever deeper lines, and ends it with a colon.
 		if l.introduces() || len(before.words) == 0 || before.nested {
-			l.kind, l.nested = title, true
+			l.kind = title
+			l.nested = true
 		}
 	}
 }

@@ -63,19 +63,24 @@ func readLine(raw string, buffer []word) line {
 	if l.text == "" {
 		return l
 	}
+
 	l.trimPrefixes(strings.TrimRight(raw, " \t\n"))
 	if l.body == "" && l.level == message && !strings.HasPrefix(l.text, "npm") {
-		l.kind, l.labelled = summary, true
+		l.kind = summary
+		l.labelled = true
 	}
+
 	if l.body == "" || isNoise(l.body) {
 		return l
 	}
+
 	scanWords(&l, strings.TrimSuffix(l.body, " stdout ----"))
 	l.located = l.located || isBarePosition(firstField(l.body))
 	l.kind = l.classify()
 	if l.kind == title {
 		l.forgetWhereTestLives()
 	}
+
 	for _, w := range l.words {
 		l.hash = chain(l.hash, w.hash)
 		l.mask |= 1 << (w.hash >> 32 % 64)
@@ -100,9 +105,10 @@ func (l *line) forgetWhereTestLives() {
 // isNoise recognises lines that accompany failures and successes alike. It runs on every line, hence the switch.
 func isNoise(body string) bool {
 	if hasAnySuffix(body, "... ok", " PASSED", "... OK", "... skipped", "... ignored") ||
-		strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED ") {
+		(strings.HasSuffix(body, "%]") && strings.Contains(body, " PASSED ")) {
 		return true
 	}
+
 	switch c := body[0]; {
 	case isMakeLine(body):
 		return strings.Contains(body, "ing directory")
@@ -110,14 +116,18 @@ func isNoise(body string) bool {
 		return hasAnyPrefix(body, "ok ", "ok\t", "note:", "hint:", "help:", "location:", "go: downloading ", "travis_",
 			"real\t", "user\t", "sys\t")
 	case isUpper(c):
-		return hasAnyPrefix(body, "PASS", "For more information", "A complete log", "To see ", "To learn more", "Re-run ",
+		return hasAnyPrefix(body, "PASS", "For more information", "A complete log", "To see ", "To learn more",
+			"Re-run ",
 			"Did you mean", "Node.js v", "Require stack:", "During handling of", "The above exception")
 	case c >= utf8.RuneSelf:
 		return hasAnyPrefix(body, "✓", "✔", "√", "ℹ")
 	case c == '-' || c == '=':
-		return hasAnyPrefix(body, "--- PASS", "--- SKIP", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "= note:", "= help:", "-> [Help")
+		return hasAnyPrefix(body, "--- PASS", "--- SKIP", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "= note:",
+			"= help:", "-> [Help")
 	}
-	return hasAnyPrefix(body, "# ", "$ ", "?   ", "... ", "[+]", "[signal ", "[Help ", "(Use `", "##[group]", "##[endgroup]")
+
+	return hasAnyPrefix(body, "# ", "$ ", "?   ", "... ", "[+]", "[signal ", "[Help ", "(Use `", "##[group]",
+		"##[endgroup]")
 }
 
 func isMakeLine(body string) bool {
@@ -126,7 +136,8 @@ func isMakeLine(body string) bool {
 }
 
 func (l *line) classify() kind {
-	troubled, level := l.traits&trouble != 0, l.level
+	troubled := l.traits&trouble != 0
+	level := l.level
 	switch {
 	case isGutter(l.body):
 		if _, remark, _ := strings.Cut(l.body, "|"); l.body[0] == '|' && strings.Contains(remark, "^ ") {
@@ -160,6 +171,7 @@ func (l *line) classify() kind {
 	case (troubled || l.isAssertion()) && l.traits&recovery == 0:
 		return complaint
 	}
+
 	return plain
 }
 
@@ -171,7 +183,8 @@ func isBarePosition(field string) bool {
 
 func (l *line) isWarning() bool {
 	first := l.words[0]
-	return !l.labelled && (strings.HasSuffix(first.text, "Warning") || first.role == prose && strings.EqualFold(first.text, "warning"))
+	return !l.labelled && (strings.HasSuffix(first.text, "Warning") ||
+		(first.role == prose && strings.EqualFold(first.text, "warning")))
 }
 
 // endsWithPosition recognises the diagnostics of Perl and PHP, which end in "at app.pl line 3.".
@@ -190,14 +203,17 @@ func (l *line) isCommand() bool {
 	if l.traits&(negation|label) != 0 || l.labelled || l.verdict {
 		return false
 	}
+
 	command, prompted := strings.CutPrefix(l.body, "> ")
 	command = strings.TrimPrefix(command, "+ ")
 	program := firstField(command)
 	if at := strings.LastIndexByte(program, '@'); prompted && at > 0 && isDigit(byteAt(program, at+1)) {
 		return true
 	}
+
 	arguments := command[len(program):]
-	return (isProgram(program) || strings.HasPrefix(program, "./") && l.place == 0) && !strings.Contains(command, ": ") &&
+	return (isProgram(program) || (strings.HasPrefix(program, "./") && l.place == 0)) &&
+		!strings.Contains(command, ": ") &&
 		(prompted || strings.Contains(arguments, " -") || strings.ContainsAny(strings.TrimSuffix(arguments, "."), "/."))
 }
 
@@ -210,16 +226,18 @@ func (l *line) isFrame() bool {
 	case hasAnyPrefix(body, "at ", "at: ", "from "):
 		return l.place != 0 || l.indent > 0 || strings.HasSuffix(body, ")")
 	case digits > 0 && strings.HasPrefix(body[digits:], ": "):
-		return l.indent > 0 && len(firstField(body[digits+2:]))+digits+2 == len(body) || strings.Contains(body, "::")
+		return (l.indent > 0 && len(firstField(body[digits+2:]))+digits+2 == len(body)) || strings.Contains(body, "::")
 	case body[0] == '#' && countDigits(body[1:]) > 0:
 		return l.place != 0 || strings.Contains(body, " 0x")
 	case l.introduces() && (strings.Contains(body, "n function ") || strings.Contains(body, ": In ")):
 		return true
-	case l.located && strings.Contains(body, "): at "), l.located && len(l.words) == 1 && strings.HasSuffix(body, " ("+l.words[0].text+")"):
+	case l.located && strings.Contains(body, "): at "),
+		l.located && len(l.words) == 1 && strings.HasSuffix(body, " ("+l.words[0].text+")"):
 		return true
 	case l.located && !l.labelled && len(l.words) > 0 && l.words[0].text == "in":
 		return !strings.Contains(body, "': ") // Ruby puts the message after the first frame
 	}
+
 	return l.place != 0 && len(l.words) == 0 && !l.labelled && !l.verdict
 }
 
@@ -228,13 +246,16 @@ func (l *line) isWrapper() bool {
 	body := l.body
 	switch {
 	case isMakeLine(body):
-		return strings.Contains(body, "*** [") || strings.Contains(body, "not remade") || strings.Contains(body, "Waiting for")
+		return strings.Contains(body, "*** [") || strings.Contains(body, "not remade") ||
+			strings.Contains(body, "Waiting for")
 	case hasAnyPrefix(body, "FAIL\t", "FAIL ") && len(l.words) <= 3 && len(l.words) > 0:
-		return body[4] == '\t' || len(l.words) == 1 && !l.namesTest
+		return body[4] == '\t' || (len(l.words) == 1 && !l.namesTest)
 	case strings.HasPrefix(body, "thread '"):
 		return l.introduces()
 	}
-	return hasAnyPrefix(body, "error: could not compile `", "error: Could not compile `", "error: test failed, to rerun",
+
+	return hasAnyPrefix(body, "error: could not compile `", "error: Could not compile `",
+		"error: test failed, to rerun",
 		`The command "`, "Lifecycle script `", "Failed at the ", "Execution failed for task ")
 }
 
@@ -242,12 +263,12 @@ func (l *line) isWrapper() bool {
 func (l *line) isTitle() bool {
 	body := l.body
 	if digits := countDigits(body); digits > 0 && byteAt(body, digits) == ')' {
-		return digits+1 == len(body) || body[digits+1] == ' ' && !l.isVague()
+		return digits+1 == len(body) || (body[digits+1] == ' ' && !l.isVague())
 	}
 	if l.isVague() {
 		return false
 	}
-	return l.verdict || l.namesTest && (l.traits&label != 0 || l.labelled) && !l.has(code) && !l.located ||
+	return l.verdict || (l.namesTest && (l.traits&label != 0 || l.labelled) && !l.has(code) && !l.located) ||
 		hasAnyPrefix(body, "not ok ", "● ", "✗ ", "✖ ", "✕ ", "× ", "[-] ") || isBanner(body)
 }
 

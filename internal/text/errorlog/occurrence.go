@@ -33,11 +33,13 @@ func (r *Report) seekIn(other *Report, accept func(*line) bool) occurrence {
 			s.otherTest = other.failure.titles != nil
 		}
 	}
+
 	s.sameTest = s.found && f.titles != nil
 	if f.message == nil {
 		s.similarity /= float64(len(f.titles))
 		return s
 	}
+
 	a := bestAlignment(f.message, other.lines, accept)
 	s.similarity = (s.similarity + a.similarity) / float64(len(f.titles)+1)
 	switch {
@@ -50,6 +52,7 @@ func (r *Report) seekIn(other *Report, accept func(*line) bool) occurrence {
 	default:
 		s.found = false
 	}
+
 	if s.found {
 		r.checkSurroundings(other, a.with, &s)
 	}
@@ -58,10 +61,12 @@ func (r *Report) seekIn(other *Report, accept func(*line) bool) occurrence {
 
 // checkSurroundings objects to a sighting when the lines around the two messages are about different things.
 func (r *Report) checkSurroundings(other *Report, counterpart *line, s *occurrence) {
-	f, theirs := &r.failure, &other.failure
+	f := &r.failure
+	theirs := &other.failure
 	if f.titles != nil && f.message.isAssertion() {
 		return
 	}
+
 	if theirs.message == counterpart {
 		switch {
 		case f.site != "" && theirs.site != "" && f.site != theirs.site:
@@ -70,20 +75,24 @@ func (r *Report) checkSurroundings(other *Report, counterpart *line, s *occurren
 			s.objection = "other values"
 		}
 	}
+
 	for i, l := range f.details {
 		switch a := r.dispute(l, other); {
 		case a.agreement == conflicts && i+1 < len(f.details) && isRewrapped(a.with, l, f.details[i+1]):
 		case a.agreement == conflicts:
 			s.object("another subject", a)
 		case a.agreement == unrelated && i == 0 && f.titles == nil:
-			s.found, s.lacksDetail = false, !other.hasWordsOf(l)
+			s.found = false
+			s.lacksDetail = !other.hasWordsOf(l)
 		}
 	}
+
 	for _, l := range f.context {
 		if a := r.dispute(l, other); a.agreement == conflicts {
 			s.object("another test", a)
 		}
 	}
+
 	// A compiler's first diagnostic stands for itself.
 	if f.titles == nil && (!f.message.located || !f.message.has(subject)) {
 		r.checkCauses(other, s)
@@ -97,6 +106,7 @@ func (r *Report) checkCauses(other *Report, s *occurrence) {
 	if f.message.has(subject) {
 		confirmed++
 	}
+
 	var disputed []alignment
 	for _, l := range f.others[:min(len(f.others), maxDetails)] {
 		switch a := r.dispute(l, other); {
@@ -106,10 +116,12 @@ func (r *Report) checkCauses(other *Report, s *occurrence) {
 			disputed = append(disputed, a)
 		}
 	}
+
 	switch {
 	case len(disputed) > 0 && len(disputed) >= confirmed:
 		s.object("another cause", disputed[0])
-	case s.objection == "" && !f.message.located && !f.message.has(code) && r.hasErrorBeyond(other) && other.hasErrorBeyond(r):
+	case s.objection == "" && !f.message.located && !f.message.has(code) && r.hasErrorBeyond(other) &&
+		other.hasErrorBeyond(r):
 		s.objection = "other errors follow"
 	}
 }
@@ -123,8 +135,12 @@ func (r *Report) hasErrorBeyond(other *Report) bool {
 
 // dispute aligns one of the report's lines with other. A line that both logs have cannot conflict with it.
 func (r *Report) dispute(l *line, other *Report) alignment {
-	a := bestAlignment(l, other.lines, func(theirs *line) bool { return theirs.kind != frame && (theirs.kind == source) == (l.kind == source) })
-	if a.agreement == conflicts && slices.ContainsFunc(r.lines, func(ours line) bool { return ours.hash == a.with.hash }) {
+	a := bestAlignment(l, other.lines, func(theirs *line) bool {
+		return theirs.kind != frame && (theirs.kind == source) == (l.kind == source)
+	})
+	if a.agreement == conflicts && slices.ContainsFunc(r.lines, func(ours line) bool {
+		return ours.hash == a.with.hash
+	}) {
 		return alignment{}
 	}
 	return a

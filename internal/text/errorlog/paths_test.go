@@ -16,7 +16,8 @@ func TestFilesOfOneNameInTwoFoldersAreTwoFailures(t *testing.T) {
 		"fatal: pathspec '%s/index.ts' did not match any files":                   {"web", "api"},
 		"cat: config/%s/app.yml: No such file or directory":                       {"dev", "prod"},
 	} {
-		a, b := errorlog.Parse(fmt.Sprintf(format, folders[0])), errorlog.Parse(fmt.Sprintf(format, folders[1]))
+		a := errorlog.Parse(fmt.Sprintf(format, folders[0]))
+		b := errorlog.Parse(fmt.Sprintf(format, folders[1]))
 		if a.Signature() == b.Signature() || errorlog.Compare(a, b).Same {
 			t.Errorf("%q is one failure for %v", format, folders)
 		}

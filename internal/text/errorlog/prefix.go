@@ -10,6 +10,7 @@ func (l *line) trimPrefixes(raw string) {
 		if l.indent > 0 && raw[0] == '\t' {
 			l.indent += 7
 		}
+
 		size, said := prefix(l.body)
 		if size == 0 {
 			return
@@ -25,6 +26,7 @@ func prefix(s string) (size int, level kind) {
 	if field == "" {
 		return 0, noise
 	}
+
 	rest := s[len(field):]
 	name := field
 	if field[0] == '[' {
@@ -32,8 +34,10 @@ func prefix(s string) (size int, level kind) {
 		if end < 2 {
 			return 0, noise
 		}
-		field, name = s[:end+1], strings.TrimSpace(s[1:end])
+		field = s[:end+1]
+		name = strings.TrimSpace(s[1:end])
 	}
+
 	switch name {
 	case "ERROR", "FATAL", "ERR!":
 		return len(field), message
@@ -62,18 +66,22 @@ func prefix(s string) (size int, level kind) {
 			return len(s) - len(thread) + strings.Index(thread, `" `) + 1, message
 		}
 	}
+
 	switch c := byteAt(name, 0); {
 	case isDigit(c):
 		isCounter := field[0] == '[' && (strings.ContainsAny(name, "/%") || strings.Contains(name, " of "))
-		if (isCounter || len(name) >= 8 && strings.ContainsAny(name, ":-/")) && isMeasure(strings.Replace(name, " of ", "/", 1)) {
+		if (isCounter || (len(name) >= 8 && strings.ContainsAny(name, ":-/"))) &&
+			isMeasure(strings.Replace(name, " of ", "/", 1)) {
 			return len(field), noise
 		}
 	case isMakeLine(s): // make names its target before the signal that killed a recipe
-		if _, cause, ok := strings.Cut(s, "] "); ok && strings.HasPrefix(rest, " *** [") && !strings.HasPrefix(cause, "Error") {
+		if _, cause, ok := strings.Cut(s, "] "); ok && strings.HasPrefix(rest, " *** [") &&
+			!strings.HasPrefix(cause, "Error") {
 			return len(s) - len(cause), message
 		}
 	case c == '#': // a BuildKit step and its clock
-		if clock := firstField(trimIndent(rest)); countDigits(name[1:]) > 0 && strings.Contains(clock, ".") && isDigit(clock[0]) && isMeasure(clock) {
+		if clock := firstField(trimIndent(rest)); countDigits(name[1:]) > 0 && strings.Contains(clock, ".") &&
+			isDigit(clock[0]) && isMeasure(clock) {
 			return len(field) + 1 + len(clock), noise
 		}
 	case isLower(c) && isDigit(name[len(name)-1]) && firstField(trimIndent(rest)) == "|": // a Compose service
@@ -83,5 +91,6 @@ func prefix(s string) (size int, level kind) {
 			return len(s) - len(day) + countDigits(day), noise
 		}
 	}
+
 	return 0, noise
 }

@@ -23,7 +23,8 @@ type Log struct {
 func Read(patterns redact.Patterns, output string) Log {
 	redacted, removed := redact.StorableWith(patterns, output)
 
-	// Colour codes can split a secret, and stripping them can drop the start of a private span, so look before and after.
+	// Colour codes can split a secret, and stripping them can drop the start of a private span, so look before and
+	// after.
 	plain := StripANSI(redacted)
 	if plain != redacted {
 		var more []string

@@ -30,7 +30,8 @@ type Report struct {
 // Parse reads a log, a single error line or a question. It accepts any bytes.
 func Parse(log string) *Report {
 	r := &Report{log: Excerpt(log, maxParsed)}
-	if r.lines = readLines(r.log); len(r.lines) > 0 {
+	r.lines = readLines(r.log)
+	if len(r.lines) > 0 {
 		r.failure = findFailure(r.lines)
 		r.key = r.failure.lines()
 	}
@@ -54,12 +55,14 @@ func (r *Report) sign() string {
 		}
 		hashes = append(hashes, hash)
 	}
+
 	// Parallel builds and tests report in any order.
 	slices.Sort(hashes)
 	identity := binary.BigEndian.AppendUint64(make([]byte, 0, 256), r.failure.values)
 	for _, hash := range slices.Compact(hashes) {
 		identity = binary.BigEndian.AppendUint64(identity, hash)
 	}
+
 	identity = append(identity, r.failure.site...)
 	if len(hashes) == 0 {
 		if strings.TrimSpace(r.log) == "" {
@@ -114,6 +117,7 @@ func (r *Report) Symptoms(n int) []string {
 			symptoms = append(symptoms, text)
 		}
 	}
+
 	if headline := r.Headline(); symptoms == nil && n > 0 && headline != "" {
 		return []string{headline}
 	}
@@ -125,15 +129,19 @@ func shorten(text string) string {
 	if len(text) <= maxShown {
 		return text
 	}
+
 	fields := strings.Fields(text)
 	for i, field := range fields {
 		if folder, _ := splitPath(field); len(folder) > len("…/") && isAbsolute(field) {
 			fields[i] = "…" + field[len(folder)-1:]
 		}
 	}
-	if text = strings.Join(fields, " "); len(text) <= maxShown {
+
+	text = strings.Join(fields, " ")
+	if len(text) <= maxShown {
 		return text
 	}
+
 	text = truncate(text, maxShown-len("…"))
 	if end := strings.LastIndexByte(text, ' '); end > maxShown/2 {
 		text = text[:end]
@@ -149,6 +157,7 @@ func (r *Report) SearchText() string {
 		if seen[l.hash] || len(l.words) == 0 {
 			return
 		}
+
 		seen[l.hash] = true
 		separator := "\n"
 		for _, w := range l.words {
@@ -160,12 +169,14 @@ func (r *Report) SearchText() string {
 			separator = " "
 		}
 	}
+
 	for _, l := range r.key {
 		write(l)
 	}
 	if site := r.failure.site; site != "" {
 		write(&line{words: []word{{text: site}}, hash: foldedHash(site)})
 	}
+
 	for _, least := range [...]kind{warning, plain} {
 		for i := range r.lines {
 			if r.lines[i].kind >= least {
@@ -173,6 +184,7 @@ func (r *Report) SearchText() string {
 			}
 		}
 	}
+
 	if text.Len() == 0 {
 		return r.Headline()
 	}
@@ -184,18 +196,21 @@ func (r *Report) HasErrors() bool {
 	for i := range r.lines {
 		l := &r.lines[i]
 		spoken := l.traits&personal != 0 || strings.HasSuffix(l.text, "?")
-		marked := l.located || l.verdict || strings.Contains(l.text, ": ") || strings.Contains(l.text, `":`) || l.has(code)
+		marked := l.located || l.verdict || strings.Contains(l.text, ": ") || strings.Contains(l.text, `":`) ||
+			l.has(code)
+
 		switch l.kind {
 		case title:
 			if !isDigit(l.body[0]) || l.namesTest || l.nested {
 				return true
 			}
 		case message, summary:
-			if l.traits&trouble != 0 && (marked || l.introduces() || !spoken && l.has(subject)) || l.place != 0 || l.has(code) || l.body != l.text {
+			if (l.traits&trouble != 0 && (marked || l.introduces() || (!spoken && l.has(subject)))) || l.place != 0 ||
+				l.has(code) || l.body != l.text {
 				return true
 			}
 		case complaint:
-			if !spoken && (marked || l.words[0].traits&(trouble|negation|expectation) != 0 && len(l.words) > 3) {
+			if !spoken && (marked || (l.words[0].traits&(trouble|negation|expectation) != 0 && len(l.words) > 3)) {
 				return true
 			}
 		case frame:

@@ -22,6 +22,7 @@ func TestSignatureIgnoresRepeatsAndOrder(t *testing.T) {
 	if signature(repeated.String()) != signature(failure) {
 		t.Error("repeats change the signature")
 	}
+
 	const a, b = "--- FAIL: TestA (0.1s)\n    a_test.go:1: no rows\n", "--- FAIL: TestB (0.1s)\n    b_test.go:2: bad total\n"
 	if signature(a+b) != signature(b+a) {
 		t.Error("the order of tests changes the signature")
@@ -32,7 +33,8 @@ func TestSignaturesDiffer(t *testing.T) {
 	seen := map[string]string{"": "a blank log"}
 	for _, log := range []string{
 		`ERROR: relation "entries" already exists`, "ERROR: permission denied for schema public",
-		"a.go:1:1: undefined: Config", "a.go:1:1: undefined: config", "a.go:1:1: undefined: config\na.go:2:1: undefined: other",
+		"a.go:1:1: undefined: Config", "a.go:1:1: undefined: config",
+		"a.go:1:1: undefined: config\na.go:2:1: undefined: other",
 		"expected 1999 to equal 2000", "expected 3 to equal 4", "exit status 1", "exit status 137",
 		"error TS2322: bad type", "error TS2345: bad type", "404", "500", "???", "ok 1 - fine", "build failed",
 		"No lock file found\nthe moon is too bright", "No lock file found\nthe tide is too low",
@@ -42,6 +44,7 @@ func TestSignaturesDiffer(t *testing.T) {
 		}
 		seen[signature(log)] = log
 	}
+
 	if got := signature(" \x1b[0m\n\t"); got != "" {
 		t.Errorf("a blank log has the signature %q", got)
 	}
@@ -60,7 +63,8 @@ func drawRun(t *rapid.T) run {
 func TestVolatileChangesKeepTheSignature(t *testing.T) {
 	samples := loadSamples(t)
 	rapid.Check(t, func(t *rapid.T) {
-		r, around := drawRun(t), rapid.SampledFrom(surroundings()).Draw(t, "surrounding")
+		r := drawRun(t)
+		around := rapid.SampledFrom(surroundings()).Draw(t, "surrounding")
 		for _, s := range samples {
 			if log := around.wrap(s.render(s.subjects[0], r)); signature(log) != signature(s.render(s.subjects[0], firstRun())) {
 				t.Fatalf("%s has another signature as:\n%s", s.name, log)
@@ -71,14 +75,17 @@ func TestVolatileChangesKeepTheSignature(t *testing.T) {
 
 func TestAChangedSubjectChangesTheFailure(t *testing.T) {
 	formats := []string{
-		"ModuleNotFoundError: No module named '%s'", "./a.go:3:1: undefined: %s", "--- FAIL: Test_%s (0.1s)\n    a_test.go:4: no rows",
+		"ModuleNotFoundError: No module named '%s'", "./a.go:3:1: undefined: %s",
+		"--- FAIL: Test_%s (0.1s)\n    a_test.go:4: no rows",
 		"sh: 1: %s: not found", "open /srv/app/%s.json: permission denied", "error: request to %s timed out after 3s",
 	}
+
 	name := rapid.StringMatching(`[g-r]{2}[a-z]{0,6}_?q`)
 	rapid.Check(t, func(t *rapid.T) {
 		format := rapid.SampledFrom(formats).Draw(t, "format")
 		names := rapid.SliceOfNDistinct(name, 2, 2, rapid.ID).Draw(t, "names")
-		a, b := fmt.Sprintf(format, names[0]), fmt.Sprintf(format, names[1])
+		a := fmt.Sprintf(format, names[0])
+		b := fmt.Sprintf(format, names[1])
 		if m := compare(a, b); m.Same || signature(a) == signature(b) {
 			t.Fatalf("%q and %q: %+v", a, b, m)
 		}
@@ -88,7 +95,10 @@ func TestAChangedSubjectChangesTheFailure(t *testing.T) {
 func TestHeadline(t *testing.T) {
 	tests := []struct{ log, want string }{
 		{inCI(underMake("# shop\n\x1b[31m./a.go:21:5: undefined: load\x1b[0m\n")), "./a.go:21:5: undefined: load"},
-		{"Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    raise KeyError(k)\nKeyError: 'id'", "KeyError: 'id'"},
+		{
+			"Traceback (most recent call last):\n  File \"a.py\", line 1, in f\n    raise KeyError(k)\nKeyError: 'id'",
+			"KeyError: 'id'",
+		},
 		{"a.c:1:1: warning: unused variable 'x'\na.c:2:1: error: expected ';'", "a.c:2:1: error: expected ';'"},
 		{"thread 'main' panicked at src/main.rs:5:31:\nPORT must be set", "PORT must be set"},
 		{"SyntaxError:\n  unexpected end of input", "SyntaxError: unexpected end of input"},
@@ -151,6 +161,7 @@ func FuzzParse(f *testing.F) {
 	for _, s := range loadSamples(f) {
 		f.Add(s.render(s.subjects[0], firstRun()), s.render(s.subjects[1], secondRun()), 200)
 	}
+
 	f.Add("\x1b[31m[0m\r\b\xff", "[?25l'\"`://", 3)
 	f.Fuzz(func(t *testing.T, log, other string, limit int) {
 		clean := errorlog.StripANSI(log)
@@ -160,15 +171,19 @@ func FuzzParse(f *testing.F) {
 		if excerpt := errorlog.Excerpt(log, limit); len(excerpt) > max(limit, 0) || !utf8.ValidString(excerpt) {
 			t.Errorf("Excerpt = %q", excerpt)
 		}
-		report, blank := errorlog.Parse(log), strings.TrimSpace(clean) == ""
-		if (report.Signature() == "") != blank || (report.Headline() == "") != blank || blank && report.HasErrors() {
+
+		report := errorlog.Parse(log)
+		blank := strings.TrimSpace(clean) == ""
+		if (report.Signature() == "") != blank || (report.Headline() == "") != blank || (blank && report.HasErrors()) {
 			t.Errorf("signature %q, headline %q", report.Signature(), report.Headline())
 		}
+
 		for _, text := range append(report.Symptoms(5), report.Headline()) {
 			if len(text) > 180 || !utf8.ValidString(text) {
 				t.Errorf("shown line %q", text)
 			}
 		}
+
 		if text := report.SearchText(); len(text) > 4096 || !utf8.ValidString(text) {
 			t.Errorf("SearchText = %q", text)
 		}

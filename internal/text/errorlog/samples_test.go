@@ -33,12 +33,14 @@ func loadSamples(t testing.TB) []sample {
 	if err != nil {
 		t.Fatal(err)
 	}
+
 	var samples []sample
 	for _, block := range strings.Split(strings.ReplaceAll(string(data), "\r\n", "\n"), "\n%% ")[1:] {
 		head, template, _ := strings.Cut(block, "\n")
 		name, subjects, _ := strings.Cut(head, ":")
 		samples = append(samples, sample{name, strings.Split(strings.TrimSpace(subjects), " | "), template + "\n"})
 	}
+
 	if len(samples) == 0 {
 		t.Fatal("no samples")
 	}
@@ -58,7 +60,13 @@ func firstRun() run {
 }
 
 func secondRun() run {
-	return run{"/builds/9f31c2/shop-v2/api", "jobs", 7, 0xc0001a2b3c88, time.Date(2027, 11, 23, 17, 45, 59, 0, time.UTC)}
+	return run{
+		"/builds/9f31c2/shop-v2/api",
+		"jobs",
+		7,
+		0xc0001a2b3c88,
+		time.Date(2027, 11, 23, 17, 45, 59, 0, time.UTC),
+	}
 }
 
 func (s sample) render(subject string, r run) string {

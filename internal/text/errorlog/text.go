@@ -77,6 +77,7 @@ func splitLines(log string) iter.Seq2[int, string] {
 			} else if end := strings.LastIndexByte(text, ' '); end > maxLine/2 && at+len(text) < len(log) {
 				text = text[:end+1]
 			}
+
 			if !yield(at, text) {
 				return
 			}

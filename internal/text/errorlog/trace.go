@@ -15,6 +15,7 @@ func findSite(lines []line, at int) (function string, statement *line) {
 			return function, statement
 		}
 	}
+
 	for i := at + 1; i < len(lines); i++ {
 		l := &lines[i]
 		if l.kind != frame {
@@ -23,12 +24,15 @@ func findSite(lines []line, at int) (function string, statement *line) {
 			}
 			continue
 		}
+
 		// Go gives the file on a line of its own.
-		inLibrary := isLibrary(l.body) || isGoCall(l.body) && i+1 < len(lines) && isLibrary(lines[i+1].body)
-		if function = functionOf(l.body); function != "" && !inLibrary {
+		inLibrary := isLibrary(l.body) || (isGoCall(l.body) && i+1 < len(lines) && isLibrary(lines[i+1].body))
+		function = functionOf(l.body)
+		if function != "" && !inLibrary {
 			return function, nil
 		}
 	}
+
 	return "", nil
 }
 
@@ -39,9 +43,11 @@ func functionOf(body string) string {
 		_, name, _ = strings.Cut(name, ".")
 		return name
 	}
+
 	if _, call, ok := strings.Cut(body, " in "); ok && body[0] == '#' { // a debugger or a sanitizer
 		return firstField(call)
 	}
+
 	call, ok := strings.CutPrefix(body, "at ")
 	open := strings.IndexByte(call, '(')
 	if !ok || open < 0 {
@@ -55,7 +61,11 @@ func isLibrary(frame string) bool {
 	if hasAnyPrefix(frame, "runtime.", "testing.", "at java.", "at jdk.", "at sun.", "at org.junit.", "at System.") {
 		return true
 	}
-	for _, mark := range [...]string{"node_modules", "(node:", "(<anonymous>)", "-packages/", "/lib/python", "<frozen ", "/pkg/mod/", "/go/src/runtime/"} {
+
+	for _, mark := range [...]string{
+		"node_modules", "(node:", "(<anonymous>)", "-packages/", "/lib/python", "<frozen ", "/pkg/mod/",
+		"/go/src/runtime/",
+	} {
 		if strings.Contains(frame, mark) {
 			return true
 		}

@@ -26,10 +26,12 @@ func traitsOf(word string) trait {
 	if len(word) > longestKnownWord {
 		return 0
 	}
+
 	var buf [longestKnownWord]byte
 	for i := range len(word) {
 		buf[i] = lower(word[i])
 	}
+
 	switch string(buf[:len(word)]) {
 	case "error", "err":
 		return label | trouble | filler | beforeCode
@@ -86,6 +88,7 @@ func traitsOf(word string) trait {
 	case "i", "we", "my", "our", "me", "why", "how", "let's":
 		return personal
 	}
+
 	return 0
 }
 
@@ -105,6 +108,7 @@ func isErrorCode(word string) bool {
 	for letters < len(word) && isUpper(word[letters]) {
 		letters++
 	}
+
 	switch {
 	case letters == 0:
 		return false
@@ -135,7 +139,8 @@ func isTestName(word string) bool {
 // isServicePort reports whether a port says which service was meant. Other ports are arbitrary.
 func isServicePort(port string) bool {
 	switch port {
-	case "22", "25", "53", "1433", "1521", "2181", "2375", "3306", "5432", "5672", "6379", "9092", "9200", "11211", "27017":
+	case "22", "25", "53", "1433", "1521", "2181", "2375", "3306", "5432", "5672", "6379", "9092", "9200", "11211",
+		"27017":
 		return true
 	}
 	return false
@@ -156,8 +161,10 @@ func isActivity(word string) bool {
 // isProgram recognises the programs that build scripts usually call.
 func isProgram(word string) bool {
 	switch word {
-	case "go", "cc", "gcc", "g++", "clang", "cargo", "rustc", "java", "javac", "mvn", "gradle", "python", "python3", "pip",
-		"pytest", "node", "npm", "npx", "pnpm", "yarn", "tsc", "ruby", "perl", "php", "dotnet", "sh", "bash", "git", "docker":
+	case "go", "cc", "gcc", "g++", "clang", "cargo", "rustc", "java", "javac", "mvn", "gradle", "python", "python3",
+		"pip",
+		"pytest", "node", "npm", "npx", "pnpm", "yarn", "tsc", "ruby", "perl", "php", "dotnet", "sh", "bash", "git",
+		"docker":
 		return true
 	}
 	return false

@@ -8,6 +8,7 @@ func isMeasure(word string) bool {
 	if hasAnyPrefix(word, "0x", "0X") {
 		return true
 	}
+
 	for i := 0; i < len(word); {
 		start := i
 		for i < len(word) && (isLetter(word[i]) || word[i] >= 0x80) {
@@ -19,12 +20,16 @@ func isMeasure(word string) bool {
 			return false
 		}
 	}
+
 	return true
 }
 
 // isRandom reports whether a run of letters and digits was generated: a hash, an id or a temporary name.
 func isRandom(run string) bool {
-	digits, switches, hex := 0, 0, true
+	digits := 0
+	switches := 0
+	hex := true
+
 	for i := range len(run) {
 		if isDigit(run[i]) {
 			digits++
@@ -35,7 +40,8 @@ func isRandom(run string) bool {
 			switches++
 		}
 	}
-	return hex && (digits > 0 && len(run) >= 6 || len(run) >= 8) || len(run) >= 8 && switches >= 4
+
+	return (hex && ((digits > 0 && len(run) >= 6) || len(run) >= 8)) || (len(run) >= 8 && switches >= 4)
 }
 
 const uuidLen = 36
@@ -55,18 +61,22 @@ func stablePart(word string, quoted bool) string {
 			i += uuidLen
 			continue
 		}
+
 		if !isAlnum(word[i]) {
 			out = append(out, word[i])
 			i++
 			continue
 		}
+
 		start := i
 		for i < len(word) && isAlnum(word[i]) {
 			i++
 		}
+
 		run := word[start:i]
 		name := strings.TrimRight(run, "0123456789")
 		before := byteAt(word, start-1)
+
 		switch {
 		case isRandom(run):
 		case len(run)-len(name) >= 4:
@@ -77,13 +87,14 @@ func stablePart(word string, quoted bool) string {
 				out = append(out, name...)
 			}
 		case isDigit(run[0]) && isMeasure(run), name == "v" && byteAt(word, i) == '.':
-			if before == '_' && name == "" || quoted && before != '-' {
+			if (before == '_' && name == "") || (quoted && before != '-') {
 				out = append(out, run...)
 			}
 		default:
 			out = append(out, run...)
 		}
 	}
+
 	if len(out) == len(word) {
 		return word
 	}
@@ -117,7 +128,7 @@ func isFileName(name string) bool {
 	case "", "com", "org", "net", "io", "dev", "internal", "local":
 		return false
 	}
-	return dot >= 0 && len(extension) <= 6 && (isLower(extension[0]) || len(extension) == 1 && isUpper(extension[0]))
+	return dot >= 0 && len(extension) <= 6 && (isLower(extension[0]) || (len(extension) == 1 && isUpper(extension[0])))
 }
 
 // isTemporary recognises the names that mktemp and its kin make up.
@@ -129,8 +140,8 @@ func isTemporary(folder, base string) bool {
 	if !hasAnySuffix(folder, "/tmp/", "/T/", `\Temp\`) {
 		return false
 	}
-	return len(stem) == 8 && strings.HasPrefix(stem, "cc") ||
-		len(stem) >= 6 && (strings.ContainsAny(base, "0123456789") || strings.ToLower(base[1:]) != base[1:])
+	return (len(stem) == 8 && strings.HasPrefix(stem, "cc")) ||
+		(len(stem) >= 6 && (strings.ContainsAny(base, "0123456789") || strings.ToLower(base[1:]) != base[1:]))
 }
 
 // hasPosition reports whether the text after a name gives a line in it, in any of the usual spellings.
@@ -138,28 +149,32 @@ func hasPosition(name, after string) bool {
 	if after == "" {
 		return false
 	}
+
 	digits := countDigits(after[1:])
-	if after[0] == ':' && digits > 0 && byteAt(after, digits+1) == ':' && !isDigit(name[0]) && isUpper(name[0]) ||
+	if (after[0] == ':' && digits > 0 && byteAt(after, digits+1) == ':' && !isDigit(name[0]) && isUpper(name[0])) ||
 		hasAnyPrefix(after, ": line ", ":(.") {
 		return true
 	}
 	if !isFileName(name) {
 		return (name == "sh" || name == "bash") && hasAnyPrefix(after, ": ") && countDigits(after[2:]) > 0
 	}
+
 	switch after[0] {
 	case ':':
-		return digits > 0 || hasAnyPrefix(after, ":[", ":line ") || byteAt(after, 1) == ' ' && startsWithPosition(after[2:])
+		return digits > 0 || hasAnyPrefix(after, ":[", ":line ") ||
+			(byteAt(after, 1) == ' ' && startsWithPosition(after[2:]))
 	case '(':
 		return digits > 0
 	case ' ':
 		return hasAnyPrefix(after, " line ", " on line ") || startsWithPosition(after[1:]) ||
-			byteAt(after, 1) == '(' && startsWithPosition(after[2:])
+			(byteAt(after, 1) == '(' && startsWithPosition(after[2:]))
 	}
+
 	return hasAnyPrefix(after, `", line `, ", line ")
 }
 
 // startsWithPosition recognises "12:", "12:5" and "12,5".
 func startsWithPosition(s string) bool {
 	n := countDigits(s)
-	return n > 0 && (byteAt(s, n) == ':' || byteAt(s, n) == ',' && isDigit(byteAt(s, n+1)))
+	return n > 0 && (byteAt(s, n) == ':' || (byteAt(s, n) == ',' && isDigit(byteAt(s, n+1))))
 }

@@ -80,16 +80,19 @@ func isWordByte(c byte) bool {
 
 // scanQuote handles the quotation mark at source[start:end] and returns where to go on.
 func (s *wordScanner) scanQuote(mark rune, start, end int) int {
-	if s.quote == mark || s.quote == '`' && mark == '\'' {
-		s.quote, s.inClause = 0, s.inClause && !hasAnyPrefix(s.source[end:], ",", ":", ";", ".")
+	if s.quote == mark || (s.quote == '`' && mark == '\'') {
+		s.quote = 0
+		s.inClause = s.inClause && !hasAnyPrefix(s.source[end:], ",", ":", ";", ".")
 		if isLetter(byteAt(s.source, end)) && byteAt(s.source, end+1) == ' ' {
 			end++ // the "s" of 'name's
 		}
 		return end
 	}
+
 	if s.quote != 0 || isDigit(byteAt(s.source, start-1)) {
 		return end
 	}
+
 	s.quote = mark
 	// Punctuation can be the subject, as in: unexpected token '<'.
 	for n := end; n < end+3 && n < len(s.source) && s.source[n] < utf8.RuneSelf && !isAlnum(s.source[n]); n++ {
@@ -101,6 +104,7 @@ func (s *wordScanner) scanQuote(mark rune, start, end int) int {
 			return n + 1
 		}
 	}
+
 	return end
 }
 
@@ -110,7 +114,9 @@ type shape struct{ digit, separator, joiner, innerUpper bool }
 // scanWord reads the word at source[start] and returns its end.
 func (s *wordScanner) scanWord(start int) int {
 	var has shape
-	src, end := s.source, start
+	src := s.source
+	end := start
+
 scan:
 	for ; end < len(src); end++ {
 		switch c := src[end]; {
@@ -141,10 +147,12 @@ scan:
 			break scan
 		}
 	}
+
 	text := src[start:end]
 	for text != "" && (text[len(text)-1] == '.' || text[len(text)-1] == '-' || text[len(text)-1] == '~') {
 		text = text[:len(text)-1]
 	}
+
 	switch {
 	case text == "":
 	case has.separator:
@@ -156,6 +164,7 @@ scan:
 	default:
 		s.addName(text, has, src[:start], src[end:])
 	}
+
 	if strings.HasPrefix(src[end:], ":(.") { // the linker's section and offset
 		end += len(firstField(src[end:]))
 	}
@@ -168,16 +177,20 @@ func (s *wordScanner) scanURL(start, host int) int {
 	if end := strings.IndexAny(url, `'"()<>,`+"`"); end >= 0 {
 		url = url[:end]
 	}
+
 	end := host + len(url)
 	if s.source[start:host] == "file://" {
 		return host
 	}
+
 	url, _, _ = strings.Cut(url, "?")
 	name, path, _ := strings.Cut(strings.TrimRight(url, ".:;]"), "/")
 	name, _, _ = strings.Cut(name[strings.IndexByte(name, '@')+1:], ":")
 	_, base := splitPath(path)
+
 	for _, part := range [...]string{name, base} {
-		if part = stablePart(part, false); part != "" && part != "localhost" {
+		part = stablePart(part, false)
+		if part != "" && part != "localhost" {
 			s.add(part, 0, subject)
 		}
 	}
@@ -187,35 +200,39 @@ func (s *wordScanner) scanURL(start, host int) int {
 func (s *wordScanner) addPath(path, before, after string) {
 	folder, base := splitPath(path)
 	switch {
-	case base == "" || isDigit(path[0]) && isMeasure(path):
-	case hasPosition(base, after) || startsWithPosition(strings.TrimPrefix(after, ":")) && after[0] == ':':
+	case base == "" || (isDigit(path[0]) && isMeasure(path)):
+	case hasPosition(base, after) || (startsWithPosition(strings.TrimPrefix(after, ":")) && after[0] == ':'):
 		s.addPlace(base, after)
 	case isTemporary(folder, base):
-	case isAbsolute(path) && s.previous&beforePlace != 0 && !hasAnySuffix(strings.TrimRight(before, " '\"`"), ":", "or directory"):
+	case isAbsolute(path) && s.previous&beforePlace != 0 &&
+		!hasAnySuffix(strings.TrimRight(before, " '\"`"), ":", "or directory"):
 		s.place = foldedHash(base)
 	case isAbsolute(path) || isFileName(base) || path[0] == '.':
-		count, name := len(s.words), base
+		count := len(s.words)
+		name := base
 		if parent := tellingParent(path, folder, base); parent != "" {
 			name = parent + "/" + base
 		}
-		if s.addStable(name); len(s.words) > count {
+		s.addStable(name)
+		if len(s.words) > count {
 			s.words[count].isFile = isFileName(base)
 		}
 	default: // a package, a branch or a subtest: every element counts
 		s.addStable(path)
 	}
+
 	s.previous = 0
 	if strings.HasPrefix(path, "HTTP/") {
 		s.previous = beforeCode
 	}
 }
 
-// tellingParent returns the folder that is part of a file's identity, or "". In a relative path that is
-// the one it is in. An absolute path may be at the top of any checkout, so there only a name that says nothing by itself gets one.
+// tellingParent returns the folder that is part of a file's identity, or "". In a relative path that is the one it is
+// in. An absolute path may be at the top of any checkout, so there only a name that says nothing by itself gets one.
 func tellingParent(path, folder, base string) string {
 	_, parent := splitPath(strings.TrimRight(folder, `/\`))
 	stem, _, _ := strings.Cut(base, ".")
-	if strings.Trim(parent, ".") == "" || isAbsolute(path) && stem != "index" && stem != "__init__" && stem != "mod" {
+	if strings.Trim(parent, ".") == "" || (isAbsolute(path) && stem != "index" && stem != "__init__" && stem != "mod") {
 		return ""
 	}
 	return parent
@@ -241,19 +258,23 @@ func (s *wordScanner) startsWithProgram() bool {
 
 func (s *wordScanner) addNumber(number, before string) {
 	whole := countDigits(number) == len(number)
-	isPort := whole && s.place == 0 && isServicePort(number) && (strings.HasSuffix(before, "port ") || len(number) > 2 && strings.HasSuffix(before, ":"))
-	if whole && s.previous&beforeCode != 0 && len(number) <= 5 && !hasAnySuffix(before, ", ", ":") || isPort {
+	isPort := whole && s.place == 0 && isServicePort(number) &&
+		(strings.HasSuffix(before, "port ") || (len(number) > 2 && strings.HasSuffix(before, ":")))
+	if (whole && s.previous&beforeCode != 0 && len(number) <= 5 && !hasAnySuffix(before, ", ", ":")) || isPort {
 		s.add(number, filler, code)
 		return
 	}
+
 	for n := len(s.words); n > 0 && s.previous&calendar != 0 && s.words[n-1].traits&calendar != 0; n-- {
 		s.words = s.words[:n-1]
 	}
 	if whole && s.place == 0 && len(s.words) > 0 && !strings.HasSuffix(before, ":") {
 		s.values = chain(s.values, foldedHash(number))
 	}
+
 	s.zero = number == "0"
-	s.previous, s.afterNumber = 0, true
+	s.previous = 0
+	s.afterNumber = true
 }
 
 func (s *wordScanner) addName(name string, has shape, before, after string) {
@@ -262,10 +283,11 @@ func (s *wordScanner) addName(name string, has shape, before, after string) {
 		has == shape{innerUpper: true} && name == strings.ToUpper(name) && !isErrno(name):
 		s.addProse(name, traitsOf(name), before, after)
 	case isErrorClass(name):
-		s.labelled = s.labelled || s.quote == 0 && (len(s.words) == 0 && after == "" || hasAnyPrefix(after, ":", " [", ") "))
+		s.labelled = s.labelled || (s.quote == 0 &&
+			((len(s.words) == 0 && after == "") || hasAnyPrefix(after, ":", " [", ") ")))
 		s.add(name[strings.LastIndexByte(name, '.')+1:], trouble|assertionTrait(name), code)
 	case isErrorCode(name):
-		s.labelled = s.labelled || len(s.words) == 0 && s.quote == 0
+		s.labelled = s.labelled || (len(s.words) == 0 && s.quote == 0)
 		s.add(name, trouble, code)
 	case isTemporary("", name):
 	case has.digit:
@@ -273,7 +295,7 @@ func (s *wordScanner) addName(name string, has shape, before, after string) {
 	default:
 		s.add(name, traitsOf(name)&beforeCode, subject)
 	}
-	s.namesTest = s.namesTest || has != shape{} && isTestName(name)
+	s.namesTest = s.namesTest || (has != shape{} && isTestName(name))
 }
 
 func assertionTrait(class string) trait {
@@ -307,10 +329,12 @@ func (s *wordScanner) addProse(text string, traits trait, before, after string) 
 	}
 }
 
-// isNamed reports whether its setting makes an ordinary word a subject: 'users', std::users, users(), or "table: users".
+// isNamed reports whether its setting makes an ordinary word a subject: 'users', std::users, users(), or "table:
+// users".
 func (s *wordScanner) isNamed(traits trait, before, after string) bool {
-	return s.quote != 0 || strings.HasSuffix(before, "::") || strings.HasPrefix(after, "::") || strings.HasPrefix(after, "()") ||
-		after == "" && strings.HasSuffix(before, ": ") && traits == 0 && len(s.words) > 0
+	return s.quote != 0 || strings.HasSuffix(before, "::") || strings.HasPrefix(after, "::") ||
+		strings.HasPrefix(after, "()") ||
+		(after == "" && strings.HasSuffix(before, ": ") && traits == 0 && len(s.words) > 0)
 }
 
 // takeLabel notes a word such as "error:" or "FAILED" and reports whether it is a mere label, left out of the words.
@@ -318,6 +342,7 @@ func (s *wordScanner) takeLabel(text string, traits trait, after string) bool {
 	shouted := isUpper(text[len(text)-1])
 	verdict := lower(text[0]) == 'f' && lower(text[2]) == 'i'
 	atEnd := strings.Trim(after, " !*]") == ""
+
 	switch {
 	case shouted && verdict && (len(s.words) == 0 || atEnd || hasAnyPrefix(after, "]", " *", " (", " [")),
 		shouted && atEnd && slices.ContainsFunc(s.words, isLongName):
@@ -326,17 +351,20 @@ func (s *wordScanner) takeLabel(text string, traits trait, after string) bool {
 		return false
 	case shouted, hasAnyPrefix(after, ":", "[", "]", "  ", "/"),
 		len(text) == len("error") && traits&beforeCode != 0 && byteAt(after, 0) == ' ' && byteAt(after, 1) != '=' &&
-			(len(s.words) == 0 || len(s.words) == 1 && isUpper(text[0])),
+			(len(s.words) == 0 || (len(s.words) == 1 && isUpper(text[0]))),
 		isErrorCode(strings.TrimSuffix(firstField(trimIndent(after)), ":")):
 		s.labelled = true
 		if s.startsWithProgram() && isFileName(s.words[0].text) {
-			s.place, s.words = s.words[0].hash, s.words[:0]
+			s.place = s.words[0].hash
+			s.words = s.words[:0]
 		}
 	default:
 		return false
 	}
+
 	s.traits |= trouble
-	s.previous, s.afterNumber = traits, false
+	s.previous = traits
+	s.afterNumber = false
 	return true
 }
 
@@ -344,7 +372,8 @@ func isLongName(w word) bool { return isSubject(w) && len(w.text) > 5 }
 
 // addStable adds what is left of a name without its generated parts, as a subject.
 func (s *wordScanner) addStable(text string) {
-	if text = stablePart(text, s.quote != 0); text != "" {
+	text = stablePart(text, s.quote != 0)
+	if text != "" {
 		s.add(text, 0, subject)
 	}
 }
@@ -356,5 +385,6 @@ func (s *wordScanner) add(text string, traits trait, role role) {
 	s.words = append(s.words, word{text: text, hash: foldedHash(text), traits: traits, role: role, opens: !s.inClause})
 	s.inClause = true
 	s.traits |= traits
-	s.previous, s.afterNumber = traits, false
+	s.previous = traits
+	s.afterNumber = false
 }

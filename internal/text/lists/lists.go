@@ -10,12 +10,16 @@ func Last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
 
 // Distinct returns the items of all lists in order, without blanks and repeats. It is never nil.
 func Distinct(lists ...[]string) []string {
-	all, seen := []string{}, map[string]bool{"": true}
+	all := []string{}
+	seen := map[string]bool{"": true}
 	for _, item := range slices.Concat(lists...) {
-		if item = strings.TrimSpace(item); !seen[item] {
-			all, seen[item] = append(all, item), true
+		item = strings.TrimSpace(item)
+		if !seen[item] {
+			all = append(all, item)
+			seen[item] = true
 		}
 	}
+
 	return all
 }
 

@@ -23,6 +23,7 @@ func CutFrontMatter(text string) (front, rest string) {
 			return text[:end], text[end:]
 		}
 	}
+
 	return "", text
 }
 
@@ -31,7 +32,9 @@ type Fields struct{ jsonfile.Value }
 
 // FoldKey returns the spelling by which keys are compared.
 func FoldKey(key string) string {
-	return strings.ToLower(strings.Join(strings.FieldsFunc(key, func(r rune) bool { return strings.ContainsRune("_- ", r) }), ""))
+	return strings.ToLower(strings.Join(strings.FieldsFunc(key, func(r rune) bool {
+		return strings.ContainsRune("_- ", r)
+	}), ""))
 }
 
 func (f Fields) get(key string) jsonfile.Value {
@@ -113,7 +116,8 @@ func SplitCommas(text string) (items []string) {
 	}
 
 	for _, item := range strings.FieldsFunc(text, separates) {
-		if item = strings.Trim(item, " \t\n\"'"); item != "" {
+		item = strings.Trim(item, " \t\n\"'")
+		if item != "" {
 			items = append(items, item)
 		}
 	}

@@ -48,7 +48,8 @@ type Passage struct {
 	// Paragraphs is Text in the pieces that were joined, because the later ones mean nothing without the first.
 	Paragraphs []string
 
-	// Headings and Leads go from the outermost in. A lead is a sentence or label that introduces the text, as "Never:" does.
+	// Headings and Leads go from the outermost in. A lead is a sentence or label that introduces the text, as
+	// "Never:" does.
 	Headings []Heading
 	Leads    []string
 	// Proviso is a sentence after a list that limits it or turns it round.

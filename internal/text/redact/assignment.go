@@ -21,31 +21,38 @@ func (s *scanner) assignment(i int) {
 	case ":=", "=>":
 		from++
 	}
+
 	to := targetBefore(text, i)
 	if strings.EqualFold(to.name, "value") {
 		to = namedAbove(text, to.start)
 	} else if to.name == "string" && text[i] == '=' { // Go's var password string = "…"
 		to = targetBefore(text, to.start)
 	}
+
 	switch before := at(text, to.start-1); {
 	case to.role == roleNone,
 		to.name == "PWD" && before != ';', // the working directory, outside a connection string
-		isQuote(before) && at(text, from) == before && !isQuote(text[i-1]) && text[i-1] != ' ' && !alnum.has(at(text, from+1)): // "token=" + t
+		isQuote(before) && at(text, from) == before && !isQuote(text[i-1]) && text[i-1] != ' ' &&
+			!alnum.has(at(text, from+1)): // "token=" + t
 		return
 	}
+
 	if strings.HasSuffix(text[:to.start], "${") {
 		s.shellDefault(to, i)
 		return
 	}
+
 	if strings.HasPrefix(text[from:], "** ") { // **Password:** …
 		from += len("**")
 	}
+
 	start := blank.skip(text, from)
 	if text[i] == ':' {
 		start = skipTypeAnnotation(text, start)
 	} else if start > from && !blank.has(text[i-1]) && !isQuote(at(text, start)) {
 		return // an empty NAME= followed by something else
 	}
+
 	switch to.role {
 	case roleAuthorization:
 		s.authorization(start)
@@ -54,6 +61,7 @@ func (s *scanner) assignment(i int) {
 		s.cookies(start)
 		return
 	}
+
 	if from, end, ok := quoted(text, start); ok {
 		if value := text[from:end]; !isCodeBetweenStrings(value) && isSecretLiteral(to.role, to.name, value) {
 			s.addValue(ruleAssignment, from, end)
@@ -70,10 +78,12 @@ func targetBefore(text string, i int) target {
 	for stop := end - 4; end > max(0, stop) && oneOf(text[end-1], "\"'`\\]*"); {
 		end--
 	}
+
 	start := nameChars.skipBack(text, end)
 	if at(text, start-1) == '\\' && start < end && oneOf(text[start], "nrt") {
 		start++
 	}
+
 	name := text[start:end]
 	if !alnum.has(at(name, len(name)-1)) {
 		return target{}
@@ -87,10 +97,11 @@ func namedAbove(text string, i int) target {
 	for stop := i - window; i > max(0, stop) && !alnum.has(text[i-1]); {
 		i--
 	}
+
 	start := word.skipBack(text, i)
 	label := strings.TrimRight(text[max(0, start-16):start], `"' :=`)
 	name := text[start:i]
-	if !isEnvName(name) || !hasSuffixFold(label, "name") && !hasSuffixFold(label, "key") {
+	if !isEnvName(name) || (!hasSuffixFold(label, "name") && !hasSuffixFold(label, "key")) {
 		return target{}
 	}
 	return target{name, start, roleOf(name)}
@@ -115,17 +126,22 @@ func quoted(text string, i int) (start, end int, ok bool) {
 	if oneOf(at(text, i), "bfru@") && isQuote(at(text, i+1)) {
 		i++
 	}
+
 	start = i
 	for at(text, start) == '\\' && start < i+7 {
 		start++
 	}
+
 	quote := at(text, start)
 	if !isQuote(quote) {
 		return 0, 0, false
 	}
+
 	if at(text, start+1) == quote && at(text, start+2) == quote {
-		i, start = i+2, start+2
+		i = i + 2
+		start = start + 2
 	}
+
 	start++
 	closing := text[i:start]
 	for end = start; end < len(text) && !newline.has(text[end]); end++ {
@@ -136,15 +152,17 @@ func quoted(text string, i int) (start, end int, ok bool) {
 			end++
 		}
 	}
+
 	return start, (^space).skip(text, start), true
 }
 
 // isCodeBetweenStrings notices that the quote before value closed a string, as in
 // input("Password: ") or "token=" + t + "&".
 func isCodeBetweenStrings(value string) bool {
-	first, last := at(value, 0), at(value, len(value)-1)
-	return space.has(first) || oneOf(first, "+.") && last == first ||
-		oneOf(first, ",;:)]}>") && (len(value) < 8 || strings.ContainsAny(value, " (") || oneOf(last, ",;:)]}>"))
+	first := at(value, 0)
+	last := at(value, len(value)-1)
+	return space.has(first) || (oneOf(first, "+.") && last == first) ||
+		(oneOf(first, ",;:)]}>") && (len(value) < 8 || strings.ContainsAny(value, " (") || oneOf(last, ",;:)]}>")))
 }
 
 // element looks at <password>value</password>, which may start at i.
@@ -154,6 +172,7 @@ func (s *scanner) element(i int) {
 	if at(near, end) != '>' {
 		return
 	}
+
 	name := near[i+1 : end]
 	value, rest, _ := strings.Cut(near[end+1:], "<")
 	if at(rest, 0) == '/' && strings.HasPrefix(rest[1:], name) && isSecretLiteral(roleOf(name), name, value) {
@@ -177,11 +196,13 @@ func (s *scanner) dockerEnv(i int) {
 	if start == i+len(name) || !isEnvName(name) || !startsLine(s.text, i-len("ENV ")) {
 		return
 	}
+
 	start, end, ok := quoted(s.text, start)
 	if !ok {
 		start = blank.skip(s.text, i+len(name))
 		end = (^space).skip(s.text, start)
 	}
+
 	if isSecretLiteral(roleOf(name), name, s.text[start:end]) {
 		s.addValue(ruleAssignment, start, end)
 	}
@@ -193,14 +214,17 @@ func (s *scanner) setterCall(i int) {
 	if !isQuote(at(text, i-1)) {
 		return
 	}
+
 	to := targetBefore(text, i)
 	if to.role == roleNone || at(text, to.start-2) != '(' {
 		return
 	}
+
 	function := text[word.skipBack(text, to.start-2) : to.start-2]
 	if !hasPrefixFold(function, "set") && !hasPrefixFold(function, "put") && function != "define" {
 		return
 	}
+
 	from := blank.skip(text, i+1)
 	if to.role == roleAuthorization {
 		s.authorization(from)

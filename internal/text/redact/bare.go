@@ -8,11 +8,12 @@ func bareEnd(text string, i int) int {
 	end := i
 	for ; end < len(text); end++ {
 		c := text[end]
-		if c <= ' ' || c >= 0x80 && !startsLetter(text[end:]) || isQuote(c) || oneOf(c, `\<>`) ||
-			oneOf(c, "&;,") && startsNextPair(text, end+1) || strings.HasPrefix(text[end:], ")](") {
+		if c <= ' ' || (c >= 0x80 && !startsLetter(text[end:])) || isQuote(c) || oneOf(c, `\<>`) ||
+			(oneOf(c, "&;,") && startsNextPair(text, end+1)) || strings.HasPrefix(text[end:], ")](") {
 			break
 		}
 	}
+
 	for end > i && oneOf(text[end-1], ".,;:)]}") {
 		end--
 	}
@@ -26,7 +27,7 @@ func startsLetter(text string) bool { return text[0] < 0xe0 }
 // startsNextPair reports whether another name=value or command starts at i.
 func startsNextPair(text string, i int) bool {
 	end := (nameChars | blank).skip(text[:min(len(text), i+40)], i)
-	return oneOf(at(text, end), "=:") && end > i || oneOf(at(text, i), "&;") || strings.HasPrefix(text[i:], "amp;")
+	return (oneOf(at(text, end), "=:") && end > i) || oneOf(at(text, i), "&;") || strings.HasPrefix(text[i:], "amp;")
 }
 
 // bareValue looks at the unquoted value at start, given to a name by the sign at sign.
@@ -42,8 +43,12 @@ func (s *scanner) bareValue(to target, sign, start int) {
 
 // isData tells an unquoted value from the code and the prose that can stand in its place.
 func isData(text string, to target, sign, start, end int) bool {
-	value, after := text[start:end], clip(text, end)[end:]
-	colon, tight, env := text[sign] == ':', start == sign+1, isEnvName(to.name)
+	value := text[start:end]
+	after := clip(text, end)[end:]
+	colon := text[sign] == ':'
+	tight := start == sign+1
+	env := isEnvName(to.name)
+
 	switch {
 	case oneOf(value[0], "$%<[{(=") && !mayStartPassword(value),
 		at(after, 0) == '<' && upper.has(value[0]) && letter.covers(value), // a generic type
@@ -56,7 +61,7 @@ func isData(text string, to target, sign, start, end int) bool {
 	case strings.HasPrefix(strings.TrimPrefix(value, "-"), "0x"), value[0] == '-' && digit.covers(value[1:]):
 		return len(value) > 18 // longer than any constant
 	case digit.covers(value):
-		return len(value) >= 8 || to.role == rolePassword && len(value) >= 4
+		return len(value) >= 8 || (to.role == rolePassword && len(value) >= 4)
 	case tight && !colon && (env || oneOf(at(text, to.start-1), "?&;") || to.name[0] == '-'):
 		// An environment variable, a query or a flag is given data, seldom a variable.
 		return !isField(value) || roleOf(value) == roleNone
@@ -69,6 +74,7 @@ func isData(text string, to target, sign, start, end int) bool {
 	case !(letter | underscore | dash).covers(value), len(value) >= 20 && letter.covers(value):
 		return true
 	}
+
 	// A lone word, unless it is a keyword argument.
 	return tight && !colon && !oneOf(at(after, 0), ",)")
 }
@@ -86,6 +92,7 @@ func envLineValue(text string, to target, sign int) string {
 	if text[sign] != '=' || !isEnvName(to.name) || !startsLine(text, to.start) {
 		return ""
 	}
+
 	end := (^space).skip(clip(text, sign), sign)
 	value := text[sign+1 : end]
 	if !newline.has(at(text, end)) || kindsIn(value)&digit == 0 || strings.ContainsAny(value, "\"'`\\=") ||
@@ -98,7 +105,7 @@ func envLineValue(text string, to target, sign int) string {
 // mayStartPassword reports whether a value that starts like a variable or a
 // template is nevertheless data: $up3r, a crypt hash or a percent-encoded byte.
 func mayStartPassword(value string) bool {
-	return value[0] == '$' && alnum.has(at(value, 1)) || value[0] == '%' && digit.has(at(value, 1))
+	return (value[0] == '$' && alnum.has(at(value, 1))) || (value[0] == '%' && digit.has(at(value, 1)))
 }
 
 func startsLine(text string, i int) bool {
@@ -110,7 +117,7 @@ func cutOperand(value string) (operand, rest string) {
 	value = strings.TrimLeft(value, "&*!@:")
 	end := (word | dot).skip(value, 0)
 	isMethod := at(value, end) == '(' && strings.Contains(value[:end], ".")
-	if digit.has(at(value, 0)) || !isMethod && kindsIn(value[:end])&digit != 0 && looksGenerated(value[:end]) {
+	if digit.has(at(value, 0)) || (!isMethod && kindsIn(value[:end])&digit != 0 && looksGenerated(value[:end])) {
 		return "", value
 	}
 	return value[:end], value[end:]

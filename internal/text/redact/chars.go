@@ -51,6 +51,7 @@ func kindOf(c byte) charset {
 	case '0' <= c && c <= '9':
 		return digit
 	}
+
 	switch c {
 	case '_':
 		return underscore
@@ -71,6 +72,7 @@ func kindOf(c byte) charset {
 	case '\n', '\r':
 		return newline
 	}
+
 	return other
 }
 
@@ -142,6 +144,7 @@ func listed(w, list string) bool {
 	if w == "" || len(w) > len(padded)-2 {
 		return false
 	}
+
 	padded[0], padded[len(w)+1] = ' ', ' '
 	for i := range len(w) {
 		padded[i+1] = w[i]

@@ -13,10 +13,12 @@ func (p Patterns) scanUncoloured(key, text string) []Finding {
 	if strings.IndexByte(text, escape) < 0 {
 		return nil
 	}
+
 	// A run of visible text starts at shown in what is scanned, and at given in text.
 	type run struct{ shown, given int }
 	var runs []run
 	var visible strings.Builder
+
 	for i := 0; i < len(text); {
 		plain, _, _ := strings.Cut(text[i:], string(escape))
 		if plain != "" {
@@ -25,6 +27,7 @@ func (p Patterns) scanUncoloured(key, text string) []Finding {
 		}
 		i = sequenceEnd(text, i+len(plain))
 	}
+
 	given := func(shown int) int {
 		r := runs[sort.Search(len(runs), func(i int) bool { return runs[i].shown > shown })-1]
 		return r.given + shown - r.shown
@@ -48,5 +51,6 @@ func sequenceEnd(text string, i int) int {
 	if letter.has(at(text, i)) {
 		i++
 	}
+
 	return i
 }

@@ -147,9 +147,11 @@ func (f *format) match(text string, i int) (start, end int, ok bool) {
 	if !strings.HasPrefix(text[i:], f.prefix) {
 		return 0, 0, false
 	}
+
 	from := i + len(f.prefix)
 	end = f.body.skip(clip(text, from), from)
 	body := strings.TrimRight(text[from:end], ".")
+
 	switch {
 	case len(body) < f.min,
 		f.max > 0 && (len(body) > f.max || alnum.has(at(text, end))),
@@ -157,6 +159,7 @@ func (f *format) match(text string, i int) (start, end int, ok bool) {
 		f.valid != nil && !f.valid(body):
 		return 0, 0, false
 	}
+
 	for end = f.body.skip(text, end); text[end-1] == '.'; {
 		end--
 	}
@@ -180,7 +183,7 @@ func isSendGridKey(body string) bool {
 // A header too long for the window is known by how it starts: {"alg", {"typ" or {"kid".
 func isJWT(body string) bool {
 	if dot := strings.IndexByte(body, '.'); dot >= 0 {
-		return strings.HasPrefix(body[dot:], ".ey") || dot >= 12 && strings.Count(body, ".") >= 2
+		return strings.HasPrefix(body[dot:], ".ey") || (dot >= 12 && strings.Count(body, ".") >= 2)
 	}
 	return len(body) == window &&
 		(strings.HasPrefix(body, "hbGci") || strings.HasPrefix(body, "0eXAi") || strings.HasPrefix(body, "raWQi"))
@@ -189,7 +192,8 @@ func isJWT(body string) bool {
 // azureSecret looks for an Entra ID client secret, whose mark at i follows three random characters.
 func (s *scanner) azureSecret(i int) {
 	const body = nameChars | tilde
-	start, end := body.skipBack(s.text, i), body.skip(clip(s.text, i), i)
+	start := body.skipBack(s.text, i)
+	end := body.skip(clip(s.text, i), i)
 	if i-start == 3 && end-start >= 37 && end-start <= 41 {
 		s.addValue("azure-client-secret", start, min(end, start+40))
 	}

@@ -5,12 +5,16 @@ import "strings"
 // urlPassword looks at the user:password@ of a URL whose authority starts at i.
 func (s *scanner) urlPassword(i int) {
 	text := s.text
-	colon, host, inPassword := -1, -1, false
+	colon := -1
+	host := -1
+	inPassword := false
+
 authority:
 	for j := i; j < min(len(text), i+8*window); j++ {
 		switch c := text[j]; {
 		case c == '@':
-			host, inPassword = j, false // the last one, because people leave an @ in a password unescaped
+			host = j
+			inPassword = false // the last one, because people leave an @ in a password unescaped
 		case c == ':' && strings.HasPrefix(text[j:], "://"), c <= ' ', isQuote(c), c == '\\':
 			break authority
 		case c == ':' && colon < 0:
@@ -19,16 +23,18 @@ authority:
 			// They leave these unescaped too, but after a host or a port the authority is over.
 			// A fragment straight after a host is rarer than a password with both @ and #.
 			inPassword = inPassword || c == '#'
-			if host >= 0 && !inPassword || colon < 0 || text[i] == '[' || isPort(text[colon+1:j]) {
+			if (host >= 0 && !inPassword) || colon < 0 || text[i] == '[' || isPort(text[colon+1:j]) {
 				break authority
 			}
 		}
 	}
+
 	switch {
 	case host < 0:
 	case colon < 0 || colon >= host-1:
 		// Some services take a token in place of the user's name.
-		if user := strings.TrimSuffix(text[i:host], ":"); len(user) >= 20 && base64URL.covers(user) && looksGenerated(user) {
+		if user := strings.TrimSuffix(text[i:host], ":"); len(user) >= 20 && base64URL.covers(user) &&
+			looksGenerated(user) {
 			s.addValue("url-password", i, i+len(user))
 		}
 	case isPassword(text[colon+1 : host]):
@@ -58,10 +64,12 @@ func (s *scanner) authorization(i int) {
 func credential(text string, i int) (start, end int, ok bool) {
 	near := clip(text, i)
 	scheme := letter.skip(near, i)
-	hasScheme := blank.has(at(near, scheme)) && listed(near[i:scheme], " bearer basic token bot apikey key negotiate ntlm ssws oauth ")
+	hasScheme := blank.has(at(near, scheme)) &&
+		listed(near[i:scheme], " bearer basic token bot apikey key negotiate ntlm ssws oauth ")
 	if hasScheme {
 		i = blank.skip(near, scheme)
 	}
+
 	end = credentialEnd(near, i)
 	value := near[i:end]
 	switch {
@@ -73,12 +81,13 @@ func credential(text string, i int) (start, end int, ok bool) {
 		lower.covers(value) && len(value) < 16 && !isQuote(at(near, end)):
 		return 0, 0, false
 	}
+
 	return i, credentialEnd(text, i), true
 }
 
 func credentialEnd(text string, i int) int {
 	end := i
-	for token68.has(at(text, end)) || end > i && oneOf(at(text, end), ":|%") {
+	for token68.has(at(text, end)) || (end > i && oneOf(at(text, end), ":|%")) {
 		end++
 	}
 	for end > i && oneOf(text[end-1], ".:") {
@@ -100,23 +109,28 @@ func (s *scanner) cookies(i int) {
 	if isQuote(at(text, i)) {
 		i++
 	}
+
 	for i >= s.cookiesEnd {
 		sign := nameChars.skip(clip(text, i), i)
 		if sign == i || at(text, sign) != '=' {
 			return
 		}
+
 		end := sign + 1
 		for token68.has(at(text, end)) || at(text, end) == '%' {
 			end++
 		}
+
 		s.cookiesEnd = end
-		name, value := text[i:sign], clip(text[:end], sign+1)[sign+1:]
+		name := text[i:sign]
+		value := clip(text[:end], sign+1)[sign+1:]
 		if couldBeSecret(value) && (looksGenerated(value) || containsFold(name, "sess") || roleOf(name) >= roleToken) {
 			s.addValue("cookie", sign+1, end)
 		}
 		if at(text, end) != ';' {
 			return
 		}
+
 		i = blank.skip(text, end+1)
 	}
 }

@@ -25,6 +25,7 @@ func (p Patterns) JSON(raw []byte) ([]byte, []Finding) {
 	} else {
 		found = p.findUnder("", doc)
 	}
+
 	if len(found) == 0 {
 		return raw, nil
 	}
@@ -48,7 +49,8 @@ func (p Patterns) findInJSON(raw []byte) []Finding {
 				return found // the end of the document
 			}
 			if token.Kind() == '}' {
-				key, variable = "", ""
+				key = ""
+				variable = ""
 			}
 			continue
 		}
@@ -95,6 +97,7 @@ func (s *scanner) valueOf(key string) {
 	if r == roleToken {
 		r = roleSecret // in data, unlike code, a token is seldom a parser's
 	}
+
 	switch {
 	case r == roleAuthorization:
 		s.authorization(0)

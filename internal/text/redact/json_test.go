@@ -23,7 +23,8 @@ func TestJSONChangesOnlySecrets(t *testing.T) {
 		{`{"password":"","password":"§"}`, "plain"},
 		{`{"broken": §`, token},
 	} {
-		raw, want := strings.Replace(c[0], "§", c[1], 1), strings.Replace(c[0], "§", SecretMarker, 1)
+		raw := strings.Replace(c[0], "§", c[1], 1)
+		want := strings.Replace(c[0], "§", SecretMarker, 1)
 		got, found := JSON([]byte(raw))
 		if string(got) != want || len(found) != 1 || raw[found[0].Start:found[0].End] != c[1] {
 			t.Errorf("JSON(%s) = %s, %v", raw, got, found)
@@ -50,6 +51,7 @@ func checkAsJSON(t *testing.T, text string) {
 	t.Helper()
 	text = strings.ToValidUTF8(text, "?")
 	type document struct{ Text, Password, Authorization, Cookie string }
+
 	raw, _ := json.Marshal(document{text, text, text, text})
 	redacted, _ := JSON(raw)
 	var got document
@@ -65,7 +67,8 @@ func checkAsJSON(t *testing.T, text string) {
 }
 
 func TestJSONAgreesWithText(t *testing.T) {
-	random, from := rand.New(rand.NewPCG(5, 6)), fragments()
+	random := rand.New(rand.NewPCG(5, 6))
+	from := fragments()
 	for range 20_000 {
 		checkAsJSON(t, randomText(random, from))
 	}

@@ -33,10 +33,12 @@ func roleOf(name string) role {
 	if rest != "" && listed(last, nameSuffixes) {
 		rest, last = cutLastWord(rest)
 	}
+
 	// Nearly every name is ruled out by its last two letters.
 	if len(last) < 2 || !listed(last[len(last)-2:], " rd wd se de ss pw en ey et ta th al ls ig re at on ie ") {
 		return roleNone
 	}
+
 	_, before := cutLastWord(rest)
 	switch {
 	case hasSuffixFold(last, "password"), hasSuffixFold(last, "passwd"), listed(last, " passphrase passcode pwd "):
@@ -76,6 +78,7 @@ func roleOf(name string) role {
 	case strings.EqualFold(last, "cookie"):
 		return roleCookie
 	}
+
 	return roleNone
 }
 
@@ -85,6 +88,7 @@ func cutLastWord(name string) (rest, last string) {
 		i := strings.LastIndexByte(name, '_')
 		return name[:i], name[i+1:]
 	}
+
 	end := (^letter).skipBack(name, len(name))
 	start := lower.skipBack(name, end)
 	if start == end {
@@ -103,7 +107,8 @@ func isEnvName(name string) bool {
 // sameWords reports whether two names differ only in convention, as apiKey and API_KEY do.
 func sameWords(a, b string) bool {
 	for i, j := 0, 0; ; i, j = i+1, j+1 {
-		i, j = (nameChars&^alnum).skip(a, i), (nameChars&^alnum).skip(b, j)
+		i = (nameChars &^ alnum).skip(a, i)
+		j = (nameChars &^ alnum).skip(b, j)
 		if i == len(a) || j == len(b) {
 			return i == len(a) && j == len(b)
 		}

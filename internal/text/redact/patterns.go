@@ -38,6 +38,7 @@ func Compile(sources []string) Patterns {
 		pattern.MatchTimeout = sectionTimeout
 		patterns = append(patterns, pattern)
 	}
+
 	return patterns
 }
 
@@ -71,7 +72,8 @@ func (p Patterns) Mask(text string) string {
 
 // matches finds what a pattern matches. Text that it takes too long over may hold a secret, and is removed.
 func (s *scanner) matches(pattern *regexp2.Regexp) {
-	text, timeouts := s.text, 0
+	text := s.text
+	timeouts := 0
 
 	for start := 0; start < len(text); {
 		end := runeStart(text, start+sectionBytes)
@@ -114,7 +116,8 @@ func runeStart(text string, i int) int {
 // inMarker reports whether text[start:end] is part of a marker, which must stay as it is however often it is redacted.
 func inMarker(text string, start, end int) bool {
 	for _, marker := range [...]string{SecretMarker, PrivateMarker} {
-		from, to := max(0, end-len(marker)), min(len(text), start+len(marker))
+		from := max(0, end-len(marker))
+		to := min(len(text), start+len(marker))
 		if from < to && strings.Contains(text[from:to], marker) {
 			return true
 		}
@@ -126,5 +129,6 @@ func inMarker(text string, start, end int) bool {
 // A pattern for keys in hexadecimal would match those too.
 func isOwnDigest(key, value string) bool {
 	_, last := cutLastWord(key)
-	return listed(last, " id hash digest fingerprint commit commits head base tree stamp sha errors receipt ") && isIdentifier(value)
+	return listed(last, " id hash digest fingerprint commit commits head base tree stamp sha errors receipt ") &&
+		isIdentifier(value)
 }

@@ -10,20 +10,22 @@ func (s *scanner) phrases() {
 	for _, words := range [...]string{"PASSWORD '", "password '", "IDENTIFIED BY '", "identified by '"} {
 		s.eachPlace(words, func(start, end int) {
 			from, to, ok := quoted(s.text, end-1)
-			if ok && words[0]|0x20 == 'i' || ok && lineHasAny(s.text, start, "USER ", "ROLE ", "user ", "role ") {
+			if (ok && words[0]|0x20 == 'i') || (ok && lineHasAny(s.text, start, "USER ", "ROLE ", "user ", "role ")) {
 				s.addPassword(from, to)
 			}
 		})
 	}
+
 	for _, words := range [...]string{" aws_secret_access_key ", " aws_session_token ", " password "} {
 		s.eachPlace(words, func(start, end int) {
 			to := bareEnd(clip(s.text, end), end)
 			inNetrc := lineHasAny(s.text, start, "machine ", "default ") && lineHasAny(s.text, start, " login ")
-			if words[1] == 'a' && looksGenerated(s.text[end:to]) || inNetrc && newline.has(at(s.text, to)) {
+			if (words[1] == 'a' && looksGenerated(s.text[end:to])) || (inNetrc && newline.has(at(s.text, to))) {
 				s.addPassword(end, bareEnd(s.text, end))
 			}
 		})
 	}
+
 	for _, words := range [...]string{"@tcp(", "@unix("} {
 		s.eachPlace(words, func(start, _ int) {
 			before := s.text[max(start-window, 0):start]
@@ -47,7 +49,8 @@ func (s *scanner) eachPlace(words string, visit func(start, end int)) {
 }
 
 func (s *scanner) addPassword(start, end int) {
-	if value := s.text[start:end]; value != "" && isPassword(value) && (!oneOf(value[0], "$%<[{") || mayStartPassword(value)) {
+	if value := s.text[start:end]; value != "" && isPassword(value) &&
+		(!oneOf(value[0], "$%<[{") || mayStartPassword(value)) {
 		s.add(rulePhrase, start, end)
 	}
 }

@@ -12,6 +12,7 @@ func (s *scanner) privateSpans() {
 		start    int
 		doubtful bool
 	}
+
 	open := make([]opening, 0, 8)
 	certain := 0 // how many of open are not doubtful
 	for i := 0; ; {
@@ -19,9 +20,11 @@ func (s *scanner) privateSpans() {
 		if next < 0 {
 			break
 		}
+
 		start := i + next
 		end, closing := privateTag(text, start)
 		i = max(end, start+1)
+
 		switch {
 		case end == 0:
 		case at(text, start-1) == '`' && at(text, end) == '`' && inInlineCode(text, start, end):
@@ -44,6 +47,7 @@ func (s *scanner) privateSpans() {
 			open = open[:last]
 		}
 	}
+
 	for _, tag := range open {
 		if !tag.doubtful {
 			s.add(RulePrivate, tag.start, len(text))
@@ -56,17 +60,20 @@ func (s *scanner) privateSpans() {
 func privateTag(text string, i int) (end int, closing bool) {
 	text = clip(text, i)
 	i++
-	if closing = at(text, i) == '/'; closing {
+	closing = at(text, i) == '/'
+	if closing {
 		i++
 	}
 	if at(text, i)|0x20 != 'p' || !hasPrefixFold(text[i:], "private") {
 		return 0, false
 	}
+
 	i += len("private")
 	rest, _, ok := strings.Cut(text[i:], ">")
+
 	// Attributes are allowed, but <private key> is somebody's placeholder.
 	hasAttributes := space.has(at(rest, 0)) && strings.Contains(rest, `="`) && strings.HasSuffix(rest, `"`)
-	if !ok || !space.covers(rest) && !hasAttributes {
+	if !ok || (!space.covers(rest) && !hasAttributes) {
 		return 0, false
 	}
 	return i + len(rest) + 1, closing

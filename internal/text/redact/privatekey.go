@@ -28,7 +28,9 @@ func (s *scanner) privateKeys() {
 				s.add(rulePrivateKey, line.start, end)
 			}
 		}
-		line, ok = next, more
+
+		line = next
+		ok = more
 	}
 }
 
@@ -45,15 +47,18 @@ func nextArmour(text string, from int) (armour, bool) {
 		if next < 0 {
 			return armour{}, false
 		}
+
 		title := max(from, (upper|digit|blank).skipBack(text, i+next))
 		i += next + len(label)
 		if strings.HasPrefix(text[i:], " BLOCK") {
 			i += len(" BLOCK")
 		}
+
 		name := strings.TrimLeft(text[title:i], " ")
 		begins := strings.HasPrefix(name, "BEGIN ")
 		closed := (dash | blank).skip(text[:min(len(text), i+5)], i)
-		if (begins || strings.HasPrefix(name, "END ")) && strings.HasSuffix(text[:title], "---") && strings.Contains(text[i:closed], "---") {
+		if (begins || strings.HasPrefix(name, "END ")) && strings.HasSuffix(text[:title], "---") &&
+			strings.Contains(text[i:closed], "---") {
 			return armour{max(from, title-5, dash.skipBack(text, title)), closed, begins}, true
 		}
 	}
@@ -65,14 +70,17 @@ func isKeyBody(body string) bool {
 	if len(body) > keyBlockMax {
 		return false
 	}
-	runs, longest := 0, 0
+
+	runs := 0
+	longest := 0
 	for i := skipKeyGap(body, 0); i < len(body); i = skipKeyGap(body, i) {
 		end := base64Std.skip(body, i)
-		runs, longest = runs+1, max(longest, end-i)
+		runs = runs + 1
+		longest = max(longest, end-i)
 		i = max(end, i+1)
 	}
 	onOwnLines := newline.has(at(body, 0)) || at(body, 0) == '\\'
-	return longest >= keyLineMin || onOwnLines && runs <= 4 && longest >= 4 && !strings.ContainsAny(body, "<[{$ ")
+	return longest >= keyLineMin || (onOwnLines && runs <= 4 && longest >= 4 && !strings.ContainsAny(body, "<[{$ "))
 }
 
 // skipKeyGap skips what can stand between two lines of a key: line breaks, real
@@ -104,17 +112,21 @@ func keyLinesAfter(text string, end int) int {
 		}
 		i = skipKeyGap(text, i)
 	}
+
 	for {
 		next := base64Std.skip(text, i)
 		if next-i < keyLineMin {
 			// The line where the cut fell is short, but unlike a word of prose nothing follows it.
-			last := oneOf(at(text, next), "\r\n\\\"'") || strings.HasPrefix(text[next:], "...") || strings.HasPrefix(text[next:], "…")
+			last := oneOf(at(text, next), "\r\n\\\"'") || strings.HasPrefix(text[next:], "...") ||
+				strings.HasPrefix(text[next:], "…")
 			if last && next > i && looksEncoded(text[i:next]) {
 				return next
 			}
 			return end
 		}
-		end, i = next, skipKeyGap(text, next)
+
+		end = next
+		i = skipKeyGap(text, next)
 	}
 }
 
@@ -131,10 +143,12 @@ func keyLinesBefore(text string, armourStart int) int {
 		if strings.HasSuffix(text[:end], `\n`) {
 			end -= 2
 		}
+
 		i = base64Std.skipBack(text, end)
 		if at(text, i-1) == '\\' && i < end {
 			i++
 		}
+
 		switch {
 		case end-i >= 2*keyLineMin:
 			start = i

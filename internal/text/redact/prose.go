@@ -35,10 +35,11 @@ func (s *scanner) toldSecrets() {
 	text := s.text
 	for i := 0; i < len(text)-1; i++ {
 		// Two letters rule out nearly every place, which keeps this quick on long logs.
-		first, second := text[i]|0x20, text[i+1]|0x20
-		mayBeNoun := first == 'p' && oneOf(second, "awi") || first == 't' && second == 'o' ||
-			(first == 's' || first == 'k') && second == 'e' || first == 'a' && second == 'p'
-		if !mayBeNoun || alnum.has(at(text, i-1)) && !startsWord(text, i) {
+		first := text[i] | 0x20
+		second := text[i+1] | 0x20
+		mayBeNoun := (first == 'p' && oneOf(second, "awi")) || (first == 't' && second == 'o') ||
+			((first == 's' || first == 'k') && second == 'e') || (first == 'a' && second == 'p')
+		if !mayBeNoun || (alnum.has(at(text, i-1)) && !startsWord(text, i)) {
 			continue
 		}
 
@@ -54,11 +55,12 @@ func (s *scanner) toldSecrets() {
 // toldSecret reads on from the noun at text[nounStart:nounEnd].
 func (s *scanner) toldSecret(r role, nounStart, nounEnd int) {
 	text := clip(s.text, nounEnd)
-	noun, owner := text[nounStart:nounEnd], wordBefore(text, nounStart)
+	noun := text[nounStart:nounEnd]
+	owner := wordBefore(text, nounStart)
 	if r == roleMaybe && listed(owner, secretKeys) {
 		r = roleSecret
 	}
-	if listed(owner, plainKeys) || listed(owner, plainTokens) && r != rolePassword {
+	if listed(owner, plainKeys) || (listed(owner, plainTokens) && r != rolePassword) {
 		return
 	}
 
@@ -70,7 +72,8 @@ func (s *scanner) toldSecret(r role, nounStart, nounEnd int) {
 
 	// These words have other meanings ("the second pass is 3x slower"), unless somebody owns them.
 	personal := listed(owner, " my our ") || listed(wordBefore(text, nounStart-len(owner)-1), " my our ")
-	if listed(noun, " pass pin pwd ") && !personal && noun != "PIN" && !listed(owner, " db admin root sudo wifi user ") {
+	if listed(noun, " pass pin pwd ") && !personal && noun != "PIN" &&
+		!listed(owner, " db admin root sudo wifi user ") {
 		return
 	}
 
@@ -92,16 +95,17 @@ func (s *scanner) toldSecret(r role, nounStart, nounEnd int) {
 	case r == roleMaybe:
 		secret = personal && looksGenerated(value)
 	case r == roleSecret:
-		secret = looksGenerated(value) && !isPhrase(value) || personal && verb == "is" && looksChosen(value)
+		secret = (looksGenerated(value) && !isPhrase(value)) || (personal && verb == "is" && looksChosen(value))
 	case verb == "is" && isQuoted && text[start-1] != '`':
 		secret = !isMessage(value) && !describesPassword(value)
 	case verb == "is" && personal:
-		secret = looksChosen(value) || endsClause(text, end) && len(value) >= 6 && !describesPassword(value)
+		secret = looksChosen(value) || (endsClause(text, end) && len(value) >= 6 && !describesPassword(value))
 	case verb == "is":
 		secret = looksChosen(value)
 	default:
 		// Without "is", what follows is often a name from the code: "pass the password to sha256sum".
-		secret = looksChosen(value) && (isQuoted || kindsIn(value)&(upper|other) != 0 || endsInNumber(value)) && kindsIn(value)&digit != 0
+		secret = looksChosen(value) && (isQuoted || kindsIn(value)&(upper|other) != 0 || endsInNumber(value)) &&
+			kindsIn(value)&digit != 0
 	}
 
 	if secret {
@@ -182,14 +186,16 @@ func toldValue(text string, i int) (start, end int, isQuoted bool) {
 
 	// A person's password may hold any sign, so only a gap or the end of the quoted text around it ends it.
 	end = i
-	for end < len(text) && text[end] > ' ' && !oneOf(text[end], "\"`") && !strings.HasPrefix(text[end:], `\n`) && !strings.HasPrefix(text[end:], `\"`) {
+	for end < len(text) && text[end] > ' ' && !oneOf(text[end], "\"`") && !strings.HasPrefix(text[end:], `\n`) &&
+		!strings.HasPrefix(text[end:], `\"`) {
 		end++
 	}
 	trimmed := strings.TrimRight(text[i:end], ".,;:?)'")
 	return i, i + len(trimmed), false
 }
 
-// looksChosen reports whether value has the digits or signs that tell a password from a word, a number or a name in code.
+// looksChosen reports whether value has the digits or signs that tell a password from a word, a number or a name in
+// code.
 func looksChosen(value string) bool {
 	bare := strings.TrimRight(value, "!")
 	kinds := kindsIn(bare)
@@ -210,14 +216,16 @@ func looksChosen(value string) bool {
 // isMeasure reports whether value is a number with its unit, such as 32-byte or 8chars.
 func isMeasure(value string) bool {
 	end := (digit | dash | plus).skip(value, 0)
-	return end > 0 && listed(strings.TrimSuffix(value[end:], "s"), " bit byte char character digit letter word day hour min minute m ")
+	return end > 0 && listed(strings.TrimSuffix(value[end:], "s"),
+		" bit byte char character digit letter word day hour min minute m ")
 }
 
 // isFileName reports whether value reads as a path or a place in one, such as auth/login.go:12.
 func isFileName(value string) bool {
 	name, _, _ := strings.Cut(value, ":")
 	extension := name[strings.LastIndexByte(name, '.')+1:]
-	return extension != name && listed(extension, " go py js ts tsx rs rb java md txt json yaml yml toml env sh conf cfg ini html ")
+	return extension != name && listed(extension,
+		" go py js ts tsx rs rb java md txt json yaml yml toml env sh conf cfg ini html ")
 }
 
 // hasKeyword reports whether value is built on a technical word, as base64-encoded and SHA-256 are.
@@ -227,7 +235,8 @@ func hasKeyword(value string) bool {
 	if kindsIn(head)&digit != 0 && (listed(head, keywords) || listed(head, names)) {
 		return true
 	}
-	return listed(value, names) || strings.HasSuffix(value, "ed") && listed(value[:max(strings.LastIndexByte(value, '-'), 0)], names)
+	return listed(value, names) || (strings.HasSuffix(value, "ed") &&
+		listed(value[:max(strings.LastIndexByte(value, '-'), 0)], names))
 }
 
 // describesPassword reports whether words say something about a password: "expired", "not working", "too short".
@@ -239,6 +248,7 @@ func describesPassword(words string) bool {
 	if !(letter | dash).covers(first) {
 		return false
 	}
+
 	for _, ending := range [...]string{"ed", "ing", "ble", "ly", "ive", "ful", "less", "ous", "ent", "ect"} {
 		if hasSuffixFold(first, ending) {
 			return true
@@ -250,7 +260,8 @@ func describesPassword(words string) bool {
 // endsClause reports whether the sentence pauses at i, as it does after a password but not inside "is stored in".
 func endsClause(text string, i int) bool {
 	next := blank.skip(text, i)
-	return next == i || !letter.has(at(text, next)) || listed(text[next:letter.skip(text, next)], " and so but if then please ")
+	return next == i || !letter.has(at(text, next)) ||
+		listed(text[next:letter.skip(text, next)], " and so but if then please ")
 }
 
 func endsInNumber(value string) bool { return digit.has(value[len(value)-1]) }

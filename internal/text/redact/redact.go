@@ -38,7 +38,8 @@ func (f Finding) marker() string {
 	return SecretMarker
 }
 
-// Unclosed reports whether the last of text's findings is a private span that was never closed, and so took all the rest.
+// Unclosed reports whether the last of text's findings is a private span that was never closed, and so took all the
+// rest.
 func Unclosed(text string, found []Finding) bool {
 	if len(found) == 0 {
 		return false
@@ -60,6 +61,7 @@ func (p Patterns) findUnder(key, text string) []Finding {
 	if len(found) == 0 {
 		return nil
 	}
+
 	// Taking a span out changes how its neighbours read, so look at the result too.
 	for range maxRescans {
 		revealed := p.scan(key, replace(text, found))
@@ -94,6 +96,7 @@ func merge(found []Finding) []Finding {
 	if len(found) < 2 {
 		return found
 	}
+
 	slices.SortStableFunc(found, func(a, b Finding) int { return cmp.Compare(a.Start, b.Start) })
 	merged := found[:1]
 	for _, f := range found[1:] {
@@ -103,6 +106,7 @@ func merge(found []Finding) []Finding {
 			merged = append(merged, f)
 		}
 	}
+
 	return merged
 }
 
@@ -115,6 +119,7 @@ func inInput(revealed, applied []Finding) []Finding {
 		growth += len(f.marker()) - (f.End - f.Start)
 		markerEnds[i] = f.End + growth
 	}
+
 	// origin gives the input bytes that one byte of the redacted text stands for.
 	origin := func(at int) (start, end int) {
 		i := sort.SearchInts(markerEnds, at+1)
@@ -126,6 +131,7 @@ func inInput(revealed, applied []Finding) []Finding {
 		}
 		return at, at + 1
 	}
+
 	for i := range revealed {
 		revealed[i].Start, _ = origin(revealed[i].Start)
 		_, revealed[i].End = origin(revealed[i].End - 1)

@@ -34,12 +34,14 @@ func checkInvariants(t *testing.T, text string) string {
 	t.Helper()
 	got, found := Text(text)
 	end := 0
+
 	for _, f := range found {
 		if f.Rule == "" || f.Start < end || f.End <= f.Start || f.End > len(text) {
 			t.Fatalf("Text(%q) has bad findings %v", text, found)
 		}
 		end = f.End
 	}
+
 	if again, _ := Text(got); again != got {
 		t.Fatalf("Text(%q) = %q, but a second run gives %q", text, got, again)
 	}
@@ -55,16 +57,19 @@ func TestEveryFormatIsFoundInAnySurroundings(t *testing.T) {
 		case "sendgrid-key":
 			body = fake(alnum, 22) + "." + fake(alnum, 43)
 		}
-		token, want := f.prefix+body, SecretMarker
+
+		token := f.prefix + body
+		want := SecretMarker
 		if f.public {
 			want = f.prefix + want
 		}
 		for _, around := range []string{"§", "use §.", `("§")`, `a\n§\n`, "\x1b[31m§\x1b[0m", "x%3D§&y", "密钥§。"} {
 			checkText(t, strings.Replace(around, "§", token, 1), strings.Replace(around, "§", want, 1))
 		}
-		if found := Find("TOKEN=" + token); len(found) != 1 || found[0].Rule != f.rule && !f.public {
+		if found := Find("TOKEN=" + token); len(found) != 1 || (found[0].Rule != f.rule && !f.public) {
 			t.Errorf("a %s in an assignment was found as %v", f.rule, found)
 		}
+
 		checkText(t, f.prefix+body[:3], f.prefix+body[:3])
 	}
 }
@@ -72,26 +77,44 @@ func TestEveryFormatIsFoundInAnySurroundings(t *testing.T) {
 // In these lines § is the secret.
 func TestSecretsKnownByPosition(t *testing.T) {
 	anySecret := []string{
-		"DB_PASSWORD=§", "export API_KEY=§ && run", "PGPASSWORD=§ psql", "SMTP_PASS=§\r\n", "API_KEY_2=§", "TOKEN_PROD='§'",
-		"password: §", "  client_secret: \"§\" # note", "password = §", "spring.datasource.password=§", "**Password:** §",
+		"DB_PASSWORD=§", "export API_KEY=§ && run", "PGPASSWORD=§ psql", "SMTP_PASS=§\r\n", "API_KEY_2=§",
+		"TOKEN_PROD='§'",
+		"password: §", "  client_secret: \"§\" # note", "password = §", "spring.datasource.password=§",
+		"**Password:** §",
 		`{"password":"§","user":"ann"}`, `{\"apiKey\": \"§\"}`, `'secret' => '§',`, `token := "§"`, `SECRET_KEY = b"§"`,
-		`const apiKey: string = "§";`, `os.environ["API_KEY"] = "§"`, `connect(user="a", password="§")`, `password = """§"""`,
+		`const apiKey: string = "§";`, `os.environ["API_KEY"] = "§"`, `connect(user="a", password="§")`,
+		`password = """§"""`,
 		`var password string = "§"`, `os.Setenv("API_TOKEN", "§")`, "ENV API_TOKEN §", `"password": "§`,
-		"GET /v1?access_token=§&page=2", "Server=db;Password=§;Pooling=true", "//registry.example/:_authToken=§", "<password>§</password>",
-		"- name: DB_PASSWORD\n  value: §", "the password: § did not work.", "X-Api-Key: §", `a\npassword=§\nb`, "${DB_PASSWORD:-§}",
-		"postgres://app:§@db:5432/app", "redis://:§@cache", `https:\/\/a:§@host`, "https://x-access-token:§@example.com/a/b.git",
-		"Authorization: Bearer §", `-H "authorization: Basic §"`, `{"Authorization": "token §"}`, "Cookie: theme=dark; sessionid=§; a=b",
+		"GET /v1?access_token=§&page=2", "Server=db;Password=§;Pooling=true", "//registry.example/:_authToken=§",
+		"<password>§</password>",
+		"- name: DB_PASSWORD\n  value: §", "the password: § did not work.", "X-Api-Key: §", `a\npassword=§\nb`,
+		"${DB_PASSWORD:-§}",
+		"postgres://app:§@db:5432/app", "redis://:§@cache", `https:\/\/a:§@host`,
+		"https://x-access-token:§@example.com/a/b.git",
+		"Authorization: Bearer §", `-H "authorization: Basic §"`, `{"Authorization": "token §"}`,
+		"Cookie: theme=dark; sessionid=§; a=b",
 		"login --password § --verbose", "run --token=§", "run --api-key '§'", `["--token", "§"]`,
-		"curl -u ann:§ https://example.com", "curl -s \\\n  --user 'ann:§' x", "mysql -u root -p§ app", "sshpass -p § ssh -p 22 host",
+		"curl -u ann:§ https://example.com", "curl -s \\\n  --user 'ann:§' x", "mysql -u root -p§ app",
+		"sshpass -p § ssh -p 22 host",
 	}
-	for _, secret := range []string{"hunter2", "Tr0ub4dor!3", fake(alnum, 40), fake(digit|lowerHex, 32), fake(base64URL, 700)} {
+
+	for _, secret := range []string{
+		"hunter2",
+		"Tr0ub4dor!3",
+		fake(alnum, 40),
+		fake(digit|lowerHex, 32),
+		fake(base64URL, 700),
+	} {
 		for _, line := range anySecret {
-			if len(secret) > window && strings.ContainsAny(line, "<$") || strings.Contains(secret, "!") && (containsFold(line, "authorization") || containsFold(line, "cookie")) {
+			if (len(secret) > window && strings.ContainsAny(line, "<$")) ||
+				(strings.Contains(secret, "!") &&
+					(containsFold(line, "authorization") || containsFold(line, "cookie"))) {
 				continue
 			}
 			checkText(t, strings.Replace(line, "§", secret, 1), strings.Replace(line, "§", SecretMarker, 1))
 		}
 	}
+
 	for _, c := range [][2]string{
 		{"POSTGRES_PASSWORD: §", "postgres"},
 		{"db:\n  password: §\n", "swordfish"},
@@ -124,17 +147,27 @@ func TestSecretsKnownByPosition(t *testing.T) {
 }
 
 func TestOrdinaryTextSurvives(t *testing.T) {
-	sha, uuid := fake(digit|lowerHex, 40), "3f2b8c1e-9d4a-4c7b-8e21-5a6f0b9c3d7e"
+	sha := fake(digit|lowerHex, 40)
+	uuid := "3f2b8c1e-9d4a-4c7b-8e21-5a6f0b9c3d7e"
 	for _, text := range []string{
-		"", "commit " + sha, "image@sha256:" + fake(digit|lowerHex, 64), "id: " + uuid, `"key": "` + uuid + `"`, "cache_key=" + sha, "key: " + sha,
-		`"integrity": "sha512-` + fake(base64Std, 86) + `=="`, `"sessionId": "session_20260101120000_a1b2c3"`, "signature=" + sha,
-		`password = os.getenv("X")`, `token = os.environ["TOKEN"]`, "apiKey: process.env.API_KEY,", "self.password = password",
-		"login(password=password, token=user_token)", "password = hashed_password", "const token = await getToken();", "secret: config.jwt2.secret",
-		"{\n  password: hashedPassword\n}", "TOKEN: code=82", "SET_TOKEN = 0x0080", `append(env, "TOKEN="+t1)`, "PWD=dir", `"https://u:%[1]s@host"`,
-		`Token: "#d8dee9"`, "password = base64.b16encode(raw8)", "token: string", "  password: string;", "  token: Token", "password: Option<String>", "secret: Uint8Array", "password: str = None",
-		`if password == "abc123":`, `input("Password: ") + ask("x")`, `"token=" + t + "&a"`, `printf("password=%s\n", p)`, `f"token={token}"`,
-		"PASSWORD=$DB_PASSWORD", "token: ${{ secrets.X }}", `API_KEY="${API_KEY}"`, "API_KEY=<your-key>", "API_KEY=your_api_key_here", "TOKEN=$(cat f)",
-		"SECRET=%SECRET%", "password: ********", "API_KEY=sk-...", "PASSWORD= make test", "${TOKEN:?missing}", `password: ""`, "password: required",
+		"", "commit " + sha, "image@sha256:" + fake(digit|lowerHex, 64), "id: " + uuid, `"key": "` + uuid + `"`,
+		"cache_key=" + sha, "key: " + sha,
+		`"integrity": "sha512-` + fake(base64Std, 86) +
+			`=="`, `"sessionId": "session_20260101120000_a1b2c3"`, "signature=" + sha,
+		`password = os.getenv("X")`, `token = os.environ["TOKEN"]`, "apiKey: process.env.API_KEY,",
+		"self.password = password",
+		"login(password=password, token=user_token)", "password = hashed_password", "const token = await getToken();",
+		"secret: config.jwt2.secret",
+		"{\n  password: hashedPassword\n}", "TOKEN: code=82", "SET_TOKEN = 0x0080", `append(env, "TOKEN="+t1)`,
+		"PWD=dir", `"https://u:%[1]s@host"`,
+		`Token: "#d8dee9"`, "password = base64.b16encode(raw8)", "token: string", "  password: string;",
+		"  token: Token", "password: Option<String>", "secret: Uint8Array", "password: str = None",
+		`if password == "abc123":`, `input("Password: ") + ask("x")`, `"token=" + t + "&a"`,
+		`printf("password=%s\n", p)`, `f"token={token}"`,
+		"PASSWORD=$DB_PASSWORD", "token: ${{ secrets.X }}", `API_KEY="${API_KEY}"`, "API_KEY=<your-key>",
+		"API_KEY=your_api_key_here", "TOKEN=$(cat f)",
+		"SECRET=%SECRET%", "password: ********", "API_KEY=sk-...", "PASSWORD= make test", "${TOKEN:?missing}",
+		`password: ""`, "password: required",
 		"max_tokens=4096", "token_count = 123456789", `tokenizer = "o200k_base"`, "next_page_token=" + fake(alnum, 30), `token = "identifier"`,
 		"the password: must be long", "Unexpected token: <", "Invalid token: expired", "--- PASS: TestLogin2 (0.01s)", "PWD=/home/ann/app2",
 		"cat: /etc/passwd: No such file", "token.go:12:3: undefined", `"password": "Password is required"`, "id-token: write", "password_file=/run/a1",
@@ -184,7 +217,8 @@ func TestPrivateSpans(t *testing.T) {
 func TestPrivateKeys(t *testing.T) {
 	lines := fake(base64Std, 64) + "\n" + fake(alnum, 64) + "\n" + fake(alnum, 10) + "=="
 	for _, label := range []string{"PRIVATE KEY", "RSA PRIVATE KEY", "OPENSSH PRIVATE KEY", "PGP PRIVATE KEY BLOCK"} {
-		begin, end := "-----BEGIN "+label+"-----", "-----END "+label+"-----"
+		begin := "-----BEGIN " + label + "-----"
+		end := "-----END " + label + "-----"
 		for _, key := range []string{
 			begin + "\n" + lines + "\n" + end,
 			begin + "\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n" + lines + "\n" + end,
@@ -193,10 +227,17 @@ func TestPrivateKeys(t *testing.T) {
 			lines + "\n" + end,
 		} {
 			for _, lineBreak := range []string{"\n", "\r\n", `\n`, "\n    "} {
-				checkText(t, "key \""+strings.ReplaceAll(key, "\n", lineBreak)+"\"\nThen go on.", "key \""+SecretMarker+"\"\nThen go on.")
+				checkText(t, "key \""+strings.ReplaceAll(key, "\n", lineBreak)+"\"\nThen go on.",
+					"key \""+SecretMarker+"\"\nThen go on.")
 			}
 		}
-		for _, mention := range []string{begin, "from " + begin + " to " + end, begin + "\n...\n" + end, begin + `[\s\S]+?` + end} {
+
+		for _, mention := range []string{
+			begin,
+			"from " + begin + " to " + end,
+			begin + "\n...\n" + end,
+			begin + `[\s\S]+?` + end,
+		} {
 			checkText(t, mention, mention)
 		}
 		certificate := "-----BEGIN CERTIFICATE-----\n" + lines + "\n-----END CERTIFICATE-----"
@@ -207,9 +248,12 @@ func TestPrivateKeys(t *testing.T) {
 // fragments are pieces of the syntax that the scanner knows, to be joined at random.
 func fragments() []string {
 	return []string{
-		"password", "API_KEY", "token", "key", "value", "name", "Authorization", "Cookie", "Bearer ", "curl ", "-u", "mysql ", "-p", "--", "ENV ",
-		"=", ":", " ", " ", "\n", "\"", "'", "`", "\\", "\\n", "&", ";", ",", ".", "(", ")", "[", "]", "${", "}", "<", ">", "/", "@", "://", "é", "世",
-		"<private>", "</private>", "<Private>", "-----BEGIN ", "-----END ", "PRIVATE KEY-----", SecretMarker, PrivateMarker,
+		"password", "API_KEY", "token", "key", "value", "name", "Authorization", "Cookie", "Bearer ", "curl ", "-u",
+		"mysql ", "-p", "--", "ENV ",
+		"=", ":", " ", " ", "\n", "\"", "'", "`", "\\", "\\n", "&", ";", ",", ".", "(", ")", "[", "]", "${", "}", "<",
+		">", "/", "@", "://", "é", "世",
+		"<private>", "</private>", "<Private>", "-----BEGIN ", "-----END ", "PRIVATE KEY-----", SecretMarker,
+		PrivateMarker,
 		"sk-", "AKIA", "Q~", "hunter2", "a", fake(upper|digit, 16), fake(alnum, 44), fakeJWT(),
 	}
 }
@@ -223,14 +267,16 @@ func randomText(random *rand.Rand, from []string) string {
 }
 
 func TestRedactingTwiceChangesNothing(t *testing.T) {
-	random, from := rand.New(rand.NewPCG(1, 2)), fragments()
+	random := rand.New(rand.NewPCG(1, 2))
+	from := fragments()
 	for range 100_000 {
 		checkInvariants(t, randomText(random, from))
 	}
 }
 
 func FuzzText(f *testing.F) {
-	random, from := rand.New(rand.NewPCG(3, 4)), fragments()
+	random := rand.New(rand.NewPCG(3, 4))
+	from := fragments()
 	for range 50 {
 		f.Add(randomText(random, from))
 	}

@@ -32,6 +32,7 @@ func (p Patterns) scan(key, text string) []Finding {
 	if key != "" {
 		s.valueOf(key)
 	}
+
 	return merge(s.found)
 }
 
@@ -71,6 +72,7 @@ var filter = sync.OnceValue(func() *prefixFilter {
 			}
 		}
 	}
+
 	for i := range formats {
 		allow(formats[i].prefix, 1<<(i%formatBits))
 	}
@@ -80,6 +82,7 @@ var filter = sync.OnceValue(func() *prefixFilter {
 	for _, cue := range []string{"Bearer", "ENV", "7Q~", "8Q~"} {
 		allow(cue, cueBit)
 	}
+
 	return &f
 })
 
@@ -89,7 +92,8 @@ func (f *prefixFilter) candidates(text string, i int) uint64 {
 
 // dispatch walks the text once, and hands the few promising places to a detector.
 func (s *scanner) dispatch() {
-	f, text := filter(), s.text
+	f := filter()
+	text := s.text
 	for i := 0; i < len(text)-2; i++ {
 		hits := f.candidates(text, i)
 		if hits == 0 {
@@ -98,6 +102,7 @@ func (s *scanner) dispatch() {
 		if hits&(signBit|cueBit) != 0 && i >= s.valueEnd {
 			s.position(i)
 		}
+
 		if hits&^(signBit|cueBit) != 0 && i >= s.tokenEnd && startsWord(text, i) {
 			if format, start, end := matchFormat(text, i, hits); format != nil {
 				s.add(format.rule, start, end)
@@ -168,6 +173,7 @@ func startsWord(text string, i int) bool {
 	if text[i-1] != 'm' {
 		return false
 	}
+
 	j := i - 2
 	for j > i-16 && (digit.has(at(text, j)) || at(text, j) == ';') {
 		j--

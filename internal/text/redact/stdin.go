@@ -165,7 +165,8 @@ func (s *scanner) addInput(reader secretReader, input span) {
 	}
 }
 
-// readerInPipeline follows the pipe at i, through the filters that only encode or trim, to a command that reads a secret.
+// readerInPipeline follows the pipe at i, through the filters that only encode or trim, to a command that reads a
+// secret.
 func readerInPipeline(text string, i int) (secretReader, bool) {
 	const maxCommands = 4
 
@@ -225,7 +226,8 @@ func spells(word, wanted string) bool {
 	if len(wanted) == 2 && wanted[0] == '-' {
 		return len(word) > 1 && word[0] == '-' && word[1] != '-' && strings.Contains(word, wanted[1:])
 	}
-	return word == wanted || strings.HasSuffix(word, "bin/"+wanted) || wanted[0] == '-' && strings.HasPrefix(word, wanted+"=")
+	return word == wanted || strings.HasSuffix(word, "bin/"+wanted) ||
+		(wanted[0] == '-' && strings.HasPrefix(word, wanted+"="))
 }
 
 // sudoAsksOnStdin looks for -S among sudo's own flags. Further on it belongs to the command, as in `sudo pacman -S`.
@@ -234,6 +236,7 @@ func sudoAsksOnStdin(words []string) bool {
 	if sudo < 0 {
 		return false
 	}
+
 	for i := sudo + 1; i < len(words) && strings.HasPrefix(words[i], "-"); i++ {
 		if spells(words[i], "-S") || words[i] == "--stdin" {
 			return true
@@ -250,5 +253,7 @@ func isSecretStdinFlag(word string) bool {
 	if !strings.HasPrefix(word, "--") || !strings.Contains(word, "stdin") {
 		return false
 	}
-	return slices.ContainsFunc([]string{"pass", "token", "secret", "key"}, func(noun string) bool { return strings.Contains(word, noun) })
+	return slices.ContainsFunc([]string{"pass", "token", "secret", "key"}, func(noun string) bool {
+		return strings.Contains(word, noun)
+	})
 }

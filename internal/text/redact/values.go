@@ -20,10 +20,14 @@ func isPlaceholder(value string) bool {
 	if value == "" {
 		return true
 	}
-	first, second, last := value[0], at(value, 1), value[len(value)-1]
+
+	first := value[0]
+	second := at(value, 1)
+	last := value[len(value)-1]
+
 	switch {
 	case first == '$' && (oneOf(second, "{(") || isVariable(value[1:])),
-		first == '%' && (last == '%' || oneOf(second, "({[") || oneOf(second, "svq") && !alnum.has(at(value, 2))),
+		first == '%' && (last == '%' || oneOf(second, "({[") || (oneOf(second, "svq") && !alnum.has(at(value, 2)))),
 		first == '<' && (last == '>' || second == '%'),
 		first == '[' && last == ']',
 		first == '{' && (last == '}' || second == '{'),
@@ -32,29 +36,35 @@ func isPlaceholder(value string) bool {
 		strings.Trim(value, "*xX.•…#_-?") == "":
 		return true
 	}
+
 	for _, sign := range [...]string{SecretMarker, PrivateMarker, "${", "#{", "{{", "$(", "***", "...", "…"} {
 		if strings.Contains(value, sign) {
 			return true
 		}
 	}
+
 	if !(letter | underscore | dash | blank).covers(value) {
 		return false
 	}
-	return hasPrefixFold(value, "your") || hasSuffixFold(value, "here") && isPhrase(value) ||
+
+	return hasPrefixFold(value, "your") || (hasSuffixFold(value, "here") && isPhrase(value)) ||
 		containsFold(value, "placeholder") || hasSuffixFold(value, "xxxx") ||
-		isEnvName(value) && strings.Contains(value, "_")
+		(isEnvName(value) && strings.Contains(value, "_"))
 }
 
 // isVariable reports whether text, which followed a dollar sign, names a variable
 // rather than continuing a password such as $up3rS3cret.
 func isVariable(text string) bool {
 	name := text[:word.skip(text, 0)]
-	return name != "" && (isEnvName(name) || len(name) == 1 && len(text) == 1 || kindsIn(strings.TrimRight(name, "0123456789"))&digit == 0 && !digit.has(name[0]))
+	return name != "" && (isEnvName(name) || (len(name) == 1 && len(text) == 1) ||
+		(kindsIn(strings.TrimRight(name, "0123456789"))&digit == 0 && !digit.has(name[0])))
 }
 
 // isPattern reports whether value is the source of a regular expression.
 func isPattern(value string) bool {
-	for _, sign := range [...]string{"[^", `\s*`, `\s+`, `\S+`, `\w+`, `\d+`, `\w{`, `\d{`, ".*", ".+", "(?", "a-z", "A-Z", "0-9]"} {
+	for _, sign := range [...]string{
+		"[^", `\s*`, `\s+`, `\S+`, `\w+`, `\d+`, `\w{`, `\d{`, ".*", ".+", "(?", "a-z", "A-Z", "0-9]",
+	} {
 		if strings.Contains(value, sign) && (sign[1] != '-' || strings.Contains(value, "[")) {
 			return true
 		}
@@ -70,9 +80,9 @@ func isLocation(value string) bool {
 		}
 	}
 	scheme := lower.skip(value, 0)
-	return scheme > 0 && strings.HasPrefix(value[scheme:], "://") ||
-		letter.has(at(value, 0)) && strings.HasPrefix(value[1:], `:\`) ||
-		at(value, 0) == '/' && !looksGenerated(value)
+	return (scheme > 0 && strings.HasPrefix(value[scheme:], "://")) ||
+		(letter.has(at(value, 0)) && strings.HasPrefix(value[1:], `:\`)) ||
+		(at(value, 0) == '/' && !looksGenerated(value))
 }
 
 // isPhrase reports whether text is words and small numbers joined by punctuation,
@@ -82,12 +92,14 @@ func isPhrase(text string) bool {
 	for i := 0; i < len(text); i++ {
 		end := alnum.skip(text, i)
 		part := text[i:end]
-		isWord := len(part) <= 15 && (upper.covers(part) || letter.has(at(part, 0)) && lower.covers(part[1:]))
+		isWord := len(part) <= 15 && (upper.covers(part) || (letter.has(at(part, 0)) && lower.covers(part[1:])))
 		if !isWord && (len(part) > 4 || !digit.covers(strings.TrimPrefix(part, "v"))) {
 			return false
 		}
-		parts, i = parts+1, end
+		parts = parts + 1
+		i = end
 	}
+
 	return parts > 1
 }
 
@@ -96,9 +108,12 @@ func looksGenerated(value string) bool {
 	if len(value) < 16 || !(token68 | other).covers(value) {
 		return false
 	}
+
 	// Words make long runs of one kind of character; random text keeps changing.
-	changes, digits := 0, 0
+	changes := 0
+	digits := 0
 	previous := charset(0)
+
 	for i := range len(value) {
 		for _, kind := range [...]charset{digit, lower, upper} {
 			if !kind.has(value[i]) {
@@ -107,18 +122,21 @@ func looksGenerated(value string) bool {
 			if previous != 0 && previous != kind && (previous != upper || kind != lower) {
 				changes++
 			}
-			if previous = kind; kind == digit {
+
+			previous = kind
+			if kind == digit {
 				digits++
 			}
 		}
 	}
-	return digits > 0 && changes*5 >= len(value) || changes*4 >= len(value)
+
+	return (digits > 0 && changes*5 >= len(value)) || changes*4 >= len(value)
 }
 
 // isIdentifier reports whether value is a digest, a UUID or an id built on one.
 func isIdentifier(value string) bool {
 	tail := value[(hex|dash).skipBack(value, len(value)):]
-	return len(tail) >= 12 || hasPrefixFold(value, "sha") && strings.ContainsAny(value[:min(7, len(value))], "-:")
+	return len(tail) >= 12 || (hasPrefixFold(value, "sha") && strings.ContainsAny(value[:min(7, len(value))], "-:"))
 }
 
 // couldBeSecret makes the tests that hold wherever a value stands.
@@ -137,22 +155,26 @@ func isSecretLiteral(r role, name, value string) bool {
 	if kindsIn(value)&space != 0 {
 		return r == rolePassword && !isMessage(value)
 	}
+
 	switch r {
 	case rolePassword, roleSecret:
 		return true
 	case roleToken:
-		return len(value) >= 16 && !isPhrase(value) || len(value) >= 6 && kindsIn(value)&digit != 0 && value[0] != '#'
+		return (len(value) >= 16 && !isPhrase(value)) ||
+			(len(value) >= 6 && kindsIn(value)&digit != 0 && value[0] != '#')
 	case roleMaybe:
 		// A hex value under STRIPE_KEY is a secret; under "key" it is more often a digest.
 		return len(value) >= 20 && looksGenerated(value) && (!isIdentifier(value) || isEnvName(name))
 	}
+
 	return false
 }
 
 // isMessage tells a label or an error about a password from a passphrase.
 func isMessage(value string) bool {
 	for w := range strings.FieldsSeq(value) {
-		if containsFold(w, "password") || listed(strings.TrimRight(w, ".!:"), " must should required invalid characters enter please cannot ") {
+		if containsFold(w, "password") ||
+			listed(strings.TrimRight(w, ".!:"), " must should required invalid characters enter please cannot ") {
 			return true
 		}
 	}

@@ -16,10 +16,12 @@ func openCache(dir string) (t table, unmap func() error) {
 	if dir == "" {
 		return nil, nil
 	}
+
 	path := filepath.Join(dir, cacheName)
 	if info, err := os.Stat(path); err != nil || info.Size() != tableSize {
 		return nil, nil
 	}
+
 	data, unmap, err := mapFile(path, tableSize)
 	if err != nil {
 		return nil, nil

@@ -53,9 +53,11 @@ func TestCacheIsPrivateAndWrittenOnce(t *testing.T) {
 	countOnce(t, dir)
 	checkWhole(t, path)
 	first := stat(t, path)
-	if folder := stat(t, dir); runtime.GOOS != "windows" && (folder.Mode().Perm() != 0o700 || first.Mode().Perm() != 0o600) {
+	if folder := stat(t, dir); runtime.GOOS != "windows" &&
+		(folder.Mode().Perm() != 0o700 || first.Mode().Perm() != 0o600) {
 		t.Errorf("the folder is %v and the file %v", folder.Mode(), first.Mode())
 	}
+
 	countOnce(t, dir)
 	if !os.SameFile(first, stat(t, path)) {
 		t.Error("a sound cache was written again")
@@ -68,6 +70,7 @@ func TestCountsWithoutAUsableFolder(t *testing.T) {
 	if _, err := os.Stat(missing); err == nil {
 		t.Error("the cache's parent was created")
 	}
+
 	_, file := writeCache(t, nil)
 	countOnce(t, file)
 	readOnly := t.TempDir()
@@ -97,8 +100,10 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 }
 
 func TestFlippedBitsNeverChangeACount(t *testing.T) {
-	want, noticed := libraryCount(t, sample), 0
+	want := libraryCount(t, sample)
+	noticed := 0
 	random := rand.New(rand.NewPCG(3, 4))
+
 	for range 100 {
 		damaged := slices.Clone(builtTable())
 		for range 500 {
@@ -110,6 +115,7 @@ func TestFlippedBitsNeverChangeACount(t *testing.T) {
 			t.Fatalf("counted %d, want %d", got, want)
 		}
 	}
+
 	if noticed == 0 {
 		t.Error("no damage was noticed")
 	}
@@ -127,8 +133,10 @@ func TestCacheCutOffWhileInUse(t *testing.T) {
 }
 
 func TestCountAndCloseTogether(t *testing.T) {
-	c, want := Open(t.TempDir()), libraryCount(t, sample)
+	c := Open(t.TempDir())
+	want := libraryCount(t, sample)
 	var group sync.WaitGroup
+
 	for range 8 {
 		group.Go(func() {
 			for range 20 {
@@ -141,6 +149,7 @@ func TestCountAndCloseTogether(t *testing.T) {
 			}
 		})
 	}
+
 	group.Wait()
 }
 

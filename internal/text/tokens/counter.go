@@ -65,7 +65,8 @@ func (c *Counter) Close() error {
 
 func (c *Counter) release() error {
 	unmap := c.unmap
-	c.table, c.unmap = nil, nil
+	c.table = nil
+	c.unmap = nil
 	if unmap == nil {
 		return nil
 	}
@@ -94,5 +95,6 @@ func count(t table, text string) (n int, intact bool) {
 		n += m.count(text[:size])
 		text = text[size:]
 	}
+
 	return n, !m.damaged
 }

@@ -41,6 +41,7 @@ func TestMixedTextCountsAsInTheLibrary(t *testing.T) {
 		"/", "//", "{}", "=>", "();", "...", "\"", "\\", "<|endoftext|>", "https://example.com/a?b=c",
 		"\x00", "\x1b[0m", "\x1c", "\x7f", "\xff", "\xe4\xb8", "\xed\xa0\x80", "\ufffd",
 	}
+
 	c := Open("")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 30_000 {
@@ -57,6 +58,7 @@ func TestMixedTextCountsAsInTheLibrary(t *testing.T) {
 				text.WriteString(fragment)
 			}
 		}
+
 		checkCount(t, c, text.String())
 	}
 }
@@ -85,7 +87,8 @@ func FuzzCount(f *testing.F) {
 func BenchmarkCount(b *testing.B) {
 	for name, unit := range map[string]string{"mixed": sample, "one run": "a", "blank lines": " \n"} {
 		b.Run(name, func(b *testing.B) {
-			c, text := Open(""), strings.Repeat(unit, 1<<20/len(unit))
+			c := Open("")
+			text := strings.Repeat(unit, 1<<20/len(unit))
 			c.Count(sample)
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {

@@ -21,6 +21,7 @@ func (m *merger) count(piece string) int {
 	if len(piece) == 1 || m.rank(piece) != noRank {
 		return 1
 	}
+
 	size := int32(len(piece))
 	m.piece = piece
 	m.parts = slices.Grow(m.parts[:0], len(piece))
@@ -31,6 +32,7 @@ func (m *merger) count(piece string) int {
 	for i := range size {
 		m.offer(i)
 	}
+
 	tokens := len(piece)
 	for len(m.joins) > 0 {
 		rank, i := m.joins.pop()
@@ -38,17 +40,21 @@ func (m *merger) count(piece string) int {
 		if left.joinRank != rank {
 			continue // one of the two has since been joined to something else
 		}
+
 		right := &m.parts[left.next]
-		left.next, right.joinRank = right.next, noRank
+		left.next = right.next
+		right.joinRank = noRank
 		if left.next < size {
 			m.parts[left.next].previous = i
 		}
+
 		tokens--
 		m.offer(i)
 		if left.previous >= 0 {
 			m.offer(left.previous)
 		}
 	}
+
 	return tokens
 }
 
@@ -81,8 +87,10 @@ func (q *joinQueue) push(rank uint32, offset int32) {
 func (q *joinQueue) pop() (rank uint32, offset int32) {
 	heap := *q
 	size := len(heap) - 1
-	first, moved := heap[0], heap[size]
+	first := heap[0]
+	moved := heap[size]
 	hole := 0
+
 	for child := 1; child < size; child = 2*hole + 1 {
 		if heap[child+1] < heap[child] {
 			child++
@@ -90,8 +98,10 @@ func (q *joinQueue) pop() (rank uint32, offset int32) {
 		if heap[child] >= moved {
 			break
 		}
-		heap[hole], hole = heap[child], child
+		heap[hole] = heap[child]
+		hole = child
 	}
+
 	heap[hole] = moved
 	*q = heap[:size]
 	return uint32(first >> 32), int32(uint32(first))

@@ -24,6 +24,7 @@ func classAt(text string, i int) (class, int) {
 	if i >= len(text) {
 		return 0, 0
 	}
+
 	switch c := text[i]; {
 	case 'a' <= c && c <= 'z':
 		return small, 1
@@ -40,6 +41,7 @@ func classAt(text string, i int) (class, int) {
 	case c < utf8.RuneSelf:
 		return symbol | leader, 1
 	}
+
 	r, size := utf8.DecodeRuneInString(text[i:])
 	switch {
 	case unicode.IsLower(r):
@@ -55,6 +57,7 @@ func classAt(text string, i int) (class, int) {
 	case unicode.IsSpace(r):
 		return space | leader, size
 	}
+
 	return symbol | leader, size
 }
 
@@ -82,6 +85,7 @@ func pieceLen(text string) int {
 	if first&leader != 0 {
 		start = size
 	}
+
 	end, hasSmall := wordEnd(text, start)
 	if !hasSmall && start > 0 && first&small != 0 {
 		end = size // a mark fits the first form alone, which beats leading capitals
@@ -98,7 +102,8 @@ func wordEnd(text string, i int) (end int, hasSmall bool) {
 		c, size := classAt(text, i)
 		switch {
 		case c&capital != 0:
-			if i += size; c&small != 0 {
+			i += size
+			if c&small != 0 {
 				lastCaseless = i
 			}
 		case c&small != 0:
@@ -115,6 +120,7 @@ func contractionLen(text string) int {
 	if !strings.HasPrefix(text, "'") {
 		return 0
 	}
+
 	// The long s is listed because it folds to s but is a byte longer.
 	for _, ending := range [...]string{"'s", "'t", "'re", "'ve", "'m", "'ll", "'d", "'ſ"} {
 		if len(text) >= len(ending) && strings.EqualFold(text[:len(ending)], ending) {
@@ -134,7 +140,8 @@ func otherPieceLen(text string, first class, end int) int {
 		}
 		return end
 	}
-	if second, _ := classAt(text, end); first&symbol != 0 || text[0] == ' ' && second&symbol != 0 {
+
+	if second, _ := classAt(text, end); first&symbol != 0 || (text[0] == ' ' && second&symbol != 0) {
 		return len(text) - len(strings.TrimLeft(text[skip(text, end, symbol):], "\r\n/"))
 	}
 	return spaceLen(text)
@@ -144,14 +151,16 @@ func otherPieceLen(text string, first class, end int) int {
 // says the last run, but the library's generated matcher stops at the first.)
 // Without a line break, it leaves the last space to lead whatever follows.
 func spaceLen(text string) int {
-	last, end := 0, 0
+	last := 0
+	end := 0
 	for {
 		c, size := classAt(text, end)
 		switch {
 		case c&lineBreak != 0:
 			return skip(text, end, lineBreak)
 		case c&space != 0:
-			last, end = end, end+size
+			last = end
+			end = end + size
 		case end == len(text) || last == 0:
 			return end
 		default:

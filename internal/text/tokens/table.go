@@ -59,6 +59,7 @@ var builtTable = sync.OnceValue(func() table {
 		entries := &buckets[bucketOf(token)]
 		*entries = append(binary.LittleEndian.AppendUint32(*entries, uint32(rank)<<8|uint32(len(token))), token...)
 	}
+
 	crc := crc32.MakeTable(crc32.Castagnoli)
 	t := make(table, offsetsSize, tableSize)
 	for i, entries := range buckets {
@@ -85,6 +86,7 @@ func (v *vocabulary) rank(token string) uint32 {
 	if len(token) > maxTokenBytes {
 		return noRank
 	}
+
 	bucket := bucketOf(token)
 	start := int64(binary.LittleEndian.Uint32(v.table[4*bucket:]))
 	end := int64(binary.LittleEndian.Uint32(v.table[4*bucket+4:]))
@@ -93,6 +95,7 @@ func (v *vocabulary) rank(token string) uint32 {
 		v.damaged = true
 		return noRank
 	}
+
 	for entries := v.table[start+4 : end]; len(entries) > 0; {
 		head := binary.LittleEndian.Uint32(entries)
 		next := 4 + head&0xff

@@ -84,6 +84,7 @@ func escapeBlock(line string) string {
 		}
 		text = strings.TrimLeftFunc(text[width:], isBlank)
 	}
+
 	return line
 }
 

@@ -28,7 +28,10 @@ func TestMarkdownEscapesOnlyStructure(t *testing.T) {
 }
 
 func TestNoTextChangesThePageAroundIt(t *testing.T) {
-	pieces := []string{"\n", "\n", "\n", "\r", " ", "  ", "\t", "x", "# ", "## ", "-", "- ", "1. ", "> ", "===", "---", "```", "```\n", "~~~", "<!--", "<pre>"}
+	pieces := []string{
+		"\n", "\n", "\n", "\r", " ", "  ", "\t", "x", "# ", "## ", "-", "- ", "1. ", "> ", "===", "---",
+		"```", "```\n", "~~~", "<!--", "<pre>",
+	}
 	random := rand.New(rand.NewPCG(3, 4))
 
 	for range 2000 {

@@ -3,6 +3,7 @@ package visible
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"agent-kernel/internal/text/errorlog"
 )
@@ -17,7 +18,7 @@ func WholeLines(text string, limit int) string {
 
 // OneLine returns stored text on one line of at most limit characters, so that it cannot pass for a line of ours.
 func OneLine(text string, limit int) string {
-	return Shorten(strings.Join(strings.Fields(errorlog.StripANSI(text)), " "), limit)
+	return Shorten(Flat(errorlog.StripANSI(text)), limit)
 }
 
 // SomeOf lists the first items and counts the rest.
@@ -31,4 +32,28 @@ func SomeOf(items []string, most int) string {
 func FirstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return strings.TrimSpace(line)
+}
+
+// Flat returns text with each run of white space as one space, and none at its ends.
+func Flat(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Clip is Shorten for a limit in bytes, of which the last are then an ellipsis.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return Prefix(text, limit-len("…")) + "…"
+}
+
+// Prefix returns as many whole characters from the start of a text as fit in limit bytes.
+func Prefix(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+
+	end := max(limit, 0)
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return text[:end]
 }

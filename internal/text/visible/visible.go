@@ -1,4 +1,5 @@
-// Package visible makes stored text fit to show. It spells out the characters by which text could drive a terminal, or read as something else.
+// Package visible makes stored text fit to show. It spells out the characters by which text could drive a terminal,
+// or read as something else.
 package visible
 
 import (
@@ -17,6 +18,7 @@ func ReplaceControls(text, format string) string {
 	if !strings.ContainsFunc(text, isControl) {
 		return text
 	}
+
 	var safe strings.Builder
 	for _, r := range text {
 		if isControl(r) {
@@ -28,20 +30,25 @@ func ReplaceControls(text, format string) string {
 	return safe.String()
 }
 
-// isControl includes the marks that reorder text, and the tag characters, which a model reads and a person does not see.
+// isControl includes the marks that reorder text, and the tag characters, which a model reads and a person does not
+// see.
 func isControl(r rune) bool {
-	return unicode.IsControl(r) && r != '\n' && r != '\t' || r >= 0x202a && r <= 0x202e || r >= 0x2066 && r <= 0x2069 || r >= 0xe0000 && r <= 0xe007f
+	return (unicode.IsControl(r) && r != '\n' && r != '\t') || (r >= 0x202a && r <= 0x202e) ||
+		(r >= 0x2066 && r <= 0x2069) || (r >= 0xe0000 && r <= 0xe007f)
 }
 
 // Shorten cuts text to at most limit characters, the last of which is then an ellipsis.
 func Shorten(text string, limit int) string {
-	count, cut := 0, 0
+	count := 0
+	cut := 0
 	for at := range text {
-		if count++; count == limit {
+		count++
+		if count == limit {
 			cut = at
 		} else if count > limit {
 			return strings.TrimSpace(text[:cut]) + "…"
 		}
 	}
+
 	return text
 }

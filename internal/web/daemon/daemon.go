@@ -1,6 +1,7 @@
 // Package daemon knows whether the optional local server runs, and where it may listen.
 //
-// A running server holds a lock, so a file that a crash left behind, or a process id that was used again, is never taken for it.
+// A running server holds a lock, so a file that a crash left behind, or a process id that was used again, is never
+// taken for it.
 package daemon
 
 import (
@@ -46,12 +47,16 @@ func IsLoopback(host string) bool {
 	return host == "127.0.0.1" || host == "localhost" || host == "::1"
 }
 
-// AddressFrom settles on what was given, or else the environment's address, or else the default. Port 0 is any free one.
+// AddressFrom settles on what was given, or else the environment's address, or else the default. Port 0 is any free
+// one.
 func AddressFrom(host, port string) (a Address, err error) {
-	a.Host, port = strings.Trim(cmp.Or(host, os.Getenv(HostVariable), "127.0.0.1"), "[] "), cmp.Or(port, os.Getenv(PortVariable), "3999")
-	if a.Port, err = strconv.Atoi(port); err != nil || a.Port < 0 || a.Port > 65535 {
+	a.Host = strings.Trim(cmp.Or(host, os.Getenv(HostVariable), "127.0.0.1"), "[] ")
+	port = cmp.Or(port, os.Getenv(PortVariable), "3999")
+	a.Port, err = strconv.Atoi(port)
+	if err != nil || a.Port < 0 || a.Port > 65535 {
 		return a, fmt.Errorf("the port must be a number from 0 to 65535, not %q", port)
 	}
+
 	a.Token = os.Getenv(TokenVariable)
 	if IsLoopback(a.Host) {
 		if len(a.Token) < minTokenBytes {
@@ -59,8 +64,10 @@ func AddressFrom(host, port string) (a Address, err error) {
 		}
 		return a, nil
 	}
+
 	if os.Getenv(RemoteVariable) != "1" || len(a.Token) < minTokenBytes {
-		return a, fmt.Errorf("%s is not a local host: to listen there, set %s=1, and %s to a secret of at least %d bytes", a.Host, RemoteVariable, TokenVariable, minTokenBytes)
+		return a, fmt.Errorf("%s is not a local host: to listen there, set %s=1, and %s to a secret of at least %d bytes",
+			a.Host, RemoteVariable, TokenVariable, minTokenBytes)
 	}
 	return a, nil
 }
@@ -106,37 +113,49 @@ func (f Files) isLocked() bool {
 // Running returns the server, or nil.
 func (f Files) Running() *Process {
 	var p Process
-	if content, err := os.ReadFile(f.StatusPath()); err != nil || json.Unmarshal(content, &p) != nil || p.PID <= 0 || !f.isLocked() {
+	if content, err := os.ReadFile(f.StatusPath()); err != nil || json.Unmarshal(content, &p) != nil || p.PID <= 0 ||
+		!f.isLocked() {
 		return nil
 	}
 	return &p
 }
 
 // Claim makes this process the server. listen returns the port that it got. Call release when it ends.
-func (f Files) Claim(ctx context.Context, a Address, version string, listen func() (int, error)) (release func(), err error) {
+func (f Files) Claim(
+	ctx context.Context,
+	a Address,
+	version string,
+	listen func() (int, error),
+) (release func(), err error) {
 	if err := os.MkdirAll(f.path(""), 0o700); err != nil {
 		return nil, err
 	}
+
 	waiting, cancel := context.WithTimeout(ctx, time.Second) // others hold the lock for a moment, to look
 	defer cancel()
+
 	lock := f.lock()
 	if _, err := lock.TryLockContext(waiting, 10*time.Millisecond); err != nil {
 		return nil, errors.New("a daemon runs on this store already")
 	}
+
 	release = func() { _, _, _ = os.Remove(f.StatusPath()), os.Remove(f.tokenPath()), lock.Close() }
 	_ = os.Remove(f.StatusPath()) // what a crash left
 	p := Process{os.Getpid(), a.Host, 0, time.Now().UTC().Truncate(time.Millisecond), version, f.path(""), "local-only"}
 	if !IsLoopback(a.Host) {
 		p.Authentication = "bearer"
 	}
+
 	err = safefile.Write(f.tokenPath(), []byte(a.Token+"\n"), 0o600)
 	if err == nil {
 		p.Port, err = listen()
 	}
+
 	if err == nil {
 		content, _ := json.MarshalIndent(p, "", "  ") // these fields always encode
 		err = safefile.Write(f.StatusPath(), append(content, '\n'), 0o600)
 	}
+
 	if err != nil {
 		release()
 	}
@@ -154,6 +173,7 @@ func (f Files) Start(ctx context.Context, launch func() error) (*Process, error)
 	if err := errors.Join(os.MkdirAll(f.path(""), 0o700), launch()); err != nil {
 		return nil, err
 	}
+
 	var p *Process
 	var failure []byte
 	ready := poll(ctx, func() bool {
@@ -163,9 +183,11 @@ func (f Files) Start(ctx context.Context, launch func() error) (*Process, error)
 	})
 	if p != nil {
 		return p, nil
-	} else if !ready {
+	}
+	if !ready {
 		return nil, errors.New("the daemon did not come up: run `agent-kernel daemon serve` to see why")
 	}
+
 	return nil, errors.New(string(failure))
 }
 
@@ -175,15 +197,18 @@ func (f Files) Stop(ctx context.Context) (*Process, error) {
 	if p == nil {
 		return nil, nil
 	}
+
 	process, err := os.FindProcess(p.PID)
 	if err == nil && runtime.GOOS == "windows" {
 		err = process.Kill()
 	} else if err == nil {
 		err = process.Signal(syscall.SIGTERM)
 	}
+
 	if err != nil {
 		return nil, fmt.Errorf("stop process %d: %w", p.PID, err)
-	} else if !poll(ctx, func() bool { return !f.isLocked() }) {
+	}
+	if !poll(ctx, func() bool { return !f.isLocked() }) {
 		return nil, fmt.Errorf("process %d has not ended: kill it", p.PID)
 	}
 	return p, nil

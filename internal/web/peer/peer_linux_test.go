@@ -18,7 +18,8 @@ func TestTheOwnerIsKnownOnlyWhileTheSocketIsOpen(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			client, server := connection.LocalAddr().(*net.TCPAddr).AddrPort(), listener.Addr().(*net.TCPAddr).AddrPort()
+			client := connection.LocalAddr().(*net.TCPAddr).AddrPort()
+			server := listener.Addr().(*net.TCPAddr).AddrPort()
 			if got := Identify(client, server); got != Owner || !KnowsOwner(listener) {
 				t.Errorf("an open socket is of standing %d", got)
 			}

@@ -44,8 +44,14 @@ func Open(ctx context.Context, dir string, deadline time.Time) (*Repo, bool) {
 	if !ok {
 		return nil, false
 	}
-	return &Repo{Root: filepath.ToSlash(checkout.Root), gitDir: checkout.GitDir, ctx: ctx, deadline: deadline,
-		listings: map[string][]File{}}, true
+
+	return &Repo{
+		Root:     filepath.ToSlash(checkout.Root),
+		gitDir:   checkout.GitDir,
+		ctx:      ctx,
+		deadline: deadline,
+		listings: map[string][]File{},
+	}, true
 }
 
 // Branch returns the current branch, or "" if there is none.
@@ -63,18 +69,22 @@ func (r *Repo) Files(under string) ([]File, error) {
 	if _, whole := r.listings[r.Root]; whole || len(r.listings) >= narrowListings {
 		scope = r.Root
 	}
+
 	files, listed := r.listings[scope]
 	if !listed {
-		out, err := r.git(r.Root, nil, "--literal-pathspecs", "ls-files", "-z", "-t", "--cached", "--others", "--exclude-standard", "--", scope)
+		out, err := r.git(r.Root, nil, "--literal-pathspecs", "ls-files", "-z", "-t", "--cached", "--others",
+			"--exclude-standard", "--", scope)
 		if err != nil {
 			return nil, err
 		}
+
 		for _, entry := range records(out) {
 			tag, name, _ := strings.Cut(entry, " ")
 			files = append(files, File{r.Root + "/" + strings.TrimSuffix(name, "/"), tag != "?"})
 		}
 		r.listings[scope] = files
 	}
+
 	var found []File
 	for _, file := range files {
 		if rest, ok := strings.CutPrefix(file.Path, under); ok && (rest == "" || rest[0] == '/') {
@@ -89,10 +99,12 @@ func (r *Repo) Changed() ([]string, error) {
 	if r.changed != nil {
 		return r.changed, nil
 	}
+
 	changes, err := r.Changes(r.Root, nil)
 	if err != nil {
 		return nil, err
 	}
+
 	r.changed = []string{}
 	for _, change := range changes {
 		r.changed = append(r.changed, change.Path)
@@ -111,7 +123,11 @@ func (r *Repo) Changes(dir string, pathspecs []string) ([]Change, error) {
 	if err := r.findFilters(); err != nil {
 		return nil, err
 	}
-	args := []string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no", "--ignore-submodules=dirty", "--"}
+
+	args := []string{
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=no",
+		"--ignore-submodules=dirty", "--",
+	}
 	out, err := r.git(dir, r.unfilter, append(args, pathspecs...)...)
 	var changes []Change
 	for _, entry := range records(out) {
@@ -119,6 +135,7 @@ func (r *Repo) Changes(dir string, pathspecs []string) ([]Change, error) {
 			changes = append(changes, Change{r.Root + "/" + entry[3:], entry[1] != ' '})
 		}
 	}
+
 	return changes, err
 }
 
@@ -127,10 +144,12 @@ func (r *Repo) findFilters() error {
 	if r.unfilter != nil {
 		return nil
 	}
+
 	out, err := r.git(r.Root, nil, "config", "-z", "--name-only", "--list")
 	if err != nil {
 		return err
 	}
+
 	r.unfilter = []string{}
 	for _, key := range records(out) {
 		if strings.HasPrefix(key, "filter.") {
@@ -148,7 +167,10 @@ func (r *Repo) Tracks(dir string, pathspecs []string) bool {
 
 // Untracked lists the absolute paths of the untracked, unignored files that pathspecs select, counted from dir.
 func (r *Repo) Untracked(dir string, pathspecs []string) ([]string, error) {
-	out, err := r.git(dir, nil, append([]string{"ls-files", "-z", "--full-name", "--others", "--exclude-standard", "--"}, pathspecs...)...)
+	out, err := r.git(dir, nil, append([]string{
+		"ls-files", "-z", "--full-name", "--others", "--exclude-standard", "--",
+	},
+		pathspecs...)...)
 	names := records(out)
 	for i, name := range names {
 		names[i] = r.Root + "/" + name
@@ -175,14 +197,21 @@ func (r *Repo) HasCommits(revisions []string) (bool, error) {
 func (r *Repo) git(dir string, blanked []string, args ...string) (string, error) {
 	ctx, cancel := context.WithDeadline(r.ctx, r.deadline)
 	defer cancel()
-	safe := []string{"--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "protocol.allow=never"}
+
+	safe := []string{
+		"--no-optional-locks", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c",
+		"protocol.allow=never",
+	}
 	cmd := exec.CommandContext(ctx, "git", append(safe, args...)...)
-	cmd.Dir, cmd.WaitDelay = dir, gitcmd.WaitDelay
+	cmd.Dir = dir
+	cmd.WaitDelay = gitcmd.WaitDelay
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
-	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=", fmt.Sprint("GIT_CONFIG_COUNT=", len(blanked)))
+	cmd.Env = append(cmd.Env, "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=",
+		fmt.Sprint("GIT_CONFIG_COUNT=", len(blanked)))
 	for i, key := range blanked {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
 	}
+
 	out, err := cmd.Output()
 	if err != nil {
 		return "", fmt.Errorf("git %s: %w", args[0], err)

@@ -1,5 +1,5 @@
-// Package inline finds the function calls in a short program in Python, JavaScript, Ruby, Perl or PHP,
-// with those arguments that are written out. It reads tokens, not grammar: enough to tell a call from a string or a comment.
+// Package inline finds the function calls in a short program in Python, JavaScript, Ruby, Perl or PHP, with those
+// arguments that are written out. It reads tokens, not grammar: enough to tell a call from a string or a comment.
 package inline
 
 import "strings"
@@ -43,6 +43,7 @@ func Calls(code string, ctx Context) []Call {
 	r := reader{ctx, scan(code, ctx.Slashes), map[string]string{}}
 	var calls []Call
 	subjects := map[int]string{} // by the position of the token after them
+
 	for i, t := range r.tokens {
 		if t.quoted || !isNameByte(t.text[0]) {
 			continue
@@ -50,27 +51,34 @@ func Calls(code string, ctx Context) []Call {
 		if value, next, ok := r.expression(i, 0); ok && r.sign(next) == "." {
 			subjects[next] = value
 		}
+
 		if r.sign(i+1) == "=" && r.sign(i+2) != "=" {
 			value, next, ok := r.expression(i+2, 0)
-			if delete(r.values, t.text); ok && r.sign(next) != "." && r.sign(next) != "%" {
+			delete(r.values, t.text)
+			if ok && r.sign(next) != "." && r.sign(next) != "%" {
 				r.values[t.text] = value
 			}
 			continue
 		}
+
 		first := i + 2
 		if r.sign(i+1) != "(" && r.sign(i+1) != "glob" {
 			// Ruby and Perl need no brackets.
-			if first = i + 1; first == len(r.tokens) || !r.tokens[first].quoted {
+			first = i + 1
+			if first == len(r.tokens) || !r.tokens[first].quoted {
 				continue
 			}
 		}
+
 		call := Call{Name: t.text, Rest: code[t.end:min(len(code), t.end+80)], List: r.sign(first) == "["}
 		if r.sign(i-1) == "." {
-			call.Receiver, call.Subject = r.sign(i-2), subjects[i-1]
+			call.Receiver = r.sign(i - 2)
+			call.Subject = subjects[i-1]
 		}
 		call.Args, _ = r.arguments(first, 0)
 		calls = append(calls, call)
 	}
+
 	return calls
 }
 
@@ -87,11 +95,14 @@ func (r *reader) arguments(i, depth int) (values []string, next int) {
 		if r.sign(i) == "[" {
 			i++
 		}
+
 		value, next, ok := r.expression(i, depth)
 		if !ok || r.sign(next) == "." || r.sign(next) == "%" {
 			break
 		}
-		values, i = append(values, value), next
+
+		values = append(values, value)
+		i = next
 		if r.sign(i) == "]" {
 			i++
 		}
@@ -115,6 +126,7 @@ func (r *reader) expression(i, depth int) (value string, next int, ok bool) {
 		value += more
 		ok = ok && len(value) < maxValue && next-i < 64
 	}
+
 	return value, next, ok
 }
 
@@ -131,21 +143,28 @@ func (r *reader) operand(i, depth int) (value string, next int, ok bool) {
 	if r.sign(i) == "require" && r.sign(i+4) == "." {
 		i += 5
 	}
+
 	for n := 0; r.sign(i+1) == "." && n < maxNesting; n++ {
 		i += 2
 	}
-	name, opener := r.sign(i), r.sign(i+1)
+
+	name := r.sign(i)
+	opener := r.sign(i + 1)
 	var args []string
 	next = i + 1
+
 	switch {
 	case (opener == "[" || opener == "{") && i+3 < len(r.tokens):
-		args, next = []string{r.tokens[i+2].text}, i+4
+		args = []string{r.tokens[i+2].text}
+		next = i + 4
 	case opener == "(":
-		if args, next = r.arguments(i+2, depth+1); r.sign(next) != ")" {
+		args, next = r.arguments(i+2, depth+1)
+		if r.sign(next) != ")" {
 			return "", next, false
 		}
 		next++
 	}
+
 	value = strings.Join(args, "/")
 	switch name {
 	case "home", "homedir", "HOME":
@@ -162,16 +181,18 @@ func (r *reader) operand(i, depth int) (value string, next int, ok bool) {
 	case "Path", "glob", "join", "abspath", "resolve", "realpath", "str":
 		return value, next, len(args) > 0 && len(value) < maxValue
 	}
+
 	return "", next, false
 }
 
 func scan(code string, slashes bool) []token {
 	var tokens []token
 	for i := 0; i < len(code); {
-		rest, n := code[i:], 1
+		rest := code[i:]
+		n := 1
 		switch c := rest[0]; {
 		case c <= ' ':
-		case c == '#' && !slashes || slashes && strings.HasPrefix(rest, "//"):
+		case (c == '#' && !slashes) || (slashes && strings.HasPrefix(rest, "//")):
 			line, _, _ := strings.Cut(rest, "\n")
 			n = len(line)
 		case c == '"' || c == '\'' || c == '`':
@@ -184,8 +205,10 @@ func scan(code string, slashes bool) []token {
 			}
 			tokens = append(tokens, token{rest[:n], false, i + n})
 		}
+
 		i += n
 	}
+
 	return tokens
 }
 
@@ -195,22 +218,26 @@ func quoted(code string) (text string, length int) {
 	if triple := strings.Repeat(quote, 3); strings.HasPrefix(code, triple) {
 		quote = triple
 	}
+
 	var out strings.Builder
 	for i := len(quote); i < len(code); i++ {
 		if strings.HasPrefix(code[i:], quote) {
 			return out.String(), i + len(quote)
 		}
+
 		if code[i] == '\\' && i+1 < len(code) {
-			if i++; code[i] == 'n' {
+			i++
+			if code[i] == 'n' {
 				out.WriteByte('\n')
 				continue
 			}
 		}
 		out.WriteByte(code[i])
 	}
+
 	return out.String(), len(code)
 }
 
 func isNameByte(c byte) bool {
-	return c == '_' || c == '$' || c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	return c == '_' || c == '$' || c >= 0x80 || (c >= '0' && c <= '9') || (c|0x20 >= 'a' && c|0x20 <= 'z')
 }

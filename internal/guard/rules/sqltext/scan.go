@@ -14,14 +14,19 @@ func split(script string, mysql bool) []statement {
 	var all []statement
 	var words []string
 	start := 0
+
 	finish := func(end int) {
 		if len(words) > 0 {
 			all = append(all, statement{script[start:end], words})
 		}
 		words = nil
 	}
+
 	for i := 0; i < len(script); {
-		rest, n, keep := script[i:], 1, true
+		rest := script[i:]
+		n := 1
+		keep := true
+
 		switch c := rest[0]; {
 		case c == ';':
 			finish(i)
@@ -33,23 +38,30 @@ func split(script string, mysql bool) []statement {
 			keep = false
 		case c == '\\': // a client's own command
 			finish(i)
-			n, keep = 1+lengthBefore(rest[1:], "\n;"), false
-		case strings.HasPrefix(rest, "--") || c == '#' && mysql:
-			n, keep = lengthBefore(rest, "\n"), false
+			n = 1 + lengthBefore(rest[1:], "\n;")
+			keep = false
+		case strings.HasPrefix(rest, "--") || (c == '#' && mysql):
+			n = lengthBefore(rest, "\n")
+			keep = false
 		case strings.HasPrefix(rest, "/*"):
-			n, keep = lengthThrough(rest, 2, "*/"), false
+			n = lengthThrough(rest, 2, "*/")
+			keep = false
 		case c == '\'' || c == '"' || c == '`':
 			n = quotedLength(rest, mysql)
 		case dollarTag(rest) != "":
 			// The body of a DO block runs now; any other is a string.
-			if n, keep = len(dollarTag(rest)), false; len(words) > 0 && words[0] != "DO" && words[0] != "END" {
-				n, keep = lengthThrough(rest, n, dollarTag(rest)), true
+			n = len(dollarTag(rest))
+			keep = false
+			if len(words) > 0 && words[0] != "DO" && words[0] != "END" {
+				n = lengthThrough(rest, n, dollarTag(rest))
+				keep = true
 			}
 		case isWordByte(c):
 			for n < len(rest) && isWordByte(rest[n]) {
 				n++
 			}
 		}
+
 		if keep && len(words) == 0 {
 			start = i
 		}
@@ -58,12 +70,13 @@ func split(script string, mysql bool) []statement {
 		}
 		i += n
 	}
+
 	finish(len(script))
 	return all
 }
 
 func isWordByte(c byte) bool {
-	return c == '_' || c >= 0x80 || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	return c == '_' || c >= 0x80 || (c >= '0' && c <= '9') || (c|0x20 >= 'a' && c|0x20 <= 'z')
 }
 
 func lengthBefore(text, stops string) int {
@@ -96,6 +109,7 @@ func dollarTag(text string) string {
 	if text[0] != '$' {
 		return ""
 	}
+
 	n := 1
 	for n < len(text) && isWordByte(text[n]) {
 		n++

@@ -1,4 +1,5 @@
-// Package sqltext finds the statements of an SQL script that destroy data. Strings, quoted names and comments are not read as SQL.
+// Package sqltext finds the statements of an SQL script that destroy data. Strings, quoted names and comments are not
+// read as SQL.
 package sqltext
 
 import (
@@ -31,23 +32,27 @@ func Destructive(script string, mysql bool) []Statement {
 	var found []Statement
 	var temporary []string
 	begun := -1 // where the open transaction starts in found
+
 	for _, s := range split(script, mysql) {
 		switch words := s.words; {
-		case words[0] == "BEGIN" && len(words) <= 2 || words[0] == "START":
+		case (words[0] == "BEGIN" && len(words) <= 2) || words[0] == "START":
 			begun = len(found)
 		case words[0] == "COMMIT" || words[0] == "END":
 			begun = -1
 		case words[0] == "ROLLBACK" && begun >= 0 && !slices.Contains(words, "TO"):
 			undone := func(s Statement) bool { return !mysql || s.Loss == DeleteAll || s.Loss == UpdateAll }
-			found, begun = append(found[:begun], slices.DeleteFunc(found[begun:], undone)...), -1
+			found = append(found[:begun], slices.DeleteFunc(found[begun:], undone)...)
+			begun = -1
 		case len(words) > 3 && words[0] == "CREATE" && strings.HasPrefix(words[1], "TEMP"):
 			temporary = append(temporary, words[3])
 		default:
-			if loss := classify(words); loss != None && (len(words) > 5 || !slices.Contains(temporary, words[len(words)-1])) {
+			if loss := classify(words); loss != None &&
+				(len(words) > 5 || !slices.Contains(temporary, words[len(words)-1])) {
 				found = append(found, Statement{loss, strings.TrimSpace(s.text)})
 			}
 		}
 	}
+
 	return found
 }
 
@@ -60,7 +65,9 @@ func Writes(script string) bool {
 		case "PRAGMA":
 			return slices.Contains(s.words, "=")
 		case "WITH":
-			return slices.ContainsFunc(s.words, func(w string) bool { return w == "INSERT" || w == "UPDATE" || w == "DELETE" })
+			return slices.ContainsFunc(s.words, func(w string) bool {
+				return w == "INSERT" || w == "UPDATE" || w == "DELETE"
+			})
 		case ".":
 			return len(s.words) > 1 && slices.Contains([]string{"IMPORT", "READ", "RESTORE"}, s.words[1])
 		}
@@ -72,6 +79,7 @@ func classify(words []string) Loss {
 	if len(words) < 2 {
 		return None
 	}
+
 	switch words[0] {
 	case "DROP":
 		if words[1] == "INDEX" {
@@ -84,8 +92,11 @@ func classify(words []string) Loss {
 		return Truncate
 	case "ALTER":
 		for i, word := range words[:len(words)-1] {
-			kept := []string{"CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY", "EXPRESSION"}
-			if word == "DROP" && !slices.Contains(kept, words[i+1]) || word == "TRUNCATE" {
+			kept := []string{
+				"CONSTRAINT", "DEFAULT", "NOT", "INDEX", "KEY", "FOREIGN", "PRIMARY", "CHECK", "IDENTITY",
+				"EXPRESSION",
+			}
+			if (word == "DROP" && !slices.Contains(kept, words[i+1])) || word == "TRUNCATE" {
 				return Drop
 			}
 		}
@@ -102,6 +113,7 @@ func classify(words []string) Loss {
 			return classifyInner(words)
 		}
 	}
+
 	return None
 }
 
@@ -111,7 +123,8 @@ func classifyInner(words []string) Loss {
 	for i := 1; i < len(words); i++ {
 		switch words[i] {
 		case "DELETE", "UPDATE", "DROP", "TRUNCATE":
-			clause := slices.Contains([]string{"FOR", "ON", "DO", "KEY"}, words[i-1]) || i+1 < len(words) && words[i+1] == "("
+			clause := slices.Contains([]string{"FOR", "ON", "DO", "KEY"}, words[i-1]) ||
+				(i+1 < len(words) && words[i+1] == "(")
 			if clause {
 				continue
 			}
@@ -122,6 +135,7 @@ func classifyInner(words []string) Loss {
 			}
 		}
 	}
+
 	return mildest
 }
 
@@ -133,7 +147,8 @@ func filtered(words []string) bool {
 		case word == "(":
 			depth++
 		case word == ")":
-			if depth--; depth < 0 {
+			depth--
+			if depth < 0 {
 				return false
 			}
 		case depth > 0:
@@ -143,6 +158,7 @@ func filtered(words []string) bool {
 			return !alwaysTrue(words[i+1:])
 		}
 	}
+
 	return false
 }
 
@@ -153,6 +169,7 @@ func alwaysTrue(condition []string) bool {
 	if i := slices.Index(condition, "OR"); i >= 0 && !slices.Contains(condition, "(") {
 		return alwaysTrue(condition[:i]) || alwaysTrue(condition[i+1:])
 	}
+
 	condition = slices.DeleteFunc(slices.Clone(condition), func(word string) bool { return word == "(" || word == ")" })
 	switch strings.Join(condition, " ") {
 	case "TRUE", "1", "ID > 0", "ID > = 0", "ID IS NOT NULL":

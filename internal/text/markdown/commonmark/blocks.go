@@ -58,6 +58,7 @@ func (b block) text() string {
 			words = match[1]
 		}
 	}
+
 	return words
 }
 
@@ -89,6 +90,7 @@ func blocksOf(lines []line) (blocks []block) {
 		if start < end {
 			blocks = attach(blocks, blockOf(node, slices.Clip(lines[start:end])))
 		}
+
 		start = end
 	}
 	return blocks
@@ -140,12 +142,15 @@ func blockOf(node ast.Node, lines []line) block {
 		if headingLine().MatchString(strings.TrimSpace(lines[0].text)) {
 			return block{kind: heading, level: node.Level, lines: lines}
 		}
+
 		// A sentence above a line of dashes was not meant as a heading.
 		b.lines = slices.Clip(lines[:min(node.Lines().Len(), len(lines))])
 		if len(b.lines) == 1 && !strings.ContainsAny(b.lines[0].text, ".:\n") {
-			b.kind, b.level = heading, node.Level
+			b.kind = heading
+			b.level = node.Level
 		} else {
-			b.lines, b.underlined = append(b.lines, line{}), true
+			b.lines = append(b.lines, line{})
+			b.underlined = true
 		}
 	case *ast.ThematicBreak:
 		b.kind = rule

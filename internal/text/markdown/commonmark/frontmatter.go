@@ -1,4 +1,5 @@
-// Package commonmark is the parser of rule files, on goldmark and YAML. Both are slow to start, so the lean hook does not link it.
+// Package commonmark is the parser of rule files, on goldmark and YAML. Both are slow to start, so the lean hook does
+// not link it.
 package commonmark
 
 import (
@@ -57,7 +58,8 @@ func (Parser) FrontMatter(text string) (markdown.Fields, string, error) {
 	case err == nil:
 		return fields, text[len(front):], nil
 	case isSurelyFields:
-		return none, text, fmt.Errorf("the front matter is not valid: %s", strings.Join(strings.Fields(err.Error()), " "))
+		return none, text, fmt.Errorf("the front matter is not valid: %s",
+			strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return none, text, nil
 }
@@ -99,16 +101,19 @@ func parseFields(block string) (markdown.Fields, error) {
 	return fields, nil
 }
 
-// quotePlainTexts quotes the values that hosts accept and YAML does not, such as Cursor's `globs: *.ts` or a colon in a description.
+// quotePlainTexts quotes the values that hosts accept and YAML does not, such as Cursor's `globs: *.ts` or a colon in
+// a description.
 func quotePlainTexts(block string) string {
 	lines := strings.Split(block, "\n")
 
 	for i := 0; i < len(lines); i++ {
 		var lead, value string
 		if match := keyLine().FindStringSubmatch(lines[i]); match != nil {
-			lead, value = match[1]+match[2]+": ", strings.TrimSpace(match[3])
+			lead = match[1] + match[2] + ": "
+			value = strings.TrimSpace(match[3])
 		} else if match := itemLine().FindStringSubmatch(lines[i]); match != nil {
-			lead, value = match[1], match[2]
+			lead = match[1]
+			value = match[2]
 		}
 		if value == "" {
 			continue

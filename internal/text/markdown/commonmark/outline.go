@@ -19,7 +19,9 @@ func (Parser) Passages(text string) []markdown.Passage {
 		case b.kind == heading:
 			o.addHeading(i)
 		case b.kind == rule:
-			o.label, o.leads, o.above = nil, nil, ""
+			o.label = nil
+			o.leads = nil
+			o.above = ""
 		case b.isList():
 			o.addListItem(i)
 		default:
@@ -69,7 +71,8 @@ type outline struct {
 	level    int
 	headings int
 
-	// label is a line in bold or a tag, which serves as a heading until its list ends. leads introduce the present list.
+	// label is a line in bold or a tag, which serves as a heading until its list ends. leads introduce the present
+	// list.
 	label, leads []lead
 	above        string
 	// listStart is the index of the present list's first passage.
@@ -86,8 +89,14 @@ func (o *outline) at(i int) block {
 
 // add makes a passage of a block, under all the leads that hold.
 func (o *outline) add(b block, shape markdown.Shape, text string) *markdown.Passage {
-	p := markdown.Passage{Line: b.lines[0].number, Shape: shape, Text: text, Paragraphs: []string{text}, Above: o.above,
-		Opening: o.headings < 2 && o.level != 2}
+	p := markdown.Passage{
+		Line:       b.lines[0].number,
+		Shape:      shape,
+		Text:       text,
+		Paragraphs: []string{text},
+		Above:      o.above,
+		Opening:    o.headings < 2 && o.level != 2,
+	}
 
 	var leads []lead
 	for _, s := range o.sections {
@@ -118,7 +127,9 @@ func (o *outline) addHeading(i int) {
 	b := o.blocks[i]
 	title := stepMark().ReplaceAllString(b.text(), "")
 	clear(o.sections[b.level:])
-	o.label, o.leads, o.above = nil, nil, ""
+	o.label = nil
+	o.leads = nil
+	o.above = ""
 
 	// A heading with nothing under it is a statement itself.
 	if o.isBare(i) && title != "" {
@@ -130,12 +141,18 @@ func (o *outline) addHeading(i int) {
 
 	o.level = b.level
 	o.headings++
-	o.sections[b.level].heading = markdown.Heading{Text: strings.Trim(title, "*:"), Written: b.text(), Level: b.level, IsTitle: b.level == 1 && o.headings == 1}
+	o.sections[b.level].heading = markdown.Heading{
+		Text:    strings.Trim(title, "*:"),
+		Written: b.text(),
+		Level:   b.level,
+		IsTitle: b.level == 1 && o.headings == 1,
+	}
 }
 
 func (o *outline) isBare(i int) bool {
 	next := i + 1
-	for next < len(o.blocks) && (o.blocks[next].kind == rule || (o.blocks[next].kind == bullet && o.blocks[next].text() == "")) {
+	for next < len(o.blocks) && (o.blocks[next].kind == rule ||
+		(o.blocks[next].kind == bullet && o.blocks[next].text() == "")) {
 		next++
 	}
 	if b := o.at(next); b.isContent() || b.level > o.blocks[i].level {
@@ -143,7 +160,10 @@ func (o *outline) isBare(i int) bool {
 	}
 
 	// What was skipped under it counts as its content.
-	skip, _ := slices.BinarySearchFunc(o.skipped, o.blocks[i].lines[0].number+1, func(p markdown.Passage, line int) int { return cmp.Compare(p.Line, line) })
+	skip, _ := slices.BinarySearchFunc(o.skipped, o.blocks[i].lines[0].number+1,
+		func(p markdown.Passage, line int) int {
+			return cmp.Compare(p.Line, line)
+		})
 	return skip == len(o.skipped) || (next < len(o.blocks) && o.skipped[skip].Line >= o.blocks[next].lines[0].number)
 }
 
@@ -176,7 +196,9 @@ func (o *outline) addListItem(i int) {
 }
 
 func (o *outline) addProse(i int) {
-	b, previous, next := o.blocks[i], o.at(i-1), o.at(i+1)
+	b := o.blocks[i]
+	previous := o.at(i - 1)
+	next := o.at(i + 1)
 	text := b.text()
 	canLead := b.kind == prose && !b.illustrated
 	isLabel := canLead && labelLine().MatchString(text)
@@ -190,7 +212,8 @@ func (o *outline) addProse(i int) {
 		return
 	}
 
-	// A label, also one with its code, ends the last label's reach. So does the end of a list, unless the text goes on about it.
+	// A label, also one with its code, ends the last label's reach. So does the end of a list, unless the text goes
+	// on about it.
 	firstLine, _, _ := strings.Cut(text, "\n")
 	if labelLine().MatchString(firstLine) || (previous.isList() && !dependsOnPrevious) {
 		o.label = nil
@@ -200,7 +223,8 @@ func (o *outline) addProse(i int) {
 		*scope = slices.DeleteFunc(*scope, func(l lead) bool { return l.endsWithGroup })
 	}
 
-	o.leads, o.above = nil, ""
+	o.leads = nil
+	o.above = ""
 	if dependsOnPrevious {
 		o.leads = o.referent()
 	}
@@ -252,7 +276,9 @@ func (o *outline) referent() []lead {
 
 // isLead reports whether a passage is the present label, or a lead of the present section.
 func (o *outline) isLead(passage int) bool {
-	return slices.ContainsFunc(slices.Concat(o.label, o.sections[o.level].scope), func(l lead) bool { return l.passage == passage })
+	return slices.ContainsFunc(slices.Concat(o.label, o.sections[o.level].scope), func(l lead) bool {
+		return l.passage == passage
+	})
 }
 
 // continueParagraph joins a paragraph to the one before it, if either is incomplete without the other.
@@ -263,8 +289,10 @@ func (o *outline) continueParagraph(b block, dependsOnPrevious bool) bool {
 		return false
 	}
 
-	last, text := &o.passages[index], b.text()
-	if !endsInColon(last.Text) && (!dependsOnPrevious || pointsDown().MatchString(text) || len(last.Text)+len(text) > longest) {
+	last := &o.passages[index]
+	text := b.text()
+	if !endsInColon(last.Text) && (!dependsOnPrevious || pointsDown().MatchString(text) ||
+		len(last.Text)+len(text) > longest) {
 		return false
 	}
 
@@ -276,7 +304,8 @@ func (o *outline) continueParagraph(b block, dependsOnPrevious bool) bool {
 // addProviso gives a sentence such as "None of the above is allowed." to each item of the list above it.
 func (o *outline) addProviso(text string) bool {
 	list := o.passages[o.listStart:]
-	if len(list) == 0 || len(text) > maxLeadBytes || endsInColon(text) || !namesAbove().MatchString(text) || !markdown.Qualifies(text) {
+	if len(list) == 0 || len(text) > maxLeadBytes || endsInColon(text) || !namesAbove().MatchString(text) ||
+		!markdown.Qualifies(text) {
 		return false
 	}
 

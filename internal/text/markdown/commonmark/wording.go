@@ -9,7 +9,8 @@ import (
 	"agent-kernel/internal/text/visible"
 )
 
-// These tests of English words only ever add to what the layout says. A list keeps the paragraph above it in any language.
+// These tests of English words only ever add to what the layout says. A list keeps the paragraph above it in any
+// language.
 var (
 	pointsDown = phrases(`(?i)\b(the following|as follows|below([.,:!]|$| (is|are|appl)))|` +
 		`(^|[.!] )[*_]*(do not|don['’]t|never|always|avoid)( do(ing)?)?( (any|all) of)? these\b|` +
