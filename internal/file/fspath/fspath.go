@@ -7,11 +7,13 @@ import (
 	"strings"
 )
 
+// BaseName returns the last part of a path, which may be another system's. For an empty path or a root it is "".
 func BaseName(path string) string {
 	path = strings.TrimRight(path, `/\`)
 	return path[strings.LastIndexAny(path, `/\`)+1:]
 }
 
+// NearestFolder returns path if it is a folder, and otherwise the closest folder above it that exists.
 func NearestFolder(path string) string {
 	for !IsFolder(path) && filepath.Dir(path) != path {
 		path = filepath.Dir(path)
@@ -40,6 +42,8 @@ func Within(root, path string) bool {
 	return root != "" && found && (rest == "" || rest[0] == '/' || rest[0] == '\\')
 }
 
+// IsFolder reports whether path is absolute and leads to a folder. A relative path never counts, since it would
+// depend on where the process runs.
 func IsFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir() && filepath.IsAbs(path)
@@ -51,6 +55,7 @@ func TooWide(dir string) bool {
 	return filepath.Dir(dir) == dir || (err == nil && Within(dir, Real(home)))
 }
 
+// Exists reports whether anything is at path. A link counts even if its target is gone.
 func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

@@ -6,9 +6,10 @@ import (
 	"strings"
 )
 
+// Last returns the last n items of a list, or all of a shorter one.
 func Last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
 
-// Distinct returns the items of all lists in order, without blanks and repeats. It is never nil.
+// Distinct returns the items of all lists in order and trimmed, without blanks and repeats. It is never nil.
 func Distinct(lists ...[]string) []string {
 	all := []string{}
 	seen := map[string]bool{"": true}
@@ -23,7 +24,7 @@ func Distinct(lists ...[]string) []string {
 	return all
 }
 
-// Pointers returns the address of every item, for scrub.
+// Pointers returns the address of every item, for a function that changes texts in place.
 func Pointers(lists ...[]string) (all []*string) {
 	for _, list := range lists {
 		for i := range list {

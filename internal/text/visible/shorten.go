@@ -29,6 +29,7 @@ func SomeOf(items []string, most int) string {
 	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
 }
 
+// FirstLine returns the first line of a text that is not blank, trimmed.
 func FirstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
 	return strings.TrimSpace(line)
@@ -36,6 +37,22 @@ func FirstLine(text string) string {
 
 // Flat returns text with each run of white space as one space, and none at its ends.
 func Flat(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Shorten cuts text to at most limit characters, the last of which is then an ellipsis.
+func Shorten(text string, limit int) string {
+	count := 0
+	cut := 0
+	for at := range text {
+		count++
+		if count == limit {
+			cut = at
+		} else if count > limit {
+			return strings.TrimSpace(text[:cut]) + "…"
+		}
+	}
+
+	return text
+}
 
 // Clip is Shorten for a limit in bytes, of which the last are then an ellipsis.
 func Clip(text string, limit int) string {

@@ -10,10 +10,12 @@ import (
 
 // Text returns valid UTF-8 in which only line feeds and tabs act.
 func Text(text string) string {
-	return ReplaceControls(strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD"), "<U+%04X>")
+	text = strings.ReplaceAll(text, "\r\n", "\n")
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	return ReplaceControls(text, "<U+%04X>")
 }
 
-// ReplaceControls prints each such character's number in a format.
+// ReplaceControls replaces each control character by its code point, printed in a format such as "<U+%04X>".
 func ReplaceControls(text, format string) string {
 	if !strings.ContainsFunc(text, isControl) {
 		return text
@@ -35,20 +37,4 @@ func ReplaceControls(text, format string) string {
 func isControl(r rune) bool {
 	return (unicode.IsControl(r) && r != '\n' && r != '\t') || (r >= 0x202a && r <= 0x202e) ||
 		(r >= 0x2066 && r <= 0x2069) || (r >= 0xe0000 && r <= 0xe007f)
-}
-
-// Shorten cuts text to at most limit characters, the last of which is then an ellipsis.
-func Shorten(text string, limit int) string {
-	count := 0
-	cut := 0
-	for at := range text {
-		count++
-		if count == limit {
-			cut = at
-		} else if count > limit {
-			return strings.TrimSpace(text[:cut]) + "…"
-		}
-	}
-
-	return text
 }
