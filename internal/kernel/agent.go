@@ -21,6 +21,7 @@ const (
 	TrustLocal       = "trusted-local"
 )
 
+// The names under which a record is saved if no registered agent made it.
 const (
 	Person       = "user"
 	UnknownAgent = "unknown-agent"
@@ -31,6 +32,7 @@ func TrustLevels() []string {
 	return []string{TrustReadOnly, TrustCaptureOnly, TrustProposeOnly, TrustLocal}
 }
 
+// HasTrust reports whether an agent's trust is at least level.
 func HasTrust(agent *db.Agent, level string) bool {
 	return slices.Index(TrustLevels(), agent.TrustLevel) >= slices.Index(TrustLevels(), level)
 }
@@ -88,12 +90,14 @@ func readAgents(r *db.Reader) ([]*db.Agent, error) {
 // LookUpAgent returns the agent with this id or alias, or nil.
 func LookUpAgent(r *db.Reader, name string) (*db.Agent, error) {
 	agents, err := readAgents(r)
+	id := AgentID(name)
+
 	var aliased *db.Agent
 	for _, agent := range agents {
-		if agent.ID == AgentID(name) {
+		if agent.ID == id {
 			return agent, err
 		}
-		if slices.Contains(agent.Aliases, AgentID(name)) {
+		if slices.Contains(agent.Aliases, id) {
 			aliased = agent
 		}
 	}
@@ -116,7 +120,8 @@ func Proposer(r *db.Reader, name string) (*db.AgentIdentity, error) {
 	case err != nil:
 		return nil, err
 	case agent == nil:
-		return nil, fault.Invalidf("the agent %q is not trusted to propose: a person can allow it with `agent-kernel agent add %s --trust %s`",
+		return nil, fault.Invalidf("the agent %q is not trusted to propose: "+
+			"a person can allow it with `agent-kernel agent add %s --trust %s`",
 			name, cmp.Or(AgentID(name), "NAME"), TrustProposeOnly)
 	case !HasTrust(agent, TrustProposeOnly):
 		return nil, notTrusted(agent, "propose", TrustProposeOnly)
@@ -130,7 +135,8 @@ func Proposer(r *db.Reader, name string) (*db.AgentIdentity, error) {
 	}, nil
 }
 
-// MayCapture refuses only an agent that is registered as read-only: evidence from a stranger is welcome.
+// MayCapture checks that an agent may save evidence. Only one that is registered as read-only may not: an unknown one
+// may.
 func MayCapture(r *db.Reader, name string) error {
 	agent, err := LookUpAgent(r, name)
 	if err == nil && agent != nil && !HasTrust(agent, TrustCaptureOnly) {
@@ -140,7 +146,8 @@ func MayCapture(r *db.Reader, name string) error {
 }
 
 func notTrusted(agent *db.Agent, action, needed string) error {
-	return fault.Invalidf("the agent %q is %s, so it is not trusted to %s: a person can allow it with `agent-kernel agent set %s --trust %s`",
+	return fault.Invalidf("the agent %q is %s, so it is not trusted to %s: "+
+		"a person can allow it with `agent-kernel agent set %s --trust %s`",
 		agent.ID, agent.TrustLevel, action, agent.ID, needed)
 }
 
@@ -190,6 +197,7 @@ func (k *Kernel) SetAgent(ctx context.Context, change AgentChange) (*db.Agent, e
 	})
 }
 
+// changeAgent applies a change to the agent that start finds or makes, and saves it.
 func (k *Kernel) changeAgent(
 	ctx context.Context,
 	action string,
@@ -209,23 +217,18 @@ func (k *Kernel) changeAgent(
 		agent.DisplayName = cmp.Or(change.DisplayName, agent.DisplayName)
 		agent.Surface = cmp.Or(change.Surface, agent.Surface)
 		agent.TrustLevel = cmp.Or(change.Trust, agent.TrustLevel)
-		if err := FirstError(OneOf("trust level", agent.TrustLevel, TrustLevels()),
-			AtMost("name", 200, append([]string{agent.DisplayName, agent.Surface}, change.Aliases...)...)); err != nil {
+		if err := OneOf("trust level", agent.TrustLevel, TrustLevels()); err != nil {
 			return err
 		}
-		if change.Aliases != nil {
-			agent.Aliases = nil
+		names := append([]string{agent.DisplayName, agent.Surface}, change.Aliases...)
+		if err := AtMost("name", 200, names...); err != nil {
+			return err
 		}
 
-		for _, alias := range change.Aliases {
-			owner, err := LookUpAgent(&tx.Reader, alias)
-			if err != nil {
+		if change.Aliases != nil {
+			if err := setAliases(&tx.Reader, agent, change.Aliases); err != nil {
 				return err
 			}
-			if owner != nil && owner.ID != agent.ID {
-				return fault.Invalidf("%q already names the agent %q: choose another alias", alias, owner.ID)
-			}
-			agent.Aliases = lists.Distinct(agent.Aliases, []string{AgentID(alias)})
 		}
 
 		agent.AllowedActions = allowedActions(agent.TrustLevel)
@@ -235,6 +238,22 @@ func (k *Kernel) changeAgent(
 	})
 
 	return agent, err
+}
+
+// setAliases replaces an agent's aliases. It refuses one that names another agent.
+func setAliases(r *db.Reader, agent *db.Agent, aliases []string) error {
+	agent.Aliases = nil
+	for _, alias := range aliases {
+		owner, err := LookUpAgent(r, alias)
+		if err != nil {
+			return err
+		}
+		if owner != nil && owner.ID != agent.ID {
+			return fault.Invalidf("%q already names the agent %q: choose another alias", alias, owner.ID)
+		}
+		agent.Aliases = lists.Distinct(agent.Aliases, []string{AgentID(alias)})
+	}
+	return nil
 }
 
 // RemoveAgent takes an agent out of the registry. What it saved stays.

@@ -35,6 +35,7 @@ func (k *Kernel) Caller(ctx context.Context, project string) (audience.Audience,
 	return ref.Audience(k.CallerCircle()), err
 }
 
+// Audience names a reader of some kind who works in the project or folder that was looked up.
 func (ref projectRef) Audience(circle audience.Circle) audience.Audience {
 	return Workspace{Project: ref.Project, Dir: ref.Folder, Root: ref.Root}.Audience(circle)
 }

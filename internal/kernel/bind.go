@@ -17,13 +17,13 @@ func (k *Kernel) BindLoose(tx *db.Tx) (bound, loose int, err error) {
 		return 0, 0, err
 	}
 
-	d, err := ReadProjectRegistry(&tx.Reader)
+	registry, err := ReadProjectRegistry(&tx.Reader)
 	if err != nil {
 		return 0, 0, err
 	}
 
 	// Folders come first, because the projects that they reveal decide whether a name is unique.
-	atFolder, err := d.RegisterFolders(tx, groups)
+	atFolder, err := registry.RegisterFolders(tx, groups)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -31,10 +31,10 @@ func (k *Kernel) BindLoose(tx *db.Tx) (bound, loose int, err error) {
 	for _, group := range groups {
 		p := atFolder[FolderOf(group)]
 		if p == nil {
-			p = d.HintedBy(group)
+			p = registry.HintedBy(group)
 		}
 
-		if p == nil || !d.Present(p) {
+		if p == nil || !registry.Present(p) {
 			loose += group.Records
 			continue
 		}
@@ -49,9 +49,9 @@ func (k *Kernel) BindLoose(tx *db.Tx) (bound, loose int, err error) {
 }
 
 // RegisterFolders returns the projects of the folders, named by records or imported projects, that exist here.
-func (d *ProjectRegistry) RegisterFolders(tx *db.Tx, groups []db.LooseGroup) (map[string]*db.Project, error) {
+func (reg *ProjectRegistry) RegisterFolders(tx *db.Tx, groups []db.LooseGroup) (map[string]*db.Project, error) {
 	var folders []string
-	for _, p := range d.all(func(p *db.Project) bool { return !d.Present(p) }) {
+	for _, p := range reg.all(func(p *db.Project) bool { return !reg.Present(p) }) {
 		folders = append(folders, p.Root)
 	}
 	for _, group := range groups {
@@ -64,11 +64,11 @@ func (d *ProjectRegistry) RegisterFolders(tx *db.Tx, groups []db.LooseGroup) (ma
 			continue
 		}
 
-		s := CheckoutAt(folder)
-		p, _ := d.find(s)
-		if p != nil || s.HasGit {
+		checkout := CheckoutAt(folder)
+		p, _ := reg.find(checkout)
+		if p != nil || checkout.HasGit {
 			var err error
-			if p, _, _, err = d.register(tx, s); err != nil {
+			if p, _, _, err = reg.register(tx, checkout); err != nil {
 				return nil, err
 			}
 		}
@@ -88,21 +88,21 @@ func FolderOf(group db.LooseGroup) string {
 }
 
 // HintedBy returns the project of a group whose folder is no checkout on this machine, or nil.
-func (d *ProjectRegistry) HintedBy(group db.LooseGroup) *db.Project {
+func (reg *ProjectRegistry) HintedBy(group db.LooseGroup) *db.Project {
 	folder := FolderOf(group)
 	var best *db.Project
 	var longest int
 
-	for _, p := range d.projects {
+	for _, p := range reg.projects {
 		roots := []string{p.Root}
-		for _, c := range d.CheckoutsOf(p) {
+		for _, c := range reg.CheckoutsOf(p) {
 			roots = append(roots, c.Root)
 		}
 
 		for _, root := range roots {
-			encoded := group.Folder == "" && dashed(root) == dashed(group.Name)
-			if len(root) > longest && !fspath.TooWide(root) &&
-				(encoded || (fspath.Within(root, folder) && !fspath.IsFolder(folder))) {
+			namedAfterRoot := group.Folder == "" && dashed(root) == dashed(group.Name)
+			goneFromRoot := fspath.Within(root, folder) && !fspath.IsFolder(folder)
+			if (namedAfterRoot || goneFromRoot) && len(root) > longest && !fspath.TooWide(root) {
 				best = p
 				longest = len(root)
 			}
@@ -121,8 +121,8 @@ func (d *ProjectRegistry) HintedBy(group db.LooseGroup) *db.Project {
 		return nil // the name is only that of a folder, which is here and is no project
 	}
 
-	return d.only(func(p *db.Project) bool {
-		return d.Present(p) && (strings.EqualFold(p.Name, name) || p.ID == name)
+	return reg.only(func(p *db.Project) bool {
+		return reg.Present(p) && (strings.EqualFold(p.Name, name) || p.ID == name)
 	})
 }
 

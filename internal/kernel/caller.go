@@ -11,7 +11,7 @@ type Caller struct {
 	Name string `json:"name"`
 	// Session identifies the host's session, where the host tells its shell.
 	Session string `json:"session,omitempty"`
-
+	// Named says that the caller gave the name, so that it is no guess.
 	Named bool
 }
 
@@ -19,17 +19,20 @@ type Caller struct {
 func WhoCalls(name string) Caller {
 	var hosts []string
 	var sessions string
+	// Each host sets one variable that shows it is there, and one that tells its sessions apart.
 	for _, h := range []struct{ name, sign, session string }{
-		{"claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"}, {"codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"},
-		{"gemini", "GEMINI_CLI", "GEMINI_SESSION_ID"}, {"opencode", "OPENCODE", "OPENCODE_PID"},
+		{"claude", "CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
+		{"codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"},
+		{"gemini", "GEMINI_CLI", "GEMINI_SESSION_ID"},
+		{"opencode", "OPENCODE", "OPENCODE_PID"},
 	} {
 		if os.Getenv(h.sign) != "" {
 			hosts = append(hosts, h.name)
-			sessions = sessions + os.Getenv(h.session)
+			sessions += os.Getenv(h.session)
 		}
 	}
 
-	// An agent that another one started has the variables of both, and so is a third.
+	// An agent that another one started has the variables of both, and so gets a name of its own: "claude+codex".
 	caller := Caller{
 		Name:  cmp.Or(strings.TrimSpace(name), strings.Join(hosts, "+")),
 		Named: strings.TrimSpace(name) != "",

@@ -2,8 +2,6 @@ package kernel
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 	"unicode"
@@ -13,11 +11,6 @@ import (
 	"agent-kernel/internal/text/redact"
 	"agent-kernel/internal/text/visible"
 )
-
-func Digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:])
-}
 
 // OneOf refuses a value that is not among the allowed ones.
 func OneOf(what, value string, allowed []string) error {
@@ -46,7 +39,8 @@ func CheckID(what, id string) error {
 		return fault.Invalidf("the %s looks like a secret: choose another", what)
 	}
 	if id == "" || len(id) > 128 || strings.ContainsFunc(id, foreign) || strings.ContainsAny(id[:1], "._-") {
-		return fault.Invalidf("%q cannot be the %s: use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit",
+		return fault.Invalidf("%q cannot be the %s: "+
+			"use up to 128 letters, digits, dots, dashes and underscores, starting with a letter or digit",
 			visible.Shorten(id, 60), what)
 	}
 
@@ -58,11 +52,21 @@ func CheckLabels(lists ...[]string) error {
 	const most, longest = 1000, 1000
 	labels := slices.Concat(lists...)
 	if len(labels) > most {
-		return fault.Invalidf("%d tags, targets and files are given, and the limit is %d: name folders or globs instead",
-			len(labels), most)
+		return fault.Invalidf("%d tags, targets and files are given, and the limit is %d: "+
+			"name folders or globs instead", len(labels), most)
 	}
 	return AtMost("tag, target or file name", longest, labels...)
 }
 
 // FirstError returns the first of several checks' errors, since a user mends one thing at a time.
 func FirstError(errs ...error) error { return cmp.Or(errs...) }
+
+// Messages returns the text of each error that is not nil.
+func Messages(errs ...error) (all []string) {
+	for _, err := range errs {
+		if err != nil {
+			all = append(all, err.Error())
+		}
+	}
+	return all
+}

@@ -35,7 +35,8 @@ func isLocal(agent *db.Agent) bool { return agent.Surface == "local-runtime" }
 // agentOfClient returns the agent with the longest name that starts the client's.
 func agentOfClient(r *db.Reader, client string) (*db.Agent, error) {
 	for words := strings.Split(AgentID(client), "-"); len(words) > 0; words = words[:len(words)-1] {
-		if agent, err := LookUpAgent(r, strings.Join(words, "-")); err != nil || (agent != nil && !isLocal(agent)) {
+		agent, err := LookUpAgent(r, strings.Join(words, "-"))
+		if err != nil || (agent != nil && !isLocal(agent)) {
 			return agent, err
 		}
 	}

@@ -36,8 +36,12 @@ func LogHookError(home string, entry HookError) {
 	}
 
 	line, err := json.Marshal(entry)
+	if err != nil {
+		return
+	}
+
 	path := HookLogPath(home)
-	if err != nil || os.MkdirAll(filepath.Dir(path), 0o700) != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return
 	}
 	if info, err := os.Stat(path); err == nil && info.Size() > hookLogLimit {

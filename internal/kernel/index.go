@@ -135,7 +135,8 @@ func (k *Kernel) MaintainIndex(ctx context.Context) {
 	k.ReportRefresh(err)
 }
 
-// ReportRefresh only tells of a failure, since searches are right without the index.
+// ReportRefresh tells the user if a refresh of the index failed. That is no error, since searches are right without
+// it.
 func (k *Kernel) ReportRefresh(err error) {
 	if err != nil {
 		k.Notify(fmt.Sprintf("The search index could not be refreshed, so searches may be slower: %v", err))
@@ -190,10 +191,10 @@ func (k *Kernel) BulkUpdate(ctx context.Context, write func(*db.Tx) error) error
 				return err
 			}
 
-			err = tx.FlushIndex()
-			if err == nil {
-				after, err = tx.Mark()
+			if err := tx.FlushIndex(); err != nil {
+				return err
 			}
+			after, err = tx.Mark()
 			return err
 		})
 		if err != nil || before.LastSeq > 0 || after.LastSeq == 0 { // another process may have written first
@@ -204,16 +205,22 @@ func (k *Kernel) BulkUpdate(ctx context.Context, write func(*db.Tx) error) error
 	})
 }
 
-// RebuildIndexAndWait is needed because an index only hides what was deleted from it, and another process may be
-// copying the old one.
+// RebuildIndexAndWait builds the Bleve index anew, after any other process that is at work on it.
+// A purge needs that, because an index only hides what was deleted, and the other process may be copying the old one.
 func (k *Kernel) RebuildIndexAndWait(ctx context.Context) error {
-	for end := time.Now().Add(10 * time.Minute); k.SearchIndex != nil; time.Sleep(100 * time.Millisecond) {
-		if built, err := k.SearchIndex.Refresh(ctx, k.Store, true, nil); built || err != nil {
+	if k.SearchIndex == nil {
+		return nil
+	}
+
+	deadline := time.Now().Add(10 * time.Minute)
+	for {
+		built, err := k.SearchIndex.Refresh(ctx, k.Store, true, nil)
+		if built || err != nil {
 			return err
 		}
-		if time.Now().After(end) {
+		if time.Now().After(deadline) {
 			return errors.New("another process holds the search index")
 		}
+		time.Sleep(100 * time.Millisecond)
 	}
-	return nil
 }

@@ -3,6 +3,7 @@ package kernel
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 )
 
 // JoinObjects encodes values that are JSON objects as one object. Their keys must differ.
@@ -15,10 +16,12 @@ func JoinObjects(objects ...any) ([]byte, error) {
 		if err := encoder.Encode(object); err != nil {
 			return nil, err
 		}
-		if whole := bytes.TrimSpace(encoded.Bytes()); whole[0] == '{' && len(whole) > len("{}") {
+
+		whole := bytes.TrimSpace(encoded.Bytes())
+		if whole[0] == '{' && len(whole) > len("{}") {
 			members = append(members, whole[1:len(whole)-1])
 		}
 	}
 
-	return append(append([]byte("{"), bytes.Join(members, []byte(","))...), '}'), nil
+	return fmt.Appendf(nil, "{%s}", bytes.Join(members, []byte(","))), nil
 }

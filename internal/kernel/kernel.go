@@ -2,9 +2,7 @@ package kernel
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
-	"encoding/hex"
 	"path/filepath"
 	"time"
 
@@ -55,6 +53,7 @@ func Open(ctx context.Context, options Options) (*Kernel, error) {
 	return NewKernel(options, store), nil
 }
 
+// NewKernel is Open for a store that is open already.
 func NewKernel(options Options, store *db.Store) *Kernel {
 	k := &Kernel{Options: options, Store: store}
 	k.openIndex()
@@ -64,12 +63,17 @@ func NewKernel(options Options, store *db.Store) *Kernel {
 // Close releases the store.
 func (k *Kernel) Close() error { return k.Store.Close() }
 
+// Home returns the folder that holds the store.
+func (k *Kernel) Home() string { return k.Store.Home() }
+
+// Notify passes a warning or a notice to the user, if the front end shows any.
 func (k *Kernel) Notify(message string) {
 	if k.Options.Notify != nil {
 		k.Options.Notify(message)
 	}
 }
 
+// Clock returns the present time, or what Now says in its place.
 func (o Options) Clock() time.Time {
 	if o.Now != nil {
 		return o.Now()
@@ -77,6 +81,7 @@ func (o Options) Clock() time.Time {
 	return time.Now()
 }
 
+// Absolute returns a path as seen from the working folder.
 func (o Options) Absolute(path string) string {
 	if filepath.IsAbs(path) {
 		return path
@@ -91,24 +96,7 @@ func (k *Kernel) SeenFrom(dir string) *Kernel {
 	return &moved
 }
 
+// StoreOptions returns those of the options that concern the database.
 func StoreOptions(options Options) db.Options {
 	return db.Options{Home: options.Home, Upgrade: options.Upgrade, BusyTimeout: options.BusyTimeout, Now: options.Now}
-}
-
-// MaxEvidenceBytes is the largest log or episode that is accepted.
-const MaxEvidenceBytes = 64 << 20
-
-func RandomHex(bytes int) string {
-	random := make([]byte, bytes)
-	rand.Read(random)
-	return hex.EncodeToString(random)
-}
-
-func Messages(errs ...error) (all []string) {
-	for _, err := range errs {
-		if err != nil {
-			all = append(all, err.Error())
-		}
-	}
-	return all
 }

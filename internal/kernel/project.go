@@ -27,7 +27,6 @@ func (p ProjectInfo) Folder() string {
 
 // projectRef is what a user's word for a project turned out to mean: a project, a folder, both or neither.
 type projectRef struct {
-	given   string
 	Project *db.Project
 	Folder  string
 	Root    string
@@ -35,24 +34,24 @@ type projectRef struct {
 
 // LookUpProject reads a project's id, former id, name or folder. Nothing means the working folder.
 func (k *Kernel) LookUpProject(ctx context.Context, given string) (ref projectRef, err error) {
-	ref.given = given
 	here, err := k.Workspace(ctx)
 	if err != nil || given == "" {
 		return projectRef{Project: here.Project, Folder: here.Dir, Root: here.Root}, err
 	}
 
-	if ref.Project, err = View(ctx, k, func(r *db.Reader) (*db.Project, error) {
+	ref.Project, err = View(ctx, k, func(r *db.Reader) (*db.Project, error) {
 		return projectCalled(r, given, here.Project)
-	}); err != nil {
+	})
+	if err != nil {
 		return ref, err
 	}
 
 	folder := k.Options.Absolute(given)
+	isNewCheckout := here.Root != "" && here.Project == nil // nothing was saved from it yet
 	switch {
 	case ref.Project != nil && ref.Project.ID != here.ProjectID():
 		return ref, nil
-	case ref.Project != nil || (here.Root != "" && here.Project == nil &&
-		strings.EqualFold(CheckoutAt(here.Root).Name(), given)):
+	case ref.Project != nil, isNewCheckout && strings.EqualFold(CheckoutAt(here.Root).Name(), given):
 		ref.Folder = here.Dir
 		ref.Root = here.Root
 	case fspath.IsFolder(folder):
@@ -66,11 +65,14 @@ func (k *Kernel) LookUpProject(ctx context.Context, given string) (ref projectRe
 	return ref, nil
 }
 
-// projectCalled returns the project with an id or a name, or nil. Among several of one name, only current is certain.
+// projectCalled returns the project with an id or a name, or nil. A name that several projects have is refused,
+// unless the current project is one of them.
 func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project, error) {
-	if id, err := r.CurrentProjectID(name); err != nil {
+	id, err := r.CurrentProjectID(name)
+	if err != nil {
 		return nil, err
-	} else if id != "" {
+	}
+	if id != "" {
 		return db.Get[*db.Project](r, id)
 	}
 
@@ -78,12 +80,12 @@ func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project,
 		return current, nil
 	}
 
-	d, err := ReadProjectRegistry(r)
+	registry, err := ReadProjectRegistry(r)
 	if err != nil {
 		return nil, err
 	}
 
-	named := d.all(func(p *db.Project) bool { return strings.EqualFold(p.Name, name) })
+	named := registry.all(func(p *db.Project) bool { return strings.EqualFold(p.Name, name) })
 	if len(named) > 1 {
 		return nil, fault.Invalidf("%d projects are called %q: give an id from `agent-kernel project list`",
 			len(named), name)
@@ -126,14 +128,14 @@ func (k *Kernel) WriteFor(ctx context.Context, given string, claim bool, write f
 
 // Projects returns every project, by id.
 func (k *Kernel) Projects(ctx context.Context) ([]ProjectInfo, error) {
-	d, err := View(ctx, k, ReadProjectRegistry)
+	registry, err := View(ctx, k, ReadProjectRegistry)
 	if err != nil {
 		return nil, err
 	}
 
 	all := []ProjectInfo{}
-	for _, p := range d.projects {
-		all = append(all, ProjectInfo{p, d.CheckoutsOf(p)})
+	for _, p := range registry.projects {
+		all = append(all, ProjectInfo{p, registry.CheckoutsOf(p)})
 	}
 	slices.SortFunc(all, func(a, b ProjectInfo) int { return cmp.Compare(a.ID, b.ID) })
 	return all, nil
@@ -145,11 +147,11 @@ func (k *Kernel) Project(ctx context.Context, given string) (ProjectInfo, error)
 	if err != nil {
 		return ProjectInfo{}, err
 	}
-	d, err := View(ctx, k, ReadProjectRegistry)
+	registry, err := View(ctx, k, ReadProjectRegistry)
 	if err != nil {
 		return ProjectInfo{}, err
 	}
-	return ProjectInfo{p, d.CheckoutsOf(p)}, nil
+	return ProjectInfo{p, registry.CheckoutsOf(p)}, nil
 }
 
 // ProjectChange names a project, by id, name or folder, and what it should be called. Empty fields change nothing.
@@ -157,6 +159,7 @@ type ProjectChange struct {
 	Project, ID, Name string
 }
 
+// CheckProjectChange removes secrets from the new name, and refuses a name or an id that no project may have.
 func (k *Kernel) CheckProjectChange(change *ProjectChange) error {
 	k.Redact(&change.Name)
 	if err := AtMost("project's name", 200, change.Name); err != nil || change.ID == "" {
@@ -191,10 +194,14 @@ func (k *Kernel) IdentifyProject(ctx context.Context, change ProjectChange) (Pro
 
 		id = cmp.Or(change.ID, p.ID)
 		if id != p.ID {
-			if err := FirstError(tx.SetProjectID(p.ID, id), Audit(tx, "set-id", p, id)); err != nil {
+			if err := tx.SetProjectID(p.ID, id); err != nil {
+				return err
+			}
+			if err := Audit(tx, "set-id", p, id); err != nil {
 				return err
 			}
 		}
+
 		_, _, err = k.BindLoose(tx)
 		return err
 	})
@@ -222,10 +229,13 @@ func (k *Kernel) MergeProjects(ctx context.Context, from, into string) (ProjectI
 	}
 
 	err = k.Write(ctx, func(tx *db.Tx) error {
-		if err := FirstError(tx.MergeProjects(source.ID, target.ID),
-			Audit(tx, "merge", source, target.ID)); err != nil {
+		if err := tx.MergeProjects(source.ID, target.ID); err != nil {
 			return err
 		}
+		if err := Audit(tx, "merge", source, target.ID); err != nil {
+			return err
+		}
+
 		_, _, err := k.BindLoose(tx)
 		return err
 	})

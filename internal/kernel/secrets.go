@@ -2,7 +2,9 @@ package kernel
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/config"
@@ -32,4 +34,32 @@ func (k *Kernel) SecretsIn(dir string) redact.Patterns {
 
 	k.lastSecrets = &folderSecrets{dir, redact.Compile(slices.Concat(own, config.SecretPatterns(dir)))}
 	return k.lastSecrets.patterns
+}
+
+// Redact removes secrets from texts, and trims them, in place. It comes before anything is derived
+// from them or cut off them, because half a secret is no longer recognised.
+func (k *Kernel) Redact(texts ...*string) {
+	var removed []string
+	for _, text := range texts {
+		if text != nil {
+			redacted, rules := redact.StorableWith(k.SecretsIn(k.Options.Dir), *text)
+			*text = strings.TrimSpace(redacted)
+			removed = append(removed, rules...)
+		}
+	}
+	k.ReportRemoved(removed)
+}
+
+// ReportRemoved tells the user of secrets that were removed. rules names, for each secret, the rule that found it.
+func (k *Kernel) ReportRemoved(rules []string) {
+	if len(rules) == 0 {
+		return
+	}
+
+	what := "1 secret or private span"
+	if len(rules) > 1 {
+		what = fmt.Sprintf("%d secrets or private spans", len(rules))
+	}
+	names := slices.Compact(slices.Sorted(slices.Values(rules)))
+	k.Notify(fmt.Sprintf("Removed %s before saving (%s).", what, strings.Join(names, ", ")))
 }

@@ -89,19 +89,24 @@ func (k *Kernel) Filter(ctx context.Context, which Selection, kind db.Kind) (f d
 		return f, here, nil
 	}
 
-	return f, here, k.Store.View(ctx, func(r *db.Reader) error {
+	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
 		if which.Agent != "" {
-			agent, err := LookUpAgent(r, which.Agent)
-			f.Agents = []string{which.Agent}
-			if err != nil {
+			if f.Agents, err = namesOfAgent(r, which.Agent); err != nil {
 				return err
-			}
-			if agent != nil {
-				f.Agents = lists.Distinct(f.Agents, []string{agent.ID}, agent.Aliases)
 			}
 		}
 		return checkSelection(r, which, kind)
 	})
+	return f, here, err
+}
+
+// namesOfAgent returns a name, and any others under which the same agent may have saved records.
+func namesOfAgent(r *db.Reader, name string) ([]string, error) {
+	agent, err := LookUpAgent(r, name)
+	if err != nil || agent == nil {
+		return []string{name}, err
+	}
+	return lists.Distinct([]string{name, agent.ID}, agent.Aliases), nil
 }
 
 // checkSelection refuses a mistyped value, which would otherwise look like an
@@ -138,6 +143,7 @@ func checkSelection(r *db.Reader, which Selection, kind db.Kind) error {
 	return nil
 }
 
+// List returns the selected records as the caller may have them, without the text of episodes.
 func List[T db.Record](ctx context.Context, k *Kernel, which Selection, newestFirst bool) ([]T, error) {
 	var none T
 	f, _, err := k.Filter(ctx, which, none.Kind())

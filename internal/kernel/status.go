@@ -23,9 +23,6 @@ type Status struct {
 	Index   IndexState  `json:"index"`
 }
 
-// Home returns the folder that holds the store.
-func (k *Kernel) Home() string { return k.Store.Home() }
-
 // Status counts the records.
 func (k *Kernel) Status(ctx context.Context) (Status, error) {
 	s := Status{Home: k.Home(), Dist: filepath.Join(k.Home(), "dist"), ReadOnly: k.Store.ReadOnly()}

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agent-kernel/db"
-	"agent-kernel/internal/text/redact"
 )
 
 // View returns what read finds in one snapshot of the store.
@@ -40,32 +38,7 @@ func (k *Kernel) Write(ctx context.Context, change func(*db.Tx) error) error {
 	return nil
 }
 
-func (k *Kernel) ReportRemoved(rules []string) {
-	if len(rules) == 0 {
-		return
-	}
-	what := "1 secret or private span"
-	if len(rules) > 1 {
-		what = fmt.Sprintf("%d secrets or private spans", len(rules))
-	}
-	k.Notify(fmt.Sprintf("Removed %s before saving (%s).", what,
-		strings.Join(slices.Compact(slices.Sorted(slices.Values(rules))), ", ")))
-}
-
-// Redact cleans and trims texts in place. It comes before anything is derived
-// from them or cut off them, because half a secret is no longer recognised.
-func (k *Kernel) Redact(texts ...*string) {
-	var removed []string
-	for _, text := range texts {
-		if text != nil {
-			cleaned, rules := redact.StorableWith(k.SecretsIn(k.Options.Dir), *text)
-			*text = strings.TrimSpace(cleaned)
-			removed = append(removed, rules...)
-		}
-	}
-	k.ReportRemoved(removed)
-}
-
+// Audit notes an action on a record in the audit table.
 func Audit(tx *db.Tx, action string, record db.Record, detail string) error {
 	return tx.Audit(db.Decision{Action: action, Kind: record.Kind(), RecordID: record.RecordID(), Detail: detail})
 }

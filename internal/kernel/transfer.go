@@ -19,6 +19,7 @@ func (k *Kernel) ImportPending(ctx context.Context) (bool, error) {
 	return View(ctx, k, IsImportPending)
 }
 
+// IsImportPending reports whether the store has yet to note an import of its home. It does not look for the files.
 func IsImportPending(r *db.Reader) (bool, error) {
 	done, err := r.Setting(HomeImported)
 	return done == "", err
@@ -35,6 +36,7 @@ func (k *Kernel) TransferPath(path string) string {
 	return filepath.Join(k.Options.Dir, path)
 }
 
+// IsHome reports whether a path leads to the folder that holds the store.
 func (k *Kernel) IsHome(path string) bool {
 	given, err := jsonstore.Identity(path)
 	home, _ := jsonstore.Identity(k.Store.Home()) // it is absolute already

@@ -4,13 +4,10 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/fault"
-	"agent-kernel/internal/file/filepattern"
 	"agent-kernel/internal/file/fspath"
-	"agent-kernel/internal/text/lists"
 )
 
 // Workspace is where the user or agent works.
@@ -29,10 +26,10 @@ func (w Workspace) ProjectID() string {
 	return w.Project.ID
 }
 
-func workspaceOf(s *Checkout, p *db.Project, row db.Checkout) Workspace {
-	w := Workspace{Project: p, Dir: s.Dir, Root: row.Root}
-	if s.HasGit && (p == nil || row.Path == s.Repository.CommonDir) {
-		w.Root = s.Repository.Root // this worktree, whichever was seen first
+func workspaceOf(checkout *Checkout, p *db.Project, row db.Checkout) Workspace {
+	w := Workspace{Project: p, Dir: checkout.Dir, Root: row.Root}
+	if checkout.HasGit && (p == nil || row.Path == checkout.Repository.CommonDir) {
+		w.Root = checkout.Repository.Root // this worktree, whichever was seen first
 	}
 	return w
 }
@@ -42,62 +39,64 @@ func (k *Kernel) Workspace(ctx context.Context) (Workspace, error) {
 	return k.WorkspaceAt(ctx, k.Options.Dir)
 }
 
+// WorkspaceAt is Workspace for another folder.
 func (k *Kernel) WorkspaceAt(ctx context.Context, dir string) (Workspace, error) {
-	s, d, err := k.Survey(ctx, dir)
+	checkout, registry, err := k.Survey(ctx, dir)
 	if err != nil {
 		return Workspace{}, err
 	}
 
-	p, row := d.find(s)
-	if p != nil && !slices.Contains(d.checkouts, row) {
+	p, row := registry.find(checkout)
+	if p != nil && !slices.Contains(registry.checkouts, row) {
 		// Remembering the match only saves the next command some work.
 		_ = k.Store.TryUpdate(ctx, func(tx *db.Tx) error {
-			_, err := k.Enter(tx, s, d.Probed, false)
+			_, err := k.Enter(tx, checkout, registry.Probed, false)
 			return err
 		})
 	}
-	return workspaceOf(s, p, row), nil
+	return workspaceOf(checkout, p, row), nil
 }
 
 // Survey reads what is needed to place a folder. It starts git only for one that is not known.
 func (k *Kernel) Survey(ctx context.Context, dir string) (*Checkout, *ProjectRegistry, error) {
-	d, err := View(ctx, k, ReadProjectRegistry)
+	registry, err := View(ctx, k, ReadProjectRegistry)
 	if err != nil {
 		return nil, nil, err
 	}
 
-	s := k.KnownCheckout
-	if s == nil || s.Dir != dir {
-		s = CheckoutAt(dir)
+	checkout := k.KnownCheckout
+	if checkout == nil || checkout.Dir != dir {
+		checkout = CheckoutAt(dir)
 	}
-	if p, _ := d.Known(s); p == nil {
-		d.probe(ctx, s)
+	if p, _ := registry.Known(checkout); p == nil {
+		registry.probe(ctx, checkout)
 	}
-	return s, d, nil
+	return checkout, registry, nil
 }
 
-// Enter registers a site's project. A folder without git becomes one only if claim is set.
-func (k *Kernel) Enter(tx *db.Tx, s *Checkout, probed map[string]string, claim bool) (Workspace, error) {
-	d, err := ReadProjectRegistry(&tx.Reader)
+// Enter registers a checkout's project. A folder without git becomes one only if claim is set.
+func (k *Kernel) Enter(tx *db.Tx, checkout *Checkout, probed map[string]string, claim bool) (Workspace, error) {
+	registry, err := ReadProjectRegistry(&tx.Reader)
 	if err != nil {
 		return Workspace{}, err
 	}
 
-	d.Probed = probed
-	if p, _ := d.find(s); p == nil && !s.HasGit {
+	registry.Probed = probed
+	if p, _ := registry.find(checkout); p == nil && !checkout.HasGit {
 		if !claim {
-			return Workspace{Dir: s.Dir}, nil
+			return Workspace{Dir: checkout.Dir}, nil
 		}
-		if fspath.TooWide(s.Dir) || !fspath.IsFolder(s.Dir) {
-			return Workspace{}, fault.Invalidf("%s cannot be a project: run this in the project's own folder", s.Dir)
+		if fspath.TooWide(checkout.Dir) || !fspath.IsFolder(checkout.Dir) {
+			return Workspace{}, fault.Invalidf("%s cannot be a project: "+
+				"run this in the project's own folder", checkout.Dir)
 		}
 	}
 
-	p, row, added, err := d.register(tx, s)
+	p, row, added, err := registry.register(tx, checkout)
 	if err == nil && added {
 		_, _, err = k.BindLoose(tx)
 	}
-	return workspaceOf(s, p, row), err
+	return workspaceOf(checkout, p, row), err
 }
 
 // WriteHere runs a write transaction in which the working folder's project is
@@ -106,74 +105,25 @@ func (k *Kernel) WriteHere(ctx context.Context, claim bool, write func(*db.Tx, W
 	return k.WriteAt(ctx, k.Options.Dir, claim, write)
 }
 
+// WriteAt is WriteHere for another folder.
 func (k *Kernel) WriteAt(ctx context.Context, dir string, claim bool, write func(*db.Tx, Workspace) error) error {
-	s, d, err := k.Survey(ctx, dir)
+	checkout, registry, err := k.Survey(ctx, dir)
 	if err != nil {
 		return err
 	}
 
 	// Git runs before the transaction, so that it never holds up another writer.
-	if p, _ := d.Known(s); p == nil || p.RootCommit == "" {
-		s.LearnRootCommit(ctx)
+	if p, _ := registry.Known(checkout); p == nil || p.RootCommit == "" {
+		checkout.LearnRootCommit(ctx)
 	}
 
 	return k.Write(ctx, func(tx *db.Tx) error {
-		here, err := k.Enter(tx, s, d.Probed, claim)
+		here, err := k.Enter(tx, checkout, registry.Probed, claim)
 		if err != nil {
 			return err
 		}
 		return write(tx, here)
 	})
-}
-
-// Paths turns files, folders and globs into the form that records keep: relative
-// to the project's root. A relative one counts from the working folder, unless
-// it only exists from the root.
-func (w Workspace) Paths(given []string) []string {
-	var paths []string
-	for _, path := range given {
-		if strings.TrimSpace(path) != "" {
-			paths = lists.Distinct(paths, []string{w.Path(filepattern.Clean(path))})
-		}
-	}
-	return paths
-}
-
-func (w Workspace) Path(given string) string {
-	root := w.Root
-	full := filepath.FromSlash(given)
-	if root == "" {
-		root = w.Dir
-	}
-
-	if !filepath.IsAbs(full) {
-		anyDepth := filepattern.IsGlob(given) && (!strings.Contains(given, "/") || strings.HasPrefix(given, "**/"))
-		if (anyDepth && !fspath.Exists(filepath.Join(w.Dir, full))) ||
-			(existingDepth(root, given) > existingDepth(w.Dir, given) && !strings.HasPrefix(given, "..")) {
-			return given
-		}
-		full = filepath.Join(w.Dir, full)
-	}
-
-	if !fspath.Within(root, full) {
-		full = fspath.Real(full)
-	}
-	if relative, err := filepath.Rel(root, full); err == nil && fspath.Within(root, full) {
-		return filepath.ToSlash(relative)
-	}
-	return filepath.ToSlash(full)
-}
-
-// existingDepth counts how many leading parts of a relative path exist below a folder.
-func existingDepth(folder, path string) (depth int) {
-	for part := range strings.SplitSeq(path, "/") {
-		folder = filepath.Join(folder, part)
-		if !fspath.Exists(folder) {
-			break
-		}
-		depth++
-	}
-	return depth
 }
 
 // ProjectFolder returns the top of the project that holds a folder, which the store knows even where git does not.
@@ -198,11 +148,11 @@ func ProjectTop(options Options, folder string) (string, error) {
 		return "", fault.Invalidf("%s is not a folder: name the project's", folder)
 	}
 
-	s := CheckoutAt(folder)
-	for _, top := range []string{s.Repository.Root, s.Dir} {
+	checkout := CheckoutAt(folder)
+	for _, top := range []string{checkout.Repository.Root, checkout.Dir} {
 		if top != "" && !fspath.TooWide(top) {
 			return top, nil
 		}
 	}
-	return "", fault.Invalidf("%s cannot be a project: run this in the project's own folder", s.Dir)
+	return "", fault.Invalidf("%s cannot be a project: run this in the project's own folder", checkout.Dir)
 }
