@@ -70,12 +70,15 @@ func Purge(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) (p Pu
 			}
 
 			versions, err := tx.History(kind, p.ID)
+			if err != nil {
+				return err
+			}
 			for _, v := range versions {
 				samples = append(samples, sampleOf(v.Record))
 			}
-
 			allVersions = append(allVersions, versions...)
-			if err := kernel.FirstError(err, tx.Purge(kind, p.ID)); err != nil {
+
+			if err := tx.Purge(kind, p.ID); err != nil {
 				return err
 			}
 		}
@@ -91,6 +94,7 @@ func Purge(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) (p Pu
 	if err != nil {
 		return p, err
 	}
+
 	if err := session.WipePurged(ctx, k); err != nil {
 		return p, fmt.Errorf("%s is forgotten, but its text may still be in the store's files, so run this again: %w",
 			p.ID, err)
@@ -99,6 +103,7 @@ func Purge(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) (p Pu
 	return p, err
 }
 
+// resolveAmong returns the id and kind of the first present or forgotten record that part names.
 func resolveAmong(r *db.Reader, kinds []db.Kind, part string) (id string, kind db.Kind, err error) {
 	for _, kind = range kinds {
 		id, err = r.ResolveInHistory(kind, part)
@@ -123,9 +128,8 @@ func sampleOf(record db.Record) (longest string) {
 		text = recordjson.StatementOf(record).Text
 	}
 
-	for piece := range strings.FieldsFuncSeq(text, func(r rune) bool {
-		return r < ' ' || strings.ContainsRune(`"\<>&@`, r)
-	}) {
+	mayBeEscaped := func(r rune) bool { return r < ' ' || strings.ContainsRune(`"\<>&@`, r) }
+	for piece := range strings.FieldsFuncSeq(text, mayBeEscaped) {
 		if len(piece) > len(longest) && len(piece) >= 12 {
 			longest = piece
 		}
@@ -133,19 +137,26 @@ func sampleOf(record db.Record) (longest string) {
 	return longest[:min(len(longest), 120)]
 }
 
-func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string) ([]Holder, error) {
+// backupsHolding returns the store's backups that have a record, or an earlier version of it. It is never nil.
+func backupsHolding(ctx context.Context, k *kernel.Kernel, kind db.Kind, id string) ([]Holder, error) {
 	holders := []Holder{}
 	backups, err := List(k.Options)
 	for _, b := range backups {
 		// One that cannot be read may hold anything.
-		if holds, err := db.HoldsTraceOf(ctx, b.Path, p.Kind, p.ID); holds || err != nil {
+		if holds, err := db.HoldsTraceOf(ctx, b.Path, kind, id); holds || err != nil {
 			holders = append(holders, Holder{"backup", b.Path})
 		}
 	}
+	return holders, err
+}
+
+// holdersOf returns the places that may still have a purged text. It lists what it can, also beside an error.
+func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string) ([]Holder, error) {
+	holders, listErr := backupsHolding(ctx, k, p.Kind, p.ID)
 
 	var remotes []remote.Remote
 	var sources, bundles []string
-	err = kernel.FirstError(err, k.Store.View(ctx, func(r *db.Reader) (err error) {
+	readErr := k.Store.View(ctx, func(r *db.Reader) (err error) {
 		if sources, bundles, err = r.SourcesOf(p.ID); err != nil {
 			return err
 		}
@@ -159,7 +170,7 @@ func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string
 		}
 		remotes, err = remote.List(r)
 		return err
-	}))
+	})
 
 	for _, path := range lists.Distinct(sources, bundles) {
 		if fspath.Exists(path) && (slices.Contains(sources, path) || fileHolds(path, []string{p.ID})) {
@@ -168,7 +179,8 @@ func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string
 	}
 
 	for _, r := range remotes {
-		if (r.Base != "" || r.SyncedAt != 0 || len(r.Sent) > 0) && (p.Kind != db.KindEpisode || r.Episodes) {
+		wasUsed := r.Base != "" || r.SyncedAt != 0 || len(r.Sent) > 0
+		if wasUsed && (p.Kind != db.KindEpisode || r.Episodes) {
 			holders = append(holders, Holder{"remote", r.URL})
 			if cache := remote.SyncerOf(k, r.Name).Cache; fspath.Exists(cache) {
 				holders = append(holders, Holder{"remote", cache})
@@ -184,7 +196,7 @@ func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string
 			return nil
 		})
 	}
-	return holders, err
+	return holders, kernel.FirstError(listErr, readErr)
 }
 
 // fileHolds reports whether a file has any of some short texts.
@@ -195,9 +207,11 @@ func fileHolds(path string, texts []string) bool {
 	}
 	defer file.Close()
 
+	// The windows overlap, so that a text which one of them cuts is whole in the next.
 	const overlap = 256
+	window := make([]byte, 1<<20)
 
-	for window, at := make([]byte, 1<<20), int64(0); ; at += int64(len(window) - overlap) {
+	for at := int64(0); ; at += int64(len(window) - overlap) {
 		n, err := file.ReadAt(window, at)
 		if slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(window[:n], []byte(text)) }) {
 			return true

@@ -55,13 +55,6 @@ func ForgetSession(ctx context.Context, k *kernel.Kernel, id string) (forgotten 
 			forgotten.ID, err)
 	}
 
-	forgotten.Holders = []Holder{}
-	backups, err := List(k.Options)
-	for _, backup := range backups {
-		// One that cannot be read may hold anything.
-		if holds, err := db.HoldsTraceOf(ctx, backup.Path, db.KindSession, forgotten.ID); holds || err != nil {
-			forgotten.Holders = append(forgotten.Holders, Holder{"backup", backup.Path})
-		}
-	}
+	forgotten.Holders, err = backupsHolding(ctx, k, db.KindSession, forgotten.ID)
 	return forgotten, err
 }

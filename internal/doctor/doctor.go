@@ -58,7 +58,7 @@ func Doctor(ctx context.Context, options kernel.Options) Diagnosis {
 }
 
 func examine(ctx context.Context, k *kernel.Kernel) []Check {
-	health, err := health(ctx, k)
+	health, err := readHealth(ctx, k)
 	if err != nil {
 		return []Check{brokenDatabase(err)}
 	}
@@ -72,12 +72,21 @@ func examine(ctx context.Context, k *kernel.Kernel) []Check {
 
 	return []Check{
 		{Label: "database", OK: true, Detail: k.Store.Path() + " is sound"},
-		checkHome(k), checkBackups(k), checkImport(ctx, k), text, checkIndex(ctx, k), checkProjects(ctx, k),
-		checkPolicy(ctx, k), checkGit(), checkInbox(ctx, k), checkGuidance(ctx, k),
+		checkHome(k),
+		checkBackups(k),
+		checkImport(ctx, k),
+		text,
+		checkIndex(ctx, k),
+		checkProjects(ctx, k),
+		checkPolicy(ctx, k),
+		checkGit(),
+		checkInbox(ctx, k),
+		checkGuidance(ctx, k),
 	}
 }
 
-func health(ctx context.Context, k *kernel.Kernel) (db.Health, error) {
+// readHealth checks the whole database, and gives ErrDamaged for any damage.
+func readHealth(ctx context.Context, k *kernel.Kernel) (db.Health, error) {
 	health, err := kernel.View(ctx, k, (*db.Reader).Check)
 	if err == nil && len(health.Damage) > 0 {
 		err = fmt.Errorf("%w: %s", db.ErrDamaged, strings.Join(health.Damage, "; "))
@@ -95,7 +104,8 @@ func checkBackups(k *kernel.Kernel) Check {
 			all[0].At.UTC().Local().Format("2006-01-02 15:04"))
 	}
 	if fspath.Exists(backup.AttemptStamp(k)) {
-		c.Advice = "The latest automatic backup has not finished. If that stays so, run `agent-kernel backup` to see why."
+		c.Advice = "The latest automatic backup has not finished. " +
+			"If that stays so, run `agent-kernel backup` to see why."
 	}
 	return c
 }
@@ -106,7 +116,8 @@ func brokenDatabase(err error) Check {
 	c := Check{Label: "database", Detail: strings.TrimSuffix(err.Error(), "; run `agent-kernel doctor`")}
 	switch {
 	case errors.Is(err, db.ErrDamaged):
-		c.Advice = "Run `agent-kernel doctor --fix`. It rebuilds the store from what can still be read and from the latest backup, and keeps the damaged file."
+		c.Advice = "Run `agent-kernel doctor --fix`. " +
+			"It rebuilds the store from what can still be read and from the latest backup, and keeps the damaged file."
 	case errors.Is(err, db.ErrTooNew):
 		c.Advice = "Install a newer agent-kernel. This one has not changed the store."
 	case errors.Is(err, db.ErrOtherMachine):
@@ -125,22 +136,47 @@ func checkHome(k *kernel.Kernel) Check {
 	if k.Store.ReadOnly() {
 		c.Detail = k.Home() + " is read-only here, so searches work and nothing can be saved"
 		c.Advice = "To save from a sandbox, allow it to write to this folder."
-	} else if info, err := os.Stat(k.Store.Path()); err == nil && runtime.GOOS != "windows" &&
-		info.Mode().Perm()&0o077 != 0 {
+	} else if isOpenToOthers(k.Store.Path()) {
 		c.Detail = "other users can read " + k.Store.Path()
 		c.Advice = "Run `agent-kernel doctor --fix`."
 	}
 
 	if k.Store.OnNetworkDisk() {
-		c.Detail += "; it is on a network disk, which is safe because only this machine may use it and others are refused"
+		c.Detail += "; it is on a network disk, " +
+			"which is safe because only this machine may use it and others are refused"
 	}
+	return c
+}
+
+// isOpenToOthers reports whether a file's permissions let other users in. Windows has no such permissions.
+func isOpenToOthers(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0
+}
+
+// checkImport fails while an import is pending, because agents do not see those records.
+func checkImport(ctx context.Context, k *kernel.Kernel) Check {
+	c := Check{Label: "JSON import"}
+	pending, err := k.ImportPending(ctx)
+	switch {
+	case err != nil:
+		c.Detail = err.Error()
+	case pending:
+		c.Detail = "pending: " + k.Store.Home() + " holds the npm tool's JSON files"
+		c.Advice = "Run `agent-kernel migrate json`."
+	default:
+		c.OK = true
+		c.Detail = "none is pending"
+	}
+
 	return c
 }
 
 // checkIndex does not fail for the state of the Bleve index, since searches are right without it.
 func checkIndex(ctx context.Context, k *kernel.Kernel) Check {
 	c := Check{Label: "ranking index", OK: true}
-	switch state, err := k.IndexState(ctx, true); {
+	state, err := k.IndexState(ctx, true)
+	switch {
 	case err != nil:
 		c.OK = false
 		c.Detail = err.Error()
@@ -171,7 +207,7 @@ func checkProjects(ctx context.Context, k *kernel.Kernel) Check {
 	var loose int
 	var names []string
 	for _, group := range groups {
-		loose = loose + group.Records
+		loose += group.Records
 		names = append(names, group.Name, fspath.BaseName(group.Folder))
 	}
 
@@ -189,7 +225,8 @@ func checkProjects(ctx context.Context, k *kernel.Kernel) Check {
 		Label:  "projects",
 		OK:     true,
 		Detail: detail,
-		Advice: "Run `agent-kernel project identify` in each project's folder, or assign the memories with `agent-kernel memory assign`.",
+		Advice: "Run `agent-kernel project identify` in each project's folder, " +
+			"or assign the memories with `agent-kernel memory assign`.",
 	}
 }
 
@@ -224,8 +261,8 @@ func checkInbox(ctx context.Context, k *kernel.Kernel) Check {
 
 // checkPolicy is the doctor's look at the rules for the working folder.
 func checkPolicy(ctx context.Context, k *kernel.Kernel) Check {
-	s := kernel.CheckoutAt(k.Options.Dir)
-	p := guard.LoadPolicy(ctx, k, s)
+	checkout := kernel.CheckoutAt(k.Options.Dir)
+	p := guard.LoadPolicy(ctx, k, checkout)
 	if len(p.Problems) > 0 {
 		return Check{
 			Label:  "guard policy",
@@ -235,9 +272,10 @@ func checkPolicy(ctx context.Context, k *kernel.Kernel) Check {
 	}
 
 	own := p.ReadProject()
-	if trusted, _ := kernel.View(ctx, k, func(r *db.Reader) (bool, error) {
-		return guard.Trusts(r, s, own.Loosening)
-	}); own.Digest() != "" && !trusted {
+	trusted, _ := kernel.View(ctx, k, func(r *db.Reader) (bool, error) {
+		return guard.Trusts(r, checkout, own.Loosening)
+	})
+	if own.Digest() != "" && !trusted {
 		return Check{
 			Label:  "guard policy",
 			OK:     true,

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	"agent-kernel/db"
@@ -38,15 +37,21 @@ func Mend(ctx context.Context, options kernel.Options) (done []string, err error
 		return done, err
 	}
 
+	rescued, err := rescue(ctx, options)
+	return append(done, rescued...), err
+}
+
+// rescue rebuilds a damaged database from what can still be read and from the backups, and says what it did.
+func rescue(ctx context.Context, options kernel.Options) (done []string, err error) {
 	kept := backup.BackupPath(options.Home, backup.DamagedCopy)
 	rescued, err := db.Rescue(ctx, kernel.StoreOptions(options), backup.UsableBackups(options), kept)
 	if err != nil {
-		return done, fmt.Errorf("the database is damaged, and could not be rebuilt: %w. `agent-kernel restore FILE` puts a backup of your own in its place",
-			err)
+		return done, fmt.Errorf("the database is damaged, and could not be rebuilt: %w. "+
+			"`agent-kernel restore FILE` puts a backup of your own in its place", err)
 	}
 
-	done = append(done, fmt.Sprintf("Rebuilt the database with the %d records that could be read. The damaged one is kept as %s.",
-		rescued.Salvaged, kept))
+	done = append(done, fmt.Sprintf("Rebuilt the database with the %d records that could be read. "+
+		"The damaged one is kept as %s.", rescued.Salvaged, kept))
 	if rescued.FromBackup > 0 {
 		done = append(done, fmt.Sprintf("Took %d more from %s.", rescued.FromBackup, rescued.Backup))
 	}
@@ -56,21 +61,29 @@ func Mend(ctx context.Context, options kernel.Options) (done []string, err error
 	}
 
 	_, err = backup.AfterReplacement(ctx, options, func(tx *db.Tx) error {
-		// The store may no longer hold all that it has synced, so the next sync must compare everything.
 		remotes, err := remote.List(&tx.Reader)
-		for i := range remotes {
-			if len(rescued.Unreadable) > 0 {
-				remotes[i].Base, remotes[i].Sent = "", nil
+		if err != nil {
+			return err
+		}
+
+		// The store may no longer hold all that it has synced, so the next sync must compare everything.
+		if len(rescued.Unreadable) > 0 {
+			for i := range remotes {
+				remotes[i].Base = ""
+				remotes[i].Sent = nil
 			}
 		}
-		return kernel.FirstError(err, remote.Save(tx, remotes), tx.Audit(db.Decision{Action: "rescue", Detail: kept}))
+		if err := remote.Save(tx, remotes); err != nil {
+			return err
+		}
+		return tx.Audit(db.Decision{Action: "rescue", Detail: kept})
 	})
 
 	return done, err
 }
 
 func mendIndexes(ctx context.Context, k *kernel.Kernel) (rebuilt bool, err error) {
-	health, err := health(ctx, k)
+	health, err := readHealth(ctx, k)
 	if err != nil {
 		return false, err
 	}
@@ -83,15 +96,20 @@ func mendIndexes(ctx context.Context, k *kernel.Kernel) (rebuilt bool, err error
 	return err == nil, err
 }
 
+// makePrivate closes the database and its backups to other users, if the database is open to them.
 func makePrivate(home string) (changed bool) {
 	live := filepath.Join(home, db.FileName)
-	if info, err := os.Stat(live); err != nil || info.Mode().Perm()&0o077 == 0 || runtime.GOOS == "windows" {
+	if !isOpenToOthers(live) {
 		return false
 	}
 
 	for _, path := range []string{live, live + "-wal", live + "-shm", backup.BackupFolder(home)} {
-		if info, err := os.Stat(path); err == nil {
-			changed = os.Chmod(path, info.Mode().Perm()&^0o077) == nil || changed
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		if err := os.Chmod(path, info.Mode().Perm()&^0o077); err == nil {
+			changed = true
 		}
 	}
 	return changed

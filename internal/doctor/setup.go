@@ -82,12 +82,12 @@ func checkHooks(ctx context.Context, in *install.Installer, h host.Name, dir str
 		return []Check{{Label: c.Label, Detail: status.Problem}}
 	}
 
-	if i := slices.IndexFunc(status.Hooks, func(hook install.InstalledHook) bool {
-		return !mayRun(in, hook.Command)
-	}); i >= 0 {
-		c.OK = true
-		c.Detail = notTried + strings.Join(status.Hooks[i].Words, " ")
-		return []Check{c}
+	for _, hook := range status.Hooks {
+		if !mayRun(in, hook.Command) {
+			c.OK = true
+			c.Detail = notTried + strings.Join(hook.Words, " ")
+			return []Check{c}
+		}
 	}
 
 	if err := in.TryHooks(ctx, h, status.Hooks, dir); err != nil {

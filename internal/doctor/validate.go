@@ -68,7 +68,7 @@ func Validate(ctx context.Context, k *kernel.Kernel) (Validation, error) {
 			}
 
 			faults := memory.StatementFaults(s, limit)
-			warnings := []string(nil)
+			var warnings []string
 			if ids[s.ID] {
 				faults = append(faults, "an approved memory has the same id: approve or reject the proposal")
 			}
@@ -87,9 +87,10 @@ func Validate(ctx context.Context, k *kernel.Kernel) (Validation, error) {
 			return nil
 		}
 
-		if err := kernel.FirstError(r.Each(db.KindMemory, db.Filter{Live: true}, check),
-			r.Each(db.KindProposal, db.Filter{Live: true}, check)); err != nil {
-			return v, err
+		for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
+			if err := r.Each(kind, db.Filter{Live: true}, check); err != nil {
+				return v, err
+			}
 		}
 
 		pack, err := db.Get[*db.Config](r, db.ConfigPolicies)
@@ -110,7 +111,7 @@ func ValidateLessons(ctx context.Context, k *kernel.Kernel) (Validation, error) 
 		err := r.Each(db.KindLesson, db.Filter{}, func(record db.Record) error {
 			l := record.(*db.Lesson)
 			faults := kernel.Messages(kernel.OneOf("status", l.Status, db.LessonStatuses()))
-			warnings := []string(nil)
+			var warnings []string
 			if strings.TrimSpace(l.Log()) == "" {
 				faults = append(faults, "it has no output, symptom or signature")
 			}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/config"
@@ -23,10 +22,15 @@ import (
 const FileKind db.Kind = "file"
 
 // sharedFiles are the files and folders for agents that a team commits.
-var sharedFiles = []string{".agent-kernel", ".agents", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "memory", ".mcp.json",
-	"opencode.json", ".claude/settings.json",
-	".claude/rules", ".claude/skills", ".codex", ".gemini", ".cursor", ".windsurf", ".github/copilot-instructions.md",
-	".github/instructions", ".github/hooks", "_meta/handoffs", "_meta/checkpoints"}
+var sharedFiles = []string{
+	".agent-kernel", ".agents", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "memory", ".mcp.json", "opencode.json",
+	".claude/settings.json", ".claude/rules", ".claude/skills", ".codex", ".gemini", ".cursor", ".windsurf",
+	".github/copilot-instructions.md", ".github/instructions", ".github/hooks",
+	"_meta/handoffs", "_meta/checkpoints",
+}
+
+// textExtensions are those of the shared files that are worth reading.
+var textExtensions = []string{".md", ".mdc", ".json", ".toml", ".yaml", ".yml"}
 
 // ValidateProject adds the working folder's settings to a validation. checkSchema finds where they depart from the
 // schema.
@@ -42,33 +46,52 @@ func ValidateProject(
 	}
 
 	home, _ := os.UserHomeDir() // without one, the usual places of homes remain
-	if file, faults := config.Read(root); file.Text != "" || len(faults) > 0 {
-		faults = append(faults, checkSchema(file)...)
-		var others []string
+	v.addConfig(root, home, checkSchema)
+	v.addSharedFiles(ctx, root, home)
+}
 
-		// The readers would repeat the schema's faults in other words.
-		if len(faults) == 0 {
-			if settings := checks.Parse(root, file); settings != nil {
-				faults = settings.Faults
-			}
-			p := policy.Policy{Root: root}
-			p.Add(policy.ProjectFile, p.ReadProject())
-			others = p.Problems
-		}
-
-		faults = append(faults, file.MachinePaths(home, root)...)
-		slices.SortStableFunc(faults, func(a, b textfile.Fault) int { return a.Line - b.Line })
-		v.addFinding(FileKind, config.Name, append(faultTexts(faults), others...), nil)
+// addConfig adds the faults of a project's config.toml, if it has one.
+func (v *Validation) addConfig(root, home string, checkSchema func(config.File) []textfile.Fault) {
+	file, faults := config.Read(root)
+	if file.Text == "" && len(faults) == 0 {
+		return
 	}
+	faults = append(faults, checkSchema(file)...)
+
+	// The gate and the guard read the file only if it fits the schema, or they would repeat its faults in other words.
+	var policyProblems []string
+	if len(faults) == 0 {
+		if settings := checks.Parse(root, file); settings != nil {
+			faults = settings.Faults
+		}
+		p := policy.Policy{Root: root}
+		p.Add(policy.ProjectFile, p.ReadProject())
+		policyProblems = p.Problems
+	}
+
+	faults = append(faults, file.MachinePaths(home, root)...)
+	slices.SortStableFunc(faults, func(a, b textfile.Fault) int { return a.Line - b.Line })
+	v.addFinding(FileKind, config.Name, append(faultTexts(faults), policyProblems...), nil)
+}
+
+// addSharedFiles warns of this machine's own paths in the other files that a team commits.
+func (v *Validation) addSharedFiles(ctx context.Context, root, home string) {
+	const maxFileBytes, maxWarnings = 1 << 20, 10
 
 	names := sharedFilesIn(root)
 	ignored := worktree.Ignored(ctx, root, names)
 	for _, name := range names {
-		if text, err := textfile.Read(path.Join(root, name), 1<<20); err == nil && name != config.Name &&
-			!slices.Contains(ignored, name) {
-			if faults := (config.File{Name: name, Text: text}).MachinePaths(home, root); len(faults) > 0 {
-				v.addFinding(FileKind, name, nil, faultTexts(faults[:min(len(faults), 10)]))
-			}
+		if name == config.Name || slices.Contains(ignored, name) {
+			continue
+		}
+		text, err := textfile.Read(path.Join(root, name), maxFileBytes)
+		if err != nil {
+			continue
+		}
+
+		faults := config.File{Name: name, Text: text}.MachinePaths(home, root)
+		if len(faults) > 0 {
+			v.addFinding(FileKind, name, nil, faultTexts(faults[:min(len(faults), maxWarnings)]))
 		}
 	}
 }
@@ -88,8 +111,7 @@ func sharedFilesIn(root string) (names []string) {
 			if err != nil || len(names) == most {
 				return fs.SkipAll
 			}
-			if entry.Type().IsRegular() &&
-				slices.Contains(strings.Fields(".md .mdc .json .toml .yaml .yml"), path.Ext(name)) {
+			if entry.Type().IsRegular() && slices.Contains(textExtensions, path.Ext(name)) {
 				names = append(names, name)
 			}
 			return nil

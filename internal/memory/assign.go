@@ -37,22 +37,22 @@ func Assign(ctx context.Context, k *kernel.Kernel, a Assignment) (assigned []*db
 		return nil, fault.Invalid("choose the memories in one way: by their ids, with --from, or with --all")
 	}
 
-	err = writeDraft(ctx, k, Draft{Scope: db.ScopeProject, Project: a.Project},
-		func(tx *db.Tx, here kernel.Workspace) error {
-			if assigned, err = a.choose(&tx.Reader); err != nil {
+	target := Draft{Scope: db.ScopeProject, Project: a.Project}
+	err = writeDraft(ctx, k, target, func(tx *db.Tx, here kernel.Workspace) error {
+		if assigned, err = a.choose(&tx.Reader); err != nil {
+			return err
+		}
+
+		for _, memory := range assigned {
+			memory.ProjectID = here.ProjectID()
+			memory.Version = max(memory.Version, 1) + 1
+			memory.UpdatedAt = tx.Now()
+			if err := kernel.Revise(tx, "assign", memory, here.ProjectID()); err != nil {
 				return err
 			}
-
-			for _, memory := range assigned {
-				memory.ProjectID = here.ProjectID()
-				memory.Version = max(memory.Version, 1) + 1
-				memory.UpdatedAt = tx.Now()
-				if err := kernel.Revise(tx, "assign", memory, here.ProjectID()); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		}
+		return nil
+	})
 	return assigned, err
 }
 
@@ -80,8 +80,8 @@ func (a Assignment) choose(r *db.Reader) ([]*db.Memory, error) {
 			return nil, err
 		}
 		if !memory.Unassigned() {
-			return nil, fault.Invalidf("the memory %s applies to %s already: `agent-kernel memory edit --project` moves it",
-				memory.ID, cmp.Or(memory.ProjectID, "every project"))
+			return nil, fault.Invalidf("the memory %s applies to %s already: "+
+				"`agent-kernel memory edit --project` moves it", memory.ID, cmp.Or(memory.ProjectID, "every project"))
 		}
 		if !slices.ContainsFunc(chosen, func(other *db.Memory) bool { return other.ID == memory.ID }) {
 			chosen = append(chosen, memory)

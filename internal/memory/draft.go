@@ -39,7 +39,8 @@ type Draft struct {
 // CheckDraft removes secrets from a draft and refuses values that no memory may have.
 func CheckDraft(k *kernel.Kernel, d *Draft, maxText int) error {
 	if redact.Unclosed(d.Text, redact.Find(d.Text)) {
-		return fault.Invalid("a <private> tag is not closed, so the rest of the text would be lost: close it, or put the tag in backquotes")
+		return fault.Invalid("a <private> tag is not closed, so the rest of the text would be lost: " +
+			"close it, or put the tag in backquotes")
 	}
 
 	k.Redact(append(lists.Pointers(d.Targets, d.Tags, d.Files), &d.Text, &d.Reason)...)
@@ -49,8 +50,9 @@ func CheckDraft(k *kernel.Kernel, d *Draft, maxText int) error {
 	if d.Project != "" {
 		d.Scope = cmp.Or(d.Scope, db.ScopeProject)
 	}
-	if d.Text != "" && strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker,
-		"").Replace(d.Text)) == "" {
+
+	markers := strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker, "")
+	if d.Text != "" && strings.TrimSpace(markers.Replace(d.Text)) == "" {
 		return fault.Invalid("the text is nothing but a secret or a private span, so there is nothing to save")
 	}
 
@@ -58,10 +60,13 @@ func CheckDraft(k *kernel.Kernel, d *Draft, maxText int) error {
 		kernel.OneOf("type", cmp.Or(d.Type, db.TypeRule), db.MemoryTypes()),
 		kernel.OneOf("scope", cmp.Or(d.Scope, db.ScopeGlobal), db.Scopes()),
 		kernel.OneOf("level", cmp.Or(d.Level, db.LevelStandard), db.Levels()),
-		kernel.AtMost("text", maxText, d.Text), kernel.AtMost("reason", MaxReason, d.Reason),
-		kernel.CheckLabels(d.Targets, d.Tags, d.Files))
+		kernel.AtMost("text", maxText, d.Text),
+		kernel.AtMost("reason", MaxReason, d.Reason),
+		kernel.CheckLabels(d.Targets, d.Tags, d.Files),
+	)
 }
 
+// NeedText refuses a text that is empty, or has fewer than least characters.
 func NeedText(text string, least int) error {
 	length := utf8.RuneCountInString(text)
 	if length == 0 {
@@ -147,8 +152,8 @@ func NewStatement(k *kernel.Kernel, tx *db.Tx, d Draft, here kernel.Workspace) (
 func findApproved(r *db.Reader, id string) (*db.Memory, error) {
 	memory, err := FindOwn(r, id)
 	if err == nil && memory.Status != db.StatusApproved {
-		err = fault.Invalidf("the memory %s is %s, so it cannot be superseded: `agent-kernel memory list` shows the current ones",
-			memory.ID, memory.Status)
+		err = fault.Invalidf("the memory %s is %s, so it cannot be superseded: "+
+			"`agent-kernel memory list` shows the current ones", memory.ID, memory.Status)
 	}
 	return memory, err
 }
@@ -165,7 +170,7 @@ func sameStatement[T db.Record](r *db.Reader, s *db.Statement, status string) (T
 	return none, err
 }
 
-// FindOwn is find for a memory that is to be changed, which a mirror of a file cannot be.
+// FindOwn is kernel.Find for a memory that is to be changed. It refuses one that mirrors a repository's file.
 func FindOwn(r *db.Reader, id string) (*db.Memory, error) {
 	memory, err := kernel.Find[*db.Memory](r, id)
 	if err == nil && strings.HasPrefix(memory.ID, db.RepositoryPrefix) {
@@ -183,8 +188,13 @@ func checkoutOf(s *db.Statement) string {
 	return kernel.CheckoutAt(s.Source.Cwd).Repository.Root
 }
 
+// StatementFaults returns a message for each value of a statement that no memory may have.
 func StatementFaults(s *db.Statement, maxText int) []string {
-	return kernel.Messages(kernel.OneOf("type", s.Type, db.MemoryTypes()),
-		kernel.OneOf("scope", s.Scope, db.Scopes()), kernel.OneOf("level", s.Level, db.Levels()),
-		NeedText(strings.TrimSpace(s.Text), 1), kernel.AtMost("text", maxText, s.Text))
+	return kernel.Messages(
+		kernel.OneOf("type", s.Type, db.MemoryTypes()),
+		kernel.OneOf("scope", s.Scope, db.Scopes()),
+		kernel.OneOf("level", s.Level, db.Levels()),
+		NeedText(strings.TrimSpace(s.Text), 1),
+		kernel.AtMost("text", maxText, s.Text),
+	)
 }

@@ -22,8 +22,22 @@ type rememberRequests struct {
 
 const maxRememberRequests = 5
 
-// FindRememberRequests reads the npm tool's trigger phrases at the start of a line. A wish is the rest of that line,
-// or if that is empty, the paragraph below. Quoted code is not the user speaking.
+// separators may stand between a trigger and the text to remember.
+const separators = ":,.-–—،"
+
+// triggers are the phrases that start a request.
+var triggers = []string{
+	"AK remember:", "AK rule:", "remember this", "save this",
+	"خلي دي rule", "احفظها لباقي agents", "احفظ دي",
+}
+
+// remarkVerbs show that "this" is the subject of a remark, as in "remember this is old code".
+var remarkVerbs = []string{
+	"is", "isn't", "was", "has", "will", "can", "may", "might", "needs", "runs", "does", "doesn't",
+}
+
+// FindRememberRequests reads the npm tool's trigger phrases at the start of a line. A request is the rest of that
+// line, or if that is empty, the paragraph below. Quoted code is not the user speaking.
 func FindRememberRequests(prompt string) rememberRequests {
 	found := rememberRequests{onlyCommands: true}
 	fenced := false
@@ -57,13 +71,9 @@ func FindRememberRequests(prompt string) rememberRequests {
 	return found
 }
 
+// cutTrigger returns what follows a trigger phrase, if a line starts with one and means it as a request to remember.
 func cutTrigger(line string) (text string, found bool) {
-	const separators = ":,.-–—،"
-
-	for _, trigger := range []string{
-		"AK remember:", "AK rule:", "remember this", "save this", "خلي دي rule",
-		"احفظها لباقي agents", "احفظ دي",
-	} {
+	for _, trigger := range triggers {
 		if len(line) < len(trigger) || !strings.EqualFold(line[:len(trigger)], trigger) {
 			continue
 		}
@@ -80,26 +90,26 @@ func cutTrigger(line string) (text string, found bool) {
 
 		// "Save this file as a.txt", "remember this bug?" and "remember this is old code" are ordinary requests.
 		verb, _, _ := strings.Cut(strings.ToLower(rest), " ")
-		isRemark := slices.Contains([]string{
-			"is", "isn't", "was", "has", "will", "can", "may", "might", "needs", "runs", "does",
-			"doesn't",
-		},
-			verb)
-
+		isOrdinary := trigger == "save this" || slices.Contains(remarkVerbs, verb) || strings.HasSuffix(rest, "?")
 		separated := rest == "" || strings.IndexAny(rest, separators) == 0 || strings.HasSuffix(trigger, ":")
-		if separated || (trigger != "save this" && !isRemark && !strings.HasSuffix(rest, "?")) {
-			if at := strings.IndexByte(rest, ' '); (at > 0 && strings.Trim(rest[:at], separators) == "") ||
-				strings.Trim(rest, separators) == "" {
-				rest = strings.TrimLeft(rest, separators)
-			}
-			return strings.TrimSpace(strings.TrimPrefix(rest, ":")), true
+		if separated || !isOrdinary {
+			return trimSeparator(rest), true
 		}
 	}
 
 	return "", false
 }
 
-// isRequestLabel knows the words between "save this" and a colon that still make it a wish.
+// trimSeparator removes a leading colon, or punctuation that stands alone. That of "--force" or ".env" stays.
+func trimSeparator(text string) string {
+	firstWord, _, _ := strings.Cut(text, " ")
+	if strings.Trim(firstWord, separators) == "" {
+		text = strings.TrimLeft(text, separators)
+	}
+	return strings.TrimSpace(strings.TrimPrefix(text, ":"))
+}
+
+// isRequestLabel knows the words that may stand between a trigger and a colon, as in "save this for later:".
 func isRequestLabel(label string) bool {
 	switch strings.ToLower(strings.TrimSpace(label)) {
 	case "rule", "as a rule", "preference", "for later", "for next time", "for the future", "please":
@@ -141,12 +151,13 @@ func ProposeRememberRequests(call *session.Call) {
 	}
 }
 
-// proposeRequests puts the wishes in the inbox. It says what became of them, and whether all are there.
+// proposeRequests puts the requests in the inbox. It says what became of them, and whether all are there.
 func proposeRequests(call *session.Call, k *kernel.Kernel, texts []string) (report string, all bool) {
 	from := string(call.Event.Host)
-	if agent, err := kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) {
+	agent, err := kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) {
 		return kernel.LookUpAgent(r, from)
-	}); err == nil && agent == nil {
+	})
+	if err == nil && agent == nil {
 		from = kernel.Person // the words are the user's own, whichever host carried them
 	}
 
@@ -167,8 +178,8 @@ func proposeRequests(call *session.Call, k *kernel.Kernel, texts []string) (repo
 		case saved.Record.Kind() == db.KindMemory:
 			report += fmt.Sprintf("Saved to memory as %s.\n", saved.Record.RecordID())
 		default:
-			report += fmt.Sprintf("Saved as a pending memory proposal. It takes effect once the user runs `agent-kernel approve %s`.\n",
-				saved.Record.RecordID())
+			report += fmt.Sprintf("Saved as a pending memory proposal. "+
+				"It takes effect once the user runs `agent-kernel approve %s`.\n", saved.Record.RecordID())
 		}
 	}
 

@@ -22,7 +22,8 @@ func PendingProposal(ctx context.Context, k *kernel.Kernel, id string) (*db.Prop
 // findPending resolves ids, once each. A part of an id need only be unique among the pending proposals.
 func findPending(r *db.Reader, ids []string, all bool) ([]*db.Proposal, error) {
 	if all == (len(ids) > 0) {
-		return nil, fault.Invalid("name the proposals by id, or ask for all of them, but not both: `agent-kernel inbox` shows the ids")
+		return nil, fault.Invalid("name the proposals by id, or ask for all of them, but not both: " +
+			"`agent-kernel inbox` shows the ids")
 	}
 
 	pending, err := db.List[*db.Proposal](r, db.Filter{Statuses: []string{db.StatusPending}})
@@ -94,7 +95,8 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 		return nil, NeedText("", 1)
 	}
 	if (v.Text != nil || v.Supersedes != "") && len(v.IDs) != 1 {
-		return nil, fault.Invalid("a new text or a memory to supersede fits one proposal only: approve that one by itself")
+		return nil, fault.Invalid("a new text or a memory to supersede fits one proposal only: " +
+			"approve that one by itself")
 	}
 
 	approved := []Approved{}
@@ -181,13 +183,18 @@ func Reject(ctx context.Context, k *kernel.Kernel, v Verdict) (rejected []*db.Pr
 	return rejected, err
 }
 
+// Decide saves a proposal as approved or rejected, and gives the lessons behind it the same status.
 func Decide(tx *db.Tx, proposal *db.Proposal, status, reason string) error {
 	action := "approve"
 	if status == db.StatusRejected {
 		action = "reject"
 	}
+
 	proposal.Status = status
 	proposal.DecidedAt = tx.Now()
 	proposal.DecisionReason = reason
-	return kernel.FirstError(tx.Put(proposal), kernel.Audit(tx, action, proposal, reason), markDecided(tx, proposal))
+	if err := putAndAudit(tx, action, proposal, reason); err != nil {
+		return err
+	}
+	return markDecided(tx, proposal)
 }

@@ -8,7 +8,8 @@ import (
 	"agent-kernel/internal/text/lists"
 )
 
-// LessonReason is also how a proposal of the npm tool names its lesson.
+// LessonReason starts the reason of a proposal that was made from a lesson, and the lesson's id follows. In a
+// proposal of the npm tool, nothing else links the two.
 const LessonReason = "Captured from failure lesson "
 
 // markProposed notes on lessons that they were proposed. The audit table links the proposal to them.
@@ -25,7 +26,10 @@ func markProposed(tx *db.Tx, proposal *db.Proposal, lessonIDs []string) error {
 		lesson.ProposedAt = tx.Now()
 		lesson.ProposedMemoryType = proposal.Type
 		lesson.UpdatedAt = tx.Now()
-		if err := kernel.FirstError(tx.Put(lesson), kernel.Audit(tx, actionPromote, proposal, id)); err != nil {
+		if err := tx.Put(lesson); err != nil {
+			return err
+		}
+		if err := kernel.Audit(tx, actionPromote, proposal, id); err != nil {
 			return err
 		}
 	}

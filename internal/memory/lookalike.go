@@ -30,7 +30,8 @@ func withLookalikes(ctx context.Context, k *kernel.Kernel, saved Saved) Saved {
 	return saved
 }
 
-// Lookalikes is advice, so a failure is only reported: the statement is saved by then.
+// Lookalikes returns a few records that repeat or contradict a statement. They are only advice, and the statement is
+// saved by then, so a failure to find them is reported and is no error.
 func Lookalikes(ctx context.Context, k *kernel.Kernel, s *db.Statement) []Lookalike {
 	const candidates, shown = 12, 3
 

@@ -26,8 +26,8 @@ func readMode(r *db.Reader) (string, error) {
 	var settings struct {
 		Mode string `json:"agentWriteMode"`
 	}
-	if err := kernel.ReadConfig(r, db.ConfigSettings,
-		&settings); err != nil || !slices.Contains(Modes(), settings.Mode) {
+	err := kernel.ReadConfig(r, db.ConfigSettings, &settings)
+	if err != nil || !slices.Contains(Modes(), settings.Mode) {
 		return ModeApproval, err
 	}
 	return settings.Mode, nil
@@ -75,9 +75,10 @@ func approveByMode(tx *db.Tx, proposal *db.Proposal) (*Approved, error) {
 			return nil, err
 		}
 
-		if slices.ContainsFunc(affected, func(s *db.Statement) bool {
+		needsPerson := func(s *db.Statement) bool {
 			return s.ProjectID == "" || s.ProjectID != proposal.ProjectID || s.Level == db.LevelCritical
-		}) {
+		}
+		if slices.ContainsFunc(affected, needsPerson) {
 			return nil, nil
 		}
 	}

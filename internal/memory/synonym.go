@@ -11,6 +11,7 @@ import (
 	"agent-kernel/internal/text/analysis"
 )
 
+// KindSynonym is the kind under which the audit table notes changes to synonyms.
 const KindSynonym db.Kind = "synonym"
 
 // Synonyms returns the user's synonyms.
@@ -26,15 +27,27 @@ func AddSynonym(ctx context.Context, k *kernel.Kernel, s db.Synonym) (db.Synonym
 	}
 
 	s = db.Synonym{Word: analysis.Fold(s.Word), Meaning: analysis.Fold(s.Meaning)}
-	if word, meaning := TermsOf(s.Word), TermsOf(s.Meaning); len(word) == 0 || len(meaning) == 0 ||
-		slices.Equal(word, meaning) {
-		return s, fault.Invalid("a synonym needs two different words or phrases, as in `agent-kernel synonym add k8s kubernetes`")
+	word := TermsOf(s.Word)
+	meaning := TermsOf(s.Meaning)
+	if len(word) == 0 || len(meaning) == 0 || slices.Equal(word, meaning) {
+		return s, fault.Invalid("a synonym needs two different words or phrases, " +
+			"as in `agent-kernel synonym add k8s kubernetes`")
 	}
 
 	return s, k.Write(ctx, func(tx *db.Tx) error {
-		return kernel.FirstError(tx.DeleteSynonym(db.Synonym{Word: s.Meaning, Meaning: s.Word}), tx.PutSynonym(s),
-			tx.Audit(db.Decision{Action: "add", Kind: KindSynonym, RecordID: s.Word, Detail: s.Meaning}))
+		reversed := db.Synonym{Word: s.Meaning, Meaning: s.Word}
+		if err := tx.DeleteSynonym(reversed); err != nil {
+			return err
+		}
+		if err := tx.PutSynonym(s); err != nil {
+			return err
+		}
+		return auditSynonym(tx, "add", s)
 	})
+}
+
+func auditSynonym(tx *db.Tx, action string, s db.Synonym) error {
+	return tx.Audit(db.Decision{Action: action, Kind: KindSynonym, RecordID: s.Word, Detail: s.Meaning})
 }
 
 // RemoveSynonyms removes a pair, or without a Meaning every pair that has the Word on either side.
@@ -54,12 +67,10 @@ func RemoveSynonyms(ctx context.Context, k *kernel.Kernel, which db.Synonym) (re
 			}
 
 			removed = append(removed, s)
-			if err := kernel.FirstError(tx.DeleteSynonym(s), tx.Audit(db.Decision{
-				Action:   "remove",
-				Kind:     KindSynonym,
-				RecordID: s.Word,
-				Detail:   s.Meaning,
-			})); err != nil {
+			if err := tx.DeleteSynonym(s); err != nil {
+				return err
+			}
+			if err := auditSynonym(tx, "remove", s); err != nil {
 				return err
 			}
 		}
@@ -73,6 +84,7 @@ func RemoveSynonyms(ctx context.Context, k *kernel.Kernel, which db.Synonym) (re
 	return removed, err
 }
 
+// TermsOf returns the terms by which a text would be searched.
 func TermsOf(text string) []string {
 	analyser := analysis.Get()
 	defer analyser.Release()
