@@ -21,12 +21,12 @@ const BackgroundVariable = "AGENT_KERNEL_FROM_HOOK"
 
 // fullProgram returns the path of agent-kernel: this program, or the one beside it. PATH is not searched, since
 // another version, or the npm tool, may be first on it.
-func (c exchange) fullProgram() (string, error) {
+func (ex exchange) fullProgram() (string, error) {
 	self, err := os.Executable()
 	if err == nil {
 		self, err = filepath.EvalSymlinks(self)
 	}
-	if err != nil || c.options.Upgrade != nil {
+	if err != nil || ex.options.Upgrade != nil {
 		return self, err
 	}
 
@@ -39,15 +39,15 @@ func (c exchange) fullProgram() (string, error) {
 
 // runFullProgram has the full program answer. It runs as a child rather than in our place, because a fatal error of
 // the Go runtime exits with 2, which hosts would take for a denial.
-func (c exchange) runFullProgram(ctx context.Context) (answer []byte, started bool, err error) {
-	program, err := c.fullProgram()
+func (ex exchange) runFullProgram(ctx context.Context) (answer []byte, started bool, err error) {
+	program, err := ex.fullProgram()
 	if err != nil {
 		return nil, false, err
 	}
 
 	var stdout, stderr bytes.Buffer
-	process := exec.CommandContext(ctx, program, append([]string{"hook"}, c.options.Args...)...)
-	process.Stdin = bytes.NewReader(c.payload)
+	process := exec.CommandContext(ctx, program, append([]string{"hook"}, ex.options.Args...)...)
+	process.Stdin = bytes.NewReader(ex.payload)
 	process.Stdout = &stdout
 	process.Stderr = &stderr
 	process.WaitDelay = gitcmd.WaitDelay
@@ -62,26 +62,26 @@ func (c exchange) runFullProgram(ctx context.Context) (answer []byte, started bo
 }
 
 // startFull starts a command of the full program, and does not wait for it.
-func (c exchange) startFull(args ...string) error {
-	program, err := c.fullProgram()
+func (ex exchange) startFull(args ...string) error {
+	program, err := ex.fullProgram()
 	if err != nil {
 		return err
 	}
-	return background.Start(program, c.home, []string{kernel.HomeVariable + "=" + c.home, BackgroundVariable + "=1"},
-		args...)
+	environment := []string{kernel.HomeVariable + "=" + ex.home, BackgroundVariable + "=1"}
+	return background.Start(program, ex.home, environment, args...)
 }
 
 // syncTranscript saves the conversation as an episode once it is over. OpenCode tells only when it is idle.
-func (c exchange) syncTranscript() error {
-	sync := []string{"episode", "sync", "--agent", string(c.event.Host)}
-	switch e := c.event; e.Host {
+func (ex exchange) syncTranscript() error {
+	sync := []string{"episode", "sync", "--agent", string(ex.event.Host)}
+	switch e := ex.event; e.Host {
 	case host.Claude, host.Codex, host.Gemini:
 		if e.Kind == host.SessionEnd && e.Transcript != "" {
-			return c.startFull(append(sync, "--transcript", e.Transcript)...)
+			return ex.startFull(append(sync, "--transcript", e.Transcript)...)
 		}
 	case host.OpenCode:
 		if e.Kind == host.TurnEnd && e.Session != "" {
-			return c.startFull(append(sync, "--session", e.Session)...)
+			return ex.startFull(append(sync, "--session", e.Session)...)
 		}
 	}
 

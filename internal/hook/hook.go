@@ -1,5 +1,5 @@
-// Package hook is the front end for the hooks of coding agents: it reads one payload, asks package kernel for a
-// verdict and prints that in the host's dialect.
+// Package hook is the front end for the hooks of coding agents: it reads one payload, runs the steps for its event
+// and prints their verdict in the host's dialect.
 //
 // It fails open, except on a call that is too large for the guard. Whatever goes wrong is logged, nothing goes to
 // standard error, and the exit code is always 0: hosts read other codes, and some read standard error, as a verdict.
@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
@@ -54,35 +55,48 @@ type exchange struct {
 
 // Run answers one event. The caller must then exit with 0, which also ends any work that ran out of time.
 func Run(ctx context.Context, options Options) {
-	home, homeErr := kernel.FindHome()
+	home, err := kernel.FindHome()
+	if err != nil {
+		return // there is no store to ask, and no log to write to
+	}
+
 	name, event, err := parseArgs(options.Args)
-	c := exchange{options: options, home: home, event: host.Event{Host: name, Name: event}}
-	if err == nil && homeErr == nil {
-		if strings.EqualFold(event, "PreToolUse") || event == "BeforeTool" {
-			c.early = session.OpenEarly(ctx, home)
-		}
-		input := &countingReader{from: options.Stdin}
-		c.payload, err = within(ctx, inputTimeout, input.readPayload)
-		if err != nil && input.count.Load() > largePayloadBytes {
-			answer, _ := c.answerFromOutline(ctx, strings.NewReader("")) // err is the cause to log
-			_, _ = options.Stdout.Write(answer)
-		}
+	ex := exchange{options: options, home: home, event: host.Event{Host: name, Name: event}}
+	if err == nil {
+		err = ex.readAndRespond(ctx)
 	}
 
-	if err == nil && homeErr == nil {
-		var answer []byte
-		answer, err = c.respond(ctx)
-		_, _ = options.Stdout.Write(answer) // a host that has stopped listening needs no answer
-	}
-
-	if err != nil && homeErr == nil {
+	if err != nil {
 		kernel.LogHookError(home, kernel.HookError{
 			Time:    time.Now().UTC(),
 			Host:    string(name),
-			Event:   c.event.Name,
+			Event:   ex.event.Name,
 			Message: err.Error(),
 		})
 	}
+}
+
+// readAndRespond reads the payload and prints the answer. The error is only for the log.
+func (ex *exchange) readAndRespond(ctx context.Context) (err error) {
+	if strings.EqualFold(ex.event.Name, "PreToolUse") || ex.event.Name == "BeforeTool" {
+		ex.early = session.OpenEarly(ctx, ex.home)
+	}
+
+	input := &countingReader{from: ex.options.Stdin}
+	ex.payload, err = within(ctx, inputTimeout, input.readPayload)
+
+	var answer []byte
+	switch {
+	case err == nil:
+		answer, err = ex.respond(ctx)
+	case input.count.Load() > largePayloadBytes:
+		answer, _ = ex.answerFromOutline(ctx, strings.NewReader("")) // err is the cause to log
+	default:
+		return err
+	}
+
+	_, _ = ex.options.Stdout.Write(answer) // a host that has stopped listening needs no answer
+	return err
 }
 
 // parseArgs reads [EVENT] [--host HOST]. Without a host it is Claude Code, the only one that the npm tool knew.
@@ -120,15 +134,14 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 
 	ended := make(chan ending, 1)
 	go func() {
-		var end ending
-		defer func() {
-			if cause := recover(); cause != nil {
-				end.err = fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
-			}
-			ended <- end
-		}()
 		debug.SetPanicOnFault(true) // a mapped index file may be cut short
-		end.value, end.err = work(ctx)
+
+		var end ending
+		end.err = fault.RecoverPanic(func() (err error) {
+			end.value, err = work(ctx)
+			return err
+		})
+		ended <- end
 	}()
 
 	// The grace lets work that watches ctx stop its child processes first.
@@ -138,7 +151,8 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 	case end := <-ended:
 		return end.value, end.err
 	case <-time.After(limit + grace):
-		return *new(T), fmt.Errorf("gave up after %v", limit)
+		var none T
+		return none, fmt.Errorf("gave up after %v", limit)
 	}
 }
 
@@ -153,64 +167,69 @@ func timeLimit(e host.Event) time.Duration {
 }
 
 // respond decodes the payload and answers it. Its size must never be what lets a tool past the guard.
-func (c *exchange) respond(ctx context.Context) ([]byte, error) {
-	if len(c.payload) > maxPayloadBytes {
-		answer, err := c.answerFromOutline(ctx, io.MultiReader(bytes.NewReader(c.payload), c.options.Stdin))
+func (ex *exchange) respond(ctx context.Context) ([]byte, error) {
+	if len(ex.payload) > maxPayloadBytes {
+		answer, err := ex.answerFromOutline(ctx, io.MultiReader(bytes.NewReader(ex.payload), ex.options.Stdin))
 		return answer, errors.Join(errTooLarge, err)
 	}
 
 	started := time.Now()
-	given := *c
+	given := *ex // a copy, since decoding that runs out of time goes on while c changes
 	event, err := within(ctx, inputTimeout, func(context.Context) (host.Event, error) {
 		return given.event.Host.Decode(given.event.Name, given.payload)
 	})
 	if event.Host != "" {
-		c.event = event
+		ex.event = event
 	}
-	isLarge := len(c.payload) > largePayloadBytes
+
+	isLarge := len(ex.payload) > largePayloadBytes
 	if err != nil && isLarge {
-		answer, outlineErr := c.answerFromOutline(ctx, bytes.NewReader(c.payload))
+		answer, outlineErr := ex.answerFromOutline(ctx, bytes.NewReader(ex.payload))
 		return answer, errors.Join(err, outlineErr)
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	limit := timeLimit(c.event) - time.Since(started)
+	limit := timeLimit(ex.event) - time.Since(started)
 	deadline := time.Now().Add(limit)
-	answer, err := within(ctx, limit, c.answer)
-	if isLarge && len(answer) == 0 && c.event.Kind == host.BeforeTool && time.Now().After(deadline) {
-		return unjudged(c.event), err
+	answer, err := within(ctx, limit, ex.answer)
+	if isLarge && len(answer) == 0 && ex.event.Kind == host.BeforeTool && time.Now().After(deadline) {
+		return unjudged(ex.event), err
 	}
 	return answer, err
 }
 
-func (c exchange) answer(ctx context.Context) ([]byte, error) {
+// answer runs the event's steps, here or in the full program, and encodes their verdict for the host.
+func (ex exchange) answer(ctx context.Context) ([]byte, error) {
 	dir, _ := os.Getwd() // only for a payload that names no folder
 	options := session.CallOptions{
 		Options: kernel.Options{
-			Home:                c.home,
+			Home:                ex.home,
 			Dir:                 dir,
-			Upgrade:             c.options.Upgrade,
-			Index:               c.options.Index,
-			Markdown:            c.options.Markdown,
-			RefreshInBackground: func() error { return c.startFull("reindex", "--refresh") },
+			Upgrade:             ex.options.Upgrade,
+			Index:               ex.options.Index,
+			Markdown:            ex.options.Markdown,
+			RefreshInBackground: func() error { return ex.startFull("reindex", "--refresh") },
 		},
-		StartFull: c.startFull,
-		Early:     c.early,
+		StartFull: ex.startFull,
+		Early:     ex.early,
 	}
 
-	isLean := c.options.Upgrade == nil
-	verdict, err := Answer(ctx, options, c.event, isLean)
+	isLean := ex.options.Upgrade == nil
+	verdict, err := Answer(ctx, options, ex.event, isLean)
 	if errors.Is(err, ErrHandOver) {
-		answer, started, failed := c.runFullProgram(ctx)
+		answer, started, failed := ex.runFullProgram(ctx)
 		if started {
 			return answer, failed
 		}
 
 		// The full program is missing. FTS5 alone gives the same answers, more slowly.
-		verdict, err = Answer(ctx, options, c.event, false)
+		verdict, err = Answer(ctx, options, ex.event, false)
 		err = errors.Join(failed, err)
 	}
-	return c.event.Encode(verdict), errors.Join(err, c.syncTranscript())
+
+	answer := ex.event.Encode(verdict)
+	syncErr := ex.syncTranscript()
+	return answer, errors.Join(err, syncErr)
 }

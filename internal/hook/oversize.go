@@ -39,18 +39,18 @@ func (r *countingReader) readPayload(context.Context) ([]byte, error) {
 
 // answerFromOutline answers a payload that is too large to decode. Its outline tells what kind of event it is.
 // A command or an edit cannot be judged, and is stopped. The done-gate and the seals need no more than the outline.
-func (c *exchange) answerFromOutline(ctx context.Context, whole io.Reader) ([]byte, error) {
+func (ex *exchange) answerFromOutline(ctx context.Context, whole io.Reader) ([]byte, error) {
 	outline, _ := within(ctx, inputTimeout, func(ctx context.Context) ([]byte, error) {
 		return outlineOf(ctx, whole), nil
 	})
 
 	// Without an outline, the event that the arguments name still counts.
-	event, err := c.event.Host.Decode(c.event.Name, outline)
+	event, err := ex.event.Host.Decode(ex.event.Name, outline)
 	if err != nil {
 		return nil, err
 	}
-	c.event = event
-	c.payload = outline
+	ex.event = event
+	ex.payload = outline
 
 	tool := event.Tool
 	isUnguarded := tool.Action == host.Other && tool.Name != ""
@@ -59,7 +59,7 @@ func (c *exchange) answerFromOutline(ctx context.Context, whole io.Reader) ([]by
 	case event.Kind == host.BeforeTool && !isUnguarded && !isKnownRead:
 		return unjudged(event), nil
 	case event.Kind == host.BeforeTool, event.Kind == host.TurnEnd, event.Kind == host.SessionEnd:
-		return within(ctx, timeLimit(event), c.answer)
+		return within(ctx, timeLimit(event), ex.answer)
 	}
 	return nil, nil
 }
@@ -68,7 +68,8 @@ func (c *exchange) answerFromOutline(ctx context.Context, whole io.Reader) ([]by
 func unjudged(event host.Event) []byte {
 	return event.Encode(host.Verdict{
 		Decision: host.Deny,
-		Reason:   "Stopped by the guard. This call is too large to be checked. Split it into smaller calls, or have a short program write the data.",
+		Reason: "Stopped by the guard. This call is too large to be checked. " +
+			"Split it into smaller calls, or have a short program write the data.",
 	})
 }
 
@@ -86,7 +87,10 @@ func outlineOf(ctx context.Context, payload io.Reader) []byte {
 	)
 	input := bufio.NewReaderSize(payload, 64<<10)
 
-	for count := 0; count%checkEvery != 0 || ctx.Err() == nil; count++ {
+	for count := 0; ; count++ {
+		if count%checkEvery == 0 && ctx.Err() != nil {
+			break
+		}
 		c, err := input.ReadByte()
 		if err != nil {
 			break

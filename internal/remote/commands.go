@@ -27,6 +27,7 @@ const DefaultRemoteBranch = "agent-kernel"
 
 var errNoRemote = fault.Invalid("there is no remote: add one with `agent-kernel remote add URL`")
 
+// SyncerOf returns the syncer of the remote with a name.
 func SyncerOf(k *kernel.Kernel, name string) *Syncer {
 	return &Syncer{Store: k.Store, Name: name, Cache: filepath.Join(k.Home(), "remotes", name+".git")}
 }
@@ -47,6 +48,7 @@ func lockRemotes(ctx context.Context, k *kernel.Kernel) (unlock func(), err erro
 	return func() { lock.Close() }, nil
 }
 
+// changeRemotes saves the list of remotes as change leaves it, and notes the action on r in the audit table.
 func changeRemotes(
 	ctx context.Context,
 	k *kernel.Kernel,
@@ -62,18 +64,17 @@ func changeRemotes(
 
 	return k.Write(ctx, func(tx *db.Tx) error {
 		remotes, err := List(&tx.Reader)
-		if err == nil {
-			remotes, err = change(tx, remotes)
-		}
 		if err != nil {
 			return err
 		}
+		if remotes, err = change(tx, remotes); err != nil {
+			return err
+		}
 
-		return kernel.FirstError(Save(tx, remotes), tx.Audit(db.Decision{
-			Action:   action,
-			RecordID: r.Name,
-			Detail:   r.URL,
-		}))
+		if err := Save(tx, remotes); err != nil {
+			return err
+		}
+		return tx.Audit(db.Decision{Action: action, RecordID: r.Name, Detail: r.URL})
 	})
 }
 
@@ -83,12 +84,13 @@ func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
 	r.Branch = cmp.Or(r.Branch, DefaultRemoteBranch)
 	r.URL = strings.TrimSpace(r.URL)
 	if _, secrets := redact.Storable(r.URL); len(secrets) > 0 {
-		return r, fault.Invalid("the URL holds a password or a token: leave that to git's credential helper, or use SSH")
+		return r, fault.Invalid("the URL holds a password or a token: " +
+			"leave that to git's credential helper, or use SSH")
 	}
 	if r.URL == "" || r.URL[0] == '-' || strings.ContainsAny(r.URL, "\n\x00") {
 		return r, fault.Invalidf("%q is no git URL", r.URL)
 	}
-	if gitcmd.Command(ctx, k.Home(), "check-ref-format", "refs/heads/"+r.Branch).Run() != nil {
+	if err := gitcmd.Command(ctx, k.Home(), "check-ref-format", "refs/heads/"+r.Branch).Run(); err != nil {
 		return r, fault.Invalidf("git does not take %q as the name of a branch", r.Branch)
 	}
 
@@ -106,9 +108,12 @@ func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
 			r.Project = here.ProjectID()
 			return nil
 		})
-		if err != nil || r.Project == "" {
-			return r, cmp.Or(err, fault.Invalidf("%q is neither a folder nor a project: `agent-kernel project list` shows the projects",
-				given))
+		if err != nil {
+			return r, err
+		}
+		if r.Project == "" {
+			return r, fault.Invalidf("%q is neither a folder nor a project: "+
+				"`agent-kernel project list` shows the projects", given)
 		}
 	}
 
@@ -126,7 +131,8 @@ func Add(ctx context.Context, k *kernel.Kernel, r Remote) (Remote, error) {
 				return nil, fault.Invalidf("the remote %s uses that branch already: choose another with --branch",
 					other.Name)
 			case other.Project == r.Project:
-				return nil, fault.Invalidf("the remote %s carries these records already, and a record travels by only one: remove it, or narrow this one with --project", other.Name)
+				return nil, fault.Invalidf("the remote %s carries these records already, "+
+					"and a record travels by only one: remove it, or narrow this one with --project", other.Name)
 			}
 		}
 		return append(remotes, r), nil
@@ -145,12 +151,14 @@ func Remove(ctx context.Context, k *kernel.Kernel, name string) (removed Remote,
 
 		removed = chosen[0]
 		if removed.Project != "" {
-			if err := KeepSeparate(tx, removed.Project); err != nil {
+			if err := keepSeparate(tx, removed.Project); err != nil {
 				return nil, err
 			}
 		}
-		return slices.DeleteFunc(remotes,
-			func(r Remote) bool { return r.Name == name }), os.RemoveAll(SyncerOf(k, name).Cache)
+		if err := os.RemoveAll(SyncerOf(k, name).Cache); err != nil {
+			return nil, err
+		}
+		return slices.DeleteFunc(remotes, func(r Remote) bool { return r.Name == name }), nil
 	})
 	return removed, err
 }
@@ -193,17 +201,29 @@ func SyncAll(ctx context.Context, k *kernel.Kernel, name string, dryRun bool) (r
 		report, syncErr := syncer.Sync(ctx)
 
 		if len(report.Purged) > 0 && !dryRun {
-			purge := func(tx *db.Tx) error {
-				_, err := session.PurgeQuotes(tx, report.Purged)
-				return err
-			}
-			syncErr = errors.Join(syncErr, session.FoldJournals(ctx, k, failure.SaveWaiting), k.Write(ctx, purge),
-				session.WipePurged(ctx, k))
+			syncErr = errors.Join(syncErr, finishPurges(ctx, k, report.Purged))
 		}
-		results = append(results, SyncResult{report, strings.Join(kernel.Messages(syncErr), "")})
+
+		result := SyncResult{Report: report}
+		if syncErr != nil {
+			result.Error = syncErr.Error()
+		}
+		results = append(results, result)
 	}
 
 	return results, err
+}
+
+// finishPurges erases what a sync has purged from the sessions that quote it, and from the store's files.
+// Every step runs even if an earlier one fails, so that as little as possible stays.
+func finishPurges(ctx context.Context, k *kernel.Kernel, purged []db.Revision) error {
+	foldErr := session.FoldJournals(ctx, k, failure.SaveWaiting)
+	quotesErr := k.Write(ctx, func(tx *db.Tx) error {
+		_, err := session.PurgeQuotes(tx, purged)
+		return err
+	})
+	wipeErr := session.WipePurged(ctx, k)
+	return errors.Join(foldErr, quotesErr, wipeErr)
 }
 
 // Status is a remote, and what has changed here since its last sync. Unsent is nil if only a sync can tell.
@@ -221,9 +241,9 @@ func Statuses(ctx context.Context, k *kernel.Kernel, name string) ([]Status, err
 	}
 
 	for _, r := range remotes {
-		unsent, failure := SyncerOf(k, r.Name).Unsent(ctx)
+		unsent, unsentErr := SyncerOf(k, r.Name).Unsent(ctx)
 		statuses = append(statuses, Status{r, unsent})
-		err = cmp.Or(err, failure)
+		err = cmp.Or(err, unsentErr)
 	}
 	return statuses, err
 }

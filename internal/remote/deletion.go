@@ -168,9 +168,13 @@ func (m *merger) receiveDeletion(k key, base, ours, theirs version) error {
 
 	if ours.record != nil {
 		m.report.Received.Deleted++
-		err := errors.Join(m.tx.Forget(k.kind, k.id), m.audit("forget", k, ""),
-			m.noteLostEdit(k, ours.record, base, theirs))
-		if err != nil {
+		if err := m.tx.Forget(k.kind, k.id); err != nil {
+			return err
+		}
+		if err := m.audit("forget", k, ""); err != nil {
+			return err
+		}
+		if err := m.noteLostEdit(k, ours.record, base, theirs); err != nil {
 			return err
 		}
 	}
@@ -202,7 +206,8 @@ func (m *merger) purge(k key) error {
 		if err != nil {
 			return err
 		}
-		m.report.Purged = append(append(m.report.Purged, versions...), db.Revision{Record: last})
+		m.report.Purged = append(m.report.Purged, versions...)
+		m.report.Purged = append(m.report.Purged, db.Revision{Record: last})
 
 		if _, err := m.tx.ForgetAndPurge(k.kind, k.id); err != nil {
 			return err
@@ -245,7 +250,8 @@ func (m *merger) noteLostEdit(k key, record db.Record, base, deleted version) er
 		return m.conflict(k, "", "it was purged on one machine and changed on another, so it is gone with the change")
 	case !deleted.purged && deleted.seen.Last == 0 && base.record == nil && versionNumber(record) > 1 &&
 		wording(record) != "":
-		return m.conflict(k, "", "it was forgotten on one machine, perhaps before an edit on another, which stays in that one's history")
+		return m.conflict(k, "", "it was forgotten on one machine, perhaps before an edit on another, "+
+			"which stays in that one's history")
 	}
 	return nil
 }

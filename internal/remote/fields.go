@@ -1,7 +1,6 @@
 package remote
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -46,13 +45,18 @@ func (f fields) record(kind db.Kind) (db.Record, error) {
 	record := kind.New()
 	*carriedOf(record) = f[carriedField]
 	encoded, err := json.Marshal(raw)
-	return record, cmp.Or(err, json.Unmarshal(encoded, record))
+	if err != nil {
+		return record, err
+	}
+	return record, json.Unmarshal(encoded, record)
 }
 
 func sameFields(a, b db.Record) bool { return maps.Equal(fieldsOf(a), fieldsOf(b)) }
 
 // substance lists what a person would mind losing. All else is counts, times and labels.
-var substance = strings.Fields("text type level scope projectId title summary rootCause fixRecipe preventionRule")
+var substance = []string{
+	"text", "type", "level", "scope", "projectId", "title", "summary", "rootCause", "fixRecipe", "preventionRule",
+}
 
 // counters lists the fields whose increases add up.
 var counters = []string{"occurrences", "answered", "flakyPasses"}

@@ -27,8 +27,8 @@ func checkFormat(repo *repository, files tree) error {
 	if files[formatFile] == "" {
 		const starters = 3 // a new repository may have a README, a licence and a .gitignore
 		if len(files) > starters && !hasRecords(files) {
-			return fmt.Errorf("the branch %s holds other files and no records: add the remote again with a --branch of its own",
-				repo.remote.Branch)
+			return fmt.Errorf("the branch %s holds other files and no records: "+
+				"add the remote again with a --branch of its own", repo.remote.Branch)
 		}
 		return nil
 	}
@@ -128,6 +128,7 @@ func projectOf(record db.Record) *string {
 	project, _ := outsideJSON(record)
 	return project
 }
+
 func carriedOf(record db.Record) *string {
 	_, carried := outsideJSON(record)
 	return carried
@@ -151,7 +152,7 @@ func (s *scope) encode(record db.Record) ([]byte, error) {
 // errInvalid marks a file that is left alone.
 var errInvalid = errors.New("is no valid record")
 
-// load reads a record's file. The id "" is a file that is not there.
+// load reads a record's file by the id of its content. The blob "" stands for a file that is not there.
 func (s *scope) load(repo *repository, k key, blob string) (v version, err error) {
 	if blob == "" {
 		return v, nil
@@ -201,7 +202,8 @@ func (s *scope) decode(k key, content []byte) (v version, err error) {
 		return v, errors.New("its status is unknown")
 	}
 
-	*carriedOf(v.record), *projectOf(v.record) = f.Carried, s.projectFor(f.Project)
+	*carriedOf(v.record) = f.Carried
+	*projectOf(v.record) = s.projectFor(f.Project)
 	if *projectOf(v.record) == "" {
 		v.stranger = f.Project
 	}

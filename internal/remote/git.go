@@ -20,9 +20,10 @@ import (
 )
 
 const (
-	fetchedRef, outgoingRef = "refs/agent-kernel/fetched", "refs/agent-kernel/outgoing"
-	writerTrailer           = "Sync-Writer: "
-	networkTimeout          = 10 * time.Minute
+	fetchedRef     = "refs/agent-kernel/fetched"
+	outgoingRef    = "refs/agent-kernel/outgoing"
+	writerTrailer  = "Sync-Writer: "
+	networkTimeout = 10 * time.Minute
 	// maxFileBytes leaves room for the largest episode, with its escapes.
 	maxFileBytes = 128 << 20
 )
@@ -55,10 +56,13 @@ func blobID(content []byte) string {
 
 func (r *repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	// Naming the folder keeps git from taking a damaged cache for a part of some repository above it.
-	return gitcmd.Command(ctx, r.dir, append([]string{
-		"--git-dir=.", "-c", "gc.autoDetach=false", "-c", "maintenance.autoDetach=false", "-c",
-		"core.ignoreCase=false",
-	}, args...)...)
+	settings := []string{
+		"--git-dir=.",
+		"-c", "gc.autoDetach=false",
+		"-c", "maintenance.autoDetach=false",
+		"-c", "core.ignoreCase=false",
+	}
+	return gitcmd.Command(ctx, r.dir, append(settings, args...)...)
 }
 
 func (r *repository) git(args ...string) (string, error) {
@@ -90,30 +94,19 @@ func (r *repository) prepare() error {
 // fetch returns the branch's tip, which is "" if there is no such branch yet, and its commits, newest first.
 func (r *repository) fetch() (tip string, history []string, err error) {
 	r.close()
-	branch := "refs/heads/" + r.remote.Branch
-	download := func() (listed string, err error) {
-		err = r.prepare()
-		if err == nil {
-			listed, err = r.git("ls-remote", "--", r.remote.URL, branch)
-		}
-		if err != nil || !strings.Contains(listed, "\t"+branch+"\n") {
-			return "", err
-		}
-		if _, err = r.git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", r.remote.URL,
-			"+"+branch+":"+fetchedRef); err != nil {
-			return listed, err
-		}
-		if _, err = r.files(fetchedRef); err != nil {
-			return listed, err
-		}
 
-		return r.git("rev-list", "--topo-order", fetchedRef, "--")
-	}
-
-	listed, err := download()
-	// If the remote has answered, or git cannot even start here, the cache may be at fault.
-	if err != nil && (listed != "" || r.prepare() != nil) && os.RemoveAll(r.dir) == nil {
-		listed, err = download()
+	listed, err := r.download()
+	if err != nil {
+		// If the remote has answered, or git cannot even start here, the cache may be at fault.
+		suspectCache := listed != ""
+		if !suspectCache {
+			suspectCache = r.prepare() != nil
+		}
+		if suspectCache {
+			if removeErr := os.RemoveAll(r.dir); removeErr == nil {
+				listed, err = r.download()
+			}
+		}
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("fetch from %s: %w", r.remote.URL, err)
@@ -126,13 +119,42 @@ func (r *repository) fetch() (tip string, history []string, err error) {
 	return tip, history, nil
 }
 
+// download brings the branch into the cache, and lists its commits. If the remote has the branch but it cannot be
+// fetched or read, the remote's own listing comes with the error.
+func (r *repository) download() (listed string, err error) {
+	if err := r.prepare(); err != nil {
+		return "", err
+	}
+
+	branch := "refs/heads/" + r.remote.Branch
+	listed, err = r.git("ls-remote", "--", r.remote.URL, branch)
+	if err != nil || !strings.Contains(listed, "\t"+branch+"\n") {
+		return "", err
+	}
+
+	refspec := "+" + branch + ":" + fetchedRef
+	_, err = r.git("fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", r.remote.URL, refspec)
+	if err != nil {
+		return listed, err
+	}
+	if _, err := r.files(fetchedRef); err != nil {
+		return listed, err
+	}
+
+	return r.git("rev-list", "--topo-order", fetchedRef, "--")
+}
+
 // signedSince reports whether a writer made any of the commits after base.
 func (r *repository) signedSince(base, tip, writer string) (bool, error) {
 	if tip == base || writer == "" {
 		return false, nil
 	}
-	found, err := r.git("rev-list", "-1", "--fixed-strings", "--grep="+writerTrailer+writer,
-		strings.TrimPrefix(base+".."+tip, ".."), "--")
+
+	commits := tip
+	if base != "" {
+		commits = base + ".." + tip
+	}
+	found, err := r.git("rev-list", "-1", "--fixed-strings", "--grep="+writerTrailer+writer, commits, "--")
 	return found != "", err
 }
 
@@ -227,9 +249,15 @@ func (r *repository) commit(
 	if err == nil {
 		fmt.Fprintln(stream, "done")
 	}
-	if err := errors.Join(err, stream.Flush(), input.Close(), importer.Wait()); err != nil {
+
+	// Git must be waited for, whatever has failed.
+	flushErr := stream.Flush()
+	closeErr := input.Close()
+	waitErr := importer.Wait()
+	if err := errors.Join(err, flushErr, closeErr, waitErr); err != nil {
 		return "", fmt.Errorf("make a commit in %s: %w %s", r.dir, err, complaints.String())
 	}
+
 	commit, err := r.git("rev-parse", "--verify", outgoingRef)
 	return strings.TrimSpace(commit), err
 }

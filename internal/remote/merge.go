@@ -32,6 +32,7 @@ func (m *merger) receive(base string, files tree) error {
 	if err != nil {
 		return err
 	}
+
 	var added, changed []key
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		k, isRecord := keyOf(name)
@@ -89,6 +90,7 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 	if err != nil {
 		return err
 	}
+
 	m.scope.placeBeside(ours.record, &theirs)
 	for _, record := range []db.Record{theirs.record, ours.record} {
 		if record != nil && !m.scope.carries(record) {
@@ -100,6 +102,7 @@ func (m *merger) receiveOne(k key, baseBlob string, files tree) error {
 			return err
 		}
 	}
+
 	base, err := m.scope.load(m.repo, k, baseBlob)
 	if err != nil && !errors.Is(err, errInvalid) {
 		return err
@@ -130,8 +133,8 @@ func (m *merger) merge(base, ours, theirs fields) (merged fields, clashes []stri
 	if m.rewound && base != nil {
 		base = maps.Clone(base)
 		for _, name := range counters {
-			base[name] = encoded(max(decoded[int](base[name]),
-				min(decoded[int](ours[name]), decoded[int](theirs[name]))))
+			countedByBoth := min(decoded[int](ours[name]), decoded[int](theirs[name]))
+			base[name] = encoded(max(decoded[int](base[name]), countedByBoth))
 		}
 	}
 	return mergeFields(base, ours, theirs)
@@ -154,8 +157,11 @@ func (m *merger) add(record db.Record, files tree) error {
 		return m.tx.Put(record)
 	}
 	whole, err := m.unsentTwin(theirs, files)
-	if err != nil || whole == nil {
-		return cmp.Or(err, m.tx.Put(record))
+	if err != nil {
+		return err
+	}
+	if whole == nil {
+		return m.tx.Put(record)
 	}
 
 	ourView := m.scope.view(whole)
@@ -167,8 +173,14 @@ func (m *merger) add(record db.Record, files tree) error {
 	if record, err = m.scope.withWithheld(record, whole); err != nil {
 		return err
 	}
-	return errors.Join(m.tx.Forget(db.KindLesson, whole.ID),
-		m.audit("merge", key{db.KindLesson, whole.ID}, theirs.ID), m.tx.Put(record))
+
+	if err := m.tx.Forget(db.KindLesson, whole.ID); err != nil {
+		return err
+	}
+	if err := m.audit("merge", key{db.KindLesson, whole.ID}, theirs.ID); err != nil {
+		return err
+	}
+	return m.tx.Put(record)
 }
 
 // unsentTwin returns this machine's lesson on the same error of the same command, if the branch does not have it, or
@@ -201,21 +213,18 @@ func (m *merger) unsentTwin(theirs *db.Lesson, files tree) (*db.Lesson, error) {
 	return nil, nil
 }
 
+// combine merges a record that both sides hold. whole is this machine's record, with what the remote may not have.
 func (m *merger) combine(k key, base version, whole, theirRecord db.Record) (err error) {
 	ourRecord := m.scope.view(whole)
 	ours := fieldsOf(ourRecord)
 	was := fieldsOf(withEvidenceOf(ourRecord, m.scope.view(base.record)))
 	theirs := fieldsOf(withEvidenceOf(ourRecord, m.scope.view(theirRecord)))
 
-	// Stores that were filled from one source have no base, but a first version was never edited.
-	if a, b := decoded[int](ours["version"]), decoded[int](theirs["version"]); was == nil &&
-		k.kind == db.KindMemory && min(a, b) <= 1 && max(a, b) > 1 {
-		was = ours
-		if a > b {
-			was = theirs
-		}
+	if was == nil && k.kind == db.KindMemory {
+		was = uneditedSide(ours, theirs)
 	}
 	merged, clashes := m.merge(was, ours, theirs)
+
 	var record db.Record
 	switch {
 	case k.kind == db.KindLesson:
@@ -226,15 +235,16 @@ func (m *merger) combine(k key, base version, whole, theirRecord db.Record) (err
 			merged[name] = theirs[name]
 		}
 		record, err = merged.record(k.kind)
-		err = cmp.Or(err, m.keepCopy(k, ours))
+		if err == nil {
+			err = m.keepCopy(k, ours)
+		}
 	default:
 		record, err = merged.record(k.kind)
 	}
-	if decisions := []string{decoded[string](ours["status"]), decoded[string](theirs["status"])}; err == nil &&
-		k.kind == db.KindProposal &&
-		slices.Contains(decisions, db.StatusApproved) &&
-		slices.Contains(decisions, db.StatusRejected) && was["status"] != ours["status"] {
-		err = m.conflict(k, "", "it was approved on one machine and rejected on another; the memory stays until somebody forgets it")
+
+	if err == nil && k.kind == db.KindProposal && decidedBothWays(was, ours, theirs) {
+		err = m.conflict(k, "", "it was approved on one machine and rejected on another; "+
+			"the memory stays until somebody forgets it")
 	}
 	if err != nil || sameFields(record, ourRecord) {
 		return err
@@ -250,6 +260,28 @@ func (m *merger) combine(k key, base version, whole, theirRecord db.Record) (err
 	return m.tx.Revise(record, actionSync)
 }
 
+// uneditedSide returns the side that is still at its first version while the other is not, or nil.
+// Stores that were filled from one source have no base, and that side can stand in for it.
+func uneditedSide(ours, theirs fields) fields {
+	ourVersion := decoded[int](ours["version"])
+	theirVersion := decoded[int](theirs["version"])
+
+	switch {
+	case ourVersion <= 1 && theirVersion > 1:
+		return ours
+	case theirVersion <= 1 && ourVersion > 1:
+		return theirs
+	}
+	return nil
+}
+
+// decidedBothWays reports whether one side approved a proposal and the other rejected it, ours since the base.
+func decidedBothWays(base, ours, theirs fields) bool {
+	decisions := []string{decoded[string](ours["status"]), decoded[string](theirs["status"])}
+	return slices.Contains(decisions, db.StatusApproved) && slices.Contains(decisions, db.StatusRejected) &&
+		base["status"] != ours["status"]
+}
+
 // keepBothRemedies lets a lesson hold both causes or fixes, since a copy of it would split its count.
 func (m *merger) keepBothRemedies(k key, merged, ours fields, clashes []string) (db.Record, error) {
 	for _, name := range clashes {
@@ -257,8 +289,8 @@ func (m *merger) keepBothRemedies(k key, merged, ours fields, clashes []string) 
 		case "fixRecipe":
 			merged[name] = encoded(mergeSets(nil, decoded[[]string](ours[name]), decoded[[]string](merged[name])))
 		case "rootCause", "preventionRule":
-			merged[name] = encoded(strings.TrimSpace(decoded[string](merged[name]) + "\n" +
-				decoded[string](ours[name])))
+			both := decoded[string](merged[name]) + "\n" + decoded[string](ours[name])
+			merged[name] = encoded(strings.TrimSpace(both))
 		}
 	}
 
@@ -282,16 +314,21 @@ func (m *merger) keepCopy(k key, ours fields) error {
 
 	copied := maps.Clone(ours)
 	id := fmt.Sprintf("%s-conflict-%.4x", k.id, sha256.Sum256([]byte(encoded(ours))))
-	copied["id"], copied[carriedField] = encoded(id), ""
+	copied["id"] = encoded(id)
+	copied[carriedField] = ""
 	record, err := copied.record(kind)
 	if err != nil {
 		return err
 	}
 
-	if s := recordjson.StatementOf(record); k.kind == db.KindMemory {
+	if k.kind == db.KindMemory {
+		s := recordjson.StatementOf(record)
 		s.Status = db.StatusPending
 		s.Supersedes = k.id
 		s.Reason = "Another version of " + k.id + ", from a sync."
 	}
-	return errors.Join(m.tx.Put(record), m.conflict(k, id, outcome))
+	if err := m.tx.Put(record); err != nil {
+		return err
+	}
+	return m.conflict(k, id, outcome)
 }

@@ -167,6 +167,7 @@ func (s *Syncer) Sync(ctx context.Context) (Report, error) {
 	return report, fmt.Errorf("other machines kept pushing first, so run this again: %w", err)
 }
 
+// round merges the branch as it is at tip into the store, and then sends what still differs.
 func (s *Syncer) round(ctx context.Context, repo *repository, tip string, history []string, report *Report) error {
 	files, err := repo.files(tip)
 	if err != nil {
@@ -200,7 +201,9 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 			received.Warnings = append(received.Warnings,
 				"this store was restored or copied, so where both sides have counted an error the higher count stays")
 		}
-		if err := (&merger{tx, scope, repo, &received, rewound}).receive(base, files); err != nil {
+
+		m := &merger{tx: tx, scope: scope, repo: repo, report: &received, rewound: rewound}
+		if err := m.receive(base, files); err != nil {
 			return err
 		}
 
@@ -231,6 +234,7 @@ func (s *Syncer) round(ctx context.Context, repo *repository, tip string, histor
 	return s.send(ctx, repo, tip, files, report)
 }
 
+// send commits what differs from the branch's files, and pushes that.
 func (s *Syncer) send(ctx context.Context, repo *repository, tip string, files tree, report *Report) error {
 	var counts Counts
 	commit, err := repo.commit(tip, func(put func(path string, content []byte) error) error {
@@ -250,23 +254,12 @@ func (s *Syncer) send(ctx context.Context, repo *repository, tip string, files t
 	}
 
 	if commit != tip {
-		for _, step := range []func() error{
-			func() error {
-				return s.change(ctx, func(_ *db.Tx, scope *scope) error {
-					scope.Sent = append(scope.Sent, commit)
-					return nil
-				})
-			},
-			func() error { return s.reach("noted") },
-			func() error { return repo.push(commit) },
-			func() error {
-				report.Sent = counts
-				return s.reach("pushed")
-			},
-		} {
-			if err := step(); err != nil {
-				return err
-			}
+		if err := s.noteAndPush(ctx, repo, commit); err != nil {
+			return err
+		}
+		report.Sent = counts
+		if err := s.reach("pushed"); err != nil {
+			return err
 		}
 	}
 
@@ -278,6 +271,22 @@ func (s *Syncer) send(ctx context.Context, repo *repository, tip string, files t
 		}
 		return nil
 	})
+}
+
+// noteAndPush notes a commit first, so that after an interruption the next sync knows it if it did arrive.
+func (s *Syncer) noteAndPush(ctx context.Context, repo *repository, commit string) error {
+	err := s.change(ctx, func(_ *db.Tx, scope *scope) error {
+		scope.Sent = append(scope.Sent, commit)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	if err := s.reach("noted"); err != nil {
+		return err
+	}
+	return repo.push(commit)
 }
 
 func (s *Syncer) reach(step string) error {
@@ -309,10 +318,10 @@ func (s *Syncer) change(ctx context.Context, work func(*db.Tx, *scope) error) er
 
 // baseIn returns the newest commit of a history whose content the store has held, or "".
 func (r Remote) baseIn(history []string) string {
-	if i := slices.IndexFunc(history, func(commit string) bool {
-		return commit == r.Base || slices.Contains(r.Sent, commit)
-	}); i >= 0 {
-		return history[i]
+	for _, commit := range history {
+		if commit == r.Base || slices.Contains(r.Sent, commit) {
+			return commit
+		}
 	}
 	return ""
 }

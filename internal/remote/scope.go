@@ -2,9 +2,7 @@ package remote
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -32,6 +30,7 @@ func scopeOf(r *db.Reader, name string) (*scope, error) {
 	if i < 0 {
 		return nil, fmt.Errorf("there is no remote %q: `agent-kernel remote status` lists them", name)
 	}
+
 	s := &scope{Remote: remotes[i]}
 	s.others = slices.Delete(remotes, i, i+1)
 	if s.aliases, err = r.ProjectIDs(); err != nil {
@@ -56,8 +55,8 @@ func (s *scope) kinds() []db.Kind {
 	return kinds
 }
 
-// carries reports whether a record is of this remote's share, whatever view then lets go. None is in two, or its
-// counts could go round in a circle.
+// carries reports whether a record belongs to this remote, however much of it the remote's audience may have. No
+// record belongs to two remotes, or its counts could go round in a circle.
 func (s *scope) carries(record db.Record) bool {
 	if recordjson.IsCheckoutDraft(record) {
 		return false
@@ -91,6 +90,7 @@ func (s *scope) projectFor(ref *projectRef) string {
 	if ref == nil {
 		return ""
 	}
+
 	same := func(a, b string) bool { return a != "" && a == b }
 	sameHistory := func(p *db.Project) bool { return same(ref.RootCommit, p.RootCommit) }
 	sameName := func(p *db.Project) bool { return strings.EqualFold(ref.Name, cmp.Or(p.Name, p.ID)) }
@@ -142,112 +142,28 @@ func (s *scope) placeBeside(ours db.Record, theirs *version) {
 // adopt makes a project that has no folder here yet. A clone of it is recognised later.
 func (s *scope) adopt(tx *db.Tx, ref *projectRef) (string, error) {
 	base := project.Slug(ref.Name)
-	for id, n := base, 2; ; id, n = fmt.Sprintf("%.58s-%d", base, n), n+1 {
+	id := base
+	for n := 2; ; n++ {
 		taken, err := tx.CurrentProjectID(id)
 		if err != nil {
 			return "", err
 		}
-
 		if taken == "" {
-			p := &db.Project{
-				ID:          id,
-				Name:        ref.Name,
-				Remote:      ref.Remote,
-				RootCommit:  ref.RootCommit,
-				Fingerprint: ref.Fingerprint,
-				CreatedAt:   tx.Now(),
-				UpdatedAt:   tx.Now(),
-			}
-
-			s.projects = append(s.projects, p)
-			return id, tx.Put(p)
+			break
 		}
-	}
-}
-
-// unsent counts the records that differ from a commit's files, and gives put their new content, unless it is nil.
-func (s *scope) unsent(
-	r *db.Reader,
-	repo *repository,
-	files tree,
-	put func(path string, content []byte) error,
-) (counts Counts, err error) {
-	send := func(count *int, k key, content []byte) error {
-		*count++
-		if put == nil {
-			return nil
-		}
-		return put(k.path(), content)
+		id = fmt.Sprintf("%.58s-%d", base, n)
 	}
 
-	absent := maps.Clone(files)
-	for _, kind := range s.kinds() {
-		err := r.Each(kind, db.Filter{}, func(record db.Record) error {
-			k := key{kind, record.RecordID()}
-			name := k.path()
-			delete(absent, name)
-			if !s.carries(record) {
-				return nil
-			}
-			record = s.view(record)
-			if record == nil {
-				return nil
-			}
-			content, err := s.encode(record)
-			if err != nil || files[name] == blobID(content) {
-				return err
-			}
-			// Another machine spells the same record with its own word for the project.
-			theirs, err := s.load(repo, k, files[name])
-			s.placeBeside(record, &theirs)
-			switch {
-			case errors.Is(err, errInvalid):
-				return nil
-			case err != nil:
-				return err
-			case theirs.record == nil:
-				return send(&counts.Added, k, content)
-			case !s.carries(theirs.record):
-				return nil
-			}
-
-			theirView := s.view(theirs.record)
-			record = withLaterRepair(record, theirView)
-			if sameFields(withEvidenceOf(record, theirView), record) {
-				return nil
-			}
-			if content, err = s.encode(record); err != nil {
-				return err
-			}
-			return send(&counts.Changed, k, content)
-		})
-		if err != nil {
-			return counts, err
-		}
+	p := &db.Project{
+		ID:          id,
+		Name:        ref.Name,
+		Remote:      ref.Remote,
+		RootCommit:  ref.RootCommit,
+		Fingerprint: ref.Fingerprint,
+		CreatedAt:   tx.Now(),
+		UpdatedAt:   tx.Now(),
 	}
 
-	for _, name := range slices.Sorted(maps.Keys(absent)) {
-		k, isRecord := keyOf(name)
-		if !isRecord || !slices.Contains(s.kinds(), k.kind) {
-			continue
-		}
-
-		ours, err := localVersion(r, k)
-		if err != nil {
-			return counts, err
-		}
-		if ours.deletedAt == 0 {
-			continue
-		}
-
-		theirs, err := s.load(repo, k, files[name])
-		if err == nil && s.owesDeletion(ours, theirs) {
-			err = send(&counts.Deleted, k, ours.deletionFile().encode())
-		}
-		if err != nil && !errors.Is(err, errInvalid) {
-			return counts, err
-		}
-	}
-
-	return counts, nil
+	s.projects = append(s.projects, p)
+	return id, tx.Put(p)
 }

@@ -10,8 +10,8 @@ import (
 // separateSetting lists the projects that once had a remote of their own. Their records never go to the personal one.
 const separateSetting = "separate-projects"
 
-// KeepSeparate notes that a project has had a remote of its own, which is being removed.
-func KeepSeparate(tx *db.Tx, projectID string) error {
+// keepSeparate notes that a project has had a remote of its own, which is being removed.
+func keepSeparate(tx *db.Tx, projectID string) error {
 	ids, err := separateProjects(&tx.Reader)
 	if err != nil || slices.Contains(ids, projectID) {
 		return err
