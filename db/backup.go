@@ -30,7 +30,9 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	defer os.Remove(partial.Name())
 
 	_, err = s.pool.ExecContext(ctx, "VACUUM INTO ?", partial.Name())
-	if err = errors.Join(classify(err), partial.Sync(), partial.Close()); err != nil {
+	syncErr := partial.Sync()
+	closeErr := partial.Close()
+	if err := errors.Join(classify(err), syncErr, closeErr); err != nil {
 		return err
 	}
 	return os.Rename(partial.Name(), path)
@@ -85,8 +87,10 @@ func openCopy(ctx context.Context, options Options, path string) (s scratch, err
 func checkIsStore(ctx context.Context, options Options) error {
 	pool := openFile(filepath.Join(options.Home, FileName), "mode=rw")
 	defer pool.Close()
+
+	const query = "SELECT count(*) FROM sqlite_schema WHERE name IN ('memories', 'proposals', 'tombstones')"
 	var tables int
-	err := pool.QueryRowContext(ctx, "SELECT count(*) FROM sqlite_schema WHERE name IN ('memories', 'proposals', 'tombstones')").Scan(&tables)
+	err := pool.QueryRowContext(ctx, query).Scan(&tables)
 	if err == nil && tables < 3 {
 		return errors.New("it is no store of agent-kernel")
 	}
@@ -106,7 +110,8 @@ func (s *Store) requireSound(ctx context.Context) error {
 // copyDatabase takes the write-ahead log along, if there is one.
 func copyDatabase(from, to string) error {
 	err := safefile.Copy(from, to)
-	if logErr := safefile.Copy(from+"-wal", to+"-wal"); err == nil && !errors.Is(logErr, fs.ErrNotExist) {
+	logErr := safefile.Copy(from+"-wal", to+"-wal")
+	if err == nil && !errors.Is(logErr, fs.ErrNotExist) {
 		return logErr
 	}
 	return err
@@ -158,8 +163,9 @@ func (s scratch) replace(ctx context.Context, options Options, keepAs string) er
 	if errors.Is(err, ErrOtherMachine) {
 		return err
 	}
-	if errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooNew) ||
-		(err != nil && live == nil && !errors.Is(err, ErrBusy) && !errors.Is(err, ErrReadOnly)) {
+
+	cannotOpen := err != nil && live == nil && !errors.Is(err, ErrBusy) && !errors.Is(err, ErrReadOnly)
+	if cannotOpen || errors.Is(err, ErrDamaged) || errors.Is(err, ErrTooNew) {
 		return s.takePlace(ctx, options.Home, keepAs)
 	}
 	return err
@@ -221,7 +227,10 @@ func (s scratch) takePlace(ctx context.Context, home, keepAs string) error {
 	if err := switchToWAL(ctx, ready); err != nil {
 		return err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Dir(keepAs), 0o700), copyDatabase(live, keepAs)); err != nil {
+
+	folderErr := os.MkdirAll(filepath.Dir(keepAs), 0o700)
+	copyErr := copyDatabase(live, keepAs)
+	if err := errors.Join(folderErr, copyErr); err != nil {
 		return fmt.Errorf("keep the present database as %s: %w", keepAs, err)
 	}
 
@@ -237,8 +246,10 @@ func (s scratch) takePlace(ctx context.Context, home, keepAs string) error {
 func HoldsTraceOf(ctx context.Context, path string, kind Kind, id string) (holds bool, err error) {
 	pool := openFile(path, "immutable=1")
 	defer pool.Close()
-	query := "SELECT EXISTS (SELECT 1 FROM history WHERE record_id = ?1 UNION ALL SELECT 1 FROM proposals WHERE id = ?1 UNION ALL SELECT 1 FROM " +
-		kind.table().name + " WHERE id = ?1)"
+
+	query := `SELECT EXISTS (SELECT 1 FROM history WHERE record_id = ?1
+		UNION ALL SELECT 1 FROM proposals WHERE id = ?1
+		UNION ALL SELECT 1 FROM ` + kind.table().name + " WHERE id = ?1)"
 	err = pool.QueryRowContext(ctx, query, id).Scan(&holds)
 	return holds, classify(err)
 }
@@ -256,6 +267,7 @@ func switchToWAL(ctx context.Context, path string) error {
 
 // UsedBytes returns the size that a backup would have, at most.
 func (r *Reader) UsedBytes() (size int64, err error) {
-	err = r.row("SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size").Scan(&size)
+	err = r.row(`SELECT (page_count - freelist_count) * page_size
+		FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&size)
 	return size, err
 }

@@ -13,7 +13,8 @@ type Health struct {
 // Check reads the whole database to verify it.
 func (r *Reader) Check() (h Health, err error) {
 	h.Damage, err = values[string](r, `SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check <> 'ok'
-		UNION ALL SELECT 'a row of ' || "table" || ' refers to a missing row of ' || parent FROM pragma_foreign_key_check LIMIT 20`)
+		UNION ALL SELECT 'a row of ' || "table" || ' refers to a missing row of ' || parent
+		FROM pragma_foreign_key_check LIMIT 20`)
 	if err != nil {
 		return h, err
 	}
@@ -31,12 +32,14 @@ func (r *Reader) Check() (h Health, err error) {
 			texts = "SELECT episode, part FROM episode_parts"
 		}
 
-		const documents, seqs = "SELECT record, part FROM documents WHERE kind = ?1", "SELECT seq FROM documents WHERE kind = ?1"
-
+		const documents = "SELECT record, part FROM documents WHERE kind = ?1"
+		const seqs = "SELECT seq FROM documents WHERE kind = ?1"
 		rows := "SELECT rowid FROM " + ftsTable(kind)
+		query := "SELECT " + countExcept(texts, documents) + " + " + countExcept(documents, texts) +
+			" + " + countExcept(seqs, rows) + " + " + countExcept(rows, seqs)
+
 		var differences int
-		if err := r.row("SELECT "+countExcept(texts, documents)+" + "+countExcept(documents, texts)+" + "+
-			countExcept(seqs, rows)+" + "+countExcept(rows, seqs), kind).Scan(&differences); err != nil {
+		if err := r.row(query, kind).Scan(&differences); err != nil {
 			return h, err
 		}
 		if differences > 0 {

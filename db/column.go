@@ -37,15 +37,15 @@ type scrubber struct {
 }
 
 func (s *scrubber) text(text string) string {
-	clean, found := s.patterns.Text(strings.ToValidUTF8(text, "\uFFFD"))
+	redacted, found := s.patterns.Text(strings.ToValidUTF8(text, "\uFFFD"))
 	s.note(found)
-	return clean
+	return redacted
 }
 
 func (s *scrubber) json(raw []byte) []byte {
-	clean, found := s.patterns.JSON(raw)
+	redacted, found := s.patterns.JSON(raw)
 	s.note(found)
-	return clean
+	return redacted
 }
 
 func (s *scrubber) note(found []redact.Finding) {
@@ -95,12 +95,12 @@ func (f list) Scan(stored any) error {
 	return decodeColumn(stored, f.to)
 }
 func (f list) value(s *scrubber) (any, error) {
-	clean := make([]string, len(*f.to))
+	redacted := make([]string, len(*f.to))
 	for i, item := range *f.to {
-		clean[i] = s.text(item)
+		redacted[i] = s.text(item)
 	}
-	*f.to = clean
-	return jsonList(clean), nil
+	*f.to = redacted
+	return jsonList(redacted), nil
 }
 
 // object is any other value that is stored as JSON.
@@ -124,11 +124,11 @@ func (f object[T]) value(s *scrubber) (any, error) {
 	}
 
 	raw := strings.TrimSuffix(encoded.String(), "\n")
-	clean := string(s.json([]byte(raw)))
-	if clean == raw {
+	redacted := string(s.json([]byte(raw)))
+	if redacted == raw {
 		return raw, nil
 	}
-	return clean, f.Scan(clean)
+	return redacted, f.Scan(redacted)
 }
 
 // carried is JSON that only import and export understand, or nothing.

@@ -17,13 +17,13 @@ import (
 // what was deleted after it, and a damaged database may no longer, so a rescue and a restore ask this file.
 const deletionLog = "deletions.jsonl"
 
-// fate is what last happened to a record that has had a tombstone.
-type fate string
+// outcome is what last happened to a record that has had a tombstone.
+type outcome string
 
 const (
-	fateForgotten fate = "forgotten"
-	fatePurged    fate = "purged"
-	fateBack      fate = "back"
+	outcomeForgotten outcome = "forgotten"
+	outcomePurged    outcome = "purged"
+	outcomeBack      outcome = "back"
 )
 
 type recordKey struct {
@@ -34,14 +34,14 @@ type recordKey struct {
 // deletion is one line of the log.
 type deletion struct {
 	recordKey
-	Fate fate `json:"fate"`
-	At   Time `json:"at"`
+	Outcome outcome `json:"fate"`
+	At      Time    `json:"at"`
 }
 
-// noteFate queues a line for the log. Projects are left out: their tombstones only stand for aliases.
-func (tx *Tx) noteFate(kind Kind, id string, f fate, at Time) {
+// noteOutcome queues a line for the log. Projects are left out: their tombstones only stand for aliases.
+func (tx *Tx) noteOutcome(kind Kind, id string, last outcome, at Time) {
 	if kind != KindProject {
-		tx.deletions = append(tx.deletions, deletion{recordKey{kind, id}, f, at})
+		tx.deletions = append(tx.deletions, deletion{recordKey{kind, id}, last, at})
 	}
 }
 
@@ -67,7 +67,9 @@ func (tx *Tx) logDeletions() error {
 		return fmt.Errorf("note what was forgotten: %w", err)
 	}
 	_, err = lines.WriteTo(file)
-	return errors.Join(err, file.Sync(), file.Close())
+	syncErr := file.Sync()
+	closeErr := file.Close()
+	return errors.Join(err, syncErr, closeErr)
 }
 
 // readDeletions returns the last line on each record. It passes over lines that are damaged.
@@ -100,8 +102,8 @@ func (tx *Tx) levelDeletionLog() error {
 	}
 
 	for _, d := range buried {
-		if was := logged[d.recordKey].Fate; was != d.Fate && was != fatePurged {
-			tx.noteFate(d.Kind, d.ID, d.Fate, d.At)
+		if was := logged[d.recordKey].Outcome; was != d.Outcome && was != outcomePurged {
+			tx.noteOutcome(d.Kind, d.ID, d.Outcome, d.At)
 		}
 	}
 
@@ -110,8 +112,8 @@ func (tx *Tx) levelDeletionLog() error {
 		if err != nil {
 			return err
 		}
-		if held && d.Fate == fateForgotten {
-			tx.noteFate(d.Kind, d.ID, fateBack, tx.now)
+		if held && d.Outcome == outcomeForgotten {
+			tx.noteOutcome(d.Kind, d.ID, outcomeBack, tx.now)
 		}
 	}
 	return nil
@@ -131,16 +133,16 @@ func levelDeletionLogIn(ctx context.Context, options Options) error {
 // buryAll makes the tombstones that some deletions call for. Records that this store holds are left alone.
 func (tx *Tx) buryAll(deletions iter.Seq[deletion]) error {
 	for d := range deletions {
-		if d.Fate == fateBack {
+		if d.Outcome == outcomeBack {
 			continue
 		}
 		if err := tx.MarkForgotten(d.Kind, d.ID, d.At); err != nil {
 			return err
 		}
 
-		if d.Fate == fatePurged {
-			if err := tx.exec("UPDATE tombstones SET purged = TRUE WHERE kind = ? AND record_id = ?", d.Kind,
-				d.ID); err != nil {
+		if d.Outcome == outcomePurged {
+			const query = "UPDATE tombstones SET purged = TRUE WHERE kind = ? AND record_id = ?"
+			if err := tx.exec(query, d.Kind, d.ID); err != nil {
 				return err
 			}
 		}
@@ -153,7 +155,7 @@ func (s scratch) repeatPurges(ctx context.Context, deletions []deletion) (erased
 	ids := map[string]bool{}
 	err = s.Update(ctx, func(tx *Tx) error {
 		for _, d := range deletions {
-			if d.Fate != fatePurged {
+			if d.Outcome != outcomePurged {
 				continue
 			}
 

@@ -83,7 +83,8 @@ func splitParts(text string) []string {
 
 		end := earliest + cut + 1
 		if cut < 0 {
-			for end = partBytes; !utf8.RuneStart(text[end]); {
+			end = partBytes
+			for !utf8.RuneStart(text[end]) {
 				end--
 			}
 		}
@@ -116,8 +117,8 @@ func (r *Reader) EpisodeParts(id string) (parts int, err error) {
 func (tx *Tx) putParts(pk int64, parts []string, existed bool) error {
 	if !existed {
 		for i, part := range parts {
-			if err := tx.exec("INSERT INTO episode_parts (episode, part, text) VALUES (?, ?, ?)", pk, i,
-				part); err != nil {
+			const query = "INSERT INTO episode_parts (episode, part, text) VALUES (?, ?, ?)"
+			if err := tx.exec(query, pk, i, part); err != nil {
 				return err
 			}
 		}

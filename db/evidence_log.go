@@ -55,8 +55,8 @@ func (tx *Tx) AppendLog(root string, e *LogEntry) error {
 	e.Actor = s.text(e.Actor)
 	e.Detail = s.json(e.Detail)
 	e.Hash = e.hashAfter(previous)
-	err = tx.exec("INSERT INTO evidence_log (root, at, kind, actor, subject, detail, hash) VALUES (?, ?, ?, ?, ?, ?, ?)",
-		root, e.At, e.Kind, e.Actor, e.Subject, string(e.Detail), e.Hash)
+	err = tx.exec("INSERT INTO evidence_log (root, at, kind, actor, subject, detail, hash) "+
+		"VALUES (?, ?, ?, ?, ?, ?, ?)", root, e.At, e.Kind, e.Actor, e.Subject, string(e.Detail), e.Hash)
 	if err != nil {
 		return err
 	}
@@ -89,12 +89,12 @@ func (r *Reader) Log(q LogQuery) ([]LogEntry, error) {
 	}
 
 	if q.Subject != "" {
-		query = query + " AND subject = ?"
+		query += " AND subject = ?"
 		args = append(args, q.Subject)
 	}
 
 	if q.ID != "" {
-		query = query + " AND substr(hash, 1, 12) = ?"
+		query += " AND substr(hash, 1, 12) = ?"
 		args = append(args, strings.TrimPrefix(q.ID, LogIDPrefix))
 	}
 

@@ -23,8 +23,8 @@ func (tx *Tx) putFiles(kind Kind, pk int64, patterns []string, existed bool) err
 	}
 
 	for _, pattern := range patterns {
-		if err := tx.exec("INSERT OR IGNORE INTO record_files (kind, record, pattern, is_glob) VALUES (?, ?, ?, ?)",
-			kind, pk, filepattern.Clean(pattern), filepattern.IsGlob(pattern)); err != nil {
+		const query = "INSERT OR IGNORE INTO record_files (kind, record, pattern, is_glob) VALUES (?, ?, ?, ?)"
+		if err := tx.exec(query, kind, pk, filepattern.Clean(pattern), filepattern.IsGlob(pattern)); err != nil {
 			return err
 		}
 	}

@@ -73,7 +73,14 @@ func everyKind(condition string) byKind {
 }
 
 func dateColumn(kind Kind) string {
-	if column := (byKind{"r.created_at", "r.last_seen_at", "r.created_at", "r.started_at", "r.at"}).of(kind); column != "" {
+	columns := byKind{
+		statement:   "r.created_at",
+		lesson:      "r.last_seen_at",
+		episode:     "r.created_at",
+		session:     "r.started_at",
+		observation: "r.at",
+	}
+	if column := columns.of(kind); column != "" {
 		return column
 	}
 	return "r.pk"
@@ -82,7 +89,7 @@ func dateColumn(kind Kind) string {
 // conditions renders a filter as SQL over a table called r.
 func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	where := []string{"TRUE"}
-	args := []any(nil)
+	var args []any
 	add := func(set bool, value any, conditions byKind) {
 		if !set {
 			return
@@ -124,9 +131,12 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(f.Level != "", f.Level, byKind{statement: "r.level = ?1"})
 	add(f.Scope != "", f.Scope, byKind{statement: "iif(r.scope = 'project', 'project', 'global') = ?1"})
 	add(len(f.Agents) > 0, jsonList(f.Agents), byKind{
-		"lower(r.proposed_by)" + anyCase + " OR lower(r.created_by)" + anyCase,
-		"lower(r.agent)" + anyCase, "lower(r.agent)" + anyCase, "lower(r.agent_id)" + anyCase,
-		"lower(r.agent_id)" + anyCase})
+		statement:   "lower(r.proposed_by)" + anyCase + " OR lower(r.created_by)" + anyCase,
+		lesson:      "lower(r.agent)" + anyCase,
+		episode:     "lower(r.agent)" + anyCase,
+		session:     "lower(r.agent_id)" + anyCase,
+		observation: "lower(r.agent_id)" + anyCase,
+	})
 	for _, tag := range f.Tags {
 		add(true, tag, byKind{statement: tagged, lesson: tagged, episode: tagged})
 	}

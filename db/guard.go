@@ -34,18 +34,20 @@ func (tx *Tx) AddGuardRequest(g *GuardRequest) error {
 	rand.Read(random[:])
 	g.ID = hex.EncodeToString(random[:])
 	g.At = tx.now
-	return tx.exec("INSERT INTO guard_requests (id, at, host, folder, action, digest, level, findings) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+	return tx.exec("INSERT INTO guard_requests (id, at, host, folder, action, digest, level, findings) "+
+		"VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
 		g.ID, g.At, g.Host, s.text(g.Folder), s.text(g.Action), g.Digest, g.Level, string(s.json(g.Findings)))
 }
 
 func (r *Reader) guardRequests(where string, args ...any) ([]GuardRequest, error) {
+	query := `SELECT id, at, host, folder, action, digest, level, findings, allowed_until, used_at
+		FROM guard_requests WHERE ` + where
 	return collect(r, func(g *GuardRequest) []any {
 		return []any{
 			&g.ID, &g.At, &g.Host, &g.Folder, &g.Action, &g.Digest, &g.Level, asJSON(&g.Findings),
 			&g.AllowedUntil, &g.UsedAt,
 		}
-	}, "SELECT id, at, host, folder, action, digest, level, findings, allowed_until, used_at FROM guard_requests WHERE "+
-		where, args...)
+	}, query, args...)
 }
 
 // GuardRequests returns the latest requests, newest first.
@@ -76,13 +78,15 @@ func (tx *Tx) AllowGuardRequest(g GuardRequest, until Time) error {
 // UseGuardPermission uses up the permission for a call, and returns its request's id, or "" if there is none.
 // A host may ask twice about one call, so the same caller passes again. An empty caller never does.
 func (tx *Tx) UseGuardPermission(digest, caller string) (string, error) {
-	found, err := tx.guardRequests("digest = ? AND allowed_until > ? AND (used_at = 0 OR used_by = ? AND used_by <> '') ORDER BY used_at DESC",
-		digest, tx.now, caller)
+	const where = `digest = ? AND allowed_until > ? AND (used_at = 0 OR used_by = ? AND used_by <> '')
+		ORDER BY used_at DESC`
+	found, err := tx.guardRequests(where, digest, tx.now, caller)
 	if err != nil || len(found) == 0 {
 		return "", err
 	}
-	return found[0].ID, tx.exec("UPDATE guard_requests SET used_at = ?, used_by = ? WHERE id = ?", tx.now, caller,
-		found[0].ID)
+
+	id := found[0].ID
+	return id, tx.exec("UPDATE guard_requests SET used_at = ?, used_by = ? WHERE id = ?", tx.now, caller, id)
 }
 
 // CriticalPolicies returns the approved critical policies whose text holds words.

@@ -44,7 +44,8 @@ func (tx *Tx) keepVersion(kind Kind, id, action string) error {
 	if err != nil {
 		return err
 	}
-	return tx.exec("INSERT INTO history (kind, record_id, action, actor, at, record, carried) VALUES (?, ?, ?, ?, ?, ?, ?)",
+	return tx.exec("INSERT INTO history (kind, record_id, action, actor, at, record, carried) "+
+		"VALUES (?, ?, ?, ?, ?, ?, ?)",
 		kind, id, action, new(scrubber).text(tx.Actor), tx.now, string(encoded), *carriedField(record))
 }
 
@@ -52,19 +53,19 @@ func (tx *Tx) keepVersion(kind Kind, id, action string) error {
 // back, pass its ProjectID through CurrentProjectID first.
 func (r *Reader) History(kind Kind, id string) ([]Revision, error) {
 	revisions := []Revision{}
-	err := r.eachRow("SELECT action, actor, at, record, carried FROM history WHERE kind = ? AND record_id = ? ORDER BY pk",
-		[]any{kind, id}, func(rows *sql.Rows) error {
-			v := Revision{Record: kind.New()}
-			var encoded []byte
-			if err := rows.Scan(&v.Action, &v.Actor, &v.At, &encoded, carriedField(v.Record)); err != nil {
-				return err
-			}
-			if err := json.Unmarshal(encoded, v.Record); err != nil {
-				return fmt.Errorf("read the history of %s %s: %w", kind, id, err)
-			}
-			revisions = append(revisions, v)
-			return nil
-		})
+	err := r.eachRow("SELECT action, actor, at, record, carried "+
+		"FROM history WHERE kind = ? AND record_id = ? ORDER BY pk", []any{kind, id}, func(rows *sql.Rows) error {
+		v := Revision{Record: kind.New()}
+		var encoded []byte
+		if err := rows.Scan(&v.Action, &v.Actor, &v.At, &encoded, carriedField(v.Record)); err != nil {
+			return err
+		}
+		if err := json.Unmarshal(encoded, v.Record); err != nil {
+			return fmt.Errorf("read the history of %s %s: %w", kind, id, err)
+		}
+		revisions = append(revisions, v)
+		return nil
+	})
 
 	return revisions, err
 }
@@ -90,6 +91,5 @@ func (tx *Tx) Audit(d Decision) error {
 func (r *Reader) Decisions(id string) ([]Decision, error) {
 	return collect(r, func(d *Decision) []any {
 		return []any{&d.At, &d.Actor, &d.Action, &d.Kind, &d.RecordID, &d.Detail}
-	},
-		"SELECT at, actor, action, kind, record_id, detail FROM audit WHERE record_id = ? ORDER BY pk", id)
+	}, "SELECT at, actor, action, kind, record_id, detail FROM audit WHERE record_id = ? ORDER BY pk", id)
 }

@@ -46,15 +46,14 @@ type Posting struct {
 // Totals returns the size of one kind's collection.
 func (r *Reader) Totals(kind Kind) (t Totals, err error) {
 	err = r.row("SELECT coalesce(sum(documents), 0), coalesce(sum(length), 0) FROM document_totals WHERE kind = ?",
-		kind).Scan(&t.Documents,
-		&t.Length)
+		kind).Scan(&t.Documents, &t.Length)
 	return t, err
 }
 
 // Mark returns the latest mark. It is zero for a store that never had a document.
 func (r *Reader) Mark() (m Mark, err error) {
-	err = r.row("SELECT mark, stamp, last_seq FROM marks ORDER BY mark DESC LIMIT 1").Scan(&m.Number, &m.Stamp,
-		&m.LastSeq)
+	const query = "SELECT mark, stamp, last_seq FROM marks ORDER BY mark DESC LIMIT 1"
+	err = r.row(query).Scan(&m.Number, &m.Stamp, &m.LastSeq)
 	if errors.Is(err, sql.ErrNoRows) {
 		return Mark{}, nil
 	}
@@ -70,7 +69,7 @@ func (r *Reader) HasMark(m Mark) (has bool, err error) {
 // AddedSince sums up, by kind, the documents that came after a mark and are still there.
 func (r *Reader) AddedSince(m Mark) (map[Kind]Totals, error) {
 	query := "SELECT kind, documents, length FROM document_totals"
-	args := []any(nil)
+	var args []any
 	if m.LastSeq > 0 {
 		query = "SELECT kind, count(*), sum(length) FROM documents NOT INDEXED WHERE seq > ? GROUP BY kind"
 		args = []any{m.LastSeq}
@@ -142,10 +141,11 @@ func (r *Reader) Passing(kind Kind, filter Filter) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return values[int64](r, "SELECT d.seq FROM "+kind.table().name+" r CROSS JOIN documents d ON d.kind = '"+
-		string(kind)+
-		"' AND d.record = r.pk AND d.part = 0 WHERE "+where+" ORDER BY "+dateColumn(kind)+" DESC LIMIT ?",
-		append(args, filter.Limit)...)
+
+	query := "SELECT d.seq FROM " + kind.table().name + " r" +
+		" CROSS JOIN documents d ON d.kind = '" + string(kind) + "' AND d.record = r.pk AND d.part = 0" +
+		" WHERE " + where + " ORDER BY " + dateColumn(kind) + " DESC LIMIT ?"
+	return values[int64](r, query, append(args, filter.Limit)...)
 }
 
 // Postings returns, from FTS5, every document of a kind that holds a term. Its
@@ -161,9 +161,9 @@ func (r *Reader) RecentPostings(kind Kind, after Mark, terms ...string) ([]Posti
 	fts := ftsTable(kind)
 	// Terms hold no quotes, but nothing that reaches MATCH may ever be syntax.
 	phrase := `"` + strings.ReplaceAll(strings.Join(terms, " "), `"`, `""`) + `"`
-	return collect(r, scanPosting, "SELECT d.seq, 1, d.length FROM "+fts+" CROSS JOIN documents d ON d.seq = "+fts+
-		".rowid WHERE "+
-		fts+" MATCH ? AND "+fts+".rowid > ?", phrase, after.LastSeq)
+	query := "SELECT d.seq, 1, d.length FROM " + fts + " CROSS JOIN documents d ON d.seq = " + fts + ".rowid" +
+		" WHERE " + fts + " MATCH ? AND " + fts + ".rowid > ?"
+	return collect(r, scanPosting, query, phrase, after.LastSeq)
 }
 
 func scanPosting(p *Posting) []any { return []any{&p.Seq, &p.Count, &p.Length} }

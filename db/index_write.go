@@ -132,8 +132,8 @@ func ftsTable(kind Kind) string { return string(kind) + "_fts" }
 
 func (tx *Tx) flushTerms() error {
 	for _, row := range tx.index.pending {
-		if err := tx.exec("INSERT INTO "+ftsTable(row.Kind)+" (rowid, terms) VALUES (?, ?)", row.Seq,
-			row.Terms); err != nil {
+		query := "INSERT INTO " + ftsTable(row.Kind) + " (rowid, terms) VALUES (?, ?)"
+		if err := tx.exec(query, row.Seq, row.Terms); err != nil {
 			return err
 		}
 	}
@@ -163,8 +163,8 @@ func (tx *Tx) FlushIndex() error {
 		}
 	}
 
-	mark, err := tx.insert("INSERT INTO marks (stamp, last_seq) VALUES (?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'documents'), 0))",
-		rand.Int64())
+	mark, err := tx.insert("INSERT INTO marks (stamp, last_seq) "+
+		"VALUES (?, coalesce((SELECT seq FROM sqlite_sequence WHERE name = 'documents'), 0))", rand.Int64())
 	if err != nil {
 		return err
 	}

@@ -231,8 +231,8 @@ func joinLines(lines ...string) string {
 // MarkPersonal makes the records with an id personal, of whatever kind they are. That is not an edit.
 func (tx *Tx) MarkPersonal(id string) error {
 	for _, kind := range SearchableKinds() {
-		if err := tx.exec("UPDATE "+kind.table().name+" SET personal = TRUE WHERE id = ? AND NOT personal",
-			id); err != nil {
+		query := "UPDATE " + kind.table().name + " SET personal = TRUE WHERE id = ? AND NOT personal"
+		if err := tx.exec(query, id); err != nil {
 			return err
 		}
 	}

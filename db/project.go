@@ -66,8 +66,8 @@ func (tx *Tx) DeleteCheckout(path string) error {
 // CurrentProjectID returns the id that a project has now, following changed ids
 // and merges, or "" if no project ever had this id.
 func (r *Reader) CurrentProjectID(id string) (current string, err error) {
-	err = r.row("SELECT id FROM projects WHERE id = ?1 UNION ALL SELECT project_id FROM project_aliases WHERE alias = ?1",
-		id).Scan(&current)
+	err = r.row(`SELECT id FROM projects WHERE id = ?1
+		UNION ALL SELECT project_id FROM project_aliases WHERE alias = ?1`, id).Scan(&current)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", nil
 	}
@@ -97,7 +97,7 @@ func (tx *Tx) SetProjectID(from, to string) error {
 	return tx.redirectProject(from, to)
 }
 
-// FingerprintAlias, before its fingerprint, is an alias of a merged project. Other machines go on calling it by that.
+// FingerprintAlias starts an alias that is a merged project's fingerprint, by which other machines go on calling it.
 const FingerprintAlias = "fingerprint:"
 
 // MergeProjects moves everything of one project into another, and removes the first.
@@ -115,8 +115,8 @@ func (tx *Tx) MergeProjects(from, into string) error {
 		return err
 	}
 
-	if err := tx.exec("INSERT OR REPLACE INTO project_aliases SELECT ? || fingerprint, ? FROM projects WHERE id = ? AND fingerprint <> ''",
-		FingerprintAlias, into, from); err != nil {
+	if err := tx.exec("INSERT OR REPLACE INTO project_aliases SELECT ? || fingerprint, ? "+
+		"FROM projects WHERE id = ? AND fingerprint <> ''", FingerprintAlias, into, from); err != nil {
 		return err
 	}
 	return tx.delete(KindProject, from)
@@ -124,17 +124,21 @@ func (tx *Tx) MergeProjects(from, into string) error {
 
 func (tx *Tx) redirectProject(from, to string) error {
 	for _, name := range []string{
-		"memories", "proposals", "lessons", "episodes", "sessions", "observations", "checkouts",
-		"project_aliases",
+		"memories", "proposals", "lessons", "episodes", "sessions", "observations", "checkouts", "project_aliases",
 	} {
 		if err := tx.exec("UPDATE "+name+" SET project_id = ? WHERE project_id = ?", to, from); err != nil {
 			return err
 		}
 	}
-	return errors.Join(
-		tx.exec("DELETE FROM project_aliases WHERE alias = ?", to),
-		tx.exec("INSERT OR REPLACE INTO project_aliases (alias, project_id) VALUES (?, ?)", from, to),
-		tx.bury(KindProject, from))
+
+	if err := tx.exec("DELETE FROM project_aliases WHERE alias = ?", to); err != nil {
+		return err
+	}
+	err := tx.exec("INSERT OR REPLACE INTO project_aliases (alias, project_id) VALUES (?, ?)", from, to)
+	if err != nil {
+		return err
+	}
+	return tx.bury(KindProject, from)
 }
 
 // LooseGroup is the records of one kind that belong to no project yet, and say the same about theirs.
@@ -164,8 +168,7 @@ func (r *Reader) LooseGroups() ([]LooseGroup, error) {
 		groups, err := collect(r, func(g *LooseGroup) []any {
 			g.Kind = kind
 			return []any{&g.Folder, &g.Name, &g.Records}
-		},
-			"SELECT "+folder+", "+name+", count(*) FROM "+kind.table().name+" WHERE "+where+" GROUP BY 1, 2")
+		}, "SELECT "+folder+", "+name+", count(*) FROM "+kind.table().name+" WHERE "+where+" GROUP BY 1, 2")
 		if err != nil {
 			return nil, err
 		}
@@ -179,7 +182,7 @@ func (r *Reader) LooseGroups() ([]LooseGroup, error) {
 // Bind puts a group's records into a project. That is not an edit: nothing else about them changes.
 func (tx *Tx) Bind(group LooseGroup, projectID string) error {
 	folder, name, where := looseSQL(group.Kind)
-	return tx.exec("UPDATE "+group.Kind.table().name+" SET project_id = ? WHERE "+where+" AND "+folder+" = ? AND "+
-		name+" = ?",
-		projectID, group.Folder, group.Name)
+	query := "UPDATE " + group.Kind.table().name + " SET project_id = ?" +
+		" WHERE " + where + " AND " + folder + " = ? AND " + name + " = ?"
+	return tx.exec(query, projectID, group.Folder, group.Name)
 }

@@ -19,9 +19,10 @@ const (
 	// visibleInCheckout leaves out the mirrors that a checkout does not hold, and those that a memory of the
 	// user's own says as well. It goes by the primary key, so that an index which served a query still covers it.
 	visibleInCheckout = `r.pk NOT IN (SELECT m.pk FROM memories m WHERE m.id` + mirrored + ` AND (
-		m.id NOT IN (SELECT j.value FROM settings s, json_each(s.value, '$.memories') j WHERE s.name = ?1 AND j.value IS NOT NULL)
-		OR EXISTS (SELECT 1 FROM memories own INDEXED BY memories_by_text WHERE own.text_key = m.text_key AND own.id NOT` +
-		mirrored + `
+		m.id NOT IN (SELECT j.value FROM settings s, json_each(s.value, '$.memories') j
+			WHERE s.name = ?1 AND j.value IS NOT NULL)
+		OR EXISTS (SELECT 1 FROM memories own INDEXED BY memories_by_text
+			WHERE own.text_key = m.text_key AND own.id NOT` + mirrored + `
 			AND own.project_id = m.project_id AND own.status = 'approved' AND own.files = m.files
 			AND (own.level = m.level OR m.level <> 'critical'))))`
 )
@@ -81,12 +82,14 @@ func (tx *Tx) PutMirror(root string, m Mirror) error {
 	return tx.dropUnheld(KindProposal, "$.proposals", StatusPending, before)
 }
 
+// dropUnheld deletes the records that a checkout's earlier mirror listed, and that no mirror lists any longer. before
+// is that mirror as JSON, and list the path of the ids in it.
 func (tx *Tx) dropUnheld(kind Kind, list, status, before string) error {
-	ids, err := values[string](&tx.Reader,
-		"SELECT id FROM "+kind.table().name+` WHERE +status = ?3 AND id IN (SELECT value FROM json_each(?1, ?2))
-		AND id NOT IN (SELECT j.value FROM settings s, json_each(s.value, ?2) j WHERE s.name GLOB '`+mirrorSetting+
-			`*' AND j.value IS NOT NULL)`,
-		before, list, status)
+	query := "SELECT id FROM " + kind.table().name + `
+		WHERE +status = ?3 AND id IN (SELECT value FROM json_each(?1, ?2))
+		AND id NOT IN (SELECT j.value FROM settings s, json_each(s.value, ?2) j
+			WHERE s.name GLOB '` + mirrorSetting + `*' AND j.value IS NOT NULL)`
+	ids, err := values[string](&tx.Reader, query, before, list, status)
 
 	for _, id := range ids {
 		if err := tx.delete(kind, id); err != nil {

@@ -83,7 +83,10 @@ func Rescue(ctx context.Context, options Options, backups []string, keepAs strin
 			}
 		}
 
-		return errors.Join(tx.mendReferences(), tx.Reindex())
+		if err := tx.mendReferences(); err != nil {
+			return err
+		}
+		return tx.Reindex()
 	})
 	if err == nil && result.Backup == "" && result.Salvaged == 0 && len(result.Unreadable) > 0 {
 		return result, errors.New("no record can be read from it and there is no sound backup, so it was left as it is")
@@ -129,7 +132,8 @@ func (tx *Tx) copyTables(from *sql.DB, wanted func(table string) bool) (unreadab
 	}
 
 	tables, err := collect(&tx.Reader, func(t *table) []any { return []any{&t.name, &t.keyed} },
-		"SELECT name, wr FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name")
+		"SELECT name, wr FROM pragma_table_list "+
+			"WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY name")
 	unreadable = []string{}
 	for _, t := range tables {
 		if err == nil && !slices.Contains(derivedTables, t.name) && wanted(t.name) {
@@ -147,9 +151,8 @@ func (tx *Tx) copyTables(from *sql.DB, wanted func(table string) bool) (unreadab
 // copyTable reads past damaged pages by trying one row number after another.
 func (tx *Tx) copyTable(from *sql.DB, table string, numbered bool) (whole bool, err error) {
 	columns, sources, whole, err := tx.columnsIn(from, table)
-	if err != nil || !slices.ContainsFunc(sources, func(source string) bool {
-		return slices.Contains(columns, source)
-	}) {
+	isColumn := func(source string) bool { return slices.Contains(columns, source) }
+	if err != nil || !slices.ContainsFunc(sources, isColumn) {
 		return false, err // the table is gone, or the whole schema
 	}
 
@@ -201,7 +204,10 @@ func (tx *Tx) copyTable(from *sql.DB, table string, numbered bool) (whole bool, 
 // columnsIn returns a table's columns, and how to select each from another database, which may have lost some.
 func (tx *Tx) columnsIn(from *sql.DB, table string) (columns, sources []string, whole bool, err error) {
 	whole = true
-	err = tx.eachRow(`SELECT c.name, CASE WHEN c.type <> 'TEXT' THEN '0' WHEN instr(s.sql, 'json_valid(' || c.name || ')') THEN '''null''' ELSE '''''' END
+	err = tx.eachRow(`SELECT c.name, CASE
+			WHEN c.type <> 'TEXT' THEN '0'
+			WHEN instr(s.sql, 'json_valid(' || c.name || ')') THEN '''null'''
+			ELSE '''''' END
 		FROM pragma_table_info(?1) c, sqlite_schema s WHERE s.name = ?1`, []any{table}, func(rows *sql.Rows) error {
 		var name, source string
 		err := rows.Scan(&name, &source)
@@ -299,22 +305,30 @@ func (tx *Tx) recallDeletions(home string) ([]deletion, error) {
 	}
 
 	// A store that was damaged before its upgrade has no log, and tells of its purges only in the audit table.
-	err = tx.exec(`UPDATE tombstones SET purged = TRUE WHERE EXISTS
-		(SELECT 1 FROM audit a WHERE a.record_id = tombstones.record_id AND a.action = 'purge' AND a.at >= tombstones.at)`)
+	err = tx.exec(`UPDATE tombstones SET purged = TRUE WHERE EXISTS (SELECT 1 FROM audit a
+		WHERE a.record_id = tombstones.record_id AND a.action = 'purge' AND a.at >= tombstones.at)`)
 	if err != nil {
 		return nil, err
 	}
 	return tx.tombstones()
 }
 
-// mendReferences gives records whose project is lost one of that id, since without any they would apply everywhere.
+// mendReferences makes a project for each id that records name and whose project is lost. Without a project, those
+// records would apply everywhere.
 func (tx *Tx) mendReferences() error {
-	lost, err := values[string](&tx.Reader,
-		`SELECT project_id FROM (SELECT project_id FROM memories UNION SELECT project_id FROM proposals
-		UNION SELECT project_id FROM lessons UNION SELECT project_id FROM episodes UNION SELECT project_id FROM checkouts
-		UNION SELECT project_id FROM project_aliases) WHERE project_id NOT IN (SELECT id FROM projects) AND project_id <> ''`)
-	for _, id := range lost {
-		err = errors.Join(err, tx.Put(&Project{ID: id, Name: id, CreatedAt: tx.now, UpdatedAt: tx.now}))
+	lost, err := values[string](&tx.Reader, `SELECT project_id FROM (
+			SELECT project_id FROM memories UNION SELECT project_id FROM proposals
+			UNION SELECT project_id FROM lessons UNION SELECT project_id FROM episodes
+			UNION SELECT project_id FROM checkouts UNION SELECT project_id FROM project_aliases
+		) WHERE project_id NOT IN (SELECT id FROM projects) AND project_id <> ''`)
+	if err != nil {
+		return err
 	}
-	return errors.Join(err, tx.exec("DELETE FROM synced WHERE source NOT IN (SELECT pk FROM sources)"))
+
+	for _, id := range lost {
+		if err := tx.Put(&Project{ID: id, Name: id, CreatedAt: tx.now, UpdatedAt: tx.now}); err != nil {
+			return err
+		}
+	}
+	return tx.exec("DELETE FROM synced WHERE source NOT IN (SELECT pk FROM sources)")
 }

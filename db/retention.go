@@ -13,7 +13,9 @@ type SessionLog struct {
 func (r *Reader) SessionLogs() ([]SessionLog, error) {
 	return collect(r, func(l *SessionLog) []any { return []any{&l.SessionID, &l.UpdatedAt, &l.Bytes, &l.Observations} },
 		`SELECT o.session_id, max(max(o.at), coalesce(max(s.updated_at, s.ended_at, s.started_at), 0)),
-			sum(octet_length(o.text) + octet_length(o.command) + octet_length(o.files) + octet_length(o.metadata) + octet_length(o.carried)), count(*)
+			sum(octet_length(o.text) + octet_length(o.command) + octet_length(o.files)
+				+ octet_length(o.metadata) + octet_length(o.carried)),
+			count(*)
 		FROM observations o LEFT JOIN sessions s ON s.id = o.session_id GROUP BY 1 ORDER BY 2, 1`)
 }
 

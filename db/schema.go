@@ -39,8 +39,8 @@ func (s *Store) state(ctx context.Context) (state schemaState, err error) {
 
 	latest := migrations.Latest()
 	if state.version > latest {
-		return state, fmt.Errorf("%w: it has format %d, and this program knows formats up to %d; install a newer agent-kernel",
-			ErrTooNew, state.version, latest)
+		return state, fmt.Errorf("%w: it has format %d, and this program knows formats up to %d; "+
+			"install a newer agent-kernel", ErrTooNew, state.version, latest)
 	}
 	if state.version < latest {
 		return state, nil
@@ -72,6 +72,7 @@ func (s *Store) prepare(ctx context.Context) error {
 	// SQLite's busy time-out does not cover the switch to WAL, and goose takes no lock on SQLite.
 	waiting, cancel := context.WithTimeout(ctx, s.options.BusyTimeout)
 	defer cancel()
+
 	lock := flock.New(filepath.Join(s.Home(), "upgrade.lock"), flock.SetPermissions(0o600))
 	if _, err := lock.TryLockContext(waiting, 5*time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return ErrBusy
@@ -79,6 +80,8 @@ func (s *Store) prepare(ctx context.Context) error {
 		return fmt.Errorf("lock the store for an upgrade: %w", err)
 	}
 	defer lock.Close()
+
+	// Another process may have done the work while this one waited.
 	state, err = s.state(ctx)
 	if err != nil || state.analyser == analyserVersion() {
 		return err
@@ -88,7 +91,13 @@ func (s *Store) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return s.Update(ctx, func(tx *Tx) error { return errors.Join(tx.Reindex(), tx.levelDeletionLog()) })
+
+	return s.Update(ctx, func(tx *Tx) error {
+		if err := tx.Reindex(); err != nil {
+			return err
+		}
+		return tx.levelDeletionLog()
+	})
 }
 
 func (s *Store) upgrade(waiting context.Context, from int) error {

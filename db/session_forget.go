@@ -1,7 +1,5 @@
 package db
 
-import "errors"
-
 // excludedPrefix starts the name of the setting that marks a session as excluded.
 const excludedPrefix = "excluded:"
 
@@ -24,16 +22,18 @@ func (tx *Tx) Exclude(sessionID string) error {
 		return err
 	}
 
-	return errors.Join(
-		tx.SetSetting(excludedPrefix+sessionID, "yes"),
-		tx.EraseObservations(sessionID),
-		tx.exec("UPDATE sessions SET summary = '', observations = 0 WHERE id = ?", sessionID))
+	if err := tx.SetSetting(excludedPrefix+sessionID, "yes"); err != nil {
+		return err
+	}
+	if err := tx.EraseObservations(sessionID); err != nil {
+		return err
+	}
+	return tx.exec("UPDATE sessions SET summary = '', observations = 0 WHERE id = ?", sessionID)
 }
 
 // EraseObservations is DeleteObservations that also overwrites the space they took.
 func (tx *Tx) EraseObservations(sessionID string) error {
-	return errors.Join(tx.exec("PRAGMA secure_delete = ON"), tx.DeleteObservations(sessionID),
-		tx.exec("PRAGMA secure_delete = OFF"))
+	return tx.overwritingDeleted(func() error { return tx.DeleteObservations(sessionID) })
 }
 
 // LatestSessions returns the last active sessions that have observations and are not excluded: of a project, or

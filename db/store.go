@@ -72,7 +72,8 @@ const (
 // In a folder that cannot be written, reading still works and Update gives ErrReadOnly.
 func Open(ctx context.Context, options Options) (*Store, error) {
 	if !hasFTS5 {
-		return nil, errors.New("this build has no SQLite FTS5: build it with `make build`, or pass `-tags sqlite_fts5` to go")
+		return nil, errors.New("this build has no SQLite FTS5: " +
+			"build it with `make build`, or pass `-tags sqlite_fts5` to go")
 	}
 	if options.Home == "" {
 		return nil, errors.New("no home folder for the store: set AGENT_KERNEL_HOME")

@@ -15,13 +15,15 @@ func (r *Reader) Synonyms() ([]Synonym, error) {
 
 // PutSynonym saves a synonym. Saving it again changes nothing.
 func (tx *Tx) PutSynonym(s Synonym) error {
-	scrub, err := tx.scrubber()
+	secrets, err := tx.scrubber()
 	if err != nil {
 		return err
 	}
-	err = tx.exec("INSERT OR IGNORE INTO synonyms (word, meaning) VALUES (?, ?)", scrub.text(s.Word),
-		scrub.text(s.Meaning))
-	tx.redacted = append(tx.redacted, scrub.rules...)
+
+	word := secrets.text(s.Word)
+	meaning := secrets.text(s.Meaning)
+	err = tx.exec("INSERT OR IGNORE INTO synonyms (word, meaning) VALUES (?, ?)", word, meaning)
+	tx.redacted = append(tx.redacted, secrets.rules...)
 	return err
 }
 

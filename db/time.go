@@ -20,6 +20,7 @@ func TimeOf(t time.Time) Time {
 // UTC returns the moment as a time.Time.
 func (t Time) UTC() time.Time { return time.UnixMilli(int64(t)).UTC() }
 
+// String returns the moment as it is written in JSON, or "" if it is unknown.
 func (t Time) String() string {
 	if t == 0 {
 		return ""

@@ -28,34 +28,37 @@ func (tx *Tx) MarkForgotten(kind Kind, id string, at Time) error {
 	marked, err := tx.changes("INSERT OR IGNORE INTO tombstones (kind, record_id, at) SELECT ?1, ?2, ?3 "+
 		"WHERE NOT EXISTS (SELECT 1 FROM "+kind.table().name+" WHERE id = ?2)", kind, id, at)
 	if marked {
-		tx.noteFate(kind, id, fateForgotten, at)
+		tx.noteOutcome(kind, id, outcomeForgotten, at)
 	}
 	return err
 }
 
+// bury leaves a tombstone: the note that a record was forgotten, which keeps imports and syncs from bringing it back.
 func (tx *Tx) bury(kind Kind, id string) error {
-	tx.noteFate(kind, id, fateForgotten, tx.now)
+	tx.noteOutcome(kind, id, outcomeForgotten, tx.now)
 	return tx.exec("INSERT OR REPLACE INTO tombstones (kind, record_id, at) VALUES (?, ?, ?)", kind, id, tx.now)
 }
 
+// buryForGood leaves the tombstone of a purged record.
 func (tx *Tx) buryForGood(kind Kind, id string) error {
-	tx.noteFate(kind, id, fatePurged, tx.now)
+	tx.noteOutcome(kind, id, outcomePurged, tx.now)
 	return tx.exec("INSERT OR REPLACE INTO tombstones (kind, record_id, at, purged) VALUES (?, ?, ?, TRUE)", kind, id,
 		tx.now)
 }
 
+// unbury removes a record's tombstone, if it has one.
 func (tx *Tx) unbury(kind Kind, id string) error {
 	wasBuried, err := tx.changes("DELETE FROM tombstones WHERE kind = ? AND record_id = ?", kind, id)
 	if wasBuried {
-		tx.noteFate(kind, id, fateBack, tx.now)
+		tx.noteOutcome(kind, id, outcomeBack, tx.now)
 	}
 	return err
 }
 
 func (r *Reader) tombstones() ([]deletion, error) {
-	return collect(r, func(d *deletion) []any { return []any{&d.Kind, &d.ID, &d.Fate, &d.At} },
+	return collect(r, func(d *deletion) []any { return []any{&d.Kind, &d.ID, &d.Outcome, &d.At} },
 		"SELECT kind, record_id, iif(purged, ?, ?), at FROM tombstones WHERE kind IN (SELECT value FROM json_each(?))",
-		fatePurged, fateForgotten, jsonList(Kinds()))
+		outcomePurged, outcomeForgotten, jsonList(Kinds()))
 }
 
 // changes runs a statement, and reports whether it changed any row.
@@ -82,5 +85,8 @@ func (tx *Tx) ForgetAndPurge(kind Kind, id string) (held bool, err error) {
 	if held && slices.Contains(SearchableKinds(), kind) {
 		return true, tx.Purge(kind, id)
 	}
-	return held, errors.Join(tx.buryForGood(kind, id), tx.eraseTraces(kind, id))
+	if err := tx.buryForGood(kind, id); err != nil {
+		return held, err
+	}
+	return held, tx.eraseTraces(kind, id)
 }

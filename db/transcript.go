@@ -1,7 +1,5 @@
 package db
 
-import "errors"
-
 // Transcript says how far one of an agent's transcripts has been read.
 type Transcript struct {
 	// Source is its path. Stamp changes whenever it does.
@@ -45,7 +43,8 @@ func (r *Reader) SessionExcluded(session string) (excluded bool, err error) {
 
 // PutTranscript replaces what is known of a source.
 func (tx *Tx) PutTranscript(t Transcript) error {
-	return tx.exec("INSERT OR REPLACE INTO transcripts (source, stamp, episode_id, session, parent, excluded, bookmark) VALUES (?, ?, ?, ?, ?, ?, ?)",
+	return tx.exec("INSERT OR REPLACE INTO transcripts "+
+		"(source, stamp, episode_id, session, parent, excluded, bookmark) VALUES (?, ?, ?, ?, ?, ?, ?)",
 		t.Source, t.Stamp, t.EpisodeID, t.Session, t.Parent, t.Excluded, t.Bookmark)
 }
 
@@ -54,27 +53,13 @@ type ImportedEpisode struct{ ID, SourcePath string }
 
 // ImportedEpisodes lists the present ones, the newest first, or else the forgotten ones.
 func (r *Reader) ImportedEpisodes(forgotten bool) ([]ImportedEpisode, error) {
-	query := "SELECT id, source_path FROM episodes WHERE source_path <> '' AND id NOT IN (SELECT episode_id FROM transcripts) ORDER BY updated_at DESC, pk DESC"
+	query := `SELECT id, source_path FROM episodes
+		WHERE source_path <> '' AND id NOT IN (SELECT episode_id FROM transcripts)
+		ORDER BY updated_at DESC, pk DESC`
 	if forgotten {
-		query = `SELECT record_id, coalesce(h.record ->> 'sourcePath', '') FROM tombstones t JOIN history h USING (kind, record_id)
+		query = `SELECT record_id, coalesce(h.record ->> 'sourcePath', '')
+			FROM tombstones t JOIN history h USING (kind, record_id)
 			WHERE kind = 'episode' AND h.action = 'forget'`
 	}
 	return collect(r, func(e *ImportedEpisode) []any { return []any{&e.ID, &e.SourcePath} }, query)
-}
-
-// Erase is Forget for a record that should never have been saved: its history
-// goes too, and the space that it took is overwritten. It reports whether the record was there.
-func (tx *Tx) Erase(kind Kind, id string) (existed bool, err error) {
-	if existed, err = tx.Has(kind, id); err != nil {
-		return false, err
-	}
-	if err := tx.exec("PRAGMA secure_delete = ON"); err != nil {
-		return false, err
-	}
-
-	err = tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id)
-	if err == nil && existed {
-		err = errors.Join(tx.delete(kind, id), tx.buryForGood(kind, id))
-	}
-	return existed, errors.Join(err, tx.exec("PRAGMA secure_delete = OFF"))
 }

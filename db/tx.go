@@ -55,7 +55,8 @@ func (s *Store) View(ctx context.Context, read func(*Reader) error) error {
 	// A frozen connection takes no locks. Writers leave a WAL file behind, so
 	// as long as there is none, nothing has changed underneath it.
 	if !s.hasWAL() {
-		if err := transact(ctx, s.pool, "BEGIN", view); !s.hasWAL() {
+		err := transact(ctx, s.pool, "BEGIN", view)
+		if !s.hasWAL() {
 			return err
 		}
 	}
@@ -87,6 +88,16 @@ func (s *Store) Update(ctx context.Context, write func(*Tx) error) error {
 		}
 		return tx.prepareCommit()
 	})
+}
+
+// TryUpdate is Update for a change that can as well be left out: it gives
+// ErrBusy at once, rather than wait for another writer.
+func (s *Store) TryUpdate(ctx context.Context, write func(*Tx) error) error {
+	impatient := &Store{options: s.options, access: s.access}
+	impatient.options.BusyTimeout = time.Millisecond
+	impatient.pool = impatient.connect(s.access)
+	defer impatient.Close()
+	return impatient.Update(ctx, write)
 }
 
 // prepareCommit writes what the transaction has held back.

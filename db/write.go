@@ -177,7 +177,10 @@ func (tx *Tx) delete(kind Kind, id string) error {
 	}
 
 	if slices.Contains(SearchableKinds(), kind) {
-		if err := errors.Join(tx.putFiles(kind, pk, nil, true), tx.putDocuments(kind, pk, nil, true)); err != nil {
+		if err := tx.putFiles(kind, pk, nil, true); err != nil {
+			return err
+		}
+		if err := tx.putDocuments(kind, pk, nil, true); err != nil {
 			return err
 		}
 	}

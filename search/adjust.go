@@ -28,53 +28,53 @@ type situation struct {
 	files         []string
 }
 
-func (k *candidate) adjustBy(factor float64, reason string) {
+func (cand *candidate) adjustBy(factor float64, reason string) {
 	if math.Abs(factor-1) >= .001 {
-		k.score *= factor
-		k.adjustments = append(k.adjustments, adjustment{factor, reason})
+		cand.score *= factor
+		cand.adjustments = append(cand.adjustments, adjustment{factor, reason})
 	}
 }
 
 // adjust sets a candidate's final score.
-func (k *candidate) adjust(at situation) {
+func (cand *candidate) adjust(at situation) {
 	const recencyHalfLifeDays = 90
 
-	k.score = k.parts.sum()
-	k.adjustments = nil
-	k.adjustBy(1-k.penalty, "its words are common in other kinds")
-	if at.project != "" && k.project == at.project {
-		k.adjustBy(1.15, "this project")
+	cand.score = cand.parts.sum()
+	cand.adjustments = nil
+	cand.adjustBy(1-cand.penalty, "its words are common in other kinds")
+	if at.project != "" && cand.project == at.project {
+		cand.adjustBy(1.15, "this project")
 	}
-	if filepattern.MatchAny(db.NamedFiles(k.Record), at.files) {
-		k.adjustBy(1.15, "names the file")
-	}
-
-	if k.date != 0 {
-		age := max(k.from.now.Sub(k.date.UTC()).Hours()/24, 0)
-		k.adjustBy(1+.03*math.Exp2(-age/recencyHalfLifeDays), "recent")
+	if filepattern.MatchAny(db.NamedFiles(cand.Record), at.files) {
+		cand.adjustBy(1.15, "names the file")
 	}
 
-	switch r := k.Record.(type) {
+	if cand.date != 0 {
+		age := max(cand.from.now.Sub(cand.date.UTC()).Hours()/24, 0)
+		cand.adjustBy(1+.03*math.Exp2(-age/recencyHalfLifeDays), "recent")
+	}
+
+	switch r := cand.Record.(type) {
 	case *db.Memory:
 		switch r.Level {
 		case db.LevelCritical:
-			k.adjustBy(1.05, "critical")
+			cand.adjustBy(1.05, "critical")
 		case db.LevelNote:
-			k.adjustBy(.97, "only a note")
+			cand.adjustBy(.97, "only a note")
 		}
-		k.stale = IsStale(r, at.project, at.root)
-		if k.stale {
-			k.adjustBy(.9, "its files are gone")
+		cand.stale = IsStale(r, at.project, at.root)
+		if cand.stale {
+			cand.adjustBy(.9, "its files are gone")
 		}
 	case *db.Lesson:
 		if r.Occurrences > 1 {
-			k.adjustBy(1+min(.02*math.Log(float64(r.Occurrences)), .06), fmt.Sprintf("seen %d times", r.Occurrences))
+			cand.adjustBy(1+min(.02*math.Log(float64(r.Occurrences)), .06), fmt.Sprintf("seen %d times", r.Occurrences))
 		}
 		if hasAnswer(r) {
-			k.adjustBy(1.05, "has a cause or fix")
+			cand.adjustBy(1.05, "has a cause or fix")
 		}
 		if r.Status == db.StatusArchived {
-			k.adjustBy(.9, "archived")
+			cand.adjustBy(.9, "archived")
 		}
 	}
 }
@@ -85,9 +85,14 @@ func hasAnswer(l *db.Lesson) bool {
 
 // IsStale reports whether all the files that a memory names are gone from the project at root.
 func IsStale(m *db.Memory, project, root string) bool {
-	// A memory of no project may name the paths of any, unless it was saved from this one.
-	return len(m.Files) > 0 && ((m.ProjectID != "" && m.ProjectID == project) ||
-		(m.ProjectID == "" && inside(root, m.Source.Cwd))) && allGone(root, m.Files)
+	if len(m.Files) == 0 {
+		return false
+	}
+	if m.ProjectID == "" {
+		// A memory of no project may name the paths of any, unless it was saved from this one.
+		return inside(root, m.Source.Cwd) && allGone(root, m.Files)
+	}
+	return m.ProjectID == project && allGone(root, m.Files)
 }
 
 func inside(root, folder string) bool {
@@ -111,8 +116,8 @@ func allGone(root string, patterns []string) bool {
 
 	for _, pattern := range patterns {
 		pattern = filepattern.Clean(pattern)
-		if folder, _ := doublestar.SplitPattern(pattern); root == "" || exists(pattern) ||
-			(filepattern.IsGlob(pattern) && exists(folder)) {
+		folder, _ := doublestar.SplitPattern(pattern)
+		if root == "" || exists(pattern) || (filepattern.IsGlob(pattern) && exists(folder)) {
 			return false
 		}
 	}

@@ -2,19 +2,14 @@ package search
 
 import (
 	"fmt"
-	"strings"
+
+	"agent-kernel/internal/text/visible"
 )
 
 // maxExplainedWords keeps the explanation of a pasted log readable.
 const maxExplainedWords = 16
 
-func abridged(words []string) string {
-	if len(words) > maxExplainedWords {
-		return fmt.Sprintf("%s and %d more", strings.Join(words[:maxExplainedWords], ", "),
-			len(words)-maxExplainedWords)
-	}
-	return strings.Join(words, ", ")
-}
+func abridged(words []string) string { return visible.SomeOf(words, maxExplainedWords) }
 
 // explainQuery notes how a query was read.
 func (r *run) explainQuery(q *query) {
@@ -53,15 +48,16 @@ func (r *run) explainQuery(q *query) {
 }
 
 // why lists what made up a candidate's score.
-func (k *candidate) why() []string {
+func (cand *candidate) why() []string {
 	var reasons, held, missing []string
-	if k.verdict != "" {
-		reasons = append(reasons, k.verdict)
+	if cand.verdict != "" {
+		reasons = append(reasons, cand.verdict)
 	}
 
-	for i, count := range k.found {
-		if word := k.from.query.concepts[i].word; count > 0 {
-			held = append(held, fmt.Sprintf("%s (%.0f%%)", word, 100*k.from.worth[i]/k.from.totalWorth()))
+	for i, count := range cand.found {
+		word := cand.from.query.concepts[i].word
+		if count > 0 {
+			held = append(held, fmt.Sprintf("%s (%.0f%%)", word, 100*cand.from.worth[i]/cand.from.totalWorth()))
 		} else {
 			missing = append(missing, word)
 		}
@@ -78,16 +74,20 @@ func (k *candidate) why() []string {
 		name  string
 		score float64
 	}{
-		{"whole text", k.parts.whole}, {"best passage", k.parts.passage}, {"words side by side", k.parts.pairs},
-		{"quoted phrase", k.parts.phrases}, {"date", k.parts.date}, {"named file", k.parts.file},
-		{"same failure", k.parts.failure},
+		{"whole text", cand.parts.whole},
+		{"best passage", cand.parts.passage},
+		{"words side by side", cand.parts.pairs},
+		{"quoted phrase", cand.parts.phrases},
+		{"date", cand.parts.date},
+		{"named file", cand.parts.file},
+		{"same failure", cand.parts.failure},
 	} {
 		if part.score >= .0005 {
 			reasons = append(reasons, fmt.Sprintf("%s +%.3f", part.name, part.score))
 		}
 	}
 
-	for _, a := range k.adjustments {
+	for _, a := range cand.adjustments {
 		reasons = append(reasons, fmt.Sprintf("%s ×%.2f", a.reason, a.factor))
 	}
 	return reasons

@@ -14,6 +14,28 @@ import (
 	"agent-kernel/internal/text/spelling"
 )
 
+// ItemQuery asks for the best among things that are not in the store, such as a project's functions.
+type ItemQuery struct {
+	Text  string
+	Items []Item
+	// Limit defaults to that of a search.
+	Limit int
+}
+
+// Item is one such thing. Its Name counts for more than its Text.
+type Item struct {
+	Name, Text string
+	// Weight scales the item's score. Zero leaves it as it is.
+	Weight float64
+}
+
+// RankedItem is an item's place in the query's list, and its score.
+type RankedItem struct {
+	Index int
+	// Score is between 0 and 1. A name that has all of the query scores about 0.75.
+	Score float64
+}
+
 // RankItems returns the items that match, best first. It reads the query and scores as Search does.
 func (e *Engine) RankItems(ctx context.Context, asked ItemQuery) (ranked []RankedItem, err error) {
 	if err := checkQuerySize(asked.Text); err != nil {
@@ -31,7 +53,8 @@ func (e *Engine) RankItems(ctx context.Context, asked ItemQuery) (ranked []Ranke
 	})
 
 	slices.SortStableFunc(ranked, func(a, b RankedItem) int { return cmp.Compare(b.Score, a.Score) })
-	return ranked[:min(len(ranked), cmp.Or(max(asked.Limit, 0), DefaultLimit))], err
+	limit := cmp.Or(max(asked.Limit, 0), DefaultLimit)
+	return ranked[:min(len(ranked), limit)], err
 }
 
 func wholeText(i Item) string { return i.Name + "\n" + i.Text }
@@ -82,9 +105,9 @@ func (r *run) correctItemTypos(q *query, items []Item, counts itemCounts) (corre
 			terms = r.nameTerms(items)
 		}
 
+		own := c.forms[0].term
 		for _, term := range terms {
-			if own := c.forms[0].term; term[0] == own[0] && len(term) >= minTypoLetters-1 &&
-				spelling.Distance(own, term, 1) <= 1 {
+			if term[0] == own[0] && len(term) >= minTypoLetters-1 && spelling.Distance(own, term, 1) <= 1 {
 				c.addForm(form{term, typoShare, "typo"})
 				corrected = true
 			}

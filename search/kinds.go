@@ -25,18 +25,18 @@ func weighAcrossKinds(collections []*collection, candidates []*candidate) {
 		total += worth[i]
 	}
 
-	for _, k := range candidates {
+	for _, cand := range candidates {
 		var own, overall float64
-		ownTotal := k.from.totalWorth()
-		for i, count := range k.found {
+		ownTotal := cand.from.totalWorth()
+		for i, count := range cand.found {
 			if count > 0 {
-				own = own + k.from.worth[i]/ownTotal
-				overall = overall + worth[i]/total
+				own += cand.from.worth[i] / ownTotal
+				overall += worth[i] / total
 			}
 		}
 
 		if overall < own {
-			k.penalty = 1 - overall/own
+			cand.penalty = 1 - overall/own
 		}
 	}
 }

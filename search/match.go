@@ -62,8 +62,9 @@ func newMatcher(analyser *analysis.Analyser, q *query) *matcher {
 }
 
 func (m *matcher) meaningsOf(t analysis.Token) []meaning {
-	if o := openingOf(t.Folded); m.opening[o/64]&(1<<(o%64)) == 0 ||
-		(t.Role == analysis.Stop) != m.query.onlyStopWords {
+	o := openingOf(t.Folded)
+	mayMatch := m.opening[o/64]&(1<<(o%64)) != 0
+	if !mayMatch || (t.Role == analysis.Stop) != m.query.onlyStopWords {
 		return nil
 	}
 
@@ -131,7 +132,7 @@ func (m *matcher) passages(text string) []passage {
 	for start := 0; start < len(text); {
 		end := start + passageLength(text[start:])
 		line := strings.TrimRight(text[start:end], " \t\r\n")
-		p = (passage{start: start, end: start + len(line)})
+		p = passage{start: start, end: start + len(line)}
 
 		if line != "" {
 			m.analyser.Scan(line, visit)

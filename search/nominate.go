@@ -70,6 +70,7 @@ func (c *collection) nominate() error {
 		if err != nil {
 			return err
 		}
+
 		occurrences := 0
 		documents := len(recent)
 		if c.generation == nil {
@@ -78,10 +79,11 @@ func (c *collection) nominate() error {
 			}
 		} else {
 			bulk = bulk[:0]
-			if err := c.generation.Postings(c.kind, n.term, func(slot, count, length int) {
+			err := c.generation.Postings(c.kind, n.term, func(slot, count, length int) {
 				bulk = append(bulk, slotPosting{int32(slot), int32(count), int32(length)})
 				occurrences += count
-			}); err != nil {
+			})
+			if err != nil {
 				return fromIndex(err)
 			}
 			documents = len(bulk)
@@ -92,8 +94,8 @@ func (c *collection) nominate() error {
 
 		worth := c.worth[n.concept] * n.share
 		for _, p := range bulk {
-			bulkScores[p.slot] += float32(worth * c.settings.whole.saturate(float64(p.count),
-				float64(p.length)/average))
+			relativeLength := float64(p.length) / average
+			bulkScores[p.slot] += float32(worth * c.settings.whole.saturate(float64(p.count), relativeLength))
 		}
 		for _, p := range recent {
 			if c.generation != nil {
@@ -138,7 +140,13 @@ func (h *nomineeHeap) Push(n any)   { *h = append(*h, n.(nominee)) }
 func (h nomineeHeap) Less(i, j int) bool {
 	a := &h[i]
 	b := &h[j]
-	return a.score > b.score || (a.score == b.score && (a.seq > b.seq || (a.seq == b.seq && a.slot > b.slot)))
+	switch {
+	case a.score != b.score:
+		return a.score > b.score
+	case a.seq != b.seq:
+		return a.seq > b.seq
+	}
+	return a.slot > b.slot
 }
 
 func (h *nomineeHeap) Pop() any {

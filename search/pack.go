@@ -45,14 +45,16 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 	for i := range p.records {
 		p.records[i] = map[string]bool{}
 	}
+
 	critical := entries(sectionCritical, s.critical)
 	rules := entries(sectionRules, s.rules)
 	lessons := entries(sectionLessons, s.lessons)
 	pending := entries(sectionPending, s.pending)
 	passages := passageItems(s.episodes)
-	p.room = asked.Budget - counter.Count(omissionLine(s.unread+len(critical)+len(rules)+len(lessons)+len(pending)+
-		len(s.episodes),
-		s.open))
+
+	// Room is kept for the last line, as long as it would be if everything were omitted.
+	mostOmitted := s.unread + len(critical) + len(rules) + len(lessons) + len(pending) + len(s.episodes)
+	p.room = asked.Budget - counter.Count(omissionLine(mostOmitted, s.open))
 
 	// Each step takes what its share allows, and returns what is left of its list.
 	othersMatch := len(rules)+len(lessons)+len(passages)+len(pending) > 0
@@ -64,11 +66,13 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 		half = p.room
 	}
 	p.take(critical, min(half, p.room))
+
 	rules = p.take(rules, int(float64(p.room)*rulesShare))
 	lessons = p.take(lessons, int(float64(p.room)*lessonsShare))
 	if len(rules)+len(lessons) > 0 {
 		passages = p.take(passages, p.room*2/3)
 	}
+
 	for _, rest := range [][]item{rules, lessons, passages, pending} {
 		p.take(rest, p.room)
 	}
@@ -77,8 +81,8 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 
 func entries(s section, candidates []*candidate) []item {
 	items := make([]item, len(candidates))
-	for i, k := range candidates {
-		items[i] = item{section: s, from: k, value: k.score}
+	for i, cand := range candidates {
+		items[i] = item{section: s, from: cand, value: cand.score}
 	}
 	return items
 }
@@ -102,8 +106,8 @@ func (p *packer) take(items []item, allowance int) (left []item) {
 	for _, it := range items {
 		records := p.records[it.section]
 		id := it.from.Record.RecordID()
-		if misses >= maxMisses || allowance < smallestItem ||
-			(!records[id] && p.asked.Limit > 0 && len(records) >= p.asked.Limit) {
+		overLimit := !records[id] && p.asked.Limit > 0 && len(records) >= p.asked.Limit
+		if misses >= maxMisses || allowance < smallestItem || overLimit {
 			p.unfit[it.from] = true
 			left = append(left, it)
 			continue
@@ -137,8 +141,8 @@ func (p *packer) take(items []item, allowance int) (left []item) {
 			continue
 		}
 
-		allowance = allowance - it.tokens
-		p.room = p.room - it.tokens
+		allowance -= it.tokens
+		p.room -= it.tokens
 		p.taken = append(p.taken, it)
 		records[id] = true
 		p.said[key] = true
@@ -180,8 +184,8 @@ func (p *packer) finish(s selection) *Context {
 		c := p.render(s)
 		c.Tokens = p.counter.Count(c.Text)
 		if c.Tokens <= p.asked.Budget {
-			for _, k := range p.omitted() {
-				p.leaveOut(k, "no room in the budget or the limit")
+			for _, cand := range p.omitted() {
+				p.leaveOut(cand, "no room in the budget or the limit")
 			}
 			return c
 		}
@@ -206,13 +210,42 @@ func (p *packer) omitted() []*candidate {
 	}
 
 	var omitted []*candidate
-	for k := range p.unfit {
-		if !shown[string(k.Record.Kind())+k.Record.RecordID()] {
-			omitted = append(omitted, k)
+	for cand := range p.unfit {
+		if !shown[string(cand.Record.Kind())+cand.Record.RecordID()] {
+			omitted = append(omitted, cand)
 		}
 	}
 	slices.SortFunc(omitted, byScore)
 	return bestOfEachRecord(omitted)
+}
+
+// inOrder sorts what was taken: by section, then records by score, and an episode's passages in their own order.
+// leader returns the candidate that stands for an item's record, which for an episode is its best part.
+func (p *packer) inOrder() (items []item, leader func(item) *candidate) {
+	bestPart := map[string]*candidate{}
+	for _, it := range p.taken {
+		id := it.from.Record.RecordID()
+		if it.section == sectionEpisodes && (bestPart[id] == nil || byScore(it.from, bestPart[id]) < 0) {
+			bestPart[id] = it.from
+		}
+	}
+
+	leader = func(it item) *candidate {
+		if it.section == sectionEpisodes {
+			return bestPart[it.from.Record.RecordID()]
+		}
+		return it.from
+	}
+
+	items = slices.SortedFunc(slices.Values(p.taken), func(a, b item) int {
+		return cmp.Or(
+			cmp.Compare(a.section, b.section),
+			byScore(leader(a), leader(b)),
+			cmp.Compare(a.from.Part, b.from.Part),
+			cmp.Compare(a.passage, b.passage),
+		)
+	})
+	return items, leader
 }
 
 func (p *packer) render(s selection) *Context {
@@ -226,24 +259,7 @@ func (p *packer) render(s selection) *Context {
 	}
 	results := [sections]*[]Result{&c.Rules, &c.Rules, &c.Lessons, &c.Episodes, &c.Pending}
 
-	// Records go by score, and an episode's passages in their own order.
-	first := map[string]*candidate{}
-	for _, it := range p.taken {
-		if id := it.from.Record.RecordID(); it.section == sectionEpisodes &&
-			(first[id] == nil || byScore(it.from, first[id]) < 0) {
-			first[id] = it.from
-		}
-	}
-	leader := func(it item) *candidate {
-		if it.section == sectionEpisodes {
-			return first[it.from.Record.RecordID()]
-		}
-		return it.from
-	}
-	items := slices.SortedFunc(slices.Values(p.taken), func(a, b item) int {
-		return cmp.Or(cmp.Compare(a.section, b.section), byScore(leader(a), leader(b)),
-			cmp.Compare(a.from.Part, b.from.Part), cmp.Compare(a.passage, b.passage))
-	})
+	items, leader := p.inOrder()
 
 	var text strings.Builder
 	var shown *db.Episode
@@ -257,8 +273,8 @@ func (p *packer) render(s selection) *Context {
 			if episode, ok := result.Record.(*db.Episode); ok {
 				text.WriteString(episodeSource(episode))
 				excerpt := *episode
-				shown = &excerpt
 				excerpt.Text = ""
+				shown = &excerpt
 				result.Record = shown
 				result.Partial = true
 			}

@@ -32,32 +32,33 @@ func passageItems(episodes []*candidate) []item {
 	var items []item
 	best := 0.0
 
-	for _, k := range episodes {
+	for _, cand := range episodes {
 		// own is padded, so that own[i:] starts two passages before passage i.
 		const reach = len(neighbourShares) / 2
 
-		own := make([]float64, len(k.passages)+2*reach)
-		for i := range k.passages {
-			own[i+reach] = windowScore(k.passages[i:i+1], worth, counts)
+		own := make([]float64, len(cand.passages)+2*reach)
+		for i := range cand.passages {
+			own[i+reach] = windowScore(cand.passages[i:i+1], worth, counts)
 		}
 
-		for i := range k.passages {
+		for i := range cand.passages {
 			value := 0.0
 			for j, share := range neighbourShares {
 				value += share * own[i+j]
 			}
-			if i > 0 && k.passages[i-1].question {
+			if i > 0 && cand.passages[i-1].question {
 				value += answerShare * own[i+reach-1]
 			}
 
 			// Far from any hit, a passage is shown only for the file or the date of its episode.
-			if (value == 0 && k.parts.file == 0 && k.parts.date < k.from.settings.dateWeight/2) || k.isMetadata(i) {
+			unrelated := value == 0 && cand.parts.file == 0 && cand.parts.date < cand.from.settings.dateWeight/2
+			if unrelated || cand.isMetadata(i) {
 				continue
 			}
 
-			value = (value + episodeShare*k.score/episodes[0].score) * k.passages[i].emphasis()
+			value = (value + episodeShare*cand.score/episodes[0].score) * cand.passages[i].emphasis()
 			best = max(best, value)
-			items = append(items, item{section: sectionEpisodes, from: k, passage: i, value: value})
+			items = append(items, item{section: sectionEpisodes, from: cand, passage: i, value: value})
 		}
 	}
 
@@ -67,10 +68,10 @@ func passageItems(episodes []*candidate) []item {
 }
 
 // isMetadata reports whether a passage is an episode's title, tags or files, which are searched but not quoted.
-func (k *candidate) isMetadata(i int) bool {
-	episode := k.Record.(*db.Episode)
-	p := k.passages[i]
-	return p.start < len(k.Text)-len(episode.Text) && !strings.Contains(episode.Summary, k.Text[p.start:p.end])
+func (cand *candidate) isMetadata(i int) bool {
+	episode := cand.Record.(*db.Episode)
+	p := cand.passages[i]
+	return p.start < len(cand.Text)-len(episode.Text) && !strings.Contains(episode.Summary, cand.Text[p.start:p.end])
 }
 
 // passageWorth weighs each concept mostly by its rarity among the passages at hand. The weights add up to 1.
@@ -79,9 +80,9 @@ func passageWorth(episodes []*candidate) []float64 {
 	holding := make([]int, len(from.worth))
 	all := 0
 
-	for _, k := range episodes {
-		all += len(k.passages)
-		for _, p := range k.passages {
+	for _, cand := range episodes {
+		all += len(cand.passages)
+		for _, p := range cand.passages {
 			for i, h := range p.hits {
 				if !slices.ContainsFunc(p.hits[:i], func(earlier hit) bool { return earlier.concept == h.concept }) {
 					holding[h.concept]++

@@ -52,7 +52,7 @@ func periodsIn(text string, now time.Time) []period {
 			found = append(found, p)
 		} else if p, used, ok := spelledDate(func(offset int) string { return at(i + offset) }, now); ok {
 			found = append(found, p)
-			i = i + used
+			i += used
 		} else if year := yearOf(at(i)); year != 0 && introducesTime(at(i-1)) {
 			from := date(year, time.January, 1)
 			found = append(found, period{from: from, until: from.AddDate(1, 0, 0)})
@@ -72,8 +72,11 @@ func relativePeriod(before, word string, now time.Time) (period, bool) {
 	for _, known := range []struct {
 		words       string
 		from, until int
-	}{{"today", 0, 1}, {"yesterday", -1, 0}, {"this week", -7, 1}, {"last week", -14, 0}, {"this month", -31, 1},
-		{"last month", -62, 0}} {
+	}{
+		{"today", 0, 1}, {"yesterday", -1, 0},
+		{"this week", -7, 1}, {"last week", -14, 0},
+		{"this month", -31, 1}, {"last month", -62, 0},
+	} {
 		if known.words == word || known.words == before+" "+word {
 			return period{from: today.AddDate(0, 0, known.from), until: today.AddDate(0, 0, known.until)}, true
 		}
@@ -142,8 +145,8 @@ func introducesTime(word string) bool {
 
 func monthOf(word string) time.Month {
 	for month := time.January; month <= time.December && len(word) >= 3; month++ {
-		if name := strings.ToLower(month.String()); word == name || word == name[:3] ||
-			(word == "sept" && month == time.September) {
+		name := strings.ToLower(month.String())
+		if word == name || word == name[:3] || (word == "sept" && month == time.September) {
 			return month
 		}
 	}

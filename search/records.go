@@ -68,16 +68,16 @@ func (c *collection) find(filter db.Filter, limit int) ([]*candidate, error) {
 		return c.gather(filter, want)
 	}
 	found, err := c.passing(filter, want)
-	for _, k := range found {
-		k.parts.file = 1
+	for _, cand := range found {
+		cand.parts.file = 1
 	}
 	return found, err
 }
 
 // ranked gives candidates their final scores, and returns the best of each record in order.
 func ranked(candidates []*candidate, at situation) []*candidate {
-	for _, k := range candidates {
-		k.adjust(at)
+	for _, cand := range candidates {
+		cand.adjust(at)
 	}
 	slices.SortFunc(candidates, byScore)
 	return bestOfEachRecord(candidates)

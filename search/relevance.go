@@ -28,9 +28,9 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 		share = minShareOfBestEpisode
 	}
 
-	for _, k := range found {
-		best = max(best, k.parts.words())
-		if k.match == MatchSame {
+	for _, cand := range found {
+		best = max(best, cand.parts.words())
+		if cand.match == MatchSame {
 			share = minShareOfSameError
 		}
 	}
@@ -50,25 +50,25 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 	}
 
 	kept := found[:0]
-	for _, k := range found {
-		if filepattern.MatchAny(db.NamedFiles(k.Record), c.asked.Files) {
-			k.parts.file = fileScore
+	for _, cand := range found {
+		if filepattern.MatchAny(db.NamedFiles(cand.Record), c.asked.Files) {
+			cand.parts.file = fileScore
 		}
 
-		memory, _ := k.Record.(*db.Memory)
-		k.adjust(c.at)
+		memory, _ := cand.Record.(*db.Memory)
+		cand.adjust(c.at)
 		switch {
-		case k.match == MatchSame || k.parts.file > 0 || k.mentionsFile():
+		case cand.match == MatchSame || cand.parts.file > 0 || cand.mentionsFile():
 		case memory != nil && memory.Level == db.LevelCritical: // it applies whatever was asked
-		case !c.isOnTopic(k):
-			c.leaveOut(k, "holds too little of the query")
+		case !c.isOnTopic(cand):
+			c.leaveOut(cand, "holds too little of the query")
 			continue
-		case k.parts.words() < share*best:
-			c.leaveOut(k, "matches far less well than the best of its kind")
+		case cand.parts.words() < share*best:
+			c.leaveOut(cand, "matches far less well than the best of its kind")
 			continue
 		}
 
-		kept = append(kept, k)
+		kept = append(kept, cand)
 	}
 
 	c.open = c.open || (len(kept) == len(found) && len(from.waiting) > 0)
@@ -76,34 +76,34 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 	return kept, nil
 }
 
-func (k *candidate) mentionsFile() bool {
-	for i, concept := range k.from.query.concepts {
-		if concept.file && k.found[i] >= 1 {
+func (cand *candidate) mentionsFile() bool {
+	for i, concept := range cand.from.query.concepts {
+		if concept.file && cand.found[i] >= 1 {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *chooser) isOnTopic(k *candidate) bool {
+func (c *chooser) isOnTopic(cand *candidate) bool {
 	asked := 0
 	held := 0
 	for i, concept := range c.query.concepts {
 		if concept.isTelling() {
 			asked++
-			if k.found[i] >= typoShare {
+			if cand.found[i] >= typoShare {
 				held++
 			}
 		}
 	}
 
-	isRule := k.from.kind == db.KindMemory || k.from.kind == db.KindProposal
-	switch coverage := k.coverage(); {
-	case k.from.kind == db.KindEpisode && k.parts.date >= k.from.settings.dateWeight/2:
+	isRule := cand.from.kind == db.KindMemory || cand.from.kind == db.KindProposal
+	switch coverage := cand.coverage(); {
+	case cand.from.kind == db.KindEpisode && cand.parts.date >= cand.from.settings.dateWeight/2:
 		return true
 	case asked == 0: // "write a test"
 		return isRule && coverage >= .5
-	case k.from.kind == db.KindLesson && c.report.HasErrors():
+	case cand.from.kind == db.KindLesson && c.report.HasErrors():
 		return held > 0 && coverage >= minErrorCoverage
 	case isRule || held > 1:
 		return held > 0 && coverage >= minCoverage
@@ -119,11 +119,9 @@ func (c concept) isTelling() bool { return !c.light && !c.joined && !isTaskWord(
 func isTaskWord(word string) bool {
 	switch word {
 	case "add", "adds", "added", "adding", "change", "changes", "changed", "check", "code", "create", "file", "files",
-		"find", "fix", "fixed",
-		"fail", "fails", "failed", "failing", "implement", "issue", "look", "new", "old", "no", "problem", "put",
-		"remove", "run", "set", "sure",
-		"test", "tests", "update", "without", "work", "works", "working", "write", "let", "ok", "okay", "yes",
-		"thanks", "continue", "next":
+		"find", "fix", "fixed", "fail", "fails", "failed", "failing", "implement", "issue", "look", "new", "old",
+		"no", "problem", "put", "remove", "run", "set", "sure", "test", "tests", "update", "without", "work", "works",
+		"working", "write", "let", "ok", "okay", "yes", "thanks", "continue", "next":
 		return true
 	}
 	return false

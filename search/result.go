@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"agent-kernel/db"
 )
@@ -39,9 +36,9 @@ func bestOfEachRecord(sorted []*candidate) []*candidate {
 
 	seen := map[key]bool{}
 	return slices.DeleteFunc(sorted, func(c *candidate) bool {
-		k := key{c.Record.Kind(), c.Record.RecordID()}
-		repeated := seen[k]
-		seen[k] = true
+		record := key{c.Record.Kind(), c.Record.RecordID()}
+		repeated := seen[record]
+		seen[record] = true
 		return repeated
 	})
 }
@@ -74,129 +71,30 @@ func (r *run) answer(sorted []*candidate, limit int) (*Answer, error) {
 }
 
 // shown returns the record as the audience may have it. The whole record is what is matched and scored.
-func (k *candidate) shown() db.Record {
-	if k.view == nil {
-		k.view = k.from.audience.View(k.Record)
+func (cand *candidate) shown() db.Record {
+	if cand.view == nil {
+		cand.view = cand.from.audience.View(cand.Record)
 	}
-	return k.view
+	return cand.view
 }
 
-func (k *candidate) result() Result {
-	result := Result{Record: k.shown(), Kind: k.Record.Kind(), Score: rounded(k.score), Match: k.match, Stale: k.stale}
-	if result.Record == k.Record {
-		result.Snippet, result.Highlights = k.snippet()
+func (cand *candidate) result() Result {
+	result := Result{
+		Record: cand.shown(),
+		Kind:   cand.Record.Kind(),
+		Score:  rounded(cand.score),
+		Match:  cand.match,
+		Stale:  cand.stale,
+	}
+	if result.Record == cand.Record {
+		result.Snippet, result.Highlights = cand.snippet()
 	} else {
 		// The best passage may be one that is withheld, so it is chosen again.
-		result.Snippet, result.Highlights = k.from.score(db.DocumentOf(result.Record)).snippet()
+		result.Snippet, result.Highlights = cand.from.score(db.DocumentOf(result.Record)).snippet()
 	}
 
-	if k.from.explanation != nil {
-		result.Why = k.why()
+	if cand.from.explanation != nil {
+		result.Why = cand.why()
 	}
 	return result
-}
-
-// snippet returns the best passage on one line, cut to size around its hits.
-func (k *candidate) snippet() (string, [][2]int) {
-	if len(k.passages) == 0 {
-		return "", nil
-	}
-	window := k.passages[k.best:min(k.best+2, len(k.passages))]
-	if len(window[len(window)-1].hits) == 0 {
-		window = window[:1]
-	}
-	var hits []hit
-	for _, p := range window {
-		hits = append(hits, p.hits...)
-	}
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
-	first := window[0].start
-	last := window[len(window)-1].end
-	start := first
-	if last-first > snippetBytes && len(hits) > 0 {
-		const lead = 40
-		start = wordBoundary(k.Text, min(max(k.densest(hits)-lead, first), last-snippetBytes), first)
-	}
-	end := last
-	if last-start > snippetBytes+snippetBytes/4 {
-		end = wordBoundary(k.Text, start+snippetBytes, start)
-	}
-
-	var line strings.Builder
-	var highlights [][2]int
-	if start > first {
-		line.WriteString("…")
-	}
-	at := start
-	for _, h := range hits {
-		if h.end <= at || h.end > end || h.start < start {
-			continue
-		}
-
-		writeOneLine(&line, k.Text[at:max(h.start, at)])
-		from := line.Len()
-		line.WriteString(k.Text[max(h.start, at):h.end])
-		if n := len(highlights); n > 0 && highlights[n-1][1] == from {
-			highlights[n-1][1] = line.Len()
-		} else {
-			highlights = append(highlights, [2]int{from, line.Len()})
-		}
-		at = h.end
-	}
-	writeOneLine(&line, k.Text[at:end])
-	if end < last {
-		line.WriteString("…")
-	}
-	return line.String(), highlights
-}
-
-// densest returns the start of the hit after which a snippet would hold the most worth.
-func (k *candidate) densest(hits []hit) (start int) {
-	best := -1.0
-	for i, first := range hits {
-		worth := 0.0
-		seen := map[int]bool{}
-		for _, h := range hits[i:] {
-			if h.end-first.start < snippetBytes*3/4 && !seen[h.concept] {
-				seen[h.concept] = true
-				worth += k.from.worth[h.concept] * h.share
-			}
-		}
-
-		if worth > best {
-			best = worth
-			start = first.start
-		}
-	}
-
-	return start
-}
-
-// wordBoundary moves back from i to just after a nearby space, or else to the start of a character.
-func wordBoundary(text string, i, least int) int {
-	const reach = 24
-
-	from := max(i-reach, least)
-	if space := strings.LastIndexAny(text[from:i], " \n"); space >= 0 {
-		return from + space + 1
-	}
-	if from == least {
-		return least
-	}
-	for !utf8.RuneStart(text[i]) {
-		i--
-	}
-
-	return i
-}
-
-// writeOneLine writes text with each run of white space and control characters as one space.
-func writeOneLine(to *strings.Builder, text string) {
-	for _, r := range text {
-		if !unicode.IsSpace(r) && !unicode.IsControl(r) {
-			to.WriteRune(r)
-		} else if to.Len() > 0 && !strings.HasSuffix(to.String(), " ") {
-			to.WriteByte(' ')
-		}
-	}
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime/debug"
 	"time"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/text/analysis"
 )
 
@@ -77,6 +77,8 @@ func (e *Engine) view(ctx context.Context, to audience.Audience, explain bool, a
 				problem = errors.New("it was built from another state of the store")
 			}
 		}
+
+		// This runs at most twice, since the second run has no index that could fail.
 		for {
 			r := &run{
 				snapshot:    snapshot,
@@ -160,22 +162,20 @@ func (r *run) together(first, second func(*run) error) error {
 	finished := make(chan error, 1)
 	go func() {
 		// Only the caller's goroutine has a front end's guard against panics.
-		defer func() {
-			if cause := recover(); cause != nil {
-				finished <- fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
-			}
-		}()
-		finished <- r.snapshot(func(reader *db.Reader) error {
-			twin.reader = reader
-			return second(&twin)
+		finished <- fault.RecoverPanic(func() error {
+			return r.snapshot(func(reader *db.Reader) error {
+				twin.reader = reader
+				return second(&twin)
+			})
 		})
 	}()
 
-	err := errors.Join(first(r), <-finished)
+	firstErr := first(r)
+	secondErr := <-finished
 	if r.explanation != nil {
 		r.explanation.LeftOut = append(r.explanation.LeftOut, twin.explanation.LeftOut...)
 	}
-	return err
+	return errors.Join(firstErr, secondErr)
 }
 
 func (r *run) note(format string, args ...any) {

@@ -41,6 +41,9 @@ func (p scoreParts) sum() float64 {
 	return p.whole + p.passage + p.pairs + p.phrases + p.date + p.file + p.failure
 }
 
+// words is the part of the score that the query's text earned.
+func (p scoreParts) words() float64 { return p.sum() - p.file - p.failure }
+
 // saturate is BM25's term frequency factor. relativeLength is 1 for a text of average length.
 func (s saturation) saturate(count, relativeLength float64) float64 {
 	return count * (s.k1 + 1) / (count + s.k1*(1-s.b+s.b*relativeLength))
@@ -54,41 +57,41 @@ func (c *collection) totalWorth() (total float64) {
 }
 
 func (c *collection) score(d db.Document) *candidate {
-	k := &candidate{Document: d, from: c, passages: c.matcher.passages(d.Text), found: make([]float64, len(c.worth))}
-	k.date, k.project = origin(d.Record)
-	for _, p := range k.passages {
+	cand := &candidate{Document: d, from: c, passages: c.matcher.passages(d.Text), found: make([]float64, len(c.worth))}
+	cand.date, cand.project = origin(d.Record)
+	for _, p := range cand.passages {
 		for _, h := range p.hits {
-			k.found[h.concept] += h.share
+			cand.found[h.concept] += h.share
 		}
 	}
 
 	total := c.totalWorth()
 	length := float64(d.Length) / c.averageLength()
-	for i, count := range k.found {
+	for i, count := range cand.found {
 		if count > 0 {
-			k.parts.whole += c.worth[i] * c.settings.whole.saturate(count, length) / total
+			cand.parts.whole += c.worth[i] * c.settings.whole.saturate(count, length) / total
 		}
 	}
 
 	var best float64
-	best, k.best = c.bestPassage(k.passages)
-	k.parts.passage = c.settings.passageWeight * best / total
-	k.parts.pairs = c.settings.pairWeight * c.pairWorth(k.passages, length) / total
+	best, cand.best = c.bestPassage(cand.passages)
+	cand.parts.passage = c.settings.passageWeight * best / total
+	cand.parts.pairs = c.settings.pairWeight * c.pairWorth(cand.passages, length) / total
 
-	if len(c.query.phrases) > 0 && k.parts.whole > 0 {
+	if len(c.query.phrases) > 0 && cand.parts.whole > 0 {
 		folded := analysis.Fold(d.Text)
 		for _, phrase := range c.query.phrases {
 			if strings.Contains(folded, phrase) {
-				k.parts.phrases += phraseWeight / float64(len(c.query.phrases))
+				cand.parts.phrases += phraseWeight / float64(len(c.query.phrases))
 			}
 		}
 	}
 
 	for _, p := range c.query.periods {
-		k.parts.date = max(k.parts.date, c.settings.dateWeight*p.closeness(k.date))
+		cand.parts.date = max(cand.parts.date, c.settings.dateWeight*p.closeness(cand.date))
 	}
-	k.score = k.parts.sum()
-	return k
+	cand.score = cand.parts.sum()
+	return cand
 }
 
 // bestPassage returns the highest score of a passage, and its index. Half of the
@@ -151,7 +154,7 @@ func (c *collection) pairWorth(passages []passage, relativeLength float64) (wort
 				count := first.share * second.share
 				if !c.query.pairs[pair] {
 					pair = [2]int{second.concept, first.concept}
-					count = count * reversedPairShare
+					count *= reversedPairShare
 				}
 
 				if !c.query.pairs[pair] || first.position == second.position {
@@ -176,13 +179,13 @@ func (c *collection) pairWorth(passages []passage, relativeLength float64) (wort
 
 // coverage is the share of the query that a candidate holds. No record holds all
 // of a long query, so it is measured against the query's most telling words.
-func (k *candidate) coverage() float64 {
+func (cand *candidate) coverage() float64 {
 	var held, wanted float64
-	for i, count := range k.found {
-		held += k.from.salience[i] * min(count, 1)
+	for i, count := range cand.found {
+		held += cand.from.salience[i] * min(count, 1)
 	}
 
-	sorted := slices.Sorted(slices.Values(k.from.salience))
+	sorted := slices.Sorted(slices.Values(cand.from.salience))
 	telling := min(max(len(sorted)/3, 4), 10)
 	for _, salience := range sorted[max(len(sorted)-telling, 0):] {
 		wanted += salience
@@ -204,6 +207,3 @@ func origin(record db.Record) (db.Time, string) {
 	}
 	return 0, ""
 }
-
-// words is the part of the score that the query's text earned.
-func (p scoreParts) words() float64 { return p.sum() - p.file - p.failure }

@@ -1,0 +1,119 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// snippet returns the best passage on one line, cut to size around its hits.
+func (cand *candidate) snippet() (string, [][2]int) {
+	if len(cand.passages) == 0 {
+		return "", nil
+	}
+
+	window := cand.passages[cand.best:min(cand.best+2, len(cand.passages))]
+	if len(window[len(window)-1].hits) == 0 {
+		window = window[:1]
+	}
+
+	var hits []hit
+	for _, p := range window {
+		hits = append(hits, p.hits...)
+	}
+	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
+
+	first := window[0].start
+	last := window[len(window)-1].end
+	start := first
+	if last-first > snippetBytes && len(hits) > 0 {
+		const lead = 40
+		start = wordBoundary(cand.Text, min(max(cand.densest(hits)-lead, first), last-snippetBytes), first)
+	}
+	end := last
+	if last-start > snippetBytes+snippetBytes/4 {
+		end = wordBoundary(cand.Text, start+snippetBytes, start)
+	}
+
+	var line strings.Builder
+	var highlights [][2]int
+	if start > first {
+		line.WriteString("…")
+	}
+
+	at := start
+	for _, h := range hits {
+		if h.end <= at || h.end > end || h.start < start {
+			continue
+		}
+
+		writeOneLine(&line, cand.Text[at:max(h.start, at)])
+		from := line.Len()
+		line.WriteString(cand.Text[max(h.start, at):h.end])
+		if n := len(highlights); n > 0 && highlights[n-1][1] == from {
+			highlights[n-1][1] = line.Len()
+		} else {
+			highlights = append(highlights, [2]int{from, line.Len()})
+		}
+		at = h.end
+	}
+
+	writeOneLine(&line, cand.Text[at:end])
+	if end < last {
+		line.WriteString("…")
+	}
+	return line.String(), highlights
+}
+
+// densest returns the start of the hit after which a snippet would hold the most worth.
+func (cand *candidate) densest(hits []hit) (start int) {
+	best := -1.0
+	for i, first := range hits {
+		worth := 0.0
+		seen := map[int]bool{}
+		for _, h := range hits[i:] {
+			if h.end-first.start < snippetBytes*3/4 && !seen[h.concept] {
+				seen[h.concept] = true
+				worth += cand.from.worth[h.concept] * h.share
+			}
+		}
+
+		if worth > best {
+			best = worth
+			start = first.start
+		}
+	}
+
+	return start
+}
+
+// wordBoundary moves back from i to just after a nearby space, or else to the start of a character.
+func wordBoundary(text string, i, least int) int {
+	const reach = 24
+
+	from := max(i-reach, least)
+	if space := strings.LastIndexAny(text[from:i], " \n"); space >= 0 {
+		return from + space + 1
+	}
+	if from == least {
+		return least
+	}
+	for !utf8.RuneStart(text[i]) {
+		i--
+	}
+
+	return i
+}
+
+// writeOneLine writes text with each run of white space and control characters as one space.
+func writeOneLine(to *strings.Builder, text string) {
+	for _, r := range text {
+		if !unicode.IsSpace(r) && !unicode.IsControl(r) {
+			to.WriteRune(r)
+		} else if to.Len() > 0 && !strings.HasSuffix(to.String(), " ") {
+			to.WriteByte(' ')
+		}
+	}
+}
