@@ -1,4 +1,4 @@
-package hook
+package guard_test
 
 import (
 	"os"

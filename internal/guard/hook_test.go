@@ -1,4 +1,4 @@
-package hook
+package guard_test
 
 import (
 	"encoding/json"
@@ -16,6 +16,7 @@ import (
 	"agent-kernel/internal/dev/storetest"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/guard"
+	"agent-kernel/internal/hook"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
@@ -65,7 +66,7 @@ func (g *guarded) ask(tool host.Tool) string {
 		tool.CallID = fmt.Sprint(g.calls)
 	}
 
-	verdict, err := Answer(g.t.Context(), g.options, host.Event{
+	verdict, err := hook.Answer(g.t.Context(), g.options, host.Event{
 		Host:    host.Codex,
 		Kind:    host.BeforeTool,
 		Session: "s",
