@@ -11,7 +11,6 @@ import (
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/gate/checks"
-	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/kernel"
 )
@@ -66,8 +65,8 @@ func unreadState(name string, err error) checks.Shortfall {
 // unprovenClaims compares two texts of a state file. An id of our own form must be a passing run's; others are taken
 // at their word.
 func unprovenClaims(ctx context.Context, k *kernel.Kernel, g *Gate, name, before, after string) []checks.Shortfall {
-	old, _ := statefile.Read(before) // what was broken made no claims
-	items, err := statefile.Read(after)
+	old, _ := checks.ReadStateFile(before) // what was broken made no claims
+	items, err := checks.ReadStateFile(after)
 	if err != nil {
 		return []checks.Shortfall{unreadState(name, err)}
 	}

@@ -10,7 +10,6 @@ import (
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/gate/checks"
-	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
@@ -194,7 +193,7 @@ func claimsOfEdit(call *session.Call, k *kernel.Kernel, g *Gate) (unproven []che
 			after = strings.Replace(before, file.Old, file.New, 1)
 		}
 
-		if _, err := statefile.Read(after); err == nil {
+		if _, err := checks.ReadStateFile(after); err == nil {
 			unproven = append(unproven, unprovenClaims(call.Ctx, k, g, name, before, after)...)
 		}
 	}

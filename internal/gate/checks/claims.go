@@ -6,20 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"agent-kernel/internal/file/filepattern"
 )
-
-// Item is one mapping of a state file: its scalar fields, by their keys in lower case.
-type Item struct {
-	Line   int
-	Fields map[string]string
-}
-
-// IsStateFile reports whether a file's claims need evidence.
-func (s *Settings) IsStateFile(name string) bool {
-	return hasExtension(name, "yaml yml json") && filepattern.MatchAny(s.StateFiles, []string{name})
-}
 
 // needs lists the fields that a status must come with.
 var needs = map[string][]string{"verified": {"verifier_id", "evidence_id"}, "accepted": {"accepted_by"}}

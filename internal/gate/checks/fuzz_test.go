@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -21,6 +22,22 @@ func FuzzReview(f *testing.F) {
 					t.Fatalf("the word %q is not in the text", word)
 				}
 			}
+		}
+	})
+}
+
+func FuzzReadStateFile(f *testing.F) {
+	f.Add("tasks:\n  - &a {status: verified, id: 1}\n  - *a\n---\nstatus: accepted\n", "verified")
+	f.Add("// state\n{\"tasks\": [{\"status\": \"verified\",},]}", "a\tb")
+	f.Fuzz(func(t *testing.T, text, status string) {
+		if items, err := ReadStateFile(text); err != nil && items != nil {
+			t.Fatalf("got items beside %v", err)
+		}
+		status = strings.ToValidUTF8(status, "")
+		quoted, _ := json.Marshal(status)
+		if items, err := ReadStateFile("[\n{\"Status\":" + string(quoted) + "}]"); err != nil || len(items) != 1 ||
+			items[0].Line != 2 || items[0].Fields["status"] != status {
+			t.Fatalf("%s was read as %+v, %v", quoted, items, err)
 		}
 	})
 }

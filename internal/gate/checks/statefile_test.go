@@ -1,10 +1,8 @@
-package statefile
+package checks
 
 import (
 	"strings"
 	"testing"
-
-	"agent-kernel/internal/gate/checks"
 )
 
 func TestAClaimIsFoundHoweverItIsWritten(t *testing.T) {
@@ -16,8 +14,8 @@ func TestAClaimIsFoundHoweverItIsWritten(t *testing.T) {
 		"state: Accepted.\nstatus: closed\n":                                              "without accepted_by",
 		"status: not verified\n":                                                          "",
 	} {
-		items, err := Read(text)
-		got := checks.UnprovenClaims("state", nil, items, func(string) bool { return true })
+		items, err := ReadStateFile(text)
+		got := UnprovenClaims("state", nil, items, func(string) bool { return true })
 		if err != nil || (got == nil) != (want == "") || (got != nil && !strings.Contains(got[0].Message, want)) {
 			t.Errorf("%q: %v, %v", text, got, err)
 		}

@@ -1,5 +1,4 @@
-// Package statefile parses a project's state files.
-package statefile
+package checks
 
 import (
 	"errors"
@@ -9,33 +8,39 @@ import (
 	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
+	"agent-kernel/internal/file/filepattern"
 	"agent-kernel/internal/file/jsonfile"
-	"agent-kernel/internal/gate/checks"
 )
 
-// Read returns every mapping of a state file in YAML or JSON.
-func Read(text string) (items []checks.Item, err error) {
+// ReadStateFile returns every mapping of a state file in YAML or JSON.
+func ReadStateFile(text string) ([]Item, error) {
 	// YAML would misread JSON's comments, and refuse its tabs and some of its escapes.
 	// The JSON parser has no limit on nesting, so it is not given what is past ours. The YAML parser has its own.
-	if content := []byte(text + "\n"); jsonfile.CheckLimits(content) == nil {
+	content := []byte(text + "\n")
+	if jsonfile.CheckLimits(content) == nil {
 		if document, err := hujson.Parse(content); err == nil {
-			return fromJSON(text, &document), nil
+			return jsonItems(text, &document), nil
 		}
 	}
-	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+
+	var items []Item
+	decoder := yaml.NewDecoder(strings.NewReader(text))
+	for {
 		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
 			return items, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
 		}
-		items = collect(items, &document)
+		items = appendYAMLItems(items, &document)
 	}
 }
 
-func collect(items []checks.Item, node *yaml.Node) []checks.Item {
+func appendYAMLItems(items []Item, node *yaml.Node) []Item {
 	if node.Kind == yaml.MappingNode {
-		item := checks.Item{Line: node.Line, Fields: map[string]string{}}
+		item := Item{Line: node.Line, Fields: map[string]string{}}
 		for i := 0; i+1 < len(node.Content); i += 2 {
 			value := node.Content[i+1]
 			if value.Alias != nil {
@@ -47,12 +52,12 @@ func collect(items []checks.Item, node *yaml.Node) []checks.Item {
 	}
 
 	for _, child := range node.Content {
-		items = collect(items, child)
+		items = appendYAMLItems(items, child)
 	}
 	return items
 }
 
-func fromJSON(text string, document *hujson.Value) (items []checks.Item) {
+func jsonItems(text string, document *hujson.Value) (items []Item) {
 	line := 1
 	counted := 0
 	for value := range document.All() {
@@ -61,9 +66,9 @@ func fromJSON(text string, document *hujson.Value) (items []checks.Item) {
 			continue
 		}
 
-		line = line + strings.Count(text[counted:value.StartOffset], "\n")
+		line += strings.Count(text[counted:value.StartOffset], "\n")
 		counted = value.StartOffset
-		item := checks.Item{Line: line, Fields: map[string]string{}}
+		item := Item{Line: line, Fields: map[string]string{}}
 
 		for _, member := range object.Members {
 			name, _ := member.Name.Value.(hujson.Literal) // a name is always one
@@ -75,4 +80,15 @@ func fromJSON(text string, document *hujson.Value) (items []checks.Item) {
 	}
 
 	return items
+}
+
+// Item is one mapping of a state file: its scalar fields, by their keys in lower case.
+type Item struct {
+	Line   int
+	Fields map[string]string
+}
+
+// IsStateFile reports whether a file's claims need evidence.
+func (s *Settings) IsStateFile(name string) bool {
+	return hasExtension(name, "yaml yml json") && filepattern.MatchAny(s.StateFiles, []string{name})
 }
