@@ -5,6 +5,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agent-kernel/internal/file/fspath"
 )
 
 // SecretPatterns returns the secret_patterns of the project that a folder is in. The folder may be gone.
@@ -37,20 +39,15 @@ func rootAbove(dir string) (root string, found bool) {
 	}
 
 	for folder := filepath.Clean(dir); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
-		if exists(filepath.Join(folder, ".git")) {
+		if fspath.Exists(filepath.Join(folder, ".git")) {
 			return folder, true
 		}
-		if !found && exists(filepath.Join(folder, Name)) && !isShared(folder) {
+		if !found && fspath.Exists(filepath.Join(folder, Name)) && !isShared(folder) {
 			root = folder
 			found = true
 		}
 	}
 	return root, found
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // isShared reports whether other users can put files in a folder, as in /tmp.

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"agent-kernel/internal/file/textfile"
+	"agent-kernel/internal/text/visible"
 )
 
 // Briefing is what the author tells the reviewer.
@@ -78,7 +79,7 @@ func Verdicts() []string { return []string{Pass, PassWithNits, Fail} }
 // punctuation.
 func ParseVerdict(text string) (string, error) {
 	said, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), "\n")
-	said = strings.Join(strings.Fields(said), " ")
+	said = visible.Flat(said)
 	said = strings.NewReplacer("_", "-", " with ", "-with-", "*", "", "`", "").Replace(said)
 	words := strings.FieldsFunc(said, func(r rune) bool { return strings.ContainsRune(" .,:;()!", r) })
 	// A template's "PASS | FAIL" is no verdict.

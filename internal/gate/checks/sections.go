@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"agent-kernel/internal/file/textfile"
+	"agent-kernel/internal/text/visible"
 )
 
 // sections cuts Markdown at the lines that start with a label, as a heading or before a colon, in any case.
@@ -20,7 +21,7 @@ func sections(text string, labels []string) map[string]string {
 		}
 
 		title, rest, hasColon := strings.Cut(line, ":")
-		bare := strings.Join(strings.Fields(strings.Trim(title, "#*_->`0123456789. \t\n\u00a0")), " ")
+		bare := visible.Flat(strings.Trim(title, "#*_->`0123456789. \t\n\u00a0"))
 		i := slices.IndexFunc(labels, func(label string) bool {
 			return strings.EqualFold(strings.ReplaceAll(label, "_", " "), strings.ReplaceAll(bare, "_", " "))
 		})

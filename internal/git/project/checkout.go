@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 )
 
@@ -84,7 +85,7 @@ func open(dir string) (Checkout, bool) {
 	if link := firstLine(filepath.Join(dir, "commondir")); ok && link != "" {
 		common, ok = resolve(gitDir, link)
 	}
-	if !ok || !isDir(filepath.Join(common, "objects")) || !isDir(filepath.Join(common, "refs")) {
+	if !ok || !fspath.IsFolder(filepath.Join(common, "objects")) || !fspath.IsFolder(filepath.Join(common, "refs")) {
 		return Checkout{}, false
 	}
 	return Checkout{GitDir: gitDir, CommonDir: common}, true
@@ -158,11 +159,6 @@ func resolve(base, path string) (string, bool) {
 	}
 	path, err := filepath.EvalSymlinks(path)
 	return path, err == nil
-}
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // readStart returns up to limit bytes of a regular file, or "". Opening anything

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/git/gitcmd"
 )
 
@@ -22,7 +23,7 @@ func (c Checkout) HasCommits() bool {
 	if c.CommonDir == "" {
 		return false
 	}
-	if isObjectID(firstLine(filepath.Join(c.GitDir, "HEAD"))) || isDir(filepath.Join(c.CommonDir, "reftable")) {
+	if isObjectID(firstLine(filepath.Join(c.GitDir, "HEAD"))) || fspath.IsFolder(filepath.Join(c.CommonDir, "reftable")) {
 		return true
 	}
 

@@ -3,7 +3,6 @@ package policy
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agent-kernel/internal/file/filepattern"
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/guard/rules"
 )
@@ -88,7 +88,7 @@ func (p *Policy) judgeCommands(v *rules.Verdict, text, dir string) {
 
 	parts := matchable(text, *v)
 	for _, r := range p.commands {
-		if r.whenFile != "" && !exists(filepath.Join(dir, r.whenFile)) && !exists(filepath.Join(p.Root, r.whenFile)) {
+		if r.whenFile != "" && !fspath.Exists(filepath.Join(dir, r.whenFile)) && !fspath.Exists(filepath.Join(p.Root, r.whenFile)) {
 			continue
 		}
 		if i := slices.IndexFunc(parts, func(part string) bool { return p.hits(r.rule, part, v.Messages) }); i >= 0 {
@@ -211,9 +211,4 @@ func Merge(v *rules.Verdict, other rules.Verdict) {
 	v.Level = max(v.Level, other.Level)
 	v.Findings = append(v.Findings, other.Findings...)
 	slices.SortStableFunc(v.Findings, func(a, b rules.Finding) int { return cmp.Compare(b.Level, a.Level) })
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"agent-kernel/internal/guard/rules"
+	"agent-kernel/internal/text/visible"
 )
 
 // maxWritten keeps the second parse to lines that the guard itself could follow cheaply.
@@ -79,7 +80,7 @@ func stage(text string, command syntax.Command, feeds bool) string {
 	}
 
 	source := text[command.Pos().Offset():min(int(command.End().Offset()), len(text))]
-	return strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "'", "", "\\\n", " ").Replace(source)), " ")
+	return visible.Flat(strings.NewReplacer(`"`, "", "'", "", "\\\n", " ").Replace(source))
 }
 
 // Spelling returns the text that a pattern must match to stop a line. It is false unless the line is one such command.
@@ -97,7 +98,7 @@ func (p *Policy) hits(r rule, part string, messages []string) bool {
 	for _, message := range messages {
 		for _, spelled := range []string{
 			message,
-			strings.Join(strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(message)), " "),
+			visible.Flat(strings.NewReplacer(`"`, "", "'", "").Replace(message)),
 		} {
 			if from := strings.Index(part, spelled); at >= from && from > 0 && spelled != "" {
 				part = part[:from] + part[from+len(spelled):]

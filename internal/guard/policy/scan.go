@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/text/redact"
 )
@@ -61,7 +62,7 @@ func (p *Policy) projectContains(words []string) bool {
 	}
 	manifest, _ := textfile.Read(filepath.Join(p.Root, "package.json"), maxFileBytes) // without one, only folders count
 	return slices.ContainsFunc(words, func(word string) bool {
-		return strings.Contains(manifest, word) || (filepath.IsLocal(word) && exists(filepath.Join(p.Root, word)))
+		return strings.Contains(manifest, word) || (filepath.IsLocal(word) && fspath.Exists(filepath.Join(p.Root, word)))
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/guard/rules/gitstate"
 	"agent-kernel/internal/shell"
 )
@@ -159,7 +160,7 @@ func takesHistory(s selection, relative string, recursive bool) bool {
 			!isScratch(parts[0]) && !isGenerated(path.Dir(relative))
 	}
 
-	if s.named || !exists(s.root+"/.git") {
+	if s.named || !fspath.Exists(s.root+"/.git") {
 		return false
 	}
 	return s.takes(entry{File: gitstate.File{Path: s.root + "/.git/HEAD"}}, recursive) ||
@@ -190,7 +191,7 @@ func (c call) irreplaceable(s selection, relative string, recursive bool) []stri
 	}
 
 	lost = slices.DeleteFunc(lost, func(name string) bool {
-		if !exists(name) {
+		if !fspath.Exists(name) {
 			return true
 		}
 		if c.where().repo == nil {

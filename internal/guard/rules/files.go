@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/shell"
 )
 
@@ -347,7 +348,7 @@ func (c call) keygen() {
 		file = cmp.Or(file, c.Scope.Home()+"/.ssh/id_"+cmp.Or(o.value("-t"), "ed25519"))
 	}
 
-	if strings.HasPrefix(answer, "y") && (c.Machine != shell.Local || exists(c.Abs(file))) {
+	if strings.HasPrefix(answer, "y") && (c.Machine != shell.Local || fspath.Exists(c.Abs(file))) {
 		c.empty(file)
 	}
 }

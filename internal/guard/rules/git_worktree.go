@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/guard/rules/gitstate"
 	"agent-kernel/internal/shell"
 )
@@ -58,7 +59,7 @@ func (g gitCall) namesFiles(word string) bool {
 	extension := strings.TrimPrefix(path.Ext(word), ".")
 	fileLike := len(extension) <= 5 && extension != "x" && extension != "" &&
 		strings.Trim(extension, "abcdefghijklmnopqrstuvwxyz") == ""
-	if !fileLike && (g.Machine != shell.Local || !shell.Known(word) || !exists(g.Abs(word))) {
+	if !fileLike && (g.Machine != shell.Local || !shell.Known(word) || !fspath.Exists(g.Abs(word))) {
 		return false
 	}
 

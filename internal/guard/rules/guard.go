@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/shell"
 )
 
@@ -52,7 +53,7 @@ func Write(path string, s Setting) Verdict {
 func Remove(ctx context.Context, path string, s Setting) Verdict {
 	c, name := fileToolCall(ctx, path, s)
 	c.touch(name, true)
-	if exists(name) {
+	if fspath.Exists(name) {
 		c.remove(name, false)
 	}
 	return c.finish()

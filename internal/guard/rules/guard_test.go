@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"agent-kernel/internal/file/fspath"
 )
 
 func TestSamples(t *testing.T) {
@@ -137,7 +139,7 @@ func TestGitRunsNoProgramOfTheRepository(t *testing.T) {
 	if v := f.judge("git checkout package.json"); v.Level != Ask {
 		t.Errorf("got %v", v.Level)
 	}
-	if exists(witness) {
+	if fspath.Exists(witness) {
 		t.Error("git ran a program that the repository configures")
 	}
 }

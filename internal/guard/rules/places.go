@@ -55,7 +55,8 @@ func (j *judge) where() *places {
 	return p
 }
 
-// within reports whether name is dir or lies below it.
+// within reports whether name is dir or lies below it. Unlike in fspath.Within, a backslash separates nothing: to a
+// shell it is part of a name.
 func within(name, dir string) bool {
 	rest, ok := strings.CutPrefix(name, dir)
 	return ok && dir != "" && (rest == "" || rest[0] == '/' || strings.HasSuffix(dir, "/"))
@@ -143,11 +144,7 @@ func (j *judge) Missing(scope *shell.Scope, dir string) bool {
 	return c.inProject(dir) || c.inTemporary(dir)
 }
 
-func exists(name string) bool {
-	_, err := os.Lstat(name)
-	return err == nil
-}
-
+// isDir takes a shell's paths, which fspath.IsFolder would not count as absolute on Windows.
 func isDir(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.IsDir()

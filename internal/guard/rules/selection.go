@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/guard/rules/gitstate"
 	"agent-kernel/internal/shell"
 )
@@ -87,7 +88,7 @@ func (c call) selectionOf(word string, through bool) (selection, bool) {
 	if shell.Emptied(word) == "" || !shell.IsAbs(name) {
 		return selection{}, false
 	}
-	if plain := shell.Plain(name); !shell.HasWildcard(name) || (c.Machine == shell.Local && exists(plain)) {
+	if plain := shell.Plain(name); !shell.HasWildcard(name) || (c.Machine == shell.Local && fspath.Exists(plain)) {
 		return selection{root: plain, named: true, picks: func(e entry) bool { return e.Path == plain }}, true
 	}
 
@@ -120,7 +121,7 @@ func globMatch(patterns, parts []string) bool {
 
 // taken lists the files in the project that a selection takes, apart from those that git ignores.
 func (c call) taken(s selection, recursive bool) ([]gitstate.File, error) {
-	if !exists(s.root) {
+	if !fspath.Exists(s.root) {
 		return nil, nil
 	}
 

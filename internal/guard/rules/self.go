@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/shell"
 )
 
@@ -239,7 +240,7 @@ func (c call) protection(name string) (id string) {
 		}
 		// A folder that holds a protected path takes it along.
 		for i := range len(p.tail) {
-			if p.tail[i] == '/' && strings.HasSuffix(lower, "/"+p.tail[:i+1]) && exists(name+p.tail[i:]) {
+			if p.tail[i] == '/' && strings.HasSuffix(lower, "/"+p.tail[:i+1]) && fspath.Exists(name+p.tail[i:]) {
 				return p.rule
 			}
 		}

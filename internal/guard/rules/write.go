@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/shell"
 )
 
@@ -34,7 +35,7 @@ func (j *judge) Redirect(sc shell.Call, target, content string, appending bool) 
 		if earlier := c.Read(c.Scope, target); len(earlier) < maxPrinted {
 			content = strings.TrimPrefix(earlier, shell.Output) + content
 		}
-		if _, written := j.contents[key]; !written && exists(key) {
+		if _, written := j.contents[key]; !written && fspath.Exists(key) {
 			return // the rest of the file is unknown
 		}
 	case strings.TrimSpace(content) == "" || key == j.shown: // the latter is a checkout by hand

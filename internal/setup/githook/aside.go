@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/git/gitcmd"
 )
@@ -58,7 +59,7 @@ func isStandIn(path string) bool {
 }
 
 // isKept reports whether a path in the aside folder is the user's own.
-func isKept(path string) bool { return isThere(path) && !isStandIn(path) }
+func isKept(path string) bool { return fspath.Exists(path) && !isStandIn(path) }
 
 // checkMovable refuses a move that would lose a hook, or stop it running for someone.
 func checkMovable(ctx context.Context, r Request, s site) error {
@@ -110,7 +111,7 @@ func moveBack(s site) error {
 		switch from, to := filepath.Join(folder, entry.Name()), filepath.Join(hooks, entry.Name()); {
 		case isStandIn(from):
 			err = errors.Join(err, os.Remove(from))
-		case !isThere(to):
+		case !fspath.Exists(to):
 			err = errors.Join(err, os.Rename(from, to))
 		}
 	}

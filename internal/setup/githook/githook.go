@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/file/userfile"
 	"agent-kernel/internal/git/gitcmd"
@@ -51,6 +52,7 @@ type site struct {
 	chains bool
 }
 
+// within compares by this system's rules. fspath.Within would take a Unix name with a backslash for a folder's child.
 func within(root, path string) bool {
 	relative, err := filepath.Rel(root, path)
 	return err == nil && filepath.IsLocal(relative)
@@ -69,7 +71,7 @@ func sites(ctx context.Context, c project.Checkout) ([]site, error) {
 	}
 
 	// Husky generates .husky/_, and runs the project's scripts from the folder above.
-	if filepath.Base(folder) == "_" && isThere(filepath.Join(folder, "h")) {
+	if filepath.Base(folder) == "_" && fspath.Exists(filepath.Join(folder, "h")) {
 		folder = filepath.Dir(folder)
 	}
 
@@ -93,11 +95,6 @@ func sites(ctx context.Context, c project.Checkout) ([]site, error) {
 	return []site{own, legacy}, nil
 }
 
-func isThere(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 // head takes a missing hook for an empty one.
 func head(path string) string { return textfile.Start(path, 1024) }
 
@@ -113,7 +110,7 @@ func takesBlock(s site) bool {
 		slices.ContainsFunc(strings.Fields(first), func(word string) bool {
 			return slices.Contains([]string{"sh", "bash", "dash", "zsh", "ksh"}, path.Base(word))
 		})
-	byHusky := isThere(filepath.Join(filepath.Dir(s.path), "_", "h"))
+	byHusky := fspath.Exists(filepath.Join(filepath.Dir(s.path), "_", "h"))
 	return info.Mode().IsRegular() && isShell && (info.Mode()&0o100 != 0 || byHusky || os.PathSeparator == '\\')
 }
 
@@ -218,7 +215,7 @@ func Uninstall(ctx context.Context, r Request) (result Result, err error) {
 			return other.chains && other.aside == s.aside
 		}):
 			// It goes back to where its block is now.
-		case !r.DryRun && isThere(s.path):
+		case !r.DryRun && fspath.Exists(s.path):
 			result.Notes = append(result.Notes,
 				fmt.Sprintf("%s has lines of its own now, so the earlier hook stays in %s, where git does not run it.",
 					s.path, s.aside))
@@ -232,7 +229,7 @@ func Uninstall(ctx context.Context, r Request) (result Result, err error) {
 		}
 	}
 
-	if folder := filepath.Dir(all[0].aside); !r.DryRun && isThere(folder) && len(result.Notes) == 0 {
+	if folder := filepath.Dir(all[0].aside); !r.DryRun && fspath.Exists(folder) && len(result.Notes) == 0 {
 		result.Notes = append(result.Notes, fmt.Sprintf("%s stays, because it has files of its own.", folder))
 	}
 	return result, nil

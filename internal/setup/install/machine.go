@@ -105,11 +105,13 @@ func sameFile(a, b string) bool {
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
+// exists follows links, unlike fspath.Exists: a host finds nothing behind one that dangles.
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
 
+// within compares by this system's rules. fspath.Within would take a Unix name with a backslash for a folder's child.
 func within(root, path string) bool {
 	relative, err := filepath.Rel(root, path)
 	return err == nil && filepath.IsLocal(relative)
