@@ -30,7 +30,8 @@ type HookStatus struct {
 	Steps   []string `json:"steps"`
 	Problem string   `json:"problem,omitempty"`
 
-	Hooks []install.InstalledHook
+	// Hooks are the commands themselves, for the doctor to try.
+	Hooks []install.InstalledHook `json:"-"`
 }
 
 // HookStatuses reports on the hosts that s names, or on all. It changes nothing.
