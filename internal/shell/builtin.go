@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -81,9 +82,7 @@ func (w *Walker) builtin(s *Scope, name string, args []string, stdin string) boo
 			s.set(variable, Unset)
 		}
 	case "shift":
-		if len(s.params) > 1 {
-			s.params = slices.Concat(s.params[:1], s.params[2:])
-		}
+		s.shift(operands)
 	case "set":
 		s.setOptions(args)
 	case "read":
@@ -105,20 +104,41 @@ func (w *Walker) builtin(s *Scope, name string, args []string, stdin string) boo
 	return true
 }
 
+// setOptions applies the arguments of set. A minus turns an option on, and a plus turns it off.
 func (s *Scope) setOptions(args []string) {
+	on := true // for a name such as errexit, the sign is that of the -o or +o before it
 	for i, arg := range args {
-		switch {
-		case arg == "--":
+		if arg == "--" {
 			s.params = slices.Concat(s.params[:1], args[i+1:])
 			return
-		case strings.HasPrefix(arg, "+"):
-			s.errexit = s.errexit && !strings.Contains(arg, "e")
-			s.nounset = s.nounset && !strings.Contains(arg, "u")
-		default:
-			flag := strings.HasPrefix(arg, "-")
-			s.errexit = s.errexit || arg == "errexit" || (flag && strings.Contains(arg, "e"))
-			s.nounset = s.nounset || arg == "nounset" || (flag && strings.Contains(arg, "u"))
 		}
+
+		letters := ""
+		if strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "+") {
+			on = arg[0] == '-'
+			letters = arg[1:]
+		}
+
+		if arg == "errexit" || strings.Contains(letters, "e") {
+			s.errexit = on
+		}
+		if arg == "nounset" || strings.Contains(letters, "u") {
+			s.nounset = on
+		}
+	}
+}
+
+// shift drops the first parameters. Like bash, it drops none if there are too few. A count that is unknown is one.
+func (s *Scope) shift(operands []string) {
+	count := 1
+	if len(operands) > 0 {
+		if given, err := strconv.Atoi(operands[0]); err == nil && given >= 0 {
+			count = given
+		}
+	}
+
+	if count < len(s.params) {
+		s.params = slices.Concat(s.params[:1], s.params[1+count:])
 	}
 }
 

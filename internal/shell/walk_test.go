@@ -83,6 +83,11 @@ func TestWordsAreExpanded(t *testing.T) {
 		`x=a; unset x; show $x`:                    {Unset},
 		`set -u; show $NONE`:                       {Given},
 		`set -u; set +u; show $NONE`:               {Unset},
+		`set -o nounset; show $NONE`:               {Given},
+		`set +o nounset; show $NONE`:               {Unset},
+		`set -u; set +o nounset; show $NONE`:       {Unset},
+		`f() { shift 2; show "$@"; }; f a b c`:     {"c"},
+		`f() { shift 4; show "$@"; }; f a b`:       {"a", "b"},
 		`[ -n "$X" ] && show $X`:                   {Given},
 		`f() { shift; show "$@"; }; f a b c`:       {"b", "c"},
 		`for x in a b; do show $x; done`:           {"a", "b"},
@@ -100,17 +105,18 @@ func TestWordsAreExpanded(t *testing.T) {
 
 func TestTheWorkingFolderIsFollowed(t *testing.T) {
 	for script, want := range map[string]string{
-		"cd a/b; cd ..; here":        "/project/a",
-		"cd; here":                   "/home/me",
-		"cd /a; cd -; here":          "/project",
-		"(cd /a); here":              "/project",
-		"pushd /a; popd; here":       "/project",
-		"cd missing; here":           "/project",
-		"cd missing && here":         "/project/missing",
-		"cd missing || exit; here":   "/project/missing",
-		"cd missing || true; here":   "/project",
-		"set -e; cd missing; here":   "/project/missing",
-		"cd $RANDOM; cd ../..; here": Given,
+		"cd a/b; cd ..; here":              "/project/a",
+		"cd; here":                         "/home/me",
+		"cd /a; cd -; here":                "/project",
+		"(cd /a); here":                    "/project",
+		"pushd /a; popd; here":             "/project",
+		"cd missing; here":                 "/project",
+		"cd missing && here":               "/project/missing",
+		"cd missing || exit; here":         "/project/missing",
+		"cd missing || true; here":         "/project",
+		"set -e; cd missing; here":         "/project/missing",
+		"set +o errexit; cd missing; here": "/project",
+		"cd $RANDOM; cd ../..; here":       Given,
 	} {
 		host, _ := follow(script)
 		if got := host.dirs[len(host.dirs)-1]; got != want {
