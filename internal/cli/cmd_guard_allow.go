@@ -44,8 +44,8 @@ func (c *call) allowRequest(k *kernel.Kernel) (db.GuardRequest, error) {
 }
 
 func (c *call) confirm(review guard.Review) (bool, error) {
-	for _, loss := range review.Losses {
-		c.notify("\n" + strings.Join(append([]string{loss.Heading}, loss.Examples...), "\n  "))
+	for _, preview := range review.Losses {
+		c.notify("\n" + strings.Join(append([]string{preview.Heading}, preview.Examples...), "\n  "))
 	}
 	return c.personTypes("allow"), nil
 }

@@ -28,13 +28,8 @@ func Log(ctx context.Context, k *kernel.Kernel, limit int) ([]db.GuardRequest, e
 type Review struct {
 	db.GuardRequest
 	Judgement
-	Losses []Loss
-}
-
-// Loss is one thing that a command would destroy.
-type Loss struct {
-	Heading  string
-	Examples []string
+	// Losses has a preview of each thing that the call would destroy.
+	Losses []Preview
 }
 
 // JudgementOf returns the findings that a request was stopped for.
@@ -43,7 +38,7 @@ func JudgementOf(request db.GuardRequest) (j Judgement) {
 	return j
 }
 
-// StoppedRequest returns a request that a person may allow. It is quick, while counting the losses may take long.
+// StoppedRequest returns a request that a person may allow. It is quick, while previewing its damage may take long.
 func StoppedRequest(ctx context.Context, k *kernel.Kernel, id string) (db.GuardRequest, error) {
 	request, err := kernel.View(ctx, k, func(r *db.Reader) (db.GuardRequest, error) { return r.GuardRequest(id) })
 	switch {
@@ -54,7 +49,8 @@ func StoppedRequest(ctx context.Context, k *kernel.Kernel, id string) (db.GuardR
 	case request.Level == rules.Warn.String():
 		return request, fault.Invalidf("request %s was only a warning, and was not stopped", request.ID)
 	case request.UsedAt != 0:
-		return request, fault.Invalidf("request %s has been allowed and used: if the agent tries again, it gets a new id",
+		return request, fault.Invalidf("request %s has been allowed and used: if the agent tries again, "+
+			"it gets a new id",
 			request.ID)
 	}
 
@@ -77,22 +73,24 @@ func AllowRequest(
 	review := Review{GuardRequest: request, Judgement: JudgementOf(request)}
 	for _, finding := range review.Judgement.Findings {
 		for _, effect := range finding.Effects {
-			heading, examples := Describe(ctx, effect)
-			review.Losses = append(review.Losses, Loss{heading, examples})
+			review.Losses = append(review.Losses, previewOf(ctx, effect))
 		}
 	}
 
-	if agreed, err := confirm(review); err != nil || !agreed {
-		return request, cmp.Or(err, fault.Invalid("that was not the word, so nothing was allowed"))
+	agreed, err := confirm(review)
+	if err != nil {
+		return request, err
+	}
+	if !agreed {
+		return request, fault.Invalid("that was not the word, so nothing was allowed")
 	}
 
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		request.AllowedUntil = db.TimeOf(tx.Now().UTC().Add(AllowedFor))
-		return kernel.FirstError(tx.AllowGuardRequest(request, request.AllowedUntil), tx.Audit(db.Decision{
-			Action:   "guard-allow",
-			RecordID: request.ID,
-			Detail:   request.Action,
-		}))
+		if err := tx.AllowGuardRequest(request, request.AllowedUntil); err != nil {
+			return err
+		}
+		return tx.Audit(db.Decision{Action: "guard-allow", RecordID: request.ID, Detail: request.Action})
 	})
 	return request, err
 }

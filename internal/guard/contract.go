@@ -23,27 +23,34 @@ import (
 // ArchitectureModeVariable replaces the policy's mode, for the guard only.
 const ArchitectureModeVariable = "AGENT_KERNEL_ARCHITECTURE_MODE"
 
-// writeLimits is what decides whether a project's files may be changed.
-type writeLimits struct {
+// WriteLimits is what decides whether a project's files may be changed.
+type WriteLimits struct {
 	Policy   architecture.Policy
 	Contract architecture.Contract
-	Excuse   func(architecture.Finding) (architecture.Exception, bool)
-	Fault    error
+	// Excuse returns the exception that covers a finding, if one does.
+	Excuse func(architecture.Finding) (architecture.Exception, bool)
+	// Fault is why one of the files could not be read.
+	Fault error
 }
 
-func ReadLimits(project architecture.Project, now time.Time) *writeLimits {
-	l := &writeLimits{
+// ReadLimits reads a project's architecture policy, its change contract, and the exceptions in force at a time.
+func ReadLimits(project architecture.Project, now time.Time) *WriteLimits {
+	limits := &WriteLimits{
 		Policy:   architecture.ReadPolicy(project.Path(architecture.PolicyFile)),
 		Contract: architecture.ReadContract(project.Path(architecture.ContractFile)),
 	}
 	exceptions := architecture.ReadExceptions(project.Path(architecture.ExceptionsFile))
-	l.Fault = cmp.Or(l.Contract.Err(), l.Policy.Err(), exceptions.Err())
+	limits.Fault = cmp.Or(limits.Contract.Err(), limits.Policy.Err(), exceptions.Err())
 	if exceptions.Err() != nil {
 		exceptions.List = nil
 	}
 
-	l.Excuse = exceptions.Excuser(now)
-	return l
+	limits.Excuse = exceptions.Excuser(now)
+	return limits
+}
+
+func (l *WriteLimits) allowsFolder(name string) bool {
+	return len(l.Contract.JudgeWrites(&l.Policy, []string{name + "/"})) == 0
 }
 
 // contractJudge holds what a tool writes to the change contract of each project that it writes in.
@@ -56,10 +63,11 @@ type contractJudge struct {
 func judgeContracts(call *session.Call, p *policy.Policy, v *rules.Verdict) {
 	paths := slices.Clone(v.Writes)
 	for _, file := range call.Event.Tool.Files {
-		given := call.Absolute(file.Path)
-		paths = append(paths, filepath.Join(fspath.Real(filepath.Dir(given)), filepath.Base(given)), fspath.Real(given))
+		paths = append(paths, ownAndTargetPaths(call.Absolute(file.Path))...)
 	}
-	contractJudge{call.Options.Clock(), call.Event.Tool.Action == host.Shell}.judge(call.Ctx, p, paths, v)
+
+	contracts := contractJudge{now: call.Options.Clock(), shell: call.Event.Tool.Action == host.Shell}
+	contracts.judge(call.Ctx, p, paths, v)
 }
 
 func (j contractJudge) judge(ctx context.Context, p *policy.Policy, paths []string, v *rules.Verdict) {
@@ -71,17 +79,17 @@ func (j contractJudge) judge(ctx context.Context, p *policy.Policy, paths []stri
 		owner := p.Of(path)
 		project, known := projectOf[owner]
 		if !known {
-			s := &kernel.Checkout{Dir: owner.Root, HasGit: owner.InRepository}
-			s.Repository.Root = owner.Root
-			project = architecture.ProjectAt(s)
+			checkout := &kernel.Checkout{Dir: owner.Root, HasGit: owner.InRepository}
+			checkout.Repository.Root = owner.Root
+			project = architecture.ProjectAt(checkout)
 			if project.InUse() {
 				projects = append(projects, project)
 			}
 			projectOf[owner] = project
 		}
 
-		if name, err := filepath.Rel(string(project), path); err == nil && filepath.IsLocal(name) &&
-			!fspath.Within(".git", name) {
+		name, err := filepath.Rel(string(project), path)
+		if err == nil && filepath.IsLocal(name) && !fspath.Within(".git", name) {
 			written[project] = append(written[project], filepath.ToSlash(name))
 		}
 	}
@@ -98,40 +106,40 @@ func (j contractJudge) judgeProject(
 	project architecture.Project,
 	names []string,
 ) (v rules.Verdict) {
-	l := ReadLimits(project, j.now)
-	if mode := architecture.Mode(os.Getenv(ArchitectureModeVariable)); mode == architecture.Review ||
-		mode == architecture.Strict {
-		l.Policy.Mode = mode
+	limits := ReadLimits(project, j.now)
+	mode := architecture.Mode(os.Getenv(ArchitectureModeVariable))
+	if mode == architecture.Review || mode == architecture.Strict {
+		limits.Policy.Mode = mode
 	}
 
 	add := func(stops bool, f rules.Finding) {
 		f.Level = rules.Warn
-		if stops && l.Policy.Mode == architecture.Strict {
+		if stops && limits.Policy.Mode == architecture.Strict {
 			f.Level = rules.Deny
 		}
 		policy.Merge(&v, rules.Verdict{Level: f.Level, Findings: []rules.Finding{f}})
 	}
 
-	if l.Fault != nil {
+	if limits.Fault != nil {
 		// A contract that cannot be read may forbid anything.
-		add(l.Contract.Err() != nil, rules.Finding{
+		add(limits.Contract.Err() != nil, rules.Finding{
 			Rule:    "architecture.invalid",
 			Part:    architecture.Folder,
-			Reason:  visible.OneLine(l.Fault.Error(), 600) + ".",
+			Reason:  visible.OneLine(limits.Fault.Error(), 600) + ".",
 			Instead: "Tell the user to repair it; `agent-kernel architecture doctor` lists the faults.",
 		})
 	}
 
-	if l.Contract.Status != architecture.Active && !l.Policy.RequireContractForWrites {
+	if limits.Contract.Status != architecture.Active && !limits.Policy.RequireContractForWrites {
 		return v
 	}
 
 	const most = 8
 
-	found := j.breaches(ctx, project, l, names)
+	found := j.breaches(ctx, project, limits, names)
 	slices.SortStableFunc(found, architecture.BySeverity)
 	for _, f := range found[:min(len(found), most)] {
-		add(l.Policy.WouldBlock(f), rules.Finding{
+		add(limits.Policy.WouldBlock(f), rules.Finding{
 			Rule:    "architecture." + f.RuleID,
 			Part:    visible.SomeOf(f.Files, 3),
 			Reason:  visible.OneLine(f.Message, 1000),
@@ -147,7 +155,7 @@ func (j contractJudge) judgeProject(
 func (j contractJudge) breaches(
 	ctx context.Context,
 	project architecture.Project,
-	l *writeLimits,
+	limits *WriteLimits,
 	names []string,
 ) []architecture.Finding {
 	var files []string
@@ -158,23 +166,25 @@ func (j contractJudge) breaches(
 			if err != nil { // outside git
 				files = append(files, name+"/")
 			}
-		} else if err == nil || !j.shell || len(l.Contract.JudgeWrites(&l.Policy, []string{name + "/"})) > 0 {
-			files = append(files, name) // what is not there yet may become a folder that is allowed
+		} else if err == nil || !j.shell || !limits.allowsFolder(name) { // what a command creates may be a folder
+			files = append(files, name)
 		}
 	}
 
-	found := l.Contract.JudgeWrites(&l.Policy, files)
+	found := limits.Contract.JudgeWrites(&limits.Policy, files)
 	if len(found) > 0 && j.shell {
 		ignored := map[string]bool{}
 		for _, name := range worktree.Ignored(ctx, string(project), files) {
 			ignored[name] = true
 		}
-		files = slices.DeleteFunc(files, func(name string) bool { return ignored[name] && !l.Contract.Forbids(name) })
-		found = l.Contract.JudgeWrites(&l.Policy, files)
+		files = slices.DeleteFunc(files, func(name string) bool {
+			return ignored[name] && !limits.Contract.Forbids(name)
+		})
+		found = limits.Contract.JudgeWrites(&limits.Policy, files)
 	}
 
 	return slices.DeleteFunc(found, func(f architecture.Finding) bool {
-		_, excused := l.Excuse(f)
+		_, excused := limits.Excuse(f)
 		return excused
 	})
 }

@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
-	"agent-kernel/internal/fault"
-	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/guard/policy"
 	"agent-kernel/internal/guard/rules"
@@ -36,7 +33,8 @@ func (j Judgement) Message() string {
 	return message
 }
 
-func guardSetting(options kernel.Options, dir string, agent bool) rules.Setting {
+// settingAt describes this machine to the built-in rules, for a command that starts in dir.
+func settingAt(options kernel.Options, dir string, agent bool) rules.Setting {
 	home, _ := os.UserHomeDir() // without one, paths outside the project are still guarded
 	return rules.Setting{
 		Dir:       dir,
@@ -48,30 +46,13 @@ func guardSetting(options kernel.Options, dir string, agent bool) rules.Setting 
 	}
 }
 
-// policyFor opens the store just for its rules, until done is called. The guard decides without them if it does not
-// open.
-func policyFor(ctx context.Context, options kernel.Options, s *kernel.Checkout) (_ *policy.Policy, done func()) {
-	k, err := kernel.Open(ctx, options)
-	if err != nil {
-		p := LoadPolicy(ctx, nil, s)
-		p.Problems = append(p.Problems, unreadPolicy(err))
-		return p, func() {}
-	}
-
-	p := LoadPolicy(ctx, k, s)
-	if pending, _ := k.ImportPending(ctx); pending {
-		k.Notify("The npm tool's store has not been imported, so its policy pack does not apply yet. Run `agent-kernel migrate json`.")
-	}
-	return p, func() { k.Close() }
-}
-
 // Command judges a command line without running it. agent adds the rules that protect the guard and the memory, and
 // the change contract.
 func Command(ctx context.Context, options kernel.Options, command string, agent bool) Judgement {
-	s := kernel.CheckoutAt(options.Dir)
-	p, done := policyFor(ctx, options, s)
+	checkout := kernel.CheckoutAt(options.Dir)
+	p, done := openPolicy(ctx, options, checkout)
 	defer done()
-	return judgeCommand(ctx, options, p, command, guardSetting(options, s.Dir, agent))
+	return judgeCommand(ctx, options, p, command, settingAt(options, checkout.Dir, agent))
 }
 
 // judgeCommand answers as the hook would, so it holds an agent to the change contract too.
@@ -84,63 +65,26 @@ func judgeCommand(
 ) Judgement {
 	verdict := p.Command(ctx, command, setting)
 	if setting.Agent {
-		contractJudge{now: options.Clock(), shell: true}.judge(ctx, p, verdict.Writes, &verdict)
+		contracts := contractJudge{now: options.Clock(), shell: true}
+		contracts.judge(ctx, p, verdict.Writes, &verdict)
 	}
 	return Judgement{verdict, p.Problems}
 }
 
 // JudgeCommand judges an agent's command line in a folder, by default the working one.
 func JudgeCommand(ctx context.Context, k *kernel.Kernel, command, dir string) Judgement {
-	s := kernel.CheckoutAt(k.Options.Absolute(dir))
-	return judgeCommand(ctx, k.Options, LoadPolicy(ctx, k, s), command, guardSetting(k.Options, s.Dir, true))
-}
-
-// Scanned is the result of looking through files.
-type Scanned struct {
-	policy.Report
-	Problems []string
-}
-
-// ScanFiles scans for secrets and forbidden content: the given files, or the staged ones, or else the whole project.
-func ScanFiles(ctx context.Context, options kernel.Options, files []string, staged bool) (scanned Scanned, err error) {
-	s := kernel.CheckoutAt(options.Dir)
-	if staged && !s.HasGit {
-		return scanned, fault.Invalidf("%s is not in a git repository, so nothing is staged", s.Dir)
-	}
-	if len(files) == 0 && !s.HasGit && fspath.TooWide(s.Dir) {
-		return scanned, fault.Invalidf("%s is not a project: run this in the project's folder, or name files", s.Dir)
-	}
-
-	p, done := policyFor(ctx, options, s)
-	defer done()
-
-	switch {
-	case staged:
-		scanned.Report, err = p.ScanStaged(ctx)
-	case len(files) > 0:
-		paths := make([]string, len(files))
-		for i, file := range files {
-			paths[i] = file
-			if !filepath.IsAbs(file) {
-				paths[i] = filepath.Join(s.Dir, file)
-			}
-		}
-		scanned.Report, err = p.ScanFiles(paths)
-	default:
-		scanned.Report, err = p.ScanTree(ctx, s.HasGit)
-	}
-
-	scanned.Problems = p.Problems
-	return scanned, err
+	checkout := kernel.CheckoutAt(k.Options.Absolute(dir))
+	return judgeCommand(ctx, k.Options, LoadPolicy(ctx, k, checkout), command, settingAt(k.Options, checkout.Dir, true))
 }
 
 // Rules lists the built-in rules, and then those that a gate adds.
 func Rules() []rules.Rule {
 	return append(rules.Rules(),
 		rules.Rule{
-			ID:          gate.RuleReadFirst,
-			Level:       rules.Deny,
-			Description: "Changes the project before its required reading, or from solo-strict a file that was not read.",
+			ID:    gate.RuleReadFirst,
+			Level: rules.Deny,
+			Description: "Changes the project before its required reading, or from solo-strict a file that " +
+				"was not read.",
 		},
 		rules.Rule{
 			ID:          gate.RuleNoProgress,

@@ -2,26 +2,22 @@ package guard
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/failure"
-	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
-	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/gate"
 	"agent-kernel/internal/guard/policy"
 	"agent-kernel/internal/kernel"
 )
 
 // LoadPolicy gathers the rules for a folder. Without a store, k is nil and the project's own rules remain.
-func LoadPolicy(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) *policy.Policy {
-	s = gate.Configured(s)
-	p := &policy.Policy{Root: s.Repository.Root, InRepository: s.HasGit}
+func LoadPolicy(ctx context.Context, k *kernel.Kernel, checkout *kernel.Checkout) *policy.Policy {
+	checkout = gate.Configured(checkout)
+	p := &policy.Policy{Root: checkout.Repository.Root, InRepository: checkout.HasGit}
 	others := map[string]*policy.Policy{p.Root: p}
 
 	p.Elsewhere = func(path string) *policy.Policy {
@@ -38,27 +34,8 @@ func LoadPolicy(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) *poli
 	own := p.ReadProject()
 	trusted := false
 	if k != nil {
-		var lessons []*db.Memory
-		err := k.Store.View(ctx, func(r *db.Reader) error {
-			pack, err := db.Get[*db.Config](r, db.ConfigPolicies)
-			if err == nil {
-				p.AddJSON(failure.PackName, pack.Body)
-			} else if !errors.Is(err, db.ErrNotFound) {
-				return err
-			}
-
-			if own.Digest() != "" {
-				if trusted, err = Trusts(r, s, own.Loosening); err != nil {
-					return err
-				}
-			}
-			lessons, err = r.CriticalPolicies(failure.GuardLine)
-			return err
-		})
-		if err == nil {
-			err = addLessonRules(ctx, k, p, s, lessons)
-		}
-
+		var err error
+		trusted, err = addStoredRules(ctx, k, p, checkout, own.Loosening)
 		if err != nil {
 			p.Problems = append(p.Problems, unreadPolicy(err))
 		}
@@ -71,25 +48,60 @@ func LoadPolicy(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) *poli
 	return p
 }
 
+// addStoredRules adds the policy pack and the approved lessons. It reports whether the project's loosening is trusted.
+func addStoredRules(
+	ctx context.Context,
+	k *kernel.Kernel,
+	p *policy.Policy,
+	checkout *kernel.Checkout,
+	loosening policy.Loosening,
+) (trusted bool, err error) {
+	var lessons []*db.Memory
+	err = k.Store.View(ctx, func(r *db.Reader) error {
+		pack, err := db.Get[*db.Config](r, db.ConfigPolicies)
+		if err == nil {
+			p.AddJSON(failure.PackName, pack.Body)
+		} else if !errors.Is(err, db.ErrNotFound) {
+			return err
+		}
+
+		if loosening.Digest() != "" {
+			trusted, err = Trusts(r, checkout, loosening)
+			if err != nil {
+				return err
+			}
+		}
+
+		lessons, err = r.CriticalPolicies(failure.GuardLine)
+		return err
+	})
+	if err != nil {
+		return trusted, err
+	}
+
+	return trusted, addLessonRules(ctx, k, p, checkout, lessons)
+}
+
 func unreadPolicy(err error) string {
 	return fmt.Sprintf("%s cannot be read: %v", failure.PackName, err)
 }
 
+// addLessonRules denies the commands that these memories name, if they are global or of this project.
 func addLessonRules(
 	ctx context.Context,
 	k *kernel.Kernel,
 	p *policy.Policy,
-	s *kernel.Checkout,
+	checkout *kernel.Checkout,
 	memories []*db.Memory,
 ) error {
 	var here *kernel.Workspace
 	for _, m := range memories {
 		if m.ProjectID != "" && here == nil {
-			found, err := k.WorkspaceAt(ctx, s.Dir)
-			here = &found
+			found, err := k.WorkspaceAt(ctx, checkout.Dir)
 			if err != nil {
 				return err
 			}
+			here = &found
 		}
 
 		if m.Unassigned() || (m.ProjectID != "" && m.ProjectID != here.ProjectID()) {
@@ -115,55 +127,24 @@ func addLessonRules(
 	return nil
 }
 
-func packProblems(body json.RawMessage) []string {
-	var p policy.Policy
-	p.AddJSON(failure.PackName, body)
-	return p.Problems
-}
-
-// SetPolicyPack replaces the policy pack with the one in a file. One with a broken rule is refused.
-func SetPolicyPack(ctx context.Context, k *kernel.Kernel, path string) (json.RawMessage, error) {
-	file, err := jsonfile.Open(k.Options.Absolute(path))
+// openPolicy opens the store just for its rules, until done is called. The guard decides without them if it does not
+// open.
+func openPolicy(
+	ctx context.Context,
+	options kernel.Options,
+	checkout *kernel.Checkout,
+) (_ *policy.Policy, done func()) {
+	k, err := kernel.Open(ctx, options)
 	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-
-	value, err := file.Value()
-	if err != nil {
-		return nil, err
+		p := LoadPolicy(ctx, nil, checkout)
+		p.Problems = append(p.Problems, unreadPolicy(err))
+		return p, func() {}
 	}
 
-	pack := &db.Config{ID: db.ConfigPolicies, Body: value.AppendCompact(nil)}
-	if faults := PolicyFaults(pack.Body); len(faults) > 0 {
-		return nil, fault.Invalidf("%s was not taken: %s", path, strings.Join(faults, "; "))
+	p := LoadPolicy(ctx, k, checkout)
+	if pending, _ := k.ImportPending(ctx); pending {
+		k.Notify("The npm tool's store has not been imported, so its policy pack does not apply yet. " +
+			"Run `agent-kernel migrate json`.")
 	}
-	err = k.Write(ctx, func(tx *db.Tx) error { return kernel.Revise(tx, "set-policy", pack, path) })
-	return pack.Body, err
-}
-
-func PolicyFaults(body json.RawMessage) (faults []string) {
-	var pack map[string]json.RawMessage
-	if json.Unmarshal(body, &pack) != nil {
-		return []string{"the policy pack is not a JSON object"}
-	}
-	if patterns := []string(nil); json.Unmarshal(pack["secretPatterns"], &patterns) != nil || patterns == nil {
-		faults = append(faults, "secretPatterns must be a list of strings")
-	}
-
-	type rule struct{ ID, Pattern string }
-
-	for _, key := range []string{"denyCommands", "forbiddenContentPatterns"} {
-		var rules []rule
-		if json.Unmarshal(pack[key], &rules) != nil || rules == nil || slices.ContainsFunc(rules, func(r rule) bool {
-			return r.ID == "" || r.Pattern == ""
-		}) {
-			faults = append(faults, key+" must be a list of rules, each with an id and a pattern")
-		}
-	}
-
-	if len(faults) > 0 {
-		return faults
-	}
-	return packProblems(body)
+	return p, func() { k.Close() }
 }

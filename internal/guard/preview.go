@@ -15,25 +15,34 @@ import (
 )
 
 const (
-	timeLimit = 10 * time.Second
-	mostShown = 10
+	previewTimeout = 10 * time.Second
+	maxExamples    = 10
 )
 
-// Describe returns a heading for an effect, and some of the things that would be lost.
-func Describe(ctx context.Context, e rules.Effect) (heading string, examples []string) {
-	ctx, cancel := context.WithTimeout(ctx, timeLimit)
+// Preview shows a person one thing that a command would destroy.
+type Preview struct {
+	// Heading says how much would be lost, and Examples names some of it.
+	Heading  string
+	Examples []string
+}
+
+// previewOf counts what an effect would destroy, and changes nothing.
+func previewOf(ctx context.Context, e rules.Effect) Preview {
+	ctx, cancel := context.WithTimeout(ctx, previewTimeout)
 	defer cancel()
 
 	git := func(args ...string) ([]string, error) {
 		out, err := gitcmd.Output(gitcmd.Command(ctx, e.Dir, args...))
 		return gitcmd.Fields(out, "\n"), err
 	}
+
+	var heading string
 	var items []string
 	var err error
 
 	switch e.Kind {
 	case rules.Deletes, rules.Overwrites:
-		return describeFiles(ctx, e), shown(e.Paths)
+		return Preview{Heading: describeFiles(ctx, e), Examples: examplesOf(e.Paths)}
 	case rules.LosesChanges:
 		heading = "files would lose uncommitted changes"
 		items, err = git(append([]string{"status", "--short", "--untracked-files=no", "--"}, e.Paths...)...)
@@ -56,16 +65,16 @@ func Describe(ctx context.Context, e rules.Effect) (heading string, examples []s
 	}
 
 	if err != nil {
-		return fmt.Sprintf("Could not count how many %s: %v", heading, err), nil
+		return Preview{Heading: fmt.Sprintf("Could not count how many %s: %v", heading, err)}
 	}
-	return fmt.Sprintf("%d %s", len(items), heading), shown(items)
+	return Preview{Heading: fmt.Sprintf("%d %s", len(items), heading), Examples: examplesOf(items)}
 }
 
-func shown(items []string) []string {
-	if len(items) <= mostShown {
+func examplesOf(items []string) []string {
+	if len(items) <= maxExamples {
 		return items
 	}
-	return append(items[:mostShown:mostShown], fmt.Sprintf("and %d more", len(items)-mostShown))
+	return append(items[:maxExamples:maxExamples], fmt.Sprintf("and %d more", len(items)-maxExamples))
 }
 
 func describeFiles(ctx context.Context, e rules.Effect) string {
@@ -76,8 +85,8 @@ func describeFiles(ctx context.Context, e rules.Effect) string {
 		_ = filepath.WalkDir(path, func(_ string, entry fs.DirEntry, unreadable error) error {
 			if unreadable == nil && !entry.IsDir() {
 				if info, err := entry.Info(); err == nil {
-					files = files + 1
-					bytes = bytes + info.Size()
+					files++
+					bytes += info.Size()
 				}
 			}
 			return ctx.Err()
@@ -85,14 +94,14 @@ func describeFiles(ctx context.Context, e rules.Effect) string {
 	}
 
 	atLeast := ""
-	fate := "deleted"
+	outcome := "deleted"
 	if ctx.Err() != nil {
 		atLeast = "At least "
 	}
 	if e.Kind == rules.Overwrites {
-		fate = "overwritten"
+		outcome = "overwritten"
 	}
-	return fmt.Sprintf("%s%d files (%.1f MB) would be %s", atLeast, files, float64(bytes)/1e6, fate)
+	return fmt.Sprintf("%s%d files (%.1f MB) would be %s", atLeast, files, float64(bytes)/1e6, outcome)
 }
 
 func rsyncDeletions(ctx context.Context, e rules.Effect) ([]string, error) {
@@ -104,6 +113,7 @@ func rsyncDeletions(ctx context.Context, e rules.Effect) ([]string, error) {
 	rsync.Dir = e.Dir
 	rsync.WaitDelay = time.Second
 	out, err := rsync.Output()
+
 	var deleted []string
 	for line := range strings.Lines(string(out)) {
 		if name, ok := strings.CutPrefix(strings.TrimPrefix(line, "*"), "deleting "); ok {

@@ -8,9 +8,12 @@ import (
 )
 
 // TrustValue ties trust to this very repository, and to what it loosened when the person looked.
-func TrustValue(s *kernel.Checkout, l policy.Loosening) string { return s.Stamp + " " + l.Digest() }
+func TrustValue(checkout *kernel.Checkout, loosening policy.Loosening) string {
+	return checkout.Stamp + " " + loosening.Digest()
+}
 
-func Trusts(r *db.Reader, s *kernel.Checkout, l policy.Loosening) (bool, error) {
-	value, err := r.Setting(knowledge.TrustSetting(s))
-	return value == TrustValue(s, l), err
+// Trusts reports whether a person has trusted this checkout with exactly this loosening.
+func Trusts(r *db.Reader, checkout *kernel.Checkout, loosening policy.Loosening) (bool, error) {
+	value, err := r.Setting(knowledge.TrustSetting(checkout))
+	return value == TrustValue(checkout, loosening), err
 }

@@ -18,8 +18,9 @@ const (
 	Question = "\uFDD5"
 	Bracket  = "\uFDD6"
 
-	firstMark, lastMark = '\uFDD0', '\uFDD6'
-	firstToken          = '\U0010F000'
+	firstMark  = '\uFDD0'
+	lastMark   = '\uFDD6'
+	firstToken = '\U0010F000'
 	// MaxTokens is the number of distinct tokens.
 	MaxTokens = 4000
 )

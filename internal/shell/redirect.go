@@ -24,12 +24,16 @@ func (w *Walker) Feeds(s *Scope, name string) bool {
 	return slices.Contains(w.feeding, openFile{s.Machine, s.Abs(name)})
 }
 
+// An output is a file that a statement writes to.
+type output struct {
+	target string
+	// stdout is false for another stream, whose text is unknown.
+	stdout  bool
+	appends bool
+}
+
 // redirected follows a statement that has redirections.
 func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
-	type output struct {
-		target          string
-		stdout, appends bool
-	}
 	var outputs []output
 	var readers []*syntax.ProcSubst
 	start := len(w.opened)
@@ -58,12 +62,7 @@ func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
 				readers = append(readers, reader)
 				continue
 			}
-			for _, target := range w.fields(s, []*syntax.Word{r.Word}) {
-				if r.Op != syntax.DplOut || strings.Trim(target, "0123456789-") != "" {
-					outputs = append(outputs,
-						output{target, r.N == nil || r.N.Value == "1", r.Op == syntax.AppOut || r.Op == syntax.AppAll})
-				}
-			}
+			outputs = append(outputs, w.outputsOf(s, r)...)
 		}
 	}
 
@@ -81,14 +80,30 @@ func (w *Walker) redirected(s *Scope, stmt *syntax.Stmt, stdin string) string {
 			out = ""
 		}
 
-		if !o.appends && (w.Feeds(&before, o.target) ||
-			slices.Contains(w.opened[start:], openFile{before.Machine, before.Abs(o.target)})) {
+		file := openFile{before.Machine, before.Abs(o.target)}
+		isInput := slices.Contains(w.feeding, file) || slices.Contains(w.opened[start:], file)
+		if isInput && !o.appends {
 			content = "" // the file is emptied before it is read
 		}
 		w.Host.Redirect(Call{Scope: &before, Source: w.text(from, to)}, o.target, content, o.appends)
 	}
 
 	return out
+}
+
+// outputsOf returns the files that a redirection writes to. One such as 2>&1 only joins streams, and has none.
+func (w *Walker) outputsOf(s *Scope, r *syntax.Redirect) (outputs []output) {
+	for _, target := range w.fields(s, []*syntax.Word{r.Word}) {
+		if r.Op == syntax.DplOut && strings.Trim(target, "0123456789-") == "" {
+			continue
+		}
+		outputs = append(outputs, output{
+			target:  target,
+			stdout:  r.N == nil || r.N.Value == "1",
+			appends: r.Op == syntax.AppOut || r.Op == syntax.AppAll,
+		})
+	}
+	return outputs
 }
 
 func (w *Walker) hereDocument(s *Scope, r *syntax.Redirect) string {

@@ -11,14 +11,6 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const (
-	maxSize     = 256 << 10 // bytes of one script
-	maxBrackets = 400       // open at once; checked first, because the parser recurses on them
-	maxDepth    = 64
-	maxSteps    = 20_000  // statements and words
-	maxExpanded = 8 << 20 // bytes that all expansions together produce
-)
-
 // A Call is one simple command, with its words expanded.
 type Call struct {
 	*Scope
@@ -58,37 +50,6 @@ type Walker struct {
 	feeding []openFile // those of them that earlier commands of the present pipeline read
 }
 
-// Exceeded reports whether a limit on size, nesting or work cut the walk short.
-func (w *Walker) Exceeded() bool { return w.exceeded }
-
-// Enter counts one step and one level of nesting. If it reports true, Leave must follow.
-func (w *Walker) Enter() bool {
-	if w.depth >= maxDepth {
-		w.exceeded = true
-	}
-	if !w.spend(0) {
-		return false
-	}
-	w.depth++
-	return true
-}
-
-// Leave undoes Enter.
-func (w *Walker) Leave() { w.depth-- }
-
-// Work counts steps of the Host's own against the limit, and reports whether it may go on.
-func (w *Walker) Work(steps int) bool {
-	w.steps += steps
-	return w.spend(0)
-}
-
-func (w *Walker) spend(bytes int) bool {
-	w.steps++
-	w.expanded += bytes
-	w.exceeded = w.exceeded || w.steps > maxSteps || w.expanded > maxExpanded
-	return !w.exceeded
-}
-
 // Script follows a script in scope, and returns what it would print.
 func (w *Walker) Script(scope *Scope, script, stdin string) string {
 	if len(script) > maxSize || bracketDepth(script) > maxBrackets {
@@ -110,26 +71,13 @@ func (w *Walker) Script(scope *Scope, script, stdin string) string {
 	return w.list(scope, file.Stmts, stdin)
 }
 
-func bracketDepth(script string) (deepest int) {
-	depth := 0
-	for i := range len(script) {
-		switch script[i] {
-		case '(', '{':
-			depth++
-			deepest = max(deepest, depth)
-		case ')', '}':
-			depth = max(0, depth-1)
-		}
-	}
-
-	return deepest
-}
-
 func (w *Walker) text(from, to syntax.Pos) string {
 	end := min(int(to.Offset()), len(w.source))
 	return w.source[min(int(from.Offset()), end):end]
 }
 
+// list follows statements in turn. After a cd that is likely to fail, the next one runs in the earlier folder,
+// unless set -e would have ended the script.
 func (w *Walker) list(s *Scope, stmts []*syntax.Stmt, stdin string) string {
 	if !w.Enter() {
 		return Output
@@ -232,28 +180,38 @@ func (w *Walker) substitutions(s *Scope, root syntax.Node) {
 }
 
 func (w *Walker) binary(s *Scope, c *syntax.BinaryCmd, stdin string) string {
-	if c.Op == syntax.Pipe || c.Op == syntax.PipeAll {
-		if n := len(w.running); n > 0 && programOf(c.X) == w.running[n-1] && programOf(c.Y) == w.running[n-1] {
-			w.Host.ForkBomb(w.text(c.Pos(), c.End()))
-			return ""
-		}
-
-		start := len(w.opened)
-		outer := w.feeding
-		piped := w.stmt(s.Subshell(), c.X, stdin)
-		w.feeding = slices.Concat(outer, w.opened[start:])
-		defer func() { w.feeding = outer }()
-		return w.stmt(s.Subshell(), c.Y, piped)
-	}
-
-	out := w.stmt(s, c.X, stdin)
-	if c.Op == syntax.AndStmt {
+	switch c.Op {
+	case syntax.Pipe, syntax.PipeAll:
+		return w.pipe(s, c, stdin)
+	case syntax.AndStmt:
+		out := w.stmt(s, c.X, stdin)
 		return out + w.stmt(s, c.Y, stdin)
 	}
+	return w.or(s, c, stdin)
+}
+
+func (w *Walker) pipe(s *Scope, c *syntax.BinaryCmd, stdin string) string {
+	if n := len(w.running); n > 0 && programOf(c.X) == w.running[n-1] && programOf(c.Y) == w.running[n-1] {
+		w.Host.ForkBomb(w.text(c.Pos(), c.End()))
+		return ""
+	}
+
+	start := len(w.opened)
+	outer := w.feeding
+	piped := w.stmt(s.Subshell(), c.X, stdin)
+
+	w.feeding = slices.Concat(outer, w.opened[start:])
+	defer func() { w.feeding = outer }()
+	return w.stmt(s.Subshell(), c.Y, piped)
+}
+
+func (w *Walker) or(s *Scope, c *syntax.BinaryCmd, stdin string) string {
+	out := w.stmt(s, c.X, stdin)
 
 	// The right side of || runs only after a failure, so what the left side set or printed stands.
 	fallback := s.Subshell()
-	if other := w.stmt(fallback, c.Y, stdin); out == "" || strings.Contains(other, Download) {
+	other := w.stmt(fallback, c.Y, stdin)
+	if out == "" || strings.Contains(other, Download) {
 		out = other
 	}
 

@@ -3,45 +3,39 @@ package policy
 import (
 	"cmp"
 	"context"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"agent-kernel/internal/file/filepattern"
-	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/guard/rules"
 )
 
 const askTheUser = "Ask the user if it is needed all the same."
 
-func isSelfProtection(rule string) bool { return strings.HasPrefix(rule, "self.") }
-
 // Command judges a command line by the built-in rules, and by the policy of each project that it works in.
-func (p *Policy) Command(ctx context.Context, text string, s rules.Setting) rules.Verdict {
-	return p.Apply(ctx, rules.Command(ctx, text, s), text, s)
+func (p *Policy) Command(ctx context.Context, text string, setting rules.Setting) rules.Verdict {
+	return p.Apply(ctx, rules.Command(ctx, text, setting), text, setting)
 }
 
 // Apply is Command for a line that the built-in rules have judged already.
-func (p *Policy) Apply(ctx context.Context, v rules.Verdict, text string, s rules.Setting) rules.Verdict {
+func (p *Policy) Apply(ctx context.Context, v rules.Verdict, text string, setting rules.Setting) rules.Verdict {
 	policies := p.reachedBy(v)
 	// What one project exempts is not exempt in another.
-	s.Exempt = func(rule string) bool {
+	setting.Exempt = func(rule string) bool {
 		return !slices.ContainsFunc(policies, func(q *Policy) bool {
 			return !slices.Contains(q.loosening.Exempt, rule)
 		})
 	}
-	if slices.ContainsFunc(v.Findings, func(f rules.Finding) bool { return s.Exempt(f.Rule) }) {
-		v = rules.Command(ctx, text, s)
+	if slices.ContainsFunc(v.Findings, func(f rules.Finding) bool { return setting.Exempt(f.Rule) }) {
+		v = rules.Command(ctx, text, setting)
 	}
 
 	for _, q := range policies {
-		q.judgeCommands(&v, text, s.Dir)
-		// The npm tool's stock list has these two against edits by hand. Commands clear the one and maintain the other.
+		q.judgeCommands(&v, text, setting.Dir)
+
+		// The npm tool's stock pack denies these two paths, to stop edits by hand. Commands must still be able to
+		// clear node_modules and to maintain .git.
 		denied := slices.DeleteFunc(slices.Clone(q.denied), func(glob string) bool {
 			return glob == "node_modules/**" || glob == ".git/**"
 		})
@@ -56,12 +50,14 @@ func (p *Policy) Apply(ctx context.Context, v rules.Verdict, text string, s rule
 
 // Of returns the policy of the project that holds a path: p, unless that is another repository.
 func (p *Policy) Of(file string) *Policy {
-	if _, inside := p.relative(file); p.Elsewhere == nil || file == p.Root || (inside && p.InRepository) {
+	_, inside := p.relative(file)
+	if p.Elsewhere == nil || file == p.Root || (inside && p.InRepository) {
 		return p
 	}
 	return cmp.Or(p.Elsewhere(file), p)
 }
 
+// reachedBy returns p, and the policy of each other project in which a command runs or writes.
 func (p *Policy) reachedBy(v rules.Verdict) []*Policy {
 	places := slices.Concat(v.Folders, v.Writes)
 	for _, f := range v.Findings {
@@ -88,7 +84,7 @@ func (p *Policy) judgeCommands(v *rules.Verdict, text, dir string) {
 
 	parts := matchable(text, *v)
 	for _, r := range p.commands {
-		if r.whenFile != "" && !fspath.Exists(filepath.Join(dir, r.whenFile)) && !fspath.Exists(filepath.Join(p.Root, r.whenFile)) {
+		if r.whenFile != "" && !hasFile(dir, r.whenFile) && !hasFile(p.Root, r.whenFile) {
 			continue
 		}
 		if i := slices.IndexFunc(parts, func(part string) bool { return p.hits(r.rule, part, v.Messages) }); i >= 0 {
@@ -104,17 +100,17 @@ func (p *Policy) judgeCommands(v *rules.Verdict, text, dir string) {
 }
 
 // Write judges a file tool that puts text in a file.
-func (p *Policy) Write(ctx context.Context, file, text string, s rules.Setting) rules.Verdict {
-	v := rules.Write(file, s)
+func (p *Policy) Write(ctx context.Context, file, text string, setting rules.Setting) rules.Verdict {
+	v := rules.Write(file, setting)
 	p.judgePath(&v, file, p.denied)
 	p.judgeText(ctx, &v, file, text)
 	return v
 }
 
 // Remove judges a file tool that deletes or empties a file.
-func (p *Policy) Remove(ctx context.Context, file string, s rules.Setting) rules.Verdict {
-	s.Exempt = func(rule string) bool { return slices.Contains(p.loosening.Exempt, rule) }
-	v := rules.Remove(ctx, file, s)
+func (p *Policy) Remove(ctx context.Context, file string, setting rules.Setting) rules.Verdict {
+	setting.Exempt = func(rule string) bool { return slices.Contains(p.loosening.Exempt, rule) }
+	v := rules.Remove(ctx, file, setting)
 	p.judgePath(&v, file, p.denied)
 	return v
 }
@@ -158,7 +154,7 @@ func (p *Policy) judgePath(v *rules.Verdict, file string, denied []string) {
 			Reason:  "The policy forbids changing this path.",
 			Instead: askTheUser,
 		})
-	case matchesAny(p.approved, name):
+	case matchesAny(p.needApproval, name):
 		add(v, rules.Finding{
 			Level:   rules.Ask,
 			Rule:    "policy.approval-path",
@@ -169,39 +165,10 @@ func (p *Policy) judgePath(v *rules.Verdict, file string, denied []string) {
 	}
 }
 
-// matchesAny holds for all below a listed path. It also holds for a folder that has one in it, since deleting it
-// takes that along.
-func matchesAny(globs []string, name string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool {
-		glob, anchored := strings.CutPrefix(glob, "/")
-		if filepattern.Match(glob, name) && (!anchored || strings.Contains(glob, "/") || !filepattern.IsGlob(glob)) {
-			return true
-		}
-
-		// As in .gitignore, a name without a slash counts at any depth.
-		glob = filepattern.Clean(glob)
-		if !anchored && !strings.Contains(glob, "/") {
-			glob = "**/" + glob
-		}
-
-		for above := name; above != "." && above != "/"; above = path.Dir(above) {
-			if doublestar.MatchUnvalidated(glob, above) {
-				return true
-			}
-		}
-		return false
-	})
-}
-
-func (p *Policy) relative(file string) (name string, inside bool) {
-	name, err := filepath.Rel(p.Root, file)
-	return filepath.ToSlash(name), err == nil && filepath.IsLocal(name) && name != "."
-}
-
+// add merges a finding into a verdict, unless the same rule has objected to the same part already.
 func add(v *rules.Verdict, f rules.Finding) {
-	if !slices.ContainsFunc(v.Findings, func(known rules.Finding) bool {
-		return known.Rule == f.Rule && known.Part == f.Part
-	}) {
+	same := func(known rules.Finding) bool { return known.Rule == f.Rule && known.Part == f.Part }
+	if !slices.ContainsFunc(v.Findings, same) {
 		Merge(v, rules.Verdict{Level: f.Level, Findings: []rules.Finding{f}})
 	}
 }

@@ -26,17 +26,23 @@ func CheckPattern(pattern string) error {
 
 func (p *Policy) compile(source string, r CommandRule) (rule, bool) {
 	pattern, err := regexp2.Compile(r.Pattern, regexp2.ECMAScript|regexp2.IgnoreCase)
-	switch {
-	case r.Pattern == "":
+	if r.Pattern == "" {
 		p.problem(source, "the rule %s has no pattern", r.name())
-	case err != nil:
+		return rule{}, false
+	}
+	if err != nil {
 		p.problem(source, "the pattern of the rule %s is broken: %v", r.name(), err)
-	default:
-		pattern.MatchTimeout = matchTimeout
-		return rule{r.name(), cmp.Or(r.Message, "The policy forbids this."), source, pattern, new(bool)}, true
+		return rule{}, false
 	}
 
-	return rule{}, false
+	pattern.MatchTimeout = matchTimeout
+	return rule{
+		id:      r.name(),
+		message: cmp.Or(r.Message, "The policy forbids this."),
+		source:  source,
+		pattern: pattern,
+		slow:    new(bool),
+	}, true
 }
 
 // find returns where a rule first matches text, or -1.
@@ -46,8 +52,8 @@ func (p *Policy) find(r rule, text string) int {
 	}
 
 	match, err := r.pattern.FindStringMatch(text)
-	*r.slow = err != nil
-	if *r.slow {
+	if err != nil {
+		*r.slow = true
 		p.problem(r.source, "the pattern of the rule %s took more than %v, and was left out: simplify it", r.id,
 			matchTimeout)
 	}

@@ -5,8 +5,6 @@
 package policy
 
 import (
-	"cmp"
-	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,50 +14,6 @@ import (
 
 	"agent-kernel/internal/guard/rules"
 )
-
-// Pack is a set of rules. Its JSON form is the npm tool's policy pack, and its TOML form a project's [guard] table.
-type Pack struct {
-	DenyCommands          []CommandRule    `json:"denyCommands" toml:"deny_commands"`
-	AskCommands           []CommandRule    `json:"askCommands" toml:"ask_commands"`
-	ForbiddenDependencies []DependencyRule `json:"forbiddenDependencyPatterns" toml:"forbidden_dependencies"`
-	ForbiddenContent      []ContentRule    `json:"forbiddenContentPatterns" toml:"forbidden_content"`
-	SecretPatterns        []string         `json:"secretPatterns" toml:"secret_patterns"`
-	DenyWritePaths        []string         `json:"denyWritePaths" toml:"deny_write_paths"`
-	RequireApprovalPaths  []string         `json:"requireApprovalPaths" toml:"require_approval_paths"`
-	Loosening
-}
-
-// Loosening is the part of a pack that lets more through.
-type Loosening struct {
-	// Exempt names built-in rules to leave out.
-	Exempt []string `json:"exempt" toml:"exempt"`
-	// SkipFiles are globs of files that are not scanned.
-	SkipFiles []string `json:"skipFiles" toml:"skip_files"`
-}
-
-// CommandRule stops the commands that match a pattern.
-type CommandRule struct {
-	ID      string `json:"id" toml:"id"`
-	Pattern string `json:"pattern" toml:"pattern"`
-	Message string `json:"message" toml:"message"`
-}
-
-// DependencyRule stops commands in the projects that have a certain file.
-type DependencyRule struct {
-	WhenFileExists string `json:"whenFileExists" toml:"when_file_exists"`
-	CommandPattern string `json:"commandPattern" toml:"command_pattern"`
-	Message        string `json:"message" toml:"message"`
-}
-
-// ContentRule forbids text in files.
-type ContentRule struct {
-	CommandRule
-	// Files are globs; without any, every file counts.
-	Files []string `json:"files" toml:"files"`
-	// WhenProjectContains limits the rule to projects whose package.json has one of these words, or that have a
-	// folder of that name.
-	WhenProjectContains []string `json:"whenProjectContains" toml:"when_project_contains"`
-}
 
 // Policy is the rules in force in one project.
 type Policy struct {
@@ -74,10 +28,10 @@ type Policy struct {
 	// Elsewhere returns the policy of the repository that holds a path, or nil if none does.
 	Elsewhere func(path string) *Policy
 
-	commands         []commandRule
-	content          []contentRule
-	denied, approved []string
-	loosening        Loosening
+	commands             []commandRule
+	content              []contentRule
+	denied, needApproval []string // globs of paths
+	loosening            Loosening
 }
 
 type commandRule struct {
@@ -125,11 +79,12 @@ func (p *Policy) Add(source string, pack Pack) {
 
 	content := slices.Clone(pack.ForbiddenContent)
 	for _, pattern := range pack.SecretPatterns {
-		content = append(content, ContentRule{CommandRule: CommandRule{
-			RuleSecret,
-			pattern,
-			"This matches one of the policy's secret patterns.",
-		}})
+		secret := CommandRule{
+			ID:      RuleSecret,
+			Pattern: pattern,
+			Message: "This matches one of the policy's secret patterns.",
+		}
+		content = append(content, ContentRule{CommandRule: secret})
 	}
 
 	for _, r := range content {
@@ -140,10 +95,14 @@ func (p *Policy) Add(source string, pack Pack) {
 	}
 
 	p.denied = append(p.denied, p.globs(source, pack.DenyWritePaths)...)
-	p.approved = append(p.approved, p.globs(source, pack.RequireApprovalPaths)...)
+	p.needApproval = append(p.needApproval, p.globs(source, pack.RequireApprovalPaths)...)
 	p.loosening.SkipFiles = append(p.loosening.SkipFiles, p.globs(source, pack.SkipFiles)...)
 
-	for _, id := range pack.Exempt {
+	p.addExemptions(source, pack.Exempt)
+}
+
+func (p *Policy) addExemptions(source string, ids []string) {
+	for _, id := range ids {
 		switch {
 		case isSelfProtection(id):
 			p.problem(source, "the rule %s protects the guard itself, and cannot be exempted", id)
@@ -174,12 +133,4 @@ func (p *Policy) problem(source, format string, args ...any) {
 	}
 }
 
-// isStock recognises, by their patterns' digests, the five rules that the npm tool put in every pack. They
-// also stop harmless commands, such as deleting .gitignore, and built-in rules cover what they are for.
-func isStock(r CommandRule) bool {
-	digest := fmt.Sprintf("%.6x", sha256.Sum256([]byte(r.Pattern)))
-	return slices.Contains([]string{"8a45bb5bf415", "2bb14e7292b4", "4231af396825", "06c82abb7114", "0e228dd9bc31"},
-		digest)
-}
-
-func (r CommandRule) name() string { return cmp.Or(r.ID, "unnamed") }
+func isSelfProtection(rule string) bool { return strings.HasPrefix(rule, "self.") }

@@ -1,9 +1,6 @@
 package policy
 
 import (
-	"crypto/sha256"
-	"fmt"
-
 	"agent-kernel/internal/config"
 )
 
@@ -24,12 +21,4 @@ func (p *Policy) ReadProject() Pack {
 	}
 
 	return settings.Guard
-}
-
-// Digest identifies what is loosened. It is "" if nothing is.
-func (l Loosening) Digest() string {
-	if len(l.Exempt)+len(l.SkipFiles) == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", l.Exempt, l.SkipFiles)))
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/text/redact"
 )
@@ -44,7 +43,7 @@ func (p *Policy) Scan(name, text string) (found []Violation) {
 		}
 	}
 
-	// The project's settings spell out the very patterns.
+	// The project's settings are left out, since they spell the very patterns that are looked for.
 	for _, r := range p.content {
 		if name != ProjectFile && (len(r.files) == 0 || matchesAny(r.files, name)) && p.projectContains(r.when) {
 			if at := p.find(r.rule, text); at >= 0 {
@@ -62,7 +61,7 @@ func (p *Policy) projectContains(words []string) bool {
 	}
 	manifest, _ := textfile.Read(filepath.Join(p.Root, "package.json"), maxFileBytes) // without one, only folders count
 	return slices.ContainsFunc(words, func(word string) bool {
-		return strings.Contains(manifest, word) || (filepath.IsLocal(word) && fspath.Exists(filepath.Join(p.Root, word)))
+		return strings.Contains(manifest, word) || (filepath.IsLocal(word) && hasFile(p.Root, word))
 	})
 }
 

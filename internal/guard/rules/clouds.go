@@ -28,7 +28,9 @@ var cloudRules = []rule{
 		"Scale it down or take a backup, as with `heroku pg:backups:capture`, and leave the deletion to the user.",
 		[]string{
 			"heroku destroy|*:destroy|apps:delete|pg:reset|pg:backups:restore|pg:backups:delete|pg:copy|addons:remove",
-			"fly|flyctl destroy", "fly|flyctl apps|app|volumes|volume|vol|machine|machines|m|postgres|pg|redis|orgs destroy|delete|remove|rm",
+			"fly|flyctl destroy",
+			"fly|flyctl apps|app|volumes|volume|vol|machine|machines|m|postgres|pg|redis|orgs " +
+				"destroy|delete|remove|rm",
 			"vercel remove|rm", "vercel project|projects|domains|dns|env remove|rm", "netlify sites:delete",
 			"railway delete|down",
 			"railway volume|environment|project delete",

@@ -59,8 +59,9 @@ func (c call) container() (string, bool) {
 		return shell.Output, true
 	}
 
-	o := parseLeading(words[1:], "-e -u -w -v -p -l -m -h --env --env-file --user --workdir --volume --volumes-from --mount --name --network "+
-		"--net --publish --platform --entrypoint --label --memory --cpus --gpus --add-host --hostname --restart --device --cap-add --pull --index")
+	o := parseLeading(words[1:], "-e -u -w -v -p -l -m -h --env --env-file --user --workdir --volume "+
+		"--volumes-from --mount --name --network --net --publish --platform --entrypoint --label --memory --cpus "+
+		"--gpus --add-host --hostname --restart --device --cap-add --pull --index")
 	machine := shell.Remote
 	if words[0] == "run" && !compose && !o.has("-v --volume --mount --volumes-from") {
 		machine = shell.Disposable

@@ -28,10 +28,11 @@ var databaseRules = []rule{
 		instead: "Note its definition first, as in `psql -c 'SELECT indexdef FROM pg_indexes'`.",
 	},
 	{
-		id:      "db.truncate",
-		level:   Ask,
-		reason:  "Empties a table.",
-		instead: "Count the rows first: `psql -c 'SELECT count(*) FROM t'`. Then delete those you mean, with a WHERE clause.",
+		id:     "db.truncate",
+		level:  Ask,
+		reason: "Empties a table.",
+		instead: "Count the rows first: `psql -c 'SELECT count(*) FROM t'`. Then delete those you mean, " +
+			"with a WHERE clause.",
 	},
 	{
 		id:      "db.delete-all",
@@ -70,7 +71,8 @@ func (c call) database() bool {
 		o := parse(c.args, "--eval -f --file")
 		c.mongo(strings.Join(o.values("--eval"), "\n") + "\n" + c.input(o.values("-f --file")))
 	case "redis-cli", "valkey-cli", "keydb-cli":
-		c.redis(parseLeading(c.args, "-h -p -a -n -u -s -r -i --user --pass --pattern --cluster --cacert --cert --key").operands)
+		const valued = "-h -p -a -n -u -s -r -i --user --pass --pattern --cluster --cacert --cert --key"
+		c.redis(parseLeading(c.args, valued).operands)
 		for line := range strings.Lines(c.Stdin) {
 			c.redis(strings.Fields(line))
 		}

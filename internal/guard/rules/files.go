@@ -36,10 +36,11 @@ var fileRules = []rule{
 		instead: "Save the changes first with `git stash push --include-untracked -- PATH`.",
 	},
 	{
-		id:      "fs.delete-untracked",
-		level:   Ask,
-		reason:  "Deletes, wholesale, files that were never committed.",
-		instead: "Name each file, as in `rm notes.txt`, or keep them with `git stash push --include-untracked -- PATH`.",
+		id:     "fs.delete-untracked",
+		level:  Ask,
+		reason: "Deletes, wholesale, files that were never committed.",
+		instead: "Name each file, as in `rm notes.txt`, " +
+			"or keep them with `git stash push --include-untracked -- PATH`.",
 	},
 	{
 		id:      "fs.delete-tracked",

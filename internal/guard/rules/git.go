@@ -40,10 +40,11 @@ var gitRules = []rule{
 		instead: "Leave it, or turn it into a branch with `git stash branch NAME`.",
 	},
 	{
-		id:      "git.branch-force",
-		level:   Ask,
-		reason:  "Deletes or moves a branch whose commits may be on no other.",
-		instead: "Use `git branch -d NAME`, which refuses to lose commits, or rename it: `git branch -m NAME old/NAME`.",
+		id:     "git.branch-force",
+		level:  Ask,
+		reason: "Deletes or moves a branch whose commits may be on no other.",
+		instead: "Use `git branch -d NAME`, which refuses to lose commits, " +
+			"or rename it: `git branch -m NAME old/NAME`.",
 	},
 	{
 		id:      "git.tag-delete",
@@ -52,10 +53,11 @@ var gitRules = []rule{
 		instead: "Note where it points first: `git rev-parse TAG`.",
 	},
 	{
-		id:      "git.push-force",
-		level:   Ask,
-		reason:  "Overwrites history on the remote.",
-		instead: "Use `git pull --rebase` and `git push`; on a branch of your own, `git push --force-with-lease origin my-branch`.",
+		id:     "git.push-force",
+		level:  Ask,
+		reason: "Overwrites history on the remote.",
+		instead: "Use `git pull --rebase` and `git push`; on a branch of your own, " +
+			"`git push --force-with-lease origin my-branch`.",
 	},
 	{
 		id:      "git.push-lease",
@@ -64,10 +66,11 @@ var gitRules = []rule{
 		instead: "If others use the branch, add a commit and `git push`.",
 	},
 	{
-		id:      "git.push-delete",
-		level:   Ask,
-		reason:  "Deletes branches or tags on the remote.",
-		instead: "See what it would do with `git push --dry-run --delete origin NAME`, and leave the deletion to the user.",
+		id:     "git.push-delete",
+		level:  Ask,
+		reason: "Deletes branches or tags on the remote.",
+		instead: "See what it would do with `git push --dry-run --delete origin NAME`, " +
+			"and leave the deletion to the user.",
 	},
 	{
 		id:      "git.rewrite",

@@ -168,8 +168,9 @@ func (j *judge) ForkBomb(source string) { j.add(ruleByID("system.fork-bomb"), so
 
 // cannotRead asks about text that was not followed to its end, if it holds a destructive word.
 func (j *judge) cannotRead(id, text string) {
-	const destructive = "rm rimraf rmtree shred unlink truncate dd mkfs wipefs delete destroy drop dropdb dropdatabase deletemany " +
-		"flushall flushdb reset restore checkout clean prune purge force terminate uninstall chmod chown curl wget"
+	const destructive = "rm rimraf rmtree shred unlink truncate dd mkfs wipefs delete destroy drop dropdb " +
+		"dropdatabase deletemany flushall flushdb reset restore checkout clean prune purge force terminate " +
+		"uninstall chmod chown curl wget"
 
 	words := strings.Fields(destructive)
 	if j.Agent {

@@ -9,10 +9,11 @@ import (
 
 var kubernetesRules = []rule{
 	{
-		id:      "k8s.delete",
-		level:   Ask,
-		reason:  "Deletes cluster resources that hold data or do not come back by themselves.",
-		instead: "Preview it with `kubectl delete --dry-run=client -f FILE`, or restart with `kubectl rollout restart deployment/NAME`.",
+		id:     "k8s.delete",
+		level:  Ask,
+		reason: "Deletes cluster resources that hold data or do not come back by themselves.",
+		instead: "Preview it with `kubectl delete --dry-run=client -f FILE`, " +
+			"or restart with `kubectl rollout restart deployment/NAME`.",
 	},
 	{"k8s.disrupt", Ask, "Takes workloads down, or replaces or prunes resources.",
 		"See the difference first with `kubectl diff -f FILE`, or use `kubectl cordon NODE`.", []string{
@@ -29,8 +30,8 @@ var kubernetesRules = []rule{
 
 func (c call) kubectl() string {
 	c.name = "kubectl"
-	o := parse(c.args, "-n -l -f -k -c -o -s --namespace --context --kubeconfig --cluster --user --as --selector --field-selector "+
-		"--filename --container --output --server --grace-period --timeout")
+	o := parse(c.args, "-n -l -f -k -c -o -s --namespace --context --kubeconfig --cluster --user --as --selector "+
+		"--field-selector --filename --container --output --server --grace-period --timeout")
 	switch verb := o.operand(0); {
 	case oneOf(verb, "exec rsh run debug"):
 		command := after(o.operands, 2)

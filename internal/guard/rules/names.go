@@ -14,14 +14,15 @@ func components(name string) []string { return strings.Split(strings.Trim(name, 
 
 func isSystemFolder(name string) bool {
 	return name == "/" || (len(name) <= 3 && strings.Contains(name, ":")) || oneOf(strings.TrimPrefix(name, "/private"),
-		"/bin /boot /dev /etc /home /lib /lib64 /media /mnt /opt /proc /root /sbin /srv /sys /usr /usr/bin /usr/lib /usr/local "+
-			"/var /var/lib /Applications /Library /System /Users /Volumes")
+		"/bin /boot /dev /etc /home /lib /lib64 /media /mnt /opt /proc /root /sbin /srv /sys /usr /usr/bin "+
+			"/usr/lib /usr/local /var /var/lib /Applications /Library /System /Users /Volumes")
 }
 
 // isCache reports whether a file or folder is one that tools make again by themselves, wherever it lies.
 func isCache(base string) bool {
-	return oneOf(base, "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis .ipynb_checkpoints "+
-		".parcel-cache .turbo .next .nuxt .svelte-kit .eslintcache .nyc_output .sass-cache .DS_Store Thumbs.db DerivedData") ||
+	return oneOf(base, "node_modules __pycache__ .pytest_cache .mypy_cache .ruff_cache .tox .nox .hypothesis "+
+		".ipynb_checkpoints .parcel-cache .turbo .next .nuxt .svelte-kit .eslintcache .nyc_output .sass-cache "+
+		".DS_Store Thumbs.db DerivedData") ||
 		oneOf(path.Ext(base), ".pyc .pyo .py[co] .py[cod] .egg-info .tsbuildinfo")
 }
 
@@ -31,7 +32,8 @@ func isGenerated(relative string) bool {
 		strings.HasSuffix(relative, "~") || slices.ContainsFunc(components(relative), func(part string) bool {
 		return isCache(part) || oneOf(part,
 			"build _build dist out target coverage .coverage htmlcov .cache cache .venv venv .eggs "+
-				".gradle .terraform .output .angular .expo .dart_tool obj Pods logs test-results playwright-report storybook-static")
+				".gradle .terraform .output .angular .expo .dart_tool obj Pods logs test-results playwright-report "+
+				"storybook-static")
 	})
 }
 
@@ -59,13 +61,15 @@ func isIrreplaceable(base string) bool {
 }
 
 func isDataFolder(base string) bool {
-	return oneOf(base, "data uploads backups backup secrets pgdata postgres-data postgres_data db-data db_data mysql-data")
+	return oneOf(base, "data uploads backups backup secrets pgdata postgres-data postgres_data db-data "+
+		"db_data mysql-data")
 }
 
 // isSharedCache reports whether a path outside the project holds only what a package manager fetches again.
 func isSharedCache(name, home string) bool {
-	for dir := range strings.FieldsSeq("~/.cache ~/Library/Caches ~/.npm ~/.yarn/cache ~/.pnpm-store ~/.gradle/caches ~/.m2/repository " +
-		"~/.cargo/registry ~/go/pkg/mod ~/.nuget/packages ~/.bun/install/cache /root/.cache /var/cache /var/lib/apt/lists") {
+	for dir := range strings.FieldsSeq("~/.cache ~/Library/Caches ~/.npm ~/.yarn/cache ~/.pnpm-store " +
+		"~/.gradle/caches ~/.m2/repository ~/.cargo/registry ~/go/pkg/mod ~/.nuget/packages ~/.bun/install/cache " +
+		"/root/.cache /var/cache /var/lib/apt/lists") {
 		if within(name, strings.Replace(dir, "~", home, 1)) {
 			return true
 		}
@@ -80,8 +84,9 @@ func isSettings(name, home string) bool {
 	for _, dir := range []string{strings.TrimPrefix(home, "/private"), "/root"} {
 		if rest, ok := strings.CutPrefix(name, dir+"/"); ok {
 			first, _, _ := strings.Cut(rest, "/")
-			return oneOf(first, ".ssh .gnupg .aws .kube .bashrc .bash_profile .bash_history .profile .zshrc .zshenv .zprofile .zsh_history "+
-				".gitconfig .git-credentials .netrc .npmrc .pypirc .pgpass .vimrc .docker")
+			return oneOf(first, ".ssh .gnupg .aws .kube .bashrc .bash_profile .bash_history .profile .zshrc "+
+				".zshenv .zprofile .zsh_history .gitconfig .git-credentials .netrc .npmrc .pypirc .pgpass .vimrc "+
+				".docker")
 		}
 	}
 

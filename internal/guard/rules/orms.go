@@ -12,7 +12,8 @@ var ormRules = []rule{
 			"ace migration:fresh|migration:reset|migration:refresh|db:wipe|db:truncate", "db-migrate reset|db:drop",
 			"supabase db reset", "supabase stop +--no-backup", "graphile-migrate reset",
 			// Ruby
-			"rails|rake ... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|db:truncate_all|db:seed:replant",
+			"rails|rake ... db:drop*|db:reset*|db:purge*|db:migrate:reset|db:schema:load*|db:structure:load|" +
+				"db:truncate_all|db:seed:replant",
 			"rails|rake db:migrate* version=0", "hanami db drop",
 			// Python
 			"manage.py|django-admin|django flush|reset_db|reset_schema",

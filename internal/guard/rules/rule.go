@@ -146,6 +146,7 @@ func (c call) hasFlag(alternatives string) bool {
 
 // rehearses reports whether the call only asks for help or a dry run.
 func (c call) rehearses() bool {
-	return c.hasFlag("--help|-help|--dry-run|--dryrun|--dryRun|-dry-run|--what-if|--pretend|--preview-only|--dump-sql|--generate-cli-skeleton") ||
+	return c.hasFlag("--help|-help|--dry-run|--dryrun|--dryRun|-dry-run|--what-if|--pretend|--preview-only|"+
+		"--dump-sql|--generate-cli-skeleton") ||
 		(len(c.args) > 0 && (c.args[0] == "help" || oneOf(c.args[len(c.args)-1], "-h help")))
 }

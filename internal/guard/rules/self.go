@@ -37,7 +37,8 @@ var selfRules = []rule{
 	},
 	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
-		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.",
+		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and " +
+			"`agent-kernel search QUERY`.",
 		[]string{
 			"ak restore", "ak doctor +--fix", "ak project merge|set-id", "ak remote add|remove",
 		}},
@@ -105,7 +106,8 @@ func (c call) kernel() bool {
 // to be on.
 func withoutDoubtfulSwitches(args []string) (kept []string) {
 	const valued = "text reason tags tag file files targets name surface aliases id fix owner scope " +
-		"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint description command"
+		"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule " +
+		"fingerprint description command"
 
 	switchOf := func(arg string) string {
 		name, _, _ := strings.Cut(arg, "=")

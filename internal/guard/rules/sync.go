@@ -32,8 +32,8 @@ func (c call) synchronizer() bool {
 		return false
 	}
 
-	o := parse(c.args, "-e -f -T --rsh --exclude --include --filter --exclude-from --include-from --files-from --rsync-path --chmod --chown "+
-		"--backup-dir --link-dest --log-file --bwlimit --timeout --port")
+	o := parse(c.args, "-e -f -T --rsh --exclude --include --filter --exclude-from --include-from --files-from "+
+		"--rsync-path --chmod --chown --backup-dir --link-dest --log-file --bwlimit --timeout --port")
 	if len(o.operands) < 2 || o.has("-n --dry-run --list-only --help") {
 		return true
 	}
@@ -83,7 +83,8 @@ func (c call) rsyncDryRun(o options) Effect {
 		switch {
 		case oneOf(f.name, "--exclude --include --filter --exclude-from --include-from"):
 			argv = append(argv, f.name+"="+shell.Plain(f.value))
-		case oneOf(f.name, "-a -r -d -R -C -x --archive --recursive --relative --del --delete --delete-excluded --delete-after --delete-before --delete-during --delete-delay"):
+		case oneOf(f.name, "-a -r -d -R -C -x --archive --recursive --relative --del --delete --delete-excluded "+
+			"--delete-after --delete-before --delete-during --delete-delay"):
 			argv = append(argv, f.name)
 		}
 	}

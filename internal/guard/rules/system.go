@@ -136,7 +136,8 @@ func (c call) permissions() {
 	}
 
 	mode := operands[0]
-	sweeping := c.name == "chmod" && fits("777|0777|666|0666|0|000|0000|a+rwx|a=rwx|ugo+rwx|o+w|a+w|a-rwx|a=|-rwx|a-r|a-x",
+	sweeping := c.name == "chmod" && fits("777|0777|666|0666|0|000|0000|a+rwx|a=rwx|ugo+rwx|o+w|a+w|a-rwx|"+
+		"a=|-rwx|a-r|a-x",
 		mode)
 	tightens := c.name == "chmod" && fits("600|0600|700|0700|400|0400|go-*|og-*", mode)
 

@@ -31,7 +31,8 @@ var wrappers = []wrapper{
 		script:   "-S --split-string",
 		chdir:    "-C --chdir",
 	},
-	{programs: "command builtin nohup setsid busybox toybox unbuffer chronic caffeinate fakeroot noglob nocorrect cross-env winpty corepack"},
+	{programs: "command builtin nohup setsid busybox toybox unbuffer chronic caffeinate fakeroot noglob nocorrect " +
+		"cross-env winpty corepack"},
 	{programs: "screen", valued: "-S -dmS -c -t -p -Logfile"},
 	{programs: "exec", valued: "-a"},
 	{programs: "time", valued: "-f -o --format --output"},
@@ -169,8 +170,9 @@ func (c call) unwrap(w wrapper) (string, bool) {
 }
 
 // packageBinaries are the tools with rules that pnpm, yarn and bun start by name alone.
-const packageBinaries = "husky lefthook prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm supabase rimraf del-cli shx cdk cdktf sst " +
-	"serverless sls wrangler vercel netlify firebase dotenv cross-env agent-kernel ak"
+const packageBinaries = "husky lefthook prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm supabase " +
+	"rimraf del-cli shx cdk cdktf sst serverless sls wrangler vercel netlify firebase dotenv cross-env " +
+	"agent-kernel ak"
 
 // exportLeading exports the NAME=value words at the start of a command, and returns the rest.
 func exportLeading(scope *shell.Scope, words []string) []string {
