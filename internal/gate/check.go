@@ -1,12 +1,10 @@
 package gate
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -19,12 +17,15 @@ import (
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/text/errorlog"
 	"agent-kernel/internal/text/redact"
-	"agent-kernel/internal/text/visible"
 )
 
-// The statuses of a gate. Stale is a tree that has not been checked as it is now.
+// The statuses of a gate. Unverified is a gate without checks, and stale a tree that has not been checked as it
+// is now.
 const (
-	GatePassed, GateFailed, GateUnverified, GateStale = "passed", "failed", "unverified", "stale"
+	GatePassed     = "passed"
+	GateFailed     = "failed"
+	GateUnverified = "unverified"
+	GateStale      = "stale"
 )
 
 // Request asks for the gate to be checked.
@@ -71,40 +72,16 @@ type Report struct {
 	unsaved error
 }
 
-// checkRecord is the detail of a check in the evidence log. Of an output it keeps the headline.
-type checkRecord struct {
-	OK         bool               `json:"ok"`
-	Checks     []checks.Result    `json:"checks"`
-	Shortfalls []checks.Shortfall `json:"shortfalls,omitempty"`
-	Failures   int                `json:"failures"`
-	// Errors identifies what failed, and Repeats counts the runs in a row that failed in just that way.
-	Errors  string `json:"errors,omitempty"`
-	Repeats int    `json:"repeats,omitempty"`
-	// Since names the run of failures, by the time of its first. A reported gap stands for as long as that run.
-	Since string `json:"since,omitempty"`
-}
-
-func (c checkRecord) commandsPassed() bool {
-	return !slices.ContainsFunc(c.Checks, func(r checks.Result) bool { return !r.OK })
-}
-
-// receiptSubject ties a receipt to the tree's content and to the commands.
-func (g *Gate) receiptSubject(tree string) string { return tree + " " + checks.Digest(g.Checks()) }
-
-// lastRun returns the latest run of the gate. It is empty after a reset.
-func (g *Gate) lastRun(r *db.Reader) (checkRecord, error) {
-	last, err := latestLogged[checkRecord](r, g.query("", kernel.LogCheck, kernel.LogReset))
-	if last == nil {
-		return checkRecord{}, err
-	}
-	return last.Value, err
-}
-
 // Check runs the checks and applies the evidence rules to what is not committed. A failure becomes a lesson.
 func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
 	g, err := soundGate(k)
 	if g == nil {
-		return Report{OK: true, Status: GateUnverified, Checks: []CheckOutcome{}, Shortfalls: []checks.Shortfall{}}, nil
+		return Report{
+			OK:         true,
+			Status:     GateUnverified,
+			Checks:     []CheckOutcome{},
+			Shortfalls: []checks.Shortfall{},
+		}, nil
 	}
 	if err != nil && request.Commit {
 		return Report{}, fault.Refusal(err)
@@ -118,7 +95,8 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 		return Report{}, err
 	}
 	if request.Commit && !standing.Trusted {
-		return Report{}, fault.Refusef("the gate's commands are new or changed, so a hook does not run them: read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
+		return Report{}, fault.Refusef("the gate's commands are new or changed, so a hook does not run them: " +
+			"read them in `agent-kernel gate status`, then run `agent-kernel gate trust`")
 	}
 
 	changed, err := g.uncommitted(ctx)
@@ -147,7 +125,8 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 			report.refuse(checks.Shortfall{
 				Rule:     "review",
 				Required: true,
-				Message: fmt.Sprintf("The profile %s needs an accepted review of the code as it is now. See `agent-kernel review status`.",
+				Message: fmt.Sprintf("The profile %s needs an accepted review of the code as it is now. "+
+					"See `agent-kernel review status`.",
 					report.Profile),
 			})
 		}
@@ -162,7 +141,8 @@ func (report *Report) refuse(s checks.Shortfall) {
 	report.Shortfalls = append(report.Shortfalls, s)
 }
 
-// runGate does the work of every front end.
+// runGate checks the tree as it is, or reuses a pass of the same tree, and logs the run. The command and the hook
+// both come here.
 func runGate(
 	ctx context.Context,
 	k *kernel.Kernel,
@@ -173,7 +153,9 @@ func runGate(
 	if os.Getenv(checks.RunningVariable) == g.Root {
 		return report, fault.Invalid("one of the gate's own commands runs the gate: take that out of it")
 	}
-	defer lockGate(ctx, k, g)()
+
+	unlock := lockGate(ctx, k, g)
+	defer unlock()
 
 	content, err := g.content(ctx)
 	if err != nil {
@@ -205,14 +187,17 @@ func runGate(
 	}
 
 	report.Shortfalls = append([]checks.Shortfall{}, shortfalls(ctx, k, g, changed)...)
-	return report, recordGate(ctx, k, g, &report, earlier, request.Caller)
+	err = recordGate(ctx, k, g, &report, earlier, request.Caller)
+	return report, err
 }
 
-// lockGate makes a second run in one checkout wait for the first, whose receipt it can then use. It is only an economy.
+// lockGate makes a second run in one checkout wait for the first, whose receipt it can then use. That only saves
+// time, so the run goes ahead if the lock cannot be had.
 func lockGate(ctx context.Context, k *kernel.Kernel, g *Gate) (unlock func()) {
 	dir := filepath.Join(k.Options.Home, "journal", "gates")
 	_ = os.MkdirAll(dir, 0o700)
 	lock := flock.New(filepath.Join(dir, kernel.Digest(g.Root)[:16]), flock.SetPermissions(0o600))
+
 	waiting, cancel := context.WithTimeout(ctx, min(g.Timeout(), timeLeft(ctx)/2))
 	defer cancel()
 	_, _ = lock.TryLockContext(waiting, 50*time.Millisecond)
@@ -258,102 +243,4 @@ func excerptOf(output string, limit int) string {
 	output, _ = redact.Storable(output)
 	output, _ = redact.Storable(errorlog.StripANSI(output))
 	return errorlog.Excerpt(output, limit)
-}
-
-// recordGate completes a report, and logs it unless it only repeats a pass.
-func recordGate(
-	ctx context.Context,
-	k *kernel.Kernel,
-	g *Gate,
-	report *Report,
-	earlier *logged[checkRecord],
-	caller kernel.Caller,
-) error {
-	record := checkRecord{Shortfalls: report.Shortfalls}
-	for _, outcome := range report.Checks {
-		if !outcome.OK {
-			parsed := errorlog.Parse(outcome.Output)
-			outcome.Output = visible.OneLine(parsed.Headline(), 200)
-			record.Errors = kernel.Digest(record.Errors + outcome.Name + parsed.Signature())[:12]
-		}
-		record.Checks = append(record.Checks, outcome.Result)
-	}
-	record.OK = record.commandsPassed() && !slices.ContainsFunc(record.Shortfalls, func(s checks.Shortfall) bool {
-		return s.Required
-	})
-	report.OK = record.OK
-	report.Status = record.status()
-	var before checkRecord
-	read := func(r *db.Reader) (err error) {
-		before, err = g.lastRun(r)
-		if !record.OK {
-			record.Failures = before.Failures + 1
-			record.Since = cmp.Or(before.Since, db.TimeOf(time.Now()).String())
-			report.Failures = record.Failures
-			record.Repeats = 1
-			if record.Errors == before.Errors {
-				record.Repeats += before.Repeats
-			}
-		}
-
-		if err == nil {
-			report.Standing, err = g.standing(r)
-		}
-		return err
-	}
-	if err := k.Store.View(ctx, read); err != nil {
-		return err
-	}
-	if report.Reused && record.OK && earlier.Value.OK && before.Failures == 0 {
-		report.Receipt = earlier.ID()
-		return nil
-	}
-	if k.Store.ReadOnly() {
-		k.Notify("The store cannot be written from here, so this run leaves no receipt.")
-		return nil
-	}
-
-	decided := *report
-	err := k.Write(ctx, func(tx *db.Tx) error {
-		if err := read(&tx.Reader); err != nil {
-			return err
-		}
-
-		tx.Actor = cmp.Or(caller.Name, tx.Actor)
-		subject := g.receiptSubject(report.Tree)
-		if record.commandsPassed() && len(report.ChangedMeanwhile) > 0 {
-			subject += " changed meanwhile"
-		}
-
-		entry, err := kernel.AppendLog(tx, g.Root, db.LogEntry{Kind: kernel.LogCheck, Subject: subject}, record)
-		if err != nil {
-			return err
-		}
-
-		report.Receipt = entry.ID()
-		// Working through one error after another is ordinary, and raises the profile one step at most.
-		counted := max(min(record.Failures, g.Rise.Failures), record.Repeats)
-		report.Rose, err = g.raise(tx, g.RisenFor(counted, g.Rise.Failures),
-			fmt.Sprintf("the gate failed %d times in a row", record.Failures))
-		if report.Rose {
-			report.Standing, err = g.standing(&tx.Reader)
-		}
-		return err
-	})
-	if err != nil {
-		*report = decided
-		report.unsaved = err
-		k.Notify(fmt.Sprintf("This run leaves no receipt: %v.", err))
-	}
-	return nil
-}
-
-func (c checkRecord) status() string {
-	switch {
-	case !c.OK:
-		return GateFailed
-	case len(c.Checks) == 0:
-		return GateUnverified
-	}
-	return GatePassed
 }

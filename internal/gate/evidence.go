@@ -39,8 +39,8 @@ func shortfalls(ctx context.Context, k *kernel.Kernel, g *Gate, changed change) 
 			if err != nil {
 				lacking = append(lacking, unreadState(name, err))
 			}
-			lacking = append(lacking, unprovenClaims(ctx, k, g, name,
-				worktree.Committed(ctx, g.Root, changed.base, name), text)...)
+			before := worktree.Committed(ctx, g.Root, changed.base, name)
+			lacking = append(lacking, unprovenClaims(ctx, k, g, name, before, text)...)
 		} else if checks.IsSource(name) && advised < maxAdvisedFiles {
 			advised++
 			lacking = append(lacking, g.untestedExports(ctx, changed.base, name)...)

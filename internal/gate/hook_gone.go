@@ -15,13 +15,13 @@ const goneGateReason = "The done-gate did not run: a person trusted it, but its 
 	" are gone, perhaps into a stash.\nTell the user that this work is unverified, and that they can put the " +
 	"settings back, or run `agent-kernel gate trust --revoke` if the gate was removed on purpose. Then stop."
 
-// goneGate returns a gate without commands, to stand for the one that a site may have had. It may be nil.
-func goneGate(s *kernel.Checkout) *Gate {
-	settings := checks.Parse(s.Repository.Root, config.File{Name: config.Name, Text: "[gate]\n"})
+// goneGate returns a gate without commands, to stand for the one that a checkout may have had. It may be nil.
+func goneGate(checkout *kernel.Checkout) *Gate {
+	settings := checks.Parse(checkout.Repository.Root, config.File{Name: config.Name, Text: "[gate]\n"})
 	if settings == nil || fspath.TooWide(settings.Root) {
 		return nil
 	}
-	return &Gate{Settings: settings, site: s, gone: true}
+	return &Gate{Settings: settings, checkout: checkout, gone: true}
 }
 
 // missedGate is for a folder without a gate. It returns a stand-in if a person's trust says that one is expected.

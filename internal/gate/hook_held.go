@@ -23,8 +23,8 @@ const settingsChangedAdvice = "The gate's settings in " + config.Name +
 	" have changed or gone since this work began, so the earlier ones still apply. " +
 	"Put them back, or tell the user that new ones count after `agent-kernel gate trust`."
 
-// heldGate describes the settings that a session holds on to.
-type heldGate struct {
+// heldSettings describes the settings that a session holds on to.
+type heldSettings struct {
 	Root, Branch string
 	// Trusted is the digest of the commands if a person had trusted them. It serves where the store cannot be read
 	// later.
@@ -45,31 +45,22 @@ func settingsText(g *Gate) string {
 	return text
 }
 
-func (g *Gate) branch() string { return g.site.Repository.Branch() }
-
-// lastTrust returns the id of the latest log entry in which a person trusted the gate, or revoked that.
-func (g *Gate) lastTrust(r *db.Reader) (string, error) {
-	entry, err := latestLogged[Trust](r, g.query("", kernel.LogTrust))
-	if entry == nil {
-		return "", err
-	}
-	return entry.ID(), nil
-}
+func (g *Gate) branch() string { return g.checkout.Repository.Branch() }
 
 // holdSettings notes the settings of a turn that begins, and returns the gate that it will be judged by. g may be nil.
 func holdSettings(call *session.Call, g *Gate) *Gate {
 	earlier := stateOf(call).Held
-	if kept := heldInPlaceOf(call, g); kept != nil && earlier.Left == kernel.Digest(settingsText(g)) &&
-		earlier.Branch == kept.branch() {
+	kept := heldInPlaceOf(call, g)
+	if kept != nil && earlier.Left == kernel.Digest(settingsText(g)) && earlier.Branch == kept.branch() {
 		return kept
 	}
 
-	stateOf(call).Held = heldGate{}
+	stateOf(call).Held = heldSettings{}
 	if g == nil || len(g.Faults) > 0 {
 		return g
 	}
 
-	held := heldGate{Root: g.Root, Branch: g.branch()}
+	held := heldSettings{Root: g.Root, Branch: g.branch()}
 	if k := call.Kernel(); k != nil {
 		call.OK(k.Store.View(call.Ctx, func(r *db.Reader) error {
 			standing, err := g.standing(r)
@@ -84,7 +75,8 @@ func holdSettings(call *session.Call, g *Gate) *Gate {
 		}))
 	}
 
-	if call.OK(os.WriteFile(call.Journal.Path(heldSettingsFile), []byte(settingsText(g)), 0o600)) {
+	err := os.WriteFile(call.Journal.Path(heldSettingsFile), []byte(settingsText(g)), 0o600)
+	if call.OK(err) {
 		stateOf(call).Held = held
 	}
 	return g
@@ -106,7 +98,7 @@ func heldInPlaceOf(call *session.Call, present *Gate) *Gate {
 	if settings == nil {
 		return nil
 	}
-	return &Gate{Settings: settings, site: kernel.CheckoutAt(root), held: true, present: present}
+	return &Gate{Settings: settings, checkout: kernel.CheckoutAt(root), held: true, present: present}
 }
 
 // decidingGate chooses between a held gate and the present one. The present one counts where that is a person's doing.
@@ -148,11 +140,11 @@ func (t *turnEnd) noteSettingsLeft() {
 // judgeWithoutStore runs the checks of a gate that was trusted when the turn began. The rules that need the log are
 // left out.
 func (t *turnEnd) judgeWithoutStore() (Report, error) {
-	checks, err := t.g.runChecks(t.Ctx, nil)
+	outcomes, err := t.g.runChecks(t.Ctx, nil)
 	if err != nil {
 		return Report{}, err
 	}
 
-	failed := slices.ContainsFunc(checks, func(check CheckOutcome) bool { return !check.OK })
-	return Report{OK: !failed, Checks: checks, MaxFailures: t.g.MaxFailures, after: t.content}, nil
+	failed := slices.ContainsFunc(outcomes, func(check CheckOutcome) bool { return !check.OK })
+	return Report{OK: !failed, Checks: outcomes, MaxFailures: t.g.MaxFailures, after: t.content}, nil
 }

@@ -32,7 +32,9 @@ func LintEdited(call *session.Call) (complaints string) {
 	if len(names) == 0 || call.Kernel() == nil {
 		return ""
 	}
-	if standing, err := kernel.View(call.Ctx, call.Kernel(), g.standing); !call.OK(err) || !standing.Trusted {
+
+	standing, err := kernel.View(call.Ctx, call.Kernel(), g.standing)
+	if !call.OK(err) || !standing.Trusted {
 		return ""
 	}
 

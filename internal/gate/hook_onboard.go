@@ -55,8 +55,8 @@ func Onboard(call *session.Call) {
 			lines = append(lines, quoteForModel(g.Progress.File, text))
 		}
 		if g.OnStart != "" && s.Trusted {
-			lines = append(lines, quoteForModel("on_start",
-				g.Run(call.Ctx, checks.Check{Name: "on_start", Command: g.OnStart}, onStartTimeout).Output))
+			result := g.Run(call.Ctx, checks.Check{Name: "on_start", Command: g.OnStart}, onStartTimeout)
+			lines = append(lines, quoteForModel("on_start", result.Output))
 		}
 	}
 
@@ -74,9 +74,11 @@ func describeDuties(call *session.Call, g *Gate, s Status) (lines []string) {
 	switch {
 	case call.Event.Subagent != "":
 	case !s.Trusted:
-		lines = append(lines, "This project has a done-gate, which will not run until the user has run `agent-kernel gate trust`.")
+		lines = append(lines, "This project has a done-gate, which will not run until the user has run "+
+			"`agent-kernel gate trust`.")
 	case len(commands) == 0:
-		lines = append(lines, "This project's done-gate has no checks, so say that your work is unverified unless you have checked it yourself.")
+		lines = append(lines, "This project's done-gate has no checks, so say that your work is unverified unless "+
+			"you have checked it yourself.")
 	case call.Event.Host == host.OpenCode:
 		lines = append(lines, "Before you say that a change is done, run `agent-kernel gate check`. It runs "+
 			visible.SomeOf(commands, 5)+".")

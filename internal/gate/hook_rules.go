@@ -19,13 +19,21 @@ import (
 	"agent-kernel/internal/text/visible"
 )
 
-// The gate's guards that depend on what the session has done. They stop through the guard's verdict, so a person can
-// allow a call.
+// The session rules depend on what the session has done. They stop a call through the guard's verdict, so a person
+// can allow it.
 
-const tryAnotherWay = "Step back: read the error again, look it up with `agent-kernel failure search`, try another way, or tell the user that you are stuck."
+const tryAnotherWay = "Step back: read the error again, look it up with `agent-kernel failure search`, " +
+	"try another way, or tell the user that you are stuck."
 
-const RuleReadFirst, RuleNoProgress, RuleState, RuleDispatcher = "gate.read-first", "gate.no-progress", "gate.state", "gate.dispatcher"
+// The ids under which the guard reports these rules.
+const (
+	RuleReadFirst  = "gate.read-first"
+	RuleNoProgress = "gate.no-progress"
+	RuleState      = "gate.state"
+	RuleDispatcher = "gate.dispatcher"
+)
 
+// readTopic is the mark by which a session remembers that a file has been read.
 func readTopic(path string) string { return "read " + kernel.Digest(fspath.Real(path))[:10] }
 
 func markRead(call *session.Call, paths []string) {
@@ -36,7 +44,8 @@ func markRead(call *session.Call, paths []string) {
 	call.MarkShown(topics...)
 }
 
-func loops(call *session.Call) *checks.Loops {
+// loopsOf returns what the model behind this event, the main one or a subagent, has been repeating.
+func loopsOf(call *session.Call) *checks.Loops {
 	s := stateOf(call)
 	if s.Loops == nil || len(s.Loops) > session.MaxModels {
 		s.Loops = map[string]*checks.Loops{}
@@ -70,9 +79,10 @@ func SessionRuleObjections(call *session.Call, k *kernel.Kernel, commands, write
 
 		for _, claim := range claimsOfEdit(call, k, g) {
 			objections = append(objections, Objection{
-				Rule:    RuleState,
-				Reason:  claim.Message,
-				Instead: "Run `agent-kernel gate check` and give its receipt as the evidence, or leave the status as it is.",
+				Rule:   RuleState,
+				Reason: claim.Message,
+				Instead: "Run `agent-kernel gate check` and give its receipt as the evidence, " +
+					"or leave the status as it is.",
 			})
 		}
 	}
@@ -89,17 +99,17 @@ func SessionRuleObjections(call *session.Call, k *kernel.Kernel, commands, write
 	written := namesInProject(call, g, slices.Concat(writes, call.EditedPaths()))
 	call.InSession(func() {
 		if call.Journal != nil { // where nothing is remembered, nothing could ever count as read
-			objections = append(objections, judgeByPast(call, g, profile, written)...)
+			objections = append(objections, judgeByHistory(call, g, profile, written)...)
 		}
 	})
 	return objections
 }
 
-// judgeByPast applies the rules that depend on what the session has read and tried.
-func judgeByPast(call *session.Call, g *Gate, profile checks.Profile, written []string) (objections []Objection) {
+// judgeByHistory applies the rules that depend on what the session has read and tried.
+func judgeByHistory(call *session.Call, g *Gate, profile checks.Profile, written []string) (objections []Objection) {
 	call.State.EvidenceLog.On = profile.Strict()
 
-	if unread := unread(call, g, profile, written); len(unread) > 0 {
+	if unread := unreadFiles(call, g, profile, written); len(unread) > 0 {
 		objections = append(objections, Objection{
 			Rule:    RuleReadFirst,
 			Part:    visible.SomeOf(unread, 10),
@@ -108,10 +118,10 @@ func judgeByPast(call *session.Call, g *Gate, profile checks.Profile, written []
 		})
 	}
 
-	reasons := []string{loops(call).StopsCall(call.CallText(), g.NoProgress)}
+	reasons := []string{loopsOf(call).StopsCall(call.CallText(), g.NoProgress)}
 	if profile.Strict() {
 		for _, name := range written {
-			reasons = append(reasons, loops(call).StopsEdit(name, g.NoProgress))
+			reasons = append(reasons, loopsOf(call).StopsEdit(name, g.NoProgress))
 		}
 	}
 	if reason := cmp.Or(reasons...); reason != "" {
@@ -144,8 +154,8 @@ func namesInProject(call *session.Call, g *Gate, paths []string) (names []string
 	return lists.Distinct(names)
 }
 
-// unread returns what must be read before these files may be written.
-func unread(call *session.Call, g *Gate, profile checks.Profile, written []string) []string {
+// unreadFiles returns what must be read before these files may be written.
+func unreadFiles(call *session.Call, g *Gate, profile checks.Profile, written []string) []string {
 	if len(written) == 0 {
 		return nil
 	}
@@ -204,12 +214,13 @@ func claimsOfEdit(call *session.Call, k *kernel.Kernel, g *Gate) (unproven []che
 // AfterTool remembers a tool's call for SessionRuleObjections, and gives the gate's advice on it.
 func AfterTool(call *session.Call) {
 	g := gateOf(call)
-	t := call.Event.Tool
+	tool := call.Event.Tool
 	if g == nil || len(g.Faults) > 0 {
 		return
 	}
-	if g.AdviseTruncation && (t.Extent != host.AsGiven || host.WasTruncated(t.Output)) {
-		call.Tell("truncated", "That output was cut short. Before you conclude anything from it, narrow the command or read the rest.")
+	if g.AdviseTruncation && (tool.Extent != host.AsGiven || host.WasTruncated(tool.Output)) {
+		call.Tell("truncated", "That output was cut short. Before you conclude anything from it, "+
+			"narrow the command or read the rest.")
 	}
 
 	warn := func(warning string) {
@@ -219,17 +230,17 @@ func AfterTool(call *session.Call) {
 	}
 
 	switch {
-	case t.Action == host.Shell && t.Ending != host.Unfinished:
+	case tool.Action == host.Shell && tool.Ending != host.Unfinished:
 		warn(noteCommand(call, g))
-	case t.Ending != host.Exited:
-	case t.Action == host.Read || t.Action == host.Search:
+	case tool.Ending != host.Exited: // a tool that failed has read and changed nothing
+	case tool.Action == host.Read || tool.Action == host.Search:
 		markRead(call, call.Reading().Files)
-	case t.Action == host.Edit:
+	case tool.Action == host.Edit:
 		markRead(call, call.EditedPaths())
-		for _, file := range t.Files {
+		for _, file := range tool.Files {
 			if name, inside := g.Name(fspath.Real(call.Absolute(file.Path))); inside {
 				stateOf(call).Edited = lists.Last(lists.Distinct(stateOf(call).Edited, []string{name}), maxScope)
-				warn(loops(call).Edited(name, file.Old, file.New, g.NoProgress))
+				warn(loopsOf(call).Edited(name, file.Old, file.New, g.NoProgress))
 				for _, advice := range g.untestedExports(call.Ctx, "HEAD", name) {
 					adviseOnce(call, advice)
 				}
@@ -237,22 +248,25 @@ func AfterTool(call *session.Call) {
 		}
 	}
 
-	loops(call).Called(cmp.Or(call.UnmaskedCall, call.CallText()), t.Output)
+	loopsOf(call).Called(cmp.Or(call.UnmaskedCall, call.CallText()), tool.Output)
 }
 
+// noteCommand remembers what a command read and how it ended. It returns a warning if it keeps failing alike.
 func noteCommand(call *session.Call, g *Gate) (warning string) {
-	t := call.Event.Tool
+	tool := call.Event.Tool
 	dir := call.CommandStart().Dir
-	markRead(call, cmdline.Reads(t.Command, dir))
+	markRead(call, cmdline.Reads(tool.Command, dir))
 	line := call.CommandLine(dir)
 	onlyLooks := !slices.ContainsFunc(line.Steps, func(s cmdline.Step) bool { return !s.Viewer })
 
-	switch result := call.CommandOutcome(); {
-	case (onlyLooks && !failure.RunsGate(line)) || result.Outcome == cmdline.Unclear:
+	outcome := call.CommandOutcome().Outcome
+	if (onlyLooks && !failure.RunsGate(line)) || outcome == cmdline.Unclear {
 		return ""
-	case result.Outcome == cmdline.Failed:
-		return loops(call).Ran(cmdline.Identity(line.Core), "failed "+call.FailureLog().Report.Signature(),
-			g.NoProgress)
 	}
-	return loops(call).Ran(cmdline.Identity(line.Core), "", g.NoProgress)
+
+	signature := ""
+	if outcome == cmdline.Failed {
+		signature = "failed " + call.FailureLog().Report.Signature()
+	}
+	return loopsOf(call).Ran(cmdline.Identity(line.Core), signature, g.NoProgress)
 }

@@ -14,15 +14,18 @@ import (
 	"agent-kernel/internal/gate/checks"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/text/visible"
 )
 
+// The states of a review, in their order.
 const (
-	reviewDraft, reviewHandedOff, reviewAnswered, reviewAccepted = "draft", "handed-off", "answered", "accepted"
-
-	// MaxReviewText is the limit of an answer, and of each section of a briefing, in characters.
-	MaxReviewText = 20_000
+	reviewDraft     = "draft"
+	reviewHandedOff = "handed-off"
+	reviewAnswered  = "answered"
+	reviewAccepted  = "accepted"
 )
+
+// MaxReviewText is the limit of an answer, and of each section of a briefing, in characters.
+const MaxReviewText = 20_000
 
 // PeerReview is one agent's look at another's work. Each of its versions is an entry of the evidence log.
 type PeerReview struct {
@@ -49,7 +52,7 @@ type ReviewAnswer struct {
 	Tree string `json:"tree"`
 }
 
-// ReadReview is a review, and what stands between it and its acceptance.
+// ReviewStatus is a review, and what stands between it and its acceptance.
 type ReviewStatus struct {
 	*PeerReview
 	Obstacles []string `json:"obstacles"`
@@ -95,7 +98,7 @@ func beginReviewStep(ctx context.Context, k *kernel.Kernel) (reviewStep, error) 
 
 // filesToReview are those that are not committed, or else those of the last commit. Without git, they are all.
 func (s reviewStep) filesToReview(ctx context.Context) ([]string, error) {
-	if !s.site.HasGit {
+	if !s.checkout.HasGit {
 		return s.files, nil
 	}
 	names, err := s.uncommitted(ctx)
@@ -115,31 +118,32 @@ func changeReview(
 ) (status ReviewStatus, err error) {
 	err = k.Write(ctx, func(tx *db.Tx) error {
 		review, err := step.currentReview(&tx.Reader)
-		if err == nil {
-			review, err = change(review)
+		if err != nil {
+			return err
+		}
+		review, err = change(review)
+		if err != nil {
+			return err
 		}
 
-		if err == nil {
-			_, err = kernel.AppendLog(tx, step.Root, db.LogEntry{
-				Kind:    kernel.LogReview,
-				Actor:   caller.Name,
-				Subject: review.ID,
-			}, review)
+		entry := db.LogEntry{Kind: kernel.LogReview, Actor: caller.Name, Subject: review.ID}
+		if _, err := kernel.AppendLog(tx, step.Root, entry, review); err != nil {
+			return err
 		}
 
-		if err == nil {
-			status, err = step.statusOf(&tx.Reader, review)
-		}
+		status, err = step.statusOf(&tx.Reader, review)
 		return err
 	})
 	return status, err
 }
 
-func checkBriefing(k *kernel.Kernel, b *checks.Briefing, caller *kernel.Caller) error {
+// admitBriefing redacts a briefing and its author's name, and refuses what is too long.
+func admitBriefing(k *kernel.Kernel, b *checks.Briefing, caller *kernel.Caller) error {
 	k.Redact(append(b.Parts(), &caller.Name)...)
-	return kernel.FirstError(kernel.AtMost("section of the briefing", MaxReviewText, b.Task, b.Context, b.Constraints,
-		b.Verify, b.Paths),
-		kernel.AtMost("name", 200, caller.Name))
+	return kernel.FirstError(
+		kernel.AtMost("section of the briefing", MaxReviewText, b.Task, b.Context, b.Constraints, b.Verify, b.Paths),
+		kernel.AtMost("name", 200, caller.Name),
+	)
 }
 
 func (g *Gate) newReview(caller kernel.Caller) *PeerReview {
@@ -155,7 +159,8 @@ func InitReview(
 	caller kernel.Caller,
 ) (ReviewStatus, error) {
 	step, err := beginReviewStep(ctx, k)
-	if err := kernel.FirstError(err, checkBriefing(k, &briefing, &caller)); err != nil {
+	refused := admitBriefing(k, &briefing, &caller)
+	if err := kernel.FirstError(err, refused); err != nil {
 		return ReviewStatus{}, err
 	}
 	return changeReview(ctx, k, step, caller, func(*PeerReview) (*PeerReview, error) {
@@ -163,89 +168,6 @@ func InitReview(
 		review.Briefing.Update(briefing)
 		return review, nil
 	})
-}
-
-// HandOffReview completes the briefing, runs the gate, and offers the code as it then is to a reviewer.
-// What was said for the briefing is kept even if it refuses.
-func HandOffReview(
-	ctx context.Context,
-	k *kernel.Kernel,
-	briefing checks.Briefing,
-	request Request,
-) (ReviewStatus, *Report, error) {
-	step, err := beginReviewStep(ctx, k)
-	if err := kernel.FirstError(err, checkBriefing(k, &briefing, &request.Caller)); err != nil {
-		return ReviewStatus{}, nil, err
-	}
-
-	changed, err := step.filesToReview(ctx)
-	if err != nil {
-		return ReviewStatus{}, nil, err
-	}
-
-	status, err := changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
-		if review == nil || review.State == reviewAccepted {
-			review = step.newReview(request.Caller)
-		}
-
-		review.State = reviewDraft
-		review.Tree = ""
-		review.Receipt = ""
-		review.Answer = nil
-		if review.PathsFound {
-			review.Briefing.Paths = ""
-			review.PathsFound = false
-		}
-
-		// Whoever takes the work over is its author from then on.
-		if c := request.Caller; c.Named || (c.Name != "" && c.Session != review.Author.Session) {
-			review.Author.Name = c.Name
-		}
-
-		review.Author.Session = cmp.Or(request.Caller.Session, review.Author.Session)
-		review.Briefing.Update(briefing)
-		return review, nil
-	})
-	if err != nil {
-		return status, nil, err
-	}
-
-	briefing = status.Briefing
-	briefing.Paths = cmp.Or(briefing.Paths, visible.SomeOf(changed, 200))
-	if missing := briefing.Missing(); len(missing) > 0 {
-		return status, nil, fault.Refusef("the briefing lacks %s: see `agent-kernel review handoff --help`",
-			strings.Join(missing, ", "))
-	}
-
-	report, err := Check(ctx, k, request)
-	// A formatter, or an edit made meanwhile, leaves code that has not been checked.
-	editedMeanwhile := func() bool { return report.OK && slices.ContainsFunc(report.ChangedMeanwhile, checks.IsSource) }
-	if err == nil && editedMeanwhile() {
-		report, err = Check(ctx, k, request)
-	}
-	if err != nil {
-		return status, nil, err
-	}
-	if report.Status != GatePassed {
-		return status, &report, fault.Refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
-	}
-
-	if editedMeanwhile() {
-		return status, &report, fault.Refusef("the code changed while the checks ran, twice: hand it off once it stands still")
-	}
-
-	step.tree = report.after.Digest()
-	status, err = changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
-		review.PathsFound = review.Briefing.Paths == ""
-		review.State = reviewHandedOff
-		review.Briefing = briefing
-		review.Tree = step.tree
-		review.Receipt = report.Receipt
-		review.Answer = nil
-		return review, nil
-	})
-
-	return status, nil, err
 }
 
 // AnswerReview records a verdict. Without one given, it is read from the evidence's VERDICT line.
@@ -258,8 +180,13 @@ func AnswerReview(
 	step, err := beginReviewStep(ctx, k)
 	k.Redact(&evidence, &caller.Name)
 	verdict, unclear := checks.ParseVerdict(cmp.Or(verdict, checks.VerdictIn(evidence)))
-	if err := kernel.FirstError(err, unclear, kernel.AtMost("answer", MaxReviewText, evidence),
-		kernel.AtMost("name", 200, caller.Name)); err != nil {
+	err = kernel.FirstError(
+		err,
+		unclear,
+		kernel.AtMost("answer", MaxReviewText, evidence),
+		kernel.AtMost("name", 200, caller.Name),
+	)
+	if err != nil {
 		return ReviewStatus{}, err
 	}
 
@@ -369,6 +296,7 @@ func (s reviewStep) obstacles(review *PeerReview) []string {
 		"the project's reviewer is %s, not %s", s.Review.Reviewer, a.Reviewer.Name)
 	add(a.Verdict == checks.Fail, "the verdict is fail")
 	add(!s.PointsToEvidence(a.Evidence, s.files),
-		"the verdict has no evidence: it must name a file of the project (with no line past its end), or quote a command in backticks")
+		"the verdict has no evidence: it must name a file of the project (with no line past its end), "+
+			"or quote a command in backticks")
 	return obstacles
 }

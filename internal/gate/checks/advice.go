@@ -15,11 +15,12 @@ import (
 // exportPatterns find, by extension, the functions and classes that a file offers. They only feed advice, so a line's
 // look is enough.
 var exportPatterns = map[string]string{
-	"js jsx mjs cjs ts tsx mts cts": `(?m)^export\s+(?:default\s+)?(?:async\s+)?(?:abstract\s+)?(?:function[\s*]+|class\s+|const\s+)([\w$]+)`,
-	"py":                            `(?m)^(?:async\s+)?(?:def|class)\s+([A-Za-z]\w*)`,
-	"go":                            `(?m)^func\s+(?:\([^)]*\)\s*)?([A-Z]\w*)`,
-	"rs":                            `(?m)^\s*pub\s+(?:async\s+)?(?:const\s+)?fn\s+(\w+)`,
-	"java kt cs":                    `(?m)^\s*public\s+(?:\w+\s+)*class\s+(\w+)`,
+	"js jsx mjs cjs ts tsx mts cts": `(?m)^export\s+(?:default\s+)?(?:async\s+)?(?:abstract\s+)?` +
+		`(?:function[\s*]+|class\s+|const\s+)([\w$]+)`,
+	"py":         `(?m)^(?:async\s+)?(?:def|class)\s+([A-Za-z]\w*)`,
+	"go":         `(?m)^func\s+(?:\([^)]*\)\s*)?([A-Z]\w*)`,
+	"rs":         `(?m)^\s*pub\s+(?:async\s+)?(?:const\s+)?fn\s+(\w+)`,
+	"java kt cs": `(?m)^\s*public\s+(?:\w+\s+)*class\s+(\w+)`,
 }
 
 // maxTestsRead bounds the search for a test.
@@ -70,16 +71,22 @@ func (s *Settings) UntestedExports(name string, before func() string) []Shortfal
 		untested = slices.DeleteFunc(untested, func(export string) bool { return slices.Contains(old, export) })
 	}
 
-	covers := func(test string) bool {
+	dropMentioned := func(test string) {
 		untested = slices.DeleteFunc(untested, func(export string) bool { return strings.Contains(test, export) })
-		return len(untested) == 0
 	}
-	if _, inline, _ := strings.Cut(text, "#[cfg(test)]"); covers(inline) ||
-		slices.ContainsFunc(s.testsNear(name), func(test string) bool {
-			text, _ := textfile.Read(s.Path(test), maxNoteBytes)
-			return covers(text)
-		}) {
+
+	_, inlineTests, _ := strings.Cut(text, "#[cfg(test)]")
+	dropMentioned(inlineTests)
+	if len(untested) == 0 {
 		return nil
+	}
+
+	for _, test := range s.testsNear(name) {
+		text, _ := textfile.Read(s.Path(test), maxNoteBytes)
+		dropMentioned(text)
+		if len(untested) == 0 {
+			return nil
+		}
 	}
 
 	return []Shortfall{{

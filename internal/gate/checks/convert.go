@@ -182,6 +182,7 @@ func (s *Settings) fromACK(encoded []byte) (notes []string, err error) {
 	if len(s.Commands) == 0 {
 		s.detect()
 	}
-	return append(notes, "ACK's confirmations are the guard's job here. It asks before what cannot be undone, but not before "+
+	return append(notes, "ACK's confirmations are the guard's job here. It asks before what cannot be undone, "+
+		"but not before "+
 		"an ordinary push or deploy: add those to ask_commands under [guard] if you want that."), nil
 }

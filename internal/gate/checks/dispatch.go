@@ -16,7 +16,8 @@ type Dispatch struct {
 const (
 	agentPrograms = "claude codex gemini opencode grok agy copilot cursor-agent aider amp qwen"
 	// upkeep are first arguments that put no model to work.
-	upkeep = "-h --help help -v -V --version version login logout auth mcp config doctor update upgrade plugin extensions completion"
+	upkeep = "-h --help help -v -V --version version login logout auth mcp config doctor update upgrade plugin " +
+		"extensions completion"
 )
 
 // DirectCall returns the first of a line's simple commands that puts another agent to work, or "".

@@ -28,19 +28,19 @@ type Draft struct {
 }
 
 // NewDraft converts a project's older settings, and detects the checks that they leave open.
-func NewDraft(root string, wish Wish) (d Draft, err error) {
+func NewDraft(root string, asked Wish) (d Draft, err error) {
 	s := defaults(root)
-	d.From = cmp.Or(wish.From, s.olderSettings())
+	d.From = cmp.Or(asked.From, s.olderSettings())
 	if d.From == "" {
 		s.detect()
 	} else if d.Notes, err = s.convert(d.From); err != nil {
 		return d, err
 	}
 
-	if wish.Profile != nil {
-		s.Profile = *wish.Profile
+	if asked.Profile != nil {
+		s.Profile = *asked.Profile
 	}
-	if wish.Memory {
+	if asked.Memory {
 		s.Progress = &Progress{progressFile, true}
 	}
 	d.Table = s.table()

@@ -41,7 +41,8 @@ func isUI(name string) bool {
 // IsSource tells code from documents, data and settings.
 func IsSource(name string) bool {
 	return isUI(name) || hasExtension(name,
-		"go rs py js mjs cjs ts mts cts java kt kts scala swift rb php cs fs c h cc cpp hpp m mm ex exs erl hs ml clj lua dart zig sh sql")
+		"go rs py js mjs cjs ts mts cts java kt kts scala swift rb php cs fs c h cc cpp hpp m mm ex exs erl hs ml "+
+			"clj lua dart zig sh sql")
 }
 
 func those(names []string, test func(string) bool) []string {

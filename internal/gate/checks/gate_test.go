@@ -49,7 +49,8 @@ func TestVisualEvidence(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	const note = "![](cart.png)\r\n- **Changed files:** Cart.tsx\r\n- url: /\r\n## Viewport\r\n1280x800\r\n\r\nObserved: the total shows\r\n"
+	const note = "![](cart.png)\r\n- **Changed files:** Cart.tsx\r\n- url: " +
+		"/\r\n## Viewport\r\n1280x800\r\n\r\nObserved: the total shows\r\n"
 
 	for name, c := range map[string]struct {
 		note, image, changed, want string

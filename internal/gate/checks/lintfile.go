@@ -10,7 +10,10 @@ import (
 	"agent-kernel/internal/file/filepattern"
 )
 
-const filePlaceholder, fileVariable = "{file}", "AGENT_KERNEL_FILE"
+const (
+	filePlaceholder = "{file}"
+	fileVariable    = "AGENT_KERNEL_FILE"
+)
 
 // Lints reports whether lint_file is for this file.
 func (s *Settings) Lints(name string) bool {
@@ -29,13 +32,13 @@ func (s *Settings) RunLintFile(ctx context.Context, name string, timeout time.Du
 	})
 	command := strings.ReplaceAll(s.LintFile, filePlaceholder, name)
 	if !plain {
-		pieces := strings.Split(strings.NewReplacer(`"{file}"`, filePlaceholder, `'{file}'`,
-			filePlaceholder).Replace(s.LintFile),
-			filePlaceholder)
+		unquote := strings.NewReplacer(`"{file}"`, filePlaceholder, `'{file}'`, filePlaceholder)
+		pieces := strings.Split(unquote.Replace(s.LintFile), filePlaceholder)
 		for i := 1; i < len(pieces); i++ {
 			// Inside a longer quotation, another shell may read the name as code.
 			if endsInQuotes(strings.Join(pieces[:i], "")) {
-				return Result{}, fmt.Errorf("lint_file was not run on %q: such a name is only safe where %s stands outside quotes",
+				return Result{}, fmt.Errorf("lint_file was not run on %q: "+
+					"such a name is only safe where %s stands outside quotes",
 					name, filePlaceholder)
 			}
 		}

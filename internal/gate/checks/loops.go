@@ -5,6 +5,8 @@ import (
 	"hash/fnv"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/text/lists"
 )
 
 // LoopLimits say when repeating counts as making no progress. 0 turns a limit off.
@@ -36,7 +38,12 @@ type outcome struct {
 	Times int
 }
 
-const maxTracked, maxTrackedLines, maxOutcomes = 64, 200, 8
+// These bound what a session keeps.
+const (
+	maxTracked      = 64 // files, and commands
+	maxTrackedLines = 200
+	maxOutcomes     = 8
+)
 
 func hashOf(text string) uint32 {
 	hash := fnv.New32a()
@@ -60,8 +67,6 @@ func linesOnlyIn(a, b string) (hashes []uint32) {
 	return hashes
 }
 
-func last[T any](list []T, n int) []T { return list[max(0, len(list)-n):] }
-
 // Edited notes an edit, whose old text is empty if it wrote the whole file. It returns a warning, or "".
 func (l *Loops) Edited(name, old, replacement string, limits LoopLimits) string {
 	if l.Files == nil || len(l.Files) > maxTracked {
@@ -79,7 +84,7 @@ func (l *Loops) Edited(name, old, replacement string, limits LoopLimits) string 
 	})
 	// Every later edit of a new file would otherwise count.
 	if old != "" {
-		file.Lines = last(append(file.Lines, linesOnlyIn(replacement, old)...), maxTrackedLines)
+		file.Lines = lists.Last(append(file.Lines, linesOnlyIn(replacement, old)...), maxTrackedLines)
 	}
 	if !reworks {
 		return ""
@@ -118,7 +123,7 @@ func (l *Loops) Ran(command, failure string, limits LoopLimits) string {
 		o = outcome{}
 		l.Files = nil
 	} else if !slices.Contains(o.Seen, result) {
-		o = outcome{Seen: last(append(o.Seen, result), maxOutcomes)}
+		o = outcome{Seen: lists.Last(append(o.Seen, result), maxOutcomes)}
 		l.Files = nil
 	}
 

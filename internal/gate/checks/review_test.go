@@ -22,10 +22,12 @@ func TestEvidenceAsReviewersWriteIt(t *testing.T) {
 }
 
 func TestLabelsMayBeNumberedAndLinesEndInAnyWay(t *testing.T) {
-	if b := ParseBriefing("## 1. Task\rRound\r2. **Paths\u00a0or diff stat:** a.ts\r"); b.Task != "Round" || b.Paths != "a.ts" {
+	if b := ParseBriefing("## 1. Task\rRound\r2. " +
+		"**Paths\u00a0or diff stat:** a.ts\r"); b.Task != "Round" || b.Paths != "a.ts" {
 		t.Errorf("%+v", b)
 	}
-	if verdict, err := ParseVerdict(VerdictIn("# Answer\rVerdict: pass\u00a0with nits!\rFine.")); verdict != PassWithNits {
+	if verdict, err := ParseVerdict(VerdictIn("# Answer\rVerdict: " +
+		"pass\u00a0with nits!\rFine.")); verdict != PassWithNits {
 		t.Errorf("%q, %v", verdict, err)
 	}
 }

@@ -84,7 +84,7 @@ func (o *boundedOutput) Write(p []byte) (int, error) {
 	o.tail = append(o.tail, p[room:]...)
 	if extra := len(o.tail) - keptOutput; extra > keptOutput {
 		o.tail = o.tail[:copy(o.tail, o.tail[extra:])]
-		o.dropped = o.dropped + extra
+		o.dropped += extra
 	}
 	return len(p), nil
 }

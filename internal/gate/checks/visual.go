@@ -69,7 +69,8 @@ func (s *Settings) LacksVisual(changed []string, now time.Time) []Shortfall {
 
 	return []Shortfall{{"visual", s.Visual.Required,
 		fmt.Sprintf("The interface changed (%s), and %s/ does not show that it was looked at: %s. "+
-			"Save a screenshot there, and a .md note that names it and has the lines Changed files:, Route:, Viewport: and Observed:.",
+			"Save a screenshot there, and a .md note that names it and has the lines Changed files:, Route:, "+
+			"Viewport: and Observed:.",
 			ui[0], dir, why)}}
 }
 
