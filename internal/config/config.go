@@ -57,8 +57,13 @@ func (f File) Decode(table string, into any) (faults []textfile.Fault) {
 			if len(faults) == MaxFaults {
 				break
 			}
-			if top := e.Key()[0]; top == table ||
-				(!slices.Contains([]string{GuardTable, GateTable}, top) && table == GuardTable) {
+
+			// A key outside all known tables is reported once, to the guard.
+			owner := e.Key()[0]
+			if !slices.Contains([]string{GuardTable, GateTable, table}, owner) {
+				owner = GuardTable
+			}
+			if owner == table {
 				line, _ := e.Position()
 				cause := "unknown key " + strings.Join(e.Key(), ".")
 				faults = append(faults, textfile.Fault{File: f.Name, Line: line, Cause: cause})

@@ -9,7 +9,9 @@ import (
 )
 
 var homePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s"'=:(\x60,\[]|file://)((?:/(?:home|Users)/[\pL\pN_][\pL\pN_.-]*|/root)/|[A-Za-z]:(?:\\+|/)Users(?:\\+|/)[\pL\pN_][\pL\pN_.-]*)`)
+	return regexp.MustCompile(`(?:^|[\s"'=:(\x60,\[]|file://)` +
+		`((?:/(?:home|Users)/[\pL\pN_][\pL\pN_.-]*|/root)/` +
+		`|[A-Za-z]:(?:\\+|/)Users(?:\\+|/)[\pL\pN_][\pL\pN_.-]*)`)
 })
 
 // MachinePaths finds the paths that would be wrong on another machine: those in a user's home, and below the given

@@ -21,9 +21,9 @@ type GateSetup struct {
 }
 
 // InitGate adds a [gate] table to the project's settings. It changes neither a table nor a memory/ file that is there.
-func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result GateSetup, err error) {
-	if wish.From != "" && !filepath.IsAbs(wish.From) {
-		wish.From = filepath.Join(options.Dir, wish.From)
+func InitGate(options kernel.Options, asked checks.Wish, dryRun bool) (result GateSetup, err error) {
+	if asked.From != "" && !filepath.IsAbs(asked.From) {
+		asked.From = filepath.Join(options.Dir, asked.From)
 	}
 
 	result.Report, err = RunWith(options, Request{Project: ".", DryRun: dryRun}, func(run *Run) error {
@@ -49,7 +49,7 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 		if parse() != nil {
 			run.Notes = append(run.Notes, config.Name+" has a [gate] already, which was left as it is.")
 		} else {
-			draft, err := checks.NewDraft(run.Project, wish)
+			draft, err := checks.NewDraft(run.Project, asked)
 			if err != nil {
 				return err
 			}
@@ -65,14 +65,16 @@ func InitGate(options kernel.Options, wish checks.Wish, dryRun bool) (result Gat
 
 		result.Profile = settings.Profile
 		result.Commands = settings.AllCommands()
-		if !wish.Memory {
+		if !asked.Memory {
 			return nil
 		}
 
 		for _, name := range checks.MemoryFiles() {
-			if file, err := open(name); err != nil {
+			file, err := open(name)
+			if err != nil {
 				return err
-			} else if !file.Exists() {
+			}
+			if !file.Exists() {
 				file.Append(checks.MemoryText(name))
 			}
 		}

@@ -15,39 +15,39 @@ import (
 
 // GitHook installs the scan of staged files as a project's pre-commit hook, or with Undo takes it out. Repair is its
 // --force.
-func GitHook(ctx context.Context, options kernel.Options, s Request, also ...githook.Check) (Report, error) {
-	root, err := kernel.ProjectTop(options, s.Project)
+func GitHook(ctx context.Context, options kernel.Options, request Request, also ...githook.Check) (Report, error) {
+	root, err := kernel.ProjectTop(options, request.Project)
 	if err != nil {
 		return Report{}, err
 	}
 
-	at := kernel.CheckoutAt(root)
+	checkout := kernel.CheckoutAt(root)
 	machine, err := install.ThisMachine(options.Home)
-	if err != nil || !at.HasGit {
+	if err != nil || !checkout.HasGit {
 		return Report{}, errors.Join(err, fmt.Errorf("%s is not in a git repository", root))
 	}
 
 	change := githook.Install
-	if s.Undo {
+	if request.Undo {
 		change = githook.Uninstall
 	}
 
 	result, err := change(ctx, githook.Request{
-		Checkout:   at.Repository,
+		Checkout:   checkout.Repository,
 		StoreHome:  options.Home,
 		ProgramDir: filepath.Dir(machine.Program),
-		Force:      s.Repair,
-		DryRun:     s.DryRun,
+		Force:      request.Repair,
+		DryRun:     request.DryRun,
 		Also:       also,
 	})
 
-	report := newSetupReport(s, root)
+	report := newReport(request, root)
 	report.Changes = append(report.Changes, result.Changes...)
 	report.Notes = append(report.Notes, result.Notes...)
 	if slices.Contains(also, githook.Architecture) {
-		report.Notes = append(report.Notes,
-			architecture.ReviewModeNote(architecture.ProjectAt(at),
-				"the hook reports findings and lets the commit through")...)
+		const consequence = "the hook reports findings and lets the commit through"
+		notes := architecture.ReviewModeNote(architecture.ProjectAt(checkout), consequence)
+		report.Notes = append(report.Notes, notes...)
 	}
 	return report, err
 }

@@ -3,12 +3,8 @@ package setup
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,11 +12,9 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/export/guidance"
 	"agent-kernel/internal/audience"
-	"agent-kernel/internal/file/safefile"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
-	"agent-kernel/internal/recall"
 	"agent-kernel/internal/setup/install"
 	"agent-kernel/plugin"
 )
@@ -42,14 +36,16 @@ func guidanceSource(
 
 	var memories []*db.Memory
 	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
-		if memories, err = db.List[*db.Memory](r, db.Filter{
+		memories, err = db.List[*db.Memory](r, db.Filter{
 			Live:         true,
 			InScope:      true,
 			ScopeProject: there.ProjectID(),
 			Checkout:     there.Root,
-		}); err != nil {
+		})
+		if err != nil {
 			return err
 		}
+
 		source.Skills, err = db.List[*db.Skill](r, db.Filter{})
 		return err
 	})
@@ -87,30 +83,30 @@ func isSharedGlobal(m *db.Memory) bool { return m.Scope != db.ScopeProject && !m
 func linkGlobalSetting(top string) string { return "link-global:" + top }
 
 // linksGlobal saves the user's choice if they have made one now, and returns the one in force.
-func linksGlobal(ctx context.Context, k *kernel.Kernel, top string, s Request) (bool, error) {
-	if s.Global == nil {
+func linksGlobal(ctx context.Context, k *kernel.Kernel, top string, request Request) (bool, error) {
+	if request.Global == nil {
 		choice, err := kernel.View(ctx, k, func(r *db.Reader) (string, error) {
 			return r.Setting(linkGlobalSetting(top))
 		})
 		return choice == "true", err
 	}
 
-	if s.DryRun {
-		return *s.Global, nil
+	if request.DryRun {
+		return *request.Global, nil
 	}
 
-	return *s.Global, k.Write(ctx, func(tx *db.Tx) error {
-		return tx.SetSetting(linkGlobalSetting(top), strconv.FormatBool(*s.Global))
+	return *request.Global, k.Write(ctx, func(tx *db.Tx) error {
+		return tx.SetSetting(linkGlobalSetting(top), strconv.FormatBool(*request.Global))
 	})
 }
 
-// ForUser changes the user's own settings: guidance with the global memories, hooks and the MCP server, as far as s
-// asks.
-func ForUser(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
-	s.Project = ""
-	return RunWith(k.Options, s, func(r *Run) error {
+// ForUser changes the user's own settings: guidance with the global memories, hooks and the MCP server, as far as the
+// request asks.
+func ForUser(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
+	request.Project = ""
+	return RunWith(k.Options, request, func(r *Run) error {
 		hosts := r.chooseHosts()
-		if s.Guidance {
+		if request.Guidance {
 			if err := SyncGuidance(ctx, k, r, hosts); err != nil {
 				return err
 			}
@@ -119,8 +115,9 @@ func ForUser(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
 	})
 }
 
+// SyncGuidance plans the user's own guidance for some hosts, or for an undo its removal.
 func SyncGuidance(ctx context.Context, k *kernel.Kernel, r *Run, hosts []host.Name) error {
-	if r.Setup.Undo {
+	if r.request.Undo {
 		return r.Unsync(hosts)
 	}
 	source, _, err := guidanceSource(ctx, k, "")
@@ -130,14 +127,15 @@ func SyncGuidance(ctx context.Context, k *kernel.Kernel, r *Run, hosts []host.Na
 	return r.Sync(hosts, source)
 }
 
-// Link writes a project's guidance, or with Undo takes it out. What s leaves open stays as the project's files say.
-func Link(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
-	report, err := link(ctx, k, s, false)
-	if err != nil || !s.Hooks || !kernel.CheckoutAt(report.Project).HasGit {
+// Link writes a project's guidance, or with Undo takes it out. What the request leaves open stays as the project's
+// files say.
+func Link(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
+	report, err := link(ctx, k, request, false)
+	if err != nil || !request.Hooks || !kernel.CheckoutAt(report.Project).HasGit {
 		return report, err
 	}
 
-	hook, err := GitHook(ctx, k.Options, Request{Project: report.Project, Undo: s.Undo, DryRun: s.DryRun})
+	hook, err := GitHook(ctx, k.Options, Request{Project: report.Project, Undo: request.Undo, DryRun: request.DryRun})
 	if err != nil {
 		hook.Notes = append(hook.Notes, fmt.Sprintf("The git hook was left as it is: %v.", err))
 	}
@@ -148,20 +146,20 @@ func Link(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
 }
 
 // LinkFor is Link for an agent that is about to start: its host is added to those that the project has.
-func LinkFor(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
-	return link(ctx, k, s, true)
+func LinkFor(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
+	return link(ctx, k, request, true)
 }
 
-func link(ctx context.Context, k *kernel.Kernel, s Request, adding bool) (Report, error) {
+func link(ctx context.Context, k *kernel.Kernel, request Request, adding bool) (Report, error) {
 	var err error
-	if s.Project, err = k.ProjectFolder(ctx, cmp.Or(s.Project, ".")); err != nil {
+	if request.Project, err = k.ProjectFolder(ctx, cmp.Or(request.Project, ".")); err != nil {
 		return Report{}, err
 	}
 
-	return RunWith(k.Options, s, func(r *Run) error {
+	return RunWith(k.Options, request, func(r *Run) error {
 		link, linked := r.Linked()
 		switch {
-		case s.Undo:
+		case request.Undo:
 			link.Hosts = slices.DeleteFunc(link.Hosts, func(h host.Name) bool {
 				return !linked || len(r.named) == 0 || slices.Contains(r.named, h)
 			})
@@ -173,42 +171,52 @@ func link(ctx context.Context, k *kernel.Kernel, s Request, adding bool) (Report
 			link.Hosts = r.named
 		}
 
-		if s.ProjectOnly != nil {
-			link.ProjectOnly = *s.ProjectOnly
+		if request.ProjectOnly != nil {
+			link.ProjectOnly = *request.ProjectOnly
 		}
 
 		r.report.Hosts = link.Hosts
-		if s.Hooks {
+		if request.Hooks {
 			if err := r.connect(r.chooseHosts()); err != nil {
 				return err
 			}
 		}
-		return LinkGuidance(ctx, k, r.Installer, link, s)
+		return LinkGuidance(ctx, k, r.Installer, link, request)
 	})
 }
 
-func LinkGuidance(ctx context.Context, k *kernel.Kernel, in *install.Installer, link install.Link, s Request) error {
+// LinkGuidance plans a project's guidance, from what is fit to commit, and notes what was left out.
+func LinkGuidance(
+	ctx context.Context,
+	k *kernel.Kernel,
+	in *install.Installer,
+	link install.Link,
+	request Request,
+) error {
 	source, unassigned, err := guidanceSource(ctx, k, in.Project)
 	if err != nil {
 		return err
 	}
-	global, err := linksGlobal(ctx, k, in.Project, s)
+	global, err := linksGlobal(ctx, k, in.Project, request)
 	if err != nil {
 		return err
 	}
 	global = global && !link.ProjectOnly
 
 	if unassigned > 0 && len(link.Hosts) > 0 {
-		in.Note("Imported memories whose project is not known were left out: %d. `agent-kernel memory assign` lists and assigns them.",
+		in.Note("Imported memories whose project is not known were left out: %d. "+
+			"`agent-kernel memory assign` lists and assigns them.",
 			unassigned)
 	}
 	if slices.ContainsFunc(source.Memories, isSharedGlobal) && len(link.Hosts) > 0 {
 		synced := slices.DeleteFunc(in.Synced(), func(h host.Name) bool { return !slices.Contains(link.Hosts, h) })
 		if global && len(synced) > 0 {
-			in.Note("Global memories reach %s through `sync` too. `agent-kernel link --global=false` leaves them out of this project's files.",
+			in.Note("Global memories reach %s through `sync` too. `agent-kernel link --global=false` leaves them "+
+				"out of this project's files.",
 				install.JoinHosts(synced, ", "))
 		} else if !global && len(synced) == 0 && !link.ProjectOnly {
-			in.Note("Your global memories are not in these files, which others may read. `agent-kernel sync` gives them to your own agents.")
+			in.Note("Your global memories are not in these files, which others may read. " +
+				"`agent-kernel sync` gives them to your own agents.")
 		}
 	}
 
@@ -217,8 +225,8 @@ func LinkGuidance(ctx context.Context, k *kernel.Kernel, in *install.Installer, 
 
 // Publish brings guidance up to date: the user's, and this project's if it is linked.
 // Without named hosts, those that were synced before are meant.
-func Publish(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
-	return RunWith(k.Options, s, func(r *Run) error {
+func Publish(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
+	return RunWith(k.Options, request, func(r *Run) error {
 		project, link, linked := LinkedProject(ctx, k, r.Installer)
 		if len(r.named) == 0 {
 			r.named = r.Synced()
@@ -227,7 +235,7 @@ func Publish(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
 			return err
 		}
 
-		err := LinkGuidance(ctx, k, project, link, s)
+		err := LinkGuidance(ctx, k, project, link, request)
 		r.Notes = append(r.Notes, project.Notes...)
 		return err
 	})
@@ -244,77 +252,4 @@ func LinkedProject(
 		link, linked = project.Linked()
 	}
 	return project, link, linked
-}
-
-// Compiled is the folder of generated files in the store's home.
-type Compiled struct {
-	OK       bool     `json:"ok"`
-	Dist     string   `json:"dist"`
-	Memories int      `json:"memories"`
-	Files    []string `json:"files"`
-}
-
-// Compile writes the working folder's guidance into the store's home, for tools that are not linked.
-// If about names files, their context is written too.
-func Compile(ctx context.Context, k *kernel.Kernel, about recall.ContextRequest) (Compiled, error) {
-	source, _, err := guidanceSource(ctx, k, k.Options.Dir)
-	if err != nil {
-		return Compiled{}, err
-	}
-
-	files := install.Compiled(source)
-	if files["policy.json"], err = compiledPolicy(ctx, k, source.Memories); err != nil {
-		return Compiled{}, err
-	}
-
-	if len(about.Files) > 0 {
-		briefing, err := recall.Context(ctx, k, about)
-		files["file-context.md"] = briefing.Text
-		if err != nil {
-			return Compiled{}, err
-		}
-	}
-
-	c := Compiled{true, filepath.Join(k.Home(), "dist"), len(source.Memories), slices.Sorted(maps.Keys(files))}
-	err = os.MkdirAll(c.Dist, 0o700)
-	for _, name := range c.Files {
-		if err == nil {
-			err = safefile.Write(filepath.Join(c.Dist, name), []byte(files[name]), 0o600)
-		}
-	}
-	return c, err
-}
-
-// compiledPolicy is the stored policy pack, with the rules added.
-func compiledPolicy(ctx context.Context, k *kernel.Kernel, memories []*db.Memory) (string, error) {
-	type rule struct {
-		ID          string          `json:"id"`
-		Level       string          `json:"level"`
-		Text        string          `json:"text"`
-		Enforcement *db.Enforcement `json:"enforcement,omitempty"`
-	}
-
-	rules := []rule{}
-	for _, m := range memories {
-		if m.Type == db.TypeRule || m.Type == db.TypePolicy {
-			rules = append(rules, rule{m.ID, m.Level, m.Text, m.Enforcement})
-		}
-	}
-
-	policy := map[string]json.RawMessage{"version": json.RawMessage("1")}
-	pack, err := kernel.View(ctx, k, func(r *db.Reader) (*db.Config, error) {
-		return db.Get[*db.Config](r, db.ConfigPolicies)
-	})
-	if err == nil && strings.HasPrefix(string(pack.Body), "{") {
-		err = json.Unmarshal(pack.Body, &policy)
-	}
-	if err != nil && !errors.Is(err, db.ErrNotFound) {
-		return "", err
-	}
-	if policy["rules"], err = json.Marshal(rules); err != nil {
-		return "", err
-	}
-
-	encoded, err := json.MarshalIndent(policy, "", "  ")
-	return string(encoded) + "\n", err
 }

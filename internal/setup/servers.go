@@ -19,15 +19,15 @@ import (
 
 // ConnectRepoServers is Connect for a project, with the MCP servers that its repository lists. They are programs,
 // so they need a trusted checkout, count only as committed, and never reach the user's own settings.
-func ConnectRepoServers(ctx context.Context, k *kernel.Kernel, s Request) (Report, error) {
-	root, err := kernel.ProjectTop(k.Options, cmp.Or(s.Project, "."))
+func ConnectRepoServers(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
+	root, err := kernel.ProjectTop(k.Options, cmp.Or(request.Project, "."))
 	if err != nil {
 		return Report{}, err
 	}
 
 	var wanted map[string]agentsdir.Server
-	s.Project = root
-	if !s.Undo {
+	request.Project = root
+	if !request.Undo {
 		if wanted, err = trustedServers(ctx, k, kernel.CheckoutAt(root)); err != nil {
 			return Report{}, err
 		}
@@ -43,7 +43,7 @@ func ConnectRepoServers(ctx context.Context, k *kernel.Kernel, s Request) (Repor
 		return Report{}, err
 	}
 
-	report, err := RunWith(k.Options, s, func(r *Run) (err error) {
+	report, err := RunWith(k.Options, request, func(r *Run) (err error) {
 		hosts := r.chooseHosts()
 		if err := r.connect(hosts); err != nil {
 			return err
@@ -60,12 +60,12 @@ func ConnectRepoServers(ctx context.Context, k *kernel.Kernel, s Request) (Repor
 				strings.Join(append([]string{wanted[name].Command}, wanted[name].Args...), " "))
 		}
 
-		if len(wanted) == 0 && !s.Undo {
+		if len(wanted) == 0 && !request.Undo {
 			r.Note("The last commit lists no servers in %s.", agentsdir.ServersFile)
 		}
 		return nil
 	})
-	if err != nil || s.DryRun {
+	if err != nil || request.DryRun {
 		return report, err
 	}
 
@@ -73,19 +73,24 @@ func ConnectRepoServers(ctx context.Context, k *kernel.Kernel, s Request) (Repor
 	return report, k.Write(ctx, func(tx *db.Tx) error { return tx.SetSetting(setting, string(encoded)) })
 }
 
-func trustedServers(ctx context.Context, k *kernel.Kernel, s *kernel.Checkout) (map[string]agentsdir.Server, error) {
-	trusted, err := kernel.View(ctx, k, func(r *db.Reader) (bool, error) { return knowledge.IsTrusted(r, s) })
+func trustedServers(
+	ctx context.Context,
+	k *kernel.Kernel,
+	checkout *kernel.Checkout,
+) (map[string]agentsdir.Server, error) {
+	trusted, err := kernel.View(ctx, k, func(r *db.Reader) (bool, error) { return knowledge.IsTrusted(r, checkout) })
 	switch {
 	case err != nil:
 		return nil, err
-	case !s.HasGit:
-		return nil, fault.Invalid("only committed servers are copied, and this is no git checkout: run `git init` and commit them")
+	case !checkout.HasGit:
+		return nil, fault.Invalid("only committed servers are copied, and this is no git checkout: " +
+			"run `git init` and commit them")
 	case !trusted:
 		return nil, fault.Invalidf("this checkout is not trusted: read %s, and then run `agent-kernel project trust`",
 			agentsdir.ServersFile)
 	}
 
-	servers, err := agentsdir.CommittedServers(ctx, s.Repository.Root)
+	servers, err := agentsdir.CommittedServers(ctx, checkout.Repository.Root)
 	for name, server := range servers {
 		settings, _ := json.Marshal(server) // strings always encode
 		if _, secrets := redact.Storable(string(settings)); len(secrets) > 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
-	"slices"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/fault"
@@ -33,7 +32,7 @@ type Request struct {
 	Undo, DryRun bool
 }
 
-// Report is what a Setup did, or would do.
+// Report is what a Request changed, or would change.
 type Report struct {
 	OK      bool              `json:"ok"`
 	DryRun  bool              `json:"dryRun"`
@@ -51,7 +50,7 @@ type Step struct {
 	Text string    `json:"text"`
 }
 
-// HostNames lists the hosts that a Setup may name.
+// HostNames lists the hosts that a Request may name.
 func HostNames() (names []string) {
 	for _, h := range install.Hosts() {
 		names = append(names, string(h))
@@ -59,19 +58,19 @@ func HostNames() (names []string) {
 	return names
 }
 
-// Run is one Setup under way.
+// Run is one Request being carried out.
 type Run struct {
 	*install.Installer
-	Setup Request
+	request Request
 	// named is the hosts that the user chose, if any.
 	named  []host.Name
 	report Report
 }
 
-func newSetupReport(s Request, project string) Report {
+func newReport(request Request, project string) Report {
 	return Report{
 		OK:      true,
-		DryRun:  s.DryRun,
+		DryRun:  request.DryRun,
 		Project: project,
 		Hosts:   []host.Name{},
 		Changes: []userfile.Change{},
@@ -81,20 +80,20 @@ func newSetupReport(s Request, project string) Report {
 }
 
 // RunWith lets edit plan the changes, and then makes all of them or none.
-func RunWith(options kernel.Options, s Request, edit func(*Run) error) (Report, error) {
-	named, err := install.ParseHosts(s.Hosts)
+func RunWith(options kernel.Options, request Request, edit func(*Run) error) (Report, error) {
+	named, err := install.ParseHosts(request.Hosts)
 	if err != nil {
 		return Report{}, err
 	}
 
-	in, err := OpenInstaller(options, s.Project, s.DryRun)
+	in, err := OpenInstaller(options, request.Project, request.DryRun)
 	if err != nil {
 		return Report{}, err
 	}
 	defer in.Plan.Close()
 
-	in.Repair = s.Repair
-	run := &Run{in, s, named, newSetupReport(s, in.Project)}
+	in.Repair = request.Repair
+	run := &Run{Installer: in, request: request, named: named, report: newReport(request, in.Project)}
 	if err := edit(run); err != nil {
 		return Report{}, err
 	}
@@ -104,6 +103,8 @@ func RunWith(options kernel.Options, s Request, edit func(*Run) error) (Report, 
 	return run.report, in.Plan.Apply()
 }
 
+// OpenInstaller starts a plan for the project at a folder, or without one for the user's own settings.
+// The caller closes its Plan.
 func OpenInstaller(options kernel.Options, folder string, dryRun bool) (in *install.Installer, err error) {
 	in = new(install.Installer)
 	if in.Machine, err = install.ThisMachine(options.Home); err != nil {
@@ -129,7 +130,7 @@ func (r *Run) chooseHosts() []host.Name {
 	switch found := r.Found(); {
 	case len(r.named) > 0:
 		r.report.Hosts = r.named
-	case r.Setup.Undo:
+	case r.request.Undo:
 		r.report.Hosts = install.Hosts()
 	case len(found) > 0:
 		r.report.Hosts = found
@@ -138,74 +139,6 @@ func (r *Run) chooseHosts() []host.Name {
 		r.Note("No agent was found here, so this is for claude, codex and gemini. Choose others with --host.")
 	}
 	return r.report.Hosts
-}
-
-// Connect installs hooks or the MCP server, or takes them out. It works without the store, even a broken one.
-func Connect(options kernel.Options, s Request) (Report, error) {
-	return RunWith(options, s, func(r *Run) error { return r.connect(r.chooseHosts()) })
-}
-
-func (r *Run) connect(hosts []host.Name) error {
-	for _, h := range hosts {
-		if r.Setup.Hooks {
-			if err := r.connectPart(h, "hooks", r.HookFile(h), r.InstallHooks, r.UninstallHooks,
-				r.HookSteps); err != nil {
-				return err
-			}
-		}
-		if r.Setup.Server {
-			if err := r.connectPart(h, "MCP servers", r.ServerFile(h), r.InstallServer, r.UninstallServer,
-				r.ServerSteps); err != nil {
-				return err
-			}
-		}
-	}
-
-	if r.Setup.Hooks && !r.Setup.Undo {
-		r.NoteDoubleHooks(hosts)
-	}
-	return nil
-}
-
-func (r *Run) connectPart(
-	h host.Name,
-	what, path string,
-	put, remove func(host.Name) error,
-	steps func(host.Name) []string,
-) error {
-	switch {
-	case r.Setup.Undo:
-		return remove(h)
-	case path == "":
-		r.Note("%s: no %s can be installed here.", h, what)
-		return nil
-	case !install.Tested(h):
-		r.Note("%s: set up as its documentation says; this has not been run against the real client.", h)
-	}
-
-	if err := put(h); err != nil {
-		return err
-	}
-
-	for _, text := range steps(h) {
-		if step := (Step{h, text}); !slices.Contains(r.report.Steps, step) {
-			r.report.Steps = append(r.report.Steps, step)
-		}
-	}
-	return nil
-}
-
-// ServerConfig returns the MCP server's entry for one host's settings.
-func ServerConfig(options kernel.Options, name string) (string, error) {
-	hosts, err := install.ParseHosts([]string{name})
-	if err != nil {
-		return "", err
-	}
-	m, err := install.ThisMachine(options.Home)
-	if err != nil {
-		return "", err
-	}
-	return m.ServerConfig(hosts[0])
 }
 
 // Launcher returns the program that starts a host, and the arguments that it needs to open a folder.
@@ -219,8 +152,8 @@ func Launcher(name, folder string) ([]string, error) {
 	}
 
 	path, err := install.Launcher(hosts[0])
-	if editor := hosts[0] == install.Windsurf || hosts[0] == host.Antigravity ||
-		hosts[0] == host.Cursor; editor && filepath.Base(path) != "cursor-agent" {
+	isEditor := hosts[0] == install.Windsurf || hosts[0] == host.Antigravity || hosts[0] == host.Cursor
+	if isEditor && filepath.Base(path) != "cursor-agent" {
 		return []string{path, folder}, err
 	}
 	return []string{path}, err
@@ -228,9 +161,10 @@ func Launcher(name, folder string) ([]string, error) {
 
 // Init makes the working folder a project, unless it is the user's home or above it. It changes no record.
 func Init(ctx context.Context, k *kernel.Kernel) (kernel.Status, error) {
-	if err := k.WriteHere(ctx, !fspath.TooWide(fspath.Real(k.Options.Dir)), func(*db.Tx, kernel.Workspace) error {
-		return nil
-	}); err != nil {
+	// A write registers its project, so one that writes nothing else is all it takes.
+	register := !fspath.TooWide(fspath.Real(k.Options.Dir))
+	err := k.WriteHere(ctx, register, func(*db.Tx, kernel.Workspace) error { return nil })
+	if err != nil {
 		return kernel.Status{}, err
 	}
 	return recall.Status(ctx, k)

@@ -137,19 +137,19 @@ func remotesHolding(r *db.Reader, old, own *db.Project) ([]remote.Remote, error)
 
 // separate makes the new project, gives it the checkout, and leaves nothing of that checkout on the old one.
 func separate(
-	d *kernel.ProjectRegistry,
+	projects *kernel.ProjectRegistry,
 	tx *db.Tx,
 	old *db.Project,
 	row db.Checkout,
 	leaving *kernel.Checkout,
 	change kernel.ProjectChange,
 ) (*db.Project, error) {
-	own, err := d.Create(tx, leaving)
+	own, err := projects.Create(tx, leaving)
 	if err != nil {
 		return nil, err
 	}
 	own.Name = cmp.Or(change.Name, own.Name)
-	// The old project may have this checkout's, and other machines know it by that.
+	// The old project may have this checkout's fingerprint, and other machines know it by that.
 	own.Fingerprint = kernel.RandomHex(8)
 	if err := tx.Put(own); err != nil {
 		return nil, err
@@ -167,7 +167,7 @@ func separate(
 	}
 
 	if holds(row, old.Root) {
-		staying := slices.DeleteFunc(d.CheckoutsOf(old), func(c db.Checkout) bool { return c.Path == row.Path })
+		staying := slices.DeleteFunc(projects.CheckoutsOf(old), func(c db.Checkout) bool { return c.Path == row.Path })
 		old.Root = staying[0].Root
 		old.Remote = kernel.CheckoutAt(old.Root).Remote()
 		old.UpdatedAt = tx.Now()
@@ -198,9 +198,9 @@ func holds(checkout db.Checkout, folder string) bool {
 		return fspath.Within(checkout.Root, folder)
 	}
 
-	at := kernel.CheckoutAt(folder)
-	if at.HasGit {
-		return at.Repository.CommonDir == checkout.Path
+	there := kernel.CheckoutAt(folder)
+	if there.HasGit {
+		return there.Repository.CommonDir == checkout.Path
 	}
-	return fspath.Within(checkout.Root, at.Dir)
+	return fspath.Within(checkout.Root, there.Dir)
 }

@@ -107,8 +107,10 @@ func (p partedProjects) share(tx *db.Tx, lesson *db.Lesson, to *db.Project, time
 	}
 	lesson.Occurrences = max(lesson.Occurrences-times, 1)
 	lesson.UpdatedAt = tx.Now()
-	return kernel.FirstError(tx.Put(copied),
-		kernel.Revise(tx, "split", lesson, copied.ID)) // the history keeps the repair
+	if err := tx.Put(copied); err != nil {
+		return err
+	}
+	return kernel.Revise(tx, "split", lesson, copied.ID) // the history keeps the repair
 }
 
 // repairedIn returns the id of the side in which the command ran just before its repair was noted.

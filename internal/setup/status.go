@@ -34,11 +34,11 @@ type HookStatus struct {
 	Hooks []install.InstalledHook `json:"-"`
 }
 
-// HookStatuses reports on the hosts that s names, or on all. It changes nothing.
-func HookStatuses(options kernel.Options, s Request) (statuses []HookStatus, err error) {
-	s.DryRun = true
+// HookStatuses reports on the hosts that the request names, or on all. It changes nothing.
+func HookStatuses(options kernel.Options, request Request) (statuses []HookStatus, err error) {
+	request.DryRun = true
 	statuses = []HookStatus{}
-	_, err = RunWith(options, s, func(r *Run) error {
+	_, err = RunWith(options, request, func(r *Run) error {
 		for _, h := range host.All() {
 			if len(r.named) == 0 || slices.Contains(r.named, h) {
 				statuses = append(statuses, HookStatusOf(r.Installer, h))

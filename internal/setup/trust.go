@@ -30,10 +30,10 @@ func TrustProject(ctx context.Context, k *kernel.Kernel, folder string, revoke b
 		return Trust{}, err
 	}
 
-	s := kernel.CheckoutAt(root)
+	checkout := kernel.CheckoutAt(root)
 	p := policy.Policy{Root: root}
 	own := p.ReadProject()
-	value := guard.TrustValue(s, own.Loosening)
+	value := guard.TrustValue(checkout, own.Loosening)
 	action := "trust"
 	p.Add(policy.ProjectFile, own)
 
@@ -47,12 +47,17 @@ func TrustProject(ctx context.Context, k *kernel.Kernel, folder string, revoke b
 	var there kernel.Workspace
 	err = k.WriteAt(ctx, root, true, func(tx *db.Tx, here kernel.Workspace) error {
 		there = here
-		// Every worktree starts afresh, so that one which can only read keeps nothing that trust gave it.
-		return kernel.FirstError(tx.SetSetting(knowledge.TrustSetting(s), value),
-			kernel.Audit(tx, action, here.Project, root),
-			knowledge.DropMirrors(tx, func(top string) bool {
-				return revoke && kernel.CheckoutAt(top).Repository.CommonDir == s.Repository.CommonDir
-			}))
+		if err := tx.SetSetting(knowledge.TrustSetting(checkout), value); err != nil {
+			return err
+		}
+		if err := kernel.Audit(tx, action, here.Project, root); err != nil {
+			return err
+		}
+
+		// Revoking drops the knowledge of every worktree, since one that can only read could not drop its own.
+		return knowledge.DropMirrors(tx, func(top string) bool {
+			return revoke && kernel.CheckoutAt(top).Repository.CommonDir == checkout.Repository.CommonDir
+		})
 	})
 	if err != nil {
 		return Trust{}, err

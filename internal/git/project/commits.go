@@ -23,7 +23,8 @@ func (c Checkout) HasCommits() bool {
 	if c.CommonDir == "" {
 		return false
 	}
-	if isObjectID(firstLine(filepath.Join(c.GitDir, "HEAD"))) || fspath.IsFolder(filepath.Join(c.CommonDir, "reftable")) {
+	if isObjectID(firstLine(filepath.Join(c.GitDir, "HEAD"))) ||
+		fspath.IsFolder(filepath.Join(c.CommonDir, "reftable")) {
 		return true
 	}
 

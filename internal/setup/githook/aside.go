@@ -62,21 +62,22 @@ func isStandIn(path string) bool {
 func isKept(path string) bool { return fspath.Exists(path) && !isStandIn(path) }
 
 // checkMovable refuses a move that would lose a hook, or stop it running for someone.
-func checkMovable(ctx context.Context, r Request, s site) error {
-	if isKept(s.aside) {
-		return fmt.Errorf("%s cannot be kept, because %s exists already: remove one of the two", s.path, s.aside)
+func checkMovable(ctx context.Context, r Request, hook hookFile) error {
+	if isKept(hook.aside) {
+		return fmt.Errorf("%s cannot be kept, because %s exists already: remove one of the two", hook.path, hook.aside)
 	}
 
 	refuse := func(reason string) error {
-		return fmt.Errorf("%s is not a plain, executable shell script, and cannot be moved because %s. Nothing was changed. "+
-			"Have it run this shell line first, and stop if the line fails:\n%s", s.path, reason,
-			checkLines(r, site{committed: s.committed || s.shared}, ""))
+		return fmt.Errorf("%s is not a plain, executable shell script, and cannot be moved because %s. "+
+			"Nothing was changed. "+
+			"Have it run this shell line first, and stop if the line fails:\n%s", hook.path, reason,
+			checkLines(r, hookFile{committed: hook.committed || hook.shared}, ""))
 	}
 
-	folder := filepath.Dir(s.path)
-	if s.committed || s.shared {
-		tracked, err := gitcmd.Output(gitcmd.Command(ctx, folder, "ls-files", "--", filepath.Base(s.path)))
-		if err != nil && s.committed { // a shared folder need not be in any repository
+	folder := filepath.Dir(hook.path)
+	if hook.committed || hook.shared {
+		tracked, err := gitcmd.Output(gitcmd.Command(ctx, folder, "ls-files", "--", filepath.Base(hook.path)))
+		if err != nil && hook.committed { // a shared folder need not be in any repository
 			return err
 		}
 		if tracked != "" {
@@ -87,19 +88,26 @@ func checkMovable(ctx context.Context, r Request, s site) error {
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
 		target, err := os.Readlink(filepath.Join(folder, entry.Name()))
-		if err == nil && (target == s.path || filepath.Join(folder, target) == s.path) {
+		if err == nil && (target == hook.path || filepath.Join(folder, target) == hook.path) {
 			return refuse(entry.Name() + " is a link to it")
 		}
 	}
 	return err
 }
 
+// moveFile renames a file, into a folder that may not exist yet.
+func moveFile(from, to string) error {
+	folderErr := os.MkdirAll(filepath.Dir(to), 0o755)
+	renameErr := os.Rename(from, to)
+	return errors.Join(folderErr, renameErr)
+}
+
 // moveBack restores the hook, and clears the aside folder unless another hook is kept there.
 // What the hook wrote beside itself goes with it, but replaces nothing.
-func moveBack(s site) error {
-	hooks := filepath.Dir(s.path)
-	folder := filepath.Dir(s.aside)
-	if err := errors.Join(os.MkdirAll(hooks, 0o755), os.Rename(s.aside, s.path)); err != nil {
+func moveBack(hook hookFile) error {
+	hooks := filepath.Dir(hook.path)
+	folder := filepath.Dir(hook.aside)
+	if err := moveFile(hook.aside, hook.path); err != nil {
 		return err
 	}
 	if isKept(filepath.Join(folder, hookName)) || isKept(filepath.Join(folder, legacyName)) {
@@ -108,7 +116,9 @@ func moveBack(s site) error {
 
 	entries, err := os.ReadDir(folder)
 	for _, entry := range entries {
-		switch from, to := filepath.Join(folder, entry.Name()), filepath.Join(hooks, entry.Name()); {
+		from := filepath.Join(folder, entry.Name())
+		to := filepath.Join(hooks, entry.Name())
+		switch {
 		case isStandIn(from):
 			err = errors.Join(err, os.Remove(from))
 		case !fspath.Exists(to):

@@ -21,20 +21,20 @@ func checks() []Check { return []Check{Scan, Architecture, Gate} }
 func (c Check) command() string { return "agent-kernel " + string(c) }
 
 // line stops the commit only on exit code 2. A missing or failing program must not keep anyone from committing.
-func (c Check) line(r Request, s site) string {
+func (c Check) line(r Request, hook hookFile) string {
 	search := ""
-	if !s.committed {
+	if !hook.committed {
 		search = `PATH="$PATH":'` + strings.ReplaceAll(r.ProgramDir, "'", `'\''`) + "'; "
 	}
 	return "(" + search + "! command -v agent-kernel >/dev/null 2>&1 || " + c.command() + ") || [ $? -ne 2 ] || exit 1"
 }
 
 // checkLines runs what was asked for, and what the hook's present text runs: installing again never weakens it.
-func checkLines(r Request, s site, present string) string {
+func checkLines(r Request, hook hookFile, present string) string {
 	var lines []string
 	for _, c := range checks() {
 		if c == Scan || slices.Contains(r.Also, c) || strings.Contains(present, "|| "+c.command()+")") {
-			lines = append(lines, c.line(r, s))
+			lines = append(lines, c.line(r, hook))
 		}
 	}
 	return strings.Join(lines, "\n")

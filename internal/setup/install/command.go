@@ -56,8 +56,8 @@ func shellQuote(word string) string {
 
 // parseHookLine reads a line that does nothing but run one program. A line that does more is the user's own.
 func parseHookLine(line string) (c Command, ok bool) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(strings.TrimSuffix(strings.TrimSpace(line), neverFails)),
-		"")
+	line = strings.TrimSuffix(strings.TrimSpace(line), neverFails)
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil || len(file.Stmts) != 1 {
 		return c, false
 	}

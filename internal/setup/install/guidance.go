@@ -21,9 +21,10 @@ const (
 	leastPage = 4 << 10
 	// markerRoom covers the marker lines and front matter.
 	markerRoom = 512
-	// ruleFileCut is the most that Windsurf and Antigravity read of a rule file, and windsurfUserCut of the user's
-	// rules.
-	ruleFileCut, windsurfUserCut = 12000, 6000
+	// ruleFileCut is the most that Windsurf and Antigravity read of a rule file.
+	ruleFileCut = 12000
+	// windsurfUserCut is the most that Windsurf reads of the user's own rules.
+	windsurfUserCut = 6000
 )
 
 func (in *Installer) block() userfile.Block {
@@ -54,7 +55,8 @@ func (w *guidanceWriter) putPage(path string, source guidance.Source, page guida
 
 	text := w.render(path, source, page)
 	if cut > 0 && guidance.Size(strings.TrimSpace(parts.Before)+text)+markerRoom > cut {
-		w.Note("Your own text in %s pushes our block past the %d bytes that are read of it. Shorten it, or move the block to the top.",
+		w.Note("Your own text in %s pushes our block past the %d bytes that are read of it. "+
+			"Shorten it, or move the block to the top.",
 			w.show(path), cut)
 	}
 	w.filled = append(w.filled, f)
@@ -64,7 +66,8 @@ func (w *guidanceWriter) putPage(path string, source guidance.Source, page guida
 func (w *guidanceWriter) render(path string, source guidance.Source, page guidance.Page) string {
 	rendered := source.Render(page)
 	if rendered.Omitted > 0 {
-		w.Note("%s has no room for %d of %d memories. Critical rules come first, and hooks and searches still find the rest.",
+		w.Note("%s has no room for %d of %d memories. Critical rules come first, and hooks and searches still "+
+			"find the rest.",
 			w.show(path), rendered.Omitted, len(source.Memories))
 	}
 	return rendered.Text

@@ -57,18 +57,19 @@ func (in *Installer) open(path string) (*userfile.File, error) {
 		real, _ := userfile.Resolve(folder)
 		return real
 	}
-	inProject := within(resolved(in.Project), f.Target())
-	if inProject && !slices.Contains(strings.Split(filepath.ToSlash(strings.TrimPrefix(f.Target(),
-		resolved(in.Project))),
-		"/"),
-		".git") {
+
+	project := resolved(in.Project)
+	inProject := within(project, f.Target())
+	fromTop := filepath.ToSlash(strings.TrimPrefix(f.Target(), project))
+	if inProject && !slices.Contains(strings.Split(fromTop, "/"), ".git") {
 		return f, nil
 	}
 
 	personal := filepath.Dir(f.Target()) == resolved(in.Home) ||
 		slices.ContainsFunc(Hosts(), func(h host.Name) bool { return within(resolved(in.folder(h)), f.Target()) })
 	if inProject || personal || filepath.Ext(f.Target()) != filepath.Ext(path) {
-		return nil, fmt.Errorf("%s is a link to %s, which is not the project's to change; nothing was changed, so replace the link or leave that host out with --host", path, f.Target())
+		return nil, fmt.Errorf("%s is a link to %s, which is not the project's to change; nothing was changed, "+
+			"so replace the link or leave that host out with --host", path, f.Target())
 	}
 	return f, nil
 }
@@ -103,6 +104,7 @@ func (in *Installer) program(path string) string {
 		return baseName(path)
 	}
 
-	in.Note("The project's files name this program by its full path, because the PATH does not lead to it. Keep them out of git.")
+	in.Note("The project's files name this program by its full path, because the PATH does not lead to it. " +
+		"Keep them out of git.")
 	return filepath.ToSlash(path)
 }

@@ -85,11 +85,9 @@ const (
 
 // projectGuidance lists the project's files that may hold guidance: the user's, and those that are generated.
 func (in *Installer) projectGuidance() (shared, generated []string) {
-	// The last two are the npm tool's, and no host reads them.
-	for _, name := range slices.Concat([]string{
-		agentsFile, overrideFile, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", copilotFile,
-	},
-		in.geminiFileNames(), []string{".agents/agents.md", ".agents/skills/README.md"}) {
+	readByHosts := []string{agentsFile, overrideFile, "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md", copilotFile}
+	leftByNPMTool := []string{".agents/agents.md", ".agents/skills/README.md"}
+	for _, name := range slices.Concat(readByHosts, in.geminiFileNames(), leftByNPMTool) {
 		shared = append(shared, in.inProject(name))
 	}
 

@@ -102,15 +102,18 @@ func (m Machine) TryServer(ctx context.Context, c Command, dir string) (tools in
 	process, stderr := trial(ctx, c, dir)
 	requests, errIn := process.StdinPipe()
 	replies, errOut := process.StdoutPipe()
-	if err := cmp.Or(errIn, errOut, process.Start()); err != nil {
+	errStart := process.Start()
+	if err := cmp.Or(errIn, errOut, errStart); err != nil {
 		return 0, trialError(ctx, c, err, stderr)
 	}
 	// A child of the server could hold its output open after the server is killed.
-	defer context.AfterFunc(ctx, func() { _ = replies.Close() })()
+	stopWatching := context.AfterFunc(ctx, func() { _ = replies.Close() })
+	defer stopWatching()
 
 	tools, err = listTools(requests, json.NewDecoder(replies))
 	_ = requests.Close() // which ends a healthy server
-	if err = cmp.Or(process.Wait(), err); err != nil {
+	errExit := process.Wait()
+	if err := cmp.Or(errExit, err); err != nil {
 		return 0, trialError(ctx, c, err, stderr)
 	}
 	return tools, nil
@@ -124,7 +127,8 @@ func listTools(requests io.Writer, replies *json.Decoder) (int, error) {
 	}
 
 	for i, request := range []string{
-		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"agent-kernel-doctor","version":"1"}}}`,
+		`{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18",` +
+			`"capabilities":{},"clientInfo":{"name":"agent-kernel-doctor","version":"1"}}}`,
 		`{"jsonrpc":"2.0","method":"notifications/initialized"}` + "\n" +
 			`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`,
 	} {

@@ -32,10 +32,16 @@ func ruleFilesOf(h host.Name) ruleFiles {
 		}
 	case host.Cursor:
 		// Cursor takes quotes for part of the glob.
-		return ruleFiles{".cursor/rules", ".mdc", "00-" + programName, description + "alwaysApply: true\n",
-			func(globs []string) string {
+		return ruleFiles{
+			folder:       ".cursor/rules",
+			extension:    ".mdc",
+			always:       "00-" + programName,
+			alwaysFields: description + "alwaysApply: true\n",
+			limit:        pageLimit,
+			globFields: func(globs []string) string {
 				return "globs: " + strings.Join(globs, ",") + "\nalwaysApply: false\n"
-			}, pageLimit}
+			},
+		}
 	case host.Copilot:
 		return ruleFiles{
 			folder:     ".github/instructions",
@@ -48,10 +54,14 @@ func ruleFilesOf(h host.Name) ruleFiles {
 		if h == Windsurf {
 			folder = ".windsurf/rules"
 		}
-		return ruleFiles{folder, ".md", programName, "trigger: always_on\n" + description,
-			func(globs []string) string {
-				return "trigger: glob\nglobs: " + quoted(globs, ",")
-			}, ruleFileCut - markerRoom}
+		return ruleFiles{
+			folder:       folder,
+			extension:    ".md",
+			always:       programName,
+			alwaysFields: "trigger: always_on\n" + description,
+			limit:        ruleFileCut - markerRoom,
+			globFields:   func(globs []string) string { return "trigger: glob\nglobs: " + quoted(globs, ",") },
+		}
 	}
 
 	return ruleFiles{}
@@ -70,8 +80,8 @@ func (l *linker) putAlways(h host.Name, source guidance.Source, page guidance.Pa
 func (l *linker) putGroups(h host.Name, groups []guidance.Group) error {
 	rules := ruleFilesOf(h)
 	for _, group := range groups {
-		if err := l.putRule(rules, programName+"-"+group.Name, rules.globFields(group.Globs), group.Source,
-			guidance.Page{}); err != nil {
+		name := programName + "-" + group.Name
+		if err := l.putRule(rules, name, rules.globFields(group.Globs), group.Source, guidance.Page{}); err != nil {
 			return err
 		}
 	}

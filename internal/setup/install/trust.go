@@ -25,7 +25,8 @@ func (in *Installer) HookSteps(h host.Name) (steps []string) {
 			steps = append(steps, trustCodexProject)
 		}
 		if !in.codexReviewed(config) {
-			steps = append(steps, "start codex and trust the hooks with /hooks; until then it skips them without a word")
+			steps = append(steps, "start codex and trust the hooks with /hooks; "+
+				"until then it skips them without a word")
 		}
 	case host.Gemini:
 		steps = append(steps, trustGeminiFolder)
@@ -46,7 +47,8 @@ func (in *Installer) NoteDoubleHooks(hosts []host.Name) {
 	user := Installer{Machine: in.Machine, Plan: in.Plan}
 	for _, h := range hosts {
 		if hooks, _ := user.InstalledHooks(h); len(hooks) > 0 && in.Project != "" {
-			in.Note("%s: your own settings have the hooks too, so here each is called twice. `%s enforce uninstall --host %[1]s` removes those.",
+			in.Note("%s: your own settings have the hooks too, so here each is called twice. "+
+				"`%s enforce uninstall --host %[1]s` removes those.",
 				h, programName)
 		}
 	}
