@@ -11,7 +11,6 @@ import (
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/gate/checks"
-	"agent-kernel/internal/gate/statefile"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/kernel"
 )
@@ -40,8 +39,8 @@ func shortfalls(ctx context.Context, k *kernel.Kernel, g *Gate, changed change) 
 			if err != nil {
 				lacking = append(lacking, unreadState(name, err))
 			}
-			lacking = append(lacking, unprovenClaims(ctx, k, g, name,
-				worktree.Committed(ctx, g.Root, changed.base, name), text)...)
+			before := worktree.Committed(ctx, g.Root, changed.base, name)
+			lacking = append(lacking, unprovenClaims(ctx, k, g, name, before, text)...)
 		} else if checks.IsSource(name) && advised < maxAdvisedFiles {
 			advised++
 			lacking = append(lacking, g.untestedExports(ctx, changed.base, name)...)
@@ -66,8 +65,8 @@ func unreadState(name string, err error) checks.Shortfall {
 // unprovenClaims compares two texts of a state file. An id of our own form must be a passing run's; others are taken
 // at their word.
 func unprovenClaims(ctx context.Context, k *kernel.Kernel, g *Gate, name, before, after string) []checks.Shortfall {
-	old, _ := statefile.Read(before) // what was broken made no claims
-	items, err := statefile.Read(after)
+	old, _ := checks.ReadStateFile(before) // what was broken made no claims
+	items, err := checks.ReadStateFile(after)
 	if err != nil {
 		return []checks.Shortfall{unreadState(name, err)}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/shell"
 )
 
@@ -35,10 +36,11 @@ var fileRules = []rule{
 		instead: "Save the changes first with `git stash push --include-untracked -- PATH`.",
 	},
 	{
-		id:      "fs.delete-untracked",
-		level:   Ask,
-		reason:  "Deletes, wholesale, files that were never committed.",
-		instead: "Name each file, as in `rm notes.txt`, or keep them with `git stash push --include-untracked -- PATH`.",
+		id:     "fs.delete-untracked",
+		level:  Ask,
+		reason: "Deletes, wholesale, files that were never committed.",
+		instead: "Name each file, as in `rm notes.txt`, " +
+			"or keep them with `git stash push --include-untracked -- PATH`.",
 	},
 	{
 		id:      "fs.delete-tracked",
@@ -347,7 +349,7 @@ func (c call) keygen() {
 		file = cmp.Or(file, c.Scope.Home()+"/.ssh/id_"+cmp.Or(o.value("-t"), "ed25519"))
 	}
 
-	if strings.HasPrefix(answer, "y") && (c.Machine != shell.Local || exists(c.Abs(file))) {
+	if strings.HasPrefix(answer, "y") && (c.Machine != shell.Local || fspath.Exists(c.Abs(file))) {
 		c.empty(file)
 	}
 }

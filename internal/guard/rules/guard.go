@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/shell"
 )
 
@@ -52,7 +53,7 @@ func Write(path string, s Setting) Verdict {
 func Remove(ctx context.Context, path string, s Setting) Verdict {
 	c, name := fileToolCall(ctx, path, s)
 	c.touch(name, true)
-	if exists(name) {
+	if fspath.Exists(name) {
 		c.remove(name, false)
 	}
 	return c.finish()
@@ -167,8 +168,9 @@ func (j *judge) ForkBomb(source string) { j.add(ruleByID("system.fork-bomb"), so
 
 // cannotRead asks about text that was not followed to its end, if it holds a destructive word.
 func (j *judge) cannotRead(id, text string) {
-	const destructive = "rm rimraf rmtree shred unlink truncate dd mkfs wipefs delete destroy drop dropdb dropdatabase deletemany " +
-		"flushall flushdb reset restore checkout clean prune purge force terminate uninstall chmod chown curl wget"
+	const destructive = "rm rimraf rmtree shred unlink truncate dd mkfs wipefs delete destroy drop dropdb " +
+		"dropdatabase deletemany flushall flushdb reset restore checkout clean prune purge force terminate " +
+		"uninstall chmod chown curl wget"
 
 	words := strings.Fields(destructive)
 	if j.Agent {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/shell"
 )
 
@@ -36,7 +37,8 @@ var selfRules = []rule{
 	},
 	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
-		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and `agent-kernel search QUERY`.",
+		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and " +
+			"`agent-kernel search QUERY`.",
 		[]string{
 			"ak restore", "ak doctor +--fix", "ak project merge|set-id", "ak remote add|remove",
 		}},
@@ -104,7 +106,8 @@ func (c call) kernel() bool {
 // to be on.
 func withoutDoubtfulSwitches(args []string) (kept []string) {
 	const valued = "text reason tags tag file files targets name surface aliases id fix owner scope " +
-		"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule fingerprint description command"
+		"project task notes tests allow forbid expect dependencies allowedFiles forbiddenFiles expectedFiles rule " +
+		"fingerprint description command"
 
 	switchOf := func(arg string) string {
 		name, _, _ := strings.Cut(arg, "=")
@@ -239,7 +242,7 @@ func (c call) protection(name string) (id string) {
 		}
 		// A folder that holds a protected path takes it along.
 		for i := range len(p.tail) {
-			if p.tail[i] == '/' && strings.HasSuffix(lower, "/"+p.tail[:i+1]) && exists(name+p.tail[i:]) {
+			if p.tail[i] == '/' && strings.HasSuffix(lower, "/"+p.tail[:i+1]) && fspath.Exists(name+p.tail[i:]) {
 				return p.rule
 			}
 		}
