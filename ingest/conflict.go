@@ -16,7 +16,7 @@ import (
 
 // keepBoth leaves the store's version in force, and saves the source's under an
 // id of its own. An approved memory comes in as a proposal to replace the other.
-func (im *importer) keepBoth(j *job, id string) (outcome, error) {
+func (im *importer) keepBoth(j *job, id string) (Outcome, error) {
 	copyID := fmt.Sprintf("%s-conflict-%08x", id, uint32(j.digest))
 	var other candidate
 	var err error
@@ -35,7 +35,7 @@ func (im *importer) keepBoth(j *job, id string) (outcome, error) {
 		return 0, err
 	}
 
-	taken, err := im.wasEverHeld(other.record.Kind(), copyID)
+	taken, err := wasEverHeld(im.tx, copyID, other.record.Kind())
 	if err == nil && !taken {
 		im.fresh[other.record.Kind()] = false
 		err = im.tx.PutPrepared(other.prepared)
@@ -47,9 +47,9 @@ func (im *importer) keepBoth(j *job, id string) (outcome, error) {
 	return im.conflict(j, id, copyID)
 }
 
-func (im *importer) conflict(j *job, id, keptAs string) (outcome, error) {
+func (im *importer) conflict(j *job, id, keptAs string) (Outcome, error) {
 	im.listConflict(j, id, keptAs)
-	return conflicted, im.tx.Audit(db.Decision{Action: "conflict", Kind: j.Kind, RecordID: id, Detail: keptAs})
+	return Conflicted, im.tx.Audit(db.Decision{Action: "conflict", Kind: j.Kind, RecordID: id, Detail: keptAs})
 }
 
 func (im *importer) listConflict(j *job, id, keptAs string) {
@@ -58,13 +58,6 @@ func (im *importer) listConflict(j *job, id, keptAs string) {
 		c.Bucket = memory.Bucket
 	}
 	im.report.Conflicts = listed(im.report.Conflicts, c)
-}
-
-func (im *importer) wasEverHeld(kind db.Kind, id string) (bool, error) {
-	if has, err := im.tx.Has(kind, id); err != nil || has {
-		return has, err
-	}
-	return im.tx.Forgotten(kind, id)
 }
 
 // proposal makes a pending proposal of a memory. If the store has the memory rival, approving retires that.
@@ -95,7 +88,7 @@ func (im *importer) proposal(j *job, id, rival, reason string) (candidate, error
 }
 
 // review is merge for a bundle that is not trusted.
-func (im *importer) review(j *job) (outcome, error) {
+func (im *importer) review(j *job) (Outcome, error) {
 	switch record := j.record.(type) {
 	case *db.Config, *db.Agent, *db.Skill, *db.Proposal:
 		return im.skip(j, "left out, as it would take effect without review; `migrate json` or `import --replace` takes it"), nil
@@ -106,12 +99,12 @@ func (im *importer) review(j *job) (outcome, error) {
 }
 
 // propose puts a memory in the inbox, unless its text has been seen here or it was forgotten.
-func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
+func (im *importer) propose(j *job, memory *db.Memory) (Outcome, error) {
 	if memory.Status != db.StatusApproved && memory.Status != db.StatusPending {
 		return im.skip(j, "a memory that is not in force was left out"), nil
 	}
 	if forgotten, err := im.tx.Forgotten(db.KindMemory, j.fileID); err != nil || forgotten {
-		return im.skip(j, wasForgotten), err
+		return im.skip(j, skipForgotten), err
 	}
 
 	earlier, err := im.tx.History(db.KindMemory, j.fileID)
@@ -120,13 +113,13 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 	}
 	if current, err := im.tx.Get(db.KindMemory, j.fileID); err == nil && current.(*db.Memory).Text != memory.Text &&
 		slices.ContainsFunc(earlier, func(v db.Revision) bool { return v.Record.(*db.Memory).Text == memory.Text }) {
-		return im.skip(j, wasEdited), nil
+		return im.skip(j, skipEarlier), nil
 	}
 
 	id := j.fileID
 	repeat := false
 	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
-		taken, err := im.wasEverHeld(kind, j.fileID)
+		taken, err := wasEverHeld(im.tx, j.fileID, kind)
 		if taken {
 			id = fmt.Sprintf("%s-import-%08x", j.fileID, uint32(j.digest))
 		}
@@ -140,10 +133,10 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 		}
 	}
 
-	taken, err := im.wasEverHeld(db.KindProposal, id)
+	taken, err := wasEverHeld(im.tx, id, db.KindProposal)
 	if err != nil || repeat || taken || strings.TrimSpace(memory.Text) == "" {
 		im.listConflict(j, j.fileID, "")
-		return unchanged, err
+		return Unchanged, err
 	}
 
 	proposal, err := im.proposal(j, id, j.fileID, "Imported from "+filepath.Base(j.At.File)+".")
@@ -154,7 +147,7 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 		im.listConflict(j, j.fileID, id)
 	}
 	im.report.Proposed = append(im.report.Proposed, id)
-	return added, im.tx.PutPrepared(proposal.prepared)
+	return Added, im.tx.PutPrepared(proposal.prepared)
 }
 
 // isOtherProject reports whether the store's project with an incoming project's id is a different one.
@@ -164,11 +157,8 @@ func (im *importer) isOtherProject(j *job) (bool, error) {
 		return false, nil
 	}
 
-	ours, err := db.Get[*db.Project](&im.tx.Reader, j.fileID)
-	if errors.Is(err, db.ErrNotFound) {
-		return false, nil
-	}
-	if err != nil {
+	ours, err := Held[*db.Project](im.tx, j.fileID)
+	if err != nil || ours == nil {
 		return false, err
 	}
 

@@ -273,7 +273,7 @@ func (im *importer) forgetTheRest() error {
 			if err := im.tx.Forget(kind, id); err != nil {
 				return err
 			}
-			im.report.count(kind, removed)
+			im.report.Count(kind, Removed)
 		}
 	}
 

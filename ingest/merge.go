@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	actionImport = "import"
-	wasEdited    = "an earlier version of a record did not replace the store's"
-	wasForgotten = "a forgotten record was not brought back"
+	actionImport  = "import"
+	skipEarlier   = "an earlier version of a record did not replace the store's"
+	skipForgotten = "a forgotten record was not brought back"
 )
 
 // lineage is what is known of an incoming record's past.
@@ -38,9 +38,9 @@ func (im *importer) meet(j *job, id string) {
 	}
 }
 
-func (im *importer) skip(j *job, why string) outcome {
+func (im *importer) skip(j *job, why string) Outcome {
 	im.report.warn(j.Kind, j.At, why)
-	return skipped
+	return Skipped
 }
 
 // passOver counts a record that has not changed in its file.
@@ -48,15 +48,15 @@ func (im *importer) passOver(j *job) error {
 	im.meet(j, j.syncedAs)
 	forgotten, err := im.tx.Forgotten(j.Kind, j.syncedAs)
 	if forgotten && j.Kind != db.KindProject {
-		im.report.count(j.Kind, im.skip(j, wasForgotten))
+		im.report.Count(j.Kind, im.skip(j, skipForgotten))
 	} else {
-		im.report.count(j.Kind, unchanged)
+		im.report.Count(j.Kind, Unchanged)
 	}
 	return err
 }
 
 // merge brings one decoded record into the store, and remembers that the source held it.
-func (im *importer) merge(j *job) (o outcome, err error) {
+func (im *importer) merge(j *job) (outcome Outcome, err error) {
 	seen := db.Synced{
 		Source:   im.source,
 		Kind:     j.Kind,
@@ -68,23 +68,23 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 
 	fresh, err := im.isFresh(j)
 	if err != nil {
-		return o, err
+		return outcome, err
 	}
 
 	if fresh {
 		im.meet(j, j.fileID)
 		seen.Imported = true
 		im.unsaved = append(im.unsaved, seen)
-		return added, im.tx.AddPrepared(j.prepared)
+		return Added, im.tx.AddPrepared(j.prepared)
 	}
 
 	if err := im.saveSynced(); err != nil {
-		return o, err
+		return outcome, err
 	}
 
 	versions, err := im.tx.SyncedVersions(j.Kind, j.fileID)
 	if err != nil {
-		return o, err
+		return outcome, err
 	}
 	if leftover, err := im.isLeftover(j, versions); err != nil || leftover {
 		return im.skip(j, "a record of the flat layout gave way to its successor in the current one"), err
@@ -96,12 +96,12 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 		im.report.warn(j.Kind, j.At, "a record is there twice with the same content; it is kept once")
 		seen.RecordID = versions[at].RecordID
 		seen.Imported = versions[at].Imported
-		return unchanged, im.tx.AddSynced(seen)
+		return Unchanged, im.tx.AddSynced(seen)
 	}
 
 	line, err := im.trace(j, versions)
 	if err != nil {
-		return o, err
+		return outcome, err
 	}
 
 	im.meet(j, line.id)
@@ -111,17 +111,17 @@ func (im *importer) merge(j *job) (o outcome, err error) {
 			ID:           line.id,
 			ExportFileID: j.Kind != db.KindProject,
 		}, nil); err != nil {
-			return o, err
+			return outcome, err
 		}
 	}
 
-	if o, err = im.reconcile(j, line); err != nil {
-		return o, err
+	if outcome, err = im.reconcile(j, line); err != nil {
+		return outcome, err
 	}
 
 	seen.RecordID = line.id
-	seen.Imported = o == added || o == updated
-	return o, im.tx.PutSynced(seen)
+	seen.Imported = outcome == Added || outcome == Updated
+	return outcome, im.tx.PutSynced(seen)
 }
 
 // isFresh reports whether a record is sure to be new to the store, so that there is nothing to reconcile it with.
@@ -132,7 +132,7 @@ func (im *importer) isFresh(j *job) (bool, error) {
 		return fresh, nil
 	}
 
-	held, err := im.wasEverHeld(j.Kind, j.fileID)
+	held, err := wasEverHeld(im.tx, j.fileID, j.Kind)
 	return !held, err
 }
 
@@ -191,7 +191,7 @@ func (im *importer) trace(j *job, versions []db.Synced) (lineage, error) {
 }
 
 // reconcile decides between the source's version of a record and the store's.
-func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
+func (im *importer) reconcile(j *job, line lineage) (Outcome, error) {
 	current, err := im.tx.Get(j.Kind, line.id)
 	if errors.Is(err, db.ErrNotFound) {
 		return im.add(j, line.id)
@@ -207,11 +207,11 @@ func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
 	case digest == j.digest && (untouched || im.options.Mode == Replace) && respelled(current, j.record):
 		return im.update(j, current)
 	case digest == j.digest:
-		return unchanged, nil
+		return Unchanged, nil
 	case im.options.Mode == Replace:
 		return im.update(j, current)
 	case line.base != nil && line.base.Digest == j.digest, j.Kind == db.KindProject && !untouched:
-		return unchanged, nil
+		return Unchanged, nil
 	}
 
 	earlier, err := im.isEarlier(j, line)
@@ -223,7 +223,7 @@ func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
 	asImported := slices.ContainsFunc(line.versions, func(v db.Synced) bool { return v.Imported && v.Digest == digest })
 	switch undoes := undoes(j.record, current); {
 	case earlier && (undoes || !untouched || !line.base.Imported):
-		return im.skip(j, wasEdited), nil
+		return im.skip(j, skipEarlier), nil
 	case !undoes && (untouched || (line.base == nil && asImported && updatedAt(j.record) > updatedAt(current))):
 		return im.update(j, current)
 	case !recordjson.SameSubstance(j.record, current):
@@ -234,10 +234,10 @@ func (im *importer) reconcile(j *job, line lineage) (outcome, error) {
 }
 
 // reconcileDecision settles two versions that say the same, but may have been decided differently.
-func (im *importer) reconcileDecision(j *job, current db.Record) (outcome, error) {
+func (im *importer) reconcileDecision(j *job, current db.Record) (Outcome, error) {
 	theirs, ok := j.record.(*db.Proposal)
 	if !ok || theirs.Status == db.StatusPending || theirs.Status == current.(*db.Proposal).Status {
-		return unchanged, nil
+		return Unchanged, nil
 	}
 	if current.(*db.Proposal).Status == db.StatusPending {
 		return im.update(j, current)
@@ -245,40 +245,40 @@ func (im *importer) reconcileDecision(j *job, current db.Record) (outcome, error
 	return im.conflict(j, current.RecordID(), "")
 }
 
-func (im *importer) add(j *job, id string) (outcome, error) {
+func (im *importer) add(j *job, id string) (Outcome, error) {
 	forgotten, err := im.tx.Forgotten(j.Kind, id)
 	switch {
 	case err != nil:
 		return 0, err
 	case forgotten && j.Kind == db.KindProject:
-		return unchanged, nil // it was renamed or merged, and its id is an alias now
+		return Unchanged, nil // it was renamed or merged, and its id is an alias now
 	case im.options.Mode == Replace:
 		if purged, err := im.tx.Purged(j.Kind, id); err != nil || purged {
 			return im.skip(j, "a purged record was not brought back"), err
 		}
 	case forgotten:
-		return im.skip(j, wasForgotten), nil
+		return im.skip(j, skipForgotten), nil
 	case j.Kind == db.KindMemory && im.met.Get(db.KindProposal, id) == unmet:
-		proposal, err := db.Get[*db.Proposal](&im.tx.Reader, id)
-		if err != nil && !errors.Is(err, db.ErrNotFound) {
+		proposal, err := Held[*db.Proposal](im.tx, id)
+		if err != nil {
 			return 0, err
 		}
-		if err == nil && proposal.Status == db.StatusRejected {
+		if proposal != nil && proposal.Status == db.StatusRejected {
 			return im.keepBoth(j, id) // approved there, rejected here
 		}
 	}
 
-	return added, im.tx.PutPrepared(j.prepared)
+	return Added, im.tx.PutPrepared(j.prepared)
 }
 
-func (im *importer) update(j *job, current db.Record) (outcome, error) {
+func (im *importer) update(j *job, current db.Record) (Outcome, error) {
 	was := recordjson.BindingOf(current)
 	now := recordjson.BindingOf(j.record)
 	if was.ProjectID != nil && now.ProjectID != nil && *now.ProjectID == "" && was.Hint == now.Hint {
 		*now.ProjectID = *was.ProjectID
 	}
 	im.report.SecretsRemoved += j.prepared.Redacted() // Revise finds them gone already
-	return updated, im.tx.Revise(j.record, actionImport)
+	return Updated, im.tx.Revise(j.record, actionImport)
 }
 
 // isEarlier reports whether the store or any source has held this very version before.

@@ -302,7 +302,7 @@ func (im *importer) apply(j *job) error {
 		if !im.options.SkipInvalid {
 			return invalid{j.fault}
 		}
-		im.report.count(j.Kind, skipped)
+		im.report.Count(j.Kind, Skipped)
 		im.report.Invalid = listed(im.report.Invalid, j.fault.Error())
 		return nil
 	}
@@ -319,7 +319,7 @@ func (im *importer) apply(j *job) error {
 		handle = im.review
 	}
 
-	o, err := handle(j)
-	im.report.count(j.Kind, o)
+	outcome, err := handle(j)
+	im.report.Count(j.Kind, outcome)
 	return err
 }

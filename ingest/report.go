@@ -1,8 +1,6 @@
 package ingest
 
 import (
-	"slices"
-
 	"agent-kernel/db"
 	"agent-kernel/internal/file/jsonfile"
 )
@@ -10,25 +8,11 @@ import (
 // maxListed bounds each list of a Report. The counts are always whole.
 const maxListed = 100
 
-// Counts says what became of records.
-type Counts struct {
-	Added     int `json:"added"`
-	Updated   int `json:"updated"`
-	Unchanged int `json:"unchanged"`
-	// Skipped records were invalid, forgotten, older than the store's, or not allowed in.
-	Skipped int `json:"skipped"`
-	// Conflicted records had changed on both sides.
-	Conflicted int `json:"conflicted"`
-	// Removed records were forgotten because a replacing bundle lacks them.
-	Removed int `json:"removed"`
-}
-
-// Report is what an import did.
+// Report is what an import of JSON did.
 type Report struct {
-	Counts
-	Kinds     map[db.Kind]Counts `json:"kinds"`
-	Conflicts []Conflict         `json:"conflicts"`
-	Warnings  []Warning          `json:"warnings"`
+	Tally
+	Conflicts []Conflict `json:"conflicts"`
+	Warnings  []Warning  `json:"warnings"`
 	// Invalid names the faults that were passed over, with their places.
 	Invalid        []string `json:"invalid"`
 	SecretsRemoved int      `json:"secretsRemoved"`
@@ -56,21 +40,9 @@ type Conflict struct {
 	KeptAs string `json:"keptAs,omitempty"`
 }
 
-// Warning is one oddity, however many records have it.
-type Warning struct {
-	Kind    db.Kind `json:"kind,omitempty"`
-	Message string  `json:"message"`
-	Count   int     `json:"count"`
-	// First is where it was first met.
-	First string `json:"first,omitempty"`
-}
-
-// Changed reports whether the import changed any record.
-func (r Report) Changed() bool { return r.Added+r.Updated+r.Conflicted+r.Removed > 0 }
-
 func newReport() Report {
 	return Report{
-		Kinds:     map[db.Kind]Counts{},
+		Tally:     NewTally(),
 		Conflicts: []Conflict{},
 		Warnings:  []Warning{},
 		Invalid:   []string{},
@@ -78,48 +50,16 @@ func newReport() Report {
 	}
 }
 
-type outcome uint8
-
-const (
-	added outcome = iota
-	updated
-	unchanged
-	skipped
-	conflicted
-	removed
-)
-
-func (c *Counts) add(o outcome) {
-	*[...]*int{&c.Added, &c.Updated, &c.Unchanged, &c.Skipped, &c.Conflicted, &c.Removed}[o]++
-}
-
-func (r *Report) count(kind db.Kind, o outcome) {
-	r.add(o)
-	if kind != "" {
-		counts := r.Kinds[kind]
-		counts.add(o)
-		r.Kinds[kind] = counts
-	}
-}
-
+// warn counts a warning. Once the list is full, all new ones share one entry.
 func (r *Report) warn(kind db.Kind, at jsonfile.Position, message string) {
-	find := func() int {
-		return slices.IndexFunc(r.Warnings, func(w Warning) bool { return w.Message == message && w.Kind == kind })
-	}
-	i := find()
-	if i < 0 && len(r.Warnings) >= maxListed {
+	if len(r.Warnings) >= maxListed && indexOfWarning(r.Warnings, kind, message) < 0 {
 		kind = ""
 		message = "other warnings"
-		i = find()
 	}
-
-	if i < 0 {
-		i = len(r.Warnings)
-		r.Warnings = append(r.Warnings, Warning{Kind: kind, Message: message, First: at.String()})
-	}
-	r.Warnings[i].Count++
+	r.Warnings = CountWarning(r.Warnings, kind, at.String(), message)
 }
 
+// listed appends an item, unless the list is full.
 func listed[T any](list []T, item T) []T {
 	if len(list) >= maxListed {
 		return list

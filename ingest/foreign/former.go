@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/ingest"
 )
 
 // kindForeignWording marks the content that no reworded item may claim: this release imported it, or has handed its
@@ -35,7 +36,7 @@ func (im *importer) findFormer(a *incoming) (first *formerRecord, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if former.fate.Skipped > 0 { // a person turned it down
+		if former.fate.kind == ingest.Skipped { // a person turned it down
 			former.settled = true
 			return former, nil
 		}

@@ -1,17 +1,14 @@
 package foreign
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"agent-kernel/db"
 	"agent-kernel/ingest"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/memory"
 	"agent-kernel/internal/session"
 	"agent-kernel/internal/text/redact"
 )
@@ -34,8 +31,7 @@ type Result struct {
 	OK bool `json:"ok"`
 	Location
 	DryRun bool `json:"dryRun"`
-	ingest.Counts
-	Kinds map[db.Kind]ingest.Counts `json:"kinds"`
+	ingest.Tally
 	// Skips gives the reasons for all that was skipped.
 	Skips          []ingest.Warning `json:"skips"`
 	Warnings       []ingest.Warning `json:"warnings"`
@@ -43,9 +39,6 @@ type Result struct {
 	// Unbound counts the saved records whose project is not on this machine.
 	Unbound int `json:"unbound"`
 }
-
-// Changed reports whether the import changed any record.
-func (r Result) Changed() bool { return r.Added+r.Updated+r.Removed > 0 }
 
 // Import reads another tool's data into the store. Bad input changes nothing.
 func Import(ctx context.Context, k *kernel.Kernel, request Request) (Result, error) {
@@ -132,7 +125,7 @@ func newImporter(request Request, places *placer) *importer {
 		OK:       true,
 		Location: request.Location,
 		DryRun:   request.DryRun,
-		Kinds:    map[db.Kind]ingest.Counts{},
+		Tally:    ingest.NewTally(),
 		Skips:    []ingest.Warning{},
 		Warnings: []ingest.Warning{},
 	}
@@ -178,64 +171,7 @@ func (im *importer) run(ctx context.Context, tx *db.Tx) (err error) {
 	return nil
 }
 
-// Warn implements foreign.Sink.
-func (im *importer) Warn(at, message string) { tally(&im.result.Warnings, at, message) }
-
-// tally counts a message. The readers' messages quote no data, so there are few.
-func tally(list *[]ingest.Warning, at, message string) {
-	i := slices.IndexFunc(*list, func(w ingest.Warning) bool { return w.Message == message })
-	if i < 0 {
-		i = len(*list)
-		*list = append(*list, ingest.Warning{Message: message, First: at})
-	}
-	(*list)[i].Count++
-}
-
-// outcome is what became of an item.
-type outcome struct {
-	ingest.Counts
-	// reason says why it was skipped.
-	reason string
-	// id is the record that holds it, and repeats says that this record is not the item's own.
-	id      string
-	repeats bool
-}
-
-func addedAs(id string) outcome     { return outcome{Counts: ingest.Counts{Added: 1}, id: id} }
-func updatedAs(id string) outcome   { return outcome{Counts: ingest.Counts{Updated: 1}, id: id} }
-func unchangedAs(id string) outcome { return outcome{Counts: ingest.Counts{Unchanged: 1}, id: id} }
-func skippedFor(reason string) outcome {
-	return outcome{Counts: ingest.Counts{Skipped: 1}, reason: reason}
-}
-
-func (im *importer) count(item Item, f outcome) {
-	add := func(to *ingest.Counts) {
-		to.Added = to.Added + f.Added
-		to.Updated = to.Updated + f.Updated
-		to.Unchanged = to.Unchanged + f.Unchanged
-		to.Skipped = to.Skipped + f.Skipped
-		to.Removed = to.Removed + f.Removed
-	}
-
-	kind := cmp.Or(map[Kind]db.Kind{
-		History: db.KindEpisode,
-		Failure: db.KindLesson,
-		Fix:     db.KindLesson,
-		Synonym: memory.KindSynonym,
-	}[item.Kind], db.KindProposal)
-	if kind == db.KindProposal && im.request.Approve {
-		kind = db.KindMemory
-	}
-
-	counts := im.result.Kinds[kind]
-	add(&counts)
-	add(&im.result.Counts)
-	if all := im.result.Counts; im.request.Progress != nil {
-		im.request.Progress(all.Added + all.Updated + all.Unchanged + all.Skipped + all.Removed)
-	}
-
-	im.result.Kinds[kind] = counts
-	if f.reason != "" {
-		tally(&im.result.Skips, item.At, f.reason)
-	}
+// Warn implements Sink. The readers' messages quote no data, so there are few, and the list needs no bound.
+func (im *importer) Warn(at, message string) {
+	im.result.Warnings = ingest.CountWarning(im.result.Warnings, "", at, message)
 }

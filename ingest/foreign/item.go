@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/ingest"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/text/lists"
 )
@@ -177,7 +178,7 @@ func (im *importer) take(item Item) (outcome, error) {
 	if err != nil || f.id == "" {
 		return f, err
 	}
-	if f.Added > 0 && a.to.unbound() {
+	if f.kind == ingest.Added && a.to.unbound() {
 		im.result.Unbound++
 	}
 	im.written[number(a.key)], im.written[number(a.content)] = true, true
@@ -214,7 +215,7 @@ func (im *importer) revisit(a *incoming, id string) (outcome, error) {
 		return skippedFor(skipForgotten), err
 	}
 
-	proposal, err := optional[*db.Proposal](im.tx, id)
+	proposal, err := ingest.Held[*db.Proposal](im.tx, id)
 	switch {
 	case err != nil || proposal == nil:
 	case proposal.Status == db.StatusRejected:
@@ -230,12 +231,7 @@ func (im *importer) revisit(a *incoming, id string) (outcome, error) {
 
 // forgotten reports whether an id has a tombstone, whatever kind of record it was.
 func (im *importer) forgotten(id string) (bool, error) {
-	for _, kind := range db.SearchableKinds() {
-		if gone, err := im.tx.Forgotten(kind, id); err != nil || gone {
-			return gone, err
-		}
-	}
-	return false, nil
+	return ingest.WasForgotten(im.tx, id, db.SearchableKinds()...)
 }
 
 // withdraw forgets what earlier imports made of a record that its tool now keeps from agents.
@@ -260,8 +256,7 @@ func (im *importer) withdraw(item Item) error {
 					continue
 				}
 
-				f = outcome{}
-				f.Removed = 1
+				f = outcome{kind: ingest.Removed}
 				decision := db.Decision{
 					Action:   "forget",
 					Kind:     kind,
@@ -288,14 +283,6 @@ func (im *importer) withdraw(item Item) error {
 		FileID: im.hash("", item.Key),
 		Digest: int64(item.Updated),
 	})
-}
-
-// optional returns a record, or nil if there is none.
-func optional[T db.Record](tx *db.Tx, id string) (record T, err error) {
-	if held, err := tx.Has(record.Kind(), id); err != nil || !held {
-		return record, err
-	}
-	return db.Get[T](&tx.Reader, id)
 }
 
 // times returns when an item was made and last changed, as well as is known.

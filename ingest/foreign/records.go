@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/ingest"
 	"agent-kernel/ingest/transcript"
 	"agent-kernel/internal/failure"
 	"agent-kernel/internal/file/fspath"
@@ -28,10 +29,8 @@ func (im *importer) vacancy(id string, kinds ...db.Kind) (f outcome, free bool, 
 	if gone, err := im.forgotten(id); err != nil || gone {
 		return skippedFor(skipForgotten), false, err
 	}
-	for _, kind := range kinds {
-		if held, err := im.tx.Has(kind, id); err != nil || held {
-			return unchangedAs(id), false, err
-		}
+	if held, err := ingest.IsHeld(im.tx, id, kinds...); err != nil || held {
+		return unchangedAs(id), false, err
 	}
 	return outcome{}, true, nil
 }
@@ -72,7 +71,7 @@ func (im *importer) saveStatement(a *incoming) (outcome, error) {
 		return f, err
 	} else if same != nil {
 		f, err = im.revisit(a, same.ID)
-		if f.Unchanged > 0 && !slices.Contains(a.own(), same.ID) {
+		if f.kind == ingest.Unchanged && !slices.Contains(a.own(), same.ID) {
 			f = skippedFor(skipRepeat)
 		}
 		f.id = same.ID
@@ -87,8 +86,8 @@ func (im *importer) saveStatement(a *incoming) (outcome, error) {
 	current := false
 	reason := skipForgotten
 	for _, id := range a.own() {
-		earlier, err := optional[*db.Proposal](im.tx, id)
-		memory, failed := optional[*db.Memory](im.tx, id)
+		earlier, err := ingest.Held[*db.Proposal](im.tx, id)
+		memory, failed := ingest.Held[*db.Memory](im.tx, id)
 		switch {
 		case err != nil || failed != nil:
 			return f, kernel.FirstError(err, failed)
@@ -105,7 +104,7 @@ func (im *importer) saveStatement(a *incoming) (outcome, error) {
 		f = updatedAs(proposal.ID)
 	}
 
-	if f.Updated > 0 && !current {
+	if f.kind == ingest.Updated && !current {
 		return skippedFor(reason), nil
 	}
 	if err := kernel.Revise(im.tx, "propose", proposal, "imported"); err != nil || !im.request.Approve {
@@ -143,8 +142,8 @@ func (im *importer) sameAs(s *db.Statement) (*db.Statement, error) {
 
 // approve makes a memory of a proposal, unless that would retire one that was edited here.
 func (im *importer) approve(a *incoming, proposal *db.Proposal) (bool, error) {
-	old, err := optional[*db.Memory](im.tx, proposal.Supersedes)
-	asImported, failed := optional[*db.Proposal](im.tx, proposal.Supersedes)
+	old, err := ingest.Held[*db.Memory](im.tx, proposal.Supersedes)
+	asImported, failed := ingest.Held[*db.Proposal](im.tx, proposal.Supersedes)
 	if err := kernel.FirstError(err, failed); err != nil {
 		return false, err
 	}
@@ -179,7 +178,7 @@ func earlierRecord[T interface {
 		if err != nil || gone {
 			return none, gone, err
 		}
-		record, err = optional[T](im.tx, id)
+		record, err = ingest.Held[T](im.tx, id)
 		if err != nil || record != none {
 			break
 		}
@@ -295,7 +294,7 @@ func (im *importer) saveLesson(a *incoming) (outcome, error) {
 
 	if first := im.elsewhere[sameError]; first != nil && a.Kind == Failure {
 		first.met++
-		if first.Skipped > 0 || (known != nil && first.met <= known.Occurrences) {
+		if first.kind == ingest.Skipped || (known != nil && first.met <= known.Occurrences) {
 			first.repeats = true
 			return first.outcome, nil
 		}
