@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -36,13 +35,14 @@ func (im *importer) keepBoth(j *job, id string) (Outcome, error) {
 	}
 
 	taken, err := wasEverHeld(im.tx, copyID, other.record.Kind())
-	if err == nil && !taken {
-		im.fresh[other.record.Kind()] = false
-		err = im.tx.PutPrepared(other.prepared)
-	}
-
 	if err != nil {
 		return 0, err
+	}
+	if !taken {
+		im.fresh[other.record.Kind()] = false
+		if err := im.tx.PutPrepared(other.prepared); err != nil {
+			return 0, err
+		}
 	}
 	return im.conflict(j, id, copyID)
 }
@@ -91,7 +91,8 @@ func (im *importer) proposal(j *job, id, rival, reason string) (candidate, error
 func (im *importer) review(j *job) (Outcome, error) {
 	switch record := j.record.(type) {
 	case *db.Config, *db.Agent, *db.Skill, *db.Proposal:
-		return im.skip(j, "left out, as it would take effect without review; `migrate json` or `import --replace` takes it"), nil
+		const why = "left out, as it would take effect without review; `migrate json` or `import --replace` takes it"
+		return im.skip(j, why), nil
 	case *db.Memory:
 		return im.propose(j, record)
 	}
@@ -117,20 +118,17 @@ func (im *importer) propose(j *job, memory *db.Memory) (Outcome, error) {
 	}
 
 	id := j.fileID
-	repeat := false
-	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
-		taken, err := wasEverHeld(im.tx, j.fileID, kind)
-		if taken {
-			id = fmt.Sprintf("%s-import-%08x", j.fileID, uint32(j.digest))
-		}
+	clashes, err := wasEverHeld(im.tx, id, db.KindMemory, db.KindProposal)
+	if err != nil {
+		return 0, err
+	}
+	if clashes {
+		id = fmt.Sprintf("%s-import-%08x", j.fileID, uint32(j.digest))
+	}
 
-		if err := errors.Join(err, im.tx.Each(kind, db.Filter{SameText: memory.Text}, func(record db.Record) error {
-			known := recordjson.StatementOf(record)
-			repeat = repeat || known.ProjectID == "" || memory.ProjectID == "" || known.ProjectID == memory.ProjectID
-			return nil
-		})); err != nil {
-			return 0, err
-		}
+	repeat, err := im.isRepeat(memory)
+	if err != nil {
+		return 0, err
 	}
 
 	taken, err := wasEverHeld(im.tx, id, db.KindProposal)
@@ -150,6 +148,24 @@ func (im *importer) propose(j *job, memory *db.Memory) (Outcome, error) {
 	return Added, im.tx.PutPrepared(proposal.prepared)
 }
 
+// isRepeat reports whether a memory or proposal has the same text, and is not of another project.
+func (im *importer) isRepeat(memory *db.Memory) (bool, error) {
+	repeat := false
+	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
+		err := im.tx.Each(kind, db.Filter{SameText: memory.Text}, func(record db.Record) error {
+			known := recordjson.StatementOf(record)
+			if known.ProjectID == "" || memory.ProjectID == "" || known.ProjectID == memory.ProjectID {
+				repeat = true
+			}
+			return nil
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	return repeat, nil
+}
+
 // isOtherProject reports whether the store's project with an incoming project's id is a different one.
 func (im *importer) isOtherProject(j *job) (bool, error) {
 	theirs, ok := j.record.(*db.Project)
@@ -162,23 +178,26 @@ func (im *importer) isOtherProject(j *job) (bool, error) {
 		return false, err
 	}
 
-	marks := [][2]string{
-		{theirs.RootCommit, ours.RootCommit},
-		{project.NormalizeRemote(theirs.Remote), project.NormalizeRemote(ours.Remote)},
-	}
-	if theirs.Root == ours.Root || slices.ContainsFunc(marks, func(m [2]string) bool {
-		return m[0] != "" && m[0] == m[1]
-	}) {
+	theirRemote := project.NormalizeRemote(theirs.Remote)
+	ourRemote := project.NormalizeRemote(ours.Remote)
+	bothHaveCommits := theirs.RootCommit != "" && ours.RootCommit != ""
+	bothHaveRemotes := theirRemote != "" && ourRemote != ""
+
+	switch {
+	case theirs.Root == ours.Root,
+		bothHaveCommits && theirs.RootCommit == ours.RootCommit,
+		bothHaveRemotes && theirRemote == ourRemote:
 		return false, nil
+	case bothHaveCommits || bothHaveRemotes:
+		return true, nil
 	}
 
 	// With nothing to compare, two folders that are both here are two projects.
-	return slices.ContainsFunc(marks, func(m [2]string) bool {
-		return m[0] != "" && m[1] != ""
-	}) || (exists(theirs.Root) && exists(ours.Root)), nil
+	return isReachable(theirs.Root) && isReachable(ours.Root), nil
 }
 
-func exists(path string) bool {
+// isReachable is unlike fspath.Exists in that a broken link does not count.
+func isReachable(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }

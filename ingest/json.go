@@ -1,4 +1,3 @@
-// Package ingest reads records from outside into the store.
 package ingest
 
 import (
@@ -49,6 +48,7 @@ var (
 	ErrInvalid = errors.New("invalid input")
 )
 
+// invalid marks an error as ErrInvalid, and keeps its message.
 type invalid struct{ error }
 
 func (invalid) Is(target error) bool { return target == ErrInvalid }
@@ -62,6 +62,7 @@ const (
 	met
 )
 
+// importer is the state of one import of JSON.
 type importer struct {
 	options JSONOptions
 	files   *jsonstore.Source
@@ -81,11 +82,11 @@ type importer struct {
 	report     Report
 	// fresh holds the kinds that the store had no trace of, which need no look-ups.
 	fresh map[db.Kind]bool
-	// shared says that other writers have had a turn, and may have saved a record of such a kind.
+	// shared says that other writers have had a turn, and may have saved a record of a fresh kind.
 	shared bool
 	// halted says that a batch has failed halfway, and so must not be committed.
 	halted bool
-	// unsaved holds the versions of such records until the end of their batch.
+	// unsaved holds the versions of the records of fresh kinds until the end of their batch.
 	unsaved []db.Synced
 	// waiting holds changed entries until the unchanged ones of their kind are in.
 	waiting      []job
@@ -219,8 +220,8 @@ func (im *importer) finish() error {
 
 	for _, kind := range []db.Kind{db.KindAgent, db.KindProject} {
 		if envelope, ok := im.files.Envelopes[kind]; ok && im.options.Mode != Propose {
-			clean, _ := redact.JSON(envelope.AppendCompact(nil))
-			if err := im.tx.SetSetting(jsonstore.EnvelopeSetting(kind), string(clean)); err != nil {
+			redacted, _ := redact.JSON(envelope.AppendCompact(nil))
+			if err := im.tx.SetSetting(jsonstore.EnvelopeSetting(kind), string(redacted)); err != nil {
 				return err
 			}
 		}
@@ -232,12 +233,11 @@ func (im *importer) finish() error {
 
 	repeats, err := im.tx.RepeatedFingerprints()
 	if repeats > 0 {
-		im.report.Warnings = append(im.report.Warnings,
-			Warning{
-				Kind:    db.KindLesson,
-				Message: "a lesson has the fingerprint of another; both were kept",
-				Count:   repeats,
-			})
+		im.report.Warnings = append(im.report.Warnings, Warning{
+			Kind:    db.KindLesson,
+			Message: "a lesson has the fingerprint of another; both were kept",
+			Count:   repeats,
+		})
 	}
 
 	return err

@@ -25,8 +25,10 @@ type lineage struct {
 	base *db.Synced
 }
 
+// isLatest reports whether a version is the one that this source held last time.
 func (im *importer) isLatest(v db.Synced) bool { return v.Source == im.source && v.Latest }
 
+// meet notes that this run has read the record that the store knows by id.
 func (im *importer) meet(j *job, id string) {
 	how := met
 	if j.Flat {
@@ -107,10 +109,9 @@ func (im *importer) merge(j *job) (outcome Outcome, err error) {
 	im.meet(j, line.id)
 	if line.id != j.fileID {
 		// Other records refer to a project by its id, so an export must show the new one.
-		if j.candidate, err = im.decode(j.Item, recordjson.Options{
-			ID:           line.id,
-			ExportFileID: j.Kind != db.KindProject,
-		}, nil); err != nil {
+		options := recordjson.Options{ID: line.id, ExportFileID: j.Kind != db.KindProject}
+		j.candidate, err = im.decode(j.Item, options, nil)
+		if err != nil {
 			return outcome, err
 		}
 	}
@@ -174,7 +175,10 @@ func (im *importer) trace(j *job, versions []db.Synced) (lineage, error) {
 		if err != nil {
 			return line, err
 		}
-		for line.id = j.fileID; taken || !free(line.id); taken = false {
+
+		line.id = j.fileID
+		for taken || !free(line.id) {
+			taken = false
 			line.id = fmt.Sprintf("%s-%08x", line.id, uint32(j.digest))
 		}
 		if line.id != j.fileID {
@@ -221,10 +225,11 @@ func (im *importer) reconcile(j *job, line lineage) (Outcome, error) {
 
 	// asImported: nobody has changed the record here since some source supplied it.
 	asImported := slices.ContainsFunc(line.versions, func(v db.Synced) bool { return v.Imported && v.Digest == digest })
-	switch undoes := undoes(j.record, current); {
-	case earlier && (undoes || !untouched || !line.base.Imported):
+	stepsBack := undoes(j.record, current)
+	switch {
+	case earlier && (stepsBack || !untouched || !line.base.Imported):
 		return im.skip(j, skipEarlier), nil
-	case !undoes && (untouched || (line.base == nil && asImported && updatedAt(j.record) > updatedAt(current))):
+	case !stepsBack && (untouched || (line.base == nil && asImported && updatedAt(j.record) > updatedAt(current))):
 		return im.update(j, current)
 	case !recordjson.SameSubstance(j.record, current):
 		return im.keepBoth(j, line.id)
@@ -301,7 +306,10 @@ func respelled(current, incoming db.Record) bool {
 	if was.ProjectID != nil && now.ProjectID != nil && *now.ProjectID != "" && *now.ProjectID != *was.ProjectID {
 		return true
 	}
-	return !recordjson.Encode(current).Value.Without("projectId").Equal(recordjson.Encode(incoming).Value.Without("projectId"))
+
+	ours := recordjson.Encode(current).Value.Without("projectId")
+	theirs := recordjson.Encode(incoming).Value.Without("projectId")
+	return !ours.Equal(theirs)
 }
 
 // undoes reports whether incoming would take back a count or a decision.

@@ -192,7 +192,8 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 func (im *importer) prepare(b *batch) error {
 	for i := range b.jobs {
 		if j := &b.jobs[i]; j.isRecord {
-			j.fileID, j.fileHash = j.ID(), j.Hash()
+			j.fileID = j.ID()
+			j.fileHash = j.Hash()
 		}
 	}
 
@@ -252,8 +253,7 @@ func (im *importer) applyAll(b *batch) (err error) {
 
 	for i := range b.jobs {
 		j := &b.jobs[i]
-		if len(im.waiting) > 0 && ((j.isRecord && (j.Kind != im.waiting[0].Kind || j.Flat != im.waiting[0].Flat)) ||
-			len(im.waiting) >= batchJobs || im.waitingBytes >= bytesInFlight) {
+		if im.endsWaiting(j) {
 			if err := im.applyWaiting(); err != nil {
 				return err
 			}
@@ -270,6 +270,16 @@ func (im *importer) applyAll(b *batch) (err error) {
 	}
 
 	return im.saveSynced()
+}
+
+// endsWaiting reports whether the waiting edits must go in before a job: it is of another sort, or they are many.
+func (im *importer) endsWaiting(j *job) bool {
+	if len(im.waiting) == 0 {
+		return false
+	}
+	first := &im.waiting[0]
+	otherSort := j.isRecord && (j.Kind != first.Kind || j.Flat != first.Flat)
+	return otherSort || len(im.waiting) >= batchJobs || im.waitingBytes >= bytesInFlight
 }
 
 func (im *importer) applyWaiting() error {

@@ -46,6 +46,18 @@ func ImportIfPending(ctx context.Context, k *kernel.Kernel, request ImportReques
 	return runImport(ctx, k, request, true)
 }
 
+// jsonImport is one run of Import or ImportIfPending.
+type jsonImport struct {
+	kernel  *kernel.Kernel
+	request ImportRequest
+	// named says that the user gave the path, so a folder without a JSON store is an error.
+	named       bool
+	onlyPending bool
+
+	result ImportResult
+	ran    bool
+}
+
 func runImport(
 	ctx context.Context,
 	k *kernel.Kernel,
@@ -54,54 +66,73 @@ func runImport(
 ) (result ImportResult, ran bool, err error) {
 	named := request.Path != ""
 	request.Path = k.TransferPath(request.Path)
-	result = ImportResult{OK: true, Path: request.Path, DryRun: request.DryRun}
-	im := LongImport{DryRun: request.DryRun, Patience: ImportPatience}
-	if onlyPending {
-		im.Patience = pendingImportPatience
+	run := &jsonImport{
+		kernel:      k,
+		request:     request,
+		named:       named,
+		onlyPending: onlyPending,
+		result:      ImportResult{OK: true, Path: request.Path, DryRun: request.DryRun},
 	}
 
-	im.Check = func() error { return Check(ctx, request.JSONOptions) }
-	im.Write = func(tx *db.Tx) (err error) {
-		if request.Mode == Replace && !request.DryRun {
-			tx.Manner = db.HoldOn // it would forget what others save meanwhile, and its backup must be of one moment
-		}
-		if pending, err := kernel.IsImportPending(&tx.Reader); err != nil || (onlyPending && !pending) {
-			return err
-		}
+	patience := ImportPatience
+	if onlyPending {
+		patience = pendingImportPatience
+	}
 
-		result.Report, err = JSON(ctx, tx, request.JSONOptions)
-		ran = err == nil
-		if ran {
-			err = concludeImport(ctx, k, tx, request, &result)
-		} else if !named && errors.Is(err, ErrNoStore) {
-			err = nil
-			if !jsonstore.Holds(request.Path) {
-				return nil // files that arrive later are still pending
-			}
-		}
+	err = TakeTurns(ctx, k, LongImport{
+		Write:    func(tx *db.Tx) error { return run.write(ctx, tx) },
+		Check:    func() error { return Check(ctx, request.JSONOptions) },
+		DryRun:   request.DryRun,
+		Patience: patience,
+	})
+	if err != nil {
+		return ImportResult{}, false, err
+	}
 
-		if err == nil && k.IsHome(request.Path) {
-			err = tx.SetSetting(kernel.HomeImported, tx.Now().String())
-		}
+	if run.result.Changed() && !request.DryRun {
+		k.ReportRefresh(k.RefreshIndex(ctx, request.IndexProgress))
+	}
+	return run.result, run.ran, nil
+}
+
+// write is the import's transaction. For the home's own JSON store, it also notes that none is pending any more.
+func (run *jsonImport) write(ctx context.Context, tx *db.Tx) error {
+	request := run.request
+	if request.Mode == Replace && !request.DryRun {
+		// If it gave way, it would forget what others save meanwhile, and its backup would not be of one moment.
+		tx.Manner = db.HoldOn
+	}
+
+	pending, err := kernel.IsImportPending(&tx.Reader)
+	if err != nil || (run.onlyPending && !pending) {
 		return err
 	}
 
-	if err := TakeTurns(ctx, k, im); err != nil {
-		return ImportResult{}, false, err
+	run.result.Report, err = JSON(ctx, tx, request.JSONOptions)
+	run.ran = err == nil
+	switch {
+	case run.ran:
+		if err := run.conclude(ctx, tx); err != nil {
+			return err
+		}
+	case run.named || !errors.Is(err, ErrNoStore):
+		return err
+	case !jsonstore.Holds(request.Path):
+		return nil // files that arrive later are still pending
 	}
-	if result.Changed() && !request.DryRun {
-		k.ReportRefresh(k.RefreshIndex(ctx, request.IndexProgress))
+
+	if !run.kernel.IsHome(request.Path) {
+		return nil
 	}
-	return result, ran, nil
+	return tx.SetSetting(kernel.HomeImported, tx.Now().String())
 }
 
-func concludeImport(
-	ctx context.Context,
-	k *kernel.Kernel,
-	tx *db.Tx,
-	request ImportRequest,
-	result *ImportResult,
-) (err error) {
+// conclude binds the records to their projects, backs up what is being replaced, and logs the import.
+func (run *jsonImport) conclude(ctx context.Context, tx *db.Tx) (err error) {
+	k := run.kernel
+	request := run.request
+	result := &run.result
+
 	result.Bound, result.Unbound, err = k.BindLoose(tx)
 	if err != nil || request.DryRun {
 		return err

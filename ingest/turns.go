@@ -20,26 +20,29 @@ const (
 )
 
 // ErrPartlyImported marks the failure of an import that had committed some of its records.
-var ErrPartlyImported = errors.New("A part was imported: run it again for the rest") //nolint:staticcheck // it is printed as a line of its own
+//
+//nolint:staticcheck // it is printed as a line of its own
+var ErrPartlyImported = errors.New("A part was imported: run it again for the rest")
 
 // LongImport is an import that shares the store with other writers.
 type LongImport struct {
 	// Write does the import from its start, and calls GiveWay often. It may be run twice.
 	Write func(*db.Tx) error
-	// Check reads the whole source without the store, and gives the error that write would for bad input.
-	Check    func() error
-	DryRun   bool
+	// Check reads the whole source without the store, and gives the error that Write would for bad input.
+	Check  func() error
+	DryRun bool
+	// Patience is how long to wait for another import to end.
 	Patience time.Duration
 }
 
 // TakeTurns runs an import. Left alone it is one transaction, which is the quickest. Once another writer waits, it
 // starts again in batches; and since those cannot be taken back, it first makes sure that the input is good.
-func TakeTurns(ctx context.Context, k *kernel.Kernel, im LongImport) error {
-	if im.DryRun {
-		return k.Store.Rehearse(ctx, im.Write)
+func TakeTurns(ctx context.Context, k *kernel.Kernel, long LongImport) error {
+	if long.DryRun {
+		return k.Store.Rehearse(ctx, long.Write)
 	}
 
-	unlock, err := lockImports(ctx, k, im.Patience)
+	unlock, err := lockImports(ctx, k, long.Patience)
 	if err != nil {
 		return err
 	}
@@ -47,20 +50,20 @@ func TakeTurns(ctx context.Context, k *kernel.Kernel, im LongImport) error {
 
 	err = k.BulkUpdate(ctx, func(tx *db.Tx) error {
 		tx.Manner = db.RollBack
-		return im.Write(tx)
+		return long.Write(tx)
 	})
 	if !errors.Is(err, db.ErrGaveWay) {
 		return err
 	}
 
-	if err := im.Check(); err != nil {
+	if err := long.Check(); err != nil {
 		return err
 	}
 
 	partly := false
 	err = k.Store.Update(ctx, func(tx *db.Tx) error {
 		tx.Manner = db.CommitSoFar
-		err := im.Write(tx)
+		err := long.Write(tx)
 		partly = tx.PartlyCommitted()
 		return err
 	})
@@ -79,6 +82,7 @@ func lockImports(ctx context.Context, k *kernel.Kernel, patience time.Duration) 
 
 	waiting, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
+
 	lock := flock.New(filepath.Join(k.Home(), "import.lock"), flock.SetPermissions(0o600))
 	_, err = lock.TryLockContext(waiting, 20*time.Millisecond)
 	if errors.Is(err, context.DeadlineExceeded) {

@@ -17,8 +17,8 @@ import (
 // maxParts is the most statements that one long note is split into.
 const maxParts = 10
 
-// tidy removes an item's secrets before anything is derived from it, and says why it cannot be saved.
-func (im *importer) tidy(item *Item) (secrets int, skip string) {
+// redactItem removes an item's secrets before anything is derived from it, and says why it cannot be saved.
+func (im *importer) redactItem(item *Item) (secrets int, skip string) {
 	if len(item.Text) > kernel.MaxEvidenceBytes {
 		return 0, fmt.Sprintf("larger than %d MiB", kernel.MaxEvidenceBytes>>20)
 	}
@@ -36,14 +36,14 @@ func (im *importer) tidy(item *Item) (secrets int, skip string) {
 	item.Tags = lists.Distinct([]string{string(im.request.Format)}, item.Tags)
 	item.Files = lists.Distinct(item.Files)
 	for _, text := range append(lists.Pointers(item.Tags, item.Files), &item.Title, &item.Text, &item.Detail) {
-		cleaned, rules := redact.StorableWith(im.secrets, *text)
-		*text = strings.TrimSpace(cleaned)
+		redacted, rules := redact.StorableWith(im.secrets, *text)
+		*text = strings.TrimSpace(redacted)
 		secrets = secrets + len(rules)
 	}
 
 	for _, text := range append(lists.Pointers(item.Formerly), &item.Context) {
-		cleaned, _ := redact.Storable(*text) // they repeat the text, whose secrets are counted
-		*text = strings.TrimSpace(cleaned)
+		redacted, _ := redact.Storable(*text) // they repeat the text, whose secrets are counted
+		*text = strings.TrimSpace(redacted)
 	}
 
 	if item.Text == "" && item.Kind != Synonym {
@@ -54,8 +54,9 @@ func (im *importer) tidy(item *Item) (secrets int, skip string) {
 	if item.Text == "" {
 		return 0, "has no text"
 	}
-	if strings.TrimSpace(strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker,
-		"").Replace(item.Text)) == "" {
+
+	withoutMarkers := strings.NewReplacer(redact.SecretMarker, "", redact.PrivateMarker, "").Replace(item.Text)
+	if strings.TrimSpace(withoutMarkers) == "" {
 		return 0, "nothing but a secret or a private span"
 	}
 	return secrets, ""
@@ -71,9 +72,10 @@ func (im *importer) fit(item Item) []Item {
 	if item.Kind != Statement {
 		return []Item{item}
 	}
+
 	text := item.Text
-	if item.Title != "" && !strings.Contains(strings.ToLower(text),
-		strings.ToLower(strings.TrimRight(item.Title, "."))) {
+	title := strings.ToLower(strings.TrimRight(item.Title, "."))
+	if item.Title != "" && !strings.Contains(strings.ToLower(text), title) {
 		text = item.Title + "\n" + text
 	}
 	if length(text) <= memory.MaxProposalText {
@@ -102,7 +104,7 @@ func (im *importer) fit(item Item) []Item {
 		part.Text = piece
 		part.Key = partKey(item.Key, i)
 		if len(formerPieces) > 0 {
-			// A part that there was none for shares the fate of the last one.
+			// If the former text had fewer parts, the extra ones share the outcome of its last.
 			part.Formerly = append([]string{formerPieces[min(i, len(formerPieces)-1)]}, item.Formerly[1:]...)
 			part.SharesFormer = item.SharesFormer || i >= len(formerPieces)
 		}

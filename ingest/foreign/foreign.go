@@ -1,5 +1,5 @@
-// Package foreign describes what other memory tools hold, in one form. The
-// readers are in a package of their own, which the lean hook does not link.
+// Package foreign imports the stores of other memory tools. Package reader turns each tool's records into Items,
+// and Import saves those as proposals, episodes, lessons and synonyms.
 package foreign
 
 import (
@@ -103,4 +103,7 @@ type Item struct {
 }
 
 // Withdraw marks an item as one that the tool keeps from agents.
-func (i *Item) Withdraw(reason string) { i.Skip, i.Withdrawn = reason, true }
+func (i *Item) Withdraw(reason string) {
+	i.Skip = reason
+	i.Withdrawn = true
+}

@@ -58,8 +58,7 @@ func Import(ctx context.Context, k *kernel.Kernel, request Request) (Result, err
 		Patience: ingest.ImportPatience,
 		Check:    func() error { return request.Read(ctx, discardingSink{}) },
 		Write: func(tx *db.Tx) error {
-			im = newImporter(request, places)
-			im.ignored = ignored
+			im = newImporter(request, places, ignored)
 			return im.run(ctx, tx)
 		},
 	})
@@ -104,6 +103,7 @@ type importer struct {
 	ignored ignoredFiles
 	tx      *db.Tx
 	source  int64
+	// markers are the texts that keep whatever holds them out of the store.
 	markers []string
 	secrets redact.Patterns
 	// written holds a hash of each key that this run has saved a record for.
@@ -112,12 +112,13 @@ type importer struct {
 	elsewhere map[string]*countedElsewhere
 }
 
-func newImporter(request Request, places *placer) *importer {
+func newImporter(request Request, places *placer, ignored ignoredFiles) *importer {
 	clear(places.known) // the projects that an earlier attempt made were rolled back
 
 	im := &importer{
 		request:   request,
 		places:    places,
+		ignored:   ignored,
 		written:   map[int64]bool{},
 		elsewhere: map[string]*countedElsewhere{},
 	}

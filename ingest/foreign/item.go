@@ -15,6 +15,7 @@ import (
 
 // The store's table of synced versions remembers each imported item twice: under
 // its key, to follow edits, and under its content, to know it in a copy with other ids.
+// In these rows, the column for a digest holds the time of the version.
 const (
 	kindForeignKey     db.Kind = "foreign-key"
 	kindForeignContent db.Kind = "foreign-content"
@@ -36,9 +37,15 @@ type incoming struct {
 	earlier      []db.Synced
 }
 
-// own returns the ids of the records that were made of the item's earlier versions.
-func (a *incoming) own() (ids []string) {
-	for _, version := range a.earlier {
+// isOutdated reports whether a later version of the item has been imported.
+func (in *incoming) isOutdated() bool {
+	isLater := func(v db.Synced) bool { return db.Time(v.Digest) > in.Updated }
+	return in.Updated != 0 && slices.ContainsFunc(in.earlier, isLater)
+}
+
+// recordsMadeOf returns the ids of the records that were made of an item's versions, and not merely repeated by them.
+func recordsMadeOf(versions []db.Synced) (ids []string) {
+	for _, version := range versions {
 		if version.Imported {
 			ids = append(ids, version.RecordID)
 		}
@@ -46,7 +53,7 @@ func (a *incoming) own() (ids []string) {
 	return lists.Distinct(ids)
 }
 
-// Add implements foreign.Sink.
+// Add implements Sink.
 func (im *importer) Add(item Item) error {
 	gave, err := im.tx.GiveWay()
 	if err != nil {
@@ -65,7 +72,7 @@ func (im *importer) Add(item Item) error {
 		return im.withdraw(item)
 	}
 
-	secrets, reason := im.tidy(&item)
+	secrets, reason := im.redactItem(&item)
 	if reason != "" {
 		im.count(item, skippedFor(reason))
 		return nil
@@ -73,14 +80,14 @@ func (im *importer) Add(item Item) error {
 
 	before := im.result.Added + im.result.Updated
 	for _, part := range im.fit(item) {
-		f, err := im.take(part)
+		outcome, err := im.take(part)
 		if err == nil {
-			err = im.keepPersonal(part, f)
+			err = im.keepPersonal(part, outcome)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", item.At, err)
 		}
-		im.count(part, f)
+		im.count(part, outcome)
 	}
 
 	if im.result.Added+im.result.Updated > before {
@@ -93,140 +100,163 @@ func (im *importer) hash(parts ...string) string {
 	return kernel.Digest(string(im.request.Format) + "\x00" + strings.Join(parts, "\x00"))[:24]
 }
 
-// number shortens a hash to what a column of integers holds.
-func number(hash string) int64 {
+// hashAsInt shortens a hash to what a column of integers holds.
+func hashAsInt(hash string) int64 {
 	n, _ := strconv.ParseInt(hash[:15], 16, 64) // it is hexadecimal
 	return n
 }
 
 // identify finds an item's project, its hashes and its earlier versions.
-func (im *importer) identify(item Item) (a *incoming, err error) {
-	a = &incoming{Item: item}
+func (im *importer) identify(item Item) (in *incoming, err error) {
+	in = &incoming{Item: item}
 	if item.Kind != Synonym {
-		if a.to, err = im.places.find(im.tx, item.Place); err != nil {
+		if in.to, err = im.places.find(im.tx, item.Place); err != nil {
 			return nil, err
 		}
 	}
 
 	scope := ""
 	if item.Local {
-		scope = a.to.ProjectID()
+		scope = in.to.ProjectID()
 	}
 
-	a.content = im.hash(scope, item.Place.Name, item.Title, item.Text, item.Created.String(),
+	in.content = im.hash(scope, item.Place.Name, item.Title, item.Text, item.Created.String(),
 		strings.Join(item.Files, "\n"))
-	a.key = a.content
+	in.key = in.content
 	if item.Key != "" {
-		a.key = im.hash(scope, item.Key)
+		in.key = im.hash(scope, item.Key)
 	}
-	a.earlier, err = im.tx.SyncedVersions(kindForeignKey, a.key)
-	return a, err
+	in.earlier, err = im.tx.SyncedVersions(kindForeignKey, in.key)
+	return in, err
 }
 
 // take saves an item, unless this version of it has been here before.
-func (im *importer) take(item Item) (outcome, error) {
-	a, err := im.identify(item)
+func (im *importer) take(item Item) (itemOutcome, error) {
+	in, err := im.identify(item)
 	if err != nil {
-		return outcome{}, err
+		return itemOutcome{}, err
 	}
-	seen, err := im.tx.SyncedVersions(kindForeignContent, a.content)
+
+	seen, err := im.tx.SyncedVersions(kindForeignContent, in.content)
 	if err != nil {
-		return outcome{}, err
+		return itemOutcome{}, err
 	}
 	if len(seen) > 0 {
-		if len(a.earlier) == 0 { // the same record under another id, whose edits are followed too
-			seen[0].Kind, seen[0].FileID = kindForeignKey, a.key
-			err = im.tx.AddSynced(seen[0])
-		}
-
-		if im.written[number(a.content)] || err != nil {
-			return skippedFor(skipRepeat), err
-		}
-
-		// As in the run that saved it, which may have been interrupted before a record with the same id.
-		if a.key != a.content {
-			im.written[number(a.key)] = true
-		}
-
-		f, err := im.revisit(a, seen[0].RecordID)
-		f.repeats = !seen[0].Imported
-		return f, err
+		return im.takeAgain(in, seen[0])
 	}
-	if im.written[number(a.key)] && a.Updated == 0 {
-		a.key = a.content
-		a.earlier = nil // two records with one id, and nothing to say that one replaces the other
+
+	if im.written[hashAsInt(in.key)] && in.Updated == 0 {
+		// Two records have one id, and nothing says that one replaces the other.
+		in.key = in.content
+		in.earlier = nil
 	}
-	// The column for a digest holds the time of the version.
-	if slices.ContainsFunc(a.earlier, func(v db.Synced) bool {
-		return a.Updated != 0 && db.Time(v.Digest) > a.Updated
-	}) {
+	if in.isOutdated() {
 		return skippedFor(skipOlder), nil
 	}
 
-	former, err := im.findFormer(a)
+	former, err := im.findFormer(in)
 	if err != nil {
-		return outcome{}, err
+		return itemOutcome{}, err
 	}
 	if former != nil && former.settled {
-		return former.fate, nil
+		return former.outcome, nil
 	}
 	if former != nil {
-		a.earlier = []db.Synced{former.Synced}
+		in.earlier = []db.Synced{former.Synced}
 	}
 
-	f, err := im.save(a)
-	if err != nil || f.id == "" {
-		return f, err
+	outcome, err := im.save(in)
+	if err != nil || outcome.id == "" {
+		return outcome, err
 	}
-	if f.kind == ingest.Added && a.to.unbound() {
+	if outcome.kind == ingest.Added && in.to.unbound() {
 		im.result.Unbound++
 	}
-	im.written[number(a.key)], im.written[number(a.content)] = true, true
+
+	if err := im.noteVersion(in, outcome); err != nil {
+		return outcome, err
+	}
+	return outcome, im.claimWordings(in, former, outcome.id)
+}
+
+// takeAgain handles an item whose very content was imported before, as the version seen.
+func (im *importer) takeAgain(in *incoming, seen db.Synced) (itemOutcome, error) {
+	if len(in.earlier) == 0 {
+		// It is the same record under another key, whose edits are to be followed too.
+		seen.Kind = kindForeignKey
+		seen.FileID = in.key
+		if err := im.tx.AddSynced(seen); err != nil {
+			return itemOutcome{}, err
+		}
+	}
+	if im.written[hashAsInt(in.content)] {
+		return skippedFor(skipRepeat), nil
+	}
+
+	// The run that saved it may have been interrupted before a second record with this key. Marking the key, as that
+	// run did, keeps the second from passing for an edit.
+	if in.key != in.content {
+		im.written[hashAsInt(in.key)] = true
+	}
+
+	outcome, err := im.revisit(in, seen.RecordID)
+	outcome.repeats = !seen.Imported
+	return outcome, err
+}
+
+// noteVersion remembers a saved item under its key and under its content.
+func (im *importer) noteVersion(in *incoming, outcome itemOutcome) error {
+	im.written[hashAsInt(in.key)] = true
+	im.written[hashAsInt(in.content)] = true
+
 	byKey := db.Synced{
 		Source:   im.source,
 		Kind:     kindForeignKey,
-		FileID:   a.key,
-		RecordID: f.id,
-		FileHash: number(a.content),
-		Digest:   int64(a.Updated),
-		Imported: !f.repeats,
+		FileID:   in.key,
+		RecordID: outcome.id,
+		FileHash: hashAsInt(in.content),
+		Digest:   int64(in.Updated),
+		Imported: !outcome.repeats,
 	}
 	byContent := byKey
 	byContent.Kind = kindForeignContent
-	byContent.FileID = a.content
-	return f, kernel.FirstError(im.tx.AddSynced(byKey, byContent), im.claimWordings(a, former, f.id))
+	byContent.FileID = in.content
+	return im.tx.AddSynced(byKey, byContent)
 }
 
-func (im *importer) save(a *incoming) (outcome, error) {
-	switch a.Kind {
+func (im *importer) save(in *incoming) (itemOutcome, error) {
+	switch in.Kind {
 	case Statement:
-		return im.saveStatement(a)
+		return im.saveStatement(in)
 	case History:
-		return im.saveEpisode(a)
+		return im.saveEpisode(in)
 	case Synonym:
-		return im.saveSynonym(a)
+		return im.saveSynonym(in)
 	}
-	return im.saveLesson(a)
+	return im.saveLesson(in)
 }
 
 // revisit says what has become of an item that was imported before, and approves it if that is asked for now.
-func (im *importer) revisit(a *incoming, id string) (outcome, error) {
+func (im *importer) revisit(in *incoming, id string) (itemOutcome, error) {
 	if gone, err := im.forgotten(id); err != nil || gone {
 		return skippedFor(skipForgotten), err
 	}
 
 	proposal, err := ingest.Held[*db.Proposal](im.tx, id)
+	if err != nil || proposal == nil {
+		return unchangedAs(id), err
+	}
+
 	switch {
-	case err != nil || proposal == nil:
 	case proposal.Status == db.StatusRejected:
 		return skippedFor(skipRejected), nil
-	case proposal.Status == db.StatusPending && im.request.Approve && proposal.Text == a.Text:
-		if approved, err := im.approve(a, proposal); err != nil || approved {
+	case proposal.Status == db.StatusPending && im.request.Approve && proposal.Text == in.Text:
+		approved, err := im.approve(in, proposal)
+		if err != nil || approved {
 			return updatedAs(id), err
 		}
 	}
-
-	return unchangedAs(id), err
+	return unchangedAs(id), nil
 }
 
 // forgotten reports whether an id has a tombstone, whatever kind of record it was.
@@ -236,7 +266,7 @@ func (im *importer) forgotten(id string) (bool, error) {
 
 // withdraw forgets what earlier imports made of a record that its tool now keeps from agents.
 func (im *importer) withdraw(item Item) error {
-	f := skippedFor(item.Skip)
+	outcome := skippedFor(item.Skip)
 	for part := range maxParts {
 		versions, err := im.tx.SyncedVersions(kindForeignKey, im.hash("", partKey(item.Key, part)))
 		if err != nil {
@@ -246,32 +276,18 @@ func (im *importer) withdraw(item Item) error {
 			break
 		}
 
-		for _, id := range (&incoming{earlier: versions}).own() {
-			for _, kind := range db.SearchableKinds() {
-				held, err := im.tx.Has(kind, id)
-				if err != nil {
-					return err
-				}
-				if !held {
-					continue
-				}
-
-				f = outcome{kind: ingest.Removed}
-				decision := db.Decision{
-					Action:   "forget",
-					Kind:     kind,
-					RecordID: id,
-					Detail:   fmt.Sprintf("in %s: %s", im.request.Format, item.Skip),
-				}
-
-				if err := kernel.FirstError(im.tx.Forget(kind, id), im.tx.Audit(decision)); err != nil {
-					return err
-				}
+		for _, id := range recordsMadeOf(versions) {
+			removed, err := im.forget(id, item.Skip)
+			if err != nil {
+				return err
+			}
+			if removed {
+				outcome = itemOutcome{kind: ingest.Removed}
 			}
 		}
 	}
 
-	im.count(item, f)
+	im.count(item, outcome)
 	if item.Updated == 0 {
 		return nil
 	}
@@ -285,8 +301,31 @@ func (im *importer) withdraw(item Item) error {
 	})
 }
 
+// forget forgets the record with an id, whatever its kind, and reports whether there was one.
+func (im *importer) forget(id, reason string) (removed bool, err error) {
+	for _, kind := range db.SearchableKinds() {
+		held, err := im.tx.Has(kind, id)
+		if err != nil {
+			return false, err
+		}
+		if !held {
+			continue
+		}
+
+		if err := im.tx.Forget(kind, id); err != nil {
+			return false, err
+		}
+		detail := fmt.Sprintf("in %s: %s", im.request.Format, reason)
+		if err := im.tx.Audit(db.Decision{Action: "forget", Kind: kind, RecordID: id, Detail: detail}); err != nil {
+			return false, err
+		}
+		removed = true
+	}
+	return removed, nil
+}
+
 // times returns when an item was made and last changed, as well as is known.
-func (im *importer) times(a *incoming) (created, updated db.Time) {
-	created = cmp.Or(a.Created, a.Updated, im.tx.Now())
-	return created, max(created, a.Updated)
+func (im *importer) times(in *incoming) (created, updated db.Time) {
+	created = cmp.Or(in.Created, in.Updated, im.tx.Now())
+	return created, max(created, in.Updated)
 }

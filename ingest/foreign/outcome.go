@@ -6,8 +6,8 @@ import (
 	"agent-kernel/internal/memory"
 )
 
-// outcome is what became of an item.
-type outcome struct {
+// itemOutcome is what became of an item.
+type itemOutcome struct {
 	kind ingest.Outcome
 	// reason says why it was skipped.
 	reason string
@@ -16,17 +16,17 @@ type outcome struct {
 	repeats bool
 }
 
-func addedAs(id string) outcome     { return outcome{kind: ingest.Added, id: id} }
-func updatedAs(id string) outcome   { return outcome{kind: ingest.Updated, id: id} }
-func unchangedAs(id string) outcome { return outcome{kind: ingest.Unchanged, id: id} }
+func addedAs(id string) itemOutcome     { return itemOutcome{kind: ingest.Added, id: id} }
+func updatedAs(id string) itemOutcome   { return itemOutcome{kind: ingest.Updated, id: id} }
+func unchangedAs(id string) itemOutcome { return itemOutcome{kind: ingest.Unchanged, id: id} }
 
-func skippedFor(reason string) outcome { return outcome{kind: ingest.Skipped, reason: reason} }
+func skippedFor(reason string) itemOutcome { return itemOutcome{kind: ingest.Skipped, reason: reason} }
 
 // count adds an item's outcome to the result.
-func (im *importer) count(item Item, f outcome) {
-	im.result.Count(im.recordKind(item), f.kind)
-	if f.reason != "" {
-		im.result.Skips = ingest.CountWarning(im.result.Skips, "", item.At, f.reason)
+func (im *importer) count(item Item, outcome itemOutcome) {
+	im.result.Count(im.recordKind(item), outcome.kind)
+	if outcome.reason != "" {
+		im.result.Skips = ingest.CountWarning(im.result.Skips, "", item.At, outcome.reason)
 	}
 
 	if im.request.Progress != nil {

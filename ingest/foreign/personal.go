@@ -65,9 +65,9 @@ func untrackedAmong(ctx context.Context, files []string) (untracked []string) {
 	return untracked
 }
 
-func (f ignoredFiles) hold(item Item) bool {
-	if f.all || len(f.paths) == 0 {
-		return f.all
+func (files ignoredFiles) hold(item Item) bool {
+	if files.all || len(files.paths) == 0 {
+		return files.all
 	}
 
 	// An item's place is its file, perhaps with a line. The row of a database names no file.
@@ -76,32 +76,32 @@ func (f ignoredFiles) hold(item Item) bool {
 		file = strings.TrimSuffix(strings.TrimRight(file, "0123456789"), ":")
 	}
 	if !filepath.IsAbs(file) || !fspath.Exists(file) {
-		return slices.ContainsFunc(f.read, f.isIgnored)
+		return slices.ContainsFunc(files.read, files.isIgnored)
 	}
-	return f.isIgnored(file)
+	return files.isIgnored(file)
 }
 
-func (f ignoredFiles) isIgnored(file string) bool {
+func (files ignoredFiles) isIgnored(file string) bool {
 	// A link may be ignored, or what it leads to.
 	asNamed := filepath.Join(fspath.Real(filepath.Dir(file)), filepath.Base(file))
 	target := fspath.Real(file)
-	return slices.ContainsFunc(f.paths, func(ignored string) bool {
+	return slices.ContainsFunc(files.paths, func(ignored string) bool {
 		return fspath.Within(ignored, asNamed) || fspath.Within(ignored, target)
 	})
 }
 
 // keepPersonal marks the records of an item from a personal file, unless they were there before it or have
 // been shared since.
-func (im *importer) keepPersonal(item Item, f outcome) error {
-	if f.id == "" || f.repeats || !im.ignored.hold(item) {
+func (im *importer) keepPersonal(item Item, outcome itemOutcome) error {
+	if outcome.id == "" || outcome.repeats || !im.ignored.hold(item) {
 		return nil
 	}
 
-	decisions, err := im.tx.Decisions(f.id)
+	decisions, err := im.tx.Decisions(outcome.id)
 	if err != nil || slices.ContainsFunc(decisions, func(d db.Decision) bool {
 		return d.Action == memory.ActionShare
 	}) {
 		return err
 	}
-	return im.tx.MarkPersonal(f.id)
+	return im.tx.MarkPersonal(outcome.id)
 }

@@ -16,7 +16,7 @@ import (
 // placer finds the projects of imported items.
 type placer struct {
 	k *kernel.Kernel
-	// own is the folder of the source's project, and chosen the project that was asked for, if it has no folder here.
+	// own is the checkout of the source's project. chosen is the project that was asked for, if it has none here.
 	own    *kernel.Checkout
 	probed map[string]string
 	chosen *db.Project
@@ -59,14 +59,14 @@ func newPlacer(ctx context.Context, k *kernel.Kernel, request Request) (*placer,
 		p.confined = true
 	}
 
-	s, d, err := k.Survey(ctx, folder)
+	checkout, registry, err := k.Survey(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
 
-	s.LearnRootCommit(ctx)
-	p.own = s
-	p.probed = d.Probed
+	checkout.LearnRootCommit(ctx)
+	p.own = checkout
+	p.probed = registry.Probed
 	return p, nil
 }
 
@@ -84,13 +84,17 @@ func repositoryOf(ctx context.Context, at Location) string {
 		return ""
 	}
 
-	s := kernel.CheckoutAt(filepath.Dir(path))
-	if !s.HasGit || fspath.TooWide(s.Repository.Root) ||
-		gitcmd.Command(ctx, s.Repository.Root, "--literal-pathspecs", "ls-files", "--error-unmatch", "--",
-			path).Run() != nil {
+	checkout := kernel.CheckoutAt(filepath.Dir(path))
+	root := checkout.Repository.Root
+	if !checkout.HasGit || fspath.TooWide(root) {
 		return ""
 	}
-	return s.Repository.Root
+
+	isTracked := gitcmd.Command(ctx, root, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path)
+	if err := isTracked.Run(); err != nil {
+		return ""
+	}
+	return root
 }
 
 func (p *placer) find(tx *db.Tx, place Place) (d destination, err error) {

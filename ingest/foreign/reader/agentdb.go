@@ -57,7 +57,7 @@ func toolError(r row, to foreign.Sink) foreign.Item {
 	at := r.time(to, "ts")
 	return foreign.Item{
 		Kind:    foreign.Failure,
-		Key:     keyOf("errors", r.text("id"), moment(at)),
+		Key:     keyOf("errors", r.text("id"), timeKey(at)),
 		Text:    r.text("error"),
 		Detail:  r.text("context"),
 		Tags:    []string{r.word("tool"), r.text("domain")},
@@ -89,7 +89,7 @@ func research(name string, fields ...string) table {
 		created := r.time(to, "created_at", "ts") // ids such as H001 repeat in every database
 		return foreign.Item{
 			Kind:    foreign.History,
-			Key:     keyOf(name, r.text("id"), moment(created)),
+			Key:     keyOf(name, r.text("id"), timeKey(created)),
 			Text:    r.labelled(fields...),
 			Tags:    slices.Concat([]string{name}, r.list("domain")),
 			Created: created,

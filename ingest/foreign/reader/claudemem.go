@@ -41,7 +41,7 @@ func claudeMemItem(table string, r row, to foreign.Sink) foreign.Item {
 	created := r.time(to, "created_at_epoch", "created_at")
 	return foreign.Item{
 		Kind:    foreign.History,
-		Key:     keyOf(table, r.text("id"), moment(created)),
+		Key:     keyOf(table, r.text("id"), timeKey(created)),
 		Place:   claudeMemPlace(r),
 		Created: created,
 		Files:   slices.Concat(r.list("files_modified", "files_edited"), r.list("files_read")),

@@ -54,7 +54,7 @@ func (sessions engram) item(table string, r row, to foreign.Sink) foreign.Item {
 	}
 
 	item.Key = cmp.Or(keyOf(table, r.text("sync_id")),
-		keyOf(table, r.text("id"), r.text("session_id"), moment(item.Created)))
+		keyOf(table, r.text("id"), r.text("session_id"), timeKey(item.Created)))
 	session := sessions[r.text("session_id")]
 	project := r.text("project")
 	item.Place = recorded(session.Folder, session.Name)

@@ -14,6 +14,7 @@ import (
 	"agent-kernel/ingest/foreign"
 	"agent-kernel/internal/text/markdown"
 	"agent-kernel/internal/text/markdown/commonmark"
+	"agent-kernel/internal/text/visible"
 )
 
 const (
@@ -48,7 +49,7 @@ func nestedGuidance(root string) (files []string) {
 		switch readable := err == nil; {
 		case !readable || path == root:
 		case entry.IsDir():
-			if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil || entry.Name()[0] == '.' ||
+			if isProjectRoot(path) || entry.Name()[0] == '.' ||
 				slices.Contains(foreignCode, entry.Name()) {
 				return filepath.SkipDir
 			}
@@ -149,7 +150,7 @@ func (f *ruleFile) applyFrontMatter(fields markdown.Fields) error {
 	// Cursor and Copilot load a file of theirs on request, unless it says otherwise.
 	name := filepath.Base(f.path)
 	needsGlobs := strings.HasSuffix(name, ".mdc") || strings.HasSuffix(name, ".instructions.md")
-	description := strings.Join(strings.Fields(fields.String("description")), " ")
+	description := visible.Flat(fields.String("description"))
 
 	switch {
 	case fields.OnRequest() || (needsGlobs && !always && len(f.model.Files) == 0):

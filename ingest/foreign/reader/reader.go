@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"agent-kernel/ingest/foreign"
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/git/project"
 )
 
@@ -208,10 +209,7 @@ func guidanceFiles(folder string) []string {
 	return glob(folder, "**/*.{md,mdc}")
 }
 
-func isProjectRoot(folder string) bool {
-	_, err := os.Lstat(filepath.Join(folder, ".git"))
-	return err == nil
-}
+func isProjectRoot(folder string) bool { return fspath.Exists(filepath.Join(folder, ".git")) }
 
 // rootAround returns the checkout that a path lies in, or the path if it is a folder with guidance of its own.
 func rootAround(path string) string {
@@ -245,6 +243,7 @@ func isFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
+// isFolder is unlike fspath.IsFolder in that it takes a relative path too.
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()

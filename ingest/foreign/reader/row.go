@@ -140,8 +140,8 @@ func keyOf(table string, parts ...string) string {
 	return table + "\n" + strings.Join(parts, "\n")
 }
 
-// moment spells a time for a key, so that a database and its export agree.
-func moment(t db.Time) string { return fmt.Sprint(int64(t)) }
+// timeKey spells a time for a key, so that a database and its export agree.
+func timeKey(t db.Time) string { return fmt.Sprint(int64(t)) }
 
 func paragraphs(texts ...string) string {
 	var kept []string
