@@ -26,7 +26,7 @@ func RefreshForHook(call *session.Call) {
 		return
 	}
 
-	here, err := follow(call.Ctx, call.Kernel(), here, false)
+	here, err := mirrorCheckout(call.Ctx, call.Kernel(), here, false)
 	call.OK(err)
 	call.Here = &here
 }
@@ -71,27 +71,35 @@ func OfferPulled(call *session.Call) {
 	if !call.OK(err) || len(memories) == 0 {
 		return
 	}
-	var written strings.Builder
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
-		text, _ := textfile.Read(filepath.Join(here.Root, name),
-			maxGuidanceFileBytes) // one that cannot be read says nothing
-		written.WriteString(textfile.PlainLines(text) + "\n")
-	}
+
 	pulled := guidance.Source{Memories: memories}.Where(func(m *db.Memory) bool {
 		return strings.HasPrefix(m.ID, db.RepositoryPrefix) && len(m.Files) == 0 && !slices.Contains(call.Shown(), m.ID)
-	}).MissingFrom(written.String())
+	})
+	pulled = pulled.MissingFrom(writtenGuidance(here.Root))
 	page := pulled.Render(guidance.Page{
 		Title: "# From this repository's .agents/ folder\n",
 		Limit: min(call.RoomLeft(), maxPulledBytes),
 	})
+
 	untold := pulled.MissingFrom(page.Text).Memories
 	if len(untold) == len(pulled.Memories) {
 		return
 	}
+
 	for _, m := range pulled.Memories {
 		if !slices.Contains(untold, m) {
 			call.MarkShown(m.ID)
 		}
 	}
 	call.Tell("", page.Text)
+}
+
+// writtenGuidance returns the text of a checkout's guidance files. One that cannot be read says nothing.
+func writtenGuidance(root string) string {
+	var written strings.Builder
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md"} {
+		text, _ := textfile.Read(filepath.Join(root, name), maxGuidanceFileBytes)
+		written.WriteString(textfile.PlainLines(text) + "\n")
+	}
+	return written.String()
 }

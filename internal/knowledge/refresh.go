@@ -27,14 +27,15 @@ const (
 
 // folderState is how a checkout's .agents/ folder stands to the store's mirror of it.
 type folderState struct {
-	site    *kernel.Checkout
-	trusted bool
+	checkout *kernel.Checkout
+	trusted  bool
 	// stamp is empty if there is nothing to follow.
 	stamp string
 	stale bool
 }
 
-// stateOf starts no git and opens no item. Where there never was such a folder, it costs one stat and one row.
+// stateOf tells whether the mirror is stale, without starting git or opening an item.
+// Where there never was such a folder, it costs one stat and one row.
 func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (folderState, error) {
 	if here.Root == "" {
 		return folderState{}, nil
@@ -45,11 +46,11 @@ func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (fold
 			return state, err
 		}
 
-		state.site = kernel.CheckoutAt(here.Root)
-		state.trusted, err = IsTrusted(r, state.site)
+		state.checkout = kernel.CheckoutAt(here.Root)
+		state.trusted, err = IsTrusted(r, state.checkout)
 		head := ""
-		if state.site.HasGit {
-			head = state.site.Repository.HeadStamp()
+		if state.checkout.HasGit {
+			head = state.checkout.Repository.HeadStamp()
 		}
 
 		state.stamp = kernel.Digest(fmt.Sprintln(mirrorVersion, here.ProjectID(), state.trusted, head,
@@ -62,7 +63,7 @@ func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (fold
 // Refresh brings the store level with a checkout's knowledge, which may make the checkout a project.
 // A failure is only reported: what was last read still serves.
 func Refresh(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) kernel.Workspace {
-	here, err := follow(ctx, k, here, false)
+	here, err := mirrorCheckout(ctx, k, here, false)
 	if err != nil {
 		k.Notify(fmt.Sprintf("The changes in %s/ are not taken in yet: %v. Run `agent-kernel knowledge sync` once that is mended.",
 			agentsdir.Folder, err))
@@ -70,28 +71,26 @@ func Refresh(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) kerne
 	return here
 }
 
-// follow mirrors a checkout if it changed. With insist it does so anyway, and waits like any other write.
-func follow(ctx context.Context, k *kernel.Kernel, here kernel.Workspace, insist bool) (kernel.Workspace, error) {
+// mirrorCheckout saves what a checkout's files say, if they changed.
+// With insist it does so anyway, and waits like any other write.
+func mirrorCheckout(ctx context.Context, k *kernel.Kernel, here kernel.Workspace, insist bool) (kernel.Workspace, error) {
 	state, err := stateOf(ctx, k, here)
 	if err != nil || state.stamp == "" || (!state.stale && !insist) || k.Options.Markdown == nil {
 		return here, err
 	}
 
-	found, err := readKnowledge(ctx, k, here.Root, state.site)
+	found, err := readItems(ctx, k, here.Root, state.checkout)
 	if err != nil {
 		return here, err
 	}
 
 	if here.Project == nil && len(found.committed)+len(found.onDisk) > 0 {
-		var entered kernel.Workspace
-		if err := k.WriteAt(ctx, here.Root, false, func(_ *db.Tx, w kernel.Workspace) error {
-			entered = w
-			return nil
-		}); err != nil || entered.Project == nil {
+		entered, err := enter(ctx, k, here.Root, false)
+		if err != nil || entered.Project == nil {
 			return here, err
 		}
 		here.Project = entered.Project
-		return follow(ctx, k, here, insist)
+		return mirrorCheckout(ctx, k, here, insist)
 	}
 
 	memories, drafts := found.statements(here, state.trusted)
@@ -109,11 +108,17 @@ func follow(ctx context.Context, k *kernel.Kernel, here kernel.Workspace, insist
 
 	proposed := 0
 	save := func(tx *db.Tx) (err error) {
-		if proposed, err = putDrafts(tx, drafts); err != nil {
+		proposed, err = putDrafts(tx, drafts)
+		if err != nil {
 			return err
 		}
-		return kernel.FirstError(putMirrored(tx, memories), tx.PutMirror(here.Root, mirror),
-			DropMirrors(tx, func(top string) bool { return !fspath.IsFolder(top) }))
+		if err := putMirrored(tx, memories); err != nil {
+			return err
+		}
+		if err := tx.PutMirror(here.Root, mirror); err != nil {
+			return err
+		}
+		return DropMirrors(tx, func(root string) bool { return !fspath.IsFolder(root) })
 	}
 
 	if insist {
@@ -121,48 +126,66 @@ func follow(ctx context.Context, k *kernel.Kernel, here kernel.Workspace, insist
 	} else {
 		err = writeSoon(ctx, k, save)
 	}
-
-	if err == nil && !insist && len(found.problems) > 0 {
-		k.Notify(fmt.Sprintf("%s: %s. `agent-kernel knowledge check` lists all faults.", found.problems[0].Path,
-			found.problems[0].Message))
+	if err != nil {
+		return here, err
 	}
 
-	if err == nil && proposed > 0 {
-		advice := "Those outside pending/ apply once they are committed."
-		if !state.trusted {
-			advice = "After `agent-kernel project trust`, the committed ones apply without review."
-		}
-		k.Notify(fmt.Sprintf("Proposals from %s/ in the inbox: %d new. %s", agentsdir.Folder, proposed, advice))
+	if !insist && len(found.problems) > 0 {
+		first := found.problems[0]
+		k.Notify(fmt.Sprintf("%s: %s. `agent-kernel knowledge check` lists all faults.", first.Path, first.Message))
 	}
-	return here, err
+	if proposed > 0 {
+		k.Notify(proposalsNotice(proposed, state.trusted))
+	}
+	return here, nil
+}
+
+func proposalsNotice(count int, trusted bool) string {
+	advice := "Those outside pending/ apply once they are committed."
+	if !trusted {
+		advice = "After `agent-kernel project trust`, the committed ones apply without review."
+	}
+	return fmt.Sprintf("Proposals from %s/ in the inbox: %d new. %s", agentsdir.Folder, count, advice)
+}
+
+// enter saves a checkout as a project. With claim, a folder outside git becomes one too.
+func enter(ctx context.Context, k *kernel.Kernel, root string, claim bool) (entered kernel.Workspace, err error) {
+	err = k.WriteAt(ctx, root, claim, func(_ *db.Tx, here kernel.Workspace) error {
+		entered = here
+		return nil
+	})
+	return entered, err
 }
 
 // writeSoon is for a write on behalf of a read, which must not wait out a long import.
 func writeSoon(ctx context.Context, k *kernel.Kernel, write func(*db.Tx) error) error {
-	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		if err := k.Store.TryUpdate(ctx, write); !errors.Is(err, db.ErrBusy) || time.Since(start) > mirrorPatience {
+	start := time.Now()
+	for {
+		err := k.Store.TryUpdate(ctx, write)
+		if !errors.Is(err, db.ErrBusy) || time.Since(start) > mirrorPatience {
 			return err
 		}
+		time.Sleep(10 * time.Millisecond)
 	}
 }
 
-// checkoutKnowledge is a checkout's items as committed and as they are now. The problems are those on disk.
-type checkoutKnowledge struct {
+// folderItems is a checkout's items as committed and as they are now. The problems are those on disk.
+type folderItems struct {
 	committed, onDisk []agentsdir.Item
 	problems          []agentsdir.Problem
 	parser            markdown.Parser
 }
 
-func readKnowledge(
+func readItems(
 	ctx context.Context,
 	k *kernel.Kernel,
 	root string,
-	s *kernel.Checkout,
-) (found checkoutKnowledge, err error) {
+	checkout *kernel.Checkout,
+) (found folderItems, err error) {
 	found.parser = k.Options.Markdown
 	onDisk := agentsdir.OnDisk(root)
 	found.onDisk, found.problems = agentsdir.Parse(onDisk, k.Options.Markdown)
-	if !s.HasGit {
+	if !checkout.HasGit {
 		return found, nil
 	}
 
@@ -175,7 +198,7 @@ func readKnowledge(
 }
 
 // statements sorts what the files say into what counts as approved, and what a person has to look at.
-func (c checkoutKnowledge) statements(here kernel.Workspace, trusted bool) (memories, drafts []db.Statement) {
+func (c folderItems) statements(here kernel.Workspace, trusted bool) (memories, drafts []db.Statement) {
 	seen := map[string]bool{}
 	add := func(to *[]db.Statement, prefix string, it agentsdir.Item) {
 		for _, s := range it.Statements(c.parser) {
@@ -183,7 +206,8 @@ func (c checkoutKnowledge) statements(here kernel.Workspace, trusted bool) (memo
 			key := kernel.Digest(fmt.Sprintf("%q %d",
 				[]any{here.ProjectID(), it.Path, s.Type, s.Level, s.Text, s.Reason, s.Tags, s.Files}, s.CreatedAt))[:12]
 			if !seen[key] {
-				// Its middle keeps the order of guidance the same on every machine.
+				// Guidance is ordered by id. The name and the text's digest come first, since they are the same on
+				// every machine.
 				s.ID = fmt.Sprintf("%s%s-%s_%s", prefix, agentsdir.NameFor(it.Name), kernel.Digest(s.Text)[:4], key)
 				s.ProjectID = here.ProjectID()
 				s.Source = db.Source{
@@ -218,14 +242,19 @@ func statementIDs(statements []db.Statement) []string {
 	return ids
 }
 
+// putMirrored saves the statements that are new as approved memories.
 func putMirrored(tx *db.Tx, statements []db.Statement) error {
 	for _, s := range statements {
 		known, err := tx.Has(db.KindMemory, s.ID)
-		s.Status = db.StatusApproved
-		if err == nil && !known {
-			err = tx.Put(&db.Memory{Statement: s, Enforcement: memory.EnforcementOf(s.Level)})
-		}
 		if err != nil {
+			return err
+		}
+		if known {
+			continue
+		}
+
+		s.Status = db.StatusApproved
+		if err := tx.Put(&db.Memory{Statement: s, Enforcement: memory.EnforcementOf(s.Level)}); err != nil {
 			return err
 		}
 	}
@@ -275,13 +304,4 @@ func DropMirrors(tx *db.Tx, test func(root string) bool) error {
 		}
 	}
 	return err
-}
-
-// Trust belongs to a checkout on this disk, since any fork shares the project's id.
-func TrustSetting(s *kernel.Checkout) string { return "trust:" + s.Repository.CommonDir }
-
-// IsTrusted outlasts a change to what the settings loosen, which has no bearing on knowledge.
-func IsTrusted(r *db.Reader, s *kernel.Checkout) (bool, error) {
-	value, err := r.Setting(TrustSetting(s))
-	return strings.HasPrefix(value, s.Stamp+" "), err
 }

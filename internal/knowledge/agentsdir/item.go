@@ -13,6 +13,7 @@ import (
 	"agent-kernel/internal/file/userfile"
 	"agent-kernel/internal/text/markdown"
 	"agent-kernel/internal/text/redact"
+	"agent-kernel/internal/text/visible"
 )
 
 // Item is one file of rules, a skill or a piece of knowledge.
@@ -80,7 +81,7 @@ func parse(file File, parser markdown.Parser, complain func(string, ...any)) (It
 
 	it := Item{
 		Path:        file.Path,
-		Description: oneLine(front.String("description")),
+		Description: visible.Flat(front.String("description")),
 		Scope:       trimmed(front.List("scope")),
 		OnRequest:   front.OnRequest(),
 		Reason:      front.String("reason"),
@@ -115,7 +116,7 @@ func (it *Item) settleName(stated string) {
 	if it.Type == Skill {
 		byPath = path.Base(path.Dir(it.Path))
 	}
-	it.Name = cmp.Or(oneLine(stated), byPath)
+	it.Name = cmp.Or(visible.Flat(stated), byPath)
 }
 
 func (it *Item) settleDate(stated string, complain func(string, ...any)) {
@@ -163,8 +164,8 @@ func (it *Item) removeSecrets(complain func(string, ...any)) {
 	}
 
 	for _, text := range texts {
-		cleaned, found := redact.Text(*text)
-		*text = cleaned
+		redacted, found := redact.Text(*text)
+		*text = redacted
 		if len(found) > 0 {
 			complain("it holds a secret or a private span (%s), which agents are not given: take it out", found[0].Rule)
 		}
@@ -189,8 +190,6 @@ func withoutGenerated(text string) (rest string, found bool) {
 
 	return kept.String(), found
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func trimmed(texts []string) (kept []string) {
 	for _, text := range texts {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"agent-kernel/internal/text/visible"
 )
 
 // Server is an MCP server that a project's agents should have.
@@ -38,7 +40,7 @@ func ParseServers(file File) (map[string]Server, error) {
 
 	var config struct{ Servers map[string]Server }
 	if err := yaml.Unmarshal([]byte(file.Text), &config); err != nil {
-		return nil, fmt.Errorf("it is not valid: %s", oneLine(err.Error()))
+		return nil, fmt.Errorf("it is not valid: %s", visible.Flat(err.Error()))
 	}
 
 	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"

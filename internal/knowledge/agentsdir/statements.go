@@ -15,8 +15,9 @@ const (
 	// A context takes a memory whole or not at all, so a long file becomes several of about partLength bytes.
 	partLength = 1200
 	// maxText is the most characters that a memory may have, and maxParts the most memories that one file gives.
-	maxText, maxParts = 4000, 200
-	maxDescription    = 150
+	maxText        = 4000
+	maxParts       = 200
+	maxDescription = 150
 )
 
 // Statements returns what an item says, as the store would hold it. They have no id, status or project yet.
@@ -69,7 +70,7 @@ func (it Item) texts(parser markdown.Parser) []string {
 	}
 
 	about := it.Description
-	if strings.Contains(oneLine(it.Body), strings.TrimSuffix(about, "…")) {
+	if strings.Contains(visible.Flat(it.Body), strings.TrimSuffix(about, "…")) {
 		about = ""
 	}
 	if it.Type == Rule {
@@ -139,5 +140,5 @@ func Summary(parser markdown.Parser, text string) string {
 		text = pieces[0].text
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return visible.Shorten(oneLine(line), maxDescription)
+	return visible.Shorten(visible.Flat(line), maxDescription)
 }

@@ -13,7 +13,10 @@ import (
 
 // NameFor makes a file's name of the first words of a text.
 func NameFor(text string) string {
-	const words, longest = 6, 60
+	const (
+		words   = 6
+		longest = 60
+	)
 	parts := strings.Split(project.Slug(text), "-")
 	name := strings.Join(parts[:min(len(parts), words)], "-")
 	name = strings.Trim(name[:min(len(name), longest)], "-_.")
@@ -87,7 +90,10 @@ func Indexes(parser markdown.Parser, items []Item) []Index {
 }
 
 func (it Item) indexLine(parser markdown.Parser, folder string) string {
-	const longest, leastSummary = 149, 30
+	const (
+		longest      = 149
+		leastSummary = 30
+	)
 	target := url.URL{Path: strings.TrimPrefix(it.Path, folder+"/")}
 	link := "- [" + strings.NewReplacer("[", `\[`, "]", `\]`, "<", `\<`, `\`, `\\`).Replace(it.Name) + "](" +
 		target.EscapedPath() + ") - "

@@ -11,10 +11,11 @@ import (
 	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/knowledge/agentsdir"
 	"agent-kernel/internal/text/redact"
+	"agent-kernel/internal/text/visible"
 )
 
-// MaxItems is the most that one session may add to the inbox.
-const MaxItems = 5
+// maxItems is the most that one session may add to the inbox.
+const maxItems = 5
 
 // Item is one thing that the command says was learnt. It has no level and no scope: those are a person's to give.
 type Item struct {
@@ -38,7 +39,7 @@ func Parse(answer string) (items []Item, faults []string, err error) {
 		it.Text = strings.TrimSpace(it.Text)
 
 		switch {
-		case len(items) == MaxItems || len(faults) == 2*MaxItems:
+		case len(items) == maxItems || len(faults) == 2*maxItems:
 			return items, append(faults, fmt.Sprintf("items past number %d were not read", i)), nil
 		case err != nil || it.Text == "":
 			faults = append(faults, fmt.Sprintf("item %d is not an object with a type and a text", i+1))
@@ -94,6 +95,6 @@ func findList(answer string) (list []json.RawMessage, found bool) {
 // excerpt removes secrets before it shortens, since half a secret is not recognised.
 func excerpt(text string) string {
 	text, _ = redact.Text(text)
-	text = strings.Join(strings.Fields(text), " ")
+	text = visible.Flat(text)
 	return strings.ToValidUTF8(text[:min(len(text), 300)], "")
 }

@@ -22,7 +22,7 @@ func TestAnswers(t *testing.T) {
 		`{"response": ` + strconv.Quote(one) + `}`:     1,
 		`{"items": []}`: 0,
 		`[1, {"type": "skill", "text": "x"}, ` + item + `]`: 1,
-		"[" + strings.Repeat(item+",", 9) + item + "]":      MaxItems,
+		"[" + strings.Repeat(item+",", 9) + item + "]":      maxItems,
 		"": junk, "null": junk,
 		"error: args=[]": junk, `{"items": [` + item: junk, Prompt("+a"): junk,
 		strings.Repeat("{", 100_000): junk,
@@ -43,7 +43,7 @@ func TestTheDiffIsBounded(t *testing.T) {
 			})
 		}
 
-		if diff := Diff(changes); len(diff) > MaxDiffBytes || !strings.HasPrefix(diff, "+first\n") ||
+		if diff := Diff(changes); len(diff) > maxDiffBytes || !strings.HasPrefix(diff, "+first\n") ||
 			strings.Contains(diff, "lock") {
 			t.Fatalf("%d bytes: %.80s", len(diff), diff)
 		}

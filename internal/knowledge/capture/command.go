@@ -14,11 +14,11 @@ import (
 	"agent-kernel/internal/shell/background"
 )
 
-// RunningVariable is set for the command. If that is an agent too, its hooks neither recall, record nor capture.
-const RunningVariable = "AGENT_KERNEL_CAPTURE"
+// runningVariable is set for the command. If that is an agent too, its hooks neither recall, record nor capture.
+const runningVariable = "AGENT_KERNEL_CAPTURE"
 
 // Running reports whether this process was started by a capture's command.
-func Running() bool { return os.Getenv(RunningVariable) != "" }
+func Running() bool { return os.Getenv(runningVariable) != "" }
 
 // Command is the user's setting.
 type Command struct {
@@ -52,8 +52,10 @@ func (c Command) Ask(ctx context.Context, prompt string) (string, error) {
 		name, _, _ := strings.Cut(pair, "=")
 		return name == "CLAUDECODE" || name == "CLAUDE_PROJECT_DIR"
 	})
-	process.Env = append(process.Env, RunningVariable+"=1", "PWD="+folder)
-	switch err := background.RunInGroup(process); {
+	process.Env = append(process.Env, runningVariable+"=1", "PWD="+folder)
+
+	err = background.RunInGroup(process)
+	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
 		return string(stdout), nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):

@@ -10,7 +10,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("Here {it} is:\n```json\n" + `{"items":[{"type":"Lesson","text":" a ","files":["a/../b","../c","/d"]},{"type":"x","text":"b"},1]}` + "\n```")
 	f.Fuzz(func(t *testing.T, answer string) {
 		items, _, err := Parse(answer)
-		if len(items) > MaxItems || (err != nil && items != nil) {
+		if len(items) > maxItems || (err != nil && items != nil) {
 			t.Fatalf("got %d items and %v", len(items), err)
 		}
 

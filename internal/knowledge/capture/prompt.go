@@ -1,4 +1,3 @@
-// Package capture asks a command of the user's, usually a small model, what a session's changes teach.
 package capture
 
 import (
@@ -13,11 +12,17 @@ import (
 )
 
 // The most bytes that are sent of all changes, and of one file's.
-const MaxDiffBytes, maxFileBytes = 48 << 10, 8 << 10
+const (
+	maxDiffBytes = 48 << 10
+	maxFileBytes = 8 << 10
+)
 
 // Diff renders changes within the limit. It is empty if there is no text to learn from.
 func Diff(changes []worktree.Change) string {
-	const maxNamed, roomForNames = 20, 2 << 10
+	const (
+		maxNamed     = 20
+		roomForNames = 2 << 10
+	)
 
 	changes = slices.DeleteFunc(slices.Clone(changes), func(c worktree.Change) bool {
 		return c.Foreign || teachesNothing(c.Path)
@@ -30,7 +35,7 @@ func Diff(changes []worktree.Change) string {
 		if len(text) > maxFileBytes {
 			text = text[:strings.LastIndexByte(text[:maxFileBytes], '\n')+1] + "[the rest of this file is left out]"
 		}
-		if text == "" || diff.Len()+len(text) >= MaxDiffBytes-roomForNames {
+		if text == "" || diff.Len()+len(text) >= maxDiffBytes-roomForNames {
 			others = append(others, change.Path)
 		} else {
 			diff.WriteString(text + "\n")
@@ -71,7 +76,7 @@ TEXT is one or two sentences that stand alone. REASON says what in the changes s
 
 The changes:
 
-%s`, MaxItems, strings.Join(itemTypes(), ", "), diff)
+%s`, maxItems, strings.Join(itemTypes(), ", "), diff)
 }
 
 func itemTypes() []string {

@@ -38,27 +38,30 @@ func NoteBaseline(call *session.Call) {
 		return
 	}
 
-	s := kernel.CheckoutAt(call.Event.Dir)
+	checkout := kernel.CheckoutAt(call.Event.Dir)
 	_, err = kernel.View(call.Ctx, k, func(r *db.Reader) (*db.Agent, error) {
 		return session.RecordingAgent(r, call.Event.Host)
 	})
-	if !call.OK(err) || !s.HasGit || fspath.TooWide(s.Repository.Root) {
+	if !call.OK(err) || !checkout.HasGit || fspath.TooWide(checkout.Repository.Root) {
 		return
 	}
 
-	snapshot, err := worktree.Take(call.Ctx, s.Repository.Root, nil)
+	snapshot, err := worktree.Take(call.Ctx, checkout.Repository.Root, nil)
 	if !call.OK(err) {
 		return
 	}
 
 	snapshot.Mask(call.Secrets)
-	if j, err := journal.Open[baseline](call.Ctx, dir, 0); call.OK(err) {
-		j.State = baseline{s.Repository.Root, call.Event.Host, snapshot}
-		call.OK(j.Close())
+	j, err := journal.Open[baseline](call.Ctx, dir, 0)
+	if !call.OK(err) {
+		return
 	}
+	j.State = baseline{Root: checkout.Repository.Root, Host: call.Event.Host, Snapshot: snapshot}
+	call.OK(j.Close())
 }
 
-// AtSessionEnd leaves all the work to another process. OpenCode tells only when it is idle, so there each turn counts.
+// AtSessionEnd is the step that starts the capture, in another process.
+// OpenCode tells only when it is idle, so there each turn counts.
 func AtSessionEnd(call *session.Call) {
 	over := call.Event.Kind == host.SessionEnd || call.Event.Host == host.OpenCode
 	dir := filepath.Join(baselinesFolder(call.Options.Home), call.State.ID)
@@ -77,7 +80,10 @@ func Session(ctx context.Context, k *kernel.Kernel, sessionID string) (result Re
 
 	result = newResult()
 	command, err := enabledCommand(ctx, k)
-	if err = kernel.FirstError(err, kernel.CheckID("session", sessionID)); err != nil {
+	if err != nil {
+		return result, err
+	}
+	if err := kernel.CheckID("session", sessionID); err != nil {
 		return result, err
 	}
 
@@ -87,21 +93,22 @@ func Session(ctx context.Context, k *kernel.Kernel, sessionID string) (result Re
 		return result, err
 	}
 
-	if err := withJob(ctx, own, func(job waitingDiff) error {
-		return proposeFrom(ctx, k, command, job, &result)
+	if err := withWaitingDiff(ctx, own, func(waiting waitingDiff) error {
+		return proposeFrom(ctx, k, command, waiting, &result)
 	}); err != nil {
 		return result, err
 	}
 
 	retries := 0
-	for _, waiting := range journal.List(waitingFolder(k.Home())) {
-		logError(k, withJob(ctx, waiting.Dir, func(job waitingDiff) error {
-			if job.Attempts == 0 || job.Attempts >= maxAttempts || retries == maxRetries {
+	for _, entry := range journal.List(waitingFolder(k.Home())) {
+		err := withWaitingDiff(ctx, entry.Dir, func(waiting waitingDiff) error {
+			if waiting.Attempts == 0 || waiting.Attempts >= maxAttempts || retries == maxRetries {
 				return errNotTried
 			}
 			retries++
-			return proposeFrom(ctx, k, command, job, &result)
-		}))
+			return proposeFrom(ctx, k, command, waiting, &result)
+		})
+		logError(k, err)
 	}
 
 	if len(result.Invalid) > 0 {
@@ -137,12 +144,12 @@ func queueSession(ctx context.Context, k *kernel.Kernel, sessionID string) (dir 
 
 	if diff := Diff(changes); diff != "" {
 		dir = filepath.Join(waitingFolder(k.Home()), kernel.Digest(began.Root + diff)[:16])
-		job, err := journal.Open[waitingDiff](ctx, dir, 0)
+		waiting, err := journal.Open[waitingDiff](ctx, dir, 0)
 		if err != nil {
 			return "", err
 		}
-		job.State = waitingDiff{Root: began.Root, Diff: diff, Agent: string(began.Host)}
-		if err := job.Close(); err != nil {
+		waiting.State = waitingDiff{Root: began.Root, Diff: diff, Agent: string(began.Host)}
+		if err := waiting.Close(); err != nil {
 			return "", err
 		}
 	}
