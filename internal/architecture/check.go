@@ -88,6 +88,31 @@ func (c Check) Run() *Report {
 		Coverage:          c.Map.Coverage,
 	}
 
+	counts := c.classify(found, old, r)
+	slices.SortStableFunc(r.CandidateBlocking, BySeverity)
+	if r.Mode == Strict && len(r.CandidateBlocking) > 0 {
+		r.Blocking = r.CandidateBlocking
+		r.Status = Failed
+	}
+
+	r.Resolved = old.resolved()
+	r.Summary = Summary{
+		FilesScanned:      c.Map.FileCount,
+		ChangedFiles:      len(changed),
+		Findings:          len(r.New) + len(r.PreExisting),
+		New:               len(r.New),
+		PreExisting:       len(r.PreExisting),
+		Suppressed:        len(r.Suppressed),
+		CandidateBlocking: len(r.CandidateBlocking),
+		Blocking:          len(r.Blocking),
+		Counts:            counts,
+	}
+
+	return r
+}
+
+// classify lists each finding in the report as suppressed, old or new, and counts the old and new by severity.
+func (c Check) classify(found []Finding, old *debt, r *Report) map[Severity]int {
 	counts := map[Severity]int{}
 	excuse := c.Exceptions.Excuser(c.Now)
 	for _, severity := range severities() {
@@ -125,27 +150,7 @@ func (c Check) Run() *Report {
 			r.CandidateBlocking = append(r.CandidateBlocking, f)
 		}
 	}
-
-	slices.SortStableFunc(r.CandidateBlocking, BySeverity)
-	if r.Mode == Strict && len(r.CandidateBlocking) > 0 {
-		r.Blocking = r.CandidateBlocking
-		r.Status = Failed
-	}
-
-	r.Resolved = old.resolved()
-	r.Summary = Summary{
-		FilesScanned:      c.Map.FileCount,
-		ChangedFiles:      len(changed),
-		Findings:          len(r.New) + len(r.PreExisting),
-		New:               len(r.New),
-		PreExisting:       len(r.PreExisting),
-		Suppressed:        len(r.Suppressed),
-		CandidateBlocking: len(r.CandidateBlocking),
-		Blocking:          len(r.Blocking),
-		Counts:            counts,
-	}
-
-	return r
+	return counts
 }
 
 // BySeverity orders findings from the gravest.

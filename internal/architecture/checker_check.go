@@ -27,57 +27,60 @@ type Query struct {
 }
 
 // Check judges the code by the policy, and the change by the contract.
-func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
+func (checker *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
 	check := Check{
-		Contract:   new(g.readContract()),
-		IsTest:     g.scanner.IsTest,
-		Now:        g.options.Clock(),
-		Exceptions: ReadExceptions(g.project.Path(ExceptionsFile)),
+		Contract:   new(checker.readContract()),
+		IsTest:     checker.scanner.IsTest,
+		Now:        checker.options.Clock(),
+		Exceptions: ReadExceptions(checker.project.Path(ExceptionsFile)),
 	}
 
 	if q.Contract != "" {
-		check.Contract = new(ReadContract(g.options.Absolute(q.Contract)))
+		check.Contract = new(ReadContract(checker.options.Absolute(q.Contract)))
 		if check.Contract.Missing {
 			return nil, fault.Invalidf("there is no contract at %s", check.Contract.File)
 		}
 	}
 
-	if err = errors.Join(g.usable(check.Contract.Source), g.usable(check.Exceptions.Source)); err != nil {
+	contractErr := checker.usable(check.Contract.Source)
+	exceptionsErr := checker.usable(check.Exceptions.Source)
+	if err := errors.Join(contractErr, exceptionsErr); err != nil {
 		return nil, err
 	}
-	if check.Baseline, err = g.readBaseline(q.Baseline); err != nil {
+	if check.Baseline, err = checker.readBaseline(q.Baseline); err != nil {
 		return nil, err
 	}
-	if check.Changed, err = g.changed(ctx, q); err != nil {
+	if check.Changed, err = checker.changed(ctx, q); err != nil {
 		return nil, err
 	}
 
-	root := string(g.project)
+	root := string(checker.project)
 	if q.Staged {
 		var remove func()
-		if root, remove, err = g.project.StagedTree(ctx); err != nil {
+		if root, remove, err = checker.project.StagedTree(ctx); err != nil {
 			return nil, err
 		}
 		defer remove()
 	}
 
-	if check.Policy, check.Map, err = g.scan(ctx, root); err != nil {
+	if check.Policy, check.Map, err = checker.scan(ctx, root); err != nil {
 		return nil, err
 	}
 	if check.Policy.Missing {
-		g.notify("There is no policy, so imports are judged only for cycles. `agent-kernel architecture init` proposes one.")
+		checker.notify("There is no policy, so imports are judged only for cycles. `agent-kernel architecture init` proposes one.")
 	}
 	if q.Mode != "" {
 		check.Policy.Mode = q.Mode
 	}
 
 	report := check.Run()
-	g.explain(check, report)
+	checker.explain(check, report)
 	if q.Save {
 		// The verdict must not depend on a folder that can be written.
-		if err := kernel.FirstError(g.project.SaveGenerated(MapFile, check.Map.Published()),
-			g.project.SaveGenerated(ReportFile, report)); err != nil {
-			g.notify("The report was not saved: " + err.Error())
+		mapErr := checker.project.SaveGenerated(MapFile, check.Map.Published())
+		reportErr := checker.project.SaveGenerated(ReportFile, report)
+		if err := kernel.FirstError(mapErr, reportErr); err != nil {
+			checker.notify("The report was not saved: " + err.Error())
 		}
 	}
 
@@ -85,76 +88,76 @@ func (g *Checker) Check(ctx context.Context, q Query) (_ *Report, err error) {
 }
 
 // explain gives the reasons why findings may be new although the code is not.
-func (g *Checker) explain(check Check, report *Report) {
+func (checker *Checker) explain(check Check, report *Report) {
 	if len(report.New) == 0 {
 		return
 	}
 	if check.Baseline != nil && !check.Baseline.AllImports {
-		g.notify(partialBaseline)
+		checker.notify(partialBaseline)
 	}
 
 	for _, e := range check.Exceptions.List {
-		// Before all time, every exception is in force.
+		// Judged by a date long past, the exception shows what it would excuse if it had not expired.
 		excuse := Exceptions{List: []Exception{e}}.Excuser(check.Now.AddDate(-3000, 0, 0))
 		if e.Expired(check.Now) && slices.ContainsFunc(report.New, func(f Finding) bool {
 			_, excused := excuse(f)
 			return excused
 		}) {
-			g.notify(fmt.Sprintf("The exception %s of %s expired on %s.", e.ID, e.Owner, e.ExpiresAt))
+			checker.notify(fmt.Sprintf("The exception %s of %s expired on %s.", e.ID, e.Owner, e.ExpiresAt))
 		}
 	}
 }
 
-func (g *Checker) changed(ctx context.Context, q Query) ([]string, error) {
+func (checker *Checker) changed(ctx context.Context, q Query) ([]string, error) {
 	switch {
 	case len(q.Files) > 0:
-		return g.here.Paths(q.Files), nil
-	case !g.git && (q.Staged || q.Base != ""):
-		return nil, fault.Invalidf("%s is not a git repository: name the changed files with --files", g.project)
-	case !g.git:
-		if g.readContract().Status == Active {
-			g.notify("Without git, no file is known to have changed. Name them with --files.")
+		return checker.here.Paths(q.Files), nil
+	case !checker.git && (q.Staged || q.Base != ""):
+		return nil, fault.Invalidf("%s is not a git repository: name the changed files with --files", checker.project)
+	case !checker.git:
+		if checker.readContract().Status == Active {
+			checker.notify("Without git, no file is known to have changed. Name them with --files.")
 		}
 		return nil, nil
 	case q.Staged:
-		return g.project.Staged(ctx)
+		return checker.project.Staged(ctx)
 	}
-	return g.project.Changed(ctx, q.Base)
+	return checker.project.Changed(ctx, q.Base)
 }
 
 // readBaseline returns nil if the project has none. A file that is named must be there.
-func (g *Checker) readBaseline(file string) (*Baseline, error) {
+func (checker *Checker) readBaseline(file string) (*Baseline, error) {
 	if file == "" {
-		return ReadBaseline(g.project.Path(BaselineFile))
+		return ReadBaseline(checker.project.Path(BaselineFile))
 	}
-	b, err := ReadBaseline(g.options.Absolute(file))
+	b, err := ReadBaseline(checker.options.Absolute(file))
 	if b == nil && err == nil {
-		err = fault.Invalidf("there is no baseline at %s", g.options.Absolute(file))
+		err = fault.Invalidf("there is no baseline at %s", checker.options.Absolute(file))
 	}
 	return b, err
 }
 
 // Baseline accepts the code as it is, so that only later findings are new.
-func (g *Checker) Baseline(ctx context.Context) (*Baseline, error) {
-	p, m, err := g.scan(ctx, string(g.project))
+func (checker *Checker) Baseline(ctx context.Context) (*Baseline, error) {
+	p, m, err := checker.scan(ctx, string(checker.project))
 	if err != nil {
 		return nil, err
 	}
-	b := NewBaseline(m, p, g.options.Clock())
-	return b, g.project.Save(BaselineFile, b)
+	b := NewBaseline(m, p, checker.options.Clock())
+	return b, checker.project.Save(BaselineFile, b)
 }
 
 // Diff compares the code with a baseline, by default the project's.
-func (g *Checker) Diff(ctx context.Context, baseline string) (Diff, error) {
-	b, err := g.readBaseline(baseline)
+func (checker *Checker) Diff(ctx context.Context, baseline string) (Diff, error) {
+	b, err := checker.readBaseline(baseline)
 	if err != nil {
 		return Diff{}, err
 	}
 	if b == nil {
-		g.notify("There is no baseline, so everything counts as added. `agent-kernel architecture baseline` records one.")
+		checker.notify("There is no baseline, so everything counts as added. `agent-kernel architecture baseline` records one.")
 	}
 
-	_, m, err := g.scan(ctx, string(g.project))
+	_, m, err := checker.scan(ctx, string(checker.project))
 	if err != nil {
 		return Diff{}, err
 	}

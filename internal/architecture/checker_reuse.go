@@ -25,12 +25,17 @@ type Reusable struct {
 }
 
 // What is left of the score of code that is less fit to be reused, and of a file beside the declarations in it.
-const testWeight, privateWeight, valueWeight, moduleWeight = .4, .85, .7, .6
+const (
+	testWeight    = .4
+	privateWeight = .85
+	valueWeight   = .7
+	moduleWeight  = .6
+)
 
 // Reuse finds functions, types and modules by their names, signatures and doc comments. The store gives the user's
 // synonyms.
-func (g *Checker) Reuse(ctx context.Context, k *kernel.Kernel, query string, limit int) ([]Reusable, error) {
-	p, m, err := g.scan(ctx, string(g.project))
+func (checker *Checker) Reuse(ctx context.Context, k *kernel.Kernel, query string, limit int) ([]Reusable, error) {
+	p, m, err := checker.scan(ctx, string(checker.project))
 	if err != nil {
 		return nil, err
 	}
@@ -44,26 +49,14 @@ func (g *Checker) Reuse(ctx context.Context, k *kernel.Kernel, query string, lim
 			found.Layer = new(string(n.Layer))
 		}
 
-		for _, found.Declaration = range withModule(n.Declarations, stem) {
-			item := search.Item{
+		for _, declaration := range withModule(n.Declarations, stem) {
+			found.Declaration = declaration
+			items = append(items, search.Item{
 				Name:   found.Name,
 				Text:   strings.Join([]string{found.Parent, found.Signature, found.Doc, stem}, "\n"),
-				Weight: 1,
-			}
-			if n.Test {
-				item.Weight *= testWeight
-			}
-			if found.Kind == "constant" || found.Kind == "variable" {
-				item.Weight *= valueWeight
-			}
-
-			if found.Kind == "module" {
-				item.Weight *= moduleWeight
-			} else if !found.Exported {
-				item.Weight *= privateWeight
-			}
+				Weight: reuseWeight(declaration, n.Test),
+			})
 			candidates = append(candidates, found)
-			items = append(items, item)
 		}
 	}
 
@@ -79,6 +72,24 @@ func (g *Checker) Reuse(ctx context.Context, k *kernel.Kernel, query string, lim
 	}
 
 	return best, err
+}
+
+// reuseWeight is the share of its score that a declaration keeps.
+func reuseWeight(d graph.Declaration, inTest bool) float64 {
+	weight := 1.0
+	if inTest {
+		weight *= testWeight
+	}
+	if d.Kind == "constant" || d.Kind == "variable" {
+		weight *= valueWeight
+	}
+
+	if d.Kind == "module" {
+		weight *= moduleWeight
+	} else if !d.Exported {
+		weight *= privateWeight
+	}
+	return weight
 }
 
 // withModule adds the file itself to its declarations.

@@ -12,7 +12,7 @@ import (
 
 const reviseContract = "ask the contract's owner to revise it with `agent-kernel architecture contract init`."
 
-// judgeable leaves out the guardian's own files, which the guard protects.
+// judgeable leaves out the architecture files, which the guard protects.
 func judgeable(files []string) []string {
 	return sortedSet(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return file == "" || strings.HasPrefix(file, Folder+"/")

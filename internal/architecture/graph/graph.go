@@ -1,4 +1,4 @@
-// Package graph holds the import graph of a project, which package codegraph reads and package architecture judges.
+// Package graph holds the import graph of a project, which package scan reads and package architecture judges.
 // The hook links it, so it has only types.
 //
 // Paths count from the project's root and have forward slashes; lines count from 1.

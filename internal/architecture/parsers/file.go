@@ -169,7 +169,7 @@ func (f *file) offsetsOf(words ...string) (offsets []int) {
 				break
 			}
 			offsets = append(offsets, from+at)
-			from = from + at + len(word)
+			from += at + len(word)
 		}
 	}
 

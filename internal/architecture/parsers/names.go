@@ -53,7 +53,7 @@ func (f *file) noteMentions(pattern *regexp.Regexp, statements ...string) {
 	})
 }
 
-// dotted spells a qualified name as codegraph compares it.
+// dotted spells a qualified name as package scan compares it.
 func dotted(name string) string {
 	return strings.Trim(strings.ReplaceAll(strings.ReplaceAll(name, `\`, "."), "`", ""), ".")
 }

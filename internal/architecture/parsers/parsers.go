@@ -9,7 +9,7 @@ import (
 	"agent-kernel/internal/architecture/scan"
 )
 
-// version must be raised with any change to what a parser returns, or to codegraph.Source.
+// version must be raised with any change to what a parser returns, or to scan.Source.
 const version = "6"
 
 // New returns the parser for every language. It costs nothing until it is used.

@@ -282,7 +282,9 @@ func (r rustReader) useTree(at node, imported scan.Import, words []string) {
 		case i > 0 && words[i-1] == "as":
 			alias = word
 		case word == "self" && len(path) > 0:
-			path, leaf, alias = append(path, word), true, path[len(path)-1]
+			alias = path[len(path)-1]
+			path = append(path, word)
+			leaf = true
 		default:
 			path = append(path, word)
 			leaf = true

@@ -11,7 +11,7 @@ import (
 // workerVariable tells a program that a scan has started it as a worker.
 const workerVariable = "AGENT_KERNEL_PARSER_WORKER"
 
-// Worker starts this program again, for codegraph.Options. Its main function must begin with ServeIfWorker.
+// Worker starts this program again, for scan.Options. Its main function must begin with ServeIfWorker.
 func Worker(ctx context.Context) *exec.Cmd {
 	program, _ := os.Executable() // without one the command does not start, and the scan parses for itself
 	command := exec.CommandContext(ctx, program)

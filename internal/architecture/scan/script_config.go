@@ -67,7 +67,9 @@ func (r *scriptResolver) inherit(c *tsConfig, file string, seen map[string]bool)
 	}
 	c.baseURL, c.outDir, c.rootDir = place("baseUrl", c.baseURL), place("outDir", c.outDir), place("rootDir", c.rootDir)
 	c.rootDirs = places(member(options, "rootDirs"), c.rootDirs)
-	c.files, c.include, c.exclude = places(member(content, "files"), c.files), places(member(content, "include"), c.include), places(member(content, "exclude"), c.exclude)
+	c.files = places(member(content, "files"), c.files)
+	c.include = places(member(content, "include"), c.include)
+	c.exclude = places(member(content, "exclude"), c.exclude)
 	if paths, found := options.Get("paths"); found {
 		c.paths = paths
 		c.pathsBase = path.Dir(file)

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"agent-kernel/internal/file/jsonfile"
+	"agent-kernel/internal/text/visible"
 )
 
 // npmPackage is a package.json file.
@@ -83,7 +84,7 @@ func (r *scriptResolver) workspaceGlobs(file string) (globs []string) {
 	}
 	text, _ := r.manifest(file)
 	if err := yaml.Unmarshal(text, &workspace); err != nil {
-		r.problem(file, 0, strings.Join(strings.Fields(err.Error()), " ")) // it names the line
+		r.problem(file, 0, visible.Flat(err.Error())) // it names the line
 	}
 	return workspace.Packages
 }
