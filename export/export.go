@@ -111,26 +111,31 @@ func run(
 	}
 
 	return e.report, store.Update(context.WithoutCancel(ctx), func(tx *db.Tx) error {
-		source, err := tx.AddSource(identity)
-		if err != nil {
-			return err
+		return e.saveSynced(tx, identity)
+	})
+}
+
+// saveSynced remembers the versions that the destination now holds, so that an import knows them.
+func (e *exporter) saveSynced(tx *db.Tx, identity string) error {
+	source, err := tx.AddSource(identity)
+	if err != nil {
+		return err
+	}
+
+	return tx.Bulk(func() error {
+		for i := range e.synced {
+			e.synced[i].Source = source
+		}
+		if e.source == 0 {
+			return tx.AddSynced(e.synced...)
 		}
 
-		return tx.Bulk(func() error {
-			for i := range e.synced {
-				e.synced[i].Source = source
+		for _, version := range e.synced {
+			if err := tx.PutSynced(version); err != nil {
+				return err
 			}
-			if e.source == 0 {
-				return tx.AddSynced(e.synced...)
-			}
-
-			for _, version := range e.synced {
-				if err := tx.PutSynced(version); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		}
+		return nil
 	})
 }
 

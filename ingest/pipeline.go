@@ -160,7 +160,7 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 			b = &batch{jobs: make([]job, 0, batchJobs), ready: make(chan struct{})}
 		}
 		b.jobs = append(b.jobs, j)
-		b.bytes = b.bytes + int64(j.Bytes)
+		b.bytes += int64(j.Bytes)
 	}
 
 	push := func(j job) error {
@@ -263,7 +263,7 @@ func (im *importer) applyAll(b *batch) (err error) {
 		// put in ahead of the first. So edits wait for the unchanged entries.
 		if j.changed && j.fault == nil {
 			im.waiting = append(im.waiting, *j)
-			im.waitingBytes = im.waitingBytes + j.Bytes
+			im.waitingBytes += j.Bytes
 		} else if err := im.apply(j); err != nil {
 			return err
 		}
@@ -296,7 +296,7 @@ func (im *importer) applyWaiting() error {
 
 func (im *importer) apply(j *job) error {
 	if j.Kind == db.KindObservation && j.Place != im.lastSession {
-		im.observedSessions = im.observedSessions + 1
+		im.observedSessions++
 		im.lastSession = j.Place
 	}
 

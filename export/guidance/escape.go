@@ -45,8 +45,6 @@ func withoutHome(text, home string) string {
 	}
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
 // withoutComments escapes what would open or close an HTML comment. Our markers are
 // comments, and Claude drops everything inside one.
 func withoutComments(text string) string {

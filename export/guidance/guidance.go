@@ -169,7 +169,7 @@ func (s Source) item(m *db.Memory) string {
 		return ""
 	}
 	if len(m.Files) > 0 {
-		text = "For `" + oneLine(s.plain(strings.Join(m.Files, "`, `"))) + "`: " + text
+		text = "For `" + visible.Flat(s.plain(strings.Join(m.Files, "`, `"))) + "`: " + text
 	}
 
 	var item strings.Builder

@@ -8,6 +8,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/file/userfile"
 	"agent-kernel/internal/text/markdown"
+	"agent-kernel/internal/text/visible"
 )
 
 const (
@@ -36,7 +37,7 @@ func (s Source) skillFile(name string, skill *db.Skill) Skill {
 	if len(skill.Triggers) > 0 {
 		description += " Use it for: " + strings.Join(skill.Triggers, ", ") + "."
 	}
-	runes := []rune(oneLine(s.plain(description)))
+	runes := []rune(visible.Flat(s.plain(description)))
 	file := Skill{Name: name, Description: string(runes[:min(len(runes), maxSkillDescription)])}
 
 	// The skill's own front matter stays, except that hosts want the name to be the folder's.
@@ -53,7 +54,7 @@ func (s Source) skillFile(name string, skill *db.Skill) Skill {
 
 	file.Body = strings.TrimSpace(body)
 	if file.Body == "" {
-		file.Body = inert("# " + oneLine(s.plain(cmp.Or(skill.Title, name))) + "\n\n" + file.Description)
+		file.Body = inert("# " + visible.Flat(s.plain(cmp.Or(skill.Title, name))) + "\n\n" + file.Description)
 	} else if userfile.MarkdownBlock().HoldsMarker(file.Body) {
 		file.Body = withoutComments(file.Body)
 	}

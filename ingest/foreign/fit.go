@@ -38,7 +38,7 @@ func (im *importer) redactItem(item *Item) (secrets int, skip string) {
 	for _, text := range append(lists.Pointers(item.Tags, item.Files), &item.Title, &item.Text, &item.Detail) {
 		redacted, rules := redact.StorableWith(im.secrets, *text)
 		*text = strings.TrimSpace(redacted)
-		secrets = secrets + len(rules)
+		secrets += len(rules)
 	}
 
 	for _, text := range append(lists.Pointers(item.Formerly), &item.Context) {
@@ -117,7 +117,10 @@ func (im *importer) fit(item Item) []Item {
 // partsOf cuts a text into statements, of which the later ones start with a context, or else with the text's first
 // words. It returns nil if that takes too many.
 func partsOf(text, context string) []string {
-	const subjectLength, contextLength = 80, 700
+	const (
+		subjectLength = 80
+		contextLength = 700
+	)
 	if utf8.RuneCountInString(text) <= memory.MaxProposalText {
 		return []string{text}
 	}

@@ -1,5 +1,5 @@
 // Package cli is the command line. Each command parses its arguments, calls one
-// use case of package kernel and prints the result.
+// use case of a feature and prints the result.
 //
 // Results go to standard output, and notices and progress to standard error.
 // An error names its cause and the next step. Start at commands.
@@ -18,7 +18,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"time"
 
 	urfave "github.com/urfave/cli/v2"
@@ -80,16 +79,13 @@ func runTree(ctx context.Context, options Options, root *command) int {
 	return exitError
 }
 
-func (c *call) execute() (err error) {
-	defer func() {
-		// Go's own exit code for a panic is 2, which hosts would read as a verdict.
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error, please report it: %v\n%s", cause, debug.Stack())
-		}
-	}()
+// execute runs the command. Go's own exit code for a panic is 2, which hosts would read as a verdict.
+func (c *call) execute() error { return fault.RecoverPanic(c.dispatchAndFlush) }
+
+func (c *call) dispatchAndFlush() error {
 	defer c.closeStore()
 
-	err = c.dispatch()
+	err := c.dispatch()
 	if failed := c.stdout.Flush(); err == nil && failed != nil {
 		return fmt.Errorf("write the output: %w", failed)
 	}

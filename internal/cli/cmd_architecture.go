@@ -35,8 +35,8 @@ func architectureCommand() *command {
 					summary:  "Say which keys of the policy are missing or wrong",
 					examples: []string{"architecture policy validate"},
 				},
-					func(c *call, g *architecture.Checker) error {
-						v := g.ValidatePolicy()
+					func(c *call, checker *architecture.Checker) error {
+						v := checker.ValidatePolicy()
 						return c.concludeValidation(v, v.OK, "the policy")
 					})},
 			},
@@ -45,8 +45,8 @@ func architectureCommand() *command {
 				summary:  "Validate the policy, the contract, the exceptions and the baseline",
 				examples: []string{"architecture doctor"},
 			},
-				func(c *call, g *architecture.Checker) error {
-					health := g.Doctor()
+				func(c *call, checker *architecture.Checker) error {
+					health := checker.Doctor()
 					return c.concludeValidation(health, health.OK, "the set-up")
 				}),
 		},
@@ -56,23 +56,23 @@ func architectureCommand() *command {
 // inProject completes a command that takes a project's folder as its argument or as --project.
 func inProject(cmd *command, run func(*call, *architecture.Checker) error) *command {
 	cmd.args = "[FOLDER]"
-	cmd.flags = append(cmd.flags, guardianProjectFlag())
+	cmd.flags = append(cmd.flags, architectureProjectFlag())
 	cmd.run = func(c *call) error {
-		g, err := c.guardian(c.arg(0))
+		checker, err := c.architectureChecker(c.arg(0))
 		if err != nil {
 			return err
 		}
-		return run(c, g)
+		return run(c, checker)
 	}
 
 	return cmd
 }
 
-func guardianProjectFlag() urfave.Flag {
+func architectureProjectFlag() urfave.Flag {
 	return textFlag("project", "the project at `DIR`, instead of the current one")
 }
 
-func (c *call) guardian(folder string) (*architecture.Checker, error) {
+func (c *call) architectureChecker(folder string) (*architecture.Checker, error) {
 	options, err := c.kernelOptions()
 	if err != nil {
 		return nil, err
@@ -101,8 +101,8 @@ func architectureInitCommand() *command {
 		about:    "Each layer may import what it imports today. The policy starts in review mode.",
 		examples: []string{"architecture init", "architecture init --force --dry-run"},
 		flags:    []urfave.Flag{switchFlag("force", "replace the policy that is there"), dryRunFlag()},
-	}, func(c *call, g *architecture.Checker) error {
-		setup, err := g.Init(c.ctx, c.flags.Bool("force"), c.flags.Bool("dry-run"))
+	}, func(c *call, checker *architecture.Checker) error {
+		setup, err := checker.Init(c.ctx, c.flags.Bool("force"), c.flags.Bool("dry-run"))
 		return presentJSON(c, setup, err, func(s architecture.Setup) {
 			for _, l := range s.Policy.Layers {
 				c.printf("%s (%s) may import: %s\n", l.Name, strings.Join(l.Include, ", "),
@@ -124,8 +124,8 @@ func discoverCommand() *command {
 		summary:  "Map the files and their imports",
 		examples: []string{"architecture discover --no-write --json"},
 		flags:    []urfave.Flag{switchFlag("no-write", "do not save "+architecture.MapFile)},
-	}, func(c *call, g *architecture.Checker) error {
-		m, err := g.Discover(c.ctx, !c.flags.Bool("no-write"))
+	}, func(c *call, checker *architecture.Checker) error {
+		m, err := checker.Discover(c.ctx, !c.flags.Bool("no-write"))
 		return presentJSON(c, m, err, func(m *architecture.Map) {
 			c.printf("Files: %d\nImports within the project: %d\nExternal packages: %d\nUnresolved imports: %d\nCycles: %d\nSkipped: %d\n",
 				m.FileCount, len(m.Edges)+len(m.ConditionalEdges), len(m.ExternalPackages), len(m.Unresolved),
@@ -139,8 +139,8 @@ func baselineCommand() *command {
 		name:     "baseline",
 		summary:  "Accept today's findings, so that only new ones fail a check",
 		examples: []string{"architecture baseline"},
-	}, func(c *call, g *architecture.Checker) error {
-		b, err := g.Baseline(c.ctx)
+	}, func(c *call, checker *architecture.Checker) error {
+		b, err := checker.Baseline(c.ctx)
 		return presentJSON(c, b, err, func(b *architecture.Baseline) {
 			c.printf("Findings accepted in %s/%s: %d\n", architecture.Folder, architecture.BaselineFile,
 				len(b.FindingFingerprints))
@@ -156,8 +156,8 @@ func architectureDiffCommand() *command {
 	return inProject(&command{
 		name: "diff", summary: "List the files, imports, packages and cycles that differ from the baseline",
 		examples: []string{"architecture diff"}, flags: []urfave.Flag{baselineFlag()},
-	}, func(c *call, g *architecture.Checker) error {
-		diff, err := g.Diff(c.ctx, c.flags.String("baseline"))
+	}, func(c *call, checker *architecture.Checker) error {
+		diff, err := checker.Diff(c.ctx, c.flags.String("baseline"))
 		return presentJSON(c, diff, err, nil)
 	})
 }
@@ -184,7 +184,7 @@ func graphCommand() *command {
 			choiceFlag("by", "what a `BOX` is, by default the first", []string{"layer", "folder"}),
 			numberFlag("depth", "draw the folders `N` levels down, instead of the project's main ones"),
 		},
-	}, func(c *call, g *architecture.Checker) error {
+	}, func(c *call, checker *architecture.Checker) error {
 		format, badFormat := c.chosen("format")
 		by, badBy := c.chosen("by")
 		depth, badDepth := c.positive("depth")
@@ -192,7 +192,7 @@ func graphCommand() *command {
 			return err
 		}
 
-		drawing, err := g.Draw(c.ctx, by == "folder" || depth > 0, depth)
+		drawing, err := checker.Draw(c.ctx, by == "folder" || depth > 0, depth)
 		if format == "json" {
 			return presentJSON(c, drawing, err, nil)
 		}
@@ -213,7 +213,7 @@ func reuseCommand() *command {
 		args:     "[QUERY] [FOLDER]",
 		summary:  "Find the functions, types and modules that may do a job already",
 		examples: []string{`architecture reuse "validate customer email" --limit 5`},
-		flags: []urfave.Flag{textFlag("query", "the `QUERY`; - reads standard input"), guardianProjectFlag(),
+		flags: []urfave.Flag{textFlag("query", "the `QUERY`; - reads standard input"), architectureProjectFlag(),
 			numberFlag("limit", fmt.Sprintf("at most `N` results, by default %d", search.DefaultLimit))},
 		run: runReuse,
 	}
@@ -231,7 +231,7 @@ func runReuse(c *call) error {
 	}
 
 	limit, badLimit := c.positive("limit")
-	g, err := c.guardian(folder)
+	checker, err := c.architectureChecker(folder)
 	if err = cmp.Or(badLimit, err); err != nil {
 		return err
 	}
@@ -241,7 +241,7 @@ func runReuse(c *call) error {
 		return err
 	}
 
-	found, err := g.Reuse(c.ctx, k, query, limit)
+	found, err := checker.Reuse(c.ctx, k, query, limit)
 	return presentJSON(c, found, err, func(found []architecture.Reusable) {
 		for _, r := range found {
 			c.printf("%.2f  %s:%d  %s\n", r.Score, r.File, r.Line,

@@ -33,7 +33,7 @@ func architectureCheckCommand() *command {
 	}, runArchitectureCheck)
 }
 
-func runArchitectureCheck(c *call, g *architecture.Checker) error {
+func runArchitectureCheck(c *call, checker *architecture.Checker) error {
 	q := architecture.Query{
 		Files:    c.list("files"),
 		Base:     c.flags.String("base"),
@@ -57,7 +57,7 @@ func runArchitectureCheck(c *call, g *architecture.Checker) error {
 		q.Mode = architecture.Review
 	}
 
-	report, err := g.Check(c.ctx, q)
+	report, err := checker.Check(c.ctx, q)
 	switch {
 	case err != nil:
 	case format == "sarif":

@@ -37,8 +37,8 @@ func contractCommand() *command {
 				summary:  "Print the contract",
 				examples: []string{"architecture contract show"},
 			},
-				func(c *call, g *architecture.Checker) error {
-					contract, err := g.Contract()
+				func(c *call, checker *architecture.Checker) error {
+					contract, err := checker.Contract()
 					return presentJSON(c, struct {
 						architecture.Contract
 						File string `json:"file"`
@@ -49,8 +49,8 @@ func contractCommand() *command {
 				summary:  "Say which keys of the contract are missing or wrong",
 				examples: []string{"architecture contract validate"},
 			},
-				func(c *call, g *architecture.Checker) error {
-					v := g.ValidateContract()
+				func(c *call, checker *architecture.Checker) error {
+					v := checker.ValidateContract()
 					return c.concludeValidation(v, v.OK, "the contract")
 				}),
 			inProject(&command{
@@ -58,15 +58,15 @@ func contractCommand() *command {
 				summary:  "End the contract",
 				examples: []string{"architecture contract close"},
 			},
-				func(c *call, g *architecture.Checker) error {
-					contract, err := g.CloseContract()
+				func(c *call, checker *architecture.Checker) error {
+					contract, err := checker.CloseContract()
 					return presentJSON(c, contract, err, nil)
 				}),
 		},
 	}
 }
 
-func startContract(c *call, g *architecture.Checker) error {
+func startContract(c *call, checker *architecture.Checker) error {
 	status, badStatus := c.chosen("status")
 	maxFiles, badCount := c.positive("max-files")
 	if err := cmp.Or(badStatus, badCount); err != nil {
@@ -79,7 +79,7 @@ func startContract(c *call, g *architecture.Checker) error {
 		}
 	}
 
-	contract, err := g.StartContract(architecture.Contract{
+	contract, err := checker.StartContract(architecture.Contract{
 		Task:                   c.flags.String("task"),
 		Owner:                  c.flags.String("owner"),
 		Status:                 architecture.Status(status),
@@ -132,8 +132,8 @@ func exceptionCommand() *command {
 				summary:  "List the exceptions",
 				examples: []string{"architecture exception list"},
 			},
-				func(c *call, g *architecture.Checker) error {
-					all, err := g.Exceptions()
+				func(c *call, checker *architecture.Checker) error {
+					all, err := checker.Exceptions()
 					return presentJSON(c, all, err, nil)
 				}),
 			{
@@ -144,7 +144,7 @@ func exceptionCommand() *command {
 				examples: []string{"architecture exception revoke --id 3f9a1c"},
 				flags: []urfave.Flag{
 					textFlag("id", "the exception's `ID`, or a unique part of it"),
-					guardianProjectFlag(),
+					architectureProjectFlag(),
 				},
 				run: revokeException,
 			},
@@ -152,7 +152,7 @@ func exceptionCommand() *command {
 	}
 }
 
-func addException(c *call, g *architecture.Checker) error {
+func addException(c *call, checker *architecture.Checker) error {
 	text := func(name string) string { return strings.TrimSpace(c.flags.String(name)) }
 	if text("rule")+text("fingerprint") == "" {
 		return c.command.misuse("give --rule or --fingerprint")
@@ -161,7 +161,7 @@ func addException(c *call, g *architecture.Checker) error {
 		return err
 	}
 
-	e, err := g.AddException(architecture.ExceptionRequest{
+	e, err := checker.AddException(architecture.ExceptionRequest{
 		ID:          text("id"),
 		RuleID:      text("rule"),
 		Fingerprint: text("fingerprint"),
@@ -186,10 +186,10 @@ func revokeException(c *call) error {
 		return c.command.misuse("give one ID")
 	}
 
-	g, err := c.guardian(folder)
+	checker, err := c.architectureChecker(folder)
 	if err != nil {
 		return err
 	}
-	e, err := g.RevokeException(id)
+	e, err := checker.RevokeException(id)
 	return presentJSON(c, e, err, nil)
 }

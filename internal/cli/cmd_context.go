@@ -136,7 +136,9 @@ func (c *call) contextReport(home, query string, b recall.Briefing) contextRepor
 	if c.command.name == "context" {
 		sections["approvedRules"], sections["guardWarnings"] = b.Rules, []recall.Hit{}
 	} else {
-		sections["approvedMemory"], sections["guardPolicies"], sections["sessionObservations"] = b.Rules, []recall.Hit{}, []recall.Hit{}
+		sections["approvedMemory"] = b.Rules
+		sections["guardPolicies"] = []recall.Hit{}
+		sections["sessionObservations"] = []recall.Hit{}
 	}
 
 	counts := map[string]int{}

@@ -213,8 +213,8 @@ func restoreMemory(c *call) error {
 }
 
 func (c *call) showHistory(h memory.History) {
-	show := func(m *db.Memory, fate string) {
-		c.printf("Version %d: %s%s%s", m.Version, statementHeading(&m.Statement, fate), detail("", m.Text),
+	show := func(m *db.Memory, standing string) {
+		c.printf("Version %d: %s%s%s", m.Version, statementHeading(&m.Statement, standing), detail("", m.Text),
 			statementLabels(&m.Statement))
 	}
 	for _, revision := range h.Versions {

@@ -61,7 +61,7 @@ func importNotes(result ingest.ImportResult) (notes []string) {
 			note += "; the file's version is kept as " + conflict.KeptAs
 		}
 		notes = append(notes, note+".")
-		shown = shown + 1
+		shown++
 	}
 
 	if more := result.Conflicted - shown; more > 0 {

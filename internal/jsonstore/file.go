@@ -216,7 +216,7 @@ func (f *fileReader) member(like recordjson.Item, section, key string, kind json
 		return f.wrapper(like, "")
 	}
 
-	f.lists = f.lists + 1
+	f.lists++
 	f.buckets = f.buckets || name == "memories"
 	return f.wrapper(like, name)
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/file/fspath"
 )
 
 // Places in a store folder, with forward slashes.
@@ -95,14 +96,7 @@ func Identity(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved, nil
-	} else if parent := filepath.Dir(path); parent != path {
-		parent, err = Identity(parent)
-		return filepath.Join(parent, filepath.Base(path)), err
-	}
-	return path, nil
+	return fspath.Real(path), nil
 }
 
 // Holds reports, with a few system calls, whether a folder may hold a JSON store.

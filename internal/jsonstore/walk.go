@@ -208,7 +208,7 @@ func (w *walker) attachBody(e *Entry) error {
 	e.Value = e.Value.Without("body")
 	e.Value.Items = append(e.Value.Items, jsonfile.Text(strings.ToValidUTF8(string(body), "\uFFFD")).Named("body"))
 	e.BodyFile = path
-	e.Bytes = e.Bytes + len(body)
+	e.Bytes += len(body)
 	return nil
 }
 

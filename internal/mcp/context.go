@@ -6,6 +6,7 @@ import (
 	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
+	"agent-kernel/internal/text/visible"
 	"agent-kernel/search"
 )
 
@@ -75,9 +76,9 @@ func getContext(c *call, a contextArguments) (any, error) {
 		result := contextResult{
 			Version:     c.version,
 			ProjectID:   orNull(b.ProjectID),
-			SessionID:   orNull(clip(a.SessionID, 200)),
+			SessionID:   orNull(visible.Clip(a.SessionID, 200)),
 			ProjectRoot: b.Root,
-			Query:       clip(a.Query, 200),
+			Query:       visible.Clip(a.Query, 200),
 			Files:       clipAll(b.Files, 30, 200),
 			Budget:      b.Budget,
 			BudgetUsed:  b.Tokens,

@@ -29,8 +29,8 @@ type excerpt struct {
 
 func excerptOf(e *db.Episode, start, end int) excerpt {
 	x := excerpt{Episode: *e, Partial: end-start < len(e.Text)}
-	x.Title = clip(e.Title, 300)
-	x.Summary = clip(e.Summary, 1000)
+	x.Title = visible.Clip(e.Title, 300)
+	x.Summary = visible.Clip(e.Summary, 1000)
 	x.Text = e.Text[start:end]
 	x.Tags = clipAll(e.Tags, 20, 100)
 	x.Files = clipAll(e.Files, 20, 200)
@@ -80,7 +80,10 @@ func searchEpisodes(c *call, a episodeQuery) (any, error) {
 
 // around returns the stretch of text that holds a snippet and what follows it, which is often the answer.
 func around(text, snippet string) (start, end int) {
-	const before, length = 200, 1000
+	const (
+		before = 200
+		length = 1000
+	)
 	// The snippet's spacing differs from the text's, so look for the most words that are spelled alike.
 	for words := strings.Fields(strings.Trim(snippet, "… ")); len(words) > 0 && len(text) > length; words = words[:len(words)/2] {
 		if at := strings.Index(text, strings.Join(words, " ")); at >= 0 {

@@ -10,6 +10,7 @@ import (
 	"agent-kernel/internal/failure"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
+	"agent-kernel/internal/text/visible"
 	"agent-kernel/search"
 )
 
@@ -87,17 +88,17 @@ func lessonOf(l *db.Lesson) lesson {
 	return lesson{
 		ID:             l.ID,
 		Status:         l.Status,
-		ErrorSignature: clip(l.ErrorSignature, 300),
-		Error:          clip(db.Headline(l), 300),
+		ErrorSignature: visible.Clip(l.ErrorSignature, 300),
+		Error:          visible.Clip(db.Headline(l), 300),
 		FailureType:    l.FailureType,
 		Occurrences:    max(l.Occurrences, 1),
 		ProjectID:      orNull(cmp.Or(l.ProjectID, l.Project)),
 		AgentID:        orNull(l.Agent),
-		Command:        clip(l.Evidence.Command, 600),
+		Command:        visible.Clip(l.Evidence.Command, 600),
 		Files:          clipAll(slices.Compact(slices.Sorted(slices.Values(db.NamedFiles(l)))), 10, 200),
-		RootCause:      clip(l.RootCause, 1200),
+		RootCause:      visible.Clip(l.RootCause, 1200),
 		FixRecipe:      clipAll(l.FixRecipe, 8, 1000),
-		PreventionRule: clip(l.PreventionRule, 1200),
+		PreventionRule: visible.Clip(l.PreventionRule, 1200),
 		UpdatedAt:      cmp.Or(l.UpdatedAt, l.LastSeenAt),
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/memory"
 	"agent-kernel/internal/recall"
+	"agent-kernel/internal/text/visible"
 )
 
 const maxRecords = 50
@@ -40,8 +41,8 @@ func statementOf(s *db.Statement) statement {
 		Scope:     s.Scope,
 		Level:     s.Level,
 		Status:    s.Status,
-		Text:      clip(s.Text, 4*memory.MaxMemoryText),
-		Reason:    clip(s.Reason, 1000),
+		Text:      visible.Clip(s.Text, 4*memory.MaxMemoryText),
+		Reason:    visible.Clip(s.Reason, 1000),
 		Targets:   clipAll(s.Targets, 10, 100),
 		Tags:      clipAll(s.Tags, 20, 100),
 		Files:     clipAll(s.Files, 20, 200),
@@ -128,7 +129,7 @@ func proposeMemory(c *call, a proposal) (any, error) {
 		next = "agent-kernel approve " + s.ID + " --publish"
 	}
 	for i := range saved.Similar {
-		saved.Similar[i].Text = clip(saved.Similar[i].Text, 500)
+		saved.Similar[i].Text = visible.Clip(saved.Similar[i].Text, 500)
 	}
 
 	return struct {

@@ -15,7 +15,10 @@ import (
 const maxListed = 200
 
 func (s *server) addResources(protocol *sdk.Server) {
-	const markdown, json = "text/markdown", "application/json"
+	const (
+		markdown = "text/markdown"
+		json     = "application/json"
+	)
 	for _, r := range []struct {
 		path, name, mimeType string
 		read                 func(*call) (any, error)

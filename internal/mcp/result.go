@@ -48,14 +48,6 @@ func fitting[T any](c *call, items []T, result func([]T) any) any {
 
 func asArray[T any](items []T) any { return append([]T{}, items...) }
 
-// clip cuts text to at most limit bytes, of which the last are then an ellipsis.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return text[:runeStart(text, limit-len("…"))] + "…"
-}
-
 // runeStart moves a position back to the start of its character.
 func runeStart(text string, at int) int {
 	for at > 0 && at < len(text) && !utf8.RuneStart(text[at]) {
@@ -68,7 +60,7 @@ func runeStart(text string, at int) int {
 func clipAll(texts []string, count, each int) []string {
 	clipped := []string{}
 	for _, text := range texts[:min(len(texts), count)] {
-		clipped = append(clipped, clip(text, each))
+		clipped = append(clipped, visible.Clip(text, each))
 	}
 	return clipped
 }
@@ -86,5 +78,5 @@ func field(label, value string) string {
 	if value == "" {
 		return ""
 	}
-	return label + visible.MarkdownLine(strings.Join(strings.Fields(value), " ")) + "\n"
+	return label + visible.MarkdownLine(visible.Flat(value)) + "\n"
 }

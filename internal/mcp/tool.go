@@ -7,9 +7,10 @@ import (
 	"reflect"
 	"strings"
 
-	"agent-kernel/internal/fault"
-
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agent-kernel/internal/fault"
+	"agent-kernel/internal/text/visible"
 )
 
 const (
@@ -135,14 +136,14 @@ func toolResult(text string, notices []string, err error) *sdk.CallToolResult {
 			OK    bool   `json:"ok"`
 			Error string `json:"error"`
 			Kind  string `json:"kind"`
-		}{Error: clip(err.Error(), 2000), Kind: fault.KindOf(err).String()})
+		}{Error: visible.Clip(err.Error(), 2000), Kind: fault.KindOf(err).String()})
 	}
 
 	result := &sdk.CallToolResult{
 		IsError: err != nil,
-		Content: []sdk.Content{&sdk.TextContent{Text: clip(text, maxResultBytes)}},
+		Content: []sdk.Content{&sdk.TextContent{Text: visible.Clip(text, maxResultBytes)}},
 	}
-	notice := clip(strings.Join(notices, "\n"), 2000)
+	notice := visible.Clip(strings.Join(notices, "\n"), 2000)
 	if notice != "" {
 		result.Content = append(result.Content, &sdk.TextContent{Text: notice})
 	}

@@ -65,7 +65,9 @@ func foreign(r *http.Request) string {
 		name = r.Host
 	}
 
-	switch origin, site := r.Header.Get("Origin"), r.Header.Get("Sec-Fetch-Site"); {
+	origin := r.Header.Get("Origin")
+	site := r.Header.Get("Sec-Fetch-Site")
+	switch {
 	case !daemon.IsLoopback(name):
 		return "the Host must be 127.0.0.1, localhost or [::1]"
 	case origin != "" && origin != "http://"+r.Host,

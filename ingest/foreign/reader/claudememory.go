@@ -130,7 +130,10 @@ func firstWorkingFolder(transcript string) string {
 	}
 	defer f.Close()
 
-	const linesRead, longest = 50, 1 << 20
+	const (
+		linesRead = 50
+		longest   = 1 << 20
+	)
 
 	in := lines.NewReader(f, longest)
 	for range linesRead {

@@ -117,7 +117,7 @@ func readMem0Markdown(file string, to foreign.Sink) error {
 			body.WriteString(line + "\n")
 		}
 
-		number = number + strings.Count(text[:len(text)-len(rest)], "\n")
+		number += strings.Count(text[:len(text)-len(rest)], "\n")
 		text = rest
 	}
 

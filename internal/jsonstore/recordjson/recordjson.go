@@ -111,8 +111,8 @@ func (d decoder) warn(format string, args ...any) {
 
 // quote shows a file's own words in a message: briefly, and without secrets.
 func quote(text string) string {
-	clean, _ := redact.Text(text)
-	return fmt.Sprintf("%.40q", clean)
+	redacted, _ := redact.Text(text)
+	return fmt.Sprintf("%.40q", redacted)
 }
 
 func (d decoder) fill(s reflect.Value, l *layout, object jsonfile.Value, path string) error {

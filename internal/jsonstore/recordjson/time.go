@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/text/visible"
 )
 
 // ParseTime reads a date as programs and people spell it. Without a zone it is
@@ -34,7 +35,7 @@ func ParseTime(text string) (db.Time, bool) {
 	text, _, _ = strings.Cut(text, " (") // JavaScript names the zone after its offset
 	text = strings.NewReplacer(",", " ", "GMT+", "+", "GMT-", "-", "UTC+", "+", "UTC-", "-", "UTC", "Z", "GMT", "Z",
 		" AT ", " ").Replace(strings.ToUpper(text))
-	text = strings.Join(strings.Fields(text), " ")
+	text = visible.Flat(text)
 
 	for _, dates := range [][]string{
 		{"2006-1-2"}, {"2006/1/2"}, {"2006.1.2"}, {"20060102"}, {"2.1.2006"}, {"2/1/2006", "1/2/2006"},
