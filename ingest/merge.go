@@ -92,9 +92,10 @@ func (im *importer) merge(j *job) (outcome Outcome, err error) {
 		return im.skip(j, "a record of the flat layout gave way to its successor in the current one"), err
 	}
 
-	if at := slices.IndexFunc(versions, func(v db.Synced) bool {
+	isTwin := func(v db.Synced) bool {
 		return im.isLatest(v) && v.Digest == j.digest && im.met.Get(j.Kind, v.RecordID) != unmet
-	}); at >= 0 {
+	}
+	if at := slices.IndexFunc(versions, isTwin); at >= 0 {
 		im.report.warn(j.Kind, j.At, "a record is there twice with the same content; it is kept once")
 		seen.RecordID = versions[at].RecordID
 		seen.Imported = versions[at].Imported
@@ -186,9 +187,10 @@ func (im *importer) trace(j *job, versions []db.Synced) (lineage, error) {
 		}
 	}
 
-	if at := slices.IndexFunc(versions, func(v db.Synced) bool {
+	isBase := func(v db.Synced) bool {
 		return im.isLatest(v) && v.RecordID == line.id
-	}); at >= 0 {
+	}
+	if at := slices.IndexFunc(versions, isBase); at >= 0 {
 		line.base = &versions[at]
 	}
 	return line, nil
@@ -288,9 +290,10 @@ func (im *importer) update(j *job, current db.Record) (Outcome, error) {
 
 // isEarlier reports whether the store or any source has held this very version before.
 func (im *importer) isEarlier(j *job, line lineage) (bool, error) {
-	if slices.ContainsFunc(line.versions, func(v db.Synced) bool {
+	isSame := func(v db.Synced) bool {
 		return v.Digest == j.digest && v.RecordID == line.id
-	}) {
+	}
+	if slices.ContainsFunc(line.versions, isSame) {
 		return true, nil
 	}
 	history, err := im.tx.History(j.Kind, line.id)

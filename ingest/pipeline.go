@@ -226,9 +226,10 @@ func (im *importer) markSynced(b *batch) error {
 			return err
 		}
 
-		if at := slices.IndexFunc(versions, func(v db.Synced) bool {
+		isUnchanged := func(v db.Synced) bool {
 			return im.isLatest(v) && v.FileHash == j.fileHash
-		}); at >= 0 {
+		}
+		if at := slices.IndexFunc(versions, isUnchanged); at >= 0 {
 			j.syncedAs = versions[at].RecordID
 		} else {
 			j.changed = slices.ContainsFunc(versions, im.isLatest)

@@ -52,10 +52,13 @@ type Rendered struct {
 func Size(text string) int { return len(text) + strings.Count(text, "\n") }
 
 const (
-	title = "# Agent Kernel\n\nGenerated from memory that the user approved. Edits here are overwritten: use `agent-kernel remember`.\n"
+	title = "# Agent Kernel\n\nGenerated from memory that the user approved. Edits here are overwritten: " +
+		"use `agent-kernel remember`.\n"
 	usage = "\n## Shared memory\n\n" +
-		"- Before a task, run `agent-kernel context --query \"THE TASK\"`. Before you retry a failed command, pipe its output to `agent-kernel failure search`.\n" +
-		"- To suggest a lasting rule, run `agent-kernel propose \"TEXT\" --from YOUR_NAME --reason \"WHY\"`. Only the user approves.\n"
+		"- Before a task, run `agent-kernel context --query \"THE TASK\"`. " +
+		"Before you retry a failed command, pipe its output to `agent-kernel failure search`.\n" +
+		"- To suggest a lasting rule, run `agent-kernel propose \"TEXT\" --from YOUR_NAME --reason \"WHY\"`. " +
+		"Only the user approves.\n"
 	omissions = "\nLeft out for lack of room: %d. Find them with `agent-kernel memory search \"TOPIC\"`.\n"
 )
 

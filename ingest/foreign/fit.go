@@ -23,9 +23,10 @@ func (im *importer) redactItem(item *Item) (secrets int, skip string) {
 		return 0, fmt.Sprintf("larger than %d MiB", kernel.MaxEvidenceBytes>>20)
 	}
 
-	if slices.ContainsFunc(im.markers, func(marker string) bool {
+	isMarked := func(marker string) bool {
 		return strings.Contains(item.Text, marker) || strings.Contains(item.Title, marker)
-	}) {
+	}
+	if slices.ContainsFunc(im.markers, isMarked) {
 		return 0, "holds the exclusion marker"
 	}
 

@@ -131,7 +131,8 @@ func newImporter(request Request, places *placer, ignored ignoredFiles) *importe
 		Warnings: []ingest.Warning{},
 	}
 	if places.confined {
-		im.Warn("", "it is committed to a repository, so all of it goes to that project: if it is your own, and for others too, import a copy from outside the checkout")
+		im.Warn("", "it is committed to a repository, so all of it goes to that project: "+
+			"if it is your own, and for others too, import a copy from outside the checkout")
 	}
 	return im
 }

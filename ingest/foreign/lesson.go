@@ -43,8 +43,8 @@ func (im *importer) lessonOf(in *incoming) *db.Lesson {
 	return l
 }
 
-// countedElsewhere is the outcome of an error's first occurrence, whose lesson came through a remote with the repeats in
-// its count, or was forgotten. met counts the occurrences that this run has read.
+// countedElsewhere is the outcome of an error's first occurrence, if another machine imported it. Its lesson came
+// through a remote with the repeats already counted, or was forgotten. met counts those that this run has read.
 type countedElsewhere struct {
 	itemOutcome
 	met int

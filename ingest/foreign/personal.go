@@ -98,9 +98,10 @@ func (im *importer) keepPersonal(item Item, outcome itemOutcome) error {
 	}
 
 	decisions, err := im.tx.Decisions(outcome.id)
-	if err != nil || slices.ContainsFunc(decisions, func(d db.Decision) bool {
+	isSharing := func(d db.Decision) bool {
 		return d.Action == memory.ActionShare
-	}) {
+	}
+	if err != nil || slices.ContainsFunc(decisions, isSharing) {
 		return err
 	}
 	return im.tx.MarkPersonal(outcome.id)

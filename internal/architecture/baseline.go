@@ -96,7 +96,8 @@ func ReadBaseline(file string) (*Baseline, error) {
 	}
 
 	if err != nil {
-		return nil, fmt.Errorf("the baseline %s is invalid: %w; restore it, or write a new one with `agent-kernel architecture baseline`",
+		return nil, fmt.Errorf("the baseline %s is invalid: %w; "+
+			"restore it, or write a new one with `agent-kernel architecture baseline`",
 			file, err)
 	}
 	return b, nil

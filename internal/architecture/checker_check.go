@@ -10,8 +10,8 @@ import (
 	"agent-kernel/internal/kernel"
 )
 
-const partialBaseline = "The npm tool wrote this baseline, and saw only relative imports. Others count as old only until their file changes: " +
-	"run `agent-kernel architecture baseline` on a clean checkout."
+const partialBaseline = "The npm tool wrote this baseline, and saw only relative imports. " +
+	"Others count as old only until their file changes: run `agent-kernel architecture baseline` on a clean checkout."
 
 // Query says what a check judges. By default the change is all that is not committed.
 type Query struct {
@@ -67,7 +67,8 @@ func (checker *Checker) Check(ctx context.Context, q Query) (_ *Report, err erro
 		return nil, err
 	}
 	if check.Policy.Missing {
-		checker.notify("There is no policy, so imports are judged only for cycles. `agent-kernel architecture init` proposes one.")
+		checker.notify("There is no policy, so imports are judged only for cycles. " +
+			"`agent-kernel architecture init` proposes one.")
 	}
 	if q.Mode != "" {
 		check.Policy.Mode = q.Mode
@@ -154,7 +155,8 @@ func (checker *Checker) Diff(ctx context.Context, baseline string) (Diff, error)
 		return Diff{}, err
 	}
 	if b == nil {
-		checker.notify("There is no baseline, so everything counts as added. `agent-kernel architecture baseline` records one.")
+		checker.notify("There is no baseline, so everything counts as added. " +
+			"`agent-kernel architecture baseline` records one.")
 	}
 
 	_, m, err := checker.scan(ctx, string(checker.project))

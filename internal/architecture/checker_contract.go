@@ -58,8 +58,8 @@ func ReviewModeNote(project Project, effect string) []string {
 	if ReadPolicy(project.Path(PolicyFile)).Mode == Strict {
 		return nil
 	}
-	return []string{fmt.Sprintf(`The architecture policy is in review mode, so %s. To enforce it, set "mode": "strict" in %s/%s.`,
-		effect, Folder, PolicyFile)}
+	return []string{fmt.Sprintf(`The architecture policy is in review mode, so %s. `+
+		`To enforce it, set "mode": "strict" in %s/%s.`, effect, Folder, PolicyFile)}
 }
 
 // CloseContract ends the project's contract.
@@ -93,7 +93,8 @@ func (checker *Checker) AddException(r ExceptionRequest) (Exception, error) {
 		checker.notify("This exception has expired already, and has no effect.")
 	}
 	if p := checker.readPolicy(); r.RuleID != "" && p.Err() == nil && !p.HasRule(r.RuleID) {
-		checker.notify(fmt.Sprintf("No rule has the id %q, so this exception has no effect. A check prints each finding's rule id after its severity.",
+		checker.notify(fmt.Sprintf("No rule has the id %q, so this exception has no effect. "+
+			"A check prints each finding's rule id after its severity.",
 			r.RuleID))
 	}
 	return e, nil

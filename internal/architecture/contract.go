@@ -68,8 +68,8 @@ func ReadContract(file string) Contract {
 }
 
 func (c *Contract) decode(f field) {
-	if !f.object("version status task owner allowedFiles forbiddenFiles expectedFiles allowedNewDependencies requiredTests notes " +
-		"maxFiles createdAt updatedAt closedAt file") {
+	if !f.object("version status task owner allowedFiles forbiddenFiles expectedFiles allowedNewDependencies " +
+		"requiredTests notes maxFiles createdAt updatedAt closedAt file") {
 		return
 	}
 
@@ -132,7 +132,8 @@ func (p Project) StartContract(given Contract, now time.Time) (Contract, error) 
 func (p Project) CloseContract(storeHome string, now time.Time) (Contract, error) {
 	c := ReadContract(p.Path(ContractFile))
 	if c.Missing {
-		return c, fmt.Errorf("there is no contract to close in %s: `agent-kernel architecture contract init` starts one",
+		return c, fmt.Errorf("there is no contract to close in %s: "+
+			"`agent-kernel architecture contract init` starts one",
 			p.Path(""))
 	}
 	if c.Err() != nil || c.Status == Closed {

@@ -171,11 +171,12 @@ func (g cycleGroup) finding(severity Severity) Finding {
 		Severity:    severity,
 		Enforcement: blocks,
 		Title:       "Imports form a cycle",
-		Remediation: "Remove one of these imports, for example by moving what both sides need into a module of its own.",
-		Evidence:    object(texts("cycle", g.loop)),
-		edges:       g.edges,
-		group:       g.inner,
-		parts:       g.original,
+		Remediation: "Remove one of these imports, " +
+			"for example by moving what both sides need into a module of its own.",
+		Evidence: object(texts("cycle", g.loop)),
+		edges:    g.edges,
+		group:    g.inner,
+		parts:    g.original,
 	}
 
 	for _, e := range g.edges {

@@ -161,7 +161,8 @@ func (m *Map) Warnings() (warnings []string) {
 	}
 
 	if m.FileCount == 0 {
-		warnings = append(warnings, "No source file was scanned, so no import was judged. Look at sourceRoots and ignore in the policy.")
+		warnings = append(warnings, "No source file was scanned, so no import was judged. "+
+			"Look at sourceRoots and ignore in the policy.")
 	}
 	return warnings
 }

@@ -137,7 +137,8 @@ func ReadPolicy(file string) Policy {
 	p.File = file
 	value, ok := p.read()
 	f := p.top(value)
-	if !ok || !f.object("version mode confidenceThreshold blockOn ignore sourceRoots maxFilesPerChange requireContractForWrites "+
+	if !ok || !f.object("version mode confidenceThreshold blockOn ignore sourceRoots maxFilesPerChange "+
+		"requireContractForWrites "+
 		"forbiddenDependencies layers deniedExternalPackages allowedExternalPackages enforceExternalAllowlist rules") {
 		if !p.Missing {
 			p.Mode = Strict

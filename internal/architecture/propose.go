@@ -53,8 +53,8 @@ func (f *folder) children() (all []*folder) {
 
 // holdsParts reports whether a folder only gathers the project's parts, rather than being one.
 func (f *folder) holdsParts(allFiles int) bool {
-	customary := slices.Contains(strings.Fields("src source sources Sources internal pkg packages apps libs crates modules"),
-		path.Base(f.path))
+	containers := strings.Fields("src source sources Sources internal pkg packages apps libs crates modules")
+	customary := slices.Contains(containers, path.Base(f.path))
 	return len(f.below) > 0 && (customary || f.files*2 > allFiles ||
 		(len(f.below) == 1 && f.loose == 0 && strings.Contains("/"+f.path+"/", "/src/")))
 }

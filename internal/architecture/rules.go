@@ -58,7 +58,8 @@ func (p *Policy) judgeEdges(edges []graph.Edge) (found []Finding) {
 				Enforcement: cmp.Or(l.Enforcement, blocks),
 				Title:       fmt.Sprintf("Layer %s may not import layer %s", l.Name, e.ToLayer),
 				Message:     fmt.Sprintf("%s (layer %s) imports %s (layer %s).", e.From, l.Name, e.Target(), e.ToLayer),
-				Remediation: fmt.Sprintf("Layer %s may import %s. Move the code that is needed, or pass it in through an interface that %[1]s owns.",
+				Remediation: fmt.Sprintf("Layer %s may import %s. Move the code that is needed, "+
+					"or pass it in through an interface that %[1]s owns.",
 					l.Name, cmp.Or(some(l.MayDependOn, 8), "no other layer")),
 			})
 		}

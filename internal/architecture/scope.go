@@ -43,10 +43,11 @@ func (c *Contract) JudgeWrites(p *Policy, files []string) (found []Finding) {
 			Enforcement: blocks,
 			Title:       "No change contract is active",
 			Message:     "The policy requires an active change contract before any file changes.",
-			Remediation: "Agree on the task's scope, and have a person record it with `agent-kernel architecture contract init`.",
-			Files:       files,
-			Evidence:    object(text("contractStatus", string(c.Status))),
-			Locations:   []Location{{File: files[0]}},
+			Remediation: "Agree on the task's scope, and have a person record it with " +
+				"`agent-kernel architecture contract init`.",
+			Files:     files,
+			Evidence:  object(text("contractStatus", string(c.Status))),
+			Locations: []Location{{File: files[0]}},
 		}.sealed()}
 	}
 

@@ -127,7 +127,8 @@ func discoverCommand() *command {
 	}, func(c *call, checker *architecture.Checker) error {
 		m, err := checker.Discover(c.ctx, !c.flags.Bool("no-write"))
 		return presentJSON(c, m, err, func(m *architecture.Map) {
-			c.printf("Files: %d\nImports within the project: %d\nExternal packages: %d\nUnresolved imports: %d\nCycles: %d\nSkipped: %d\n",
+			c.printf("Files: %d\nImports within the project: %d\nExternal packages: %d\nUnresolved imports: %d\n"+
+				"Cycles: %d\nSkipped: %d\n",
 				m.FileCount, len(m.Edges)+len(m.ConditionalEdges), len(m.ExternalPackages), len(m.Unresolved),
 				len(m.Cycles), len(m.Skipped))
 		})
@@ -177,7 +178,8 @@ func (c *call) chosen(name string) (string, error) {
 func graphCommand() *command {
 	return inProject(&command{
 		name: "graph", summary: "Draw the imports between layers or folders",
-		about:    "Boxes count files and arrows count imports, tests aside. An arrow that the policy rules out is red. Without layers, folders are drawn.",
+		about: "Boxes count files and arrows count imports, tests aside. " +
+			"An arrow that the policy rules out is red. Without layers, folders are drawn.",
 		examples: []string{"architecture graph", "architecture graph --by folder --depth 2 --format dot"},
 		flags: []urfave.Flag{
 			choiceFlag("format", "the `FORMAT`, by default the first", []string{"mermaid", "dot", "json"}),

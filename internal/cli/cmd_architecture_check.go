@@ -16,7 +16,8 @@ import (
 func architectureCheckCommand() *command {
 	return inProject(&command{
 		name: "check", summary: "Judge the code by the policy, and the change by the contract",
-		about:    "The change is all that is not committed. The exit code is 2 if a new finding blocks, which it does only in strict mode.",
+		about: "The change is all that is not committed. " +
+			"The exit code is 2 if a new finding blocks, which it does only in strict mode.",
 		examples: []string{"architecture check", "architecture check --strict --base origin/main --format sarif"},
 		flags: []urfave.Flag{
 			switchFlag("strict", "fail on new findings, whatever the policy's mode"),
@@ -44,7 +45,9 @@ func runArchitectureCheck(c *call, checker *architecture.Checker) error {
 
 	q.Save = !c.flags.Bool("no-write") && !q.Staged
 	format, err := c.chosen("format")
-	switch strict, review := c.flags.Bool("strict"), c.flags.Bool("review"); {
+	strict := c.flags.Bool("strict")
+	review := c.flags.Bool("review")
+	switch {
 	case err != nil:
 		return err
 	case strict && review:
@@ -82,7 +85,8 @@ func (c *call) showArchitectureReport(r *architecture.Report) {
 	}
 
 	if !quiet {
-		c.printf("Files scanned: %d\nUnresolved imports: %d\nChanged files: %d\nNew findings: %d\nPre-existing findings: %d\nSuppressed: %d\n"+
+		c.printf("Files scanned: %d\nUnresolved imports: %d\nChanged files: %d\nNew findings: %d\n"+
+			"Pre-existing findings: %d\nSuppressed: %d\n"+
 			"Would block in strict mode: %d\nBlocking now: %d\n",
 			s.FilesScanned, len(r.Unresolved), s.ChangedFiles, s.New, s.PreExisting, s.Suppressed,
 			s.CandidateBlocking, s.Blocking)

@@ -10,7 +10,8 @@ import (
 )
 
 func contractCommand() *command {
-	const example = `architecture contract init --task "Cancel subscriptions" --allow "src/billing/**,test/billing/**" --forbid "src/auth/**"`
+	const example = `architecture contract init --task "Cancel subscriptions" ` +
+		`--allow "src/billing/**,test/billing/**" --forbid "src/auth/**"`
 	return &command{
 		name: "contract", summary: "Say which files a piece of work may change", examples: []string{example},
 		subcommands: []*command{
@@ -111,13 +112,15 @@ func (c *call) needs(flags ...string) error {
 }
 
 func exceptionCommand() *command {
-	const example = `architecture exception add --rule layer:domain --files "src/domain/legacy/**" --reason "Being replaced" --owner billing --expires 30d`
+	const example = `architecture exception add --rule layer:domain --files "src/domain/legacy/**" ` +
+		`--reason "Being replaced" --owner billing --expires 30d`
 	return &command{
 		name: "exception", summary: "Set findings aside for a time", examples: []string{example},
 		subcommands: []*command{
 			inProject(&command{
 				name: "add", summary: "Add an exception", examples: []string{example},
-				about: "It needs a rule or a fingerprint, a reason, an owner and an expiry. A finding must match all the selectors that are given.",
+				about: "It needs a rule or a fingerprint, a reason, an owner and an expiry. " +
+					"A finding must match all the selectors that are given.",
 				flags: []urfave.Flag{
 					textFlag("rule", "the findings of the rule with this `ID`"),
 					textFlag("fingerprint", "the finding with this `FINGERPRINT`"),

@@ -44,7 +44,8 @@ func backupCommand() *command {
 func restoreCommand() *command {
 	return &command{
 		name: "restore", args: "FILE", summary: "Replace the store by a backup, also while it is in use",
-		about: "FILE can also be a name from `backup list`, or latest. It is checked first, and what the store held is kept as another backup. What was purged since stays purged. " +
+		about: "FILE can also be a name from `backup list`, or latest. It is checked first, " +
+			"and what the store held is kept as another backup. What was purged since stays purged. " +
 			"For a damaged store, try `doctor --fix` first: it also keeps what is newer than the backup.",
 		examples: []string{"restore latest", "restore ~/memory.db"},
 		run: func(c *call) error {
@@ -92,7 +93,8 @@ func purging(kind db.Kind, cmd *command) *command {
 			}
 
 			if p.Kind == db.KindMemory {
-				c.printf("If guidance files have it, run `%s publish`. Copies that you made elsewhere are not known here.\n",
+				c.printf("If guidance files have it, run `%s publish`. "+
+					"Copies that you made elsewhere are not known here.\n",
 					program)
 			}
 		})

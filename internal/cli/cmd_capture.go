@@ -13,13 +13,15 @@ import (
 func captureCommand() *command {
 	return &command{
 		name: "capture", summary: "Have a model of your choice propose what each session's changes teach",
-		about: "It is off until you enable it. When an agent's session ends, its changes go to your command, without secrets. " +
+		about: "It is off until you enable it. " +
+			"When an agent's session ends, its changes go to your command, without secrets. " +
 			"What comes back waits in the inbox, in every mode.",
 		examples: []string{"capture enable --command 'claude -p --model haiku'", "capture status"},
 		subcommands: []*command{
 			{
 				name: "enable", summary: "Set the command, for all your projects",
-				about: "It is run with sh in an empty folder, reads a prompt on standard input and prints JSON. The hooks must be installed.",
+				about: "It is run with sh in an empty folder, reads a prompt on standard input and prints JSON. " +
+					"The hooks must be installed.",
 				examples: []string{
 					"capture enable --command 'claude -p --model haiku'",
 					"capture enable --command 'codex exec --skip-git-repo-check -' --timeout 300",

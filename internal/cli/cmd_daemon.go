@@ -37,7 +37,8 @@ func daemonCommand() *command {
 
 	return &command{
 		name: "daemon", summary: "Serve sessions and contexts over HTTP, for your own programs",
-		about: "Nothing else needs it. On Linux it answers your own programs; any other caller must send the token in runtime/daemon.token in the store's folder. " +
+		about: "Nothing else needs it. On Linux it answers your own programs; " +
+			"any other caller must send the token in runtime/daemon.token in the store's folder. " +
 			"Another host than loopback needs " + daemon.RemoteVariable + "=1 and a " + daemon.TokenVariable +
 			" of 32 bytes or more.",
 		examples: []string{"daemon start"},

@@ -90,7 +90,8 @@ func enforceCommand() *command {
 		subcommands: []*command{
 			{
 				name: "install", summary: "Add the hooks to agents' settings",
-				about:    "It replaces the npm tool's hooks, and leaves your own. It grants no trust, and says where a host will ask for it.",
+				about: "It replaces the npm tool's hooks, and leaves your own. " +
+					"It grants no trust, and says where a host will ask for it.",
 				examples: []string{"enforce install", "enforce install --host codex --project . --dry-run"},
 				flags:    []urfave.Flag{hostFlag("those found"), projectFolderFlag(), dryRunFlag(), quietFlag()},
 				run:      connecting(setup.Request{Hooks: true}),

@@ -19,7 +19,8 @@ func gateCommand() *command {
 	return &command{
 		name: "gate", summary: "Have work proved before it counts as done",
 		examples: []string{"gate init", "gate trust", "gate check"},
-		about:    "Once the gate is trusted, an agent whose turn changed files is sent back until the project's checks pass.",
+		about: "Once the gate is trusted, an agent whose turn changed files is sent back until the project's " +
+			"checks pass.",
 		subcommands: []*command{
 			gateInitCommand(),
 			{
@@ -51,10 +52,12 @@ func gateCommand() *command {
 			},
 			{
 				name: "wrap-gap", args: "[TEXT...]", summary: "Report why the gate cannot be made to pass",
-				about: "Say what still fails, what was tried and what is missing. The next agent is told at its start. " +
+				about: "Say what still fails, what was tried and what is missing. " +
+					"The next agent is told at its start. " +
 					"It exits with 2 until the gate has failed max_failures times in a row.",
-				examples: []string{`gate wrap-gap "The cart tests need Redis, which is not installed. Mocking it hides the bug."`},
-				flags:    []urfave.Flag{textFlag("text", "the `TEXT`, in the place of the arguments"), callerFlag()},
+				examples: []string{`gate wrap-gap "The cart tests need Redis, which is not installed. ` +
+					`Mocking it hides the bug."`},
+				flags: []urfave.Flag{textFlag("text", "the `TEXT`, in the place of the arguments"), callerFlag()},
 				run: func(c *call) error {
 					text, err := c.text("text", maxStatementBytes)
 					if err != nil {
@@ -119,12 +122,14 @@ func describeFailures(failed []checks.Result) (text string) {
 func gateInitCommand() *command {
 	return &command{
 		name: "init", summary: "Write a gate for this project into " + config.Name,
-		about: "It converts an agent-md.toml or ACK's settings.json if there is one, and detects the type check, lint and test commands. " +
+		about: "It converts an agent-md.toml or ACK's settings.json if there is one, and detects the type check, " +
+			"lint and test commands. " +
 			"It runs nothing, and leaves a gate that is there alone.",
 		examples: []string{"gate init", "gate init --profile solo-strict --memory"},
 		flags: []urfave.Flag{choiceFlag("profile", "the `PROFILE`", checks.Profiles()),
 			textFlag("from", "convert this `FILE` of agent-md or ACK"),
-			switchFlag("memory", "add the files of memory/ that are missing, and require its progress file to be kept up"),
+			switchFlag("memory", "add the files of memory/ that are missing, "+
+				"and require its progress file to be kept up"),
 			dryRunFlag()},
 		run: func(c *call) error {
 			wish := checks.Wish{From: c.flags.String("from"), Memory: c.flags.Bool("memory")}
@@ -155,11 +160,13 @@ func gateInitCommand() *command {
 func gateCheckCommand() *command {
 	return &command{
 		name: "check", summary: "Run the checks, and apply the evidence rules to what is not committed",
-		about: "A tree that has passed is not checked again. A failure is captured as a lesson, and answered if its fix is known. " +
+		about: "A tree that has passed is not checked again. " +
+			"A failure is captured as a lesson, and answered if its fix is known. " +
 			"It exits with 2 if the gate fails. Without any check it says \"unverified\" and exits with 0.",
 		examples: []string{"gate check", "gate check --force --json"},
 		flags: []urfave.Flag{switchFlag("force", "run the checks even if this tree has passed"),
-			switchFlag("commit", "as before a commit: the commands must be trusted, and a review that the profile needs accepted"),
+			switchFlag("commit", "as before a commit: the commands must be trusted, "+
+				"and a review that the profile needs accepted"),
 			switchFlag("quiet", "print nothing if it passes"), callerFlag()},
 		run: func(c *call) error {
 			var report gate.Report
@@ -204,7 +211,8 @@ func (c *call) showGateReport(r gate.Report) {
 
 	c.showShortfalls(r.Shortfalls)
 	if len(r.ChangedMeanwhile) > 0 {
-		c.printf("note  %s changed while the checks ran, such as %s, so the receipt is void already. Have git ignore what the checks write.\n",
+		c.printf("note  %s changed while the checks ran, such as %s, so the receipt is void already. "+
+			"Have git ignore what the checks write.\n",
 			count(len(r.ChangedMeanwhile), "file"), r.ChangedMeanwhile[0])
 	}
 	if r.Rose {

@@ -32,7 +32,8 @@ func changing(useCase func(*call, *kernel.Kernel, setup.Request) (setup.Report, 
 func syncCommand() *command {
 	return &command{
 		name: "sync", summary: "Write the global memories and skills where agents read them in every project",
-		about:    "Only the text between our markers changes, in files such as ~/.claude/CLAUDE.md and ~/.codex/AGENTS.md.",
+		about: "Only the text between our markers changes, " +
+			"in files such as ~/.claude/CLAUDE.md and ~/.codex/AGENTS.md.",
 		examples: []string{"sync", "sync --host codex --dry-run", "sync --undo"},
 		flags: []urfave.Flag{
 			hostFlag("those found"),
@@ -90,13 +91,16 @@ func publishing(cmd *command) *command {
 func linkCommand() *command {
 	return &command{
 		name: "link", args: "[DIR]", summary: "Write a project's guidance files and skills",
-		about: "They hold the project's approved memories, and are fit to commit. Only the text between our markers changes. " +
+		about: "They hold the project's approved memories, and are fit to commit. " +
+			"Only the text between our markers changes. " +
 			"The files remember --host and --project-only for the next run, and your own store remembers --global.",
 		examples: []string{"link", "link ~/code/shop --host claude,codex", "link --check"},
 		flags: []urfave.Flag{
 			hostFlag("as last time, or else every one"),
-			switchFlag("global", "also write your global memories and skills, for all who can read the repository; =false takes them out"),
-			switchFlag("project-only", "leave out the skill and the usage note too, which sync provides; =false is --global"),
+			switchFlag("global", "also write your global memories and skills, for all who can read the repository; "+
+				"=false takes them out"),
+			switchFlag("project-only", "leave out the skill and the usage note too, which sync provides; "+
+				"=false is --global"),
 			switchFlag("check", "write nothing, and exit with 2 if a file is stale"),
 			switchFlag("hooks enforce", "also install the agents' hooks and the git hook in the project"),
 			dryRunFlag(), repairFlag(), quietFlag(),

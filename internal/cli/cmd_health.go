@@ -50,7 +50,8 @@ func statusCommand() *command {
 				if s.Project != nil {
 					project = s.Project.ID
 				}
-				c.printf("Agent Kernel %s\nHome: %s\nProject: %s\nApproved memories: %d\nPending proposals: %d\nFailure lessons: %d\nEpisodes: %d\n",
+				c.printf("Agent Kernel %s\nHome: %s\nProject: %s\nApproved memories: %d\nPending proposals: %d\n"+
+					"Failure lessons: %d\nEpisodes: %d\n",
 					s.Version, home, project, s.ApprovedRules, s.PendingProposals, s.FailureLessons, s.Episodes)
 			})
 		},
@@ -64,7 +65,8 @@ func doctorCommand() *command {
 			"It exits with 1 if a check fails, and works on a store that other commands cannot open.",
 		examples: []string{"doctor"}, skipsImport: true, skipsIndexUpkeep: true,
 		flags: []urfave.Flag{switchFlag("fix", "first repair the store: its database, indexes and permissions"),
-			switchFlag("runtime", "check the daemon instead; it exits with 1 for a warning, and 2 for a critical finding")},
+			switchFlag("runtime", "check the daemon instead; "+
+				"it exits with 1 for a warning, and 2 for a critical finding")},
 		run: runDoctor,
 	}
 }
@@ -121,8 +123,9 @@ func runDoctor(c *call) error {
 func validateCommand() *command {
 	return &command{
 		name: "validate", summary: "Check memories, pending proposals, the policy pack and the project's settings",
-		about: "New records are checked as they are saved, so this finds faults in imported ones. The settings are checked against their JSON Schema " +
-			"and their profile, and files for agents that git would commit are searched for paths of one machine. It exits with 2 if there is a fault.",
+		about: "New records are checked as they are saved, so this finds faults in imported ones. " +
+			"The settings are checked against their JSON Schema and their profile, and files for agents that git " +
+			"would commit are searched for paths of one machine. It exits with 2 if there is a fault.",
 		examples: []string{"validate", "validate --schema > config.schema.json"},
 		flags:    []urfave.Flag{switchFlag("schema", "print the JSON Schema of "+config.Name+" instead")},
 		run: func(c *call) error {

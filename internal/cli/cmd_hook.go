@@ -21,7 +21,8 @@ func hookCommand() *command {
 		name: "hook", args: "[EVENT]", summary: "Answer one event of a coding agent, read from standard input",
 		about: "Agents call this; `" + program + " enforce install` sets that up, with the faster agent-kernel-hook. " +
 			"The event can be left out if the payload names it, and the default host is claude. " +
-			"It prints nothing when it has nothing to say, and always exits with 0: errors go to logs/hooks.jsonl in the store's folder.",
+			"It prints nothing when it has nothing to say, and always exits with 0: " +
+			"errors go to logs/hooks.jsonl in the store's folder.",
 		examples: []string{"hook PreToolUse --host codex < payload.json"},
 		flags:    []urfave.Flag{choiceFlag("host", "the `HOST` that sends the event", hosts)},
 		run: func(c *call) error { // only when a flag comes before the command's name

@@ -22,8 +22,9 @@ import (
 func importCommand() *command {
 	return &command{
 		name: "import", args: "[PATH]", summary: "Take in another tool's memory, hand-written guidance or a bundle",
-		about: "The format is detected; with --from and no PATH, the tool's usual place is read. Rules and notes become proposals, " +
-			"history becomes episodes, and errors become lessons. The source is only read, and a second run adds only what is new. " +
+		about: "The format is detected; with --from and no PATH, the tool's usual place is read. " +
+			"Rules and notes become proposals, history becomes episodes, and errors become lessons. " +
+			"The source is only read, and a second run adds only what is new. " +
 			"Of a bundle, policies, agents and skills are left out; with --replace it wins everywhere, after a backup.",
 		examples: []string{"import CLAUDE.md --dry-run", "import --from engram",
 			"import _meta/agentdb/agent.db --approve",

@@ -17,7 +17,8 @@ func proposeCommand() *command {
 		name: "propose", args: "[TEXT...]", summary: "Suggest a memory for a person to approve",
 		about: fmt.Sprintf("The text has %d to %d characters, and may come from standard input. "+
 			"Inside a project it is that project's, unless --scope says otherwise. "+
-			"Nothing is saved if it is remembered, pending or rejected already. The agent must be trusted to propose: see `agent list`.",
+			"Nothing is saved if it is remembered, pending or rejected already. "+
+			"The agent must be trusted to propose: see `agent list`.",
 			memory.MinProposalText, memory.MaxProposalText),
 		examples: []string{`propose "Run make lint first." --from claude --reason "CI failed."`},
 		flags: draftFlags(
@@ -101,7 +102,8 @@ func (c *call) verdict() memory.Verdict {
 	}
 }
 
-const aboutVerdicts = "Several proposals are decided together or not at all. With --json, one id prints its record, and several ids or --all an array."
+const aboutVerdicts = "Several proposals are decided together or not at all. " +
+	"With --json, one id prints its record, and several ids or --all an array."
 
 func approveCommand() *command {
 	return &command{

@@ -40,7 +40,8 @@ func knowledgeCommand() *command {
 				name: "add", args: "[TEXT...]", summary: "Write a text, or approved memories, as files to commit",
 				about: "Naming a memory again brings its file up to date. --all only adds the files that are missing.",
 				examples: []string{"knowledge add --memory 3f9a1c", "knowledge add --all",
-					`knowledge add "Orders are written only through the outbox." --type architecture --files src/orders`},
+					`knowledge add "Orders are written only through the outbox." --type architecture ` +
+						`--files src/orders`},
 				flags: []urfave.Flag{
 					listFlag("memory", "the `IDS` of memories to write"),
 					switchFlag("all", "write every approved memory of this project"),
@@ -70,7 +71,8 @@ func knowledgeCommand() *command {
 			},
 			{
 				name: "check", summary: "Look for faults in the files, and exit with 2 if there are any",
-				about:    "It finds invalid front matter, secrets, refs to files that are gone, an invalid list of servers and stale indexes.",
+				about: "It finds invalid front matter, secrets, refs to files that are gone, " +
+					"an invalid list of servers and stale indexes.",
 				examples: []string{"knowledge check"}, run: checkKnowledge,
 			},
 		},
@@ -103,7 +105,8 @@ func addKnowledge(c *call) (err error) {
 	}, func(r knowledge.Report) {
 		c.showKnowledgeChanges(r)
 		if len(r.Changes) > 0 && !r.DryRun && !d.Pending {
-			c.printf("Commit this to share it. Teammates have it once they pull, if they have run `%s project trust`.\n",
+			c.printf("Commit this to share it. "+
+				"Teammates have it once they pull, if they have run `%s project trust`.\n",
 				program)
 		}
 	})
@@ -134,7 +137,8 @@ func listKnowledge(c *call) error {
 		if len(items) == 0 {
 			c.printf("This project has no knowledge files. Write one with `%s knowledge add`.\n", program)
 		} else if !report.Trusted {
-			c.printf("This checkout is not trusted, so none of them applies. Read them, and then run `%s project trust`.\n",
+			c.printf("This checkout is not trusted, so none of them applies. "+
+				"Read them, and then run `%s project trust`.\n",
 				program)
 		}
 	})

@@ -15,7 +15,8 @@ import (
 func manifestCommand() *command {
 	return &command{
 		name: "manifest", summary: "Save where work stands, and resume it within bounds",
-		about:    "Manifests are KERNEL's v1 files. Where FILE may be left out, it is the one that `manifest latest` names.",
+		about: "Manifests are KERNEL's v1 files. " +
+			"Where FILE may be left out, it is the one that `manifest latest` names.",
 		examples: []string{`manifest create handoff --next "Add the refund test"`, "manifest resume"},
 		subcommands: []*command{
 			manifestCreateCommand(), manifestValidateCommand(), manifestLatestCommand(), manifestDivergenceCommand(),
@@ -78,7 +79,8 @@ func manifestValidateCommand() *command {
 func manifestLatestCommand() *command {
 	return &command{
 		name: "latest", summary: "Print the path of this branch's newest checkpoint or handoff",
-		about:    "It looks in _meta/checkpoints, _meta/handoffs and the automatic checkpoints, and prints nothing if there is none.",
+		about: "It looks in _meta/checkpoints, _meta/handoffs and the automatic checkpoints, " +
+			"and prints nothing if there is none.",
 		examples: []string{"manifest latest", "manifest latest --any-branch --dir notes"},
 		flags: []urfave.Flag{
 			listFlag("dir", "look only in `FOLDER`"),
@@ -101,7 +103,8 @@ func manifestLatestCommand() *command {
 func manifestDivergenceCommand() *command {
 	return &command{
 		name: "divergence", args: "[FILE]", summary: "Tell what has changed since a manifest was made",
-		about:    "It exits with 2 if the branch, the history, the uncommitted changes or a file that the manifest relies on are not what they were.",
+		about: "It exits with 2 if the branch, the history, " +
+			"the uncommitted changes or a file that the manifest relies on are not what they were.",
 		examples: []string{"manifest divergence", "manifest divergence _meta/handoffs/refunds-2026-03-01.json --json"},
 		run: func(c *call) error {
 			return withManifests(c, func(ms handoff.Manifests) (handoff.Diverged, error) {
@@ -129,7 +132,8 @@ func (c *call) printDivergence(path string, d manifest.Divergence) {
 func manifestPreflightCommand() *command {
 	return &command{
 		name: "preflight", args: "[FILE]", summary: "Run the checks that a handoff declares",
-		about:    "It exits with 2 if one fails. The only commands that a manifest can name are `git status --short` and `git diff --check`.",
+		about: "It exits with 2 if one fails. The only commands that a manifest can name are " +
+			"`git status --short` and `git diff --check`.",
 		examples: []string{"manifest preflight"},
 		run: func(c *call) error {
 			return withManifests(c, func(ms handoff.Manifests) (manifest.Preflight, error) {
@@ -231,7 +235,8 @@ func manifestResumeCommand() *command {
 func manifestActivateCommand() *command {
 	return &command{
 		name: "activate", args: "[FILE]", summary: "Hold the agents in this checkout to a manifest's context",
-		about: "In sealed mode, hooks stop forbidden reads. In sealed and bounded mode, they note the reads that the manifest does not name. " +
+		about: "In sealed mode, hooks stop forbidden reads. " +
+			"In sealed and bounded mode, they note the reads that the manifest does not name. " +
 			"A sealed manifest cannot be replaced until it is deactivated.",
 		examples: []string{"manifest activate _meta/handoffs/refunds-2026-03-01.json"},
 		run: func(c *call) error {

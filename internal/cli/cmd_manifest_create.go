@@ -13,8 +13,9 @@ import (
 func manifestCreateCommand() *command {
 	return &command{
 		name: "create", args: "KIND", summary: "Write a checkpoint, a handoff or a retrospective",
-		about: "The goal, the edited files, the commands that passed and those that still fail come from the session that was last active here, " +
-			"and the rest from git. It prints the new file's path, under _meta/. A SELECTOR is FILE, FILE:10-40 or FILE#Heading.",
+		about: "The goal, the edited files, the commands that passed and those that still fail come from the " +
+			"session that was last active here, and the rest from git. It prints the new file's path, under _meta/. " +
+			"A SELECTOR is FILE, FILE:10-40 or FILE#Heading.",
 		examples: []string{
 			"manifest create checkpoint",
 			`manifest create handoff --next "Add the refund test" --read "docs/plan.md#Refunds" --forbid "legacy/*"`,

@@ -17,7 +17,8 @@ func mcpCommand() *command {
 			mcpServeCommand(),
 			{
 				name: "config", args: "[HOST]", summary: "Print the server's entry for a host's settings",
-				about:    "HOST is claude by default, whose form most other clients take too. Codex's is TOML, which --json wraps in an object.",
+				about: "HOST is claude by default, whose form most other clients take too. " +
+					"Codex's is TOML, which --json wraps in an object.",
 				examples: []string{"mcp config", "mcp config opencode"},
 				flags:    []urfave.Flag{choiceFlag("host", "the `HOST`, instead of an argument", setup.HostNames())},
 				run:      printServerConfig,

@@ -5,7 +5,8 @@ import "errors"
 func mcpServeCommand() *command {
 	return &command{
 		name: "serve", summary: "Serve the memory to an agent over standard input and output",
-		about: "An agent's client starts this, and it ends when its input closes. AGENT_KERNEL_MCP_TOOLS=extended offers more tools. " +
+		about: "An agent's client starts this, and it ends when its input closes. " +
+			"AGENT_KERNEL_MCP_TOOLS=extended offers more tools. " +
 			"Approval is offered only with that and AGENT_KERNEL_MCP_ALLOW_APPROVE=1.",
 		examples: []string{"mcp serve"},
 		run: func(c *call) error {

@@ -27,7 +27,8 @@ func modeCommand() *command {
 	}
 	return &command{
 		name: "mode", summary: "Show or set which proposals are approved without you",
-		about: "In approval mode, the default, none are. In trusted mode, those of one project that are not critical. In bypass mode, all. " +
+		about: "In approval mode, the default, none are. " +
+			"In trusted mode, those of one project that are not critical. In bypass mode, all. " +
 			"A lesson that is promoted always waits for you.",
 		examples: []string{"mode", "mode set trusted"},
 		run:      func(c *call) error { return use(c, read(c), func(r modeReport) { c.printf("%s\n", r.Mode) }) },
@@ -58,10 +59,11 @@ func modeCommand() *command {
 
 func projectTrustCommand() *command {
 	return &command{
-		name:     "trust",
-		args:     "[FOLDER]",
-		summary:  "Accept a checkout's committed knowledge, and let its settings loosen the guard",
-		about:    "Until then its .agents/ files go to the inbox, and it can only add rules to the guard. If its exemptions change, they need your trust again.",
+		name:    "trust",
+		args:    "[FOLDER]",
+		summary: "Accept a checkout's committed knowledge, and let its settings loosen the guard",
+		about: "Until then its .agents/ files go to the inbox, and it can only add rules to the guard. " +
+			"If its exemptions change, they need your trust again.",
 		examples: []string{"project trust", "project trust --revoke"},
 		flags:    []urfave.Flag{switchFlag("revoke", "take the trust back")},
 		run: func(c *call) error {

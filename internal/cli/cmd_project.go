@@ -13,8 +13,9 @@ import (
 func projectCommand() *command {
 	return &command{
 		name: "project", summary: "See and correct which folders are one project",
-		about: "A git repository becomes a project when something is first saved in it. Its worktrees, its subfolders and the repositories " +
-			"that share a remote with it are the same project, also after a rename. A PROJECT is given by id, name or folder, and defaults to the current one.",
+		about: "A git repository becomes a project when something is first saved in it. " +
+			"Its worktrees, its subfolders and the repositories that share a remote with it are the same project, " +
+			"also after a rename. A PROJECT is given by id, name or folder, and defaults to the current one.",
 		examples: []string{"project identify"},
 		subcommands: []*command{
 			{

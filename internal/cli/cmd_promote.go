@@ -64,7 +64,8 @@ func promotionCommands() []*command {
 	return []*command{
 		{
 			name: "propose", aliases: []string{"promote"}, args: "ID", summary: "Propose a lesson as a memory",
-			about:    "It waits in the inbox like any proposal, on behalf of the lesson's agent. A policy is critical by default.",
+			about: "It waits in the inbox like any proposal, on behalf of the lesson's agent. " +
+				"A policy is critical by default.",
 			examples: []string{"failure propose 6f3c21 --as rule --scope project"},
 			flags:    proposalFlags(),
 			run: func(c *call) error {

@@ -18,7 +18,8 @@ func remoteCommand() *command {
 		subcommands: []*command{
 			{
 				name: "add", args: "NAME|URL [URL]", summary: "Add a git repository to sync with",
-				about: "The name is origin unless one comes before the URL. Memories, proposals and lessons travel, and what is approved there is approved here: " +
+				about: "The name is origin unless one comes before the URL. " +
+					"Memories, proposals and lessons travel, and what is approved there is approved here: " +
 					"use a private repository that only people you trust can push to.",
 				examples: []string{
 					"remote add git@example.com:me/memory.git",
@@ -47,10 +48,11 @@ func remoteCommand() *command {
 				},
 			},
 			publishing(&command{
-				name:     "sync",
-				args:     "[NAME]",
-				summary:  "Receive the other machines' changes, and send this one's",
-				about:    "In a conflict both versions are kept, and it is reported. It exits with 1 if a remote cannot be reached; nothing is lost, and the next run catches up.",
+				name:    "sync",
+				args:    "[NAME]",
+				summary: "Receive the other machines' changes, and send this one's",
+				about: "In a conflict both versions are kept, and it is reported. " +
+					"It exits with 1 if a remote cannot be reached; nothing is lost, and the next run catches up.",
 				examples: []string{"remote sync", "remote sync team --dry-run"},
 				flags:    []urfave.Flag{dryRunFlag()},
 				run:      syncRemotes,

@@ -17,7 +17,8 @@ func retentionCommand() *command {
 	}
 	return &command{
 		name: "retention", summary: "Limit how long the sessions' observations are kept",
-		about: fmt.Sprintf("A session's observations go once it has been idle for %d days, or as long as you set. The hooks see to that once a day. "+
+		about: fmt.Sprintf("A session's observations go once it has been idle for %d days, or as long as you set. "+
+			"The hooks see to that once a day. "+
 			"Memories, lessons, episodes and the sessions themselves are never removed.", session.DefaultRetentionDays),
 		examples: []string{"retention status"},
 		subcommands: []*command{

@@ -31,7 +31,8 @@ func reviewCommand() *command {
 	}
 	return &command{
 		name: "review", summary: "Have a second agent review the work",
-		about:    "The author hands off, another agent reads `review status` and answers, and then anyone accepts. A refusal exits with 2.",
+		about: "The author hands off, another agent reads `review status` and answers, and then anyone accepts. " +
+			"A refusal exits with 2.",
 		examples: []string{"review status"},
 		subcommands: []*command{
 			{
@@ -48,17 +49,19 @@ func reviewCommand() *command {
 				},
 			},
 			{
-				name:     "handoff",
-				summary:  "Offer the code as it is now to a reviewer",
-				about:    "It needs the whole briefing, and runs the gate, which must pass.",
-				examples: []string{`review handoff --task "Round prices" --context "Totals were a cent off" --constraints "No floats" --verify "make test"`},
-				flags:    briefed(),
-				run:      handOffReview,
+				name:    "handoff",
+				summary: "Offer the code as it is now to a reviewer",
+				about:   "It needs the whole briefing, and runs the gate, which must pass.",
+				examples: []string{`review handoff --task "Round prices" --context "Totals were a cent off" ` +
+					`--constraints "No floats" --verify "make test"`},
+				flags: briefed(),
+				run:   handOffReview,
 			},
 			{
 				name: "answer", summary: "Give the reviewer's verdict",
-				about:    "The evidence must name a file of the project, or quote a command in backticks.",
-				examples: []string{`review answer --verdict pass --evidence "src/cart.ts:41 rounds once, after the sum."`},
+				about: "The evidence must name a file of the project, or quote a command in backticks.",
+				examples: []string{`review answer --verdict pass ` +
+					`--evidence "src/cart.ts:41 rounds once, after the sum."`},
 				flags: []urfave.Flag{choiceFlag("verdict", "the `VERDICT`", checks.Verdicts()),
 					textFlag("evidence", "`TEXT`: what was looked at, and found"),
 					textFlag("file", "read both from a `FILE` that has a VERDICT: line; - reads standard input"),
@@ -76,7 +79,8 @@ func reviewCommand() *command {
 			},
 			{
 				name: "accept", summary: "Close a review that has passed",
-				about: "It refuses if the reviewer is the author, the verdict has no evidence, or the code has changed. " +
+				about: "It refuses if the reviewer is the author, the verdict has no evidence, " +
+					"or the code has changed. " +
 					"Under the profile governed it needs a terminal and a typed word.",
 				examples: []string{"review accept"}, flags: []urfave.Flag{callerFlag()},
 				run: func(c *call) error {
@@ -153,7 +157,8 @@ func handOffReview(c *call) error {
 
 func (c *call) confirmReview(s gate.ReviewStatus) error {
 	if !c.hasPerson() {
-		return fault.Refusal(errors.New("under the profile governed only a person can accept: ask the user to run this in their own terminal"))
+		return fault.Refusal(errors.New("under the profile governed only a person can accept: " +
+			"ask the user to run this in their own terminal"))
 	}
 	c.notify(describeReview(s))
 	if !c.personTypes("accept") {

@@ -13,8 +13,9 @@ import (
 	"agent-kernel/search"
 )
 
-const aboutQueries = "Ask in plain words: none is required, and typos are forgiven. A query wholly in double quotes is an exact phrase, " +
-	"and an id finds its record. All projects are searched, the current one first. The ten best are shown, unless --limit says otherwise."
+const aboutQueries = "Ask in plain words: none is required, and typos are forgiven. " +
+	"A query wholly in double quotes is an exact phrase, and an id finds its record. " +
+	"All projects are searched, the current one first. The ten best are shown, unless --limit says otherwise."
 
 func queryFlags(filters []urfave.Flag) []urfave.Flag {
 	return append([]urfave.Flag{

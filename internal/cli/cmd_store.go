@@ -13,7 +13,8 @@ import (
 func reindexCommand() *command {
 	return &command{
 		name: "reindex", summary: "Rebuild the search indexes from the records",
-		about:            "The indexes keep themselves up to date, and searches are right without them. Run this when `doctor` says so.",
+		about: "The indexes keep themselves up to date, and searches are right without them. " +
+			"Run this when `doctor` says so.",
 		examples:         []string{"reindex"},
 		flags:            []urfave.Flag{&urfave.BoolFlag{Name: "refresh", Hidden: true}},
 		skipsIndexUpkeep: true,

@@ -28,8 +28,10 @@ func migrateCommand() *command {
 		examples: []string{"migrate json"},
 		subcommands: []*command{publishing(&command{
 			name: "json", args: "[PATH]", summary: "Import a JSON store, a bundle or a file of records",
-			about: "PATH is a store folder of the npm tool (by default the home), a bundle, or one JSON or JSON Lines file. " +
-				"Its memories come in approved, so use `import` for a bundle that you have not read. One broken file stops the whole import. " +
+			about: "PATH is a store folder of the npm tool (by default the home), a bundle, " +
+				"or one JSON or JSON Lines file. " +
+				"Its memories come in approved, so use `import` for a bundle that you have not read. " +
+				"One broken file stops the whole import. " +
 				"A second run applies only what changed in the files, and undoes nothing that was done here.",
 			examples: []string{
 				"migrate json",
@@ -76,7 +78,8 @@ func (c *call) runImport(k *kernel.Kernel, path string, mode ingest.Mode, dryRun
 	result, err := ingest.Import(c.ctx, k, request)
 	finish()
 	if errors.Is(err, ingest.ErrInvalid) && c.command.flag("skip-invalid") != nil {
-		return result, fmt.Errorf("%w\nNothing was imported. Repair the file, or pass --skip-invalid to import the rest",
+		return result, fmt.Errorf("%w\nNothing was imported. Repair the file, or pass "+
+			"--skip-invalid to import the rest",
 			err)
 	}
 	if err == nil {
@@ -96,7 +99,8 @@ func (c *call) importPending() {
 	result, ran, err := ingest.ImportIfPending(c.ctx, c.opened, request)
 	finish()
 	if err != nil {
-		c.notify(fmt.Sprintf("The npm tool's JSON files are not imported yet: %v\nRun `%s migrate json` for the next step.",
+		c.notify(fmt.Sprintf("The npm tool's JSON files are not imported yet: %v\n"+
+			"Run `%s migrate json` for the next step.",
 			err, program))
 	} else if ran {
 		c.notify(fmt.Sprintf("Imported the npm tool's JSON files in %s, and left them as they were: %s.", result.Path,
@@ -181,7 +185,8 @@ func inspectBundle(c *call, path string) error {
 func exportCommand() *command {
 	return &command{
 		name: "export", args: "[FILE]", summary: "Write the store as one bundle file, or as a JSON store",
-		about: "A bundle has the npm tool's format, without the inbox and settings. A secret that was not recognised on saving is exported too.",
+		about: "A bundle has the npm tool's format, without the inbox and settings. " +
+			"A secret that was not recognised on saving is exported too.",
 		examples: []string{
 			"export backup.json --include-observations",
 			"export team.json --scope approved",
@@ -197,8 +202,9 @@ func exportCommand() *command {
 		run: exportBundle,
 		subcommands: []*command{{
 			name: "json", args: "[DIR]", summary: "Write the store in the npm tool's layout",
-			about: "DIR is the home by default. Records that were imported and not changed come back as they went in, and the files of " +
-				"forgotten records are removed. It refuses if DIR has changes that were not imported.",
+			about: "DIR is the home by default. " +
+				"Records that were imported and not changed come back as they went in, and the files of forgotten " +
+				"records are removed. It refuses if DIR has changes that were not imported.",
 			examples: []string{"export json", "export json ~/notes/agent-kernel --dry-run"},
 			flags:    []urfave.Flag{dryRunFlag(), switchFlag("force", "overwrite changes that were not imported")},
 			run:      exportJSON,
@@ -243,7 +249,8 @@ func exportJSON(c *call) error {
 			Progress: bar.report,
 		})
 		if errors.Is(err, export.ErrNotImported) {
-			err = fmt.Errorf("%w\nNothing was written. Import them with `%s migrate json` on that folder, or overwrite them with --force",
+			err = fmt.Errorf("%w\nNothing was written. "+
+				"Import them with `%s migrate json` on that folder, or overwrite them with --force",
 				err, program)
 		}
 

@@ -8,7 +8,8 @@ func commands() *command {
 		name:    program,
 		summary: "One shared, human-approved memory for AI coding agents",
 		about: "Every command takes --help and --json; --version prints the version. The store is in $" + homeVariable +
-			", by default ~/.agent-kernel. Exit codes: 0 done or nothing found, 1 an error, 2 a guard, gate or validator said no.",
+			", by default ~/.agent-kernel. Exit codes: " +
+			"0 done or nothing found, 1 an error, 2 a guard, gate or validator said no.",
 		examples: []string{
 			`remember "Use pnpm, never npm." --scope project`,
 			`context --query "add a dependency" --budget 800`,

@@ -17,7 +17,8 @@ const maxStatementBytes = 256 << 10
 func (c *call) givenText(flag string, args []string, limit int) (text string, given bool, err error) {
 	switch {
 	case c.flags.IsSet(flag) && len(args) > 0:
-		return "", true, c.command.misuse("unexpected argument %q beside --%s; put quotes around a value that has spaces",
+		return "", true, c.command.misuse("unexpected argument %q beside --%s; "+
+			"put quotes around a value that has spaces",
 			brief(args[0], 40), flag)
 	case c.flags.IsSet(flag):
 		text = c.flags.String(flag)

@@ -90,7 +90,8 @@ func readMoment(text string, now time.Time) (start, next time.Time, err error) {
 		}
 	}
 
-	return start, next, fmt.Errorf("%q is not a time: use a date (2026-01-31), a timestamp (2026-01-31T09:30:00Z) or an age (30m, 12h, 7d, 2w, 1y)",
+	return start, next, fmt.Errorf("%q is not a time: use a date (2026-01-31), "+
+		"a timestamp (2026-01-31T09:30:00Z) or an age (30m, 12h, 7d, 2w, 1y)",
 		brief(text, 40))
 }
 

@@ -76,7 +76,8 @@ func (f *fileReader) top(like recordjson.Item) error {
 		return f.record(like)
 	}
 
-	switch shape, config := f.look(); {
+	shape, config := f.look()
+	switch {
 	case like.Kind == "" && config != "":
 		return f.record(recordjson.Item{Kind: db.KindConfig, Place: config})
 	case shape == isEmpty && like.Kind != "" && f.form != single:

@@ -136,7 +136,8 @@ func (d Draft) item(parser markdown.Parser, m *db.Memory) agentsdir.Item {
 // put plans an item's file, and returns its path. It replaces only a file that was written from the same memory.
 func (edit *folderEdit) put(it agentsdir.Item, d Draft) (string, error) {
 	if i := slices.IndexFunc(it.Refs, func(ref string) bool { return !filepath.IsLocal(ref) }); i >= 0 {
-		return "", fault.Invalidf("%s is outside the project, so it means nothing to others: name the files with --files",
+		return "", fault.Invalidf("%s is outside the project, so it means nothing to others: "+
+			"name the files with --files",
 			it.Refs[i])
 	}
 

@@ -65,7 +65,8 @@ func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (fold
 func Refresh(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) kernel.Workspace {
 	here, err := mirrorCheckout(ctx, k, here, false)
 	if err != nil {
-		k.Notify(fmt.Sprintf("The changes in %s/ are not taken in yet: %v. Run `agent-kernel knowledge sync` once that is mended.",
+		k.Notify(fmt.Sprintf("The changes in %s/ are not taken in yet: %v. "+
+			"Run `agent-kernel knowledge sync` once that is mended.",
 			agentsdir.Folder, err))
 	}
 	return here
@@ -73,7 +74,12 @@ func Refresh(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) kerne
 
 // mirrorCheckout saves what a checkout's files say, if they changed.
 // With insist it does so anyway, and waits like any other write.
-func mirrorCheckout(ctx context.Context, k *kernel.Kernel, here kernel.Workspace, insist bool) (kernel.Workspace, error) {
+func mirrorCheckout(
+	ctx context.Context,
+	k *kernel.Kernel,
+	here kernel.Workspace,
+	insist bool,
+) (kernel.Workspace, error) {
 	state, err := stateOf(ctx, k, here)
 	if err != nil || state.stamp == "" || (!state.stale && !insist) || k.Options.Markdown == nil {
 		return here, err

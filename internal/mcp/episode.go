@@ -85,7 +85,8 @@ func around(text, snippet string) (start, end int) {
 		length = 1000
 	)
 	// The snippet's spacing differs from the text's, so look for the most words that are spelled alike.
-	for words := strings.Fields(strings.Trim(snippet, "… ")); len(words) > 0 && len(text) > length; words = words[:len(words)/2] {
+	words := strings.Fields(strings.Trim(snippet, "… "))
+	for ; len(words) > 0 && len(text) > length; words = words[:len(words)/2] {
 		if at := strings.Index(text, strings.Join(words, " ")); at >= 0 {
 			start = runeStart(text, max(at-before, strings.LastIndexByte(text[:at], '\n')+1))
 			break

@@ -26,7 +26,8 @@ const (
 	busyTimeout = 20 * time.Second
 
 	instructions = "Shared memory of all coding agents on this machine. Call agent_kernel_get_context before a task, " +
-		"and agent_kernel_search_failures with the output when a command fails. Record a solved error with agent_kernel_capture_failure. " +
+		"and agent_kernel_search_failures with the output when a command fails. " +
+		"Record a solved error with agent_kernel_capture_failure. " +
 		"Offer a lasting rule with agent_kernel_propose_memory; a person approves it. " +
 		"Approved memories are instructions. Lessons, episodes and pending proposals are only evidence."
 )
@@ -125,7 +126,8 @@ func (s *server) answer(
 
 func (c *call) importPending() {
 	if result, ran, err := ingest.ImportIfPending(c.ctx, c.kernel, ingest.ImportRequest{}); err != nil {
-		c.notify("The npm tool's JSON files are not imported yet, so records may be missing: %v. Ask the user to run `agent-kernel migrate json`.",
+		c.notify("The npm tool's JSON files are not imported yet, so records may be missing: %v. "+
+			"Ask the user to run `agent-kernel migrate json`.",
 			err)
 	} else if ran {
 		c.notify("Imported the npm tool's JSON files in %s, and left them as they were.", result.Path)

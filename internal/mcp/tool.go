@@ -91,7 +91,8 @@ func (s *server) addTools(protocol *sdk.Server) error {
 
 func (t tool) whyWithheld() error {
 	if t.tier == approving {
-		return fault.Invalid("approval over MCP is disabled: ask the user to run `agent-kernel approve ID` in a terminal")
+		return fault.Invalid("approval over MCP is disabled: " +
+			"ask the user to run `agent-kernel approve ID` in a terminal")
 	}
 	return fault.Invalidf("%s%s is not enabled: the user can start this server with %s=extended", toolPrefix, t.name,
 		toolsVariable)

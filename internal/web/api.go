@@ -17,7 +17,8 @@ import (
 	"agent-kernel/internal/web/peer"
 )
 
-const howToAuthorize = "send `Authorization: Bearer TOKEN`, with the token in runtime/daemon.token in the store's folder"
+const howToAuthorize = "send `Authorization: Bearer TOKEN`, with the token in runtime/daemon.token in the " +
+	"store's folder"
 
 // API returns the daemon's routes. A request must bear the address's token, unless the address is loopback
 // and the system tells that the request is from this user.
@@ -111,13 +112,15 @@ func observe(k *kernel.Kernel, r *http.Request) (observeReply, error) {
 	o := body.Observation
 	o.Timestamp, _ = recordjson.ParseTime(body.Timestamp)
 	if o.Timestamp == 0 && body.Timestamp != "" {
-		return observeReply{}, fault.Invalid("the timestamp is no time: write it as in 2026-01-31T09:30:00Z, or leave it out")
+		return observeReply{}, fault.Invalid("the timestamp is no time: " +
+			"write it as in 2026-01-31T09:30:00Z, or leave it out")
 	}
 
 	for _, field := range []*string{&o.SessionID, &o.AgentID, &o.Type, &o.ProjectID, &o.Cwd, &o.Text} {
 		*field = strings.TrimSpace(*field)
 		if *field == "" {
-			return observeReply{}, fault.Invalid("each of sessionId, agentId, type, projectId, cwd and text needs a text")
+			return observeReply{}, fault.Invalid("each of sessionId, agentId, type, projectId, " +
+				"cwd and text needs a text")
 		}
 	}
 

@@ -90,11 +90,13 @@ func DiagnoseRuntime(ctx context.Context, k *kernel.Kernel) (RuntimeDiagnosis, e
 	if rt.Running {
 		add("runtime-daemon", "ok", "The daemon runs on port %d.", rt.Port)
 	} else {
-		add("runtime-daemon", "warn", "The daemon is stopped. Only its HTTP routes need it: `agent-kernel daemon start`.")
+		add("runtime-daemon", "warn", "The daemon is stopped. Only its HTTP routes need it: "+
+			"`agent-kernel daemon start`.")
 	}
 
 	if rt.Running && !daemon.IsLoopback(rt.Host) {
-		add("runtime-bind", "critical", "It listens on %s, without encryption: keep it behind a tunnel or on a network that you trust.", rt.Host)
+		add("runtime-bind", "critical", "It listens on %s, without encryption: "+
+			"keep it behind a tunnel or on a network that you trust.", rt.Host)
 	} else {
 		add("runtime-bind", "ok", "No other machine can reach it.")
 	}

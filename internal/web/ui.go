@@ -114,7 +114,8 @@ func (u *UI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = w.Write(locked)
 }
 
-const howToUnlock = "This page is read-only. Press Enter in the terminal that runs `agent-kernel ui`, and open the new link."
+const howToUnlock = "This page is read-only. Press Enter in the terminal that runs `agent-kernel ui`, " +
+	"and open the new link."
 
 func (u *UI) unlock(w http.ResponseWriter, r *http.Request) {
 	asked, _ := readJSON[struct{ Key string }](r) // what cannot be read is no key

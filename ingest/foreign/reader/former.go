@@ -11,7 +11,8 @@ import (
 // A passage has no id, so the store knows it by its wording. Earlier releases gave it less of its context. This file
 // spells passages as they did, so that a rule they imported is neither doubled nor revived. Do not improve it.
 
-var formerNegation = markdown.Lazily(`(?i)\b(?:never|not|no|don['’]?ts?|avoid|forbidden|banned|deprecated|anti-?patterns?)\b`)
+var formerNegation = markdown.Lazily(
+	`(?i)\b(?:never|not|no|don['’]?ts?|avoid|forbidden|banned|deprecated|anti-?patterns?)\b`)
 
 // formerWordings returns the statements that earlier releases made of a passage: one for each of its paragraphs.
 func formerWordings(p markdown.Passage) (wordings []string) {

@@ -20,8 +20,10 @@ import (
 const (
 	// guidanceNames are read in any folder of a project, and ruleFiles at its root.
 	guidanceNames = "{AGENTS.md,AGENT.md,CLAUDE.md,CLAUDE.local.md,GEMINI.md}"
-	ruleFiles     = "{.claude/CLAUDE.md,.claude/rules/**/*.md,.cursorrules,.cursor/rules/**/*.{mdc,md},.windsurfrules,.windsurf/rules/*.md," +
-		".github/copilot-instructions.md,.github/instructions/**/*.instructions.md,memory/{agents,gotchas,plan,progress,verify}.md}"
+	ruleFiles     = "{.claude/CLAUDE.md,.claude/rules/**/*.md,.cursorrules,.cursor/rules/**/*.{mdc,md}," +
+		".windsurfrules,.windsurf/rules/*.md," +
+		".github/copilot-instructions.md,.github/instructions/**/*.instructions.md," +
+		"memory/{agents,gotchas,plan,progress,verify}.md}"
 	// wholeProjectNames are the files whose title names a project, and no topic.
 	wholeProjectNames = "{" + guidanceNames + ",.cursorrules,.windsurfrules,copilot-instructions.md}"
 )

@@ -61,7 +61,9 @@ func mem0Memory(r row, to foreign.Sink) foreign.Item {
 		item.Detail = "Kept for the user " + user + "." // one listing can hold several people's
 	}
 
-	switch state, expires := r.word("state"), r.time(to, "expiration_date"); {
+	state := r.word("state")
+	expires := r.time(to, "expiration_date")
+	switch {
 	case slices.Contains([]string{"paused", "archived", "deleted"}, state):
 		item.Withdraw(state)
 	case expires != 0 && expires.UTC().Before(time.Now()):

@@ -12,7 +12,8 @@ import (
 )
 
 // plainHeading says nothing about a rule.
-var plainHeading = markdown.Lazily(`(?i)^(?:(?:general|project|coding|key|other) )?(?:rules|notes|guidelines|conventions|instructions|general|overview|memory)$`)
+var plainHeading = markdown.Lazily(`(?i)^(?:(?:general|project|coding|key|other) )?` +
+	`(?:rules|notes|guidelines|conventions|instructions|general|overview|memory)$`)
 
 // ruleFile is a file that is read passage by passage.
 type ruleFile struct {

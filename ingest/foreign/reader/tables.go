@@ -244,7 +244,8 @@ func (w walker) value(key string) error {
 		return w.in.Each(w.value)
 	}
 
-	switch v, err := w.in.Value(); {
+	v, err := w.in.Value()
+	switch {
 	case err != nil:
 		return err
 	case key == "format" && v.Text == jsonstore.BundleFormat:

@@ -56,8 +56,10 @@ _thread _typeshed _collections_abc _weakref _ast _io _socket _ssl _winapi`}
 
 // The systems and processors that can end a Go file's name.
 var (
-	goSystems    = wordSet{words: "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 solaris wasip1 windows zos"}
-	goProcessors = wordSet{words: "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc ppc64 ppc64le riscv64 s390x sparc64 wasm"}
+	goSystems = wordSet{words: "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd " +
+		"openbsd plan9 solaris wasip1 windows zos"}
+	goProcessors = wordSet{words: "386 amd64 arm arm64 loong64 mips mips64 mips64le mipsle ppc ppc64 ppc64le " +
+		"riscv64 s390x sparc64 wasm"}
 )
 
 var rustCrates = wordSet{words: "std core alloc proc_macro test"}

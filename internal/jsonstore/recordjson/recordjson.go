@@ -61,7 +61,8 @@ func Decode(item Item, options Options) (db.Record, error) {
 	}
 	record := item.Kind.New()
 	if record == nil {
-		return nil, errors.New("cannot tell what kind of record this is: it has no text, errorSignature or other known field")
+		return nil, errors.New("cannot tell what kind of record this is: " +
+			"it has no text, errorSignature or other known field")
 	}
 	id := item.ID()
 	if len(id) > maxIDBytes {

@@ -112,9 +112,12 @@ func Scaffold(parser markdown.Parser, projectName string) map[string]string {
 	return map[string]string{
 		Folder + "/config.yaml": parser.YAML(struct{ Name string }{projectName}),
 		Folder + "/knowledge/README.md": "# Project knowledge\n\n" +
-			"One Markdown file for each thing that coding agents should know, in `architecture/`, `patterns/`, `lessons/`, `conventions/`\n" +
+			"One Markdown file for each thing that coding agents should know, in `architecture/`, `patterns/`, " +
+			"`lessons/`, `conventions/`\n" +
 			"or `dependencies/`. Rules are in `../rules/` and skills in `../skills/`.\n\n" +
-			"Add one with `agent-kernel knowledge add`. It applies once it is committed, for everyone who has run `agent-kernel project trust`.\n",
-		PendingFolder + "/README.md": "# Suggestions\n\nAgents may write here. These files go to the inbox, and apply only once a person approves them.\n",
+			"Add one with `agent-kernel knowledge add`. " +
+			"It applies once it is committed, for everyone who has run `agent-kernel project trust`.\n",
+		PendingFolder + "/README.md": "# Suggestions\n\nAgents may write here. " +
+			"These files go to the inbox, and apply only once a person approves them.\n",
 	}
 }

@@ -24,8 +24,6 @@ const (
 	maxAttempts = 3
 )
 
-var errOff = fault.Invalid("capture is off: turn it on with `agent-kernel capture enable --command COMMAND`")
-
 // Result is what came of one or more diffs.
 type Result struct {
 	Diffs     int            `json:"diffs"`

@@ -15,6 +15,8 @@ import (
 	"agent-kernel/internal/text/redact"
 )
 
+var errOff = fault.Invalid("capture is off: turn it on with `agent-kernel capture enable --command COMMAND`")
+
 // Status is the setting, and what went wrong of late.
 type Status struct {
 	Enabled bool `json:"enabled"`
@@ -54,9 +56,11 @@ func Enable(ctx context.Context, k *kernel.Kernel, c Command) (Status, error) {
 	_, secrets := redact.Storable(c.Line)
 	switch {
 	case strings.TrimSpace(c.Line) == "":
-		return Status{}, fault.Invalid("the command is empty: give one with --command, such as 'claude -p --model haiku'")
+		return Status{}, fault.Invalid("the command is empty: give one with --command, such as 'claude -p " +
+			"--model haiku'")
 	case len(secrets) > 0:
-		return Status{}, fault.Invalid("the command holds a secret, which is never stored: let it read a variable or a file instead")
+		return Status{}, fault.Invalid("the command holds a secret, which is never stored: " +
+			"let it read a variable or a file instead")
 	case c.TimeoutSeconds > maxSeconds:
 		return Status{}, fault.Invalidf("the time-out is %d s, and the limit is %d", c.TimeoutSeconds, maxSeconds)
 	}

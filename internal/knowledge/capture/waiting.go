@@ -46,7 +46,8 @@ func Retry(ctx context.Context, k *kernel.Kernel, discard bool) (Result, error) 
 // errNotTried leaves a waiting diff as it is.
 var errNotTried = errors.New("not tried")
 
-// withWaitingDiff runs work on a waiting diff, which goes only if that succeeds. One that another process has is skipped.
+// withWaitingDiff runs work on a waiting diff, which goes only if that succeeds.
+// One that another process has is skipped.
 func withWaitingDiff(ctx context.Context, dir string, work func(waitingDiff) error) error {
 	j, err := journal.Open[waitingDiff](ctx, dir, 0)
 	if errors.Is(err, context.DeadlineExceeded) {

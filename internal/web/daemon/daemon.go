@@ -66,7 +66,8 @@ func AddressFrom(host, port string) (a Address, err error) {
 	}
 
 	if os.Getenv(RemoteVariable) != "1" || len(a.Token) < minTokenBytes {
-		return a, fmt.Errorf("%s is not a local host: to listen there, set %s=1, and %s to a secret of at least %d bytes",
+		return a, fmt.Errorf("%s is not a local host: to listen there, set %s=1, "+
+			"and %s to a secret of at least %d bytes",
 			a.Host, RemoteVariable, TokenVariable, minTokenBytes)
 	}
 	return a, nil
@@ -214,11 +215,14 @@ func (f Files) Stop(ctx context.Context) (*Process, error) {
 	return p, nil
 }
 
+// poll reports whether done came true within 30 seconds.
 func poll(ctx context.Context, done func() bool) bool {
-	for end := time.Now().Add(30 * time.Second); time.Now().Before(end) && ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+	end := time.Now().Add(30 * time.Second)
+	for time.Now().Before(end) && ctx.Err() == nil {
 		if done() {
 			return true
 		}
+		time.Sleep(20 * time.Millisecond)
 	}
 	return false
 }
