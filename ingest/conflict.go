@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,7 +15,7 @@ import (
 
 // keepBoth leaves the store's version in force, and saves the source's under an
 // id of its own. An approved memory comes in as a proposal to replace the other.
-func (im *importer) keepBoth(j *job, id string) (outcome, error) {
+func (im *importer) keepBoth(j *job, id string) (Outcome, error) {
 	copyID := fmt.Sprintf("%s-conflict-%08x", id, uint32(j.digest))
 	var other candidate
 	var err error
@@ -35,21 +34,22 @@ func (im *importer) keepBoth(j *job, id string) (outcome, error) {
 		return 0, err
 	}
 
-	taken, err := im.wasEverHeld(other.record.Kind(), copyID)
-	if err == nil && !taken {
-		im.fresh[other.record.Kind()] = false
-		err = im.tx.PutPrepared(other.prepared)
-	}
-
+	taken, err := wasEverHeld(im.tx, copyID, other.record.Kind())
 	if err != nil {
 		return 0, err
+	}
+	if !taken {
+		im.fresh[other.record.Kind()] = false
+		if err := im.tx.PutPrepared(other.prepared); err != nil {
+			return 0, err
+		}
 	}
 	return im.conflict(j, id, copyID)
 }
 
-func (im *importer) conflict(j *job, id, keptAs string) (outcome, error) {
+func (im *importer) conflict(j *job, id, keptAs string) (Outcome, error) {
 	im.listConflict(j, id, keptAs)
-	return conflicted, im.tx.Audit(db.Decision{Action: "conflict", Kind: j.Kind, RecordID: id, Detail: keptAs})
+	return Conflicted, im.tx.Audit(db.Decision{Action: "conflict", Kind: j.Kind, RecordID: id, Detail: keptAs})
 }
 
 func (im *importer) listConflict(j *job, id, keptAs string) {
@@ -58,13 +58,6 @@ func (im *importer) listConflict(j *job, id, keptAs string) {
 		c.Bucket = memory.Bucket
 	}
 	im.report.Conflicts = listed(im.report.Conflicts, c)
-}
-
-func (im *importer) wasEverHeld(kind db.Kind, id string) (bool, error) {
-	if has, err := im.tx.Has(kind, id); err != nil || has {
-		return has, err
-	}
-	return im.tx.Forgotten(kind, id)
 }
 
 // proposal makes a pending proposal of a memory. If the store has the memory rival, approving retires that.
@@ -95,10 +88,11 @@ func (im *importer) proposal(j *job, id, rival, reason string) (candidate, error
 }
 
 // review is merge for a bundle that is not trusted.
-func (im *importer) review(j *job) (outcome, error) {
+func (im *importer) review(j *job) (Outcome, error) {
 	switch record := j.record.(type) {
 	case *db.Config, *db.Agent, *db.Skill, *db.Proposal:
-		return im.skip(j, "left out, as it would take effect without review; `migrate json` or `import --replace` takes it"), nil
+		const why = "left out, as it would take effect without review; `migrate json` or `import --replace` takes it"
+		return im.skip(j, why), nil
 	case *db.Memory:
 		return im.propose(j, record)
 	}
@@ -106,12 +100,12 @@ func (im *importer) review(j *job) (outcome, error) {
 }
 
 // propose puts a memory in the inbox, unless its text has been seen here or it was forgotten.
-func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
+func (im *importer) propose(j *job, memory *db.Memory) (Outcome, error) {
 	if memory.Status != db.StatusApproved && memory.Status != db.StatusPending {
 		return im.skip(j, "a memory that is not in force was left out"), nil
 	}
 	if forgotten, err := im.tx.Forgotten(db.KindMemory, j.fileID); err != nil || forgotten {
-		return im.skip(j, wasForgotten), err
+		return im.skip(j, skipForgotten), err
 	}
 
 	earlier, err := im.tx.History(db.KindMemory, j.fileID)
@@ -120,30 +114,27 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 	}
 	if current, err := im.tx.Get(db.KindMemory, j.fileID); err == nil && current.(*db.Memory).Text != memory.Text &&
 		slices.ContainsFunc(earlier, func(v db.Revision) bool { return v.Record.(*db.Memory).Text == memory.Text }) {
-		return im.skip(j, wasEdited), nil
+		return im.skip(j, skipEarlier), nil
 	}
 
 	id := j.fileID
-	repeat := false
-	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
-		taken, err := im.wasEverHeld(kind, j.fileID)
-		if taken {
-			id = fmt.Sprintf("%s-import-%08x", j.fileID, uint32(j.digest))
-		}
-
-		if err := errors.Join(err, im.tx.Each(kind, db.Filter{SameText: memory.Text}, func(record db.Record) error {
-			known := recordjson.StatementOf(record)
-			repeat = repeat || known.ProjectID == "" || memory.ProjectID == "" || known.ProjectID == memory.ProjectID
-			return nil
-		})); err != nil {
-			return 0, err
-		}
+	clashes, err := wasEverHeld(im.tx, id, db.KindMemory, db.KindProposal)
+	if err != nil {
+		return 0, err
+	}
+	if clashes {
+		id = fmt.Sprintf("%s-import-%08x", j.fileID, uint32(j.digest))
 	}
 
-	taken, err := im.wasEverHeld(db.KindProposal, id)
+	repeat, err := im.isRepeat(memory)
+	if err != nil {
+		return 0, err
+	}
+
+	taken, err := wasEverHeld(im.tx, id, db.KindProposal)
 	if err != nil || repeat || taken || strings.TrimSpace(memory.Text) == "" {
 		im.listConflict(j, j.fileID, "")
-		return unchanged, err
+		return Unchanged, err
 	}
 
 	proposal, err := im.proposal(j, id, j.fileID, "Imported from "+filepath.Base(j.At.File)+".")
@@ -154,7 +145,25 @@ func (im *importer) propose(j *job, memory *db.Memory) (outcome, error) {
 		im.listConflict(j, j.fileID, id)
 	}
 	im.report.Proposed = append(im.report.Proposed, id)
-	return added, im.tx.PutPrepared(proposal.prepared)
+	return Added, im.tx.PutPrepared(proposal.prepared)
+}
+
+// isRepeat reports whether a memory or proposal has the same text, and is not of another project.
+func (im *importer) isRepeat(memory *db.Memory) (bool, error) {
+	repeat := false
+	for _, kind := range []db.Kind{db.KindMemory, db.KindProposal} {
+		err := im.tx.Each(kind, db.Filter{SameText: memory.Text}, func(record db.Record) error {
+			known := recordjson.StatementOf(record)
+			if known.ProjectID == "" || memory.ProjectID == "" || known.ProjectID == memory.ProjectID {
+				repeat = true
+			}
+			return nil
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	return repeat, nil
 }
 
 // isOtherProject reports whether the store's project with an incoming project's id is a different one.
@@ -164,31 +173,31 @@ func (im *importer) isOtherProject(j *job) (bool, error) {
 		return false, nil
 	}
 
-	ours, err := db.Get[*db.Project](&im.tx.Reader, j.fileID)
-	if errors.Is(err, db.ErrNotFound) {
-		return false, nil
-	}
-	if err != nil {
+	ours, err := Held[*db.Project](im.tx, j.fileID)
+	if err != nil || ours == nil {
 		return false, err
 	}
 
-	marks := [][2]string{
-		{theirs.RootCommit, ours.RootCommit},
-		{project.NormalizeRemote(theirs.Remote), project.NormalizeRemote(ours.Remote)},
-	}
-	if theirs.Root == ours.Root || slices.ContainsFunc(marks, func(m [2]string) bool {
-		return m[0] != "" && m[0] == m[1]
-	}) {
+	theirRemote := project.NormalizeRemote(theirs.Remote)
+	ourRemote := project.NormalizeRemote(ours.Remote)
+	bothHaveCommits := theirs.RootCommit != "" && ours.RootCommit != ""
+	bothHaveRemotes := theirRemote != "" && ourRemote != ""
+
+	switch {
+	case theirs.Root == ours.Root,
+		bothHaveCommits && theirs.RootCommit == ours.RootCommit,
+		bothHaveRemotes && theirRemote == ourRemote:
 		return false, nil
+	case bothHaveCommits || bothHaveRemotes:
+		return true, nil
 	}
 
 	// With nothing to compare, two folders that are both here are two projects.
-	return slices.ContainsFunc(marks, func(m [2]string) bool {
-		return m[0] != "" && m[1] != ""
-	}) || (exists(theirs.Root) && exists(ours.Root)), nil
+	return isReachable(theirs.Root) && isReachable(ours.Root), nil
 }
 
-func exists(path string) bool {
+// isReachable is unlike fspath.Exists in that a broken link does not count.
+func isReachable(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }

@@ -160,7 +160,7 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 			b = &batch{jobs: make([]job, 0, batchJobs), ready: make(chan struct{})}
 		}
 		b.jobs = append(b.jobs, j)
-		b.bytes = b.bytes + int64(j.Bytes)
+		b.bytes += int64(j.Bytes)
 	}
 
 	push := func(j job) error {
@@ -192,7 +192,8 @@ func (im *importer) produce(walk func(jsonstore.Visitor) error, send func(*batch
 func (im *importer) prepare(b *batch) error {
 	for i := range b.jobs {
 		if j := &b.jobs[i]; j.isRecord {
-			j.fileID, j.fileHash = j.ID(), j.Hash()
+			j.fileID = j.ID()
+			j.fileHash = j.Hash()
 		}
 	}
 
@@ -225,9 +226,10 @@ func (im *importer) markSynced(b *batch) error {
 			return err
 		}
 
-		if at := slices.IndexFunc(versions, func(v db.Synced) bool {
+		isUnchanged := func(v db.Synced) bool {
 			return im.isLatest(v) && v.FileHash == j.fileHash
-		}); at >= 0 {
+		}
+		if at := slices.IndexFunc(versions, isUnchanged); at >= 0 {
 			j.syncedAs = versions[at].RecordID
 		} else {
 			j.changed = slices.ContainsFunc(versions, im.isLatest)
@@ -252,8 +254,7 @@ func (im *importer) applyAll(b *batch) (err error) {
 
 	for i := range b.jobs {
 		j := &b.jobs[i]
-		if len(im.waiting) > 0 && ((j.isRecord && (j.Kind != im.waiting[0].Kind || j.Flat != im.waiting[0].Flat)) ||
-			len(im.waiting) >= batchJobs || im.waitingBytes >= bytesInFlight) {
+		if im.endsWaiting(j) {
 			if err := im.applyWaiting(); err != nil {
 				return err
 			}
@@ -263,13 +264,23 @@ func (im *importer) applyAll(b *batch) (err error) {
 		// put in ahead of the first. So edits wait for the unchanged entries.
 		if j.changed && j.fault == nil {
 			im.waiting = append(im.waiting, *j)
-			im.waitingBytes = im.waitingBytes + j.Bytes
+			im.waitingBytes += j.Bytes
 		} else if err := im.apply(j); err != nil {
 			return err
 		}
 	}
 
 	return im.saveSynced()
+}
+
+// endsWaiting reports whether the waiting edits must go in before a job: it is of another sort, or they are many.
+func (im *importer) endsWaiting(j *job) bool {
+	if len(im.waiting) == 0 {
+		return false
+	}
+	first := &im.waiting[0]
+	otherSort := j.isRecord && (j.Kind != first.Kind || j.Flat != first.Flat)
+	return otherSort || len(im.waiting) >= batchJobs || im.waitingBytes >= bytesInFlight
 }
 
 func (im *importer) applyWaiting() error {
@@ -286,7 +297,7 @@ func (im *importer) applyWaiting() error {
 
 func (im *importer) apply(j *job) error {
 	if j.Kind == db.KindObservation && j.Place != im.lastSession {
-		im.observedSessions = im.observedSessions + 1
+		im.observedSessions++
 		im.lastSession = j.Place
 	}
 
@@ -302,7 +313,7 @@ func (im *importer) apply(j *job) error {
 		if !im.options.SkipInvalid {
 			return invalid{j.fault}
 		}
-		im.report.count(j.Kind, skipped)
+		im.report.Count(j.Kind, Skipped)
 		im.report.Invalid = listed(im.report.Invalid, j.fault.Error())
 		return nil
 	}
@@ -319,7 +330,7 @@ func (im *importer) apply(j *job) error {
 		handle = im.review
 	}
 
-	o, err := handle(j)
-	im.report.count(j.Kind, o)
+	outcome, err := handle(j)
+	im.report.Count(j.Kind, outcome)
 	return err
 }

@@ -12,7 +12,7 @@ import (
 
 const reviseContract = "ask the contract's owner to revise it with `agent-kernel architecture contract init`."
 
-// judgeable leaves out the guardian's own files, which the guard protects.
+// judgeable leaves out the architecture files, which the guard protects.
 func judgeable(files []string) []string {
 	return sortedSet(slices.DeleteFunc(slices.Clone(files), func(file string) bool {
 		return file == "" || strings.HasPrefix(file, Folder+"/")
@@ -43,10 +43,11 @@ func (c *Contract) JudgeWrites(p *Policy, files []string) (found []Finding) {
 			Enforcement: blocks,
 			Title:       "No change contract is active",
 			Message:     "The policy requires an active change contract before any file changes.",
-			Remediation: "Agree on the task's scope, and have a person record it with `agent-kernel architecture contract init`.",
-			Files:       files,
-			Evidence:    object(text("contractStatus", string(c.Status))),
-			Locations:   []Location{{File: files[0]}},
+			Remediation: "Agree on the task's scope, and have a person record it with " +
+				"`agent-kernel architecture contract init`.",
+			Files:     files,
+			Evidence:  object(text("contractStatus", string(c.Status))),
+			Locations: []Location{{File: files[0]}},
 		}.sealed()}
 	}
 

@@ -40,7 +40,8 @@ func (c *call) draft(text string) memory.Draft {
 func rememberCommand() *command {
 	return &command{
 		name: "remember", args: "[TEXT...]", summary: "Save an approved memory",
-		about: fmt.Sprintf("By default it is a standard, global rule. The text has at most %d characters, and may come from standard input. "+
+		about: fmt.Sprintf("By default it is a standard, global rule. "+
+			"The text has at most %d characters, and may come from standard input. "+
 			"A repeat saves nothing. A memory that is close to it or seems to contradict it is shown. "+
 			"With --supersedes, the old memory's type, level and scope are the defaults.", memory.MaxMemoryText),
 		examples: []string{
@@ -213,8 +214,8 @@ func restoreMemory(c *call) error {
 }
 
 func (c *call) showHistory(h memory.History) {
-	show := func(m *db.Memory, fate string) {
-		c.printf("Version %d: %s%s%s", m.Version, statementHeading(&m.Statement, fate), detail("", m.Text),
+	show := func(m *db.Memory, standing string) {
+		c.printf("Version %d: %s%s%s", m.Version, statementHeading(&m.Statement, standing), detail("", m.Text),
 			statementLabels(&m.Statement))
 	}
 	for _, revision := range h.Versions {

@@ -76,7 +76,8 @@ func (f *fileReader) top(like recordjson.Item) error {
 		return f.record(like)
 	}
 
-	switch shape, config := f.look(); {
+	shape, config := f.look()
+	switch {
 	case like.Kind == "" && config != "":
 		return f.record(recordjson.Item{Kind: db.KindConfig, Place: config})
 	case shape == isEmpty && like.Kind != "" && f.form != single:
@@ -216,7 +217,7 @@ func (f *fileReader) member(like recordjson.Item, section, key string, kind json
 		return f.wrapper(like, "")
 	}
 
-	f.lists = f.lists + 1
+	f.lists++
 	f.buckets = f.buckets || name == "memories"
 	return f.wrapper(like, name)
 }

@@ -14,13 +14,16 @@ import (
 	"agent-kernel/ingest/foreign"
 	"agent-kernel/internal/text/markdown"
 	"agent-kernel/internal/text/markdown/commonmark"
+	"agent-kernel/internal/text/visible"
 )
 
 const (
 	// guidanceNames are read in any folder of a project, and ruleFiles at its root.
 	guidanceNames = "{AGENTS.md,AGENT.md,CLAUDE.md,CLAUDE.local.md,GEMINI.md}"
-	ruleFiles     = "{.claude/CLAUDE.md,.claude/rules/**/*.md,.cursorrules,.cursor/rules/**/*.{mdc,md},.windsurfrules,.windsurf/rules/*.md," +
-		".github/copilot-instructions.md,.github/instructions/**/*.instructions.md,memory/{agents,gotchas,plan,progress,verify}.md}"
+	ruleFiles     = "{.claude/CLAUDE.md,.claude/rules/**/*.md,.cursorrules,.cursor/rules/**/*.{mdc,md}," +
+		".windsurfrules,.windsurf/rules/*.md," +
+		".github/copilot-instructions.md,.github/instructions/**/*.instructions.md," +
+		"memory/{agents,gotchas,plan,progress,verify}.md}"
 	// wholeProjectNames are the files whose title names a project, and no topic.
 	wholeProjectNames = "{" + guidanceNames + ",.cursorrules,.windsurfrules,copilot-instructions.md}"
 )
@@ -48,7 +51,7 @@ func nestedGuidance(root string) (files []string) {
 		switch readable := err == nil; {
 		case !readable || path == root:
 		case entry.IsDir():
-			if _, err := os.Lstat(filepath.Join(path, ".git")); err == nil || entry.Name()[0] == '.' ||
+			if isProjectRoot(path) || entry.Name()[0] == '.' ||
 				slices.Contains(foreignCode, entry.Name()) {
 				return filepath.SkipDir
 			}
@@ -149,7 +152,7 @@ func (f *ruleFile) applyFrontMatter(fields markdown.Fields) error {
 	// Cursor and Copilot load a file of theirs on request, unless it says otherwise.
 	name := filepath.Base(f.path)
 	needsGlobs := strings.HasSuffix(name, ".mdc") || strings.HasSuffix(name, ".instructions.md")
-	description := strings.Join(strings.Fields(fields.String("description")), " ")
+	description := visible.Flat(fields.String("description"))
 
 	switch {
 	case fields.OnRequest() || (needsGlobs && !always && len(f.model.Files) == 0):

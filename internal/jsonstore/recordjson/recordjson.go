@@ -61,7 +61,8 @@ func Decode(item Item, options Options) (db.Record, error) {
 	}
 	record := item.Kind.New()
 	if record == nil {
-		return nil, errors.New("cannot tell what kind of record this is: it has no text, errorSignature or other known field")
+		return nil, errors.New("cannot tell what kind of record this is: " +
+			"it has no text, errorSignature or other known field")
 	}
 	id := item.ID()
 	if len(id) > maxIDBytes {
@@ -111,8 +112,8 @@ func (d decoder) warn(format string, args ...any) {
 
 // quote shows a file's own words in a message: briefly, and without secrets.
 func quote(text string) string {
-	clean, _ := redact.Text(text)
-	return fmt.Sprintf("%.40q", clean)
+	redacted, _ := redact.Text(text)
+	return fmt.Sprintf("%.40q", redacted)
 }
 
 func (d decoder) fill(s reflect.Value, l *layout, object jsonfile.Value, path string) error {
