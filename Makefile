@@ -49,7 +49,7 @@ test:
 	$(GO) test $(TAGS) -timeout 30m ./...
 
 # The packages that start goroutines of their own.
-CONCURRENT := ./db ./search/... ./ingest ./export ./internal/hook ./internal/mcp ./internal/web/... ./internal/architecture/scan
+CONCURRENT := ./db ./search/... ./ingest ./export ./internal/hook ./internal/guard ./internal/mcp ./internal/web/... ./internal/architecture/scan
 race:
 	$(GO) test $(TAGS) -race -timeout 30m $(CONCURRENT)
 

@@ -20,7 +20,7 @@ type field interface {
 	// target is what Rows.Scan fills.
 	target() any
 	// value removes secrets from the field itself, and returns what to store.
-	value(*scrubber) (any, error)
+	value(*redactor) (any, error)
 }
 
 func targets(columns []column, before ...any) []any {
@@ -30,25 +30,25 @@ func targets(columns []column, before ...any) []any {
 	return before
 }
 
-// scrubber removes secrets and remembers which rules did.
-type scrubber struct {
+// redactor removes secrets and remembers which rules did.
+type redactor struct {
 	patterns redact.Patterns
 	rules    []string
 }
 
-func (s *scrubber) text(text string) string {
+func (s *redactor) text(text string) string {
 	redacted, found := s.patterns.Text(strings.ToValidUTF8(text, "\uFFFD"))
 	s.note(found)
 	return redacted
 }
 
-func (s *scrubber) json(raw []byte) []byte {
+func (s *redactor) json(raw []byte) []byte {
 	redacted, found := s.patterns.JSON(raw)
 	s.note(found)
 	return redacted
 }
 
-func (s *scrubber) note(found []redact.Finding) {
+func (s *redactor) note(found []redact.Finding) {
 	for _, f := range found {
 		s.rules = append(s.rules, f.Rule)
 	}
@@ -58,7 +58,7 @@ func (s *scrubber) note(found []redact.Finding) {
 type text struct{ to *string }
 
 func (f text) target() any { return f.to }
-func (f text) value(s *scrubber) (any, error) {
+func (f text) value(s *redactor) (any, error) {
 	*f.to = s.text(*f.to)
 	return *f.to, nil
 }
@@ -69,7 +69,7 @@ type exact[T any] struct{ to *T }
 func plain[T any](to *T) field { return exact[T]{to} }
 
 func (f exact[T]) target() any                  { return f.to }
-func (f exact[T]) value(*scrubber) (any, error) { return *f.to, nil }
+func (f exact[T]) value(*redactor) (any, error) { return *f.to, nil }
 
 // reference is the id of another row, NULL when empty.
 type reference struct{ to *string }
@@ -79,7 +79,7 @@ func (f reference) Scan(stored any) error {
 	*f.to, _ = stored.(string)
 	return nil
 }
-func (f reference) value(*scrubber) (any, error) {
+func (f reference) value(*redactor) (any, error) {
 	return sql.NullString{String: *f.to, Valid: *f.to != ""}, nil
 }
 
@@ -94,7 +94,7 @@ func (f list) Scan(stored any) error {
 	}
 	return decodeColumn(stored, f.to)
 }
-func (f list) value(s *scrubber) (any, error) {
+func (f list) value(s *redactor) (any, error) {
 	redacted := make([]string, len(*f.to))
 	for i, item := range *f.to {
 		redacted[i] = s.text(item)
@@ -115,7 +115,7 @@ func (f object[T]) Scan(stored any) error {
 	}
 	return decodeColumn(stored, f.to)
 }
-func (f object[T]) value(s *scrubber) (any, error) {
+func (f object[T]) value(s *redactor) (any, error) {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
@@ -135,7 +135,7 @@ func (f object[T]) value(s *scrubber) (any, error) {
 type carried struct{ to *string }
 
 func (f carried) target() any { return f.to }
-func (f carried) value(s *scrubber) (any, error) {
+func (f carried) value(s *redactor) (any, error) {
 	if *f.to != "" {
 		*f.to = string(s.json([]byte(*f.to)))
 	}

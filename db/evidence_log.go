@@ -47,7 +47,7 @@ func (tx *Tx) AppendLog(root string, e *LogEntry) error {
 		e.Actor = tx.Actor
 	}
 
-	s, err := tx.scrubber(root)
+	s, err := tx.redactor(root)
 	if err != nil {
 		return err
 	}

@@ -144,7 +144,7 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(f.Since != 0, f.Since, everyKind(dateColumn(kind)+" >= ?1"))
 	add(f.Until != 0, f.Until, everyKind(dateColumn(kind)+" < ?1"))
 	if f.SameText != "" {
-		add(true, textKey(new(scrubber).text(f.SameText)), byKind{statement: "r.text_key = ?1"})
+		add(true, textKey(new(redactor).text(f.SameText)), byKind{statement: "r.text_key = ?1"})
 	}
 
 	add(f.Signature != "", f.Signature, byKind{lesson: "r.signature = ?1"})

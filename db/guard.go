@@ -25,7 +25,7 @@ type GuardRequest struct {
 
 // AddGuardRequest saves a request without its secrets, and sets its id and time.
 func (tx *Tx) AddGuardRequest(g *GuardRequest) error {
-	s, err := tx.scrubber(g.Folder)
+	s, err := tx.redactor(g.Folder)
 	if err != nil {
 		return err
 	}

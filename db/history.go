@@ -46,7 +46,7 @@ func (tx *Tx) keepVersion(kind Kind, id, action string) error {
 	}
 	return tx.exec("INSERT INTO history (kind, record_id, action, actor, at, record, carried) "+
 		"VALUES (?, ?, ?, ?, ?, ?, ?)",
-		kind, id, action, new(scrubber).text(tx.Actor), tx.now, string(encoded), *carriedField(record))
+		kind, id, action, new(redactor).text(tx.Actor), tx.now, string(encoded), *carriedField(record))
 }
 
 // History returns the earlier versions of a record, oldest first. To put one
@@ -79,7 +79,7 @@ func (tx *Tx) Audit(d Decision) error {
 		d.Actor = tx.Actor
 	}
 
-	s, err := tx.scrubber()
+	s, err := tx.redactor()
 	if err != nil {
 		return err
 	}

@@ -128,7 +128,7 @@ func (l *Lesson) searchText(string, int) string {
 type signatureOf struct{ l *Lesson }
 
 func (f signatureOf) target() any { return &f.l.Signature }
-func (f signatureOf) value(*scrubber) (any, error) {
+func (f signatureOf) value(*redactor) (any, error) {
 	f.l.Signature = errorlog.Parse(f.l.Log()).Signature()
 	return f.l.Signature, nil
 }
@@ -136,7 +136,7 @@ func (f signatureOf) value(*scrubber) (any, error) {
 type fingerprintOf struct{ l *Lesson }
 
 func (f fingerprintOf) target() any { return &f.l.Fingerprint }
-func (f fingerprintOf) value(*scrubber) (any, error) {
+func (f fingerprintOf) value(*redactor) (any, error) {
 	if l := f.l; l.Fingerprint == "" {
 		parts := []string{l.Project, l.Evidence.Command, l.ErrorSignature}
 		for i, part := range parts {

@@ -203,7 +203,7 @@ func (s *Statement) searchText(string, int) string {
 type keyOf struct{ s *Statement }
 
 func (f keyOf) target() any                  { return new(string) }
-func (f keyOf) value(*scrubber) (any, error) { return textKey(f.s.Text), nil }
+func (f keyOf) value(*redactor) (any, error) { return textKey(f.s.Text), nil }
 
 // textKey is equal for texts that differ only in case, accents, spacing or a final full stop.
 func textKey(text string) string {

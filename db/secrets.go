@@ -117,13 +117,13 @@ func (s *secretPatterns) from(projectID, folder string) redact.Patterns {
 	return s.in(append([]string{folder}, s.roots[projectID]...)...)
 }
 
-// scrubber returns one for text that is no record, and comes from some folders or from none.
-func (tx *Tx) scrubber(folders ...string) (*scrubber, error) {
+// redactor returns one for text that is no record, and comes from some folders or from none.
+func (tx *Tx) redactor(folders ...string) (*redactor, error) {
 	secrets, err := tx.secretPatterns()
 	if err != nil {
 		return nil, err
 	}
-	return &scrubber{patterns: secrets.in(folders...)}, nil
+	return &redactor{patterns: secrets.in(folders...)}, nil
 }
 
 // holdsOurWords reports whether a column has ids or fixed words, which a wide pattern must not spoil.

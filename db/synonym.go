@@ -15,7 +15,7 @@ func (r *Reader) Synonyms() ([]Synonym, error) {
 
 // PutSynonym saves a synonym. Saving it again changes nothing.
 func (tx *Tx) PutSynonym(s Synonym) error {
-	secrets, err := tx.scrubber()
+	secrets, err := tx.redactor()
 	if err != nil {
 		return err
 	}

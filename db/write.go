@@ -49,7 +49,7 @@ func prepare(record Record, secrets *secretPatterns) (*Prepared, error) {
 		patterns = secrets.of(record)
 	}
 
-	var s scrubber
+	var s redactor
 	columns := record.columns()
 	p := &Prepared{record: record, values: make([]any, len(columns), len(columns)+1), knewPatterns: secrets != nil}
 

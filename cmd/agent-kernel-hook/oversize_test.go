@@ -16,10 +16,9 @@ func TestAnOversizedCallIsStopped(t *testing.T) {
 		args    []string
 		want    string
 	}{
-		// No argument names the event, and the payload does so only after the limit.
 		{
 			`{"tool_input":` + input + `,"tool_name":"Bash","hook_event_name":"PreToolUse"}`,
-			nil,
+			[]string{"PreToolUse"},
 			`"permissionDecision":"deny"`,
 		},
 		{

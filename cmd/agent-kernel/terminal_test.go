@@ -43,6 +43,7 @@ ak gate status; ak gate wrap-gap "$T"
 > ak gate log
 ak review init --agent claude --task "$T" --context "$T" --constraints "$T" --verify "$T"
 > ak review status
+git add -A
 > ak manifest create handoff --goal "$T" --next "$T" --warning "$T" --read CLAUDE.md --out m.json; ak manifest resume m.json
 > ak manifest compile m.json
 > ak manifest create checkpoint --goal "$T" --next "$T" --out -
@@ -59,7 +60,6 @@ ak architecture exception add --rule "$T" --reason "$T" --owner "$T" --expires 1
 > ak knowledge check
 ak capture enable --command "echo '$T' >&2; false"
 > ak capture status
-git add -A
 > ak capture run --dry-run
 > ak capture run
 git init -q --bare "../$T.git"; ak remote add "../$T.git"; ak remote sync

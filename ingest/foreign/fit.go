@@ -43,7 +43,7 @@ func (im *importer) redactItem(item *Item) (secrets int, skip string) {
 	}
 
 	for _, text := range append(lists.Pointers(item.Formerly), &item.Context) {
-		redacted, _ := redact.Storable(*text) // they repeat the text, whose secrets are counted
+		redacted, _ := redact.StorableWith(im.secrets, *text) // they repeat the text, whose secrets are counted
 		*text = strings.TrimSpace(redacted)
 	}
 

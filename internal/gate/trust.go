@@ -30,7 +30,8 @@ func (g *Gate) trust(r *db.Reader) (trustRecord, error) {
 
 	// A record that cannot be read grants nothing, and nor does that of an earlier repository at this path.
 	var trust trustRecord
-	if err := json.Unmarshal([]byte(value), &trust); err != nil || trust.Stamp != g.checkout.Stamp {
+	isReadable := json.Unmarshal([]byte(value), &trust) == nil
+	if !isReadable || trust.Stamp != g.checkout.Stamp {
 		return trustRecord{}, nil
 	}
 	return trust, nil

@@ -65,7 +65,7 @@ func stepsFor(call *session.Call) []step {
 	case kind == host.TurnEnd, kind == host.SessionEnd:
 		return []step{
 			capture.AtSessionEnd,
-			(*session.Call).EndTurn,
+			session.EndTurn,
 		}
 	case kind == host.Compact:
 		return []step{handoff.Checkpoint}

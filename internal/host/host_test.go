@@ -199,8 +199,8 @@ func TestCodexRecordMayComeLateAndFarBack(t *testing.T) {
 		t.Fatal(err)
 	}
 
-	go os.WriteFile(path, []byte(first+fmt.Sprintf(record, "call_1", 3, strings.Repeat("x", 100_000))),
-		0o600) //nolint:errcheck // the result shows it
+	whole := first + fmt.Sprintf(record, "call_1", 3, strings.Repeat("x", 100_000))
+	go os.WriteFile(path, []byte(whole), 0o600) //nolint:errcheck // the result shows it
 	got := decoded(t, Codex, "PostToolUse",
 		fmt.Sprintf(`{"tool_name":"Bash","tool_use_id":"call_1","transcript_path":%q}`, path)).Tool
 	if got.Ending != Exited || got.ExitCode != 3 || got.Dir != "/my work" {

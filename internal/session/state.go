@@ -338,7 +338,7 @@ func (e JournalEntry) observation(session *db.Session, here kernel.Workspace) *d
 }
 
 // EndTurn is the step that closes a turn or the session.
-func (call *Call) EndTurn() {
+func EndTurn(call *Call) {
 	k := call.Kernel()
 	if call.Event.Text != "" && !call.State.Excluded {
 		call.Observe(JournalEntry{Type: "session_summary", Text: call.Event.Text})

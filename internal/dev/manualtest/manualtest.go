@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"agent-kernel/internal/file/fspath"
 )
 
 // Page is one Markdown file.
@@ -24,10 +26,14 @@ type Line struct {
 	Text   string
 }
 
-// Pages reads the README, the manual and the plugin's skill. It serves tests that are two folders below the top.
+// Pages reads the README, the manual and the plugin's skill.
 func Pages(t *testing.T) (pages []Page) {
 	t.Helper()
-	const top = "../../"
+
+	top := "./"
+	for !fspath.Exists(top + "go.mod") {
+		top += "../"
+	}
 
 	for _, pattern := range []string{"README.md", "docs/*.md", "plugin/skills/*/SKILL.md"} {
 		paths, err := filepath.Glob(top + pattern)
@@ -40,7 +46,7 @@ func Pages(t *testing.T) (pages []Page) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			page := Page{Name: strings.TrimPrefix(filepath.ToSlash(path), top), Path: path}
+			page := Page{Name: strings.TrimLeft(filepath.ToSlash(path), "./"), Path: path}
 			page.sortLines(string(text))
 			pages = append(pages, page)
 		}

@@ -249,6 +249,7 @@ func describesPassword(words string) bool {
 		return false
 	}
 
+	//nolint:misspell // these are the ends of words
 	for _, ending := range [...]string{"ed", "ing", "ble", "ly", "ive", "ful", "less", "ous", "ent", "ect"} {
 		if hasSuffixFold(first, ending) {
 			return true
