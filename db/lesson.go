@@ -45,10 +45,9 @@ type Lesson struct {
 	Files              []string `json:"files,omitempty"`
 	ProposedAt         Time     `json:"proposedAt,omitempty"`
 	ProposedMemoryType string   `json:"proposedMemoryType,omitempty"`
-	// Repair is what changed between the failure and the last pass that fixed it.
+	// Repair is the remedy that hooks and transcripts have shown.
 	Repair *Repair `json:"repair,omitempty"`
-	// PassedAt is when the command last passed after this failure, and FlakyPasses how often it did with nothing
-	// changed.
+	// PassedAt is when the failure last ended, and FlakyPasses how often it did by a retry with nothing changed.
 	PassedAt    Time `json:"passedAt,omitempty"`
 	FlakyPasses int  `json:"flakyPasses,omitempty"`
 	// Answered counts the occurrences at which a hook gave the agent a known cause or fix.
@@ -156,6 +155,10 @@ func LessonStatuses() []string {
 
 // Headline returns the line that best tells a lesson's error.
 func Headline(l *Lesson) string {
+	if errorlog.IsBanner(l.ErrorSignature) { // as the first release titled a failed test
+		return errorlog.Parse(l.Log()).Headline()
+	}
+
 	for _, symptom := range l.Symptoms {
 		if strings.Contains(symptom, l.ErrorSignature) {
 			return symptom

@@ -6,42 +6,95 @@ import (
 	"strings"
 )
 
-// RepairSummaryStart opens every Summary, which tells one from a step that somebody wrote.
-const RepairSummaryStart = "It passed after "
+const (
+	// RemedyStart opens every Summary, which tells one from a step that somebody wrote.
+	RemedyStart = "What worked: "
+	// RepairSummaryStart opens the summaries that the first release stored. They name all that anybody changed.
+	RepairSummaryStart = "It passed after "
+)
 
-// Repair is what the hooks saw change between a failure and the next pass of its command.
+// IsObservedFix tells the summary of a repair from a step that somebody wrote.
+func IsObservedFix(fix string) bool {
+	return strings.HasPrefix(fix, RemedyStart) || strings.HasPrefix(fix, RepairSummaryStart)
+}
+
+// WrittenFixes returns the steps of a lesson's fix that a person or an agent wrote.
+func (l *Lesson) WrittenFixes() []string {
+	return slices.DeleteFunc(slices.Clone(l.FixRecipe), func(fix string) bool {
+		return fix == "" || (l.Repair != nil && (fix == l.Repair.Summary || IsObservedFix(fix)))
+	})
+}
+
+// IsWritten reports whether somebody has written down a cause, a fix or a rule for the lesson.
+func (l *Lesson) IsWritten() bool {
+	return l.RootCause != "" || l.PreventionRule != "" || len(l.WrittenFixes()) > 0
+}
+
+// Repair is the remedy that was observed for a mistake: what the sessions that recovered from it did.
 type Repair struct {
 	// Summary names the files and commands in a sentence. It is also the lesson's fix, until somebody writes one.
-	Summary  string   `json:"summary"`
+	Summary string `json:"summary"`
+	// Failed and Error are the command and the error of the recovery that serves as the example.
+	Failed string `json:"failed,omitempty"`
+	Error  string `json:"error,omitempty"`
+	// Instead is the command that worked in place of Failed, and Commands are those to run first.
+	Instead  string   `json:"instead,omitempty"`
 	Files    []string `json:"files"`
 	Commands []string `json:"commands"`
 	Diff     string   `json:"diff"`
 	Agent    string   `json:"agent"`
 	At       Time     `json:"at"`
-	// Worked counts the times that this fix, or one like it, ended the failure.
+	// Worked counts the sessions in which this remedy ended the failure.
 	Worked int `json:"worked"`
+	// OneOff marks what mended one task and is unlikely to help another. It is found by a search, and never told unasked.
+	OneOff bool `json:"oneOff,omitempty"`
 	// Attributed says that Files and Diff hold only what git tracks or an agent changed.
 	// Without it they may hold any file that somebody saved while the command was failing.
 	Attributed bool `json:"attributed,omitempty"`
 }
 
-// RepairSummary words the files and commands of a repair as one sentence.
-func RepairSummary(files, commands []string) string {
-	const mostNamed = 6
+// Describe words a repair as one sentence that holds no file's content.
+func (r *Repair) Describe() string {
+	if strings.HasPrefix(r.Summary, RepairSummaryStart) {
+		return RepairSummary(r.Files, r.Commands)
+	}
 
 	var done []string
-	if len(files) > mostNamed {
-		done = append(done, fmt.Sprintf("editing %s and %d more", strings.Join(files[:mostNamed], ", "),
-			len(files)-mostNamed))
-	} else if len(files) > 0 {
-		done = append(done, "editing "+strings.Join(files, ", "))
+	if len(r.Files) > 0 {
+		done = append(done, editing(r.Files))
+	} else if r.Diff != "" {
+		done = append(done, "changing the command's own program")
+	}
+	if len(r.Commands) > 0 {
+		done = append(done, running(r.Commands)+" first")
+	}
+	if r.Instead != "" {
+		done = append(done, "running `"+r.Instead+"` instead")
+	}
+	return RemedyStart + strings.Join(done, " and ") + "."
+}
+
+// RepairSummary words files and commands as the first release did.
+func RepairSummary(files, commands []string) string {
+	var done []string
+	if len(files) > 0 {
+		done = append(done, editing(files))
 	}
 	if len(commands) > 0 {
-		done = append(done, "running `"+strings.Join(commands, "`, `")+"`")
+		done = append(done, running(commands))
 	}
-
 	return RepairSummaryStart + strings.Join(done, " and ") + "."
 }
+
+func editing(files []string) string {
+	const mostNamed = 6
+	if len(files) > mostNamed {
+		return fmt.Sprintf("editing %s and %d more", strings.Join(files[:mostNamed], ", "), len(files)-mostNamed)
+	}
+	return "editing " + strings.Join(files, ", ")
+}
+
+func running(commands []string) string { return "running `" + strings.Join(commands, "`, `") + "`" }
 
 // RepairNote returns what a lesson's Repair adds to its fix, in about limit bytes of diff, or "".
 func (l *Lesson) RepairNote(limit int) string {
@@ -63,26 +116,6 @@ func (l *Lesson) RepairNote(limit int) string {
 		return diff
 	}
 	return strings.TrimSpace(l.Repair.Summary + "\n" + diff)
-}
-
-const fixedCommand = "r.fix_recipe <> '[]' AND r.command IN (SELECT value FROM json_each(?)) AND r.status NOT IN ('archived', 'rejected')"
-
-// HasFixFor reports whether a lesson of any project has a fix for a failure of one of these commands.
-func (r *Reader) HasFixFor(commands []string) (has bool, err error) {
-	err = r.row("SELECT EXISTS (SELECT 1 FROM lessons r INDEXED BY fixed_lessons_by_command WHERE "+fixedCommand+")",
-		jsonList(commands)).Scan(&has)
-	return has, err
-}
-
-// FixesFor returns those lessons of a project, or of none: the ones with a stated cause first, then the most frequent.
-func (r *Reader) FixesFor(commands []string, projectID string, limit int) (lessons []*Lesson, err error) {
-	err = r.each(KindLesson, fixedCommand+
-		" AND coalesce(r.project_id, '') IN ('', ?) ORDER BY r.root_cause = '', r.occurrences DESC, r.last_seen_at DESC LIMIT ?",
-		[]any{jsonList(commands), projectID, limit}, false, func(record Record) error {
-			lessons = append(lessons, record.(*Lesson))
-			return nil
-		})
-	return lessons, err
 }
 
 // FailureCount sums up the lessons on one error.

@@ -31,9 +31,14 @@ func (tx *Tx) Exclude(sessionID string) error {
 	return tx.exec("UPDATE sessions SET summary = '', observations = 0 WHERE id = ?", sessionID)
 }
 
-// EraseObservations is DeleteObservations that also overwrites the space they took.
+// EraseObservations is DeleteObservations that also takes the session's encounters, and overwrites the space of both.
 func (tx *Tx) EraseObservations(sessionID string) error {
-	return tx.overwritingDeleted(func() error { return tx.DeleteObservations(sessionID) })
+	return tx.overwritingDeleted(func() error {
+		if err := tx.exec("DELETE FROM encounters WHERE session_id = ?", sessionID); err != nil {
+			return err
+		}
+		return tx.DeleteObservations(sessionID)
+	})
 }
 
 // LatestSessions returns the last active sessions that have observations and are not excluded: of a project, or

@@ -63,3 +63,14 @@ func (r *Reader) ImportedEpisodes(forgotten bool) ([]ImportedEpisode, error) {
 	}
 	return collect(r, func(e *ImportedEpisode) []any { return []any{&e.ID, &e.SourcePath} }, query)
 }
+
+// IsLearnt reports whether the mistakes in a transcript have been read since it last changed.
+func (r *Reader) IsLearnt(source string) (learnt bool, err error) {
+	err = r.row("SELECT EXISTS (SELECT 1 FROM transcripts WHERE source = ? AND learnt)", source).Scan(&learnt)
+	return learnt, err
+}
+
+// MarkLearnt notes that they have, unless the transcript has got another stamp meanwhile.
+func (tx *Tx) MarkLearnt(source, stamp string) error {
+	return tx.exec("UPDATE transcripts SET learnt = TRUE WHERE source = ? AND stamp = ?", source, stamp)
+}

@@ -184,6 +184,12 @@ func (tx *Tx) delete(kind Kind, id string) error {
 			return err
 		}
 	}
+
+	if kind == KindLesson {
+		if err := tx.exec("DELETE FROM encounters WHERE lesson_id = ?", id); err != nil {
+			return err
+		}
+	}
 	return tx.exec("DELETE FROM "+kind.table().name+" WHERE pk = ?", pk)
 }
 

@@ -67,7 +67,8 @@ func (s *selection) narrow(asked ContextQuery) {
 		*list = slices.DeleteFunc(*list, func(k *candidate) bool {
 			lesson, isLesson := k.shown().(*db.Lesson)
 			return slices.Contains(asked.Exclude, k.Record.RecordID()) ||
-				(asked.Focus == FocusAdvice && isLesson && !hasAnswer(lesson))
+				(asked.Focus == FocusAdvice && isLesson &&
+					(!lesson.IsWritten() || lesson.Status == db.StatusRejected))
 		})
 	}
 }

@@ -14,7 +14,8 @@ const (
 	// sameFailureScore lifts a lesson about the same failure above any that only shares words.
 	sameFailureScore = 10
 	// minRelatedCoverage is the share of a log's telling words that makes a lesson worth showing beside it.
-	minRelatedCoverage = .25
+	minRelatedCoverage      = .25
+	minCoverageBesideAnswer = .75
 )
 
 // Failures returns the lessons about a failure, given its log or a few words.
@@ -46,8 +47,16 @@ func (e *Engine) Failures(ctx context.Context, asked Query) (answer *Answer, err
 			return err
 		}
 
+		// Beside the very error and its remedy, another lesson has to come close to be worth reading.
+		leastCoverage := minRelatedCoverage
+		if slices.ContainsFunc(found, func(k *candidate) bool {
+			return k.match == MatchSame && hasAnswer(k.Record.(*db.Lesson))
+		}) {
+			leastCoverage = minCoverageBesideAnswer
+		}
+
 		found = slices.DeleteFunc(ranked(found, asked.situation()), func(k *candidate) bool {
-			unrelated := k.match != MatchSame && report.HasErrors() && k.coverage() < minRelatedCoverage
+			unrelated := k.match != MatchSame && report.HasErrors() && k.coverage() < leastCoverage
 			if unrelated {
 				r.leaveOut(k, "shares too little with the error")
 			}

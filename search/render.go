@@ -42,8 +42,8 @@ func omissionLine(omitted int, open bool) string {
 	return fmt.Sprintf("(%d more omitted)\n", omitted)
 }
 
-// shortID is the end of an id, which commands accept in its place.
-func shortID(id string) string {
+// ShortID is the end of an id, which commands accept in its place.
+func ShortID(id string) string {
 	const random, longest = 6, 24
 	if tail := id[strings.LastIndexByte(id, '_')+1:]; len(tail) >= random &&
 		strings.Trim(tail, "0123456789abcdef") == "" {
@@ -102,9 +102,9 @@ func (k *candidate) render() string {
 		if r.Unassigned() {
 			stale += "; imported from an unknown project, so it may not apply here"
 		}
-		return listItem(r.Text, shortID(r.ID)+stale)
+		return listItem(r.Text, ShortID(r.ID)+stale)
 	case *db.Proposal:
-		return listItem("[PENDING, UNAPPROVED] "+r.Text, shortID(r.ID))
+		return listItem("[PENDING, UNAPPROVED] "+r.Text, ShortID(r.ID))
 	case *db.Lesson:
 		return k.renderLesson(r, false)
 	}
@@ -115,7 +115,7 @@ func (k *candidate) render() string {
 const maxDiffBytes = 400
 
 func (k *candidate) renderLesson(l *db.Lesson, onlyFix bool) string {
-	source := []string{shortID(l.ID)}
+	source := []string{ShortID(l.ID)}
 	if k.match == MatchSame {
 		source = append(source, "same error")
 	}
@@ -139,7 +139,9 @@ func (k *candidate) renderLesson(l *db.Lesson, onlyFix bool) string {
 		}
 	}
 
-	if !hasAnswer(l) {
+	if l.FlakyPasses > 0 {
+		entry += fmt.Sprintf("  Retries that passed with nothing changed: %d.\n", l.FlakyPasses)
+	} else if !hasAnswer(l) {
 		entry += "  No fix is recorded yet.\n"
 	}
 	return entry
@@ -154,7 +156,7 @@ func episodeSource(e *db.Episode) string {
 	if hasOwnTitle(e) {
 		source += " " + visible.MarkdownLine(oneLine(e.Title, 90))
 	}
-	return source + " [" + shortID(e.ID) + "]\n"
+	return source + " [" + ShortID(e.ID) + "]\n"
 }
 
 // hasOwnTitle is false for a default title, which only repeats the text's first line.

@@ -144,7 +144,7 @@ const (
 	// FocusCritical keeps only the critical rules.
 	FocusCritical
 	// FocusAdvice keeps only what is relevant and can be acted on: no critical rule for its level alone,
-	// no lesson without a cause, fix or rule, and no episode.
+	// no lesson that nobody has written on, and no episode.
 	FocusAdvice
 )
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/shell/cmdline"
 	"agent-kernel/internal/text/redact"
@@ -28,6 +29,8 @@ type entry struct {
 	// opensPrivate marks a turn that ends inside a private span.
 	opensPrivate bool
 	files        []string
+	// action is set for an entry that is only for the learner.
+	action *failure.PastAction
 }
 
 // message is what one record, and the later ones that complete or replace it, add to the text.
@@ -44,7 +47,8 @@ type builder struct {
 	markers []string
 	facts   Facts
 	// secretsIn may be nil.
-	secretsIn func(folder string) redact.Patterns
+	secretsIn    func(folder string) redact.Patterns
+	wantsActions bool
 	// at is the offset of the line at hand.
 	at       int64
 	messages []*message
@@ -63,14 +67,15 @@ type builder struct {
 func newBuilder(source Source, earlier Earlier, markers []string) *builder {
 	mark := earlier.Bookmark
 	b := &builder{
-		earlier:   earlier,
-		markers:   markers,
-		facts:     mark.Facts,
-		at:        mark.Offset,
-		secretsIn: source.SecretsIn,
-		byID:      map[string]*message{},
-		settled:   map[uint32]bool{},
-		awaited:   map[string]awaitedCall{},
+		earlier:      earlier,
+		markers:      markers,
+		facts:        mark.Facts,
+		at:           mark.Offset,
+		secretsIn:    source.SecretsIn,
+		wantsActions: source.WantsActions,
+		byID:         map[string]*message{},
+		settled:      map[uint32]bool{},
+		awaited:      map[string]awaitedCall{},
 	}
 
 	for keys := mark.Keys; len(keys) >= 4; keys = keys[4:] {

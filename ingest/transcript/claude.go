@@ -3,6 +3,8 @@ package transcript
 import (
 	"cmp"
 	"strings"
+
+	"agent-kernel/internal/failure"
 )
 
 // claudeRecord also covers the plain form {"role": …, "content": …}.
@@ -21,20 +23,32 @@ type claudeRecord struct {
 
 type claudeBlock struct {
 	Type, Text, ID, Name string
-	Input                struct {
-		Command      string
-		FilePath     string `json:"file_path"`
-		NotebookPath string `json:"notebook_path"`
-	}
-	ToolUseID string `json:"tool_use_id"`
-	IsError   bool   `json:"is_error"`
-	Content   content[struct{ Text string }]
+	Input                claudeInput
+	ToolUseID            string `json:"tool_use_id"`
+	IsError              bool   `json:"is_error"`
+	Content              content[struct{ Text string }]
+}
+
+type claudeInput struct {
+	Command, Content string
+	FilePath         string `json:"file_path"`
+	NotebookPath     string `json:"notebook_path"`
+	InBackground     bool   `json:"run_in_background"`
+	claudeReplacement
+	Edits []claudeReplacement
+}
+
+type claudeReplacement struct {
+	Old string `json:"old_string"`
+	New string `json:"new_string"`
 }
 
 // awaitedCall is a command or an edit. Its result says whether it is worth a line.
 type awaitedCall struct {
 	message       *message
 	command, file string
+	// actions are what the call did, if it worked.
+	actions []failure.PastAction
 }
 
 func (b *builder) claude(line []byte) outcome {
@@ -111,11 +125,31 @@ func (b *builder) claudeMessage(r *claudeRecord, label string, body content[clau
 	for _, call := range calls {
 		switch call.Name {
 		case "Bash", "PowerShell":
-			b.awaited[call.ID] = awaitedCall{message: m, command: call.Input.Command}
+			awaited := awaitedCall{message: m, command: call.Input.Command}
+			if !call.Input.InBackground {
+				awaited.actions = []failure.PastAction{{Command: call.Input.Command, Dir: r.Cwd}}
+			}
+			b.awaited[call.ID] = awaited
 		case "Write", "Edit", "MultiEdit", "NotebookEdit":
-			b.awaited[call.ID] = awaitedCall{message: m, file: cmp.Or(call.Input.FilePath, call.Input.NotebookPath)}
+			file := cmp.Or(call.Input.FilePath, call.Input.NotebookPath)
+			b.awaited[call.ID] = awaitedCall{message: m, file: file, actions: call.edits(file)}
 		}
 	}
+}
+
+func (call claudeBlock) edits(file string) (actions []failure.PastAction) {
+	if call.Name == "Write" {
+		return []failure.PastAction{{File: file, New: call.Input.Content, IsWhole: true}}
+	}
+
+	replacements := call.Input.Edits
+	if replacements == nil {
+		replacements = []claudeReplacement{call.Input.claudeReplacement}
+	}
+	for _, replacement := range replacements {
+		actions = append(actions, failure.PastAction{File: file, Old: replacement.Old, New: replacement.New})
+	}
+	return actions
 }
 
 func (b *builder) claudeResult(result claudeBlock) {
@@ -126,10 +160,25 @@ func (b *builder) claudeResult(result claudeBlock) {
 		output = result.Content.blocks[0].Text
 	}
 
-	if awaited && result.IsError {
-		b.failed(call.message, call.command, numberAfter(output, "Exit code ")) // a command that was denied has none
-	} else if awaited {
+	if !awaited {
+		return
+	}
+
+	exitCode := 0
+	if result.IsError {
+		exitCode = numberAfter(output, "Exit code ") // a command that was denied has none
+		_, output, _ = strings.Cut(output, "\n")
+		b.failed(call.message, call.command, exitCode)
+	} else {
 		b.edited(call.message, call.file)
+	}
+
+	for _, action := range call.actions {
+		if !result.IsError || exitCode > 0 {
+			action.ExitCode = exitCode
+			action.Output = output
+			b.did(call.message, action)
+		}
 	}
 }
 

@@ -2,10 +2,12 @@ package transcript
 
 import (
 	"cmp"
-	"encoding/json"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
+
+	"agent-kernel/internal/failure"
 )
 
 type codexRecord struct {
@@ -25,8 +27,15 @@ type codexItem struct {
 	Content           codexContent
 	Command           content[string]
 	ExitCode          exitCode `json:"exit_code"`
-	Changes           map[string]json.RawMessage
+	Cwd               string
+	Output            string `json:"aggregated_output"`
+	Changes           map[string]codexChange
 	ReceiverThreadIDs []string `json:"receiver_thread_ids"`
+}
+
+type codexChange struct {
+	Type, Content string
+	Diff          string `json:"unified_diff"`
 }
 
 type codexContent = content[struct{ Text string }]
@@ -97,11 +106,18 @@ func (b *builder) codexItem(item *codexItem, when moment) outcome {
 			words = words[2:]
 		}
 		b.lastEvent = codexTurn{}
-		b.failed(b.begin("", when), item.Command.text+strings.Join(words, " "), int(item.ExitCode))
+		m := b.begin("", when)
+		command := item.Command.text + strings.Join(words, " ")
+		b.failed(m, command, int(item.ExitCode))
+
+		if item.Status == "completed" || item.ExitCode > 0 {
+			dir, _ := url.PathUnescape(strings.TrimPrefix(item.Cwd, "file://")) // without it, the session's folder serves
+			b.did(m, failure.PastAction{Command: command, Dir: dir, Output: item.Output, ExitCode: int(item.ExitCode)})
+		}
 	case "FileChange":
 		if item.Status == "completed" {
 			b.lastEvent = codexTurn{}
-			b.edited(b.begin("", when), slices.Sorted(maps.Keys(item.Changes))...)
+			b.codexChanges(b.begin("", when), item.Changes)
 		}
 	case "CollabAgentToolCall":
 		for _, id := range item.ReceiverThreadIDs {
@@ -115,6 +131,19 @@ func (b *builder) codexItem(item *codexItem, when moment) outcome {
 		return unknown
 	}
 	return understood
+}
+
+func (b *builder) codexChanges(m *message, changes map[string]codexChange) {
+	files := slices.Sorted(maps.Keys(changes))
+	b.edited(m, files...)
+
+	for _, file := range files {
+		if change := changes[file]; change.Type == "add" {
+			b.did(m, failure.PastAction{File: file, New: change.Content, IsWhole: true})
+		} else {
+			b.did(m, editOfDiff(file, change.Diff))
+		}
+	}
 }
 
 func (b *builder) codexEvent(turn codexTurn, when moment) {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"agent-kernel/internal/failure"
 )
 
 type geminiRecord struct {
@@ -26,8 +28,11 @@ type geminiMessage struct {
 	ToolCalls               []struct {
 		Name, Status string
 		Args         struct {
-			Command  string
-			FilePath string `json:"file_path"`
+			Command, Content string
+			FilePath         string `json:"file_path"`
+			Dir              string `json:"dir_path"`
+			Old              string `json:"old_string"`
+			New              string `json:"new_string"`
 		}
 		Result content[geminiPart]
 	}
@@ -94,15 +99,38 @@ func (b *builder) geminiMessage(r *geminiMessage) outcome {
 		case call.Status != "success":
 		case call.Name == "write_file" || call.Name == "replace":
 			b.edited(m, call.Args.FilePath)
+			b.did(m, failure.PastAction{
+				File:    call.Args.FilePath,
+				Old:     call.Args.Old,
+				New:     call.Args.New + call.Args.Content,
+				IsWhole: call.Name == "write_file",
+			})
 		case call.Name == "run_shell_command" && len(call.Result.blocks) > 0 &&
 			call.Result.blocks[0].FunctionResponse != nil:
 			output, _, _ := strings.Cut(call.Result.blocks[0].FunctionResponse.Response.Output, "<hook_context>")
-			b.failed(m, call.Args.Command,
-				numberAfter(output[max(0, strings.LastIndex(output, "\nExit Code: ")):], "\nExit Code: "))
+			exitCode := numberAfter(output[max(0, strings.LastIndex(output, "\nExit Code: ")):], "\nExit Code: ")
+			b.failed(m, call.Args.Command, exitCode)
+			b.did(m, failure.PastAction{
+				Command:  call.Args.Command,
+				Dir:      call.Args.Dir,
+				Output:   geminiOutput(output),
+				ExitCode: max(exitCode, 0),
+			})
 		}
 	}
 
 	return understood
+}
+
+// geminiOutput returns what a command printed, without the lines that Gemini puts around it.
+func geminiOutput(result string) string {
+	_, output, _ := strings.Cut(result, "Output: ")
+	for _, label := range []string{"\nProcess Group PGID: ", "\nExit Code: "} {
+		if end := strings.LastIndex(output, label); end >= 0 {
+			output = output[:end]
+		}
+	}
+	return strings.TrimPrefix(output, "(empty)")
 }
 
 // placeGemini takes from a log's place what the log does not say. Logs are in

@@ -12,6 +12,7 @@ import (
 
 	_ "github.com/mattn/go-sqlite3" // OpenCode keeps its sessions in SQLite
 
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/file/jsonfile"
 	"agent-kernel/internal/file/sqlitefile"
 	"agent-kernel/internal/file/textfile"
@@ -28,11 +29,11 @@ type openCodePart struct {
 	Type, Text, Tool   string
 	Synthetic, Ignored bool
 	State              struct {
-		Status   string
-		Input    struct{ Command, FilePath string }
-		Metadata struct {
+		Status, Output string
+		Input          struct{ Command, Workdir, FilePath, Content, OldString, NewString string }
+		Metadata       struct {
 			Exit  exitCode
-			Files []struct{ FilePath string }
+			Files []struct{ FilePath, Diff, Patch string }
 		}
 	}
 }
@@ -51,9 +52,22 @@ func (b *builder) openCodePart(info *openCodeMessage, part *openCodePart) outcom
 		case state.Status != "completed":
 		case part.Tool == "bash":
 			b.failed(m, state.Input.Command, int(state.Metadata.Exit))
+			b.did(m, failure.PastAction{
+				Command:  state.Input.Command,
+				Dir:      state.Input.Workdir,
+				Output:   state.Output,
+				ExitCode: int(state.Metadata.Exit),
+			})
 		case part.Tool == "write" || part.Tool == "edit" || part.Tool == "multiedit" || part.Tool == "apply_patch":
 			files := []string{state.Input.FilePath}
+			b.did(m, failure.PastAction{
+				File:    state.Input.FilePath,
+				Old:     state.Input.OldString,
+				New:     state.Input.NewString + state.Input.Content,
+				IsWhole: part.Tool == "write",
+			})
 			for _, file := range state.Metadata.Files {
+				b.did(m, editOfDiff(file.FilePath, file.Diff+file.Patch))
 				files = append(files, file.FilePath)
 			}
 			b.edited(m, files...)

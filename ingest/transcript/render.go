@@ -69,6 +69,11 @@ func (b *builder) firstUnsettled() int64 {
 }
 
 func (c *Conversation) add(text []byte, e entry) []byte {
+	if e.action != nil {
+		c.Actions = append(c.Actions, *e.action)
+		return text
+	}
+
 	line := e.label + ": " + withoutFalseLabels(e.text)
 	if e.label != tool {
 		c.Turns++

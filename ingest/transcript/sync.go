@@ -136,6 +136,9 @@ func (s *transcriptSync) run(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
+		if err := s.learn(ctx, source, facts); err != nil {
+			return err
+		}
 		if s.request.Path != "" {
 			queue = append(queue, s.findIn(ctx, Subagents(source, facts))...)
 		}

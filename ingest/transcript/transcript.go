@@ -14,6 +14,7 @@ import (
 	"errors"
 	"time"
 
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/text/redact"
 )
 
@@ -39,6 +40,8 @@ type Source struct {
 	Modified time.Time
 	// SecretsIn, if set, returns the user's own patterns of secrets for the folder that the session ran in.
 	SecretsIn func(folder string) redact.Patterns
+	// WantsActions has the commands and edits read too, with their output.
+	WantsActions bool
 }
 
 // Name tells a source from all others.
@@ -104,6 +107,8 @@ type Conversation struct {
 	// Unknown counts the newly read records of an unknown type, and Unreadable the lines that are no record.
 	Unknown, Unreadable int
 	Bookmark            Bookmark
+	// Actions is filled only if the source wants them. Unlike the text, they may hold secrets.
+	Actions []failure.PastAction
 }
 
 // errStartOver says that a new line changes what lies before the bookmark.

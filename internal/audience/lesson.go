@@ -118,14 +118,24 @@ func (a Audience) travellingRepair(whole *db.Repair) *db.Repair {
 	repair.Files = slices.DeleteFunc(slices.Clone(whole.Files), func(file string) bool {
 		return !whole.Attributed || !a.isOffMachine() || !filepath.IsLocal(file)
 	})
-	if len(repair.Files) == len(whole.Files) && len(repair.Commands) == len(whole.Commands) {
+
+	// A variable's name may travel, and its value may not.
+	repair.Failed = cmdline.WithoutValues(cmdline.WithoutFileContent(whole.Failed))
+	repair.Instead = cmdline.WithoutValues(whole.Instead)
+	for i, command := range repair.Commands {
+		repair.Commands[i] = cmdline.WithoutValues(command)
+	}
+
+	losesEdits := len(repair.Files) < len(whole.Files) || (whole.Diff != "" && len(whole.Files) == 0)
+	if !losesEdits && slices.Equal(repair.Commands, whole.Commands) && repair.Instead == whole.Instead {
 		return &repair
 	}
 
-	repair.Summary = db.RepairSummary(repair.Files, repair.Commands)
+	repair.Summary = repair.Describe()
+	isPartial := losesEdits || len(repair.Commands) < len(whole.Commands) || strings.HasSuffix(whole.Summary, editedToo)
 	if isBlank(&repair) {
-		repair.Summary = onlyEdited
-	} else if len(repair.Files) == 0 {
+		repair.Summary = strings.TrimSuffix(repair.Summary, ".") + "editing files."
+	} else if len(repair.Files) == 0 && isPartial {
 		repair.Summary += editedToo
 	}
 	return &repair
@@ -138,7 +148,9 @@ const (
 	editedToo = " Files were edited too."
 )
 
-func isBlank(repair *db.Repair) bool { return len(repair.Files)+len(repair.Commands) == 0 }
+func isBlank(repair *db.Repair) bool {
+	return len(repair.Files)+len(repair.Commands) == 0 && repair.Instead == ""
+}
 
 // setRepair replaces a lesson's repair, and all that the lesson repeats of it. With isEmpty, it is left with none.
 func setRepair(l *db.Lesson, repair *db.Repair, isEmpty bool) {

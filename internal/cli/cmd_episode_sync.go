@@ -6,12 +6,13 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/ingest/transcript"
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/kernel"
 )
 
 func episodeSyncCommand() *command {
 	return &command{
-		name: "sync", summary: "Turn the agents' transcripts into episodes",
+		name: "sync", summary: "Turn the agents' transcripts into episodes, and learn from their mistakes",
 		about: "Each transcript is one episode, without secrets or tool output, and only what is new in it is read. " +
 			"With --transcript or --session, as the hooks run it, it also prunes old observations once a day.",
 		examples: []string{"episode sync", "episode sync --agent codex --dry-run"},
@@ -45,14 +46,21 @@ func syncEpisodes(c *call) (err error) {
 	}
 
 	var report transcript.SyncReport
+	var mistakes []failure.Mistake
 	err = use(c, func(k *kernel.Kernel) (transcript.SyncReport, error) {
 		defer bar.finish()
 		if !request.ForOneSession() {
 			c.importPending()
 		}
 		report, err = transcript.Sync(c.ctx, k, request)
+		if err == nil && !request.ForOneSession() && !request.DryRun {
+			mistakes, err = failure.RecurringMistakes(c.ctx, k)
+		}
 		return report, err
-	}, c.showSync)
+	}, func(report transcript.SyncReport) {
+		c.showSync(report)
+		c.showMistakes(mistakes)
+	})
 	if err == nil && report.Failed > 0 {
 		return fmt.Errorf("%s could not be read; the others are synced", count(report.Failed, "transcript"))
 	}

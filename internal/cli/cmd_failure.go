@@ -51,6 +51,13 @@ func failureCommand() *command {
 				},
 			},
 			{
+				name: "mute", args: "ID", summary: "Stop hooks from telling a lesson",
+				about:    "The lesson gets the status rejected. It is still counted, and a search still finds it.",
+				examples: []string{"failure mute 6f3c21", "failure mute 6f3c21 --undo"},
+				flags:    []urfave.Flag{switchFlag("undo", "let hooks tell it again")},
+				run:      muteLesson,
+			},
+			{
 				name: "list", summary: "List lessons, the most recently seen first",
 				examples: []string{"failure list --project . --since 7d"},
 				flags:    filters(),
@@ -88,6 +95,19 @@ func failureCommand() *command {
 			},
 		}}),
 	}
+}
+
+func muteLesson(c *call) error {
+	isMuted := !c.flags.Bool("undo")
+	return use(c, func(k *kernel.Kernel) (*db.Lesson, error) {
+		return failure.Mute(c.ctx, k, c.arg(0), isMuted)
+	}, func(l *db.Lesson) {
+		if isMuted {
+			c.printf("Hooks no longer tell %s.\n", l.ID)
+		} else {
+			c.printf("Hooks tell %s again.\n", l.ID)
+		}
+	})
 }
 
 func remedyFlags() []urfave.Flag {

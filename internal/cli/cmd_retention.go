@@ -110,6 +110,9 @@ func prune(c *call) error {
 		c.printf("%s %s: %s, %s\n%s", verb, count(p.Matched, "raw session log"), count(p.Observations, "observation"),
 			count(p.Bytes, "byte"),
 			detail("Sessions", strings.Join(p.Sessions, ", ")))
+		if p.Evidence > 0 {
+			c.printf("%s %s that never came back\n", verb, count(p.Evidence, "failure"))
+		}
 	})
 }
 

@@ -8,8 +8,10 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/backup"
+	"agent-kernel/internal/failure"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
+	"agent-kernel/search"
 )
 
 func sessionCommand() *command {
@@ -72,12 +74,10 @@ func sessionCommand() *command {
 				run: listSessions,
 			},
 			{
-				name: "show", args: "ID", summary: "Describe a session; with --json, also its observations",
+				name: "show", args: "ID", summary: "Describe a session and what it was told; with --json, also its observations",
 				examples: []string{"session show 2dd142b7"},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (session.Story, error) {
-						return session.StoryOf(c.ctx, k, c.arg(0), session.ObservationFilter{})
-					}, c.showSession)
+					return use(c, c.toldStory, c.showSession)
 				},
 			},
 			{
@@ -158,7 +158,32 @@ func listSessions(c *call) error {
 	})
 }
 
-func (c *call) showSession(story session.Story) {
+// toldStory is a session's story, with the titles of the records that it was told by their ids.
+type toldStory struct {
+	session.Story
+	titles map[string]string
+}
+
+func (c *call) toldStory(k *kernel.Kernel) (toldStory, error) {
+	story, err := session.StoryOf(c.ctx, k, c.arg(0), session.ObservationFilter{})
+	if err != nil {
+		return toldStory{}, err
+	}
+
+	titles := map[string]string{}
+	for _, telling := range story.Told {
+		for _, id := range telling.Records {
+			record, err := failure.ToldRecord(c.ctx, k, id)
+			if err != nil {
+				return toldStory{}, err
+			}
+			titles[id] = failure.TitleOf(record)
+		}
+	}
+	return toldStory{story, titles}, nil
+}
+
+func (c *call) showSession(story toldStory) {
 	s := story.Session
 	observations := strconv.Itoa(len(story.Observations))
 	if pruned := s.ObservationCount - len(story.Observations); pruned > 0 {
@@ -168,6 +193,13 @@ func (c *call) showSession(story session.Story) {
 		s.ID, s.Status, brief(s.AgentID, 200),
 		brief(s.ProjectID, 200), s.Cwd, s.StartedAt, cmp.Or(s.EndedAt.String(), "not ended"), observations,
 		detail("Summary", s.Summary))
+
+	for _, telling := range story.Told {
+		c.printf("Told (%s): %s, %s\n", telling.Moment, telling.About, count(telling.Tokens, "token"))
+		for _, id := range telling.Records {
+			c.printf("  %s  %s\n", search.ShortID(id), cmp.Or(story.titles[id], "(no longer kept)"))
+		}
+	}
 }
 
 // sessionID returns the id that is the first argument or --session, and the other arguments.

@@ -19,7 +19,7 @@ func commands() *command {
 			under("Memory", publishing(rememberCommand()), proposeCommand(), inboxCommand(),
 				publishing(approveCommand()), rejectCommand(), memoryCommand(), uiCommand()),
 			under("Recall", contextCommand(), fileContextCommand(), searchCommand(), synonymCommand()),
-			under("Evidence", failureCommand(), episodeCommand(), sessionCommand(), captureCommand(),
+			under("Evidence", failureCommand(), impactCommand(), episodeCommand(), sessionCommand(), captureCommand(),
 				retentionCommand()),
 			under("Agents", syncCommand(), linkCommand(), unlinkCommand(), publishCommand(), compileCommand(),
 				startCommand(), enforceCommand(),

@@ -2,36 +2,80 @@ package failure
 
 import (
 	"cmp"
-	"context"
-	"path/filepath"
-	"slices"
-	"strings"
+	"encoding/json"
+	"fmt"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/failure/learn"
 	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
-	"agent-kernel/internal/session/journal"
 	"agent-kernel/internal/shell/cmdline"
 	"agent-kernel/internal/text/errorlog"
-	"agent-kernel/internal/text/redact"
+	"agent-kernel/search"
 )
 
-// BeforeCommand is the step that offers the known fixes for a command, and warns of a retry with nothing changed.
-func BeforeCommand(call *session.Call) {
-	if call.Event.Tool.Action != host.Shell {
+// sessionState is what the learner remembers between a session's events. Subagents share it with their parent.
+type sessionState struct {
+	Trail learn.Trail `json:",omitzero"`
+	// Writes are the files that running tools are about to change.
+	Writes []pendingWrite `json:",omitempty"`
+	// TreeBefore identifies the checkout's files as the tool call TreeCall found them.
+	TreeCall, TreeBefore string `json:",omitempty"`
+	// GateChecks are the failed checks of a gate that the agent ran itself.
+	GateChecks []cmdline.Line `json:",omitempty"`
+	// IsInvited says that the agent has been asked for a cause, which it is once in a session.
+	IsInvited bool `json:",omitempty"`
+}
+
+func stateOf(call *session.Call) *sessionState {
+	state := session.OwnState[sessionState](call, "failure")
+	if call.State.Excluded {
+		*state = sessionState{}
+	}
+	return state
+}
+
+// NotePrompt is the step that tells the learner that the user has spoken.
+func NotePrompt(call *session.Call) { stateOf(call).Trail.Prompted() }
+
+// BeforeTool is the step that notes what a tool is about to change, and the state in which a failed job runs again.
+func BeforeTool(call *session.Call) {
+	state := stateOf(call)
+	expectWrites(call, state)
+	if !call.HasCommand() || len(state.Trail.Failures) == 0 {
 		return
 	}
 
 	line := call.CommandLine(call.Absolute(call.Event.Tool.Dir))
-	offerFixes(call, line)
-	watching(call, line.Dir, false, func(w *watch) { beforeRetry(call, w, line) })
+	if state.Trail.NeedsTree(line) {
+		state.TreeCall = call.ToolCallID()
+		state.TreeBefore = treeStamp(call, line.Dir)
+	}
 }
 
-// AfterCommand is the step that records a command. A failure is saved and answered, and a pass closes the failures
-// that it ends.
+// treeStamp identifies the files of the checkout that holds a folder. It is empty if git cannot tell.
+func treeStamp(call *session.Call, dir string) string {
+	root := kernel.CheckoutAt(dir).Repository.Root
+	if root == "" || fspath.TooWide(root) {
+		return ""
+	}
+
+	snapshot, err := worktree.Take(call.Ctx, root, nil)
+	if err != nil {
+		return ""
+	}
+	stamps := map[string]string{}
+	for name, file := range snapshot.Dirty {
+		stamps[name] = file.Stamp
+	}
+	encoded, _ := json.Marshal(stamps) // strings always encode, and a map's keys are sorted
+	return kernel.Digest(snapshot.Head + string(encoded))[:16]
+}
+
+// AfterCommand is the step that records a command. A failure is saved and answered, and any run may end earlier ones.
 func AfterCommand(call *session.Call) {
 	if !call.HasCommand() {
 		return
@@ -46,19 +90,16 @@ func AfterCommand(call *session.Call) {
 	}
 
 	switch {
-	case result.Outcome != cmdline.Failed:
-		if !call.State.Excluded { // its commands must not become the fix of another session's failure
-			watching(call, line.Dir, false, func(w *watch) { ranInWatch(call, w, line, result) })
-		}
-		call.ObserveTool("command_run", "", cmp.Or(result.ExitCode, exitCode))
-		call.Withdraw(repeatTopic(line))
 	case RunsGate(line):
-		call.ObserveTool("command_run", "", exitCode) // the gate has saved and answered its own failures
+		call.ObserveTool("command_run", "", exitCode)
+		followGate(call, line, result.Outcome, started.Since)
+	case result.Outcome == cmdline.Failed:
+		_, answer := failed(call, line, result.ExitCode, call.FailureLog(), started.Since)
+		call.TellOf(db.AboutRemedy, []string{answer.lessonID}, answer.text)
 	default:
-		_, known := failed(call, line, result.ExitCode, call.FailureLog(), started.Since)
-		if known != nil {
-			call.Tell(known.ID, describeKnown(knownTitle, known, maxRepairDiff))
-		}
+		call.ObserveTool("command_run", "", cmp.Or(result.ExitCode, exitCode))
+		follow(call, learn.Run{Line: line, Outcome: result.Outcome, Output: result.Output})
+		SaveTrail(call)
 	}
 }
 
@@ -78,74 +119,145 @@ func lineRunFrom(call *session.Call, startDir string) cmdline.Line {
 	return line
 }
 
-// AfterEdit is the step that notes an edit for the commands that are failing in its checkout.
-func AfterEdit(call *session.Call) {
-	if call.Event.Tool.Action != host.Edit || call.Event.Tool.Ending != host.Exited || call.State.Excluded {
-		return
+// follow shows the learner a run.
+func follow(call *session.Call, run learn.Run) *learn.Failure {
+	state := stateOf(call)
+	if state.TreeCall == call.ToolCallID() {
+		run.TreeBefore = state.TreeBefore
+		state.TreeCall = ""
+		state.TreeBefore = ""
 	}
-
-	for _, file := range call.Event.Tool.Files {
-		path, _ := redact.Storable(fspath.Real(call.Absolute(file.Path)))
-		watching(call, filepath.Dir(path), false, func(w *watch) {
-			name := w.relative(path)
-			step := trailStep{File: path}
-			if !w.git || len(worktree.Ignored(call.Ctx, w.root, []string{name})) == 0 {
-				step.Diff = cutDiff(worktree.DiffOf(name, file.Old, file.New), maxRepairDiff/2)
-			}
-			w.add(step)
-		})
-	}
+	return state.Trail.Ran(run)
 }
 
-// SweepWatches is the step that drops the watches of checkouts in which nothing has happened for a day.
-func SweepWatches(call *session.Call) {
-	if call.Event.Subagent != "" {
-		return
+// failed saves a failure, and starts to follow it. It returns its lesson's id, and what the agent should be told.
+func failed(
+	call *session.Call,
+	line cmdline.Line,
+	exitCode *int,
+	log errorlog.Log,
+	startedAt db.Time,
+) (lessonID string, _ answer) {
+	call.UseLongTimeout()
+	isExcluded := call.IsExcluded()
+	failure := follow(call, learn.Run{Line: line, Outcome: cmdline.Failed, Output: log.Excerpt, Report: log.Report})
+	failure.Tree = treeStamp(call, line.Dir)
+
+	// An edit that was made in parallel came too late for this run.
+	if edit := call.State.LastEdit; edit != nil && edit.At > startedAt {
+		for _, file := range edit.Files {
+			stateOf(call).Trail.Edited(learn.Edit{File: fspath.Real(file)})
+		}
 	}
 
-	for _, watched := range journal.List(watchJournals(call.Options.Home)) {
-		if call.Now.UTC().Sub(watched.ChangedAt) <= session.AbandonedAfter {
+	occurrence := Occurrence{
+		read:      &log,
+		Command:   line.Core,
+		ExitCode:  exitCode,
+		Agent:     string(call.Event.Host),
+		encounter: db.Encounter{SessionID: call.State.ID, Mistake: failure.Key, At: call.Now},
+	}
+	entry := session.JournalEntry{
+		Type:     "command_failure",
+		Command:  cmp.Or(call.Event.Tool.Command, line.Core),
+		ExitCode: exitCode,
+		Text:     log.Report.Headline(),
+	}
+
+	k := call.Kernel()
+	if k == nil {
+		if isLocked(call.OpenErr) && !isExcluded {
+			saveLater(call, entry, occurrence, line.Dir)
+		} else {
+			call.Observe(entry)
+		}
+		return "", answer{}
+	}
+
+	k = k.SeenFrom(line.Dir)
+	known := answerTo(call, k, failure, log)
+	if isExcluded {
+		call.Observe(entry) // for the gate's evidence
+		return "", known
+	}
+
+	captured, err := recordFromHook(call, k, occurrence, known.text != "")
+	if !call.OK(err) && isLocked(err) {
+		saveLater(call, entry, occurrence, line.Dir)
+		return "", known
+	}
+
+	entry.Lesson = captured
+	call.Observe(entry)
+	SaveTrail(call)
+	call.Fold(k, 0)
+	return captured, known
+}
+
+// recordFromHook saves a failure, unless its host may save nothing. It returns the id of its lesson.
+func recordFromHook(call *session.Call, k *kernel.Kernel, f Occurrence, isAnswered bool) (lessonID string, err error) {
+	if err := checkFailure(k, &f); err != nil {
+		return "", err
+	}
+
+	lesson := NewLesson(f)
+	err = k.WriteFor(call.Ctx, "", false, func(tx *db.Tx, here kernel.Workspace) error {
+		if _, err := session.RecordingAgent(&tx.Reader, call.Event.Host); err != nil {
+			return err
+		}
+		captured, err := saveFailure(k, tx, here, lesson, f)
+		if err != nil {
+			return err
+		}
+
+		lessonID = captured.ID
+		if !isAnswered {
+			return nil
+		}
+		whole, err := db.Get[*db.Lesson](&tx.Reader, lessonID)
+		if err != nil {
+			return err
+		}
+		whole.Answered++
+		return tx.Put(whole)
+	})
+	if err != nil {
+		return "", err
+	}
+	return lessonID, nil
+}
+
+// SaveTrail is the step that tells the store what has become of the session's failures. What meets a locked store
+// waits for the next command, or the turn's end.
+func SaveTrail(call *session.Call) {
+	state := stateOf(call)
+	for _, failure := range state.Trail.Failures {
+		if !failure.Unsaved {
 			continue
 		}
-		j, err := journal.Open[watchState](call.Ctx, watched.Dir, 0)
-		if err != nil {
-			continue // a hook is at work there after all
+
+		call.UseLongTimeout()
+		k := call.Kernel()
+		if k == nil || !saveUnsaved(call, k) {
+			return
 		}
-		j.Remove()
-		call.OK(j.Close())
+
+		lesson, err := settle(call.Ctx, k, call.State.ID, string(call.Event.Host), failure)
+		if !call.OK(err) && isLocked(err) {
+			return
+		}
+		failure.Unsaved = false
+
+		if lesson != nil && failure.IsOver && failure.WasCostly() && !state.IsInvited && !isExplained(lesson) {
+			state.IsInvited = true
+			call.Tell("invitation", fmt.Sprintf("That error took %d runs to get past. If its cause would help another "+
+				"session, record it: `agent-kernel failure resolve %s --cause \"…\" --fix \"…\"`",
+				failure.Times, search.ShortID(lesson.ID)))
+		}
 	}
 }
 
-// Tracker follows commands that the program runs itself, such as the gate's checks, as the hooks follow an agent's.
-type Tracker struct{ run *session.Call }
-
-// NewTracker returns a tracker for a command of the program, run by an agent.
-func NewTracker(ctx context.Context, k *kernel.Kernel, agent string) Tracker {
-	return Tracker{session.CommandCall(ctx, k, cmp.Or(agent, kernel.UnknownAgent))}
-}
-
-// TrackerOf returns a tracker for commands that a hook runs.
-func TrackerOf(call *session.Call) Tracker { return Tracker{call} }
-
-// Passed closes the open failures of a command.
-func (t Tracker) Passed(line cmdline.Line) {
-	watching(t.run, line.Dir, false, func(w *watch) {
-		passed(t.run, w, commandKey(line.Core, line.Dir), false, line.Dir)
-	})
-}
-
-// Failed saves a failure. It returns its lesson's id and, if the error is known, what to tell the agent.
-func (t Tracker) Failed(line cmdline.Line, exitCode *int, output string, started db.Time) (lessonID, answer string) {
-	lessonID, known := failed(t.run, line, exitCode, errorlog.Read(t.run.OwnSecrets(), output), started)
-	if known == nil {
-		return lessonID, ""
-	}
-	return lessonID, describeKnown(knownTitle, known, maxRepairDiff)
-}
-
-// RunsGate reports whether a line ends with one of our commands that run the gate.
-func RunsGate(line cmdline.Line) bool {
-	words := strings.Fields(line.Steps[len(line.Steps)-1].Text)
-	return len(words) > 2 && slices.Contains([]string{"ak", "agent-kernel"}, filepath.Base(words[0])) &&
-		slices.Contains([]string{"gate check", "review handoff"}, words[1]+" "+words[2])
+// isExplained reports whether the next session would be told how to get past a lesson's error.
+func isExplained(lesson *db.Lesson) bool {
+	return lesson.IsWritten() || lesson.Status == db.StatusRejected || isProven(lesson.Repair)
 }

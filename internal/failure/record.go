@@ -41,6 +41,8 @@ type Occurrence struct {
 
 	// read takes the place of Log once that has been read.
 	read *errorlog.Log
+	// encounter is set for a failure that the learner follows. It is counted on the lesson of its mistake.
+	encounter db.Encounter
 }
 
 // Recorded is the lesson that a failure was added to.
@@ -81,14 +83,15 @@ func saveFailure(
 	if err != nil {
 		return captured, err
 	}
-	captured = (Recorded{Lesson: cmp.Or(known, lesson), Repeat: known != nil})
+
+	captured = Recorded{Lesson: cmp.Or(known, lesson), Repeat: known != nil}
 	if captured.Repeat {
 		err = recur(k, tx, known, lesson, f)
 	} else {
 		lesson.ID, err = memory.NewID(tx, db.KindLesson, f.ID, LessonPrefix)
 		if err == nil {
-			lesson.FirstSeenAt = tx.Now()
-			lesson.LastSeenAt = tx.Now()
+			lesson.FirstSeenAt = cmp.Or(f.encounter.At, tx.Now())
+			lesson.LastSeenAt = lesson.FirstSeenAt
 			lesson.CreatedAt = tx.Now()
 			lesson.UpdatedAt = tx.Now()
 			err = tx.Put(lesson)
@@ -96,6 +99,15 @@ func saveFailure(
 	}
 	if err != nil {
 		return captured, err
+	}
+
+	if encounter := f.encounter; encounter.SessionID != "" {
+		encounter.LessonID = captured.ID
+		encounter.Folder = here.Dir
+		encounter.Founded = !captured.Repeat
+		if err := tx.NoteEncounter(encounter); err != nil {
+			return captured, err
+		}
 	}
 
 	reader := here.Audience(audience.Agent)
@@ -246,6 +258,13 @@ func KnownLesson(r *db.Reader, l *db.Lesson, f Occurrence) (*db.Lesson, error) {
 	if f.AllowDuplicate {
 		return nil, nil
 	}
+	if f.encounter.Mistake != "" {
+		known, err := r.LessonOfMistake(f.encounter.Mistake, l.ProjectID, l.Evidence.Cwd)
+		if known != nil || err != nil {
+			return known, err
+		}
+	}
+
 	filter := db.Filter{Signature: l.Signature, Newest: true}
 	if f.Signature != "" {
 		filter = db.Filter{ErrorSignature: f.Signature, Newest: true}
@@ -302,7 +321,7 @@ func receivedLessons(r *db.Reader, l *db.Lesson) ([]*db.Lesson, error) {
 // recur counts one more occurrence of a known lesson. Only new knowledge makes a new version.
 func recur(k *kernel.Kernel, tx *db.Tx, known, latest *db.Lesson, f Occurrence) error {
 	known.Occurrences = max(known.Occurrences, 1) + 1
-	known.LastSeenAt = tx.Now()
+	known.LastSeenAt = max(known.LastSeenAt, cmp.Or(f.encounter.At, tx.Now()))
 	known.UpdatedAt = tx.Now()
 	known.Agent = cmp.Or(f.Agent, known.Agent)
 	known.ProjectID = latest.ProjectID

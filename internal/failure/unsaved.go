@@ -8,8 +8,6 @@ import (
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
 	"agent-kernel/internal/session/journal"
-	"agent-kernel/internal/shell/cmdline"
-	"agent-kernel/internal/text/visible"
 )
 
 // isLocked reports whether an error says only that the store cannot be written yet.
@@ -17,50 +15,10 @@ func isLocked(err error) bool {
 	return errors.Is(err, db.ErrBusy) || errors.Is(err, db.ErrNeedsUpgrade)
 }
 
-// saveLater notes a failure in the journal. It returns the lesson that the failure will become or be counted on,
-// so that its fix can be watched for meanwhile.
-func saveLater(call *session.Call, entry session.JournalEntry, f Occurrence, dir string) *db.Lesson {
-	lesson := NewLesson(f)
-	lesson.ID = LessonPrefix + "_" + call.Now.UTC().Format("20060102150405") + "_" +
-		kernel.Digest(call.State.ID + call.Now.String() + f.Command + f.read.Excerpt)[:6]
-
-	if call.Opened != nil {
-		known, err := lessonRepeatedBy(call.Ctx, call.Opened.SeenFrom(dir), lesson, f)
-		if call.OK(err) && known != nil {
-			lesson = known
-		}
-	}
-
-	entry.Lesson = lesson.ID
-	entry.Unsaved = &session.UnsavedFailure{Dir: dir, Command: f.Command, Log: f.read.Excerpt}
+// saveLater notes a failure in the journal, from which it is saved once the store is free.
+func saveLater(call *session.Call, entry session.JournalEntry, f Occurrence, dir string) {
+	entry.Unsaved = &session.UnsavedFailure{Dir: dir, Command: f.Command, Log: f.read.Excerpt, Encounter: f.encounter}
 	call.Observe(entry)
-	return lesson
-}
-
-// watchUnsaved starts to watch for what fixes a failure whose lesson is still to be saved. known is the lesson that
-// answered it, or nil.
-func watchUnsaved(call *session.Call, lesson, known *db.Lesson, line cmdline.Line, startedAt db.Time) {
-	open := openFailure{
-		Key:      commandKey(line.Core, line.Dir),
-		Lesson:   lesson.ID,
-		Headline: visible.OneLine(db.Headline(lesson), 200),
-		Model:    model(call),
-	}
-	if known != nil {
-		open.AnsweredBy = known.ID
-	}
-
-	watching(call, line.Dir, true, func(w *watch) { watchFailure(call, w, open, line, startedAt) })
-}
-
-// lessonRepeatedBy returns the lesson that a new one would be counted on, or nil. It needs no write.
-func lessonRepeatedBy(ctx context.Context, k *kernel.Kernel, lesson *db.Lesson, f Occurrence) (*db.Lesson, error) {
-	here, err := k.Workspace(ctx)
-	if err != nil {
-		return nil, err
-	}
-	place(lesson, f, here)
-	return kernel.View(ctx, k, func(r *db.Reader) (*db.Lesson, error) { return KnownLesson(r, lesson, f) })
 }
 
 // saveUnsaved captures the failures that wait in the session's journal, and reports false if the store is still locked.
@@ -99,11 +57,12 @@ func saveOnce(
 		Command:  entry.Unsaved.Command,
 		ExitCode: entry.ExitCode,
 		Agent:    string(session.Host),
+
+		encounter: entry.Unsaved.Encounter,
 	}
 	if err := checkFailure(k, &f); err != nil {
 		return "", err
 	}
-	f.ID = entry.Lesson
 	lesson := NewLesson(f)
 
 	err = k.WriteAt(ctx, entry.Unsaved.Dir, false, func(tx *db.Tx, here kernel.Workspace) error {
@@ -120,7 +79,6 @@ func saveOnce(
 			return nil
 		}
 
-		// This fails if the lesson was forgotten meanwhile, since its id is then not free.
 		captured, err := saveFailure(k, tx, here, lesson, f)
 		if err != nil {
 			return err

@@ -131,3 +131,13 @@ func judgeTool(call *session.Call, p *policy.Policy, builtIn rules.Verdict, sett
 	j.Problems = p.Problems
 	return j
 }
+
+// WouldStop reports whether the guard would stop a command in the event's folder. It logs nothing.
+func WouldStop(call *session.Call, command string) bool {
+	checkout := call.CheckoutAt(call.Absolute(call.Event.Tool.Dir))
+	setting := settingAt(call.Options.Options, checkout.Dir, true)
+	p := session.Once(call, "policy for remedies", func() *policy.Policy {
+		return LoadPolicy(call.Ctx, call.Kernel(), checkout)
+	})
+	return p.Apply(call.Ctx, rules.Command(call.Ctx, command, setting), command, setting).Level.Stops()
+}

@@ -29,9 +29,9 @@ func stepsFor(call *session.Call) []step {
 			session.ResetModel,
 			session.RequireStore,
 			session.SaveJournals,
-			failure.SweepWatches,
 			knowledge.RefreshForHook,
 			handoff.Checkpoint,
+			failure.TellRecurringMistakes,
 			recall.BriefAtStart,
 			gate.Onboard,
 			knowledge.OfferPulled,
@@ -43,28 +43,31 @@ func stepsFor(call *session.Call) []step {
 		return []step{
 			memory.ExpectRememberRequests,
 			session.RecordPrompt,
+			failure.NotePrompt,
 			memory.ProposeRememberRequests,
+			memory.AskToProposeCorrection,
 			recall.OfferForPrompt,
 			gate.BeginTurn,
 		}
 	case kind == host.BeforeTool:
 		return []step{
-			failure.BeforeCommand,
+			failure.BeforeTool,
 			recall.BeforeEdit,
 			session.NoteToolStart,
 		}
 	case kind == host.AfterTool:
 		return []step{
 			session.SkipRepeatedResult,
+			failure.NoteEdits,
 			failure.AfterCommand,
 			session.NoteFiles,
-			failure.AfterEdit,
 			gate.AfterTool,
 			session.NoteToolEnd,
 		}
 	case kind == host.TurnEnd, kind == host.SessionEnd:
 		return []step{
 			capture.AtSessionEnd,
+			failure.SaveTrail,
 			session.EndTurn,
 		}
 	case kind == host.Compact:
@@ -113,6 +116,7 @@ func startCall(ctx context.Context, options session.CallOptions, event host.Even
 
 	event.Dir = cmp.Or(event.Dir, options.Dir)
 	options.SaveFailures = failure.SaveWaiting
+	options.GuardStops = guard.WouldStop
 	return session.NewCall(ctx, options, event)
 }
 

@@ -229,14 +229,21 @@ func (k *Kernel) MergeProjects(ctx context.Context, from, into string) (ProjectI
 	}
 
 	err = k.Write(ctx, func(tx *db.Tx) error {
+		theirs, err := db.List[*db.Lesson](&tx.Reader, db.Filter{Project: source.ID})
+		if err != nil {
+			return err
+		}
 		if err := tx.MergeProjects(source.ID, target.ID); err != nil {
 			return err
 		}
 		if err := Audit(tx, "merge", source, target.ID); err != nil {
 			return err
 		}
+		if err := joinTwinLessons(tx, target.ID, theirs); err != nil {
+			return err
+		}
 
-		_, _, err := k.BindLoose(tx)
+		_, _, err = k.BindLoose(tx)
 		return err
 	})
 	if err != nil {

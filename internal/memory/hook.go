@@ -27,7 +27,7 @@ const separators = ":,.-–—،"
 
 // triggers are the phrases that start a request.
 var triggers = []string{
-	"AK remember:", "AK rule:", "remember this", "save this",
+	"AK remember:", "AK rule:", "remember this", "remember that", "save this",
 	"خلي دي rule", "احفظها لباقي agents", "احفظ دي",
 }
 
@@ -84,13 +84,16 @@ func cutTrigger(line string) (text string, found bool) {
 		}
 
 		rest = strings.TrimSpace(rest)
+		if isRequestLabel(strings.TrimRight(rest, ".!")) && !strings.HasSuffix(trigger, ":") {
+			return "", false // "remember this for next time" points at something that only the model knows
+		}
 		if label, after, labelled := strings.Cut(rest, ":"); labelled && isRequestLabel(label) {
 			return strings.TrimSpace(after), true
 		}
 
 		// "Save this file as a.txt", "remember this bug?" and "remember this is old code" are ordinary requests.
 		verb, _, _ := strings.Cut(strings.ToLower(rest), " ")
-		isOrdinary := trigger == "save this" || slices.Contains(remarkVerbs, verb) || strings.HasSuffix(rest, "?")
+		isOrdinary := trigger == "save this" || slices.Contains(remarkVerbs, verb) || !isStatement(rest)
 		separated := rest == "" || strings.IndexAny(rest, separators) == 0 || strings.HasSuffix(trigger, ":")
 		if separated || !isOrdinary {
 			return trimSeparator(rest), true
@@ -98,6 +101,18 @@ func cutTrigger(line string) (text string, found bool) {
 	}
 
 	return "", false
+}
+
+// isStatement is false of a question, and of words that only point at something, as "bug from yesterday" does.
+func isStatement(text string) bool {
+	const leastWords = 3
+
+	words := strings.Fields(strings.ToLower(text))
+	if len(words) < leastWords || strings.Contains(text+" ", "? ") {
+		return false
+	}
+	pointers := []string{"for", "when", "while", "because", "time", "one", "and", "so"}
+	return !slices.Contains(pointers, words[0]) && !slices.Contains([]string{"from", "we", "you", "i"}, words[1])
 }
 
 // trimSeparator removes a leading colon, or punctuation that stands alone. That of "--force" or ".env" stays.

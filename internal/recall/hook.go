@@ -35,8 +35,8 @@ func BriefAtStart(call *session.Call) {
 	offer(call, k, here, search.ContextQuery{
 		Budget: startBudget,
 		Focus:  search.FocusCritical,
-	}, host.MaxText-len(workStood)-1)
-	call.Tell("", workStood)
+	}, call.RoomLeft()-len(workStood)-1)
+	call.TellOf(db.AboutWork, nil, workStood)
 }
 
 // offer tells the model a context of at most maxBytes, unless it holds nothing new.
@@ -57,12 +57,13 @@ func offer(call *session.Call, k *kernel.Kernel, here kernel.Workspace, q search
 			continue
 		}
 
-		results := slices.Concat(packed.Rules, packed.Lessons)
-		for _, result := range results {
-			call.MarkShown(result.Record.RecordID())
+		var ids []string
+		for _, result := range slices.Concat(packed.Rules, packed.Lessons) {
+			ids = append(ids, result.Record.RecordID())
 		}
-		if len(results) > 0 {
-			call.Tell("", packed.Text)
+		if len(ids) > 0 {
+			call.MarkShown(ids...)
+			call.TellOf(db.AboutRules, ids, packed.Text)
 		}
 		return
 	}

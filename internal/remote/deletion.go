@@ -70,7 +70,7 @@ func wording(record db.Record) string {
 // writtenSteps returns a lesson's fix without the summaries of repairs, of which it can hold earlier ones too.
 func writtenSteps(l *db.Lesson) []string {
 	return slices.DeleteFunc(slices.Clone(l.FixRecipe), func(step string) bool {
-		return l.Repair != nil && (step == l.Repair.Summary || strings.HasPrefix(step, db.RepairSummaryStart))
+		return l.Repair != nil && (step == l.Repair.Summary || db.IsObservedFix(step))
 	})
 }
 

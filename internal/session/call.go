@@ -26,6 +26,8 @@ type CallOptions struct {
 	Early EarlyStore
 	// SaveFailures is called whenever a journal moves into the store.
 	SaveFailures SaveFailures
+	// GuardStops reports whether the guard would stop a command. It may be nil.
+	GuardStops func(call *Call, command string) bool
 }
 
 const (

@@ -22,6 +22,7 @@ func RecordPrompt(call *Call) {
 		return
 	}
 
+	call.State.InTurn = true
 	k := call.Kernel()
 	text := call.Prompt()
 	markers := []string{ExclusionMarker}

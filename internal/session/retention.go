@@ -40,6 +40,8 @@ type Retention struct {
 	EligibleCount int             `json:"eligibleCount"`
 	EligibleBytes int             `json:"eligibleBytes"`
 	Logs          []RetainedLog   `json:"logs"`
+
+	staleEvidence []string
 }
 
 // RetainedLog is one session's observations.
@@ -77,8 +79,12 @@ func retention(k *kernel.Kernel, r *db.Reader, days int) (plan Retention, err er
 		plan.Days = plan.Config.Days
 	}
 
-	logs, err := r.SessionLogs()
 	plan.Cutoff = db.TimeOf(k.Options.Clock().AddDate(0, 0, -plan.Days))
+	if plan.staleEvidence, err = r.StaleEvidence(plan.Cutoff); err != nil {
+		return plan, err
+	}
+
+	logs, err := r.SessionLogs()
 	plan.LogCount = len(logs)
 	plan.Logs = []RetainedLog{}
 
@@ -128,6 +134,8 @@ type Pruned struct {
 	Observations int      `json:"observations"`
 	Bytes        int      `json:"bytes"`
 	Sessions     []string `json:"sessions"`
+	// Evidence counts the failures that one session met long ago, and that nobody has met or written on since.
+	Evidence int `json:"evidence"`
 	// Protected names what a prune never touches.
 	Protected map[string]bool `json:"protected"`
 }
@@ -140,6 +148,7 @@ func prunedBy(plan Retention) Pruned {
 		Matched:   plan.EligibleCount,
 		Bytes:     plan.EligibleBytes,
 		Sessions:  []string{},
+		Evidence:  len(plan.staleEvidence),
 		Protected: map[string]bool{"approvedMemory": true, "policies": true, "failureLessons": true, "episodes": true},
 	}
 
@@ -152,7 +161,7 @@ func prunedBy(plan Retention) Pruned {
 	return pruned
 }
 
-// Prune removes the observations that are past a limit in days, by default the configured one. It removes nothing else.
+// Prune removes the observations and the one-off evidence that are past a limit in days, by default the configured one.
 func Prune(ctx context.Context, k *kernel.Kernel, days int, dryRun bool) (pruned Pruned, err error) {
 	if dryRun {
 		plan, err := ReadRetention(ctx, k, days)
@@ -174,7 +183,16 @@ func prune(k *kernel.Kernel, tx *db.Tx, days int) (Pruned, error) {
 		err = kernel.FirstError(err, tx.DeleteObservations(session),
 			kernel.Audit(tx, "prune", &db.Session{ID: session}, fmt.Sprintf("idle for %d days", plan.Days)))
 	}
-	return pruned, err
+	if err != nil {
+		return pruned, err
+	}
+
+	for _, id := range plan.staleEvidence {
+		if err := tx.PruneLesson(id); err != nil {
+			return pruned, err
+		}
+	}
+	return pruned, nil
 }
 
 // PruneIfDue applies the configured limit, at most once a day. A failure only puts that off.

@@ -229,6 +229,8 @@ func (f ObservationFilter) passes(o *db.Observation) bool {
 type Story struct {
 	Session      *db.Session       `json:"session"`
 	Observations []*db.Observation `json:"observations"`
+	// Told is what hooks put before the session's model.
+	Told []db.Telling `json:"told"`
 }
 
 // StoryOf returns a session with the observations that pass a filter.
@@ -239,6 +241,10 @@ func StoryOf(ctx context.Context, k *kernel.Kernel, id string, which Observation
 	}
 	story, err := kernel.View(ctx, k, func(r *db.Reader) (story Story, err error) {
 		if story.Session, err = kernel.Find[*db.Session](r, id); err != nil {
+			return story, err
+		}
+
+		if story.Told, err = r.TellingsOf(story.Session.ID); err != nil {
 			return story, err
 		}
 

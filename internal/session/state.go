@@ -32,6 +32,8 @@ type State struct {
 	Dir       string
 	StartedAt db.Time
 	Started   bool
+	// InTurn is set from a prompt until the agent stops.
+	InTurn bool `json:",omitempty"`
 	// Excluded is set once a prompt has the exclusion marker. Nothing of the session is kept then.
 	Excluded bool `json:",omitempty"`
 	// Shown holds what each model has been given: by subagent, with "" for the main one.
@@ -53,14 +55,6 @@ type State struct {
 	Secrets  PackSecrets                `json:",omitzero"`
 }
 
-// note is a piece of context for one model.
-type note struct {
-	Subagent string `json:",omitempty"`
-	// Topic lets a later note replace or withdraw this one.
-	Topic string `json:",omitempty"`
-	Text  string
-}
-
 // JournalEntry is an observation that the store does not have yet. Its files are absolute.
 type JournalEntry struct {
 	ID, Type           string
@@ -71,6 +65,8 @@ type JournalEntry struct {
 	ExitCode           *int     `json:",omitempty"`
 	// Unsaved is set for a failure that has yet to be captured.
 	Unsaved *UnsavedFailure `json:",omitempty"`
+	// Told is set for an entry that is no observation, but something that the model was told.
+	Told *db.Telling `json:",omitempty"`
 }
 
 const (
@@ -94,56 +90,6 @@ func sessionID(e host.Event) string {
 		id = kernel.Digest(cmp.Or(id, e.Dir))[:16]
 	}
 	return "session_" + string(e.Host) + "_" + id
-}
-
-func (call *Call) Shown() []string { return call.State.Shown[call.Event.Subagent] }
-
-func (call *Call) MarkShown(ids ...string) {
-	s := call.State
-	if _, known := s.Shown[call.Event.Subagent]; s.Shown == nil || (!known && len(s.Shown) >= MaxModels) {
-		s.Shown = map[string][]string{"": s.Shown[""]}
-	}
-	s.Shown[call.Event.Subagent] = lists.Last(lists.Distinct(call.Shown(), ids), maxShown)
-}
-
-// Tell queues context for the model. It goes out with this event if the host allows, and otherwise with the next that
-// can carry it.
-func (call *Call) Tell(topic, text string) {
-	call.Withdraw(topic)
-	if strings.TrimSpace(text) != "" {
-		call.State.Waiting = lists.Last(append(call.State.Waiting,
-			note{call.Event.Subagent, topic, strings.TrimSpace(text)}),
-			maxWaiting)
-	}
-}
-
-// RoomLeft is how many bytes a further note may have, to go out together with those that wait.
-func (call *Call) RoomLeft() int {
-	room := host.MaxText - 1
-	for _, n := range call.State.Waiting {
-		if n.Subagent == call.Event.Subagent {
-			room -= len(n.Text) + 2
-		}
-	}
-	return room
-}
-
-func (call *Call) Withdraw(topic string) {
-	call.State.Waiting = slices.DeleteFunc(call.State.Waiting, func(n note) bool {
-		return topic != "" && n.Topic == topic && n.Subagent == call.Event.Subagent
-	})
-}
-
-// Deliver takes as many whole notes as the host accepts.
-func (call *Call) Deliver() (text string) {
-	call.State.Waiting = slices.DeleteFunc(call.State.Waiting, func(n note) bool {
-		fits := n.Subagent == call.Event.Subagent && (text == "" || len(text)+len(n.Text) < host.MaxText)
-		if fits {
-			text += n.Text + "\n"
-		}
-		return fits
-	})
-	return text
 }
 
 // Observe adds to the journal. It removes secrets before it shortens, since half a secret is not recognised.
@@ -232,6 +178,13 @@ func foldJournal(
 			return err
 		}
 		for _, entry := range entries {
+			if entry.Told != nil {
+				if err := saveTelling(tx, session.ID, entry, excluded); err != nil {
+					return err
+				}
+				continue
+			}
+
 			saved, err := tx.Has(db.KindObservation, entry.ID)
 			if err != nil {
 				return err
@@ -339,15 +292,36 @@ func (e JournalEntry) observation(session *db.Session, here kernel.Workspace) *d
 
 // EndTurn is the step that closes a turn or the session.
 func EndTurn(call *Call) {
-	k := call.Kernel()
-	if call.Event.Text != "" && !call.State.Excluded {
-		call.Observe(JournalEntry{Type: "session_summary", Text: call.Event.Text})
+	if call.Event.Subagent == "" {
+		call.State.InTurn = false
 	}
+	if call.Event.Text != "" && !call.State.Excluded {
+		call.Observe(JournalEntry{Type: "session_summary", Text: call.closingMessage()})
+	}
+
+	k := call.Kernel()
 	if k != nil && call.Event.Kind == host.TurnEnd {
 		call.Fold(k, 0)
 	} else if k != nil && call.Fold(k, call.Now) {
 		call.Journal.Remove()
 	}
+}
+
+// closingMessage returns the event's text. Of a long one it keeps the end too, which says what is left to do.
+func (call *Call) closingMessage() string {
+	const half = maxObservedText/2 - 2
+
+	text, _ := redact.StorableWith(call.Secrets, call.Event.Text) // before the cut, which could halve a secret
+	runes := []rune(text)
+	if len(runes) <= maxObservedText {
+		return text
+	}
+	return string(runes[:half]) + " … " + string(runes[len(runes)-half:])
+}
+
+// IsInTurn reports whether a session's agent has been prompted, and has not stopped since.
+func IsInTurn(home, sessionID string) bool {
+	return journal.PeekState[State](filepath.Join(sessionJournals(home), filepath.Base(sessionID))).InTurn
 }
 
 // sweep folds what other sessions have left in their journals, since a host that is killed sends no last event.
@@ -435,4 +409,7 @@ func logTool(tx *db.Tx, here kernel.Workspace, state *State, o *db.Observation) 
 }
 
 // UnsavedFailure is a failure that met a locked store. It waits in its session's journal, free of secrets.
-type UnsavedFailure struct{ Dir, Command, Log string }
+type UnsavedFailure struct {
+	Dir, Command, Log string
+	Encounter         db.Encounter
+}

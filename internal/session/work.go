@@ -79,14 +79,33 @@ func WorkOf(r *db.Reader, session *db.Session, unsaved []*db.Observation) (w Wor
 	if w.LastRequest == w.Task {
 		w.LastRequest = ""
 	}
+
+	w.Failing, err = openFailures(r, session)
+	return w, err
+}
+
+// openFailures returns the lessons of the failures that a session has not seen end, the latest first.
+func openFailures(r *db.Reader, session *db.Session) (open []*db.Lesson, err error) {
+	encounters, err := r.EncountersOf(session.ID)
+	if err != nil {
+		return nil, err
+	}
 	lessons, err := LessonsOf(r, session)
+
 	for _, lesson := range slices.Backward(lessons) {
-		if lesson.PassedAt < lesson.LastSeenAt && len(w.Failing) < maxFailing &&
-			!cmdline.IsOneOff(lesson.Evidence.Command) {
-			w.Failing = append(w.Failing, lesson)
+		// A lesson is shared by many sessions. Its own times serve only for a failure that no hook followed.
+		isOpen := lesson.PassedAt < lesson.LastSeenAt
+		for _, encounter := range encounters {
+			if encounter.LessonID == lesson.ID {
+				isOpen = !encounter.IsOver && lesson.PassedAt < encounter.At
+			}
+		}
+
+		if isOpen && len(open) < maxFailing && !cmdline.IsOneOff(lesson.Evidence.Command) {
+			open = append(open, lesson)
 		}
 	}
-	return w, err
+	return open, err
 }
 
 // Written returns the files that the session wrote, with an editing tool or a shell redirection, as seen from root.
@@ -137,6 +156,9 @@ func CurrentWork(k *kernel.Kernel, r *db.Reader, here kernel.Workspace, id strin
 	var unsaved []*db.Observation
 	for _, entry := range journal.Peek[JournalEntry](filepath.Join(sessionJournals(k.Options.Home),
 		filepath.Base(session.ID))) {
+		if entry.Told != nil {
+			continue
+		}
 		unsaved = append(unsaved, entry.observation(session, here))
 		session.LinkedFailures = lists.Distinct(session.LinkedFailures, []string{entry.Lesson})
 	}

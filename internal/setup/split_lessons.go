@@ -3,7 +3,6 @@ package setup
 import (
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"agent-kernel/db"
@@ -13,6 +12,7 @@ import (
 	"agent-kernel/internal/memory"
 	"agent-kernel/internal/session"
 	"agent-kernel/internal/shell/cmdline"
+	"agent-kernel/internal/text/lists"
 )
 
 // partedProjects are the two sides of a split. Each lesson is by now with the side that met it last.
@@ -110,6 +110,12 @@ func (p partedProjects) share(tx *db.Tx, lesson *db.Lesson, to *db.Project, time
 	if err := tx.Put(copied); err != nil {
 		return err
 	}
+
+	// A remedy is made from the encounters, so each side keeps only its own.
+	isTheirs := func(folder string) bool { return p.sideOf(folder) == to }
+	if err := tx.MoveEncounters(lesson.ID, copied.ID, isTheirs); err != nil {
+		return err
+	}
 	return kernel.Revise(tx, "split", lesson, copied.ID) // the history keeps the repair
 }
 
@@ -117,6 +123,24 @@ func (p partedProjects) share(tx *db.Tx, lesson *db.Lesson, to *db.Project, time
 // It is "" if that cannot be told.
 func (p partedProjects) repairedIn(r *db.Reader, lesson *db.Lesson) (string, error) {
 	if lesson.Repair == nil {
+		return "", nil
+	}
+
+	// A remedy that both sides' sessions have shaped is left to neither. It is made anew at the next recovery.
+	encounters, err := r.Encounters(lesson.ID, 0)
+	if err != nil {
+		return "", err
+	}
+	var sides []string
+	for _, encounter := range encounters {
+		if encounter.Recovery != nil {
+			sides = lists.Distinct(sides, []string{p.sideOf(encounter.Folder).ID})
+		}
+	}
+	if len(sides) == 1 {
+		return sides[0], nil
+	}
+	if len(sides) > 1 {
 		return "", nil
 	}
 
@@ -144,8 +168,6 @@ func withoutRepair(l *db.Lesson) *db.Lesson {
 	bare.Repair = nil
 	bare.Files = nil
 	bare.Evidence.FilesTouched = nil
-	bare.FixRecipe = slices.DeleteFunc(slices.Clone(l.FixRecipe), func(fix string) bool {
-		return strings.HasPrefix(fix, db.RepairSummaryStart)
-	})
+	bare.FixRecipe = slices.DeleteFunc(slices.Clone(l.FixRecipe), db.IsObservedFix)
 	return &bare
 }

@@ -31,7 +31,9 @@ ak failure show $ID
 ak failure propose $ID --as rule
 ak failure search "Error: connect ECONNREFUSED 127.0.0.1:6379"
 ak failure learn --text "Error: cannot find module left-pad" --fix "Install it." --as workflow
+ak failure mute $ID
 ak failure list
+ak impact --since 7d
 ak failure stats
 ak failure patterns
 ak failure propose-pattern $ID

@@ -16,7 +16,7 @@ var selfRules = []rule{
 	{"self.memory", Ask, "Decides what is remembered, which is for a person to do.",
 		"Suggest it with `agent-kernel propose \"TEXT\"`; the user decides in the inbox.", []string{
 			"ak approve|reject|remember", "ak import !--inspect", "ak memory edit|forget|restore",
-			"ak failure|episode forget", "ak migrate json",
+			"ak failure|episode forget", "ak failure mute", "ak migrate json",
 			"ak +--approve",
 		}},
 	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline, a contract or an exception.", askTheUser,

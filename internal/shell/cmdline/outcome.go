@@ -146,7 +146,7 @@ func reportsTrouble(line string) bool {
 	words := lowerWords(line)
 	if len(words) == 0 || listed("ok pass passed", words[0]) ||
 		(listed("ok passed", words[len(words)-1]) && !strings.ContainsAny(line, ",;")) ||
-		strings.ContainsAny(line, "✓✔") {
+		strings.ContainsAny(line, "✓✔") || isTallyOfNone(words) {
 		return false
 	}
 
@@ -161,6 +161,12 @@ func reportsTrouble(line string) bool {
 	}
 
 	return false
+}
+
+// isTallyOfNone knows a short label and its count in words, as in "Type Errors  no errors".
+func isTallyOfNone(words []string) bool {
+	last := len(words) - 1
+	return len(words) >= 3 && len(words) <= 4 && words[last-1] == "no" && words[last-2] == words[last]
 }
 
 // isQuestion reports whether exit code 1 may be the answer of a step rather than an error.

@@ -46,6 +46,10 @@ func invocation(stmt *syntax.Stmt) (program string, args []string) {
 
 	program = path.Base(words[0])
 	args = words[1:]
+	if isProjectsOwn(words[0]) {
+		program = words[0]
+	}
+
 	for program == "git" && len(args) > 1 && strings.HasPrefix(args[0], "-") {
 		if args[0] == "-C" || args[0] == "-c" {
 			args = args[1:]
@@ -53,6 +57,13 @@ func invocation(stmt *syntax.Stmt) (program string, args []string) {
 		args = args[1:]
 	}
 	return program, args
+}
+
+// isProjectsOwn tells a project's script, such as bin/test, from the system's program of the same name.
+func isProjectsOwn(program string) bool {
+	name := path.Base(program)
+	isSystems := listed(". /bin /usr/bin /usr/local/bin", path.Dir(program)) && !strings.HasPrefix(program, "./")
+	return !isSystems && !listed("agent-kernel ak", name) && (listed(questions, name) || listed(viewers, name))
 }
 
 // traitsOf says what kind of step a statement is.

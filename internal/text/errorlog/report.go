@@ -81,6 +81,9 @@ func (r *Report) Headline() string {
 		return shorten(strings.TrimSpace(first))
 	}
 	lead := r.key[0]
+	if lead.kind == title && isBanner(lead.body) {
+		return r.failure.titleOfTest()
+	}
 	if f := &r.failure; lead == f.message && lead.introduces() && len(lead.words) <= 2 && f.details != nil {
 		return shorten(lead.text + " " + f.details[0].text) // the error was wrapped after its label
 	}

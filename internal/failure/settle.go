@@ -1,0 +1,250 @@
+package failure
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"agent-kernel/db"
+	"agent-kernel/internal/audience"
+	"agent-kernel/internal/failure/learn"
+	"agent-kernel/internal/guard/rules"
+	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
+	"agent-kernel/internal/text/visible"
+)
+
+// recentEncounters is how many of a mistake's encounters its remedy is made from.
+const recentEncounters = 20
+
+// settle saves what has become of a session's failure, and makes its lesson's remedy anew. It returns that lesson, or
+// nil if the failure has none: it may have been forgotten meanwhile.
+func settle(ctx context.Context, k *kernel.Kernel, sessionID, agent string, f *learn.Failure) (*db.Lesson, error) {
+	var stored db.Encounter
+	var isKnown bool
+	err := k.Store.View(ctx, func(r *db.Reader) (err error) {
+		stored, isKnown, err = encounterOf(r, sessionID, f.Key)
+		return err
+	})
+	if err != nil || !isKnown {
+		return nil, err
+	}
+	if !f.IsOver && !stored.IsOver && f.Recovery == nil && stored.Recovery == nil && len(f.Futile) == 0 {
+		return nil, nil
+	}
+
+	here, err := k.WorkspaceAt(ctx, stored.Folder)
+	if err != nil {
+		return nil, err
+	}
+
+	var lesson *db.Lesson
+	err = k.Write(ctx, func(tx *db.Tx) (err error) {
+		tx.Actor = agent
+		lesson, err = settleIn(tx, here, stored, f, tx.Now())
+		return err
+	})
+	if errors.Is(err, db.ErrNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return lesson, proposeIfProven(ctx, k, lesson)
+}
+
+func encounterOf(r *db.Reader, sessionID, mistake string) (_ db.Encounter, isKnown bool, _ error) {
+	encounters, err := r.EncountersOf(sessionID)
+	for _, encounter := range encounters {
+		if encounter.Mistake == mistake {
+			return encounter, true, err
+		}
+	}
+	return db.Encounter{}, false, err
+}
+
+func settleIn(tx *db.Tx, here kernel.Workspace, stored db.Encounter, f *learn.Failure, at db.Time) (*db.Lesson, error) {
+	lesson, err := db.Get[*db.Lesson](&tx.Reader, stored.LessonID)
+	if err != nil {
+		return nil, err
+	}
+	before, err := remedyOf(&tx.Reader, lesson.ID)
+	if err != nil {
+		return nil, err
+	}
+
+	if f.IsOver && !stored.IsOver {
+		lesson.PassedAt = max(lesson.PassedAt, at)
+		if f.Recovery != nil && f.Recovery.Retry {
+			lesson.FlakyPasses++
+		}
+	}
+
+	stored.IsOver = f.IsOver
+	stored.Recovery = withProjectsPaths(here, f.Recovery)
+	stored.Futile = f.Futile
+	if err := tx.SettleEncounter(stored); err != nil {
+		return nil, err
+	}
+	after, err := remedyOf(&tx.Reader, lesson.ID)
+	if err != nil {
+		return nil, err
+	}
+
+	lesson.UpdatedAt = tx.Now()
+	if !replacesRemedy(lesson.Repair, before, after) {
+		return lesson, tx.Put(lesson)
+	}
+
+	isReworded := after == nil || lesson.Repair == nil || !isSameRemedy(lesson.Repair, after)
+	setRemedy(lesson, after)
+	if after != nil {
+		after.Agent = tx.Actor
+		after.At = at
+	}
+	if !isReworded {
+		return lesson, tx.Put(lesson)
+	}
+	lesson.Version = max(lesson.Version, 1) + 1
+	return lesson, kernel.Revise(tx, "repair", lesson, "")
+}
+
+// withProjectsPaths names a recovery's files from the top of the checkout, since other sessions work in other ones.
+func withProjectsPaths(here kernel.Workspace, recovery *db.Recovery) *db.Recovery {
+	if recovery == nil {
+		return nil
+	}
+
+	copied := *recovery
+	copied.Files = here.Paths(recovery.Files)
+	copied.Lines = slices.Clone(recovery.Lines)
+	for i, line := range copied.Lines {
+		if line.File != "" {
+			copied.Lines[i].File = here.Path(line.File)
+		}
+	}
+	return &copied
+}
+
+func remedyOf(r *db.Reader, lessonID string) (*db.Repair, error) {
+	encounters, err := r.Encounters(lessonID, recentEncounters)
+	remedy := learn.RemedyOf(encounters)
+	if remedy != nil {
+		remedy.Summary = remedy.Describe()
+	}
+	return remedy, err
+}
+
+func isSameRemedy(a, b *db.Repair) bool { return a.Summary == b.Summary && a.Diff == b.Diff }
+
+// replacesRemedy reports whether a lesson's remedy gives way to what this machine's encounters now show. One that they
+// did not show before came from elsewhere, and yields only to a better one.
+func replacesRemedy(current, before, after *db.Repair) bool {
+	switch {
+	case current == nil:
+		return after != nil
+	case before != nil && isSameRemedy(current, before):
+		return true
+	}
+	return after != nil && (!isTellable(current) || (!after.OneOff && after.Worked >= current.Worked))
+}
+
+// setRemedy replaces what was observed, and leaves what somebody wrote. remedy may be nil.
+func setRemedy(lesson *db.Lesson, remedy *db.Repair) {
+	lesson.FixRecipe = lesson.WrittenFixes()
+	lesson.Repair = remedy
+	lesson.Evidence.FilesTouched = nil
+	if remedy == nil {
+		return
+	}
+
+	lesson.Evidence.FilesTouched = remedy.Files
+	if len(lesson.FixRecipe) == 0 {
+		lesson.FixRecipe = []string{remedy.Summary}
+	}
+}
+
+// isTellable reports whether an observed remedy is likely to help the next session that meets its error.
+func isTellable(remedy *db.Repair) bool {
+	if remedy == nil || remedy.OneOff {
+		return false
+	}
+
+	// The first release took every change for the fix, so its edits must have worked twice.
+	isUnsifted := strings.HasPrefix(remedy.Summary, db.RepairSummaryStart)
+	return !isUnsifted || len(remedy.Files) == 0 || remedy.Worked >= learn.SharedBy
+}
+
+// isProven reports whether several sessions have got past an error by a remedy.
+func isProven(remedy *db.Repair) bool { return isTellable(remedy) && remedy.Worked >= learn.SharedBy }
+
+// commandsOf returns the commands that a remedy advises, in a form that a shell could read.
+func commandsOf(remedy *db.Repair) []string {
+	commands := slices.Clone(remedy.Commands)
+	if remedy.Instead != "" {
+		commands = append(commands, strings.ReplaceAll(remedy.Instead, "<file>", "file"))
+	}
+	return commands
+}
+
+// isRisky reports whether the guard's built-in rules would stop a command.
+func isRisky(ctx context.Context, k *kernel.Kernel, dir, command string) bool {
+	home, _ := os.UserHomeDir() // without one, paths outside the project are still guarded
+	setting := rules.Setting{Dir: dir, Home: home, StoreHome: k.Options.Home, Agent: true}
+	return rules.Command(ctx, command, setting).Level.Stops()
+}
+
+// proposeIfProven puts a remedy that keeps working in the inbox, once, for the project in which it did.
+func proposeIfProven(ctx context.Context, k *kernel.Kernel, lesson *db.Lesson) error {
+	if !isProven(lesson.Repair) || lesson.ProposedAt != 0 || lesson.Status == db.StatusRejected {
+		return nil
+	}
+	if slices.ContainsFunc(commandsOf(lesson.Repair), func(command string) bool {
+		return isRisky(ctx, k, lesson.Evidence.Cwd, command)
+	}) {
+		return nil
+	}
+
+	// A memory may be committed or sent to a team, so it holds no line of a file. Without those, an edit is no rule.
+	view := audience.Audience{Circle: audience.Team}.Lesson(lesson)
+	var text string
+	switch {
+	case view.IsWritten():
+		text = lessonText(db.Headline(view), []*db.Lesson{view})
+	case lesson.Repair.Diff == "" && len(commandsOf(view.Repair)) > 0:
+		text = asRule(view)
+	default:
+		return nil
+	}
+
+	_, err := memory.ProposeFrom(ctx, k, memory.Suggestion{
+		From: db.OwnProposer,
+		Draft: memory.Draft{
+			Text:    text,
+			Type:    db.TypeWorkflow,
+			Project: lesson.ProjectID,
+			Tags:    audience.LessonTags(view),
+			Reason:  fmt.Sprintf("The remedy of %s has worked in %d sessions.", lesson.ID, lesson.Repair.Worked),
+		},
+	}, []string{lesson.ID})
+	return err
+}
+
+// asRule words a remedy of commands as something to do.
+func asRule(lesson *db.Lesson) string {
+	remedy := lesson.Repair
+	first := "`" + strings.Join(remedy.Commands, "`, then `") + "`"
+	failure := visible.OneLine(errorOf(lesson), 200)
+
+	switch {
+	case remedy.Instead == "":
+		return fmt.Sprintf("Run %s before `%s`, which otherwise fails with: %s", first, remedy.Failed, failure)
+	case len(remedy.Commands) == 0:
+		return fmt.Sprintf("Run `%s` instead of `%s`, which fails with: %s", remedy.Instead, remedy.Failed, failure)
+	}
+	return fmt.Sprintf("Run %s, then `%s` instead of `%s`, which fails with: %s", first, remedy.Instead, remedy.Failed,
+		failure)
+}
