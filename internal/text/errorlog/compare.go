@@ -71,11 +71,12 @@ func (c *comparison) verdict() (same bool, why string) {
 	switch {
 	case c.backward.otherTest, c.forward.otherTest && len(query.lines) > shortQuery:
 		return false, "another test"
-	case c.forward.found && c.forward.objection == "" && (stored.isDistinctive() || c.coverage >= half):
+	case c.forward.found && c.forward.objection == "" &&
+		(stored.isDistinctive() || c.coverage >= half || (c.forward.sameSite && stored.failure.message.has(code))):
 		return true, "has the stored error"
 	case c.backward.found && c.backward.objection == "" && query.mayStandFor(stored):
 		return true, "is part of the stored error"
-	case c.forward.sameTest && ((c.coverage >= most && objection == "") ||
+	case c.forward.sameTest && !c.forward.otherName && ((c.coverage >= most && objection == "") ||
 		(c.coverage >= nearlyAll && len(stored.lines) >= longLog)):
 		return true, "same test, much the same output"
 	case objection != "":
@@ -112,7 +113,7 @@ func (r *Report) isDistinctive() bool {
 	}
 	m := f.message
 	return m.kind >= complaint && !m.isAssertion() && (!m.introduces() || f.details != nil) &&
-		(m.has(subject) || len(m.words) >= distinctiveWords)
+		(m.has(subject) || len(m.words) >= distinctiveWords || (f.details != nil && f.details[0].has(subject)))
 }
 
 // mayStandFor reports whether the query, whose failure was found in stored, says enough to be that failure.

@@ -6,18 +6,19 @@
 // [Clean] removes what a terminal would not have shown, and [Excerpt] cuts a long log down to the parts around its
 // errors. [Parse] does both, then takes three steps.
 //
-// Each line loses the prefixes that loggers add, and becomes a list of words. What changes between occurrences is left
-// out: numbers, times, addresses, generated ids, temporary names, folders, and the file and position where the error
-// was seen. A word is prose, a code (KeyError, TS2322, an HTTP status, a well-known service's port) or a subject (a
-// quoted word, an identifier, a file).
+// Each line loses the prefixes that loggers add, and any name that a task runner repeats before the lines it relays.
+// It then becomes a list of words. What changes between occurrences is left out: numbers, times, addresses, generated
+// ids, temporary names, folders, and the file and position where the error was seen. A word is prose, a code (KeyError,
+// TS2322, an HTTP status, a well-known service's port) or a subject (a quoted word, an identifier, a file).
 //
 // Each line gets a kind, from its own shape and its neighbours': noise, quoted source, stack frame, summary ("make:
 // *** Error 1", "2 tests failed"), plain text, warning, complaint (a word such as "cannot"), message (labelled as an
 // error, or starting with a position) or the title of a failed test.
 //
-// The failure is then the first title and its message, or else the first of the most telling lines. A message with no
-// subject is completed by the lines that continue it and by the innermost function of the program's own in its stack
-// trace. [Report.Signature] hashes the words of these lines and of the log's other errors, in any order.
+// The failure is then the first title and its message, or else the first of the most telling lines. An error that the
+// command survived gives way to a later diagnostic, exception or crash. A message with no subject is completed by the
+// lines that continue it and by the innermost function of the program's own in its stack trace. [Report.Signature]
+// hashes the words of these lines and of the log's other errors, in any order.
 //
 // # Comparing two logs
 //
@@ -35,5 +36,5 @@
 //
 // The words that mark trouble are English. Two wordings of one cause, by different tools or versions, are only
 // related. The same diagnostic in two source files is one failure, and so are two missing files of one name given by
-// absolute paths.
+// absolute paths. A log whose first failed test is new is another failure, even if the stored test fails later in it.
 package errorlog

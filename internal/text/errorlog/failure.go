@@ -17,6 +17,8 @@ type failure struct {
 	details []*line // lines that supply what the message leaves out
 	others  []*line // further distinct errors and failed tests
 	context []*line // the lines just above the message, which may be a title in an unknown style
+	cause   *line   // the innermost exception that the message wraps
+	sequel  *line   // the next error, if the command went on after the message
 	site    string  // the function that failed, when the message does not say enough
 	values  uint64  // the numbers of an assertion that nothing else identifies
 }
@@ -29,7 +31,10 @@ func findFailure(lines []line) failure {
 		f.titles = findTitles(lines, at)
 		at = findMessageOfTest(lines, at)
 	} else {
-		at = firstOfList(lines, mostTelling(lines))
+		at = mostTelling(lines)
+		at = skipSurvived(lines, at)
+		at = fatalComplaint(lines, at)
+		at = firstOfList(lines, at)
 	}
 
 	if at >= 0 {
@@ -111,7 +116,7 @@ func findMessageOfTest(lines []line, at int) int {
 			}
 		}
 		if first >= 0 {
-			return first
+			return skipProgressNotes(lines, first)
 		}
 	}
 
@@ -127,13 +132,34 @@ func findMessageOfTest(lines []line, at int) int {
 		}
 	}
 
+	if isIndented(best) && lines[best].located {
+		return skipProgressNotes(lines, best)
+	}
 	return best
+}
+
+// skipProgressNotes moves from a test's first located line to the first that speaks of trouble, or else to the last.
+// Go prints what a test logs and why it failed in the same form.
+func skipProgressNotes(lines []line, at int) int {
+	for at+1 < len(lines) && lines[at].traits&(trouble|expectation) == 0 {
+		next := &lines[at+1]
+		if !next.located || next.kind != message || next.indent != lines[at].indent {
+			break
+		}
+		at++
+	}
+	return at
 }
 
 // describe takes lines[at] as the message, and adds what is needed to tell it from others like it.
 func (f *failure) describe(lines []line, at int) {
 	m := &lines[at]
 	f.message = m
+	f.cause = findCause(lines, at)
+	if next := nextAfterSurviving(lines, at); next >= 0 && f.titles == nil {
+		f.sequel = &lines[next]
+	}
+
 	specific := m.has(subject)
 	if !specific || m.introduces() {
 		f.details = findDetails(lines, at)
@@ -158,6 +184,20 @@ func (f *failure) describe(lines []line, at int) {
 	for i := at - 1; i >= max(0, at-2) && lines[i].kind >= plain; i-- {
 		f.context = append(f.context, &lines[i])
 	}
+}
+
+// findCause returns the last of the exceptions chained under the message at lines[at], or nil.
+func findCause(lines []line, at int) *line {
+	var cause *line
+	for i := at + 1; i < len(lines); i++ {
+		switch l := &lines[i]; {
+		case hasAnyPrefix(l.body, "Caused by: ", "[cause]: "):
+			cause = l
+		case l.kind >= message:
+			return cause
+		}
+	}
+	return cause
 }
 
 // addOthers adds the rest of the log's errors. The less the message says, the more kinds of line count.
@@ -192,6 +232,10 @@ func (f *failure) addOthers(lines []line) {
 				}
 			}
 		}
+	}
+
+	if f.sequel != nil {
+		add(f.sequel)
 	}
 
 	for i := len(lines) - 1; unsure && !f.message.has(subject) && &lines[i] != f.message; i-- {

@@ -8,8 +8,8 @@ func readLines(log string) []line {
 	words := make([]word, 0, len(log)/10+16)
 	var announcer *line // said that an error follows, as "Traceback (most recent call last):" does
 
-	for _, raw := range splitLines(log) {
-		l := readLine(raw, words)
+	for _, raw := range splitRelayed(log) {
+		l := raw.read(words)
 		if l.text == "" {
 			continue
 		}
@@ -41,6 +41,8 @@ func readLines(log string) []line {
 		}
 	}
 
+	lines = withoutHousekeeping(lines)
+	demoteExitReports(lines)
 	return lines
 }
 
@@ -55,7 +57,7 @@ func (l *line) announces() bool {
 // follow corrects the kind of the first telling line after an announcement.
 func (l *line) follow(announcer *line) {
 	switch {
-	case strings.HasPrefix(announcer.body, "Traceback") && l.indent > announcer.indent:
+	case strings.HasPrefix(announcer.body, "Traceback") && l.indent > announcer.indent && l.level != message:
 		l.kind = source
 	case announcer.kind == title:
 		if l.kind != title && !l.located && l.level != message {

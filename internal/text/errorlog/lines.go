@@ -47,6 +47,10 @@ func (l *line) has(role role) bool {
 	return slices.ContainsFunc(l.words, func(w word) bool { return w.role == role })
 }
 
+func (l *line) namesAsSubject(name string) bool {
+	return slices.ContainsFunc(l.words, func(w word) bool { return w.role == subject && w.text == name })
+}
+
 // isVague reports whether any failure of any tool could have printed the line.
 func (l *line) isVague() bool {
 	return !slices.ContainsFunc(l.words, func(w word) bool { return w.traits&filler == 0 })
@@ -70,7 +74,7 @@ func readLine(raw string, buffer []word) line {
 		l.labelled = true
 	}
 
-	if l.body == "" || isNoise(l.body) {
+	if l.body == "" || isNoise(l.body) || isSetup(l.body) {
 		return l
 	}
 
@@ -160,11 +164,11 @@ func (l *line) classify() kind {
 		return message
 	case l.located && l.words[0].text == "note":
 		return noise
-	case l.isWarning(), level == warning:
+	case l.isWarning(), level == warning, (l.labelled || level == message) && l.carriedOn():
 		return warning
 	case level == plain && !l.has(code):
 		return plain
-	case l.labelled, level == message, l.located, l.endsWithPosition():
+	case l.labelled, level == message, l.located, l.endsWithPosition(), isLastWord(l.body):
 		return message
 	case isActivity(firstField(l.body)) && l.traits&label == 0:
 		return noise
@@ -173,6 +177,12 @@ func (l *line) classify() kind {
 	}
 
 	return plain
+}
+
+// isLastWord recognises the lines with which make, git and the C++ runtime give up, none of which has a label.
+func isLastWord(body string) bool {
+	return (isMakeLine(body) && strings.HasSuffix(body, " Stop.")) ||
+		hasAnyPrefix(body, "CONFLICT (", "! [rejected]", "! [remote rejected]", "what(): ")
 }
 
 // isBarePosition recognises the "12:5" that a linter prints under the name of the file.
@@ -256,7 +266,9 @@ func (l *line) isWrapper() bool {
 
 	return hasAnyPrefix(body, "error: could not compile `", "error: Could not compile `",
 		"error: test failed, to rerun",
-		`The command "`, "Lifecycle script `", "Failed at the ", "Execution failed for task ")
+		`The command "`, "Lifecycle script `", "Failed at the ", "Execution failed for task ",
+		"Build step '", "error: failed to push some refs", "error: could not apply ") ||
+		strings.HasSuffix(body, ": commands failed")
 }
 
 // isTitle recognises the ways in which test runners head a failed test.

@@ -10,7 +10,9 @@ type occurrence struct {
 	found       bool    // the title and the message are there
 	similarity  float64 // how nearly, 0 to 1
 	sameTest    bool    // the title is there
+	sameSite    bool    // the message comes from the same function
 	lacksDetail bool    // the message is there, but not the line that completes it
+	otherName   bool    // the message is there, but about another module, symbol or file
 	otherTest   bool    // the other log has failed tests, but not this one
 	objection   string  // why it is another failure all the same
 }
@@ -48,6 +50,7 @@ func (r *Report) seekIn(other *Report, accept func(*line) bool) occurrence {
 		// One test may fail the same assertion with other values.
 	case a.agreement == conflicts:
 		s.found = false
+		s.otherName = f.message.namesAsSubject(a.ours) && a.with.namesAsSubject(a.theirs)
 		s.object("another subject", a)
 	default:
 		s.found = false
@@ -68,7 +71,11 @@ func (r *Report) checkSurroundings(other *Report, counterpart *line, s *occurren
 	}
 
 	if theirs.message == counterpart {
+		s.sameSite = f.site != "" && f.site == theirs.site
 		switch {
+		case f.cause != nil && theirs.cause != nil && r.dispute(f.cause, other).agreement != agrees &&
+			other.dispute(theirs.cause, r).agreement != agrees:
+			s.object("another cause", alignment{ours: f.cause.body, theirs: theirs.cause.body})
 		case f.site != "" && theirs.site != "" && f.site != theirs.site:
 			s.object("another function", alignment{ours: f.site, theirs: theirs.site})
 		case f.values != 0 && counterpart.values != 0 && f.values != counterpart.values:
@@ -91,6 +98,10 @@ func (r *Report) checkSurroundings(other *Report, counterpart *line, s *occurren
 		if a := r.dispute(l, other); a.agreement == conflicts {
 			s.object("another test", a)
 		}
+	}
+
+	if s.objection == "" && r.partsWaysWith(other, counterpart) {
+		s.objection = "other errors follow"
 	}
 
 	// A compiler's first diagnostic stands for itself.

@@ -27,6 +27,10 @@ func prefix(s string) (size int, level kind) {
 		return 0, noise
 	}
 
+	if size := jobColumns(s); size > 0 {
+		return size, noise
+	}
+
 	rest := s[len(field):]
 	name := field
 	if field[0] == '[' {
@@ -88,9 +92,31 @@ func prefix(s string) (size int, level kind) {
 		return strings.IndexByte(s, '|') + 1, noise
 	case len(name) == 3 && isUpper(c) && traitsOf(name)&calendar != 0 && field[0] != '[':
 		if day := trimIndent(rest); countDigits(day) > 0 {
-			return len(s) - len(day) + countDigits(day), noise
+			date := len(s) - len(day) + countDigits(day)
+			return date + syslogOrigin(s[date:]), noise
 		}
 	}
 
 	return 0, noise
+}
+
+// jobColumns measures the names of a job and a step, each ended by a tab, that come before a time stamp.
+func jobColumns(s string) int {
+	_, afterJob, _ := strings.Cut(s, "\t")
+	_, rest, _ := strings.Cut(afterJob, "\t")
+	stamp := firstField(rest)
+	if countDigits(stamp) != len("2006") || !strings.Contains(stamp, "T") || !isMeasure(stamp) {
+		return 0
+	}
+	return len(s) - len(rest)
+}
+
+// syslogOrigin measures the " 08:05:01 host program[41]:" that follows the day in a system log.
+func syslogOrigin(s string) int {
+	origin, _, found := strings.Cut(s, "]:")
+	fields := strings.Fields(origin)
+	if !found || len(fields) != 3 || !isDigit(fields[0][0]) || !strings.Contains(fields[2], "[") {
+		return 0
+	}
+	return len(origin) + len("]:")
 }

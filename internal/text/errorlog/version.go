@@ -2,4 +2,4 @@ package errorlog
 
 // Version must rise whenever any log would get another signature or be cleaned
 // differently. Stores then derive their signatures anew.
-const Version = 1
+const Version = 2

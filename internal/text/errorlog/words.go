@@ -154,7 +154,7 @@ scan:
 	}
 
 	switch {
-	case text == "":
+	case text == "", len(text) > 2 && strings.Trim(text, "_") == "": // a rule, as long as the terminal is wide
 	case has.separator:
 		s.addPath(text, src[:start], src[end:])
 	case isDigit(text[0]) && isMeasure(text), text[0] == 'L' && len(text) > 1 && countDigits(text[1:]) == len(text)-1:
@@ -332,9 +332,13 @@ func (s *wordScanner) addProse(text string, traits trait, before, after string) 
 // isNamed reports whether its setting makes an ordinary word a subject: 'users', std::users, users(), or "table:
 // users".
 func (s *wordScanner) isNamed(traits trait, before, after string) bool {
+	// In a diagnostic, even a word as common as "result" is a name: "undefined: result".
+	mayBeName := traits == 0 || (traits == filler && s.located)
 	return s.quote != 0 || strings.HasSuffix(before, "::") || strings.HasPrefix(after, "::") ||
 		strings.HasPrefix(after, "()") ||
-		(after == "" && strings.HasSuffix(before, ": ") && traits == 0 && len(s.words) > 0)
+		(strings.HasSuffix(before, ": ") && hasAnyPrefix(after, ": not found", ": command not found",
+			": unbound variable", ": parameter not set", ": No such file", ": Permission denied")) ||
+		(after == "" && strings.HasSuffix(before, ": ") && mayBeName && len(s.words) > 0)
 }
 
 // takeLabel notes a word such as "error:" or "FAILED" and reports whether it is a mere label, left out of the words.
