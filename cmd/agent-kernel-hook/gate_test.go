@@ -61,6 +61,9 @@ func TestAnAgentIsSentBackUntilTheGatePasses(t *testing.T) {
 			silent(t, a.finish(true))
 			contains(t, strings.Join(b.onlyLesson().FixRecipe, ""), "app.conf")
 
+			b.sh("git commit -qam needed")
+			a = b.agent(name)
+			a.begin()
 			a.prompt("Try again.")
 			a.edit("app.conf", "pad = on # needed", "pad = off")
 			contains(t, a.finish(false), "(1 of 3)", "This error is known", "+pad = on # needed")

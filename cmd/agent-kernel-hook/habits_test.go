@@ -75,7 +75,7 @@ func TestWhatIsWrittenToAnEnvFileIsNotKept(t *testing.T) {
 	a.run("echo 'MAIL=plum1' >> .env; cat >> \"$PWD/.env\" <<'END'\nLOGIN=plum2\nEND\necho plum3 | tee -a .env.local >/dev/null; sed -i s/off/on/ app.conf")
 	a.run(check)
 	a.stop()
-	contains(t, b.onlyLesson().FixRecipe[0], "write .env")
+	contains(t, b.onlyLesson().FixRecipe[0], "app.conf", ".env")
 	b.neverStored("plum")
 }
 

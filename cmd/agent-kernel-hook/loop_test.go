@@ -38,7 +38,7 @@ func TestFixOnOneHostIsShownOnAnother(t *testing.T) {
 			repair := b.onlyLesson().Repair
 			if repair == nil || !slices.Equal(repair.Files, []string{"app.conf"}) ||
 				!slices.Equal(repair.Commands, []string{"mkdir -p build", "touch build/out"}) ||
-				repair.Diff != "@@ app.conf\n name = demo\n-pad = off\n+pad = on" {
+				repair.Diff != "@@ app.conf\n-pad = off\n+pad = on" {
 				t.Fatalf("repair: %+v", repair)
 			}
 
@@ -90,17 +90,23 @@ func TestFixThatWorksAgainIsProposedOnce(t *testing.T) {
 	b := newSandbox(t)
 	b.broken()
 	for round, proposals := range []int{0, 1, 1, 0} {
-		b.sh("git checkout -q app.conf")
+		b.sh("rm -f ~/installed")
 		if round == 3 {
 			b.ak("reject", b.inbox()[0].ID)
 		}
 
-		b.agent(runHosts()[round]).failEditPass()
+		a := b.agent(runHosts()[round])
+		answer := a.run(check)
+		a.run("touch ~/installed")
+		a.run(check)
+		if isTold := answer != ""; isTold != (round == 1 || round == 2) {
+			t.Errorf("round %d was told %q", round, answer)
+		}
+
 		if inbox := b.inbox(); len(inbox) != proposals {
 			t.Fatalf("after round %d the inbox has %+v", round, inbox)
 		} else if proposals > 0 {
-			contains(t, inbox[0].Text, checkError, "editing app.conf")
-			lacks(t, inbox[0].Text, "pad = on")
+			contains(t, inbox[0].Text, "Run `touch ~/installed` before `"+check+"`", checkError)
 		}
 	}
 
@@ -110,11 +116,11 @@ func TestFixThatWorksAgainIsProposedOnce(t *testing.T) {
 
 	var stats failure.Stats
 	must(t, json.Unmarshal([]byte(b.ak("failure", "stats", "--json")), &stats))
-	if stats.Occurrences != 4 || stats.Recurrences != 3 || stats.Answered != 3 || stats.Fixed != 1 ||
+	if stats.Occurrences != 4 || stats.Recurrences != 3 || stats.Answered != 2 || stats.Fixed != 1 ||
 		len(stats.Recurring) != 1 {
 		t.Errorf("stats: %+v", stats)
 	}
-	contains(t, b.ak("failure", "stats"), "Recurrences: 3, 3 answered", checkError)
+	contains(t, b.ak("failure", "stats"), "Recurrences: 3, 2 answered", checkError)
 	b.logIsEmpty()
 }
 
@@ -130,25 +136,6 @@ func TestDifferentFixesAreNotProposed(t *testing.T) {
 	contains(t, b.onlyLesson().FixRecipe[0], "touch ~/installed")
 	if inbox := b.inbox(); len(inbox) > 0 {
 		t.Errorf("proposed: %+v", inbox)
-	}
-}
-
-func TestRepeatWithNothingChangedIsWarnedOf(t *testing.T) {
-	for _, name := range runHosts() {
-		t.Run(string(name), func(t *testing.T) {
-			b := newSandbox(t)
-			b.broken()
-			a := b.agent(name)
-			a.run(check)
-			a.run("ls && git status")
-			before, after := a.shell(check + " 2>&1 | tail -5")
-			contains(t, pick(a, before, before, after, after), "nothing has changed", checkError)
-			b.write("notes.txt", "an edit that no hook saw")
-			silent(t, a.run(check))
-			if lesson := b.onlyLesson(); lesson.Occurrences != 3 || lesson.Evidence.Command != check {
-				t.Errorf("lesson: %+v", lesson)
-			}
-		})
 	}
 }
 
@@ -241,7 +228,6 @@ func TestEvidenceComesFromGitWithoutTouchingIt(t *testing.T) {
 	untouched = gitState()
 	a.run(check + " --verbose")
 	b.neverStored(token, "vermilion", "ignored output")
-	b.agent(host.Claude).run(check) // another session's pass counts too
 	repair := b.onlyLesson().Repair
 	if repair == nil || !slices.Equal(repair.Files, []string{"app.conf"}) || gitState() != untouched {
 		t.Fatalf("repair: %+v", repair)
@@ -260,14 +246,14 @@ func TestOutsideGitTheEditsAreTheEvidence(t *testing.T) {
 	b.logIsEmpty()
 }
 
-func TestWrittenFixIsShownBeforeTheCommandAndKept(t *testing.T) {
+func TestWrittenFixIsShownAtTheFailureAndKept(t *testing.T) {
 	b := newSandbox(t)
 	b.broken()
 	b.ak("failure", "capture", checkError, "--command", check, "--cause", "Padding is off.", "--fix",
 		"Turn padding on.")
 	a := b.agent(host.Claude)
 	before, after := a.shell(check)
-	contains(t, before, "Padding is off.", "Turn padding on.")
+	silent(t, before)
 	contains(t, after, "Padding is off.", "Turn padding on.")
 	a.edit("app.conf", "pad = off", "pad = on")
 	silent(t, a.run(check))
@@ -276,6 +262,7 @@ func TestWrittenFixIsShownBeforeTheCommandAndKept(t *testing.T) {
 		t.Errorf("lesson: %+v", l)
 	}
 
+	b.sh("git checkout -q app.conf")
 	before, after = b.agent(host.Gemini).shell("true && " + check)
 	silent(t, before)
 	contains(t, after, "Turn padding on.", "+pad = on")

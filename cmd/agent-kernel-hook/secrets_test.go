@@ -50,9 +50,9 @@ func TestTheUsersSecretPatternsAreNeverStored(t *testing.T) {
 			b.write("notes.txt", acmeToken+"\n")
 			a.run("echo 'Error: upstream rejected " + acmeToken + "'; " + check)
 			a.run(check)
-			b.neverStored(acmeStart) // the journal and the snapshots exist now
+			b.neverStored(acmeStart) // the journal exists now
 
-			b.write("app.conf", "pad = on\nuse "+acmeToken+"\n")
+			a.edit("app.conf", "pad = off", "pad = on\nuse "+acmeToken)
 			a.run(check)
 			a.send("Stop-first", fields{"last_assistant_message": "Done with " + acmeToken})
 

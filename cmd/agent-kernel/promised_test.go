@@ -66,6 +66,9 @@ func (b *sandbox) tour() pinned.Names {
 		words := strings.Fields(line)[1:]
 		for !strings.Contains(string(promised), "agent-kernel "+strings.Join(words, " ")+":") {
 			words = words[:len(words)-1]
+			if len(words) == 0 {
+				b.t.Fatalf("%s is not among the promised commands: run `make docs`", line)
+			}
 		}
 		keys[strings.Join(words, " ")] = append(keys[strings.Join(words, " ")], keysOf("", answer)...)
 	}

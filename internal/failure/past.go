@@ -2,6 +2,7 @@ package failure
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 
@@ -206,6 +207,9 @@ func (r *replay) save(k *kernel.Kernel, failure *pastFailure) error {
 		lesson, err = settleIn(tx, r.session.Where, stored, failure.latest, f.encounter.At)
 		return err
 	})
+	if errors.Is(err, db.ErrNotFound) {
+		return nil // its lesson is gone
+	}
 	if err != nil || lesson == nil {
 		return err
 	}

@@ -24,7 +24,7 @@ import (
 
 const (
 	// maxRecurring is how many mistakes a start names, in at most maxRecurringBytes.
-	maxRecurring, maxRecurringBytes = 5, 1300
+	maxRecurring, maxRecurringBytes = 5, 1100
 	// recurringFor is how long after its last failure a mistake is still told at a start. If it is then made again,
 	// it is answered, and is back.
 	recurringFor = 90 * 24 * time.Hour

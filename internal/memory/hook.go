@@ -105,13 +105,13 @@ func cutTrigger(line string) (text string, found bool) {
 
 // isStatement is false of a question, and of words that only point at something, as "bug from yesterday" does.
 func isStatement(text string) bool {
-	const leastWords = 3
+	const leastWords = 2
 
 	words := strings.Fields(strings.ToLower(text))
 	if len(words) < leastWords || strings.Contains(text+" ", "? ") {
 		return false
 	}
-	pointers := []string{"for", "when", "while", "because", "time", "one", "and", "so"}
+	pointers := []string{"for", "when", "while", "because", "time", "one", "and", "so", "error", "bug", "issue", "fix"}
 	return !slices.Contains(pointers, words[0]) && !slices.Contains([]string{"from", "we", "you", "i"}, words[1])
 }
 

@@ -159,7 +159,7 @@ func (f *Failure) end(done job, like likeness, run Run, passed bool, t *Trail) {
 }
 
 func (f *Failure) recoveryBy(done job, like likeness, treeBefore string, t *Trail) *db.Recovery {
-	recovery := &db.Recovery{Error: f.Error, IsOrdinary: f.IsOrdinary, Failed: commandText(f.Job.Text)}
+	recovery := &db.Recovery{Error: f.Complaint, IsOrdinary: f.IsOrdinary, Failed: commandText(f.Job.Text)}
 	isTreeKnown := f.Tree != "" && treeBefore != ""
 	isSameTree := isTreeKnown && f.Tree == treeBefore
 

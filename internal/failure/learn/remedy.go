@@ -121,14 +121,17 @@ func sharedRemedy(recoveries []*db.Recovery, lead string, worked map[string]int)
 	if isShared(example.InsteadTrait) {
 		repair.Instead = example.Instead
 	}
-	for _, step := range example.Steps {
+	for _, step := range distinctSteps(example.Steps) {
 		if isShared(step.Trait) {
 			repair.Commands = append(repair.Commands, step.Command)
 		}
 	}
 
+	// Rewritten scripts share lines by chance, so a line must be in nearly all.
 	lines := addedLines(example.Lines, func(line db.EditedLine) bool {
-		return slices.ContainsFunc(line.Traits, isShared)
+		return slices.ContainsFunc(line.Traits, func(trait string) bool {
+			return isShared(trait) && 5*together[trait] >= 4*len(alike)
+		})
 	})
 	if len(lines) > 0 && len(example.Lines) <= maxRemedyLines {
 		lines = example.Lines
@@ -141,7 +144,7 @@ func sharedRemedy(recoveries []*db.Recovery, lead string, worked map[string]int)
 func singleRemedy(recovery *db.Recovery) *db.Repair {
 	repair := newRepair(recovery, 1)
 	repair.Instead = recovery.Instead
-	for _, step := range recovery.Steps {
+	for _, step := range distinctSteps(recovery.Steps) {
 		repair.Commands = append(repair.Commands, step.Command)
 	}
 
@@ -182,6 +185,15 @@ func newRepair(example *db.Recovery, sessions int) *db.Repair {
 		Worked:     sessions,
 		Attributed: true,
 	}
+}
+
+func distinctSteps(steps []db.RecoveryStep) (distinct []db.RecoveryStep) {
+	for _, step := range steps {
+		if !slices.ContainsFunc(distinct, func(other db.RecoveryStep) bool { return other.Trait == step.Trait }) {
+			distinct = append(distinct, step)
+		}
+	}
+	return distinct
 }
 
 func addedLines(lines []db.EditedLine, keep func(db.EditedLine) bool) []db.EditedLine {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agent-kernel/internal/shell/cmdline"
 	"agent-kernel/internal/text/errorlog"
@@ -209,11 +210,20 @@ func (t *Trail) failureOf(run Run, step int) *Failure {
 	return f
 }
 
-// complaintIn returns an error without the name of the interpreter or shell that speaks it.
+// complaintIn returns an error without the name of the interpreter or shell that speaks it, and without the package
+// of its class.
 func complaintIn(line string) string {
 	speaker, rest, found := strings.Cut(line, ": ")
-	if found && !strings.Contains(speaker, " ") && listed(interpreters+" make npm", toolName(speaker)) {
+	if !found || strings.Contains(speaker, " ") {
+		return line
+	}
+
+	if listed(interpreters, toolName(speaker)) {
 		return rest
+	}
+	class := speaker[strings.LastIndexByte(speaker, '.')+1:]
+	if class != "" && unicode.IsUpper(rune(class[0])) && !strings.ContainsAny(class, ":(/") {
+		return class + ": " + rest
 	}
 	return line
 }
