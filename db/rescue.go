@@ -175,6 +175,7 @@ func (tx *Tx) copyTable(from *sql.DB, table string, numbered bool) (whole bool, 
 			break
 		}
 
+		previous := int64(-1)
 		for rows.Next() {
 			var number int64
 			row := make([]any, len(columns))
@@ -186,10 +187,13 @@ func (tx *Tx) copyTable(from *sql.DB, table string, numbered bool) (whole bool, 
 				whole = false
 			}
 
-			if number >= next {
-				next = number + 1
+			// Damage can change a row's number too. Going on after a false one would skip all the rows below it,
+			// so a number counts only once the next row has confirmed it.
+			if previous >= next && number > previous {
+				next = previous + 1
 				failures = 0
 			}
+			previous = number
 		}
 
 		if rows.Err() == nil || !numbered {

@@ -78,12 +78,8 @@ func TestRescueKeepsTheBackupAndWhatCanBeRead(t *testing.T) {
 		}, 15},
 		"the file's end": {func(b []byte) []byte { return b[:len(b)-3*page-100] }, 40},
 		"scattered bytes": {func(b []byte) []byte {
-			// One byte in a page that leads to others loses all of those, which is another kind of damage.
-			const interiorTablePage = 5
 			for range 40 {
-				if at := len(b)/2 + random.IntN(len(b)/2); sound[at/page*page] != interiorTablePage {
-					b[at] = byte(random.Uint32())
-				}
+				b[len(b)/2+random.IntN(len(b)/2)] = byte(random.Uint32())
 			}
 			return b
 		}, 60},

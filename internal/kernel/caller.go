@@ -12,7 +12,7 @@ type Caller struct {
 	// Session identifies the host's session, where the host tells its shell.
 	Session string `json:"session,omitempty"`
 	// Named says that the caller gave the name, so that it is no guess.
-	Named bool
+	Named bool `json:"-"`
 }
 
 // WhoCalls returns the caller of this process. name may be empty.
