@@ -44,10 +44,10 @@ func TestFixOnOneHostIsShownOnAnother(t *testing.T) {
 
 			other := b.project("other")
 			other.broken()
-			before, after := other.agent(second).shell(check)
-			silent(t, before) // lessons on a command stay in their project
-			contains(t, after, checkError, "mkdir -p build", "Files were edited too.")
-			lacks(t, after, "app.conf", "pad = on")
+			silent(t, other.agent(second).run(check)) // the edit stays in its project, and the commands are no use alone
+			found := other.ak("context", checkError)
+			contains(t, found, "mkdir -p build", "Files were edited too.")
+			lacks(t, found, "app.conf", "pad = on")
 
 			b.sh("git checkout -q app.conf")
 			contains(t, b.agent(second).run(check), checkError, "app.conf", "+pad = on", "mkdir -p build")

@@ -52,7 +52,10 @@ func TestTheUsersSecretPatternsAreNeverStored(t *testing.T) {
 			a.run(check)
 			b.neverStored(acmeStart) // the journal exists now
 
-			a.edit("app.conf", "pad = off", "pad = on\nuse "+acmeToken)
+			a.tool("edit", a.editInput("app.conf", "off", "on"), func(string) (string, fields) {
+				b.write("app.conf", "pad = on\nuse "+acmeToken+"\n") // the guard would stop a call that spells it out
+				return "", nil
+			})
 			a.run(check)
 			a.send("Stop-first", fields{"last_assistant_message": "Done with " + acmeToken})
 

@@ -132,7 +132,7 @@ func (a Audience) travellingRepair(whole *db.Repair) *db.Repair {
 	}
 
 	repair.Summary = repair.Describe()
-	isPartial := losesEdits || len(repair.Commands) < len(whole.Commands) || strings.HasSuffix(whole.Summary, editedToo)
+	isPartial := losesEdits || len(repair.Commands) < len(whole.Commands) || LacksEdits(whole)
 	if isBlank(&repair) {
 		repair.Summary = strings.TrimSuffix(repair.Summary, ".") + "editing files."
 	} else if len(repair.Files) == 0 && isPartial {
@@ -147,6 +147,9 @@ const (
 	// editedToo tells the reader that the commands alone may not be the whole remedy.
 	editedToo = " Files were edited too."
 )
+
+// LacksEdits reports whether a view of a repair has its commands, and not the edits that went with them.
+func LacksEdits(repair *db.Repair) bool { return strings.HasSuffix(repair.Summary, editedToo) }
 
 func isBlank(repair *db.Repair) bool {
 	return len(repair.Files)+len(repair.Commands) == 0 && repair.Instead == ""

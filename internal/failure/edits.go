@@ -57,9 +57,23 @@ func mayWrite(command string) bool {
 		strings.Contains(command, "sed ") || strings.Contains(command, "perl ")
 }
 
+// filesWrittenBy returns the files that a command line edits. One that merely takes a program's output is no edit.
 func filesWrittenBy(command, dir string) (files []string) {
+	if !cmdline.HoldsFileContent(command) {
+		return nil
+	}
+
+	var logs []string
+	for _, step := range cmdline.Parse(command, dir).Steps {
+		if !cmdline.HoldsFileContent(step.Text) {
+			logs = append(logs, cmdline.Writes(step.Text)...)
+		}
+	}
+
 	for _, target := range cmdline.Writes(command) {
-		if strings.HasPrefix(target, "/dev/") || strings.HasPrefix(target, "-") || strings.ContainsAny(target, "\n$") {
+		isFile := !strings.HasPrefix(target, "/dev/") && !strings.HasPrefix(target, "-") &&
+			!strings.ContainsAny(target, "\n$")
+		if !isFile || slices.Contains(logs, target) {
 			continue
 		}
 		if !filepath.IsAbs(target) {

@@ -41,7 +41,11 @@ func (t Tracker) Failed(line cmdline.Line, exitCode *int, output string, started
 
 // RunsGate reports whether a line ends with one of our commands that run the gate.
 func RunsGate(line cmdline.Line) bool {
-	words := strings.Fields(line.Steps[len(line.Steps)-1].Text)
+	if !strings.Contains(line.Core, "gate check") && !strings.Contains(line.Core, "review handoff") {
+		return false // most lines need no second parsing
+	}
+
+	words := cmdline.InvocationOf(line.Steps[len(line.Steps)-1].Text).Words
 	return len(words) > 2 && slices.Contains([]string{"ak", "agent-kernel"}, filepath.Base(words[0])) &&
 		slices.Contains([]string{"gate check", "review handoff"}, words[1]+" "+words[2])
 }

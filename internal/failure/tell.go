@@ -230,7 +230,8 @@ func fits(remedy *db.Repair, failure *learn.Failure, isOwnProject bool) bool {
 		return !isItsOwnDoing
 	}
 
-	// Another project's commands help only with a specific error, and only if the scripts that they run are here too.
+	// Another project's commands help only with a specific error, if they were the whole remedy, and if the files that
+	// they name are here too.
 	commands := commandsOf(remedy)
 	lacksScript := func(command string) bool {
 		return slices.ContainsFunc(cmdline.InvocationOf(command).Words, func(word string) bool {
@@ -238,7 +239,7 @@ func fits(remedy *db.Repair, failure *learn.Failure, isOwnProject bool) bool {
 				!fspath.Exists(filepath.Join(failure.Job.Dir, word))
 		})
 	}
-	return len(commands) > 0 && !failure.IsOrdinary && len(failure.Subjects) > 0 &&
+	return len(commands) > 0 && !audience.LacksEdits(remedy) && !failure.IsOrdinary && len(failure.Subjects) > 0 &&
 		!slices.ContainsFunc(commands, lacksScript)
 }
 

@@ -122,7 +122,7 @@ func hasPassed(lesson *db.Lesson, later []*db.Observation) bool {
 
 // episodeOf returns the id of the episode that holds a session's conversation, or "" if it has not been synced.
 func episodeOf(r *db.Reader, recorded *db.Session) (string, error) {
-	hostsID := strings.TrimPrefix(recorded.ID, "session_"+recorded.AgentID+"_")
+	_, hostsID, _ := strings.Cut(strings.TrimPrefix(recorded.ID, "session_"), "_") // after the host's name
 	transcripts, err := r.SessionTranscripts(hostsID)
 	if err != nil {
 		return "", err

@@ -200,7 +200,7 @@ func stepOf(command string, names Names) db.RecoveryStep {
 	if done.Tool == "export" {
 		trait = "run " + cmdline.WithoutValues(command)
 	}
-	return db.RecoveryStep{Command: command, Trait: trait}
+	return db.RecoveryStep{Command: command, Trait: strings.TrimSpace(trait)}
 }
 
 // markTies marks the added lines that share a subject with the error, or two of its other words.
@@ -274,7 +274,7 @@ func (f *Failure) traitOfSpelling(done job) string {
 	if len(parts) == 0 && f.blamesOperand() {
 		parts = missingFrom(f.Job.Operands, done.Operands)
 	}
-	return "instead " + strings.Join(parts, " ")
+	return strings.Join(append([]string{"instead"}, parts...), " ")
 }
 
 // continueFrom takes over what is known of the same mistake's earlier failure.

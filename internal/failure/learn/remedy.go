@@ -133,8 +133,11 @@ func sharedRemedy(recoveries []*db.Recovery, lead string, worked map[string]int)
 			return isShared(trait) && 5*together[trait] >= 4*len(alike)
 		})
 	})
-	if len(lines) > 0 && len(example.Lines) <= maxRemedyLines {
-		lines = example.Lines
+
+	// A line that was changed is clearer beside what it replaced.
+	removed := slices.DeleteFunc(slices.Clone(example.Lines), func(line db.EditedLine) bool { return !line.Removed })
+	if len(lines) == 1 && len(example.Lines) == 2 {
+		lines = append(removed, lines...)
 	}
 	setLines(repair, lines, maxRemedyLines)
 	return repair
@@ -158,6 +161,10 @@ func singleRemedy(recovery *db.Recovery) *db.Repair {
 	case recovery.IsOrdinary:
 	case isSmall && (len(tied) > 0 || !slices.ContainsFunc(recovery.Files, isSource)):
 		setLines(repair, recovery.Lines, maxSmallEdit)
+		repair.Files = lists.Distinct(repair.Files, recovery.Files)
+		return repair
+	case len(recovery.Lines) == 0 && len(recovery.Files) == 1 && !isSource(recovery.Files[0]):
+		repair.Files = recovery.Files // such as .env, which is named and never read
 		return repair
 	case len(tied) > 0 && tied[0].IsInOwnFile: // a large change to the project's code is the task itself
 		setLines(repair, tied, maxRemedyLines)

@@ -174,15 +174,16 @@ func (f *Failure) isStoodInForBy(later job) bool {
 		return later.covers(failed, target)
 	})
 	bothTest := failed.runsTests() && later.runsTests()
-	if f.blamesLauncher() {
-		// As "docker compose up" ends "docker-compose up".
-		keepsOperands := len(failed.Operands) > 0 && len(missingFrom(later.Operands, failed.Operands)) == 0
-		return sharesTarget || bothTest || keepsOperands
-	}
 
 	// As "sh build.sh" ends "./build.sh", and "yarn jest" ends "jest".
 	startsIt := len(later.Operands) > 0 && toolName(later.Operands[0]) == failed.Tool &&
 		slices.Equal(later.Operands[1:], failed.Operands) && listed(interpreters+" "+packageManagers, later.Tool)
+	if f.blamesLauncher() {
+		// As "docker compose up" ends "docker-compose up".
+		keepsOperands := len(failed.Operands) > 0 && len(missingFrom(later.Operands, failed.Operands)) == 0
+		return startsIt || sharesTarget || bothTest || keepsOperands
+	}
+
 	isProjectsWay := listed(taskRunners, later.Tool) && len(later.targets()) == 0 && later.Dir == failed.Dir &&
 		(bothTest || (len(failed.verbs()) > 0 && slices.Equal(failed.verbs()[:1], later.verbs())))
 	return startsIt || (bothTest && sharesTarget) || isProjectsWay

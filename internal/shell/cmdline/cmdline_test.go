@@ -8,6 +8,14 @@ import (
 	"pgregory.net/rapid"
 )
 
+func TestAProjectsScriptIsNotTheSystemsProgram(t *testing.T) {
+	for command, want := range map[string]Outcome{"bin/test a.py": Failed, "./test": Failed, "/usr/bin/test -e a": Unclear} {
+		if got := Parse(command, "/").Judge(new(1), "").Outcome; got != want {
+			t.Errorf("%s: got %d", command, got)
+		}
+	}
+}
+
 func TestCore(t *testing.T) {
 	for command, want := range map[string]string{
 		"make test": "w: make test",
