@@ -52,15 +52,15 @@ func RunsGate(line cmdline.Line) bool {
 
 // followGate handles a gate that the agent ran itself. That has saved and answered its own failures, but in another
 // process, so the session's learner is shown them here.
-func followGate(call *session.Call, line cmdline.Line, outcome cmdline.Outcome, started db.Time) {
+func followGate(call *session.Call, line cmdline.Line, passed bool, started db.Time) {
 	state := stateOf(call)
-	if outcome == cmdline.Passed {
+	if passed {
 		for _, check := range state.GateChecks {
 			TrackerOf(call).Passed(check)
 		}
 		state.GateChecks = nil
 	}
-	if outcome != cmdline.Failed || call.IsExcluded() || call.Kernel() == nil {
+	if passed || call.IsExcluded() || call.Kernel() == nil {
 		return
 	}
 

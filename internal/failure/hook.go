@@ -92,7 +92,9 @@ func AfterCommand(call *session.Call) {
 	switch {
 	case RunsGate(line):
 		call.ObserveTool("command_run", "", exitCode)
-		followGate(call, line, result.Outcome, started.Since)
+		if exitCode != nil && !line.Hidden {
+			followGate(call, line, *exitCode == 0, started.Since)
+		}
 	case result.Outcome == cmdline.Failed:
 		_, answer := failed(call, line, result.ExitCode, call.FailureLog(), started.Since)
 		call.TellOf(db.AboutRemedy, []string{answer.lessonID}, answer.text)
