@@ -46,6 +46,8 @@ type Repair struct {
 	At       Time     `json:"at"`
 	// Worked counts the sessions in which this remedy ended the failure.
 	Worked int `json:"worked"`
+	// AcrossFiles says that the sessions made the edit in different files, so the next may need it in yet another.
+	AcrossFiles bool `json:"acrossFiles,omitempty"`
 	// OneOff marks what mended one task and is unlikely to help another. It is found by a search, and never told unasked.
 	OneOff bool `json:"oneOff,omitempty"`
 	// Attributed says that Files and Diff hold only what git tracks or an agent changed.

@@ -69,7 +69,7 @@ func TestCutOutputIsNotTakenForAPass(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a := newSandbox(t).agent(host.Claude)
 			a.reports(pipedTests, "", fields{"tool_response.stdout": widgetError})
-			a.edit("README.md", "project", "more logging")
+			a.edit("widget.c", "", "more logging")
 
 			a.reports(c.command, "", c.result(a))
 

@@ -85,6 +85,10 @@ func isSetAside(lesson *db.Lesson) bool { return lesson.Status == db.StatusRejec
 
 // isInPlace reports whether the checkout already has the lines that a remedy adds, so that its mistake cannot be made.
 func isInPlace(root string, remedy *db.Repair) bool {
+	if remedy.AcrossFiles {
+		return false
+	}
+
 	content := ""
 	hasLines := false
 	for line := range strings.SplitSeq(remedy.Diff, "\n") {

@@ -53,7 +53,7 @@ func whose(call *session.Call, w session.Work) string {
 	case w.Session.ID == call.State.ID:
 		return "This session"
 	case isInTurn && call.Now.UTC().Sub(w.Session.UpdatedAt.UTC()) < workingWithin:
-		return fmt.Sprintf("Another agent (%s) is working in this checkout right now, so these are its files", agent)
+		return fmt.Sprintf("Another agent (%s) is working in this checkout right now", agent)
 	}
 	return fmt.Sprintf("Unfinished work here (%s, %s UTC)", agent, w.Session.UpdatedAt.UTC().Format("2006-01-02 15:04"))
 }
@@ -83,7 +83,7 @@ func unfinishedWork(call *session.Call, r *db.Reader, here kernel.Workspace) (se
 			return session.Work{}, err
 		}
 
-		written := lists.Distinct(work.Written(here.Root))
+		written := editedBy(work, here.Root)
 		work.Edited = slices.DeleteFunc(slices.Clone(written), func(file string) bool { return !leftOver()(file) })
 		work.Failing = slices.DeleteFunc(work.Failing, func(lesson *db.Lesson) bool {
 			return hasPassed(lesson, laterRuns)
@@ -96,6 +96,14 @@ func unfinishedWork(call *session.Call, r *db.Reader, here kernel.Workspace) (se
 		laterRuns = append(laterRuns, work.Observations...)
 	}
 	return session.Work{}, nil
+}
+
+// editedBy returns the files that a session edited. Those that only took a program's output are no work.
+func editedBy(w session.Work, root string) []string {
+	w.Observations = slices.DeleteFunc(slices.Clone(w.Observations), func(o *db.Observation) bool {
+		return o.Command == "" || !cmdline.HoldsFileContent(o.Command)
+	})
+	return lists.Distinct(w.Written(root))
 }
 
 // uncommittedIn returns a test of whether a file, named from the top of the checkout, has changes that are not
@@ -115,8 +123,13 @@ func uncommittedIn(call *session.Call, here kernel.Workspace) func(file string) 
 func hasPassed(lesson *db.Lesson, later []*db.Observation) bool {
 	failed := cmdline.Parse(lesson.Evidence.Command, lesson.Evidence.Cwd)
 	return slices.ContainsFunc(later, func(o *db.Observation) bool {
-		passed := o.Type == "command_run" && o.ExitCode != nil && *o.ExitCode == 0
-		return passed && learn.RunsAgain(failed, cmdline.Parse(o.Command, fspath.Real(o.Cwd)))
+		if o.Type != "command_run" || o.ExitCode == nil || *o.ExitCode != 0 {
+			return false
+		}
+
+		line := cmdline.Parse(o.Command, fspath.Real(o.Cwd))
+		mayHideFailure := line.Filtered || (line.Hidden && strings.Contains(line.Core, ">"))
+		return !mayHideFailure && learn.RunsAgain(failed, line)
 	})
 }
 

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"path/filepath"
@@ -81,7 +82,23 @@ func WorkOf(r *db.Reader, session *db.Session, unsaved []*db.Observation) (w Wor
 	}
 
 	w.Failing, err = openFailures(r, session)
+	for _, lesson := range w.Failing {
+		w.retitle(lesson)
+	}
 	return w, err
+}
+
+// retitle gives a lesson, which other sessions share, the command and the error that this session met.
+func (w Work) retitle(lesson *db.Lesson) {
+	for _, o := range w.Observations {
+		if o.Type == "command_failure" && o.Text != "" && bytes.Contains(o.Metadata, []byte(lesson.ID)) {
+			line := cmdline.Parse(o.Command, fspath.Real(o.Cwd))
+			lesson.Evidence.Command = line.Core
+			lesson.ErrorSignature = o.Text
+			lesson.Symptoms = nil
+			return
+		}
+	}
 }
 
 // openFailures returns the lessons of the failures that a session has not seen end, the latest first.

@@ -120,7 +120,11 @@ func undoes(later, earlier db.EditedLine) bool {
 
 // silencesCheck reports whether a line is added to make a checker or a test look away.
 func silencesCheck(line db.EditedLine) bool {
-	return !line.Removed && holdsAny(line.Text,
+	if line.Removed {
+		return false
+	}
+	return holdsAny(line.Text,
+		"--ignore", "--deselect", "--skip", "skiptests", "-wno-", "norecursedirs", "ignorepatterns", `"strict": false`,
 		"@ts-ignore", "@ts-nocheck", "@ts-expect-error", "eslint-disable", "biome-ignore", "noqa", "type: ignore",
 		"pylint: disable", "pyright: ignore", "nolint", "lint:ignore", "#[allow(", "#![allow(", "#[ignore", "nosec",
 		"@suppresswarnings", "@disabled", "@ignore", "rubocop:disable", "shellcheck disable", "pragma warning disable",

@@ -31,7 +31,7 @@ type Failure struct {
 	Files    []string        `json:",omitempty"`
 	Lines    []db.EditedLine `json:",omitempty"`
 	Commands []string        `json:",omitempty"`
-	// Moved says that git has put other content in place: by a pull, a switch of branches or a discard.
+	// Moved says that the code that failed may be gone: by a pull, a switch of branches, a discard or a removal.
 	Moved bool `json:",omitempty"`
 	// Opaque says that a program of the agent's own has run, which may have changed anything.
 	Opaque bool `json:",omitempty"`
@@ -93,11 +93,21 @@ func (f *Failure) addStep(step cmdline.Step, done job, worked bool, t *Trail) {
 		f.Moved = true
 	case isGits && !done.hasVerb("submodule lfs fetch config"):
 	case step.Passive || step.Viewer || done.runsTests() || slices.Contains(f.Setup, commandText(step.Text)):
-	case done.Program != "" || (namesOwnFile && !listed("chmod cp mv ln", done.Tool)):
+	case listed("rm mv", done.Tool) && !namesOwnFile && slices.ContainsFunc(done.Operands, isSource):
+		f.Moved = true // to remove a test, or the code that fails, mends nothing
+	case done.Program != "":
+		f.Opaque = f.Opaque || mayWrite(done.Program)
+	case namesOwnFile && !listed("chmod cp mv ln", done.Tool):
 		f.Opaque = f.Opaque || done.Tool != "rm"
 	case worked && !cmdline.HoldsFileContent(step.Text) && done.Tool != "write":
 		f.Commands = lists.Last(lists.Distinct(f.Commands, []string{commandText(step.Text)}), maxCommands)
 	}
+}
+
+// mayWrite tells a program that changes something from one that only looks.
+func mayWrite(program string) bool {
+	return holdsAny(program, "write", "remove", "unlink", "rename", "mkdir", "copy", "dump", "exec", "system", "spawn",
+		"subprocess", "commit", ">")
 }
 
 // gitMoves put content in place that the session did not write.
@@ -115,11 +125,7 @@ func (f *Failure) isAbsentFrom(run Run, done job, hit *Failure) bool {
 	case f.Complaint != "" && strings.Contains(visible.Flat(run.Output), visible.Flat(f.Complaint)):
 		return false
 	case hit == nil:
-		// A test runner says how it went. A test's file that is run as a script may do nothing at all.
-		hasTally := slices.ContainsFunc(identifiers(run.Output), func(word string) bool {
-			return listed("ok pass passed passing ran success successful failures", word)
-		})
-		return !f.Job.runsTests() || done.runsTests() || hasTally
+		return f.showsAPass(run, done)
 	}
 
 	// Another error is progress, unless it may hide this one. A test that fails in another way still fails.
@@ -128,7 +134,24 @@ func (f *Failure) isAbsentFrom(run Run, done job, hit *Failure) bool {
 	if f.blamesLauncher() {
 		return !hides && !saysNotFound(hit.Error)
 	}
-	return !hides && !f.IsOrdinary && hit.Error != "" && f.hasChanges()
+	return !hides && !f.IsOrdinary && len(hit.Words) > 1 && f.hasChanges()
+}
+
+// showsAPass reports whether a run that did not fail has really done the job.
+func (f *Failure) showsAPass(run Run, done job) bool {
+	if run.Outcome == cmdline.SeemsPassed && strings.Contains(done.Text, ">") && strings.TrimSpace(run.Output) == "" {
+		return false // both its exit code and its output are hidden
+	}
+	isUnchanged := done.Tool == f.Job.Tool && len(f.newFlags(done)) == 0
+	if !f.Job.runsTests() || isUnchanged {
+		return true
+	}
+
+	// Another tool or flag may only list the tests, or compile them, or do nothing at all. So it must say that they ran.
+	hasTally := slices.ContainsFunc(identifiers(run.Output), func(word string) bool {
+		return listed("ok pass passed passing success successful failures", word)
+	})
+	return hasTally || (done.Tool != f.Job.Tool && done.runsTests())
 }
 
 // end closes the failure, and works out what the session may be credited with.
@@ -163,16 +186,19 @@ func (f *Failure) recoveryBy(done job, like likeness, treeBefore string, t *Trai
 	isTreeKnown := f.Tree != "" && treeBefore != ""
 	isSameTree := isTreeKnown && f.Tree == treeBefore
 
-	// A missing tool is mended by another, whatever else was done. A flag gets the credit only if nothing else can.
-	isOtherLauncher := f.blamesLauncher() && !slices.Equal(f.Job.Launcher, done.Launcher)
-	addsVariable := len(missingFrom(f.Job.Variables, done.Variables)) > 0
+	// A missing tool or variable is mended by the other spelling, whatever else was done.
+	// A flag gets the credit only if nothing else can.
+	variables := missingFrom(f.Job.Variables, done.Variables)
+	addsVariable := len(variables) > 0
+	isWhatWasMissing := (f.blamesLauncher() && !slices.Equal(f.Job.Launcher, done.Launcher)) ||
+		slices.ContainsFunc(variables, func(name string) bool { return mentions(f.Error, name) })
 	isAlone := !f.hasChanges() && (isSameTree || !isTreeKnown)
 	isOtherToolsPass := f.IsOrdinary && done.Tool != f.Job.Tool
-	if like == respelled && (isOtherLauncher || addsVariable || isAlone) && !isOtherToolsPass {
+	if like == respelled && (isWhatWasMissing || addsVariable || isAlone) && !isOtherToolsPass {
 		recovery.Failed, recovery.Instead = f.spellings(done)
 		recovery.InsteadTrait = f.traitOfSpelling(done)
 	}
-	if recovery.Instead != "" && (isOtherLauncher || isAlone) {
+	if recovery.Instead != "" && (isWhatWasMissing || isAlone) {
 		return recovery
 	}
 

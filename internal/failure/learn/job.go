@@ -132,6 +132,9 @@ func (j *job) sortArguments(args []string) {
 		case arg == "--" || listed(quietFlags, arg):
 		case isFlag(arg):
 			j.Flags = append(j.Flags, arg)
+		case isSetting(arg) && !followsFlag:
+			name, _, _ := strings.Cut(arg, "=")
+			j.Variables = append(j.Variables, name)
 		case isValue:
 			j.Flags[len(j.Flags)-1] += " " + arg
 		default:
@@ -148,10 +151,16 @@ const (
 	selectors  = "-k -run -t -g --grep --filter --tests --test-name-pattern --testNamePattern -Dtest"
 	exclusions = "-skip --skip --deselect --ignore --exclude -DskipTests -Dmaven.test.skip --no-verify " +
 		"--passWithNoTests --skipLibCheck --ignore-errors --exit-zero --force -f -w -Wno-error --help -h --version " +
-		"--dry-run --collect-only --list"
+		"--dry-run --collect-only --co --list --no-run --cap-lints --max-warnings"
 	// pathFlags take a path that is not what the job is about.
 	pathFlags = "-o -cp -classpath -I -L -C -d --config --settings --rootdir --prefix --manifest-path --env-file"
 )
+
+// isSetting knows a variable that is given as an argument, as make takes them.
+func isSetting(word string) bool {
+	name, _, hasValue := strings.Cut(word, "=")
+	return hasValue && name == strings.ToUpper(name) && len(identifiers(name)) == 1 && !isFlag(name)
+}
 
 // isTarget reports whether a word looks like a file, a package or a test's label, and not like a subcommand.
 func isTarget(word string) bool {
@@ -194,7 +203,8 @@ func (j job) covers(other job, target string) bool {
 func (j job) flagsAmong(list string) []string {
 	return slices.DeleteFunc(slices.Clone(j.Flags), func(flag string) bool {
 		name, _, _ := strings.Cut(strings.Fields(flag)[0], "=")
-		isSkip := strings.HasPrefix(name, "--skip") || strings.HasPrefix(name, "--ignore")
+		isSkip := strings.HasPrefix(name, "--skip") || strings.HasPrefix(name, "--ignore") ||
+			strings.HasPrefix(name, "-Wno-") || strings.HasPrefix(name, "-Xlint:-")
 		return !listed(list, name) && (!isSkip || list != exclusions)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"slices"
 	"strings"
+	"unicode"
 
 	"agent-kernel/internal/text/errorlog"
 	"agent-kernel/internal/text/lists"
@@ -28,7 +29,11 @@ func mistakeOf(report *errorlog.Report, failed job, names Names) Mistake {
 	mistake := Mistake{Error: gist.Line, IsOrdinary: gist.IsAssertion || isSyntaxError(gist.Line)}
 
 	var shape []string
-	for _, word := range gist.Words {
+	for i, word := range gist.Words {
+		// A class's name need not be quoted to be what the error is about.
+		word.IsSubject = word.IsSubject || (i > 1 && unicode.IsUpper(rune(word.Text[0])) &&
+			(names.has(strings.ToLower(word.Text)) || strings.HasSuffix(word.Text, "Exception")))
+
 		text := strings.Join(identifiers(word.Text), " ")
 		if word.IsSubject {
 			text = names.masked(word.Text)
@@ -61,6 +66,9 @@ func digest(text string) string {
 
 // isSyntaxError knows an error that comes before a program has run at all, and so hides any other.
 func isSyntaxError(line string) bool {
+	if holdsAny(line, "a module", "es module", "provide an export") {
+		return false // Node calls it a syntax error when a project's kind of module is another
+	}
 	return holdsAny(line, "syntaxerror", "syntax error", "indentationerror", "taberror", "parse error",
 		"unexpected token", "unexpected eof", "unclosed delimiter", "unterminated", "error: expected", "' expected")
 }

@@ -46,12 +46,13 @@ func (n *Names) addText(text string) {
 	n.add(names...)
 }
 
-// quotedNames returns the strings of a line that are one name in lower case. Those in upper case are as a rule
-// variables of the environment, which the agent did not choose.
+// quotedNames returns the strings of a line that are one name, and plainly a made-up one. Others may be the project's.
 func quotedNames(line string) (names []string) {
 	pieces := strings.Split(strings.ReplaceAll(line, `"`, "'"), "'")
 	for i := 1; i < len(pieces)-1; i += 2 {
-		if words := identifiers(pieces[i]); len(words) == 1 && words[0] == pieces[i] {
+		isMadeUp := strings.HasPrefix(pieces[i], "my") ||
+			holdsAny(pieces[i], "test", "repro", "dummy", "tmp", "temp_", "foo", "demo", "sample", "scratch", "fake")
+		if words := identifiers(pieces[i]); isMadeUp && len(words) == 1 && words[0] == pieces[i] {
 			names = append(names, pieces[i])
 		}
 	}

@@ -140,6 +140,10 @@ func sharedRemedy(recoveries []*db.Recovery, lead string, worked map[string]int)
 		lines = append(removed, lines...)
 	}
 	setLines(repair, lines, maxRemedyLines)
+
+	repair.AcrossFiles = slices.ContainsFunc(alike, func(recovery *db.Recovery) bool {
+		return len(missingFrom(recovery.Files, repair.Files)) > 0
+	})
 	return repair
 }
 

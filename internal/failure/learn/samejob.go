@@ -40,7 +40,8 @@ func (f *Failure) likenessTo(later job) likeness {
 		if later.Tool != failed.Tool || !sharesMostLines(failed.Program, later.Program) {
 			return unlike
 		}
-	case len(missingFrom(failed.flagsAmong(exclusions), later.flagsAmong(exclusions))) > 0:
+	case len(missingFrom(failed.flagsAmong(exclusions), later.flagsAmong(exclusions))) > 0,
+		len(missingFrom(later.Flags, failed.flagsAmong("-Werror --strict"))) > 0:
 		return unlike
 	case later.Tool == failed.Tool || areKin(later.Tool, failed.Tool):
 		if !f.isRunAgainBy(later) {
@@ -139,11 +140,17 @@ func (f *Failure) blamesOperand() bool {
 }
 
 // mendsOperand reports whether a later job has, for the operand that does not exist, one that is built on it:
-// "test:unit" for "test", or "forms_tests" for "forms".
+// "test:unit" for "test", or "forms_tests" for "forms". Or it has another word for testing.
 func (f *Failure) mendsOperand(later job) bool {
 	wrong := missingFrom(later.Operands, f.Job.Operands)
 	right := missingFrom(f.Job.Operands, later.Operands)
-	return len(wrong) == 1 && len(right) == 1 && strings.Contains(right[0], stemOf(wrong[0]))
+	if len(wrong) != 1 || len(right) != 1 {
+		return false
+	}
+
+	const namesForTesting = "test tests check spec unit verify"
+	return strings.Contains(right[0], stemOf(wrong[0])) ||
+		(listed(namesForTesting, wrong[0]) && listed(namesForTesting, right[0]))
 }
 
 // blamesLauncher reports whether the error is that the tool, or what starts it, is not there or may not run.

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
@@ -76,7 +77,7 @@ func (t *Trail) Edited(edit Edit) {
 	if t.Owns(edit.File) {
 		t.Names.addText(edit.After)
 	}
-	if !t.IsWatching(edit.File) {
+	if !t.IsWatching(edit.File) || listed(".md .rst .adoc", filepath.Ext(edit.File)) && !t.blames(edit.File) {
 		return
 	}
 
@@ -90,6 +91,11 @@ func (t *Trail) Edited(edit Edit) {
 			f.addEdit(edit, lines)
 		}
 	}
+}
+
+// blames reports whether a failure's output names a file. Without that, an edit of prose mends nothing.
+func (t *Trail) blames(file string) bool {
+	return slices.ContainsFunc(t.Failures, func(f *Failure) bool { return f.outputNames(filepath.Base(file)) })
 }
 
 // Ran notes a command line. If that failed, it returns its failure.
@@ -219,6 +225,10 @@ func complaintIn(line string) string {
 	}
 
 	if listed(interpreters, toolName(speaker)) {
+		position, message, hasPosition := strings.Cut(rest, ": ")
+		if hasPosition && strings.Trim(position, "line 0123456789") == "" {
+			return message
+		}
 		return rest
 	}
 	class := speaker[strings.LastIndexByte(speaker, '.')+1:]

@@ -86,6 +86,8 @@ func TestAnotherSpellingIsTheRemedy(t *testing.T) {
 		{"npm install", `npm error Unsupported URL Type "workspace:": workspace:*`, "pnpm install", ""},
 		{"npm run test", `npm error Missing script: "test"`, "npm run test:unit", ""},
 		{"cargo test", "error: could not find `Cargo.toml` in `/shop` or any parent directory", "cd core && cargo test", ""},
+		{"make test", "make: *** No rule to make target 'test'.  Stop.", "make check", ""},
+		{"make", "Makefile:2: *** TENANT is not set.  Stop.", "make TENANT=dev", ""},
 		{"go test ./db", "panic: no such module: fts5", "make test", ""},
 		{
 			"git push", "fatal: The current branch fees has no upstream branch.\n    git push --set-upstream origin fees",
@@ -114,6 +116,8 @@ func TestAnotherJobEndsNothing(t *testing.T) {
 		{"go test ./cart", wrongTotal, "gofmt -l ./cart"},
 		{"pytest", "bash: pytest: command not found", "pip install pytest"},
 		{"make", noSqrt, "make clean"},
+		{"cc -Werror a.c", "a.c:1:5: error: unused variable 'n'", "cc -Werror -Wno-unused-variable a.c"},
+		{"cc -Werror a.c", "a.c:1:5: error: unused variable 'n' [-Werror=unused-variable]", "cc a.c"},
 		{"git commit -m x", "error: the lint hook failed", "git commit -m x --no-verify"},
 		{"python manage.py migrate", "SystemCheckError: issues", "python manage.py migrate --skip-checks"},
 		{"npm test", refused, "cd docs && npm test"},
@@ -123,6 +127,23 @@ func TestAnotherJobEndsNothing(t *testing.T) {
 		s.passes(c.other)
 		if s.first.IsOver {
 			t.Errorf("%s ended the failure of %s", c.other, c.failed)
+		}
+	}
+}
+
+func TestARunMustShowThatTheTestsRan(t *testing.T) {
+	for command, output := range map[string]string{
+		"pytest --setup-plan":             "no tests ran in 0.01s",
+		"python tests/test_a.py":          "",
+		"pytest > /dev/null 2>&1 || true": "",
+	} {
+		s := new(story)
+		s.fails("pytest", "E   KeyError: 'vat_rate'")
+		line := cmdline.Parse(command, root)
+		s.trail.Ran(Run{Line: line, Outcome: line.Judge(new(0), output).Outcome, Output: output, TreeBefore: "tree"})
+
+		if s.first.IsOver {
+			t.Errorf("%s ended the failure", command)
 		}
 	}
 }
@@ -164,7 +185,7 @@ func TestOnlyTheStepsThatHelpedAreTheRemedy(t *testing.T) {
 }
 
 func TestWhatGitPutsInPlaceIsNoRemedy(t *testing.T) {
-	for _, move := range []string{"git pull", "git checkout main", "git restore .", "git reset --hard", "git stash"} {
+	for _, move := range []string{"git pull", "git checkout main", "git restore .", "git reset --hard", "git stash", "rm main.c"} {
 		s := new(story)
 		s.fails("make", noSqrt)
 		s.edits("Makefile", "cc main.c", "cc -O2 main.c")
@@ -246,13 +267,13 @@ func TestOneMistakeAcrossChosenNames(t *testing.T) {
 		s.passes("python try_" + name + ".py")
 		return s
 	}
-	books := script("library", "Book", "shelves = sorted(catalogue)")
-	carts := script("market", "Cart", "discount = percentage(3)")
+	books := script("myshelf", "Book", "shelves = sorted(catalogue)")
+	carts := script("testmarket", "Cart", "discount = percentage(3)")
 
 	if books.first.Key != carts.first.Key {
 		t.Errorf("%q and %q are two mistakes", books.first.Error, carts.first.Error)
 	}
-	if got := told(books, carts); !strings.HasSuffix(got, "try_library.py\n+editor.create_model(Book)") {
+	if got := told(books, carts); !strings.HasSuffix(got, "try_myshelf.py\n+editor.create_model(Book)") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -271,6 +292,14 @@ func TestWhatIsOneMistake(t *testing.T) {
 		key("python try.py", "ModuleNotFoundError: No module named 'yaml'") {
 		t.Error("two missing packages are one mistake")
 	}
+	tap := "# Error: Cannot find module '%s'\nnot ok 1 - a.test.js\n  ---\n  error: 'test failed'\n  ...\n# fail 1"
+	if key("node --test", fmt.Sprintf(tap, "alpha")) == key("node --test", fmt.Sprintf(tap, "beta")) {
+		t.Error("two errors under one verdict are one mistake")
+	}
+	constraints := "package shop/%s\n\timports shop/store: build constraints exclude all Go files in /shop/store"
+	if key("go build ./a", fmt.Sprintf(constraints, "a")) != key("go build ./b", fmt.Sprintf(constraints, "b")) {
+		t.Error("one error in two packages is two mistakes")
+	}
 	if key("python a.py", "SyntaxError: invalid syntax") == key("python b.py", "SyntaxError: invalid syntax") {
 		t.Error("two slips are one mistake")
 	}
@@ -284,7 +313,7 @@ func TestARetryIsFlakyOnlyIfNothingCanHaveChanged(t *testing.T) {
 		"nothing":            {func(s *story) { s.passes("sleep 1") }, true},
 		"a prompt":           {func(s *story) { s.trail.Prompted() }, false},
 		"somebody else":      {func(s *story) { s.first.Tree = "an earlier tree" }, false},
-		"the agent's script": {func(s *story) { s.passes("python -c 'patch()'") }, false},
+		"the agent's script": {func(s *story) { s.passes("python -c 'write_patch()'") }, false},
 	} {
 		s := new(story)
 		s.fails("go test ./cart", wrongTotal)

@@ -8,6 +8,13 @@ import (
 	"pgregory.net/rapid"
 )
 
+func TestValuesAreLeftOut(t *testing.T) {
+	got := WithoutValues(`A=1 B="x y" make TENANT=blue --jobs=2 && export C=$(cat D=4)`)
+	if want := "A=… B=… make TENANT=… --jobs=2 && export C=…"; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAProjectsScriptIsNotTheSystemsProgram(t *testing.T) {
 	for command, want := range map[string]Outcome{"bin/test a.py": Failed, "./test": Failed, "/usr/bin/test -e a": Unclear} {
 		if got := Parse(command, "/").Judge(new(1), "").Outcome; got != want {

@@ -54,7 +54,7 @@ func writtenBy(stmt *syntax.Stmt) (targets []string) {
 	}
 
 	for _, r := range stmt.Redirs {
-		if strings.Contains(r.Op.String(), ">") {
+		if strings.Contains(r.Op.String(), ">") && r.Op != syntax.DplOut {
 			targets = append(targets, lastPart(r.Word))
 		}
 	}

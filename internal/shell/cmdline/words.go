@@ -99,7 +99,7 @@ func SpelledFiles(command string) (files []Spelled) {
 	return files
 }
 
-// WithoutValues returns a command with "…" for the value of each variable that it starts with.
+// WithoutValues returns a command with "…" for the value of each variable that it sets, also by an argument.
 func WithoutValues(command string) string {
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
@@ -109,8 +109,18 @@ func WithoutValues(command string) string {
 	var shown strings.Builder
 	copied := 0
 	syntax.Walk(file, func(node syntax.Node) bool {
+		if word, isWord := node.(*syntax.Word); isWord {
+			name, _, hasValue := strings.Cut(sourceOf(command, word), "=")
+			if start := int(word.Pos().Offset()); hasValue && syntax.ValidName(name) && start >= copied {
+				shown.WriteString(command[copied:start] + name + "=…")
+				copied = int(word.End().Offset())
+			}
+			return false
+		}
+
 		assignment, isAssignment := node.(*syntax.Assign)
-		if isAssignment && assignment.Name != nil && assignment.Value != nil {
+		if isAssignment && assignment.Name != nil && assignment.Value != nil &&
+			int(assignment.Value.Pos().Offset()) >= copied {
 			shown.WriteString(command[copied:assignment.Value.Pos().Offset()] + "…")
 			copied = int(assignment.Value.End().Offset())
 		}

@@ -26,31 +26,82 @@ type GistWord struct {
 func (r *Report) Gist() Gist {
 	f := &r.failure
 	gist := Gist{InTest: f.titles != nil}
-	if f.message == nil || f.message.kind < summary || f.message.kind == plain || f.message.isVague() {
+	lines := r.gistLines()
+	if lines == nil {
 		gist.IsAssertion = gist.InTest
-		return gist
-	}
 
-	lines := []*line{f.message}
-	if f.details != nil && (f.message.introduces() || len(f.message.words) <= 2) {
-		lines = append(lines, f.details[0])
+		// A tool that fails with a few lines has said why in the last, whatever its words.
+		const fewLines = 4
+		if !gist.InTest && len(r.lines) > 0 && len(r.lines) <= fewLines && r.lines[len(r.lines)-1].kind == plain {
+			gist.addWords(&r.lines[len(r.lines)-1])
+		}
+		return gist
 	}
 
 	var texts []string
 	for _, l := range lines {
 		texts = append(texts, withoutMargin(l.text))
-		for _, w := range l.words {
-			gist.Words = append(gist.Words, GistWord{Text: w.text, IsSubject: w.role == subject})
-		}
+		gist.addWords(l)
 	}
 	gist.Line = shorten(strings.Join(texts, " "))
 
 	// A test's own message, unlike an exception that escaped from it, names no class of error.
 	isOwnMessage := gist.InTest && !slices.ContainsFunc(lines, func(l *line) bool { return l.has(code) })
 	saysAssert := strings.Contains(strings.ToLower(gist.Line), "assert")
-	gist.IsAssertion = saysAssert || (gist.InTest && f.message.isAssertion()) ||
-		(isOwnMessage && f.message.traits&trouble == 0)
+	gist.IsAssertion = saysAssert || (gist.InTest && lines[0].isAssertion()) ||
+		(isOwnMessage && lines[0].traits&trouble == 0)
 	return gist
+}
+
+func (g *Gist) addWords(l *line) {
+	for _, w := range l.words {
+		g.Words = append(g.Words, GistWord{Text: w.text, IsSubject: w.role == subject})
+	}
+}
+
+// gistLines returns the line that says what went wrong, with the one that completes it. It is nil if none does.
+func (r *Report) gistLines() []*line {
+	f := &r.failure
+	if f.message == nil || f.message.kind < summary || f.message.kind == plain || !f.message.saysWhat() {
+		return r.fullerError()
+	}
+
+	// A line that only names a place is explained by the one that is indented under it, as Go's "package x" is.
+	if f.details != nil && !f.message.labelled && f.message.traits&trouble == 0 && !f.message.located &&
+		f.titles == nil {
+		return f.details[len(f.details)-1:]
+	}
+	if f.details != nil && (f.message.introduces() || len(f.message.words) <= 2) {
+		return []*line{f.message, f.details[0]}
+	}
+	return []*line{f.message}
+}
+
+// saysWhat is false of a line that was cut short, or that only says that something failed.
+func (l *line) saysWhat() bool {
+	onlyFails := !slices.ContainsFunc(l.words, func(w word) bool {
+		return !slices.Contains([]string{"error", "test", "tests", "failed", "failure"}, strings.ToLower(w.text))
+	})
+	return !l.isVague() && (!onlyFails || l.introduces()) && !strings.HasSuffix(l.text, "...")
+}
+
+// fullerError looks for a labelled error in the comments in which TAP quotes a program, and then anywhere in the log.
+func (r *Report) fullerError() []*line {
+	var comments strings.Builder
+	for text := range strings.Lines(r.log) {
+		if comment, found := strings.CutPrefix(text, "# "); found {
+			comments.WriteString(comment)
+		}
+	}
+
+	for _, lines := range [][]line{readLines(comments.String()), r.lines} {
+		for i := range lines {
+			if l := &lines[i]; l.kind == message && l.labelled && l.saysWhat() && !l.introduces() {
+				return []*line{l}
+			}
+		}
+	}
+	return nil
 }
 
 // withoutMargin drops the "E" that pytest puts before the lines of an error.
