@@ -86,6 +86,7 @@ bench: build
 torture:
 	$(GO) test $(TAGS) -count=1 -timeout 60m -v -run Torture ./cmd/agent-kernel -long $(ARGS)
 
+# Scores search on labelled queries, and the hooks on recorded sessions.
 eval:
 	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
 	$(GO) run $(TAGS) ./internal/dev/eval $(ARGS) '$(DATA)' $(SETS)

@@ -1,5 +1,5 @@
-// Command eval scores the query pipeline on labelled data. docs/ranking.md
-// describes the data's form and the measures.
+// Command eval scores the query pipeline on labelled data, and the hooks on recorded sessions.
+// docs/ranking.md describes the data's form and the measures.
 package main
 
 import (
@@ -7,9 +7,13 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"agent-kernel/internal/file/fspath"
 )
 
 const usage = `usage: eval [-no-bleve] DIR [SET=AS]...
@@ -20,6 +24,9 @@ Each SET is a folder of DIR with corpus.jsonl and queries.jsonl. AS says how to 
   context:OTHER     store set OTHER as episodes, and look for SET's documents in each context
 Without arguments every set is used: as failures if some queries have no answer,
 as episodes if the documents have dates, and otherwise as memories.
+
+A SET, or DIR itself, with sessions.jsonl and classes.jsonl is replayed through the hooks.
+The sessions' commands are never run.
 `
 
 func main() {
@@ -31,22 +38,19 @@ func main() {
 		os.Exit(1)
 	}
 
-	if err := run(context.Background(), flag.Arg(0), flag.Args()[1:], !*withoutBleve); err != nil {
+	if err := run(context.Background(), os.Stdout, flag.Arg(0), flag.Args()[1:], !*withoutBleve); err != nil {
 		fmt.Fprintln(os.Stderr, "eval:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, dir string, sets []string, withBleve bool) error {
+func run(ctx context.Context, out io.Writer, dir string, sets []string, withBleve bool) error {
 	if len(sets) == 0 {
-		corpora, _ := filepath.Glob(filepath.Join(dir, "*", "corpus.jsonl"))
-		for _, corpus := range corpora {
-			sets = append(sets, filepath.Base(filepath.Dir(corpus)))
+		found, err := setsIn(dir)
+		if err != nil {
+			return err
 		}
-	}
-
-	if len(sets) == 0 {
-		return errors.New(dir + " has no folder with a corpus.jsonl")
+		sets = found
 	}
 
 	scratch, err := os.MkdirTemp("", "agent-kernel-eval-")
@@ -57,17 +61,68 @@ func run(ctx context.Context, dir string, sets []string, withBleve bool) error {
 
 	for _, argument := range sets {
 		name, as, _ := strings.Cut(argument, "=")
-		t, err := newTrial(ctx, dir, name, as, scratch, withBleve)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
-		}
+		folder := filepath.Join(dir, name)
 
-		figures, err := t.measure(ctx)
-		if err = errors.Join(err, t.close()); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+		var result string
+		if as == "" && hasSessions(folder) {
+			result, err = scoreSessions(ctx, folder, scratch, withBleve)
+		} else {
+			result, err = scoreQueries(ctx, dir, name, as, scratch, withBleve)
 		}
-		fmt.Printf("%-20s %-8s %5d queries  %s\n", name, t.as, len(t.set.queries), figures)
+		if err != nil {
+			return fmt.Errorf("%s: %w", folder, err)
+		}
+		fmt.Fprintf(out, "%-20s %s\n", filepath.Base(folder), result)
 	}
 
 	return nil
+}
+
+// setsIn names the folders of dir that hold data, and dir itself as "." if it holds sessions.
+func setsIn(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+
+	var sets []string
+	for _, entry := range entries {
+		folder := filepath.Join(dir, entry.Name())
+		if hasSessions(folder) || fspath.Exists(filepath.Join(folder, "corpus.jsonl")) {
+			sets = append(sets, entry.Name())
+		}
+	}
+	if hasSessions(dir) {
+		sets = slices.Insert(sets, 0, ".")
+	}
+
+	if len(sets) == 0 {
+		return nil, fmt.Errorf("%s has no %s, and no folder with that or a corpus.jsonl", dir, sessionsFile)
+	}
+	return sets, nil
+}
+
+func hasSessions(folder string) bool { return fspath.Exists(filepath.Join(folder, sessionsFile)) }
+
+func scoreQueries(ctx context.Context, dir, name, as, scratch string, withBleve bool) (string, error) {
+	t, err := newTrial(ctx, dir, name, as, scratch, withBleve)
+	if err != nil {
+		return "", err
+	}
+
+	figures, err := t.measure(ctx)
+	return fmt.Sprintf("%-8s %5d queries  %s", t.as, len(t.set.queries), figures), errors.Join(err, t.close())
+}
+
+func scoreSessions(ctx context.Context, folder, scratch string, withBleve bool) (string, error) {
+	recorded, err := readRecording(folder)
+	if err != nil {
+		return "", err
+	}
+
+	replies, err := replay(ctx, recorded, scratch, withBleve)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%-8s %5d sessions %s", "replay", len(recorded.sessions), scoreReplay(recorded, replies)), nil
 }
