@@ -68,12 +68,14 @@ func TestAFixOnOneHostIsShownOnAnother(t *testing.T) {
 
 			m.write(m.path("settings.conf"), broken+"\n")
 			// Another spelling of the command, so that it is the error that is recognised.
-			requests := strings.Split(strings.TrimSpace(m.session(second, "Have a look.",
-				second.shell("bash ./check.sh"))),
-				"\n")
-			wantIn(t, "the fix", requests[len(requests)-1], fixed)
-			if strings.Contains(requests[0], fixed) {
+			again := second.shell("bash ./check.sh")
+			start, end := firstAndLast(m.session(second, "Have a look.", again, again))
+			wantIn(t, "the fix", end, fixed)
+			if strings.Contains(start, fixed) {
 				t.Error("the fix was there before the error")
+			}
+			if answers := strings.Count(end, "This error is known"); answers != 1 {
+				t.Errorf("two failures got %d answers, want 1", answers)
 			}
 		})
 	}
