@@ -38,6 +38,8 @@ type Recovery struct {
 	// IsOrdinary says that the failure belonged to its task, and IsPartial that more was done than could be seen.
 	IsOrdinary bool `json:"ordinary,omitempty"`
 	IsPartial  bool `json:"partial,omitempty"`
+	// IsSlip says that the command had only got a file's path wrong.
+	IsSlip bool `json:"slip,omitempty"`
 }
 
 // RecoveryStep is a command of a recovery.

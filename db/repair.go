@@ -13,6 +13,9 @@ const (
 	RepairSummaryStart = "It passed after "
 )
 
+// AnyFile stands in a remedy's command for the file that belongs to the task at hand.
+const AnyFile = "<file>"
+
 // IsObservedFix tells the summary of a repair from a step that somebody wrote.
 func IsObservedFix(fix string) bool {
 	return strings.HasPrefix(fix, RemedyStart) || strings.HasPrefix(fix, RepairSummaryStart)

@@ -76,13 +76,13 @@ func TestAVariablesValueStaysInItsProject(t *testing.T) {
 	b := newSandbox(t)
 	output := pytestFailure("test_dsn", "KeyError: 'SHOP_DSN'")
 	a := b.agent(host.Claude)
-	a.fails("pytest -q", output)
-	a.passes("SHOP_DSN=sqlite:///quince.db pytest -q", "1 passed")
+	a.fails("pytest -q test_a.py", output)
+	a.passes("SHOP_DSN=sqlite:///quince.db pytest -q test_a.py", "1 passed")
 
 	contains(t, b.ak("failure", "list"), "KeyError: 'SHOP_DSN' (test_dsn)")
 	contains(t, b.agent(host.Claude).fails("pytest", output), "SHOP_DSN=sqlite:///quince.db pytest")
 	elsewhere := b.project("other").agent(host.Claude).fails("pytest", output)
-	contains(t, elsewhere, "from another project", "SHOP_DSN=… pytest")
+	contains(t, elsewhere, "from another project", "SHOP_DSN=… pytest -q <file>")
 	lacks(t, elsewhere, "quince")
 }
 

@@ -119,11 +119,10 @@ func (a Audience) travellingRepair(whole *db.Repair) *db.Repair {
 		return !whole.Attributed || !a.isOffMachine() || !filepath.IsLocal(file)
 	})
 
-	// A variable's name may travel, and its value may not.
-	repair.Failed = cmdline.WithoutValues(cmdline.WithoutFileContent(whole.Failed))
-	repair.Instead = cmdline.WithoutValues(whole.Instead)
+	repair.Failed = travellingCommand(whole.Failed)
+	repair.Instead = travellingCommand(whole.Instead)
 	for i, command := range repair.Commands {
-		repair.Commands[i] = cmdline.WithoutValues(command)
+		repair.Commands[i] = travellingCommand(command)
 	}
 
 	losesEdits := len(repair.Files) < len(whole.Files) || (whole.Diff != "" && len(whole.Files) == 0)
@@ -139,6 +138,15 @@ func (a Audience) travellingRepair(whole *db.Repair) *db.Repair {
 		repair.Summary += editedToo
 	}
 	return &repair
+}
+
+// travellingCommand returns a remedy's command without any file's content. A variable's name stays, and its value goes.
+func travellingCommand(command string) string {
+	const plainWord = "%file%" // a shell would read the placeholder as two redirections
+
+	command = strings.ReplaceAll(command, db.AnyFile, plainWord)
+	command = cmdline.WithoutValues(cmdline.WithoutFileContent(command))
+	return strings.ReplaceAll(command, plainWord, db.AnyFile)
 }
 
 const (

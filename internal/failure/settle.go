@@ -185,7 +185,7 @@ func isProven(remedy *db.Repair) bool { return isTellable(remedy) && remedy.Work
 func commandsOf(remedy *db.Repair) []string {
 	commands := slices.Clone(remedy.Commands)
 	if remedy.Instead != "" {
-		commands = append(commands, strings.ReplaceAll(remedy.Instead, "<file>", "file"))
+		commands = append(commands, strings.ReplaceAll(remedy.Instead, db.AnyFile, "file"))
 	}
 	return commands
 }

@@ -197,6 +197,7 @@ func (f *Failure) recoveryBy(done job, like likeness, treeBefore string, t *Trai
 	if like == respelled && (isWhatWasMissing || addsVariable || isAlone) && !isOtherToolsPass {
 		recovery.Failed, recovery.Instead = f.spellings(done)
 		recovery.InsteadTrait = f.traitOfSpelling(done)
+		recovery.IsSlip = f.blamesOperand() && slices.ContainsFunc(missingFrom(done.Operands, f.Job.Operands), isSource)
 	}
 	if recovery.Instead != "" && (isWhatWasMissing || isAlone) {
 		return recovery
@@ -265,7 +266,7 @@ func (f *Failure) spellings(done job) (failed, instead string) {
 
 // withoutTargets returns the job's text with one <file> for the paths that it shares with another.
 func (j job) withoutTargets(other job) string {
-	const placeholder = "<file>"
+	const placeholder = db.AnyFile
 
 	words := strings.Fields(j.Text)
 	for i, word := range words {

@@ -64,11 +64,12 @@ func (n *Names) add(names ...string) {
 	*n = lists.Last(lists.Distinct(*n, names), maxNames)
 }
 
-// has reports whether an identifier is one of the names, or is built on one, as a table's name is on that of its app.
+// has reports whether an identifier is one of the names, or is built on one, as a table's name is on that of its class.
 func (n Names) has(identifier string) bool {
 	return slices.ContainsFunc(n, func(name string) bool {
 		rest, found := strings.CutPrefix(identifier, name)
-		return found && (rest == "" || rest[0] == '_' || strings.HasSuffix(name, "_"))
+		startsWithIt := found && (rest == "" || rest[0] == '_' || strings.HasSuffix(name, "_"))
+		return startsWithIt || strings.HasSuffix(identifier, "_"+name)
 	})
 }
 

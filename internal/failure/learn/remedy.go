@@ -157,13 +157,14 @@ func singleRemedy(recovery *db.Recovery) *db.Repair {
 
 	hasEdits := len(recovery.Files)+len(recovery.Lines) > 0
 	tied := addedLines(recovery.Lines, func(line db.EditedLine) bool { return line.NamesError })
+	isAtTheError := len(tied) > 0 && (tied[0].IsInErrorsFile || tied[0].IsInOwnFile)
 	isSmall := len(recovery.Lines) > 0 && len(recovery.Lines) <= maxSmallEdit
 	switch {
 	case !hasEdits:
-		repair.OneOff = recovery.IsPartial || (recovery.IsOrdinary && !recovery.Passed)
+		repair.OneOff = recovery.IsPartial || recovery.IsSlip || (recovery.IsOrdinary && !recovery.Passed)
 		return repair
 	case recovery.IsOrdinary:
-	case isSmall && (len(tied) > 0 || !slices.ContainsFunc(recovery.Files, isSource)):
+	case isSmall && (isAtTheError || !slices.ContainsFunc(recovery.Files, isSource)):
 		setLines(repair, recovery.Lines, maxSmallEdit)
 		repair.Files = lists.Distinct(repair.Files, recovery.Files)
 		return repair

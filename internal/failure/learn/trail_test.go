@@ -131,6 +131,21 @@ func TestAnotherJobEndsNothing(t *testing.T) {
 	}
 }
 
+func TestATasksOwnFixOrSlipIsNotTold(t *testing.T) {
+	fix := new(story)
+	fix.fails("python mail.py", "UnicodeEncodeError: 'ascii' codec can't encode characters")
+	fix.edits("shop/dns.py", "name = host", "name = host.encode('idna').decode('ascii')")
+	fix.passes("python mail.py")
+
+	slip := new(story)
+	slip.fails("python a/test_b.py", "python: can't open file 'a/test_b.py': [Errno 2] No such file or directory")
+	slip.passes("python a/tests/test_b.py")
+
+	if !fix.first.IsOver || !slip.first.IsOver || told(fix)+told(slip) != "" {
+		t.Errorf("the fix: %q, the slip: %q", told(fix), told(slip))
+	}
+}
+
 func TestARunMustShowThatTheTestsRan(t *testing.T) {
 	for command, output := range map[string]string{
 		"pytest --setup-plan":             "no tests ran in 0.01s",
