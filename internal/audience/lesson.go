@@ -24,7 +24,7 @@ func (a Audience) Lesson(l *db.Lesson) *db.Lesson {
 
 	shown := *l
 	shown.Carried = ""
-	shown.Evidence.Command = cmdline.WithoutFileContent(l.Evidence.Command)
+	shown.Evidence.Command = travellingCommand(l.Evidence.Command)
 	if a.Circle != PersonalRemote {
 		shown.Evidence.Cwd = ""
 	}
@@ -140,7 +140,7 @@ func (a Audience) travellingRepair(whole *db.Repair) *db.Repair {
 	return &repair
 }
 
-// travellingCommand returns a remedy's command without any file's content. A variable's name stays, and its value goes.
+// travellingCommand returns a command without any file's content. A variable's name stays, and its value goes.
 func travellingCommand(command string) string {
 	const plainWord = "%file%" // a shell would read the placeholder as two redirections
 
