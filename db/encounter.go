@@ -57,7 +57,7 @@ type EditedLine struct {
 	// NamesError says that the line has the error's own words, and IsInErrorsFile that the error names its file.
 	NamesError     bool `json:"namesError,omitempty"`
 	IsInErrorsFile bool `json:"inErrorsFile,omitempty"`
-	// IsInOwnFile says that the agent made the file, or that the line is in a command's own program.
+	// IsInOwnFile says that the line is in the failed command's own program, or in a script of the agent's that it ran.
 	IsInOwnFile bool `json:"inOwnFile,omitempty"`
 }
 

@@ -26,6 +26,13 @@ func (tx *Tx) PurgeHistory(kind Kind, id string) error {
 	return tx.exec("INSERT INTO " + fts + " (" + fts + ") VALUES ('optimize')")
 }
 
+// EraseHistory removes a record's earlier versions, overwrites their space, and leaves all else.
+func (tx *Tx) EraseHistory(kind Kind, id string) error {
+	return tx.overwritingDeleted(func() error {
+		return tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id)
+	})
+}
+
 // eraseTraces removes a record's text from the history, the audit table and the observations of its failure.
 func (tx *Tx) eraseTraces(kind Kind, id string) error {
 	if err := tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id); err != nil {

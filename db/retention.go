@@ -49,5 +49,5 @@ func (tx *Tx) PruneLesson(id string) error {
 	if err := tx.Forget(KindLesson, id); err != nil {
 		return err
 	}
-	return tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", KindLesson, id)
+	return tx.EraseHistory(KindLesson, id)
 }

@@ -14,6 +14,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/failure"
 	"agent-kernel/internal/host"
+	"agent-kernel/internal/session"
 )
 
 const noRunner = "sh: 1: runtests: not found"
@@ -344,5 +345,30 @@ func TestALogThatACommandWritesIsNoEdit(t *testing.T) {
 
 	if repair := b.onlyLesson().Repair; repair == nil || len(repair.Files) > 0 {
 		t.Errorf("repair: %+v", repair)
+	}
+}
+
+func TestAnExcludedSessionsRemedyGoesNowhere(t *testing.T) {
+	b := newSandbox(t)
+	b.agent(host.Claude).fails("runtests tests/a.py", noRunner)
+	private := b.switchRunner("tests/b.py")
+	private.prompt(session.ExclusionMarker)
+
+	lacks(t, b.ak("failure", "list", "--json")+b.agent(host.Claude).fails("runtests tests/c.py", noRunner), "bin/test")
+}
+
+func TestATranscriptThatIsExcludedLaterTakesItsLessonAlong(t *testing.T) {
+	b := newSandbox(t)
+	b.claudeTranscript("tax", "tests/tax.py")
+	b.ak("episode", "sync")
+	b.onlyLesson()
+
+	line, err := json.Marshal(fields{"type": "user", "sessionId": "tax", "message": fields{"content": session.ExclusionMarker}})
+	must(t, err)
+	b.write("marker.jsonl", string(line)+"\n")
+	b.sh("cat marker.jsonl >> ~/.claude/projects/p/tax.jsonl")
+	b.ak("episode", "sync")
+	if lessons := b.lessons(); len(lessons) > 0 {
+		t.Errorf("lessons: %+v", lessons)
 	}
 }

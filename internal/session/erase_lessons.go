@@ -22,8 +22,82 @@ func TimesMet(r *db.Reader, sessionID string) (map[string]int, error) {
 	return times, err
 }
 
-// PurgeOwnLessons purges the lessons that only one session has met. It needs the session's observations.
+// dropOwnRemedies takes from lessons the remedies that a session's recoveries went into, since a remedy quotes one of
+// those. The next recovery makes it anew from the other sessions'.
+func dropOwnRemedies(tx *db.Tx, sessionID string) error {
+	encounters, err := tx.EncountersOf(sessionID)
+	if err != nil {
+		return err
+	}
+
+	for _, encounter := range encounters {
+		lesson, err := db.Get[*db.Lesson](&tx.Reader, encounter.LessonID)
+		if errors.Is(err, db.ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if encounter.Recovery == nil || lesson.Repair == nil {
+			continue
+		}
+
+		lesson.FixRecipe = lesson.WrittenFixes()
+		lesson.Repair = nil
+		lesson.Evidence.FilesTouched = nil
+		lesson.UpdatedAt = tx.Now()
+		if err := tx.Put(lesson); err != nil {
+			return err
+		}
+		if err := tx.EraseHistory(db.KindLesson, lesson.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// purgeFoundedLessons purges the lessons that a session made and no other has met. This also serves a session that is
+// known from its transcript alone.
+func purgeFoundedLessons(tx *db.Tx, sessionID string) error {
+	encounters, err := tx.EncountersOf(sessionID)
+	if err != nil {
+		return err
+	}
+
+	for _, encounter := range encounters {
+		lesson, err := db.Get[*db.Lesson](&tx.Reader, encounter.LessonID)
+		if errors.Is(err, db.ErrNotFound) {
+			continue
+		}
+		if err != nil {
+			return err
+		}
+		if encounter.Founded && lesson.Occurrences <= encounter.Times {
+			if err := purgeLesson(tx, lesson.ID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func purgeLesson(tx *db.Tx, id string) error {
+	if _, err := tx.Erase(db.KindLesson, id); err != nil {
+		return err
+	}
+	return tx.Purge(db.KindLesson, id)
+}
+
+// PurgeOwnLessons purges the lessons that only one session has met, and its part in the remedies of others.
+// It needs the session's observations and encounters.
 func PurgeOwnLessons(tx *db.Tx, sessionID string) error {
+	if err := dropOwnRemedies(tx, sessionID); err != nil {
+		return err
+	}
+	if err := purgeFoundedLessons(tx, sessionID); err != nil {
+		return err
+	}
+
 	session, err := db.Get[*db.Session](&tx.Reader, sessionID)
 	if errors.Is(err, db.ErrNotFound) {
 		return nil
@@ -49,10 +123,7 @@ func PurgeOwnLessons(tx *db.Tx, sessionID string) error {
 		if lesson.Occurrences > max(times[id], 1) {
 			continue
 		}
-		if _, err := tx.Erase(db.KindLesson, id); err != nil {
-			return err
-		}
-		if err := tx.Purge(db.KindLesson, id); err != nil {
+		if err := purgeLesson(tx, id); err != nil {
 			return err
 		}
 	}

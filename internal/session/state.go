@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -326,6 +327,9 @@ func IsInTurn(home, sessionID string) bool {
 
 // sweep folds what other sessions have left in their journals, since a host that is killed sends no last event.
 func (call *Call) sweep(k *kernel.Kernel) {
+	// The first release kept copies of changed files there, which must not lie about for ever.
+	call.OK(os.RemoveAll(filepath.Join(call.Options.Home, "journal", "failures")))
+
 	swept := 0
 	for _, other := range journal.List(sessionJournals(call.Options.Home)) {
 		abandoned := call.Now.UTC().Sub(other.ChangedAt) > AbandonedAfter

@@ -68,7 +68,7 @@ func (f *Failure) markTies(lines []db.EditedLine, t *Trail) []db.EditedLine {
 		subjects := len(words) - len(missingFrom(f.Subjects, words))
 		others := len(words) - len(missingFrom(f.Words, words))
 		lines[i].NamesError = len(line.Traits) > 0 && (subjects > 0 || others > 1)
-		lines[i].IsInOwnFile = line.File == "" || t.Owns(line.File)
+		lines[i].IsInOwnFile = line.File == "" || (t.Owns(line.File) && mentions(f.Job.Text, filepath.Base(line.File)))
 		lines[i].IsInErrorsFile = line.File != "" && mentions(f.Error, filepath.Base(line.File))
 	}
 	return lines

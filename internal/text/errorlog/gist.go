@@ -47,7 +47,8 @@ func (r *Report) Gist() Gist {
 
 	// A test's own message, unlike an exception that escaped from it, names no class of error.
 	isOwnMessage := gist.InTest && !slices.ContainsFunc(lines, func(l *line) bool { return l.has(code) })
-	saysAssert := strings.Contains(strings.ToLower(gist.Line), "assert")
+	lower := strings.ToLower(gist.Line)
+	saysAssert := strings.Contains(lower, "assert") || strings.HasPrefix(lower, "failed: did not")
 	gist.IsAssertion = saysAssert || (gist.InTest && lines[0].isAssertion()) ||
 		(isOwnMessage && lines[0].traits&trouble == 0)
 	return gist
