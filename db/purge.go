@@ -29,13 +29,17 @@ func (tx *Tx) PurgeHistory(kind Kind, id string) error {
 // EraseHistory removes a record's earlier versions, overwrites their space, and leaves all else.
 func (tx *Tx) EraseHistory(kind Kind, id string) error {
 	return tx.overwritingDeleted(func() error {
-		return tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id)
+		return tx.deleteHistory(kind, id)
 	})
+}
+
+func (tx *Tx) deleteHistory(kind Kind, id string) error {
+	return tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id)
 }
 
 // eraseTraces removes a record's text from the history, the audit table and the observations of its failure.
 func (tx *Tx) eraseTraces(kind Kind, id string) error {
-	if err := tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id); err != nil {
+	if err := tx.deleteHistory(kind, id); err != nil {
 		return err
 	}
 	if err := tx.exec("UPDATE audit SET detail = '' WHERE record_id = ?", id); err != nil {
@@ -53,7 +57,7 @@ func (tx *Tx) Erase(kind Kind, id string) (existed bool, err error) {
 	}
 
 	err = tx.overwritingDeleted(func() error {
-		err := tx.exec("DELETE FROM history WHERE kind = ? AND record_id = ?", kind, id)
+		err := tx.deleteHistory(kind, id)
 		if err != nil || !existed {
 			return err
 		}

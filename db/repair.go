@@ -33,6 +33,21 @@ func (l *Lesson) IsWritten() bool {
 	return l.RootCause != "" || l.PreventionRule != "" || len(l.WrittenFixes()) > 0
 }
 
+// SetRepair replaces what was observed, and leaves what somebody wrote. repair may be nil.
+func (l *Lesson) SetRepair(repair *Repair) {
+	l.FixRecipe = l.WrittenFixes()
+	l.Repair = repair
+	l.Evidence.FilesTouched = nil
+	if repair == nil {
+		return
+	}
+
+	l.Evidence.FilesTouched = repair.Files
+	if len(l.FixRecipe) == 0 {
+		l.FixRecipe = []string{repair.Summary}
+	}
+}
+
 // Repair is the remedy that was observed for a mistake: what the sessions that recovered from it did.
 type Repair struct {
 	// Summary names the files and commands in a sentence. It is also the lesson's fix, until somebody writes one.

@@ -126,8 +126,8 @@ func mayKeepContent(ctx context.Context, sessionDir, file string, isOwn bool) bo
 	return err == nil && (root == "" || len(worktree.Ignored(ctx, root, []string{filepath.ToSlash(name)})) == 0)
 }
 
-// readText returns a file's text without secrets, and "" for a missing one. It reports false for any other kind of file.
-func readText(call *session.Call, file string) (text string, isText bool) {
+// readSmallFile returns a file's content, and "" for a missing one. It reports false for a large or irregular file.
+func readSmallFile(file string) (content string, isRead bool) {
 	info, err := os.Lstat(file)
 	if err != nil {
 		return "", os.IsNotExist(err)
@@ -136,11 +136,18 @@ func readText(call *session.Call, file string) (text string, isText bool) {
 		return "", false
 	}
 
-	content, err := os.ReadFile(file)
-	if err != nil || !utf8.Valid(content) {
+	data, err := os.ReadFile(file)
+	return string(data), err == nil
+}
+
+// readText is readSmallFile for a file that holds text, which it returns without secrets.
+func readText(call *session.Call, file string) (text string, isText bool) {
+	content, isRead := readSmallFile(file)
+	if !isRead || !utf8.ValidString(content) {
 		return "", false
 	}
-	text, _ = redact.StorableWith(call.Secrets, string(content))
+
+	text, _ = redact.StorableWith(call.Secrets, content)
 	return text, true
 }
 

@@ -261,5 +261,5 @@ func SaveTrail(call *session.Call) {
 
 // isExplained reports whether the next session would be told how to get past a lesson's error.
 func isExplained(lesson *db.Lesson) bool {
-	return lesson.IsWritten() || lesson.Status == db.StatusRejected || isProven(lesson.Repair)
+	return lesson.IsWritten() || isSetAside(lesson) || isProven(lesson.Repair)
 }

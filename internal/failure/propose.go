@@ -15,7 +15,7 @@ import (
 
 // proposeIfProven puts a remedy that keeps working in the inbox, once, for the project in which it did.
 func proposeIfProven(ctx context.Context, k *kernel.Kernel, lesson *db.Lesson) error {
-	if !isProven(lesson.Repair) || lesson.ProposedAt != 0 || lesson.Status == db.StatusRejected {
+	if !isProven(lesson.Repair) || lesson.ProposedAt != 0 || isSetAside(lesson) {
 		return nil
 	}
 	if slices.ContainsFunc(commandsOf(lesson.Repair), func(command string) bool {

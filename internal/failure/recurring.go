@@ -2,7 +2,6 @@ package failure
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,7 +84,7 @@ func isInPlace(root string, remedy *db.Repair) bool {
 	hasLines := false
 	for line := range strings.SplitSeq(remedy.Diff, "\n") {
 		if file, starts := strings.CutPrefix(line, "@@ "); starts && filepath.IsLocal(file) {
-			content = contentOf(filepath.Join(root, file))
+			content, _ = readSmallFile(filepath.Join(root, file)) // one that cannot be read has none of the lines
 		} else if added, isAdded := strings.CutPrefix(line, "+"); isAdded {
 			if !strings.Contains(content, strings.TrimSpace(added)) {
 				return false
@@ -94,15 +93,6 @@ func isInPlace(root string, remedy *db.Repair) bool {
 		}
 	}
 	return hasLines
-}
-
-func contentOf(file string) string {
-	info, err := os.Lstat(file)
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxComparedBytes {
-		return ""
-	}
-	content, _ := os.ReadFile(file) // a file that cannot be read has none of the lines
-	return string(content)
 }
 
 // TellRecurringMistakes is the step that gives a starting model the project's few recurring mistakes.
@@ -149,6 +139,6 @@ func withoutStoppedRemedy(call *session.Call, lesson *db.Lesson) *db.Lesson {
 
 func withoutRemedy(lesson *db.Lesson) *db.Lesson {
 	bare := *lesson
-	setRemedy(&bare, nil)
+	bare.SetRepair(nil)
 	return &bare
 }

@@ -96,7 +96,7 @@ func settleIn(tx *db.Tx, here kernel.Workspace, stored db.Encounter, f *learn.Fa
 	}
 
 	isReworded := after == nil || lesson.Repair == nil || !isSameRemedy(lesson.Repair, after)
-	setRemedy(lesson, after)
+	lesson.SetRepair(after)
 	if after != nil {
 		after.Agent = tx.Actor
 		after.At = at
@@ -146,21 +146,6 @@ func replacesRemedy(current, before, after *db.Repair) bool {
 		return true
 	}
 	return after != nil && (!isTellable(current) || (!after.OneOff && after.Worked >= current.Worked))
-}
-
-// setRemedy replaces what was observed, and leaves what somebody wrote. remedy may be nil.
-func setRemedy(lesson *db.Lesson, remedy *db.Repair) {
-	lesson.FixRecipe = lesson.WrittenFixes()
-	lesson.Repair = remedy
-	lesson.Evidence.FilesTouched = nil
-	if remedy == nil {
-		return
-	}
-
-	lesson.Evidence.FilesTouched = remedy.Files
-	if len(lesson.FixRecipe) == 0 {
-		lesson.FixRecipe = []string{remedy.Summary}
-	}
 }
 
 // isTellable reports whether an observed remedy is likely to help the next session that meets its error.

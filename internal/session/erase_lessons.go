@@ -22,9 +22,9 @@ func TimesMet(r *db.Reader, sessionID string) (map[string]int, error) {
 	return times, err
 }
 
-// dropOwnRemedies takes from lessons the remedies that a session's recoveries went into, since a remedy quotes one of
-// those. The next recovery makes it anew from the other sessions'.
-func dropOwnRemedies(tx *db.Tx, sessionID string) error {
+// eraseLearnt takes back what was learnt from a session, also from one that is known by its transcript alone.
+// A lesson that it made and no other has met is purged. Any other loses a remedy that its recovery went into.
+func eraseLearnt(tx *db.Tx, sessionID string) error {
 	encounters, err := tx.EncountersOf(sessionID)
 	if err != nil {
 		return err
@@ -38,47 +38,28 @@ func dropOwnRemedies(tx *db.Tx, sessionID string) error {
 		if err != nil {
 			return err
 		}
-		if encounter.Recovery == nil || lesson.Repair == nil {
-			continue
-		}
 
-		lesson.FixRecipe = lesson.WrittenFixes()
-		lesson.Repair = nil
-		lesson.Evidence.FilesTouched = nil
-		lesson.UpdatedAt = tx.Now()
-		if err := tx.Put(lesson); err != nil {
-			return err
+		switch {
+		case encounter.Founded && lesson.Occurrences <= encounter.Times:
+			err = purgeLesson(tx, lesson.ID)
+		case encounter.Recovery != nil && lesson.Repair != nil:
+			err = eraseRemedy(tx, lesson)
 		}
-		if err := tx.EraseHistory(db.KindLesson, lesson.ID); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// purgeFoundedLessons purges the lessons that a session made and no other has met. This also serves a session that is
-// known from its transcript alone.
-func purgeFoundedLessons(tx *db.Tx, sessionID string) error {
-	encounters, err := tx.EncountersOf(sessionID)
-	if err != nil {
+// eraseRemedy removes a remedy, which quotes one of its recoveries. The next recovery makes it anew from the others.
+func eraseRemedy(tx *db.Tx, lesson *db.Lesson) error {
+	lesson.SetRepair(nil)
+	lesson.UpdatedAt = tx.Now()
+	if err := tx.Put(lesson); err != nil {
 		return err
 	}
-
-	for _, encounter := range encounters {
-		lesson, err := db.Get[*db.Lesson](&tx.Reader, encounter.LessonID)
-		if errors.Is(err, db.ErrNotFound) {
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		if encounter.Founded && lesson.Occurrences <= encounter.Times {
-			if err := purgeLesson(tx, lesson.ID); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
+	return tx.EraseHistory(db.KindLesson, lesson.ID)
 }
 
 func purgeLesson(tx *db.Tx, id string) error {
@@ -91,10 +72,7 @@ func purgeLesson(tx *db.Tx, id string) error {
 // PurgeOwnLessons purges the lessons that only one session has met, and its part in the remedies of others.
 // It needs the session's observations and encounters.
 func PurgeOwnLessons(tx *db.Tx, sessionID string) error {
-	if err := dropOwnRemedies(tx, sessionID); err != nil {
-		return err
-	}
-	if err := purgeFoundedLessons(tx, sessionID); err != nil {
+	if err := eraseLearnt(tx, sessionID); err != nil {
 		return err
 	}
 

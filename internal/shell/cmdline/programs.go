@@ -177,16 +177,6 @@ func IsOneOff(command string) bool {
 	return strings.Contains(command, "<<") || (len(words) > 2 && listed("-c -e --eval", words[1]))
 }
 
-// SetsWorkAside reports whether, after these commands, changes are stashed. What passes then was not fixed.
-func SetsWorkAside(commands []string) (stashed bool) {
-	for _, command := range commands {
-		if words := append(strings.Fields(command), ""); len(words) > 2 && words[0] == "git" && words[1] == "stash" {
-			stashed = !listed("pop apply drop clear", words[2])
-		}
-	}
-	return stashed
-}
-
 // Variant reports whether two commands differ in their flags at most.
 func Variant(a, b string) bool {
 	operands := func(command string) []string {
