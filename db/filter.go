@@ -23,6 +23,8 @@ type Filter struct {
 	Type  string
 	Level string
 	Scope string
+	// WithoutNotes leaves out the statements whose type or level says that they are only notes.
+	WithoutNotes bool
 	// Agents selects records made by any of these names, in any letter case.
 	Agents []string
 	// Tags must all be present, in any letter case.
@@ -129,6 +131,8 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	})
 
 	add(f.Level != "", f.Level, byKind{statement: "r.level = ?1"})
+	add(f.WithoutNotes, TypeProjectNote, byKind{statement: "r.type <> ?1"})
+	add(f.WithoutNotes, LevelNote, byKind{statement: "r.level <> ?1"})
 	add(f.Scope != "", f.Scope, byKind{statement: "iif(r.scope = 'project', 'project', 'global') = ?1"})
 	add(len(f.Agents) > 0, jsonList(f.Agents), byKind{
 		statement:   "lower(r.proposed_by)" + anyCase + " OR lower(r.created_by)" + anyCase,

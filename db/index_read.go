@@ -137,6 +137,21 @@ func (r *Reader) documents(kind Kind, from, where string, args []any, visit func
 
 // Passing returns the first documents of the records that pass a filter, newest first, up to its Limit.
 func (r *Reader) Passing(kind Kind, filter Filter) ([]int64, error) {
+	return r.passing(kind, filter, " ORDER BY "+dateColumn(kind)+" DESC")
+}
+
+// PassingIfFew is Passing for all of the records, in no order. If there are more than most it returns none,
+// without having looked at the rest.
+func (r *Reader) PassingIfFew(kind Kind, filter Filter, most int) (seqs []int64, areFew bool, err error) {
+	filter.Limit = most + 1
+	seqs, err = r.passing(kind, filter, "")
+	if err != nil || len(seqs) > most {
+		return nil, false, err
+	}
+	return seqs, true, nil
+}
+
+func (r *Reader) passing(kind Kind, filter Filter, order string) ([]int64, error) {
 	where, args, err := r.conditions(kind, filter)
 	if err != nil {
 		return nil, err
@@ -144,7 +159,7 @@ func (r *Reader) Passing(kind Kind, filter Filter) ([]int64, error) {
 
 	query := "SELECT d.seq FROM " + kind.table().name + " r" +
 		" CROSS JOIN documents d ON d.kind = '" + string(kind) + "' AND d.record = r.pk AND d.part = 0" +
-		" WHERE " + where + " ORDER BY " + dateColumn(kind) + " DESC LIMIT ?"
+		" WHERE " + where + order + " LIMIT ?"
 	return values[int64](r, query, append(args, filter.Limit)...)
 }
 

@@ -32,6 +32,10 @@ type selection struct {
 	unread int
 	// open is set if the count of omissions is only a lower bound.
 	open bool
+	// hasBook is set if rules were weighed one by one, and isCrowded if there were too many to weigh them all.
+	hasBook, isCrowded bool
+	// heldBack counts the rules that were weighed, and are for another task.
+	heldBack int
 }
 
 // Context returns what an agent should know for a piece of work, within a token budget.
@@ -63,7 +67,7 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 
 // narrow comes after relevance is judged, so that leaving out the best records does not let worse ones in.
 func (s *selection) narrow(asked ContextQuery) {
-	for _, list := range []*[]*candidate{&s.critical, &s.rules, &s.lessons, &s.pending, &s.episodes} {
+	for _, list := range []*[]*candidate{&s.lessons, &s.pending, &s.episodes} {
 		*list = slices.DeleteFunc(*list, func(k *candidate) bool {
 			lesson, isLesson := k.shown().(*db.Lesson)
 			return slices.Contains(asked.Exclude, k.Record.RecordID()) ||
@@ -92,7 +96,7 @@ func (r *run) choose(asked ContextQuery) (s selection, err error) {
 		asked:    asked,
 		report:   errorlog.Parse(asked.Text),
 		at:       situation{asked.Project, asked.Root, asked.Files},
-		standing: strings.TrimSpace(asked.Text) == "" && len(asked.Files) == 0,
+		standing: asked.Focus == FocusStanding || (strings.TrimSpace(asked.Text) == "" && len(asked.Files) == 0),
 	}
 
 	r.project = asked.Project
@@ -105,7 +109,7 @@ func (r *run) choose(asked ContextQuery) (s selection, err error) {
 	}
 
 	c.query.addFiles(r.analyser, asked.Files)
-	if c.standing || asked.Focus == FocusCritical {
+	if c.standing {
 		return s, c.statementsInto(&s)
 	}
 
@@ -137,7 +141,7 @@ func (c *chooser) statementsInto(s *selection) error {
 	}
 	pending, err := c.collect(db.KindProposal, c.query)
 	if err == nil {
-		s.pending, err = c.statements(pending, db.StatusPending)
+		s.pending, err = c.statements(pending, db.StatusPending, nil)
 	}
 	return err
 }
@@ -146,57 +150,8 @@ func (c *chooser) scope(statuses ...string) db.Filter {
 	return db.Filter{InScope: true, ScopeProject: c.asked.Project, Checkout: c.asked.Root, Statuses: statuses}
 }
 
-func (c *chooser) memories(s *selection) error {
-	memories, err := c.collect(db.KindMemory, c.query)
-	if err != nil {
-		return err
-	}
-	if c.asked.Focus != FocusCritical {
-		if s.rules, err = c.statements(memories, db.StatusApproved); err != nil {
-			return err
-		}
-	}
-	filter := c.scope(db.StatusApproved)
-	filter.Level = db.LevelCritical
-	filter.Assigned = true
-	want := max(c.asked.Budget/tokensPerRule, memories.settings.pool)
-	var critical []*candidate
-	if c.asked.Focus != FocusAdvice {
-		if critical, err = memories.passing(filter, want); err != nil {
-			return err
-		}
-	}
-	// A rule of an unknown project is critical there. Here it is at most relevant.
-	isCritical := func(k *candidate) bool {
-		memory := k.Record.(*db.Memory)
-		return memory.Level == db.LevelCritical && !memory.Unassigned()
-	}
-	for _, k := range s.rules {
-		if isCritical(k) {
-			s.critical = append(s.critical, k)
-		}
-	}
-	s.rules = slices.DeleteFunc(s.rules, isCritical)
-	s.critical = ranked(union(s.critical, critical), c.at)
-	for _, k := range s.critical {
-		k.verdict = "a critical rule, which applies whatever the task"
-	}
-
-	// Standing and critical rules apply whatever was asked, so those not read are omissions too.
-	read := len(s.critical)
-	if c.standing && c.asked.Focus != FocusCritical {
-		filter.Level = ""
-		filter.Assigned = false
-		read += len(s.rules)
-	} else if len(critical) < want {
-		return nil
-	}
-	all, err := c.reader.Count(db.KindMemory, filter)
-	s.unread = max(all-read, 0)
-	return err
-}
-
-func (c *chooser) statements(from *collection, status string) ([]*candidate, error) {
+// statements returns the memories or proposals that match, other than those in hand.
+func (c *chooser) statements(from *collection, status string, inHand []*candidate) ([]*candidate, error) {
 	filter := c.scope(status)
 	want := max(c.asked.Budget/tokensPerRule, from.settings.pool)
 	if c.standing {
@@ -211,6 +166,7 @@ func (c *chooser) statements(from *collection, status string) ([]*candidate, err
 	if err != nil {
 		return nil, err
 	}
+	found = slices.DeleteFunc(found, func(k *candidate) bool { return slices.Contains(inHand, k) })
 	return c.relevant(from, found, filter, want)
 }
 

@@ -81,6 +81,7 @@ func (cand *candidate) why() []string {
 		{"date", cand.parts.date},
 		{"named file", cand.parts.file},
 		{"same failure", cand.parts.failure},
+		{"need, all told", cand.parts.need},
 	} {
 		if part.score >= .0005 {
 			reasons = append(reasons, fmt.Sprintf("%s +%.3f", part.name, part.score))

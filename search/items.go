@@ -129,22 +129,27 @@ func (r *run) nameTerms(items []Item) []string {
 	return slices.Sorted(maps.Keys(seen))
 }
 
-func (r *run) scoreItems(q *query, items []Item, counts itemCounts) (ranked []RankedItem) {
-	whole := &collection{
+// itemCollection scores texts by what is known of the items, as if an index held them.
+func (r *run) itemCollection(q *query, items int, counts itemCounts) *collection {
+	c := &collection{
 		run:      r,
 		query:    q,
 		settings: settingsFor(db.KindMemory),
 		matcher:  newMatcher(r.analyser, q),
-		totals:   db.Totals{Documents: len(items), Length: counts.length},
+		totals:   db.Totals{Documents: items, Length: counts.length},
 		worth:    make([]float64, len(q.concepts)),
 	}
 
 	for i, holding := range counts.byConcept {
-		whole.worth[i] = whole.weight(i) * math.Pow(rarity(max(holding, 1), len(items)), whole.settings.rarityPower)
+		c.worth[i] = c.weight(i) * math.Pow(rarity(max(holding, 1), items), c.settings.rarityPower)
 	}
+	return c
+}
 
+func (r *run) scoreItems(q *query, items []Item, counts itemCounts) (ranked []RankedItem) {
 	const usualNameWords = 3
 
+	whole := r.itemCollection(q, len(items), counts)
 	names := *whole
 	names.totals = db.Totals{Documents: 1, Length: usualNameWords}
 	score := func(c *collection, text string) *candidate {

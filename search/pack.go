@@ -2,6 +2,7 @@ package search
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -28,9 +29,10 @@ type packer struct {
 	*run
 	counter *tokens.Counter
 	asked   ContextQuery
-	room    int
-	taken   []item
-	records [sections]map[string]bool
+	// room is in tokens.
+	room, bytesLeft int
+	taken           []item
+	records         [sections]map[string]bool
 	// said holds the folded texts taken so far.
 	said map[string]bool
 	// unfit holds the candidates that there was no room for.
@@ -53,30 +55,91 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 	passages := passageItems(s.episodes)
 
 	// Room is kept for the last line, as long as it would be if everything were omitted.
-	mostOmitted := s.unread + len(critical) + len(rules) + len(lessons) + len(pending) + len(s.episodes)
-	p.room = asked.Budget - counter.Count(omissionLine(mostOmitted, s.open))
+	others := s.unread + len(lessons) + len(pending) + len(s.episodes)
+	longestEnd := omissionLine(asked.Focus, others+len(critical)+len(rules), s.open)
+	p.room = asked.Budget - counter.Count(longestEnd)
+	p.bytesLeft = cmp.Or(asked.MaxBytes, math.MaxInt) - len(longestEnd)
 
 	// Each step takes what its share allows, and returns what is left of its list.
-	othersMatch := len(rules)+len(lessons)+len(passages)+len(pending) > 0
-	half := p.room / 2
 	if len(lessons) > 0 && lessons[0].from.match == MatchSame {
-		lessons = slices.Concat(p.takeAnswer(lessons[0], half), lessons[1:])
+		lessons = slices.Concat(p.takeAnswer(lessons[0], p.room/2), lessons[1:])
 	}
-	if !othersMatch {
-		half = p.room
+
+	if s.hasBook || asked.Focus != FocusAll {
+		spare := 0
+		if others == 0 {
+			spare = asked.Budget - p.room
+		}
+		if p.takeAllRules(critical, rules, spare) {
+			critical, rules = nil, nil
+		} else if asked.Limit == 0 {
+			sortByWorthPerLength(rules)
+		}
 	}
-	p.take(critical, min(half, p.room))
+
+	// Critical rules leave half the room to what was asked for, and then come before any rule that only fills it.
+	var filling []item
+	critical = p.take(critical, p.room/2)
+	if len(critical) > 0 {
+		filling = slices.DeleteFunc(slices.Clone(rules), func(it item) bool { return it.from.isAskedFor })
+		rules = slices.DeleteFunc(rules, func(it item) bool { return !it.from.isAskedFor })
+	}
 
 	rules = p.take(rules, int(float64(p.room)*rulesShare))
 	lessons = p.take(lessons, int(float64(p.room)*lessonsShare))
 	if len(rules)+len(lessons) > 0 {
 		passages = p.take(passages, p.room*2/3)
+		pending = p.take(pending, p.room/2)
 	}
 
-	for _, rest := range [][]item{rules, lessons, passages, pending} {
+	for _, rest := range [][]item{rules, lessons, passages, pending, critical, filling} {
 		p.take(rest, p.room)
 	}
 	return p.finish(s)
+}
+
+// takeAllRules takes every rule if they all fit in the room and some spare tokens. An id costs about an eighth of a
+// rule, so the rules keep theirs only if they were asked for and all fit even so.
+func (p *packer) takeAllRules(critical, rules []item, spare int) (taken bool) {
+	for _, withIDs := range []bool{true, false} {
+		if withIDs && p.asked.Focus != FocusAll {
+			continue
+		}
+
+		tokensLeft := p.room + spare
+		bytesLeft := p.bytesLeft
+		for _, items := range [][]item{critical, rules} {
+			for i := range items {
+				it := &items[i]
+				it.text = it.from.renderRule(it.from.shown().(*db.Memory), withIDs)
+
+				text := it.text
+				if i == 0 {
+					text = it.section.heading() + text
+				}
+				if tokensLeft >= 0 {
+					tokensLeft -= p.counter.Count(text)
+					bytesLeft -= len(text)
+				}
+			}
+		}
+
+		if tokensLeft >= 0 && bytesLeft >= 0 {
+			p.room += spare
+			p.take(slices.Concat(critical, rules), p.room)
+			return true
+		}
+	}
+	return false
+}
+
+// sortByWorthPerLength puts rules in the order that fills a budget best. The first stays, however long it is.
+// A long rule often holds several, so its length counts by its root.
+func sortByWorthPerLength(rules []item) {
+	worth := func(it item) float64 { return it.value / math.Sqrt(float64(len(it.text))) }
+	if len(rules) > 1 {
+		slices.SortStableFunc(rules[1:], func(a, b item) int { return cmp.Compare(worth(b), worth(a)) })
+	}
 }
 
 func entries(s section, candidates []*candidate) []item {
@@ -100,7 +163,7 @@ func (p *packer) takeAnswer(answer item, share int) (left []item) {
 
 // take adds items in order for as long as they fit in allowance, and returns the others.
 func (p *packer) take(items []item, allowance int) (left []item) {
-	const maxMisses, smallestItem = 12, 4
+	const maxMisses, smallestItem = 24, 4
 
 	misses := 0
 	for _, it := range items {
@@ -126,15 +189,16 @@ func (p *packer) take(items []item, allowance int) (left []item) {
 			continue
 		}
 
-		it.tokens = p.counter.Count(it.text)
-		if len(records) == 0 {
-			it.tokens += p.counter.Count(it.section.heading())
-		}
+		added := it.text
 		if episode, ok := it.from.Record.(*db.Episode); ok && !records[id] {
-			it.tokens += p.counter.Count(episodeSource(episode))
+			added = episodeSource(episode) + added
+		}
+		if len(records) == 0 {
+			added = it.section.heading() + added
 		}
 
-		if it.tokens > allowance {
+		it.tokens = p.counter.Count(added)
+		if it.tokens > allowance || len(added) > p.bytesLeft {
 			misses++
 			p.unfit[it.from] = true
 			left = append(left, it)
@@ -143,6 +207,7 @@ func (p *packer) take(items []item, allowance int) (left []item) {
 
 		allowance -= it.tokens
 		p.room -= it.tokens
+		p.bytesLeft -= len(added)
 		p.taken = append(p.taken, it)
 		records[id] = true
 		p.said[key] = true
@@ -250,13 +315,21 @@ func (p *packer) inOrder() (items []item, leader func(item) *candidate) {
 
 func (p *packer) render(s selection) *Context {
 	c := &Context{
-		Rules:       []Result{},
-		Lessons:     []Result{},
-		Episodes:    []Result{},
-		Pending:     []Result{},
-		Omitted:     s.unread + len(p.omitted()),
-		Explanation: p.explanation,
+		Rules:        []Result{},
+		Lessons:      []Result{},
+		Episodes:     []Result{},
+		Pending:      []Result{},
+		Omitted:      s.unread + len(p.omitted()),
+		Untold:       s.heldBack,
+		IsTooCrowded: s.isCrowded && len(s.rules) == 0,
+		Explanation:  p.explanation,
 	}
+	for _, omitted := range p.omitted() {
+		if omitted.Record.Kind() == db.KindMemory {
+			c.Untold++
+		}
+	}
+
 	results := [sections]*[]Result{&c.Rules, &c.Rules, &c.Lessons, &c.Episodes, &c.Pending}
 
 	items, leader := p.inOrder()
@@ -287,6 +360,6 @@ func (p *packer) render(s selection) *Context {
 			shown.Text += it.excerpt() + "\n"
 		}
 	}
-	c.Text = text.String() + omissionLine(c.Omitted, s.open)
+	c.Text = text.String() + omissionLine(p.asked.Focus, c.Omitted, s.open)
 	return c
 }

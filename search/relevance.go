@@ -5,6 +5,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/file/filepattern"
+	"agent-kernel/search/subject"
 )
 
 // What makes a record relevant to a context.
@@ -85,18 +86,29 @@ func (cand *candidate) mentionsFile() bool {
 	return false
 }
 
-func (c *chooser) isOnTopic(cand *candidate) bool {
-	asked := 0
-	held := 0
+// tellingWords counts the query's words that could be what it is about, and how many of them a candidate holds.
+func (c *chooser) tellingWords(cand *candidate) (asked, held int) {
 	for i, concept := range c.query.concepts {
-		if concept.isTelling() {
+		// A prompt, unlike a query, is full of words that only keep the conversation going.
+		isTalk := c.asked.Focus == FocusAdvice && subject.IsTalkWord(concept.word)
+		if concept.isTelling() && !isTalk {
 			asked++
 			if cand.found[i] >= typoShare {
 				held++
 			}
 		}
 	}
+	return asked, held
+}
 
+// isCloseMatch reports whether a candidate holds too much of the query for that to be chance.
+func (c *chooser) isCloseMatch(cand *candidate) bool {
+	asked, held := c.tellingWords(cand)
+	return held > 0 && held >= min(asked, 2) && cand.coverage() >= minLoneCoverage
+}
+
+func (c *chooser) isOnTopic(cand *candidate) bool {
+	asked, held := c.tellingWords(cand)
 	isRule := cand.from.kind == db.KindMemory || cand.from.kind == db.KindProposal
 	switch coverage := cand.coverage(); {
 	case cand.from.kind == db.KindEpisode && cand.parts.date >= cand.from.settings.dateWeight/2:

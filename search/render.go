@@ -32,11 +32,14 @@ func (s section) heading() string {
 	}[s]
 }
 
-func omissionLine(omitted int, open bool) string {
-	if omitted == 0 {
+// omissionLine ends a context. A hook's reader did not ask, so it is not told what else it might have had.
+func omissionLine(focus Focus, omitted int, open bool) string {
+	switch {
+	case omitted == 0 || focus == FocusAdvice:
 		return ""
-	}
-	if open {
+	case focus == FocusStanding:
+		return fmt.Sprintf("(%d more omitted: they come with the prompts and files that call for them)\n", omitted)
+	case open:
 		return fmt.Sprintf("(at least %d more omitted)\n", omitted)
 	}
 	return fmt.Sprintf("(%d more omitted)\n", omitted)
@@ -65,14 +68,17 @@ func compact(text string) string {
 }
 
 // listItem keeps a stored text inside one item, so that none of its lines can pass for a heading or another item.
-func listItem(text, source string) string {
+func listItem(text string, notes ...string) string {
 	text = visible.Markdown(compact(text))
 
-	separator := " "
-	if strings.HasSuffix(text, "```") || strings.HasSuffix(text, "~~~") {
-		separator = "\n" // a fence closes only on a line of its own
+	if len(notes) > 0 {
+		separator := " "
+		if strings.HasSuffix(text, "```") || strings.HasSuffix(text, "~~~") {
+			separator = "\n" // a fence closes only on a line of its own
+		}
+		text += separator + "[" + strings.Join(notes, "; ") + "]"
 	}
-	return "- " + strings.ReplaceAll(text+separator, "\n", "\n  ") + "[" + source + "]\n"
+	return "- " + strings.ReplaceAll(text, "\n", "\n  ") + "\n"
 }
 
 // fieldIndent puts a field's further lines too deep to pass for another field, or to start a block.
@@ -95,20 +101,32 @@ func oneLine(text string, limit int) string {
 func (k *candidate) render() string {
 	switch r := k.shown().(type) {
 	case *db.Memory:
-		stale := ""
-		if k.stale {
-			stale = "; stale: " + oneLine(strings.Join(r.Files, ", "), 120) + " no longer there"
-		}
-		if r.Unassigned() {
-			stale += "; imported from an unknown project, so it may not apply here"
-		}
-		return listItem(r.Text, ShortID(r.ID)+stale)
+		return k.renderRule(r, true)
 	case *db.Proposal:
 		return listItem("[PENDING, UNAPPROVED] "+r.Text, ShortID(r.ID))
 	case *db.Lesson:
 		return k.renderLesson(r, false)
 	}
 	return ""
+}
+
+func (k *candidate) renderRule(m *db.Memory, withID bool) string {
+	var notes []string
+	if withID {
+		notes = append(notes, ShortID(m.ID))
+	}
+
+	files := oneLine(strings.Join(m.Files, ", "), 120)
+	if k.stale {
+		notes = append(notes, "stale: "+files+" no longer there")
+	} else if files != "" {
+		notes = append(notes, "for "+files)
+	}
+
+	if m.Unassigned() {
+		notes = append(notes, "imported from an unknown project, so it may not apply here")
+	}
+	return listItem(m.Text, notes...)
 }
 
 // maxDiffBytes is how much of the change that fixed a failure is shown.

@@ -32,17 +32,26 @@ type candidate struct {
 	match   Match
 	verdict string
 	stale   bool
+	// isAskedFor is set for a rule that something in the task points at.
+	isAskedFor bool
 }
 
 // scoreParts are in units of what the whole query is worth, so that kinds can be compared.
-type scoreParts struct{ whole, passage, pairs, phrases, date, file, failure float64 }
+type scoreParts struct {
+	whole, passage, pairs, phrases, date, file, failure float64
+	// need is set for a rule in a context, and then takes the place of the others.
+	need float64
+}
 
 func (p scoreParts) sum() float64 {
-	return p.whole + p.passage + p.pairs + p.phrases + p.date + p.file + p.failure
+	if p.need > 0 {
+		return p.need
+	}
+	return p.words() + p.file + p.failure
 }
 
 // words is the part of the score that the query's text earned.
-func (p scoreParts) words() float64 { return p.sum() - p.file - p.failure }
+func (p scoreParts) words() float64 { return p.whole + p.passage + p.pairs + p.phrases + p.date }
 
 // saturate is BM25's term frequency factor. relativeLength is 1 for a text of average length.
 func (s saturation) saturate(count, relativeLength float64) float64 {

@@ -133,6 +133,10 @@ type ContextQuery struct {
 	Focus          Focus
 	// Exclude has the ids of records that the reader has already. They are neither shown nor counted as omitted.
 	Exclude []string
+	// Knows says the same of a memory, for a reader whose knowledge is no list of ids. It may be nil.
+	Knows func(*db.Memory) bool
+	// MaxBytes bounds the text's length too, unless it is 0.
+	MaxBytes int
 }
 
 // Focus narrows a context for a reader that gets several in a row.
@@ -141,9 +145,9 @@ type Focus int
 // The kinds of focus.
 const (
 	FocusAll Focus = iota
-	// FocusCritical keeps only the critical rules.
-	FocusCritical
-	// FocusAdvice keeps only what is relevant and can be acted on: no critical rule for its level alone,
+	// FocusStanding keeps the rules that hold for any task: the critical ones, and those that are tied to no files.
+	FocusStanding
+	// FocusAdvice keeps only what the task calls for and can be acted on: no rule just because there is room,
 	// no lesson that nobody has written on, and no episode.
 	FocusAdvice
 )
@@ -156,6 +160,11 @@ type Context struct {
 	// The records shown, by section and never nil. An episode's Text is the lines that were shown.
 	Rules, Lessons, Episodes, Pending []Result
 	// Omitted counts the relevant records that did not fit, among those that were read.
-	Omitted     int
-	Explanation *Explanation
+	Omitted int
+	// Untold counts the rules that were weighed, and that the reader still lacks: for want of room, or as another task's.
+	Untold int
+	// IsTooCrowded is set if the query matched no memory, and more than MaxRuleBook are in scope, so that none but
+	// the critical ones could be given.
+	IsTooCrowded bool
+	Explanation  *Explanation
 }

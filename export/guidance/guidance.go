@@ -26,15 +26,8 @@ func (s Source) Where(keep func(*db.Memory) bool) Source {
 	return s
 }
 
-// MissingFrom returns the source with only the memories that a text of guidance does not list.
-func (s Source) MissingFrom(text string) Source {
-	return s.Where(func(m *db.Memory) bool { return !strings.Contains(text, s.item(m)) })
-}
-
 // Page says what surrounds the memories, and how much room there is.
 type Page struct {
-	// Title replaces the usual one, which is for a file.
-	Title string
 	// Intro follows the title. Without Usage, the page does not say how to use the program.
 	Intro string
 	Usage bool
@@ -119,7 +112,7 @@ func byWeight(a, b *db.Memory) int {
 
 // Render lists the memories under their headings, each whole or not at all.
 func (s Source) Render(page Page) Rendered {
-	head := cmp.Or(page.Title, title)
+	head := title
 	foot := ""
 	if page.Intro != "" {
 		head += "\n" + page.Intro + "\n"

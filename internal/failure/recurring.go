@@ -109,6 +109,10 @@ func TellRecurringMistakes(call *session.Call) {
 	var ids []string
 	text := "## Mistakes That Recur Here" + notOrders + "\n"
 	for _, mistake := range mistakes {
+		if mistake.Lesson.Status == db.StatusApproved {
+			continue // a person has made it a rule, and it is told as that
+		}
+
 		lesson := withoutStoppedRemedy(call, mistake.Lesson)
 		entry := describe(lesson, briefText)
 		if (lesson.IsWritten() || lesson.Repair != nil) && len(text)+len(entry) <= maxRecurringBytes {

@@ -32,9 +32,8 @@ func stepsFor(call *session.Call) []step {
 			knowledge.RefreshForHook,
 			handoff.Checkpoint,
 			failure.TellRecurringMistakes,
-			recall.BriefAtStart,
 			gate.Onboard,
-			knowledge.OfferPulled,
+			recall.BriefAtStart,
 			capture.NoteBaseline,
 			gate.BeginTurn,
 			session.RefreshIndexIfDue,
@@ -52,7 +51,7 @@ func stepsFor(call *session.Call) []step {
 	case kind == host.BeforeTool:
 		return []step{
 			failure.BeforeTool,
-			recall.BeforeEdit,
+			recall.OfferForFiles,
 			session.NoteToolStart,
 		}
 	case kind == host.AfterTool:

@@ -71,6 +71,11 @@ func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing,
 		return Briefing{}, err
 	}
 
+	if packed.IsTooCrowded {
+		k.Notify(fmt.Sprintf("No memory matches the query. More than %d are in scope, too many to give them unasked: "+
+			"name a tool, a file or a subject, or try `agent-kernel memory search`.", search.MaxRuleBook))
+	}
+
 	b.Text = packed.Text + brief
 	b.Tokens = packed.Tokens + used
 	b.Omitted = packed.Omitted + omitted

@@ -1,75 +1,54 @@
 package recall
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
+	"agent-kernel/internal/file/filepattern"
 	"agent-kernel/internal/handoff"
 	"agent-kernel/internal/host"
+	"agent-kernel/internal/host/loaded"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge"
 	"agent-kernel/internal/session"
-	"agent-kernel/internal/text/analysis"
 	"agent-kernel/internal/text/errorlog"
 	"agent-kernel/search"
+	"agent-kernel/search/subject"
 )
 
-// Budgets, in tokens. What comes unasked at every prompt has to stay small.
-const startBudget, promptBudget, editBudget = 1500, 500, 350
+// The most tokens that one answer of a hook has, with its other notes and its markers. At a start, the bytes that
+// hosts pass on usually run out first.
+const startBudget, promptBudget, fileBudget = 3000, 500, 600
 
 // maxPromptQuery is how much of a long prompt is searched for, in bytes.
 const maxPromptQuery = 16 << 10
 
-// BriefAtStart is the step that gives a model the critical rules, and tells it where work stood.
+// hasEveryRule is among the things shown to a model once no rule is left that a kind of file could call for.
+const hasEveryRule = "every rule"
+
+// BriefAtStart is the step that gives a model the standing rules, and tells it where work stood.
 func BriefAtStart(call *session.Call) {
 	here, known := call.Workspace()
 	if !known {
 		return
 	}
 
-	k := call.Kernel()
-	workStood := handoff.WhereWorkStood(call, k, here)
-	offer(call, k, here, search.ContextQuery{
-		Budget: startBudget,
-		Focus:  search.FocusCritical,
-	}, call.RoomLeft()-len(workStood)-1)
+	workStood := handoff.WhereWorkStood(call, call.Kernel(), here)
+	offer(call, here, search.ContextQuery{
+		Focus:    search.FocusStanding,
+		Budget:   startBudget,
+		MaxBytes: call.RoomLeft() - len(workStood) - 1,
+	})
 	call.TellOf(db.AboutWork, nil, workStood)
 }
 
-// offer tells the model a context of at most maxBytes, unless it holds nothing new.
-func offer(call *session.Call, k *kernel.Kernel, here kernel.Workspace, q search.ContextQuery, maxBytes int) {
-	q.Project = here.ProjectID()
-	q.Root = here.Root
-	q.Exclude = call.Shown()
-	q.Audience = here.Audience(audience.Unasked)
-
-	for q.Budget > 0 {
-		packed, err := k.Engine.Context(call.Ctx, q)
-		if !call.OK(err) {
-			return
-		}
-
-		if len(packed.Text) > maxBytes {
-			q.Budget = q.Budget * maxBytes / len(packed.Text) * 9 / 10
-			continue
-		}
-
-		var ids []string
-		for _, result := range slices.Concat(packed.Rules, packed.Lessons) {
-			ids = append(ids, result.Record.RecordID())
-		}
-		if len(ids) > 0 {
-			call.MarkShown(ids...)
-			call.TellOf(db.AboutRules, ids, packed.Text)
-		}
-		return
-	}
-}
-
-// OfferForPrompt is the step that gives a model the rules and lessons that bear on a prompt.
+// OfferForPrompt is the step that gives a model the rules and lessons that a prompt calls for.
 func OfferForPrompt(call *session.Call) {
 	k := call.Kernel()
 	if k == nil {
@@ -92,76 +71,75 @@ func OfferForPrompt(call *session.Call) {
 		text = errorlog.Excerpt(text, maxPromptQuery)
 	}
 	text = strings.Trim(text, "\" \n") // a prompt that happens to be in quotes is no exact phrase
-	if known && text != "" {
-		offer(call, k, here, search.ContextQuery{
-			Text:   text,
-			Budget: promptBudget,
-			Focus:  search.FocusAdvice,
-		}, host.MaxText)
+	if known && !subject.IsSmallTalk(text) {
+		offer(call, here, search.ContextQuery{
+			Focus:    search.FocusAdvice,
+			Text:     text,
+			Budget:   call.TokensLeft(promptBudget),
+			MaxBytes: call.RoomLeft(),
+		})
 	}
 }
 
-// BeforeEdit is the step that offers what is known about files, the first time that each is edited.
-func BeforeEdit(call *session.Call) {
-	if call.Event.Tool.Action != host.Edit {
+// offer tells the model what a context holds that is new to it.
+func offer(call *session.Call, here kernel.Workspace, q search.ContextQuery) {
+	if q.Budget <= 0 || q.MaxBytes <= 0 {
 		return
 	}
 
-	topic := func(file string) string { return "file " + kernel.Digest(file)[:12] }
-	files := slices.DeleteFunc(call.ToolFiles(), func(file string) bool {
-		return slices.Contains(call.Shown(), topic(file))
-	})
-	if len(files) == 0 {
-		return
+	guidance := sync.OnceValue(func() *loaded.Guidance { return loadedGuidance(call, here, q) })
+	var inGuidance []string
+	q.Knows = func(m *db.Memory) bool {
+		isHeld := guidance().Holds(m.Text, filepattern.MatchAny(m.Files, q.Files))
+		if isHeld {
+			inGuidance = append(inGuidance, m.ID)
+		}
+		return isHeld
 	}
 
-	knowledge.RefreshForHook(call)
-	here, found := call.Workspace()
-	if !found {
-		return
-	}
+	q.Project = here.ProjectID()
+	q.Root = here.Root
+	q.Exclude = call.Shown()
+	q.Audience = here.Audience(audience.Unasked)
 
-	k := call.Kernel()
-	paths := here.Paths(files)
-	known, err := kernel.View(call.Ctx, k, func(r *db.Reader) (bool, error) { return anyRecordAbout(r, here, paths) })
+	packed, err := call.Kernel().Engine.Context(call.Ctx, q)
 	if !call.OK(err) {
 		return
 	}
-	for _, file := range files {
-		call.MarkShown(topic(file))
+
+	var ids []string
+	for _, result := range slices.Concat(packed.Rules, packed.Lessons) {
+		ids = append(ids, result.Record.RecordID())
 	}
-	if known {
-		offer(call, k, here, search.ContextQuery{
-			Files:  paths,
-			Budget: editBudget,
-			Focus:  search.FocusAdvice,
-		}, host.MaxText)
+	if len(ids) > 0 {
+		call.TellOf(db.AboutRules, ids, packed.Text)
+	}
+
+	// Those in the guidance are noted too, since the model keeps them even if the file changes.
+	call.MarkShown(slices.Concat(inGuidance, ids)...)
+	if packed.Untold == 0 {
+		call.MarkShown(hasEveryRule)
+	} else {
+		call.UnmarkShown(hasEveryRule)
 	}
 }
 
-// anyRecordAbout is a cheap test that spares most edits a search: does a record name one of the files, or a memory
-// mention it?
-func anyRecordAbout(r *db.Reader, here kernel.Workspace, paths []string) (bool, error) {
-	for _, kind := range []db.Kind{db.KindMemory, db.KindLesson} {
-		if naming, err := r.Count(kind, db.Filter{
-			Files:        paths,
-			InScope:      true,
-			ScopeProject: here.ProjectID(),
-			Checkout:     here.Root,
-		}); err != nil || naming > 0 {
-			return naming > 0, err
-		}
+// loadedGuidance reads the guidance files that the event's model has.
+func loadedGuidance(call *session.Call, here kernel.Workspace, q search.ContextQuery) *loaded.Guidance {
+	home, _ := os.UserHomeDir() // without one, the host has no files of the user's either
+	s := loaded.Session{
+		Host:     call.Event.Host,
+		Home:     home,
+		Root:     cmp.Or(here.Root, here.Dir),
+		Dir:      cmp.Or(call.State.Dir, here.Dir),
+		LoadedAt: call.State.StartedAt.UTC(),
+	}
+	if q.Focus == search.FocusStanding { // a host reads its files anew after compaction, too
+		s.LoadedAt = call.Now.UTC()
 	}
 
-	analyser := analysis.Get()
-	defer analyser.Release()
-
-	for _, path := range paths {
-		if words := analyser.Words(filepath.Base(path)); len(words) > 0 {
-			if mentions, err := r.RecentPostings(db.KindMemory, db.Mark{}, words...); err != nil || len(mentions) > 0 {
-				return len(mentions) > 0, err
-			}
-		}
+	for _, file := range q.Files {
+		s.Files = append(s.Files, filepath.Join(s.Root, file))
 	}
-	return false, nil
+	return loaded.Read(s)
 }

@@ -35,6 +35,13 @@ func (call *Call) MarkShown(ids ...string) {
 	s.Shown[call.Event.Subagent] = lists.Last(lists.Distinct(call.Shown(), ids), maxShown)
 }
 
+// UnmarkShown takes one away again.
+func (call *Call) UnmarkShown(id string) {
+	if i := slices.Index(call.Shown(), id); i >= 0 {
+		call.State.Shown[call.Event.Subagent] = slices.Delete(call.Shown(), i, i+1)
+	}
+}
+
 // Tell queues context for the model. It goes out with this event if the host allows, and otherwise with the next that
 // can carry it.
 func (call *Call) Tell(topic, text string) {
@@ -65,6 +72,23 @@ func (call *Call) RoomLeft() int {
 		}
 	}
 	return room
+}
+
+// TokensLeft is how many tokens a further note may have, so that the answer, with the notes that wait and the markers
+// around them, stays within a budget.
+func (call *Call) TokensLeft(budget int) int {
+	counter := tokens.Open(filepath.Join(call.Options.Home, "cache"))
+	defer counter.Close()
+
+	text := host.OpenMarker + "\n"
+	for _, n := range call.State.Waiting {
+		if n.Subagent == call.Event.Subagent {
+			text += n.Text + "\n"
+		}
+	}
+
+	const seams = 2 // tokens may fall otherwise where the note meets its neighbours
+	return budget - counter.Count(text+host.CloseMarker) - seams
 }
 
 // Withdraw takes back a note that is still waiting.

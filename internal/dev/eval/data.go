@@ -14,12 +14,19 @@ import (
 	"agent-kernel/internal/text/errorlog"
 )
 
-type document struct{ ID, Title, Text, Group, Date string }
+type document struct {
+	ID, Title, Text, Group, Date string
+	// A rule may be limited to Files. Always marks one that nearly every task needs.
+	Files  []string
+	Always bool
+}
 
 type question struct {
 	Query, Group, Kind string
 	// Relevant is empty when the right answer is that nothing is known.
 	Relevant []string
+	// Files are those that a task touches.
+	Files []string
 }
 
 type dataSet struct {
@@ -60,6 +67,8 @@ func readLines[T any](path string) (all []T, err error) {
 
 func (s dataSet) likelyUse() string {
 	switch {
+	case slices.ContainsFunc(s.queries, func(q question) bool { return q.Kind == kindTask }):
+		return asRules
 	case slices.ContainsFunc(s.queries, func(q question) bool { return len(q.Relevant) == 0 }):
 		return asFailure
 	case s.documents[0].Date != "":

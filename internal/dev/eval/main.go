@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -22,7 +23,8 @@ Each SET is a folder of DIR with corpus.jsonl and queries.jsonl. AS says how to 
   memory, episode   store each document as that, and rank them
   failure           store each as a lesson, and judge "same" or not
   context:OTHER     store set OTHER as episodes, and look for SET's documents in each context
-Without arguments every set is used: as failures if some queries have no answer,
+  rules             store each as a project's rule, and look for a task's rules in contexts and a session
+Without arguments every set is used: as rules if it has tasks, as failures if some queries have no answer,
 as episodes if the documents have dates, and otherwise as memories.
 
 A SET, or DIR itself, with sessions.jsonl and classes.jsonl is replayed through the hooks.
@@ -105,7 +107,18 @@ func setsIn(dir string) ([]string, error) {
 func hasSessions(folder string) bool { return fspath.Exists(filepath.Join(folder, sessionsFile)) }
 
 func scoreQueries(ctx context.Context, dir, name, as, scratch string, withBleve bool) (string, error) {
-	t, err := newTrial(ctx, dir, name, as, scratch, withBleve)
+	set, err := readSet(filepath.Join(dir, name))
+	if err != nil {
+		return "", err
+	}
+
+	as = cmp.Or(as, set.likelyUse())
+	if as == asRules {
+		figures, err := scoreRules(ctx, set, scratch, withBleve)
+		return fmt.Sprintf("%-8s %5d queries  %s", as, len(set.queries), figures), err
+	}
+
+	t, err := newTrial(ctx, set, dir, as, scratch, withBleve)
 	if err != nil {
 		return "", err
 	}

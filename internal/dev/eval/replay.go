@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/db/upgrade"
@@ -18,8 +16,6 @@ import (
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
-	"agent-kernel/internal/text/markdown/commonmark"
-	"agent-kernel/search/bleveindex"
 )
 
 // beforeSteps is the step of a reply to a session's start, or to its prompt.
@@ -38,30 +34,11 @@ type reply struct {
 // replay plays a recording to the hooks as Claude Code would, and returns each session's replies.
 // It replaces the process's environment while it runs.
 func replay(ctx context.Context, r recording, scratch string, withBleve bool) ([][]reply, error) {
-	home, err := os.MkdirTemp(scratch, "")
+	home, options, leave, err := enterScratchHome(scratch, withBleve)
 	if err != nil {
 		return nil, err
 	}
-	// The hooks speak of a folder by its real path.
-	if home, err = filepath.EvalSymlinks(home); err != nil {
-		return nil, err
-	}
-
-	options := kernel.Options{
-		Home:     filepath.Join(home, ".agent-kernel"),
-		Upgrade:  upgrade.Run,
-		Markdown: commonmark.Parser{},
-	}
-	if withBleve {
-		options.Index = func(dir string) kernel.Index { return bleveindex.New(dir) }
-	}
-
-	// The hooks and git would otherwise read the user's own settings, and GIT_DIR would aim a reset at real work.
-	defer setEnvironment(os.Environ())
-	setEnvironment([]string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "USERPROFILE=" + home, "AGENT_KERNEL_HOME=" + options.Home,
-		"GIT_CONFIG_NOSYSTEM=1",
-	})
+	defer leave()
 
 	store, err := db.Open(ctx, db.Options{Home: options.Home, Upgrade: upgrade.Run})
 	if err != nil {
@@ -83,14 +60,6 @@ func replay(ctx context.Context, r recording, scratch string, withBleve bool) ([
 		replies = append(replies, p.replies)
 	}
 	return replies, nil
-}
-
-func setEnvironment(variables []string) {
-	os.Clearenv()
-	for _, variable := range variables {
-		name, value, _ := strings.Cut(variable, "=")
-		_ = os.Setenv(name, value) // only a variable without a name is refused
-	}
 }
 
 // checkoutsOf makes a checkout for each project.

@@ -23,6 +23,7 @@ const (
 	asEpisode = "episode"
 	asFailure = "failure"
 	asContext = "context"
+	asRules   = "rules"
 )
 
 // trial is one set, with each group of its documents loaded into a store of its own.
@@ -38,17 +39,10 @@ func recordID(documentID string) string {
 	return fmt.Sprintf("record_%.8x", sha256.Sum256([]byte(documentID)))
 }
 
-func newTrial(ctx context.Context, dir, name, as, scratch string, withBleve bool) (*trial, error) {
-	set, err := readSet(filepath.Join(dir, name))
-	if err != nil {
-		return nil, err
-	}
-
+func newTrial(ctx context.Context, set dataSet, dir, as, scratch string, withBleve bool) (t *trial, err error) {
 	as, other, _ := strings.Cut(as, ":")
 	stored := set
 	switch as {
-	case "":
-		as = set.likelyUse()
 	case asContext:
 		if stored, err = readSet(filepath.Join(dir, other)); err != nil {
 			return nil, err
@@ -58,7 +52,7 @@ func newTrial(ctx context.Context, dir, name, as, scratch string, withBleve bool
 		return nil, fmt.Errorf("%q is no way to use a set: see -help", as)
 	}
 
-	t := &trial{set: set, as: as, engines: map[string]*search.Engine{}}
+	t = &trial{set: set, as: as, engines: map[string]*search.Engine{}}
 	for _, q := range set.queries {
 		if t.engines[q.Group] == nil {
 			if err := t.load(ctx, stored, q.Group, scratch, withBleve); err != nil {

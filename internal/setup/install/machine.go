@@ -125,35 +125,12 @@ func (m Machine) customStore() string {
 	return m.Store
 }
 
-// folderFrom returns the folder that a variable names, or else the one that parts lead to from the user's home.
-func (m Machine) folderFrom(variable string, parts ...string) string {
-	if value := os.Getenv(variable); value != "" {
-		if folder, err := filepath.Abs(value); err == nil {
-			return folder
-		}
-	}
-	return filepath.Join(m.Home, filepath.Join(parts...))
-}
-
 // folder returns where a host keeps the user's settings.
 func (m Machine) folder(h host.Name) string {
-	switch h {
-	case host.Claude:
-		return m.folderFrom("CLAUDE_CONFIG_DIR", ".claude")
-	case host.Codex:
-		return m.folderFrom("CODEX_HOME", ".codex")
-	case host.Gemini:
-		return filepath.Join(m.folderFrom("GEMINI_CLI_HOME"), ".gemini")
-	case host.OpenCode:
-		return filepath.Join(m.folderFrom("XDG_CONFIG_HOME", ".config"), "opencode")
-	case host.Copilot:
-		return m.folderFrom("COPILOT_HOME", ".copilot")
-	case host.Antigravity:
-		return filepath.Join(m.Home, ".gemini", "config")
-	case Windsurf:
+	if h == Windsurf {
 		return filepath.Join(m.Home, ".codeium", "windsurf")
 	}
-	return filepath.Join(m.Home, "."+string(h))
+	return h.Folder(m.Home)
 }
 
 // IsFound reports whether a host has a settings folder, or a program on the PATH.

@@ -19,7 +19,7 @@ func (in *Installer) ServerFile(h host.Name) string {
 	switch h {
 	case host.Claude:
 		if in.Project == "" {
-			return filepath.Join(in.folderFrom("CLAUDE_CONFIG_DIR"), ".claude.json")
+			return filepath.Join(host.FolderFrom("CLAUDE_CONFIG_DIR", in.Home), ".claude.json")
 		}
 		return in.place(h, "", ".mcp.json")
 	case host.Codex:

@@ -1,0 +1,205 @@
+package subject
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Rule is what a rule's text says of itself.
+type Rule struct {
+	// About holds the rule's languages, and the areas that it is chiefly about. A rule with neither is general.
+	About Set
+	// Mentions holds every subject that it speaks of.
+	Mentions Set
+	// Force is 1 for a plain order or ban, less for an instruction, and 0 for a description.
+	Force float64
+	// IsRoutine is set for a rule on how to build, format or check, which every task needs and none in particular.
+	IsRoutine bool
+	// IsCommand is set for one that is only a command and what it does.
+	IsCommand bool
+	// IsSpecific is set if it has a name, a path or code. A model could guess the others, such as "keep it simple".
+	IsSpecific bool
+	// Paths are the files and folders that it names.
+	Paths []string
+}
+
+// The forces between an order and a description.
+const instruction, unknownForce = .8, .6
+
+// ReadRule reads a rule. One that came from a guidance file may start with its headings, as in "Tests > Style: ...".
+func ReadRule(text string) Rule {
+	heading, body := SplitHeading(text)
+	inHeading := ofText(heading)
+	inBody := ofText(withoutFenceLabels(body))
+	words := wordsOf(body)
+
+	rule := Rule{
+		About:      inHeading & (Languages | Areas),
+		Mentions:   inHeading | inBody,
+		Force:      forceOf(body, words),
+		IsCommand:  startsWithCommand(body),
+		IsSpecific: hasName(body),
+		Paths:      pathsIn(body),
+	}
+	if !rule.About.Has(Languages) {
+		rule.About |= inBody & Languages
+	}
+	if !rule.About.Has(Areas) {
+		rule.About |= chiefAreas(words) & inBody
+	}
+
+	opening := slices.Concat(wordsOf(heading), words[:min(len(words), 2)])
+	rule.IsRoutine = rule.IsCommand || slices.ContainsFunc(opening, func(word string) bool { return routineWords()[word] })
+	return rule
+}
+
+var routineWords = wordSet("run running lint linting format formatting build building command commands verification verify")
+
+// SplitHeading parts a rule's text from the headings before it, if it has any.
+func SplitHeading(text string) (heading, body string) {
+	const longestHeading, mostWords = 160, 8
+
+	for i := range min(len(text)-1, longestHeading) {
+		if text[i] == '\n' {
+			break
+		}
+		if text[i] != ':' || (text[i+1] != ' ' && text[i+1] != '\n') {
+			continue
+		}
+
+		heading = text[:i]
+		isShort := len(strings.Fields(heading)) <= mostWords && !strings.Contains(heading, "`")
+		if strings.Contains(heading, " > ") || (isShort && forceOf(heading, wordsOf(heading)) < 1) {
+			return heading, text[i+2:]
+		}
+		break
+	}
+	return "", text
+}
+
+// withoutFenceLabels keeps a block of commands from passing for a rule on shell scripts.
+func withoutFenceLabels(body string) string { return strings.ReplaceAll(body, "```bash", "```") }
+
+// chiefAreas returns the areas that a text keeps to, rather than mentions in passing.
+func chiefAreas(words []string) (areas Set) {
+	const wordsPerMention = 20
+
+	mentions := map[Set]int{}
+	for _, word := range words {
+		for rest := ofWord(word) & Areas; rest != 0; rest &= rest - 1 {
+			mentions[rest&-rest]++ // the lowest subject that is left
+		}
+	}
+
+	for area, count := range mentions {
+		if count*wordsPerMention >= len(words) {
+			areas |= area
+		}
+	}
+	return areas
+}
+
+func forceOf(body string, words []string) float64 {
+	for i, word := range words {
+		if orderWords()[word] || (i > 0 && orderPairs()[words[i-1]+"_"+word]) || (i == 0 && word == "no") {
+			return 1
+		}
+	}
+
+	isBreak := func(r rune) bool { return strings.ContainsRune(".;:,—\n", r) }
+	for clause := range strings.FieldsFuncSeq(withoutCode(body), isBreak) {
+		if opening := wordsOf(clause); len(opening) > 0 && verbs()[opening[0]] {
+			return instruction
+		}
+	}
+
+	if !isEnglish(body) {
+		return unknownForce
+	}
+	return 0
+}
+
+var (
+	orderWords = wordSet("never always must don't don'ts avoid forbidden prohibited required mandatory prefer only " +
+		"should shouldn't important ensure")
+	orderPairs = wordSet("do_not instead_of rather_than needs_to need_to")
+	verbs      = wordSet(`use add keep write run put make follow update mark wrap define name place call pass return
+		handle check test verify read see set create include import export validate document format default implement
+		organize organise declare treat leave split log throw raise catch skip start stop remove delete move extend inline
+		apply provide regenerate edit change open ask consult store reuse derive obtain choose match maintain preserve limit
+		aim try be let give say send sort group register annotate commit bump pin install generate replace rename mock
+		assert cover describe explain list mention reference search stick target work`)
+	englishWords = wordSet("the an to of in is are and for with on by from that it as or at via uses contains")
+)
+
+// withoutCode leaves out what stands between backticks, where "run" and "test" are no verbs.
+func withoutCode(text string) string {
+	var prose strings.Builder
+	for i, piece := range strings.Split(strings.ReplaceAll(text, "```", "`"), "`") {
+		if i%2 == 1 {
+			piece = " code "
+		}
+		prose.WriteString(piece)
+	}
+	return prose.String()
+}
+
+// isEnglish is false for a sentence in which no order could be recognised, so that it is not taken for a description.
+func isEnglish(body string) bool {
+	const shortestSentence = 8
+
+	prose := withoutCode(body)
+	words := wordsOf(prose)
+	if slices.ContainsFunc(words, func(word string) bool { return englishWords()[word] }) {
+		return true
+	}
+	isForeign := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
+	return len(words) < shortestSentence && !strings.ContainsFunc(prose, isForeign)
+}
+
+// startsWithCommand is true of "`make ui` builds the page", and of "Lint: `ruff check .`".
+func startsWithCommand(body string) bool {
+	const longestLabel = 28
+
+	label, code, found := strings.Cut(body, "`")
+	label = strings.Trim(label, "-*> \n")
+	if !found || len(label) > longestLabel || (label != "" && !strings.HasSuffix(label, ":")) {
+		return false
+	}
+	if block, isFenced := strings.CutPrefix(code, "``"); isFenced {
+		language, _, _ := strings.Cut(block, "\n")
+		return slices.Contains([]string{"", "bash", "sh", "shell", "console"}, strings.TrimSpace(language))
+	}
+
+	code, _, _ = strings.Cut(code, "`")
+	return strings.Contains(code, " ") && forceOf(label, wordsOf(label)) < 1
+}
+
+// hasName reports whether a text holds code, a path, an identifier, or a capital in the middle of a sentence.
+func hasName(body string) bool {
+	if strings.ContainsAny(body, "`_/") {
+		return true
+	}
+
+	startsSentence := true
+	for word := range strings.FieldsSeq(body) {
+		letters := strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
+		isShouted := orderWords()[strings.ToLower(letters)] || letters == "NOT"
+		if startsSentence && letters != "" {
+			letters = string([]rune(letters)[1:])
+		}
+		if !isShouted && strings.ContainsFunc(letters, unicode.IsUpper) {
+			return true
+		}
+		startsSentence = strings.ContainsAny(word[len(word)-1:], ".:!?-*")
+	}
+	return false
+}
+
+// NamesPath reports whether the rule names a file, or a folder on the way to it other than a top one such as "src".
+func (r Rule) NamesPath(file string) bool {
+	return slices.ContainsFunc(r.Paths, func(named string) bool {
+		return strings.ContainsAny(named, "./") && strings.Contains("/"+file+"/", "/"+named+"/")
+	})
+}
