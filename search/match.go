@@ -12,9 +12,8 @@ type passage struct {
 	start, end int
 	words      int
 	hits       []hit
-	turn
-	// cued is set if it has the kind of answer that is asked for.
-	cued, question bool
+	turn       turn
+	question   bool
 }
 
 // hit is one token that counts as a concept of the query.
@@ -121,9 +120,6 @@ func (m *matcher) passages(text string) []passage {
 			position++
 		}
 
-		if m.query.wants != 0 && cueOf(t)&m.query.wants != 0 {
-			p.cued = true
-		}
 		for _, found := range m.meaningsOf(t) {
 			p.hits = append(p.hits, hit{found.concept, found.share, position, p.start + t.Start, p.start + t.End})
 		}
@@ -137,7 +133,7 @@ func (m *matcher) passages(text string) []passage {
 		if line != "" {
 			m.analyser.Scan(line, visit)
 			if start == 0 || text[start-1] == '\n' {
-				speaking = speaking.next(line, start, p.hits)
+				speaking = speaking.next(line, start)
 			}
 			p.turn = speaking
 			p.question = strings.HasSuffix(line, "?")

@@ -33,7 +33,6 @@ type query struct {
 	// onlyStopWords is set when the concepts are stop words, for want of any other.
 	onlyStopWords bool
 	periods       []period
-	wants         cue
 }
 
 // concept is one thing that a query asks for: a word, with the other terms that count as it.
@@ -74,7 +73,6 @@ func (r *run) parseQuery(text string) *query {
 		q.findConcepts(r.analyser, text, true)
 	}
 
-	q.wants = askedCue(q.words)
 	q.addSynonyms(r.analyser, r.synonyms)
 	return q
 }

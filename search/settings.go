@@ -65,10 +65,8 @@ const (
 
 // Factors on a passage's score.
 const (
-	namedSpeakerEmphasis = 1.3  // its speaker is named in the query
-	userEmphasis         = 1.6  // the user said it, and not the assistant
-	cueEmphasis          = 1.25 // it has the time or number that is asked for
-	questionEmphasis     = .85  // it only asks
+	userEmphasis     = 1.6 // the user said it, and not the assistant
+	questionEmphasis = .85 // it only asks
 )
 
 // How many days it takes a record's closeness to a named period to fall to 1/e.

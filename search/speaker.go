@@ -2,43 +2,52 @@ package search
 
 import "strings"
 
-// turn is who is speaking in a transcript, whose lines start "name: ".
+// role is who speaks in a transcript, whose turns start "user: ", "assistant: " or "tool: ".
+type role uint8
+
+const (
+	roleNone role = iota
+	roleUser
+	roleAssistant
+	roleTool
+)
+
+// turn is one contribution to a transcript. A text without labels is one turn of no role.
 type turn struct {
-	named bool // the query names the speaker
-	user  bool
+	role  role
+	start int
+	// label is the length of the label that it starts with.
+	label int
 }
 
-// next returns the turn after a line whose hits are known. start is where the line is in its text.
-func (t turn) next(line string, start int, hits []hit) turn {
-	const longestLabel = 32
+// next returns the turn that a line belongs to, if the line before it belongs to t. start is where the line is in its text.
+func (t turn) next(line string, start int) turn {
+	const longestLabel = len("assistant: ")
 
-	label, _, ok := strings.Cut(line[:min(len(line), longestLabel)], ": ")
-	if !ok || strings.Count(label, " ") > 2 || strings.ContainsAny(label, "*#-`\"(") {
+	name, _, ok := strings.Cut(line[:min(len(line), longestLabel)], ": ")
+	if !ok {
 		return t
 	}
 
-	t.named = len(hits) > 0 && hits[0].end <= start+len(label)
-	// Any other label may be part of what the user wrote, such as a pasted "Error: ".
-	switch strings.ToLower(label) {
+	label := len(name) + len(": ")
+	switch strings.ToLower(name) {
 	case "user", "human":
-		t.user = true
-	case "assistant", "tool":
-		t.user = false
+		return turn{roleUser, start, label}
+	case "assistant":
+		return turn{roleAssistant, start, label}
+	case "tool":
+		return turn{roleTool, start, label}
 	}
+
+	// Any other label is part of what was written, such as a pasted "Error: ".
 	return t
 }
 
 // emphasis is the factor by which a passage is more likely to hold the answer than its words say.
 func (p *passage) emphasis() float64 {
 	factor := 1.0
-	if p.named {
-		factor *= namedSpeakerEmphasis
-	}
-	if p.user {
+	if p.turn.role == roleUser {
 		factor *= userEmphasis
-	}
-	if p.cued {
-		factor *= cueEmphasis
 	}
 	if p.question {
 		factor *= questionEmphasis
