@@ -3,6 +3,7 @@ package db
 import (
 	"database/sql"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -51,6 +52,26 @@ func (e *Episode) columns() []column {
 }
 
 func (e *Episode) derive() { e.Type = string(KindEpisode) }
+
+// TitleEnd returns how many bytes at the start of text the title shows, or 0 if text does not start with it.
+// A default title is the start of the first line, with its spaces evened out and without a transcript's label.
+func (e *Episode) TitleEnd(text string) int {
+	words := strings.Fields(strings.TrimSuffix(e.Title, "…"))
+	if len(words) == 0 {
+		return 0
+	}
+
+	for _, label := range []string{"", "user: ", "assistant: "} {
+		rest, found := strings.CutPrefix(text, label)
+		for i := 0; found && i < len(words); i++ {
+			rest, found = strings.CutPrefix(strings.TrimLeftFunc(rest, unicode.IsSpace), words[i])
+		}
+		if found {
+			return len(text) - len(rest)
+		}
+	}
+	return 0
+}
 
 func (e *Episode) namedFiles() []string { return e.Files }
 

@@ -86,11 +86,17 @@ func (cand *candidate) result() Result {
 		Match:  cand.match,
 		Stale:  cand.stale,
 	}
-	if result.Record == cand.Record {
-		result.Snippet, result.Highlights = cand.snippet()
-	} else {
+
+	quoted := cand
+	if result.Record != cand.Record {
 		// The best passage may be one that is withheld, so it is chosen again.
-		result.Snippet, result.Highlights = cand.from.score(db.DocumentOf(result.Record)).snippet()
+		quoted = cand.from.score(db.DocumentOf(result.Record))
+	}
+
+	stretches := quoted.stretches()
+	result.Snippet, result.Highlights = quoted.snippet(stretches)
+	for _, s := range stretches {
+		result.Quotes = append(result.Quotes, quoted.Text[s.start:s.end])
 	}
 
 	if cand.from.explanation != nil {

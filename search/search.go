@@ -85,8 +85,10 @@ type Result struct {
 	Record db.Record `json:"-"`
 	Kind   db.Kind   `json:"kind"`
 	Score  float64   `json:"score"`
-	// Snippet is the best passage, as plain text on one line.
+	// Snippet is the best passage, as plain text on one line. Of an episode it is the sentences that answer.
 	Snippet string `json:"snippet"`
+	// Quotes are the stretches of the record that Snippet is made of, with their own spacing.
+	Quotes []string `json:"-"`
 	// Highlights are the byte ranges of Snippet that matched.
 	Highlights [][2]int `json:"highlights,omitempty"`
 	// Partial marks an episode whose Text is only one part.

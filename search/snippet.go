@@ -6,24 +6,43 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"agent-kernel/db"
 )
 
-// snippet returns the best passage on one line, cut to size around its hits.
-func (cand *candidate) snippet() (string, [][2]int) {
+// stretch is a piece of a candidate's text that a snippet shows.
+type stretch struct {
+	start, end int
+	hits       []hit
+	// cutBefore and cutAfter are set where it breaks off.
+	cutBefore, cutAfter bool
+	// turn has the label that it is shown under, if any.
+	turn turn
+}
+
+// stretches returns what a snippet shows: an episode's quote, or else the best passage.
+func (cand *candidate) stretches() []stretch {
+	if episode, ok := cand.Record.(*db.Episode); ok {
+		return cand.quote(episode)
+	}
 	if len(cand.passages) == 0 {
-		return "", nil
+		return nil
 	}
 
 	window := cand.passages[cand.best:min(cand.best+2, len(cand.passages))]
 	if len(window[len(window)-1].hits) == 0 {
 		window = window[:1]
 	}
+	return []stretch{cand.cutToSize(window)}
+}
 
+// cutToSize returns the stretch of some neighbouring passages that holds the most of their hits.
+func (cand *candidate) cutToSize(window []passage) stretch {
 	var hits []hit
 	for _, p := range window {
 		hits = append(hits, p.hits...)
 	}
-	slices.SortStableFunc(hits, func(a, b hit) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(hits, byStart)
 
 	first := window[0].start
 	last := window[len(window)-1].end
@@ -37,33 +56,45 @@ func (cand *candidate) snippet() (string, [][2]int) {
 		end = wordBoundary(cand.Text, start+snippetBytes, start)
 	}
 
+	return stretch{start: start, end: end, hits: hits, cutBefore: start > first, cutAfter: end < last}
+}
+
+func byStart(a, b hit) int { return cmp.Compare(a.start, b.start) }
+
+// snippet returns stretches on one line, and the byte ranges of their hits in it.
+func (cand *candidate) snippet(stretches []stretch) (string, [][2]int) {
 	var line strings.Builder
 	var highlights [][2]int
-	if start > first {
-		line.WriteString("…")
-	}
 
-	at := start
-	for _, h := range hits {
-		if h.end <= at || h.end > end || h.start < start {
-			continue
+	for _, s := range stretches {
+		writeOneLine(&line, " "+cand.Text[s.turn.start:s.turn.start+s.turn.label])
+		if s.cutBefore {
+			line.WriteString("…")
 		}
 
-		writeOneLine(&line, cand.Text[at:max(h.start, at)])
-		from := line.Len()
-		line.WriteString(cand.Text[max(h.start, at):h.end])
-		if n := len(highlights); n > 0 && highlights[n-1][1] == from {
-			highlights[n-1][1] = line.Len()
-		} else {
-			highlights = append(highlights, [2]int{from, line.Len()})
+		at := s.start
+		for _, h := range slices.SortedStableFunc(slices.Values(s.hits), byStart) {
+			if h.end <= at || h.end > s.end || h.start < s.start {
+				continue
+			}
+
+			writeOneLine(&line, cand.Text[at:max(h.start, at)])
+			from := line.Len()
+			line.WriteString(cand.Text[max(h.start, at):h.end])
+			if n := len(highlights); n > 0 && highlights[n-1][1] == from {
+				highlights[n-1][1] = line.Len()
+			} else {
+				highlights = append(highlights, [2]int{from, line.Len()})
+			}
+			at = h.end
 		}
-		at = h.end
+
+		writeOneLine(&line, cand.Text[at:s.end])
+		if s.cutAfter {
+			line.WriteString("…")
+		}
 	}
 
-	writeOneLine(&line, cand.Text[at:end])
-	if end < last {
-		line.WriteString("…")
-	}
 	return line.String(), highlights
 }
 

@@ -44,8 +44,11 @@ func describeHit(hit recall.Hit, colour bool) string {
 		snippet = ""
 	case *db.Episode:
 		before = episodeHeading(record)
-		if title := brief(record.Title, 200); !strings.HasPrefix(hit.Snippet, title) {
-			before += detail("", title)
+		if record.TitleEnd(hit.Snippet) == 0 {
+			before += detail("", brief(record.Title, 200))
+		}
+		if hit.Snippet == "" {
+			snippet = ""
 		}
 	}
 

@@ -25,6 +25,8 @@ type excerpt struct {
 	// NextOffset and TotalBytes are set on a page.
 	NextOffset int `json:"nextOffset,omitempty"`
 	TotalBytes int `json:"totalBytes,omitempty"`
+	// quotes are set on a hit.
+	quotes []string
 }
 
 func excerptOf(e *db.Episode, start, end int) excerpt {
@@ -57,10 +59,11 @@ func searchEpisodes(c *call, a episodeQuery) (any, error) {
 	var excerpts []excerpt
 	for _, hit := range found.Hits {
 		e := hit.Record.(*db.Episode)
-		start, end := around(e.Text, hit.Snippet)
+		start, end := around(e.Text, hit.Quotes)
 		x := excerptOf(e, start, end)
 		x.Score = hit.Score
 		x.Snippet = hit.Snippet
+		x.quotes = hit.Quotes
 		x.Partial = x.Partial || hit.Partial
 		excerpts = append(excerpts, x)
 	}
@@ -72,24 +75,39 @@ func searchEpisodes(c *call, a episodeQuery) (any, error) {
 	return fitting(c, excerpts, func(shown []excerpt) any {
 		var sections []string
 		for _, x := range shown {
-			sections = append(sections, x.heading("## ")+field("\n> ", x.Text))
+			sections = append(sections, x.heading("## ")+field("\n> ", x.passage()))
 		}
 		return cmp.Or(strings.Join(sections, "\n"), "No matching episodes.")
 	}), err
 }
 
-// around returns the stretch of text that holds a snippet and what follows it, which is often the answer.
-func around(text, snippet string) (start, end int) {
+// passage returns a hit's text without a first line that only repeats the title,
+// and with the quotes that lie outside it, such as a reply long after its question.
+func (x excerpt) passage() string {
+	text := x.Text
+	if first, rest, _ := strings.Cut(text, "\n"); rest != "" && x.TitleEnd(first) == len(first) {
+		text = rest
+	}
+
+	for _, quote := range x.quotes {
+		if !strings.Contains(x.Text, quote) {
+			text += " … " + quote
+		}
+	}
+	return text
+}
+
+// around returns the stretch of text that holds the first of the quotes, and what follows it.
+func around(text string, quotes []string) (start, end int) {
 	const (
 		before = 200
 		length = 1000
 	)
-	// The snippet's spacing differs from the text's, so look for the most words that are spelled alike.
-	words := strings.Fields(strings.Trim(snippet, "… "))
-	for ; len(words) > 0 && len(text) > length; words = words[:len(words)/2] {
-		if at := strings.Index(text, strings.Join(words, " ")); at >= 0 {
+
+	if len(quotes) > 0 && len(text) > length {
+		// A quote from the summary is not in the text.
+		if at := strings.Index(text, quotes[0]); at >= 0 {
 			start = runeStart(text, max(at-before, strings.LastIndexByte(text[:at], '\n')+1))
-			break
 		}
 	}
 	return start, runeStart(text, min(start+length, len(text)))
