@@ -192,7 +192,7 @@ func (c *chooser) callsFor(w weighing, t task) bool {
 	if w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
 		return true
 	}
-	if w.queryWords >= someOfTheBest && c.isOnTopic(w.candidate) {
+	if w.queryWords >= someOfTheBest && c.isOnTopic(w.candidate) && c.isNoChance(w.candidate) {
 		return true
 	}
 
@@ -202,9 +202,9 @@ func (c *chooser) callsFor(w weighing, t task) bool {
 	case w.isTiedHere:
 		return w.Force > 0 || !w.About.Has(subject.Areas&^subjects)
 	case w.About.Has(subject.Areas):
-		return w.About.Has(subjects&subject.Areas) && !isOtherLanguage
+		return w.About.Has(subjects&subject.Areas) && !isOtherLanguage && (w.Force > 0 || w.IsSpecific)
 	case w.Force == 0:
-		return w.fileWords >= mostOfTheBest
+		return false
 	case w.About.Has(subject.Languages):
 		return w.About.Has(subjects)
 	}
@@ -245,9 +245,12 @@ func (w weighing) need(t task) float64 {
 		signs += namesPathNeed
 	}
 
-	// What matches the query closely is wanted, whatever kind of rule it is.
+	// What matches the query closely, or speaks of the very file, is wanted whatever kind of rule it is.
 	share := w.shareByForm() * w.shareByPlace(t, areas)
 	closeness := w.queryWords * w.queryWords * w.coverage()
+	if w.mentionsFile() {
+		closeness = max(closeness, .5)
+	}
 	return signs * (share + (1-share)*closeness)
 }
 
@@ -282,7 +285,7 @@ func (w weighing) shareByPlace(t task, areas subject.Set) float64 {
 		return share
 	}
 
-	if w.About.Has(subject.Areas) && !w.About.Has(areas) {
+	if w.About.Has(subject.Areas&^subject.Delivery) && !w.About.Has(areas) {
 		share *= otherAreaShare
 	}
 	if w.isOtherLanguage(t.said | t.touched) {

@@ -285,6 +285,7 @@ func (p *packer) omitted() []*candidate {
 }
 
 // inOrder sorts what was taken: by section, then records by score, and an episode's passages in their own order.
+// A hook's rules stand in the order in which they were written, since one may qualify the one before.
 // leader returns the candidate that stands for an item's record, which for an episode is its best part.
 func (p *packer) inOrder() (items []item, leader func(item) *candidate) {
 	bestPart := map[string]*candidate{}
@@ -303,6 +304,9 @@ func (p *packer) inOrder() (items []item, leader func(item) *candidate) {
 	}
 
 	items = slices.SortedFunc(slices.Values(p.taken), func(a, b item) int {
+		if a.section == b.section && a.section <= sectionRules && p.asked.Focus != FocusAll {
+			return cmp.Or(cmp.Compare(a.from.date, b.from.date), cmp.Compare(a.from.Seq, b.from.Seq))
+		}
 		return cmp.Or(
 			cmp.Compare(a.section, b.section),
 			byScore(leader(a), leader(b)),

@@ -101,6 +101,19 @@ func (c *chooser) tellingWords(cand *candidate) (asked, held int) {
 	return asked, held
 }
 
+// isNoChance reports whether a candidate holds two of the query's telling words, or one that is rare or its only one.
+func (c *chooser) isNoChance(cand *candidate) bool {
+	const mostHoldingRareWord = 3
+
+	asked, held := c.tellingWords(cand)
+	for i, concept := range c.query.concepts {
+		if concept.isTelling() && cand.found[i] >= 1 && cand.from.holding[i] <= mostHoldingRareWord {
+			return true
+		}
+	}
+	return held >= min(asked, 2)
+}
+
 // isCloseMatch reports whether a candidate holds too much of the query for that to be chance.
 func (c *chooser) isCloseMatch(cand *candidate) bool {
 	asked, held := c.tellingWords(cand)

@@ -54,7 +54,7 @@ func ReadRule(text string) Rule {
 	return rule
 }
 
-var routineWords = wordSet("run running lint linting format formatting build building command commands verification verify")
+var routineWords = wordSet("run running lint linting formatting build building command commands verification verify")
 
 // SplitHeading parts a rule's text from the headings before it, if it has any.
 func SplitHeading(text string) (heading, body string) {
@@ -105,6 +105,10 @@ func forceOf(body string, words []string) float64 {
 		if orderWords()[word] || (i > 0 && orderPairs()[words[i-1]+"_"+word]) || (i == 0 && word == "no") {
 			return 1
 		}
+	}
+
+	if slices.Contains(words[:min(len(words), 4)], "use") { // "We use tabs" only looks like a description
+		return instruction
 	}
 
 	isBreak := func(r rune) bool { return strings.ContainsRune(".;:,—\n", r) }
