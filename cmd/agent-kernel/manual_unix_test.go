@@ -33,6 +33,8 @@ var exampleNeeds = map[string]string{
 	"agent-kernel gate check":             "touch ~/redis && ak gate init",
 	"ak gate check":                       "touch ~/redis",
 	"agent-kernel migrate json --dry-run": `cp -R "$FIXTURES/store" ~/.agent-kernel`,
+	"agent-kernel review handoff":         "touch ~/redis && ak gate init && echo '// edited' >>src/cart.ts",
+	"agent-kernel architecture check":     "ak architecture init",
 	"ak review handoff":                   "echo '// edited' >>src/cart.ts",
 }
 

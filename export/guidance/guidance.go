@@ -55,10 +55,9 @@ const (
 	title = "# Agent Kernel\n\nGenerated from memory that the user approved. Edits here are overwritten: " +
 		"use `agent-kernel remember`.\n"
 	usage = "\n## Shared memory\n\n" +
-		"- Before a task, run `agent-kernel context --query \"THE TASK\"`. " +
-		"Before you retry a failed command, pipe its output to `agent-kernel failure search`.\n" +
-		"- To suggest a lasting rule, run `agent-kernel propose \"TEXT\" --from YOUR_NAME --reason \"WHY\"`. " +
-		"Only the user approves.\n"
+		"- Hooks bring rules and known fixes. Only without them, run `agent-kernel context \"TASK\"` first, " +
+		"and pipe errors to `agent-kernel failure search`.\n" +
+		"- Suggest a lasting rule with `agent-kernel propose \"TEXT\" --from YOUR_NAME`.\n"
 	omissions = "\nLeft out for lack of room: %d. Find them with `agent-kernel memory search \"TOPIC\"`.\n"
 )
 

@@ -53,12 +53,16 @@ func guidanceSource(
 	source.Home, _ = os.UserHomeDir() // without one, there is nothing to hide
 	source.Memories = audience.Filter(there.Audience(audience.Unasked), memories)
 	slices.SortFunc(source.Skills, func(a, b *db.Skill) int { return strings.Compare(a.ID, b.ID) })
-	source.Skills = slices.Insert(source.Skills, 0, &db.Skill{
-		ID:          "agent-kernel",
-		Description: "How to use the shared memory.",
-		Body:        plugin.Skill(),
-	})
+	source.Skills = append(ownSkills(), source.Skills...)
 	return source, len(memories) - len(source.Memories), err
+}
+
+// ownSkills returns the skills that come with the program.
+func ownSkills() (skills []*db.Skill) {
+	for _, skill := range plugin.Skills() {
+		skills = append(skills, &db.Skill{ID: skill.Name, Description: skill.Description, Body: skill.Text})
+	}
+	return skills
 }
 
 // fitToCommit returns the part of a source that may go into a project's files. With global, the user has asked for
@@ -71,7 +75,8 @@ func fitToCommit(source guidance.Source, global bool) guidance.Source {
 	if global {
 		fit.Memories = append(fit.Memories, source.Where(isSharedGlobal).Memories...)
 	} else {
-		fit.Skills = append(source.Skills[:1:1], audience.Filter(team, source.Skills[1:])...) // the first is our own
+		own := len(plugin.Skills()) // ours come first
+		fit.Skills = slices.Concat(source.Skills[:own], audience.Filter(team, source.Skills[own:]))
 	}
 	return fit
 }

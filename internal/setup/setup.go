@@ -23,7 +23,7 @@ type Request struct {
 	Project string
 	// Guidance, Hooks and Server choose what is installed, or with Undo taken out.
 	Guidance, Hooks, Server bool
-	// ProjectOnly, if set, says whether a project's guidance leaves out our own skill and usage note too.
+	// ProjectOnly, if set, says whether a project's guidance leaves out our own skills and usage note too.
 	ProjectOnly *bool
 	// Global, if set, says from now on whether it holds the user's global memories and skills.
 	Global *bool
