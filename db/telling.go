@@ -18,6 +18,7 @@ const (
 	// AboutMistakes is the recurring mistakes at a start, and AboutRemedy the answer to a failure.
 	AboutMistakes = "mistakes"
 	AboutRemedy   = "remedy"
+	AboutRoute    = "route"
 	AboutRules    = "rules"
 	AboutWork     = "work"
 )

@@ -9,6 +9,7 @@ import (
 	urfave "github.com/urfave/cli/v2"
 
 	"agent-kernel/internal/recall"
+	"agent-kernel/internal/route/classify"
 	"agent-kernel/search"
 )
 
@@ -71,6 +72,7 @@ type contextReport struct {
 	Sections    map[string][]recall.Hit `json:"sections"`
 	Counts      map[string]int          `json:"counts"`
 	Explanation *search.Explanation     `json:"explanation,omitempty"`
+	Route       *classify.Route         `json:"route,omitempty"`
 }
 
 func printContext(c *call, words, files []string) (err error) {
@@ -109,6 +111,9 @@ func printContext(c *call, words, files []string) (err error) {
 	}
 
 	c.explain(b.Explanation)
+	if route := c.explainedRoute(request.Text); route != nil {
+		c.notify(route.Explain())
+	}
 	for _, hit := range slices.Concat(b.Rules, b.Lessons, b.Episodes, b.Pending) {
 		if request.Explain {
 			c.notify(fmt.Sprintf("Chose %s (score %.3g): %s", hit.Record.RecordID(), hit.Score,
@@ -161,5 +166,6 @@ func (c *call) contextReport(home, query string, b recall.Briefing) contextRepor
 		Sections:    sections,
 		Counts:      counts,
 		Explanation: b.Explanation,
+		Route:       c.explainedRoute(query),
 	}
 }

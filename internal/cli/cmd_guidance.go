@@ -99,7 +99,7 @@ func linkCommand() *command {
 			hostFlag("as last time, or else every one"),
 			switchFlag("global", "also write your global memories and skills, for all who can read the repository; "+
 				"=false takes them out"),
-			switchFlag("project-only", "leave out the skill and the usage note too, which sync provides; "+
+			switchFlag("project-only", "leave out our skills and the usage note too, which sync provides; "+
 				"=false is --global"),
 			switchFlag("check", "write nothing, and exit with 2 if a file is stale"),
 			switchFlag("hooks enforce", "also install the agents' hooks and the git hook in the project"),

@@ -14,6 +14,7 @@ import (
 	"agent-kernel/internal/knowledge/capture"
 	"agent-kernel/internal/memory"
 	"agent-kernel/internal/recall"
+	"agent-kernel/internal/route"
 	"agent-kernel/internal/session"
 )
 
@@ -46,6 +47,7 @@ func stepsFor(call *session.Call) []step {
 			failure.NotePrompt,
 			memory.ProposeRememberRequests,
 			memory.AskToProposeCorrection,
+			route.AtPrompt,
 			recall.OfferForPrompt,
 			gate.BeginTurn,
 		}

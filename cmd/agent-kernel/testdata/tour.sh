@@ -25,6 +25,8 @@ ak synonym list
 ak search "transfers deadlock" --explain
 ak context --query "transfers deadlock" --explain
 ak file-context src/core/cart.ts
+ak route "Drop the orders table in production"
+ak route --on
 ak failure capture --command "make test" --exit-code 2 --text "Error: connect ECONNREFUSED 127.0.0.1:6379"
 ak failure resolve $ID --cause "Redis was not running." --fix "Start Redis."
 ak failure show $ID

@@ -26,7 +26,7 @@ type Line struct {
 	Text   string
 }
 
-// Pages reads the README, the manual and the plugin's skill.
+// Pages reads the README, the manual, the skills and the routes' packs.
 func Pages(t *testing.T) (pages []Page) {
 	t.Helper()
 
@@ -35,7 +35,7 @@ func Pages(t *testing.T) (pages []Page) {
 		top += "../"
 	}
 
-	for _, pattern := range []string{"README.md", "docs/*.md", "plugin/skills/*/SKILL.md"} {
+	for _, pattern := range []string{"README.md", "docs/*.md", "plugin/skills/*/SKILL.md", "internal/route/packs/*.md"} {
 		paths, err := filepath.Glob(top + pattern)
 		if len(paths) == 0 {
 			t.Fatalf("nothing matches %s (%v)", pattern, err)

@@ -22,7 +22,7 @@ var selfRules = []rule{
 	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline, a contract or an exception.", askTheUser,
 		[]string{
 			"ak mode set|approval|trusted|bypass", "ak capture enable|disable", "ak capture retry +--discard",
-			"ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
+			"ak route +--off", "ak agent add|set|remove", "ak project trust|untrust", "ak gate trust|init|reset",
 			"ak architecture baseline", "ak architecture exception add|revoke|remove",
 			"ak architecture policy set|edit",
 			"ak architecture init +--force", "ak architecture contract init|close",
