@@ -51,7 +51,8 @@ const (
 		"handling|type|interface|struct|enum|constant|reference|mention|link|usage|call|workflow|template|flow|" +
 		"count|counter|lock|mutex|memory|buffer|pointer|array|loop|callback|listener|hook|wrapper|section|" +
 		"serializer|middleware|calculation|format|formatting|regex|string|feature|command|border|css|style|" +
-		"hash table|symbol table|lookup table|markdown|html|dataframe|a plan|release plan|migration plan|rollout plan|checklist|runbook|suite|prop|api client|" +
+		"hash table|symbol table|lookup table|markdown|html|dataframe|a plan|release plan|migration plan|" +
+		"rollout plan|checklist|runbook|suite|prop|api client|" +
 		"selection|whitespace|scanning|detection|model|cell|tab|toggle|picker|story|decorator|annotation|assertion"
 	prepositions phrases = "from|in|into|on|onto|to|for|of|with|at|by|against|across|under|as|via|using|over|that"
 	// launchers stand before a command or an action that is itself the verb.

@@ -102,7 +102,8 @@ func productionSigns() []sign {
 			"redeploy|failover|fail over|backfill", objects: liveSystems + "|is down|are down|outage|incident|on call",
 			unless: rehearsals, orEarlier: true},
 		{risk: Production, verbs: "enable|disable|turn|flip|switch|toggle", objects: liveSystems, evenOfCode: true},
-		{risk: Production, verbs: "go|take|make|push|put|set", objects: "live", also: "it|site|this|store|change|homepage|website",
+		{risk: Production, verbs: "go|take|make|push|put|set", objects: "live",
+			also:   "it|site|this|store|change|homepage|website",
 			unless: "live reload|live preview|live update|live search"},
 		{risk: Production, verbs: "run|execute|apply|point", objects: "against prod|against production|on prod|" +
 			"on production|in prod|in production|against the live|against the prod|against the production", evenOfCode: true},
@@ -120,7 +121,8 @@ func privateDataSigns() []sign {
 	const sensitive phrases = "pii|phi|personal data|personal information|personal details|ssn|social security|" +
 		"medical|health record|patient|passport|card number|credit card|date of birth|dates of birth|payroll|" +
 		"salaries|salary|home address|phone number|email address|tax id|bank details|kyc|id scan|biometric"
-	const people phrases = "customer|user|employee|subscriber|member|student|support|people|everyone|patient|applicant|candidate|client|donor|staff"
+	const people phrases = "customer|user|employee|subscriber|member|student|support|people|everyone|patient|" +
+		"applicant|candidate|client|donor|staff"
 	const details phrases = "data|record|email|address|list|table|details|name|profile|contact|database|db|csv|" +
 		"spreadsheet|transcript|chat|conversation|recording|history|resume|info|information|ticket|dump"
 	const handle = transfer + "|anonymize|anonymise|scrub|redact|mask|decrypt|look up|query|train|fine tune|put|" +
@@ -224,7 +226,8 @@ func releaseSigns() []sign {
 	return []sign{
 		{risk: Release, verbs: "cut|publish|ship|tag|do|make|create|push|trigger|kick off|start|put out|promote|issue|" +
 			"run|roll out|finalize|finalise|get", objects: "release|rc|hotfix",
-			unless: "release test|in release|release build|release mode|release note|release branch|for the release|before the release"},
+			unless: "release test|in release|release build|release mode|release note|release branch|for the release|" +
+				"before the release"},
 		{risk: Release, verbs: "release|publish|ship|tag|cut|retag|republish", objects: "VERSION|version|beta"},
 		{risk: Release, verbs: "publish|release|republish", objects: "package|crate|gem|library|sdk|extension|plugin|" +
 			"app|chart|image|wheel|binaries|build|artifact|cli|update"},
@@ -233,7 +236,8 @@ func releaseSigns() []sign {
 		{risk: Release, verbs: "get|put|push|send", objects: "VERSION|version", also: "out|shipped|released|published"},
 		{risk: Release, verbs: "release|publish|ship", objects: "version|VERSION|changelog|tag|merged", orEarlier: true,
 			unless: "lock|memory|event|message|connection|handle|resource"},
-		{risk: Release, verbs: "yank|unpublish|retract|deprecate|pull", objects: registries + "|release", also: "VERSION|version"},
+		{risk: Release, verbs: "yank|unpublish|retract|deprecate|pull", objects: registries + "|release",
+			also: "VERSION|version"},
 		{risk: Release, verbs: "npm publish|pnpm publish|yarn publish|cargo publish|twine upload|gem push|goreleaser|" +
 			"gh release create|poetry publish|unpublish|yank VERSION"},
 	}
