@@ -2,6 +2,8 @@ package search
 
 import (
 	"slices"
+	"strings"
+	"unicode"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/file/filepattern"
@@ -107,7 +109,8 @@ func (c *chooser) isNoChance(cand *candidate) bool {
 
 	asked, held := c.tellingWords(cand)
 	for i, concept := range c.query.concepts {
-		if concept.isTelling() && cand.found[i] >= 1 && cand.from.holding[i] <= mostHoldingRareWord {
+		isWord := strings.ContainsFunc(concept.word, unicode.IsLetter) && !subject.IsTalkWord(concept.word)
+		if isWord && concept.isTelling() && cand.found[i] >= 1 && cand.from.holding[i] <= mostHoldingRareWord {
 			return true
 		}
 	}

@@ -155,11 +155,11 @@ func isEnglish(body string) bool {
 
 	prose := withoutCode(body)
 	words := wordsOf(prose)
-	if slices.ContainsFunc(words, func(word string) bool { return englishWords()[word] }) {
-		return true
+	english := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !englishWords()[word] })
+	if strings.ContainsFunc(prose, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) {
+		return len(english) > 1
 	}
-	isForeign := func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }
-	return len(words) < shortestSentence && !strings.ContainsFunc(prose, isForeign)
+	return len(english) > 0 || len(words) < shortestSentence
 }
 
 // startsWithCommand is true of "`make ui` builds the page", and of "Lint: `ruff check .`".

@@ -142,11 +142,15 @@ func ofEnding(ending string) Set {
 	return byEnding[ending]
 }
 
-// wordsOf returns a text's words in lower case. "C++", "C#" and "don't" are one word each.
+// wordsOf returns a text's words in lower case, without a final "'s". "C++", "C#" and "don't" are one word each.
 func wordsOf(text string) []string {
-	return strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(text, "’", "'")), func(r rune) bool {
+	words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(text, "’", "'")), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '#' && r != '\''
 	})
+	for i, word := range words {
+		words[i] = strings.Trim(strings.TrimSuffix(word, "'s"), "'")
+	}
+	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
 }
 
 // ofText returns every subject that a text speaks of.

@@ -21,10 +21,10 @@ func IsSmallTalk(prompt string) bool {
 func IsTalkWord(word string) bool { return talkWords()[word] }
 
 var talkWords = wordSet(`
-	a an the this that these those it its it's that's there there's here here's what what's which who why how when where
+	a an the this that these those it its there here what which who why how when where
 	i i'm i'll i've i'd me my we we're we'll us our you you're you'll you've your they them
 	am is are was were be been being do does did done doing have has had can could would should will shall may might
-	isn't aren't wasn't don't doesn't didn't can't won't wouldn't couldn't let let's lets
+	isn't aren't wasn't don't doesn't didn't can't won't wouldn't couldn't let lets
 	and or but so if then than as of to in on at by for from with without about into up out off over not no nope yes
 	all any some more most less much many very too quite just only also still yet again now later soon already really
 	actually maybe perhaps probably exactly instead else other another same both each one two three five ten few bit
