@@ -19,6 +19,8 @@ type config struct {
 	remotes  []string // the URLs of all remotes, in order
 	names    []string // their names
 	includes int
+	// submodules are the paths that a .gitmodules file lists, which has the same form.
+	submodules []string
 }
 
 func readConfig(commonDir string) config {
@@ -63,6 +65,8 @@ func (c *config) set(file, section, key, value string) {
 		if included, ok := resolve(filepath.Dir(file), value); ok {
 			c.read(included)
 		}
+	case strings.HasPrefix(section, "submodule.") && key == "path":
+		c.submodules = append(c.submodules, value)
 	case strings.HasPrefix(section, "remote.") && key == "url":
 		// Of a remote's several URLs, git fetches from the first.
 		c.remotes = append(c.remotes, value)
