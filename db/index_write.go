@@ -176,7 +176,7 @@ func (tx *Tx) FlushIndex() error {
 // generation built before it becomes invalid.
 func (tx *Tx) Reindex() error {
 	tx.index = indexChanges{}
-	for _, name := range []string{"documents", "document_totals", "marks", "removed_documents", "record_files"} {
+	for _, name := range []string{"documents", "document_totals", "marks", "removed_documents", "record_files", "bans"} {
 		if err := tx.exec("DELETE FROM " + name); err != nil {
 			return err
 		}

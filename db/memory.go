@@ -108,6 +108,8 @@ type Memory struct {
 	ApprovedAt   Time         `json:"approvedAt,omitempty"`
 	Enforcement  *Enforcement `json:"enforcement,omitempty"`
 	SupersededBy string       `json:"supersededBy,omitempty"`
+	// Blocks are the patterns, as ban.Parse reads them, that a person has made the guard stop for this rule.
+	Blocks []string `json:"blocks,omitempty"`
 	// Bucket is the file it is exported to, without ".json". If empty, it is set by BucketOf.
 	Bucket string `json:"bucket,omitempty"`
 }
@@ -161,7 +163,8 @@ func (s *Statement) statementColumns(more ...column) []column {
 func (m *Memory) columns() []column {
 	return m.statementColumns(column{"approved_at", plain(&m.ApprovedAt)},
 		column{"enforcement", asJSON(&m.Enforcement)},
-		column{"superseded_by", plain(&m.SupersededBy)}, column{"bucket", plain(&m.Bucket)})
+		column{"superseded_by", plain(&m.SupersededBy)}, column{"bucket", plain(&m.Bucket)},
+		column{"blocks", list{&m.Blocks}})
 }
 
 func (p *Proposal) columns() []column {

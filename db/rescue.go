@@ -24,7 +24,7 @@ type Rescued struct {
 
 // derivedTables are rebuilt from the records, as the FTS5 tables are.
 var derivedTables = []string{
-	"documents", "document_totals", "marks", "removed_documents", "record_files", "goose_db_version",
+	"documents", "document_totals", "marks", "removed_documents", "record_files", "bans", "goose_db_version",
 }
 
 // maxUnreadableRun is how many row numbers in a row may fail before the rest of a table is given up.

@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"agent-kernel/internal/text/analysis"
+	"agent-kernel/internal/text/ban"
 	"agent-kernel/internal/text/errorlog"
 	"agent-kernel/migrations"
 )
@@ -19,8 +20,10 @@ const analyserSetting = "analyser"
 // maxFormat is beyond any release, so a higher number in the header is damage and not a newer program's work.
 const maxFormat = 9999
 
-// analyserVersion names the code that terms and signatures were derived with.
-func analyserVersion() string { return fmt.Sprintf("%d.%d", analysis.Version, errorlog.Version) }
+// analyserVersion names the code that terms, signatures and bans were derived with.
+func analyserVersion() string {
+	return fmt.Sprintf("%d.%d.%d", analysis.Version, errorlog.Version, ban.Version)
+}
 
 // schemaState is how far a store is from what this program needs.
 type schemaState struct {

@@ -20,6 +20,9 @@ const (
 	AboutRemedy   = "remedy"
 	AboutRules    = "rules"
 	AboutWork     = "work"
+	// AboutReminder is a rule that was told because an action broke it, and AboutBlock one that stopped the action.
+	AboutReminder = "reminder"
+	AboutBlock    = "block"
 )
 
 // AddTelling records a telling, unless its id is known.

@@ -25,6 +25,7 @@ type Prepared struct {
 	values    []any
 	parts     []string // of an episode's text
 	documents []analysed
+	bans      []IndexedBan
 	redacted  []string
 	// knewPatterns says that the user's own patterns of secrets were applied.
 	knewPatterns bool
@@ -72,6 +73,9 @@ func prepare(record Record, secrets *secretPatterns) (*Prepared, error) {
 
 	if indexed, ok := record.(searchable); ok {
 		p.documents = analyse(indexed, p.parts)
+	}
+	if memory, ok := record.(*Memory); ok {
+		p.bans = memory.Bans()
 	}
 	p.redacted = s.rules
 	return p, nil
@@ -139,6 +143,12 @@ func (tx *Tx) putDependents(p *Prepared, pk int64, existed bool) error {
 		}
 	}
 
+	if kind == KindMemory {
+		if err := tx.putBans(pk, p.bans, existed); err != nil {
+			return err
+		}
+	}
+
 	indexed, ok := p.record.(searchable)
 	if !ok {
 		return nil
@@ -181,6 +191,12 @@ func (tx *Tx) delete(kind Kind, id string) error {
 			return err
 		}
 		if err := tx.putDocuments(kind, pk, nil, true); err != nil {
+			return err
+		}
+	}
+
+	if kind == KindMemory {
+		if err := tx.putBans(pk, nil, true); err != nil {
 			return err
 		}
 	}

@@ -52,7 +52,7 @@ func column(t *testing.T, raw *sql.DB, query string) (values []string) {
 func keptTables(t *testing.T, raw *sql.DB) map[string][]string {
 	tables := map[string][]string{}
 	for _, name := range column(t, raw, `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%'
-		AND name NOT IN ('documents', 'document_totals', 'marks', 'removed_documents', 'record_files', 'goose_db_version')`) {
+		AND name NOT IN ('documents', 'document_totals', 'marks', 'removed_documents', 'record_files', 'bans', 'goose_db_version')`) {
 		tables[name] = column(t, raw, "SELECT name FROM pragma_table_info('"+name+"')")
 	}
 	return tables

@@ -59,6 +59,9 @@ func (a Audience) View(record db.Record) db.Record {
 		if a.narrows(&r.Statement) {
 			shown := *r
 			shown.Statement = a.statement(r.Statement)
+			if a.Circle == Team {
+				shown.Blocks = nil // each person decides what stops their own agents
+			}
 			return &shown
 		}
 	case *db.Proposal:

@@ -191,6 +191,10 @@ func (s *scope) decode(k key, content []byte) (v version, err error) {
 		return v, err
 	}
 
+	if memory, isMemory := v.record.(*db.Memory); isMemory && s.Project != "" {
+		memory.Blocks = nil // a team's branch cannot make a rule block on this machine
+	}
+
 	proposal, isProposal := v.record.(*db.Proposal)
 	switch {
 	case v.record.RecordID() != k.id:
