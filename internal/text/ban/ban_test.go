@@ -37,6 +37,11 @@ func TestRead(t *testing.T) {
 		"Do not run ´deploy <env>´.":                               "run:deploy",
 		"Do not edit ´dist/´.":                                     "edit:dist",
 		"´api/gen.go´ is generated. Do not edit it.":               "edit:api/gen.go",
+		"Do not use npm/yarn.":                                     "run:npm | run:yarn",
+		"Never run npm run dev; it is running.":                    "run:npm run dev",
+		"Never install packages with npm.":                         "run:npm",
+		"Never push with --force.":                                 "run:git push --force",
+		"Use ´X | None´ rather than ´Optional[X]´.":                "write:Optional[",
 		"Never import ´lodash´.":                                   "write:lodash",
 
 		"Never forget to run ´make lint´.":                       "",
@@ -51,6 +56,9 @@ func TestRead(t *testing.T) {
 		"Do not use ´python´ for JSON.":                          "",
 		"Do not use ´Test´ prefixed classes.":                    "",
 		"Use ´.spec.ts´, not ´.test.ts´.":                        "",
+		"Don't just run ´pytest´; also run ´mypy´.":              "",
+		"Prefer ´interface´ over ´type´.":                        "",
+		"Never run pip install outside the venv.":                "",
 		"Never commit ´.env´.":                                   "",
 		"Never use any of the old helpers.":                      "",
 		"Never make assumptions, and do not go on.":              "",
@@ -104,6 +112,7 @@ func TestCommands(t *testing.T) {
 		{"Use ´uv run pytest´, not ´pytest´.", "pytest -x", "uv run pytest -x > pytest -x"},
 		{"Use ´python3´, not ´python´.", "python x.py", "python3 x.py"},
 		{"Use ´./bin/brew´, not ´brew´.", "brew test", "bin/brew test"},
+		{"Never use git stash.", "git stash -u", "git stash list"},
 		{"Never run ´go test -c´.", "go test -c .", "go test -race ."},
 	} {
 		for lines, want := range map[string]bool{c.broken: true, c.kept: false} {
@@ -139,6 +148,7 @@ func TestWrittenText(t *testing.T) {
 		{"No ´any´.", "a.ts", "", "expect.any(String) // any will do", false},
 		{"No ´any´.", "a.yaml", "", "match: any", false},
 		{"Never call ´eval()´.", "a.py", "", "model.eval()", false},
+		{"Never use ´unwrap()´.", "a.rs", "", "x.unwrap()", true},
 		{"Avoid ´# type: ignore´.", "a.py", "", "x = 1  # type: ignore[misc]", true},
 		{"No ´@ts-ignore´.", "a.ts", "", "// @ts-ignore", true},
 		{"Never import ´lodash´.", "a.ts", "", "import map from 'lodash/map'", true},

@@ -189,7 +189,10 @@ func isNamesake(wanted []token, before, first, after token) bool {
 	}
 
 	switch {
-	case first.joined && oneOf(before.text, ". - $"), after.joined && after.text == "-":
+	case first.joined && before.text == ".":
+		isCall := len(wanted) == 2 || after.text == "("
+		return !isCall || oneOf(word, builtIns)
+	case first.joined && oneOf(before.text, "- $"), after.joined && after.text == "-":
 		return true
 	case oneOf(before.text, "def func fn function"):
 		return true
@@ -215,6 +218,12 @@ func codeText(text string) string {
 	for _, placeholder := range []string{"...", "…"} {
 		text, _, _ = strings.Cut(text, placeholder)
 	}
+	for _, parameter := range []string{"[X]", "[T]", "<T>", "(x)"} {
+		if name, found := strings.CutSuffix(text, parameter); found {
+			text = name + parameter[:1]
+		}
+	}
+
 	text = strings.TrimSuffix(strings.TrimSpace(text), ";")
 	if strings.HasSuffix(text, ".*") {
 		text = strings.TrimSuffix(text, "*")

@@ -186,13 +186,16 @@ func (c *command) covers(run *command) bool {
 	return true
 }
 
-// onlyAsks reports whether the command just prints its help or its version, or what it would do.
+// onlyAsks reports whether the command just prints its help, its version, a list, or what it would do.
 func (c *command) onlyAsks() bool {
 	if len(c.operands) == 0 && len(c.flags) == 1 {
 		flag := c.flags[0]
 		if oneOf(flag, "--version -V") || (flag == "-v" && oneOf(c.program, packageManagers)) {
 			return true
 		}
+	}
+	if c.program == "git" && len(c.operands) > 1 && oneOf(c.operands[1], "list show") {
+		return true
 	}
 	return slices.Contains(c.flags, "--help") || slices.Contains(c.flags, "--dry-run")
 }

@@ -2,7 +2,6 @@ package ban
 
 import (
 	"slices"
-	"strings"
 )
 
 // forbidden returns the things that a sentence speaks against.
@@ -90,7 +89,7 @@ func (s sentence) prohibits(i int) bool {
 
 // objectsOf returns the things that follow a negation, with or without a verb.
 func (s sentence) objectsOf(i int) []thing {
-	const adverbs = ": ever just simply directly manually blindly hand"
+	const adverbs = ": ever directly manually blindly hand"
 
 	// "Things to avoid: use `x`" is a heading and a piece of advice.
 	if s.at(i-1) == "avoid" && s.at(i) == ":" && oneOf(s.at(i+1), "use run call") {
@@ -135,20 +134,30 @@ func (s sentence) verbAt(i int) (action verb, next int) {
 	return usingVerb, i
 }
 
-// meansAt returns the flag in "never skip the hooks with `--no-verify`".
-func (s sentence) meansAt(i int) []thing {
-	if !oneOf(s.at(i), "commit push skip bypass disable silence suppress") {
+// meansAt returns the means in "never skip the hooks with `--no-verify`" or "never install packages with npm".
+func (s sentence) meansAt(start int) []thing {
+	deed := s.at(start)
+	if !oneOf(deed, "commit push skip bypass disable silence suppress run install") {
 		return nil
 	}
 
-	for ; !s.isBreak(i) && !oneOf(s.at(i), "without unless before until"); i++ {
-		if oneOf(s.at(i), "with using via") {
-			return slices.DeleteFunc(s.thingsAt(i+1, usingVerb), func(t thing) bool {
-				return !strings.Contains(t.text, "--") && !isDirective(t.text)
-			})
+	i := start + 1
+	for !oneOf(s.at(i), "with using via") {
+		if s.isBreak(i) || s.at(i) == "" || oneOf(s.at(i), "without unless before until that which") {
+			return nil
+		}
+		i++
+	}
+
+	found := slices.DeleteFunc(s.thingsAt(i+1, usingVerb), func(t thing) bool {
+		return !looksLikeCommand(t.text) && !isDirective(t.text)
+	})
+	for n, t := range found {
+		if oneOf(deed, "commit push") && isFlag(t.text) {
+			found[n].text = "git " + deed + " " + t.text
 		}
 	}
-	return nil
+	return found
 }
 
 // ruledOut returns the things after a "no" that opens a clause, unless it only says that they are absent.

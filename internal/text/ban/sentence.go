@@ -148,6 +148,10 @@ func appendField(words []word, field string) []word {
 		words = append(appendField(words, before), word{text: "—", lower: "—"})
 		return appendField(words, after)
 	}
+	if first, rest, found := strings.Cut(field, "/"); found && oneOf(first, packageManagers) && rest != "" {
+		words = append(appendField(words, first), word{text: "/", lower: "/"}) // npm/yarn is a list, and no path
+		return appendField(words, rest)
+	}
 	if oneOf(field, "- -- – → ->") {
 		return append(words, word{text: "—", lower: "—"})
 	}

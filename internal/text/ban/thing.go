@@ -97,6 +97,8 @@ func (s sentence) thingAt(i int) (thing, bool) {
 		return t, t.text != ""
 	case oneOf(programName(lower), plainPrograms) && !strings.Contains(lower, "/"):
 		return s.commandAt(i), true
+	case lower == "make" && s.at(i-1) == "run":
+		return s.commandAt(i), true
 	case oneOf(lower, "make go python node") && (isFlag(s.at(i+1)) || oneOf(s.at(i+1), "install deploy clean get")):
 		return s.commandAt(i), true
 	case lower == "any":
@@ -116,7 +118,13 @@ func (s sentence) thingAt(i int) (thing, bool) {
 // commandAt reads a command that has no backquotes, as far as its words are known subcommands and flags.
 func (s sentence) commandAt(i int) thing {
 	t := thing{text: s.at(i), start: i, end: i + 1}
-	for oneOf(s.at(t.end), subcommands+" get pip") || isFlag(s.at(t.end)) {
+	for !s.isBreak(t.end) && s.at(t.end) != "" {
+		word := s.at(t.end)
+		namesScript := oneOf(s.at(t.end-1), "run make origin") && !oneOf(word, wholeScope) && !oneOf(word, narrowers)
+		if !namesScript && !isFlag(word) && !oneOf(word, subcommands+" get pip origin") {
+			break
+		}
+
 		t.text += " " + s[t.end].text
 		t.end++
 	}
@@ -149,7 +157,9 @@ func (s sentence) qualify(found []thing, action verb, next int) []thing {
 		last.end = object + 1
 	case word == "to" && last.text == "git push" && object < len(s) && oneOf(s[object].text, "main master"):
 		last.text += " origin " + s[object].text
-	case word == "as" && object > next+1:
+	case word == "outside" && looksLikeCommand(last.text):
+		return nil // where a command runs cannot be told from its words
+	case s.at(object) == "production" && looksLikeCommand(last.text), word == "as" && object > next+1:
 		isNarrowed = true
 	case s.isBreak(next), oneOf(word, wholeScope), s.at(object) == "possible":
 	case oneOf(word, "in inside under outside on") &&
@@ -185,7 +195,7 @@ func (t thing) ban() (Ban, bool) {
 	case looksLikeCommand(t.text), t.verb == runningVerb && couldBeCommand(t.text):
 		b, ok := newBan(Run, t.text)
 		return b, ok && (!t.isNarrowed || isSpecificCommand(b.Text))
-	case isPath, isFlag(t.text):
+	case isPath, isFlag(t.text), oneOf(t.text, everydayNames):
 		return Ban{}, false
 	}
 

@@ -21,6 +21,11 @@ const (
 	subcommands = "install i ci add remove uninstall update upgrade publish run exec dlx x test build start init create " +
 		"link audit push pull commit amend rebase reset merge stash checkout switch clean restore tag apply destroy delete " +
 		"deploy migrate compose up down prune system db fmt freeze sync why list ls info view outdated"
+	// everydayNames stand for so many things in code that none can be forbidden.
+	everydayNames = "type log data name value id key string error err if for this self true false True False None " +
+		"return new default test result index"
+	// builtIns are not the methods of the same name: model.eval() is no eval().
+	builtIns       = "any all eval exec print open input fetch require assert alert exit len map filter"
 	fileExtensions = ".js .jsx .mjs .cjs .ts .tsx .mts .vue .svelte .py .pyi .rb .go .rs .java .kt .kts .swift .c .h .cc " +
 		".cpp .hpp .cs .php .sh .sql .css .scss .html .md .mdx .txt .rst .json .jsonc .yaml .yml .toml .ini .cfg .conf .xml " +
 		".lock .sum .mod .env .proto .snap .gradle .properties .csv .png .svg .rbi .pbxproj .tf .po .com .org .io .net .dev"
