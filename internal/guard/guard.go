@@ -50,15 +50,16 @@ func settingAt(options kernel.Options, dir string, agent bool) rules.Setting {
 // the change contract.
 func Command(ctx context.Context, options kernel.Options, command string, agent bool) Judgement {
 	checkout := kernel.CheckoutAt(options.Dir)
-	p, done := openPolicy(ctx, options, checkout)
+	p, k, done := openPolicy(ctx, options, checkout)
 	defer done()
-	return judgeCommand(ctx, options, p, command, settingAt(options, checkout.Dir, agent))
+	return judgeCommand(ctx, options, k, p, command, settingAt(options, checkout.Dir, agent))
 }
 
-// judgeCommand answers as the hook would, so it holds an agent to the change contract too.
+// judgeCommand answers as the hook would, so it holds an agent to the change contract too. k may be nil.
 func judgeCommand(
 	ctx context.Context,
 	options kernel.Options,
+	k *kernel.Kernel,
 	p *policy.Policy,
 	command string,
 	setting rules.Setting,
@@ -68,13 +69,19 @@ func judgeCommand(
 		contracts := contractJudge{now: options.Clock(), shell: true}
 		contracts.judge(ctx, p, verdict.Writes, &verdict)
 	}
+
+	found, err := findBreaches(ctx, k, setting.Dir, deedsOfCommand(verdict))
+	if err != nil {
+		p.Problems = append(p.Problems, fmt.Sprintf("the rules that block cannot be read: %v", err))
+	}
+	addBlocks(&verdict, found.blocking)
 	return Judgement{verdict, p.Problems}
 }
 
 // JudgeCommand judges an agent's command line in a folder, by default the working one.
 func JudgeCommand(ctx context.Context, k *kernel.Kernel, command, dir string) Judgement {
 	checkout := kernel.CheckoutAt(k.Options.Absolute(dir))
-	return judgeCommand(ctx, k.Options, LoadPolicy(ctx, k, checkout), command, settingAt(k.Options, checkout.Dir, true))
+	return judgeCommand(ctx, k.Options, k, LoadPolicy(ctx, k, checkout), command, settingAt(k.Options, checkout.Dir, true))
 }
 
 // Rules lists the built-in rules, and then those that a gate adds.

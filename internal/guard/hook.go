@@ -40,6 +40,7 @@ func BeforeTool(call *session.Call) host.Verdict {
 
 	judgement := judgeTool(call, p, builtIn, setting)
 	addGateObjections(call, k, &judgement.Verdict)
+	addBlocks(&judgement.Verdict, breachesOf(call).blocking)
 
 	var remarks []string
 	if len(judgement.Problems) > 0 {
@@ -139,5 +140,9 @@ func WouldStop(call *session.Call, command string) bool {
 	p := session.Once(call, "policy for remedies", func() *policy.Policy {
 		return LoadPolicy(call.Ctx, call.Kernel(), checkout)
 	})
-	return p.Apply(call.Ctx, rules.Command(call.Ctx, command, setting), command, setting).Level.Stops()
+
+	verdict := p.Apply(call.Ctx, rules.Command(call.Ctx, command, setting), command, setting)
+	found, err := findBreaches(call.Ctx, call.Kernel(), checkout.Dir, deedsOfCommand(verdict))
+	call.OK(err)
+	return verdict.Level.Stops() || len(found.blocking) > 0
 }

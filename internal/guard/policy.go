@@ -128,17 +128,17 @@ func addLessonRules(
 }
 
 // openPolicy opens the store just for its rules, until done is called. The guard decides without them if it does not
-// open.
+// open, and the store is then nil.
 func openPolicy(
 	ctx context.Context,
 	options kernel.Options,
 	checkout *kernel.Checkout,
-) (_ *policy.Policy, done func()) {
+) (_ *policy.Policy, _ *kernel.Kernel, done func()) {
 	k, err := kernel.Open(ctx, options)
 	if err != nil {
 		p := LoadPolicy(ctx, nil, checkout)
 		p.Problems = append(p.Problems, unreadPolicy(err))
-		return p, func() {}
+		return p, nil, func() {}
 	}
 
 	p := LoadPolicy(ctx, k, checkout)
@@ -146,5 +146,5 @@ func openPolicy(
 		k.Notify("The npm tool's store has not been imported, so its policy pack does not apply yet. " +
 			"Run `agent-kernel migrate json`.")
 	}
-	return p, func() { k.Close() }
+	return p, k, func() { k.Close() }
 }

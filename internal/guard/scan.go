@@ -27,7 +27,7 @@ func ScanFiles(ctx context.Context, options kernel.Options, files []string, stag
 			"or name files", checkout.Dir)
 	}
 
-	p, done := openPolicy(ctx, options, checkout)
+	p, _, done := openPolicy(ctx, options, checkout)
 	defer done()
 
 	switch {

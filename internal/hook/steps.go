@@ -52,6 +52,7 @@ func stepsFor(call *session.Call) []step {
 	case kind == host.BeforeTool:
 		return []step{
 			failure.BeforeTool,
+			guard.Remind,
 			recall.BeforeEdit,
 			session.NoteToolStart,
 		}
@@ -155,6 +156,7 @@ func judge(call *session.Call) host.Verdict {
 		call.InSession(func() {
 			call.MaskEvent()
 			call.ObserveTool("guard_block", guarded.Reason, nil)
+			guard.NoteBlocks(call, guarded.Reason)
 		})
 		return guarded
 	}

@@ -93,6 +93,11 @@ func (call *Call) Deliver() (text string) {
 	return text
 }
 
+// NoteRefusal adds a refusal that quotes rules to the session's track record.
+func (call *Call) NoteRefusal(rules []string, text string) {
+	call.noteTold([]note{{Text: text, About: db.AboutBlock, Records: rules}})
+}
+
 // noteTold adds delivered notes to the session's track record.
 func (call *Call) noteTold(notes []note) {
 	counter := tokens.Open(filepath.Join(call.Options.Home, "cache"))

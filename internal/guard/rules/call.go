@@ -24,6 +24,9 @@ func (j *judge) Run(sc shell.Call) string {
 
 	c := call{j, sc, programName(sc.Args[0]), sc.Args[1:]}
 	j.note(&j.verdict.Commands, "c", shell.Plain(strings.Join(sc.Args, " ")))
+	leave := j.enterRun(sc)
+	defer leave()
+
 	if strings.HasPrefix(sc.Args[0], shell.Download) {
 		c.report("shell.run-download")
 		return shell.Output

@@ -77,6 +77,8 @@ type judge struct {
 	verdict Verdict
 	noted   map[string]bool // the entries of Commands and Writes
 
+	launchers [][]string // the commands around the one that is being judged
+
 	deadline time.Time
 	places   *places
 

@@ -34,7 +34,23 @@ func (r recorder) Redirect(sc shell.Call, target, content string, appending bool
 	key := call{judge: r.judge, Call: sc}.fileKey(target)
 	if _, kept := r.contents[key]; !kept {
 		r.noteText(key, content)
+		r.note(&r.verdict.Appended, "a", filepath.FromSlash(shell.Plain(key)))
 	}
+}
+
+// enterRun notes a command, which counts as the launcher of all that follow until leave is called.
+func (j *judge) enterRun(sc shell.Call) (leave func()) {
+	run := Run{Words: make([]string, len(sc.Args)), Launchers: j.launchers}
+	for i, arg := range sc.Args {
+		run.Words[i] = shell.Plain(arg)
+	}
+	if sc.Machine == shell.Local && shell.Known(sc.Dir) {
+		run.Dir = filepath.FromSlash(sc.Dir)
+	}
+
+	j.verdict.Runs = append(j.verdict.Runs, run)
+	j.launchers = append(slices.Clip(j.launchers), run.Words)
+	return func() { j.launchers = run.Launchers }
 }
 
 func (j *judge) noteText(key, content string) {

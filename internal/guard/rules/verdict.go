@@ -49,14 +49,27 @@ type Verdict struct {
 	// Commands holds each simple command that would run, its words unquoted and joined by spaces.
 	// A wrapped command appears with and without each wrapper: "sudo npm i" and "npm i".
 	Commands []string `json:"commands,omitempty"`
+	// Runs holds the same commands as words, each time that one would run.
+	Runs []Run `json:"-"`
 	// Writes holds the absolute paths on this machine that would be written or deleted.
 	Writes []string `json:"writes,omitempty"`
 	// Texts holds what the line itself spells out for those paths.
 	Texts map[string]string `json:"-"`
+	// Appended holds those of the paths whose text comes after what the file has now.
+	Appended []string `json:"-"`
 	// Folders holds the folders on this machine that commands would run in.
 	Folders []string `json:"-"`
 	// Messages holds the arguments that are prose, such as a commit's message.
 	Messages []string `json:"-"`
+}
+
+// A Run is one simple command.
+type Run struct {
+	Words []string
+	// Dir is its folder, or "" if that is unknown or on another machine.
+	Dir string
+	// Launchers are the commands that it runs within, the outermost first.
+	Launchers [][]string
 }
 
 // A Finding is one reason to stop or to warn.
