@@ -15,7 +15,7 @@ func impactCommand() *command {
 	return &command{
 		name: "impact", summary: "Show what hooks have told your agents, and what followed",
 		about: "It counts sessions: those that were told of a mistake in advance or at its failure, and those that made " +
-			"it anyway. It looks back as far as observations are kept.",
+			"it anyway. For each rule it counts reminders and blocks. It looks back as far as observations are kept.",
 		examples: []string{"impact --since 7d", "impact --project ."},
 		flags: []urfave.Flag{
 			textFlag("since", "not before `WHEN`: 2026-01-31, a timestamp, or an age such as 7d"),
@@ -38,6 +38,7 @@ func (c *call) showImpact(impact failure.Impact) {
 	c.printf("Failures answered: %d, of which %d then ended\n", impact.Answered, impact.Ended)
 	c.printf("Tokens injected: %d, in %s\n", impact.Tokens, count(impact.Sessions, "session"))
 	c.printf("Guard stops: %d\n", impact.GuardStops)
+	c.printf("Rules that met an action: %s\n", describeBreaches(impact.Breaches))
 
 	c.showShares("Lessons that were told", impact.Lessons)
 	c.showShares("Rules that were told", impact.Rules)
@@ -63,6 +64,9 @@ func (c *call) showShares(title string, shares []failure.RecordImpact) {
 		if share.Answered > 0 {
 			facts = append(facts, fmt.Sprintf("%d answered, %d then ended", share.Answered, share.Ended))
 		}
+		if share.Breaches != (failure.Breaches{}) {
+			facts = append(facts, describeBreaches(share.Breaches))
+		}
 		if share.Sessions > 0 {
 			c.printf("    %s\n", strings.Join(append([]string{count(share.Sessions, "session")}, facts...), "; "))
 		}
@@ -71,6 +75,10 @@ func (c *call) showShares(title string, shares []failure.RecordImpact) {
 	if len(shares) > mostShown {
 		c.printf("  and %d more, which --json lists\n", len(shares)-mostShown)
 	}
+}
+
+func describeBreaches(b failure.Breaches) string {
+	return count(b.Reminders, "reminder") + ", " + count(b.Blocks, "block")
 }
 
 // showMistakes lists a project's recurring mistakes, as a session's start tells them.

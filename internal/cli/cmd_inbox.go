@@ -113,17 +113,18 @@ func approveCommand() *command {
 			`approve 4f9a1c --text "Run make lint before pushing."`,
 			"approve 4f9a1c --scope global",
 		},
-		flags: verdictFlags(
+		flags: verdictFlags(blockFlags(
 			textFlag("text", "approve this `TEXT` instead of the proposed one; - reads standard input"),
 			switchFlag("edit", "change the text in $EDITOR first"),
 			choiceFlag("scope", "approve it with this `SCOPE` instead of the proposed one", db.Scopes()),
-			textFlag("supersedes", "the `ID` of a memory to retire")),
+			textFlag("supersedes", "the `ID` of a memory to retire"))...),
 		run: approve,
 	}
 }
 
 func approve(c *call) error {
 	verdict := c.verdict()
+	verdict.Block = c.blocking()
 	text, amended, err := c.givenText("text", nil, maxStatementBytes)
 	if err != nil {
 		return err
@@ -163,6 +164,7 @@ func approve(c *call) error {
 		if a.ID != a.ProposalID {
 			c.printf("%s", detail("Already remembered as", a.ID))
 		}
+		c.showBans(a.Memory)
 		c.showAftermath(a.Retired, nil)
 	})
 }

@@ -47,16 +47,20 @@ func rememberCommand() *command {
 		examples: []string{
 			`remember "Use pnpm, never npm." --scope project`,
 			`remember "Never edit generated code." --level critical --file 'gen/**'`,
+			`remember "Never use Math.random." --block`,
 			`remember "We deploy on Friday." --supersedes 4f9a1c`,
 		},
-		flags: draftFlags(),
+		flags: draftFlags(blockFlags()...),
 		run: func(c *call) error {
 			text, err := c.text("text", maxStatementBytes)
 			if err != nil {
 				return err
 			}
+
+			draft := c.draft(text)
+			draft.Block = c.blocking()
 			return use(c, func(k *kernel.Kernel) (memory.Saved, error) {
-				return memory.Remember(c.ctx, k, c.draft(text))
+				return memory.Remember(c.ctx, k, draft)
 			}, c.showSaved)
 		},
 	}
@@ -66,6 +70,8 @@ func (c *call) showSaved(saved memory.Saved) {
 	s := saved.Statement()
 	proposal, isProposal := saved.Record.(*db.Proposal)
 	switch {
+	case saved.Outcome == memory.OutcomeKnown && (c.flags.Bool("block") || c.flags.IsSet("block-pattern")):
+		c.printf("Already remembered: %s\n%s", s.ID, detail("", s.Text))
 	case saved.Outcome == memory.OutcomeKnown:
 		c.printf("Already remembered, so nothing was saved: %s\n%s", s.ID, detail("", s.Text))
 	case saved.Outcome == memory.OutcomePending:
@@ -80,6 +86,9 @@ func (c *call) showSaved(saved memory.Saved) {
 		c.printf("Saved approved %s: %s\n", s.Type, s.ID)
 	}
 
+	if remembered, isMemory := saved.Record.(*db.Memory); isMemory {
+		c.showBans(remembered)
+	}
 	c.showAftermath(saved.Retired, saved.Similar)
 	conflict := slices.IndexFunc(saved.Similar, func(l memory.Lookalike) bool {
 		return l.Relation == likeness.Conflict && l.Kind == db.KindMemory
@@ -140,8 +149,9 @@ func memoryCommand() *command {
 					`memory edit 4f9a1c --text "Reviews need two approvals."`,
 					"memory edit 4f9a1c --project shopfront",
 				},
-				flags: draftFlags(switchFlag("share",
-					"let a personal memory, one imported from a file that git ignores, reach the team")),
+				flags: draftFlags(blockFlags(
+					switchFlag("unblock", "take its blocks off, so that it only reminds"),
+					switchFlag("share", "let a personal memory, one imported from a file that git ignores, reach the team"))...),
 				run: editMemory,
 			},
 			assignCommand(),
@@ -187,6 +197,7 @@ func editMemory(c *call) error {
 
 	draft := c.draft(text)
 	draft.Share = c.flags.Bool("share")
+	draft.Block = c.blocking()
 	return use(c, func(k *kernel.Kernel) (memory.Edited, error) {
 		return memory.Edit(c.ctx, k, c.arg(0), draft)
 	}, func(edited memory.Edited) {
@@ -195,6 +206,7 @@ func editMemory(c *call) error {
 		} else {
 			c.printf("Unchanged memory: %s\n", edited.ID)
 		}
+		c.showBans(edited.Memory)
 		c.showAftermath(edited.Retired, edited.Similar)
 	})
 }

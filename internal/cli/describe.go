@@ -71,7 +71,7 @@ func describeMemory(m recall.Listed) string {
 		stale = staleMark
 	}
 	return statementHeading(&m.Statement, stale) + detail("", m.Text) + statementLabels(&m.Statement) +
-		detail("Superseded by", m.SupersededBy)
+		detail("Blocks", describePatterns(m.Blocks)) + detail("Superseded by", m.SupersededBy)
 }
 
 func describeLookalikes(similar []memory.Lookalike) (text string) {

@@ -20,7 +20,8 @@ type Impact struct {
 	Tokens   int `json:"tokens"`
 	TrackRecord
 	GuardStops int `json:"guardStops"`
-	// Lessons and Rules are those that were told, the most often told first.
+	Breaches
+	// Lessons and Rules are those that were told: first the rules that were broken most, then the most often told.
 	Lessons []RecordImpact `json:"lessons"`
 	Rules   []RecordImpact `json:"rules"`
 	// SilentLessons have a remedy and SilentRules are in force, yet neither was told.
@@ -38,6 +39,12 @@ type TrackRecord struct {
 	Ended    int `json:"ended"`
 }
 
+// Breaches counts the times that an agent set out to do what a rule forbids.
+type Breaches struct {
+	Reminders int `json:"reminders"`
+	Blocks    int `json:"blocks"`
+}
+
 // RecordImpact is the share of one lesson or rule.
 type RecordImpact struct {
 	ID    string `json:"id"`
@@ -45,6 +52,7 @@ type RecordImpact struct {
 	// Sessions counts those that were told it, at any moment.
 	Sessions int `json:"sessions"`
 	TrackRecord
+	Breaches
 }
 
 // ImpactOf counts from the selection's time on, in its project or in all.
@@ -103,7 +111,23 @@ func (impact *Impact) count(r *db.Reader, tellings []db.Telling) (map[string]*Re
 			impact.add(record)
 		}
 	}
+
+	for _, telling := range tellings {
+		for _, id := range telling.Records {
+			told[id].countBreach(telling.About)
+			impact.countBreach(telling.About)
+		}
+	}
 	return told, nil
+}
+
+func (b *Breaches) countBreach(about string) {
+	switch about {
+	case db.AboutReminder:
+		b.Reminders++
+	case db.AboutBlock:
+		b.Blocks++
+	}
 }
 
 // trackRecords returns what one session adds for each record that it was told.
@@ -143,7 +167,7 @@ func (impact *Impact) nameTold(ctx context.Context, k *kernel.Kernel, told map[s
 	impact.Lessons = []RecordImpact{}
 	impact.Rules = []RecordImpact{}
 	records := slices.SortedFunc(maps.Values(told), func(a, b *RecordImpact) int {
-		return cmp.Or(b.Sessions-a.Sessions, cmp.Compare(a.ID, b.ID))
+		return cmp.Or(b.Reminders+b.Blocks-a.Reminders-a.Blocks, b.Sessions-a.Sessions, cmp.Compare(a.ID, b.ID))
 	})
 
 	for _, share := range records {

@@ -34,6 +34,8 @@ type Draft struct {
 	Supersedes string
 	// Share, in an edit, lets a personal memory reach the project's team.
 	Share bool
+	// Block counts where a memory is saved or edited. A proposal cannot block.
+	Block Blocking
 }
 
 // CheckDraft removes secrets from a draft and refuses values that no memory may have.

@@ -71,6 +71,8 @@ type Verdict struct {
 	Supersedes string
 	// Scope widens proposals to every project, or narrows global ones to that of the working folder.
 	Scope string
+	// Block makes a single proposal block as it is approved.
+	Block Blocking
 }
 
 // Approved is the memory that a proposal became.
@@ -99,6 +101,13 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 			"approve that one by itself")
 	}
 
+	if err := v.Block.check(k); err != nil {
+		return nil, err
+	}
+	if v.Block.adds() && len(v.IDs) != 1 {
+		return nil, fault.Invalid("a block fits one proposal only: approve that one by itself")
+	}
+
 	approved := []Approved{}
 	err := writeDraft(ctx, k, amended, func(tx *db.Tx, here kernel.Workspace) error {
 		proposals, err := findPending(&tx.Reader, v.IDs, v.All)
@@ -119,6 +128,10 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 
 			one, err := adopt(tx, s)
 			if err != nil {
+				return err
+			}
+
+			if err := v.Block.addToKnown(tx, one.Memory); err != nil {
 				return err
 			}
 

@@ -58,6 +58,9 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 	if err := CheckDraft(k, &d, MaxMemoryText); err != nil {
 		return edited, err
 	}
+	if err := d.Block.check(k); err != nil {
+		return edited, err
+	}
 	if reflect.DeepEqual(d, Draft{}) {
 		return edited, fault.Invalid("nothing to change: " +
 			"give a new text, or a type, scope, level, project, tags or files")
@@ -71,6 +74,11 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 
 		before := *memory
 		d.ApplyTo(&memory.Statement, here)
+		dropOutdatedBlocks(k, memory, before.Text)
+		if err := d.Block.applyTo(memory); err != nil {
+			return err
+		}
+
 		if d.Share && memory.Personal {
 			memory.Personal = false
 			if err := kernel.Audit(tx, ActionShare, memory, ""); err != nil {

@@ -49,6 +49,10 @@ func Remember(ctx context.Context, k *kernel.Kernel, d Draft) (saved Saved, err 
 		return saved, err
 	}
 
+	if err := d.Block.check(k); err != nil {
+		return saved, err
+	}
+
 	var rejected *db.Proposal
 	err = writeDraft(ctx, k, d, func(tx *db.Tx, here kernel.Workspace) error {
 		s, err := NewStatement(k, tx, d, here)
@@ -57,8 +61,11 @@ func Remember(ctx context.Context, k *kernel.Kernel, d Draft) (saved Saved, err 
 		}
 
 		saved, err = RepeatOf(&tx.Reader, &s)
-		if err != nil || saved.Outcome == OutcomePending {
+		if err != nil {
 			return err
+		}
+		if saved.Outcome == OutcomePending {
+			return d.Block.refuseForPending(saved.Record.RecordID())
 		}
 
 		if saved.Outcome != OutcomeKnown {
@@ -70,10 +77,16 @@ func Remember(ctx context.Context, k *kernel.Kernel, d Draft) (saved Saved, err 
 			s.Status = db.StatusApproved
 			s.Source.CreatedBy = kernel.Person
 			memory := &db.Memory{Statement: s, Enforcement: EnforcementOf(s.Level)}
+			if err := d.Block.applyTo(memory); err != nil {
+				return err
+			}
+
 			saved = Saved{Record: memory, Outcome: OutcomeSaved}
 			if err := putAndAudit(tx, "remember", memory, ""); err != nil {
 				return err
 			}
+		} else if err := d.Block.addToKnown(tx, saved.Record.(*db.Memory)); err != nil {
+			return err
 		}
 
 		known := saved.Statement()

@@ -18,6 +18,8 @@ ak inbox
 ak reject $ID --reason "They are."
 ak propose "Freeze the clock in tests." --from codex
 ak approve $ID
+ak remember "Use pnpm, never npm." --block
+ak memory edit $ID --unblock
 ak synonym add pg postgres
 ak synonym add k8s kubernetes
 ak synonym remove k8s
