@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -89,6 +90,15 @@ func dropOutdatedBlocks(k *kernel.Kernel, m *db.Memory, earlierText string) {
 			k.Notify(fmt.Sprintf("The new text does not forbid %q, so that block ends.", pattern))
 		}
 	}
+}
+
+// isBlocking reports whether an id, which may be empty, is that of a rule in force that blocks.
+func isBlocking(r *db.Reader, id string) (bool, error) {
+	m, err := db.Get[*db.Memory](r, id)
+	if errors.Is(err, db.ErrNotFound) {
+		return false, nil
+	}
+	return err == nil && m.Status == db.StatusApproved && len(m.Blocks) > 0, err
 }
 
 func forbiddenBy(text string) (patterns []string) {

@@ -126,6 +126,14 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 				s.Supersedes = old.ID
 			}
 
+			endsBlock, err := isBlocking(&tx.Reader, s.Supersedes)
+			if err != nil {
+				return err
+			}
+			if err := (Blocking{Off: endsBlock}).check(k); err != nil {
+				return err
+			}
+
 			one, err := adopt(tx, s)
 			if err != nil {
 				return err

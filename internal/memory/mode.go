@@ -84,6 +84,10 @@ func approveByMode(tx *db.Tx, proposal *db.Proposal) (*Approved, error) {
 	}
 
 	tx.Actor = "mode:" + mode
+	if endsBlock, err := isBlocking(&tx.Reader, proposal.Supersedes); err != nil || endsBlock {
+		return nil, err // in any mode, that waits for a person
+	}
+
 	approved, err := adopt(tx, proposal.Statement)
 	if err != nil {
 		return nil, err
