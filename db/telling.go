@@ -21,6 +21,9 @@ const (
 	AboutRoute    = "route"
 	AboutRules    = "rules"
 	AboutWork     = "work"
+	// AboutReminder is a rule that was told because an action broke it, and AboutBlock one that stopped the action.
+	AboutReminder = "reminder"
+	AboutBlock    = "block"
 )
 
 // AddTelling records a telling, unless its id is known.

@@ -53,6 +53,7 @@ func stepsFor(call *session.Call) []step {
 	case kind == host.BeforeTool:
 		return []step{
 			failure.BeforeTool,
+			guard.Remind,
 			recall.OfferForFiles,
 			session.NoteToolStart,
 		}
@@ -156,6 +157,7 @@ func judge(call *session.Call) host.Verdict {
 		call.InSession(func() {
 			call.MaskEvent()
 			call.ObserveTool("guard_block", guarded.Reason, nil)
+			guard.NoteBlocks(call, guarded.Reason)
 		})
 		return guarded
 	}
