@@ -189,7 +189,8 @@ func (c *chooser) reasonToHoldBack(w weighing) string {
 func (c *chooser) callsFor(w weighing, t task) bool {
 	const someOfTheBest, mostOfTheBest = .35, .6
 
-	if w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
+	isNew := c.asked.BriefedAt != 0 && w.memory.UpdatedAt > c.asked.BriefedAt && len(w.memory.Files) == 0
+	if isNew || w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
 		return true
 	}
 	if w.queryWords >= someOfTheBest && c.isOnTopic(w.candidate) && c.isNoChance(w.candidate) {

@@ -110,6 +110,19 @@ func (c *chooser) withCritical(memories *collection, read []*candidate, s *selec
 		}
 		s.unread = max(all-len(standing), 0)
 	}
+
+	for _, parent := range c.asked.Parents {
+		theirs := c.scope(db.StatusApproved)
+		theirs.Level = db.LevelCritical
+		theirs.Assigned = true
+		theirs.ScopeProject = parent.Project
+		theirs.Checkout = parent.Root
+
+		if critical, err = memories.passing(theirs, want); err != nil {
+			return nil, err
+		}
+		read = union(read, critical)
+	}
 	return read, nil
 }
 

@@ -123,6 +123,8 @@ type ContextQuery struct {
 	Files []string
 	// Project is the id of the current project, or "" outside any. Root is its folder.
 	Project, Root string
+	// Parents are the projects that this one is a submodule of. Their critical rules hold here too.
+	Parents []Parent
 	// Audience is as for a Query.
 	Audience audience.Audience
 	// Budget is the most o200k_base tokens that the text may have. It defaults to DefaultBudget.
@@ -137,9 +139,14 @@ type ContextQuery struct {
 	Exclude []string
 	// Knows says the same of a memory, for a reader whose knowledge is no list of ids. It may be nil.
 	Knows func(*db.Memory) bool
+	// BriefedAt, if set, is when the reader got the standing rules. One that was saved since is due whatever the task.
+	BriefedAt db.Time
 	// MaxBytes bounds the text's length too, unless it is 0.
 	MaxBytes int
 }
+
+// Parent is a project around the current one, by its id and its folder.
+type Parent struct{ Project, Root string }
 
 // Focus narrows a context for a reader that gets several in a row.
 type Focus int

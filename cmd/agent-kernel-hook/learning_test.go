@@ -233,7 +233,7 @@ func TestACorrectionHasTheModelProposeARule(t *testing.T) {
 
 func TestImpactCountsWhatWasToldAndWhatFollowed(t *testing.T) {
 	b := newSandbox(t)
-	b.ak("remember", "Stylesheets use flexbox.")
+	b.ak("remember", "Stylesheets use flexbox.", "--file", "*.css")
 	b.switchRunner("tests/a.py")
 	b.switchRunner("tests/b.py")
 	repeater := b.switchRunner("tests/c.py")

@@ -31,8 +31,9 @@ func contextCommand() *command {
 		name:    "context",
 		args:    "[QUERY...]",
 		summary: "Print what an agent should know for a task, within a token budget",
-		about: "It holds the relevant approved memories of this project and of global scope, " +
-			"failure lessons with their fix, and passages of episodes. " +
+		about: "It holds the approved memories of this project and of global scope: all of them if they fit, " +
+			"and otherwise those that the task needs most. Beside them come relevant failure lessons with their fix, " +
+			"and passages of episodes. " +
 			"Without a query or files it holds the standing rules.",
 		examples: []string{
 			`context --query "add a payment provider" --budget 800`,

@@ -54,6 +54,11 @@ func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing,
 		Files:     lists.Distinct(here.Paths(r.Files)),
 	}
 
+	parents, err := parentsOf(ctx, k, here)
+	if err != nil {
+		return Briefing{}, err
+	}
+
 	brief, used, omitted := architectureBrief(k, here, b.Files, b.Budget)
 	ref.Project = here.Project
 	packed, err := k.Engine.Context(ctx, search.ContextQuery{
@@ -62,6 +67,7 @@ func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing,
 		Files:          b.Files,
 		Project:        b.ProjectID,
 		Root:           b.Root,
+		Parents:        parents,
 		Budget:         b.Budget - used,
 		Limit:          r.Limit,
 		IncludePending: r.IncludePending,
@@ -85,4 +91,15 @@ func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing,
 	b.Episodes = hitsOf(packed.Episodes)
 	b.Pending = hitsOf(packed.Pending)
 	return b, nil
+}
+
+// parentsOf returns the projects that a workspace is a submodule of.
+func parentsOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) ([]search.Parent, error) {
+	around, err := k.ParentWorkspaces(ctx, here)
+
+	var parents []search.Parent
+	for _, parent := range around {
+		parents = append(parents, search.Parent{Project: parent.ProjectID(), Root: parent.Root})
+	}
+	return parents, err
 }

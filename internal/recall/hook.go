@@ -39,9 +39,13 @@ func BriefAtStart(call *session.Call) {
 		return
 	}
 
+	parents, err := parentsOf(call.Ctx, call.Kernel(), here)
+	call.OK(err) // the project's own rules are still worth telling
+
 	workStood := handoff.WhereWorkStood(call, call.Kernel(), here)
 	offer(call, here, search.ContextQuery{
 		Focus:    search.FocusStanding,
+		Parents:  parents,
 		Budget:   startBudget,
 		MaxBytes: call.RoomLeft() - len(workStood) - 1,
 	})
@@ -73,10 +77,11 @@ func OfferForPrompt(call *session.Call) {
 	text = strings.Trim(text, "\" \n") // a prompt that happens to be in quotes is no exact phrase
 	if known && !subject.IsSmallTalk(text) {
 		offer(call, here, search.ContextQuery{
-			Focus:    search.FocusAdvice,
-			Text:     text,
-			Budget:   call.TokensLeft(promptBudget),
-			MaxBytes: call.RoomLeft(),
+			Focus:     search.FocusAdvice,
+			Text:      text,
+			BriefedAt: call.State.StartedAt,
+			Budget:    call.TokensLeft(promptBudget),
+			MaxBytes:  call.RoomLeft(),
 		})
 	}
 }

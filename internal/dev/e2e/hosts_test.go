@@ -17,8 +17,8 @@ func TestOneSetUpCommandConnects(t *testing.T) {
 			// These come after the guidance files were written, so only a hook or the MCP server can deliver them.
 			m.write(m.path("private.md"), "The bison stays home.\n")
 			m.kernel("remember", "Never touch the walrus table or @private.md at all.", "--level", "critical")
-			m.kernel("remember", "Invoices are rounded by the lemur method.", "--scope", "project")
-			m.kernel("remember", "The staging password rotates with the gecko calendar.")
+			m.kernel("remember", "Invoices are rounded by the lemur method.", "--scope", "project", "--file", "invoices")
+			m.kernel("remember", "The staging password rotates with the gecko calendar.", "--file", "vault")
 			m.kernel("propose", "Invoices may be rounded by the bison method.", "--from", "codex", "--reason",
 				"A guess.")
 

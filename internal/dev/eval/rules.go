@@ -13,7 +13,6 @@ import (
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/memory"
 	"agent-kernel/internal/recall"
-	"agent-kernel/internal/text/lists"
 	"agent-kernel/internal/text/tokens"
 )
 
@@ -40,7 +39,7 @@ func scoreRules(ctx context.Context, set dataSet, scratch string, withBleve bool
 	}
 
 	var each []figures
-	for _, group := range lists.Distinct(groups) {
+	for _, group := range slices.Compact(slices.Sorted(slices.Values(groups))) {
 		own := dataSet{
 			documents: slices.DeleteFunc(slices.Clone(set.documents), func(d document) bool { return d.Group != group }),
 			queries:   slices.DeleteFunc(slices.Clone(set.queries), func(q question) bool { return q.Group != group }),
