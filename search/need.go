@@ -9,6 +9,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/file/filepattern"
+	"agent-kernel/internal/text/analysis"
 	"agent-kernel/search/subject"
 )
 
@@ -46,6 +47,8 @@ type task struct {
 	said, touched subject.Set
 	// files are those within the project.
 	files []string
+	// folders has the terms of the folders that they are directly in.
+	folders []string
 	// fullMatch is the score for the query's words that counts in full.
 	fullMatch float64
 }
@@ -59,6 +62,8 @@ type weighing struct {
 	queryWords, fileWords float64
 	// isTiedHere is set if the task is in the files that the rule is limited to.
 	isTiedHere bool
+	// headsFolder is set if its heading names a folder of the task's files, as "Billing" does src/billing.
+	headsFolder bool
 }
 
 // weigh scores rules by how much the work needs them, and sorts them. One that must stay out scores 0, and its verdict
@@ -77,6 +82,10 @@ func (c *chooser) weigh(memories *collection, rules, book []*candidate) []*candi
 			fileWords:  fileWords[i],
 			isTiedHere: c.isTiedHere(memory, t),
 		}
+
+		w.headsFolder = slices.ContainsFunc(c.analyser.Words(w.Heading), func(word string) bool {
+			return !analysis.IsStopTerm(word) && slices.Contains(t.folders, word)
+		})
 
 		rule.isAskedFor = !c.standing && (i >= len(book) || c.callsFor(w, t))
 		rule.verdict = c.reasonToHoldBack(w)
@@ -110,6 +119,7 @@ func (c *chooser) task(memories *collection, rules []*candidate) task {
 	for _, file := range c.asked.Files {
 		if filepath.IsLocal(file) {
 			t.files = append(t.files, file)
+			t.folders = append(t.folders, c.analyser.Words(path.Base(path.Dir(file)))...)
 			t.touched |= subject.OfFile(file)
 		}
 	}
@@ -190,7 +200,7 @@ func (c *chooser) callsFor(w weighing, t task) bool {
 	const someOfTheBest, mostOfTheBest = .35, .6
 
 	isNew := c.asked.BriefedAt != 0 && w.memory.UpdatedAt > c.asked.BriefedAt && len(w.memory.Files) == 0
-	if isNew || w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
+	if isNew || w.headsFolder || w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
 		return true
 	}
 	if w.queryWords >= someOfTheBest && c.isOnTopic(w.candidate) && c.isNoChance(w.candidate) {
@@ -242,7 +252,7 @@ func (w weighing) need(t task) float64 {
 	if w.isTiedHere {
 		signs += tiedToFileNeed
 	}
-	if w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
+	if w.headsFolder || w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
 		signs += namesPathNeed
 	}
 

@@ -20,7 +20,7 @@ func ruleBook() []db.Record {
 		memory("wrap", "Go: Wrap each error with `fmt.Errorf`."),
 		memory("subject", "Commits: Keep the subject under 50 characters, as `area: change`."),
 		memory("spelling", "Use UK spelling.", naming("docs/**")),
-		memory("invoices", "An invoice is immutable once issued."),
+		memory("invoices", "Billing: An invoice is immutable once issued."),
 	)
 }
 
@@ -107,6 +107,7 @@ func TestAdviceIsOnlyWhatTheTaskCallsFor(t *testing.T) {
 		{"my train is late, so take your time", "", ""},
 		{"", "cart/total.go", "pnpm wrap"},
 		{"", "docs/cart.md", "spelling"},
+		{"", "src/billing/rates.csv", "invoices"},
 		{"", "logo.png", ""},
 		{"", "/elsewhere/total.go", ""},
 	} {

@@ -88,3 +88,29 @@ func TestAMistakeThatBecameARuleIsToldOnlyAsThat(t *testing.T) {
 	contains(t, start, "## Approved Rules", "runtests")
 	lacks(t, start, "Mistakes That Recur")
 }
+
+func TestRulesImportedFromAGuidanceFileAreNotAddedToItAgain(t *testing.T) {
+	const page = "# Rules\n\n## Billing\n\n- Store money as whole cents.\n\nNever:\n\n- round a total twice\n- log a card number\n"
+
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		t.Run(name, func(t *testing.T) {
+			b := newSandbox(t)
+			b.write(name, page)
+			b.ak("import", "--from", "markdown", name)
+			b.ak("approve", "--all")
+			b.ak("remember", "Use pnpm.", "--scope", "project")
+			b.ak("link", "--host", "claude,codex")
+
+			forClaude := b.sh("cat CLAUDE.md; if grep -q '^@AGENTS.md' CLAUDE.md; then cat AGENTS.md; fi") +
+				b.agent(host.Claude).begin()
+			forCodex := b.sh("cat AGENTS.md") + b.agent(host.Codex).begin()
+			for _, loaded := range []string{forClaude, forCodex} {
+				for _, rule := range []string{"whole cents", "card number", "Use pnpm"} {
+					if times := strings.Count(loaded, rule); times != 1 {
+						t.Errorf("%q arrives %d times:\n%s", rule, times, loaded)
+					}
+				}
+			}
+		})
+	}
+}

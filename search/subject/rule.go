@@ -20,6 +20,8 @@ type Rule struct {
 	IsCommand bool
 	// IsSpecific is set if it has a name, a path or code. A model could guess the others, such as "keep it simple".
 	IsSpecific bool
+	// Heading is what stands before the rule's own words, such as "Billing > Refunds".
+	Heading string
 	// Paths are the files and folders that it names.
 	Paths []string
 }
@@ -29,7 +31,7 @@ const instruction, unknownForce = .8, .6
 
 // ReadRule reads a rule. One that came from a guidance file may start with its headings, as in "Tests > Style: ...".
 func ReadRule(text string) Rule {
-	heading, body := SplitHeading(text)
+	heading, body := splitHeading(text)
 	inHeading := ofText(heading)
 	inBody := ofText(withoutFenceLabels(body))
 	words := wordsOf(body)
@@ -40,6 +42,7 @@ func ReadRule(text string) Rule {
 		Force:      forceOf(body, words),
 		IsCommand:  startsWithCommand(body),
 		IsSpecific: hasName(body),
+		Heading:    heading,
 		Paths:      pathsIn(body),
 	}
 	if !rule.About.Has(Languages) {
@@ -56,8 +59,8 @@ func ReadRule(text string) Rule {
 
 var routineWords = wordSet("run running lint linting formatting build building command commands verification verify")
 
-// SplitHeading parts a rule's text from the headings before it, if it has any.
-func SplitHeading(text string) (heading, body string) {
+// splitHeading parts a rule's text from the headings before it, if it has any.
+func splitHeading(text string) (heading, body string) {
 	const longestHeading, mostWords = 160, 8
 
 	for i := range min(len(text)-1, longestHeading) {
@@ -118,10 +121,22 @@ func forceOf(body string, words []string) float64 {
 		}
 	}
 
-	if !isEnglish(body) {
+	if !isEnglish(body) || mayOpenWithVerb(body, words) {
 		return unknownForce
 	}
 	return 0
+}
+
+// mayOpenWithVerb is true of "Carry a currency with each amount", whose verb no list could be sure to have.
+func mayOpenWithVerb(body string, words []string) bool {
+	opening, _, _ := strings.Cut(strings.TrimLeft(body, "-* "), " ")
+	isPlain := !strings.ContainsFunc(opening, func(r rune) bool { return !unicode.IsLetter(r) })
+	if !isPlain || len(words) < 3 || strings.HasSuffix(words[0], "s") || strings.HasSuffix(words[0], "ing") {
+		return false
+	}
+
+	isStatement := slices.ContainsFunc(words[:min(len(words), 5)], func(word string) bool { return statingWords()[word] })
+	return !isStatement && !slices.Contains([]string{"the", "this", "a", "an", "each", "our", "it", "for"}, words[0])
 }
 
 var (
@@ -134,6 +149,7 @@ var (
 		apply provide regenerate edit change open ask consult store reuse derive obtain choose match maintain preserve limit
 		aim try be let give say send sort group register annotate commit bump pin install generate replace rename mock
 		assert cover describe explain list mention reference search stick target work`)
+	statingWords = wordSet("is are was has have contains holds lives resides follows provides handles serves uses runs")
 	englishWords = wordSet("the an to of in is are and for with on by from that it as or at via uses contains")
 )
 

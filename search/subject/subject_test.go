@@ -30,6 +30,8 @@ func TestHowMuchARuleIsAnOrder(t *testing.T) {
 		"Style: No default exports.":                        1,
 		"Never: log a token.":                               1,
 		"Layout: Keep handlers thin.":                       instruction,
+		"Billing: Carry a currency with each amount.":       unknownForce,
+		"Privacy is a core value of the project.":           0,
 		"We use tabs.":                                      instruction,
 		"Layout: `api/` contains the types.":                0,
 		"The server is in `cmd/`, as `make run; test` does": 0,
@@ -80,6 +82,8 @@ func TestSmallTalk(t *testing.T) {
 		"": true, "👍": true, "Great, thanks! Carry on.": true, "Hold on, what did you mean by that?": true,
 		"no, I’d prefer the first approach": true, "fix it": false, "now the tests": false,
 		"ok, do the same for invoices": false, "请添加测试": false,
+		"my kid has a test tomorrow": true, "what a long day": true, "my tests fail": false,
+		"sorry, I meant the invoices": false,
 	} {
 		if got := IsSmallTalk(prompt); got != want {
 			t.Errorf("%q: got %v", prompt, got)

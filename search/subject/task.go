@@ -1,6 +1,9 @@
 package subject
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // OfTask returns the subjects that a task's words speak of, and those of the files that it names.
 func OfTask(text string) Set {
@@ -11,11 +14,34 @@ func OfTask(text string) Set {
 	return subjects
 }
 
-// IsSmallTalk reports whether a prompt only steers the conversation: it thanks, agrees, objects or asks about what
-// was just said, and names nothing that a rule could be about.
+// IsSmallTalk reports whether a prompt asks for no work: it only steers the conversation, by thanking, agreeing,
+// objecting or asking about what was just said, or it is a short remark on the speaker's own life.
 func IsSmallTalk(prompt string) bool {
-	return !slices.ContainsFunc(wordsOf(prompt), func(word string) bool { return !IsTalkWord(word) })
+	words := wordsOf(prompt)
+	return !slices.ContainsFunc(words, func(word string) bool { return !IsTalkWord(word) }) || isRemark(prompt, words)
 }
+
+func isRemark(prompt string, words []string) bool {
+	const longestRemark = 12
+
+	if len(words) > longestRemark || strings.ContainsAny(prompt, "`_/(") || len(pathsIn(prompt)) > 0 {
+		return false
+	}
+	if slices.ContainsFunc(words, func(word string) bool {
+		isVerb := verbs()[word] && word != "test" // which is more often a noun
+		return isVerb || workWords()[word] || ofWord(word).Has(Work)
+	}) {
+		return false
+	}
+
+	opening := strings.Join(words[:min(len(words), 2)], " ")
+	return slices.Contains([]string{"what a", "that was", "it was"}, opening) ||
+		slices.Contains([]string{"my", "sorry", "i'm", "lol", "haha", "ugh", "phew"}, words[0])
+}
+
+// workWords ask for something, or say that it does not work.
+var workWords = wordSet(`need needs want please can could how why where not doesn't isn't won't can't fail fails failed
+	failing broken broke wrong missing hangs stuck getting seeing meant trying working`)
 
 // IsTalkWord reports whether a word, in lower case, belongs to any conversation with an assistant.
 func IsTalkWord(word string) bool { return talkWords()[word] }

@@ -42,6 +42,13 @@ type Guidance struct {
 	always, byFile prose
 }
 
+// Of returns the guidance that is one text.
+func Of(text, home string) *Guidance {
+	g := &Guidance{home: home}
+	g.always.add(text)
+	return g
+}
+
 // Read reads a session's guidance. A file that cannot be read holds nothing.
 func Read(s Session) *Guidance {
 	r := reader{Session: s, Guidance: &Guidance{home: s.Home}}
@@ -147,17 +154,17 @@ func (g *Guidance) Holds(rule string, isTied bool) bool {
 		wordings = append(wordings, strings.ReplaceAll(rule, g.home, "~"))
 	}
 
-	// A rule that was imported from such a file starts with the headings that it stood under.
-	const shortestBody = 20
-	if heading, body, found := strings.Cut(rule, ": "); found && len(body) >= shortestBody {
-		last := heading[strings.LastIndex(heading, ">")+1:]
-		if g.always.holds(last) || (isTied && g.byFile.holds(last)) {
-			wordings = append(wordings, body)
-		}
-	}
-
+	has := func(text string) bool { return g.always.holds(text) || (isTied && g.byFile.holds(text)) }
 	return slices.ContainsFunc(wordings, func(wording string) bool {
-		return g.always.holds(wording) || (isTied && g.byFile.holds(wording))
+		// A rule that was imported from such a file starts with the headings and lead-ins that it stood under.
+		for !has(wording) {
+			lead, rest, found := strings.Cut(wording, ": ")
+			if !found || !has(lead[strings.LastIndex(lead, ">")+1:]) {
+				return false
+			}
+			wording = rest
+		}
+		return true
 	})
 }
 

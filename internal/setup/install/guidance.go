@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/db"
 	"agent-kernel/export/guidance"
 	"agent-kernel/internal/file/userfile"
 	"agent-kernel/internal/host"
+	"agent-kernel/internal/host/loaded"
 )
 
 const (
@@ -53,7 +55,7 @@ func (w *guidanceWriter) putPage(path string, source guidance.Source, page guida
 		page.Limit = min(pageLimit, max(cut-markerRoom-guidance.Size(parts.Own()), leastPage))
 	}
 
-	text := w.render(path, source, page)
+	text := w.render(path, lackingFrom(parts.Own(), source), page)
 	if cut > 0 && guidance.Size(strings.TrimSpace(parts.Before)+text)+markerRoom > cut {
 		w.Note("Your own text in %s pushes our block past the %d bytes that are read of it. "+
 			"Shorten it, or move the block to the top.",
@@ -61,6 +63,12 @@ func (w *guidanceWriter) putPage(path string, source guidance.Source, page guida
 	}
 	w.filled = append(w.filled, f)
 	return f.PutBlock(w.block(), text)
+}
+
+// lackingFrom leaves out the memories that the user's own text says already, as it does if they were imported from it.
+func lackingFrom(ownText string, source guidance.Source) guidance.Source {
+	own := loaded.Of(ownText, source.Home)
+	return source.Where(func(m *db.Memory) bool { return !own.Holds(m.Text, false) })
 }
 
 func (w *guidanceWriter) render(path string, source guidance.Source, page guidance.Page) string {

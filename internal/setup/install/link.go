@@ -207,11 +207,13 @@ func (l *linker) putClaude() error {
 	}
 
 	intro := ""
-	if !l.hasOwnText(path) && l.hasOwnText(l.inProject(agentsFile)) {
+	source := l.source
+	if _, imported, err := l.split(l.inProject(agentsFile)); err == nil && imported.Own() != "" && !l.hasOwnText(path) {
 		intro = agents // Claude read that file only while there was no CLAUDE.md
+		source = lackingFrom(imported.Own(), source)
 	}
 
-	always, groups := l.source.ByFiles()
+	always, groups := source.ByFiles()
 	if err := l.putPage(path, always, l.page(intro), 0); err != nil {
 		return err
 	}
@@ -224,8 +226,9 @@ func (l *linker) putImport(path, line string) error {
 	if err != nil || slices.Contains(l.filled, f) || importsAgents(parts) {
 		return err
 	}
-	if parts.Own() != "" && l.hasOwnText(l.inProject(agentsFile)) {
-		// The user keeps a text for each host, and an import would add the other one.
+	// An import would add the user's text for another host, or repeat the memories that came from this one.
+	hasSome := len(lackingFrom(parts.Own(), l.source).Memories) < len(l.source.Memories)
+	if hasSome || (parts.Own() != "" && l.hasOwnText(l.inProject(agentsFile))) {
 		return l.putPage(path, l.source, l.page(""), 0)
 	}
 	l.filled = append(l.filled, f)
