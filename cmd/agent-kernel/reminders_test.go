@@ -266,3 +266,27 @@ func TestARepositorysRuleRemindsOnceItIsTrusted(t *testing.T) {
 	box.ok("context")
 	contains(t, box.beforeCommand("one", "yarn"), "Never use yarn.")
 }
+
+func TestEveryCommandThatChangesAPathEditsIt(t *testing.T) {
+	box := newSandbox(t)
+	box.ok("remember", "Do not edit `dist/`.", "--scope", "project", "--block")
+	must(t, os.Mkdir(filepath.Join(box.dir, "dist"), 0o700))
+	must(t, os.WriteFile(filepath.Join(box.dir, "dist", "a.js"), []byte("a\n"), 0o600))
+
+	for _, command := range []string{
+		"sed -i s/a/b/ dist/a.js", "cp x dist/", "mv x dist/b.js", "mv dist/a.js x", "date | tee dist/a.js", "rm dist/a.js",
+	} {
+		contains(t, box.beforeCommand("one", command), "made this rule block")
+	}
+	for _, command := range []string{"sed s/a/b/ dist/a.js", "cp dist/a.js x", "cat dist/a.js", "pnpm build"} {
+		box.wantBlock(false, command)
+	}
+}
+
+func TestABlockLeavesOpenTheWayThatItsRuleAsksFor(t *testing.T) {
+	box := newSandbox(t)
+	box.ok("remember", "Use pnpm, never npm.", "--scope", "project", "--block")
+
+	contains(t, box.beforeCommand("one", "npm i"), "Do as the rule says")
+	contains(t, box.beforeCommand("one", "npm i && git push --force origin main"), "Do not try another way")
+}

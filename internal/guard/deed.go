@@ -61,7 +61,8 @@ func deedOfEdits(path string, edits []host.File) deed {
 	})
 }
 
-// deedsOfCommand returns what a command line would run, and the text that it spells out for files.
+// deedsOfCommand returns what a command line would run, and the files that it would change, with any text
+// that it spells out for them.
 func deedsOfCommand(v rules.Verdict) (deeds []deed) {
 	for _, run := range v.Runs {
 		for _, action := range ban.Running(run.Words, run.Launchers) {
@@ -69,7 +70,9 @@ func deedsOfCommand(v rules.Verdict) (deeds []deed) {
 		}
 	}
 
-	for _, path := range slices.Sorted(maps.Keys(v.Texts)) {
+	changed := slices.AppendSeq(slices.Clone(v.Writes), maps.Keys(v.Texts))
+	slices.Sort(changed)
+	for _, path := range slices.Compact(changed) {
 		deeds = append(deeds, writing(path, v.Texts[path], func() string {
 			if slices.Contains(v.Appended, path) {
 				return ""

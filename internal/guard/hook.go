@@ -81,7 +81,7 @@ func objectTo(judgement Judgement, requestID string, remarks []string) host.Verd
 		wayOut = "ask the user to run `agent-kernel guard allow " + requestID + "` in their own terminal, " +
 			"then repeat it unchanged."
 	}
-	remarks = append(remarks, "Do not try another way to the same effect. If it is needed, "+wayOut)
+	remarks = append(remarks, adviceAfter(judgement.Findings)+" If it is needed, "+wayOut)
 
 	decision := host.Deny
 	if judgement.Level == rules.Ask {

@@ -20,6 +20,8 @@ const (
 	maxReminders = 3
 	// maxQuote is how much of a long rule is quoted.
 	maxQuote = 300
+	// blockPrefix starts the name of a finding that comes from a rule that blocks.
+	blockPrefix = "rule."
 )
 
 // breachesOf holds the event's tool to the approved rules, once. A fault in that must not take the guard with it.
@@ -68,6 +70,16 @@ func addBlocks(verdict *rules.Verdict, blocking []breach) {
 	}
 }
 
+// adviceAfter tells a stopped agent how to go on. A rule often names another way to the same effect, and wants it taken.
+func adviceAfter(findings []rules.Finding) string {
+	for _, f := range findings {
+		if f.Level >= rules.Ask && !strings.HasPrefix(f.Rule, blockPrefix) {
+			return "Do not try another way to the same effect."
+		}
+	}
+	return "Do as the rule says, and do not work around it."
+}
+
 // NoteBlocks records which rules a refusal was given for.
 func NoteBlocks(call *session.Call, refusal string) {
 	var ids []string
@@ -81,7 +93,7 @@ func NoteBlocks(call *session.Call, refusal string) {
 	}
 }
 
-func (b breach) name() string { return "rule." + search.ShortID(b.rule.ID) }
+func (b breach) name() string { return blockPrefix + search.ShortID(b.rule.ID) }
 
 func (b breach) deed() string {
 	verbs := map[ban.Kind]string{ban.Run: "runs", ban.Write: "adds", ban.Edit: "edits"}

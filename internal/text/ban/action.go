@@ -89,6 +89,8 @@ func (r Rule) Forbids(b Ban, a *Action, file string) bool {
 		return !r.recommends(b, a)
 	case b.Kind == Edit:
 		return isAt(b.Text, file)
+	case r.limits[b].onlyImports && imports(b.Text, a.tokens()) <= imports(b.Text, a.former()):
+		return false
 	}
 	return r.limits[b].allow(file)
 }

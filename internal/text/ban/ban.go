@@ -14,7 +14,7 @@ import (
 )
 
 // Version is raised whenever Read or Key gives another result, so that stores index their rules anew.
-const Version = 1
+const Version = 2
 
 // Kind says what must not be done with a ban's text.
 type Kind string

@@ -162,10 +162,31 @@ func occurrences(literal string, code []token) (count int) {
 				count++
 			}
 		case inImport:
-			if before.text == `"` && oneOf(after.text, `" /`) {
+			if before.text == `"` && oneOf(after.text, `" /`) || before.text == "/" && oneOf(after.text, `" /`) && isHosted(code[:at]) {
 				count++
 			}
 		case inString:
+		}
+	}
+	return count
+}
+
+// isHosted reports whether the import path that these tokens end in starts with a host's name, as in Go.
+func isHosted(before []token) bool {
+	start := len(before)
+	for start > 0 && before[start-1].place == inImport && before[start-1].text != `"` {
+		start--
+	}
+	return start+1 < len(before) && longestName(before[start].text) != "" && before[start+1].text == "."
+}
+
+// imports counts the places at which code imports a package.
+func imports(name string, code []token) (count int) {
+	wanted := tokensOf(name)
+	for at := 1; at+len(wanted) <= len(code); at++ {
+		followsKeyword := code[at].place == inCode && oneOf(code[at-1].text, "import from use")
+		if (followsKeyword || code[at].place == inImport) && startsWith(code[at:], wanted) {
+			count++
 		}
 	}
 	return count
@@ -183,6 +204,11 @@ func startsWith(code, wanted []token) bool {
 // isNamesake reports whether a plain word is something else of that name, as in expect.any, model.eval() or var(--x).
 func isNamesake(wanted []token, before, first, after token) bool {
 	word := wanted[0].text
+	if word == "!" && len(wanted) == 2 && wanted[1].text == "important" {
+		// In a style it follows a value. Where a value is due, it negates a variable.
+		return oneOf(before.text, "( [ & | = ! ? : , > if while return")
+	}
+
 	isPlain := len(wanted) == 1 || (len(wanted) == 2 && wanted[1].text == "(")
 	if !isPlain || isDistinctive(word) {
 		return false

@@ -31,7 +31,7 @@ func parseCommand(words []string) (c command) {
 	if len(words) > 0 && !isFlag(words[0]) {
 		c.program = programName(words[0])
 		words = words[1:]
-		c.hasSubcommand = len(words) > 0 && !isFlag(words[0])
+		c.hasSubcommand = len(words) > 0 && !isFlag(words[0]) && c.program != "rm" // whose paths come in any order
 	}
 
 	for i := 0; i < len(words); i++ {
@@ -112,6 +112,15 @@ func (c *command) respell() {
 		c.operands = c.operands[1:]
 	}
 
+	if c.program == "git" && c.subcommand() == "push" {
+		for i, operand := range c.operands {
+			// HEAD:main pushes to main. A URL has a colon too, but comes first.
+			if source, target, found := strings.Cut(operand, ":"); found && source != "" && i > 1 {
+				c.operands[i] = strings.TrimPrefix(target, "refs/heads/")
+			}
+		}
+	}
+
 	for i, flag := range c.flags {
 		switch tool := c.program + " " + c.subcommand(); {
 		case oneOf(c.program, "vitest jest") && oneOf(flag, "--update --updateSnapshot --update-snapshot"):
@@ -177,13 +186,24 @@ func (c *command) covers(run *command) bool {
 
 	rest := run.operands
 	for _, operand := range c.operands {
-		at := slices.IndexFunc(rest, func(given string) bool { return path.Clean(given) == path.Clean(operand) })
+		at := slices.IndexFunc(rest, func(given string) bool { return c.names(operand, given) })
 		if at < 0 {
 			return false
 		}
 		rest = rest[at+1:]
 	}
 	return true
+}
+
+// names reports whether a ban's operand stands for a given one. A ban on deleting or staging a path covers what is in it.
+func (c *command) names(operand, given string) bool {
+	operand, given = path.Clean(operand), path.Clean(given)
+	if operand == given {
+		return true
+	}
+
+	takesPaths := c.program == "rm" || (c.program == "git" && c.subcommand() == "add" && operand != "add")
+	return takesPaths && len(c.flags) == 0 && pathKey(operand) != "" && isAt(operand, given)
 }
 
 // onlyAsks reports whether the command just prints its help, its version, a list, or what it would do.

@@ -14,6 +14,7 @@ func (s sentence) forbidden() (found []thing) {
 		if s.isBreak(i - 1) {
 			found = append(found, s.condemned(i)...)
 		}
+		found = append(found, s.idiomAt(i)...)
 
 		switch word := s.at(i); word {
 		case ",", "(", ")", "—", "but":
@@ -32,6 +33,12 @@ func (s sentence) forbidden() (found []thing) {
 		case "forbidden", "banned", "prohibited", "disallowed":
 			if s.isBreak(i - 1) {
 				found = append(found, s.objectsOf(i+1)...)
+			} else if s.at(i+1) == "to" && oneOf(s.at(i-1), "is are it's strictly") {
+				found = append(found, s.objectsOf(i+2)...)
+			}
+		case "allowed", "permitted":
+			if oneOf(s.at(i-1), "not never aren't") && s.at(i+1) == "to" && s[:i].has("you you're agents") {
+				found = append(found, s.objectsOf(i+2)...)
 			}
 		case "of", "than":
 			if (s.at(i-1) == "instead" || s.at(i-1) == "rather") && !isNegated && (advises || s.isBreak(i-2)) {
@@ -60,7 +67,7 @@ func (s sentence) prohibits(i int) bool {
 	start := i
 	switch s.at(i) {
 	case "not":
-		if !oneOf(s.at(i-1), "do must should shall") {
+		if !oneOf(s.at(i-1), "do must should shall") && !s.says(i-2, "you may") {
 			return false
 		}
 		start--
@@ -89,24 +96,45 @@ func (s sentence) prohibits(i int) bool {
 
 // objectsOf returns the things that follow a negation, with or without a verb.
 func (s sentence) objectsOf(i int) []thing {
-	const adverbs = ": ever directly manually blindly hand"
+	const adverbs = ": ever directly manually blindly hand allow permit tolerate"
 
 	// "Things to avoid: use `x`" is a heading and a piece of advice.
 	if s.at(i-1) == "avoid" && s.at(i) == ":" && oneOf(s.at(i+1), "use run call") {
 		return nil
 	}
-	for oneOf(s.at(i), adverbs) {
+	for oneOf(s.at(i), adverbs) || s.says(i, ", ever") || s.says(i-2, ", ever ,") {
 		i++
 	}
 	if s.at(i) == "force-push" || (s.at(i) == "force" && s.at(i+1) == "push") {
 		return []thing{{text: "git push --force", verb: runningVerb, start: i, end: i + 1}}
 	}
 
+	// Several verbs may share an object, as in "edit or delete".
 	action, next := s.verbAt(i)
-	for oneOf(s.at(next), "or and ,") && next > i { // "edit or delete"
+	actions := []verb{action}
+	lastVerb := i
+	for oneOf(s.at(next), "or and ,") && next > i {
+		lastVerb = next + 1
+		if other, end := s.verbAt(lastVerb); end > lastVerb {
+			actions = append(actions, other)
+		}
 		next += 2
 	}
-	if found := s.thingsAt(next, action); len(found) > 0 {
+	if slices.Contains(actions, editingVerb) {
+		actions = []verb{editingVerb} // which covers every change to a file
+	}
+
+	var found []thing
+	for _, action := range actions {
+		found = append(found, s.thingsAt(next, action)...)
+	}
+	if len(found) > 0 {
+		return found
+	}
+	if found := s.pushAt(i); len(found) > 0 {
+		return found
+	}
+	if found := s.pushAt(lastVerb); len(found) > 0 {
 		return found
 	}
 	return s.meansAt(i)
@@ -120,15 +148,23 @@ func (s sentence) verbAt(i int) (action verb, next int) {
 		return editingVerb, i + 2
 	case oneOf(word, "rely relying reach resort") && oneOf(s.at(i+1), "on for to"):
 		return usingVerb, i + 2
-	case oneOf(word, "use using pass passing do"):
+	case oneOf(word, "use using pass passing do read reading access accessing"):
 		return usingVerb, i + 1
 	case oneOf(word, "run running execute executing invoke invoking"):
 		return runningVerb, i + 1
-	case oneOf(word, "call calling add adding write writing introduce introducing leave leaving commit committing"):
+	case oneOf(word, "call calling add adding write writing introduce introducing leave leaving"):
 		return writingVerb, i + 1
+	case oneOf(word, "commit committing stage staging"):
+		return committingVerb, i + 1
+	case s.says(i, "check in"):
+		return committingVerb, i + 2
+	case oneOf(word, "delete deleting remove removing"):
+		return deletingVerb, i + 1
+	case s.says(i, "depend on", "import from"):
+		return importingVerb, i + 2
 	case oneOf(word, "import importing"):
 		return importingVerb, i + 1
-	case oneOf(word, "edit editing hand-edit modify modifying change changing touch touching"):
+	case oneOf(word, "edit editing hand-edit modify modifying change changing touch touching alter altering overwrite overwriting"):
 		return editingVerb, i + 1
 	}
 	return usingVerb, i
@@ -166,9 +202,13 @@ func (s sentence) ruledOut(i int) []thing {
 		return nil
 	}
 
+	if s.says(i+1, "direct pushes") {
+		return s.pushAt(i + 2)
+	}
+
 	found := s.thingsAt(i+1, usingVerb)
 	if len(found) == 0 {
-		return nil
+		return s.pushAt(i + 1)
 	}
 	for at := found[len(found)-1].end; !s.isBreak(at); at++ {
 		if oneOf(s.at(at), "needed required necessary exists exist available yet means") {
@@ -176,48 +216,6 @@ func (s sentence) ruledOut(i int) []thing {
 		}
 	}
 	return found
-}
-
-// condemned returns the subjects of "X is forbidden" and "X must not be used".
-func (s sentence) condemned(i int) []thing {
-	const verdicts = "forbidden banned prohibited disallowed deprecated discouraged"
-
-	if !s[i:].has(verdicts + " allowed permitted be") {
-		return nil
-	}
-	if s.at(i) == "use" && s.at(i+1) == "of" {
-		i += 2
-	} else if oneOf(s.at(i), "using running calling") {
-		i++
-	}
-
-	found := s.listAt(i)
-	if len(found) == 0 {
-		return nil
-	}
-	at := found[len(found)-1].end
-	if oneOf(s.at(at), harmlessNouns) {
-		at++
-	}
-
-	action := usingVerb
-	switch {
-	case oneOf(s.at(at), "is are") && oneOf(s.at(at+1), verdicts):
-		at += 2
-	case oneOf(s.at(at), "is are") && oneOf(s.at(at+1), "strictly now") && oneOf(s.at(at+2), verdicts):
-		at += 3
-	case oneOf(s.at(at), "is are") && oneOf(s.at(at+1), "not never") && oneOf(s.at(at+2), "allowed permitted"):
-		at += 3
-	case oneOf(s.at(at), "must should") && oneOf(s.at(at+1), "not never") && s.at(at+2) == "be" &&
-		oneOf(s.at(at+3), "used run called edited modified"):
-		if oneOf(s.at(at+3), "edited modified") {
-			action = editingVerb
-		}
-		at += 4
-	default:
-		return nil
-	}
-	return s.qualify(found, action, at)
 }
 
 // forbidsEditingIt reports whether a sentence says "do not edit" of something that was named before.
@@ -249,7 +247,7 @@ func (s sentence) recommended(forbidden []thing) (found []thing) {
 			advises = false
 			continue
 		}
-		if oneOf(s.at(i), "use run call prefer always try except via through") {
+		if oneOf(s.at(i), "use run call prefer always try except via through "+ticks) {
 			advises = !oneOf(s.at(i-1), "never not don't")
 			continue
 		}

@@ -9,6 +9,8 @@ import (
 // A limit is the files to which a rule's words confine a literal. The zero value is all files.
 type limit struct {
 	onlyTests, noTests bool
+	// onlyImports says that the literal is a package, and no variable of that name.
+	onlyImports bool
 	// extensions are separated by spaces.
 	extensions       string
 	inside, notUnder string
@@ -32,6 +34,13 @@ func (s sentence) limitOn(t thing, first sentence) (l limit) {
 			l.extensions = strings.TrimSpace(l.extensions + " " + extensions)
 		}
 	}
+	for i := range s {
+		// Only with "in": a rule that asks for "CSS modules" is about other files.
+		if s.at(i) == "in" && oneOf(s.at(i+1), "css scss sass stylesheets") && oneOf(s.at(i+2), ". , : ( — or and files code") {
+			l.extensions = strings.TrimSpace(l.extensions + " " + styleExtensions)
+		}
+	}
+	l.onlyImports = t.isLibrary
 	if t.text == "any" && l.extensions == "" {
 		l.extensions = extensionsOf("TypeScript") + " .go"
 	}

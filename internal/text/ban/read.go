@@ -32,7 +32,7 @@ func Read(text string) (rule Rule) {
 			found = subjectPaths(sentences[max(i-1, 0) : i+1])
 		}
 		for _, t := range found {
-			if strings.HasPrefix(t.text, ".") && t.verb != editingVerb && s.has("extension extensions suffix") {
+			if strings.HasPrefix(t.text, ".") && !t.verb.isAboutFiles() && s.has("extension extensions suffix") {
 				continue // the end of a file's name, and no method
 			}
 			t.limit = s.limitOn(t, sentences[0])
@@ -64,11 +64,12 @@ func mayForbid(text string) bool {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(text), notLetter) {
 		switch word {
 		case "never", "not", "no", "don", "dont", "mustn", "shouldn", "avoid", "stop", "instead", "rather", "over",
-			"forbidden", "banned", "prohibited", "disallowed", "deprecated", "discouraged":
+			"forbidden", "banned", "prohibited", "disallowed", "deprecated", "discouraged", "isn", "aren", "avoided",
+			"away", "clear", "stay", "keep", "refrain", "off", "leave", "replace", "only":
 			return true
 		}
 	}
-	return false
+	return strings.ContainsAny(text, strings.ReplaceAll(crosses, " ", ""))
 }
 
 func (r *Rule) add(b Ban, l limit) {

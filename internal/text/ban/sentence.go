@@ -25,7 +25,21 @@ func (s sentence) at(i int) string {
 	return s[i].lower
 }
 
-func (s sentence) isBreak(i int) bool { return oneOf(s.at(i), ". , : ( ) — > |") }
+func (s sentence) isBreak(i int) bool { return oneOf(s.at(i), ". , : ( ) — > | "+crosses+" "+ticks) }
+
+// says reports whether one of some phrases starts at a word.
+func (s sentence) says(i int, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool {
+		at := i
+		for word := range strings.SplitSeq(phrase, " ") {
+			if s.at(at) != word {
+				return false
+			}
+			at++
+		}
+		return true
+	})
+}
 
 func (s sentence) has(words string) bool {
 	return slices.ContainsFunc(s, func(w word) bool { return oneOf(w.lower, words) })
@@ -36,7 +50,7 @@ func (s sentence) has(words string) bool {
 func sentencesOf(text string) (sentences []sentence) {
 	var leadIn sentence
 	for _, item := range itemsOf(text) {
-		own := splitSentences(wordsOf(item.text))
+		own := splitSentences(nameReferents(wordsOf(item.text)))
 		if len(own) == 0 {
 			continue
 		}
@@ -104,7 +118,7 @@ func itemsOf(text string) (items []item) {
 // startsSentence tells a line that is a rule of its own, after one without a full stop, from a wrapped one.
 func startsSentence(line string) bool {
 	first, _, _ := strings.Cut(line, " ")
-	return line[0] == '|' || oneOf(first, "Use Run Prefer Always Never Avoid No Do Don't")
+	return line[0] == '|' || oneOf(first, "Use Run Prefer Always Never Avoid No Do Don't "+crosses+" "+ticks)
 }
 
 func splitSentences(words []word) (sentences []sentence) {
@@ -144,6 +158,11 @@ func wordsOf(text string) []word {
 func appendField(words []word, field string) []word {
 	const decoration = `*"“”‘`
 
+	if first, size := utf8.DecodeRuneInString(field); size > 1 && oneOf(string(first), crosses+" "+ticks) {
+		const emojiStyle = "\ufe0f"
+		words = append(words, word{text: string(first), lower: string(first)})
+		return appendField(words, strings.TrimPrefix(field[size:], emojiStyle))
+	}
 	if before, after, found := strings.Cut(field, "—"); found {
 		words = append(appendField(words, before), word{text: "—", lower: "—"})
 		return appendField(words, after)

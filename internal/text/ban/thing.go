@@ -14,7 +14,15 @@ const (
 	writingVerb
 	importingVerb
 	editingVerb
+	deletingVerb
+	committingVerb
+	// shunningVerb is editing for a path, and using for anything else.
+	shunningVerb
 )
+
+func (v verb) isAboutFiles() bool {
+	return v == editingVerb || v == deletingVerb || v == committingVerb || v == shunningVerb
+}
 
 // A thing is a command, a piece of code or a path that a sentence names, from the word at start up to that at end.
 type thing struct {
@@ -25,7 +33,9 @@ type thing struct {
 	isNarrowed bool
 	// hasException says that an "unless" follows, and isLastResort that a rule allows it without asking for it.
 	hasException, isLastResort bool
-	limit                      limit
+	// isLibrary says that it is a package's name without backquotes, which only counts where it is imported.
+	isLibrary bool
+	limit     limit
 }
 
 const (
@@ -45,11 +55,17 @@ const (
 
 // thingsAt returns the list of things that starts at a word.
 func (s sentence) thingsAt(i int, action verb) []thing {
-	if action == editingVerb && oneOf(s.at(i), "files anything code") && oneOf(s.at(i+1), "in under inside") {
+	if oneOf(s.at(i), "changes edits") && s.at(i+1) == "to" && action == committingVerb {
 		i += 2
+	}
+	if action.isAboutFiles() {
+		i = s.afterContents(i)
 	}
 
 	found := s.listAt(i)
+	if len(found) == 0 && action == importingVerb && s.couldBeLibrary(i) {
+		found = []thing{{text: s[i].text, start: i, end: i + 1, isLibrary: true}}
+	}
 	if len(found) == 0 {
 		return nil
 	}
@@ -60,6 +76,30 @@ func (s sentence) thingsAt(i int, action verb) []thing {
 		found = found[:len(found)-1]
 	}
 	return s.qualify(found, action, found[len(found)-1].end)
+}
+
+// afterContents skips words such as "the files in", which stand for the folder that follows.
+func (s sentence) afterContents(i int) int {
+	at := i
+	if oneOf(s.at(at), "the any all") {
+		at++
+	}
+	if oneOf(s.at(at), "file files anything everything code contents") && oneOf(s.at(at+1), "in under inside of") {
+		return at + 2
+	}
+	return i
+}
+
+// couldBeLibrary reports whether the word after "import" may be a name, unlike "everything" or "internals".
+func (s sentence) couldBeLibrary(i int) bool {
+	word := s.at(i)
+	if word == "" || s.isBreak(i) || !s.isBreak(i+1) && !oneOf(s.at(i+1), "directly anywhere here") {
+		return false
+	}
+
+	isEnglish := oneOf(word, "it them this that these those all both twice code") ||
+		strings.HasSuffix(word, "thing") || strings.HasSuffix(word, "ly") || strings.HasSuffix(word, "s")
+	return !isEnglish && !oneOf(word, wholeScope)
 }
 
 func (s sentence) listAt(i int) (found []thing) {
@@ -101,6 +141,12 @@ func (s sentence) thingAt(i int) (thing, bool) {
 		return s.commandAt(i), true
 	case oneOf(lower, "make go python node") && (isFlag(s.at(i+1)) || oneOf(s.at(i+1), "install deploy clean get")):
 		return s.commandAt(i), true
+	case oneOf(strings.TrimSuffix(lower, ".js"), libraries):
+		t.text = strings.TrimSuffix(lower, ".js")
+		t.isLibrary = true
+		return t, true
+	case strings.HasPrefix(lower, ".env"):
+		return t, true
 	case lower == "any":
 		return t, s.isBreak(i+1) || oneOf(s.at(i+1), "type in")
 	case oneOf(lower, "var eval goto innerhtml dangerouslysetinnerhtml !important"):
@@ -157,10 +203,14 @@ func (s sentence) qualify(found []thing, action verb, next int) []thing {
 		last.end = object + 1
 	case word == "to" && last.text == "git push" && object < len(s) && oneOf(s[object].text, "main master"):
 		last.text += " origin " + s[object].text
+	case word == "outside" && (s.says(next+1, "ci", "of ci") || oneOf(s.at(object), "ci pipeline")):
+		// An agent's shell is not the pipeline.
 	case word == "outside" && looksLikeCommand(last.text):
 		return nil // where a command runs cannot be told from its words
 	case s.at(object) == "production" && looksLikeCommand(last.text), word == "as" && object > next+1:
 		isNarrowed = true
+	case action == committingVerb && oneOf(word, "to into") && oneOf(s.at(object), "git repo repository version source"):
+	case s.says(next, "under any circumstances", "for any reason"):
 	case s.isBreak(next), oneOf(word, wholeScope), s.at(object) == "possible":
 	case oneOf(word, "in inside under outside on") &&
 		(oneOf(s.at(object), "repo repository project codebase code monorepo production library tests test favor favour") ||
@@ -186,10 +236,16 @@ func (t thing) ban() (Ban, bool) {
 	isPath := looksLikePath(t.text)
 
 	switch {
-	case t.verb == editingVerb:
+	case t.verb == deletingVerb:
+		b, ok := newBan(Run, "rm "+t.text)
+		return b, ok && isPath && !t.isNarrowed && b.Text != "rm"
+	case t.verb == committingVerb && isPath:
+		b, ok := newBan(Run, "git add "+t.text)
+		return b, ok && !t.isNarrowed && b.Text != "git add"
+	case t.verb == editingVerb, t.verb == shunningVerb && isPath:
 		b, ok := newBan(Edit, t.text)
 		return b, ok && isPath && !t.isNarrowed
-	case t.verb == importingVerb:
+	case t.verb == importingVerb, t.isLibrary:
 		b, ok := newBan(Write, t.text)
 		return b, ok && !t.isNarrowed
 	case looksLikeCommand(t.text), t.verb == runningVerb && couldBeCommand(t.text):

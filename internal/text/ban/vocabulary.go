@@ -21,6 +21,13 @@ const (
 	subcommands = "install i ci add remove uninstall update upgrade publish run exec dlx x test build start init create " +
 		"link audit push pull commit amend rebase reset merge stash checkout switch clean restore tag apply destroy delete " +
 		"deploy migrate compose up down prune system db fmt freeze sync why list ls info view outdated"
+	// libraries are known as packages even without backquotes.
+	libraries = "lodash underscore ramda jquery axios moment dayjs luxon bluebird enzyme sinon chai redux mobx " +
+		"styled-components node-fetch numpy pandas scipy matplotlib tensorflow pytz httpx urllib3 unittest argparse " +
+		"pickle pydantic sqlalchemy logrus testify gorm anyhow lombok"
+	// sharedBranches are known as branches wherever a rule speaks of pushing to them.
+	sharedBranches  = "main master trunk develop dev staging production release stable"
+	styleExtensions = ".css .scss .sass .less .styl .vue .svelte .astro .html"
 	// everydayNames stand for so many things in code that none can be forbidden.
 	everydayNames = "type log data name value id key string error err if for this self true false True False None " +
 		"return new default test result index"
@@ -64,7 +71,7 @@ func looksLikePath(text string) bool {
 		return false
 	}
 	return strings.Contains(text, "/") || oneOf(path.Ext(text), fileExtensions) || strings.HasPrefix(text, ".env") ||
-		oneOf(text, "Makefile Dockerfile Gemfile .gitignore node_modules")
+		strings.HasPrefix(text, "*.") || oneOf(text, "Makefile Dockerfile Gemfile .gitignore node_modules")
 }
 
 // isDistinctive reports whether a text can only be one thing in code, unlike a plain word such as class or Error.
