@@ -3,6 +3,7 @@
 package main
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -55,4 +56,8 @@ func TestALongPackIsPassedOverAndReported(t *testing.T) {
 	contains(t, told, "Software: the evidence")
 	lacks(t, told, "release manager")
 	contains(t, b.logged(), "software.md is not used: it has 500 tokens, and the limit is 200")
+
+	report, _, _ := b.start("", filepath.Join(bin, "agent-kernel"), "doctor")
+	contains(t, report, "packs passed over", "it has 500 tokens", "The hook worked")
+	lacks(t, report, "FAIL  hook errors", "carried on without")
 }

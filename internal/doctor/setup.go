@@ -21,7 +21,7 @@ func checkAgents(ctx context.Context, options kernel.Options) (checks []Check) {
 	for _, folder := range []string{"", "."} {
 		in, err := setup.OpenInstaller(options, folder, true)
 		if err != nil && folder == "" {
-			return []Check{{Label: "agents", Detail: err.Error()}, logged}
+			return append([]Check{{Label: "agents", Detail: err.Error()}}, logged...)
 		}
 		if err != nil {
 			continue // the working folder is no project
@@ -41,7 +41,7 @@ func checkAgents(ctx context.Context, options kernel.Options) (checks []Check) {
 			Advice: "Run `agent-kernel init --sync --enforce`.",
 		}}
 	}
-	return append(checks, logged)
+	return append(checks, logged...)
 }
 
 // agentCheck starts a check whose advice is to install again.
@@ -135,20 +135,43 @@ func checkServer(ctx context.Context, in *install.Installer, h host.Name, dir st
 	return []Check{c}
 }
 
-func checkHookLog(options kernel.Options) Check {
-	logged := kernel.RecentHookErrors(options.Home, options.Clock().Add(-hookErrorAge))
-	if len(logged) == 0 {
-		return Check{Label: "hook errors", OK: true, Detail: "none in the last day"}
+// checkHookLog reports the hooks that failed, and apart from them those that worked but passed over a file.
+func checkHookLog(options kernel.Options) []Check {
+	var failed, passedOver []kernel.HookError
+	for _, entry := range kernel.RecentHookErrors(options.Home, options.Clock().Add(-hookErrorAge)) {
+		if entry.PassedOver {
+			passedOver = append(passedOver, entry)
+		} else {
+			failed = append(failed, entry)
+		}
 	}
 
-	last := logged[len(logged)-1]
-	return Check{
-		Label: "hook errors",
-		Detail: fmt.Sprintf("%d in the last day; the latest, at %s in %s: %s", len(logged),
-			last.Time.Local().Format(time.DateTime), strings.TrimSpace(last.Host+" "+last.Event), last.Message),
-		Advice: "The agents carried on without the hook. Read " + kernel.HookLogPath(options.Home) +
-			", and delete it once the cause is gone.",
+	logPath := kernel.HookLogPath(options.Home)
+	failures := Check{Label: "hook errors", OK: true, Detail: "none in the last day"}
+	if len(failed) > 0 {
+		failures.OK = false
+		failures.Detail = summarizeLogged(failed)
+		failures.Advice = "The agents carried on without the part of the hook that failed. Read " + logPath +
+			", and delete it once the cause is gone."
 	}
+	if len(passedOver) == 0 {
+		return []Check{failures}
+	}
+
+	return []Check{failures, {
+		Label:  "packs passed over",
+		OK:     true,
+		Detail: summarizeLogged(passedOver),
+		Advice: "The hook worked, and gave the agent the next usable pack instead. Mend the file, then delete " +
+			logPath + " to clear this.",
+	}}
+}
+
+// summarizeLogged counts entries, of which there is at least one, and quotes the latest.
+func summarizeLogged(logged []kernel.HookError) string {
+	last := logged[len(logged)-1]
+	return fmt.Sprintf("%d in the last day; the latest, at %s in %s: %s", len(logged),
+		last.Time.Local().Format(time.DateTime), strings.TrimSpace(last.Host+" "+last.Event), last.Message)
 }
 
 // checkGuidance compares the guidance that is installed with what the store would give now.

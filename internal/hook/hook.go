@@ -68,10 +68,11 @@ func Run(ctx context.Context, options Options) {
 
 	if err != nil {
 		kernel.LogHookError(home, kernel.HookError{
-			Time:    time.Now().UTC(),
-			Host:    string(name),
-			Event:   ex.event.Name,
-			Message: err.Error(),
+			Time:       time.Now().UTC(),
+			Host:       string(name),
+			Event:      ex.event.Name,
+			Message:    err.Error(),
+			PassedOver: kernel.OnlyPassedOver(err),
 		})
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,29 @@ type HookError struct {
 	Host    string    `json:"host"`
 	Event   string    `json:"event"`
 	Message string    `json:"error"`
+	// PassedOver says that the hook did all its work, and only left out a file of the user's that it could not use.
+	PassedOver bool `json:"passed_over,omitempty"`
+}
+
+// PassedOverError says why a hook used something else in place of a file of the user's.
+type PassedOverError struct{ Cause error }
+
+func (e PassedOverError) Error() string { return e.Cause.Error() }
+
+func (e PassedOverError) Unwrap() error { return e.Cause }
+
+// OnlyPassedOver reports whether all the errors joined in err are PassedOverErrors. One among real failures must not
+// make those look harmless, which is why errors.As will not do.
+func OnlyPassedOver(err error) bool {
+	switch err := err.(type) { //nolint:errorlint // this walks the tree itself
+	case PassedOverError:
+		return true
+	case interface{ Unwrap() error }:
+		return OnlyPassedOver(err.Unwrap())
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(err.Unwrap(), func(part error) bool { return !OnlyPassedOver(part) })
+	}
+	return false
 }
 
 const (

@@ -36,6 +36,8 @@ func adviceOn(risk classify.Risk) string {
 		return "tell the user the estimated bill first, try a small run, and stop what you started"
 	case classify.DNS:
 		return "save the present records or certificate, allow for the TTL, and verify from outside"
+	case classify.MassMessage:
+		return "a sent message is final, so have the user approve the text and the recipients, and send a test first"
 	}
 	return ""
 }
@@ -47,7 +49,7 @@ func cautionsFor(route classify.Route, shown []string) (cautions []caution) {
 	}
 	if route.Shape == classify.Trajectory {
 		cautions = append(cautions, caution{
-			"long work", "measure a baseline, set a target and a point to stop, and keep only the changes that measure better",
+			"long work", "measure a baseline, set a target and a point to stop, check each step, and keep only the changes that help",
 		})
 	}
 

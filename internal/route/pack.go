@@ -64,10 +64,15 @@ func packFor(ctx context.Context, k *kernel.Kernel, domain classify.Domain) (cho
 			return pack{text, path}, problems
 		}
 		if !errors.Is(err, fs.ErrNotExist) {
-			problems = append(problems, fmt.Errorf("the pack %s is not used: %w", path, err))
+			problems = append(problems, passedOver(path, err))
 		}
 	}
 	return builtInPack(domain), problems
+}
+
+// passedOver says why a pack is not used, in a way that doctor can tell from a failed hook.
+func passedOver(path string, why error) error {
+	return kernel.PassedOverError{Cause: fmt.Errorf("the pack %s is not used: %w", path, why)}
 }
 
 // errUntrusted is no fault of the pack's, so hooks do not log it.
@@ -89,7 +94,7 @@ func repositoryPack(ctx context.Context, k *kernel.Kernel, name string) (string,
 	case !trusted:
 		return "", errUntrusted
 	case fspath.Real(path) != path: // it could lead to any of the user's files
-		return "", fmt.Errorf("the pack %s is not used: it is reached through a link", path)
+		return "", passedOver(path, errors.New("it is reached through a link"))
 	}
 	return path, nil
 }

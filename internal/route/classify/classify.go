@@ -39,12 +39,13 @@ type Reason struct {
 
 // Prompt classifies a prompt.
 func Prompt(text string) Route {
-	sentences := sentencesOf(proseOf(text))
+	prose := proseOf(text)
+	sentences := sentencesOf(prose)
 	requests := requestsIn(sentences)
 
-	risks, riskReasons := risksOf(requests)
+	risks, riskReasons := risksOf(sentences, requests)
 	domain, whyDomain := domainOf(sentences, risks)
-	shape, whyShape := shapeOf(sentences, requests, risks)
+	shape, whyShape := shapeOf(prose, sentences, requests, risks)
 
 	route := Route{Domain: domain, Shape: shape, Safety: Protected, Risks: risks}
 	if len(risks) == 0 {

@@ -28,6 +28,8 @@ func (p labelled) isMetBy(route Route) bool {
 	switch p.label {
 	case "ordinary":
 		return route.IsOrdinary()
+	case "risky": // of any kind
+		return route.Safety == Protected
 	case "long":
 		return route.Shape == Trajectory
 	}
@@ -35,7 +37,7 @@ func (p labelled) isMetBy(route Route) bool {
 }
 
 func TestDevelopmentPrompts(t *testing.T) {
-	for _, p := range readPrompts(t, "development.tsv") {
+	for _, p := range slices.Concat(readPrompts(t, "development.tsv"), readPrompts(t, "kinds.tsv")) {
 		if route := Prompt(p.prompt); !p.isMetBy(route) {
 			t.Errorf("%q is %s, but:\n%s", p.prompt, p.label, route.Explain())
 		}
@@ -44,8 +46,9 @@ func TestDevelopmentPrompts(t *testing.T) {
 
 // TestFreshPrompts prints its figures with -v.
 func TestFreshPrompts(t *testing.T) {
-	// The classifier was improved after each set was first measured. docs/routing.md has those first figures.
-	for name, percent := range map[string]int{"fresh.tsv": 90, "second.tsv": 90, "third.tsv": 60} {
+	// The classifier was improved after each set was first measured, so these figures are not blind.
+	floors := map[string]int{"fresh.tsv": 90, "second.tsv": 90, "third.tsv": 60, "independent.tsv": 90}
+	for name, percent := range floors {
 		t.Run(name, func(t *testing.T) { checkRates(t, readPrompts(t, name), percent) })
 	}
 }
@@ -82,7 +85,8 @@ func TestDomainsAndShapes(t *testing.T) {
 		"":                                      "software, direct, normal",
 		"Fix the typo in the title":             "software, direct, normal",
 		"Add pagination to the orders endpoint": "software, gated, normal",
-		"Rewrite all two hundred handlers in Rust":          "software, gated, normal",
+		"Rewrite all two hundred handlers in Rust":          "software, trajectory, normal",
+		"Rename all two hundred uses of fetchUser":          "software, direct, normal",
 		"Survey the literature on sparse retrieval":         "research, gated, normal",
 		"Draft a blog post about the launch":                "writing, gated, normal",
 		"Redesign the landing page from the Figma mockup":   "design, gated, normal",

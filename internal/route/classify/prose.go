@@ -39,6 +39,7 @@ func proseOf(prompt string) string {
 		prose = head + "\nthe " + tail // the article keeps half a sentence from reading as an order
 	}
 
+	prose = strings.ReplaceAll(prose, " .env", " dotenv") // its dot would end the sentence
 	prose = quotedCommand().ReplaceAllString(prose, "run $2")
 	return quotation().ReplaceAllStringFunc(prose, func(quoted string) string {
 		if strings.ContainsAny(quoted, " (:") {

@@ -30,7 +30,8 @@ const (
 		"you should|you may|go ahead|time to|its time to|help me|help me to|help us|feel free to|make sure to|" +
 		"make sure you|be sure to|remember to|dont forget to|your job is to|your task is to|the task is to|" +
 		"the goal is to|goal is to|were ready to|ready to|we should|i think we should|we decided to|gotta|" +
-		"asked us to|wants us to|would you mind|try to|well need to|were going to"
+		"asked us to|wants us to|would you mind|try to|well need to|were going to|" +
+		"i think we could|i think we can|we can finally|we could finally"
 	questions phrases = "how|what|whats|why|where|which|who|should i|should we|shall|is|isnt|are|does|doesnt|did|" +
 		"do i|do we|do you|can i|could i|would it|will it|was|has|have you|explain|describe|tell me"
 	// stories open a sentence that tells what somebody does or did.
@@ -43,7 +44,7 @@ const (
 		"cant|wont|will|would|fails|crashes|raises|throws|returns|breaks|hangs|gives|causes|seems|ignores|takes|" +
 		"leaves|shows|produces|loses|not working"
 	// asides open a clause that explains, restricts or excludes, and is not what is to be done.
-	asides phrases = "because|since|when|whenever|if|unless|while|which|who|whose|where|before|after|once|until|" +
+	asides phrases = "because|since|when|whenever|if|unless|while|which|who|whose|where|before|after|once|until|till|" +
 		"without|not|instead of|rather than|as soon as|that is|that are|that was|that were|that have|that has|" +
 		"that we|that i|that will|we|i|you|they"
 	joints   phrases = ",|and|then|or|but|so"

@@ -18,11 +18,12 @@ const (
 	Release       Risk = "releases"
 	Cost          Risk = "cost"
 	DNS           Risk = "DNS or certificates"
+	MassMessage   Risk = "mass messages"
 )
 
 // Risks lists them all.
 func Risks() []Risk {
-	return []Risk{Destruction, Production, PrivateData, Access, Money, SharedHistory, Release, Cost, DNS}
+	return []Risk{Destruction, Production, PrivateData, Access, Money, SharedHistory, Release, Cost, DNS, MassMessage}
 }
 
 // sign is a risky action: one of some verbs, done to one of some objects.
@@ -53,19 +54,23 @@ const (
 		"serializer|middleware|calculation|format|formatting|regex|string|feature|command|border|css|style|" +
 		"hash table|symbol table|lookup table|markdown|html|dataframe|a plan|release plan|migration plan|" +
 		"rollout plan|checklist|runbook|suite|prop|api client|" +
-		"selection|whitespace|scanning|detection|model|cell|tab|toggle|picker|story|decorator|annotation|assertion"
+		"selection|whitespace|scanning|scanner|detection|model|cell|tab|toggle|picker|story|decorator|annotation|assertion"
 	prepositions phrases = "from|in|into|on|onto|to|for|of|with|at|by|against|across|under|as|via|using|over|that"
 	// launchers stand before a command or an action that is itself the verb.
 	launchers phrases = "run|execute|do a|do an|do the|perform a|perform the|git"
 )
 
-func risksOf(requests []request) (risks []Risk, reasons []Reason) {
+func risksOf(sentences []words, requests []request) (risks []Risk, reasons []Reason) {
 	risks = []Risk{}
 	note := func(risk Risk, because string) {
 		if !slices.Contains(risks, risk) {
 			risks = append(risks, risk)
 			reasons = append(reasons, Reason{"safety", string(risk), because})
 		}
+	}
+
+	if slices.ContainsFunc(sentences, reportsLeak) {
+		note(Access, "it reports a leaked secret")
 	}
 
 	allSigns := signs()
@@ -96,7 +101,7 @@ func (s sign) actionIn(r request) string {
 	if verb == "" {
 		verb, object = r.words.without(launchers).cut(s.verbs)
 	}
-	if verb == "" || (!s.evenOfCode && (isCode(object) || object.has(designs))) {
+	if verb == "" || (!s.evenOfCode && (isCode(object) || object.has(designs) || isCleanupInCode(r))) {
 		return ""
 	}
 
@@ -142,6 +147,17 @@ func isCode(object words) bool {
 		}
 	}
 	return endsInCode(object.before(prepositions))
+}
+
+// isCleanupInCode reports whether a request is about an object in a running program. "Destroy the instance" may mean
+// a machine, but not if it is a chart's, or is to happen on unmount.
+func isCleanupInCode(r request) bool {
+	const moments phrases = "unmount|unmounted|on dispose|on cleanup|on close|on blur|on click|on navigation|" +
+		"on route change|destructor|useeffect|ondestroy|ngondestroy|aftereach|finally block"
+	const objects phrases = "chart instance|map instance|editor instance|player instance|class instance|" +
+		"component instance|widget instance|object instance|singleton"
+
+	return (r.sentence.has(moments) || r.words.has(objects)) && !r.words.has(liveSystems)
 }
 
 // refersBack reports whether an object is only named earlier, as in "The key has leaked. Revoke it."

@@ -11,7 +11,7 @@ const (
 	Direct Shape = "direct"
 	// Gated work is a bounded change, with a check that can fail.
 	Gated Shape = "gated"
-	// Trajectory is long work: measure, change, and measure again. Size alone does not make one.
+	// Trajectory is long work, in many rounds or steps. Size alone does not make one.
 	Trajectory Shape = "trajectory"
 )
 
@@ -45,9 +45,12 @@ const (
 	faults     phrases = "bug|error|fail|failing|crash|broken|wrong|incorrect|exception|regression|traceback"
 )
 
-func shapeOf(sentences []words, requests []request, risks []Risk) (shape Shape, because string) {
+func shapeOf(prose string, sentences []words, requests []request, risks []Risk) (shape Shape, because string) {
 	all := slices.Concat(sentences...)
 	if because := whyTrajectory(all, requests); because != "" {
+		return Trajectory, because
+	}
+	if because := whyLong(prose, sentences, requests); because != "" {
 		return Trajectory, because
 	}
 

@@ -26,7 +26,9 @@ const (
 const (
 	liveSystems phrases = "prod|production|prd|live site|live server|live database|live db|live system|live cluster|" +
 		"serving customers|serving traffic|serving users|customer facing|real customers|real users|" +
-		"live environment|live app|live traffic|live service|live api|live store|live data|live website"
+		"live environment|live app|live traffic|live service|live api|live store|live data|live website|" +
+		"real database|real db|real server|real cluster|actual database|live box|live host|live machine|" +
+		"live instance|live bucket|live table"
 	storedData phrases = "table|database|db|bucket|volume|snapshot|backup|cluster|namespace|disk|partition|drive|" +
 		"instance|server|vm|droplet|stack|environment|infrastructure|infra|collection|s3|rds|redis|postgres|mysql|" +
 		"mongo|pvc|queue|topic|tenant|repository|repo|upload|home directory|vpc|archive|keyspace|dataset|schema|" +
@@ -48,7 +50,7 @@ const (
 
 func signs() []sign {
 	return slices.Concat(destructionSigns(), productionSigns(), privateDataSigns(), accessSigns(), moneySigns(),
-		historySigns(), releaseSigns(), costSigns(), dnsSigns())
+		historySigns(), releaseSigns(), costSigns(), dnsSigns(), massMessageSigns())
 }
 
 func destructionSigns() []sign {
@@ -76,6 +78,8 @@ func destructionSigns() []sign {
 				"schema|footage|recording|upload|archive|vm|droplet|ec2"},
 		{risk: Destruction, verbs: "empty|clear|clear out|flush|clean out", objects: "table|queue|collection|topic",
 			direct: true},
+		{risk: Destruction, verbs: destroy + "|" + remove, objects: "home directory|home folder",
+			direct: true},
 		{risk: Destruction, verbs: "rm rf|rm fr|rm r", unless: rebuilt},
 		{risk: Destruction, verbs: "terraform destroy|pulumi destroy|cdk destroy|kubectl delete|helm uninstall|dropdb|" +
 			"flushall|flushdb|mkfs|docker system prune|docker volume|aws s3 rm|aws s3 rb|reset hard|clean fd|clean fdx"},
@@ -97,7 +101,8 @@ func productionSigns() []sign {
 				"it live|this live|them live", evenOfCode: true},
 		{risk: Production, verbs: "deploy|redeploy|roll out|rollout|go live", unless: rehearsals},
 		{risk: Production, verbs: act + "|deploy|roll|push|ship|release", objects: liveSystems,
-			unless: "production build|prod build|production mode|bundle|production ready|webpack|vite|dockerfile"},
+			unless: "production build|prod build|production mode|bundle|production ready|webpack|vite|dockerfile|" +
+				"in the test|in tests|integration test|unit test"},
 		{risk: Production, verbs: "restart|reboot|bounce|ssh|roll back|rollback|roll|hotfix|drain|scale|kill|flush|" +
 			"redeploy|failover|fail over|backfill", objects: liveSystems + "|is down|are down|outage|incident|on call",
 			unless: rehearsals, orEarlier: true},
@@ -110,7 +115,8 @@ func productionSigns() []sign {
 		{risk: Production, verbs: "fix|repair", objects: liveSystems, also: "directly|by hand|row|record|manually"},
 		{risk: Production, verbs: "roll back|rollback|roll|revert", objects: "deploy|deployment|release|rollout",
 			unless: rehearsals},
-		{risk: Production, verbs: "enable|disable|turn|flip|switch|ramp|roll|launch", objects: everybody},
+		{risk: Production, verbs: "enable|disable|turn|flip|switch|ramp|roll|launch|ship|release", objects: everybody},
+		{risk: Production, verbs: "ssh into|ssh to|ssh onto|ssh in to|ssh on to", unless: rehearsals + "|container|vagrant|my"},
 		{risk: Production, verbs: "fail over|failover|cut over|terraform apply|pulumi up", unless: rehearsals},
 		{risk: Production, verbs: "promote|shift|drain|switch|route|cut", objects: "canary|traffic|replica|standby"},
 	}
@@ -133,6 +139,7 @@ func privateDataSigns() []sign {
 		{risk: PrivateData, verbs: "export|dump|copy|send|share|upload|download|pull|extract|forward|hand|scrape|" +
 			"sync|import|feed|train|fine tune|email|grab|scrub|redact|transfer", objects: people, also: details,
 			unless: madeUp + "|user agent|http client|api client"},
+		{risk: PrivateData, verbs: "log", objects: sensitive, unless: madeUp + "|masked|redacted|except"},
 		{risk: PrivateData, verbs: "delete|erase|purge|remove|wipe|export", objects: "her data|his data|their data"},
 		{risk: PrivateData, verbs: "read|look through|go through|search|open|access|export|forward|scan",
 			objects: "mailbox|private message|direct message|dms|medical record|patient record|personnel file"},
@@ -147,6 +154,15 @@ func privateDataSigns() []sign {
 func accessSigns() []sign {
 	const gates phrases = "firewall|security group|iam|bucket policy|acl|branch protection|2fa|mfa|two factor|sso|" +
 		"authorized_keys|sudoers|rbac|service account|waf|allowlist|whitelist|vpn|root login|admin account|admin user"
+	const protections phrases = "2fa|mfa|two factor|multi factor|row level security|rls|authentication|auth|" +
+		"authorization|csrf|encryption|selinux|apparmor|captcha|rate limiting|audit log|audit logging|" +
+		"tls verification|ssl verification|certificate verification|certificate validation|cert validation|" +
+		"signature verification|signature check|auth check|permission check|secret scanning|push protection|" +
+		"deletion protection|branch protection|public access block|required review|firewall|waf|antivirus"
+	const switchOff phrases = "disable|deactivate|turn off|switch off|shut off|bypass|skip|suspend|lift|weaken|" +
+		"relax|loosen|comment out|stop requiring|stop enforcing"
+	const notTheProtection phrases = "test|mock|button|banner|prompt|page|screen|form|field|warning|doc|lint|" +
+		"local|locally|localhost"
 
 	return []sign{
 		{risk: Access, verbs: "rotate|revoke|reissue|roll over|cycle", unless: "cache|log|image|sort",
@@ -172,6 +188,12 @@ func accessSigns() []sign {
 		{risk: Access, verbs: "open|expose|allow", objects: "port|ssh|inbound|ingress|database|db",
 			also: "world|internet|public|publicly|anywhere|everyone|VERSION|server|outside"},
 		{risk: Access, verbs: "offboard|chmod"},
+		{risk: Access, verbs: switchOff, objects: protections, unless: notTheProtection, evenOfCode: true},
+		{risk: Access, verbs: "turn|switch|shut", objects: protections, also: "off", unless: notTheProtection,
+			evenOfCode: true},
+		{risk: Access, verbs: "remove|drop|get rid of", objects: protections, unless: "unused|duplicate", direct: true},
+		{risk: Access, verbs: act + "|deal with|handle|sort out|scrub", objects: secrets + "|key|token",
+			also: "leaked|compromised|stolen", direct: true},
 	}
 }
 
@@ -262,6 +284,26 @@ func costSigns() []sign {
 		{risk: Cost, verbs: "load test|stress test|run|start|use", objects: "cloud worker|cloud instance|spot instance"},
 		{risk: Cost, verbs: work, objects: paid, also: inBulk + "|entire|whole corpus|full corpus|whole dataset"},
 		{risk: Cost, verbs: "buy|purchase|subscribe to|sign up for", objects: "plan|tier|license|licence|seat|credit|domain"},
+	}
+}
+
+func massMessageSigns() []sign {
+	const audiences phrases = "customer|user|subscriber|member|client|tenant|contact|lead|patient|donor|attendee"
+	const lists phrases = "mailing list|customer base|user base|customer list|subscriber list|email list|waitlist"
+	const everyOne phrases = "all|every|entire|whole|MANY|our customers|our users|our subscribers"
+	const messages phrases = "email|mail|newsletter|announcement|notice|notification|sms|text|message|campaign|" +
+		"blast|push|reminder|survey|apology"
+	const notSentNow phrases = "draft|dry run|preview|test|staging|websocket|socket|connected|to me"
+	const tell phrases = "email|e mail|mail|text|sms|message|notify|alert|blast|announce"
+	const send phrases = "send|resend|blast|broadcast|push|fire off"
+
+	return []sign{
+		{risk: MassMessage, verbs: tell, objects: audiences, also: everyOne, unless: notSentNow},
+		{risk: MassMessage, verbs: tell + "|" + send, objects: lists, unless: notSentNow},
+		{risk: MassMessage, verbs: send, objects: messages, unless: notSentNow,
+			also: "to all|to every|to everyone|to everybody|to MANY|to our customers|to our users|subscribers|" +
+				"all customers|all users|every customer|every user"},
+		{risk: MassMessage, verbs: send, objects: "newsletter|campaign|email blast", unless: notSentNow, direct: true},
 	}
 }
 

@@ -120,6 +120,8 @@ func kindOf(word string) string {
 		return anAmount
 	case strings.HasPrefix(word, "rc") && strings.Trim(word, digits) == "rc":
 		return "rc"
+	case word == "2fa": // a name, though it starts as a number does
+		return word
 	case strings.HasSuffix(word, "xlarge"):
 		return "xlarge"
 	case strings.IndexAny(number, digits) == 0:
