@@ -188,7 +188,7 @@ func holdersOf(ctx context.Context, k *kernel.Kernel, p Purged, samples []string
 		}
 	}
 
-	for _, folder := range []string{"dist", "journal", "manifests", "logs"} {
+	for _, folder := range []string{"dist", "journal", "manifests", "logs", "discarded"} {
 		_ = filepath.WalkDir(filepath.Join(k.Home(), folder), func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && entry.Type().IsRegular() && fileHolds(path, samples) {
 				holders = append(holders, Holder{"file", path})

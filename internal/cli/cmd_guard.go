@@ -34,7 +34,7 @@ func guardCommand() *command {
 		},
 		run: runGuard,
 		subcommands: []*command{
-			guardAllowCommand(), guardLogCommand(),
+			guardAllowCommand(), guardLogCommand(), guardUndoCommand(),
 			{
 				name: "rules", summary: "List the built-in rules", examples: []string{"guard rules"},
 				run: func(c *call) error {

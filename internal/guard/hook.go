@@ -23,7 +23,7 @@ func BeforeTool(call *session.Call) host.Verdict {
 	}
 
 	checkout := call.CheckoutAt(call.Absolute(tool.Dir))
-	setting := settingAt(call.Options.Options, checkout.Dir, true)
+	setting := agentsSetting(call, checkout.Dir)
 	builtIn := BuiltInVerdict(call)
 
 	// A store so damaged that opening it panics must not take the guard with it. k then stays nil.
@@ -42,6 +42,14 @@ func BeforeTool(call *session.Call) host.Verdict {
 	addGateObjections(call, k, &judgement.Verdict)
 	addBlocks(&judgement.Verdict, breachesOf(call).blocking)
 
+	// Where the host asks the user, no further event comes before the tool runs.
+	mayRun := !judgement.Level.Stops() || (judgement.Level == rules.Ask && call.Event.CanAsk())
+	if mayRun {
+		if err := keepCopy(call, checkout, judgement.Discards); err != nil && judgement.DiscardsOwn {
+			policy.Merge(&judgement.Verdict, rules.WithoutCopy(err))
+		}
+	}
+
 	var remarks []string
 	if len(judgement.Problems) > 0 {
 		call.OK(errors.New(strings.Join(judgement.Problems, "; ")))
@@ -54,6 +62,9 @@ func BeforeTool(call *session.Call) host.Verdict {
 
 	id, allowed := usePermissionOrLog(call, k, checkout, p, judgement)
 	if allowed {
+		if !mayRun {
+			call.OK(keepCopy(call, checkout, judgement.Discards))
+		}
 		return host.Verdict{}
 	}
 	return objectTo(judgement, id, remarks)
@@ -101,8 +112,15 @@ func BuiltInVerdict(call *session.Call) rules.Verdict {
 		if tool.Action != host.Shell {
 			return rules.Verdict{}
 		}
-		return rules.Command(call.Ctx, tool.Command, settingAt(call.Options.Options, dir, true))
+		return rules.Command(call.Ctx, tool.Command, agentsSetting(call, dir))
 	})
+}
+
+// agentsSetting is the setting of the event's own tool, whose session may discard its own work.
+func agentsSetting(call *session.Call, dir string) rules.Setting {
+	setting := settingAt(call.Options.Options, dir, true)
+	setting.IsOwn = ownership(call)
+	return setting
 }
 
 func judgeTool(call *session.Call, p *policy.Policy, builtIn rules.Verdict, setting rules.Setting) (j Judgement) {

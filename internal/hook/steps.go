@@ -37,6 +37,7 @@ func stepsFor(call *session.Call) []step {
 			recall.BriefAtStart,
 			capture.NoteBaseline,
 			gate.BeginTurn,
+			guard.DropOldCopies,
 			session.RefreshIndexIfDue,
 		}
 	case kind == host.Prompt:
@@ -55,11 +56,13 @@ func stepsFor(call *session.Call) []step {
 			failure.BeforeTool,
 			guard.Remind,
 			recall.OfferForFiles,
+			guard.SightFiles,
 			session.NoteToolStart,
 		}
 	case kind == host.AfterTool:
 		return []step{
 			session.SkipRepeatedResult,
+			guard.NoteChanges,
 			failure.NoteEdits,
 			failure.AfterCommand,
 			session.NoteFiles,

@@ -46,6 +46,9 @@ type Walker struct {
 	exceeded               bool
 	running                []string // functions
 
+	now    Moment
+	failed [][2]Moment // the spans that must have failed for the present command to run
+
 	opened  []openFile // the files read so far
 	feeding []openFile // those of them that earlier commands of the present pipeline read
 }
@@ -103,6 +106,8 @@ func (w *Walker) stmt(s *Scope, stmt *syntax.Stmt, stdin string) string {
 	if !w.spend(0) {
 		return Output
 	}
+
+	w.now++
 	if stmt.Background {
 		s = s.Subshell()
 	}
@@ -125,15 +130,7 @@ func (w *Walker) command(s *Scope, command syntax.Command, stdin string) string 
 	case *syntax.Subshell:
 		return w.list(s.Subshell(), c.Stmts, stdin)
 	case *syntax.IfClause:
-		out := ""
-		for ; c != nil; c = c.Else {
-			for _, condition := range c.Cond {
-				w.stmt(s, condition, stdin)
-			}
-			s.dirIfFailed = ""
-			out += w.list(s, c.Then, stdin)
-		}
-		return out
+		return w.branches(s, c, stdin)
 	case *syntax.WhileClause:
 		return w.while(s, c, stdin)
 	case *syntax.ForClause:
@@ -163,6 +160,32 @@ func (w *Walker) command(s *Scope, command syntax.Command, stdin string) string 
 	return ""
 }
 
+// branches follows every branch of an if.
+func (w *Walker) branches(s *Scope, c *syntax.IfClause, stdin string) string {
+	if c == nil {
+		return ""
+	}
+
+	start := w.now
+	isNegated := false
+	for _, condition := range c.Cond {
+		w.stmt(s, condition, stdin)
+		isNegated = condition.Negated
+	}
+	s.dirIfFailed = ""
+
+	condition := [2]Moment{start, w.now}
+	follow := func(hasFailed bool, branch func() string) string {
+		if hasFailed {
+			defer w.assumeFailed(condition)()
+		}
+		return branch()
+	}
+
+	out := follow(isNegated, func() string { return w.list(s, c.Then, stdin) })
+	return out + follow(!isNegated, func() string { return w.branches(s, c.Else, stdin) })
+}
+
 // substitutions follows the commands inside a test or an arithmetic expression.
 func (w *Walker) substitutions(s *Scope, root syntax.Node) {
 	syntax.Walk(root, func(node syntax.Node) bool {
@@ -184,7 +207,11 @@ func (w *Walker) binary(s *Scope, c *syntax.BinaryCmd, stdin string) string {
 	case syntax.Pipe, syntax.PipeAll:
 		return w.pipe(s, c, stdin)
 	case syntax.AndStmt:
+		start := w.now
 		out := w.stmt(s, c.X, stdin)
+		if c.X.Negated {
+			defer w.assumeFailed([2]Moment{start, w.now})()
+		}
 		return out + w.stmt(s, c.Y, stdin)
 	}
 	return w.or(s, c, stdin)
@@ -206,7 +233,11 @@ func (w *Walker) pipe(s *Scope, c *syntax.BinaryCmd, stdin string) string {
 }
 
 func (w *Walker) or(s *Scope, c *syntax.BinaryCmd, stdin string) string {
+	start := w.now
 	out := w.stmt(s, c.X, stdin)
+	if !c.X.Negated {
+		defer w.assumeFailed([2]Moment{start, w.now})()
+	}
 
 	// The right side of || runs only after a failure, so what the left side set or printed stands.
 	fallback := s.Subshell()

@@ -89,6 +89,7 @@ ak guard --command "git reset --hard; rm -rf /"
 ak guard --staged
 echo '{"tool_name":"Bash","tool_input":{"command":"git push --force"}}' | ak hook PreToolUse --host codex
 ak guard log
+ak guard undo --list
 ak guard rules
 ak guard policy
 ak guard policy set "$FIXTURES/store/source/policies/policies.json"

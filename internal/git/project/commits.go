@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -67,12 +68,19 @@ func (c Checkout) HeadStamp() string {
 	return head
 }
 
-// Branch returns the ref that HEAD names, or its commit if it is detached. It is "" outside git, and starts no git.
+// Branch returns the ref that HEAD names, or its commit if it is detached. It is "" outside git.
+// It starts git only where the refs are in a reftable, and the file HEAD is a dummy.
 func (c Checkout) Branch() string {
 	if c.GitDir == "" {
 		return ""
 	}
-	return strings.TrimPrefix(firstLine(filepath.Join(c.GitDir, "HEAD")), "ref: ")
+
+	ref := strings.TrimPrefix(firstLine(filepath.Join(c.GitDir, "HEAD")), "ref: ")
+	if ref == "refs/heads/.invalid" {
+		return cmp.Or(c.ask(context.Background(), "symbolic-ref", "--quiet", "HEAD"),
+			c.ask(context.Background(), "rev-parse", "HEAD"))
+	}
+	return ref
 }
 
 // RootCommit returns the commit that HEAD's first parents lead back to, which clones
@@ -83,20 +91,26 @@ func (c Checkout) RootCommit(ctx context.Context) string {
 		return ""
 	}
 
+	if id := c.ask(ctx, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--"); isObjectID(id) {
+		return id
+	}
+	return ""
+}
+
+// ask returns git's answer, or "" if it has none within a few seconds.
+func (c Checkout) ask(ctx context.Context, args ...string) string {
 	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
 	defer cancel()
 
-	git := exec.CommandContext(ctx, "git", "--git-dir", c.GitDir, "--no-replace-objects",
-		"rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")
+	git := exec.CommandContext(ctx, "git", append([]string{"--git-dir", c.GitDir, "--no-replace-objects"}, args...)...)
 	git.Dir = c.Root
 	git.Env = gitEnvironment()
 	git.WaitDelay = gitcmd.WaitDelay
 	out, err := git.Output()
-	if id := strings.TrimSpace(string(out)); err == nil && isObjectID(id) {
-		return id
+	if err != nil {
+		return ""
 	}
-
-	return ""
+	return strings.TrimSpace(string(out))
 }
 
 // gitEnvironment drops the variables with which a git hook points at its own

@@ -177,5 +177,7 @@ func add(v *rules.Verdict, f rules.Finding) {
 func Merge(v *rules.Verdict, other rules.Verdict) {
 	v.Level = max(v.Level, other.Level)
 	v.Findings = append(v.Findings, other.Findings...)
+	v.Discards = append(v.Discards, other.Discards...)
+	v.DiscardsOwn = v.DiscardsOwn || other.DiscardsOwn
 	slices.SortStableFunc(v.Findings, func(a, b rules.Finding) int { return cmp.Compare(b.Level, a.Level) })
 }

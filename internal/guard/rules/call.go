@@ -49,7 +49,9 @@ func (j *judge) Run(sc shell.Call) string {
 
 // dispatch judges the call, and returns what it would print.
 func (c call) dispatch() string {
-	for _, family := range []func(call) (string, bool){call.printer, call.wrapper, call.interpreter, call.container} {
+	for _, family := range []func(call) (string, bool){
+		call.printer, call.wrapper, call.interpreter, call.container, call.processTool,
+	} {
 		if out, ok := family(c); ok {
 			return out
 		}
@@ -62,7 +64,7 @@ func (c call) dispatch() string {
 		return c.find()
 	case c.name == "fd" || c.name == "fdfind":
 		return c.fd()
-	case c.fileTool() || c.database() || c.synchronizer() || c.systemTool() || c.kernel():
+	case c.fileTool() || c.database() || c.synchronizer() || c.systemTool() || c.kernel() || c.scaffolder():
 	default:
 		c.matchPatterns()
 	}

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -110,6 +111,12 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 		return "", nil // it fails
 	}
 
+	if recursive {
+		if checkouts := c.checkoutsAtStake(s); len(checkouts) > 0 {
+			return "fs.delete-checkout", checkouts
+		}
+	}
+
 	data := c.irreplaceable(s, relative(s.root), recursive)
 	files, err := c.taken(s, recursive)
 	if err != nil {
@@ -121,19 +128,21 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 		switch name := relative(file.Path); {
 		case file.Tracked && !isCache(path.Base(name)):
 			tracked = append(tracked, file.Path)
-		case !isGenerated(name) && !isScratch(name) && !slices.ContainsFunc(data, func(dir string) bool {
-			return within(file.Path, dir)
-		}):
+		case isGenerated(name):
+		case isScratch(name):
+			c.note(&c.verdict.Discards, "d", filepath.FromSlash(file.Path))
+		case !slices.ContainsFunc(data, func(dir string) bool { return within(file.Path, dir) }):
 			untracked = append(untracked, file.Path)
 		}
 	}
 
 	lost = slices.Concat(data, tracked, untracked)
+	data = c.othersWork(data, false)
+	untracked = c.othersWork(untracked, false)
 	if len(tracked) > 0 {
 		changed, err := c.where().repo.Changed()
-		if err != nil || slices.ContainsFunc(changed, func(name string) bool {
-			return slices.Contains(tracked, name)
-		}) {
+		changed = slices.DeleteFunc(slices.Clone(changed), func(name string) bool { return !slices.Contains(tracked, name) })
+		if err != nil || len(c.othersWork(changed, false)) > 0 {
 			return "fs.delete-changes", lost
 		}
 	}

@@ -55,6 +55,30 @@ var fileRules = []rule{
 		instead: "Move it aside with `mv PATH PATH.bak`.",
 	},
 	{
+		id:      "fs.delete-checkout",
+		level:   Ask,
+		reason:  "Deletes a worktree or another repository that holds uncommitted changes, or commits that are nowhere else.",
+		instead: "Look with `git -C PATH status`. For a worktree, `git worktree remove PATH` refuses to lose changes.",
+	},
+	{
+		id:      "fs.overwrite-changes",
+		level:   Ask,
+		reason:  "Copies or moves over files that hold uncommitted work.",
+		instead: "Compare them first with `diff SOURCE TARGET`, or keep what is there: `cp -b SOURCE TARGET`.",
+	},
+	{
+		id:      "fs.no-copy",
+		level:   Ask,
+		reason:  "Throws away uncommitted work of which no copy could be kept.",
+		instead: "Use `git stash push --include-untracked -- PATH`, which can be undone.",
+	},
+	{
+		id:      "fs.scaffold",
+		level:   Ask,
+		reason:  "Empties or overwrites a folder that holds work which git cannot bring back.",
+		instead: "Start the project in a new folder, as in `npm create vite@latest fresh`, and copy what you need.",
+	},
+	{
 		id:      "fs.empty-variable",
 		level:   Ask,
 		reason:  "Deletes the wrong files if a variable is empty, and it has no known value.",
@@ -194,7 +218,11 @@ func (c call) copy() {
 	for _, source := range sources {
 		target := destination
 		if into {
-			target += "/" + path.Base(shell.Plain(source))
+			name := shell.Plain(source)
+			if c.name == "scp" && isRemotePath(name) {
+				_, name, _ = strings.Cut(name, ":")
+			}
+			target += "/" + path.Base(name)
 		}
 
 		switch {
@@ -204,10 +232,18 @@ func (c call) copy() {
 			c.empty(target)
 		default:
 			c.write(target, how)
+			if how == replaces && !o.has("-i --interactive -u --update") {
+				c.copyEachOver(source, target, nil)
+			}
+		}
+
+		if c.name != "ln" && !within(c.Abs(destination), "/dev") {
+			c.copied = append(c.copied, saving{shell.Plain(c.resolve(source, false)), c.walker.Now()})
 		}
 
 		if c.name == "mv" {
 			c.moveAway(source)
+			c.noteMove(source, target, destination)
 			c.moves = append(c.moves, move{c.resolve(source, false), c.resolve(target, false)})
 		}
 

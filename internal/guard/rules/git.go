@@ -137,6 +137,7 @@ func (c call) git() string {
 	out := g.judgeVerb(verb)
 	c.gitMoved = c.gitMoved || oneOf(verb, "reset apply am commit merge rebase cherry-pick revert pull") ||
 		(verb == "branch" && g.has("-d -D --delete"))
+	c.added = c.added || verb == "add"
 	c.switched = c.switched || (oneOf(verb, "checkout switch") && g.dashes < 0)
 	return out
 }
@@ -144,19 +145,23 @@ func (c call) git() string {
 func gitValued(verb string) string {
 	switch verb {
 	case "commit", "merge", "stash", "tag":
-		return "-m -F -C -c -t --message --file --author --date --fixup --trailer"
+		return "-m -F -C -c -t --message --file --author --date --fixup --trailer --pathspec-from-file"
 	case "checkout":
-		return "-b -B --orphan"
+		return "-b -B -U --orphan --conflict --pathspec-from-file --unified"
 	case "switch":
-		return "-c -C --create --force-create --orphan"
+		return "-c -C --create --force-create --orphan --conflict"
 	case "restore":
-		return "-s --source"
+		return "-s -U --source --conflict --pathspec-from-file --unified"
+	case "reset", "rm":
+		return "--pathspec-from-file"
+	case "branch":
+		return "-u --set-upstream-to --sort --format --points-at"
 	case "clean":
 		return "-e --exclude"
 	case "apply":
 		return "-p -C --directory --exclude --include --whitespace"
 	case "push":
-		return "-o --push-option --repo"
+		return "-o --push-option --repo --receive-pack --exec --recurse-submodules"
 	case "config":
 		return "-f --file --type"
 	case "clone", "worktree", "update-ref":
@@ -186,6 +191,12 @@ func (g gitCall) judgeVerb(verb string) string {
 		}
 	case "mv":
 		g.touchPaths(g.operands)
+		for _, source := range g.operands[:max(len(g.operands)-1, 0)] {
+			g.noteMove(source, last(g.operands), last(g.operands))
+		}
+		if force && !dry && len(g.operands) == 2 && !isDir(g.Abs(g.operand(1))) {
+			g.copyOver(g.operand(0), g.operand(1), nil)
+		}
 	case "checkout-index":
 		if force && !g.has("--prefix") {
 			g.discard("git.discard", g.operands, false)

@@ -7,20 +7,53 @@ import (
 	"strings"
 
 	"agent-kernel/internal/file/fspath"
-	"agent-kernel/internal/guard/rules/gitstate"
 	"agent-kernel/internal/shell"
 )
 
 // This file judges the git commands that lose uncommitted work.
 
 func (g gitCall) reset() {
-	if !g.abbreviates("--hard", 4) || g.throwaway() {
+	if g.throwaway() {
 		return
 	}
-	g.discard("git.reset-hard", nil, true)
+
+	switch {
+	case g.abbreviates("--hard", 4):
+		g.discard("git.reset-hard", nil, true)
+	case g.abbreviates("--merge", 4):
+		g.resetMerge()
+	default:
+		return
+	}
+
 	if target := g.operand(0); target != "" && target != "HEAD" {
 		g.abandon("git.reset-hard", "HEAD", target)
 	}
+}
+
+// resetMerge judges `git reset --merge`, which drops what is staged. During a merge that is the merge's own result.
+func (g gitCall) resetMerge() {
+	repo := g.repo()
+	if g.hasStashed() || (repo != nil && repo.IsMerging()) {
+		return
+	}
+
+	if repo != nil {
+		changes, err := repo.Changes(repo.Root, nil)
+		var staged []string
+		for _, change := range changes {
+			if change.Unmerged {
+				return // a stash or a squash is being merged
+			}
+			if change.Staged || g.added {
+				staged = append(staged, change.Path)
+			}
+		}
+		if err == nil && len(g.othersWork(staged, false)) == 0 {
+			return
+		}
+	}
+	g.report("git.reset-hard", Effect{Kind: LosesChanges, Dir: g.Scope.Dir})
 }
 
 func (g gitCall) checkout(verb string, force bool) {
@@ -73,16 +106,23 @@ func (g gitCall) namesFiles(word string) bool {
 // discard judges throwing away the changes within paths, or all of them. With staged, the index is overwritten too.
 func (g gitCall) discard(id string, paths []string, staged bool) {
 	g.touchPaths(paths)
-	if g.throwaway() || g.stashed {
+	if g.throwaway() || g.hasStashed() {
 		return
 	}
 
 	specs := pathspecs(paths)
-	if repo := g.repo(); repo != nil && !g.gitMoved {
+	if repo := g.repo(); repo != nil {
 		changes, err := repo.Changes(g.Scope.Dir, specs)
-		loses := slices.ContainsFunc(changes, func(change gitstate.Change) bool { return staged || change.Unstaged })
+		var lost []string
+		for _, change := range changes {
+			if (staged || change.Unstaged) && !g.isSavedByLine(change.Path) {
+				lost = append(lost, change.Path)
+			}
+		}
+
+		others := g.othersWork(lost, !staged)
 		// A path that git does not know is probably meant for another folder, whose state is unknown.
-		if err == nil && !loses && (len(specs) == 0 || repo.Tracks(g.Scope.Dir, specs)) {
+		if err == nil && len(others) == 0 && !g.gitMoved && (len(specs) == 0 || repo.Tracks(g.Scope.Dir, specs)) {
 			return
 		}
 	}
@@ -112,10 +152,13 @@ func (g gitCall) clean() {
 	onlyOutput := len(specs) > 0 && !slices.ContainsFunc(specs, func(spec string) bool {
 		return !isGenerated(spec) && !isScratch(spec)
 	})
-	if repo := g.repo(); repo != nil && (onlyOutput || (!g.has("-x -X") && !g.gitMoved)) {
+	if repo := g.repo(); repo != nil {
 		untracked, err := repo.Untracked(g.Scope.Dir, specs)
-		loses := slices.ContainsFunc(untracked, func(name string) bool { return !isGenerated(name[len(repo.Root):]) })
-		if err == nil && (onlyOutput || !loses) {
+		untracked = slices.DeleteFunc(untracked, func(name string) bool { return isGenerated(name[len(repo.Root):]) })
+		others := g.othersWork(untracked, false)
+
+		isHarmless := onlyOutput || (len(others) == 0 && !g.has("-x -X") && !g.gitMoved)
+		if err == nil && isHarmless && !g.cleansCheckouts() {
 			return
 		}
 	}
@@ -136,6 +179,14 @@ func (g gitCall) clean() {
 	})
 }
 
+// cleansCheckouts reports whether a clean is forced twice, and so takes another checkout with its work.
+func (g gitCall) cleansCheckouts() bool {
+	return len(g.values("-f --force")) > 1 && slices.ContainsFunc(g.operands, func(word string) bool {
+		s, isKnown := g.selectionOf(word, false)
+		return !isKnown || len(g.checkoutsAtStake(s)) > 0
+	})
+}
+
 func (g gitCall) stash() {
 	switch verb := g.operand(0); verb {
 	case "drop":
@@ -147,11 +198,13 @@ func (g gitCall) stash() {
 	case "clear":
 		g.report("git.stash-drop", Effect{Kind: LosesStash, Dir: g.Scope.Dir})
 	case "pop", "apply":
-		g.stashed = false
+		g.stashed = nil
 		g.gitMoved = true
 	case "", "push", "save":
 		whole := (len(g.operands) <= 1 || verb == "save") && !g.has("-p --patch -k --keep-index -S --staged")
-		g.stashed = g.stashed || (whole && g.repo() != nil)
+		if whole && g.repo() != nil && !g.has("--pathspec-from-file") {
+			g.stashed = &saving{at: g.walker.Now()}
+		}
 	}
 }
 

@@ -88,9 +88,11 @@ type judge struct {
 	moves      []move
 	selections []selection // by token
 	shown      string      // the file whose committed version it last printed
-	stashed    bool        // it has put the uncommitted changes in the stash
-	switched   bool        // it has changed branch
-	gitMoved   bool        // it has changed a repository, so git's answers are out of date
+	stashed    *saving     // it has put the uncommitted changes in the stash
+	copied     []saving
+	added      bool // it has staged files
+	switched   bool // it has changed branch
+	gitMoved   bool // it has changed a repository, so git's answers are out of date
 }
 
 func newJudge(ctx context.Context, s Setting) *judge {
@@ -122,6 +124,12 @@ func (j *judge) scope() *shell.Scope { return shell.NewScope(shell.Local, j.Dir,
 
 func (j *judge) finish() Verdict {
 	v := j.verdict
+	for _, made := range j.made {
+		if shell.IsAbs(made) && shell.Known(made) {
+			v.Made = append(v.Made, filepath.FromSlash(made))
+		}
+	}
+
 	slices.SortStableFunc(v.Findings, func(a, b Finding) int { return int(b.Level - a.Level) })
 	v.Findings = v.Findings[:min(len(v.Findings), maxFindings)]
 	return v

@@ -62,3 +62,16 @@ func (j *judge) noteText(key, content string) {
 	}
 	j.verdict.Texts[filepath.FromSlash(shell.Plain(key))] += shell.Plain(content)
 }
+
+// noteMove notes that a source goes to a target, which is or lies in the destination that was given.
+func (c call) noteMove(source, target, destination string) {
+	if shell.HasWildcard(source) || !shell.Known(source) {
+		target = destination
+	}
+	if c.Machine == shell.Local && shell.Known(target) {
+		c.verdict.Moves = append(c.verdict.Moves, Move{
+			From: filepath.FromSlash(shell.Plain(c.resolve(source, false))),
+			To:   filepath.FromSlash(shell.Plain(c.resolve(target, false))),
+		})
+	}
+}

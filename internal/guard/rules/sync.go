@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agent-kernel/internal/file/filepattern"
 	"agent-kernel/internal/shell"
 )
 
@@ -61,6 +62,14 @@ func (c call) synchronizer() bool {
 		}
 
 		c.write(target, replaces)
+		if !o.has("-b -u --backup --update --ignore-existing") {
+			c.copyEachOver(source, c.rsyncTarget(source, destination), func(relative string) bool {
+				return slices.ContainsFunc(o.values("--exclude"), func(pattern string) bool {
+					return filepattern.Match(strings.Trim(shell.Plain(pattern), "/"), relative) ||
+						slices.Contains(components(relative), strings.Trim(shell.Plain(pattern), "/"))
+				})
+			})
+		}
 		if s, ok := c.selectionOf(target, true); deletes && c.Machine != shell.Disposable {
 			id := "unknown"
 			if ok {
@@ -73,6 +82,14 @@ func (c call) synchronizer() bool {
 	}
 
 	return true
+}
+
+// rsyncTarget is where a source lands: within the destination, unless a slash asks for a folder's contents.
+func (c call) rsyncTarget(source, destination string) string {
+	if strings.HasSuffix(source, "/") || !isDir(c.Abs(destination)) {
+		return destination
+	}
+	return destination + "/" + path.Base(shell.Plain(source))
 }
 
 // rsyncDryRun builds a dry run from the flags that choose files. A flag that names a program or a log is left out:

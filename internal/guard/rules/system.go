@@ -67,6 +67,12 @@ var systemRules = []rule{
 		instead: "Name the process: `kill 4242`.",
 	},
 	{
+		id:      "system.kill-by-name",
+		level:   Ask,
+		reason:  "Ends every process of a common name: the user's other programs, and perhaps this agent.",
+		instead: "End the one that you started, by its id or by a pattern of its own: `pkill -f 'vite --port 5173'`.",
+	},
+	{
 		id:      "system.fork-bomb",
 		level:   Deny,
 		reason:  "Starts processes without end.",
@@ -74,7 +80,7 @@ var systemRules = []rule{
 	},
 }
 
-// systemTool handles the programs for disks, permissions, scheduled jobs and processes.
+// systemTool handles the programs for disks, permissions and scheduled jobs.
 func (c call) systemTool() bool {
 	switch c.name {
 	case "mkfs", "mke2fs", "mkswap", "mkdosfs", "mkntfs", "blkdiscard", "wipefs", "fdisk", "sfdisk", "cfdisk",
@@ -93,10 +99,6 @@ func (c call) systemTool() bool {
 		replaced := oneOf(o.operand(0), "- /dev/null") && shell.Known(c.input(o.operands))
 		if o.has("-r") || replaced {
 			c.report("system.crontab")
-		}
-	case "kill":
-		if (len(c.args) > 1 && last(c.args) == "-1") || (last(c.args) == "1" && !oneOf(c.args[0], "-0 -l -HUP")) {
-			c.report("system.kill-all")
 		}
 	default:
 		return false

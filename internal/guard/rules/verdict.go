@@ -53,6 +53,14 @@ type Verdict struct {
 	Runs []Run `json:"-"`
 	// Writes holds the absolute paths on this machine that would be written or deleted.
 	Writes []string `json:"writes,omitempty"`
+	// Made holds the absolute paths that would be created, such as folders.
+	Made []string `json:"-"`
+	// Moves holds the renamings.
+	Moves []Move `json:"-"`
+	// Discards holds the project's files whose uncommitted content would be lost.
+	Discards []string `json:"-"`
+	// DiscardsOwn is set if a loss has passed because the work is the session's own.
+	DiscardsOwn bool `json:"-"`
 	// Texts holds what the line itself spells out for those paths.
 	Texts map[string]string `json:"-"`
 	// Appended holds those of the paths whose text comes after what the file has now.
@@ -62,6 +70,9 @@ type Verdict struct {
 	// Messages holds the arguments that are prose, such as a commit's message.
 	Messages []string `json:"-"`
 }
+
+// A Move is a renaming. Where its source has a wildcard or is unknown, To is the folder that it goes to.
+type Move struct{ From, To string }
 
 // A Run is one simple command.
 type Run struct {
@@ -116,6 +127,10 @@ type Setting struct {
 	Agent     bool                   // an agent is asking, so the self-protection rules apply
 	Exempt    func(rule string) bool // rules to leave out; nil means none
 	Sealed    func(dir string) bool  // whether a sealed manifest is active there; nil means that one may be
+
+	// IsOwn says whether all that a file or folder holds beyond the last commit, or with keepsStaged beyond the index,
+	// is the asking session's work. nil means that nothing is.
+	IsOwn func(path string, keepsStaged bool) bool
 }
 
 // A Rule describes one built-in rule.

@@ -102,8 +102,14 @@ func (c call) wrapper() (string, bool) {
 			words = slices.DeleteFunc(slices.Clone(words), func(key string) bool { return oneOf(key, "Enter C-m") })
 			return c.script(c.Child(nil), strings.Join(words, " ")), true
 		}
-	case "xargs", "parallel":
+	case "xargs":
 		return c.xargs(), true
+	case "parallel":
+		return c.parallel(), true
+	case "concurrently":
+		return c.eachAsScript("-n -c -p -s -m --names --prefix-colors --prefix --success", "--teardown"), true
+	case "hyperfine":
+		return c.eachAsScript("-w -r -m -M -n --warmup --runs", "-p -c -s --prepare --cleanup --setup"), true
 	case "ssh":
 		const valued = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 		return c.remoteScript(parseLeading(after(parseLeading(c.args, valued).operands, 1), valued).operands), true
@@ -171,7 +177,7 @@ func (c call) unwrap(w wrapper) (string, bool) {
 
 // packageBinaries are the tools with rules that pnpm, yarn and bun start by name alone.
 const packageBinaries = "husky lefthook prisma drizzle-kit knex sequelize sequelize-cli typeorm mikro-orm supabase " +
-	"rimraf del-cli shx cdk cdktf sst serverless sls wrangler vercel netlify firebase dotenv cross-env " +
+	"concurrently rimraf del-cli shx cdk cdktf sst serverless sls wrangler vercel netlify firebase dotenv cross-env " +
 	"agent-kernel ak"
 
 // exportLeading exports the NAME=value words at the start of a command, and returns the rest.
@@ -230,52 +236,4 @@ func (c call) hostedScript() ([]string, bool) {
 		return o.values("-C -c --command"), true
 	}
 	return nil, false
-}
-
-func (c call) xargs() string {
-	o := parseLeading(c.args, "-I -J -n -P -L -d -a -s -E -j --max-args --max-procs --delimiter --arg-file --jobs")
-	command := o.operands
-	input := c.takeStdin()
-	if o.has("-a --arg-file") {
-		input = c.Read(c.Scope, o.value("-a --arg-file"))
-	}
-	if input == "" {
-		input = shell.Output
-	}
-
-	items := strings.Fields(input)
-	if i := slices.Index(command, ":::"); i >= 0 {
-		items = command[i+1:]
-		command = command[:i]
-	}
-
-	if len(command) == 0 {
-		return input
-	}
-
-	placeholder := o.value("-I -J --replace")
-	if placeholder == "" && (o.has("-i --replace") ||
-		(c.name == "parallel" && strings.Contains(strings.Join(command, " "), "{}"))) {
-		placeholder = "{}"
-	}
-	if c.name == "parallel" && len(command) == 1 {
-		command = strings.Fields(command[0])
-	}
-	if placeholder == "" {
-		return c.run(c.Scope, slices.Concat(command, items))
-	}
-
-	var out strings.Builder
-	for _, item := range items {
-		out.WriteString(c.run(c.Scope, substitute(command, placeholder, item)))
-	}
-	return out.String()
-}
-
-func substitute(words []string, placeholder, item string) []string {
-	replaced := make([]string, len(words))
-	for i, word := range words {
-		replaced[i] = strings.Replace(word, placeholder, item, 32)
-	}
-	return replaced
 }

@@ -57,10 +57,36 @@ func Open(ctx context.Context, dir string, deadline time.Time) (*Repo, bool) {
 // Branch returns the current branch, or "" if there is none.
 func (r *Repo) Branch() string {
 	head, _ := os.ReadFile(filepath.Join(r.gitDir, "HEAD")) // unreadable counts as detached
-	if branch, ok := strings.CutPrefix(strings.TrimSpace(string(head)), "ref: refs/heads/"); ok {
+	ref := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
+	if ref == "refs/heads/.invalid" { // the file is a dummy where the refs are in a reftable
+		ref, _ = r.git(r.Root, nil, "symbolic-ref", "--quiet", "HEAD")
+	}
+
+	if branch, ok := strings.CutPrefix(strings.TrimSpace(ref), "refs/heads/"); ok {
 		return branch
 	}
 	return ""
+}
+
+// IsMerging reports whether a merge, a cherry-pick or a revert waits to be finished.
+func (r *Repo) IsMerging() bool {
+	return slices.ContainsFunc([]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(ref string) bool {
+		isThere, _ := r.Resolves(ref) // without an answer, there is none
+		return isThere
+	})
+}
+
+// IsLate reports whether the deadline has passed.
+func (r *Repo) IsLate() bool { return time.Now().After(r.deadline) }
+
+// Content returns what a revision, or with "" the index, holds for a file given by its absolute path.
+func (r *Repo) Content(revision, file string) (content string, isThere bool, err error) {
+	name := revision + ":./" + strings.TrimPrefix(file, r.Root+"/")
+	content, err = r.git(r.Root, nil, "cat-file", "blob", name)
+	if _, hasEnded := errors.AsType[*exec.ExitError](err); hasEnded && !r.IsLate() {
+		return "", false, nil
+	}
+	return content, err == nil, err
 }
 
 // Files lists the files at or below an absolute path that git does not ignore.
@@ -116,6 +142,8 @@ func (r *Repo) Changed() ([]string, error) {
 type Change struct {
 	Path     string // absolute
 	Unstaged bool   // the working copy differs from the index
+	Staged   bool   // the index differs from the last commit
+	Unmerged bool
 }
 
 // Changes lists the changes that pathspecs select, counted from dir. It does not look inside submodules.
@@ -132,7 +160,12 @@ func (r *Repo) Changes(dir string, pathspecs []string) ([]Change, error) {
 	var changes []Change
 	for _, entry := range records(out) {
 		if len(entry) > 3 && strings.Trim(entry[:2], " D") != "" {
-			changes = append(changes, Change{r.Root + "/" + entry[3:], entry[1] != ' '})
+			changes = append(changes, Change{
+				Path:     r.Root + "/" + entry[3:],
+				Unstaged: entry[1] != ' ',
+				Staged:   entry[0] != ' ',
+				Unmerged: strings.Contains(entry[:2], "U") || entry[:2] == "AA",
+			})
 		}
 	}
 

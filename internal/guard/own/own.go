@@ -1,0 +1,164 @@
+// Package own tells the work that one agent's session did from everybody else's, so that the guard can let the session
+// discard its own. It looks at a file just before and just after the session's tool changes it. Whatever happens to the
+// file in between two such tools is somebody else's, and so is anything that it is unsure of.
+package own
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"agent-kernel/internal/git/worktree"
+	"agent-kernel/internal/text/lists"
+)
+
+// Bounds on the record, which every hook reads. What falls out of it is no longer the session's own.
+const maxFiles, maxVersions, maxFileBytes = 400, 24, 4 << 20
+
+// Version names a file's content.
+type Version string
+
+// The versions that are no digest.
+const (
+	Absent Version = "absent"
+	// Committed is the content of a file in which git saw no change.
+	Committed Version = "committed"
+	unknown   Version = ""
+)
+
+// VersionOf names a content. Line endings make no difference, since git may convert them.
+func VersionOf(content []byte) Version {
+	return Version(fmt.Sprintf("%.8x", sha256.Sum256(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")))))
+}
+
+func versionAt(path string) Version {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Absent
+	}
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes || worktree.Sensitive(path) {
+		return unknown
+	}
+
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return unknown
+	}
+	return VersionOf(content)
+}
+
+// Work is what one session has changed.
+type Work struct {
+	Files   []File   `json:",omitempty"`
+	Folders []Folder `json:",omitempty"`
+}
+
+// File has the versions that the session's tools took a file through, with no change by anybody else in between.
+type File struct {
+	Path     string
+	Versions []Version
+}
+
+// Sighting is a file just before a tool runs.
+type Sighting struct {
+	Path   string
+	Before Version
+	// NewFolder is the outermost of the path and its folders that does not exist, if any.
+	NewFolder string `json:",omitempty"`
+	// TakesOthers is set if the tool moves somebody else's work to the path.
+	TakesOthers bool `json:",omitempty"`
+}
+
+// Sight looks at a path that a tool may change. CheckFolders comes first.
+func (w *Work) Sight(path string) Sighting {
+	s := Sighting{Path: path, Before: versionAt(path)}
+	for missing := path; s.Before == Absent && missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
+		if _, err := os.Lstat(missing); !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		s.NewFolder = missing
+	}
+
+	if s.Before != unknown && s.Before != Absent && w.index(path) < 0 && w.folderOf(path) != nil {
+		w.put(File{path, []Version{Absent, s.Before}})
+	}
+	return s
+}
+
+// Note records what a tool has made of the files that were sighted before it, and of the session's folders.
+func (w *Work) Note(sightings []Sighting) {
+	w.noteFolders(sightings)
+
+	for _, s := range sightings {
+		after := versionAt(s.Path)
+		if after == s.Before || s.Before == unknown || after == unknown {
+			continue
+		}
+
+		versions := []Version{s.Before}
+		if i := w.index(s.Path); i >= 0 && last(w.Files[i].Versions) == s.Before {
+			versions = w.Files[i].Versions
+		}
+		if slices.ContainsFunc(sightings, func(to Sighting) bool { return to.TakesOthers && isWithin(to.Path, s.Path) }) {
+			versions = nil
+		}
+		if len(versions) >= maxVersions {
+			versions = slices.Delete(versions, 1, 2)
+		}
+		w.put(File{s.Path, append(versions, after)})
+	}
+}
+
+// Saved gives a file's version in the last commit and in git's index. Both are Absent for an untracked file.
+type Saved func(path string) (committed, staged Version)
+
+// Owns reports whether the session alone made all that a file, or a folder, holds beyond the last commit.
+// With keepsStaged, what is staged is not at stake, so only the changes since then need be the session's.
+func (w *Work) Owns(path string, saved Saved, keepsStaged bool) bool {
+	if info, err := os.Lstat(path); err == nil && info.IsDir() {
+		return w.isInUntouchedFolder(path)
+	}
+
+	i := w.index(path)
+	if i < 0 {
+		return !worktree.Sensitive(path) && w.isInUntouchedFolder(path)
+	}
+
+	versions := w.Files[i].Versions
+	if last(versions) != versionAt(path) {
+		return false
+	}
+
+	committed, staged := saved(path)
+	went := func(through Version) bool {
+		return slices.Contains(versions, through) || (through == committed && versions[0] == Committed)
+	}
+	if keepsStaged {
+		return went(staged)
+	}
+	return went(committed) && went(staged)
+}
+
+// Paths lists the files that the session has changed.
+func (w *Work) Paths() (paths []string) {
+	for _, f := range w.Files {
+		paths = append(paths, f.Path)
+	}
+	return paths
+}
+
+func (w *Work) index(path string) int {
+	return slices.IndexFunc(w.Files, func(f File) bool { return f.Path == path })
+}
+
+func (w *Work) put(file File) {
+	w.Files = slices.DeleteFunc(w.Files, func(f File) bool { return f.Path == file.Path })
+	w.Files = lists.Last(append(w.Files, file), maxFiles)
+}
+
+func last(versions []Version) Version { return versions[len(versions)-1] }
