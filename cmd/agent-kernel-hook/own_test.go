@@ -27,6 +27,7 @@ func TestAnAgentMayDiscardItsOwnEditHoweverItWasMade(t *testing.T) {
 		"sed":       func(a *agent) { a.run("sed -i s/1/2/ src/mine.py") },
 		"staged":    func(a *agent) { a.run("echo 2 > src/mine.py && git add -A") },
 		"moved":     func(a *agent) { a.run("echo 2 > src/mine.py.new"); a.run("mv src/mine.py.new src/mine.py") },
+		"filtered":  func(a *agent) { a.run("tr 1 2 < src/mine.py > src/mine.tmp && mv src/mine.tmp src/mine.py") },
 		"script": func(a *agent) {
 			a.run(`echo "f='src/mine.py'; sed -i s/1/2/ \$f" > /tmp/$$.sh; mv /tmp/$$.sh ../patch.sh`)
 			a.run("sh ../patch.sh")

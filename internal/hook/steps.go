@@ -161,6 +161,9 @@ func judge(call *session.Call) host.Verdict {
 			call.MaskEvent()
 			call.ObserveTool("guard_block", guarded.Reason, nil)
 			guard.NoteBlocks(call, guarded.Reason)
+			if guarded.Decision == host.Ask { // the user may yet let it run
+				guard.SightFiles(call)
+			}
 		})
 		return guarded
 	}

@@ -121,8 +121,10 @@ func (g gitCall) discard(id string, paths []string, staged bool) {
 		}
 
 		others := g.othersWork(lost, !staged)
-		// A path that git does not know is probably meant for another folder, whose state is unknown.
-		if err == nil && len(others) == 0 && !g.gitMoved && (len(specs) == 0 || repo.Tracks(g.Scope.Dir, specs)) {
+
+		// A path that is neither here nor known to git is probably meant for another folder, whose state is unknown.
+		missing := slices.DeleteFunc(slices.Clone(specs), func(spec string) bool { return fspath.Exists(g.Abs(spec)) })
+		if err == nil && len(others) == 0 && !g.gitMoved && (len(missing) == 0 || repo.Tracks(g.Scope.Dir, missing)) {
 			return
 		}
 	}

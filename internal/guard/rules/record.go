@@ -65,6 +65,9 @@ func (j *judge) noteText(key, content string) {
 
 // noteMove notes that a source goes to a target, which is or lies in the destination that was given.
 func (c call) noteMove(source, target, destination string) {
+	if _, isJustWritten := c.contents[c.fileKey(source)]; isJustWritten {
+		return // that is a way to write the target
+	}
 	if shell.HasWildcard(source) || !shell.Known(source) {
 		target = destination
 	}
