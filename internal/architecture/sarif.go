@@ -48,15 +48,11 @@ type sarifResult struct {
 	RuleID    string `json:"ruleId"`
 	RuleIndex int    `json:"ruleIndex"`
 	sarifNotification
-	Related       []sarifLocation    `json:"relatedLocations,omitempty"`
-	Fingerprints  map[string]string  `json:"partialFingerprints"`
-	BaselineState string             `json:"baselineState"`
-	Suppressions  []sarifSuppression `json:"suppressions"`
-}
-
-type sarifSuppression struct {
-	Kind          string `json:"kind"`
-	Justification string `json:"justification"`
+	Related       []sarifLocation   `json:"relatedLocations,omitempty"`
+	Fingerprints  map[string]string `json:"partialFingerprints"`
+	BaselineState string            `json:"baselineState"`
+	// Suppressions is empty, which says that the result has no exception.
+	Suppressions [0]struct{} `json:"suppressions"`
 }
 
 type sarifLocation struct {
@@ -95,6 +91,7 @@ func (t Type) description() string {
 }
 
 // SARIF gives new findings that strict mode blocks as errors, other new ones as warnings, and the rest as notes.
+// It leaves out those with an exception, because GitHub keeps an alert open for a result that is marked as suppressed.
 func (r *Report) SARIF(toolVersion string) SARIF {
 	run := sarifRun{Results: []sarifResult{}, Invocations: []sarifInvocation{{true, []sarifNotification{}}}}
 	driver := &run.Tool.Driver
@@ -109,7 +106,7 @@ func (r *Report) SARIF(toolVersion string) SARIF {
 		levels[f.Fingerprint] = "error"
 	}
 
-	for _, f := range slices.Concat(r.New, r.PreExisting, r.Suppressed) {
+	for _, f := range slices.Concat(r.New, r.PreExisting) {
 		rule := slices.IndexFunc(driver.Rules, func(known sarifRule) bool { return known.ID == f.RuleID })
 		if rule < 0 {
 			rule = len(driver.Rules)
@@ -121,7 +118,6 @@ func (r *Report) SARIF(toolVersion string) SARIF {
 			RuleIndex:     rule,
 			Fingerprints:  map[string]string{"agentKernel/v1": f.Fingerprint},
 			BaselineState: "new",
-			Suppressions:  []sarifSuppression{},
 			sarifNotification: sarifNotification{
 				levels[f.Fingerprint],
 				sarifText{f.Message + "\n" + f.Remediation},
@@ -134,9 +130,6 @@ func (r *Report) SARIF(toolVersion string) SARIF {
 			result.BaselineState = "unchanged"
 		}
 
-		if f.SuppressedBy != "" {
-			result.Suppressions = []sarifSuppression{{"external", f.SuppressionReason}}
-		}
 		for i, l := range f.Locations[1:] {
 			result.Related = append(result.Related, l.sarif(i+1))
 		}
