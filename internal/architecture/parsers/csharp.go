@@ -18,6 +18,7 @@ var csharpGrammar = sync.OnceValue(func() grammar {
 	}}
 	return grammar{
 		language:  csharp.GetLanguage(),
+		sketch:    csharpSketch(),
 		overflows: nestsDeeply,
 		read: func(f *file) {
 			f.tokens(f.csharpUsing, "using")

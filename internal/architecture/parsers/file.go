@@ -21,16 +21,22 @@ type file struct {
 	root       node
 	text       []byte
 	lineStarts []int
+	// parsedStarts is lineStarts for the text that was parsed, in which a rewrite may have joined lines.
+	parsedStarts []int
 }
 
 func newFile(root node, text []byte) *file {
-	f := &file{root: root, text: text, lineStarts: []int{0}}
+	return &file{root: root, text: text, lineStarts: lineStartsOf(text)}
+}
+
+func lineStartsOf(text []byte) []int {
+	starts := []int{0}
 	for at, char := range text {
 		if char == '\n' {
-			f.lineStarts = append(f.lineStarts, at+1)
+			starts = append(starts, at+1)
 		}
 	}
-	return f
+	return starts
 }
 
 func (f *file) bytes(n node) []byte {
@@ -51,7 +57,7 @@ func (f *file) is(n node, texts ...string) bool {
 // compact returns a node's text without white space, as a qualified name is compared.
 func (f *file) compact(n node) string { return strings.Join(strings.Fields(f.content(n)), "") }
 
-func (f *file) line(n node) int { return int(n.StartPoint().Row) + 1 }
+func (f *file) line(n node) int { return f.lineAt(int(n.StartByte())) }
 
 func (f *file) lineAt(offset int) int {
 	line, _ := slices.BinarySearch(f.lineStarts, offset+1)
@@ -60,8 +66,9 @@ func (f *file) lineAt(offset int) int {
 
 // nodeAt returns the smallest named node that holds a byte.
 func (f *file) nodeAt(offset int) node {
-	row := f.lineAt(offset) - 1
-	from := sitter.Point{Row: uint32(row), Column: uint32(offset - f.lineStarts[row])}
+	line, _ := slices.BinarySearch(f.parsedStarts, offset+1)
+	row := line - 1
+	from := sitter.Point{Row: uint32(row), Column: uint32(offset - f.parsedStarts[row])}
 	return f.root.NamedDescendantForPointRange(from, sitter.Point{Row: from.Row, Column: from.Column + 1})
 }
 

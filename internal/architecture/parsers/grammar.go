@@ -24,6 +24,9 @@ type grammar struct {
 	// A text that does not parse gets a second try, with the rewrites and in the fallback language if there is one.
 	rewrites []rewrite
 	fallback *sitter.Language
+	// sketch takes over where that fails too, and always if the grammar misreads declarations without noticing.
+	sketch   sketch
+	misreads bool
 	// overflows spots a text that is too much for the fixed buffer of the grammar's scanner, which would abort the
 	// program.
 	overflows func(text []byte) bool
@@ -49,14 +52,16 @@ func nestsDeeply(text []byte) bool {
 }
 
 // rewrite turns syntax that is newer than a grammar into older syntax of the same length, so that every place stays
-// true. The pattern's groups are overwritten with fill, line ends aside.
+// true. The pattern's groups are overwritten with fill, and line ends only if it joins them.
 type rewrite struct {
 	pattern func() *regexp.Regexp
 	fill    byte
+	joins   bool
 }
 
-func blank(pattern string) rewrite  { return rewrite{lazy(pattern), ' '} }
-func asName(pattern string) rewrite { return rewrite{lazy(pattern), 'x'} }
+func blank(pattern string) rewrite  { return rewrite{pattern: lazy(pattern), fill: ' '} }
+func asName(pattern string) rewrite { return rewrite{pattern: lazy(pattern), fill: 'x'} }
+func joined(pattern string) rewrite { return rewrite{pattern: lazy(pattern), fill: ' ', joins: true} }
 
 // lazy puts off compiling a pattern, which would slow the start of every command.
 func lazy(pattern string) func() *regexp.Regexp {
@@ -67,7 +72,7 @@ func (r rewrite) apply(text []byte) {
 	for _, match := range r.pattern().FindAllSubmatchIndex(text, -1) {
 		for group := range slices.Chunk(match[2:], 2) {
 			for at := group[0]; at < group[1]; at++ {
-				if text[at] != '\n' {
+				if r.joins || text[at] != '\n' {
 					text[at] = r.fill
 				}
 			}
@@ -80,8 +85,19 @@ func (g grammar) parse(text []byte) scan.Source {
 		return scan.Source{Fault: "not read: it nests too deeply for the parser"}
 	}
 
+	// A no-break space, as pasted code has, is white space to JavaScript and others, but not to the readers here.
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte{' '})
+
 	// Some grammars want the last line ended, and all take a NUL for the end of the text.
 	text = append(bytes.ReplaceAll(text, []byte{0}, []byte{' '}), '\n')
+	source := g.parseWithRewrites(text)
+	if source.FaultLine > 0 || (g.misreads && source.Fault == "") {
+		return g.salvage(source, text)
+	}
+	return source
+}
+
+func (g grammar) parseWithRewrites(text []byte) scan.Source {
 	first := g.try(g.language, text, text)
 	if first.FaultLine == 0 {
 		return first
@@ -116,6 +132,7 @@ func (g grammar) try(language *sitter.Language, text, original []byte) scan.Sour
 	defer tree.Close()
 
 	f := newFile(tree.RootNode(), original)
+	f.parsedStarts = lineStartsOf(text)
 	g.read(f)
 	f.noteFault()
 	slices.SortStableFunc(f.Imports, func(a, b scan.Import) int { return cmp.Compare(a.Line, b.Line) })
@@ -139,9 +156,5 @@ func (f *file) noteFault() {
 	}
 
 	f.FaultLine = min(f.line(fault), len(f.lineStarts)-1)
-	if fault.IsMissing() && !fault.IsNamed() {
-		f.Fault = "syntax error: missing " + fault.Type()
-	} else {
-		f.Fault = "syntax error, or syntax that is newer than the parser"
-	}
+	f.Fault = "the grammar cannot follow this"
 }

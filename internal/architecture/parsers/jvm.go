@@ -20,7 +20,8 @@ var javaGrammar = sync.OnceValue(func() grammar {
 		"interface_declaration": graph.Interface, "annotation_type_declaration": graph.Interface,
 		"method_declaration": graph.Function,
 	}}
-	return grammar{language: java.GetLanguage(), read: func(f *file) { f.readJVM(symbols) }, rewrites: []rewrite{
+	read := func(f *file) { f.readJVM(symbols) }
+	return grammar{language: java.GetLanguage(), sketch: javaSketch(), read: read, rewrites: []rewrite{
 		blank(`(@\w+)\s*\.\.\.`),
 		blank(`(?m)^(import\s+module\s+[\w.]+;)`),
 	}}
@@ -33,13 +34,16 @@ var kotlinGrammar = sync.OnceValue(func() grammar {
 	}}
 	return grammar{
 		language:  kotlin.GetLanguage(),
+		sketch:    kotlinSketch(),
+		misreads:  true, // it takes some annotated declarations for expressions
 		overflows: nestsDeeply,
 		read:      func(f *file) { f.readJVM(symbols) },
 		rewrites: []rewrite{
 			blank(`\b(fun)\s+interface\b`),
 			blank(`\b(data)\s+object\b`),
 			blank(`\.\.(<)`),
-			asName(`\b(final|open|data|value|inner)\s*=[^=]`),
+			// On a line of its own, a primary constructor parts a class from its members.
+			joined(`\bclass\s+\w+(?:<[^\n]*>)?(\s*\n(?:\s*(?:@[\w.]+(?:\([^()]*\))?|[a-z]+))*?\s*)constructor\(`),
 		},
 	}
 })

@@ -23,6 +23,7 @@ var phpGrammar = sync.OnceValue(func() grammar {
 	}}
 	return grammar{
 		language: php.GetLanguage(),
+		sketch:   phpSketch(),
 		read: func(f *file) {
 			f.tokens(f.phpUse, "use")
 			f.tokens(f.phpInclude, "require", "require_once", "include", "include_once")

@@ -12,7 +12,7 @@ import (
 )
 
 var pythonGrammar = sync.OnceValue(func() grammar {
-	return grammar{language: python.GetLanguage(), read: readPython, rewrites: []rewrite{
+	return grammar{language: python.GetLanguage(), sketch: pythonSketch(), read: readPython, rewrites: []rewrite{
 		blank(`(?m)^\s*(?:class|def|async def|type)\s+\w+(\[(?:[^\[\]\n]|\[[^\[\]\n]*\])*\])`),
 		blank(`[\s(\[,=](t)r?['"]`),
 	}}

@@ -3,6 +3,7 @@ package parsers
 import (
 	"bytes"
 	"cmp"
+	"sync"
 
 	"github.com/smacker/go-tree-sitter/ruby"
 
@@ -13,15 +14,15 @@ import (
 // hugeHeredocs matches a name that is too long for the scanner, or too many names on a line.
 var hugeHeredocs = lazy("<<[~-]?(?:\\w{120}|'[^'\n]{120,}'\n|\"[^\"\n]{120,}\"\n)|(?:<<[~-]?['\"]?\\w[^<\n]*){30}")
 
-func rubyGrammar() grammar {
+var rubyGrammar = sync.OnceValue(func() grammar {
 	overflows := func(text []byte) bool {
 		return nestsDeeply(text) || (bytes.Contains(text, []byte("<<")) && hugeHeredocs().Match(text))
 	}
-	return grammar{language: ruby.GetLanguage(), overflows: overflows, read: func(f *file) {
+	return grammar{language: ruby.GetLanguage(), sketch: rubySketch(), overflows: overflows, read: func(f *file) {
 		f.tokens(f.rubyRequire, "require", "require_relative", "autoload")
 		f.rubySymbols(f.root, place{})
 	}}
-}
+})
 
 func (f *file) rubyRequire(t trail) {
 	call := t.up(1)

@@ -13,7 +13,7 @@ import (
 )
 
 var rustGrammar = sync.OnceValue(func() grammar {
-	return grammar{language: rust.GetLanguage(), read: readRust, rewrites: []rewrite{
+	return grammar{language: rust.GetLanguage(), sketch: rustSketch(), read: readRust, rewrites: []rewrite{
 		blank(`\b(unsafe)\s+extern\s*(?:"[\w-]*"\s*)?\{`),
 		blank(`\b(safe)\s+(?:fn|static)\b`),
 		blank(`:(?:pat(_param)|expr(_2021))\b`),

@@ -15,7 +15,7 @@ import (
 
 var scriptRewrites = sync.OnceValue(func() []rewrite {
 	return []rewrite{
-		{lazy(`(&)`), '|'}, // JSX allows a bare one, and wherever else it can stand, so can this
+		{pattern: lazy(`(&)`), fill: '|'}, // JSX allows a bare one, and wherever else it can stand, so can this
 		blank(`\bexport\s+(type)\s*\*`),
 		blank(`\bimport\s+(defer)\s*\*`),
 		blank(`\bfrom\s*['"][^'"\n]*['"][ \t]*((?:with|assert)\s*\{[^{}]*\})`),
@@ -25,12 +25,17 @@ var scriptRewrites = sync.OnceValue(func() []rewrite {
 	}
 })
 
+var sharedScriptSketch = sync.OnceValue(scriptSketch)
+
 // genericCallSignature supplies the semicolon that the grammar wants before one. In JSX the same text is a tag.
-var genericCallSignature = rewrite{lazy(`(?m)[\w)\]>/}]\n\s*([ \t])<(?:const )?[A-Z]\w*(?: extends|[,>]| =)`), ';'}
+var genericCallSignature = rewrite{
+	pattern: lazy(`(?m)[\w)\]>/}]\n\s*([ \t])<(?:const )?[A-Z]\w*(?: extends|[,>]| =)`),
+	fill:    ';',
+}
 
 // scriptGrammar is for JavaScript and TypeScript, by a file's extension.
 func scriptGrammar(extension string) grammar {
-	g := grammar{read: readScript, rewrites: scriptRewrites()}
+	g := grammar{read: readScript, rewrites: scriptRewrites(), sketch: sharedScriptSketch()}
 	switch extension {
 	case ".tsx":
 		g.language = tsx.GetLanguage()

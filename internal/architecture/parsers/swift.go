@@ -17,6 +17,7 @@ var swiftGrammar = sync.OnceValue(func() grammar {
 	}}
 	return grammar{
 		language: swift.GetLanguage(),
+		sketch:   swiftSketch(),
 		read: func(f *file) {
 			f.tokens(func(t trail) {
 				if name := child(t.up(1), "identifier"); isA(t.up(1), "import_declaration") {

@@ -21,7 +21,7 @@ type Source struct {
 	Identifiers []Identifier
 	// NotBuilt says that the file asks to be left out of every build.
 	NotBuilt bool
-	// Fault describes the first syntax error, which is on FaultLine.
+	// Fault says why imports may be missing, and FaultLine where.
 	Fault     string
 	FaultLine int
 }
