@@ -49,7 +49,7 @@ func (checker *Checker) Reuse(ctx context.Context, k *kernel.Kernel, query strin
 			found.Layer = new(string(n.Layer))
 		}
 
-		for _, declaration := range withModule(n.Declarations, stem) {
+		for _, declaration := range withModule(n, stem) {
 			found.Declaration = declaration
 			items = append(items, search.Item{
 				Name:   found.Name,
@@ -92,14 +92,18 @@ func reuseWeight(d graph.Declaration, inTest bool) float64 {
 	return weight
 }
 
-// withModule adds the file itself to its declarations.
-func withModule(declarations []graph.Declaration, stem string) []graph.Declaration {
-	name := path.Base(stem)
-	if slices.Contains([]string{"index", "mod", "__init__"}, name) && path.Dir(stem) != "." {
-		name = path.Base(path.Dir(stem))
+// withModule adds the file itself to its declarations. A component is what its file declares, so it always counts.
+func withModule(n graph.Node, stem string) []graph.Declaration {
+	whole := graph.Declaration{Name: path.Base(stem), Kind: graph.Module, Line: 1, Exported: true}
+	if slices.Contains([]string{"index", "mod", "__init__", "+page"}, whole.Name) && path.Dir(stem) != "." {
+		whole.Name = path.Base(path.Dir(stem))
 	}
-	if slices.ContainsFunc(declarations, func(d graph.Declaration) bool { return strings.EqualFold(d.Name, name) }) {
-		return declarations
+
+	sameName := func(d graph.Declaration) bool { return strings.EqualFold(d.Name, whole.Name) }
+	if graph.IsComponent(n.File) {
+		whole.Kind = graph.Component
+	} else if slices.ContainsFunc(n.Declarations, sameName) {
+		return n.Declarations
 	}
-	return append(slices.Clip(declarations), graph.Declaration{Name: name, Kind: "module", Line: 1, Exported: true})
+	return append(slices.Clip(n.Declarations), whole)
 }

@@ -34,7 +34,7 @@ const (
 	Dependencies     SkipReason = "dependencies"
 	NestedRepository SkipReason = "nested-repository"
 	NotBuilt         SkipReason = "not-built"
-	Unsupported      SkipReason = "unsupported-language"
+	Own              SkipReason = "agent-kernel"
 	Symlink          SkipReason = "symlink"
 	TooLarge         SkipReason = "too-large"
 	Binary           SkipReason = "binary"
@@ -44,13 +44,13 @@ const (
 // Surprising reports whether neither the user nor the language's customs chose to leave the file out.
 func (r SkipReason) Surprising() bool {
 	switch r {
-	case GitIgnored, Excluded, Dependencies, NotBuilt, NestedRepository:
+	case GitIgnored, Excluded, Dependencies, NotBuilt, NestedRepository, Own:
 		return false
 	}
 	return true
 }
 
-// Problem is a fault that the scan went past, such as a syntax error. What could be read of the file is in the graph.
+// Problem is a fault that the scan went past, such as an open bracket. What could be read of the file is in the graph.
 type Problem struct {
 	File string `json:"file"`
 	// Line is 0 if the fault has no place.

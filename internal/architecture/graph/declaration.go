@@ -1,5 +1,11 @@
 package graph
 
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
 // Declaration is a function, type or the like at the top of a file, or a member of one.
 type Declaration struct {
 	Name string          `json:"symbol"`
@@ -28,4 +34,10 @@ const (
 	Constant  DeclarationKind = "constant"
 	Variable  DeclarationKind = "variable"
 	Module    DeclarationKind = "module"
+	Component DeclarationKind = "component"
 )
+
+// IsComponent reports whether a file is a Vue, Svelte or Astro component.
+func IsComponent(file string) bool {
+	return slices.Contains([]string{".vue", ".svelte", ".astro"}, strings.ToLower(path.Ext(file)))
+}

@@ -16,6 +16,9 @@ func FuzzParse(f *testing.F) {
 		{"A.cs", "using static A.B; namespace C { public class D { void E() {} } }"},
 		{"a.rb", "require_relative 'a'\nmodule B\n  def self.c; end\nend"},
 		{"a.php", "<?php namespace A; use B\\{C, D as E}; require __DIR__ . '/f.php'; function g() {}"},
+		{"a.vue", "<template><a :b='c'>{{ d }}</a></template><script lang=ts src='./e'>import f from 'g'</script>"},
+		{"a.svelte", "<script>import a from 'b'</script>{#await import('c')}<d e={f}/>{/await}"},
+		{"a.astro", "---\nimport a from 'b'\n---\n{c && <script>import 'd'</script>}"},
 		{"a.swift", "@testable import A\npublic struct B { func c() {} }"},
 	}
 

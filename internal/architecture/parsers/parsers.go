@@ -10,7 +10,7 @@ import (
 )
 
 // version must be raised with any change to what a parser returns, or to scan.Source.
-const version = "6"
+const version = "7"
 
 // New returns the parser for every language. It costs nothing until it is used.
 func New() scan.Parser { return parser{} }
@@ -20,11 +20,13 @@ type parser struct{}
 func (parser) Version() string { return version }
 
 func (parser) Parse(file string, text []byte) scan.Source {
-	switch scan.LanguageOf(file) {
+	switch language := scan.LanguageOf(file); language {
 	case scan.Go:
 		return parseGo(text)
 	case scan.JavaScript, scan.TypeScript:
 		return scriptGrammar(strings.ToLower(path.Ext(file))).parse(text)
+	case scan.Vue, scan.Svelte, scan.Astro:
+		return parseComponent(language, text)
 	case scan.Python:
 		return pythonGrammar().parse(text)
 	case scan.Rust:

@@ -129,6 +129,7 @@ func TestDeepAndLongConstructsDoNoHarm(t *testing.T) {
 		{"a.ts", "a = " + nest("[[[", "require('a')", "]]]")},
 		{"a.ts", "a = " + nest("`${", "1", "}`")},
 		{"a.ts", nest("namespace a {", "", "}")},
+		{"a.svelte", nest("{{{", "<a b=", "")},
 		{"a.py", "a = " + nest("f'{", "1", "}'")},
 		{"a.go", "package a\nvar a = " + nest("(((", "1", ")))")},
 		{"a.rs", nest("mod a {", "use b::c;", "}")},
@@ -144,5 +145,17 @@ func TestDeepAndLongConstructsDoNoHarm(t *testing.T) {
 		{"a.swift", "let a = " + nest(`#"\#(`, "1", `)"#`)},
 	} {
 		checkSound(t, sample[0], sample[1])
+	}
+}
+
+func TestANoBreakSpaceHidesNoImport(t *testing.T) {
+	t.Parallel()
+	for file, text := range map[string]string{
+		"a.ts":  "import\u00a0a\u00a0from\u00a0'b'",
+		"a.vue": "<script>import\u00a0'b'</script>",
+	} {
+		if got := specifiers(New().Parse(file, []byte(text))); !slices.Equal(got, []string{"b"}) {
+			t.Errorf("%s imports %q", file, got)
+		}
 	}
 }

@@ -13,6 +13,9 @@ type Language string
 const (
 	JavaScript Language = "javascript"
 	TypeScript Language = "typescript"
+	Vue        Language = "vue"
+	Svelte     Language = "svelte"
+	Astro      Language = "astro"
 	Python     Language = "python"
 	Go         Language = "go"
 	Rust       Language = "rust"
@@ -31,6 +34,12 @@ func LanguageOf(file string) Language {
 		return JavaScript
 	case ".ts", ".tsx", ".mts", ".cts":
 		return TypeScript
+	case ".vue":
+		return Vue
+	case ".svelte":
+		return Svelte
+	case ".astro":
+		return Astro
 	case ".py", ".pyi":
 		return Python
 	case ".go":
@@ -64,7 +73,7 @@ func IsTest(file string) bool {
 	switch LanguageOf(file) {
 	case Go:
 		return strings.HasSuffix(name, "_test")
-	case JavaScript, TypeScript:
+	case JavaScript, TypeScript, Vue, Svelte, Astro:
 		return hasSuffix(name, ".test", ".spec", ".test-d", ".cy", "-spec") ||
 			under("test", "tests", "__tests__", "__mocks__", "e2e", "cypress")
 	case Python:

@@ -25,7 +25,7 @@ func missing() []target             { return []target{{}} }
 // family groups the languages whose files import each other.
 func family(language Language) Language {
 	switch language {
-	case TypeScript:
+	case TypeScript, Vue, Svelte, Astro:
 		return JavaScript
 	case Kotlin:
 		return Java

@@ -15,7 +15,9 @@ type scriptResolver struct {
 	configs  map[string]*tsConfig
 	// configsIn lists the compiler's configurations in each folder, the main one first.
 	configsIn map[string][]string
-	importer  *scriptImporter
+	// aliases is by the folder of a package.
+	aliases  map[string][]alias
+	importer *scriptImporter
 }
 
 // scriptImporter is a file whose imports are being resolved.
@@ -31,6 +33,7 @@ func newScriptResolver(project *tree) *scriptResolver {
 		tree:      project,
 		configs:   map[string]*tsConfig{},
 		configsIn: map[string][]string{},
+		aliases:   map[string][]alias{},
 		importer:  &scriptImporter{},
 	}
 
@@ -49,7 +52,7 @@ func newScriptResolver(project *tree) *scriptResolver {
 
 func (r *scriptResolver) resolve(from *sourceFile, imported Import) []target {
 	if r.importer.path != from.Path {
-		r.importer = &scriptImporter{from.Path, from.Language == TypeScript, r.configsFor(from.Path)}
+		r.importer = &scriptImporter{from.Path, from.Language != JavaScript, r.configsFor(from.Path)}
 	}
 
 	name := withoutLoaders(imported.Specifier)
@@ -61,8 +64,20 @@ func (r *scriptResolver) resolve(from *sourceFile, imported Import) []target {
 	if file != "" {
 		return local(file)
 	}
+	if file := r.byConfiguredAlias(name); file != "" {
+		return local(file)
+	}
+
 	if strings.HasPrefix(name, "#") {
-		return r.subpathImport(name, imported.Form)
+		if found := r.subpathImport(name, imported.Form); !slices.Equal(found, missing()) {
+			return found
+		}
+	}
+	if isFrameworkModule(name) {
+		return nil
+	}
+	if strings.HasPrefix(name, "#") {
+		return local(r.byCustom(name))
 	}
 	return r.bare(name, imported.Form, aliased)
 }
@@ -154,33 +169,8 @@ func splitPackage(name string) (packageName, subpath string) {
 }
 
 func isPackageName(name string) bool {
-	return name != "" && name != "@" && !strings.HasPrefix(name, "@/") && !strings.ContainsAny(name[:1], "~$.")
-}
-
-// byCustom follows the aliases that frameworks set up in code, or in a generated file, where they cannot be read.
-func (r *scriptResolver) byCustom(name string) string {
-	alias, rest, _ := strings.Cut(name, "/")
-	var folders []string
-	switch alias {
-	case "@", "~":
-		folders = []string{"src", "app", "."}
-	case "", "~~":
-		folders = []string{".", "public"}
-	case "$lib":
-		folders = []string{"src/lib"}
-	}
-
-	root := "."
-	if own, found := nearest(r.packages, r.importer.path); found {
-		root = own.folder
-	}
-
-	for _, folder := range folders {
-		if file := r.asFileOrFolder(path.Join(root, folder, rest)); file != "" {
-			return file
-		}
-	}
-	return ""
+	return name != "" && name != "@" && !strings.HasPrefix(name, "@/") && !strings.HasPrefix(name, "@@") &&
+		!strings.ContainsAny(name[:1], "~$.")
 }
 
 func (r *scriptResolver) asFileOrFolder(name string) string {

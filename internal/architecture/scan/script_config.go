@@ -45,7 +45,7 @@ func (r *scriptResolver) inherit(c *tsConfig, file string, seen map[string]bool)
 	for _, name := range texts(member(content, "extends")) {
 		if base := r.extended(name, file); base != "" {
 			r.inherit(c, base, seen)
-		} else if isRelative(name) {
+		} else if isRelative(name) && !isFrameworkConfig(name) {
 			r.problem(file, 0, "extends "+name+", which is missing or ignored, so its path aliases are unknown")
 		}
 	}

@@ -77,10 +77,8 @@ func listTree(ctx context.Context, root string, exclude func(string) bool) (*tre
 // isSpared keeps a manifest unless its whole folder is excluded: without its tsconfig, the code beside it would seem
 // to import nothing.
 func isSpared(name string, exclude func(string) bool) bool {
-	return LanguageOf(name) == "" && !isComponent(name) && !exclude(path.Join(path.Dir(name), "any"))
+	return LanguageOf(name) == "" && !exclude(path.Join(path.Dir(name), "any"))
 }
-
-func isComponent(name string) bool { return hasSuffix(name, ".vue", ".svelte", ".astro") }
 
 func (t *tree) addFolders(name string) {
 	for folder := path.Dir(name); !t.folders[folder]; folder = path.Dir(folder) {
@@ -130,11 +128,11 @@ func (t *tree) add(name string, excluded bool) {
 	case excluded && isSource:
 		t.skip(name, graph.Excluded)
 	case excluded:
+	case isSource && t.isOwn(name):
+		t.skip(name, graph.Own)
 	case isSource:
 		t.readable = append(t.readable, name)
 		t.sources = append(t.sources, name)
-	case isComponent(name): // they import code, so their silence would mislead
-		t.skip(name, graph.Unsupported)
 	default:
 		t.readable = append(t.readable, name)
 	}
