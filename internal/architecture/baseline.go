@@ -21,7 +21,9 @@ type Baseline struct {
 	MapFingerprint      string   `json:"mapFingerprint"`
 	FindingFingerprints []string `json:"findingFingerprints"`
 	// AllImports is false in the npm tool's baselines, which hold only relative imports.
-	AllImports   bool     `json:"allImports"`
+	AllImports bool `json:"allImports"`
+	// ScanVersion is the scanVersion of the release that wrote it, or 0.
+	ScanVersion  int      `json:"scanVersion"`
 	Architecture Snapshot `json:"architecture"`
 }
 
@@ -41,6 +43,7 @@ func NewBaseline(m *Map, p *Policy, now time.Time) *Baseline {
 		CreatedAt:      timestamp(now),
 		MapFingerprint: m.Fingerprint,
 		AllImports:     true,
+		ScanVersion:    scanVersion,
 		Architecture: Snapshot{
 			m.Cycles,
 			slices.Clone(m.Edges),
@@ -101,44 +104,6 @@ func ReadBaseline(file string) (*Baseline, error) {
 			file, err)
 	}
 	return b, nil
-}
-
-// unseen returns the imports that were there when the npm tool wrote its baseline, and that it overlooked:
-// those that it does not list, of files that have not changed since or that it never read.
-func (b *Baseline) unseen(m *Map) (edges []graph.Edge, imports []graph.ExternalImport) {
-	if b.AllImports {
-		return nil, nil
-	}
-
-	then := map[string]string{}
-	unchanged := map[string]bool{}
-	listed := map[[3]string]bool{}
-	for _, n := range b.Architecture.Nodes {
-		then[n.File] = n.Hash
-	}
-	for _, n := range m.Nodes {
-		unchanged[n.File] = then[n.File] == n.Hash || skippedByOriginal(n.File)
-	}
-	for _, e := range b.Architecture.Edges {
-		listed[[3]string{e.From, e.To}] = true
-	}
-
-	for _, i := range b.Architecture.ExternalImports {
-		listed[[3]string{i.From, "", i.Package}] = true
-	}
-
-	for _, e := range m.Edges {
-		if unchanged[e.From] && !listed[[3]string{e.From, e.To}] {
-			edges = append(edges, e)
-		}
-	}
-
-	for _, i := range m.ExternalImports {
-		if unchanged[i.From] && !listed[[3]string{i.From, "", i.Package}] {
-			imports = append(imports, i)
-		}
-	}
-	return edges, imports
 }
 
 // Changes is what one collection has gained and lost.

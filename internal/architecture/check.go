@@ -67,7 +67,7 @@ type Summary struct {
 // Run judges the code and the change.
 func (c Check) Run() *Report {
 	changed := judgeable(c.Changed)
-	old := debtOf(c.Baseline, c.Map, c.Policy)
+	old := debtOf(c.Baseline, c.Map, c.Policy, changed)
 	found := slices.Concat(c.Policy.judgeCode(c.Map), c.Contract.judgeChange(c.Policy, changed, c.IsTest))
 	if c.Baseline != nil && c.Contract.Status == Active {
 		found = append(found, c.Contract.judgeDependencies(c.Map.ExternalImports, old.packages)...)

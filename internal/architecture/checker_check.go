@@ -13,6 +13,10 @@ import (
 const partialBaseline = "The npm tool wrote this baseline, and saw only relative imports. " +
 	"Others count as old only until their file changes: run `agent-kernel architecture baseline` on a clean checkout."
 
+const earlierBaseline = "An earlier release wrote this baseline, and missed imports that are read now, " +
+	"such as those of components. They count as old unless their file is changed: " +
+	"run `agent-kernel architecture baseline` on a clean checkout."
+
 // Query says what a check judges. By default the change is all that is not committed.
 type Query struct {
 	// Files names the change outright. Base adds the commits since a branch. Staged judges the next commit alone.
@@ -90,6 +94,9 @@ func (checker *Checker) Check(ctx context.Context, q Query) (_ *Report, err erro
 
 // explain gives the reasons why findings may be new although the code is not.
 func (checker *Checker) explain(check Check, report *Report) {
+	if check.Baseline.lacksImports(check.Map) {
+		checker.notify(earlierBaseline)
+	}
 	if len(report.New) == 0 {
 		return
 	}

@@ -34,7 +34,7 @@ func (f Finding) breaches() (all []breach) {
 	return all
 }
 
-func debtOf(b *Baseline, m *Map, p *Policy) *debt {
+func debtOf(b *Baseline, m *Map, p *Policy, changed []string) *debt {
 	d := &debt{
 		fingerprints: map[string]bool{},
 		accepted:     map[breach][]string{},
@@ -64,7 +64,7 @@ func debtOf(b *Baseline, m *Map, p *Policy) *debt {
 		}
 	}
 
-	edges, imports := b.unseen(m)
+	edges, imports := b.unseen(m, changed)
 	for _, f := range slices.Concat(p.judgeEdges(edges), p.judgePackages(imports)) {
 		accept("", f.breaches()...)
 	}
