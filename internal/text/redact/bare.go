@@ -95,7 +95,8 @@ func envLineValue(text string, to target, sign int) string {
 
 	end := (^space).skip(clip(text, sign), sign)
 	value := text[sign+1 : end]
-	if !newline.has(at(text, end)) || kindsIn(value)&digit == 0 || strings.ContainsAny(value, "\"'`\\=") ||
+	isWords := kindsIn(value)&digit == 0 && !looksGenerated(value)
+	if !newline.has(at(text, end)) || isWords || strings.ContainsAny(value, "\"'`\\=") ||
 		strings.Contains(value, "</") || oneOf(at(value, len(value)-1), ",;") {
 		return ""
 	}

@@ -21,11 +21,7 @@ type scanner struct {
 func (p Patterns) scan(key, text string) []Finding {
 	s := scanner{text: text}
 	s.privateSpans()
-	s.privateKeys()
-	s.dispatch()
-	s.phrases()
-	s.toldSecrets()
-	s.stdinSecrets()
+	s.secrets()
 	for _, pattern := range p {
 		s.matches(pattern)
 	}
@@ -34,6 +30,15 @@ func (p Patterns) scan(key, text string) []Finding {
 	}
 
 	return merge(s.found)
+}
+
+// secrets runs every built-in detector of secrets.
+func (s *scanner) secrets() {
+	s.privateKeys()
+	s.dispatch()
+	s.phrases()
+	s.toldSecrets()
+	s.stdinSecrets()
 }
 
 func (s *scanner) add(rule string, start, end int) {

@@ -130,7 +130,7 @@ func looksGenerated(value string) bool {
 		}
 	}
 
-	return (digits > 0 && changes*5 >= len(value)) || changes*4 >= len(value)
+	return (digits > 0 && changes*5 >= len(value)) || changes*4 >= len(value) || isScrambled(value)
 }
 
 // isIdentifier reports whether value is a digest, a UUID or an id built on one.
