@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agent-kernel/internal/file/fspath"
+	"agent-kernel/internal/guard/policy"
 	"agent-kernel/internal/host"
 )
 
@@ -27,15 +28,33 @@ func inWholeLines(path string, file host.File) host.File {
 
 	content, _ := os.ReadFile(path) // unread, the edit is judged as it is
 	before, after, found := strings.Cut(string(content), file.Old)
-	if !found || strings.HasSuffix(file.Old, "\n") {
+	if !found {
 		return file
 	}
 
 	before = before[strings.LastIndexByte(before, '\n')+1:]
-	after, _, _ = strings.Cut(after, "\n")
+	after = restOfEdit(file, before, after)
 	file.Old = before + file.Old + after
 	file.New = before + file.New + after
 	return file
+}
+
+// restOfEdit returns how much of the text after an edit belongs to it: the rest of its last line, and the line below
+// if the edit ends in a comment that allows a secret there.
+func restOfEdit(file host.File, before, after string) string {
+	var rest string
+	if !strings.HasSuffix(file.Old, "\n") {
+		rest, _, _ = strings.Cut(after, "\n")
+	}
+
+	edited := strings.TrimSuffix(before+file.New+rest, "\n")
+	if lastLine := edited[strings.LastIndexByte(edited, '\n')+1:]; !policy.AllowsNextLine(lastLine) {
+		return rest
+	}
+
+	below := len(after) - len(strings.TrimPrefix(after[len(rest):], "\n"))
+	line, _, _ := strings.Cut(after[below:], "\n")
+	return after[:below] + line
 }
 
 // addedLines leaves out what an edit only carries along, so that an old fault does not stop a change beside it.
@@ -50,10 +69,13 @@ func addedLines(file host.File) string {
 	}
 
 	var added strings.Builder
+	newlyAllowed := false
 	for line := range strings.Lines(file.New) {
-		if !before[strings.TrimSpace(line)] {
+		isNew := !before[strings.TrimSpace(line)]
+		if isNew || newlyAllowed {
 			added.WriteString(line)
 		}
+		newlyAllowed = isNew && policy.AllowsNextLine(line)
 	}
 	return added.String()
 }

@@ -2,7 +2,9 @@ package guard
 
 import (
 	"context"
+	"os"
 	"path/filepath"
+	"slices"
 
 	"agent-kernel/internal/fault"
 	"agent-kernel/internal/file/fspath"
@@ -32,7 +34,7 @@ func ScanFiles(ctx context.Context, options kernel.Options, files []string, stag
 
 	switch {
 	case staged:
-		scanned.Report, err = p.ScanStaged(ctx)
+		scanned.Report, err = p.ScanStaged(ctx, isAgentsShell())
 	case len(files) > 0:
 		paths := make([]string, len(files))
 		for i, file := range files {
@@ -48,4 +50,12 @@ func ScanFiles(ctx context.Context, options kernel.Options, files []string, stag
 
 	scanned.Problems = p.Problems
 	return scanned, err
+}
+
+// isAgentsShell reports whether an agent started this process. Besides the hosts that name a caller, it knows those
+// that only leave a sign.
+func isAgentsShell() bool {
+	signs := []string{"AI_AGENT", "ANTIGRAVITY_AGENT", "COPILOT_AGENT", "COPILOT_CLI", "CURSOR_AGENT"}
+	isSet := func(name string) bool { return os.Getenv(name) != "" }
+	return kernel.WhoCalls("").Name != "" || slices.ContainsFunc(signs, isSet)
 }

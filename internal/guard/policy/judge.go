@@ -122,7 +122,7 @@ func (p *Policy) judgeText(ctx context.Context, v *rules.Verdict, file, text str
 	}
 
 	isIgnored := sync.OnceValue(func() bool { return len(worktree.Ignored(ctx, p.Root, []string{name})) > 0 })
-	for _, found := range p.Scan(name, text) {
+	for _, found := range p.scanAgentsText(name, text) {
 		finding := rules.Finding{
 			Level:   rules.Deny,
 			Rule:    "policy." + found.Rule,

@@ -47,20 +47,26 @@ func (p *Policy) compile(source string, r CommandRule) (rule, bool) {
 
 // find returns where a rule first matches text, or -1.
 func (p *Policy) find(r rule, text string) int {
+	return p.findWhere(r, text, func(int, int) bool { return true })
+}
+
+// findWhere is find among the matches that count.
+func (p *Policy) findWhere(r rule, text string, counts func(start, end int) bool) int {
 	if *r.slow {
 		return -1
 	}
 
 	match, err := r.pattern.FindStringMatch(text)
+	for ; match != nil && err == nil; match, err = r.pattern.FindNextMatch(match) {
+		if at, size := match.ByteRange(); counts(at, at+size) {
+			return at
+		}
+	}
+
 	if err != nil {
 		*r.slow = true
 		p.problem(r.source, "the pattern of the rule %s took more than %v, and was left out: simplify it", r.id,
 			matchTimeout)
 	}
-	if match == nil {
-		return -1
-	}
-
-	at, _ := match.ByteRange()
-	return at
+	return -1
 }

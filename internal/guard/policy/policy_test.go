@@ -166,7 +166,7 @@ func TestScanStagedReadsTheIndexAndNotTheTree(t *testing.T) {
 			t.Errorf("got %+v, %v; want only %s:%d", report, err, file, line)
 		}
 	}
-	report, err := p.ScanStaged(t.Context())
+	report, err := p.ScanStaged(t.Context(), false)
 	check(report, err, "staged", 2)
 	report, err = p.ScanTree(t.Context(), true)
 	check(report, err, "untracked", 1)

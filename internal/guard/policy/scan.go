@@ -21,13 +21,16 @@ type Violation struct {
 }
 
 // Scan looks for secrets and forbidden content in a file's text. name counts from the root.
-func (p *Policy) Scan(name, text string) (found []Violation) {
+func (p *Policy) Scan(name, text string) []Violation { return p.scan(name, text, scope{}) }
+
+func (p *Policy) scan(name, text string, within scope) (found []Violation) {
 	if matchesAny(p.loosening.SkipFiles, name) {
 		return nil
 	}
 
+	scoped := within.over(text)
 	report := func(at int, rule, message string) {
-		v := Violation{name, 1 + strings.Count(text[:min(at, len(text))], "\n"), rule, message}
+		v := Violation{name, 1 + scoped.lines().indexAt(at), rule, message}
 		if !slices.ContainsFunc(found, func(known Violation) bool {
 			return known.Line == v.Line && known.Rule == rule
 		}) {
@@ -38,21 +41,38 @@ func (p *Policy) Scan(name, text string) (found []Violation) {
 	const mostSecrets = 20
 
 	for _, f := range redact.Credentials(text) {
-		if len(found) < mostSecrets {
-			report(f.Start, RuleSecret, "This looks like a real secret ("+f.Rule+").")
+		if len(found) == mostSecrets || !scoped.includes(f.Start, f.End) {
+			continue
+		}
+
+		message := "This looks like a real secret (" + f.Rule + ")."
+		switch {
+		case !scoped.hasAllowComment(f.Start, f.End):
+			report(f.Start, RuleSecret, message)
+		case within.byAgent && scoped.touchesChange(f.Start, f.End):
+			report(f.Start, RuleSecret, message+" An allow comment counts only once the user has committed it.")
 		}
 	}
 
 	// The project's settings are left out, since they spell the very patterns that are looked for.
 	for _, r := range p.content {
 		if name != ProjectFile && (len(r.files) == 0 || matchesAny(r.files, name)) && p.projectContains(r.when) {
-			if at := p.find(r.rule, text); at >= 0 {
+			if at := p.findWhere(r.rule, text, scoped.includes); at >= 0 {
 				report(at, r.id, r.message)
 			}
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Violation) int { return a.Line - b.Line })
 	return found
+}
+
+// scanAgentsText scans what an agent is about to put in a file.
+func (p *Policy) scanAgentsText(name, text string) []Violation {
+	present := func() []string {
+		content, _ := textfile.Read(filepath.Join(p.Root, name), maxFileBytes) // unread, every line is new
+		return []string{content}
+	}
+	return p.scan(name, text, scope{earlier: present, byAgent: true})
 }
 
 func (p *Policy) projectContains(words []string) bool {
