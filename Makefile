@@ -91,15 +91,23 @@ eval:
 	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
 	$(GO) run $(TAGS) ./internal/dev/eval $(ARGS) '$(DATA)' $(SETS)
 
-# Runs the real agent clients against a scripted model, and the page in a browser. It needs Linux, Node.js 20, unshare, ip, script,
+# Runs the real agent clients against a scripted model, the real hook managers, and the page in a browser.
+# It needs Linux, Node.js 20, unshare, ip, script,
 # chromium (or E2E_CHROMIUM) and 1.2 GB for the clients. E2E_SHOTS names a folder for screenshots.
 CLIENTS ?= .tools/clients
-e2e: build $(CLIENTS)/node_modules
-	E2E_BIN='$(CURDIR)/bin' E2E_CLIENTS='$(abspath $(CLIENTS))' $(GO) test $(TAGS),e2e -count=1 -timeout 30m -v $(ARGS) ./internal/dev/e2e
+MANAGERS ?= .tools/managers
+e2e: build $(CLIENTS)/node_modules $(MANAGERS)/node_modules
+	E2E_BIN='$(CURDIR)/bin' E2E_CLIENTS='$(abspath $(CLIENTS))' E2E_MANAGERS='$(abspath $(MANAGERS))' \
+		$(GO) test $(TAGS),e2e -count=1 -timeout 30m -v $(ARGS) ./internal/dev/e2e
 
 $(CLIENTS)/node_modules:
 	npm install --prefix '$(CLIENTS)' --no-audit --no-fund --save-exact \
 		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+
+# Their install scripts stay off, since they would write hooks into this checkout.
+$(MANAGERS)/node_modules:
+	npm install --prefix '$(MANAGERS)' --no-audit --no-fund --save-exact --ignore-scripts \
+		husky@9.1.7 husky8@npm:husky@8.0.3 lefthook@2.3.3 simple-git-hooks@2.14.0
 
 # Rewrites the generated files: docs/commands.md, the plugin's hooks and the lists of promised commands, keys and tools.
 docs:

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -49,6 +48,7 @@ func Doctor(ctx context.Context, options kernel.Options) Diagnosis {
 		d.Checks = examine(ctx, k)
 	}
 
+	d.Checks = append(d.Checks, checkCommitScan(ctx, options)...)
 	d.Checks = append(d.Checks, checkAgents(ctx, options)...)
 	if slices.ContainsFunc(d.Checks, func(c Check) bool { return !c.OK }) {
 		d.OK = false
@@ -79,7 +79,7 @@ func examine(ctx context.Context, k *kernel.Kernel) []Check {
 		checkIndex(ctx, k),
 		checkProjects(ctx, k),
 		checkPolicy(ctx, k),
-		checkGit(),
+		checkGit(ctx),
 		checkInbox(ctx, k),
 		checkGuidance(ctx, k),
 	}
@@ -228,20 +228,6 @@ func checkProjects(ctx context.Context, k *kernel.Kernel) Check {
 		Advice: "Run `agent-kernel project identify` in each project's folder, " +
 			"or assign the memories with `agent-kernel memory assign`.",
 	}
-}
-
-func checkGit() Check {
-	path, err := exec.LookPath("git")
-	if err != nil {
-		return Check{
-			Label:  "git",
-			OK:     true,
-			Detail: "not found, so clones are recognised by their remote only",
-			Advice: "Install git.",
-		}
-	}
-
-	return Check{Label: "git", OK: true, Detail: path}
 }
 
 func checkInbox(ctx context.Context, k *kernel.Kernel) Check {

@@ -34,7 +34,9 @@ type Result struct {
 const (
 	hookName   = "pre-commit"
 	legacyName = hookName + ".legacy"
-	moved      = userfile.Action("move")
+	// displacedName is what lefthook calls a hook that it has replaced.
+	displacedName = hookName + ".old"
+	moved         = userfile.Action("move")
 )
 
 func block(r Request) userfile.Block {
@@ -52,7 +54,8 @@ func script(r Request, hook hookFile, present string) string {
 	return checkLines(r, hook, present) + "\n"
 }
 
-func edit(r Request, hook hookFile, change func(*userfile.File) error) ([]userfile.Change, error) {
+// edit changes users' files, all or none.
+func edit(r Request, change func(*userfile.Plan) error) ([]userfile.Change, error) {
 	plan, err := userfile.Open(userfile.Options{
 		Home:   r.StoreHome,
 		Roots:  []string{r.Checkout.Root, r.Checkout.CommonDir},
@@ -63,36 +66,38 @@ func edit(r Request, hook hookFile, change func(*userfile.File) error) ([]userfi
 	}
 	defer plan.Close()
 
-	file, err := plan.File(hook.path)
-	if err == nil {
-		err = change(file)
-	}
-	if err != nil {
+	if err := change(plan); err != nil {
 		return nil, err
 	}
 	return plan.Changes(), plan.Apply()
 }
 
-// Install adds the scan. Whatever hook is there keeps running.
+func editFile(plan *userfile.Plan, path string, change func(*userfile.File) error) error {
+	file, err := plan.File(path)
+	if err != nil {
+		return err
+	}
+	return change(file)
+}
+
+// Install adds the scan, to git's hook and to the files of any manager that would overwrite that.
+// Whatever hook is there keeps running.
 func Install(ctx context.Context, r Request) (result Result, err error) {
-	all, err := hookFiles(ctx, r.Checkout)
+	folder, err := hooksFolder(ctx, r.Checkout)
 	if err != nil {
 		return result, err
 	}
 
-	hook := all[0]
+	hook := hookFiles(ctx, r.Checkout, folder)[0]
+	managers := managersOf(ctx, r.Checkout, hook)
 	if hook.shared && !r.Force {
 		return result, fmt.Errorf("core.hooksPath is %s, which other repositories may use too: pass --force to "+
 			"install there",
 			filepath.Dir(hook.path))
 	}
-	if strings.Contains(head(hook.path), "lefthook") {
-		result.Notes = append(result.Notes,
-			"`lefthook install` rewrites this hook. To keep the scan, add `agent-kernel guard --staged` to "+
-				"lefthook.yml.")
-	}
 
-	if !takesBlock(hook) {
+	moves := !takesBlock(hook)
+	if moves {
 		if err := checkMovable(ctx, r, hook); err != nil {
 			return result, err
 		}
@@ -100,41 +105,91 @@ func Install(ctx context.Context, r Request) (result Result, err error) {
 		result.Changes = []userfile.Change{{Action: moved, Path: hook.aside}}
 		if r.DryRun {
 			result.Changes = append(result.Changes, userfile.Change{Action: userfile.Create, Path: hook.path})
-			return result, nil
-		}
-
-		if err := moveFile(hook.path, hook.aside); err != nil {
+		} else if err := moveFile(hook.path, hook.aside); err != nil {
 			return result, err
 		}
 	}
 
-	changes, err := edit(r, hook, func(file *userfile.File) error {
-		file.CreateWith(0o755)
-		return file.PutBlock(block(r), script(r, hook, file.Text()))
+	present := textOf(receiptPath(r.Checkout)) + textOf(hook.path)
+	for _, m := range managers {
+		present += textOf(m.path)
+	}
+
+	changes, err := edit(r, func(plan *userfile.Plan) error {
+		keepers, notes, err := keepWith(plan, r, managers, present)
+		if err != nil {
+			return err
+		}
+
+		result.Notes = notes
+		if !moves || !r.DryRun { // in a dry run the earlier hook is still in the way
+			err = putInHook(plan, r, hook, keepers, present)
+		}
+		return errors.Join(err, putReceipt(plan, r, present))
 	})
-	if err != nil && len(result.Changes) > 0 {
+	if err != nil && moves && !r.DryRun {
 		return Result{}, errors.Join(err, moveBack(hook))
 	}
+	if err != nil {
+		return Result{}, err
+	}
+
 	result.Changes = append(result.Changes, changes...)
-	return result, err
+	if hook.byHusky && !fspath.Exists(filepath.Join(folder, hookName)) {
+		result.Notes = append(result.Notes, "Git runs no hook in this checkout until Husky has started here: "+
+			"install the project's packages.")
+	}
+	return result, nil
+}
+
+// putInHook writes the block, unless a manager's hook runs the checks already.
+func putInHook(plan *userfile.Plan, r Request, hook hookFile, keepers []manager, present string) error {
+	return editFile(plan, hook.path, func(file *userfile.File) error {
+		if slices.ContainsFunc(keepers, func(m manager) bool { return m.isRunBy(hook) }) {
+			return file.RemoveBlock(block(r))
+		}
+		file.CreateWith(0o755)
+		return file.PutBlock(block(r), script(r, hook, present))
+	})
+}
+
+// removeChecks takes out all that Install wrote.
+func removeChecks(plan *userfile.Plan, r Request, hooks []hookFile, managers []manager) (err error) {
+	for _, hook := range hooks {
+		if takesBlock(hook) {
+			remove := func(file *userfile.File) error { return file.RemoveBlock(block(r)) }
+			err = errors.Join(err, editFile(plan, hook.path, remove))
+		}
+	}
+
+	for _, m := range managers {
+		if m.remove != nil && strings.Contains(textOf(m.path), "agent-kernel") {
+			remove := func(file *userfile.File) error { return m.remove(file, block(r)) }
+			err = errors.Join(err, editFile(plan, m.path, remove))
+		}
+	}
+
+	return errors.Join(err, editFile(plan, receiptPath(r.Checkout), func(file *userfile.File) error {
+		file.RemoveWhole(receiptHeading)
+		return nil
+	}))
 }
 
 // Uninstall is the inverse of Install.
 func Uninstall(ctx context.Context, r Request) (result Result, err error) {
-	all, err := hookFiles(ctx, r.Checkout)
+	hooks, err := hooksFolder(ctx, r.Checkout)
+	if err != nil {
+		return result, err
+	}
+
+	all := hookFiles(ctx, r.Checkout, hooks)
+	managers := managersOf(ctx, r.Checkout, all[0])
+	result.Changes, err = edit(r, func(plan *userfile.Plan) error { return removeChecks(plan, r, all, managers) })
 	if err != nil {
 		return result, err
 	}
 
 	for _, hook := range all {
-		if takesBlock(hook) {
-			changes, err := edit(r, hook, func(file *userfile.File) error { return file.RemoveBlock(block(r)) })
-			result.Changes = append(result.Changes, changes...)
-			if err != nil {
-				return result, err
-			}
-		}
-
 		chainedElsewhere := !hook.chains && slices.ContainsFunc(all, func(other hookFile) bool {
 			return other.chains && other.aside == hook.aside
 		})
