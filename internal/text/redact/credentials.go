@@ -2,6 +2,7 @@ package redact
 
 import (
 	"encoding/base64"
+	"path"
 	"slices"
 	"strings"
 )
@@ -62,7 +63,7 @@ func (c candidate) name() string {
 
 // isRandom reports whether a value that is known just by its position is long, and made by a generator.
 func (c candidate) isRandom() bool {
-	if !looksGenerated(c.value) || isPhrase(c.value) {
+	if !looksGenerated(c.value) || isPhrase(c.value) || isEscapedText(c.value) || hasFileExtension(c.value) {
 		return false
 	}
 
@@ -79,6 +80,14 @@ func (c candidate) isRandom() bool {
 	return oddShare(c.value) >= 0.25 || (hex | dash).covers(c.value)
 }
 
+// isEscapedText reports whether a value is mostly \u escapes, as translations are in JSON and in properties files.
+func isEscapedText(value string) bool { return 2*len(`\u0000`)*strings.Count(value, `\u`) > len(value) }
+
+func hasFileExtension(value string) bool {
+	extension := strings.TrimPrefix(path.Ext(value), ".")
+	return listed(extension, " json yaml yml xml txt csv pdf png jpg jpeg gif svg webp zip gz pem crt key p12 jks ")
+}
+
 // hasKeyMaterial tells a private key from a manual's stand-in, which has no line of a key's length, or trails off
 // within its first line.
 func (c candidate) hasKeyMaterial() bool {
@@ -91,7 +100,8 @@ func (c candidate) hasKeyMaterial() bool {
 	return slices.ContainsFunc(runs, func(run string) bool { return len(run) >= keyLineMin })
 }
 
-func isExample(value string) bool { return containsAny(value, "example", "xxxxxx") }
+// isExample reports whether a value says so, or has had a part taken out.
+func isExample(value string) bool { return containsAny(value, "example", "xxxxxx", "...") }
 
 // isStandIn reports whether a value says that it is made up, or counts up as no generator does.
 // Base64 is read too, since that is how Kubernetes has every value written.

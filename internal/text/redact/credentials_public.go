@@ -4,15 +4,21 @@ import "strings"
 
 // isPublicValue reports whether a random value is one that its vendor means to be shipped to every client.
 func (c candidate) isPublicValue() bool {
-	return isPublishableKey(c.value) || isPublicName(c.name()) ||
+	return isPublishableKey(c.value) || isCheckoutSecret(c.value) || isPublicName(c.name()) ||
 		c.isErrorTrackerKey() || c.isSiteSearchKey() || c.isDownloadToken()
 }
 
 // isPublishableKey knows the client keys of Stripe and Clerk, Supabase, PostHog, Mapbox, RevenueCat and
-// Datadog.
+// Datadog, the public half of an age key, and the one key of Azure's storage emulator.
 func isPublishableKey(value string) bool {
 	isDatadog := len(value) == 35 && strings.HasPrefix(value, "pub") && hex.covers(value[3:])
-	return isDatadog || hasAnyPrefix(value, "pk_live_", "pk_test_", "sb_publishable_", "phc_", "pk.eyJ", "appl_", "goog_")
+	return isDatadog || hasAnyPrefix(value,
+		"pk_live_", "pk_test_", "sb_publishable_", "phc_", "pk.eyJ", "appl_", "goog_", "age1", "Eby8vdM02xNO")
+}
+
+// isCheckoutSecret knows what Stripe calls a client secret: it is sent to the browser, and is for one payment.
+func isCheckoutSecret(value string) bool {
+	return hasAnyPrefix(value, "pi_", "seti_", "src_", "order_", "cs_") && strings.Contains(value, "_secret_")
 }
 
 // isPublicName reports whether a name says that its value is for clients. One that also says secret is a mistake.
@@ -22,6 +28,7 @@ func isPublicName(name string) bool {
 	}
 	return hasAnyPrefix(name, "NEXT_PUBLIC_", "EXPO_PUBLIC_", "NUXT_PUBLIC_", "PUBLIC_") ||
 		containsAny(name, "publishable", "anon_key", "anonkey", "site_key", "sitekey", "site-key", "docsearch") ||
+		name == "gtm_auth" || (containsAny(name, "csrf", "xsrf") && hasSuffixFold(name, "token")) ||
 		(containsAny(name, "algolia") && containsAny(name, "search")) ||
 		(containsAny(name, "bugsnag", "amplitude", "mixpanel") && !containsAny(name, "auth"))
 }
@@ -52,7 +59,7 @@ func (c candidate) isSiteSearchKey() bool {
 
 // isDownloadToken knows the link to a file in Firebase Storage, which is how a page shows that file to anyone.
 func (c candidate) isDownloadToken() bool {
-	return strings.HasSuffix(c.before, "token=") && containsAny(c.urlBefore(), "firebasestorage.googleapis.com/")
+	return strings.HasSuffix(c.before, "token=") && containsAny(c.urlBefore(), "firebasestorage.", "?alt=media&")
 }
 
 // isGoogleClientKey tells the keys of Firebase apps and of maps from Google's other keys. All have the same form, so

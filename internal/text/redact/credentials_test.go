@@ -67,6 +67,12 @@ func TestTheScanPassesWhatIsHarmlessAndFindsItsTwin(t *testing.T) {
 		{"  password: SEALED\n", "  password: AgRANDOM\n"},
 		{`API_KEY="encrypted:RANDOM"`, `API_KEY="RANDOM"`},
 		{`secret := &ssv1alpha1.SealedSecret{}`, `secret := "RANDOM{}"`},
+		{`"client_secret": "pi_1_secret_RANDOM"`, `"client_secret": "app_secret_RANDOM"`},
+		{`"password": "\u041f\u0430\u0440\u043e\u043b\u044c"`, `"password": "RANDOM\u0026"`},
+		{`fileKey = "uploads/RANDOM.png"`, `fileKey = "RANDOM.pngx"`},
+		{"Bearer ya29.RANDOM...abc", "Bearer ya29.RANDOM"},
+		{`"CSRFToken": "HEX"`, "CSRF_KEY=HEX\n"},
+		{"# public key: age1RANDOM", "# private key: RANDOM"},
 		{`token = "sample-RANDOM"`, `token = "test_RANDOM"`},
 		{`token: "hbfvdkhjbvkdvdfjvbnkhjb"`, `password: "hbfvdkhjbvkdvdfjvbnkhjb"`},
 		{"api-key: dGVzdC1hcGkta2V5Cg==\n", "api-key: " + base64.StdEncoding.EncodeToString([]byte(random)) + "\n"},
@@ -92,6 +98,7 @@ func TestNamesAndWordsAreNoRandomPasswords(t *testing.T) {
 	for _, value := range []string{
 		"defaultAdminPassword", "correcthorsebatterystaple", "XMLHttpRequestPasswordField", "TheSecretKeyObtainedFromR2",
 		"mysupersecretpassword", "kmsDecryptedDbPassword", "jwt_hmac_pwd_cfg_key", "Passwortbestätigung",
+		"AAAAAAAAAAAAAAAAAAAAAAAA",
 	} {
 		if found := Credentials(`password = "` + value + `"`); len(found) > 0 {
 			t.Errorf("%s: a false alarm", value)

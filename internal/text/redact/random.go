@@ -1,6 +1,9 @@
 package redact
 
-import "strings"
+import (
+	"math/bits"
+	"strings"
+)
 
 // followers lists, for each letter from a to z, the letters that commonly follow it in the English of programs.
 // They make two in five of all possible pairs, and 97 in 100 of the pairs in words.
@@ -37,5 +40,18 @@ func oddShare(value string) float64 {
 
 // isScrambled reports whether a value that has no digit to give it away is random all the same.
 func isScrambled(value string) bool {
-	return kindsIn(value)&digit == 0 && oddShare(value) >= 0.36 && !isPhrase(value)
+	return kindsIn(value)&digit == 0 && oddShare(value) >= 0.36 && !isPhrase(value) && isVaried(value)
+}
+
+// isVaried tells a random value from filler, such as one letter many times over.
+func isVaried(value string) bool {
+	const fewestLetters = 8
+
+	var seen uint32
+	for i := range len(value) {
+		if letter.has(value[i]) {
+			seen |= 1 << (value[i] | 0x20 - 'a')
+		}
+	}
+	return bits.OnesCount32(seen) >= fewestLetters
 }
