@@ -74,7 +74,7 @@ func TestTheScanPassesWhatIsHarmlessAndFindsItsTwin(t *testing.T) {
 		{`"CSRFToken": "HEX"`, "CSRF_KEY=HEX\n"},
 		{"# public key: age1RANDOM", "# private key: RANDOM"},
 		{`token = "sample-RANDOM"`, `token = "test_RANDOM"`},
-		{`token: "hbfvdkhjbvkdvdfjvbnkhjb"`, `password: "hbfvdkhjbvkdvdfjvbnkhjb"`},
+		{`token: "hbfvdkhjbvkdvdfjvbnkhjb"`, `password: "hbfvdkhjbvkdvdfjvbnkhjb"`}, // gitleaks:allow
 		{"api-key: dGVzdC1hcGkta2V5Cg==\n", "api-key: " + base64.StdEncoding.EncodeToString([]byte(random)) + "\n"},
 		{signedToken(`{"role":"anon"}`, random), signedToken(`{"role":"service_role"}`, random)},
 		{signedToken(`{"exp":1500000000}`, random), signedToken(`{"exp":9500000000}`, random)},
