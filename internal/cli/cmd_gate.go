@@ -64,7 +64,8 @@ func gateCommand() *command {
 						return err
 					}
 
-					return use(c, func(k *kernel.Kernel) (gate.Gap, error) {
+					errand := gate.Errand{Action: gate.ActionWrapGap, Text: text}
+					return useOrLeave(c, errand, func(k *kernel.Kernel) (gate.Gap, error) {
 						return gate.WrapGap(c.ctx, k, text, c.caller())
 					}, func(gap gate.Gap) {
 						c.printf("The gap is recorded. The work is not done; tell the user:\n%s%s",
@@ -148,6 +149,9 @@ func gateInitCommand() *command {
 					c.printf("Converted from %s.\n", s.From)
 				}
 				c.printf("Profile: %s\n%s", s.Profile, describeChecks(s.Commands))
+				if s.Rise != "" {
+					c.printf("%s\n", s.Rise)
+				}
 				if len(s.Commands) == 0 {
 					c.printf("No check was found, so work stays unverified: set `test` in %s.\n", config.Name)
 				}
@@ -206,6 +210,7 @@ func (c *call) showGateReport(r gate.Report) {
 		} else {
 			c.printf("FAIL  %s: %s (%s)\n%s%s", check.Name, check.Command, check.Ending(), detail("", check.Output),
 				check.Known)
+			c.showAge(check)
 		}
 	}
 
@@ -227,9 +232,21 @@ func (c *call) showGateReport(r gate.Report) {
 		c.printf("passed: nothing has changed since the checks ran. %s\n", r.Receipt)
 	case r.OK:
 		c.printf("passed. %s\n", r.Receipt)
+	case r.OnlyOldFailures:
+		c.printf("failed, but only as it did before the agent's work began. That holds no turn and raises no profile.\n")
 	case r.Failures >= r.MaxFailures:
 		c.printf("failed %s in a row. If it cannot be fixed, say why with `%s gate wrap-gap`.\n",
 			count(r.Failures, "time"), program)
+	}
+}
+
+// showAge says which of a failed check's errors were there before the agent's work.
+func (c *call) showAge(check gate.CheckOutcome) {
+	switch {
+	case check.Old:
+		c.printf("note  %s has no error that it did not have before.\n", check.Name)
+	case len(check.NewErrors) > 0:
+		c.printf("%s", detail("New", strings.Join(check.NewErrors[:min(len(check.NewErrors), 20)], "\n")))
 	}
 }
 

@@ -43,7 +43,8 @@ func reviewCommand() *command {
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+					errand := gate.Errand{Action: gate.ActionInit, Briefing: briefing}
+					return useOrLeave(c, errand, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
 						return gate.InitReview(c.ctx, k, briefing, c.caller())
 					}, c.showReview)
 				},
@@ -71,9 +72,13 @@ func reviewCommand() *command {
 					if err != nil {
 						return err
 					}
-					return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
-						return gate.AnswerReview(c.ctx, k, c.flags.String("verdict"),
-							text+"\n"+c.flags.String("evidence"), c.caller())
+					errand := gate.Errand{
+						Action:  gate.ActionAnswer,
+						Verdict: c.flags.String("verdict"),
+						Text:    text + "\n" + c.flags.String("evidence"),
+					}
+					return useOrLeave(c, errand, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+						return gate.AnswerReview(c.ctx, k, errand.Verdict, errand.Text, c.caller())
 					}, c.showReviewState)
 				},
 			},
@@ -84,7 +89,8 @@ func reviewCommand() *command {
 					"Under the profile governed it needs a terminal and a typed word.",
 				examples: []string{"review accept"}, flags: []urfave.Flag{callerFlag()},
 				run: func(c *call) error {
-					return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+					errand := gate.Errand{Action: gate.ActionAccept}
+					return useOrLeave(c, errand, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
 						return gate.AcceptReview(c.ctx, k, c.caller(), c.confirmReview)
 					}, c.showReviewState)
 				},
@@ -141,7 +147,8 @@ func handOffReview(c *call) error {
 		return err
 	}
 
-	return use(c, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
+	errand := gate.Errand{Action: gate.ActionHandOff, Briefing: briefing}
+	return useOrLeave(c, errand, func(k *kernel.Kernel) (gate.ReviewStatus, error) {
 		status, failed, err := gate.HandOffReview(c.ctx, k, briefing, c.gateRequest())
 		if failed != nil && c.wantsJSON() {
 			err = errors.Join(err, c.printJSON(failed))
@@ -157,8 +164,7 @@ func handOffReview(c *call) error {
 
 func (c *call) confirmReview(s gate.ReviewStatus) error {
 	if !c.hasPerson() {
-		return fault.Refusal(errors.New("under the profile governed only a person can accept: " +
-			"ask the user to run this in their own terminal"))
+		return gate.ErrNeedsPerson
 	}
 	c.notify(describeReview(s))
 	if !c.personTypes("accept") {

@@ -45,12 +45,22 @@ type CheckOutcome struct {
 	Lesson string `json:"lesson,omitempty"`
 	// Known words the cause and the fix.
 	Known string `json:"known,omitempty"`
+	// Old says that it failed with all these errors before the agent's work began. If it failed with only some of
+	// them, NewErrors has the others.
+	Old       bool     `json:"old,omitempty"`
+	NewErrors []string `json:"newErrors,omitempty"`
+	// NotCompared is why it could not be run on the files as they were.
+	NotCompared string `json:"notCompared,omitempty"`
+
+	findings []errorlog.Finding
 }
 
 // Report is the gate's answer for one working tree.
 type Report struct {
 	OK     bool   `json:"ok"`
 	Status string `json:"status"`
+	// OnlyOldFailures says that nothing stands against the work but checks that failed in the same way before it.
+	OnlyOldFailures bool `json:"onlyOldFailures,omitempty"`
 	Standing
 	Tree string `json:"tree"`
 	// Receipt is the id of the entry in the evidence log. Reused says that the checks had passed on this tree already.
@@ -105,7 +115,7 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 	}
 
 	started := db.TimeOf(time.Now())
-	report, err := runGate(ctx, k, g, request, change{changed, "HEAD"})
+	report, err := runGate(ctx, k, g, request, change{files: changed, base: "HEAD", baseline: latestBaseline(k, g)})
 	if err != nil {
 		return report, err
 	}
@@ -135,7 +145,11 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 	return report, nil
 }
 
+// clears reports whether the gate holds nothing against the work itself.
+func (report *Report) clears() bool { return report.OK || report.OnlyOldFailures }
+
 func (report *Report) refuse(s checks.Shortfall) {
+	report.OnlyOldFailures = false
 	report.OK = false
 	report.Status = GateFailed
 	report.Shortfalls = append(report.Shortfalls, s)
@@ -173,8 +187,8 @@ func runGate(
 	// A failure is never reused: its cause may lie outside the tree, as a missing package does.
 	report.Reused = !request.Force && earlier != nil && earlier.Value.commandsPassed()
 	if report.Reused {
-		for _, result := range earlier.Value.Checks {
-			report.Checks = append(report.Checks, CheckOutcome{Result: result})
+		for _, run := range earlier.Value.Checks {
+			report.Checks = append(report.Checks, CheckOutcome{Result: run.Result})
 		}
 	} else {
 		if report.Checks, err = g.runChecks(ctx, request.Starting); err != nil {
@@ -184,6 +198,7 @@ func runGate(
 			return report, err
 		}
 		report.ChangedMeanwhile = report.after.Since(content)
+		markOldFailures(ctx, k, g, changed, &report)
 	}
 
 	report.Shortfalls = append([]checks.Shortfall{}, shortfalls(ctx, k, g, changed)...)
@@ -228,8 +243,9 @@ func (g *Gate) runChecks(ctx context.Context, starting func(checks.Check)) ([]Ch
 			result.Output = ""
 		}
 
+		findings := findingsOf(result, g.Root)
 		result.Output = excerptOf(result.Output, errorlog.ExcerptBytes)
-		outcomes = append(outcomes, CheckOutcome{Result: result})
+		outcomes = append(outcomes, CheckOutcome{Result: result, findings: findings})
 		if result.TimedOut && !time.Now().Before(end) {
 			break
 		}

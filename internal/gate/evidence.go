@@ -25,6 +25,10 @@ const (
 type change struct {
 	files []string
 	base  string
+	// baseline is the checkout before the work, if that is known. edited has the files that edit tools changed, which
+	// git may ignore.
+	baseline *worktree.Origin
+	edited   []string
 }
 
 // shortfalls applies the evidence rules.

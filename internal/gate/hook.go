@@ -15,6 +15,10 @@ type sessionState struct {
 	Moves int `json:",omitempty"`
 	// InTurn is set until the agent is let go, so that the changes of an interrupted turn still count.
 	InTurn bool `json:",omitempty"`
+	// Unproved has the checkouts in which the session made changes that the gate has not let through.
+	Unproved []string `json:",omitempty"`
+	// HandOff is what the agent has asked for from a sandbox.
+	HandOff awaitedHandOff `json:",omitzero"`
 	// SentBack counts the refusals since the user last spoke.
 	SentBack int `json:",omitempty"`
 	// Edited has the files that tools have edited in this turn, and Scope the source files changed in the session.

@@ -93,6 +93,7 @@ func markTurn(call *session.Call, g *Gate, content worktree.Content) {
 		state.Root = g.Root
 		state.Moves = worktree.Moves(call.Ctx, g.Root)
 		call.State.EvidenceLog.Root = g.Root
+		moveBaseline(call, g, content)
 	}
 }
 

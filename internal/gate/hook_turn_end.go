@@ -103,7 +103,7 @@ func (t *turnEnd) isDue(k *kernel.Kernel) bool {
 	uncommitted, err := t.g.uncommitted(t.Ctx)
 	t.OK(err)
 	changed := lists.Distinct(uncommitted, state.Edited)
-	t.own = change{changed, "HEAD"}
+	t.own = change{files: changed, base: "HEAD"}
 
 	if start, known := turnStart(t.Call, t.g); known {
 		changed = t.content.Since(start)
@@ -117,6 +117,16 @@ func (t *turnEnd) isDue(k *kernel.Kernel) bool {
 		if k != nil {
 			t.widenScope(k)
 		}
+	}
+
+	t.own.baseline = readBaseline(baselinePath(t.Call, t.g))
+	t.own.edited = state.Edited
+	if len(changed) > 0 {
+		state.Unproved = lists.Distinct(state.Unproved, []string{t.g.Root})
+	}
+
+	if t.awaitsHandOff() {
+		return true
 	}
 
 	// After a refusal the gate runs again even without a change, or its failure would stay on record.
@@ -149,6 +159,7 @@ func (t *turnEnd) ownPart(changed, uncommitted []string) change {
 }
 
 func (t *turnEnd) letGo() {
+	t.dropHandOff()
 	markTurn(t.Call, t.g, t.content)
 
 	// While a hook still drives the agent, the count stands, so that two hooks cannot keep each other going.
@@ -189,7 +200,8 @@ func (t *turnEnd) reportUntrusted() host.Verdict {
 	}
 
 	topic := "untrusted " + kernel.Digest(why + checks.Digest(t.g.AllCommands()))[:12]
-	if t.Journal == nil || t.undone || slices.Contains(t.Shown(), topic) {
+	if t.Journal == nil || t.undone || stateOf(t.Call).SentBack >= t.g.MaxFailures ||
+		slices.Contains(t.Shown(), topic) {
 		t.letGo()
 		return host.Verdict{}
 	}
@@ -215,9 +227,14 @@ func (t *turnEnd) conclude(k *kernel.Kernel, report Report) host.Verdict {
 		})
 	}
 
+	if !slices.ContainsFunc(report.Checks, func(check CheckOutcome) bool { return !check.OK && !check.Old }) {
+		state.Unproved = slices.DeleteFunc(state.Unproved, func(root string) bool { return root == t.g.Root })
+	}
+	t.completeHandOff(k, report)
 	t.requireReview(k, &report)
 
-	if report.OK || t.undone || t.Journal == nil {
+	if report.clears() || t.undone || t.Journal == nil || state.SentBack >= t.g.MaxFailures {
+		mentionOldFailures(t.Call, report)
 		for _, advice := range report.Shortfalls {
 			adviseOnce(t.Call, advice)
 		}
@@ -238,7 +255,7 @@ func (t *turnEnd) conclude(k *kernel.Kernel, report Report) host.Verdict {
 	}
 
 	opening := refusalOpening(report, state.SentBack, t.g.MaxFailures)
-	return host.Verdict{Decision: host.Continue, Reason: opening + "\n" + describeRefusal(report)}
+	return host.Verdict{Decision: host.Continue, Reason: opening + "\n" + describeRefusal(t.Call, report)}
 }
 
 // requireReview adds a shortfall if the profile wants a review of the agent's changes, and they have none or failed it.
@@ -248,7 +265,7 @@ func (t *turnEnd) requireReview(k *kernel.Kernel, report *Report) {
 	}
 
 	missing := checks.Shortfall{Rule: "review", Required: true, Message: askForReview(report.Profile)}
-	if !report.OK {
+	if !report.clears() {
 		// Said now, so that it need not cost a refusal of its own.
 		missing.Message = "Once the gate passes: " + missing.Message
 		report.Shortfalls = append(report.Shortfalls, missing)

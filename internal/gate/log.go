@@ -19,16 +19,24 @@ type logged[T any] struct {
 // latestLogged returns the newest entry that a query chooses, or nil.
 func latestLogged[T any](r *db.Reader, q db.LogQuery) (*logged[T], error) {
 	q.Limit = 1
-	entries, err := r.Log(q)
+	entries, err := allLogged[T](r, q)
 	if err != nil || len(entries) == 0 {
 		return nil, err
 	}
+	return &entries[0], nil
+}
 
-	found := &logged[T]{LogEntry: entries[0]}
-	if err := json.Unmarshal(found.Detail, &found.Value); err != nil {
-		return nil, fmt.Errorf("read %s: %w; `agent-kernel gate status --verify` checks the log", found.ID(), err)
+// allLogged returns the entries that a query chooses, newest first.
+func allLogged[T any](r *db.Reader, q db.LogQuery) (all []logged[T], err error) {
+	entries, err := r.Log(q)
+	for _, entry := range entries {
+		found := logged[T]{LogEntry: entry}
+		if err := json.Unmarshal(found.Detail, &found.Value); err != nil {
+			return nil, fmt.Errorf("read %s: %w; `agent-kernel gate status --verify` checks the log", found.ID(), err)
+		}
+		all = append(all, found)
 	}
-	return found, nil
+	return all, err
 }
 
 func (g *Gate) query(subject string, kinds ...string) db.LogQuery {

@@ -17,7 +17,7 @@ import (
 // checkRecord is the detail of a check in the evidence log. Of an output it keeps the headline.
 type checkRecord struct {
 	OK         bool               `json:"ok"`
-	Checks     []checks.Result    `json:"checks"`
+	Checks     []loggedCheck      `json:"checks"`
 	Shortfalls []checks.Shortfall `json:"shortfalls,omitempty"`
 	Failures   int                `json:"failures"`
 	// Errors identifies what failed, and Repeats counts the runs in a row that failed in just that way.
@@ -28,7 +28,13 @@ type checkRecord struct {
 }
 
 func (c checkRecord) commandsPassed() bool {
-	return !slices.ContainsFunc(c.Checks, func(r checks.Result) bool { return !r.OK })
+	return !slices.ContainsFunc(c.Checks, func(r loggedCheck) bool { return !r.OK })
+}
+
+// blames reports whether the run holds something against the work: a failure that is not old, or missing evidence.
+func (c checkRecord) blames() bool {
+	return slices.ContainsFunc(c.Checks, func(r loggedCheck) bool { return !r.OK && !r.Old }) ||
+		slices.ContainsFunc(c.Shortfalls, func(s checks.Shortfall) bool { return s.Required })
 }
 
 func (c checkRecord) status() string {
@@ -48,19 +54,20 @@ func recordOf(report *Report) checkRecord {
 		if !outcome.OK {
 			parsed := errorlog.Parse(outcome.Output)
 			outcome.Output = visible.OneLine(parsed.Headline(), 200)
-			record.Errors = kernel.Digest(record.Errors + outcome.Name + parsed.Signature())[:12]
+			if !outcome.Old {
+				record.Errors = kernel.Digest(record.Errors + outcome.Name + parsed.Signature())[:12]
+			}
 		}
-		record.Checks = append(record.Checks, outcome.Result)
+		record.Checks = append(record.Checks, loggedCheck{outcome.Result, idsOf(outcome.findings), outcome.Old})
 	}
 
-	lacksEvidence := slices.ContainsFunc(record.Shortfalls, func(s checks.Shortfall) bool { return s.Required })
-	record.OK = record.commandsPassed() && !lacksEvidence
+	record.OK = record.commandsPassed() && !record.blames()
 	return record
 }
 
-// countAfter carries on the counts of the run before, if this one failed.
+// countAfter carries on the counts of the run before, if this one failed. Old failures do not count.
 func (c *checkRecord) countAfter(before checkRecord) {
-	if c.OK {
+	if !c.blames() {
 		return
 	}
 
@@ -95,6 +102,7 @@ func recordGate(
 ) error {
 	record := recordOf(report)
 	report.OK = record.OK
+	report.OnlyOldFailures = !record.OK && !record.blames()
 	report.Status = record.status()
 
 	// This is read again in the transaction, since another run may be logged in between.
@@ -114,7 +122,7 @@ func recordGate(
 		return err
 	}
 
-	if report.Reused && record.OK && earlier.Value.OK && before.Failures == 0 {
+	if report.Reused && record.OK && earlier.Value.OK && before.Failures == 0 && before.commandsPassed() {
 		report.Receipt = earlier.ID()
 		return nil
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -62,6 +63,10 @@ type ReviewStatus struct {
 
 var errNoReview = fault.Invalid("there is no review in this checkout: start one with `agent-kernel review init`")
 
+// ErrNeedsPerson refuses an acceptance that no person can confirm.
+var ErrNeedsPerson = fault.Refusal(errors.New("under the profile governed only a person can accept: " +
+	"ask the user to run this in their own terminal"))
+
 // currentReview returns the checkout's latest review, or nil.
 func (g *Gate) currentReview(r *db.Reader) (*PeerReview, error) {
 	entry, err := latestLogged[*PeerReview](r, g.query("", kernel.LogReview))
@@ -92,6 +97,10 @@ func beginReviewStep(ctx context.Context, k *kernel.Kernel) (reviewStep, error) 
 	if err != nil {
 		return reviewStep{}, err
 	}
+	return g.reviewStep(ctx)
+}
+
+func (g *Gate) reviewStep(ctx context.Context) (reviewStep, error) {
 	content, err := g.content(ctx)
 	return reviewStep{g, content.Digest(), slices.Sorted(maps.Keys(content))}, err
 }

@@ -20,54 +20,78 @@ func HandOffReview(
 	briefing checks.Briefing,
 	request Request,
 ) (ReviewStatus, *Report, error) {
-	step, err := beginReviewStep(ctx, k)
-	refused := admitBriefing(k, &briefing, &request.Caller)
-	if err := kernel.FirstError(err, refused); err != nil {
-		return ReviewStatus{}, nil, err
-	}
-
-	changed, err := step.filesToReview(ctx)
+	draft, err := draftHandOff(ctx, k, briefing, request.Caller)
 	if err != nil {
-		return ReviewStatus{}, nil, err
-	}
-
-	status, err := changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
-		if review == nil || review.State == reviewAccepted {
-			review = step.newReview(request.Caller)
-		}
-
-		review.reopen(request.Caller)
-		review.Briefing.Update(briefing)
-		return review, nil
-	})
-	if err != nil {
-		return status, nil, err
-	}
-
-	briefing = status.Briefing
-	briefing.Paths = cmp.Or(briefing.Paths, visible.SomeOf(changed, 200))
-	if missing := briefing.Missing(); len(missing) > 0 {
-		return status, nil, fault.Refusef("the briefing lacks %s: see `agent-kernel review handoff --help`",
-			strings.Join(missing, ", "))
+		return draft.status, nil, err
 	}
 
 	report, err := passForHandOff(ctx, k, request)
 	if err != nil {
-		return status, report, err
+		return draft.status, report, err
 	}
 
-	step.tree = report.after.Digest()
-	status, err = changeReview(ctx, k, step, request.Caller, func(review *PeerReview) (*PeerReview, error) {
+	status, err := draft.offer(ctx, k, *report, request.Caller)
+	return status, nil, err
+}
+
+// handOff is a review whose briefing is whole, and which lacks only the gate's pass.
+type handOff struct {
+	step     reviewStep
+	status   ReviewStatus
+	briefing checks.Briefing
+}
+
+// draftHandOff saves what is said for the briefing, and refuses unless that makes it whole.
+func draftHandOff(ctx context.Context, k *kernel.Kernel, briefing checks.Briefing, caller kernel.Caller) (handOff, error) {
+	step, err := beginReviewStep(ctx, k)
+	refused := admitBriefing(k, &briefing, &caller)
+	if err := kernel.FirstError(err, refused); err != nil {
+		return handOff{}, err
+	}
+
+	status, err := changeReview(ctx, k, step, caller, func(review *PeerReview) (*PeerReview, error) {
+		if review == nil || review.State == reviewAccepted {
+			review = step.newReview(caller)
+		}
+
+		review.reopen(caller)
+		review.Briefing.Update(briefing)
+		return review, nil
+	})
+	if err != nil {
+		return handOff{status: status}, err
+	}
+	return step.completeBriefing(ctx, status)
+}
+
+// completeBriefing fills in a draft's paths.
+func (s reviewStep) completeBriefing(ctx context.Context, status ReviewStatus) (handOff, error) {
+	draft := handOff{s, status, status.Briefing}
+	changed, err := s.filesToReview(ctx)
+	if err != nil {
+		return draft, err
+	}
+
+	draft.briefing.Paths = cmp.Or(draft.briefing.Paths, visible.SomeOf(changed, 200))
+	if missing := draft.briefing.Missing(); len(missing) > 0 {
+		return draft, fault.Refusef("the briefing lacks %s: see `agent-kernel review handoff --help`",
+			strings.Join(missing, ", "))
+	}
+	return draft, nil
+}
+
+// offer ties the review to the code that a report has cleared.
+func (h handOff) offer(ctx context.Context, k *kernel.Kernel, report Report, caller kernel.Caller) (ReviewStatus, error) {
+	h.step.tree = report.after.Digest()
+	return changeReview(ctx, k, h.step, caller, func(review *PeerReview) (*PeerReview, error) {
 		review.PathsFound = review.Briefing.Paths == ""
 		review.State = reviewHandedOff
-		review.Briefing = briefing
-		review.Tree = step.tree
+		review.Briefing = h.briefing
+		review.Tree = h.step.tree
 		review.Receipt = report.Receipt
 		review.Answer = nil
 		return review, nil
 	})
-
-	return status, nil, err
 }
 
 // reopen makes a review a draft again. Whoever takes the work over is its author from then on.
@@ -87,26 +111,26 @@ func (review *PeerReview) reopen(caller kernel.Caller) {
 	review.Author.Session = cmp.Or(caller.Session, review.Author.Session)
 }
 
-// passForHandOff runs the gate, and refuses unless it passes on the code as it now is. The report is nil only if the
-// gate could not be run.
+// passForHandOff runs the gate, and refuses unless it passes on the code as it now is, but for old failures. The
+// report is nil only if the gate could not be run.
 func passForHandOff(ctx context.Context, k *kernel.Kernel, request Request) (*Report, error) {
-	// A formatter, or an edit made meanwhile, leaves code that has not been checked.
-	editedMeanwhile := func(report Report) bool {
-		return report.OK && slices.ContainsFunc(report.ChangedMeanwhile, checks.IsSource)
-	}
-
 	report, err := Check(ctx, k, request)
-	if err == nil && editedMeanwhile(report) {
+	if err == nil && report.editedMeanwhile() {
 		report, err = Check(ctx, k, request)
 	}
 
 	switch {
 	case err != nil:
 		return nil, err
-	case report.Status != GatePassed:
+	case report.Status != GatePassed && !report.OnlyOldFailures:
 		return &report, fault.Refusef("a hand-off needs a gate that passes, and it is %s", report.Status)
-	case editedMeanwhile(report):
+	case report.editedMeanwhile():
 		return &report, fault.Refusef("the code changed while the checks ran, twice: hand it off once it stands still")
 	}
 	return &report, nil
+}
+
+// editedMeanwhile reports whether a formatter, or an edit made meanwhile, has left code that was not checked.
+func (report *Report) editedMeanwhile() bool {
+	return report.clears() && slices.ContainsFunc(report.ChangedMeanwhile, checks.IsSource)
 }

@@ -82,17 +82,17 @@ func (g *Gate) status(r *db.Reader, tree string) (s Status, err error) {
 	}
 
 	last, lastErr := g.lastRun(r)
+	for _, run := range last.Checks {
+		if !run.OK {
+			s.Failed = append(s.Failed, run.Result)
+		}
+	}
 	if last.Failures == 0 {
 		return s, kernel.FirstError(err, presentErr, lastErr)
 	}
 
 	s.Failures = last.Failures
 	s.Shortfalls = append(s.Shortfalls, last.Shortfalls...)
-	for _, result := range last.Checks {
-		if !result.OK {
-			s.Failed = append(s.Failed, result)
-		}
-	}
 
 	gap, gapErr := latestLogged[Gap](r, g.query(last.Since, kernel.LogGap))
 	s.since = last.Since

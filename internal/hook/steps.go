@@ -64,6 +64,7 @@ func stepsFor(call *session.Call) []step {
 			failure.AfterCommand,
 			session.NoteFiles,
 			gate.AfterTool,
+			gate.RunErrands,
 			session.NoteToolEnd,
 		}
 	case kind == host.TurnEnd, kind == host.SessionEnd:

@@ -38,7 +38,12 @@ func WhoCalls(name string) Caller {
 		Named: strings.TrimSpace(name) != "",
 	}
 	if sessions != "" {
-		caller.Session = Digest(strings.Join(hosts, " ") + sessions)[:16]
+		caller.Session = CallerIn(strings.Join(hosts, " "), sessions).Session
 	}
 	return caller
+}
+
+// CallerIn returns the agent of a host's session, as WhoCalls names it in that session's shell.
+func CallerIn(host, session string) Caller {
+	return Caller{Name: host, Session: Digest(host + session)[:16], Named: true}
 }

@@ -11,14 +11,15 @@ const MaxEvidenceBytes = 64 << 20
 
 // The kinds of entry in the evidence log. The gate's state is read from the latest of each.
 const (
-	LogCheck   = "check"
-	LogReset   = "reset"
-	LogGaveWay = "gave-way"
-	LogGap     = "gap"
-	LogProfile = "profile"
-	LogTrust   = "trust"
-	LogReview  = "review"
-	LogCall    = "tool"
+	LogCheck    = "check"
+	LogBaseline = "baseline"
+	LogReset    = "reset"
+	LogGaveWay  = "gave-way"
+	LogGap      = "gap"
+	LogProfile  = "profile"
+	LogTrust    = "trust"
+	LogReview   = "review"
+	LogCall     = "tool"
 )
 
 // AppendLog adds an entry, with its detail as JSON, to the evidence log of the checkout at root.

@@ -18,6 +18,8 @@ type GateSetup struct {
 	From     string         `json:"from,omitempty"`
 	Profile  checks.Profile `json:"profile"`
 	Commands []checks.Check `json:"commands"`
+	// Rise says when the profile goes up, if it can.
+	Rise string `json:"rise,omitempty"`
 }
 
 // InitGate adds a [gate] table to the project's settings. It changes neither a table nor a memory/ file that is there.
@@ -64,6 +66,7 @@ func InitGate(options kernel.Options, asked checks.Wish, dryRun bool) (result Ga
 		}
 
 		result.Profile = settings.Profile
+		result.Rise = settings.DescribeRise()
 		result.Commands = settings.AllCommands()
 		if !asked.Memory {
 			return nil

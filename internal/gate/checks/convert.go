@@ -87,8 +87,7 @@ func (s *Settings) fromAgentMD(file config.File) (notes []string, err error) {
 	if (survey{s}).has(progressFile) {
 		s.Progress = &Progress{progressFile, true}
 	}
-	s.detect()
-	return notes, nil
+	return append(notes, s.detect()...), nil
 }
 
 // ackSettings is the part of ACK's settings.json that is read.
@@ -180,7 +179,7 @@ func (s *Settings) fromACK(encoded []byte) (notes []string, err error) {
 	}
 
 	if len(s.Commands) == 0 {
-		s.detect()
+		notes = append(notes, s.detect()...)
 	}
 	return append(notes, "ACK's confirmations are the guard's job here. It asks before what cannot be undone, "+
 		"but not before "+

@@ -32,7 +32,7 @@ func NewDraft(root string, asked Wish) (d Draft, err error) {
 	s := defaults(root)
 	d.From = cmp.Or(asked.From, s.olderSettings())
 	if d.From == "" {
-		s.detect()
+		d.Notes = s.detect()
 	} else if d.Notes, err = s.convert(d.From); err != nil {
 		return d, err
 	}

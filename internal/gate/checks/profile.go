@@ -49,3 +49,20 @@ func (s *Settings) RisenFor(amount, step int) Profile {
 	}
 	return max(s.Profile, min(s.Profile+Profile(amount/step), s.Rise.UpTo))
 }
+
+// DescribeRise tells a user when the profile goes up by itself. It is empty if it cannot.
+func (s *Settings) DescribeRise() string {
+	var causes []string
+	if s.Rise.Files > 0 {
+		causes = append(causes, fmt.Sprintf("one session changes %d source files", s.Rise.Files))
+	}
+	if s.Rise.Failures > 0 {
+		causes = append(causes, fmt.Sprintf("new failures stop the gate %d times in a row", s.Rise.Failures))
+	}
+	if len(causes) == 0 || s.Rise.UpTo <= s.Profile {
+		return ""
+	}
+
+	return fmt.Sprintf("The profile can rise, as far as %s: a step each time %s. "+
+		"To keep it, set up_to = %q under [gate.rise].", s.Rise.UpTo, strings.Join(causes, ", or "), s.Profile)
+}

@@ -26,6 +26,8 @@ type Result struct {
 	Milliseconds int64 `json:"milliseconds"`
 	// Output has both streams. Of a long one, the start and the end are kept.
 	Output string `json:"output,omitempty"`
+	// Shortened says that its middle was dropped.
+	Shortened bool `json:"-"`
 }
 
 // Ending words how a check that did not pass ended.
@@ -60,6 +62,7 @@ func (s *Settings) Run(ctx context.Context, check Check, timeout time.Duration, 
 		ExitCode:     process.ProcessState.ExitCode(),
 		Milliseconds: time.Since(start).Milliseconds(),
 		Output:       output.String(),
+		Shortened:    output.dropped > 0,
 	}
 
 	r.OK = r.ExitCode == 0
