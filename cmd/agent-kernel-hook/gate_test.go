@@ -120,9 +120,9 @@ func TestAnUndoneChangeLeavesNoFailureOnRecord(t *testing.T) {
 	// What was broken before the turn does not hold an agent that takes its own change back.
 	b.write("app.conf", "pad = off\n")
 	a.prompt("Add a note.")
-	a.run("touch note")
-	contains(t, a.finish(false), checkError)
-	a.run("rm note")
+	a.run("cp check.sh saved && echo 'echo Error: the note is wrong; exit 1' > check.sh")
+	contains(t, a.finish(false), "the note is wrong")
+	a.run("mv saved check.sh")
 	silent(t, a.finish(true))
 }
 

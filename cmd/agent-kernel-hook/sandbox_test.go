@@ -72,6 +72,8 @@ type sandbox struct {
 	home, store, dir string
 	// hookProgram is the command that the hosts are given.
 	hookProgram []string
+	// prepare, if set, changes each process before it starts.
+	prepare func(*exec.Cmd)
 }
 
 func newSandbox(t *testing.T) *sandbox {
@@ -127,6 +129,9 @@ func (b *sandbox) start(input string, command ...string) (stdout, stderr string,
 	process.Stdout = &out
 	process.Stderr = &complaints
 	process.Env = b.env()
+	if b.prepare != nil {
+		b.prepare(process)
+	}
 	if err := process.Run(); process.ProcessState == nil {
 		return "", err.Error(), -1
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -49,7 +50,8 @@ type CheckOutcome struct {
 	// them, NewErrors has the others.
 	Old       bool     `json:"old,omitempty"`
 	NewErrors []string `json:"newErrors,omitempty"`
-	// NotCompared is why it could not be run on the files as they were.
+	// NotCompared is why its errors could not be compared with earlier ones. Such a failure holds a turn, but raises
+	// no profile.
 	NotCompared string `json:"notCompared,omitempty"`
 
 	findings []errorlog.Finding
@@ -147,6 +149,12 @@ func Check(ctx context.Context, k *kernel.Kernel, request Request) (Report, erro
 
 // clears reports whether the gate holds nothing against the work itself.
 func (report *Report) clears() bool { return report.OK || report.OnlyOldFailures }
+
+// isSurelyNew reports whether something that stops the gate is known not to be an old failure.
+func (report *Report) isSurelyNew() bool {
+	return slices.ContainsFunc(report.Shortfalls, func(s checks.Shortfall) bool { return s.Required }) ||
+		slices.ContainsFunc(report.Checks, func(c CheckOutcome) bool { return !c.OK && !c.Old && c.NotCompared == "" })
+}
 
 func (report *Report) refuse(s checks.Shortfall) {
 	report.OnlyOldFailures = false

@@ -109,7 +109,7 @@ func describeNewFailure(call *session.Call, check CheckOutcome, limit int) (text
 			check.Name, visible.Indented(newErrors, "    "))
 	}
 	if check.NotCompared != "" {
-		text = visible.MarkdownLine(fmt.Sprintf("Whether %s failed before your work is not known: %s.",
+		text = visible.MarkdownLine(fmt.Sprintf("Whether the errors of %s are older than your work is not known: %s.",
 			check.Name, visible.OneLine(check.NotCompared, 200))) + "\n"
 	}
 	return text + describeFailedCheck(check.Result, max(limit-len(text), limit/2))

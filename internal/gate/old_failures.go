@@ -50,6 +50,14 @@ func idsOf(findings []errorlog.Finding) (ids []string) {
 
 // compareWith notes what a failed check has that an earlier run did not.
 func (c *CheckOutcome) compareWith(earlier loggedCheck) {
+	c.NotCompared = ""
+	if len(c.findings) == 0 {
+		if !earlier.OK {
+			c.NotCompared = "it failed then too, but its output has no list of errors to compare"
+		}
+		return
+	}
+
 	added := errorlog.NewFindings(c.findings, earlier.Findings)
 	c.Old = len(added) == 0 && c.ExitCode == earlier.ExitCode
 	c.NewErrors = nil
@@ -81,7 +89,7 @@ type comparison struct {
 
 // markOldFailures compares each failed check with its run on the baseline. In doubt a failure is new.
 func markOldFailures(ctx context.Context, k *kernel.Kernel, g *Gate, changed change, report *Report) {
-	failed := func(check CheckOutcome) bool { return len(check.findings) > 0 }
+	failed := func(check CheckOutcome) bool { return !check.OK }
 	if changed.baseline == nil || !slices.ContainsFunc(report.Checks, failed) {
 		return
 	}
@@ -92,27 +100,31 @@ func markOldFailures(ctx context.Context, k *kernel.Kernel, g *Gate, changed cha
 	defer c.removeCopy()
 
 	for i := range report.Checks {
-		check := &report.Checks[i]
-		if !failed(*check) {
-			continue
+		if check := &report.Checks[i]; failed(*check) {
+			c.judge(ctx, check, tree == report.Tree)
 		}
+	}
+}
 
-		known, found := c.knownRun(ctx, check.Check)
-		if found {
-			check.compareWith(known)
-		}
+// judge compares one failed check with its run on the baseline. unchanged says that the tree is the baseline itself.
+func (c *comparison) judge(ctx context.Context, check *CheckOutcome, unchanged bool) {
+	known, found := c.knownRun(ctx, check.Check)
+	if found {
+		check.compareWith(known)
+	}
 
-		switch {
-		case check.Old, found && known.OK:
-		case tree == report.Tree:
-			check.Old = !found && c.disturbed == nil // this is the baseline's own first run
-		default:
-			// A failure on record may have had a cause that has gone since, and that hid these errors.
-			if learned, err := c.learnedRun(ctx, check.Check); err == nil {
-				check.compareWith(learned)
-			} else if !found {
-				check.NotCompared = err.Error()
-			}
+	switch {
+	case check.Old, found && known.OK:
+	case unchanged:
+		check.Old = !found && c.disturbed == nil // this is the baseline's own first run
+	case check.TimedOut:
+		check.NotCompared = "a second run would take too long"
+	default:
+		// A failure on record may have had a cause that has gone since, and that hid these errors.
+		if learned, err := c.learnedRun(ctx, check.Check); err == nil {
+			check.compareWith(learned)
+		} else if !found {
+			check.NotCompared = err.Error()
 		}
 	}
 }

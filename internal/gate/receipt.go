@@ -159,6 +159,9 @@ func (g *Gate) logRun(tx *db.Tx, record checkRecord, report *Report) error {
 		return err
 	}
 	report.Receipt = entry.ID()
+	if !report.isSurelyNew() {
+		return nil
+	}
 
 	// Working through one error after another is ordinary, and raises the profile one step at most.
 	counted := max(min(record.Failures, g.Rise.Failures), record.Repeats)

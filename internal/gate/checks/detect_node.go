@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -43,7 +44,7 @@ func (s survey) node() toolchain {
 
 	found := toolchain{
 		typecheck: n.commands("typecheck", "type-check", "check-types", "check:types", "test:types", "test:typecheck", "tsc"),
-		lint:      n.commands("lint", "lint:check", "lint:ci", "check:lint", "test:lint"),
+		lint:      n.commands(n.lintScripts()...),
 		test:      n.commands("test", "test:unit", "test:ci", "test:run"),
 	}
 	if len(found.typecheck) == 0 && s.has("tsconfig.json") && strings.Contains(s.text("package.json"), `"typescript"`) {
@@ -51,6 +52,18 @@ func (s survey) node() toolchain {
 	}
 	found.notes = n.notes
 	return found
+}
+
+// lintScripts returns the usual names, and then any other script of the root that is just a linter's command.
+func (n *nodeProject) lintScripts() []string {
+	names := []string{"lint", "lint:check", "lint:ci", "check:lint", "test:lint"}
+	for _, name := range slices.Sorted(maps.Keys(n.packageIn(".").Scripts)) {
+		steps := n.steps("npm run "+name, ".")
+		if len(steps) == 1 && slices.Contains([]string{"eslint", "oxlint"}, steps[0][0]) && !steps[0].has("--init") {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // installed starts a program of the project's own, since a package runner would download one that is missing.

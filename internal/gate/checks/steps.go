@@ -61,7 +61,7 @@ func (f follower) command(text string) (steps []step) {
 			// Arguments go to the script's last command, as in `npm run eslint -- --fix`.
 			extra := ""
 			if at := slices.Index(args, scripts[0]); at >= 0 && isPackageManager(program) {
-				extra = " " + strings.Join(slices.DeleteFunc(args[at+1:], func(arg string) bool { return arg == "--" }), " ")
+				extra = " " + strings.Join(slices.DeleteFunc(slices.Clone(args[at+1:]), func(arg string) bool { return arg == "--" }), " ")
 			}
 			for _, name := range scripts {
 				steps = append(steps, f.script(name, extra)...)
@@ -156,7 +156,7 @@ func (f follower) withVariables(line string) string {
 func simpleCommands(text string) (commands []step) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
 	if err != nil {
-		return []step{strings.Fields(text)}
+		return slices.DeleteFunc([]step{strings.Fields(text)}, func(words step) bool { return len(words) == 0 })
 	}
 
 	syntax.Walk(file, func(node syntax.Node) bool {

@@ -26,7 +26,7 @@ type Finding struct {
 // It returns nil for a log that says no more than that something failed.
 func Findings(log string) []Finding {
 	lines := readLines(StripANSI(log))
-	namesTests := slices.ContainsFunc(lines, func(l line) bool { return l.kind == title })
+	namesTests := slices.ContainsFunc(lines, func(l line) bool { return l.kind == title && !isTally(l) })
 
 	var findings []Finding
 	seen := map[string]bool{}
@@ -81,9 +81,7 @@ func findingID(text string) string {
 }
 
 // isTally recognises a line that counts results, as against an error or a test's name that holds such words.
-func isTally(l line) bool {
-	return findingPatterns().tally.MatchString(l.body)
-}
+func isTally(l line) bool { return !l.located && findingPatterns().tally.MatchString(l.body) }
 
 // countedFindings has one finding for each failure that a tally counts. So a failure in a style that is not
 // recognised is still noticed, while fewer failures and more passes are nothing new.
@@ -115,7 +113,7 @@ type linePatterns struct{ tally, failures, progress, volatile, run *regexp.Regex
 
 var findingPatterns = sync.OnceValue(func() linePatterns {
 	const outcome = `(?:passed|passing|failed|failing|failures?|errors?|problems?|issues?|offenses?|examples?|tests?|` +
-		`skipped|warnings?|files?|fixable)`
+		`skipped|warnings?|files?|targets?|fixable)`
 
 	volatile := []string{
 		`(?:/private)?/(?:tmp|var/folders)/[^\s'":]+`,
@@ -129,8 +127,8 @@ var findingPatterns = sync.OnceValue(func() linePatterns {
 	}
 
 	return linePatterns{
-		tally: regexp.MustCompile(`(?i)^[\s=✖×❯⎯-]*(?:(?:tests?|test files|test suites|test result|found|ran|summary|` +
-			`checked|failed|ok)[:.]?\s+)*\d+ ` + outcome + `\b|^FAILED \(\w+=\d|^Tests run: \d|^[⎯\s]+Failed \w+ \d|` +
+		tally: regexp.MustCompile(`(?i)^[\s=✖×❯⎯!*[\]-]*(?:(?:tests?|test files|test suites|test result|found|ran|summary|` +
+			`checked|failed|ok|error|interrupted)[:.]?\s+)*\d+ ` + outcome + `\b|^FAILED \(\w+=\d|^Tests run: \d|^[⎯\s]+Failed \w+ \d|` +
 			`^❯ \S+ \(\d+ tests?|due to \d+ previous errors?|generated \d+ warnings?`),
 		failures: regexp.MustCompile(`(?i)\b(\d+) (?:failed|failing|failures?|errors?|problems?|issues?|offenses?)\b|` +
 			`\b(?:failures|errors)(?:=|: )(\d+)`),
