@@ -146,3 +146,22 @@ func TestTheBaselineKeepsNoSecretAndNoUntrackedFile(t *testing.T) {
 	b.agent(host.Claude).prompt("Work.")
 	b.neverStored(token, "heron flies")
 }
+
+func TestAnInterruptedTurnsFailureStaysNewAfterWorkElsewhere(t *testing.T) {
+	b := newSandbox(t)
+	b.redSuite()
+	other := b.project("other")
+	other.trustedTest("true")
+
+	a := b.agent(host.Claude)
+	a.prompt("Change the cart.")
+	a.run("echo TestCart >> broken")
+	a.sandbox = other
+	a.prompt("Wait, look here first.")
+	silent(t, a.finish(false))
+
+	a.sandbox = b
+	a.prompt("Touch up the README.")
+	b.write("README.md", "More.\n")
+	contains(t, a.finish(false), "TestCart")
+}

@@ -233,7 +233,8 @@ func (c *call) showGateReport(r gate.Report) {
 	case r.OK:
 		c.printf("passed. %s\n", r.Receipt)
 	case r.OnlyOldFailures:
-		c.printf("failed, but only as it did before the agent's work began. That holds no turn and raises no profile.\n")
+		c.printf("failed, but only as it did before the agent's work began. " +
+			"That holds no turn and raises no profile.\n")
 	case r.Failures >= r.MaxFailures:
 		c.printf("failed %s in a row. If it cannot be fixed, say why with `%s gate wrap-gap`.\n",
 			count(r.Failures, "time"), program)

@@ -72,7 +72,8 @@ func takeErrands(output string) (errands []Errand) {
 	for _, match := range named.FindAllStringSubmatch(output, -1) {
 		path := match[1]
 		info, err := os.Lstat(path)
-		if err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() || time.Since(info.ModTime()) > maxErrandAge {
+		if err != nil || !filepath.IsAbs(path) || !info.Mode().IsRegular() ||
+			time.Since(info.ModTime()) > maxErrandAge {
 			continue
 		}
 

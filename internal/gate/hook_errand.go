@@ -11,7 +11,8 @@ import (
 	"agent-kernel/internal/text/visible"
 )
 
-// RunErrands is the step that carries out what a sandboxed command has left to the hook, and tells the agent the result.
+// RunErrands is the step that carries out what a sandboxed command has left to the hook, and tells the agent
+// the result.
 func RunErrands(call *session.Call) {
 	if !call.HasCommand() || !strings.Contains(call.Event.Tool.Output, errandPrefix) {
 		return
@@ -130,7 +131,8 @@ func (t *turnEnd) completeHandOff(k *kernel.Kernel, report Report) {
 // dropHandOff gives up a hand-off whose turn ends without a pass.
 func (t *turnEnd) dropHandOff() {
 	if t.awaitsHandOff() {
-		t.Tell("errand "+string(ActionHandOff), "The work was not handed off for review, because the gate did not pass.")
+		t.Tell("errand "+string(ActionHandOff),
+			"The work was not handed off for review, because the gate did not pass.")
 		stateOf(t.Call).HandOff = awaitedHandOff{}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
+	"agent-kernel/internal/text/lists"
 )
 
 const (
@@ -62,6 +63,11 @@ func BeginTurn(call *session.Call) {
 	sameCheckout := state.Root != "" && (g == nil || g.Root == state.Root)
 	if call.Journal == nil || (sameCheckout && (state.InTurn || !isPrompt)) {
 		return
+	}
+
+	// A turn that was interrupted in another checkout has not been judged.
+	if state.InTurn && state.Root != "" {
+		state.Unproved = lists.Distinct(state.Unproved, []string{state.Root})
 	}
 
 	g = holdSettings(call, g)

@@ -100,7 +100,8 @@ func describeNewFailure(call *session.Call, check CheckOutcome, limit int) (text
 
 	if !isFirstTime(call, "gate log "+errorsTopic(check)) {
 		first, _, _ := strings.Cut(cmp.Or(newErrors, errorlog.Parse(check.Output).Headline()), "\n")
-		return fmt.Sprintf("%s failed again, with the errors shown before (%s). `agent-kernel gate check` prints them.\n    %s\n",
+		return fmt.Sprintf("%s failed again, with the errors shown before (%s). "+
+			"`agent-kernel gate check` prints them.\n    %s\n",
 			check.Name, check.Ending(), visible.OneLine(first, 200))
 	}
 

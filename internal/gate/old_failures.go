@@ -138,7 +138,8 @@ func (c *comparison) knownRun(ctx context.Context, check checks.Check) (run logg
 		return allLogged[checkRecord](r, query)
 	}) // a log that cannot be read knows of no run
 
-	at := slices.IndexFunc(entries, func(entry logged[checkRecord]) bool { return entry.At <= db.TimeOf(c.baseline.At) })
+	began := db.TimeOf(c.baseline.At)
+	at := slices.IndexFunc(entries, func(entry logged[checkRecord]) bool { return entry.At <= began })
 	if at < 0 && c.disturbed == nil {
 		at = len(entries) - 1
 	}
@@ -166,7 +167,7 @@ func (c *comparison) learnedRun(ctx context.Context, check checks.Check) (logged
 		Obstacle string `json:"obstacle,omitempty"`
 	}
 
-	subject := fmt.Sprint(c.subject, " ", check.Name, " ", checks.Digest([]checks.Check{check}), " ", c.baseline.At.UnixNano())
+	subject := fmt.Sprintf("%s %s %d", c.subject, checks.Digest([]checks.Check{check}), c.baseline.At.UnixNano())
 	earlier, _ := kernel.View(ctx, c.k, func(r *db.Reader) (*logged[learned], error) {
 		return latestLogged[learned](r, c.g.query(subject, kernel.LogBaseline))
 	}) // it can be learned again

@@ -42,7 +42,12 @@ type handOff struct {
 }
 
 // draftHandOff saves what is said for the briefing, and refuses unless that makes it whole.
-func draftHandOff(ctx context.Context, k *kernel.Kernel, briefing checks.Briefing, caller kernel.Caller) (handOff, error) {
+func draftHandOff(
+	ctx context.Context,
+	k *kernel.Kernel,
+	briefing checks.Briefing,
+	caller kernel.Caller,
+) (handOff, error) {
 	step, err := beginReviewStep(ctx, k)
 	refused := admitBriefing(k, &briefing, &caller)
 	if err := kernel.FirstError(err, refused); err != nil {
@@ -81,7 +86,12 @@ func (s reviewStep) completeBriefing(ctx context.Context, status ReviewStatus) (
 }
 
 // offer ties the review to the code that a report has cleared.
-func (h handOff) offer(ctx context.Context, k *kernel.Kernel, report Report, caller kernel.Caller) (ReviewStatus, error) {
+func (h handOff) offer(
+	ctx context.Context,
+	k *kernel.Kernel,
+	report Report,
+	caller kernel.Caller,
+) (ReviewStatus, error) {
 	h.step.tree = report.after.Digest()
 	return changeReview(ctx, k, h.step, caller, func(review *PeerReview) (*PeerReview, error) {
 		review.PathsFound = review.Briefing.Paths == ""

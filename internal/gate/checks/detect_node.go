@@ -43,9 +43,10 @@ func (s survey) node() toolchain {
 	n := &nodeProject{survey: s, manager: manager, packages: s.workspacePackages()}
 
 	found := toolchain{
-		typecheck: n.commands("typecheck", "type-check", "check-types", "check:types", "test:types", "test:typecheck", "tsc"),
-		lint:      n.commands(n.lintScripts()...),
-		test:      n.commands("test", "test:unit", "test:ci", "test:run"),
+		typecheck: n.commands("typecheck", "type-check", "check-types", "check:types",
+			"test:types", "test:typecheck", "tsc"),
+		lint: n.commands(n.lintScripts()...),
+		test: n.commands("test", "test:unit", "test:ci", "test:run"),
 	}
 	if len(found.typecheck) == 0 && s.has("tsconfig.json") && strings.Contains(s.text("package.json"), `"typescript"`) {
 		found.typecheck = []string{n.installed() + "tsc --noEmit"}

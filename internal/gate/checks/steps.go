@@ -61,7 +61,8 @@ func (f follower) command(text string) (steps []step) {
 			// Arguments go to the script's last command, as in `npm run eslint -- --fix`.
 			extra := ""
 			if at := slices.Index(args, scripts[0]); at >= 0 && isPackageManager(program) {
-				extra = " " + strings.Join(slices.DeleteFunc(slices.Clone(args[at+1:]), func(arg string) bool { return arg == "--" }), " ")
+				passed := slices.DeleteFunc(slices.Clone(args[at+1:]), func(arg string) bool { return arg == "--" })
+				extra = " " + strings.Join(passed, " ")
 			}
 			for _, name := range scripts {
 				steps = append(steps, f.script(name, extra)...)
@@ -105,7 +106,8 @@ func (f follower) scriptsRunBy(program string, args []string) (names []string) {
 
 // namesScript reads an argument of a program that runs several scripts: "lint:*", "npm:lint" or "npm run lint".
 func namesScript(arg, name string) bool {
-	if manager, rest, found := strings.Cut(strings.Replace(arg, " run ", ":", 1), ":"); found && isPackageManager(manager) {
+	manager, rest, found := strings.Cut(strings.Replace(arg, " run ", ":", 1), ":")
+	if found && isPackageManager(manager) {
 		arg = rest
 	}
 	matches, _ := path.Match(arg, name)
@@ -117,7 +119,11 @@ func (f follower) script(name, extra string) []step {
 		return nil
 	}
 	f.followed["script "+name] = true
-	return slices.Concat(f.command(f.scripts["pre"+name]), f.command(f.scripts[name]+extra), f.command(f.scripts["post"+name]))
+	return slices.Concat(
+		f.command(f.scripts["pre"+name]),
+		f.command(f.scripts[name]+extra),
+		f.command(f.scripts["post"+name]),
+	)
 }
 
 func (f follower) target(name string) (steps []step) {
@@ -126,7 +132,8 @@ func (f follower) target(name string) (steps []step) {
 	}
 	f.followed["target "+name] = true
 
-	rule := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + `[ \t]*:([^=\n#]*)(?:#.*)?$((?:\n(?:[\t#].*)?)*)`)
+	const restOfLine, recipe = `[ \t]*:([^=\n#]*)(?:#.*)?$`, `((?:\n(?:[\t#].*)?)*)`
+	rule := regexp.MustCompile(`(?m)^` + regexp.QuoteMeta(strings.ToValidUTF8(name, "")) + restOfLine + recipe)
 	for _, match := range rule.FindAllStringSubmatch(f.makefile, -1) {
 		prerequisites, inline, _ := strings.Cut(match[1], ";")
 		for _, prerequisite := range strings.Fields(prerequisites) {
@@ -179,7 +186,8 @@ func simpleCommands(text string) (commands []step) {
 
 // withoutLaunchers spells a step the same however its program is found.
 func withoutLaunchers(words step) step {
-	launchers := []string{"npx", "bunx", "pnpm", "yarn", "exec", "uv", "poetry", "bundle", "run", "python", "python3", "-m"}
+	launchers := []string{"npx", "bunx", "pnpm", "yarn", "exec", "uv", "poetry", "bundle", "run",
+		"python", "python3", "-m"}
 	for len(words) > 1 && slices.Contains(launchers, path.Base(words[0])) && !words.reachesPackages() {
 		words = words[1:]
 	}
@@ -203,8 +211,9 @@ func (s step) reachesPackages() bool {
 
 // rewritingFlags make most tools change the files that they look at.
 func rewritingFlags() []string {
-	return []string{"--fix", "--fix=true", "--fix-only", "--write", "--apply", "--apply-unsafe", "--in-place", "--autocorrect",
-		"--auto-correct", "--autocorrect-all", "--updateSnapshot", "--update-snapshots", "--snapshot-update"}
+	return []string{"--fix", "--fix=true", "--fix-only", "--write", "--apply", "--apply-unsafe",
+		"--in-place", "--autocorrect", "--auto-correct", "--autocorrect-all",
+		"--updateSnapshot", "--update-snapshots", "--snapshot-update"}
 }
 
 // rewrites reports whether a step changes the project's files.

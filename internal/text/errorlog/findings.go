@@ -31,7 +31,16 @@ func Findings(log string) []Finding {
 	var findings []Finding
 	seen := map[string]bool{}
 	saysWhat := false
+	heading := ""
 	for _, l := range lines {
+		// Some linters name the file once, above its errors.
+		text := l.text
+		if isBarePosition(firstField(l.body)) {
+			text = heading + " " + text
+		} else if !strings.Contains(l.body, " ") {
+			heading = text
+		}
+
 		if isTally(l) {
 			findings = append(findings, countedFindings(l.text)...)
 			continue
@@ -44,9 +53,9 @@ func Findings(log string) []Finding {
 		}
 
 		// An error counts as often as it is made. Any other line counts once.
-		id := findingID(steadyText(l.text))
+		id := findingID(steadyText(text))
 		if l.kind >= warning || !seen[id] {
-			findings = append(findings, Finding{id, shorten(l.text)})
+			findings = append(findings, Finding{id, shorten(text)})
 		}
 		seen[id] = true
 		saysWhat = saysWhat || l.kind != summary
@@ -114,6 +123,14 @@ type linePatterns struct{ tally, failures, progress, volatile, run *regexp.Regex
 var findingPatterns = sync.OnceValue(func() linePatterns {
 	const outcome = `(?:passed|passing|failed|failing|failures?|errors?|problems?|issues?|offenses?|examples?|tests?|` +
 		`skipped|warnings?|files?|targets?|fixable)`
+	const lead = `(?:tests?|test files|test suites|test result|found|ran|summary|checked|failed|ok|error|interrupted)`
+
+	tallies := []string{
+		`^[\s=✖×❯⎯!*[\]-]*(?:` + lead + `[:.]?\s+)*\d+ ` + outcome + `\b`,
+		`^FAILED \(\w+=\d|^Tests run: \d`,                     // unittest and JUnit
+		`^[⎯\s]+Failed \w+ \d|^❯ \S+ \(\d+ tests?`,            // Vitest
+		`due to \d+ previous errors?|generated \d+ warnings?`, // Cargo
+	}
 
 	volatile := []string{
 		`(?:/private)?/(?:tmp|var/folders)/[^\s'":]+`,
@@ -127,9 +144,7 @@ var findingPatterns = sync.OnceValue(func() linePatterns {
 	}
 
 	return linePatterns{
-		tally: regexp.MustCompile(`(?i)^[\s=✖×❯⎯!*[\]-]*(?:(?:tests?|test files|test suites|test result|found|ran|summary|` +
-			`checked|failed|ok|error|interrupted)[:.]?\s+)*\d+ ` + outcome + `\b|^FAILED \(\w+=\d|^Tests run: \d|^[⎯\s]+Failed \w+ \d|` +
-			`^❯ \S+ \(\d+ tests?|due to \d+ previous errors?|generated \d+ warnings?`),
+		tally: regexp.MustCompile("(?i)" + strings.Join(tallies, "|")),
 		failures: regexp.MustCompile(`(?i)\b(\d+) (?:failed|failing|failures?|errors?|problems?|issues?|offenses?)\b|` +
 			`\b(?:failures|errors)(?:=|: )(\d+)`),
 		progress: regexp.MustCompile(`^(?:\S+\.py )?[.FEsxX]+(?:\s+\[ *\d+%\])?$`),

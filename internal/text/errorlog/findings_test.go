@@ -35,12 +35,14 @@ func TestOnlyFurtherErrorsAreNew(t *testing.T) {
 		"in another file":       {tsc, strings.Replace(tsc, "a.ts", "b.ts", 1), true},
 		"fewer of a kind":       {tsc + tsc + "Found 2 errors in 1 file.", tsc + "Found 1 error in 1 file.", false},
 		"under another heading": {eslint + "✖ 1 problem (1 error)", strings.Replace(eslint, "a.js", "b.js", 1) + "✖ 1 problem (1 error)", true},
-		"another case":          {pytest, strings.Replace(pytest, "[1]", "[2]", 1), true},
-		"more passes":           {pytest + "=== 1 failed, 3 passed in 0.1s ===", pytest + "== 1 failed, 12 passed in 2.5s ==", false},
-		"a higher count":        {pytest + "=== 1 failed in 0.1s ===", pytest + "=== 2 failed in 0.1s ===", true},
-		"a formatter's list":    {"cart/a.go\n", "cart/a.go\ncart/b.go\n", true},
-		"a list of warnings":    {"[warn] a.js\n", "[warn] a.js\n[warn] b.js\n", true},
-		"a list in words":       {"Would reformat: a.py\n", "Would reformat: b.py\n", true},
+		"moved to another file": {eslint + "  4:1  error  No var  no-var\n./b.js\n  1:1  error  No eval  no-eval\n",
+			eslint + "./b.js\n  1:1  error  No eval  no-eval\n  4:1  error  No var  no-var\n", true},
+		"another case":       {pytest, strings.Replace(pytest, "[1]", "[2]", 1), true},
+		"more passes":        {pytest + "=== 1 failed, 3 passed in 0.1s ===", pytest + "== 1 failed, 12 passed in 2.5s ==", false},
+		"a higher count":     {pytest + "=== 1 failed in 0.1s ===", pytest + "=== 2 failed in 0.1s ===", true},
+		"a formatter's list": {"cart/a.go\n", "cart/a.go\ncart/b.go\n", true},
+		"a list of warnings": {"[warn] a.js\n", "[warn] a.js\n[warn] b.js\n", true},
+		"a list in words":    {"Would reformat: a.py\n", "Would reformat: b.py\n", true},
 	} {
 		if got := isNewAfter(c.before, c.after); got != c.isNew || len(Findings(c.before)) == 0 {
 			t.Errorf("%s: new is %t: %v", name, got, Findings(c.after))
