@@ -165,3 +165,21 @@ func TestAnInterruptedTurnsFailureStaysNewAfterWorkElsewhere(t *testing.T) {
 	b.write("README.md", "More.\n")
 	contains(t, a.finish(false), "TestCart")
 }
+
+func TestAStaleFailureOnRecordDoesNotMakeAnUnchangedTreesFailureNew(t *testing.T) {
+	b := newSandbox(t)
+	b.trustedTest(`echo "Error: cannot reach '$(cat ~/service)'"; exit 1`)
+	check := func() string {
+		stdout, _, _ := b.start("", filepath.Join(bin, "agent-kernel"), "gate", "check")
+		return stdout
+	}
+	b.sh("echo cache > ~/service")
+	check()
+
+	b.sh("echo queue > ~/service")
+	b.agent(host.Claude).prompt("Is it green?")
+	for range 3 {
+		contains(t, check(), "only as it did before")
+	}
+	contains(t, b.ak("gate", "status"), "Profile: solo\n")
+}

@@ -116,7 +116,8 @@ func (c *comparison) judge(ctx context.Context, check *CheckOutcome, unchanged b
 	switch {
 	case check.Old, found && known.OK:
 	case unchanged:
-		check.Old = !found && c.disturbed == nil // this is the baseline's own first run
+		// This is itself a run on the baseline, and a fresher one than any on record.
+		check.Old = c.disturbed == nil
 	case check.TimedOut:
 		check.NotCompared = "a second run would take too long"
 	default:
