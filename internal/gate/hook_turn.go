@@ -9,6 +9,7 @@ import (
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
+	"agent-kernel/internal/text/lists"
 )
 
 const (
@@ -64,6 +65,11 @@ func BeginTurn(call *session.Call) {
 		return
 	}
 
+	// A turn that was interrupted in another checkout has not been judged.
+	if state.InTurn && state.Root != "" {
+		state.Unproved = lists.Distinct(state.Unproved, []string{state.Root})
+	}
+
 	g = holdSettings(call, g)
 	if g == nil {
 		g = missedGate(call)
@@ -93,6 +99,7 @@ func markTurn(call *session.Call, g *Gate, content worktree.Content) {
 		state.Root = g.Root
 		state.Moves = worktree.Moves(call.Ctx, g.Root)
 		call.State.EvidenceLog.Root = g.Root
+		moveBaseline(call, g, content)
 	}
 }
 
