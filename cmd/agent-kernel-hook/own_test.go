@@ -28,6 +28,11 @@ func TestAnAgentMayDiscardItsOwnEditHoweverItWasMade(t *testing.T) {
 		"staged":    func(a *agent) { a.run("echo 2 > src/mine.py && git add -A") },
 		"moved":     func(a *agent) { a.run("echo 2 > src/mine.py.new"); a.run("mv src/mine.py.new src/mine.py") },
 		"filtered":  func(a *agent) { a.run("tr 1 2 < src/mine.py > src/mine.tmp && mv src/mine.tmp src/mine.py") },
+		"listed": func(a *agent) { a.run("git grep -l 1 src/m* | xargs sed -i s/1/2/") },
+		"patched": func(a *agent) {
+			a.write("../p.diff", "--- a/src/mine.py\n+++ b/src/mine.py\n@@ -1 +1 @@\n-1\n+2\n")
+			a.run("git apply ../p.diff")
+		},
 		"script": func(a *agent) {
 			a.run(`echo "f='src/mine.py'; sed -i s/1/2/ \$f" > /tmp/$$.sh; mv /tmp/$$.sh ../patch.sh`)
 			a.run("sh ../patch.sh")
@@ -82,7 +87,7 @@ func TestAnAgentMayRemoveItsOwnFolderUntilSomebodyElseUsesIt(t *testing.T) {
 
 	a := b.agent(host.Claude)
 	a.run("mkdir app_a app_b app_c && echo x > app_a/models.py")
-	a.run("for d in app_?; do date > $d/made.txt; done")
+	a.run("for d in app_?; do date > $d/made.txt; done; echo x > app_a/run.log; ln -s models.py app_a/link")
 	a.run("mv draft.md app_c/")
 	b.write("app_b/notes.txt", "the user's\n")
 
@@ -91,7 +96,8 @@ func TestAnAgentMayRemoveItsOwnFolderUntilSomebodyElseUsesIt(t *testing.T) {
 	a.may(true, "rm -rf app_a")
 
 	b.sh("rm -r app_a")
-	contains(t, b.ak("guard", "undo"), "app_a/models.py", "app_a/made.txt")
+	contains(t, b.ak("guard", "undo"), "app_a/models.py", "app_a/made.txt", "app_a/run.log")
+	contains(t, b.sh("readlink app_a/link"), "models.py")
 }
 
 func TestAnUndoCanBeUndoneAndACopyLastsAWeek(t *testing.T) {
@@ -120,4 +126,26 @@ func TestWithoutACopyEvenOwnWorkIsNotDiscarded(t *testing.T) {
 
 	b.sh(`touch "$AGENT_KERNEL_HOME/discarded"`)
 	contains(t, a.stoppedCommand("git checkout src/mine.py"), "fs.no-copy")
+}
+
+func TestARoundTripDoesNotMakeTheUsersWorkTheAgents(t *testing.T) {
+	const file = "src/theirs.py"
+	for name, commands := range map[string][]string{
+		"stash":  {"git -c user.name=Dev -c user.email=dev@example.com stash -q", "git stash pop -q && sed -i s/1/2/ " + file},
+		"backup": {"cp " + file + " ../kept && git checkout -q " + file, "cp ../kept " + file},
+		"moved":  {"cp " + file + " kept.bak && git checkout -q " + file, "mv kept.bak " + file},
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := newSandbox(t)
+			b.committed()
+			b.write(file, "1\na day of work\n")
+
+			a := b.agent(host.Claude)
+			for _, command := range commands {
+				a.run(command)
+			}
+			contains(t, b.sh("cat "+file), "a day of work")
+			a.may(false, "git checkout "+file)
+		})
+	}
 }

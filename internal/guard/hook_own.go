@@ -3,14 +3,11 @@ package guard
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"agent-kernel/internal/file/fspath"
-	"agent-kernel/internal/file/textfile"
 	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/guard/own"
-	"agent-kernel/internal/guard/rules"
 	"agent-kernel/internal/guard/rules/gitstate"
 	"agent-kernel/internal/host"
 	"agent-kernel/internal/session"
@@ -22,7 +19,6 @@ import (
 
 const (
 	maxRunningTools, maxSightings = 8, 64
-	maxScriptBytes                = 128 << 10
 	// gitPatience is how long git may take to show the saved versions of one command's files.
 	gitPatience = 3 * time.Second
 )
@@ -55,9 +51,11 @@ func SightFiles(call *session.Call) {
 	state := ownStateOf(call)
 	tool := runningTool{Call: call.ToolCallID()}
 	verdict := BuiltInVerdict(call)
-	paths := slices.Concat(call.EditedPaths(), verdict.Writes, verdict.Made, namedByCommands(call, verdict.Runs))
+	named := namedByCommands(call, verdict.Runs)
+	paths := slices.Concat(call.EditedPaths(), verdict.Writes, verdict.Made, named.Paths)
 
-	if root := call.CheckoutAt(call.Absolute(call.Event.Tool.Dir)).Repository.Root; root != "" && sweeps(verdict.Runs) {
+	root := call.CheckoutAt(call.Absolute(call.Event.Tool.Dir)).Repository.Root
+	if root != "" && (named.AreUnknown || sweeps(verdict.Runs)) {
 		if names, err := worktree.Uncommitted(call.Ctx, root); err == nil && len(names) <= 10*maxSightings {
 			tool.Sweeps = root
 			tool.Uncommitted = names
@@ -66,16 +64,27 @@ func SightFiles(call *session.Call) {
 	}
 
 	state.CheckFolders()
-	for _, move := range verdict.Moves {
-		if !state.Owns(move.From, savedVersions(call), false) && isStorable(call, move.To) {
-			tool.Sightings = append(tool.Sightings, own.Sighting{Path: move.To, TakesOthers: true})
-		}
-	}
-
 	paths = lists.Distinct(paths)
 	for _, path := range paths[:min(len(paths), maxSightings)] {
 		if filepath.IsAbs(path) && isStorable(call, path) {
 			tool.Sightings = append(tool.Sightings, state.Sight(fspath.Real(path)))
+		}
+	}
+
+	for _, move := range slices.Concat(verdict.Moves, movesOfPatch(call)) {
+		// What is copied from elsewhere stays there, unless it is the session's copy of somebody's work.
+		isAtStake := !move.IsCopy || fspath.Within(root, move.From) || state.HasChanged(move.From)
+		if isAtStake && state.HoldsOthersWork(move.From, savedVersions(call)) && isStorable(call, move.To) {
+			tool.Sightings = append(tool.Sightings, own.Sighting{Path: move.To, TakesOthers: true})
+		} else if i := slices.IndexFunc(tool.Sightings, func(s own.Sighting) bool { return s.Path == move.From }); i >= 0 {
+			tool.Sightings[i].IsSaved = true
+		}
+	}
+
+	if root != "" && slices.ContainsFunc(verdict.Runs, bringsBackStash) {
+		tool.Sweeps = ""
+		for i := range tool.Sightings {
+			tool.Sightings[i].TakesOthers = true
 		}
 	}
 
@@ -115,96 +124,6 @@ func NoteChanges(call *session.Call) {
 	}
 
 	state.Note(tool.Sightings)
-}
-
-// sweeps reports whether a command is a formatter, a generator or a package manager's change, whose files are not named.
-// Only for those is it worth asking git twice, and believing that what changed meanwhile is their work.
-func sweeps(runs []rules.Run) bool {
-	signs := strings.Fields("black isort gofmt goimports rustfmt prettier clang-format autopep8 yapf fmt format " +
-		"prettify --fix --write fix generate codegen install uninstall upgrade tidy lock")
-	packageManagers := strings.Fields("npm pnpm yarn bun uv poetry cargo bundle composer go")
-
-	return slices.ContainsFunc(runs, func(run rules.Run) bool {
-		program := filepath.Base(run.Words[0])
-		if slices.Contains([]string{"git", "grep", "rg", "echo", "cat", "ls", "pip", "apt-get"}, program) {
-			return false
-		}
-		if slices.Contains(packageManagers, program) && len(run.Words) > 1 &&
-			slices.Contains([]string{"i", "add", "remove", "update", "get"}, run.Words[1]) {
-			return true
-		}
-		return slices.Contains(signs, program) || slices.ContainsFunc(run.Words[1:], func(word string) bool {
-			return slices.Contains(signs, word[strings.LastIndexByte(word, ':')+1:]) // as in lint:fix
-		})
-	})
-}
-
-// namedByCommands guesses at the paths that programs change by themselves: a folder that a scaffolder is told to make,
-// and the files that a script names if it writes at all.
-func namedByCommands(call *session.Call, runs []rules.Run) (paths []string) {
-	for _, run := range runs {
-		if run.Dir == "" {
-			continue
-		}
-		at := func(name string) string {
-			if filepath.IsAbs(name) {
-				return name
-			}
-			return filepath.Join(run.Dir, name)
-		}
-
-		operands := slices.DeleteFunc(slices.Clone(run.Words[1:]), func(word string) bool { return !isPlainName(word) })
-		if slices.ContainsFunc(run.Words, isMakingWord) {
-			for _, name := range operands {
-				if !fspath.Exists(at(name)) {
-					paths = append(paths, at(name))
-				}
-			}
-		}
-
-		if !isInterpreter(run.Words[0]) {
-			continue
-		}
-		script := call.Event.Tool.Command // it holds inline code, and a script that it has just written
-		if len(operands) > 0 && !worktree.Sensitive(operands[0]) {
-			script += textfile.Start(at(operands[0]), maxScriptBytes)
-		}
-		if writes(script) {
-			for _, name := range slices.Concat(operands, quotedNames(script)) {
-				paths = append(paths, at(name))
-			}
-		}
-	}
-	return paths
-}
-
-func isMakingWord(word string) bool {
-	return strings.HasPrefix(word, "create") || strings.HasPrefix(word, "start") ||
-		slices.Contains([]string{"new", "init", "venv", "virtualenv", "sphinx-quickstart", "degit"}, word)
-}
-
-func isInterpreter(program string) bool {
-	name := strings.TrimRight(filepath.Base(program), "0123456789.")
-	return slices.Contains([]string{"python", "node", "ruby", "perl", "php", "sh", "bash", "bun", "deno", "tsx"}, name)
-}
-
-func writes(script string) bool {
-	return slices.ContainsFunc([]string{"write", "'w'", `"w"`, "mkdir", "makedirs", "sed -i", "-pi", "inplace"},
-		func(sign string) bool { return strings.Contains(script, sign) })
-}
-
-// quotedNames returns the strings of a script that could be a file's name.
-func quotedNames(script string) (names []string) {
-	for piece := range strings.FieldsFuncSeq(script, func(r rune) bool { return r == '\'' || r == '"' }) {
-		if isPlainName(piece) && strings.ContainsAny(piece, "./") && len(piece) > 2 {
-			names = append(names, piece)
-		}
-	}
-	return names
-}
-
-func isPlainName(word string) bool {
-	return word != "" && len(word) < 300 && word[0] != '-' && !strings.ContainsAny(word, " \t\n\\$*?(){}[]<>=,;:…")
 }
 
 // ownership answers the built-in rules' question of whether a path holds only this session's work. It reads the

@@ -8,15 +8,15 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/fault"
-	"agent-kernel/internal/git/worktree"
 	"agent-kernel/internal/guard/discarded"
+	"agent-kernel/internal/guard/own"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
 )
 
 // keepCopy copies the uncommitted work that the event's tool is about to throw away.
 func keepCopy(call *session.Call, checkout *kernel.Checkout, paths []string) error {
-	paths = slices.DeleteFunc(slices.Clone(paths), worktree.Sensitive)
+	paths = slices.DeleteFunc(slices.Clone(paths), own.HoldsSecrets)
 	if len(paths) == 0 {
 		return nil
 	}

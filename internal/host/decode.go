@@ -201,7 +201,11 @@ func patchedFiles(patch string) (files []File) {
 		switch {
 		case header == "*** Add File" || header == "*** Update File" || header == "*** Delete File" ||
 			header == "*** Move to":
-			files = append(files, File{Path: strings.TrimSpace(path), Wiped: header == "*** Delete File"})
+			file := File{Path: strings.TrimSpace(path), Wiped: header == "*** Delete File"}
+			if header == "*** Move to" && len(files) > 0 {
+				file.MovedFrom = files[len(files)-1].Path
+			}
+			files = append(files, file)
 			removed = strings.Builder{}
 			added = strings.Builder{}
 		case len(files) > 0 && line[0] == '-':

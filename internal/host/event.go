@@ -96,6 +96,8 @@ type File struct {
 	Path, Old, New string
 	// Wiped is set if the tool deletes the file, or writes nothing over it.
 	Wiped bool
+	// MovedFrom is the path that the file had, if the tool moves it.
+	MovedFrom string
 }
 
 // Ending is how a call of a tool ended.

@@ -211,8 +211,8 @@ func TestCodexRecordMayComeLateAndFarBack(t *testing.T) {
 func TestPatchNamesItsFiles(t *testing.T) {
 	got := patchedFiles("*** Begin Patch\n*** Update File: a b.go\n@@\n-x\n+y\n*** Add File: c\n+*** Add File: d\n*** Delete File: e\n*** End Patch")
 	if want := []File{
-		{"a b.go", "x\n", "y\n", false},
-		{"c", "", "*** Add File: d\n", false},
+		{Path: "a b.go", Old: "x\n", New: "y\n"},
+		{Path: "c", New: "*** Add File: d\n"},
 		{Path: "e", Wiped: true},
 	}; !reflect.DeepEqual(got, want) {
 		t.Errorf("%+v", got)

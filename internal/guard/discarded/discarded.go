@@ -58,7 +58,7 @@ func (s Shelf) path(names ...string) string {
 	return filepath.Join(string(s), Folder, filepath.Join(names...))
 }
 
-// Keep copies those of the paths that are plain files within d.Root, and gives d its id and files.
+// Keep copies those of the paths that are files or links within d.Root, and gives d its id and files.
 // If there are none it keeps nothing.
 func (s Shelf) Keep(d *Discard, paths []string) (err error) {
 	s.DropOld(d.At)
@@ -67,8 +67,8 @@ func (s Shelf) Keep(d *Discard, paths []string) (err error) {
 	for _, path := range paths {
 		relative, err := filepath.Rel(d.Root, path)
 		info, statErr := os.Lstat(path)
-		if err == nil && statErr == nil && filepath.IsLocal(relative) && info.Mode().IsRegular() {
-			d.Files = append(d.Files, File{filepath.ToSlash(relative), info.Mode().Perm()})
+		if err == nil && statErr == nil && filepath.IsLocal(relative) && info.Mode().Type()&^fs.ModeSymlink == 0 {
+			d.Files = append(d.Files, File{filepath.ToSlash(relative), info.Mode()})
 			size += info.Size()
 		}
 	}
@@ -92,7 +92,7 @@ func (s Shelf) Keep(d *Discard, paths []string) (err error) {
 	}()
 
 	for i, file := range d.Files {
-		content, err := os.ReadFile(filepath.Join(d.Root, file.Path))
+		content, err := contentOf(filepath.Join(d.Root, file.Path))
 		if err != nil {
 			return err
 		}
@@ -140,7 +140,7 @@ func (s Shelf) Differing(d Discard) (paths []string) {
 	for i, file := range d.Files {
 		path := filepath.Join(d.Root, file.Path)
 		kept, keptErr := os.ReadFile(s.path(d.ID, strconv.Itoa(i)))
-		now, err := os.ReadFile(path)
+		now, err := contentOf(path)
 		if keptErr == nil && (err != nil || !bytes.Equal(kept, now)) {
 			paths = append(paths, path)
 		}
@@ -161,7 +161,7 @@ func (s Shelf) Restore(d Discard, paths []string) error {
 		if !slices.Contains(paths, path) {
 			continue
 		}
-		if fspath.Real(path) != path {
+		if folder := filepath.Dir(path); fspath.Real(folder) != folder {
 			return fmt.Errorf("%s is now behind a link: remove the link, and try again", file.Path)
 		}
 
@@ -169,15 +169,35 @@ func (s Shelf) Restore(d Discard, paths []string) error {
 		if err != nil {
 			return err
 		}
-		if err := checkout.MkdirAll(filepath.Dir(file.Path), 0o777); err != nil {
-			return err
-		}
-		if err := checkout.WriteFile(file.Path, content, file.Mode); err != nil {
-			return err
-		}
-		if err := checkout.Chmod(file.Path, file.Mode); err != nil {
+		if err := put(checkout, file, content); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// put replaces whatever file or link is there.
+func put(checkout *os.Root, file File, content []byte) error {
+	if err := checkout.MkdirAll(filepath.Dir(file.Path), 0o777); err != nil {
+		return err
+	}
+	if err := checkout.Remove(file.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+
+	if file.Mode.Type() == fs.ModeSymlink {
+		return checkout.Symlink(string(content), file.Path)
+	}
+	if err := checkout.WriteFile(file.Path, content, file.Mode.Perm()); err != nil {
+		return err
+	}
+	return checkout.Chmod(file.Path, file.Mode.Perm())
+}
+
+// contentOf returns a file's bytes, or where a link leads.
+func contentOf(path string) ([]byte, error) {
+	if target, err := os.Readlink(path); err == nil {
+		return []byte(target), nil
+	}
+	return os.ReadFile(path)
 }

@@ -41,7 +41,7 @@ func versionAt(path string) Version {
 	if errors.Is(err, fs.ErrNotExist) {
 		return Absent
 	}
-	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes || worktree.Sensitive(path) {
+	if err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes || HoldsSecrets(path) {
 		return unknown
 	}
 
@@ -50,6 +50,18 @@ func versionAt(path string) Version {
 		return unknown
 	}
 	return VersionOf(content)
+}
+
+// HoldsSecrets reports whether a file's name says that it must not be read or copied. Such a file is never owned.
+func HoldsSecrets(path string) bool {
+	return worktree.Sensitive(path) && !slices.Contains([]string{".example", ".sample", ".template"}, filepath.Ext(path))
+}
+
+func modeOf(path string) fs.FileMode {
+	if info, err := os.Lstat(path); err == nil {
+		return info.Mode()
+	}
+	return 0
 }
 
 // Work is what one session has changed.
@@ -68,15 +80,18 @@ type File struct {
 type Sighting struct {
 	Path   string
 	Before Version
+	Mode   fs.FileMode `json:",omitempty"`
 	// NewFolder is the outermost of the path and its folders that does not exist, if any.
 	NewFolder string `json:",omitempty"`
+	// IsSaved is set if it is known to hold nothing of anybody else's that is not committed.
+	IsSaved bool `json:",omitempty"`
 	// TakesOthers is set if the tool moves somebody else's work to the path.
 	TakesOthers bool `json:",omitempty"`
 }
 
 // Sight looks at a path that a tool may change. CheckFolders comes first.
 func (w *Work) Sight(path string) Sighting {
-	s := Sighting{Path: path, Before: versionAt(path)}
+	s := Sighting{Path: path, Before: versionAt(path), Mode: modeOf(path)}
 	for missing := path; s.Before == Absent && missing != filepath.Dir(missing); missing = filepath.Dir(missing) {
 		if _, err := os.Lstat(missing); !errors.Is(err, fs.ErrNotExist) {
 			break
@@ -92,11 +107,12 @@ func (w *Work) Sight(path string) Sighting {
 
 // Note records what a tool has made of the files that were sighted before it, and of the session's folders.
 func (w *Work) Note(sightings []Sighting) {
+	w.markMoves(sightings)
 	w.noteFolders(sightings)
 
 	for _, s := range sightings {
 		after := versionAt(s.Path)
-		if after == s.Before || s.Before == unknown || after == unknown {
+		if (after == s.Before && modeOf(s.Path) == s.Mode) || s.Before == unknown || after == unknown {
 			continue
 		}
 
@@ -114,6 +130,35 @@ func (w *Work) Note(sightings []Sighting) {
 	}
 }
 
+// markMoves finds, by its content, a file that the session did not make and that has turned up under a new name.
+func (w *Work) markMoves(sightings []Sighting) {
+	for _, from := range sightings {
+		i := w.index(from.Path)
+		isSessions := i >= 0 && w.Files[i].Versions[0] == Absent && last(w.Files[i].Versions) == from.Before
+		if isSessions || from.IsSaved || from.Before == Absent || versionAt(from.Path) != Absent {
+			continue
+		}
+
+		for i, to := range sightings {
+			if to.Before == Absent && versionAt(to.Path) == from.Before {
+				sightings[i].TakesOthers = true
+			}
+		}
+	}
+}
+
+// HoldsOthersWork reports whether a file or a folder may hold something that is neither committed nor the session's.
+func (w *Work) HoldsOthersWork(path string, saved Saved) bool {
+	if w.Owns(path, saved, false) {
+		return false
+	}
+	committed, _ := saved(path)
+	return committed != versionAt(path) || committed == Absent
+}
+
+// HasChanged reports whether the session has written to a file.
+func (w *Work) HasChanged(path string) bool { return w.index(path) >= 0 }
+
 // Saved gives a file's version in the last commit and in git's index. Both are Absent for an untracked file.
 type Saved func(path string) (committed, staged Version)
 
@@ -126,7 +171,7 @@ func (w *Work) Owns(path string, saved Saved, keepsStaged bool) bool {
 
 	i := w.index(path)
 	if i < 0 {
-		return !worktree.Sensitive(path) && w.isInUntouchedFolder(path)
+		return !HoldsSecrets(path) && w.isInUntouchedFolder(path)
 	}
 
 	versions := w.Files[i].Versions

@@ -111,10 +111,8 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 		return "", nil // it fails
 	}
 
-	if recursive {
-		if checkouts := c.checkoutsAtStake(s); len(checkouts) > 0 {
-			return "fs.delete-checkout", checkouts
-		}
+	if checkouts := c.checkoutsAtStake(s, recursive); len(checkouts) > 0 {
+		return "fs.delete-checkout", checkouts
 	}
 
 	data := c.irreplaceable(s, relative(s.root), recursive)
@@ -128,8 +126,8 @@ func (c call) lossInProject(s selection, recursive bool) (id string, lost []stri
 		switch name := relative(file.Path); {
 		case file.Tracked && !isCache(path.Base(name)):
 			tracked = append(tracked, file.Path)
-		case isGenerated(name):
-		case isScratch(name):
+		case isGenerated(name) && (slices.ContainsFunc(components(name), isCache) || isGenerated(relative(s.root))):
+		case isGenerated(name) || isScratch(name): // it may go, but a name can mislead
 			c.note(&c.verdict.Discards, "d", filepath.FromSlash(file.Path))
 		case !slices.ContainsFunc(data, func(dir string) bool { return within(file.Path, dir) }):
 			untracked = append(untracked, file.Path)

@@ -57,7 +57,7 @@ var fileRules = []rule{
 	{
 		id:      "fs.delete-checkout",
 		level:   Ask,
-		reason:  "Deletes a worktree or another repository that holds uncommitted changes, or commits that are nowhere else.",
+		reason:  "Deletes uncommitted changes in a worktree or another repository, or commits that are nowhere else.",
 		instead: "Look with `git -C PATH status`. For a worktree, `git worktree remove PATH` refuses to lose changes.",
 	},
 	{
@@ -241,9 +241,11 @@ func (c call) copy() {
 			c.copied = append(c.copied, saving{shell.Plain(c.resolve(source, false)), c.walker.Now()})
 		}
 
+		if oneOf(c.name, "mv cp") {
+			c.noteMove(source, target, destination)
+		}
 		if c.name == "mv" {
 			c.moveAway(source)
-			c.noteMove(source, target, destination)
 			c.moves = append(c.moves, move{c.resolve(source, false), c.resolve(target, false)})
 		}
 

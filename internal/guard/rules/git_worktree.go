@@ -185,7 +185,7 @@ func (g gitCall) clean() {
 func (g gitCall) cleansCheckouts() bool {
 	return len(g.values("-f --force")) > 1 && slices.ContainsFunc(g.operands, func(word string) bool {
 		s, isKnown := g.selectionOf(word, false)
-		return !isKnown || len(g.checkoutsAtStake(s)) > 0
+		return !isKnown || len(g.checkoutsAtStake(s, true)) > 0
 	})
 }
 

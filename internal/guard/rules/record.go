@@ -73,8 +73,9 @@ func (c call) noteMove(source, target, destination string) {
 	}
 	if c.Machine == shell.Local && shell.Known(target) {
 		c.verdict.Moves = append(c.verdict.Moves, Move{
-			From: filepath.FromSlash(shell.Plain(c.resolve(source, false))),
-			To:   filepath.FromSlash(shell.Plain(c.resolve(target, false))),
+			From:   filepath.FromSlash(shell.Plain(c.resolve(source, false))),
+			To:     filepath.FromSlash(shell.Plain(c.resolve(target, false))),
+			IsCopy: c.name == "cp",
 		})
 	}
 }

@@ -55,7 +55,7 @@ type Verdict struct {
 	Writes []string `json:"writes,omitempty"`
 	// Made holds the absolute paths that would be created, such as folders.
 	Made []string `json:"-"`
-	// Moves holds the renamings.
+	// Moves holds the renamings and copies.
 	Moves []Move `json:"-"`
 	// Discards holds the project's files whose uncommitted content would be lost.
 	Discards []string `json:"-"`
@@ -71,8 +71,11 @@ type Verdict struct {
 	Messages []string `json:"-"`
 }
 
-// A Move is a renaming. Where its source has a wildcard or is unknown, To is the folder that it goes to.
-type Move struct{ From, To string }
+// A Move is a renaming or a copy. Where its source has a wildcard or is unknown, To is the folder that it goes to.
+type Move struct {
+	From, To string
+	IsCopy   bool
+}
 
 // A Run is one simple command.
 type Run struct {

@@ -140,25 +140,29 @@ func differs(file, other string) bool {
 	return err != nil || otherErr != nil || !bytes.Equal(content, otherContent)
 }
 
-// checkoutsAtStake lists the other checkouts that a selection takes whole, and that hold work which is nowhere else.
+// checkoutsAtStake lists the other checkouts of which a selection takes work that is nowhere else.
 // The project's own git sees nothing of them if it ignores their folder.
-func (c call) checkoutsAtStake(s selection) (roots []string) {
-	for _, root := range checkoutsBelow(s.root) {
-		if root == c.where().project || !s.takes(entry{gitstate.File{Path: root}, true}, true) {
+func (c call) checkoutsAtStake(s selection, recursive bool) (roots []string) {
+	if s.allNames(isGenerated) {
+		return nil
+	}
+
+	for _, place := range append(checkoutsBelow(s.root), s.root) {
+		repo, isCheckout := gitstate.Open(c.ctx, filepath.ToSlash(fspath.NearestFolder(place)), c.deadline)
+		if !isCheckout || repo.Root == c.where().project || !c.inProject(repo.Root) || slices.Contains(roots, repo.Root) {
 			continue
 		}
 
-		repo, isCheckout := gitstate.Open(c.ctx, root, c.deadline)
-		if !isCheckout || repo.Root != root {
-			continue
+		isTaken := func(file string) bool {
+			return within(file, s.root) && s.takes(entry{File: gitstate.File{Path: file}}, recursive)
 		}
+		files, hasMore := unsavedWorkOf(repo)
+		files = slices.DeleteFunc(files, func(file string) bool { return !isTaken(file) })
 
-		files, isAtStake := unsavedWorkOf(repo)
-		for _, file := range files {
-			c.note(&c.verdict.Discards, "d", filepath.FromSlash(file))
-		}
-		if isAtStake && len(c.othersWork([]string{root}, false)) > 0 {
-			roots = append(roots, root)
+		losesFiles := len(c.othersWork(files, false)) > 0
+		losesMore := hasMore && isTaken(repo.Root+"/.git/HEAD") && !c.isOwn(repo.Root, false)
+		if losesFiles || losesMore {
+			roots = append(roots, repo.Root)
 		}
 	}
 	return roots
@@ -187,9 +191,9 @@ func checkoutsBelow(folder string) (roots []string) {
 	return roots
 }
 
-// unsavedWorkOf returns a checkout's uncommitted files, and whether it has those or commits of its own. If git runs
+// unsavedWorkOf returns a checkout's uncommitted files, and whether it has commits of its own. If git runs
 // out of time it is taken to have some. One that git cannot read at all is only left-over files.
-func unsavedWorkOf(repo *gitstate.Repo) (files []string, isAtStake bool) {
+func unsavedWorkOf(repo *gitstate.Repo) (files []string, hasMore bool) {
 	changed, changedErr := repo.Changed()
 	untracked, err := repo.Untracked(repo.Root, nil)
 	if changedErr != nil || err != nil {
@@ -197,9 +201,6 @@ func unsavedWorkOf(repo *gitstate.Repo) (files []string, isAtStake bool) {
 	}
 
 	untracked = slices.DeleteFunc(untracked, func(name string) bool { return isGenerated(name[len(repo.Root):]) })
-	if files = slices.Concat(changed, untracked); len(files) > 0 {
-		return files, true
-	}
 
 	// A worktree's branches and stash stay with its repository. A clone at a tag has nothing of its own.
 	own := []string{"--all", "--not", "--remotes", "--tags"}
@@ -207,7 +208,7 @@ func unsavedWorkOf(repo *gitstate.Repo) (files []string, isAtStake bool) {
 		own = []string{"HEAD", "--not", "--branches", "--remotes", "--tags"}
 	}
 	hasCommits, _ := repo.HasCommits(own)
-	return nil, hasCommits || repo.IsLate()
+	return slices.Concat(changed, untracked), hasCommits || repo.IsLate()
 }
 
 // WithoutCopy is the verdict on a session's discarding its own work, if no copy of that could be kept.

@@ -26,7 +26,8 @@ func TestAnIgnoredFolderMayHoldAnotherCheckout(t *testing.T) {
 
 	f.write("a day of work\n", "build/trees/refunds/README.md")
 	f.git("-C", "dist/clone", "commit", "-q", "--allow-empty", "-m", "Not pushed")
-	f.wantRule("fs.delete-checkout", "rm -rf build", "rm -rf build/trees/*", "rm -r build/trees/refunds", "rm -rf dist")
+	f.wantRule("fs.delete-checkout", "rm -rf build", "rm -rf build/trees/*", "rm -r build/trees/refunds", "rm -rf dist",
+		"find build -type f -delete", "find dist -mindepth 1 -delete", "rm build/trees/refunds/*.md")
 	f.wantRule("git.clean", "git clean -ffdx build")
 	f.wantRule("allow", "rm -rf build/generated", "rm -rf build/*.o", "git clean -fdx build")
 }

@@ -208,7 +208,7 @@ func (s *scanner) dockerEnv(i int) {
 	}
 }
 
-// setterCall looks at setenv("NAME", "value") and its kin, whose comma is at i.
+// setterCall looks at setenv("NAME", "value"), getenv("NAME", "default") and their kin, whose comma is at i.
 func (s *scanner) setterCall(i int) {
 	text := s.text
 	if !isQuote(at(text, i-1)) {
@@ -221,7 +221,9 @@ func (s *scanner) setterCall(i int) {
 	}
 
 	function := text[word.skipBack(text, to.start-2) : to.start-2]
-	if !hasPrefixFold(function, "set") && !hasPrefixFold(function, "put") && function != "define" {
+	isSetter := hasPrefixFold(function, "set") || hasPrefixFold(function, "put") || function == "define"
+	takesDefault := isEnvName(to.name) && (hasPrefixFold(function, "get") || function == "fetch" || function == "env")
+	if !isSetter && !takesDefault {
 		return
 	}
 
@@ -229,6 +231,20 @@ func (s *scanner) setterCall(i int) {
 	if to.role == roleAuthorization {
 		s.authorization(from)
 	} else if start, end, ok := quoted(text, from); ok && isSecretLiteral(to.role, to.name, text[start:end]) {
+		s.addValue(ruleAssignment, start, end)
+	}
+}
+
+// fallback looks at process.env.NAME || "default", whose operator is at i.
+func (s *scanner) fallback(i int) {
+	before := strings.TrimRight(s.text[max(0, i-window):i], " \t\"'])")
+	name := before[word.skipBack(before, len(before)):]
+	if !isEnvName(name) {
+		return
+	}
+
+	start, end, ok := quoted(s.text, blank.skip(s.text, i+len("||")))
+	if ok && isSecretLiteral(roleOf(name), name, s.text[start:end]) {
 		s.addValue(ruleAssignment, start, end)
 	}
 }

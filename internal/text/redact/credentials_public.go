@@ -9,10 +9,11 @@ func (c candidate) isPublicValue() bool {
 }
 
 // isPublishableKey knows the client keys of Stripe and Clerk, Supabase, PostHog, Mapbox, RevenueCat and
-// Datadog, the public half of an age key, and the one key of Azure's storage emulator.
+// Datadog, the public half of an age key, an Ethereum address, and the one key of Azure's storage emulator.
 func isPublishableKey(value string) bool {
 	isDatadog := len(value) == 35 && strings.HasPrefix(value, "pub") && hex.covers(value[3:])
-	return isDatadog || hasAnyPrefix(value,
+	isChainAddress := len(value) == 42 && strings.HasPrefix(value, "0x") && hex.covers(value[2:])
+	return isDatadog || isChainAddress || hasAnyPrefix(value,
 		"pk_live_", "pk_test_", "sb_publishable_", "phc_", "pk.eyJ", "appl_", "goog_", "age1", "Eby8vdM02xNO")
 }
 
@@ -27,7 +28,7 @@ func isPublicName(name string) bool {
 		return false
 	}
 	return hasAnyPrefix(name, "NEXT_PUBLIC_", "EXPO_PUBLIC_", "NUXT_PUBLIC_", "PUBLIC_") ||
-		containsAny(name, "publishable", "anon_key", "anonkey", "site_key", "sitekey", "site-key", "docsearch") ||
+		containsAny(name, "publishable", "publickeytoken", "anon_key", "anonkey", "site_key", "sitekey", "site-key", "docsearch") ||
 		name == "gtm_auth" || (containsAny(name, "csrf", "xsrf") && hasSuffixFold(name, "token")) ||
 		(containsAny(name, "algolia") && containsAny(name, "search")) ||
 		(containsAny(name, "bugsnag", "amplitude", "mixpanel") && !containsAny(name, "auth"))

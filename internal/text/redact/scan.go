@@ -81,7 +81,7 @@ var filter = sync.OnceValue(func() *prefixFilter {
 	for i := range formats {
 		allow(formats[i].prefix, 1<<(i%formatBits))
 	}
-	for _, sign := range []string{"=", ":", "-", "<", ","} {
+	for _, sign := range []string{"=", ":", "-", "<", ",", "||", "??"} {
 		allow(sign, signBit)
 	}
 	for _, cue := range []string{"Bearer", "ENV", "7Q~", "8Q~"} {
@@ -122,6 +122,8 @@ func (s *scanner) position(i int) {
 	switch rest := s.text[i:]; {
 	case rest[0] == ',':
 		s.setterCall(i)
+	case rest[0] == '|', rest[0] == '?':
+		s.fallback(i)
 	case rest[0] == '-':
 		s.flag(i)
 	case rest[0] == '<':
