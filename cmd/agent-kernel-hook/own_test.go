@@ -28,7 +28,7 @@ func TestAnAgentMayDiscardItsOwnEditHoweverItWasMade(t *testing.T) {
 		"staged":    func(a *agent) { a.run("echo 2 > src/mine.py && git add -A") },
 		"moved":     func(a *agent) { a.run("echo 2 > src/mine.py.new"); a.run("mv src/mine.py.new src/mine.py") },
 		"filtered":  func(a *agent) { a.run("tr 1 2 < src/mine.py > src/mine.tmp && mv src/mine.tmp src/mine.py") },
-		"listed": func(a *agent) { a.run("git grep -l 1 src/m* | xargs sed -i s/1/2/") },
+		"listed":    func(a *agent) { a.run("git grep -l 1 src/m* | xargs sed -i s/1/2/") },
 		"patched": func(a *agent) {
 			a.write("../p.diff", "--- a/src/mine.py\n+++ b/src/mine.py\n@@ -1 +1 @@\n-1\n+2\n")
 			a.run("git apply ../p.diff")

@@ -59,4 +59,4 @@ func (c *call) showUndone(undone guard.Undone) {
 	}
 }
 
-func timeOfDiscard(d discarded.Discard) string { return d.At.UTC().Local().Format("2006-01-02 15:04") }
+func timeOfDiscard(d discarded.Discard) string { return d.At.Local().Format("2006-01-02 15:04") }

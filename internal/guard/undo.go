@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"agent-kernel/db"
 	"agent-kernel/internal/fault"
 	"agent-kernel/internal/guard/discarded"
 	"agent-kernel/internal/guard/own"
@@ -21,12 +20,12 @@ func keepCopy(call *session.Call, checkout *kernel.Checkout, paths []string) err
 		return nil
 	}
 
-	d := discarded.Discard{At: call.Now, Root: rootOf(checkout), By: string(call.Event.Host)}
+	d := discarded.Discard{At: call.Now.UTC(), Root: rootOf(checkout), By: string(call.Event.Host)}
 	return discarded.Shelf(call.Options.Home).Keep(&d, paths)
 }
 
 // DropOldCopies is the step that removes the copies whose week is over.
-func DropOldCopies(call *session.Call) { discarded.Shelf(call.Options.Home).DropOld(call.Now) }
+func DropOldCopies(call *session.Call) { discarded.Shelf(call.Options.Home).DropOld(call.Now.UTC()) }
 
 func rootOf(checkout *kernel.Checkout) string { return cmp.Or(checkout.Repository.Root, checkout.Dir) }
 
@@ -70,7 +69,7 @@ func Undo(options kernel.Options, part string) (Undone, error) {
 	undone := Undone{Discard: chosen[0], Restored: []string{}}
 	paths := shelf.Differing(undone.Discard)
 
-	replaced := discarded.Discard{At: db.TimeOf(options.Clock()), Root: undone.Root, By: byUndo}
+	replaced := discarded.Discard{At: options.Clock().UTC(), Root: undone.Root, By: byUndo}
 	if err := shelf.Keep(&replaced, paths); err != nil {
 		return Undone{}, err
 	}

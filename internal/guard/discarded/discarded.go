@@ -6,7 +6,6 @@ package discarded
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -18,7 +17,6 @@ import (
 	"strconv"
 	"time"
 
-	"agent-kernel/db"
 	"agent-kernel/internal/file/fspath"
 )
 
@@ -35,8 +33,8 @@ const listFile = "discard.json"
 
 // Discard is the files that one command was about to throw away.
 type Discard struct {
-	ID string  `json:"id"`
-	At db.Time `json:"at"`
+	ID string    `json:"id"`
+	At time.Time `json:"at"`
 	// Root is the top of the checkout.
 	Root string `json:"root"`
 	// By is the agent's host. The command is not kept, so that erasing a session leaves none of its words here.
@@ -110,10 +108,10 @@ func (s Shelf) Keep(d *Discard, paths []string) (err error) {
 }
 
 // DropOld removes the copies whose week is over.
-func (s Shelf) DropOld(now db.Time) {
+func (s Shelf) DropOld(now time.Time) {
 	folders, _ := os.ReadDir(s.path()) // there may be none yet
 	for _, folder := range folders {
-		if info, err := folder.Info(); err == nil && now.UTC().Sub(info.ModTime()) > KeptFor {
+		if info, err := folder.Info(); err == nil && now.Sub(info.ModTime()) > KeptFor {
 			_ = os.RemoveAll(s.path(folder.Name())) // the next call tries again
 		}
 	}
@@ -131,7 +129,7 @@ func (s Shelf) List(root string) []Discard {
 		}
 	}
 
-	slices.SortFunc(all, func(a, b Discard) int { return cmp.Compare(b.At, a.At) })
+	slices.SortFunc(all, func(a, b Discard) int { return b.At.Compare(a.At) })
 	return all
 }
 

@@ -46,6 +46,7 @@ func (c call) destroy(word string, recursive bool, how EffectKind) {
 	for _, m := range c.moves {
 		if id == "" && s.named && within(m.to, s.root) {
 			if origin, ok := c.selectionOf(m.from, false); ok {
+				origin.named = origin.named && m.to == s.root // within a folder, it goes unnamed
 				s = origin
 				id, lost = c.loss(origin, recursive)
 				break

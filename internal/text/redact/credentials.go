@@ -54,7 +54,7 @@ func (c candidate) isLive() bool {
 func (c candidate) name() string {
 	before := c.before
 	for _, markup := range [...]string{"<string>", "</key>", " android:value", " value"} {
-		before = strings.TrimSuffix(strings.TrimRight(before, " \t\r\n\"'`\\=:"), markup)
+		before = strings.TrimSuffix(strings.TrimRight(before, " \t\r\n\"'`\\=:|?"), markup)
 	}
 
 	end := (^nameChars).skipBack(before, len(before))

@@ -45,8 +45,8 @@ func TestTheScanPassesWhatIsHarmlessAndFindsItsTwin(t *testing.T) {
 
 	for _, c := range []struct{ harmless, live string }{
 		{`dsn: "https://HEX@o1.ingest.sentry.io/34"`, `dsn: "https://HEX:RANDOM@o1.ingest.sentry.io/34"`},
-		{`os.getenv("BUILD_ID", "RANDOM")`, `os.getenv("SECRET_KEY", "RANDOM")`},
-		{`process.env.BUILD_ID || "RANDOM"`, `process.env.JWT_SECRET || "RANDOM"`},
+		{`os.getenv("SECRET_KEY", "dummy-RANDOM")`, `os.getenv("SECRET_KEY", "RANDOM")`},
+		{`process.env.NEXT_PUBLIC_API_TOKEN || "RANDOM"`, `process.env.JWT_SECRET || "RANDOM"`},
 		{`"System, PublicKeyToken=b77a5c561934e089"`, `process.env["API_TOKEN"] ?? 'RANDOM'`},
 		{`token = "0xHEX9a7c41e3"`, `token = "0xHEXHEX"`},
 		{`https://HEX@errors.internal:9000/7`, `https://HEX@git.internal/team/app.git`},
