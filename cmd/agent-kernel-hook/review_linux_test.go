@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// startAtATerminal starts a command on a pseudo-terminal, and returns the other end.
-func (b *sandbox) startAtATerminal(env []string, args ...string) (*exec.Cmd, *os.File) {
+// openTerminal returns the two ends of a new terminal.
+func (b *sandbox) openTerminal() (keys, terminal *os.File) {
 	keys, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)
 	if err != nil {
 		b.t.Skip(err)
@@ -23,8 +23,14 @@ func (b *sandbox) startAtATerminal(env []string, args ...string) (*exec.Cmd, *os
 	must(b.t, unix.IoctlSetPointerInt(int(keys.Fd()), unix.TIOCSPTLCK, 0))
 	number, err := unix.IoctlGetInt(int(keys.Fd()), unix.TIOCGPTN)
 	must(b.t, err)
-	terminal, err := os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
+	terminal, err = os.OpenFile(fmt.Sprint("/dev/pts/", number), os.O_RDWR|unix.O_NOCTTY, 0)
 	must(b.t, err)
+	return keys, terminal
+}
+
+// startAtATerminal starts a command on a pseudo-terminal, and returns the other end.
+func (b *sandbox) startAtATerminal(env []string, args ...string) (*exec.Cmd, *os.File) {
+	keys, terminal := b.openTerminal()
 	process := exec.Command(filepath.Join(bin, "agent-kernel"), args...)
 	process.Dir = b.dir
 	process.Env = append(b.env(), env...)

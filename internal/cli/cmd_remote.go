@@ -7,6 +7,7 @@ import (
 
 	urfave "github.com/urfave/cli/v2"
 
+	"agent-kernel/internal/audience"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/remote"
 )
@@ -114,7 +115,10 @@ func describeCounts(c remote.Counts) string {
 func syncRemotes(c *call) error {
 	var results []remote.SyncResult
 	err := use(c, func(k *kernel.Kernel) (_ []remote.SyncResult, err error) {
-		results, err = remote.SyncAll(c.ctx, k, c.arg(0), c.flags.Bool("dry-run"))
+		results, err = remote.SyncAll(c.ctx, k, c.arg(0), remote.SyncOptions{
+			DryRun:         c.flags.Bool("dry-run"),
+			MayAskForLogin: isTerminal(c.options.Stdin) && k.CallerCircle() == audience.Person,
+		})
 		return results, err
 	}, func(results []remote.SyncResult) {
 		if c.flags.Bool("dry-run") {
@@ -136,7 +140,7 @@ func syncRemotes(c *call) error {
 		}
 	})
 	if slices.ContainsFunc(results, func(r remote.SyncResult) bool { return r.Error != "" }) {
-		return errors.New("the sync is not complete; nothing is lost, and the next one catches up")
+		return errors.New("the sync is not complete; nothing is lost, and it catches up once the cause above is gone")
 	}
 
 	return err

@@ -33,3 +33,6 @@ func FolderFrom(variable, usual string) string {
 	}
 	return usual
 }
+
+// WorkspaceVariable names the project's folder to an MCP server that its host starts elsewhere.
+const WorkspaceVariable = "AGENT_KERNEL_WORKSPACE"

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/file/fspath"
+	"agent-kernel/internal/git/project"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/knowledge/agentsdir"
 	"agent-kernel/internal/memory"
@@ -35,14 +37,14 @@ type folderState struct {
 }
 
 // stateOf tells whether the mirror is stale, without starting git or opening an item.
-// Where there never was such a folder, it costs one stat and one row.
+// Where there never was such a folder, it costs a few looks at the disk and one row.
 func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (folderState, error) {
 	if here.Root == "" {
 		return folderState{}, nil
 	}
 	return kernel.View(ctx, k, func(r *db.Reader) (state folderState, err error) {
 		mirrored, err := r.MirrorStamp(here.Root)
-		if err != nil || (mirrored == "" && !agentsdir.Present(here.Root)) || fspath.TooWide(here.Root) {
+		if err != nil || (mirrored == "" && !mayHaveFolder(here.Root)) || fspath.TooWide(here.Root) {
 			return state, err
 		}
 
@@ -58,6 +60,15 @@ func stateOf(ctx context.Context, k *kernel.Kernel, here kernel.Workspace) (fold
 		state.stale = state.stamp != mirrored
 		return state, err
 	})
+}
+
+// mayHaveFolder is true of any sparse checkout, whose commit may have the folder although the disk does not.
+func mayHaveFolder(root string) bool {
+	if agentsdir.Present(root) {
+		return true
+	}
+	checkout, isInGit := project.Locate(root)
+	return isInGit && fspath.Exists(filepath.Join(checkout.GitDir, "info", "sparse-checkout"))
 }
 
 // Refresh brings the store level with a checkout's knowledge, which may make the checkout a project.
@@ -101,7 +112,7 @@ func mirrorCheckout(
 
 	memories, drafts := found.statements(here, state.trusted)
 	mirror := db.Mirror{Stamp: state.stamp, Memories: statementIDs(memories), Proposals: statementIDs(drafts)}
-	if len(memories) == 0 && !agentsdir.Present(here.Root) && len(drafts) == 0 {
+	if len(memories) == 0 && !mayHaveFolder(here.Root) && len(drafts) == 0 {
 		mirror.Stamp = ""
 	}
 

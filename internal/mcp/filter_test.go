@@ -1,12 +1,20 @@
 package mcp
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/url"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"agent-kernel/db"
+	"agent-kernel/db/upgrade"
+	"agent-kernel/internal/host"
 	"agent-kernel/internal/kernel"
 )
 
@@ -67,4 +75,116 @@ func TestEveryCallIsAnsweredInOrderWithOrWithoutAHandshake(t *testing.T) {
 			t.Errorf("after %s: got %q, want %q", first, got, want)
 		}
 	}
+}
+
+// client talks to a server that runs until the test ends.
+type client struct {
+	t       *testing.T
+	in      *io.PipeWriter
+	answers *bufio.Scanner
+}
+
+func connect(t *testing.T, options kernel.Options, version, capabilities string) client {
+	requests, in := io.Pipe()
+	answers, out := io.Pipe()
+	served := make(chan error)
+	go func() { served <- Serve(t.Context(), options, "test", requests, out) }()
+	t.Cleanup(func() {
+		in.Close()
+		answers.Close()
+		<-served
+	})
+
+	c := client{t, in, bufio.NewScanner(answers)}
+	c.send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":%q,"capabilities":%s}}`,
+		version, capabilities)
+	c.expect(version)
+	c.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	return c
+}
+
+func (c client) send(format string, args ...any) { fmt.Fprintf(c.in, format+"\n", args...) }
+
+func (c client) call(id int, tool, arguments string) {
+	c.send(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"agent_kernel_%s","arguments":%s}}`,
+		id, tool, arguments)
+}
+
+// expect reads the next line, which must hold some texts.
+func (c client) expect(texts ...string) string {
+	c.t.Helper()
+	c.answers.Scan()
+	for _, text := range texts {
+		if !strings.Contains(c.answers.Text(), text) {
+			c.t.Fatalf("want %s in %s", text, c.answers.Text())
+		}
+	}
+	return c.answers.Text()
+}
+
+func TestABatchIsAnsweredAsOneWhereTheVersionHasThem(t *testing.T) {
+	c := connect(t, kernel.Options{Home: t.TempDir()}, versionWithBatches, "{}")
+	c.send(`[%s, {"jsonrpc":"2.0","method":"notifications/progress"}, 7, %s]`, request(1, "ping"), request(2, "ping"))
+
+	var answers []json.RawMessage
+	if line := c.expect(`"id":1`, `"id":2`, "-32600"); json.Unmarshal([]byte(line), &answers) != nil || len(answers) != 3 {
+		t.Errorf("got %s", line)
+	}
+
+	c.send(`[{"jsonrpc":"2.0","method":"notifications/progress"}]`)
+	c.send("[]")
+	c.expect("the batch is empty")
+}
+
+func TestACancelledCallSavesNothingAndAPingIsNotHeldUp(t *testing.T) {
+	options := kernel.Options{Home: t.TempDir(), Dir: t.TempDir(), Upgrade: upgrade.Run}
+	k, err := kernel.Open(t.Context(), options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer k.Close()
+	c := connect(t, options, "2025-06-18", "{}")
+
+	err = k.Write(t.Context(), func(*db.Tx) error { // the store is locked meanwhile
+		c.call(1, "propose_memory", `{"text":"Use herons here.","reason":"It has begun."}`)
+		c.call(2, "propose_memory", `{"text":"Use otters here.","reason":"It is waiting."}`)
+		c.send("%s", request(3, "ping"))
+		c.expect(`"id":3`)
+
+		for _, id := range []int{2, 1} {
+			c.send(`{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":%d}}`, id)
+		}
+		c.send("%s", request(4, "ping"))
+		c.expect(`"id":4`)
+		return nil
+	})
+
+	c.call(5, "list_pending", "{}")
+	if pending := c.expect(`"id":5`); err != nil || strings.Contains(pending, "here.") {
+		t.Errorf("%v: %s", err, pending)
+	}
+}
+
+func TestAServerThatIsStartedElsewhereFindsTheProject(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	shop := filepath.Join(home, "my shop")
+	if out, err := exec.Command("git", "init", "-q", shop).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	options := kernel.Options{Home: t.TempDir(), Dir: home, Upgrade: upgrade.Run}
+
+	t.Setenv(host.WorkspaceVariable, "${workspaceFolder}")
+	c := connect(t, options, "2025-06-18", `{"roots":{}}`)
+	c.call(1, "propose_memory", `{"text":"Use herons here.","reason":"Asked.","scope":"project"}`)
+
+	var question struct{ ID json.RawMessage }
+	_ = json.Unmarshal([]byte(c.expect("roots/list")), &question)
+	root := url.URL{Scheme: "file", Path: filepath.ToSlash(shop)}
+	c.send(`{"jsonrpc":"2.0","id":%s,"result":{"roots":[{"uri":%q}]}}`, question.ID, root.String())
+	c.expect(`"id":1`, `\"ok\":true`)
+
+	t.Setenv(host.WorkspaceVariable, shop)
+	c.call(2, "get_status", "{}")
+	c.expect(`"id":2`, "my shop")
 }

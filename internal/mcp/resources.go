@@ -34,7 +34,7 @@ func (s *server) addResources(protocol *sdk.Server) {
 		uri := "agent-kernel://" + r.path
 		protocol.AddResource(&sdk.Resource{URI: uri, Name: r.name, MIMEType: r.mimeType},
 			func(ctx context.Context, request *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-				text, notices, err := s.answer(ctx, request.ClientInfo(), true, r.read)
+				text, notices, err := s.answer(ctx, request.Session, request.ClientInfo(), true, r.read)
 				if err != nil {
 					return nil, err
 				}

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -38,6 +39,8 @@ type server struct {
 	offered tier
 	// upkeep counts the calls whose store is still open after their answer.
 	upkeep sync.WaitGroup
+	// hasNoRoots is set once the client has failed to name its folders.
+	hasNoRoots atomic.Bool
 }
 
 // Serve answers the requests on in until it closes. It opens the store anew for
@@ -86,6 +89,7 @@ func (c *call) agent(given string) (string, error) {
 // answer opens the store for one piece of work, and renders its result.
 func (s *server) answer(
 	ctx context.Context,
+	session *sdk.ServerSession,
 	client *sdk.Implementation,
 	mayImport bool,
 	work func(*call) (any, error),
@@ -102,6 +106,7 @@ func (s *server) answer(
 
 	notify := func(message string) { c.notify("%s", message) }
 	options := s.store
+	options.Dir = s.workingFolder(ctx, session)
 	options.Notify = func(message string) { notify(message) }
 	if c.kernel, err = kernel.Open(ctx, options); err != nil {
 		return "", nil, err

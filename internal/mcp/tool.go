@@ -121,7 +121,7 @@ func (s *server) addTool(protocol *sdk.Server, t tool) error {
 		if err := decodeArguments(request.Params.Arguments, schema, arguments); err != nil {
 			return toolResult("", nil, err), nil
 		}
-		return toolResult(s.answer(ctx, request.ClientInfo(), !t.skipsImport, func(c *call) (any, error) {
+		return toolResult(s.answer(ctx, request.Session, request.ClientInfo(), !t.skipsImport, func(c *call) (any, error) {
 			return t.handler.run(c, arguments)
 		})), nil
 	})

@@ -183,7 +183,7 @@ type SyncResult struct {
 }
 
 // SyncAll syncs one remote, or all. One that fails does not keep the others from it.
-func SyncAll(ctx context.Context, k *kernel.Kernel, name string, dryRun bool) (results []SyncResult, err error) {
+func SyncAll(ctx context.Context, k *kernel.Kernel, name string, how SyncOptions) (results []SyncResult, err error) {
 	unlock, err := lockRemotes(ctx, k)
 	if err != nil {
 		return nil, err
@@ -197,10 +197,10 @@ func SyncAll(ctx context.Context, k *kernel.Kernel, name string, dryRun bool) (r
 
 	for _, r := range remotes {
 		syncer := SyncerOf(k, r.Name)
-		syncer.DryRun = dryRun
+		syncer.SyncOptions = how
 		report, syncErr := syncer.Sync(ctx)
 
-		if len(report.Purged) > 0 && !dryRun {
+		if len(report.Purged) > 0 && !how.DryRun {
 			syncErr = errors.Join(syncErr, finishPurges(ctx, k, report.Purged))
 		}
 

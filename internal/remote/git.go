@@ -3,6 +3,7 @@ package remote
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha1"
@@ -29,6 +30,8 @@ const (
 )
 
 var (
+	errNeedsLogin = errors.New("git has no login for it: run `agent-kernel remote sync` in a terminal, " +
+		"or give git a credential helper")
 	errNotPushed = errors.New("the push failed")
 	errTooLarge  = fmt.Errorf("it is larger than %d MiB", maxFileBytes>>20)
 )
@@ -38,6 +41,8 @@ type repository struct {
 	ctx    context.Context
 	dir    string
 	remote Remote
+	// mayAskForLogin is set where a person is there to type one.
+	mayAskForLogin bool
 
 	reader   *exec.Cmd
 	requests io.WriteCloser
@@ -61,14 +66,29 @@ func (r *repository) command(ctx context.Context, args ...string) *exec.Cmd {
 		"-c", "gc.autoDetach=false",
 		"-c", "maintenance.autoDetach=false",
 		"-c", "core.ignoreCase=false",
+		// What the user has set up for their code is not meant for records. Their logins and proxies still apply.
+		"-c", "core.hooksPath=" + os.DevNull,
+		"-c", "push.gpgSign=false",
+		"-c", "push.pushOption=",
+		"-c", "push.recurseSubmodules=no",
 	}
-	return gitcmd.Command(ctx, r.dir, append(settings, args...)...)
+
+	git := gitcmd.Command(ctx, r.dir, append(settings, args...)...)
+	if r.mayAskForLogin {
+		git.Env = append(git.Env, "GIT_TERMINAL_PROMPT="+cmp.Or(os.Getenv("GIT_TERMINAL_PROMPT"), "1"))
+	}
+	return git
 }
 
 func (r *repository) git(args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(r.ctx, networkTimeout)
 	defer cancel()
-	return gitcmd.Output(r.command(ctx, args...))
+
+	out, err := gitcmd.Output(r.command(ctx, args...))
+	if err != nil && strings.Contains(err.Error(), "terminal prompts disabled") {
+		return "", errNeedsLogin
+	}
+	return out, err
 }
 
 // prepare makes the cache, and clears the locks that a killed git left in it.
@@ -278,7 +298,7 @@ func (r *repository) beginCommit(stream io.Writer, parent string) {
 
 // push never forces, so it fails if the branch has moved.
 func (r *repository) push(commit string) error {
-	if _, err := r.git("push", "--quiet", "--", r.remote.URL, commit+":refs/heads/"+r.remote.Branch); err != nil {
+	if _, err := r.git("push", "--quiet", "--no-verify", "--", r.remote.URL, commit+":refs/heads/"+r.remote.Branch); err != nil {
 		return fmt.Errorf("%w: %w", errNotPushed, err)
 	}
 	return nil

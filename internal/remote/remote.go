@@ -119,11 +119,18 @@ type Syncer struct {
 	Name  string
 	// Cache is the folder of the local copy of the branch. It can be deleted at any time.
 	Cache string
-	// DryRun fetches and reports, and changes neither the store nor the branch.
-	DryRun bool
+	SyncOptions
 
 	// reached is called between the steps, so that tests can interrupt there or let another machine in.
 	reached func(step string) error
+}
+
+// SyncOptions says how a sync is run.
+type SyncOptions struct {
+	// DryRun fetches and reports, and changes neither the store nor the branch.
+	DryRun bool
+	// MayAskForLogin lets git ask for a name and a password on the terminal.
+	MayAskForLogin bool
 }
 
 // maxRounds bounds how often a sync starts again because another machine pushed first.
@@ -144,7 +151,7 @@ func (s *Syncer) Sync(ctx context.Context) (Report, error) {
 		return report, err
 	}
 
-	repo := &repository{ctx: ctx, dir: s.Cache, remote: remote}
+	repo := &repository{ctx: ctx, dir: s.Cache, remote: remote, mayAskForLogin: s.MayAskForLogin}
 	defer repo.close()
 
 	var refusedOn *string

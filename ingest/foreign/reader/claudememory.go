@@ -3,6 +3,7 @@ package reader
 import (
 	"cmp"
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -13,6 +14,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/ingest/foreign"
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/file/lines"
 	"agent-kernel/internal/text/markdown"
 )
@@ -104,7 +106,7 @@ func (a autoMemory) locate(file string) (slug, name string) {
 
 	if _, known := a.places[slug]; !known {
 		a.places[slug] = foreign.Place{Folder: a.root, Name: slug}
-		if recorded := transcriptFolder(folder, slug); recorded != "" || slugOf(a.root) != slug {
+		if recorded := transcriptFolder(folder, slug); recorded != "" || !mayBeSlugOf(a.root, slug) {
 			a.places[slug] = foreign.Place{Folder: recorded, Name: slug}
 		}
 	}
@@ -115,7 +117,7 @@ func (a autoMemory) locate(file string) (slug, name string) {
 func transcriptFolder(folder, slug string) string {
 	for _, file := range glob(folder, "*.jsonl") {
 		for dir := firstWorkingFolder(file); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-			if slugOf(dir) == slug {
+			if mayBeSlugOf(dir, slug) {
 				return dir
 			}
 		}
@@ -143,6 +145,31 @@ func firstWorkingFolder(transcript string) string {
 		}
 	}
 	return ""
+}
+
+// maxSlug is where Claude Code cuts a folder's name, before it adds a hash that differs between its builds.
+const maxSlug = 200
+
+func mayBeSlugOf(path, slug string) bool {
+	whole := slugOf(path)
+	return whole == slug || (len(whole) > maxSlug && strings.HasPrefix(slug, whole[:maxSlug]+"-"))
+}
+
+// claudeFolderOf returns a project's folder among Claude Code's. Where names are cut, several may fit, and their
+// transcripts tell which is whose.
+func claudeFolderOf(projects, root string) string {
+	slug := slugOf(root)
+	if len(slug) > maxSlug {
+		fitting, _ := fs.Glob(os.DirFS(projects), slug[:maxSlug]+"-*") // a slug has no wildcard
+		for _, name := range fitting {
+			folder := filepath.Join(projects, name)
+			recorded := transcriptFolder(folder, name)
+			if (recorded == "" && len(fitting) == 1) || (recorded != "" && fspath.Within(root, recorded)) {
+				return folder
+			}
+		}
+	}
+	return filepath.Join(projects, slug)
 }
 
 // slugOf spells a path as Claude Code names a project's folder: a dash for each UTF-16 unit that is no ASCII letter

@@ -60,7 +60,7 @@ func (m Machine) usual() []candidate {
 		file(foreign.AgentDB, m.agentDBRoot(), "_meta", "agentdb", "agent.db.json"),
 		file(foreign.Engram, m.folder("ENGRAM_DATA_DIR", ".engram"), "engram.db"),
 		folder(foreign.Engram, filepath.Join(root, ".engram"), "chunks/*.jsonl.gz"),
-		file(foreign.ClaudeMem, m.folder("CLAUDE_MEM_DATA_DIR", ".claude-mem"), "claude-mem.db"),
+		file(foreign.ClaudeMem, m.claudeMemFolder(), "claude-mem.db"),
 		folder(foreign.ClaudeMemory, m.autoMemoryFolder(), "*.md"),
 	}
 	if all[0].present() {
@@ -136,15 +136,35 @@ func (m Machine) agentDBRoot() string {
 	return m.root()
 }
 
-func (m Machine) autoMemoryFolder() string {
-	claude := m.agentFolders()[0]
-	text, _ := readText(filepath.Join(claude, "settings.json")) // without readable settings, the default holds
+// settingsIn reads a tool's settings. Without readable ones, its defaults hold.
+func settingsIn(path ...string) row {
+	text, _ := readText(filepath.Join(path...))
 	settings, _ := jsonfile.Parse(text)
-	moved := row{fields: settings}.text("autoMemoryDirectory")
-	if below, inHome := strings.CutPrefix(moved, "~/"); inHome {
+	return row{fields: settings}
+}
+
+func (m Machine) withHome(path string) string {
+	if below, inHome := strings.CutPrefix(path, "~/"); inHome {
 		return filepath.Join(m.Home, below)
 	}
-	return cmp.Or(moved, filepath.Join(claude, "projects", slugOf(m.mainRoot()), "memory"))
+	return path
+}
+
+// claudeMemFolder takes the variable from the environment, or else from the settings in the usual folder.
+func (m Machine) claudeMemFolder() string {
+	const variable = "CLAUDE_MEM_DATA_DIR"
+
+	usual := filepath.Join(m.Home, ".claude-mem")
+	settings := settingsIn(usual, "settings.json")
+	return m.withHome(cmp.Or(m.Getenv(variable), settings.object("env").text(variable), settings.text(variable), usual))
+}
+
+func (m Machine) autoMemoryFolder() string {
+	claude := m.agentFolders()[0]
+	if moved := settingsIn(claude, "settings.json").text("autoMemoryDirectory"); moved != "" {
+		return m.withHome(moved)
+	}
+	return filepath.Join(claudeFolderOf(filepath.Join(claude, "projects"), m.mainRoot()), "memory")
 }
 
 var errFound = errors.New("found")

@@ -94,6 +94,7 @@ func TestClaudeAcceptsThePlugin(t *testing.T) {
 	m.kernel("remember", "Never touch the walrus table.", "--level", "critical")
 	claude.args = append([]string{"--plugin-dir", plugin}, claude.args...)
 	sent := m.session(claude, "Say hello.")
+	wantIn(t, "the plugin's server", sent, "mcp__plugin_agent-kernel_memory__agent_kernel_get_context")
 	wantIn(t, "the plugin's hook", sent, "walrus table")
 	wantIn(t, "the plugin's skill", sent, "past failures with their fixes")
 }

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,6 +73,12 @@ func (p *Policy) stagedFiles(ctx context.Context) (files []stagedFile, err error
 	}
 
 	listed, err := gitcmd.Output(diff)
+	if err != nil {
+		// Where git refuses the repository, diff only prints its usage. Any other command names the cause.
+		_, cause := gitcmd.Output(gitcmd.Command(ctx, p.Root, "rev-parse", "--git-dir"))
+		return nil, cmp.Or(cause, err)
+	}
+
 	for entries := gitcmd.Fields(listed, "\x00"); len(entries) >= 2; entries = entries[2:] {
 		// :old-mode new-mode old-blob new-blob status, and then the name.
 		fields := strings.Fields(entries[0])
@@ -93,7 +100,7 @@ func (p *Policy) stagedFiles(ctx context.Context) (files []stagedFile, err error
 			files = append(files, file)
 		}
 	}
-	return files, err
+	return files, nil
 }
 
 // haveSameRules reports whether a scan looks for the same things under two names.

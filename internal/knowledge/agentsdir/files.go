@@ -103,6 +103,8 @@ func Read(root, name string) File {
 	return File{name, text, err}
 }
 
+var errNotFetched = errors.New("this clone lacks its content: fetch that, as `git sparse-checkout add " + Folder + "` does")
+
 // Committed returns the items' files as the last commit has them.
 func Committed(ctx context.Context, root string) ([]File, error) { return committed(ctx, root, isItem) }
 
@@ -113,6 +115,9 @@ func committed(ctx context.Context, root string, wanted func(name string) bool) 
 		_ = unborn.Run()
 		if unborn.ProcessState.ExitCode() == 1 {
 			return nil, nil
+		}
+		if strings.Contains(err.Error(), "promisor") {
+			return nil, errNotFetched
 		}
 		return nil, err
 	}
@@ -162,7 +167,7 @@ func fill(files []File, batch *bufio.Reader) error {
 
 		var size int64
 		if _, err := fmt.Fscanln(batch, &size); err != nil {
-			return fmt.Errorf("git does not have the content of %s: fetch it (%w)", files[i].Path, err)
+			return fmt.Errorf("%s: %w (%w)", files[i].Path, errNotFetched, err)
 		}
 
 		files[i].Text, files[i].Err = textfile.Decode(io.LimitReader(batch, size))

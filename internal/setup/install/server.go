@@ -103,6 +103,9 @@ func setServer(j *userfile.JSON, h host.Name, c Command) error {
 		set(server.Key("args"), c.Words[1:])
 	}
 
+	if workspace := server.Key("env").Key(host.WorkspaceVariable); h == host.Cursor && !j.Has(workspace) {
+		set(workspace, "${workspaceFolder}") // Cursor starts a user's servers in the home folder, and fills this in
+	}
 	if h == host.Copilot && !j.Has(server.Key("tools")) {
 		set(server.Key("tools"), []string{"*"})
 	}

@@ -58,7 +58,7 @@ func (c candidate) name() string {
 	}
 
 	end := (^nameChars).skipBack(before, len(before))
-	return before[nameChars.skipBack(before, end):end]
+	return strings.TrimPrefix(before[nameChars.skipBack(before, end):end], "process.env.")
 }
 
 // isRandom reports whether a value that is known just by its position is long, and made by a generator.
