@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"agent-kernel/internal/fault"
+	"agent-kernel/internal/file/fspath"
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/recall"
 	"agent-kernel/internal/text/visible"
@@ -67,6 +68,11 @@ func getContext(c *call, a contextArguments) (any, error) {
 		Budget:  a.Budget.within(1, maxBudget, search.DefaultBudget),
 		Limit:   a.Limit.within(1, 20, 0),
 	}
+	if a.ProjectID == "" && fspath.TooWide(fspath.Real(c.kernel.Options.Absolute(""))) {
+		c.notify("This server was started outside any project, so no project's rules are here. " +
+			"Call it again with your project's folder as projectId, and pass that to the other tools too.")
+	}
+
 	for ; ; request.Budget = request.Budget * 3 / 4 {
 		b, err := recall.Context(c.ctx, c.kernel, request)
 		if err != nil {

@@ -184,6 +184,10 @@ func TestAServerThatIsStartedElsewhereFindsTheProject(t *testing.T) {
 	c.send(`{"jsonrpc":"2.0","id":%s,"result":{"roots":[{"uri":%q}]}}`, question.ID, root.String())
 	c.expect(`"id":1`, `\"ok\":true`)
 
+	withoutRoots := connect(t, options, "2025-06-18", "{}")
+	withoutRoots.call(1, "get_context", "{}")
+	withoutRoots.expect("outside any project")
+
 	t.Setenv(host.WorkspaceVariable, shop)
 	c.call(2, "get_status", "{}")
 	c.expect(`"id":2`, "my shop")

@@ -180,7 +180,7 @@ func (p *prose) add(text string) {
 		p.breaks = map[int]bool{}
 	}
 
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		p.breaks[len(p.letters)] = true
 		for _, r := range line {
 			if unicode.IsLetter(r) || unicode.IsDigit(r) {
