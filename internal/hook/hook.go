@@ -92,10 +92,9 @@ func (ex *exchange) readAndRespond(ctx context.Context) (err error) {
 		answer, err = ex.respond(ctx)
 	case input.count.Load() > largePayloadBytes:
 		answer, _ = ex.answerFromOutline(ctx, strings.NewReader("")) // err is the cause to log
-	default:
-		return err
 	}
 
+	answer = ex.event.OrNoObjection(answer)
 	_, _ = ex.options.Stdout.Write(answer) // a host that has stopped listening needs no answer
 	return err
 }

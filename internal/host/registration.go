@@ -88,7 +88,7 @@ func (n Name) Registrations() []Registration {
 const ProbeSession = "agent-kernel-probe"
 
 // Probe returns a registered event and a payload for it, with which an installed hook can be tried in dir.
-// A healthy hook prints nothing, exits 0 and changes nothing.
+// A healthy hook has no objection, exits 0 and changes nothing.
 func (n Name) Probe(dir string) (event string, payload []byte) {
 	quoted, _ := json.Marshal(dir) // a string always encodes
 	cwd := string(quoted)

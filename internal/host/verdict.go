@@ -128,6 +128,20 @@ func (e Event) Encode(v Verdict) []byte {
 	return line.Bytes()
 }
 
+// OrNoObjection returns an encoded answer, or for an empty one what tells the host to go on as it would without hooks.
+// For all but Cursor that is silence.
+//
+// Cursor's documentation (cursor.com/docs/hooks) counts "no output" among the failures of a hook, which block a tool
+// only with failClosed, and we never set that. But it also says that a permission hook blocks on invalid JSON whatever
+// failClosed is, and silence has been reported to count as that. An empty object is valid JSON and decides nothing.
+// "allow" is no way out, since the documentation does not promise that the user's own prompt would still come.
+func (e Event) OrNoObjection(encoded []byte) []byte {
+	if len(encoded) == 0 && e.Host == Cursor {
+		return []byte("{}\n")
+	}
+	return encoded
+}
+
 func (e Event) permission(decision, reason string) answer {
 	switch e.Host {
 	case Gemini, Antigravity:
