@@ -25,7 +25,7 @@ func TestHooksFollowTheRegistrations(t *testing.T) {
 		events[r.Event] = append(events[r.Event],
 			group{
 				r.Matcher,
-				[]handler{{"command", "agent-kernel-hook " + r.Event + " --host claude || true", r.Timeout.Seconds()}},
+				[]handler{{"command", "agent-kernel-hook " + r.Event + " --host claude; exit 0", r.Timeout.Seconds()}},
 			})
 	}
 

@@ -253,7 +253,7 @@ func TestAnyShapeOfPayloadIsSurvived(t *testing.T) {
 }
 
 func TestPluginQuotesItsCommand(t *testing.T) {
-	if plugin := OpenCodePlugin([]string{`C:\My "Tools"\hook`}); !strings.Contains(plugin,
+	if plugin := OpenCodePlugin([]string{`C:\My "Tools"\hook`}, ""); !strings.Contains(plugin,
 		`const command = ["C:\\My \"Tools\"\\hook"];`) {
 		t.Error(plugin)
 	}

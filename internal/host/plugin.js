@@ -2,6 +2,8 @@
 import { spawn, spawnSync } from "node:child_process";
 
 const command = ["agent-kernel-hook"];
+const store = "";
+const env = store ? { ...process.env, AGENT_KERNEL_HOME: store } : process.env;
 const timeout = 10000;
 const tools = new Set(["bash", "read", "write", "edit", "multiedit", "patch", "apply_patch"]);
 
@@ -17,7 +19,7 @@ export const AgentKernel = async ({ directory }) => {
   const call = (event, input, output) =>
     new Promise((resolve) => {
       try {
-        const child = spawn(command[0], argsFor(event), { stdio: ["pipe", "pipe", "ignore"], timeout, windowsHide: true });
+        const child = spawn(command[0], argsFor(event), { stdio: ["pipe", "pipe", "ignore"], env, timeout, windowsHide: true });
         const chunks = [];
         child.on("error", () => resolve({}));
         child.stdin.on("error", () => {});
@@ -56,7 +58,7 @@ export const AgentKernel = async ({ directory }) => {
         // `opencode run` exits without waiting for event handlers, so this call must not yield.
         try {
           spawnSync(command[0], argsFor(event.type), {
-            input: payload({ sessionID }), stdio: ["pipe", "ignore", "ignore"], timeout, windowsHide: true,
+            input: payload({ sessionID }), stdio: ["pipe", "ignore", "ignore"], env, timeout, windowsHide: true,
           });
         } catch {}
       }

@@ -106,7 +106,7 @@ func RunWith(options kernel.Options, request Request, edit func(*Run) error) (Re
 // OpenInstaller starts a plan for the project at a folder, or without one for the user's own settings.
 // The caller closes its Plan.
 func OpenInstaller(options kernel.Options, folder string, dryRun bool) (in *install.Installer, err error) {
-	in = new(install.Installer)
+	in = &install.Installer{Dir: options.Dir}
 	if in.Machine, err = install.ThisMachine(options.Home); err != nil {
 		return nil, err
 	}

@@ -16,33 +16,18 @@ func (c Command) with(words ...string) Command {
 	return Command{append(append([]string(nil), c.Words...), words...), c.Store}
 }
 
-const neverFails = "|| true"
+// hookLine spells the command for a POSIX shell, and always exits 0.
+func (c Command) hookLine() string { return c.posixCall() + " " + neverFails }
 
-// hookLine spells the command for a POSIX shell. It always exits 0, because Gemini and Copilot
-// deny a tool whose hook is missing, and every host denies on the exit code of a crash.
-func (c Command) hookLine() string {
-	var line strings.Builder
+func (c Command) posixCall() string {
+	var words []string
 	if c.Store != "" {
-		line.WriteString(storeVariable + "=" + shellQuote(c.Store) + " ")
+		words = append(words, storeVariable+"="+shellQuote(c.Store))
 	}
 	for _, word := range c.Words {
-		line.WriteString(shellQuote(word) + " ")
+		words = append(words, shellQuote(word))
 	}
-	return line.String() + neverFails
-}
-
-func (c Command) powerShellLine() string {
-	quote := func(word string) string { return "'" + strings.ReplaceAll(word, "'", "''") + "'" }
-	line := "try { "
-	if c.Store != "" {
-		line += "$env:" + storeVariable + " = " + quote(c.Store) + "; "
-	}
-
-	line += "&"
-	for _, word := range c.Words {
-		line += " " + quote(word)
-	}
-	return line + " } catch {}; exit 0"
+	return strings.Join(words, " ")
 }
 
 func shellQuote(word string) string {
@@ -54,10 +39,9 @@ func shellQuote(word string) string {
 	return "'" + strings.NewReplacer("'", `'\''`, "$", "$''").Replace(word) + "'"
 }
 
-// parseHookLine reads a line that does nothing but run one program. A line that does more is the user's own.
+// parseHookLine reads a POSIX line that only runs one program. A line that does more is the user's own.
 func parseHookLine(line string) (c Command, ok bool) {
-	line = strings.TrimSuffix(strings.TrimSpace(line), neverFails)
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(withoutEnding(line)), "")
 	if err != nil || len(file.Stmts) != 1 {
 		return c, false
 	}

@@ -44,7 +44,9 @@ func needsVersion(h host.Name) bool { return h == host.Cursor || h == host.Copil
 // entry is an item of an event's list in any host's dialect: a handler, or a group of them.
 type entry struct {
 	Type       string   `json:"type,omitempty"`
+	Name       string   `json:"name,omitempty"`
 	Command    string   `json:"command,omitempty"`
+	Shell      string   `json:"shell,omitempty"`
 	Args       []string `json:"args,omitempty"`
 	Bash       string   `json:"bash,omitempty"`
 	PowerShell string   `json:"powershell,omitempty"`
@@ -54,10 +56,14 @@ type entry struct {
 	Hooks      []entry  `json:"hooks,omitempty"`
 }
 
-func entryFor(h host.Name, r host.Registration, hook Command) entry {
+func (m Machine) entryFor(h host.Name, r host.Registration, hook Command) entry {
 	command := hook.with(r.Event, "--host", string(h))
-	handler := entry{Type: "command", Command: command.hookLine(), Timeout: r.Timeout.Seconds()}
+	handler := entry{Type: "command", Command: m.lineFor(h, command), Timeout: r.Timeout.Seconds()}
 	switch h {
+	case host.Claude:
+		if handler.Command == command.powerShellLine() {
+			handler.Shell = "powershell" // it would choose Git Bash, where that is installed
+		}
 	case host.Gemini:
 		handler.Timeout = float64(r.Timeout.Milliseconds())
 	case host.Cursor:
@@ -65,7 +71,7 @@ func entryFor(h host.Name, r host.Registration, hook Command) entry {
 	case host.Copilot:
 		return entry{
 			Type:       "command",
-			Bash:       handler.Command,
+			Bash:       command.hookLine(),
 			PowerShell: command.powerShellLine(),
 			Matcher:    r.Matcher,
 			TimeoutSec: handler.Timeout,
@@ -85,6 +91,9 @@ type InstalledHook struct {
 	Command
 	// Line is the command for a shell, or "" if the host starts Words itself.
 	Line string
+
+	// name is what the user has called the handler, if anything.
+	name string
 }
 
 // ourHandler reads the handler at a path, if it is ours.
@@ -94,17 +103,20 @@ func (in *Installer) ourHandler(j *userfile.JSON, path userfile.Path) (hook Inst
 		return hook, false
 	}
 
+	hook.name = e.Name
 	if len(e.Args) > 0 {
 		hook.Words = append([]string{e.Command}, e.Args...)
-	} else {
-		hook.Line = cmp.Or(e.Command, e.Bash)
-		hook.Command, ours = parseHookLine(hook.Line)
-		if !ours {
-			return hook, false
-		}
+		return hook, in.isHook(hook.Command)
 	}
 
-	return hook, in.isHook(hook.Command)
+	// Copilot's entries have a line for each shell. Where PowerShell's cannot be read, the POSIX one speaks for both.
+	hook.Line = cmp.Or(e.Command, e.Bash)
+	if _, ok := parsePowerShellLine(e.PowerShell); ok && in.Windows {
+		hook.Line = e.PowerShell
+	}
+
+	hook.Command, ours = parseAnyLine(hook.Line)
+	return hook, ours && in.isHook(hook.Command)
 }
 
 // ownedHook is a place in an event's list that is ours: a whole entry, or a handler in a group of the user's.
@@ -152,10 +164,7 @@ func (in *Installer) InstallHooks(h host.Name) error {
 
 	hook := in.hookCommand()
 	if h == host.OpenCode {
-		if hook.Store != "" {
-			hook.Words = append([]string{"env", storeVariable + "=" + hook.Store}, hook.Words...)
-		}
-		return f.PutWhole(host.OpenCodePlugin(hook.Words), pluginSignature)
+		return f.PutWhole(host.OpenCodePlugin(hook.Words, hook.Store), pluginSignature)
 	}
 
 	j, err := f.JSON()
@@ -174,9 +183,9 @@ func (in *Installer) InstallHooks(h host.Name) error {
 		// Codex trusts a hook by its position, so an entry keeps its place and a new one goes last.
 		owned := in.ownedHooks(j, h, r.Event)
 		if i := slices.IndexFunc(owned, func(o ownedHook) bool { return o.whole }); i >= 0 {
-			err = j.Set(owned[i].path, entryFor(h, r, hook))
+			err = j.Set(owned[i].path, in.entryFor(h, r, hook))
 		} else {
-			err = j.Append(eventsPath(h).Key(r.Event), entryFor(h, r, hook))
+			err = j.Append(eventsPath(h).Key(r.Event), in.entryFor(h, r, hook))
 		}
 
 		wanted[r.Event] = true
@@ -295,7 +304,11 @@ func pluginHooks(source string) (hooks []InstalledHook) {
 		json.NewDecoder(strings.NewReader(rest)).Decode(&c.Words) != nil || len(c.Words) == 0 {
 		return nil
 	}
-	if len(c.Words) > 2 && c.Words[0] == "env" {
+
+	if _, rest, found := strings.Cut(source, "const store = "); found {
+		_ = json.NewDecoder(strings.NewReader(rest)).Decode(&c.Store) // if not, the plugin counts as outdated
+	}
+	if len(c.Words) > 2 && c.Words[0] == "env" { // as earlier releases named the store
 		c = Command{c.Words[2:], strings.TrimPrefix(c.Words[1], storeVariable+"=")}
 	}
 	for _, r := range host.OpenCode.Registrations() {

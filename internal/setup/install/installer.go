@@ -17,6 +17,8 @@ type Installer struct {
 	Plan *userfile.Plan
 	// Project is the project's top folder, or "" for the user's settings.
 	Project string
+	// Dir is the working folder, whose project may switch off the hooks in the user's settings. It may be "".
+	Dir string
 	// Repair drops markers that have no partner, instead of refusing their file.
 	Repair bool
 	// Notes collects what the user should know or still has to do, one sentence each.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -56,11 +57,17 @@ type Machine struct {
 	Home, Store string
 	// Program is this program's path. Lean is that of the hook binary beside it, or "".
 	Program, Lean string
+	// Windows says that hosts run hooks in Windows's shells.
+	Windows bool
+
+	// systemRoot lets a test put the administrator's settings in a folder of its own.
+	systemRoot string
 }
 
 // ThisMachine looks at the running program and its environment.
 func ThisMachine(store string) (m Machine, err error) {
 	m.Store = store
+	m.Windows = runtime.GOOS == "windows"
 	if m.Home, err = os.UserHomeDir(); err != nil {
 		return m, fmt.Errorf("find the agents' settings: %w", err)
 	}

@@ -10,7 +10,6 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -59,26 +58,43 @@ func errorIfAny(text string) error {
 func (m Machine) TryHooks(ctx context.Context, h host.Name, hooks []InstalledHook, dir string) error {
 	_, payload := h.Probe(dir)
 	for _, hook := range hooks {
-		if err := tryHook(ctx, hook, payload, dir); err != nil {
+		started, err := m.hookTrial(h, hook)
+		if err != nil {
+			return err
+		}
+		if err := tryHook(ctx, hook, started, payload, dir); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func tryHook(ctx context.Context, hook InstalledHook, payload []byte, dir string) error {
+// hookTrial returns the process that runs a hook in its host's shell, without the ending that would hide a failure.
+func (m Machine) hookTrial(h host.Name, hook InstalledHook) (Command, error) {
+	if hook.Line == "" {
+		return hook.Command, nil
+	}
+
+	if !m.Windows {
+		if _, isPOSIX := parseHookLine(hook.Line); !isPOSIX {
+			return Command{}, fmt.Errorf("the line for %s was written for Windows, and cannot run here", hook.Event)
+		}
+		return Command{Words: []string{"/bin/sh", "-c", withoutEnding(hook.Line)}}, nil
+	}
+
+	if started, ok := powerShellTrial(hook); ok {
+		return started, nil
+	}
+	if h == host.Claude || h == host.Copilot || (h == host.Antigravity && hook.Line == hook.cmdLine()) {
+		return hook.Command, nil // the host has another shell or another line, so only the program can be tried
+	}
+	return Command{}, fmt.Errorf("the line for %s was written for a POSIX shell, which %s does not use on Windows",
+		hook.Event, h)
+}
+
+func tryHook(ctx context.Context, hook InstalledHook, started Command, payload []byte, dir string) error {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-
-	started := hook.Command
-	if hook.Line != "" && runtime.GOOS != "windows" {
-		// The line's ending would hide the very failure that this looks for.
-		started = Command{Words: []string{
-			"/bin/sh",
-			"-c",
-			strings.TrimSuffix(strings.TrimSpace(hook.Line), neverFails),
-		}}
-	}
 
 	process, stderr := trial(ctx, started, dir)
 	process.Stdin = bytes.NewReader(payload)

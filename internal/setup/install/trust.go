@@ -1,35 +1,28 @@
 package install
 
-import (
-	"fmt"
-	"path/filepath"
-	"strings"
-	"unicode"
-
-	"agent-kernel/internal/file/userfile"
-	"agent-kernel/internal/host"
-)
+import "agent-kernel/internal/host"
 
 // HookSteps says what the user still has to do before a host runs the hooks that the plan leaves it with.
 // Granting trust is the user's decision, so nothing here does it.
 func (in *Installer) HookSteps(h host.Name) (steps []string) {
-	if in.hooksSwitchedOff(h) {
-		steps = append(steps, "hooks are switched off in "+in.HookFile(h))
-	}
+	steps = in.HooksOff(h)
 
 	inProject := in.Project != ""
 	switch h {
 	case host.Codex:
-		config := in.codexConfig()
-		if inProject && !config.trusts(in.Project) {
+		if inProject && !in.codexConfig().trusts(in.Project) {
 			steps = append(steps, trustCodexProject)
 		}
-		if !in.codexReviewed(config) {
+		if len(in.codexReview().unreviewed) > 0 {
 			steps = append(steps, "start codex and trust the hooks with /hooks; "+
 				"until then it skips them without a word")
 		}
 	case host.Gemini:
 		steps = append(steps, trustGeminiFolder)
+	case host.Copilot:
+		if inProject {
+			steps = append(steps, trustCopilotFolder)
+		}
 	case host.Cursor:
 		if inProject {
 			steps = append(steps, "trust the workspace when Cursor asks")
@@ -65,78 +58,13 @@ func (in *Installer) ServerSteps(h host.Name) []string {
 	case h == host.Codex && !in.codexConfig().trusts(in.Project):
 		return []string{trustCodexProject}
 	case h == host.Copilot:
-		return []string{"trust the folder when it asks"}
+		return []string{trustCopilotFolder}
 	}
 	return nil
 }
 
 const (
-	trustCodexProject = "trust the project when codex asks"
-	trustGeminiFolder = "trust each project's folder when gemini asks"
+	trustCodexProject  = "trust the project when codex asks"
+	trustGeminiFolder  = "trust each project's folder when gemini asks"
+	trustCopilotFolder = "trust the folder when it asks"
 )
-
-func (in *Installer) hooksSwitchedOff(h host.Name) bool {
-	if h != host.Claude && h != host.Gemini {
-		return false
-	}
-	j, err := in.openJSON(in.HookFile(h))
-	return err == nil && (j.Equals(userfile.Path{"disableAllHooks"}, true) ||
-		j.Equals(userfile.Path{"hooksConfig", "enabled"}, false))
-}
-
-// codexConfig is the part of Codex's config.toml that records trust.
-type codexConfig struct {
-	Projects map[string]struct {
-		TrustLevel string `toml:"trust_level"`
-	}
-	Hooks struct {
-		State map[string]struct {
-			TrustedHash string `toml:"trusted_hash"`
-		}
-	}
-}
-
-func (c codexConfig) trusts(project string) bool { return c.Projects[project].TrustLevel == "trusted" }
-
-func (in *Installer) codexConfig() (config codexConfig) {
-	if f, err := in.Plan.File(filepath.Join(in.folder(host.Codex), "config.toml")); err == nil {
-		_ = f.DecodeTOML(&config) // a file that cannot be read grants no trust
-	}
-	return config
-}
-
-// codexReviewed reports whether Codex has a verdict on each of our hooks. Any change to them revokes it.
-func (in *Installer) codexReviewed(config codexConfig) bool {
-	path := in.HookFile(host.Codex)
-	j, err := in.openJSON(path)
-	if err != nil {
-		return false
-	}
-
-	for _, change := range in.Plan.Changes() {
-		if change.Path == path {
-			return false
-		}
-	}
-
-	for _, r := range host.Codex.Registrations() {
-		for _, owned := range in.ownedHooks(j, host.Codex, r.Event) {
-			key := fmt.Sprintf("%s:%s:%s:0", path, snakeCase(r.Event), owned.path[2])
-			if config.Hooks.State[key].TrustedHash == "" {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-func snakeCase(name string) string {
-	var snake strings.Builder
-	for i, r := range name {
-		if i > 0 && unicode.IsUpper(r) {
-			snake.WriteByte('_')
-		}
-		snake.WriteRune(unicode.ToLower(r))
-	}
-	return snake.String()
-}
