@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	urfave "github.com/urfave/cli/v2"
@@ -120,7 +121,7 @@ func enforceStatus(c *call) error {
 	}
 
 	return withoutStore(c, func(options kernel.Options) ([]setup.HookStatus, error) {
-		return setup.HookStatuses(options, s)
+		return setup.HookStatuses(c.ctx, options, s)
 	}, func(statuses []setup.HookStatus) {
 		for _, status := range statuses {
 			if status.State == setup.HooksMissing && !status.Found {
@@ -130,7 +131,11 @@ func enforceStatus(c *call) error {
 
 			c.printf("%-12s %s: %s\n%s", status.Host, status.State, status.Path, detail("", status.Problem))
 			for _, step := range status.Steps {
-				c.printf("%s", detail("Yours to do", step))
+				label := "Yours to do"
+				if slices.Contains(status.Off, step) {
+					label = "Not running"
+				}
+				c.printf("%s", detail(label, step))
 			}
 			if !status.Tested && status.State != setup.HooksMissing {
 				c.printf("%s", detail("", "Follows the host's documentation; not run against the real client."))

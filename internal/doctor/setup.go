@@ -27,7 +27,7 @@ func checkAgents(ctx context.Context, options kernel.Options) (checks []Check) {
 			continue // the working folder is no project
 		}
 		for _, h := range install.Hosts() {
-			checks = slices.Concat(checks, checkServer(ctx, in, h, options.Dir), checkHooks(ctx, in, h, options.Dir))
+			checks = slices.Concat(checks, checkServer(ctx, in, h, options.Dir), checkHooks(ctx, options, in, h))
 		}
 
 		in.Plan.Close()
@@ -72,8 +72,16 @@ func stepsAdvice(steps []string) string {
 	return "If you have not yet: " + strings.Join(steps, "; ") + "."
 }
 
-func checkHooks(ctx context.Context, in *install.Installer, h host.Name, dir string) []Check {
-	status := setup.HookStatusOf(in, h)
+func skippedAdvice(status setup.HookStatus) string {
+	warning := fmt.Sprintf("The guard and the memory are off wherever %s skips the hooks.", status.Host)
+	others := slices.DeleteFunc(slices.Clone(status.Steps), func(step string) bool {
+		return slices.Contains(status.Off, step)
+	})
+	return strings.TrimSpace(warning + " " + stepsAdvice(others))
+}
+
+func checkHooks(ctx context.Context, options kernel.Options, in *install.Installer, h host.Name) []Check {
+	status := setup.HookStatusOf(ctx, options, in, h)
 	c := agentCheck(in, h, "hooks", "enforce")
 	switch status.State {
 	case setup.HooksMissing:
@@ -82,16 +90,22 @@ func checkHooks(ctx context.Context, in *install.Installer, h host.Name, dir str
 		return []Check{{Label: c.Label, Detail: status.Problem}}
 	}
 
-	for _, hook := range status.Hooks {
-		if !mayRun(in, hook.Command) {
-			c.OK = true
-			c.Detail = notTried + strings.Join(hook.Words, " ")
+	foreign := slices.IndexFunc(status.Hooks, func(hook install.InstalledHook) bool { return !mayRun(in, hook.Command) })
+	if foreign < 0 {
+		if err := in.TryHooks(ctx, h, status.Hooks, options.Dir); err != nil {
+			c.Detail = err.Error()
 			return []Check{c}
 		}
 	}
 
-	if err := in.TryHooks(ctx, h, status.Hooks, dir); err != nil {
-		c.Detail = err.Error()
+	if len(status.Off) > 0 {
+		c.Detail = strings.Join(status.Off, "; ")
+		c.Advice = skippedAdvice(status)
+		return []Check{c}
+	}
+	if foreign >= 0 {
+		c.OK = true
+		c.Detail = notTried + strings.Join(status.Hooks[foreign].Words, " ")
 		return []Check{c}
 	}
 

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"slices"
 
 	"agent-kernel/internal/host"
@@ -29,19 +30,21 @@ type HookStatus struct {
 	Events  []string `json:"events"`
 	Steps   []string `json:"steps"`
 	Problem string   `json:"problem,omitempty"`
+	// Off holds those of the Steps that say that hooks are being skipped, where the others may have been taken.
+	Off []string `json:"off,omitempty"`
 
 	// Hooks are the commands themselves, for the doctor to try.
 	Hooks []install.InstalledHook `json:"-"`
 }
 
 // HookStatuses reports on the hosts that the request names, or on all. It changes nothing.
-func HookStatuses(options kernel.Options, request Request) (statuses []HookStatus, err error) {
+func HookStatuses(ctx context.Context, options kernel.Options, request Request) (statuses []HookStatus, err error) {
 	request.DryRun = true
 	statuses = []HookStatus{}
 	_, err = RunWith(options, request, func(r *Run) error {
 		for _, h := range host.All() {
 			if len(r.named) == 0 || slices.Contains(r.named, h) {
-				statuses = append(statuses, HookStatusOf(r.Installer, h))
+				statuses = append(statuses, HookStatusOf(ctx, options, r.Installer, h))
 			}
 		}
 		return nil
@@ -51,7 +54,7 @@ func HookStatuses(options kernel.Options, request Request) (statuses []HookStatu
 }
 
 // HookStatusOf tries an install on a plan that must not be applied.
-func HookStatusOf(in *install.Installer, h host.Name) HookStatus {
+func HookStatusOf(ctx context.Context, options kernel.Options, in *install.Installer, h host.Name) HookStatus {
 	status := HookStatus{
 		Host:   h,
 		Found:  in.IsFound(h),
@@ -67,6 +70,12 @@ func HookStatusOf(in *install.Installer, h host.Name) HookStatus {
 	if err == nil && len(status.Hooks) > 0 {
 		status.State = HooksInstalled
 		status.Steps = append(status.Steps, in.HookSteps(h)...)
+		status.Off = in.HooksOff(h)
+		if unseen := unseenSessions(ctx, options, in, status); unseen != "" {
+			status.Steps = append(status.Steps, unseen)
+			status.Off = append(status.Off, unseen)
+		}
+
 		before := len(in.Plan.Changes())
 		err = in.InstallHooks(h)
 		if len(in.Plan.Changes()) > before {
