@@ -102,7 +102,12 @@ func TestOtherHostsOnClaudesRegistrationAndProbesChangeNothing(t *testing.T) {
 
 	for _, name := range host.All() {
 		event, payload := name.Probe(b.dir)
-		silent(t, b.hook(string(payload), event, "--host", string(name)))
+		answer := b.hook(string(payload), event, "--host", string(name))
+		if name != host.Cursor {
+			silent(t, answer)
+		} else if answer != "{}\n" {
+			t.Errorf("Cursor got %q, want an empty object", answer)
+		}
 	}
 
 	if _, err := os.Stat(b.store); err == nil {
