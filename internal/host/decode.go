@@ -237,12 +237,16 @@ func WithoutReferencedFiles(prompt string) string {
 	return typed
 }
 
-// withoutInjected drops what some hosts pass off as part of a prompt: the text of hooks, and a subagent's report.
+// withoutInjected drops what some hosts pass off as part of a prompt: the text of hooks, a subagent's report, and
+// what an editor has open.
 func withoutInjected(text string) string {
 	for _, pair := range [][2]string{
 		{"<hook_context>", "</hook_context>"},
 		{OpenMarker, CloseMarker},
 		{"<task-notification>", "</task-notification>"},
+		{"<ide_opened_file>", "</ide_opened_file>"},
+		{"<ide_selection>", "</ide_selection>"},
+		{"<ide_diagnostics>", "</ide_diagnostics>"},
 	} {
 		var kept strings.Builder
 		for {
@@ -257,5 +261,5 @@ func withoutInjected(text string) string {
 
 		text = kept.String() + text
 	}
-	return strings.TrimSpace(WithoutReferencedFiles(text))
+	return strings.TrimSpace(WithoutEditorPreamble(WithoutReferencedFiles(text)))
 }
