@@ -95,6 +95,50 @@ func (t PurgedTurn) Erase(episode string) string {
 	return strings.Join(messages, "\n")
 }
 
+// EraseAsBefore erases the messages of an episode that are erased in its earlier text. Erase alone can miss them once a
+// transcript is read in another way: a prompt may have lost the preamble that it was known by, and a prompt that was
+// not kept before may seem to end its turn.
+func EraseAsBefore(episode, earlier string) string {
+	messages := messagesOf(episode)
+	kept := messagesOf(earlier)
+
+	// rest follows the last message that both texts have.
+	rest := messages
+	skipTo := func(label string) {
+		for len(rest) > 0 && !strings.HasPrefix(rest[0], label) {
+			rest = rest[1:]
+		}
+	}
+
+	for _, message := range kept {
+		switch message {
+		case assistantLabel + PurgedMarker:
+			skipTo(assistantLabel)
+			if len(rest) > 0 {
+				rest[0] = message
+				rest = rest[1:]
+			}
+		case userLabel + PurgedMarker:
+			// Of several new prompts in a row, any may be the one.
+			skipTo(userLabel)
+			for len(rest) > 0 && strings.HasPrefix(rest[0], userLabel) {
+				wasErased := rest[0] == message
+				if !wasErased && slices.Contains(kept, rest[0]) {
+					break
+				}
+				rest[0] = message
+				rest = rest[1:]
+				if wasErased {
+					break
+				}
+			}
+		default:
+			rest = rest[slices.Index(rest, message)+1:]
+		}
+	}
+	return strings.Join(messages, "\n")
+}
+
 // messagesOf splits an episode before each line that starts with a label.
 func messagesOf(episode string) []string {
 	var messages []string
