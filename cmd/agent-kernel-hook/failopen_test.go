@@ -260,7 +260,7 @@ func TestLeanProgramLinksNothingSlow(t *testing.T) {
 
 	for line := range strings.Lines(string(deps)) {
 		lacks(t, line, "blevesearch/bleve", "pressly/goose", "modelcontextprotocol", "urfave", "tree-sitter",
-			"architecture/scan", "go/parser", "goldmark", "jsonschema", "net/http", "encoding/gob")
+			"architecture/scan", "go/parser", "goldmark", "jsonschema", "net/http", "encoding/gob", "klauspost/compress")
 		lacks(t, line, "internal/cli", "internal/web", "internal/doctor", "internal/setup", "internal/backup",
 			"internal/remote", "agent-kernel/ingest")
 	}

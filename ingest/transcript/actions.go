@@ -73,6 +73,29 @@ func (s *transcriptSync) learn(ctx context.Context, source Source, facts Facts) 
 	return s.Write(ctx, func(tx *db.Tx) error { return tx.MarkLearnt(source.Name(), source.Stamp) })
 }
 
+// wasLearnt reports whether the learner has seen these very records: before the log was moved or compressed, or under
+// an earlier edition. Showing them again could bring back a lesson that has been removed since.
+func (t *reading) wasLearnt(r *db.Reader) (bool, error) {
+	rows, err := r.EpisodeTranscripts(t.after.EpisodeID)
+	if err != nil {
+		return false, err
+	}
+
+	for _, row := range rows {
+		var mark Bookmark
+		decode([]byte(row.Bookmark), &mark)
+		wasPacked := isCompressed(t.source.Path) && mark.Read == t.Bookmark.Read && mark.Seal == t.Bookmark.Seal
+		if row.Stamp != t.after.Stamp && !wasPacked {
+			continue
+		}
+
+		if isLearnt, err := r.IsLearnt(row.Source); err != nil || isLearnt {
+			return isLearnt, err
+		}
+	}
+	return false, nil
+}
+
 func isUnlearnt(r *db.Reader, source Source, sessionID string) (bool, error) {
 	row, err := r.Transcript(source.Name())
 	if err != nil || row.Stamp != source.Stamp || row.Excluded {

@@ -38,6 +38,8 @@ type message struct {
 	id      string
 	offset  int64
 	entries []entry
+	// isSubagents marks a subagent's message in its parent's log.
+	isSubagents bool
 }
 
 // builder collects the messages from a bookmark on.
@@ -56,6 +58,10 @@ type builder struct {
 	settled  map[uint32]bool
 	// awaited holds Claude's tool calls that have no result yet, by id.
 	awaited map[string]awaitedCall
+	// deliveries holds Claude's prompts that a later record may repeat.
+	deliveries []*delivery
+	// isUsersCommand says that OpenCode's next command is one that the user typed.
+	isUsersCommand bool
 	// lastEvent is Codex's latest turn, which it may log in two forms.
 	lastEvent codexTurn
 	startOver bool
@@ -153,7 +159,7 @@ func (b *builder) say(m *message, label, text string) {
 
 	if e.prompt {
 		text = withoutHostText(text)
-		if b.facts.Parent != "" {
+		if b.facts.isSubagent() || m.isSubagents {
 			e.label = assistant // no person wrote it
 		}
 	}
@@ -195,6 +201,15 @@ func (b *builder) failed(m *message, command string, exitCode int) {
 			label: tool,
 			text:  fmt.Sprintf("failed with exit %d: %s", exitCode, oneLine(command, 160)),
 		})
+	}
+}
+
+// userRan adds a command that the user typed after "!". It is no prompt, and its output is left out.
+func (b *builder) userRan(m *message, command string) {
+	b.notice(command)
+	command, _ = b.redact(plain(cmdline.Withhold(command, worktree.Sensitive)))
+	if command = strings.TrimSpace(command); command != "" {
+		m.entries = append(m.entries, entry{label: tool, text: "the user ran: " + command})
 	}
 }
 

@@ -12,13 +12,27 @@ type claudeRecord struct {
 	Type, UUID, SessionID, AgentID, Cwd                      string
 	Timestamp                                                moment
 	IsMeta, IsCompactSummary, IsSidechain, IsAPIErrorMessage bool
+	Origin                                                   claudeOrigin
 
 	Content    content[claudeBlock]
 	Message    struct{ Content content[claudeBlock] }
 	Attachment struct {
 		Type, CommandMode string
 		Prompt            content[claudeBlock]
+		Origin            claudeOrigin
+		IsMeta            bool
 	}
+}
+
+// claudeOrigin says who sent a prompt. Older logs have none.
+type claudeOrigin struct{ Kind string }
+
+// isFromMachine reports whether a record's text is the program's, or another session's.
+func (r *claudeRecord) isFromMachine() bool {
+	sender := cmp.Or(r.Origin.Kind, r.Attachment.Origin.Kind, "human")
+	return r.IsMeta || r.IsCompactSummary || r.IsAPIErrorMessage || r.Attachment.IsMeta ||
+		cmp.Or(r.Attachment.CommandMode, "prompt") != "prompt" ||
+		(sender != "human" && !r.IsSidechain) // a subagent's tasks all come from an agent
 }
 
 type claudeBlock struct {
@@ -53,9 +67,10 @@ type awaitedCall struct {
 
 func (b *builder) claude(line []byte) outcome {
 	var kind struct {
-		Type, Role string
-		Message    struct{ Role string }
-		Attachment struct{ Type string }
+		Type, Role        string
+		Operation, Reason string
+		Message           struct{ Role string }
+		Attachment        struct{ Type string }
 	}
 	if !decode(line, &kind) {
 		return unreadable
@@ -65,7 +80,19 @@ func (b *builder) claude(line []byte) outcome {
 	if label == "message" {
 		label = cmp.Or(kind.Role, kind.Message.Role)
 	}
-	if label != user && label != assistant && kind.Attachment.Type != "queued_command" {
+
+	// Any other prompt that leaves the queue is either logged as a message or was taken back.
+	wasAbsorbed := label == "queue-operation" && kind.Operation == "remove" &&
+		(kind.Reason == "absorbed_mid_turn" || kind.Reason == "delivered_to_agent")
+	form := asMessage
+	switch {
+	case wasAbsorbed:
+		form = asQueueOperation
+		label = user
+	case kind.Attachment.Type == "queued_command":
+		form = asAttachment
+		label = user
+	case label != user && label != assistant:
 		return claudeMachineRecord(label)
 	}
 
@@ -80,18 +107,16 @@ func (b *builder) claude(line []byte) outcome {
 	b.facts.Folder = cmp.Or(b.facts.Folder, r.Cwd)
 	body := r.Message.Content
 
-	if r.Attachment.Type != "" { // a prompt that was typed while the agent worked
-		label = user
+	if form == asAttachment {
 		body = r.Attachment.Prompt
-		r.IsMeta = r.IsMeta || cmp.Or(r.Attachment.CommandMode, "prompt") != "prompt"
 	} else if body.text == "" && body.blocks == nil {
 		body = r.Content
 	}
-	b.claudeMessage(&r, label, body)
+	b.claudeMessage(&r, label, form, body)
 	return understood
 }
 
-func (b *builder) claudeMessage(r *claudeRecord, label string, body content[claudeBlock]) {
+func (b *builder) claudeMessage(r *claudeRecord, label string, form promptForm, body content[claudeBlock]) {
 	texts := []string{body.text}
 	calls := []claudeBlock(nil)
 	for _, block := range body.blocks {
@@ -107,27 +132,36 @@ func (b *builder) claudeMessage(r *claudeRecord, label string, body content[clau
 	}
 
 	text := strings.TrimSpace(strings.Join(texts, "\n"))
-	if r.IsMeta || r.IsCompactSummary || r.IsAPIErrorMessage {
-		b.notice(withoutOurText(text)) // a slash command's own text is logged this way
-		return
-	}
-
 	if text == "" && calls == nil {
 		return
 	}
 
-	m := b.begin(r.UUID, r.Timestamp)
-	b.say(m, label, text)
-	if r.Type == user && len(m.entries) > 0 {
-		clear(b.awaited) // they were abandoned
+	command, hasCommand := inTag(text, "bash-input")
+	switch {
+	case label == user && hasCommand && strings.HasPrefix(text, "<bash-input>"):
+		b.userRan(b.begin(r.UUID, r.Timestamp), command)
+	case label == user && !r.IsSidechain:
+		b.claudePrompt(r, form, text)
+	case r.isFromMachine():
+		b.notice(withoutOurText(text))
+	default:
+		m := b.begin(r.UUID, r.Timestamp)
+		m.isSubagents = r.IsSidechain
+		b.say(m, label, text)
+		b.awaitResults(m, calls, r.Cwd)
+		if !r.IsSidechain {
+			b.answerDeliveries()
+		}
 	}
+}
 
+func (b *builder) awaitResults(m *message, calls []claudeBlock, folder string) {
 	for _, call := range calls {
 		switch call.Name {
 		case "Bash", "PowerShell":
 			awaited := awaitedCall{message: m, command: call.Input.Command}
 			if !call.Input.InBackground {
-				awaited.actions = []failure.PastAction{{Command: call.Input.Command, Dir: r.Cwd}}
+				awaited.actions = []failure.PastAction{{Command: call.Input.Command, Dir: folder}}
 			}
 			b.awaited[call.ID] = awaited
 		case "Write", "Edit", "MultiEdit", "NotebookEdit":

@@ -13,24 +13,37 @@ import (
 type codexRecord struct {
 	Timestamp moment
 	Type      string
+	Ordinal   *int
 	Payload   struct {
 		Type, ID, Cwd, Role, Message string
 		SessionID                    string `json:"session_id"`
 		ParentThreadID               string `json:"parent_thread_id"`
+		Source                       codexSource
+		OwnHistoryStart              int `json:"subagent_history_start_ordinal"`
 		Content                      codexContent
 		Item                         codexItem
 	}
 }
 
+// codexSource is a word, such as "cli", for a session that a person started.
+type codexSource struct {
+	// Subagent is a word too for the agents that Codex starts by itself, such as "review".
+	Subagent *struct {
+		Spawn struct {
+			Parent string `json:"parent_thread_id"`
+		} `json:"thread_spawn"`
+	}
+}
+
 type codexItem struct {
-	Type, Status      string
-	Content           codexContent
-	Command           content[string]
-	ExitCode          exitCode `json:"exit_code"`
-	Cwd               string
-	Output            string `json:"aggregated_output"`
-	Changes           map[string]codexChange
-	ReceiverThreadIDs []string `json:"receiver_thread_ids"`
+	Type, Status, Source string
+	Content              codexContent
+	Command              content[string]
+	ExitCode             exitCode `json:"exit_code"`
+	Cwd                  string
+	Output               string `json:"aggregated_output"`
+	Changes              map[string]codexChange
+	ReceiverThreadIDs    []string `json:"receiver_thread_ids"`
 }
 
 type codexChange struct {
@@ -57,15 +70,15 @@ func (b *builder) codex(line []byte) outcome {
 		return unreadable
 	}
 
+	if r.Ordinal != nil && *r.Ordinal < b.facts.OwnHistoryStart {
+		return understood // the parent's log has it
+	}
+
 	switch p := &r.Payload; r.Type {
 	case "session_meta":
 		b.date(r.Timestamp)
 		if b.facts.Session == "" { // a fork repeats the header of its origin
-			b.facts.Session = p.ID
-			b.facts.Folder = p.Cwd
-			if p.ParentThreadID != "" {
-				b.facts.Parent = cmp.Or(p.SessionID, p.ParentThreadID)
-			}
+			b.codexHeader(&r)
 		}
 	case "turn_context":
 		b.facts.Folder = cmp.Or(b.facts.Folder, p.Cwd)
@@ -83,6 +96,9 @@ func (b *builder) codex(line []byte) outcome {
 		text := codexText(p.Content)
 		injected := p.Role == user && ((strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">")) ||
 			strings.HasPrefix(text, "# AGENTS.md"))
+		if injected && hasAnyPrefix(text, b.markers...) {
+			b.notice(text) // a marker alone looks like injected text
+		}
 		if !b.facts.HasEvents && p.Type == "message" && (p.Role == user || p.Role == assistant) && !injected {
 			b.say(b.begin("", r.Timestamp), p.Role, text)
 		}
@@ -92,6 +108,22 @@ func (b *builder) codex(line []byte) outcome {
 	}
 
 	return understood
+}
+
+func (b *builder) codexHeader(r *codexRecord) {
+	p := &r.Payload
+	b.facts.Session = p.ID
+	b.facts.Folder = p.Cwd
+	b.facts.Parent = p.ParentThreadID
+	b.facts.OwnHistoryStart = p.OwnHistoryStart
+
+	if subagent := p.Source.Subagent; subagent != nil {
+		b.facts.Delegated = true
+		b.facts.Parent = cmp.Or(b.facts.Parent, subagent.Spawn.Parent)
+	}
+	if b.facts.Parent != "" && p.SessionID != p.ID {
+		b.facts.Parent = cmp.Or(p.SessionID, b.facts.Parent) // the top of a chain of subagents
+	}
 }
 
 func (b *builder) codexItem(item *codexItem, when moment) outcome {
@@ -108,6 +140,9 @@ func (b *builder) codexItem(item *codexItem, when moment) outcome {
 		b.lastEvent = codexTurn{}
 		m := b.begin("", when)
 		command := item.Command.text + strings.Join(words, " ")
+		if item.Source == "user_shell" {
+			b.userRan(m, command)
+		}
 		b.failed(m, command, int(item.ExitCode))
 
 		if item.Status == "completed" || item.ExitCode > 0 {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
@@ -53,6 +54,7 @@ func (s *transcriptSync) attempt(ctx context.Context, source Source) (Facts, err
 	t := &reading{source: source}
 	var earlier Earlier
 	var refusal error
+	var isCurrent bool
 
 	err := s.Store.View(ctx, func(r *db.Reader) (err error) {
 		if t.before, err = r.Transcript(source.Name()); err != nil {
@@ -61,14 +63,15 @@ func (s *transcriptSync) attempt(ctx context.Context, source Source) (Facts, err
 		if json.Unmarshal([]byte(t.before.Bookmark), &earlier.Bookmark) != nil {
 			earlier.Bookmark = Bookmark{}
 		}
-		if t.before.Stamp == source.Stamp {
+		isCurrent = t.before.Stamp == source.Stamp && (earlier.Bookmark.Edition == edition || t.before.Excluded)
+		if isCurrent {
 			return nil
 		}
 
 		refusal = kernel.MayCapture(r, source.Agent)
 		return t.load(r, t.before.EpisodeID)
 	})
-	if err != nil || t.before.Stamp == source.Stamp || t.forgotten || refusal != nil {
+	if err != nil || isCurrent || t.forgotten || refusal != nil {
 		return earlier.Bookmark.Facts, err
 	}
 
@@ -79,7 +82,7 @@ func (s *transcriptSync) attempt(ctx context.Context, source Source) (Facts, err
 
 	if t.Conversation, err = Read(ctx, source, earlier, s.markers); err != nil {
 		s.read++
-		s.fail(fmt.Errorf("%s: %w", source.Name(), err))
+		s.fail(fmt.Errorf("%s: %w", source.place(), err))
 		return Facts{}, ctx.Err()
 	}
 
@@ -198,6 +201,11 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 		return errOvertaken
 	}
 
+	wasLearnt, err := t.wasLearnt(&tx.Reader)
+	if err != nil {
+		return err
+	}
+
 	switch {
 	case t.after.Excluded:
 		err = s.exclude(tx, t.after)
@@ -212,7 +220,11 @@ func (s *transcriptSync) commit(tx *db.Tx, t *reading, episode *db.Episode, prep
 		err = tx.PutPrepared(prepared)
 	}
 
-	return kernel.FirstError(err, tx.PutTranscript(t.after))
+	err = kernel.FirstError(err, tx.PutTranscript(t.after))
+	if err != nil || !wasLearnt {
+		return err
+	}
+	return tx.MarkLearnt(t.after.Source, t.after.Stamp)
 }
 
 // exclude erases a transcript's episode, and those of its subagents.
@@ -230,7 +242,7 @@ func (s *transcriptSync) count(t *reading, saved *db.Episode) {
 	s.report.UnknownRecords += t.Unknown
 	s.report.UnreadableLines += t.Unreadable
 	if t.Unreadable > 0 {
-		s.Notify(fmt.Sprintf("Left out what is not a JSON record in %s (lines: %d).", t.source.Name(), t.Unreadable))
+		s.Notify(fmt.Sprintf("Left out what is not a JSON record in %s (lines: %d).", t.source.place(), t.Unreadable))
 	}
 
 	if t.after.Excluded {
@@ -261,9 +273,9 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	e := new(db.Episode)
 	if t.known != nil {
 		*e = *t.known
-		olderCopy := e.SourcePath != t.after.Source && e.MessageCount != nil && *e.MessageCount > t.Turns &&
+		olderCopy := e.SourcePath != t.source.place() && e.MessageCount != nil && *e.MessageCount > t.Turns &&
 			!slices.Contains(s.imported[t.after.Source], e.ID)
-		if olderCopy || (e.Text == t.Text && e.SourcePath == t.after.Source) {
+		if olderCopy || (e.Text == t.Text && e.SourcePath == t.source.place()) {
 			return nil, nil
 		}
 	}
@@ -282,9 +294,9 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	e.Agent = cmp.Or(t.source.Agent, t.Host, kernel.UnknownAgent)
 	e.Text = t.Text
 	e.MessageCount = &t.Turns
-	e.Title = cmp.Or(t.Title, filepath.Base(t.after.Source))
+	e.Title = cmp.Or(t.Title, filepath.Base(t.source.place()))
 	e.Summary = ""
-	e.SourcePath = t.after.Source
+	e.SourcePath = t.source.place()
 	e.SourceHash = kernel.Digest(t.after.Source + "\n" + t.Text)
 	e.SourceMtimeMs = new(float64(t.source.Modified.UnixMilli()))
 	modified := db.TimeOf(t.source.Modified)
@@ -292,7 +304,7 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	e.UpdatedAt = cmp.Or(db.Time(t.Ended), modified)
 	e.Version = e.Version + 1
 	e.Tags = lists.Distinct([]string{e.Agent, "synced"}, e.Tags)
-	if t.Parent != "" {
+	if t.isSubagent() {
 		e.Tags = lists.Distinct(e.Tags, []string{"subagent"})
 	}
 
@@ -304,8 +316,29 @@ func (s *transcriptSync) episodeOf(ctx context.Context, t *reading) (*db.Episode
 	if len(e.Files) > MaxEpisodeFiles {
 		e.Files = e.Files[:MaxEpisodeFiles]
 	}
-	session.PurgeEpisode(e, t.purged, t.purgedTurns[t.recordedAs()])
+	t.purge(e)
 	return e, nil
+}
+
+// purge erases from an episode's new text all that has been purged.
+func (t *reading) purge(e *db.Episode) {
+	turns := t.purgedTurns[t.recordedAs()]
+	session.PurgeEpisode(e, t.purged, turns)
+	if t.known == nil || len(turns) == 0 {
+		return
+	}
+
+	before := e.Text
+	e.Text = audience.EraseAsBefore(e.Text, t.known.Text)
+	if e.Text == before {
+		return
+	}
+
+	// The title quotes the first prompt, which may have been among them.
+	if !strings.Contains(strings.Join(strings.Fields(e.Text), " "), strings.TrimSuffix(e.Title, "…")) {
+		e.Title = audience.PurgedMarker
+	}
+	session.PurgeEpisode(e, t.purged, turns) // for the replies that have come since
 }
 
 // workspaceIn finds, and registers, the project of the folder that a session ran in.

@@ -18,7 +18,7 @@ import (
 // Folder is a place where an agent keeps transcripts, as in the npm tool's sources.json.
 type Folder struct {
 	Agent, Path string
-	// Glob defaults to every JSON Lines file below Path.
+	// Glob defaults to every JSON Lines file below Path, compressed or not.
 	Glob string
 }
 
@@ -36,7 +36,7 @@ func DefaultFolders(home string, getenv func(string) string) []Folder {
 		{
 			Agent: Gemini,
 			Path:  filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), home), ".gemini", "tmp"),
-			Glob:  "*/chats/**/*.jsonl",
+			Glob:  "*/chats/**/*.{jsonl,json}",
 		},
 		{Agent: OpenCode, Path: filepath.Join(data, "opencode"), Glob: "opencode*.db"},
 	}
@@ -49,7 +49,8 @@ func (f Folder) Find(ctx context.Context, session string) ([]Source, error) {
 		return nil, nil
 	}
 
-	names, err := doublestar.Glob(os.DirFS(f.Path), cmp.Or(f.Glob, "**/*.jsonl"), doublestar.WithFilesOnly())
+	glob := cmp.Or(f.Glob, "**/*.{jsonl,jsonl.zst}")
+	names, err := doublestar.Glob(os.DirFS(f.Path), glob, doublestar.WithFilesOnly())
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Path, err)
 	}
@@ -61,8 +62,10 @@ func (f Folder) Find(ctx context.Context, session string) ([]Source, error) {
 	var problems []error
 
 	for _, name := range names {
-		if !slices.Contains(strings.Split(name, "/"), "tool-results") {
-			found, err := At(ctx, f.Agent, filepath.Join(f.Path, name), session)
+		path := filepath.Join(f.Path, name)
+		isSecondForm := currentForm(path) != path
+		if !isSecondForm && !slices.Contains(strings.Split(name, "/"), "tool-results") {
+			found, err := At(ctx, f.Agent, path, session)
 			sources = append(sources, found...)
 			if !errors.Is(err, fs.ErrNotExist) {
 				problems = append(problems, err)
@@ -77,7 +80,7 @@ func (f Folder) Find(ctx context.Context, session string) ([]Source, error) {
 func At(ctx context.Context, agent, path, session string) ([]Source, error) {
 	path, err := filepath.Abs(path)
 	if err == nil {
-		path, err = filepath.EvalSymlinks(path)
+		path, err = filepath.EvalSymlinks(currentForm(path))
 	}
 	if err != nil {
 		return nil, err
@@ -128,7 +131,7 @@ func Subagents(source Source, facts Facts) (folders []Folder) {
 					folders = append(folders, Folder{
 						Agent: source.Agent,
 						Path:  root,
-						Glob:  "*/*/*/rollout-*" + id + ".jsonl",
+						Glob:  "*/*/*/rollout-*" + id + ".{jsonl,jsonl.zst}",
 					})
 				}
 			}
@@ -141,12 +144,12 @@ func Subagents(source Source, facts Facts) (folders []Folder) {
 // Identity names a conversation. It outlasts a move of the file, if the file is named after its session.
 func Identity(source Source, facts Facts) string {
 	const telling = 8 // Gemini puts this much of the id in the name
-	name := filepath.Base(source.Path)
+	name := filepath.Base(plainPath(source.Path))
 	switch {
 	case facts.Host == OpenCode:
 		return OpenCode + "\n" + facts.Session
 	case len(facts.Session) >= telling && strings.Contains(name, facts.Session[:telling]):
 		return facts.Host + "\n" + name
 	}
-	return source.Path
+	return plainPath(source.Path)
 }

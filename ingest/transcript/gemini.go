@@ -2,20 +2,26 @@ package transcript
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"agent-kernel/internal/failure"
+	"agent-kernel/internal/file/lines"
+	"agent-kernel/internal/file/textfile"
 )
 
 type geminiRecord struct {
 	geminiMessage
-	SessionID string
-	StartTime moment
-	RewindTo  string                              `json:"$rewindTo"`
-	Set       *struct{ Messages []geminiMessage } `json:"$set"`
+	SessionID, Kind string
+	StartTime       moment
+	// Messages is in a chat of the older form, which is one record.
+	Messages []geminiMessage
+	RewindTo string                              `json:"$rewindTo"`
+	Set      *struct{ Messages []geminiMessage } `json:"$set"`
 	// A patch shortens what is sent to the model. What was said stays said.
 	Patch json.RawMessage `json:"$patch"`
 }
@@ -44,6 +50,31 @@ type geminiPart struct {
 	FunctionResponse *struct{ Response struct{ Output string } }
 }
 
+// UnmarshalJSON also takes a bare string.
+func (p *geminiPart) UnmarshalJSON(data []byte) error {
+	type object geminiPart
+	if data[0] == '"' {
+		decode(data, &p.Text)
+	} else {
+		decode(data, (*object)(p))
+	}
+	return nil
+}
+
+// readOlderChat reads a chat that is one JSON document. Gemini CLI rewrote it at each message, so it has no bookmark.
+func readOlderChat(source Source, markers []string) (*Conversation, error) {
+	text, err := textfile.Read(source.Path, maxLineBytes)
+	if err != nil {
+		return nil, err
+	}
+
+	b := newBuilder(source, Earlier{}, markers)
+	b.path = source.Path
+	b.setHost(Gemini)
+	b.count(b.readLine(lines.Line{Text: []byte(text)}))
+	return b.finish()
+}
+
 func (b *builder) gemini(line []byte) outcome {
 	var r geminiRecord
 	switch {
@@ -58,7 +89,11 @@ func (b *builder) gemini(line []byte) outcome {
 		}
 	case r.Type == "" && r.SessionID != "":
 		b.facts.Session = cmp.Or(b.facts.Session, r.SessionID)
+		b.facts.Delegated = b.facts.Delegated || r.Kind == "subagent"
 		b.date(r.StartTime)
+		for i := range r.Messages {
+			b.count(b.geminiMessage(&r.Messages[i]))
+		}
 	default:
 		return b.geminiMessage(&r.geminiMessage)
 	}
@@ -67,33 +102,31 @@ func (b *builder) gemini(line []byte) outcome {
 }
 
 func (b *builder) geminiMessage(r *geminiMessage) outcome {
-	label := user
-	body := r.Content
 	switch r.Type {
 	case "user":
+		body := r.Content
 		if r.DisplayContent.text != "" || r.DisplayContent.blocks != nil {
 			body = r.DisplayContent
 		}
+		b.geminiPrompt(b.begin(r.ID, r.Timestamp), body)
 	case "gemini":
-		label = assistant
+		b.geminiReply(b.begin(r.ID, r.Timestamp), r)
 	case "info", "warning", "error":
-		return understood
 	default:
 		return unknown
 	}
+	return understood
+}
 
-	texts := []string{body.text}
-	for _, part := range body.blocks {
-		if part.FunctionResponse != nil {
-			return understood // the text beside a tool's result is the tool's too
-		}
+func (b *builder) geminiReply(m *message, r *geminiMessage) {
+	texts := []string{r.Content.text}
+	for _, part := range r.Content.blocks {
 		if !part.Thought {
 			texts = append(texts, part.Text)
 		}
 	}
+	b.say(m, assistant, strings.Join(texts, "\n"))
 
-	m := b.begin(r.ID, r.Timestamp)
-	b.say(m, label, strings.Join(texts, "\n"))
 	for _, call := range r.ToolCalls {
 		switch {
 		case call.Status != "success":
@@ -118,14 +151,12 @@ func (b *builder) geminiMessage(r *geminiMessage) outcome {
 			})
 		}
 	}
-
-	return understood
 }
 
 // geminiOutput returns what a command printed, without the lines that Gemini puts around it.
 func geminiOutput(result string) string {
 	_, output, _ := strings.Cut(result, "Output: ")
-	for _, label := range []string{"\nProcess Group PGID: ", "\nExit Code: "} {
+	for _, label := range []string{"\nProcess Group PGID: ", "\nExit Code: ", "\nError: (none)"} {
 		if end := strings.LastIndex(output, label); end >= 0 {
 			output = output[:end]
 		}
@@ -152,7 +183,8 @@ func (b *builder) placeGemini() {
 	if data, err := os.ReadFile(filepath.Join(project, "..", "..",
 		"projects.json")); err == nil && decode(data, &registry) {
 		for folder, name := range registry.Projects {
-			if name == filepath.Base(project) {
+			hash := sha256.Sum256([]byte(folder)) // older releases named a project by this
+			if name == filepath.Base(project) || hex.EncodeToString(hash[:]) == filepath.Base(project) {
 				b.facts.Folder = folder
 			}
 		}

@@ -26,7 +26,7 @@ const (
 	unreadable
 )
 
-// readLog reads a file of JSON Lines.
+// readLog reads a file of JSON Lines, which may be compressed.
 func readLog(ctx context.Context, source Source, earlier Earlier, markers []string) (*Conversation, error) {
 	file, err := os.Open(source.Path)
 	if err != nil {
@@ -38,7 +38,27 @@ func readLog(ctx context.Context, source Source, earlier Earlier, markers []stri
 	if err != nil {
 		return nil, err
 	}
-	if !earlier.continuesIn(file, info.Size()) {
+	if !isCompressed(source.Path) {
+		return readRecords(ctx, io.NewSectionReader(file, 0, info.Size()), source, earlier, markers)
+	}
+
+	data, err := unpack(file, maxUnpackedBytes)
+	if err != nil {
+		return nil, err
+	}
+	return readRecords(ctx, bytes.NewReader(data), source, earlier, markers)
+}
+
+// logBytes is the content of a log.
+type logBytes interface {
+	io.ReaderAt
+	Size() int64
+}
+
+func readRecords(
+	ctx context.Context, file logBytes, source Source, earlier Earlier, markers []string,
+) (*Conversation, error) {
+	if !earlier.continuesIn(file, file.Size()) {
 		earlier = Earlier{}
 	}
 
@@ -48,7 +68,7 @@ func readLog(ctx context.Context, source Source, earlier Earlier, markers []stri
 		b.setHost(source.Agent)
 	}
 
-	read, err := b.readLines(ctx, io.NewSectionReader(file, b.at, info.Size()-b.at))
+	read, err := b.readLines(ctx, io.NewSectionReader(file, b.at, file.Size()-b.at))
 	if err != nil {
 		return nil, err
 	}
@@ -66,6 +86,9 @@ func readLog(ctx context.Context, source Source, earlier Earlier, markers []stri
 // continuesIn reports whether a file has only grown, and the text that came from it is as it was.
 func (e Earlier) continuesIn(file io.ReaderAt, size int64) bool {
 	mark := e.Bookmark
+	if mark.Edition != edition && !mark.Excluded {
+		return false
+	}
 	if mark.Read == 0 || size <= mark.Read || mark.Offset > mark.Read || seal(file, mark.Read) != mark.Seal {
 		return false
 	}

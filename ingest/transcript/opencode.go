@@ -26,9 +26,9 @@ type openCodeMessage struct {
 }
 
 type openCodePart struct {
-	Type, Text, Tool   string
-	Synthetic, Ignored bool
-	State              struct {
+	Type, Text, Tool, Prompt string
+	Synthetic, Ignored       bool
+	State                    struct {
 		Status, Output string
 		Input          struct{ Command, Workdir, FilePath, Content, OldString, NewString string }
 		Metadata       struct {
@@ -43,11 +43,19 @@ func (b *builder) openCodePart(info *openCodeMessage, part *openCodePart) outcom
 	b.date(info.Time.Completed)
 	switch state := &part.State; part.Type {
 	case "text":
+		b.isUsersCommand = part.Synthetic && part.Text == "The following tool was executed by the user"
 		if (info.Role == user || info.Role == assistant) && !part.Synthetic && !part.Ignored &&
 			string(info.Summary) != "true" {
 			b.say(m, info.Role, part.Text)
 		}
+	case "subtask":
+		b.notice(part.Prompt) // a slash command's own text, which the subagent's session has
 	case "tool":
+		if b.isUsersCommand {
+			b.userRan(m, state.Input.Command)
+			b.isUsersCommand = false
+		}
+
 		switch {
 		case state.Status != "completed":
 		case part.Tool == "bash":
@@ -72,8 +80,7 @@ func (b *builder) openCodePart(info *openCodeMessage, part *openCodePart) outcom
 			}
 			b.edited(m, files...)
 		}
-	case "step-start", "step-finish", "patch", "snapshot", "reasoning", "file", "agent", "subtask", "retry",
-		"compaction":
+	case "step-start", "step-finish", "patch", "snapshot", "reasoning", "file", "agent", "retry", "compaction":
 	default:
 		return unknown
 	}

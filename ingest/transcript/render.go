@@ -16,12 +16,13 @@ const titleLength = 90
 func (b *builder) finish() (*Conversation, error) {
 	c := &Conversation{Facts: b.facts, Resumed: b.resumed(), Unknown: b.unknown, Unreadable: b.unreadable}
 	if c.Excluded {
-		c.Bookmark = Bookmark{Facts: b.facts, Offset: b.at}
+		c.Bookmark = Bookmark{Facts: b.facts, Edition: edition, Offset: b.at}
 		return c, nil
 	}
 
 	mark := b.earlier.Bookmark
 	mark.Facts = b.facts
+	mark.Edition = edition
 	mark.Keys = slices.Clone(mark.Keys)
 	unsettled := b.firstUnsettled()
 	if err := b.hideLongPrivateSpans(); err != nil {
@@ -56,7 +57,8 @@ func (b *builder) finish() (*Conversation, error) {
 	return c, nil
 }
 
-// firstUnsettled returns the offset of the last message, or of an earlier one whose tool call has no result yet.
+// firstUnsettled returns the offset of the last message, or of an earlier one whose tool call has no result yet or
+// whose prompt may be logged again.
 func (b *builder) firstUnsettled() int64 {
 	if len(b.messages) == 0 {
 		return b.earlier.Bookmark.Offset
@@ -64,6 +66,9 @@ func (b *builder) firstUnsettled() int64 {
 	offset := b.messages[len(b.messages)-1].offset
 	for _, call := range b.awaited {
 		offset = min(offset, call.message.offset)
+	}
+	for _, d := range b.deliveries {
+		offset = min(offset, d.offset)
 	}
 	return offset
 }

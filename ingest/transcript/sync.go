@@ -241,7 +241,7 @@ func importedByFile(r *db.Reader, forgotten bool) (map[string][]string, error) {
 	byFile := map[string][]string{}
 	for _, e := range episodes {
 		if filepath.IsAbs(e.SourcePath) {
-			path := fspath.Real(e.SourcePath)
+			path := plainPath(fspath.Real(e.SourcePath))
 			byFile[path] = append(byFile[path], e.ID)
 		}
 	}

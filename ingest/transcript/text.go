@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -47,24 +48,49 @@ func withoutOurText(text string) string {
 func withoutHostText(text string) string {
 	if strings.Contains(text, "</") {
 		for _, tag := range []string{
-			"system-reminder", "command-name", "command-message", "command-args", "local-command-caveat",
-			"local-command-stdout",
-			"local-command-stderr", "bash-input", "bash-stdout", "bash-stderr", "task-notification",
-			"user-prompt-submit-hook",
-			"ide_opened_file", "ide_selection", "ide_diagnostics", // Claude Code
-			"environment_context", "user_instructions", "turn_aborted", "subagent_notification",
-			"user_shell_command",                                // Codex
-			"session_context", "hook_context", "state_snapshot", // Gemini CLI
+			// Claude Code
+			"system-reminder", "local-command-caveat", "local-command-stdout", "local-command-stderr",
+			"bash-stdout", "bash-stderr", "task-notification", "user-prompt-submit-hook",
+			"ide_opened_file", "ide_selection", "ide_diagnostics",
+			// Codex
+			"environment_context", "user_instructions", "turn_aborted", "subagent_notification", "user_shell_command",
+			// Gemini CLI
+			"session_context", "hook_context", "state_snapshot", "loaded_context",
 		} {
 			text = without(text, "<"+tag+">", "</"+tag+">")
 		}
 	}
 
-	if trimmed := strings.TrimSpace(text); strings.HasPrefix(trimmed, "[Request interrupted by user") &&
-		strings.HasSuffix(trimmed, "]") {
+	if isHostNote(strings.TrimSpace(text)) {
 		return ""
 	}
-	return host.WithoutReferencedFiles(text)
+	return asTyped(host.WithoutEditorPreamble(host.WithoutReferencedFiles(text)))
+}
+
+// isHostNote reports whether all of a user's message is an interruption, a compaction's summary or another agent's
+// message. Not every record has a flag that says so.
+func isHostNote(text string) bool {
+	isInterruption := strings.HasPrefix(text, "[Request interrupted by user") && strings.Index(text, "]") == len(text)-1
+	return isInterruption || hasAnyPrefix(text,
+		"This session is being continued from a previous conversation that ran out of context.",
+		"Another language model started to solve this problem and produced a summary",
+		"[SYSTEM NOTIFICATION", "Another Claude session sent a message:",
+		"<cross-session-message", "<agent-message ", "<teammate-message ",
+	)
+}
+
+func hasAnyPrefix(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// inTag returns what lies between a tag's first opening and its last closing, since the user's words may quote it.
+func inTag(text, tag string) (inside string, found bool) {
+	_, rest, _ := strings.Cut(text, "<"+tag+">")
+	end := strings.LastIndex(rest, "</"+tag+">")
+	if end < 0 {
+		return "", false
+	}
+	return strings.TrimSpace(rest[:end]), true
 }
 
 // withoutFalseLabels quotes the later lines of a turn that would read as the start of another.

@@ -44,8 +44,16 @@ type Source struct {
 	WantsActions bool
 }
 
-// Name tells a source from all others.
+// Name tells a source from all others. A log has one name in all its forms.
 func (s Source) Name() string {
+	if s.Session == "" {
+		return plainPath(s.Path)
+	}
+	return s.place()
+}
+
+// place says where a person finds the source.
+func (s Source) place() string {
 	if s.Session == "" {
 		return s.Path
 	}
@@ -58,7 +66,9 @@ type Facts struct {
 	Session string `json:"session,omitempty"`
 	// Parent is the session that a subagent worked for.
 	Parent string `json:"parent,omitempty"`
-	Folder string `json:"folder,omitempty"`
+	// Delegated says that an agent gave the session its tasks, even if the log names no parent.
+	Delegated bool   `json:"delegated,omitempty"`
+	Folder    string `json:"folder,omitempty"`
 	// Started and Ended are in milliseconds since the Unix epoch, or 0.
 	Started int64 `json:"started,omitempty"`
 	Ended   int64 `json:"ended,omitempty"`
@@ -68,11 +78,20 @@ type Facts struct {
 	Excluded bool `json:"excluded,omitempty"`
 	// HasEvents says that a Codex log has turns as events, so that its raw model messages are not needed.
 	HasEvents bool `json:"hasEvents,omitempty"`
+	// OwnHistoryStart numbers the first record of a Codex subagent that is no copy of its parent's.
+	OwnHistoryStart int `json:"ownHistoryStart,omitempty"`
 }
+
+func (f Facts) isSubagent() bool { return f.Parent != "" || f.Delegated }
+
+// edition goes up when the readers make another text of the same log. The next sync then reads each log again.
+const edition = 1
 
 // Bookmark says where to go on in a file that grows. It holds none of the conversation's words.
 type Bookmark struct {
 	Facts
+	// Edition is that of the readers which set the bookmark.
+	Edition int `json:"edition,omitempty"`
 	// Read counts the bytes of whole lines that were read, and Seal identifies them.
 	Read int64  `json:"read,omitempty"`
 	Seal string `json:"seal,omitempty"`
@@ -125,6 +144,10 @@ func Read(ctx context.Context, source Source, earlier Earlier, markers []string)
 
 	if source.Agent == OpenCode {
 		return readOpenCodeExport(source, markers)
+	}
+
+	if source.isGeminiDocument() {
+		return readOlderChat(source, markers)
 	}
 
 	conversation, err := readLog(ctx, source, earlier, markers)
