@@ -96,13 +96,15 @@ eval:
 # chromium (or E2E_CHROMIUM) and 1.2 GB for the clients. E2E_SHOTS names a folder for screenshots.
 CLIENTS ?= .tools/clients
 MANAGERS ?= .tools/managers
-e2e: build $(CLIENTS)/node_modules $(MANAGERS)/node_modules
+e2e: build $(CLIENTS)/node_modules/.bin/copilot $(MANAGERS)/node_modules
 	E2E_BIN='$(CURDIR)/bin' E2E_CLIENTS='$(abspath $(CLIENTS))' E2E_MANAGERS='$(abspath $(MANAGERS))' \
 		$(GO) test $(TAGS),e2e -count=1 -timeout 30m -v $(ARGS) ./internal/dev/e2e
 
-$(CLIENTS)/node_modules:
+# The target is the client that was added last, so that a folder without it is completed.
+$(CLIENTS)/node_modules/.bin/copilot:
 	npm install --prefix '$(CLIENTS)' --no-audit --no-fund --save-exact \
-		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5
+		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 opencode-ai@1.19.5 \
+		@github/copilot@1.0.102
 
 # Their install scripts stay off, since they would write hooks into this checkout.
 $(MANAGERS)/node_modules:

@@ -39,6 +39,7 @@ func DefaultFolders(home string, getenv func(string) string) []Folder {
 			Glob:  "*/chats/**/*.jsonl",
 		},
 		{Agent: OpenCode, Path: filepath.Join(data, "opencode"), Glob: "opencode*.db"},
+		copilotFolder(home, getenv),
 	}
 }
 

@@ -131,6 +131,8 @@ func (b *builder) readLine(line lines.Line) outcome {
 		return b.codex(record)
 	case Gemini:
 		return b.gemini(record)
+	case Copilot:
+		return b.copilot(record)
 	}
 	return b.claude(record)
 }
@@ -147,6 +149,8 @@ func hostOf(record []byte) string {
 	var keys struct{ Payload, ProjectHash, Message json.RawMessage }
 	switch {
 	case !decode(record, &keys):
+	case isCopilotsHeader(record):
+		return Copilot
 	case keys.Payload != nil:
 		return Codex
 	case keys.ProjectHash != nil:

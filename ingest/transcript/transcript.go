@@ -1,5 +1,5 @@
 // Package transcript reads what was said in the session logs of Claude Code,
-// Codex, Gemini CLI and OpenCode. It touches no store.
+// Codex, Gemini CLI, OpenCode and Copilot CLI. It touches no store.
 //
 // Find the sources, then Read each one. A conversation's text has no secrets,
 // tool output or injected context, and each turn starts a line with "user: ",
@@ -24,10 +24,11 @@ const (
 	Codex    = "codex"
 	Gemini   = "gemini"
 	OpenCode = "opencode"
+	Copilot  = "copilot"
 )
 
 // Hosts lists the hosts.
-func Hosts() []string { return []string{Claude, Codex, Gemini, OpenCode} }
+func Hosts() []string { return []string{Claude, Codex, Gemini, OpenCode, Copilot} }
 
 // Source is one transcript: a file, or a session in OpenCode's database.
 type Source struct {

@@ -39,7 +39,12 @@ func stateOf(call *session.Call) *sessionState {
 }
 
 // NotePrompt is the step that tells the learner that the user has spoken.
-func NotePrompt(call *session.Call) { stateOf(call).Trail.Prompted() }
+func NotePrompt(call *session.Call) {
+	// Hosts also send the news of a job, and a subagent's task, as a prompt.
+	if call.Event.Text != "" && call.Event.Subagent == "" {
+		stateOf(call).Trail.Prompted()
+	}
+}
 
 // BeforeTool is the step that notes what a tool is about to change, and the state in which a failed job runs again.
 func BeforeTool(call *session.Call) {
@@ -124,7 +129,7 @@ func lineRunFrom(call *session.Call, startDir string) cmdline.Line {
 // follow shows the learner a run.
 func follow(call *session.Call, run learn.Run) *learn.Failure {
 	state := stateOf(call)
-	if state.TreeCall == call.ToolCallID() {
+	if state.TreeCall == call.ToolCallID() && call.Event.Tool.Job.ID == "" { // a job's result comes later
 		run.TreeBefore = state.TreeBefore
 		state.TreeCall = ""
 		state.TreeBefore = ""

@@ -75,7 +75,7 @@ func (ex exchange) startFull(args ...string) error {
 func (ex exchange) syncTranscript() error {
 	sync := []string{"episode", "sync", "--agent", string(ex.event.Host)}
 	switch e := ex.event; e.Host {
-	case host.Claude, host.Codex, host.Gemini:
+	case host.Claude, host.Codex, host.Gemini, host.Copilot:
 		if e.Kind == host.SessionEnd && e.Transcript != "" {
 			return ex.startFull(append(sync, "--transcript", e.Transcript)...)
 		}

@@ -68,6 +68,7 @@ func stepsFor(call *session.Call) []step {
 			session.NoteFiles,
 			gate.AfterTool,
 			gate.RunErrands,
+			session.NoteJob,
 			session.NoteToolEnd,
 		}
 	case kind == host.TurnEnd, kind == host.SessionEnd:
@@ -83,9 +84,13 @@ func stepsFor(call *session.Call) []step {
 }
 
 // needsFullProgram decides, before anything is locked or changed, whether the lean program must leave an event to
-// the full one: a start, a prompt, a failed command, a turn that ends at a gate, rule files that have to be parsed,
-// or a store that has to be created or upgraded. Any other event that searches makes do with FTS5.
+// the full one: a start, a prompt, a failed command, a job's result, a turn that ends at a gate, rule files that have to
+// be parsed, or a store that has to be created or upgraded. Any other event that searches makes do with FTS5.
 func needsFullProgram(call *session.Call) bool {
+	if len(call.JobResults()) > 0 {
+		return true
+	}
+
 	switch call.Event.Kind {
 	case host.Start, host.Prompt:
 		return true
@@ -169,6 +174,7 @@ func judge(call *session.Call) host.Verdict {
 		return guarded
 	}
 
+	learnFromJobs(call)
 	complaints := gate.LintEdited(call)
 
 	var turnsGate *gate.Gate
@@ -188,6 +194,23 @@ func judge(call *session.Call) host.Verdict {
 		return gate.JudgeTurn(call, turnsGate)
 	}
 	return call.Verdict
+}
+
+// learnFromJobs deals with the commands that have ended in the background since the last event. It comes before this
+// event's steps, so that a failure is known before the edit that mends it. What it has to tell goes out with theirs.
+func learnFromJobs(call *session.Call) {
+	for _, late := range call.JobResults() {
+		late.InSession(func() {
+			late.MaskEvent()
+			session.ClaimJob(late)
+			if !late.SkipsRest {
+				failure.AfterCommand(late)
+				gate.AfterTool(late)
+			}
+		})
+		late.CloseStore()
+		call.OK(late.Err())
+	}
 }
 
 func runSteps(call *session.Call) {

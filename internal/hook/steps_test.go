@@ -56,7 +56,7 @@ func TestContextWaitsForAnEventThatCanCarryIt(t *testing.T) {
 
 	for name, events := range map[host.Name][]string{
 		host.Cursor:      {"beforeSubmitPrompt", "+postToolUse", "postToolUse", "preCompact", "+postToolUse"},
-		host.Copilot:     {"userPromptSubmitted", "preToolUse", "+postToolUse"},
+		host.Copilot:     {"+userPromptSubmitted", "preToolUse", "preCompact", "+preToolUse", "postToolUse"},
 		host.Antigravity: {"+PreInvocation", "PreInvocation"},
 	} {
 		for i, step := range events {

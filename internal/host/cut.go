@@ -1,7 +1,6 @@
 package host
 
 import (
-	"io"
 	"os"
 	"strings"
 	"unicode/utf16"
@@ -23,6 +22,7 @@ type Extent int
 const (
 	// AsGiven is all of it, unless a note in the text says that lines before the end were left out.
 	AsGiven Extent = iota
+	// MiddleMissing has the end, but not all that came before it.
 	MiddleMissing
 	EndMissing
 )
@@ -33,42 +33,37 @@ type SavedOutput struct {
 	// Bytes is its size, if the host told. Stderr is what the host reported apart from it.
 	Bytes  int64
 	Stderr string
+	// ClosingNote is the file's last line, if that is the host's and not the command's.
+	ClosingNote string
 }
 
 // FullOutput returns as much of the output as can be had. It reads the file in which the host saved a long one.
-func (t Tool) FullOutput() (string, Extent) {
-	if t.Saved.Path == "" {
-		return t.Output, t.Extent
+func (r Result) FullOutput() (string, Extent) {
+	info, err := os.Stat(r.Saved.Path)
+	if err != nil || info.Size() < max(r.Saved.Bytes, 1) {
+		return r.Output, r.Extent
+	}
+	end := string(fileEnd(r.Saved.Path, maxSavedOutput))
+	if end == "" {
+		return r.Output, r.Extent
 	}
 
-	info, err := os.Stat(t.Saved.Path)
-	if err != nil || !info.Mode().IsRegular() || info.Size() < max(t.Saved.Bytes, 1) {
-		return t.Output, t.Extent
+	if r.Saved.ClosingNote != "" {
+		end = strings.TrimSuffix(strings.TrimSpace(end), r.Saved.ClosingNote)
 	}
-	file, err := os.Open(t.Saved.Path)
-	if err != nil {
-		return t.Output, t.Extent
-	}
-	defer file.Close()
-
-	skipped := max(0, info.Size()-maxSavedOutput)
-	end, err := io.ReadAll(io.NewSectionReader(file, skipped, maxSavedOutput))
-	if err != nil {
-		return t.Output, t.Extent
-	}
-	if skipped == 0 {
-		return string(end) + "\n" + t.Saved.Stderr, AsGiven
+	if info.Size() <= maxSavedOutput {
+		return end + "\n" + r.Saved.Stderr, AsGiven
 	}
 
 	// A line that was cut may hold half a secret, which would not be recognised.
-	_, wholeLines, _ := strings.Cut(string(end), "\n")
-	return t.Output + "\n" + wholeLines + "\n" + t.Saved.Stderr, MiddleMissing
+	_, wholeLines, _ := strings.Cut(end, "\n")
+	return r.Output + "\n" + wholeLines + "\n" + r.Saved.Stderr, MiddleMissing
 }
 
 // loseEnd notes that the host kept only the start of the output, and drops the line in which it cut.
-func (t *Tool) loseEnd() {
-	t.Extent = EndMissing
-	t.Output = withoutLastLine(t.Output)
+func (r *Result) loseEnd() {
+	r.Extent = EndMissing
+	r.Output = withoutLastLine(r.Output)
 }
 
 func withoutLastLine(text string) string {

@@ -71,8 +71,8 @@ func (v *either[T]) UnmarshalJSON(data []byte) error {
 		return parse(data, &v.object)
 	}
 	err := json.Unmarshal(data, &v.text)
-	if strings.HasPrefix(v.text, "{") {
-		_ = parse([]byte(v.text), &v.object) // it may just be text that starts with a brace
+	if strings.HasPrefix(v.text, "{") || strings.HasPrefix(v.text, `["`) {
+		_ = parse([]byte(v.text), &v.object) // it may just be text that starts so
 	}
 	return err
 }
@@ -102,8 +102,20 @@ type arguments struct {
 	Glob, Include  globs
 	IncludePattern globs `json:"include_pattern"`
 	NoIgnore       bool  `json:"no_ignore"`
+	Paths          either[[]string]
 
 	Edits, ReplacementChunks replacements
+
+	// PID is a job of Gemini's.
+	PID int
+
+	// These are VS Code's.
+	Code, NewCode, Mode string
+	Files               []string
+	Replacements        []struct{ FilePath, OldString, NewString string }
+	IncludeIgnoredFiles bool
+	VSCodeInclude       string `json:"includePattern"`
+	VSCodeBackground    bool   `json:"isBackground"`
 }
 
 // replacements is a list of edits, joined as it is read, so that a long one takes no more memory than its text.
@@ -163,6 +175,13 @@ func (a arguments) file() File {
 	return f
 }
 
+// ToolOf reads a call of a tool from a host's log.
+func ToolOf(name string, input json.RawMessage) Tool {
+	var given either[arguments]
+	_ = parse(input, &given) // a call without arguments still has its name
+	return toolOf(name, "", given)
+}
+
 func toolOf(name, callID string, given either[arguments]) Tool {
 	t := Tool{Name: name, CallID: callID}
 	a := given.object
@@ -173,9 +192,12 @@ func toolOf(name, callID string, given either[arguments]) Tool {
 		t.Dir = cmp.Or(a.DirPath, a.Workdir, a.WorkingDirectory, a.Cwd)
 	case "read", "read_file", "view", "view_file":
 		t.Action = Read
-	case "grep", "grep_search", "search_file_content", "read_many_files":
+	case "grep", "rg", "grep_search", "search_file_content", "read_many_files":
 		t.Action = Search
-		t.Within = cmp.Or(a.Path, a.DirPath, ".")
+		t.Within = a.Paths.object
+		if len(t.Within) == 0 {
+			t.Within = []string{cmp.Or(a.Paths.text, a.Path, a.DirPath, ".")}
+		}
 		t.Globs = slices.Concat(a.Glob, a.Include, a.IncludePattern)
 		t.AlsoIgnored = a.NoIgnore
 	case "apply_patch", "patch":
@@ -237,12 +259,13 @@ func WithoutReferencedFiles(prompt string) string {
 	return typed
 }
 
-// withoutInjected drops what some hosts pass off as part of a prompt: the text of hooks, and a subagent's report.
+// withoutInjected drops what some hosts pass off as part of a prompt: the text of hooks, and news of a subagent or a job.
 func withoutInjected(text string) string {
 	for _, pair := range [][2]string{
 		{"<hook_context>", "</hook_context>"},
 		{OpenMarker, CloseMarker},
 		{"<task-notification>", "</task-notification>"},
+		{"<system_notification>", "</system_notification>"},
 	} {
 		var kept strings.Builder
 		for {

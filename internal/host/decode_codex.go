@@ -45,6 +45,14 @@ func codexResult(e *Event, output string) {
 		t.exit(*command.ExitCode, cmp.Or(command.Output, output))
 	}
 
+	// The transcript keeps the two ends of a long output. The model may have asked for more, which the payload then has.
+	if strings.Contains(t.Output, "... command output truncated for persistence ...") {
+		t.Extent = MiddleMissing
+		if len(output) > len(t.Output) {
+			t.Output = output
+		}
+	}
+
 	t.Dir = command.Cwd
 	if address, err := url.Parse(command.Cwd); err == nil && address.Scheme == "file" {
 		t.Dir = address.Path

@@ -3,6 +3,7 @@ package host
 import (
 	"cmp"
 	"encoding/json"
+	"strconv"
 	"strings"
 )
 
@@ -38,6 +39,7 @@ type response struct {
 	Interrupted            bool
 	ExitMeaning            string
 	BackgroundTaskID       string
+	BackgroundOutputPath   string
 	PersistedOutputPath    string
 	PersistedOutputSize    int64
 	ExitCode               *int
@@ -84,11 +86,11 @@ func decodeCommon(e *Event, payload []byte) error {
 		e.Kind = AfterTool
 		e.Tool = toolOf(p.ToolName, p.CallID, p.Input)
 		switch {
-		case p.Input.object.inBackground():
 		case e.Host == Codex:
 			codexResult(e, p.Response.text)
 		case e.Host == Gemini:
-			geminiResult(&e.Tool, p.Response.object)
+			geminiResult(&e.Tool, &p)
+			e.JobResults = geminiJobResults(&p)
 		default:
 			claudeResult(e, &p)
 		}
@@ -121,7 +123,9 @@ func currentName(event string) string {
 func claudeResult(e *Event, p *commonPayload) {
 	r := p.Response.object
 	switch {
-	case p.IsInterrupt || r.Interrupted || r.BackgroundTaskID != "":
+	case r.BackgroundTaskID != "":
+		e.Tool.Job = Job{ID: r.BackgroundTaskID, Log: r.BackgroundOutputPath}
+	case p.IsInterrupt || r.Interrupted || p.Input.object.inBackground():
 	case e.Name == "PostToolUseFailure":
 		// Without an exit code, the command was refused or never finished.
 		first, output, _ := strings.Cut(p.Error, "\n")
@@ -130,6 +134,8 @@ func claudeResult(e *Event, p *commonPayload) {
 		}
 		if reachesClaudesLimit(e.Tool.Output) {
 			e.Tool.loseEnd()
+		} else if strings.Contains(output, " characters truncated]") {
+			e.Tool.Extent = MiddleMissing
 		}
 	case r.ExitMeaning != "":
 		e.Tool.exit(1, "") // grep's "no match" and the like: no error, but no success either
@@ -143,7 +149,8 @@ func claudeResult(e *Event, p *commonPayload) {
 	}
 }
 
-func geminiResult(t *Tool, r response) {
+func geminiResult(t *Tool, p *commonPayload) {
+	r := p.Response.object
 	if r.Error != nil {
 		return
 	}
@@ -156,7 +163,13 @@ func geminiResult(t *Tool, r response) {
 	text := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(r.LLMContent), "<untrusted_context>"),
 		"</untrusted_context>")
 	text = strings.TrimSpace(text)
-	if strings.HasPrefix(text, "Command was ") || strings.HasPrefix(text, "Command moved to background") {
+	if strings.HasPrefix(text, "Command moved to background") {
+		if pid, found := numberAfter(text, "(PID: "); found {
+			t.Job.ID = strconv.Itoa(pid)
+		}
+		return
+	}
+	if strings.HasPrefix(text, "Command was ") || p.Input.object.inBackground() {
 		return // cancelled by the user or by the time-out
 	}
 

@@ -16,8 +16,11 @@ type openCodePayload struct {
 	Output struct {
 		Args     either[arguments]
 		Output   string
-		Metadata struct{ Exit *int }
-		Parts    []struct{ Type, Text string }
+		Metadata struct {
+			Exit       *int
+			OutputPath string
+		}
+		Parts []struct{ Type, Text string }
 	}
 }
 
@@ -58,6 +61,10 @@ func decodeOpenCode(e *Event, payload []byte) error {
 			e.Tool.exit(0, "")
 		} else if code := p.Output.Metadata.Exit; code != nil {
 			e.Tool.exit(*code, strings.TrimPrefix(p.Output.Output, "(no output)"))
+			if path := p.Output.Metadata.OutputPath; path != "" {
+				e.Tool.Extent = MiddleMissing
+				e.Tool.Saved.Path = path
+			}
 		}
 	case "session.idle":
 		if e.Subagent == "" {

@@ -36,7 +36,9 @@ type Event struct {
 	Host Name
 	// Name is the host's own name for the event.
 	Name string
-	Kind Kind
+	// VSCodeName is set for Copilot in VS Code, which has other names for Copilot CLI's events.
+	VSCodeName string
+	Kind       Kind
 	// Session is the host's id. Subagent is set inside one, which shares the session but not its context.
 	Session, Subagent string
 	// Dir is the folder that the agent works in. It can be empty.
@@ -51,6 +53,8 @@ type Event struct {
 	// Compaction is set for Compact, and for a Start that is a host's only word of one.
 	Compaction Compaction
 	Tool       Tool
+	// JobResults is what the payload tells of commands that were left running, by their ids: see ResultOf.
+	JobResults map[string]Result
 }
 
 // Action is what a tool does.
@@ -76,12 +80,19 @@ type Tool struct {
 	Dir string
 	// Files have their paths as the host gave them: absolute, or from the event's folder.
 	Files []File
-	// Within is the file or folder of a Search, and Globs narrow it: one that starts with "!" leaves files out.
-	Within string
+	// Within has the files and folders of a Search, and Globs narrow it: one that starts with "!" leaves files out.
+	Within []string
 	Globs  []string
 	// AlsoIgnored says that a Search looks at the files that git ignores too.
 	AlsoIgnored bool
 
+	Result
+	// Job is set for a command that goes on after the call has returned.
+	Job Job
+}
+
+// Result is how a call of a tool ended, and what it printed.
+type Result struct {
 	Ending Ending
 	// ExitCode counts only if Ending is Exited. A tool that is no command exits with 0 when it works.
 	ExitCode int
@@ -113,4 +124,4 @@ const (
 	Unreported
 )
 
-func (t *Tool) exit(code int, output string) { t.Ending, t.ExitCode, t.Output = Exited, code, output }
+func (r *Result) exit(code int, output string) { r.Ending, r.ExitCode, r.Output = Exited, code, output }

@@ -11,7 +11,7 @@ import (
 // Name identifies a host, as --host spells it.
 type Name string
 
-// The hosts. The last three follow their vendors' documentation and have not been run.
+// The hosts. Cursor and Antigravity follow their vendors' documentation and have not been run.
 const (
 	Claude      Name = "claude"
 	Codex       Name = "codex"

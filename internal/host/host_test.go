@@ -126,20 +126,20 @@ func TestATurnThatAHookStartedOrTheUserBrokeOff(t *testing.T) {
 }
 
 func TestResults(t *testing.T) {
-	exited := func(code int, output string) Tool { return Tool{Ending: Exited, ExitCode: code, Output: output} }
+	exited := func(code int, output string) Result { return Result{Ending: Exited, ExitCode: code, Output: output} }
 	gemini := func(text string) string {
 		return fmt.Sprintf(`{"tool_name":"run_shell_command","tool_response":{"llmContent":%q}}`, text)
 	}
 	for _, c := range []struct {
 		name           Name
 		event, payload string
-		want           Tool
+		want           Result
 	}{
 		{
 			Claude,
 			"PostToolUse",
 			`{"tool_name":"Bash","tool_input":{"run_in_background":true},"tool_response":{}}`,
-			Tool{},
+			Result{},
 		},
 		{
 			Claude,
@@ -147,8 +147,8 @@ func TestResults(t *testing.T) {
 			`{"tool_name":"Bash","tool_response":{"stderr":"boom","exit_code":2}}`,
 			exited(2, "boom"),
 		},
-		{Claude, "PostToolUseFailure", `{"tool_name":"Bash","error":"Command timed out after 2m"}`, Tool{}},
-		{Codex, "PostToolUse", `{"tool_name":"Bash","tool_response":"boom"}`, Tool{Ending: Unreported, Output: "boom"}},
+		{Claude, "PostToolUseFailure", `{"tool_name":"Bash","error":"Command timed out after 2m"}`, Result{}},
+		{Codex, "PostToolUse", `{"tool_name":"Bash","tool_response":"boom"}`, Result{Ending: Unreported, Output: "boom"}},
 		{
 			Gemini,
 			"AfterTool",
@@ -156,12 +156,12 @@ func TestResults(t *testing.T) {
 			exited(0, "Exit Code: 3\ndone"),
 		},
 		{Gemini, "AfterTool", gemini("Output: (empty)\nExit Code: 1\nProcess Group PGID: 4"), exited(1, "")},
-		{Gemini, "AfterTool", gemini("Output: x\nSignal: 2\nProcess Group PGID: 4"), Tool{}},
+		{Gemini, "AfterTool", gemini("Output: x\nSignal: 2\nProcess Group PGID: 4"), Result{}},
 		{
 			OpenCode,
 			"tool.execute.after",
 			`{"input":{"tool":"bash"},"output":{"output":"x","metadata":{"exit":null}}}`,
-			Tool{},
+			Result{},
 		},
 		{
 			Cursor,
@@ -173,7 +173,7 @@ func TestResults(t *testing.T) {
 			Cursor,
 			"postToolUseFailure",
 			`{"tool_name":"Shell","failure_type":"permission_denied","error_message":"no"}`,
-			Tool{},
+			Result{},
 		},
 		{
 			Copilot,

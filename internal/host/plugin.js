@@ -79,7 +79,8 @@ export const AgentKernel = async ({ directory }) => {
     },
     "tool.execute.after": async (input, output) => {
       if (!tools.has(input.tool) || typeof output?.output !== "string") return;
-      const result = input.tool === "bash" ? { output: output.output, metadata: { exit: output.metadata?.exit } } : {};
+      const { exit, outputPath } = output.metadata ?? {};
+      const result = input.tool === "bash" ? { output: output.output, metadata: { exit, outputPath } } : {};
       const answer = await call("tool.execute.after", input, result);
       if (answer.context) output.output += "\n\n" + answer.context;
     },

@@ -46,7 +46,7 @@ func (n Name) Registrations() []Registration {
 		const tools, searches = "run_shell_command|read_file|write_file|replace", "|grep_search|search_file_content|read_many_files"
 		return []Registration{
 			on("SessionStart", ""), on("BeforeAgent", ""), on("BeforeTool", "^("+tools+searches+")$"),
-			on("AfterTool", "^("+tools+")$"),
+			on("AfterTool", "^("+tools+"|list_background_processes|read_background_output)$"),
 			on("PreCompress", ""),
 			turnEnd("AfterAgent"), sessionEnd("SessionEnd"),
 		}
@@ -67,8 +67,9 @@ func (n Name) Registrations() []Registration {
 	case Copilot:
 		const tools = "bash|powershell|view|create|edit|apply_patch"
 		return []Registration{
-			on("sessionStart", ""), on("userPromptSubmitted", ""),
-			on("preToolUse", tools+"|grep"), on("postToolUse", tools), on("postToolUseFailure", ""),
+			on("sessionStart", ""), on("subagentStart", ""), on("userPromptSubmitted", ""),
+			on("preToolUse", tools+"|grep|rg"), on("postToolUse", tools+"|read_bash|read_powershell"),
+			on("postToolUseFailure", ""), on("preCompact", ""),
 			turnEnd("agentStop"), sessionEnd("sessionEnd"),
 		}
 	case Antigravity:

@@ -55,7 +55,11 @@ func (e Event) TakesContext() bool {
 		return e.Kind == Start || e.Kind == Prompt || e.Kind == BeforeTool || e.Kind == AfterTool
 	case Gemini, OpenCode:
 		return (e.Kind == Start && e.Name != "PreCompress") || e.Kind == Prompt || e.Kind == AfterTool
-	case Cursor, Copilot:
+	case Copilot:
+		// VS Code's documentation gives a prompt's hook no way to add context.
+		return (e.Kind == Start && e.Compaction == NotCompacting) || (e.Kind == Prompt && e.VSCodeName == "") ||
+			e.Kind == BeforeTool || e.Name == "postToolUse"
+	case Cursor:
 		return e.Name == "sessionStart" || e.Name == "postToolUse"
 	}
 	return e.Kind == BeforeModel
@@ -85,6 +89,9 @@ type specific struct {
 	PermissionDecision string `json:"permissionDecision,omitempty"`
 	PermissionReason   string `json:"permissionDecisionReason,omitempty"`
 	AdditionalContext  string `json:"additionalContext,omitempty"`
+	// VS Code wants these two here. In an answer, its own fields of the same names hide them.
+	StopDecision string `json:"decision,omitempty"`
+	StopReason   string `json:"reason,omitempty"`
 }
 
 type step struct {
@@ -121,11 +128,24 @@ func (e Event) Encode(v Verdict) []byte {
 		return nil
 	}
 
+	if e.VSCodeName != "" {
+		a = a.forVSCode(e.VSCodeName)
+	}
+
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(a) // strings always encode
 	return line.Bytes()
+}
+
+// forVSCode moves an answer for Copilot CLI to where VS Code reads it.
+func (a answer) forVSCode(event string) answer {
+	inner := a.specific
+	inner.Event = event
+	inner.StopDecision = a.Decision
+	inner.StopReason = a.Reason
+	return answer{Specific: &inner}
 }
 
 func (e Event) permission(decision, reason string) answer {

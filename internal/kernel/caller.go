@@ -25,6 +25,7 @@ func WhoCalls(name string) Caller {
 		{"codex", "CODEX_THREAD_ID", "CODEX_THREAD_ID"},
 		{"gemini", "GEMINI_CLI", "GEMINI_SESSION_ID"},
 		{"opencode", "OPENCODE", "OPENCODE_PID"},
+		{"copilot", "COPILOT_CLI", "COPILOT_AGENT_SESSION_ID"},
 	} {
 		if os.Getenv(h.sign) != "" {
 			hosts = append(hosts, h.name)

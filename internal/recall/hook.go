@@ -134,6 +134,7 @@ func loadedGuidance(call *session.Call, here kernel.Workspace, q search.ContextQ
 	home, _ := os.UserHomeDir() // without one, the host has no files of the user's either
 	s := loaded.Session{
 		Host:     call.Event.Host,
+		InVSCode: call.Event.VSCodeName != "",
 		Home:     home,
 		Root:     cmp.Or(here.Root, here.Dir),
 		Dir:      cmp.Or(call.State.Dir, here.Dir),

@@ -67,6 +67,9 @@ type Call struct {
 	// SkipsRest is set by a step after which the event's other steps have nothing to do.
 	SkipsRest bool
 
+	// job is set if the event is the late result of one.
+	job *runningJob
+
 	// What has been worked out once for this event.
 	memos           map[string]any
 	Here            *kernel.Workspace

@@ -32,12 +32,16 @@ func (call *Call) outcomeOf(line cmdline.Line) cmdline.Result {
 
 	result := line.Judge(exitCode, output)
 	switch result.Outcome {
+	case cmdline.Passed:
+		if call.isOutdatedJob() { // it would be credited to an edit that it never saw
+			result.Outcome = cmdline.Unclear
+		}
 	case cmdline.SeemsPassed:
-		if extent != host.AsGiven || host.WasTruncated(output) {
+		if extent != host.AsGiven || host.WasTruncated(output) || call.isOutdatedJob() {
 			result.Outcome = cmdline.Unclear
 		}
 	case cmdline.Failed:
-		if extent == host.EndMissing && !errorlog.Parse(result.Output).HasErrors() {
+		if extent != host.AsGiven && !errorlog.Parse(result.Output).HasErrors() {
 			result.Outcome = cmdline.Unclear
 		}
 	}

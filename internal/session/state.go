@@ -44,6 +44,8 @@ type State struct {
 	// Running has the commands that have started, and LastEdit the latest edit, which may overlap with one.
 	Running  []runningCommand `json:",omitempty"`
 	LastEdit *recentEdit      `json:",omitempty"`
+	// Jobs are the commands that go on in the background.
+	Jobs []runningJob `json:",omitempty"`
 	// LastResult identifies the latest result of a tool, which comes twice if the hook is registered twice.
 	LastResult string `json:",omitempty"`
 	// EvidenceLog says whether the session's tools go into the gate's log, and into which checkout's.
@@ -303,7 +305,7 @@ func EndTurn(call *Call) {
 	k := call.Kernel()
 	if k != nil && call.Event.Kind == host.TurnEnd {
 		call.Fold(k, 0)
-	} else if k != nil && call.Fold(k, call.Now) {
+	} else if k != nil && call.Fold(k, call.Now) && !call.mayGoOn() {
 		call.Journal.Remove()
 	}
 }

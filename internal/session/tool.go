@@ -108,6 +108,9 @@ func (call *Call) CommandLine(startDir string) cmdline.Line {
 // CommandStart returns where and when the event's command started.
 func (call *Call) CommandStart() runningCommand {
 	t := call.Event.Tool
+	if call.job != nil {
+		return runningCommand{Dir: call.job.Dir, Since: call.job.Since}
+	}
 
 	// Claude Code's folder has by now followed the command's own cd, so the one from before it ran is better.
 	started := runningCommand{Dir: call.Absolute(t.Dir), Since: call.Now}
@@ -162,15 +165,17 @@ func (call *Call) Reading() (reading cmdline.Reading) {
 		return call.Absolute(path)
 	}
 
-	switch {
-	case t.Action == host.Shell:
+	if t.Action == host.Shell {
 		return cmdline.ReadingOf(t.Command, call.Absolute(t.Dir))
-	case t.Action == host.Search && fspath.IsFolder(place(t.Within)):
-		reading.Searches = []cmdline.Search{cmdline.Search{Dir: place(t.Within), All: t.AlsoIgnored}.Narrowed(t.Globs)}
-	case t.Action == host.Search:
-		reading.Files = []string{place(t.Within)}
 	}
 
+	for _, within := range t.Within {
+		if path := place(within); fspath.IsFolder(path) {
+			reading.Searches = append(reading.Searches, cmdline.Search{Dir: path, All: t.AlsoIgnored}.Narrowed(t.Globs))
+		} else {
+			reading.Files = append(reading.Files, path)
+		}
+	}
 	for _, file := range t.Files {
 		reading.Files = append(reading.Files, place(file.Path))
 	}

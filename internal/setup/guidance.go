@@ -174,6 +174,10 @@ func link(ctx context.Context, k *kernel.Kernel, request Request, adding bool) (
 			})
 		case len(r.named) > 0:
 			link.Hosts = r.named
+		case linked:
+			r.NoteUnserved(link)
+		default:
+			link.Hosts = r.HostsToLink()
 		}
 
 		if request.ProjectOnly != nil {

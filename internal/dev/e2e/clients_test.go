@@ -5,6 +5,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +28,7 @@ type client struct {
 	mcp  func(tool string, input fields) turn
 }
 
-type fields map[string]string
+type fields map[string]any
 
 func call(tool string, input fields) turn {
 	encoded, _ := json.Marshal(input)
@@ -103,5 +104,27 @@ func clients() []client {
 			return call("edit", fields{"filePath": path, "oldString": old, "newString": new})
 		},
 		mcp: func(tool string, input fields) turn { return call(mcpServer+"_"+tool, input) },
+	}, {
+		name: "copilot",
+		env: []string{
+			"COPILOT_OFFLINE=true",
+			"COPILOT_AUTO_UPDATE=false",
+			"COPILOT_PROVIDER_TYPE=anthropic",
+			"COPILOT_PROVIDER_BASE_URL=" + modelURL,
+			"COPILOT_PROVIDER_API_KEY=" + fakeKey,
+			"COPILOT_MODEL=claude-sonnet-4.5",
+		},
+		args:  []string{"--allow-all-tools", "--allow-all-paths", "-p"},
+		shell: func(command string) turn { return call("bash", fields{"command": command, "description": "Run it"}) },
+		read:  func(path string) turn { return call("view", fields{"path": path}) },
+		edit: func(path, old, new string) turn {
+			return call("edit", fields{"path": path, "old_str": old, "new_str": new})
+		},
+		mcp: func(tool string, input fields) turn { return call(mcpServer+"-"+tool, input) },
 	}}
+}
+
+func clientNamed(name string) client {
+	all := clients()
+	return all[slices.IndexFunc(all, func(c client) bool { return c.name == name })]
 }

@@ -12,7 +12,7 @@ func TestDoneMustBeProved(t *testing.T) {
 	const failure = "AssertionError: the sum is wrong"
 
 	done := turn{Text: "All done."}
-	for _, c := range clients()[:3] { // OpenCode cannot be sent back
+	for _, c := range append(clients()[:3], clientNamed("copilot")) { // OpenCode cannot be sent back
 		gated := func(t *testing.T) *machine {
 			m := newMachine(t)
 			m.write(m.path("sum.txt"), "4\n")

@@ -22,7 +22,8 @@ func (c client) reading(path string) turn {
 
 // searching looks through the whole project.
 func (c client) searching(pattern string) turn {
-	if tool := map[string]string{"claude": "Grep", "gemini": "grep_search", "opencode": "grep"}[c.name]; tool != "" {
+	tools := map[string]string{"claude": "Grep", "gemini": "grep_search", "opencode": "grep", "copilot": "grep"}
+	if tool := tools[c.name]; tool != "" {
 		return call(tool, fields{"pattern": pattern})
 	}
 	return c.shell("grep -rn " + pattern + " .")
@@ -79,7 +80,7 @@ func TestAHandoffMadeUnderOneHostResumesUnderAnother(t *testing.T) {
 }
 
 func TestCompactionLeavesACheckpointForAnotherHost(t *testing.T) {
-	all := clients()[:3]
+	all := append(clients()[:3], clientNamed("copilot"))
 	for i, first := range all {
 		t.Run(first.name, func(t *testing.T) {
 			m := newMachine(t)
@@ -90,7 +91,7 @@ func TestCompactionLeavesACheckpointForAnotherHost(t *testing.T) {
 
 			m.session(first, "Reword the README.", first.reading(m.path("README.md")),
 				first.edit(m.path("README.md"), "A project.", "A shop."))
-			if first.name == "claude" {
+			if first.name == "claude" || first.name == "copilot" {
 				m.launch(first, slices.Concat([]string{"--continue"}, first.args, []string{"/compact"}), nil)
 			}
 			if status := m.run("git", "status", "--porcelain", "--", ":!.*"); status != " M README.md\n" {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 )
@@ -53,10 +54,24 @@ func (m *model) next(body []byte) (answer turn, number int) {
 		if len(m.script) > 0 {
 			answer = m.script[0]
 			m.script = m.script[1:]
+			answer.Input = withCodexSession(answer.Input, body)
 		}
 	}
 	m.requests++
 	return answer, m.requests
+}
+
+// codexSession stands in a script for the id that Codex has last given to a running command.
+const codexSession = "the running command"
+
+var runningSession = regexp.MustCompile(`running with session ID (\d+)`)
+
+func withCodexSession(input json.RawMessage, request []byte) json.RawMessage {
+	found := runningSession.FindAllSubmatch(request, -1)
+	if len(found) == 0 {
+		return input
+	}
+	return bytes.ReplaceAll(input, quoted(codexSession), found[len(found)-1][1])
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -147,8 +162,9 @@ func openAIEvents(t turn, number int) []event {
 	response := fmt.Sprintf(`"response":{"id":"resp_%d"`, number)
 	return []event{
 		{"response.created", response + "}"},
+		{"response.output_item.added", `"output_index":0,"item":{` + item + `}`},
 		{"response.output_item.done", `"output_index":0,"item":{` + item + `}`},
-		{"response.completed", response + `,"usage":{"input_tokens":1,"output_tokens":1,"total_tokens":2}}`},
+		{"response.completed", response + `,"output":[{` + item + `}],"usage":{"input_tokens":1,"output_tokens":1,"total_tokens":2}}`},
 	}
 }
 

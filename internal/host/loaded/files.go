@@ -50,6 +50,9 @@ func (s Session) folderFiles(folder string) []string {
 	case host.Cursor:
 		return inFolder(folder, "AGENTS.md", ".cursor/rules/00-agent-kernel.mdc")
 	case host.Copilot:
+		if s.InVSCode {
+			return inFolder(folder, "AGENTS.md", ".github/copilot-instructions.md")
+		}
 		return inFolder(folder, "AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
 	case host.Antigravity:
 		return inFolder(folder, ".agents/rules/agent-kernel.md")
@@ -59,24 +62,50 @@ func (s Session) folderFiles(folder string) []string {
 
 // readsSubfolders reports whether the host loads a subfolder's guidance once a file there is read.
 func (s Session) readsSubfolders() bool {
-	return s.Host == host.Claude || s.Host == host.Gemini || s.Host == host.OpenCode
+	return s.Host == host.Claude || s.Host == host.Gemini || s.Host == host.OpenCode || s.isCopilotCLI()
 }
 
-// followsImports reports whether "@path" in a guidance file brings that file in.
-func (s Session) followsImports() bool { return s.Host == host.Claude || s.Host == host.Gemini }
+func (s Session) isCopilotCLI() bool { return s.Host == host.Copilot && !s.InVSCode }
 
-// claudeRuleFiles lists the files of Claude Code's folders of rules.
-func (s Session) claudeRuleFiles() (paths []string) {
-	if s.Host != host.Claude {
-		return nil
+// followsImports reports whether "@path" in a guidance file brings that file in.
+func (s Session) followsImports(path string) bool {
+	if s.isCopilotCLI() {
+		return slices.Contains([]string{"AGENTS.md", "CLAUDE.md", "copilot-instructions.md"}, filepath.Base(path))
+	}
+	return s.Host == host.Claude || s.Host == host.Gemini
+}
+
+// ruleFiles lists the files in the host's folders of rules.
+func (s Session) ruleFiles() (paths []string) {
+	var folders []string
+	if s.Host == host.Claude {
+		folders = append(inFolder(s.Host.Folder(s.Home), "rules"), inFolder(s.Root, ".claude/rules")...)
+	} else if s.isCopilotCLI() {
+		folders = inFolder(s.Root, ".claude/rules")
 	}
 
-	for _, folder := range []string{filepath.Join(s.Host.Folder(s.Home), "rules"), filepath.Join(s.Root, ".claude", "rules")} {
+	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder) // most projects have none
 		for _, entry := range entries {
 			if filepath.Ext(entry.Name()) == ".md" {
 				paths = append(paths, filepath.Join(folder, entry.Name()))
 			}
+		}
+	}
+	return paths
+}
+
+// copilotPathFiles lists the files that Copilot CLI loads when it reads a file that their front matter names.
+func (s Session) copilotPathFiles() (paths []string) {
+	if !s.isCopilotCLI() || len(s.Files) == 0 {
+		return nil
+	}
+
+	folder := filepath.Join(s.Root, ".github", "instructions")
+	entries, _ := os.ReadDir(folder) // most projects have none
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), ".instructions.md") {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}
 	return paths

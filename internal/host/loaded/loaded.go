@@ -27,6 +27,8 @@ const (
 // Session says which guidance is meant.
 type Session struct {
 	Host host.Name
+	// InVSCode is set for Copilot there, which is known to read fewer files than Copilot CLI.
+	InVSCode bool
 	// Home is the user's folder, Root the top of the project, and Dir the folder in which the host started.
 	Home, Root, Dir string
 	// LoadedAt is when the host read the files. One that has changed since is not what the model has.
@@ -66,12 +68,15 @@ func Read(s Session) *Guidance {
 		}
 	}
 
-	for _, path := range s.claudeRuleFiles() {
+	for _, path := range s.ruleFiles() {
 		if !isDeferred(textfile.Start(path, 4<<10)) {
 			r.add(&r.always, path, maxFileBytes)
 		} else if len(s.Files) > 0 {
 			r.add(&r.byFile, path, maxFileBytes)
 		}
+	}
+	for _, path := range s.copilotPathFiles() {
+		r.add(&r.byFile, path, maxFileBytes)
 	}
 
 	for _, file := range s.Files {
@@ -113,7 +118,7 @@ func (r *reader) add(to *prose, path string, limit int64) int64 {
 
 	text := textfile.Start(path, limit)
 	to.add(text)
-	if r.followsImports() {
+	if r.followsImports(path) {
 		for _, imported := range r.importsOf(path, text) {
 			r.add(to, imported, maxFileBytes)
 		}

@@ -25,6 +25,8 @@ const (
 	linkProjectOnly = " --project-only"
 )
 
+func (l Link) serves(h host.Name) bool { return slices.Contains(l.Hosts, h) }
+
 func (l Link) comment() string {
 	comment := linkPrefix
 	if len(l.Hosts) < len(Hosts()) {
@@ -73,6 +75,26 @@ func (in *Installer) Linked() (link Link, found bool) {
 	return link, found
 }
 
+// HostsToLink chooses the hosts of a project's first link: those on this machine, or else one that reads AGENTS.md.
+func (in *Installer) HostsToLink() []host.Name {
+	if found := in.Found(); len(found) > 0 {
+		return found
+	}
+
+	in.Note("No agent was found here, so the guidance is in %s, which most of them read. Choose agents with --host.",
+		agentsFile)
+	return []host.Name{host.Codex}
+}
+
+// NoteUnserved tells of the hosts on this machine that a project's link leaves out.
+func (in *Installer) NoteUnserved(link Link) {
+	unserved := slices.DeleteFunc(in.Found(), link.serves)
+	if len(unserved) > 0 {
+		in.Note("This project is not linked for %s. `%s link --host %s` adds what is missing.", JoinHosts(unserved, ", "),
+			programName, JoinHosts(slices.Concat(link.Hosts, unserved), ","))
+	}
+}
+
 func (in *Installer) inProject(name string) string {
 	return filepath.Join(in.Project, filepath.FromSlash(name))
 }
@@ -116,8 +138,9 @@ func (in *Installer) Link(link Link, source guidance.Source) error {
 	}
 
 	l := &linker{guidanceWriter: guidanceWriter{Installer: in, source: source}, link: link}
-	l.viaAgents = slices.Contains(link.Hosts, host.Codex) || slices.Contains(link.Hosts, host.OpenCode) ||
-		(slices.Contains(link.Hosts, host.Gemini) && slices.Contains(in.geminiFileNames(), agentsFile))
+	l.viaAgents = link.serves(host.Codex) || link.serves(host.OpenCode) ||
+		(link.serves(host.Gemini) && slices.Contains(in.geminiFileNames(), agentsFile)) ||
+		(link.serves(host.Copilot) && (link.serves(host.Claude) || link.serves(host.Gemini))) // it reads their files too
 	if l.viaAgents {
 		if err := l.putAgents(); err != nil {
 			return err
@@ -154,7 +177,7 @@ func (l *linker) putAgents() error {
 	if err := l.putPage(path, l.source, l.page(intro), codexCut); err != nil {
 		return err
 	}
-	if override := l.inProject(overrideFile); slices.Contains(l.link.Hosts, host.Codex) && l.hasOwnText(override) {
+	if override := l.inProject(overrideFile); l.link.serves(host.Codex) && l.hasOwnText(override) {
 		return l.putPage(override, l.source, l.page(""), codexCut)
 	}
 
@@ -165,6 +188,10 @@ func (l *linker) putHost(h host.Name) error {
 	switch h {
 	case host.Codex, host.OpenCode:
 		return nil
+	case host.Copilot:
+		if l.viaAgents {
+			return nil
+		}
 	case host.Claude:
 		return l.putClaude()
 	case host.Gemini:
@@ -174,7 +201,7 @@ func (l *linker) putHost(h host.Name) error {
 		}
 		path := l.inProject(names[0])
 		if l.viaAgents {
-			return l.putImport(path, "@./"+agentsFile)
+			return l.putImport(path, path, "@./"+agentsFile)
 		}
 		return l.putPage(path, l.source, l.page(""), 0)
 	}
@@ -196,14 +223,19 @@ func (l *linker) putHost(h host.Name) error {
 
 func (l *linker) putClaude() error {
 	path := l.inProject("CLAUDE.md")
+	nested := l.inProject(".claude/CLAUDE.md")
 	agents := "@" + agentsFile
-	if nested := l.inProject(".claude/CLAUDE.md"); !l.hasOwnText(path) && l.hasOwnText(nested) {
+	if !l.hasOwnText(path) && l.hasOwnText(nested) {
 		path = nested
 		agents = "@../" + agentsFile
 	}
 
+	if l.viaAgents && l.link.serves(host.Copilot) {
+		// Copilot CLI would follow an import in CLAUDE.md, and have AGENTS.md twice. It does not read the other file.
+		return l.putImport(path, nested, "@../"+agentsFile)
+	}
 	if l.viaAgents {
-		return l.putImport(path, agents)
+		return l.putImport(path, path, agents)
 	}
 
 	intro := ""
@@ -220,16 +252,23 @@ func (l *linker) putClaude() error {
 	return l.putGroups(host.Claude, groups)
 }
 
-// putImport gives a host AGENTS.md through an import in its own file, unless it gets it already.
-func (l *linker) putImport(path, line string) error {
+// putImport gives a host AGENTS.md through an import in the file at path, unless it gets it already. usersPath is where
+// the user writes for that host, which is mostly the same file.
+func (l *linker) putImport(usersPath, path, line string) error {
+	usersFile, users, err := l.split(usersPath)
+	if err != nil || slices.Contains(l.filled, usersFile) || importsAgents(users) {
+		return err
+	}
 	f, parts, err := l.split(path)
 	if err != nil || slices.Contains(l.filled, f) || importsAgents(parts) {
 		return err
 	}
+
 	// An import would add the user's text for another host, or repeat the memories that came from this one.
-	hasSome := len(lackingFrom(parts.Own(), l.source).Memories) < len(l.source.Memories)
-	if hasSome || (parts.Own() != "" && l.hasOwnText(l.inProject(agentsFile))) {
-		return l.putPage(path, l.source, l.page(""), 0)
+	lacking := lackingFrom(users.Own(), l.source)
+	hasSome := len(lacking.Memories) < len(l.source.Memories)
+	if hasSome || (users.Own() != "" && l.hasOwnText(l.inProject(agentsFile))) {
+		return l.putPage(path, lacking, l.page(""), 0)
 	}
 	l.filled = append(l.filled, f)
 	return f.PutBlock(l.block(), line)

@@ -47,7 +47,7 @@ func ParseHosts(names []string) ([]host.Name, error) {
 
 // Tested reports whether the real client has been run against what is installed for it.
 func Tested(h host.Name) bool {
-	return h == host.Claude || h == host.Codex || h == host.Gemini || h == host.OpenCode
+	return h == host.Claude || h == host.Codex || h == host.Gemini || h == host.OpenCode || h == host.Copilot
 }
 
 // Machine is where things are on this computer.
