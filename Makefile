@@ -93,7 +93,7 @@ eval:
 
 # Runs the real agent clients against a scripted model, the real hook managers, and the page in a browser.
 # It needs Linux, Node.js 20, unshare, ip, script,
-# chromium (or E2E_CHROMIUM) and 1.2 GB for the clients. E2E_SHOTS names a folder for screenshots.
+# chromium (or E2E_CHROMIUM) and 1.4 GB for the clients. E2E_SHOTS names a folder for screenshots.
 CLIENTS ?= .tools/clients
 MANAGERS ?= .tools/managers
 e2e: build $(CLIENTS)/node_modules/.bin/copilot $(MANAGERS)/node_modules

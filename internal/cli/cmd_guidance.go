@@ -96,7 +96,7 @@ func linkCommand() *command {
 			"The files remember --host and --project-only for the next run, and your own store remembers --global.",
 		examples: []string{"link", "link ~/code/shop --host claude,codex", "link --check"},
 		flags: []urfave.Flag{
-			hostFlag("as last time, or else every one"),
+			hostFlag("as last time, or else those found"),
 			switchFlag("global", "also write your global memories and skills, for all who can read the repository; "+
 				"=false takes them out"),
 			switchFlag("project-only", "leave out our skills and the usage note too, which sync provides; "+

@@ -14,7 +14,7 @@ const rule = "Invoices are immutable once issued."
 
 // sessionWith writes files under a new home folder, whose project is "p".
 func sessionWith(t *testing.T, name host.Name, files map[string]string) Session {
-	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"} {
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "COPILOT_HOME"} {
 		t.Setenv(variable, "")
 	}
 
@@ -59,6 +59,11 @@ func TestOnlyWhatTheHostLoadsIsHeld(t *testing.T) {
 		{host.Gemini, files{
 			"p/AGENTS.md": rule, ".gemini/settings.json": `{"context": {"fileName": ["AGENTS.md"]} /* mine */}`,
 		}, true},
+		{host.Copilot, files{"p/GEMINI.md": rule, "p/AGENTS.md": "Hello."}, true},
+		{host.Copilot, files{"p/CLAUDE.md": "@more.md", "p/more.md": rule}, true},
+		{host.Copilot, files{"p/GEMINI.md": "@./more.md", "p/more.md": rule}, false},
+		{host.Copilot, files{"p/.claude/rules/a.md": rule}, true},
+		{host.Copilot, files{"p/.claude/CLAUDE.md": rule, "p/CLAUDE.local.md": rule, ".claude/CLAUDE.md": rule}, false},
 		{host.OpenCode, files{"p/CLAUDE.md": rule}, true},
 		{host.OpenCode, files{"p/CLAUDE.md": rule, "p/AGENTS.md": "Hello."}, false},
 	} {
