@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"agent-kernel/internal/session"
 )
 
 const stillRunning = "<command with shellId: 7 is still running after 30 seconds. The command is still running.>"
@@ -82,6 +84,21 @@ func TestCopilotsJobIsFoundInItsLogUnlessThatRunIsOlder(t *testing.T) {
 
 	b.onlyLesson()
 	contains(t, b.ak("failure", "list"), "widget broke")
+}
+
+func TestAKilledOrExcludedJobLeavesNothing(t *testing.T) {
+	b := newSandbox(t)
+	b.copilotTool("bash", fields{"command": "make serve"}, stillRunning)
+	b.copilotTool("read_bash", fields{"shellId": "7"}, "Listening.\n<shellId: 7 completed with exit code 137>")
+	if lessons := b.lessons(); len(lessons) > 0 {
+		t.Errorf("a killed server gave %+v", lessons)
+	}
+
+	b.copilotTool("bash", fields{"command": "make walrus"}, stillRunning)
+	b.copilot("userPromptSubmitted", fields{"prompt": session.ExclusionMarker})
+	b.copilotTool("bash", fields{"command": "make heron"}, stillRunning)
+	b.copilot("sessionEnd", nil)
+	lacks(t, b.sh("grep -rl -e walrus -e heron '"+b.store+"/journal' || true"), "journal")
 }
 
 func TestAJobsPassIsNotCreditedToALaterEdit(t *testing.T) {

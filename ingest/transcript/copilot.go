@@ -2,10 +2,12 @@ package transcript
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"agent-kernel/internal/failure"
 	"agent-kernel/internal/host"
@@ -39,6 +41,18 @@ var copilotSubjects = []string{
 func copilotFolder(home string, getenv func(string) string) Folder {
 	copilot := cmp.Or(getenv("COPILOT_HOME"), filepath.Join(home, ".copilot"))
 	return Folder{Agent: Copilot, Path: filepath.Join(copilot, "session-state"), Glob: "*/events.jsonl"}
+}
+
+// awaitCopilotsLog gives Copilot a moment to close a log. It writes late, so the last turn is missing when it tells the
+// hook that the session is over. A session that goes on is read as it stands.
+func awaitCopilotsLog(ctx context.Context, path string) {
+	const patience, pause = 3 * time.Second, 50 * time.Millisecond
+
+	for deadline := time.Now().Add(patience); ctx.Err() == nil && time.Now().Before(deadline); time.Sleep(pause) {
+		if host.IsCopilotsLogClosed(path) {
+			return
+		}
+	}
 }
 
 func isCopilotsHeader(line []byte) bool {

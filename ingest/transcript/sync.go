@@ -187,6 +187,10 @@ func (s *transcriptSync) find(ctx context.Context, imported []Folder) ([]Source,
 		folders = slices.DeleteFunc(folders, func(f Folder) bool { return f.Agent != agent })
 	}
 
+	if agent == Copilot && s.request.Path != "" {
+		awaitCopilotsLog(ctx, s.Options.Absolute(s.request.Path))
+	}
+
 	var sources []Source
 	if s.request.Path == "" {
 		sources = s.findIn(ctx, folders)

@@ -80,6 +80,15 @@ func copilotLog(session string) string {
 	return filepath.Join(Copilot.Folder(home), "session-state", session, "events.jsonl")
 }
 
+// IsCopilotsLogClosed reports whether a session's log ends with the record of its shutdown.
+func IsCopilotsLogClosed(path string) bool {
+	const reach = 256 << 10
+
+	end := strings.TrimSpace(string(fileEnd(path, reach)))
+	var last struct{ Type string }
+	return parse([]byte(end[strings.LastIndexByte(end, '\n')+1:]), &last) == nil && last.Type == "session.shutdown"
+}
+
 func copilotResult(e *Event, p *copilotPayload) {
 	t := &e.Tool
 	text := cmp.Or(p.ToolResult.TextResultForLLM, p.Error)

@@ -88,6 +88,19 @@ func TestOnlyCopilotsOwnFileIsTakenForSavedOutput(t *testing.T) {
 	}
 }
 
+func TestCopilotsLogIsClosedUntilItsSessionResumes(t *testing.T) {
+	const shutdown = `{"type":"session.shutdown"}` + "\n"
+	log := filepath.Join(t.TempDir(), "events.jsonl")
+	for text, want := range map[string]bool{"": false, shutdown: true, shutdown + `{"type":"session.resume"}`: false} {
+		if err := os.WriteFile(log, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if IsCopilotsLogClosed(log) != want {
+			t.Errorf("%q: want %v", text, want)
+		}
+	}
+}
+
 func TestVSCodeIsSentBackInItsOwnDialect(t *testing.T) {
 	e := decoded(t, Copilot, "agentStop", `{"hook_event_name":"Stop"}`)
 	const want = `{"hookSpecificOutput":{"hookEventName":"Stop","decision":"block","reason":"[agent-kernel]\nNo.\n[/agent-kernel]"}}`

@@ -24,7 +24,7 @@ const maxJobs = 8
 // NoteJob is the step that remembers a command which goes on in the background.
 func NoteJob(call *Call) {
 	t := call.Event.Tool
-	if !call.HasCommand() {
+	if !call.HasCommand() || call.State.Excluded {
 		return
 	}
 
@@ -87,6 +87,10 @@ func ClaimJob(call *Call) {
 		return
 	}
 	call.State.Jobs = slices.Delete(call.State.Jobs, i, i+1)
+
+	// Killing is how an agent gets rid of a server, which has then not failed.
+	const killed = 137
+	call.SkipsRest = call.Event.Tool.ExitCode == killed
 }
 
 // isOutdatedJob reports whether the event is the result of a job that started before the latest edit.

@@ -33,6 +33,7 @@ func RecordPrompt(call *Call) {
 	}
 	if slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(call.Event.Text, marker) }) {
 		call.State.Excluded = true
+		call.State.Jobs = nil
 		call.OK(RemoveCheckpoints(call.Options.Home, call.State.ID))
 		if k != nil {
 			call.Fold(k, 0) // other sessions must not be told of it until this turn ends

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -19,8 +20,10 @@ type client struct {
 	name string
 	env  []string
 	// args go before the prompt.
-	args  []string
-	shell func(command string) turn
+	args []string
+	// latency is how long the model takes to answer.
+	latency time.Duration
+	shell   func(command string) turn
 	// read is set for the hosts that refuse to edit a file that was not read.
 	read func(path string) turn
 	// edit replaces a whole line.
@@ -106,6 +109,8 @@ func clients() []client {
 		mcp: func(tool string, input fields) turn { return call(mcpServer+"_"+tool, input) },
 	}, {
 		name: "copilot",
+		// It writes its log a fifth of a second late, which no real model is quick enough to outrun.
+		latency: 600 * time.Millisecond,
 		env: []string{
 			"COPILOT_OFFLINE=true",
 			"COPILOT_AUTO_UPDATE=false",

@@ -27,6 +27,7 @@ type launch struct {
 	Command, Env []string
 	Dir, Log     string
 	Script       []turn
+	Latency      time.Duration
 }
 
 // TestMain doubles as the first process of each namespace.
@@ -72,7 +73,7 @@ func inside(encoded string) error {
 	if err != nil {
 		return err
 	}
-	go func() { _ = http.Serve(listener, &model{script: l.Script, log: log}) }()
+	go func() { _ = http.Serve(listener, &model{script: l.Script, latency: l.Latency, log: log}) }()
 
 	client := exec.Command(l.Command[0], l.Command[1:]...)
 	client.Dir = l.Dir

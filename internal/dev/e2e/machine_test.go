@@ -102,6 +102,7 @@ func (m *machine) launch(c client, args []string, script []turn) (printed, sent 
 		Dir:     m.project,
 		Log:     filepath.Join(m.t.TempDir(), "requests.jsonl"),
 		Script:  script,
+		Latency: c.latency,
 	}
 
 	command, err := isolated(ctx, l)

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"time"
 )
 
 // turn is one answer of the model: a tool call if Tool is set, and otherwise text.
@@ -26,6 +27,7 @@ type turn struct {
 type model struct {
 	mu       sync.Mutex
 	script   []turn
+	latency  time.Duration
 	requests int
 	log      io.Writer
 }
@@ -80,6 +82,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
+
+	time.Sleep(m.latency)
 
 	var events []event
 	switch path := r.URL.Path; {
