@@ -246,12 +246,12 @@ func TestMarkedTextComesOutOnlyWhereItMay(t *testing.T) {
 			}
 
 			b.ak("remote", "sync")
-			b.ak("link")
+			b.ak("link", "--host", "all")
 			b.ak("knowledge", "init")
 			b.ak("knowledge", "add", "--all")
 			b.ak("manifest", "create", "retrospective", "--goal", "Look back")
 			found := map[exit]string{
-				committedFiles: b.sh("find AGENTS.md CLAUDE.md GEMINI.md _meta .[a-z]* -name .git -prune -o -type f -exec cat {} +"),
+				committedFiles: b.sh("find *.md _meta .[a-z]* -name .git -prune -o -type f -exec cat {} +"),
 				personalRemote: b.sh("git -C ../mine.git log -p --all"),
 				teamRemote:     b.sh("git -C ../team.git log -p --all"),
 				otherProject:   other.toldToAgents(),

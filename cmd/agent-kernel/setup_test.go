@@ -212,3 +212,21 @@ func TestGuidanceFitsCodexsCut(t *testing.T) {
 		t.Errorf("Windsurf's file has %d bytes", size)
 	}
 }
+
+func TestALinkedProjectKeepsItsHostsWhateverIsFoundLater(t *testing.T) {
+	box := newSandbox(t)
+	box.ok("remember", "Never force-push.", "--scope", "project")
+	box.putFile(".claude/settings.json", "{}")
+	box.ok("link")
+	contains(t, box.fileText("project/CLAUDE.md"), "<!-- agent-kernel link --host claude")
+	if box.fileText("project/.windsurf/rules/agent-kernel.md") != "" {
+		t.Error("a host that is not here was linked")
+	}
+
+	must(t, os.RemoveAll(box.at(".claude")))
+	box.putFile(".codeium/windsurf/mcp_config.json", "{}")
+	before := box.userFiles()
+	box.ok("link", "--check")
+	contains(t, box.start("ak", "", "link").stderr, "not linked for windsurf")
+	box.expectFiles(before, "a teammate's link")
+}

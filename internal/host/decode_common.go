@@ -85,10 +85,10 @@ func decodeCommon(e *Event, payload []byte) error {
 	case "PostToolUse", "PostToolUseFailure", "AfterTool":
 		e.Kind = AfterTool
 		e.Tool = toolOf(p.ToolName, p.CallID, p.Input)
-		switch {
-		case e.Host == Codex:
+		switch e.Host {
+		case Codex:
 			codexResult(e, p.Response.text)
-		case e.Host == Gemini:
+		case Gemini:
 			geminiResult(&e.Tool, &p)
 			e.JobResults = geminiJobResults(&p)
 		default:

@@ -128,9 +128,13 @@ func (r *reader) add(to *prose, path string, limit int64) int64 {
 
 // importsOf leaves out a project's imports from beyond its folder, which a host asks the user about.
 func (r *reader) importsOf(path, text string) (paths []string) {
-	isInProject := func(path string) bool {
-		relative, err := filepath.Rel(r.Root, path)
+	isIn := func(folder, path string) bool {
+		relative, err := filepath.Rel(folder, path)
 		return err == nil && filepath.IsLocal(relative)
+	}
+	trusted := r.Root
+	if r.Host == host.Claude { // it asks about all that lies beyond the folder in which it started
+		trusted = r.Dir
 	}
 
 	for word := range strings.FieldsSeq(text) {
@@ -144,7 +148,7 @@ func (r *reader) importsOf(path, text string) (paths []string) {
 		} else if !filepath.IsAbs(name) {
 			name = filepath.Join(filepath.Dir(path), name)
 		}
-		if isInProject(name) || !isInProject(path) {
+		if isIn(trusted, name) || !isIn(r.Root, path) {
 			paths = append(paths, name)
 		}
 	}

@@ -73,6 +73,14 @@ func TestOnlyWhatTheHostLoadsIsHeld(t *testing.T) {
 	}
 }
 
+func TestClaudeInASubfolderLacksWhatTheTopImports(t *testing.T) {
+	s := sessionWith(t, host.Claude, map[string]string{"p/CLAUDE.md": "@AGENTS.md", "p/AGENTS.md": rule})
+	s.Dir = filepath.Join(s.Root, "sub")
+	if Read(s).Holds(rule, false) {
+		t.Error("the rule would never be told")
+	}
+}
+
 func TestARuleIsHeldInAnyMarkupButOnlyWhole(t *testing.T) {
 	const page = "\ufeff# Money\r\n\r\n* **Invoices** are immutable\r\n  once `issued`\r\n- Never use npm.\r\n" +
 		"- For `docs/**`: Keep notes in ~/notes.\r\n"
