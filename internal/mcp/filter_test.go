@@ -92,7 +92,7 @@ func connect(t *testing.T, options kernel.Options, version, capabilities string)
 	t.Cleanup(func() {
 		in.Close()
 		answers.Close()
-		<-served
+		_ = <-served // the pipes are closed under it, so any error will do
 	})
 
 	c := client{t, in, bufio.NewScanner(answers)}

@@ -5,7 +5,9 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -18,8 +20,10 @@ type client struct {
 	name string
 	env  []string
 	// args go before the prompt.
-	args  []string
-	shell func(command string) turn
+	args []string
+	// latency is how long the model takes to answer.
+	latency time.Duration
+	shell   func(command string) turn
 	// read is set for the hosts that refuse to edit a file that was not read.
 	read func(path string) turn
 	// edit replaces a whole line.
@@ -27,7 +31,7 @@ type client struct {
 	mcp  func(tool string, input fields) turn
 }
 
-type fields map[string]string
+type fields map[string]any
 
 func call(tool string, input fields) turn {
 	encoded, _ := json.Marshal(input)
@@ -103,5 +107,29 @@ func clients() []client {
 			return call("edit", fields{"filePath": path, "oldString": old, "newString": new})
 		},
 		mcp: func(tool string, input fields) turn { return call(mcpServer+"_"+tool, input) },
+	}, {
+		name: "copilot",
+		// It writes its log a fifth of a second late, which no real model is quick enough to outrun.
+		latency: 600 * time.Millisecond,
+		env: []string{
+			"COPILOT_OFFLINE=true",
+			"COPILOT_AUTO_UPDATE=false",
+			"COPILOT_PROVIDER_TYPE=anthropic",
+			"COPILOT_PROVIDER_BASE_URL=" + modelURL,
+			"COPILOT_PROVIDER_API_KEY=" + fakeKey,
+			"COPILOT_MODEL=claude-sonnet-4.5",
+		},
+		args:  []string{"--allow-all-tools", "--allow-all-paths", "-p"},
+		shell: func(command string) turn { return call("bash", fields{"command": command, "description": "Run it"}) },
+		read:  func(path string) turn { return call("view", fields{"path": path}) },
+		edit: func(path, old, new string) turn {
+			return call("edit", fields{"path": path, "old_str": old, "new_str": new})
+		},
+		mcp: func(tool string, input fields) turn { return call(mcpServer+"-"+tool, input) },
 	}}
+}
+
+func clientNamed(name string) client {
+	all := clients()
+	return all[slices.IndexFunc(all, func(c client) bool { return c.name == name })]
 }

@@ -27,6 +27,8 @@ const (
 // Session says which guidance is meant.
 type Session struct {
 	Host host.Name
+	// InVSCode is set for Copilot there, which is known to read fewer files than Copilot CLI.
+	InVSCode bool
 	// Home is the user's folder, Root the top of the project, and Dir the folder in which the host started.
 	Home, Root, Dir string
 	// LoadedAt is when the host read the files. One that has changed since is not what the model has.
@@ -66,12 +68,15 @@ func Read(s Session) *Guidance {
 		}
 	}
 
-	for _, path := range s.claudeRuleFiles() {
+	for _, path := range s.ruleFiles() {
 		if !isDeferred(textfile.Start(path, 4<<10)) {
 			r.add(&r.always, path, maxFileBytes)
 		} else if len(s.Files) > 0 {
 			r.add(&r.byFile, path, maxFileBytes)
 		}
+	}
+	for _, path := range s.copilotPathFiles() {
+		r.add(&r.byFile, path, maxFileBytes)
 	}
 
 	for _, file := range s.Files {
@@ -113,7 +118,7 @@ func (r *reader) add(to *prose, path string, limit int64) int64 {
 
 	text := textfile.Start(path, limit)
 	to.add(text)
-	if r.followsImports() {
+	if r.followsImports(path) {
 		for _, imported := range r.importsOf(path, text) {
 			r.add(to, imported, maxFileBytes)
 		}
@@ -123,9 +128,13 @@ func (r *reader) add(to *prose, path string, limit int64) int64 {
 
 // importsOf leaves out a project's imports from beyond its folder, which a host asks the user about.
 func (r *reader) importsOf(path, text string) (paths []string) {
-	isInProject := func(path string) bool {
-		relative, err := filepath.Rel(r.Root, path)
+	isIn := func(folder, path string) bool {
+		relative, err := filepath.Rel(folder, path)
 		return err == nil && filepath.IsLocal(relative)
+	}
+	trusted := r.Root
+	if r.Host == host.Claude { // it asks about all that lies beyond the folder in which it started
+		trusted = r.Dir
 	}
 
 	for word := range strings.FieldsSeq(text) {
@@ -139,7 +148,7 @@ func (r *reader) importsOf(path, text string) (paths []string) {
 		} else if !filepath.IsAbs(name) {
 			name = filepath.Join(filepath.Dir(path), name)
 		}
-		if isInProject(name) || !isInProject(path) {
+		if isIn(trusted, name) || !isIn(r.Root, path) {
 			paths = append(paths, name)
 		}
 	}

@@ -14,7 +14,7 @@ const rule = "Invoices are immutable once issued."
 
 // sessionWith writes files under a new home folder, whose project is "p".
 func sessionWith(t *testing.T, name host.Name, files map[string]string) Session {
-	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME"} {
+	for _, variable := range []string{"CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "XDG_CONFIG_HOME", "COPILOT_HOME"} {
 		t.Setenv(variable, "")
 	}
 
@@ -59,12 +59,25 @@ func TestOnlyWhatTheHostLoadsIsHeld(t *testing.T) {
 		{host.Gemini, files{
 			"p/AGENTS.md": rule, ".gemini/settings.json": `{"context": {"fileName": ["AGENTS.md"]} /* mine */}`,
 		}, true},
+		{host.Copilot, files{"p/GEMINI.md": rule, "p/AGENTS.md": "Hello."}, true},
+		{host.Copilot, files{"p/CLAUDE.md": "@more.md", "p/more.md": rule}, true},
+		{host.Copilot, files{"p/GEMINI.md": "@./more.md", "p/more.md": rule}, false},
+		{host.Copilot, files{"p/.claude/rules/a.md": rule}, true},
+		{host.Copilot, files{"p/.claude/CLAUDE.md": rule, "p/CLAUDE.local.md": rule, ".claude/CLAUDE.md": rule}, false},
 		{host.OpenCode, files{"p/CLAUDE.md": rule}, true},
 		{host.OpenCode, files{"p/CLAUDE.md": rule, "p/AGENTS.md": "Hello."}, false},
 	} {
 		if got := Read(sessionWith(t, c.host, c.files)).Holds(rule, false); got != c.want {
 			t.Errorf("%s with %.80q: got %v", c.host, c.files, got)
 		}
+	}
+}
+
+func TestClaudeInASubfolderLacksWhatTheTopImports(t *testing.T) {
+	s := sessionWith(t, host.Claude, map[string]string{"p/CLAUDE.md": "@AGENTS.md", "p/AGENTS.md": rule})
+	s.Dir = filepath.Join(s.Root, "sub")
+	if Read(s).Holds(rule, false) {
+		t.Error("the rule would never be told")
 	}
 }
 
