@@ -62,6 +62,8 @@ type builder struct {
 	deliveries []*delivery
 	// isUsersCommand says that OpenCode's next command is one that the user typed.
 	isUsersCommand bool
+	// stopFeedback is what a hook has just sent Copilot back to work with. It is logged again as the user's message.
+	stopFeedback string
 	// lastEvent is Codex's latest turn, which it may log in two forms.
 	lastEvent codexTurn
 	startOver bool

@@ -30,6 +30,9 @@ type copilotRecord struct {
 		Arguments            json.RawMessage
 		Success              bool
 		Result               struct{ Content string }
+
+		HookType string
+		Output   struct{ Decision, Reason string }
 	}
 }
 
@@ -72,10 +75,10 @@ func (b *builder) copilot(line []byte) outcome {
 		b.facts.Session = cmp.Or(b.facts.Session, r.Data.SessionID)
 		b.facts.Folder = cmp.Or(b.facts.Folder, r.Data.Context.Cwd)
 	case "user.message":
-		if r.AgentID != "" {
-			b.say(b.begin("", r.Timestamp), assistant, r.Data.Content) // a task, which the main agent wrote
-		} else if r.Data.Source == "" || r.Data.Source == "user" {
-			b.say(b.begin("", r.Timestamp), user, r.Data.Content)
+		b.copilotPrompt(&r)
+	case "hook.end":
+		if r.Data.HookType == "agentStop" && r.Data.Output.Decision == "block" {
+			b.stopFeedback = r.Data.Output.Reason
 		}
 	case "assistant.message":
 		b.say(b.begin("", r.Timestamp), assistant, r.Data.Content)
@@ -90,6 +93,21 @@ func (b *builder) copilot(line []byte) outcome {
 	}
 
 	return understood
+}
+
+// copilotPrompt keeps a message in the user's role as the user's only if a person typed it.
+func (b *builder) copilotPrompt(r *copilotRecord) {
+	if r.AgentID != "" {
+		b.say(b.begin("", r.Timestamp), assistant, r.Data.Content) // a task, which the main agent wrote
+		return
+	}
+
+	// Feedback begins no message, so the bookmark stays before the hook's record, by which the next reading knows it.
+	isFeedback := b.stopFeedback != "" && r.Data.Content == b.stopFeedback
+	b.stopFeedback = ""
+	if !isFeedback && (r.Data.Source == "" || r.Data.Source == "user") {
+		b.say(b.begin("", r.Timestamp), user, r.Data.Content)
+	}
 }
 
 // copilotCall notes a command, an edit or a reading of a command's output, until its result comes.

@@ -32,11 +32,16 @@ func TestCopilotsLogIsReadAlikeWholeAndAsItGrows(t *testing.T) {
 		copilotTool("4", "edit", `{"path":"/shop/gone.go"}`, ""),
 		copilotTool("5", "apply_patch", quoted("*** Update File: /shop/cart.go\n-a\n+b\n"), "Done."),
 		{`{"type":"assistant.message","data":{"content":"Fixed."}}`},
+		{`{"type":"hook.end","data":{"hookType":"agentStop","output":{"decision":"block","reason":"Lint it."}}}`},
+		{`{"type":"hook.end","data":{"hookType":"userPromptSubmitted"}}`},
+		{`{"type":"user.message","data":{"content":"Lint it.","delivery":"queued"}}`},
+		{`{"type":"assistant.message","data":{"content":"Clean."}}`},
+		{`{"type":"user.message","data":{"content":"Lint it.","delivery":"queued"}}`},
 	} {
 		lines = append(lines, part...)
 	}
 	const want = "user: Fix the cart.\ntool: failed with exit 2: make test\nassistant: Waiting.\n" +
-		"assistant: Round once.\ntool: edited cart.go\nassistant: Fixed."
+		"assistant: Round once.\ntool: edited cart.go\nassistant: Fixed.\nassistant: Clean.\nuser: Lint it."
 
 	source := Source{Path: filepath.Join(t.TempDir(), "events.jsonl")}
 	var earlier Earlier
