@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -71,5 +72,27 @@ func TestSessionsThatNoHookSawAreReported(t *testing.T) {
 				box.refused("FAIL  claude hooks: no hook saw", "", "doctor")
 			}
 		})
+	}
+}
+
+func TestOnlyASessionInTheProjectClearsTheReportOnItsHooks(t *testing.T) {
+	box := newSandbox(t)
+	box.ok("remember", "Feed the heron.")
+	box.ok("enforce", "install", "--host", "claude", "--project", ".")
+	installed := time.Now().Add(-time.Hour)
+	must(t, os.Chtimes(filepath.Join(box.dir, ".claude/settings.json"), installed, installed))
+	box.claudeLog("one", time.Minute, "Mend the basket's total.")
+
+	project := box.dir
+	box.dir = t.TempDir()
+	box.git("init", "-q")
+	box.claudeHookSees("two")
+	box.claudeLog("two", time.Second, "Mend the other shop.")
+	box.dir = project
+	box.refused("FAIL  claude hooks in this project: no hook saw", "", "doctor")
+
+	box.claudeHookSees("three")
+	if status := box.ok("enforce", "status", "--project", "."); strings.Contains(status, "no hook saw") {
+		t.Error(status)
 	}
 }

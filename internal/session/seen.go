@@ -27,8 +27,13 @@ func WasSeen(r *db.Reader, sessionID string) (bool, error) {
 }
 
 // LastSeen returns the host's own id of the latest session that hooks have recorded, and when that was last active.
-// Both are zero if there is none. A read-only host, of which nothing is recorded, gives an error.
-func LastSeen(r *db.Reader, h host.Name) (hostSession string, at time.Time, err error) {
+// Only sessions in a folder that counts are looked at. Both results are zero if there is none.
+// A read-only host, of which nothing is recorded, gives an error.
+func LastSeen(
+	r *db.Reader,
+	h host.Name,
+	counts func(folder string) bool,
+) (hostSession string, at time.Time, err error) {
 	const recent = 20 // enough to pass over sessions that were opened by a command
 
 	agent, err := RecordingAgent(r, h)
@@ -38,7 +43,7 @@ func LastSeen(r *db.Reader, h host.Name) (hostSession string, at time.Time, err 
 
 	sessions, err := db.List[*db.Session](r, db.Filter{Agents: []string{agent.ID}, Newest: true, Limit: recent})
 	for _, s := range sessions {
-		if strings.HasPrefix(s.ID, "session_"+string(h)+"_") && s.UpdatedAt.UTC().After(at) {
+		if strings.HasPrefix(s.ID, "session_"+string(h)+"_") && s.UpdatedAt.UTC().After(at) && counts(s.Cwd) {
 			hostSession = hostSessionOf(s.ID)
 			at = s.UpdatedAt.UTC()
 		}

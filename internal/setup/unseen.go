@@ -112,18 +112,28 @@ func (s *unseenSearch) unseenByStore(ctx context.Context, logs []transcript.Sour
 		return nil, err
 	}
 
-	lastSession, lastSeen, err := session.LastSeen(s.store, s.host)
+	lastSession, lastSeen, err := session.LastSeen(s.store, s.host, s.serves)
 	if err != nil {
 		return nil, err
 	}
 	s.skipUntil(lastSeen)
 	if lastSession != "" {
-		logs = slices.DeleteFunc(logs, func(log transcript.Source) bool {
-			return strings.HasSuffix(strings.TrimSuffix(log.Name(), ".jsonl"), lastSession)
-		})
+		logs = slices.DeleteFunc(logs, func(log transcript.Source) bool { return isNamedFor(log, lastSession) })
 	}
 
 	return s.unseenAmong(ctx, logs, markers)
+}
+
+// isNamedFor reports whether a log's name ends in a session's id. Copilot names the log's folder instead.
+func isNamedFor(log transcript.Source, hostSession string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(log.Name(), ".jsonl"), hostSession) ||
+		filepath.Base(filepath.Dir(log.Path)) == hostSession
+}
+
+// serves reports whether the hooks are meant to run in a folder. A session elsewhere says nothing about them, seen or
+// not: hosts load and trust a project's hooks folder by folder.
+func (s *unseenSearch) serves(folder string) bool {
+	return s.project == "" || (folder != "" && fspath.Within(s.project, fspath.Real(folder)))
 }
 
 // unseenAmong returns the sessions that started after the last one that a hook saw.
@@ -137,7 +147,7 @@ func (s *unseenSearch) unseenAmong(
 			break
 		}
 		conversation, err := transcript.Read(ctx, log, transcript.Earlier{}, markers)
-		if err != nil || conversation.Session == "" || conversation.Parent != "" {
+		if err != nil || conversation.Session == "" || conversation.Parent != "" || !s.serves(conversation.Folder) {
 			continue
 		}
 
@@ -173,9 +183,7 @@ func (s *unseenSearch) wasSeen(hostSession string) (bool, error) {
 // counts reports whether the hooks should have recorded a conversation, and the user has not asked to be rid of it.
 func (s *unseenSearch) counts(log transcript.Source, conversation *transcript.Conversation) (bool, error) {
 	hasPrompt := conversation.Title != ""
-	isServed := s.project == "" ||
-		(conversation.Folder != "" && fspath.Within(s.project, fspath.Real(conversation.Folder)))
-	if !hasPrompt || !isServed || conversation.Excluded {
+	if !hasPrompt || conversation.Excluded {
 		return false, nil
 	}
 	if s.store == nil {
