@@ -7,7 +7,7 @@ TAGS := -tags sqlite_fts5
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build install uninstall dist release-check cross test race vet lint architecture demo torture bench eval e2e docs clean
+.PHONY: build runtime install uninstall dist release-check cross test race vet lint architecture demo torture bench eval e2e docs clean
 
 BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
 LINK_FLAGS = -s -w -X main.version=$(VERSION)
@@ -23,6 +23,10 @@ build:
 		$(BUILD) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel-hook
 	@for program in bin/agent-kernel bin/agent-kernel-hook; do cp $$program $$program.new && mv $$program.new $$program || exit 1; done
 	$(call MAN_PAGE)
+
+# The library that runs the model for search by meaning. `make install` takes it along if it is there.
+runtime:
+	@GO='$(GO)' sh scripts/runtime.sh
 
 install: build
 	@sh scripts/install.sh '$(DESTDIR)$(PREFIX)'

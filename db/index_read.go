@@ -28,6 +28,11 @@ func DocumentOf(record Record) Document {
 // Totals sums up the documents of one kind.
 type Totals struct{ Documents, Length int }
 
+// Exceeds reports whether there are more documents, or more words, than a limit has.
+func (t Totals) Exceeds(limit Totals) bool {
+	return t.Documents > limit.Documents || t.Length > limit.Length
+}
+
 // Mark is a point in the history of the store's documents.
 type Mark struct {
 	Number int64 `json:"number"`

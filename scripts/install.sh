@@ -68,6 +68,12 @@ fi
 
 ${action}_file bin/agent-kernel 755 cat "$built/agent-kernel"
 ${action}_file bin/agent-kernel-hook 755 cat "$built/agent-kernel-hook"
+for name in libonnxruntime.so libonnxruntime.dylib ONNXRUNTIME-LICENSE; do
+  # As with the man page, a build leaves these beside the programs.
+  source=$built/$name
+  [ -f "$source" ] || source=$built/../lib/agent-kernel/$name
+  if [ -f "$source" ] || [ $action = uninstall ]; then ${action}_file "lib/agent-kernel/$name" 644 cat "$source"; fi
+done
 ${action}_file share/man/man1/agent-kernel.1 644 cat "$man_page"
 ${action}_file share/bash-completion/completions/agent-kernel 644 "$built/agent-kernel" completion bash
 ${action}_file share/zsh/site-functions/_agent-kernel 644 "$built/agent-kernel" completion zsh
@@ -83,6 +89,7 @@ if [ $action = uninstall ] || ! is_taken bin/ak; then
 fi
 
 if [ $action = uninstall ]; then
+  rmdir "$prefix/lib/agent-kernel" 2>/dev/null || true
   echo "Removed Agent Kernel from $prefix. Your store was kept."
 else
   echo "Installed Agent Kernel $version in $prefix."

@@ -41,7 +41,7 @@ func (cand *candidate) adjust(at situation) {
 
 	cand.score = cand.parts.sum()
 	cand.adjustments = nil
-	cand.adjustBy(1-cand.penalty, "its words are common in other kinds")
+	cand.adjustBy(1-cand.penalty, "weighed against other kinds")
 	if at.project != "" && cand.project == at.project {
 		cand.adjustBy(1.15, "this project")
 	}

@@ -55,7 +55,13 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 	defer counter.Close()
 
 	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
-		chosen, err := r.choose(asked)
+		report := errorlog.Parse(asked.Text)
+		if asked.ByMeaning {
+			r.inquiry = e.inquire(ctx, searchText(asked.Text, report), asked.kinds()...)
+			defer r.inquiry.finish(r.explanation)
+		}
+
+		chosen, err := r.choose(asked, report)
 		if err == nil {
 			chosen.narrow(asked)
 			result = r.pack(chosen, asked, counter)
@@ -90,20 +96,37 @@ type chooser struct {
 	open bool
 }
 
-func (r *run) choose(asked ContextQuery) (s selection, err error) {
+// kinds lists the kinds of record that the context may hold.
+func (q ContextQuery) kinds() []db.Kind {
+	kinds := []db.Kind{db.KindMemory, db.KindLesson}
+	if q.IncludePending {
+		kinds = append(kinds, db.KindProposal)
+	}
+	if q.Focus != FocusAdvice {
+		kinds = append(kinds, db.KindEpisode)
+	}
+	return kinds
+}
+
+// searchText shortens a pasted log, which may stand under a question, to that question and its errors.
+func searchText(text string, report *errorlog.Report) string {
+	if len(text) > maxDatedQueryBytes && strings.Count(text, "\n") > 8 && report.HasErrors() {
+		return strings.SplitN(text, "\n", 2)[0] + "\n" + report.SearchText()
+	}
+	return text
+}
+
+func (r *run) choose(asked ContextQuery, report *errorlog.Report) (s selection, err error) {
 	c := chooser{
 		run:      r,
 		asked:    asked,
-		report:   errorlog.Parse(asked.Text),
+		report:   report,
 		at:       situation{asked.Project, asked.Root, asked.Files},
 		standing: asked.Focus == FocusStanding || (strings.TrimSpace(asked.Text) == "" && len(asked.Files) == 0),
 	}
 
 	r.project = asked.Project
-	text := asked.Text
-	if len(text) > maxDatedQueryBytes && strings.Count(text, "\n") > 8 && c.report.HasErrors() {
-		text = strings.SplitN(text, "\n", 2)[0] + "\n" + c.report.SearchText() // a pasted log, perhaps under a question
-	}
+	text := searchText(asked.Text, report)
 	if c.query, err = r.understand(text, []db.Kind{db.KindMemory, db.KindLesson, db.KindEpisode}); err != nil {
 		return s, err
 	}

@@ -54,6 +54,12 @@ func (cand *candidate) why() []string {
 		reasons = append(reasons, cand.verdict)
 	}
 
+	if cosine := cand.closeness.Cosine; cand.isNear() {
+		reasons = append(reasons, fmt.Sprintf("found by meaning (similarity %.2f)", cosine))
+	} else if cosine > 0 {
+		reasons = append(reasons, fmt.Sprintf("not close in meaning (similarity %.2f)", cosine))
+	}
+
 	for i, count := range cand.found {
 		word := cand.from.query.concepts[i].word
 		if count > 0 {
@@ -79,6 +85,7 @@ func (cand *candidate) why() []string {
 		{"words side by side", cand.parts.pairs},
 		{"quoted phrase", cand.parts.phrases},
 		{"date", cand.parts.date},
+		{"meaning", cand.parts.meaning},
 		{"named file", cand.parts.file},
 		{"same failure", cand.parts.failure},
 		{"need, all told", cand.parts.need},

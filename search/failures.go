@@ -16,6 +16,8 @@ const (
 	// minRelatedCoverage is the share of a log's telling words that makes a lesson worth showing beside it.
 	minRelatedCoverage      = .25
 	minCoverageBesideAnswer = .75
+	// Any two errors are somewhat alike in meaning, so beside a log a lesson has to come this close.
+	leastCosineOfErrors = .6
 )
 
 // Failures returns the lessons about a failure, given its log or a few words.
@@ -32,7 +34,13 @@ func (e *Engine) Failures(ctx context.Context, asked Query) (answer *Answer, err
 	}
 
 	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
-		q, err := r.understand(failureQuery(asked.Text, report), []db.Kind{db.KindLesson})
+		text := failureQuery(asked.Text, report)
+		if asked.ByMeaning {
+			r.inquiry = e.inquire(ctx, text, db.KindLesson)
+			defer r.inquiry.finish(r.explanation)
+		}
+
+		q, err := r.understand(text, []db.Kind{db.KindLesson})
 		if err != nil {
 			return err
 		}
@@ -56,7 +64,8 @@ func (e *Engine) Failures(ctx context.Context, asked Query) (answer *Answer, err
 		}
 
 		found = slices.DeleteFunc(ranked(found, asked.situation()), func(k *candidate) bool {
-			unrelated := k.match != MatchSame && report.HasErrors() && k.coverage() < leastCoverage
+			isSuggested := k.isNear() && leastCoverage == minRelatedCoverage
+			unrelated := k.match != MatchSame && report.HasErrors() && k.coverage() < leastCoverage && !isSuggested
 			if unrelated {
 				r.leaveOut(k, "shares too little with the error")
 			}
@@ -78,6 +87,10 @@ func failureQuery(text string, report *errorlog.Report) string {
 
 // findFailures is find for lessons, with each judged against the reported failure.
 func (c *collection) findFailures(report *errorlog.Report, filter db.Filter, limit int) ([]*candidate, error) {
+	if report.HasErrors() {
+		c.leastCosine = leastCosineOfErrors
+	}
+
 	found, err := c.find(filter, limit)
 	if err != nil {
 		return nil, err

@@ -29,6 +29,13 @@ type collection struct {
 	holding []int
 	matcher *matcher
 
+	// leastCosine is the floor in a small collection, and floor that in this one, or 0 while meaning is not used.
+	leastCosine, floor float64
+	// bestCosine is that of the nearest candidate.
+	bestCosine float64
+	// inflation is how much meaning has added to the best score, as a share of it.
+	inflation float64
+
 	// The nominees, best first, move from the heap to the list as they are needed.
 	waiting  nomineeHeap
 	nominees []nominee
@@ -50,6 +57,7 @@ func (r *run) collect(kind db.Kind, q *query) (*collection, error) {
 		matcher:  newMatcher(r.analyser, q),
 		read:     map[int64]*candidate{},
 	}
+	c.leastCosine = c.settings.leastCosine
 	if err != nil || totals.Documents == 0 {
 		return c, err
 	}
@@ -151,7 +159,10 @@ func (c *collection) gather(filter db.Filter, want int) ([]*candidate, error) {
 		found = union(found, more)
 	}
 
-	return found, err
+	if err != nil {
+		return nil, err
+	}
+	return c.addByMeaning(found, filter, want)
 }
 
 func (c *collection) descend(filter db.Filter, want, deepest int) ([]*candidate, error) {

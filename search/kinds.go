@@ -38,5 +38,11 @@ func weighAcrossKinds(collections []*collection, candidates []*candidate) {
 		if overall < own {
 			cand.penalty = 1 - overall/own
 		}
+
+		// Meaning adds more to a memory's score than to an episode's, which must not decide between the two.
+		if cand.from.inflation > 0 {
+			ofWords := cand.parts.words() / max(cand.parts.sum(), 1e-9)
+			cand.penalty = 1 - (1-cand.penalty*ofWords)/(1+cand.from.inflation)
+		}
 	}
 }

@@ -40,7 +40,8 @@ func (w weighing) need(t task) float64 {
 	subjects := t.said | t.touched
 	areas := subjects & subject.Areas &^ (subject.Delivery &^ t.said) // a changelog comes with any change
 
-	signs := anyRuleNeed + queryWordsNeed*w.queryWords + fileWordsNeed*w.fileWords
+	// Meaning stands in for words that a rule lacks. On top of them it would only crowd out the other signs.
+	signs := anyRuleNeed + queryWordsNeed*max(w.queryWords, w.meaning) + fileWordsNeed*w.fileWords
 	switch {
 	case w.About.Has(areas):
 		signs += sameAreaNeed
@@ -65,7 +66,7 @@ func (w weighing) need(t task) float64 {
 
 	// What matches the query closely, or speaks of the very file, is wanted whatever kind of rule it is.
 	share := w.shareByForm() * w.shareByPlace(t, areas)
-	closeness := w.queryWords * w.queryWords * w.coverage()
+	closeness := max(w.queryWords*w.queryWords*w.coverage(), w.meaning*w.meaning*w.meaning)
 	if w.mentionsFile() {
 		closeness = max(closeness, .5)
 	}

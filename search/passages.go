@@ -11,6 +11,8 @@ import (
 const (
 	// answerShare is what a passage gets in addition from a question just before it.
 	answerShare = .2
+	// meaningShare is what a passage gets of the cosine, if it is in the stretch that is nearest in meaning.
+	meaningShare = .5
 	// episodeShare is what the best episode adds to each of its passages.
 	episodeShare = .6
 	// minShareOfBestPassage leaves the weakest passages out even if there is room.
@@ -48,6 +50,9 @@ func passageItems(episodes []*candidate) []item {
 			}
 			if i > 0 && cand.passages[i-1].question {
 				value += answerShare * own[i+reach-1]
+			}
+			if cand.isNearest(cand.passages[i]) {
+				value += meaningShare * cand.closeness.Cosine
 			}
 
 			// Far from any hit, a passage is shown only for the file or the date of its episode.

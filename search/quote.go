@@ -75,12 +75,17 @@ func (q *quoter) score() {
 
 		for i := first; i < end; i++ {
 			own := windowScore(passages[i:i+1], worth, counts)
-			if own == 0 {
-				continue
+			if own > 0 {
+				near := windowScore(passages[max(i-1, 0):min(i+2, len(passages))], worth, counts)
+				q.scores[i] = own + line + near
 			}
 
-			near := windowScore(passages[max(i-1, 0):min(i+2, len(passages))], worth, counts)
-			q.scores[i] = (own + line + near) * passages[i].emphasis()
+			// The stretch that is nearest in meaning owes most of that to its longest sentences.
+			if q.cand.isNearest(passages[i]) {
+				q.scores[i] += q.cand.closeness.Cosine * q.cand.shareOfNearest(passages[i])
+			}
+
+			q.scores[i] *= passages[i].emphasis()
 			if s := q.sentences[i]; s.inTitle || s.fences%2 == 1 || q.announces(i) {
 				q.scores[i] *= asideShare
 			}

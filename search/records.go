@@ -21,6 +21,11 @@ func (e *Engine) Search(ctx context.Context, asked Query) (answer *Answer, err e
 	}
 
 	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
+		if asked.ByMeaning {
+			r.inquiry = e.inquire(ctx, asked.Text, kinds...)
+			defer r.inquiry.finish(r.explanation)
+		}
+
 		q, err := r.understand(asked.Text, kinds)
 		if err != nil {
 			return err

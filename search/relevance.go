@@ -63,6 +63,7 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 		switch {
 		case cand.match == MatchSame || cand.parts.file > 0 || cand.mentionsFile():
 		case memory != nil && memory.Level == db.LevelCritical: // it applies whatever was asked
+		case c.isMeant(cand):
 		case !c.isOnTopic(cand):
 			c.leaveOut(cand, "holds too little of the query")
 			continue
@@ -77,6 +78,18 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 	c.open = c.open || (len(kept) == len(found) && len(from.waiting) > 0)
 	slices.SortFunc(kept, byScore)
 	return kept, nil
+}
+
+// isMeant reports whether a candidate's meaning alone earns it a place. A context is paid for, and a hook's was not
+// even asked for, so they want more than a search does, and only what comes close to the nearest.
+func (c *chooser) isMeant(cand *candidate) bool {
+	const aboveFloor, aboveFloorUnasked, belowNearest = .05, .1, .1
+
+	least := cand.from.floor + aboveFloor
+	if c.asked.Focus == FocusAdvice {
+		least = cand.from.floor + aboveFloorUnasked
+	}
+	return cand.isNear() && cand.closeness.Cosine >= max(least, cand.from.bestCosine-belowNearest)
 }
 
 func (cand *candidate) mentionsFile() bool {

@@ -23,6 +23,9 @@ type run struct {
 	mark       db.Mark
 	recent     map[db.Kind]db.Totals
 
+	// inquiry is nil unless meaning counts too.
+	inquiry *inquiry
+
 	analyser *analysis.Analyser
 	synonyms []db.Synonym
 	now      time.Time

@@ -7,6 +7,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/internal/text/analysis"
+	"agent-kernel/search/vectors"
 )
 
 // candidate is a document that has been read and scored.
@@ -22,7 +23,9 @@ type candidate struct {
 	best int
 	// found is how often each concept occurs.
 	found []float64
-	parts scoreParts
+	// closeness is zero unless meaning counts too.
+	closeness vectors.Closeness
+	parts     scoreParts
 	// score is the sum of parts, after any adjustments.
 	score       float64
 	adjustments []adjustment
@@ -38,7 +41,7 @@ type candidate struct {
 
 // scoreParts are in units of what the whole query is worth, so that kinds can be compared.
 type scoreParts struct {
-	whole, passage, pairs, phrases, date, file, failure float64
+	whole, passage, pairs, phrases, date, meaning, file, failure float64
 	// need is set for a rule in a context, and then takes the place of the others.
 	need float64
 }
@@ -47,7 +50,7 @@ func (p scoreParts) sum() float64 {
 	if p.need > 0 {
 		return p.need
 	}
-	return p.words() + p.file + p.failure
+	return p.words() + p.meaning + p.file + p.failure
 }
 
 // words is the part of the score that the query's text earned.

@@ -12,6 +12,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
 	"agent-kernel/internal/text/errorlog"
+	"agent-kernel/search/vectors"
 )
 
 // Limits on what a query may be.
@@ -31,6 +32,8 @@ type Engine struct {
 type Options struct {
 	// Index ranks the bulk of the documents. Without one, FTS5 does it all.
 	Index Index
+	// Vectors finds documents by their meaning, if the user has switched that on. It may be nil.
+	Vectors *vectors.Index
 	// CacheDir keeps the token vocabulary in a form that opens at once. Without it, every context pays to load it.
 	CacheDir string
 	// Now replaces the clock.
@@ -58,6 +61,9 @@ type Query struct {
 	// Audience is who reads the answer. It gets only what it may have, however the records matched.
 	Audience audience.Audience
 	Limit    int
+	// ByMeaning lets meaning count too, if that is switched on. It costs a tenth of a second to load the model,
+	// so it is for what somebody asks, and not for the look-ups that go with a write or a tool call.
+	ByMeaning bool
 	// Explain asks for the reasons behind the answer.
 	Explain bool
 }
@@ -131,6 +137,8 @@ type ContextQuery struct {
 	Budget int
 	// Limit is the most records in each section; 0 leaves it to the budget.
 	Limit int
+	// ByMeaning is as for a Query.
+	ByMeaning bool
 	// IncludePending adds proposals that nobody has approved, marked as such.
 	IncludePending bool
 	Explain        bool

@@ -15,6 +15,9 @@ type settings struct {
 	// lightWeight is what is left of a light word's worth.
 	lightWeight                           float64
 	passageWeight, pairWeight, dateWeight float64
+	// meaningWeight is what a cosine of 1 is worth, in best matches of words. leastCosine is the floor for a hit by
+	// meaning alone, in a small collection.
+	meaningWeight, leastCosine float64
 	// pool is how many records are read and scored, at the least.
 	pool int
 }
@@ -29,6 +32,8 @@ func settingsFor(kind db.Kind) settings {
 			passageWeight: 1.5,
 			pairWeight:    .5,
 			dateWeight:    1,
+			meaningWeight: 1,
+			leastCosine:   .25,
 			pool:          40,
 		}
 	}
@@ -40,6 +45,8 @@ func settingsFor(kind db.Kind) settings {
 		passageWeight: .4,
 		pairWeight:    .2,
 		dateWeight:    .1,
+		meaningWeight: 4,
+		leastCosine:   .25,
 		pool:          50,
 	}
 }

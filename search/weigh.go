@@ -34,6 +34,8 @@ type weighing struct {
 	memory *db.Memory
 	// queryWords and fileWords say, from 0 to 1, how well it matches the words of the query and of the files' paths.
 	queryWords, fileWords float64
+	// meaning says the same of the query's meaning. It is 0 for all but the few nearest rules.
+	meaning float64
 	// isTiedHere is set if the task is in the files that the rule is limited to.
 	isTiedHere bool
 	// headsFolder is set if its heading names a folder of the task's files, as "Billing" does src/billing.
@@ -54,6 +56,7 @@ func (c *chooser) weigh(memories *collection, rules, book []*candidate) []*candi
 			memory:     memory,
 			queryWords: min(rule.parts.words()/t.fullMatch, 1),
 			fileWords:  fileWords[i],
+			meaning:    c.meaningMatch(rule),
 			isTiedHere: c.isTiedHere(memory, t),
 		}
 
@@ -98,6 +101,15 @@ func (c *chooser) task(memories *collection, rules []*candidate) task {
 		}
 	}
 	return t
+}
+
+// meaningMatch says, from 0 to 1, how well a rule matches the query's meaning.
+func (c *chooser) meaningMatch(rule *candidate) float64 {
+	const paraphrase = .5
+	if !c.isMeant(rule) {
+		return 0
+	}
+	return min((rule.closeness.Cosine-chanceCosine)/(paraphrase-chanceCosine), 1)
 }
 
 // fileWordScores says, from 0 to 1, how well each rule matches the words in the files' paths.
@@ -174,7 +186,7 @@ func (c *chooser) callsFor(w weighing, t task) bool {
 	const someOfTheBest, mostOfTheBest = .35, .6
 
 	isNew := c.asked.BriefedAt != 0 && w.memory.UpdatedAt > c.asked.BriefedAt && len(w.memory.Files) == 0
-	if isNew || w.headsFolder || w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
+	if isNew || w.meaning > 0 || w.headsFolder || w.mentionsFile() || slices.ContainsFunc(t.files, w.NamesPath) {
 		return true
 	}
 	if w.queryWords >= someOfTheBest && c.isOnTopic(w.candidate) && c.isNoChance(w.candidate) {

@@ -12,6 +12,7 @@ import (
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/mcp"
 	"agent-kernel/search/bleveindex"
+	"agent-kernel/search/embedding"
 )
 
 // version is set at build time with -ldflags "-X main.version=...".
@@ -19,6 +20,8 @@ var version = "dev"
 
 func main() {
 	parsers.ServeIfWorker()
+	embedding.ExitIfTrial()
+
 	os.Exit(cli.Run(context.Background(), cli.Options{
 		Version: version,
 		Args:    cli.Arguments(os.Args),
@@ -28,7 +31,8 @@ func main() {
 		Upgrade: upgrade.Run,
 		Index:   func(dir string) kernel.Index { return bleveindex.New(dir) },
 
-		Scanner:  scan.Scanner{Parser: parsers.New(), Worker: parsers.Worker},
-		ServeMCP: mcp.Serve,
+		LoadModel: embedding.Load,
+		Scanner:   scan.Scanner{Parser: parsers.New(), Worker: parsers.Worker},
+		ServeMCP:  mcp.Serve,
 	}))
 }

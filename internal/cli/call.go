@@ -66,6 +66,7 @@ func (c *call) kernelOptions() (kernel.Options, error) {
 
 	return kernel.Options{
 		Home: home, Dir: dir, Channel: "cli", Upgrade: c.options.Upgrade, Index: c.options.Index, Notify: c.notify,
+		LoadModel:           c.options.LoadModel,
 		Markdown:            commonmark.Parser{},
 		RefreshInBackground: func() error { return refreshInBackground(home) },
 	}, nil

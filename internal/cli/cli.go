@@ -26,6 +26,7 @@ import (
 	"agent-kernel/internal/backup"
 	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/search/vectors"
 )
 
 const program = "agent-kernel"
@@ -37,9 +38,10 @@ type Options struct {
 	Args           []string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Upgrade and Index are handed on to kernel.Options.
-	Upgrade func(context.Context, *sql.DB) error
-	Index   func(dir string) kernel.Index
+	// Upgrade, Index and LoadModel are handed on to kernel.Options.
+	Upgrade   func(context.Context, *sql.DB) error
+	Index     func(dir string) kernel.Index
+	LoadModel vectors.Loader
 	// Scanner reads source code for the architecture commands.
 	Scanner architecture.Scanner
 	// ServeMCP answers MCP requests until in closes.

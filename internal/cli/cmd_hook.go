@@ -43,11 +43,12 @@ func isHookCall(args []string) bool {
 
 func runHook(ctx context.Context, options Options, args []string) {
 	hook.Run(ctx, hook.Options{
-		Args:     args,
-		Stdin:    options.Stdin,
-		Stdout:   options.Stdout,
-		Upgrade:  options.Upgrade,
-		Index:    options.Index,
-		Markdown: commonmark.Parser{},
+		Args:      args,
+		Stdin:     options.Stdin,
+		Stdout:    options.Stdout,
+		Upgrade:   options.Upgrade,
+		Index:     options.Index,
+		LoadModel: options.LoadModel,
+		Markdown:  commonmark.Parser{},
 	})
 }

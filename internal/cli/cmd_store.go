@@ -8,6 +8,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/backup"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/search/vectors"
 )
 
 func reindexCommand() *command {
@@ -41,7 +42,7 @@ func refreshIndex(c *call) error {
 		return err
 	}
 
-	k, err := kernel.Open(c.ctx, kernel.Options{Home: home, Dir: home, Index: c.options.Index})
+	k, err := kernel.Open(c.ctx, kernel.Options{Home: home, Dir: home, Index: c.options.Index, LoadModel: c.options.LoadModel})
 	if errors.Is(err, db.ErrNeedsUpgrade) {
 		return nil
 	}
@@ -49,6 +50,14 @@ func refreshIndex(c *call) error {
 		return err
 	}
 	defer k.Close()
-	defer backup.BackUpIfDue(c.ctx, k)
-	return k.RefreshIndex(c.ctx, nil)
+
+	refreshErr := k.RefreshIndex(c.ctx, nil)
+	backup.BackUpIfDue(c.ctx, k)
+
+	// This comes last, since it can take many minutes.
+	err = k.Vectors.CatchUp(c.ctx, vectors.InBackground, nil)
+	if errors.Is(err, vectors.ErrOff) {
+		return refreshErr
+	}
+	return errors.Join(refreshErr, err)
 }

@@ -18,7 +18,8 @@ func commands() *command {
 		subcommands: slices.Concat(
 			under("Memory", publishing(rememberCommand()), proposeCommand(), inboxCommand(),
 				publishing(approveCommand()), rejectCommand(), memoryCommand(), uiCommand()),
-			under("Recall", contextCommand(), fileContextCommand(), routeCommand(), searchCommand(), synonymCommand()),
+			under("Recall", contextCommand(), fileContextCommand(), routeCommand(), searchCommand(), synonymCommand(),
+				semanticCommand()),
 			under("Evidence", failureCommand(), impactCommand(), episodeCommand(), sessionCommand(), captureCommand(),
 				retentionCommand()),
 			under("Agents", syncCommand(), linkCommand(), unlinkCommand(), publishCommand(), compileCommand(),

@@ -15,6 +15,7 @@ import (
 	"agent-kernel/internal/guard"
 	"agent-kernel/internal/guard/policy"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/semantic"
 	"agent-kernel/internal/text/lists"
 	"agent-kernel/internal/text/visible"
 )
@@ -77,6 +78,7 @@ func examine(ctx context.Context, k *kernel.Kernel) []Check {
 		checkImport(ctx, k),
 		text,
 		checkIndex(ctx, k),
+		checkMeaning(ctx, k),
 		checkProjects(ctx, k),
 		checkPolicy(ctx, k),
 		checkGit(ctx),
@@ -193,6 +195,24 @@ func checkIndex(ctx context.Context, k *kernel.Kernel) Check {
 	default:
 		c.Detail = fmt.Sprintf("holds %d of %d documents; the full-text index has the rest",
 			state.Documents-state.Recent, state.Documents)
+	}
+
+	return c
+}
+
+// checkMeaning fails if the user has switched search by meaning on, and does not get it.
+func checkMeaning(ctx context.Context, k *kernel.Kernel) Check {
+	c := Check{Label: "search by meaning", OK: true, Detail: "off"}
+	switch status := semantic.ReadStatus(ctx, k); {
+	case status.Problem != "":
+		c.OK = false
+		c.Detail = "only words are searched: " + status.Problem
+		c.Advice = status.Advice
+	case status.Indexed < status.Documents:
+		c.Detail = fmt.Sprintf("%d of %d texts are indexed; the rest follow by themselves", status.Indexed,
+			status.Documents)
+	case status.Enabled:
+		c.Detail = fmt.Sprintf("all %d texts are indexed", status.Documents)
 	}
 
 	return c

@@ -30,6 +30,9 @@ func Mend(ctx context.Context, options kernel.Options) (done []string, err error
 		if rebuilt {
 			done = append(done, "Rebuilt the search indexes.")
 		}
+		if err == nil && dropDamagedVectors(ctx, k) {
+			done = append(done, "Removed the damaged vectors of search by meaning. They are made anew by themselves.")
+		}
 		k.Close()
 	}
 
@@ -94,6 +97,19 @@ func mendIndexes(ctx context.Context, k *kernel.Kernel) (rebuilt bool, err error
 	}
 	_, err = k.Reindex(ctx, nil)
 	return err == nil, err
+}
+
+func dropDamagedVectors(ctx context.Context, k *kernel.Kernel) bool {
+	setting, err := k.Vectors.Setting()
+	if err != nil {
+		return false
+	}
+
+	dropped, err := k.Vectors.DropIfDamaged(ctx, setting)
+	if dropped {
+		k.MaintainIndex(ctx)
+	}
+	return dropped && err == nil // what is left shows in the diagnosis
 }
 
 // makePrivate closes the database and its backups to other users, if the database is open to them.

@@ -23,6 +23,7 @@ import (
 	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/session"
 	"agent-kernel/internal/text/markdown"
+	"agent-kernel/search/vectors"
 )
 
 // Options is what a main package supplies.
@@ -32,9 +33,10 @@ type Options struct {
 	Stdin  io.Reader
 	Stdout io.Writer
 	// These are handed on to kernel.Options. The lean program has none of them, and hands over to the full one.
-	Upgrade  func(context.Context, *sql.DB) error
-	Index    func(dir string) kernel.Index
-	Markdown markdown.Parser
+	Upgrade   func(context.Context, *sql.DB) error
+	Index     func(dir string) kernel.Index
+	LoadModel vectors.Loader
+	Markdown  markdown.Parser
 }
 
 const (
@@ -209,6 +211,7 @@ func (ex exchange) answer(ctx context.Context) ([]byte, error) {
 			Dir:                 dir,
 			Upgrade:             ex.options.Upgrade,
 			Index:               ex.options.Index,
+			LoadModel:           ex.options.LoadModel,
 			Markdown:            ex.options.Markdown,
 			RefreshInBackground: func() error { return ex.startFull("reindex", "--refresh") },
 		},

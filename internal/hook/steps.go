@@ -50,6 +50,7 @@ func stepsFor(call *session.Call) []step {
 			route.AtPrompt,
 			recall.OfferForPrompt,
 			gate.BeginTurn,
+			session.IndexMeaningsIfDue,
 		}
 	case kind == host.BeforeTool:
 		return []step{

@@ -9,6 +9,7 @@ import (
 
 	"agent-kernel/db"
 	"agent-kernel/search"
+	"agent-kernel/search/vectors"
 )
 
 // Index is a search index that can be kept up.
@@ -32,12 +33,9 @@ var (
 	inlineUpTo   = db.Totals{Documents: 2000, Length: 300_000}
 )
 
-func exceeds(t, limit db.Totals) bool {
-	return t.Documents > limit.Documents || t.Length > limit.Length
-}
-
 func (k *Kernel) openIndex() {
-	options := search.Options{CacheDir: filepath.Join(k.Store.Home(), "cache"), Now: k.Options.Now}
+	k.Vectors = vectors.New(k.Store, k.Options.LoadModel)
+	options := search.Options{Vectors: k.Vectors, CacheDir: filepath.Join(k.Store.Home(), "cache"), Now: k.Options.Now}
 	if k.Options.Index != nil {
 		k.SearchIndex = k.Options.Index(filepath.Join(k.Store.Home(), "bleve"))
 		options.Index = k.SearchIndex
@@ -101,7 +99,7 @@ func (k *Kernel) IndexState(ctx context.Context, verify bool) (state IndexState,
 	}
 
 	state.Recent = state.recent.Documents
-	state.Due = exceeds(state.recent, refreshAfter)
+	state.Due = state.recent.Exceeds(refreshAfter)
 	return state, err
 }
 
@@ -122,11 +120,15 @@ func (k *Kernel) MaintainIndex(ctx context.Context) {
 		return
 	}
 
+	if k.Options.RefreshInBackground != nil && k.Vectors.IsDue(ctx) {
+		k.ReportRefresh(k.Options.RefreshInBackground())
+	}
+
 	state, err := k.IndexState(ctx, false)
 	switch {
 	case err != nil || !state.Due:
 		return
-	case exceeds(state.recent, inlineUpTo) && k.Options.RefreshInBackground != nil:
+	case state.recent.Exceeds(inlineUpTo) && k.Options.RefreshInBackground != nil:
 		err = k.Options.RefreshInBackground()
 	default:
 		err = k.RefreshIndex(ctx, nil)

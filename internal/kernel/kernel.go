@@ -9,6 +9,7 @@ import (
 	"agent-kernel/db"
 	"agent-kernel/internal/text/markdown"
 	"agent-kernel/search"
+	"agent-kernel/search/vectors"
 )
 
 // Options is what a front end and its main package supply.
@@ -21,10 +22,12 @@ type Options struct {
 	Upgrade func(context.Context, *sql.DB) error
 	// Index returns the Bleve index kept in a folder. Without it, FTS5 serves every search.
 	Index func(dir string) Index
+	// LoadModel opens the model for search by meaning. Without it, words serve every search.
+	LoadModel vectors.Loader
 	// Markdown reads a repository's rule files. Without it, the knowledge stays as it was last read.
 	// The lean hook program has none, because starting the parser would add a sixth to its time.
 	Markdown markdown.Parser
-	// RefreshInBackground starts a detached process that calls RefreshIndex.
+	// RefreshInBackground starts a detached process that calls RefreshIndex, and catches the vectors up.
 	RefreshInBackground func() error
 	// Notify receives warnings and notices for the user, one sentence each.
 	Notify      func(message string)
@@ -37,6 +40,7 @@ type Kernel struct {
 	Options     Options
 	Store       *db.Store
 	SearchIndex Index
+	Vectors     *vectors.Index
 	Engine      *search.Engine
 	// KnownCheckout, if set, is a folder that this short process has looked at already.
 	KnownCheckout *Checkout

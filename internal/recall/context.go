@@ -70,6 +70,7 @@ func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing,
 		Parents:        parents,
 		Budget:         b.Budget - used,
 		Limit:          r.Limit,
+		ByMeaning:      true,
 		IncludePending: r.IncludePending,
 		Explain:        r.Explain,
 	})

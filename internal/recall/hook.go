@@ -79,6 +79,7 @@ func OfferForPrompt(call *session.Call) {
 		offer(call, here, search.ContextQuery{
 			Focus:     search.FocusAdvice,
 			Text:      text,
+			ByMeaning: true,
 			BriefedAt: call.State.StartedAt,
 			Budget:    call.TokensLeft(promptBudget),
 			MaxBytes:  call.RoomLeft(),

@@ -139,14 +139,15 @@ func ask(
 		}
 	}
 	answer, err := engine(ctx, search.Query{
-		Text:     q.Text,
-		Kinds:    kinds,
-		Filter:   filter,
-		Project:  here.ProjectID(),
-		Root:     here.Root,
-		Audience: caller,
-		Limit:    filter.Limit,
-		Explain:  q.Explain,
+		Text:      q.Text,
+		Kinds:     kinds,
+		Filter:    filter,
+		Project:   here.ProjectID(),
+		Root:      here.Root,
+		Audience:  caller,
+		Limit:     filter.Limit,
+		ByMeaning: true,
+		Explain:   q.Explain,
 	})
 	if err != nil {
 		return Found{}, err

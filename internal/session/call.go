@@ -299,6 +299,14 @@ func RefreshIndexIfDue(call *Call) {
 	if err == nil && state.Due && k.SearchIndex != nil && !k.Store.ReadOnly() {
 		call.inBackground()
 	}
+	IndexMeaningsIfDue(call)
+}
+
+// IndexMeaningsIfDue is the step that has new records indexed by their meaning, by another process.
+func IndexMeaningsIfDue(call *Call) {
+	if k := call.Kernel(); k != nil && k.Vectors.IsDue(call.Ctx) {
+		call.inBackground()
+	}
 }
 
 // inBackground starts a process that upgrades the store and refreshes the index, at most once a minute.

@@ -196,9 +196,10 @@ func purgeEpisodes(tx *db.Tx, purged audience.PurgedTexts) (ids []string, err er
 	return ids, err
 }
 
-// WipePurged removes from the database's files and the index what the tables no longer hold.
+// WipePurged removes from the database's files and the indexes what the tables no longer hold.
 func WipePurged(ctx context.Context, k *kernel.Kernel) error {
-	return kernel.FirstError(removeStaleCheckpoints(ctx, k), k.Store.Compact(ctx), k.RebuildIndexAndWait(ctx))
+	return kernel.FirstError(removeStaleCheckpoints(ctx, k), k.Store.Compact(ctx), k.RebuildIndexAndWait(ctx),
+		k.Vectors.Sweep(ctx))
 }
 
 // ExcludeSession erases what was said and done in a session, and keeps it from being saved again.

@@ -24,6 +24,8 @@ ak synonym add pg postgres
 ak synonym add k8s kubernetes
 ak synonym remove k8s
 ak synonym list
+ak semantic status
+ak semantic disable
 ak search "transfers deadlock" --explain
 ak context --query "transfers deadlock" --explain
 ak file-context src/core/cart.ts

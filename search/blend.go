@@ -1,0 +1,77 @@
+package search
+
+import (
+	"math"
+	"slices"
+	"strings"
+)
+
+// How meaning counts beside words. docs/meaning.md says how these were chosen.
+const (
+	// Unrelated texts reach about this cosine, so only what lies above it counts.
+	chanceCosine = .1
+	// A cosine is worth at least this many times as much as a score for words, so that a poor match of words
+	// does not count as a perfect one just for being the best.
+	leastWordsPerCosine = 2
+)
+
+// floorAmong is the cosine that makes a document a hit by its meaning alone. The more passages there are,
+// the closer the nearest one comes by chance.
+func (c *collection) floorAmong(passages int) float64 {
+	const fewPassages, risePerTenfold = 300, .08
+	return c.leastCosine + risePerTenfold*math.Log10(max(float64(passages)/fewPassages, 1))
+}
+
+// isNear reports whether a candidate is a hit by its meaning alone.
+func (cand *candidate) isNear() bool {
+	return cand.from.floor > 0 && cand.closeness.Cosine >= cand.from.floor
+}
+
+// blend adds to each candidate's score what its meaning earns. It goes by scores and not by ranks, which would let
+// a slight lead in meaning overturn a clear one in words.
+func (c *collection) blend(candidates []*candidate) {
+	var bestWords, bestCosine float64
+	for _, cand := range candidates {
+		bestWords = max(bestWords, cand.parts.words())
+		bestCosine = max(bestCosine, cand.closeness.Cosine)
+	}
+
+	unit := max(bestWords, leastWordsPerCosine*bestCosine)
+	earned := func(cosine float64) float64 { return unit * c.settings.meaningWeight * max(cosine-chanceCosine, 0) }
+	c.bestCosine = max(c.bestCosine, bestCosine)
+	c.inflation = earned(bestCosine) / max(unit, 1e-9)
+
+	literals := literalsIn(c.query.text)
+	for _, cand := range candidates {
+		cand.parts.meaning = earned(cand.closeness.Cosine)
+		if cand.holdsAll(literals) {
+			cand.parts.meaning = earned(bestCosine)
+		}
+
+		cand.score = cand.parts.sum()
+		if cand.isNear() && cand.parts.words() == 0 {
+			cand.best = max(slices.IndexFunc(cand.passages, cand.isNearest), 0)
+		}
+	}
+}
+
+// holdsAll reports whether a candidate has the very names that were asked for. Nothing can be nearer than that.
+func (cand *candidate) holdsAll(literals []string) bool {
+	if len(literals) == 0 || cand.parts.whole == 0 {
+		return false
+	}
+
+	text := strings.ToLower(cand.Text)
+	return !slices.ContainsFunc(literals, func(literal string) bool { return !strings.Contains(text, literal) })
+}
+
+// isNearest reports whether a passage lies in the stretch of text whose meaning is nearest to the query's.
+func (cand *candidate) isNearest(p passage) bool {
+	return cand.isNear() && p.start < cand.closeness.End && cand.closeness.Start < p.end
+}
+
+// shareOfNearest says, from a half to 1, how much of that stretch a passage makes up.
+func (cand *candidate) shareOfNearest(p passage) float64 {
+	within := min(p.end, cand.closeness.End) - max(p.start, cand.closeness.Start)
+	return .5 + .5*float64(within)/float64(max(cand.closeness.End-cand.closeness.Start, 1))
+}
