@@ -18,8 +18,16 @@ const (
 // floorAmong is the cosine that makes a document a hit by its meaning alone. The more passages there are,
 // the closer the nearest one comes by chance.
 func (c *collection) floorAmong(passages int) float64 {
-	const fewPassages, risePerTenfold = 300, .08
-	return c.leastCosine + risePerTenfold*math.Log10(max(float64(passages)/fewPassages, 1))
+	const fewPassages, risePerTenfold, mostRise = 100, .09, .27
+	return c.leastCosine + min(risePerTenfold*math.Log10(max(float64(passages)/fewPassages, 1)), mostRise)
+}
+
+// meaningWeight is lower for a long query, whose many words say more than one vector can.
+func (c *collection) meaningWeight() float64 {
+	const shortQueryWords, leastShare = 10, .4
+
+	share := math.Sqrt(shortQueryWords / float64(max(len(c.query.concepts), shortQueryWords)))
+	return c.settings.meaningWeight * max(share, leastShare)
 }
 
 // isNear reports whether a candidate is a hit by its meaning alone.
@@ -37,15 +45,19 @@ func (c *collection) blend(candidates []*candidate) {
 	}
 
 	unit := max(bestWords, leastWordsPerCosine*bestCosine)
-	earned := func(cosine float64) float64 { return unit * c.settings.meaningWeight * max(cosine-chanceCosine, 0) }
+	earned := func(cosine float64) float64 { return unit * c.meaningWeight() * max(cosine-chanceCosine, 0) }
 	c.bestCosine = max(c.bestCosine, bestCosine)
 	c.inflation = earned(bestCosine) / max(unit, 1e-9)
 
 	literals := literalsIn(c.query.text)
 	for _, cand := range candidates {
-		cand.parts.meaning = earned(cand.closeness.Cosine)
-		if cand.holdsAll(literals) {
+		switch {
+		case cand.holdsAll(literals):
 			cand.parts.meaning = earned(bestCosine)
+		case cand.hasVector:
+			cand.parts.meaning = earned(cand.closeness.Cosine)
+		case bestWords > 0: // a text in another language must not fall behind for that
+			cand.parts.meaning = earned(bestCosine) * cand.parts.words() / bestWords
 		}
 
 		cand.score = cand.parts.sum()

@@ -196,7 +196,7 @@ func (c *collection) measure(question *vectors.Question, candidates []*candidate
 		return vectorError{err}
 	}
 	for _, cand := range candidates {
-		cand.closeness = measured[cand.Seq]
+		cand.closeness, cand.hasVector = measured[cand.Seq]
 	}
 	return nil
 }

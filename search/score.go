@@ -25,6 +25,7 @@ type candidate struct {
 	found []float64
 	// closeness is zero unless meaning counts too.
 	closeness vectors.Closeness
+	hasVector bool
 	parts     scoreParts
 	// score is the sum of parts, after any adjustments.
 	score       float64

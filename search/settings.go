@@ -32,8 +32,8 @@ func settingsFor(kind db.Kind) settings {
 			passageWeight: 1.5,
 			pairWeight:    .5,
 			dateWeight:    1,
-			meaningWeight: 1,
-			leastCosine:   .25,
+			meaningWeight: 1.5,
+			leastCosine:   .3,
 			pool:          40,
 		}
 	}
@@ -45,7 +45,7 @@ func settingsFor(kind db.Kind) settings {
 		passageWeight: .4,
 		pairWeight:    .2,
 		dateWeight:    .1,
-		meaningWeight: 4,
+		meaningWeight: 3.5,
 		leastCosine:   .25,
 		pool:          50,
 	}
