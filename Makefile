@@ -7,7 +7,7 @@ TAGS := -tags sqlite_fts5
 LINTER_VERSION := v2.15.0
 LINTER := .tools/golangci-lint-$(LINTER_VERSION)/golangci-lint
 
-.PHONY: build runtime install uninstall dist release-check cross test race vet lint architecture demo torture bench eval e2e docs clean
+.PHONY: build runtime model install uninstall dist release-check cross test race vet lint architecture demo torture bench eval e2e docs clean
 
 BUILD = $(GO) build $(TAGS),urfave_cli_no_docs -o bin/
 LINK_FLAGS = -s -w -X main.version=$(VERSION)
@@ -27,6 +27,11 @@ build:
 # The library that runs the model for search by meaning. `make install` takes it along if it is there.
 runtime:
 	@GO='$(GO)' sh scripts/runtime.sh
+
+# The tests of search by meaning need the model too. The program downloads it, into a home of its own.
+MODEL_HOME := .tools/model-home
+model: build runtime
+	AGENT_KERNEL_HOME='$(CURDIR)/$(MODEL_HOME)' bin/agent-kernel semantic enable
 
 install: build
 	@sh scripts/install.sh '$(DESTDIR)$(PREFIX)'
@@ -49,8 +54,12 @@ PLATFORMS ?= darwin/arm64 windows/amd64
 cross:
 	@GO='$(GO)' sh scripts/cross.sh $(PLATFORMS)
 
+# internal/dev/modeltest looks for the same files. Go itself names skipped tests only when it is verbose.
+HAS_MODEL = $(and $(wildcard $(MODEL_HOME)/models/all-MiniLM-L6-v2),$(wildcard bin/libonnxruntime.* bin/onnxruntime.dll))
+SKIPPED = SKIPPED: the tests that need the real model and ONNX Runtime. `make model` downloads both.
 test:
 	$(GO) test $(TAGS) -timeout 30m ./...
+	@$(if $(HAS_MODEL),,echo '$(SKIPPED)')
 
 # The packages that start goroutines of their own.
 CONCURRENT := ./db ./search/... ./ingest ./export ./internal/hook ./internal/guard ./internal/mcp ./internal/web/... ./internal/architecture/scan
@@ -90,10 +99,10 @@ bench: build
 torture:
 	$(GO) test $(TAGS) -count=1 -timeout 60m -v -run Torture ./cmd/agent-kernel -long $(ARGS)
 
-# Scores search on labelled queries, and the hooks on recorded sessions.
+# Scores search on labelled queries, and the hooks on recorded sessions. ARGS='-model FOLDER' adds meaning.
 eval:
 	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
-	$(GO) run $(TAGS) ./internal/dev/eval $(ARGS) '$(DATA)' $(SETS)
+	LD_LIBRARY_PATH='$(CURDIR)/bin'"$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" $(GO) run $(TAGS) ./internal/dev/eval $(ARGS) '$(DATA)' $(SETS)
 
 # Runs the real agent clients against a scripted model, the real hook managers, and the page in a browser.
 # It needs Linux, Node.js 20, unshare, ip, script,

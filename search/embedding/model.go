@@ -36,11 +36,12 @@ type files struct{ weights, tokenizer string }
 func Load(wanted vectors.Setting, cacheDir string) (vectors.Model, error) {
 	m := new(Model)
 
+	found, err := filesIn(wanted.Folder)
+
 	// A query waits for this, so what can be done side by side is.
 	started := make(chan error, 1)
-	go func() { started <- startRuntime(cacheDir) }()
+	go func() { started <- startRuntime(found.weights, cacheDir) }()
 
-	found, err := filesIn(wanted.Folder)
 	if err == nil {
 		m.fingerprint, err = found.fingerprint()
 	}
@@ -172,7 +173,7 @@ func (m *Model) Run(ids []int64) ([]float32, error) {
 		return nil, fmt.Errorf("run the model: %w", err)
 	}
 	states, ok := outputs[0].(*onnx.Tensor[float32])
-	if !ok || len(states.GetShape()) != 3 {
+	if !ok || len(states.GetShape()) != 3 || states.GetShape()[1] != int64(len(ids)) || len(states.GetData()) == 0 {
 		return nil, errors.New("the model does not give a vector for each token")
 	}
 	return meanDirection(states.GetData(), len(ids)), nil

@@ -19,14 +19,14 @@ import (
 	"agent-kernel/search/vectors"
 )
 
-// trialVariable names the library that a process has been started to try.
-const trialVariable = "AGENT_KERNEL_TRY_RUNTIME"
+// These name the library that a process has been started to try, and the weights to try it on.
+const trialVariable, trialWeightsVariable = "AGENT_KERNEL_TRY_RUNTIME", "AGENT_KERNEL_TRY_WEIGHTS"
 
 // starting keeps two goroutines from starting the runtime, of which a process has one.
 var starting sync.Mutex
 
-// startRuntime opens the first copy of ONNX Runtime that works.
-func startRuntime(cacheDir string) error {
+// startRuntime opens the first copy of ONNX Runtime that works. weights is "" if there is no model yet.
+func startRuntime(weights, cacheDir string) error {
 	starting.Lock()
 	defer starting.Unlock()
 	if onnx.IsInitialized() {
@@ -36,7 +36,7 @@ func startRuntime(cacheDir string) error {
 	var problems []string
 	for _, folder := range libraryFolders() {
 		for _, library := range librariesIn(folder) {
-			err := tryElsewhere(library, cacheDir)
+			err := tryElsewhere(library, weights, cacheDir)
 			if err == nil {
 				err = open(library)
 			}
@@ -112,9 +112,9 @@ func open(library string) error {
 	return onnx.DisableTelemetry()
 }
 
-// tryElsewhere opens a library in a process of its own, because a damaged one kills the process that opens it.
-// A library that has passed is not tried again until it changes.
-func tryElsewhere(library, cacheDir string) error {
+// tryElsewhere runs a library in a process of its own, because a damaged one kills the process that uses it.
+// A library that has passed is not tried again until it or the model changes.
+func tryElsewhere(library, weights, cacheDir string) error {
 	const patience = 30 * time.Second
 
 	info, err := os.Stat(library)
@@ -123,6 +123,9 @@ func tryElsewhere(library, cacheDir string) error {
 	}
 
 	stamp := fmt.Sprintln(library, info.Size(), info.ModTime().UnixNano())
+	if info, err := os.Stat(weights); err == nil {
+		stamp += fmt.Sprintln(weights, info.Size(), info.ModTime().UnixNano())
+	}
 	stampFile := filepath.Join(cacheDir, "runtime-that-works")
 	if passed, _ := os.ReadFile(stampFile); string(passed) == stamp {
 		return nil
@@ -136,7 +139,7 @@ func tryElsewhere(library, cacheDir string) error {
 	defer cancel()
 
 	trial := exec.CommandContext(ctx, program)
-	trial.Env = append(os.Environ(), trialVariable+"="+library)
+	trial.Env = append(os.Environ(), trialVariable+"="+library, trialWeightsVariable+"="+weights)
 	if reason, err := trial.Output(); err != nil && len(reason) > 0 {
 		return errors.New(strings.TrimSpace(string(reason)))
 	} else if err != nil {
@@ -159,6 +162,12 @@ func ExitIfTrial() {
 	if err := open(library); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
+	}
+
+	// Opening reaches little of the library's code. Only a crash counts here: Load reports what is wrong with a model.
+	if session, err := openSession(os.Getenv(trialWeightsVariable)); err == nil {
+		const someTokens = 32
+		_, _ = (&Model{session: session}).Run(make([]int64, someTokens))
 	}
 	os.Exit(0)
 }
