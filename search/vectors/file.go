@@ -18,7 +18,7 @@ import (
 // Spare vectors are those of documents that have lost their numbers, as in a restore. They save running the model
 // again on a text that comes back.
 const schema = `
-CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, state TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, state BLOB NOT NULL);
 CREATE TABLE IF NOT EXISTS vectors (seq INTEGER PRIMARY KEY, kind TEXT NOT NULL, digest BLOB NOT NULL, exact BLOB NOT NULL);
 CREATE INDEX IF NOT EXISTS vectors_by_digest ON vectors (digest);
 CREATE TABLE IF NOT EXISTS spare (digest BLOB PRIMARY KEY, exact BLOB NOT NULL);
@@ -31,7 +31,7 @@ type progress struct {
 	// Through has, for each kind, the document number up to which all are indexed.
 	Through    map[db.Kind]int64 `json:"through"`
 	Dimensions int               `json:"dimensions"`
-	// stored is the text that this was read from, by which a writer notices that another has come between.
+	// stored is the value that this was read from, by which a writer notices that another has come between.
 	stored string
 }
 
@@ -80,7 +80,9 @@ func readProgress(ctx context.Context, from rowReader) (p progress, err error) {
 	if err := from.QueryRowContext(ctx, "SELECT state FROM progress").Scan(&p.stored); err != nil {
 		return p, err
 	}
-	if json.Unmarshal([]byte(p.stored), &p) != nil {
+
+	state, err := unsealed([]byte(p.stored))
+	if err != nil || json.Unmarshal(state, &p) != nil {
 		return progress{}, errDamaged
 	}
 	return p, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
 
 	"agent-kernel/db"
@@ -133,10 +134,19 @@ func (q *Question) Nearest(kind db.Kind, least float64) (nearest []Guess, passag
 	estimate := newEstimator(q.vector)
 	threshold := float32(least - GuessError)
 
-	visit := func(block int64, s sketches) {
+	// Another process may have saved the unsaved documents meanwhile, and they must not count twice.
+	firstUnsaved := int64(math.MaxInt64)
+	if i := slices.IndexFunc(q.unsaved, func(e entry) bool { return e.kind == kind }); i >= 0 {
+		firstUnsaved = q.unsaved[i].seq
+	}
+
+	visit := func(block int64, s sketches, before int64) {
 		for sketch := range slices.Chunk(s, sketchSize(len(q.vector))) {
-			passages++
 			guess := Guess{block*blockSize + int64(sketch[0]), estimate.cosine(sketch[1:])}
+			if guess.Seq >= before {
+				return
+			}
+			passages++
 			last := len(nearest) - 1
 
 			switch {
@@ -149,12 +159,13 @@ func (q *Question) Nearest(kind db.Kind, least float64) (nearest []Guess, passag
 		}
 	}
 
-	if err := q.file.eachBlock(q.ctx, kind, visit); err != nil {
+	err = q.file.eachBlock(q.ctx, kind, func(block int64, s sketches) { visit(block, s, firstUnsaved) })
+	if err != nil {
 		return nil, 0, q.index.noteDamage(err)
 	}
 	for _, e := range q.unsaved {
 		if e.kind == kind {
-			visit(e.seq/blockSize, sketches{}.with(e.seq, e.exact, len(q.vector)))
+			visit(e.seq/blockSize, sketches{}.with(e.seq, e.exact, len(q.vector)), math.MaxInt64)
 		}
 	}
 

@@ -47,7 +47,8 @@ func (f *file) save(ctx context.Context, s *step) error {
 	if err != nil {
 		return err
 	}
-	if _, err := tx.ExecContext(ctx, "REPLACE INTO progress VALUES (1, ?)", string(state)); err != nil {
+	state = sealed(state)
+	if _, err := tx.ExecContext(ctx, "REPLACE INTO progress VALUES (1, ?)", state); err != nil {
 		return err
 	}
 	if err := tx.Commit(); err != nil {
