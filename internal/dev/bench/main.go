@@ -10,22 +10,30 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"agent-kernel/search/embedding"
 )
 
 type options struct {
-	program               string
+	program, model        string
 	records, runs, writes int
 	keep                  bool
 }
 
 func main() {
+	embedding.ExitIfTrial()
+
 	// The baseline must be a process of its own too, so this program starts itself as that.
 	if len(os.Args) == 4 && (os.Args[1] == loadBaseline || os.Args[1] == queryBaseline) {
 		exit(baseline(os.Args[1], os.Args[2], os.Args[3]))
 	}
+	if len(os.Args) > 2 && os.Args[1] == measurePeak {
+		exit(printPeak(os.Args[2], os.Args[3:]))
+	}
 
 	var o options
 	flag.StringVar(&o.program, "program", "bin/agent-kernel", "the program to time")
+	flag.StringVar(&o.model, "model", "", "also measure search by meaning, with the model in this folder")
 	flag.IntVar(&o.records, "records", 100_000, "records in the store")
 	flag.IntVar(&o.runs, "runs", 21, "queries for each job")
 	flag.IntVar(&o.writes, "writes", 200, "single writes before the queries")
@@ -79,16 +87,7 @@ func run(o options) error {
 		}
 	}
 
-	for _, job := range []struct {
-		name  string
-		args  []string
-		query func() string
-	}{
-		{"context", []string{"context"}, words.question},
-		{"episode search", []string{"episode", "search"}, words.question},
-		{"memory search", []string{"memory", "search"}, words.question},
-		{"failure search", []string{"failure", "search"}, words.log},
-	} {
+	for _, job := range searches(words) {
 		if err := box.compare(job.name, o.runs, func() (ours, theirs call) {
 			query := job.query()
 			return box.kernel(append(job.args, "--query="+query)...), box.self(queryBaseline, plain, query)
@@ -102,7 +101,26 @@ func run(o options) error {
 	}); err != nil {
 		return err
 	}
-	return box.benchHooks(words, o.runs)
+	if err := box.benchHooks(words, o.runs); err != nil || o.model == "" {
+		return err
+	}
+	return box.benchMeaning(o.model, words, o.runs)
+}
+
+// searchJob is a command that searches, with a source of queries for it.
+type searchJob struct {
+	name  string
+	args  []string
+	query func() string
+}
+
+func searches(words *writer) []searchJob {
+	return []searchJob{
+		{"context", []string{"context"}, words.question},
+		{"episode search", []string{"episode", "search"}, words.question},
+		{"memory search", []string{"memory", "search"}, words.question},
+		{"failure search", []string{"failure", "search"}, words.log},
+	}
 }
 
 // compare runs pairs of calls in turn and prints their medians. The second of a pair may be empty.

@@ -45,15 +45,33 @@ func (s *sandbox) self(args ...string) call {
 	return call{program: program, args: args}
 }
 
-func (s *sandbox) time(c call) (time.Duration, error) {
-	var complaints bytes.Buffer
+// output returns all that a call prints, also to standard error.
+func (s *sandbox) output(c call) (string, error) {
+	var printed bytes.Buffer
+	process := s.prepare(c)
+	process.Stdout = &printed
+	process.Stderr = &printed
+
+	if err := process.Run(); err != nil {
+		return "", fmt.Errorf("%s %.60q: %w: %s", c.program, c.args, err, printed.String())
+	}
+	return printed.String(), nil
+}
+
+func (s *sandbox) prepare(c call) *exec.Cmd {
 	process := exec.Command(c.program, c.args...)
 	process.Dir = s.project
-	process.Stderr = &complaints
 	process.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.root, "AGENT_KERNEL_HOME=" + s.store}
 	if c.input != "" {
 		process.Stdin = bytes.NewBufferString(c.input)
 	}
+	return process
+}
+
+func (s *sandbox) time(c call) (time.Duration, error) {
+	var complaints bytes.Buffer
+	process := s.prepare(c)
+	process.Stderr = &complaints
 
 	start := time.Now()
 	if err := process.Run(); err != nil {

@@ -13,7 +13,7 @@ import (
 
 // enterScratchHome makes a new home folder, and replaces the process's environment until leave is called.
 // The hooks and git would otherwise read the user's own settings, and GIT_DIR would aim a reset at real work.
-func enterScratchHome(scratch string, withBleve bool) (home string, options kernel.Options, leave func(), err error) {
+func enterScratchHome(scratch string, with *indexes) (home string, options kernel.Options, leave func(), err error) {
 	if home, err = os.MkdirTemp(scratch, ""); err != nil {
 		return "", options, nil, err
 	}
@@ -23,11 +23,12 @@ func enterScratchHome(scratch string, withBleve bool) (home string, options kern
 	}
 
 	options = kernel.Options{
-		Home:     filepath.Join(home, ".agent-kernel"),
-		Upgrade:  upgrade.Run,
-		Markdown: commonmark.Parser{},
+		Home:      filepath.Join(home, ".agent-kernel"),
+		Upgrade:   upgrade.Run,
+		Markdown:  commonmark.Parser{},
+		LoadModel: with.loader,
 	}
-	if withBleve {
+	if with.bleve {
 		options.Index = func(dir string) kernel.Index { return bleveindex.New(dir) }
 	}
 

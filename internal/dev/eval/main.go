@@ -15,9 +15,10 @@ import (
 	"strings"
 
 	"agent-kernel/internal/file/fspath"
+	"agent-kernel/search/embedding"
 )
 
-const usage = `usage: eval [-no-bleve] DIR [SET=AS]...
+const usage = `usage: eval [-no-bleve] [-model FOLDER] DIR [SET=AS]...
 
 Each SET is a folder of DIR with corpus.jsonl and queries.jsonl. AS says how to use it:
   memory, episode   store each document as that, and rank them
@@ -29,9 +30,14 @@ as episodes if the documents have dates, and otherwise as memories.
 
 A SET, or DIR itself, with sessions.jsonl and classes.jsonl is replayed through the hooks.
 The sessions' commands are never run.
+
+With -model, search by meaning is on, with the model in FOLDER. It needs ONNX Runtime: see "make runtime".
 `
 
 func main() {
+	embedding.ExitIfTrial()
+
+	model := flag.String("model", "", "also search by meaning, with the model in this folder")
 	withoutBleve := flag.Bool("no-bleve", false, "search with FTS5 alone")
 	flag.Usage = func() { fmt.Fprint(os.Stderr, usage) }
 	flag.Parse()
@@ -40,13 +46,14 @@ func main() {
 		os.Exit(1)
 	}
 
-	if err := run(context.Background(), os.Stdout, flag.Arg(0), flag.Args()[1:], !*withoutBleve); err != nil {
+	with := &indexes{bleve: !*withoutBleve, modelFolder: *model}
+	if err := run(context.Background(), os.Stdout, flag.Arg(0), flag.Args()[1:], with); err != nil {
 		fmt.Fprintln(os.Stderr, "eval:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, out io.Writer, dir string, sets []string, withBleve bool) error {
+func run(ctx context.Context, out io.Writer, dir string, sets []string, with *indexes) error {
 	if len(sets) == 0 {
 		found, err := setsIn(dir)
 		if err != nil {
@@ -61,15 +68,19 @@ func run(ctx context.Context, out io.Writer, dir string, sets []string, withBlev
 	}
 	defer os.RemoveAll(scratch)
 
+	if err := with.loadModel(scratch); err != nil {
+		return err
+	}
+
 	for _, argument := range sets {
 		name, as, _ := strings.Cut(argument, "=")
 		folder := filepath.Join(dir, name)
 
 		var result string
 		if as == "" && hasSessions(folder) {
-			result, err = scoreSessions(ctx, folder, scratch, withBleve)
+			result, err = scoreSessions(ctx, folder, scratch, with)
 		} else {
-			result, err = scoreQueries(ctx, dir, name, as, scratch, withBleve)
+			result, err = scoreQueries(ctx, dir, name, as, scratch, with)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", folder, err)
@@ -106,7 +117,7 @@ func setsIn(dir string) ([]string, error) {
 
 func hasSessions(folder string) bool { return fspath.Exists(filepath.Join(folder, sessionsFile)) }
 
-func scoreQueries(ctx context.Context, dir, name, as, scratch string, withBleve bool) (string, error) {
+func scoreQueries(ctx context.Context, dir, name, as, scratch string, with *indexes) (string, error) {
 	set, err := readSet(filepath.Join(dir, name))
 	if err != nil {
 		return "", err
@@ -114,11 +125,11 @@ func scoreQueries(ctx context.Context, dir, name, as, scratch string, withBleve 
 
 	as = cmp.Or(as, set.likelyUse())
 	if as == asRules {
-		figures, err := scoreRules(ctx, set, scratch, withBleve)
+		figures, err := scoreRules(ctx, set, scratch, with)
 		return fmt.Sprintf("%-8s %5d queries  %s", as, len(set.queries), figures), err
 	}
 
-	t, err := newTrial(ctx, set, dir, as, scratch, withBleve)
+	t, err := newTrial(ctx, set, dir, as, scratch, with)
 	if err != nil {
 		return "", err
 	}
@@ -127,13 +138,13 @@ func scoreQueries(ctx context.Context, dir, name, as, scratch string, withBleve 
 	return fmt.Sprintf("%-8s %5d queries  %s", t.as, len(t.set.queries), figures), errors.Join(err, t.close())
 }
 
-func scoreSessions(ctx context.Context, folder, scratch string, withBleve bool) (string, error) {
+func scoreSessions(ctx context.Context, folder, scratch string, with *indexes) (string, error) {
 	recorded, err := readRecording(folder)
 	if err != nil {
 		return "", err
 	}
 
-	replies, err := replay(ctx, recorded, scratch, withBleve)
+	replies, err := replay(ctx, recorded, scratch, with)
 	if err != nil {
 		return "", err
 	}

@@ -58,7 +58,8 @@ func (q question) isAnswer(result search.Result) bool {
 func (t *trial) ranking(ctx context.Context, engine *search.Engine, q question) (figures, error) {
 	const depth = 10
 
-	answer, err := engine.Search(ctx, search.Query{Text: q.Query, Kinds: []db.Kind{db.Kind(t.as)}, Limit: depth})
+	query := search.Query{Text: q.Query, Kinds: []db.Kind{db.Kind(t.as)}, Limit: depth, ByMeaning: true}
+	answer, err := engine.Search(ctx, query)
 	if err != nil || len(q.Relevant) == 0 {
 		return nil, err
 	}
@@ -85,7 +86,7 @@ func (t *trial) ranking(ctx context.Context, engine *search.Engine, q question) 
 }
 
 func (t *trial) sameFailure(ctx context.Context, engine *search.Engine, q question) (figures, error) {
-	answer, err := engine.Failures(ctx, search.Query{Text: q.Query})
+	answer, err := engine.Failures(ctx, search.Query{Text: q.Query, ByMeaning: true})
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +107,7 @@ func (t *trial) evidence() func(context.Context, *search.Engine, question) (figu
 	}
 
 	return func(ctx context.Context, engine *search.Engine, q question) (figures, error) {
-		packed, err := engine.Context(ctx, search.ContextQuery{Text: q.Query})
+		packed, err := engine.Context(ctx, search.ContextQuery{Text: q.Query, ByMeaning: true})
 		if err != nil || len(q.Relevant) == 0 {
 			return nil, err
 		}

@@ -33,8 +33,8 @@ type reply struct {
 
 // replay plays a recording to the hooks as Claude Code would, and returns each session's replies.
 // It replaces the process's environment while it runs.
-func replay(ctx context.Context, r recording, scratch string, withBleve bool) ([][]reply, error) {
-	home, options, leave, err := enterScratchHome(scratch, withBleve)
+func replay(ctx context.Context, r recording, scratch string, with *indexes) ([][]reply, error) {
+	home, options, leave, err := enterScratchHome(scratch, with)
 	if err != nil {
 		return nil, err
 	}
@@ -45,6 +45,10 @@ func replay(ctx context.Context, r recording, scratch string, withBleve bool) ([
 		return nil, err
 	}
 	defer store.Close()
+
+	if _, err := with.indexMeanings(ctx, store); err != nil {
+		return nil, err
+	}
 
 	checkouts, err := checkoutsOf(ctx, r.sessions, home)
 	if err != nil {

@@ -41,7 +41,7 @@ func TestSessionsAreReplayedThroughTheHooksAndNeverRun(t *testing.T) {
 
 	for _, data := range []string{dir, filepath.Join(dir, "shop")} {
 		var out strings.Builder
-		if err := run(t.Context(), &out, data, nil, true); err != nil {
+		if err := run(t.Context(), &out, data, nil, &indexes{bleve: true}); err != nil {
 			t.Fatal(err)
 		}
 

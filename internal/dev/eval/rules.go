@@ -32,7 +32,7 @@ type ruleTrial struct {
 }
 
 // scoreRules measures which of the rules that each task needs are given by a context, and by the hooks of a session.
-func scoreRules(ctx context.Context, set dataSet, scratch string, withBleve bool) (figures, error) {
+func scoreRules(ctx context.Context, set dataSet, scratch string, with *indexes) (figures, error) {
 	var groups []string
 	for _, q := range set.queries {
 		groups = append(groups, q.Group)
@@ -44,7 +44,7 @@ func scoreRules(ctx context.Context, set dataSet, scratch string, withBleve bool
 			documents: slices.DeleteFunc(slices.Clone(set.documents), func(d document) bool { return d.Group != group }),
 			queries:   slices.DeleteFunc(slices.Clone(set.queries), func(q question) bool { return q.Group != group }),
 		}
-		scored, err := scoreProject(ctx, own, scratch, withBleve)
+		scored, err := scoreProject(ctx, own, scratch, with)
 		if err != nil {
 			return nil, fmt.Errorf("group %s: %w", group, err)
 		}
@@ -53,8 +53,8 @@ func scoreRules(ctx context.Context, set dataSet, scratch string, withBleve bool
 	return mean(each), nil
 }
 
-func scoreProject(ctx context.Context, set dataSet, scratch string, withBleve bool) (each []figures, err error) {
-	home, options, leave, err := enterScratchHome(scratch, withBleve)
+func scoreProject(ctx context.Context, set dataSet, scratch string, with *indexes) (each []figures, err error) {
+	home, options, leave, err := enterScratchHome(scratch, with)
 	if err != nil {
 		return nil, err
 	}
@@ -80,6 +80,10 @@ func scoreProject(ctx context.Context, set dataSet, scratch string, withBleve bo
 	if err := t.save(ctx); err != nil {
 		return nil, err
 	}
+	if _, err := with.indexMeanings(ctx, t.kernel.Store); err != nil {
+		return nil, err
+	}
+
 	for i, q := range set.queries {
 		scored, err := t.ask(ctx, fmt.Sprintf("task-%d", i+1), q)
 		if err != nil {

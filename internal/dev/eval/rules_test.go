@@ -18,7 +18,7 @@ func TestScoringRules(t *testing.T) {
 		},
 	}
 
-	figures, err := scoreRules(t.Context(), set, t.TempDir(), false)
+	figures, err := scoreRules(t.Context(), set, t.TempDir(), &indexes{})
 	for _, want := range []string{
 		"FTS5@500 0.500", "context@500 1.000", "files@500 0.500", "standing 1.000", "twice 0.000", "idle tokens 0.000",
 	} {

@@ -39,7 +39,7 @@ func recordID(documentID string) string {
 	return fmt.Sprintf("record_%.8x", sha256.Sum256([]byte(documentID)))
 }
 
-func newTrial(ctx context.Context, set dataSet, dir, as, scratch string, withBleve bool) (t *trial, err error) {
+func newTrial(ctx context.Context, set dataSet, dir, as, scratch string, with *indexes) (t *trial, err error) {
 	as, other, _ := strings.Cut(as, ":")
 	stored := set
 	switch as {
@@ -55,7 +55,7 @@ func newTrial(ctx context.Context, set dataSet, dir, as, scratch string, withBle
 	t = &trial{set: set, as: as, engines: map[string]*search.Engine{}}
 	for _, q := range set.queries {
 		if t.engines[q.Group] == nil {
-			if err := t.load(ctx, stored, q.Group, scratch, withBleve); err != nil {
+			if err := t.load(ctx, stored, q.Group, scratch, with); err != nil {
 				return nil, errors.Join(err, t.close())
 			}
 		}
@@ -63,7 +63,7 @@ func newTrial(ctx context.Context, set dataSet, dir, as, scratch string, withBle
 	return t, nil
 }
 
-func (t *trial) load(ctx context.Context, stored dataSet, group, scratch string, withBleve bool) error {
+func (t *trial) load(ctx context.Context, stored dataSet, group, scratch string, with *indexes) error {
 	home, err := os.MkdirTemp(scratch, "")
 	if err != nil {
 		return err
@@ -87,10 +87,15 @@ func (t *trial) load(ctx context.Context, stored dataSet, group, scratch string,
 	})
 
 	index := bleveindex.New(filepath.Join(home, "bleve"))
-	if err == nil && withBleve {
+	if err == nil && with.bleve {
 		_, err = index.Refresh(ctx, store, true, nil)
 	}
-	t.engines[group] = search.New(store, search.Options{Index: index, CacheDir: filepath.Join(scratch, "cache")})
+	if err != nil {
+		return err
+	}
+
+	meanings, err := with.indexMeanings(ctx, store)
+	t.engines[group] = search.New(store, search.Options{Index: index, Vectors: meanings, CacheDir: filepath.Join(scratch, "cache")})
 	return err
 }
 
