@@ -35,10 +35,36 @@ try_installed() {
     agent-kernel-hook PreToolUse --host claude'
   expect 'remember' 'bash -c ". ~/.local/share/bash-completion/completions/ak; COMP_WORDS=(ak reme) COMP_CWORD=1; _agent_kernel; echo \$COMPREPLY"'
   expect 'agent-kernel failure search' 'groff -man -Tascii -P-cbou ~/.local/share/man/man1/ak.1'
+  [ -z "$library" ] || try_meaning
+}
+
+try_meaning() {
+  cmp "$library" "$home/.local/lib/agent-kernel/${library##*/}" || fail "$home did not get the library"
+  [ -s "$home/.local/lib/agent-kernel/ONNXRUNTIME-LICENSE" ] || fail "$home did not get the library's licence"
+  [ -d model ] || return 0
+  expect 'is on' 'ak semantic enable --model ../../model'
+  expect '/.local/lib/agent-kernel/' 'cat ~/.agent-kernel/cache/runtime-that-works'
+  expect '' 'ak remember "Wrap outbound HTTP calls in exponential backoff."'
+  expect 'exponential backoff' 'ak memory search "retrying network requests"'
 }
 
 git clone -q "file://$checkout" clone
 cp -R clone/fixtures/store store
+
+# Nothing is downloaded here: the clone gets the library and the model if this checkout has them.
+library=
+for file in "$checkout"/bin/libonnxruntime.*; do [ ! -f "$file" ] || library=$file; done
+model=$checkout/.tools/model-home/models/all-MiniLM-L6-v2
+if [ -n "$library" ]; then
+  mkdir clone/bin
+  cp "$library" "$checkout/bin/ONNXRUNTIME-LICENSE" clone/bin
+fi
+if [ -n "$library" ] && [ -d "$model" ]; then
+  cp -R "$model" model
+else
+  echo "SKIPPED: search by meaning, which needs \`make model\`."
+fi
+
 mkdir -p 'from clone/.local/bin' 'from archive'
 echo mine >'from clone/.local/bin/other'
 ${MAKE:-make} -s -C clone install PREFIX="$scratch/from clone/.local"
@@ -61,6 +87,7 @@ ${MAKE:-make} -s -C moved uninstall PREFIX="$scratch/from clone/.local"
 sh unpacked/*/install.sh --uninstall "$scratch/from archive/.local"
 left=$(find from*/.local ! -type d)
 [ "$left" = 'from clone/.local/bin/other' ] || fail "after uninstalling, these are left: $left"
+[ -z "$(find from*/.local -path '*/lib/agent-kernel')" ] || fail "after uninstalling, the library's folder is left"
 
 mkdir -p taken/bin
 echo mine >taken/bin/ak

@@ -74,7 +74,10 @@ func (b *sandbox) tour() pinned.Names {
 	}
 
 	// These serve, start another program, need a person, or print text for another program.
-	others := []string{"ui", "start", "hook", "mcp serve", "mcp config", "daemon serve", "guard allow", "mode"}
+	// `semantic enable` needs the model, and prints the keys of `semantic status`.
+	others := []string{
+		"ui", "start", "hook", "mcp serve", "mcp config", "daemon serve", "guard allow", "mode", "semantic enable",
+	}
 	for _, match := range regexp.MustCompile(`(?m)^agent-kernel ([a-z -]+):.* --json\b`).FindAllStringSubmatch(string(promised),
 		-1) {
 		if _, toured := keys[match[1]]; !toured && !slices.Contains(others, match[1]) &&

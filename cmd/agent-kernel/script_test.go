@@ -14,10 +14,13 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"agent-kernel/search/embedding"
 )
 
 // TestMain puts this program on the PATH under both its names, so every test runs it as a process of its own.
 func TestMain(m *testing.M) {
+	embedding.ExitIfTrial()
 	testscript.Main(m, map[string]func(){"agent-kernel": main, "ak": main})
 }
 
