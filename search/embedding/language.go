@@ -112,4 +112,4 @@ func isSmallForeignWord(word string) bool {
 }
 
 // cutShort spares looking at more of a text than the model would read.
-func cutShort(text string) string { return text[:min(len(text), maxTextBytes)] }
+func cutShort(text string) string { return text[:min(len(text), maxUnbroken)] }
