@@ -63,7 +63,7 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 		switch {
 		case cand.match == MatchSame || cand.parts.file > 0 || cand.mentionsFile():
 		case memory != nil && memory.Level == db.LevelCritical: // it applies whatever was asked
-		case c.isMeant(cand):
+		case cand.isMeant():
 		case !c.isOnTopic(cand):
 			c.leaveOut(cand, "holds too little of the query")
 			continue
@@ -80,16 +80,11 @@ func (c *chooser) relevant(from *collection, found []*candidate, filter db.Filte
 	return kept, nil
 }
 
-// isMeant reports whether a candidate's meaning alone earns it a place. A context is paid for, and a hook's was not
-// even asked for, so they want more than a search does, and only what comes close to the nearest.
-func (c *chooser) isMeant(cand *candidate) bool {
-	const aboveFloor, aboveFloorUnasked, belowNearest = .05, .1, .1
-
-	least := cand.from.floor + aboveFloor
-	if c.asked.Focus == FocusAdvice {
-		least = cand.from.floor + aboveFloorUnasked
-	}
-	return cand.isNear() && cand.closeness.Cosine >= max(least, cand.from.bestCosine-belowNearest)
+// isMeant reports whether a candidate's meaning alone earns it a place. A context is paid for, so it wants more than
+// a search does, and only what comes close to the nearest.
+func (cand *candidate) isMeant() bool {
+	const aboveFloor, belowNearest = .05, .1
+	return cand.isNear() && cand.closeness.Cosine >= max(cand.from.floor+aboveFloor, cand.from.bestCosine-belowNearest)
 }
 
 func (cand *candidate) mentionsFile() bool {

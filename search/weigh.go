@@ -56,7 +56,7 @@ func (c *chooser) weigh(memories *collection, rules, book []*candidate) []*candi
 			memory:     memory,
 			queryWords: min(rule.parts.words()/t.fullMatch, 1),
 			fileWords:  fileWords[i],
-			meaning:    c.meaningMatch(rule),
+			meaning:    rule.meaningMatch(),
 			isTiedHere: c.isTiedHere(memory, t),
 		}
 
@@ -104,12 +104,12 @@ func (c *chooser) task(memories *collection, rules []*candidate) task {
 }
 
 // meaningMatch says, from 0 to 1, how well a rule matches the query's meaning.
-func (c *chooser) meaningMatch(rule *candidate) float64 {
+func (cand *candidate) meaningMatch() float64 {
 	const paraphrase = .5
-	if !c.isMeant(rule) {
+	if !cand.isMeant() {
 		return 0
 	}
-	return min((rule.closeness.Cosine-chanceCosine)/(paraphrase-chanceCosine), 1)
+	return min((cand.closeness.Cosine-chanceCosine)/(paraphrase-chanceCosine), 1)
 }
 
 // fileWordScores says, from 0 to 1, how well each rule matches the words in the files' paths.

@@ -106,16 +106,21 @@ func (q *Question) Close() { q.file.close() }
 // Covers reports whether all documents of a kind have their vectors.
 func (q *Question) Covers(kind db.Kind) bool { return q.covers[kind] }
 
-// Measure returns how close some documents are, by their numbers. Those that are not indexed are left out.
+// Measure returns how close some documents are, by their numbers. Those that have no vector are left out.
 func (q *Question) Measure(seqs []int64) (map[int64]Closeness, error) {
 	measured := make(map[int64]Closeness, len(seqs))
-	for _, e := range q.unsaved {
-		if slices.Contains(seqs, e.seq) {
-			measured[e.seq] = e.exact.closenessTo(q.vector)
+	measure := func(seq int64, e exact) {
+		if len(e) > 0 {
+			measured[seq] = e.closenessTo(q.vector)
 		}
 	}
 
-	err := q.file.eachExact(q.ctx, seqs, func(seq int64, e exact) { measured[seq] = e.closenessTo(q.vector) })
+	for _, e := range q.unsaved {
+		if slices.Contains(seqs, e.seq) {
+			measure(e.seq, e.exact)
+		}
+	}
+	err := q.file.eachExact(q.ctx, seqs, measure)
 	return measured, q.index.noteDamage(err)
 }
 

@@ -113,7 +113,8 @@ func newEntry(d db.Document) entry {
 	return e
 }
 
-// embed gives the step's documents their vectors, on so many threads.
+// embed gives the step's documents their vectors, on so many threads. A passage in a language that the model does
+// not know gets none, since it would be near to every other such passage.
 func (s *step) embed(ctx context.Context, f *file, model Model, threads int) error {
 	made := make([][][]float32, len(s.added))
 	running, stopped := errgroup.WithContext(ctx)
@@ -133,7 +134,7 @@ func (s *step) embed(ctx context.Context, f *file, model Model, threads int) err
 		made[i] = make([][]float32, len(e.passages))
 		for j, p := range e.passages {
 			running.Go(func() (err error) {
-				if err = stopped.Err(); err == nil {
+				if err = stopped.Err(); err == nil && model.Understands(p.text) {
 					made[i][j], err = model.Embed(p.text)
 				}
 				return err
@@ -147,8 +148,10 @@ func (s *step) embed(ctx context.Context, f *file, model Model, threads int) err
 	for i := range s.added {
 		e := &s.added[i]
 		for j, vector := range made[i] {
-			e.exact = e.exact.with(e.passages[j], vector)
-			s.to.Dimensions = len(vector)
+			if vector != nil {
+				e.exact = e.exact.with(e.passages[j], vector)
+				s.to.Dimensions = len(vector)
+			}
 		}
 	}
 	return nil
