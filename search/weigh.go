@@ -105,8 +105,10 @@ func (c *chooser) task(memories *collection, rules []*candidate) task {
 
 // meaningMatch says, from 0 to 1, how well a rule matches the query's meaning.
 func (cand *candidate) meaningMatch() float64 {
-	const paraphrase = .5
-	if !cand.isMeant() {
+	// Most of the rules that a task needs are not about its subject, so only the very nearest may take their room.
+	const paraphrase, belowNearest = .5, .05
+
+	if !cand.isMeant() || cand.closeness.Cosine < cand.from.bestCosine-belowNearest {
 		return 0
 	}
 	return min((cand.closeness.Cosine-chanceCosine)/(paraphrase-chanceCosine), 1)

@@ -104,7 +104,7 @@ func run(o options) error {
 	if err := box.benchHooks(words, o.runs); err != nil || o.model == "" {
 		return err
 	}
-	return box.benchMeaning(o.model, words, o.runs)
+	return box.benchMeaning(o, words)
 }
 
 // searchJob is a command that searches, with a source of queries for it.

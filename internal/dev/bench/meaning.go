@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,32 +13,20 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"agent-kernel/db"
 	"agent-kernel/search/embedding"
 	"agent-kernel/search/vectors"
 )
 
+// indexedInFull is how many records the model really runs on.
+const indexedInFull = 1000
+
 // benchMeaning switches search by meaning on, and measures what that costs.
-func (s *sandbox) benchMeaning(folder string, words *writer, runs int) error {
-	folder, err := filepath.Abs(folder)
+func (s *sandbox) benchMeaning(o options, words *writer) error {
+	folder, err := filepath.Abs(o.model)
 	if err != nil {
 		return err
 	}
-	if err := s.benchIndexing(folder); err != nil {
-		return err
-	}
 
-	fmt.Printf("\n%-18s %10s %12s %8s %10s %12s\n", "with meaning", "ms", "words alone", "ratio", "peak MiB", "words alone")
-	for _, job := range searches(words) {
-		if err := s.compareWithWords(job, runs); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// benchIndexing times the whole of `semantic enable`, beside the runtime alone on the same passages.
-func (s *sandbox) benchIndexing(folder string) error {
 	// The program uses the library beside it, and this process has to use the same.
 	if err := os.Setenv("LD_LIBRARY_PATH", filepath.Dir(s.program)); err != nil {
 		return err
@@ -49,6 +36,37 @@ func (s *sandbox) benchIndexing(folder string) error {
 		return err
 	}
 	model := loaded.(*embedding.Model)
+
+	if err := benchIndexing(s.program, model, folder, min(o.records, indexedInFull)); err != nil {
+		return err
+	}
+	if err := s.indexWith(&mixer{Model: model, oneIn: max(o.records/indexedInFull, 1)}, folder); err != nil {
+		return err
+	}
+
+	fmt.Printf("\n%-18s %10s %12s %8s %10s %12s\n", "with meaning", "ms", "words alone", "ratio", "peak MiB", "words alone")
+	for _, job := range searches(words) {
+		if err := s.compareWithWords(job, o.runs); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// benchIndexing times the whole of `semantic enable`, beside the runtime alone on the same passages.
+func benchIndexing(program string, model *embedding.Model, folder string, records int) error {
+	s, err := newSandbox(program)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(s.root)
+
+	if err := newWriter().writeStore(s.store, filepath.Join(s.root, "rows.jsonl"), records); err != nil {
+		return err
+	}
+	if _, err := s.time(s.kernel("migrate", "json")); err != nil {
+		return err
+	}
 
 	passages, err := s.tokenizedPassages(model)
 	if err != nil {
@@ -93,21 +111,9 @@ func (r *recorder) Embed(text string) ([]float32, error) {
 
 // tokenizedPassages learns what indexing gives the model from a dry run, of which it leaves nothing.
 func (s *sandbox) tokenizedPassages(model *embedding.Model) ([][]int64, error) {
-	ctx := context.Background()
-	store, err := db.Open(ctx, db.Options{Home: s.store})
-	if err != nil {
-		return nil, err
-	}
-	defer store.Close()
-
 	recording := &recorder{Model: model}
-	index := vectors.New(store, func(vectors.Setting, string) (vectors.Model, error) { return recording, nil })
-	if err := index.SwitchOn(vectors.Setting{Folder: s.root, Fingerprint: model.Fingerprint()}); err != nil {
-		return nil, err
-	}
-
-	err = index.CatchUp(ctx, vectors.WhileUserWaits, nil)
-	return recording.passages, errors.Join(err, index.SwitchOff())
+	err := s.indexWith(recording, s.root)
+	return recording.passages, errors.Join(err, os.RemoveAll(filepath.Join(s.store, "semantic")))
 }
 
 // bareRate is how many tokens a second the runtime takes, on an even sample of the passages.
