@@ -49,6 +49,7 @@ var exampleIDs = map[string]string{
 var exampleOutcomes = map[string]int{
 	"ak guard --command":      2,
 	"ak guard allow":          notRun, // it needs a person at a terminal
+	"ak semantic enable":      notRun, // it needs the network
 	"ak import --from engram": notRun, // it needs that tool's store
 }
 
