@@ -114,6 +114,8 @@ func (x *Index) SwitchOn(s Setting) error {
 	if err := safefile.Write(x.settingPath(), text, 0o600); err != nil {
 		return err
 	}
+
+	x.endPause()
 	return x.removeFilesBut(x.path(s))
 }
 

@@ -57,14 +57,27 @@ func (x *Index) CatchUp(ctx context.Context, pace Pace, report func(done, total 
 	if isOurs, err := lock.TryLock(); err != nil || (!isOurs && pace == InBackground) {
 		return err
 	}
-	if err := x.removeFilesBut(x.path(setting)); err != nil {
-		return err
+
+	err = x.removeFilesBut(x.path(setting))
+	if err == nil {
+		err = x.advanceToEnd(ctx, pace, report)
 	}
 
+	switch {
+	case err == nil:
+		x.endPause()
+	case ctx.Err() == nil && !errors.Is(err, ErrOff):
+		x.pause()
+	}
+	return err
+}
+
+func (x *Index) advanceToEnd(ctx context.Context, pace Pace, report func(done, total int)) error {
 	mayRemake := true
 	for total := 0; ; {
 		// The user may have switched off, or to another model.
-		if setting, err = x.Setting(); err != nil {
+		setting, err := x.Setting()
+		if err != nil {
 			return err
 		}
 
@@ -156,7 +169,7 @@ func (x *Index) noteDamage(err error) error {
 // damaged, it removes it first. While search by meaning is off, it costs one look at the disk.
 func (x *Index) IsDue(ctx context.Context) bool {
 	setting, err := x.Setting()
-	if err != nil || x.store.ReadOnly() || !fspath.Exists(setting.Folder) {
+	if err != nil || x.store.ReadOnly() || !fspath.Exists(setting.Folder) || x.isPaused() {
 		return false
 	}
 
@@ -254,5 +267,6 @@ func (x *Index) DropIfDamaged(ctx context.Context, setting Setting) (dropped boo
 	}
 
 	x.metDamage.Store(false)
+	x.endPause()
 	return true, x.removeFilesBut("")
 }
