@@ -3,7 +3,6 @@ package search
 import (
 	"math"
 	"slices"
-	"strings"
 )
 
 // How meaning counts beside words. docs/meaning.md says how these were chosen.
@@ -49,10 +48,10 @@ func (c *collection) blend(candidates []*candidate) {
 	c.bestCosine = max(c.bestCosine, bestCosine)
 	c.inflation = earned(bestCosine) / max(unit, 1e-9)
 
-	literals := literalsIn(c.query.text)
+	named := holdingMost(candidates, literalsIn(c.query.text))
 	for _, cand := range candidates {
 		switch {
-		case cand.holdsAll(literals):
+		case named[cand]:
 			cand.parts.meaning = earned(bestCosine)
 		case cand.hasVector:
 			cand.parts.meaning = earned(cand.closeness.Cosine)
@@ -67,14 +66,30 @@ func (c *collection) blend(candidates []*candidate) {
 	}
 }
 
-// holdsAll reports whether a candidate has the very names that were asked for. Nothing can be nearer than that.
-func (cand *candidate) holdsAll(literals []string) bool {
-	if len(literals) == 0 || cand.parts.whole == 0 {
-		return false
+// holdingMost returns the candidates that have the most of the very names that were asked for. Nothing can be nearer
+// than that. They need not have all, since a query may name a file or a line that no record knows.
+func holdingMost(candidates []*candidate, literals []string) map[*candidate]bool {
+	holders := map[*candidate]bool{}
+	if len(literals) == 0 {
+		return holders
 	}
 
-	text := strings.ToLower(cand.Text)
-	return !slices.ContainsFunc(literals, func(literal string) bool { return !strings.Contains(text, literal) })
+	most := 1
+	for _, cand := range candidates {
+		if cand.parts.whole == 0 {
+			continue
+		}
+
+		held := countHeld(cand.Text, literals)
+		if held > most {
+			most = held
+			clear(holders)
+		}
+		if held == most {
+			holders[cand] = true
+		}
+	}
+	return holders
 }
 
 // isNearest reports whether a passage lies in the stretch of text whose meaning is nearest to the query's.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A model takes parseConfig and parseConfigFile, or TS2345 and TS2354, for the same thing. Whoever types such a name
@@ -22,11 +23,54 @@ func literalsIn(text string) (literals []string) {
 
 	pieces := barePieces(text)
 	for _, piece := range pieces {
-		if len(pieces) == 1 || (len(pieces) <= mostPieces && isName(piece) && strings.ContainsFunc(piece, unicode.IsLetter)) {
+		if len(pieces) == 1 || (len(pieces) <= mostPieces && isTellingName(piece)) {
 			literals = append(literals, strings.ToLower(piece))
 		}
 	}
 	return literals
+}
+
+// isTellingName reports whether a piece names one thing. A status, a port or a version does so without a letter,
+// but a small number is mostly a count, and a year a date.
+func isTellingName(piece string) bool {
+	const leastDigits, yearDigits = 3, 4
+
+	if strings.ContainsFunc(piece, unicode.IsLetter) {
+		return isName(piece)
+	}
+
+	isYear := len(piece) == yearDigits && (strings.HasPrefix(piece, "19") || strings.HasPrefix(piece, "20"))
+	return len(piece) >= leastDigits && strings.ContainsFunc(piece, unicode.IsDigit) && !isYear
+}
+
+// countHeld says how many of the literals a text holds whole: parseConfigFile does not hold parseConfig.
+func countHeld(text string, literals []string) (held int) {
+	text = strings.ToLower(text)
+	for _, literal := range literals {
+		if holdsWhole(text, literal) {
+			held++
+		}
+	}
+	return held
+}
+
+func holdsWhole(text, literal string) bool {
+	isOfName := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_' }
+
+	for from := 0; ; {
+		at := strings.Index(text[from:], literal)
+		if at < 0 {
+			return false
+		}
+
+		start := from + at
+		before, _ := utf8.DecodeLastRuneInString(text[:start])
+		after, _ := utf8.DecodeRuneInString(text[start+len(literal):])
+		if !isOfName(before) && !isOfName(after) {
+			return true
+		}
+		from = start + 1
+	}
 }
 
 // barePieces cuts a text at its spaces, and takes off the punctuation of a sentence.
