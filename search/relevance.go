@@ -137,8 +137,8 @@ func (c *chooser) isOnTopic(cand *candidate) bool {
 	switch coverage := cand.coverage(); {
 	case cand.from.kind == db.KindEpisode && cand.parts.date >= cand.from.settings.dateWeight/2:
 		return true
-	case asked == 0: // "write a test"
-		return isRule && coverage >= .5
+	case asked == 0: // "write a test". A prompt such as "what did you change?" asks for nothing that is stored.
+		return isRule && coverage >= .5 && c.asked.Focus != FocusAdvice
 	case cand.from.kind == db.KindLesson && c.report.HasErrors():
 		return held > 0 && coverage >= minErrorCoverage
 	case isRule || held > 1:

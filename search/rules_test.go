@@ -133,3 +133,12 @@ func TestStandingRulesKeepToTheirBytesAndPutOrdersFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestAPromptOfTaskWordsDrawsNothingFromAnArchive(t *testing.T) {
+	w := newWorld(t)
+	w.put(many(search.MaxRuleBook+1, "Record each change to table%d in its audit log.")...)
+
+	if told := w.context(search.ContextQuery{Text: "what did you just change?", Focus: search.FocusAdvice}); told.Text != "" {
+		t.Errorf("got:\n%s", told.Text)
+	}
+}
