@@ -8,7 +8,7 @@ type Filter struct {
 	// Project selects one project's records by id, or by the name that an unbound
 	// record has. Global memories and proposals apply to every project, so they pass.
 	Project string
-	// InScope selects the records of ScopeProject and those of no project.
+	// InScope selects the records of ScopeProject and those of no project, less the memories that it overrides.
 	InScope      bool
 	ScopeProject string
 	// Checkout is the top folder of the checkout whose repository knowledge passes. Without it, none does.
@@ -117,6 +117,7 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 
 	add(f.Project != "", f.Project, byKind{inProject + " OR r.project_id IS NULL", named, named, inProject, inProject})
 	add(f.InScope, f.ScopeProject, everyKind("coalesce(r.project_id, '') IN ('', ?1)"))
+	add(f.InScope && f.ScopeProject != "" && kind == KindMemory, f.ScopeProject, byKind{statement: notOverridden})
 	add(kind == KindMemory, mirrorSetting+f.Checkout, byKind{statement: visibleInCheckout})
 	add(f.Assigned && (kind == KindMemory || kind == KindProposal), ScopeProject,
 		byKind{statement: "r.scope <> ?1 OR r.project_id IS NOT NULL"})
@@ -165,6 +166,11 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	}
 	return strings.Join(where, " AND "), args, nil
 }
+
+// notOverridden holds for every memory but the global ones that a memory of the project ?1 takes the place of.
+const notOverridden = `r.project_id IS NOT NULL OR r.id NOT IN (
+	SELECT j.value FROM memories own INDEXED BY memories_that_override, json_each(own.overrides) j
+	WHERE own.overrides <> '[]' AND own.project_id = ?1 AND own.status = 'approved' AND j.value IS NOT NULL)`
 
 // never is the condition of a filter that is known to match nothing.
 const never = "FALSE"

@@ -110,6 +110,8 @@ type Memory struct {
 	SupersededBy string       `json:"supersededBy,omitempty"`
 	// Blocks are the patterns, as ban.Parse reads them, that a person has made the guard stop for this rule.
 	Blocks []string `json:"blocks,omitempty"`
+	// Overrides has the ids of the global memories that do not hold in this one's project while it does.
+	Overrides []string `json:"overrides,omitempty"`
 	// Bucket is the file it is exported to, without ".json". If empty, it is set by BucketOf.
 	Bucket string `json:"bucket,omitempty"`
 }
@@ -164,7 +166,7 @@ func (m *Memory) columns() []column {
 	return m.statementColumns(column{"approved_at", plain(&m.ApprovedAt)},
 		column{"enforcement", asJSON(&m.Enforcement)},
 		column{"superseded_by", plain(&m.SupersededBy)}, column{"bucket", plain(&m.Bucket)},
-		column{"blocks", list{&m.Blocks}})
+		column{"blocks", list{&m.Blocks}}, column{"overrides", list{&m.Overrides}})
 }
 
 func (p *Proposal) columns() []column {
@@ -191,6 +193,9 @@ func (s *Statement) derive() {
 
 func (m *Memory) derive() {
 	m.Statement.derive()
+	if m.Scope != ScopeProject {
+		m.Overrides = nil
+	}
 	if m.Bucket == "" {
 		m.Bucket = BucketOf(m.Type)
 	}

@@ -123,6 +123,9 @@ func (k *candidate) renderRule(m *db.Memory, withID bool) string {
 		notes = append(notes, "for "+files)
 	}
 
+	if len(m.Overrides) > 0 { // the host may have read the global rule in the user's own guidance
+		notes = append(notes, "in this project, this overrides the general rule")
+	}
 	if m.Unassigned() {
 		notes = append(notes, "imported from an unknown project, so it may not apply here")
 	}

@@ -101,6 +101,7 @@ func (cand *candidate) result() Result {
 
 	if cand.from.explanation != nil {
 		result.Why = cand.why()
+		result.Reasons = cand.reasons()
 	}
 	return result
 }

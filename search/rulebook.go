@@ -114,7 +114,7 @@ func (c *chooser) withCritical(memories *collection, read []*candidate, s *selec
 	for _, parent := range c.asked.Parents {
 		theirs := c.scope(db.StatusApproved)
 		theirs.Level = db.LevelCritical
-		theirs.Assigned = true
+		theirs.Scope = db.ScopeProject // the global ones have been read, as this project has them
 		theirs.ScopeProject = parent.Project
 		theirs.Checkout = parent.Root
 

@@ -142,3 +142,21 @@ func TestAPromptOfTaskWordsDrawsNothingFromAnArchive(t *testing.T) {
 		t.Errorf("got:\n%s", told.Text)
 	}
 }
+
+func TestReasonsAreInAPersonsWords(t *testing.T) {
+	w := newWorld(t)
+	w.put(ruleBook()...)
+
+	packed := w.context(search.ContextQuery{Text: "explain an invoice", Files: []string{"docs/a.md"}, Budget: 150, Explain: true})
+	reasons := map[string][]string{}
+	for _, rule := range packed.Rules {
+		reasons[rule.Record.RecordID()] = rule.Reasons
+	}
+
+	if !slices.Contains(reasons["invoices"], "mentions invoice") || !slices.Contains(reasons["spelling"], "names this file") {
+		t.Errorf("got %q", reasons)
+	}
+	if left := packed.Explanation.LeftOut; len(left) == 0 || !strings.Contains(left[0].Text, "Layout") {
+		t.Errorf("what was left out lacks its text: %+v", left)
+	}
+}

@@ -191,7 +191,7 @@ func (r *run) leaveOut(c *candidate, reason string) {
 	const most = 50
 	if r.explanation != nil && len(r.explanation.LeftOut) < most {
 		r.explanation.LeftOut = append(r.explanation.LeftOut,
-			Omission{c.Record.Kind(), c.Record.RecordID(), rounded(c.score), reason})
+			Omission{c.Record.Kind(), c.Record.RecordID(), rounded(c.score), reason, c.gist()})
 	}
 }
 

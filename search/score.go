@@ -36,6 +36,8 @@ type candidate struct {
 	match   Match
 	verdict string
 	stale   bool
+	// weighedFor has a rule's reasons beyond the query's words, if an explanation was asked for.
+	weighedFor []string
 	// isAskedFor is set for a rule that something in the task points at.
 	isAskedFor bool
 }

@@ -105,6 +105,8 @@ type Result struct {
 	Stale bool `json:"stale,omitempty"`
 	// Why lists what made up the score, if the query asked for an explanation.
 	Why []string `json:"why,omitempty"`
+	// Reasons then says in a person's words why it was chosen, as in "mentions orders".
+	Reasons []string `json:"-"`
 }
 
 // Explanation says how a query was read, and what was left out of its answer.
@@ -120,6 +122,8 @@ type Omission struct {
 	ID     string  `json:"id"`
 	Score  float64 `json:"score"`
 	Reason string  `json:"reason"`
+	// Text is the start of the record, on one line.
+	Text string `json:"-"`
 }
 
 // ContextQuery asks for what an agent should know, within a budget.

@@ -77,7 +77,10 @@ func (c *chooser) weigh(memories *collection, rules, book []*candidate) []*candi
 		}
 
 		rule.adjust(c.at)
-		rule.verdict = c.describe(w, t)
+		if c.explanation != nil {
+			rule.verdict = c.describe(w, t)
+			rule.weighedFor = w.reasons(t)
+		}
 	}
 
 	slices.SortFunc(rules, byScore)
@@ -216,11 +219,8 @@ func (w weighing) isOtherLanguage(subjects subject.Set) bool {
 	return w.About.Has(subject.Languages) && !w.About.Has(subjects&subject.Languages)
 }
 
-// describe says in words what a rule was weighed by, if an explanation was asked for.
+// describe says in words what a rule was weighed by.
 func (c *chooser) describe(w weighing, t task) string {
-	if c.explanation == nil {
-		return ""
-	}
 	if isCritical(w.candidate) {
 		return "a critical rule, which applies whatever the task"
 	}

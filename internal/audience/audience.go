@@ -60,7 +60,8 @@ func (a Audience) View(record db.Record) db.Record {
 			shown := *r
 			shown.Statement = a.statement(r.Statement)
 			if a.Circle == Team {
-				shown.Blocks = nil // each person decides what stops their own agents
+				shown.Blocks = nil    // each person decides what stops their own agents
+				shown.Overrides = nil // global memories are nobody else's business
 			}
 			return &shown
 		}

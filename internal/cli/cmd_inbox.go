@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	urfave "github.com/urfave/cli/v2"
 
@@ -97,7 +98,7 @@ func (c *call) verdict() memory.Verdict {
 		IDs:        c.args,
 		All:        c.flags.Bool("all"),
 		Reason:     c.flags.String("reason"),
-		Supersedes: c.flags.String("supersedes"),
+		Supersedes: strings.Fields(c.flags.String("supersedes")),
 		Scope:      c.flags.String("scope"),
 	}
 }
@@ -117,7 +118,7 @@ func approveCommand() *command {
 			textFlag("text", "approve this `TEXT` instead of the proposed one; - reads standard input"),
 			switchFlag("edit", "change the text in $EDITOR first"),
 			choiceFlag("scope", "approve it with this `SCOPE` instead of the proposed one", db.Scopes()),
-			textFlag("supersedes", "the `ID` of a memory to retire"))...),
+			textFlag("supersedes", "the `ID` of a memory to replace; a project's proposal replaces a global one in that project alone"))...),
 		run: approve,
 	}
 }
@@ -165,7 +166,7 @@ func approve(c *call) error {
 			c.printf("%s", detail("Already remembered as", a.ID))
 		}
 		c.showBans(a.Memory)
-		c.showAftermath(a.Retired, nil)
+		c.showAftermath(a.Replaced, nil)
 	})
 }
 

@@ -89,7 +89,7 @@ func (c *call) showSaved(saved memory.Saved) {
 	if remembered, isMemory := saved.Record.(*db.Memory); isMemory {
 		c.showBans(remembered)
 	}
-	c.showAftermath(saved.Retired, saved.Similar)
+	c.showAftermath(saved.Replaced, saved.Similar)
 	conflict := slices.IndexFunc(saved.Similar, func(l memory.Lookalike) bool {
 		return l.Relation == likeness.Conflict && l.Kind == db.KindMemory
 	})
@@ -99,9 +99,12 @@ func (c *call) showSaved(saved memory.Saved) {
 	}
 }
 
-func (c *call) showAftermath(retired string, similar []memory.Lookalike) {
-	if retired != "" {
-		c.printf("Superseded memory: %s\n", retired)
+func (c *call) showAftermath(replaced memory.Replaced, similar []memory.Lookalike) {
+	for _, id := range replaced.AllRetired {
+		c.printf("Superseded memory: %s\n", id)
+	}
+	for _, id := range replaced.Overridden {
+		c.printf("Overrides the global memory %s in this project. It still holds in the others.\n", id)
 	}
 	c.printf("%s", describeLookalikes(similar))
 }
@@ -207,7 +210,7 @@ func editMemory(c *call) error {
 			c.printf("Unchanged memory: %s\n", edited.ID)
 		}
 		c.showBans(edited.Memory)
-		c.showAftermath(edited.Retired, edited.Similar)
+		c.showAftermath(edited.Replaced, edited.Similar)
 	})
 }
 
@@ -221,7 +224,7 @@ func restoreMemory(c *call) error {
 		return memory.Restore(c.ctx, k, c.arg(0), version)
 	}, func(restored memory.Edited) {
 		c.printf("Restored memory: %s\n%s", restored.ID, detail("", restored.Text))
-		c.showAftermath("", restored.Similar)
+		c.showAftermath(memory.Replaced{}, restored.Similar)
 	})
 }
 

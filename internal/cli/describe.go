@@ -71,7 +71,8 @@ func describeMemory(m recall.Listed) string {
 		stale = staleMark
 	}
 	return statementHeading(&m.Statement, stale) + detail("", m.Text) + statementLabels(&m.Statement) +
-		detail("Blocks", describePatterns(m.Blocks)) + detail("Superseded by", m.SupersededBy)
+		detail("Blocks", describePatterns(m.Blocks)) + detail("Superseded by", m.SupersededBy) +
+		detail("Overrides", strings.Join(m.Overrides, ", "))
 }
 
 func describeLookalikes(similar []memory.Lookalike) (text string) {

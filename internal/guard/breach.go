@@ -100,6 +100,10 @@ func (books rulebooks) brokenBy(ctx context.Context, d deed, b db.IndexedBan) (b
 
 	for _, book := range inForce {
 		filter := db.Filter{Live: true, InScope: true, ScopeProject: book.ProjectID(), Checkout: book.Root}
+		if book.level != "" {
+			filter.Scope = db.ScopeProject // the submodule's own book says which global rules hold in it
+		}
+
 		err := books.k.Store.View(ctx, func(r *db.Reader) error {
 			return r.EachBanning(b, filter, func(m *db.Memory) bool {
 				if book.level != "" && m.Level != book.level {

@@ -65,6 +65,35 @@ func (k *Kernel) LookUpProject(ctx context.Context, given string) (ref projectRe
 	return ref, nil
 }
 
+// LookUpCheckout is LookUpProject for a reader. Another project comes with its folder, if that is on this disk, so
+// that its committed rules and its files count as they do there.
+func (k *Kernel) LookUpCheckout(ctx context.Context, given string) (projectRef, error) {
+	ref, err := k.LookUpProject(ctx, given)
+	if err != nil || ref.Project == nil || ref.Folder != "" {
+		return ref, err
+	}
+
+	checkouts, err := View(ctx, k, (*db.Reader).Checkouts)
+	if err != nil {
+		return ref, err
+	}
+
+	// The folder in which the project was first seen goes first, if it is still one of its own.
+	checkouts = slices.DeleteFunc(checkouts, func(c db.Checkout) bool {
+		return c.ProjectID != ref.Project.ID || !fspath.IsFolder(c.Root)
+	})
+	if len(checkouts) == 0 {
+		return ref, nil
+	}
+
+	there, err := k.WorkspaceAt(ctx, ProjectInfo{ref.Project, checkouts}.Folder())
+	if err == nil && there.ProjectID() == ref.Project.ID {
+		ref.Folder = there.Dir
+		ref.Root = there.Root
+	}
+	return ref, err
+}
+
 // projectCalled returns the project with an id or a name, or nil. A name that several projects have is refused,
 // unless the current project is one of them.
 func projectCalled(r *db.Reader, name string, current *db.Project) (*db.Project, error) {

@@ -41,7 +41,8 @@ func Statuses(kind db.Kind) []string {
 	return append(db.LessonStatuses(), StatusAll)
 }
 
-// Filter turns a selection into the store's terms, and returns the workspace that it was read from.
+// Filter turns a selection into the store's terms, and returns the workspace that it is about: that of the project
+// which it names if that is on this disk, and otherwise the working folder's.
 func (k *Kernel) Filter(ctx context.Context, which Selection, kind db.Kind) (f db.Filter, here Workspace, err error) {
 	if here, err = k.Workspace(ctx); err != nil {
 		return f, here, err
@@ -68,9 +69,10 @@ func (k *Kernel) Filter(ctx context.Context, which Selection, kind db.Kind) (f d
 	}
 
 	if which.Project != "" {
-		ref, err := k.LookUpProject(ctx, which.Project)
+		ref, err := k.LookUpCheckout(ctx, which.Project)
 		if ref.Root != "" && ref.Root != here.Root {
 			f.Checkout = ref.Root
+			here = Workspace{Project: ref.Project, Dir: ref.Folder, Root: ref.Root}
 		}
 
 		switch {

@@ -3,6 +3,7 @@ package memory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -66,13 +67,68 @@ type Verdict struct {
 	IDs    []string
 	All    bool
 	Reason string
-	// Text and Supersedes amend a single proposal as it is approved.
-	Text       *string
-	Supersedes string
+	// Seen has, by id, the Fingerprint of each proposal as the person read it. One that has changed since is refused.
+	Seen map[string]string
+	// Text, Supersedes, Retires and KeepsReplaced amend a single proposal as it is approved.
+	Text *string
+	// Supersedes names further memories that it takes the place of, wherever it holds itself.
+	// Retires names those that end in every project, even if it is only one's.
+	Supersedes, Retires []string
+	// KeepsReplaced leaves in force the memory that the proposal itself would replace.
+	KeepsReplaced bool
 	// Scope widens proposals to every project, or narrows global ones to that of the working folder.
 	Scope string
 	// Block makes a single proposal block as it is approved.
 	Block Blocking
+}
+
+// Fingerprint changes with anything in a statement that a person would weigh.
+func Fingerprint(s *db.Statement) string {
+	return kernel.Digest(fmt.Sprintf("%q %q", []string{s.Text, s.Type, s.Level, s.Scope, s.ProjectID, s.Supersedes},
+		s.Files))[:16]
+}
+
+// proposals returns the pending proposals that a verdict is about.
+func (v Verdict) proposals(r *db.Reader) ([]*db.Proposal, error) {
+	proposals, err := findPending(r, v.IDs, v.All)
+	for _, p := range proposals {
+		if seen, isGiven := v.Seen[p.ID]; isGiven && seen != Fingerprint(&p.Statement) {
+			return nil, fault.Invalidf("the proposal %s has changed since you read it, so nothing was decided: "+
+				"read it again", p.ID)
+		}
+	}
+	return proposals, err
+}
+
+// replacements returns the whole ids of the memories that approving a statement replaces, and of those that it retires.
+func (v Verdict) replacements(k *kernel.Kernel, r *db.Reader, s *db.Statement) (replaces, retires []string, err error) {
+	if s.Supersedes != "" && !v.KeepsReplaced {
+		replaces = []string{s.Supersedes}
+	}
+
+	for i, part := range slices.Concat(v.Supersedes, v.Retires) {
+		old, err := findApproved(r, part)
+		if err != nil {
+			return nil, nil, err
+		}
+
+		if i < len(v.Supersedes) {
+			replaces = append(replaces, old.ID)
+		} else {
+			retires = append(retires, old.ID)
+		}
+	}
+
+	for _, id := range slices.Concat(replaces, retires) {
+		endsBlock, err := isBlocking(r, id)
+		if err == nil {
+			err = Blocking{Off: endsBlock}.check(k)
+		}
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	return replaces, retires, nil
 }
 
 // Approved is the memory that a proposal became.
@@ -80,8 +136,7 @@ type Approved struct {
 	*db.Memory
 	// ProposalID differs from the memory's id only if that memory said the same already.
 	ProposalID string `json:"proposalId"`
-	// Retired is the id of the memory that was superseded.
-	Retired string `json:"retired,omitempty"`
+	Replaced
 }
 
 // Approve turns proposals into memories.
@@ -96,7 +151,7 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 	if v.Text != nil && amended.Text == "" {
 		return nil, NeedText("", 1)
 	}
-	if (v.Text != nil || v.Supersedes != "") && len(v.IDs) != 1 {
+	if (v.Text != nil || len(v.Supersedes)+len(v.Retires) > 0) && len(v.IDs) != 1 {
 		return nil, fault.Invalid("a new text or a memory to supersede fits one proposal only: " +
 			"approve that one by itself")
 	}
@@ -110,7 +165,7 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 
 	approved := []Approved{}
 	err := writeDraft(ctx, k, amended, func(tx *db.Tx, here kernel.Workspace) error {
-		proposals, err := findPending(&tx.Reader, v.IDs, v.All)
+		proposals, err := v.proposals(&tx.Reader)
 		if err != nil {
 			return err
 		}
@@ -118,23 +173,13 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 		for _, proposal := range proposals {
 			s := proposal.Statement
 			Draft{Text: amended.Text, Scope: amended.Scope}.ApplyTo(&s, here)
-			if v.Supersedes != "" {
-				old, err := findApproved(&tx.Reader, v.Supersedes)
-				if err != nil {
-					return err
-				}
-				s.Supersedes = old.ID
-			}
-
-			endsBlock, err := isBlocking(&tx.Reader, s.Supersedes)
+			replaces, retires, err := v.replacements(k, &tx.Reader, &s)
 			if err != nil {
 				return err
 			}
-			if err := (Blocking{Off: endsBlock}).check(k); err != nil {
-				return err
-			}
 
-			one, err := adopt(tx, s)
+			s.Supersedes = cmp.Or(slices.Concat(replaces, retires)...)
+			one, err := adopt(tx, s, replaces, retires)
 			if err != nil {
 				return err
 			}
@@ -162,7 +207,7 @@ func Approve(ctx context.Context, k *kernel.Kernel, v Verdict) ([]Approved, erro
 }
 
 // adopt saves a proposal's statement as a memory, unless one says the same already.
-func adopt(tx *db.Tx, s db.Statement) (a Approved, err error) {
+func adopt(tx *db.Tx, s db.Statement, replaces, retires []string) (a Approved, err error) {
 	a.ProposalID = s.ID
 	if a.Memory, err = sameStatement[*db.Memory](&tx.Reader, &s, db.StatusApproved); err != nil {
 		return a, err
@@ -178,7 +223,7 @@ func adopt(tx *db.Tx, s db.Statement) (a Approved, err error) {
 		}
 	}
 
-	a.Retired, err = Retire(tx, s.Supersedes, a.ID)
+	a.Replaced, err = replaceAndSave(tx, a.Memory, replaces, retires)
 	return a, err
 }
 
@@ -190,7 +235,7 @@ func Reject(ctx context.Context, k *kernel.Kernel, v Verdict) (rejected []*db.Pr
 	}
 
 	err = k.Write(ctx, func(tx *db.Tx) error {
-		if rejected, err = findPending(&tx.Reader, v.IDs, v.All); err != nil {
+		if rejected, err = v.proposals(&tx.Reader); err != nil {
 			return err
 		}
 		for _, proposal := range rejected {
@@ -217,5 +262,5 @@ func Decide(tx *db.Tx, proposal *db.Proposal, status, reason string) error {
 	if err := putAndAudit(tx, action, proposal, reason); err != nil {
 		return err
 	}
-	return markDecided(tx, proposal)
+	return markLessons(tx, proposal, status, db.StatusProposed, db.StatusRejected)
 }

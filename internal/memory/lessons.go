@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"slices"
 	"strings"
 
 	"agent-kernel/db"
@@ -38,8 +39,8 @@ func markProposed(tx *db.Tx, proposal *db.Proposal, lessonIDs []string) error {
 
 const actionPromote = "promote"
 
-// markDecided gives the lessons behind a proposal its status.
-func markDecided(tx *db.Tx, proposal *db.Proposal) error {
+// markLessons gives a status to those of the lessons behind a proposal that have one of some others.
+func markLessons(tx *db.Tx, proposal *db.Proposal, status string, from ...string) error {
 	decisions, err := tx.Decisions(proposal.ID)
 	if err != nil {
 		return err
@@ -70,8 +71,8 @@ func markDecided(tx *db.Tx, proposal *db.Proposal) error {
 			return err
 		}
 
-		if lesson.Status == db.StatusProposed || lesson.Status == db.StatusRejected {
-			lesson.Status = proposal.Status
+		if slices.Contains(from, lesson.Status) {
+			lesson.Status = status
 			lesson.UpdatedAt = tx.Now()
 			if err := tx.Put(lesson); err != nil {
 				return err

@@ -20,6 +20,8 @@ type Lookalike struct {
 	Text     string            `json:"text"`
 	Relation likeness.Relation `json:"relation"`
 	Why      string            `json:"why"`
+	// Record is the memory or the proposal itself.
+	Record db.Record `json:"-"`
 }
 
 func withLookalikes(ctx context.Context, k *kernel.Kernel, saved Saved) Saved {
@@ -60,6 +62,7 @@ func Lookalikes(ctx context.Context, k *kernel.Kernel, s *db.Statement) []Lookal
 				Text:     other.Text,
 				Relation: relation,
 				Why:      why,
+				Record:   result.Record,
 			})
 		}
 	}

@@ -45,8 +45,8 @@ func Show(ctx context.Context, k *kernel.Kernel, id string) (Shown, error) {
 // Edited is a memory after an edit or a restore.
 type Edited struct {
 	*db.Memory
-	Changed bool        `json:"changed"`
-	Retired string      `json:"retired,omitempty"`
+	Changed bool `json:"changed"`
+	Replaced
 	Similar []Lookalike `json:"similar"`
 }
 
@@ -91,7 +91,7 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 		}
 
 		if d.Supersedes != "" {
-			if edited.Retired, err = supersede(tx, memory, d.Supersedes); err != nil {
+			if edited.Replaced, err = supersede(tx, memory, d.Supersedes); err != nil {
 				return err
 			}
 		}
@@ -118,20 +118,6 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 
 	edited.Similar = Lookalikes(ctx, k, &edited.Statement)
 	return edited, nil
-}
-
-// supersede has a memory take the place of the one with an id, and returns that one's whole id.
-func supersede(tx *db.Tx, memory *db.Memory, id string) (retired string, err error) {
-	old, err := findApproved(&tx.Reader, id)
-	if err != nil {
-		return "", err
-	}
-	if old.ID == memory.ID || memory.Status != db.StatusApproved {
-		return "", fault.Invalid("only an approved memory can supersede another, and never itself")
-	}
-
-	memory.Supersedes = old.ID
-	return Retire(tx, old.ID, memory.ID)
 }
 
 // Forget removes a memory. Restore undoes that.

@@ -88,7 +88,7 @@ func approveByMode(tx *db.Tx, proposal *db.Proposal) (*Approved, error) {
 		return nil, err // in any mode, that waits for a person
 	}
 
-	approved, err := adopt(tx, proposal.Statement)
+	approved, err := adopt(tx, proposal.Statement, []string{proposal.Supersedes}, nil)
 	if err != nil {
 		return nil, err
 	}

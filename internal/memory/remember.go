@@ -26,8 +26,7 @@ const (
 type Saved struct {
 	Record  db.Record `json:"-"`
 	Outcome Outcome   `json:"outcome"`
-	// Retired is the id of the memory that was superseded just now.
-	Retired string      `json:"retired,omitempty"`
+	Replaced
 	Similar []Lookalike `json:"similar"`
 }
 
@@ -95,7 +94,7 @@ func Remember(ctx context.Context, k *kernel.Kernel, d Draft) (saved Saved, err 
 				"To change them, run `agent-kernel memory edit %s` with the same flags.", known.ID))
 		}
 
-		saved.Retired, err = Retire(tx, s.Supersedes, saved.Record.RecordID())
+		saved.Replaced, err = replaceAndSave(tx, saved.Record.(*db.Memory), []string{s.Supersedes}, nil)
 		return err
 	})
 	if err != nil {
@@ -145,22 +144,4 @@ func RepeatOf(r *db.Reader, s *db.Statement) (Saved, error) {
 	}
 
 	return Saved{}, nil
-}
-
-// Retire marks a memory as superseded, and returns its id. One that is gone or retired already is left alone.
-func Retire(tx *db.Tx, id, successor string) (string, error) {
-	if known, err := tx.Has(db.KindMemory, id); err != nil || !known || id == successor {
-		return "", err
-	}
-
-	old, err := db.Get[*db.Memory](&tx.Reader, id)
-	if err != nil || old.Status != db.StatusApproved {
-		return "", err
-	}
-
-	old.Status = db.StatusSuperseded
-	old.SupersededBy = successor
-	old.UpdatedAt = tx.Now()
-	old.Version = max(old.Version, 1) + 1
-	return id, kernel.Revise(tx, "supersede", old, "by "+successor)
 }

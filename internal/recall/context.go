@@ -36,7 +36,7 @@ type Briefing struct {
 
 // Context packs the relevant rules, lessons and episodes into a token budget.
 func Context(ctx context.Context, k *kernel.Kernel, r ContextRequest) (Briefing, error) {
-	ref, err := k.LookUpProject(ctx, r.Project)
+	ref, err := k.LookUpCheckout(ctx, r.Project)
 	if err != nil {
 		return Briefing{}, err
 	}

@@ -96,7 +96,8 @@ func offer(call *session.Call, here kernel.Workspace, q search.ContextQuery) {
 	guidance := sync.OnceValue(func() *loaded.Guidance { return loadedGuidance(call, here, q) })
 	var inGuidance []string
 	q.Knows = func(m *db.Memory) bool {
-		isHeld := guidance().Holds(m.Text, filepattern.MatchAny(m.Files, q.Files))
+		// A guidance file does not say which of two rules wins.
+		isHeld := len(m.Overrides) == 0 && guidance().Holds(m.Text, filepattern.MatchAny(m.Files, q.Files))
 		if isHeld {
 			inGuidance = append(inGuidance, m.ID)
 		}

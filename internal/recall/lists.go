@@ -23,7 +23,9 @@ func PendingProposals(ctx context.Context, k *kernel.Kernel) ([]*db.Proposal, er
 type InboxItem struct {
 	*db.Proposal
 	// Replaces is the text of the memory that approving would retire.
-	Replaces string             `json:"replaces,omitempty"`
+	Replaces string `json:"replaces,omitempty"`
+	// Replaced is that memory.
+	Replaced *db.Memory         `json:"-"`
 	Similar  []memory.Lookalike `json:"similar"`
 }
 
@@ -52,6 +54,7 @@ func Inbox(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]Inb
 		})
 		if err == nil {
 			items[i].Replaces = old.Text
+			items[i].Replaced = old
 		} else if !errors.Is(err, db.ErrNotFound) {
 			return nil, err
 		}
@@ -111,7 +114,7 @@ func ListMemories(ctx context.Context, k *kernel.Kernel, which kernel.Selection)
 		return nil, err
 	}
 
-	here, err := k.Workspace(ctx)
+	_, here, err := k.Filter(ctx, kernel.Selection{Project: which.Project}, db.KindMemory)
 	listed := make([]Listed, len(memories))
 	for i, m := range memories {
 		listed[i] = Listed{m, search.IsStale(m, here.ProjectID(), here.Root)}
@@ -131,7 +134,7 @@ func refreshFor(ctx context.Context, k *kernel.Kernel, project string) error {
 		return nil
 	}
 
-	named, err := k.LookUpProject(ctx, project)
+	named, err := k.LookUpCheckout(ctx, project)
 	if err == nil && named.Root != "" && named.Root != here.Root {
 		knowledge.Refresh(ctx, k, kernel.Workspace{Project: named.Project, Dir: named.Folder, Root: named.Root})
 	}

@@ -192,7 +192,9 @@ func (s *scope) decode(k key, content []byte) (v version, err error) {
 	}
 
 	if memory, isMemory := v.record.(*db.Memory); isMemory && s.Project != "" {
-		memory.Blocks = nil // a team's branch cannot make a rule block on this machine
+		// A team's branch can neither make a rule block on this machine, nor set the user's own rules aside.
+		memory.Blocks = nil
+		memory.Overrides = nil
 	}
 
 	proposal, isProposal := v.record.(*db.Proposal)

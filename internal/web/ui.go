@@ -158,7 +158,7 @@ func (u *UI) decide(w http.ResponseWriter, r *http.Request) {
 			IDs:        []string{d.ID},
 			Reason:     d.Reason,
 			Text:       d.Text,
-			Supersedes: d.Supersedes,
+			Supersedes: strings.Fields(d.Supersedes),
 			Scope:      d.Scope,
 		}
 
