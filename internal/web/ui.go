@@ -51,15 +51,7 @@ func NewUI(options kernel.Options) *UI {
 	}
 
 	u.routes.Handle("GET /static/", http.FileServerFS(assets))
-	u.routes.Handle("GET /{$}", page(u, "inbox", inboxPage))
-	u.routes.Handle("GET /search", page(u, "search", searchPage))
-	u.routes.Handle("GET /context", page(u, "context", contextPage))
-	u.routes.Handle("GET /memories", page(u, "memories", memoriesPage))
-	u.routes.Handle("GET /lessons", page(u, "lessons", lessonsPage))
-	u.routes.Handle("GET /lesson", page(u, "lesson", lessonPage))
-	u.routes.Handle("GET /episodes", page(u, "episodes", episodesPage))
-	u.routes.Handle("GET /episode", page(u, "episode", episodePage))
-	u.routes.Handle("GET /guard", page(u, "guard", guardPage))
+	u.addPages()
 	u.routes.HandleFunc("POST /unlock", u.unlock)
 	u.routes.HandleFunc("POST /decide", u.decide)
 	return u
