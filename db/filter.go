@@ -25,6 +25,8 @@ type Filter struct {
 	Scope string
 	// WithoutNotes leaves out the statements whose type or level says that they are only notes.
 	WithoutNotes bool
+	// Overriding selects the memories that set a global one aside in their project.
+	Overriding bool
 	// Agents selects records made by any of these names, in any letter case.
 	Agents []string
 	// Tags must all be present, in any letter case.
@@ -134,6 +136,7 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(f.Level != "", f.Level, byKind{statement: "r.level = ?1"})
 	add(f.WithoutNotes, TypeProjectNote, byKind{statement: "r.type <> ?1"})
 	add(f.WithoutNotes, LevelNote, byKind{statement: "r.level <> ?1"})
+	add(f.Overriding && kind == KindMemory, true, byKind{statement: "r.overrides <> '[]'"})
 	add(f.Scope != "", f.Scope, byKind{statement: "iif(r.scope = 'project', 'project', 'global') = ?1"})
 	add(len(f.Agents) > 0, jsonList(f.Agents), byKind{
 		statement:   "lower(r.proposed_by)" + anyCase + " OR lower(r.created_by)" + anyCase,

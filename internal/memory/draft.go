@@ -172,10 +172,13 @@ func sameStatement[T db.Record](r *db.Reader, s *db.Statement, status string) (T
 	return none, err
 }
 
+// IsMirror reports whether a memory mirrors a repository's file, so that only a commit changes it.
+func IsMirror(m *db.Memory) bool { return strings.HasPrefix(m.ID, db.RepositoryPrefix) }
+
 // FindOwn is kernel.Find for a memory that is to be changed. It refuses one that mirrors a repository's file.
 func FindOwn(r *db.Reader, id string) (*db.Memory, error) {
 	memory, err := kernel.Find[*db.Memory](r, id)
-	if err == nil && strings.HasPrefix(memory.ID, db.RepositoryPrefix) {
+	if err == nil && IsMirror(memory) {
 		return nil, fault.Invalidf("the memory %s comes from the repository: change %s and commit it", memory.ID,
 			memory.Source.ProposedBy)
 	}

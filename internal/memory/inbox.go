@@ -39,11 +39,13 @@ func findPending(r *db.Reader, ids []string, all bool) ([]*db.Proposal, error) {
 			return nil, err
 		}
 
-		near := slices.DeleteFunc(slices.Clone(pending), func(p *db.Proposal) bool {
-			return !strings.Contains(p.ID, id)
-		})
-		if !exact && id != "" && len(near) == 1 {
-			id = near[0].ID
+		if !exact && id != "" {
+			near := slices.DeleteFunc(slices.Clone(pending), func(p *db.Proposal) bool {
+				return !strings.Contains(p.ID, id)
+			})
+			if len(near) == 1 {
+				id = near[0].ID
+			}
 		}
 
 		proposal, err := kernel.Find[*db.Proposal](r, id)
@@ -67,7 +69,8 @@ type Verdict struct {
 	IDs    []string
 	All    bool
 	Reason string
-	// Seen has, by id, the Fingerprint of each proposal as the person read it. One that has changed since is refused.
+	// Seen, if set, has by id the Fingerprint of each proposal, and of each memory in Supersedes and Retires, as the
+	// person read it. One that is missing there, or has changed since, is refused.
 	Seen map[string]string
 	// Text, Supersedes, Retires and KeepsReplaced amend a single proposal as it is approved.
 	Text *string
@@ -92,12 +95,18 @@ func Fingerprint(s *db.Statement) string {
 func (v Verdict) proposals(r *db.Reader) ([]*db.Proposal, error) {
 	proposals, err := findPending(r, v.IDs, v.All)
 	for _, p := range proposals {
-		if seen, isGiven := v.Seen[p.ID]; isGiven && seen != Fingerprint(&p.Statement) {
-			return nil, fault.Invalidf("the proposal %s has changed since you read it, so nothing was decided: "+
-				"read it again", p.ID)
+		if err := v.checkSeen(db.KindProposal, &p.Statement); err != nil {
+			return nil, err
 		}
 	}
 	return proposals, err
+}
+
+func (v Verdict) checkSeen(kind db.Kind, s *db.Statement) error {
+	if v.Seen == nil || v.Seen[s.ID] == Fingerprint(s) {
+		return nil
+	}
+	return fault.Invalidf("the %s %s has changed since you read it, so nothing was decided: read it again", kind, s.ID)
 }
 
 // replacements returns the whole ids of the memories that approving a statement replaces, and of those that it retires.
@@ -109,6 +118,9 @@ func (v Verdict) replacements(k *kernel.Kernel, r *db.Reader, s *db.Statement) (
 	for i, part := range slices.Concat(v.Supersedes, v.Retires) {
 		old, err := findApproved(r, part)
 		if err != nil {
+			return nil, nil, err
+		}
+		if err := v.checkSeen(db.KindMemory, &old.Statement); err != nil {
 			return nil, nil, err
 		}
 

@@ -54,7 +54,16 @@ type Edited struct {
 const ActionShare = "share"
 
 // Edit changes what a draft gives, and keeps the earlier version.
-func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edited, err error) {
+func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (Edited, error) {
+	return edit(ctx, k, d, func(r *db.Reader) (*db.Memory, error) { return FindOwn(r, id) })
+}
+
+func edit(
+	ctx context.Context,
+	k *kernel.Kernel,
+	d Draft,
+	find func(*db.Reader) (*db.Memory, error),
+) (edited Edited, err error) {
 	if err := CheckDraft(k, &d, MaxMemoryText); err != nil {
 		return edited, err
 	}
@@ -67,7 +76,7 @@ func Edit(ctx context.Context, k *kernel.Kernel, id string, d Draft) (edited Edi
 	}
 
 	err = writeDraft(ctx, k, d, func(tx *db.Tx, here kernel.Workspace) error {
-		memory, err := FindOwn(&tx.Reader, id)
+		memory, err := find(&tx.Reader)
 		if err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/fault"
@@ -37,6 +38,11 @@ func Inbox(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]Inb
 		return nil, err
 	}
 
+	return InboxItems(ctx, k, proposals)
+}
+
+// InboxItems finds what a reviewer should see beside each of some proposals.
+func InboxItems(ctx context.Context, k *kernel.Kernel, proposals []*db.Proposal) ([]InboxItem, error) {
 	items := make([]InboxItem, len(proposals))
 	for i, proposal := range proposals {
 		items[i] = InboxItem{Proposal: proposal, Similar: []memory.Lookalike{}}
@@ -64,18 +70,45 @@ func Inbox(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]Inb
 }
 
 // StatusForgotten selects the memories that only the history holds.
-const StatusForgotten = "forgotten"
+const StatusForgotten = memory.StatusForgotten
 
 // Memories lists memories in the order they were saved: by default the approved ones.
 func Memories(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]*db.Memory, error) {
 	if which.Status == StatusForgotten {
-		if !reflect.DeepEqual(which, kernel.Selection{Status: StatusForgotten}) {
-			return nil, fault.Invalid("forgotten memories cannot be filtered: list them with no other flag")
-		}
-		return kernel.View(ctx, k, forgottenMemories)
+		return selectForgotten(ctx, k, which)
 	}
 	which.Status = cmp.Or(which.Status, db.StatusApproved)
 	return listFresh[*db.Memory](ctx, k, which)
+}
+
+// selectForgotten filters by itself, because the history cannot be queried by a memory's fields.
+func selectForgotten(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]*db.Memory, error) {
+	usable := kernel.Selection{
+		Project: which.Project, Type: which.Type, Level: which.Level, Limit: which.Limit, Offset: which.Offset,
+	}
+	which.Status = ""
+	if !reflect.DeepEqual(which, usable) {
+		return nil, fault.Invalid("forgotten memories cannot be filtered, except by project, type and level")
+	}
+
+	f, _, err := k.Filter(ctx, which, db.KindMemory)
+	if err != nil {
+		return nil, err
+	}
+	memories, err := kernel.View(ctx, k, forgottenMemories)
+	if err != nil {
+		return nil, err
+	}
+
+	memories = slices.DeleteFunc(memories, func(m *db.Memory) bool {
+		isElsewhere := f.Project != "" && m.ProjectID != "" && m.ProjectID != f.Project
+		return isElsewhere || (f.Type != "" && m.Type != f.Type) || (f.Level != "" && m.Level != f.Level)
+	})
+	memories = memories[min(f.Offset, len(memories)):]
+	if f.Limit > 0 {
+		memories = memories[:min(f.Limit, len(memories))]
+	}
+	return memories, nil
 }
 
 func forgottenMemories(r *db.Reader) ([]*db.Memory, error) {

@@ -20,8 +20,10 @@ func pageNumber(r *http.Request) int {
 	return min(max(n, 1), 1_000_000)
 }
 
-func pagerOf(r *http.Request, more bool) pager {
-	p := pager{Number: pageNumber(r)}
+func pagerOf(r *http.Request, more bool) pager { return pagerAt(r, pageNumber(r), more) }
+
+func pagerAt(r *http.Request, number int, more bool) pager {
+	p := pager{Number: number}
 	link := func(n int) string {
 		query := r.URL.Query()
 		query.Set("page", strconv.Itoa(n))
@@ -43,7 +45,34 @@ type list[T any] struct {
 }
 
 // listed loads one page, and one more item to tell whether another page follows.
+// A page that has been emptied gives way to the one before it, and one that is further out to the first.
 func listed[T any](r *http.Request, load func(kernel.Selection) ([]T, error)) (list[T], error) {
-	items, err := load(kernel.Selection{Limit: pageSize + 1, Offset: (pageNumber(r) - 1) * pageSize})
-	return list[T]{items[:min(len(items), pageSize)], pagerOf(r, len(items) > pageSize)}, err
+	asked := pageNumber(r)
+	for _, number := range []int{asked, max(asked-1, 1), 1} {
+		items, err := load(kernel.Selection{Limit: pageSize + 1, Offset: (number - 1) * pageSize})
+		if err != nil || len(items) > 0 {
+			return list[T]{items[:min(len(items), pageSize)], pagerAt(r, number, len(items) > pageSize)}, err
+		}
+		if number == 1 {
+			break
+		}
+	}
+	return list[T]{}, nil
+}
+
+// statementFilter is the form that narrows the inbox and the memories.
+type statementFilter struct{ Project, Type, Level string }
+
+func statementFilterOf(r *http.Request) statementFilter {
+	return statementFilter{r.FormValue("project"), r.FormValue("type"), r.FormValue("level")}
+}
+
+// IsSet reports whether the filter leaves anything out.
+func (f statementFilter) IsSet() bool { return f != statementFilter{} }
+
+func (f statementFilter) narrow(s kernel.Selection) kernel.Selection {
+	s.Project = f.Project
+	s.Type = f.Type
+	s.Level = f.Level
+	return s
 }

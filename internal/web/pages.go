@@ -11,4 +11,10 @@ func (u *UI) addPages() {
 	u.routes.Handle("GET /episodes", page(u, "episodes", episodesPage))
 	u.routes.Handle("GET /episode", page(u, "episode", episodePage))
 	u.routes.Handle("GET /guard", page(u, "guard", guardPage))
+	u.routes.Handle("GET /inbox", page(u, "inbox", inboxPage))
+	u.routes.Handle("GET /guidance", page(u, "guidance", guidancePage))
+
+	// A pasted log is too long for an address. These posts only read.
+	u.routes.Handle("POST /search", page(u, "search", searchPage))
+	u.routes.Handle("POST /context", page(u, "context", contextPage))
 }

@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"agent-kernel/db"
+	"agent-kernel/internal/failure"
+	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/internal/memory"
 	"agent-kernel/internal/recall"
 	"agent-kernel/internal/text/visible"
 )
@@ -29,18 +32,26 @@ type frame[T any] struct {
 func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T, error)) http.HandlerFunc {
 	layout := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"number": number, "ago": ago, "marked": marked, "clip": clip, "headline": db.Headline, "join": strings.Join,
-	}).ParseFS(assets, "pages/layout.html", "pages/parts.html", "pages/hits.html", "pages/actions.html",
+	}).Funcs(actionFuncs(nil)).ParseFS(assets, "pages/layout.html", "pages/parts.html", "pages/hits.html", "pages/actions.html",
 		"pages/"+name+".html"))
 	return func(w http.ResponseWriter, r *http.Request) {
 		f := frame[T]{Name: name}
 		status := http.StatusOK
+		var projects []kernel.ProjectInfo
 		var err error
 
 		f.Notices, err = u.store.use(r.Context(), func(k *kernel.Kernel) (err error) {
-			f.Status, err = recall.Status(r.Context(), k)
-			if err == nil {
-				f.Page, err = load(k, r)
+			if f.Status, err = recall.Status(r.Context(), k); err != nil {
+				return err
 			}
+			if err := r.ParseForm(); err != nil {
+				return unreadableForm(err)
+			}
+			if projects, err = k.Projects(r.Context()); err != nil {
+				return err
+			}
+
+			f.Page, err = load(k, r)
 			return err
 		})
 		if err != nil {
@@ -49,7 +60,7 @@ func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T
 		}
 
 		var html bytes.Buffer
-		if err := layout.Execute(&html, f); err != nil {
+		if err := template.Must(layout.Clone()).Funcs(actionFuncs(projects)).Execute(&html, f); err != nil {
 			http.Error(w, "internal error, please report it: "+err.Error(), http.StatusInternalServerError)
 			return
 		}
@@ -61,6 +72,22 @@ func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T
 		_, _ = w.Write([]byte(visible.ReplaceControls(strings.ReplaceAll(html.String(), "\r\n", "\n"),
 			"&lt;U+%04X&gt;")))
 	}
+}
+
+// actionFuncs has what the controls beside a record need. They are given only that record, wherever it is shown.
+func actionFuncs(projects []kernel.ProjectInfo) template.FuncMap {
+	return template.FuncMap{
+		"allProjects": func() []kernel.ProjectInfo { return projects },
+		"levels":      db.Levels,
+		"types":       db.MemoryTypes,
+		"isMirror":    memory.IsMirror,
+		"memoryStamp": memory.Stamp,
+		"lessonStamp": failure.Stamp,
+	}
+}
+
+func unreadableForm(err error) error {
+	return fault.Invalidf("read the form, which may have %d MiB: %w", maxBodyBytes>>20, err)
 }
 
 func number(n int) string {

@@ -4,13 +4,10 @@ import (
 	"crypto/rand"
 	"embed"
 	"net/http"
-	"strings"
 	"sync"
 	"time"
 
-	"agent-kernel/internal/fault"
 	"agent-kernel/internal/kernel"
-	"agent-kernel/internal/memory"
 	"agent-kernel/internal/web/peer"
 )
 
@@ -27,6 +24,7 @@ type UI struct {
 	token     string
 	readToken string
 	routes    *http.ServeMux
+	undos     undos
 
 	mu   sync.Mutex
 	keys map[string]keyTerms
@@ -53,7 +51,7 @@ func NewUI(options kernel.Options) *UI {
 	u.routes.Handle("GET /static/", http.FileServerFS(assets))
 	u.addPages()
 	u.routes.HandleFunc("POST /unlock", u.unlock)
-	u.routes.HandleFunc("POST /decide", u.decide)
+	u.routes.Handle(changeRoute, u.changes())
 	return u
 }
 
@@ -91,9 +89,9 @@ func (u *UI) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	// The files hold nothing of the user's, and the two posts check secrets of their own.
+	// The files hold nothing of the user's, and unlocking and changing check secrets of their own.
 	_, route := u.routes.Handler(r)
-	isOpen := route == "GET /static/" || route == "POST /unlock" || route == "POST /decide"
+	isOpen := route == "GET /static/" || route == "POST /unlock" || route == changeRoute
 	if isOpen || bears(r, u.readToken) || bears(r, u.token) || standingOf(r) == peer.Owner {
 		u.routes.ServeHTTP(w, r)
 		return
@@ -129,48 +127,4 @@ func (u *UI) useKey(key string, caller peer.Standing) bool {
 	}
 	delete(u.keys, key)
 	return time.Now().Before(terms.end)
-}
-
-type decision struct {
-	ID, Action, Reason, Supersedes, Scope string
-	// Text is what the person saw, or made of it.
-	Text *string
-}
-
-func (u *UI) decide(w http.ResponseWriter, r *http.Request) {
-	if !bears(r, u.token) {
-		writeError(w, http.StatusForbidden, howToUnlock)
-		return
-	}
-
-	var done string
-	notices, err := u.store.use(r.Context(), func(k *kernel.Kernel) error {
-		d, err := readJSON[decision](r)
-		verdict := memory.Verdict{
-			IDs:        []string{d.ID},
-			Reason:     d.Reason,
-			Text:       d.Text,
-			Supersedes: strings.Fields(d.Supersedes),
-			Scope:      d.Scope,
-		}
-
-		switch {
-		case err != nil:
-		case d.Action == "approve":
-			done = "Approved."
-			_, err = memory.Approve(r.Context(), k, verdict)
-		case d.Action == "reject":
-			done = "Rejected."
-			_, err = memory.Reject(r.Context(), k, verdict)
-		default:
-			err = fault.Invalid("the action must be approve or reject")
-		}
-
-		return err
-	})
-	if err != nil {
-		writeError(w, statusOf(err), err.Error())
-	} else {
-		writeJSON(w, http.StatusOK, map[string]string{"message": strings.Join(append([]string{done}, notices...), " ")})
-	}
 }

@@ -26,7 +26,7 @@
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     document.title = page.title;
     document.body.replaceWith(page.body);
-    document.head.append(Object.assign(document.createElement("script"), { src: "/static/page.js" }));
+    document.head.append(Object.assign(document.createElement("script"), { type: "module", src: "/static/page.js" }));
   }
 
   showPage();
