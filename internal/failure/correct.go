@@ -1,8 +1,10 @@
 package failure
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/fault"
@@ -19,6 +21,8 @@ type Correction struct {
 	Remedy
 	// ID is the lesson's whole id, and Seen its Stamp when the person read it.
 	ID, Seen string
+	// repair is the observed remedy that an undo puts back.
+	repair *db.Repair
 }
 
 // Correct rewrites a lesson's cause, fix and rule, and returns the correction that undoes that.
@@ -41,6 +45,13 @@ func Correct(ctx context.Context, k *kernel.Kernel, c Correction) (undo Correcti
 		undo.ID = c.ID
 		undo.Remedy = Remedy{Cause: lesson.RootCause, Rule: lesson.PreventionRule, Fixes: lesson.FixRecipe}
 
+		// An observed remedy is also one step of the fix. Striking that out must stop agents from being told it.
+		if r := lesson.Repair; r != nil && holdsStep(lesson.FixRecipe, r.Summary) && !holdsStep(c.Fixes, r.Summary) {
+			undo.repair = r
+			lesson.Repair = nil
+		}
+
+		lesson.Repair = cmp.Or(lesson.Repair, c.repair)
 		lesson.RootCause = c.Cause
 		lesson.PreventionRule = c.Rule
 		lesson.FixRecipe = c.Fixes
@@ -54,4 +65,8 @@ func Correct(ctx context.Context, k *kernel.Kernel, c Correction) (undo Correcti
 		return nil
 	})
 	return undo, err
+}
+
+func holdsStep(fixes []string, step string) bool {
+	return strings.Contains(strings.Join(fixes, "\n"), strings.TrimSpace(step))
 }

@@ -52,6 +52,7 @@ func askAs(
 ) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(line, " ")
 	r := httptest.NewRequest(method, "http://127.0.0.1:4000"+path, strings.NewReader(body))
+	r.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	w := httptest.NewRecorder()
 
 	for i := 0; i < len(headers); i += 2 {
@@ -77,7 +78,7 @@ func want(t *testing.T, w *httptest.ResponseRecorder, status int, text string) {
 func TestPagesShowStoredTextAsTextAndNeverTheToken(t *testing.T) {
 	page := NewUI(filledStore(t))
 	key := strings.TrimPrefix(page.NewKey(time.Hour), "#key=")
-	for _, path := range []string{"/", "/search?q=redis", "/search?q=%22%3E%3Cscript%3Ealert%E2%80%AE",
+	for _, path := range []string{"/", "/inbox", "/search?q=redis", "/search?q=%22%3E%3Cscript%3Ealert%E2%80%AE",
 		"/context?q=redis", "/memories", "/lessons",
 		"/lesson?id=failure_lesson_1", "/episodes", "/episode?id=episode_1", "/guard"} {
 		w := ask(page, "GET "+path, "")
@@ -107,17 +108,17 @@ func TestAChangeNeedsTheTokenAndAKeyWorksOnce(t *testing.T) {
 	}
 	want(t, unlock(key), http.StatusForbidden, "has been used")
 
-	const approval = `{"id":"proposal_1","action":"approve"}`
+	approval := formOn(t, page, "/inbox", "proposals").Encode()
 	bearer := "Bearer " + granted.Token
-	want(t, ask(page, "POST /decide", approval), http.StatusForbidden, "read-only")
-	want(t, ask(page, "POST /decide", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:3000"),
+	want(t, ask(page, "POST /change/approve", approval), http.StatusUnauthorized, "read-only")
+	want(t, ask(page, "POST /change/approve", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:3000"),
 		http.StatusForbidden, "other web pages")
 	want(t, ask(page, "GET /", "", "Host", "example.com:4000"), http.StatusForbidden, "Host")
 	want(t, ask(page, "GET /", "", "Sec-Fetch-Site", "cross-site", "Sec-Fetch-Dest", "image"), http.StatusForbidden,
 		"other web pages")
-	want(t, ask(page, "POST /decide", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:4000"),
+	want(t, ask(page, "POST /change/approve", approval, "Authorization", bearer, "Origin", "http://127.0.0.1:4000"),
 		http.StatusOK, "Approved")
-	want(t, ask(page, "POST /decide", approval, "Authorization", bearer), http.StatusBadRequest, "approved already")
+	want(t, ask(page, "POST /change/approve", approval, "Authorization", bearer), http.StatusBadRequest, "approved already")
 }
 
 func TestTheDaemonsRoutes(t *testing.T) {
@@ -178,8 +179,9 @@ func TestWhoeverIsNotKnownAsTheOwnerNeedsASecret(t *testing.T) {
 		}
 		want(t, askAs(caller, page, "GET /static/locked.js", ""), http.StatusOK, "/unlock")
 		want(t, askAs(caller, page, "GET /memories", "", "Authorization", readOnly), http.StatusOK, "Use redis")
-		want(t, askAs(caller, page, "POST /decide", `{"id":"proposal_1","action":"approve"}`, "Authorization",
-			readOnly), http.StatusForbidden, "read-only")
+		want(t, askAs(caller, page, "POST /search?q=redis", ""), http.StatusUnauthorized, "This page is private")
+		want(t, askAs(caller, page, "POST /context", ""), http.StatusUnauthorized, "This page is private")
+		want(t, askAs(caller, page, "GET /guidance", ""), http.StatusUnauthorized, "This page is private")
 
 		for _, line := range []string{"GET /ak/health", "GET /ak/sessions", "POST /ak/observe", "POST /ak/context"} {
 			want(t, askAs(caller, api, line, "{}"), http.StatusUnauthorized, "daemon.token")

@@ -109,8 +109,11 @@ func (b *browser) press(keys string) {
 	}
 }
 
+// click waits, as a person does, until the page has stopped moving.
 func (b *browser) click(selector string) {
 	b.t.Helper()
+	quoted, _ := json.Marshal(selector)
+	b.until("!document.body.matches('.settling') && document.querySelector(" + string(quoted) + ")?.checkVisibility()")
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 

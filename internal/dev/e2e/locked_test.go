@@ -15,6 +15,7 @@ import (
 // A plain test server does not say who calls, which is how the page runs on macOS and Windows.
 func TestPageWhereTheSystemDoesNotTellWhoCalls(t *testing.T) {
 	m := newMachine(t)
+	t.Setenv("HOME", m.home) // the page compares the guidance files there
 	m.kernel("remember", "Freeze the clock in cart tests.")
 	m.kernel("propose", "Run migrations inside a transaction.", "--from", "claude")
 	page := web.NewUI(kernel.Options{Home: filepath.Join(m.home, ".agent-kernel"), Dir: m.project})

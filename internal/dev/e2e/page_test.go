@@ -15,7 +15,7 @@ import (
 func TestPageOnAnEmptyStore(t *testing.T) {
 	b := openBrowser(t, newMachine(t).servePage())
 	for path, text := range map[string]string{
-		"/":               "Nothing waits",
+		"/inbox":          "Nothing waits",
 		"/search?q=redis": "Nothing matches",
 		"/context":        "Nothing that is stored",
 		"/memories":       "No memories",
@@ -51,9 +51,9 @@ func TestPageReviewsTheInboxByKeyboard(t *testing.T) {
 
 	b.press("je And test the way back.\r")
 	b.sees("#toast", "Approved")
-	b.press("rKnown already.\r") // the next one has the focus now
+	b.press("jrKnown already.\r")
 	b.sees("#toast", "Rejected")
-	b.click("[name=supersedes]")
+	b.click("[value=retire]")
 	b.press("a")
 	b.sees(".empty", "Nothing waits")
 	wantIn(t, "the edit", m.kernel("memory", "list"), "inside a transaction. And test the way back.")
@@ -90,7 +90,9 @@ func TestPageReviewsTheInboxByKeyboard(t *testing.T) {
 	other.sees("#toast", "has been used")
 	other.sees(".statement", markup)
 	other.press("ja")
-	other.until("document.getElementById('toast').innerText.startsWith('This page is read-only') && !document.querySelector('main img, main script')")
+	other.sees("#toast", "that `agent-kernel ui` prints")
+	other.until("!document.querySelector('main img, main script')")
+	other.until("![...document.querySelectorAll('main button')].some((button) => button.checkVisibility())")
 	wantIn(t, "the undecided proposal", m.kernel("inbox"), "onerror")
 	other.do(chromedp.EmulateViewport(390, 800))
 	other.shoot("narrow")
