@@ -21,9 +21,9 @@ func SourceOf(p *db.Proposal) string {
 	return sourceOf(p, importReason())
 }
 
-// importReason matches the start of an imported proposal's reason, which is all that keeps the file's name.
+// importReason finds the file or table in an imported proposal's reason, which is all that keeps its name.
 func importReason() *regexp.Regexp {
-	return regexp.MustCompile(`^Imported from \S+ \((.+?)(?::\d+)?\)\.`)
+	return regexp.MustCompile(`^Imported from \S+ \((.+?)(?::\d+|, row \d+)?\)\.`)
 }
 
 func sourceOf(p *db.Proposal, imported *regexp.Regexp) string {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/dev/storetest"
@@ -157,6 +158,20 @@ func TestPageTakesADoubleClickForOneDecision(t *testing.T) {
 	b.counts(".proposal", 4)
 }
 
+func TestPageKeepsAnEditWhoseProposalWasDecidedElsewhere(t *testing.T) {
+	m := newMachine(t)
+	m.proposeFour()
+	b := m.openUnlocked("/inbox")
+	b.press("je Always.")
+	m.kernel("reject", "--all")
+
+	b.press("\r")
+	b.sees("#toast .failed", "rejected already")
+	b.until("document.querySelector('.proposal textarea').value.endsWith('Always.')")
+	b.press(kb.Escape)
+	b.counts(".proposal", 0)
+}
+
 func TestPageOverridesAGlobalRuleInOneProject(t *testing.T) {
 	m := newMachine(t)
 	m.kernel("remember", "Install packages with pnpm, never with npm.", "--level", "critical",
@@ -177,6 +192,7 @@ func TestPageOverridesAGlobalRuleInOneProject(t *testing.T) {
 	wantIn(t, "the global rule", m.kernel("memory", "list", "--scope", "global"), "with pnpm, never")
 
 	b.visit("/memories")
+	b.click("#toast .close")
 	b.sees(".row", "overridden in")
 	b.sees(".row", "overrides here")
 	b.click("[data-open=edit]")
@@ -258,6 +274,10 @@ func TestPageDecidesAnImportedFileAtOnce(t *testing.T) {
 	b.press("Not ours.\r")
 	b.sees("#toast", "Rejected 4 proposals")
 	b.sees(".statement", "came later")
+
+	b.visit("/memories")
+	b.click("[data-change=undo]")
+	b.sees(".waiting", "5")
 }
 
 func TestPageChangesALessonAndDeletesAnEpisode(t *testing.T) {

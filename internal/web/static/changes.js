@@ -3,7 +3,7 @@
 // One that has both opens the panel first. Enter in a field sends the change that its data-enter names.
 import { refresh, remindOfGuidance } from "./results.js";
 import { isUnlocked, sendChange } from "./server.js";
-import { offerUndo, tell, warn } from "./toast.js";
+import { offerUndo, tell, tellOnNextPage, warn } from "./toast.js";
 
 export const formOf = (element) => element.closest("[data-form]");
 export const isBusy = (form) => Boolean(form.closest("[aria-busy]"));
@@ -24,15 +24,24 @@ function open(form, panel) {
 }
 
 // close drops what was typed, so that nothing is sent that is not in sight.
-export function close(form) {
-  if (form.contains(document.activeElement)) (form.matches("[tabindex]") ? form : within(form, "button")[0]).focus();
+function close(form) {
   form.removeAttribute("data-editing");
+  if (form.contains(document.activeElement)) (form.matches("[tabindex]") ? form : within(form, "button")[0]).focus();
 
   for (const panel of within(form, "[data-panel]")) {
     panel.hidden = true;
     for (const field of panel.querySelectorAll("textarea, input")) field.value = field.defaultValue;
     for (const menu of panel.querySelectorAll("select")) menu.selectedIndex = 0;
   }
+}
+
+// A form that was refused is kept for the sake of its text, though its record may be gone.
+const refused = new WeakSet();
+
+export function cancel(form) {
+  if (isBusy(form)) return;
+  close(form);
+  if (refused.delete(form)) refresh();
 }
 
 export function press(button) {
@@ -74,6 +83,7 @@ async function carryOut(form, change, fields) {
   try {
     receipt = await sendChange(change, fields);
   } catch (error) {
+    refused.add(form);
     await refresh(); // what was refused has often changed
     form.removeAttribute("aria-busy");
     return warn(error.message);
@@ -81,7 +91,7 @@ async function carryOut(form, change, fields) {
 
   if (receipt.next) {
     form.removeAttribute("aria-busy");
-    sessionStorage.message = receipt.message;
+    tellOnNextPage(receipt.message);
     return location.assign(receipt.next);
   }
 
@@ -103,8 +113,8 @@ document.addEventListener("click", ({ target, detail: clicks }) => {
   const isStray = clicks > 1 || (clicks === 1 && document.body.matches(".settling"));
   if (isStray && button.dataset.change) return;
 
-  if (!button.matches("[data-close]")) press(button);
-  else if (!isBusy(button)) close(formOf(button));
+  if (button.matches("[data-close]")) cancel(formOf(button));
+  else press(button);
 });
 
 addEventListener("beforeunload", (event) => {

@@ -1,6 +1,6 @@
 // The keyboard. Only the person moves the focus to a proposal: none has it when the page opens, or after a decision.
 // So the same keys do the same however slow the store is, and a stray "a" approves nothing.
-import { close, formOf, isBusy, press, send, within } from "./changes.js";
+import { cancel, formOf, isBusy, press, send, within } from "./changes.js";
 
 const proposals = () => [...document.querySelectorAll(".proposal")];
 
@@ -22,8 +22,8 @@ function move(isForward) {
   const before = cards.slice(0, gap).findLast((card) => !isBusy(card));
   const after = cards.slice(at >= 0 ? at + 1 : gap).find((card) => !isBusy(card));
 
-  const stay = at >= 0 && !isBusy(last) ? last : undefined;
-  (isForward ? (after ?? stay ?? before) : (before ?? stay ?? after))?.focus();
+  // At either end of the list, the focus stays where it was.
+  ((isForward ? after : before) ?? cards[at])?.focus();
 }
 
 function keyInField(event, form) {
@@ -59,7 +59,7 @@ function shortcut({ key, repeat }, form) {
 document.addEventListener("keydown", (event) => {
   const form = formOf(event.target);
   if (event.key === "Escape" && !event.isComposing) {
-    if (form && !isBusy(form)) close(form);
+    if (form) cancel(form);
   } else if (event.target.matches("textarea, select, input:not([type=checkbox], [type=radio], [type=range])")) {
     keyInField(event, form);
   } else if (!event.ctrlKey && !event.metaKey && !event.altKey && shortcut(event, form)) {

@@ -14,9 +14,11 @@ const hasOwnText = (element) => [...element.childNodes].some((node) => node inst
 const holdsEditing = (element) => element.matches("[data-editing], :has([data-editing])");
 
 export function merge(shown, fresh) {
-  // A form that is being filled in stays as it was read. If its record has changed, the server refuses it.
-  if (shown.matches("[data-editing]") || shown.isEqualNode(fresh)) return;
-  if (!holdsEditing(shown) && (hasOwnText(shown) || hasOwnText(fresh) || !shown.querySelector("input, button, summary"))) {
+  // A batch that is being confirmed must not take in proposals that came later.
+  if (shown.matches(".batch[data-editing]") || shown.isEqualNode(fresh)) return;
+
+  const isProse = hasOwnText(shown) || hasOwnText(fresh) || !shown.querySelector("input, textarea, button, summary");
+  if (isProse && !holdsEditing(shown)) {
     shown.replaceChildren(...fresh.childNodes);
     return;
   }
@@ -31,5 +33,6 @@ export function merge(shown, fresh) {
     previous = twin ?? child;
   }
 
+  // A form that is being filled in stays even if its record has changed or gone. The server then refuses it.
   for (const gone of [...unmatched.values()].flat()) if (!holdsEditing(gone)) gone.remove();
 }

@@ -30,7 +30,13 @@ export function warn(message) {
 }
 
 // offerUndo shows what was done, with a button that takes it back.
+// The offer holds on the next page too, where a person may go to see the result.
 export function offerUndo(message, key) {
+  tellOnNextPage(message, key);
+  showReceipt(message, key);
+}
+
+function showReceipt(message, key) {
   const button = create("button", {}, "Undo");
   button.dataset.change = "undo";
   const line = show("receipt", message, create("input", { type: "hidden", name: "key", value: key }), button);
@@ -38,3 +44,22 @@ export function offerUndo(message, key) {
 
   for (const old of [...toast.querySelectorAll(".receipt")].slice(0, -mostReceipts)) old.remove();
 }
+
+export function tellOnNextPage(message, undoKey) {
+  sessionStorage.carried = JSON.stringify({ message, undoKey });
+}
+
+// showCarried shows what the page before this one left.
+export function showCarried() {
+  const { message, undoKey } = JSON.parse(sessionStorage.carried ?? "{}");
+  sessionStorage.removeItem("carried");
+
+  if (undoKey) showReceipt(message, undoKey);
+  else if (message) tell(message);
+}
+
+// A receipt that was dismissed or used is not carried on.
+addEventListener("pagehide", () => {
+  const { undoKey } = JSON.parse(sessionStorage.carried ?? "{}");
+  if (undoKey && !toast.querySelector(`[data-form="${undoKey}"]`)) sessionStorage.removeItem("carried");
+});
