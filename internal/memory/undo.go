@@ -34,12 +34,13 @@ func UndoApproval(ctx context.Context, k *kernel.Kernel, approved []Approved) er
 // withdraw removes the memory that an approval made. One that was there before only loses what it gained.
 func (a Approved) withdraw(tx *db.Tx) error {
 	current, err := db.Get[*db.Memory](&tx.Reader, a.ID)
-	if err != nil && !errors.Is(err, db.ErrNotFound) {
+	isGone := errors.Is(err, db.ErrNotFound)
+	if err != nil && !isGone {
 		return err
 	}
 
 	if a.ID != a.ProposalID {
-		if err != nil || len(a.Overridden) == 0 {
+		if isGone || len(a.Overridden) == 0 {
 			return nil
 		}
 		current.Overrides = slices.DeleteFunc(current.Overrides, func(id string) bool {
@@ -49,7 +50,7 @@ func (a Approved) withdraw(tx *db.Tx) error {
 	}
 
 	// Another proposal of the same call may have retired it and been undone, so the version says too little.
-	if err != nil || current.Status != db.StatusApproved || Fingerprint(&current.Statement) != Fingerprint(&a.Statement) {
+	if isGone || current.Status != db.StatusApproved || Fingerprint(&current.Statement) != Fingerprint(&a.Statement) {
 		return fault.Invalidf("the memory %s has been changed since it was approved, so nothing was undone", a.ID)
 	}
 	if err := tx.Forget(db.KindMemory, a.ID); err != nil {

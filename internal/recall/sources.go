@@ -23,7 +23,7 @@ func SourceOf(p *db.Proposal) string {
 
 // importReason finds the file or table in an imported proposal's reason, which is all that keeps its name.
 func importReason() *regexp.Regexp {
-	return regexp.MustCompile(`^Imported from \S+ \((.+?)(?::\d+|, row \d+)?\)\.`)
+	return regexp.MustCompile(`^Imported from \S+ \((.+?)(?::\d+|, row \d+)?\)\.(?: |$)`)
 }
 
 func sourceOf(p *db.Proposal, imported *regexp.Regexp) string {

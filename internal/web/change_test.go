@@ -98,6 +98,22 @@ func TestADecisionIsRefusedIfWhatWasReadHasChanged(t *testing.T) {
 	want(t, post(page, "approve", card), http.StatusBadRequest, "nothing was decided")
 }
 
+func TestAnApprovalEndsEachMemoryThatIsMarked(t *testing.T) {
+	proposal := pending("proposal_1", "Never use redis for queues.")
+	proposal.Supersedes = "rule_1"
+	page, _ := pageOver(t, storetest.Memory("rule_1", "Keep jobs in a table."),
+		storetest.Memory("rule_2", "Use redis for queues."), proposal)
+	want(t, ask(page, "GET /inbox", ""), http.StatusOK, `data-name="fate:rule_1" value="retire" checked`)
+	card := formOn(t, page, "/inbox", "proposals", "memories")
+
+	done := post(page, "approve", card, "fate:rule_1", "retire", "fate:rule_2", "retire")
+	want(t, done, http.StatusOK, "It retired 2 memories.")
+	want(t, undoOf(t, page, done), http.StatusOK, "Undone")
+
+	want(t, post(page, "approve", card, "fate:rule_1", "keep", "fate:rule_2", "keep"), http.StatusOK, "Approved")
+	want(t, ask(page, "GET /memories?status=superseded", ""), http.StatusOK, "No memory fits")
+}
+
 func TestABatchHoldsOnlyWhatWasThereAndEndsNoMemory(t *testing.T) {
 	replacing := pending("proposal_r", "Deploy on Mondays.")
 	replacing.Supersedes = "rule_1"

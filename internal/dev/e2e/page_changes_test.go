@@ -46,7 +46,9 @@ func (m *machine) holdStore() (release func()) {
 
 	release = sync.OnceFunc(func() {
 		close(released)
-		<-held
+		if err := <-held; err != nil {
+			m.t.Error(err)
+		}
 	})
 	m.t.Cleanup(release)
 	return release
