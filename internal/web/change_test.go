@@ -49,7 +49,7 @@ func undoOf(t *testing.T, page *UI, done *httptest.ResponseRecorder) *httptest.R
 	return post(page, "undo", nil, "key", r.UndoKey)
 }
 
-func pageOver(t *testing.T, records ...db.Record) (*UI, *db.Store) {
+func pageWith(t *testing.T, records ...db.Record) (*UI, *db.Store) {
 	store := storetest.Open(t)
 	storetest.Put(t, store, records...)
 	return NewUI(kernel.Options{Home: store.Home(), Dir: t.TempDir()}), store
@@ -79,7 +79,7 @@ func TestEveryChangeNeedsTheTokenAndOurOwnPage(t *testing.T) {
 }
 
 func TestADecisionIsRefusedIfWhatWasReadHasChanged(t *testing.T) {
-	page, store := pageOver(t, storetest.Memory("rule_1", "Use redis for queues."),
+	page, store := pageWith(t, storetest.Memory("rule_1", "Use redis for queues."),
 		pending("proposal_1", "Never use redis for queues."))
 	card := formOn(t, page, "/inbox", "proposals", "memories")
 
@@ -101,7 +101,7 @@ func TestADecisionIsRefusedIfWhatWasReadHasChanged(t *testing.T) {
 func TestAnApprovalEndsEachMemoryThatIsMarked(t *testing.T) {
 	proposal := pending("proposal_1", "Never use redis for queues.")
 	proposal.Supersedes = "rule_1"
-	page, _ := pageOver(t, storetest.Memory("rule_1", "Keep jobs in a table."),
+	page, _ := pageWith(t, storetest.Memory("rule_1", "Keep jobs in a table."),
 		storetest.Memory("rule_2", "Use redis for queues."), proposal)
 	want(t, ask(page, "GET /inbox", ""), http.StatusOK, `data-name="fate:rule_1" value="retire" checked`)
 	card := formOn(t, page, "/inbox", "proposals", "memories")
@@ -122,7 +122,7 @@ func TestABatchHoldsOnlyWhatWasThereAndEndsNoMemory(t *testing.T) {
 		records = append(records, pending(fmt.Sprintf("proposal_%d", i), fmt.Sprintf("Service %d has a queue.", i)))
 	}
 
-	page, store := pageOver(t, records...)
+	page, store := pageWith(t, records...)
 	batch := formOn(t, page, "/inbox", "proposals")
 	storetest.Put(t, store, pending("proposal_late", "It came later."))
 
@@ -137,7 +137,7 @@ func TestABatchHoldsOnlyWhatWasThereAndEndsNoMemory(t *testing.T) {
 }
 
 func TestAMemoryIsEditedForgottenAndRestoredAsItWasRead(t *testing.T) {
-	page, _ := pageOver(t, storetest.Memory("rule_1", "Use redis."))
+	page, _ := pageWith(t, storetest.Memory("rule_1", "Use redis."))
 	first := formOn(t, page, "/memories", "id", "seen")
 
 	want(t, post(page, "edit-memory", first, "text", " "), http.StatusBadRequest, "empty")
@@ -159,7 +159,7 @@ func TestAMemoryIsEditedForgottenAndRestoredAsItWasRead(t *testing.T) {
 }
 
 func TestALessonAndAnEpisodeAreChangedByTheirWholeIDs(t *testing.T) {
-	page, _ := pageOver(t, storetest.Lesson("failure_lesson_10", "Error: no redis", "Start redis."),
+	page, _ := pageWith(t, storetest.Lesson("failure_lesson_10", "Error: no redis", "Start redis."),
 		&db.Episode{ID: "episode_10", Title: "A talk", Text: "About redis"})
 	want(t, post(page, "delete-episode", nil, "id", "episode_1"), http.StatusNotFound, "episode_1")
 	want(t, post(page, "mute-lesson", nil, "id", "failure_lesson_1"), http.StatusNotFound, "failure_lesson_1")
@@ -184,7 +184,7 @@ func TestALongQueryComesByPost(t *testing.T) {
 func TestStrikingOutAnObservedFixEndsItsRemedy(t *testing.T) {
 	lesson := storetest.Lesson("failure_lesson_1", "Error: no redis", "Ran reboot.")
 	lesson.Repair = &db.Repair{Summary: "Ran reboot."}
-	page, store := pageOver(t, lesson)
+	page, store := pageWith(t, lesson)
 	hasRemedy := func() bool {
 		return storetest.Read(t, store, func(r *db.Reader) (*db.Lesson, error) {
 			return db.Get[*db.Lesson](r, lesson.ID)

@@ -66,7 +66,7 @@ func (b *browser) counts(selector string, n int) {
 	b.until(fmt.Sprintf("document.querySelectorAll(%q).length == %d", selector, n))
 }
 
-func (b *browser) shootWideAndNarrow(name string) {
+func (b *browser) shootSettled(name string) {
 	b.t.Helper()
 	b.until("!document.body.matches('.settling')")
 	b.shoot(name)
@@ -187,7 +187,7 @@ func TestPageOverridesAGlobalRuleInOneProject(t *testing.T) {
 
 	b.click("[value=override]")
 	b.click(".fates:not(:has([value=override])) [value=retire]")
-	b.shootWideAndNarrow("override")
+	b.shootSettled("override")
 	b.press("a")
 	b.sees("#toast", "It overrides 1 memory there. It retired 1 memory.")
 	wantNotIn(t, "this project", m.kernel("context", "--query", "install packages"), "here.")
@@ -198,7 +198,7 @@ func TestPageOverridesAGlobalRuleInOneProject(t *testing.T) {
 	b.sees(".row", "overridden in")
 	b.sees(".row", "overrides here")
 	b.click("[data-open=edit]")
-	b.shootWideAndNarrow("memories")
+	b.shootSettled("memories")
 
 	b.visit("/memories?status=superseded")
 	b.click("[data-change=restore-memory]")
@@ -218,11 +218,11 @@ func TestPageChangesAMemoryWhereverItIsShown(t *testing.T) {
 	b.sees("#toast", "Saved “Freeze the clock in cart tests. And in tax tests.”")
 	b.counts(".proposal", 1)
 	b.sees(".stale", "out of date")
-	b.shootWideAndNarrow("stale")
+	b.shootSettled("stale")
 
 	b.click(".stale")
 	b.sees(".place", "AGENTS.md")
-	b.shootWideAndNarrow("guidance")
+	b.shootSettled("guidance")
 	b.click("[data-change=publish]")
 	b.sees(".empty", "No guidance file is out of date")
 	b.counts(".stale", 0)
@@ -265,7 +265,7 @@ func TestPageDecidesAnImportedFileAtOnce(t *testing.T) {
 	b.click(".batches summary")
 	b.sees(".batch", "RULES.md")
 	b.click(".batch [data-open=approve]")
-	b.shootWideAndNarrow("batches")
+	b.shootSettled("batches")
 	b.click(".batch [data-change=approve]")
 	b.sees("#toast", "Approved 25 proposals")
 
@@ -292,7 +292,7 @@ func TestPageChangesALessonAndDeletesAnEpisode(t *testing.T) {
 	b := m.openUnlocked("/lesson?id=failure_lesson_1")
 	b.click("[data-open=correct]")
 	b.fill("[name=fix]", "Start redis first.")
-	b.shootWideAndNarrow("correct")
+	b.shootSettled("correct")
 	b.click("[data-change=correct-lesson]")
 	b.sees(".facts", "Start redis first.")
 	b.click("[data-change=mute-lesson]")
