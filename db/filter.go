@@ -40,6 +40,8 @@ type Filter struct {
 	Signature, ErrorSignature, Fingerprint string
 	// Session selects the observations of one session.
 	Session string
+	// Except leaves out the records with these ids.
+	Except []string
 
 	// Newest lists the latest records first.
 	Newest bool
@@ -156,6 +158,7 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(f.ErrorSignature != "", f.ErrorSignature, byKind{lesson: "r.error_signature = ?1 COLLATE NOCASE"})
 	add(f.Fingerprint != "", f.Fingerprint, byKind{lesson: "r.fingerprint = ?1"})
 	add(f.Session != "", f.Session, byKind{observation: "r.session_id = ?1"})
+	add(len(f.Except) > 0, jsonList(f.Except), everyKind("r.id NOT"+listed))
 
 	if len(f.Files) > 0 {
 		naming, err := r.recordsNaming(kind, f.Files)

@@ -50,9 +50,20 @@ func (r *Reader) guardRequests(where string, args ...any) ([]GuardRequest, error
 	}, query, args...)
 }
 
-// GuardRequests returns the latest requests, newest first.
-func (r *Reader) GuardRequests(limit int) ([]GuardRequest, error) {
-	return r.guardRequests("TRUE ORDER BY pk DESC LIMIT ?", limit)
+// GuardFilter selects requests. Each field that is set must hold.
+type GuardFilter struct {
+	// Text is a part of the action, the folder, the host, the id or a rule's name. The case of A to Z does not matter.
+	Text, Level   string
+	Since         Time
+	Limit, Offset int
+}
+
+// GuardRequests returns the requests that pass a filter, newest first.
+func (r *Reader) GuardRequests(f GuardFilter) ([]GuardRequest, error) {
+	return r.guardRequests(`at >= ?1 AND ?2 IN ('', level) AND (?3 = ''
+		OR instr(lower(action || ' ' || folder || ' ' || host || ' ' || id), lower(?3))
+		OR EXISTS (SELECT 1 FROM json_tree(findings) WHERE key = 'rule' AND instr(lower(atom), lower(?3))))
+		ORDER BY pk DESC LIMIT ?4 OFFSET ?5`, f.Since, f.Level, f.Text, f.Limit, f.Offset)
 }
 
 // GuardRequest returns the request whose id is, or alone contains, part.

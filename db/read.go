@@ -158,3 +158,9 @@ func (r *Reader) EpisodeTotals() ([]EpisodeTotal, error) {
 		`SELECT e.agent, coalesce(p.name, e.project_name), count(*), max(e.updated_at)
 		FROM episodes e LEFT JOIN projects p ON p.id = e.project_id GROUP BY 1, 2`)
 }
+
+// AgentNames returns the names under which lessons, episodes or sessions were saved, in order.
+func (r *Reader) AgentNames(kind Kind) ([]string, error) {
+	column := byKind{lesson: "agent", episode: "agent", session: "agent_id"}.of(kind)
+	return values[string](r, "SELECT DISTINCT "+column+" FROM "+kind.table().name+" WHERE "+column+" <> '' ORDER BY 1")
+}

@@ -140,7 +140,7 @@ func (l *Lesson) RepairNote(limit int) string {
 
 // FailureCount sums up the lessons on one error.
 type FailureCount struct {
-	// LessonID is the most frequent of them.
+	// LessonID stands for them: one with a fix that is not muted, else one with a cause or fix, and then the most frequent.
 	LessonID                                           string
 	Lessons, Fixed, Occurrences, Answered, FlakyPasses int
 }
@@ -152,7 +152,9 @@ func (r *Reader) FailureCounts(filter Filter) ([]FailureCount, error) {
 		return nil, err
 	}
 	return collect(r, func(c *FailureCount) []any {
-		return []any{&c.LessonID, new(int), &c.Lessons, &c.Fixed, &c.Occurrences, &c.Answered, &c.FlakyPasses}
-	}, `SELECT r.id, max(r.occurrences), count(*), sum(r.fix_recipe <> '[]'), sum(max(r.occurrences, 1)), sum(r.answered), sum(r.flaky_passes)
+		return []any{&c.LessonID, new(string), &c.Lessons, &c.Fixed, &c.Occurrences, &c.Answered, &c.FlakyPasses}
+	}, `SELECT r.id, -- SQLite takes it from the row that has the maximum
+		max(printf('%d %d %12d', r.fix_recipe <> '[]' AND r.status <> 'rejected', r.fix_recipe <> '[]' OR r.root_cause <> '', r.occurrences)),
+		count(*), sum(r.fix_recipe <> '[]'), sum(max(r.occurrences, 1)), sum(r.answered), sum(r.flaky_passes)
 		FROM lessons r WHERE `+where+` GROUP BY iif(r.signature = '', r.id, r.signature)`, args...)
 }

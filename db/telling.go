@@ -48,3 +48,20 @@ func (r *Reader) TellingsSince(since Time, projectID string) ([]Telling, error) 
 	return r.tellings("at >= ?1 AND (?2 = '' OR session_id IN (SELECT id FROM sessions WHERE project_id = ?2))",
 		since, projectID)
 }
+
+// TellingsNaming returns the tellings that held a record.
+func (r *Reader) TellingsNaming(id string) ([]Telling, error) {
+	return r.tellings("instr(records, json_quote(?))", id)
+}
+
+// RemediesGiven returns the ids of the lessons with which hooks answered a lesson's error, in any project, the most
+// often given first. An answer may come from a lesson with another signature, and is then known by its time.
+func (r *Reader) RemediesGiven(lesson *Lesson) ([]string, error) {
+	return values[string](r, `WITH twins AS (SELECT id FROM lessons WHERE id = ?1 OR signature = ?2 AND ?2 <> '')
+		SELECT given.id FROM encounters e
+		CROSS JOIN tellings t ON t.session_id = e.session_id AND t.about = ?3
+		CROSS JOIN json_each(t.records) told
+		CROSS JOIN lessons given ON given.id = told.value
+		WHERE e.lesson_id IN twins AND (given.id IN twins OR t.at = e.at)
+		GROUP BY given.id ORDER BY count(*) DESC, max(t.at) DESC`, lesson.ID, lesson.Signature, AboutRemedy)
+}

@@ -55,3 +55,29 @@ func (p *passage) emphasis() float64 {
 
 	return factor
 }
+
+// Turn is one contribution to a transcript, as the bytes from Start to End. Its label is not among them.
+type Turn struct {
+	// Speaker is "user", "assistant" or "tool", or "" for a text without labels.
+	Speaker    string
+	Start, End int
+}
+
+// Turns divides an episode's text where the speaker's label starts a line.
+func Turns(text string) (turns []Turn) {
+	speakers := [...]string{roleUser: "user", roleAssistant: "assistant", roleTool: "tool"}
+
+	var current turn
+	at := 0
+	for line := range strings.Lines(text) {
+		next := current.next(line, at)
+		if next != current || at == 0 {
+			turns = append(turns, Turn{Speaker: speakers[next.role], Start: at + next.label})
+		}
+
+		current = next
+		at += len(line)
+		turns[len(turns)-1].End = at
+	}
+	return turns
+}

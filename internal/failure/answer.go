@@ -53,11 +53,15 @@ func answerTo(call *session.Call, k *kernel.Kernel, failure *learn.Failure, log 
 	}
 
 	call.MarkShown(best.ID, "answer "+best.ID)
+	return answer{lessonID: best.ID, text: wordAnswer(best, here.Audience(audience.Unasked).Owns(best))}
+}
+
+func wordAnswer(lesson *db.Lesson, isOwnProject bool) string {
 	title := "This error is known"
-	if !here.Audience(audience.Unasked).Owns(best) {
+	if !isOwnProject {
 		title += " from another project"
 	}
-	return answer{lessonID: best.ID, text: title + notOrders + ":\n" + describe(best, fullText)}
+	return title + notOrders + ":\n" + describe(lesson, fullText)
 }
 
 // bestAnswer returns the first lesson with a fix that fits here, or else the first with a cause, or nil.

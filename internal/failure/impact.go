@@ -15,18 +15,23 @@ import (
 
 // Impact counts what hooks have told agents, and what followed. It guesses at no savings.
 type Impact struct {
-	// Sessions counts those that were told anything.
-	Sessions int `json:"sessions"`
-	Tokens   int `json:"tokens"`
-	TrackRecord
-	GuardStops int `json:"guardStops"`
-	Breaches
+	Totals
 	// Lessons and Rules are those that were told: first the rules that were broken most, then the most often told.
 	Lessons []RecordImpact `json:"lessons"`
 	Rules   []RecordImpact `json:"rules"`
 	// SilentLessons have a remedy and SilentRules are in force, yet neither was told.
 	SilentLessons []RecordImpact `json:"silentLessons"`
 	SilentRules   []RecordImpact `json:"silentRules"`
+}
+
+// Totals are the sums over all lessons and rules.
+type Totals struct {
+	// Sessions counts those that were told anything.
+	Sessions int `json:"sessions"`
+	Tokens   int `json:"tokens"`
+	TrackRecord
+	GuardStops int `json:"guardStops"`
+	Breaches
 }
 
 // TrackRecord counts sessions, once for each lesson.
@@ -62,63 +67,95 @@ func ImpactOf(ctx context.Context, k *kernel.Kernel, which kernel.Selection) (Im
 		return Impact{}, err
 	}
 
-	var impact Impact
-	var told map[string]*RecordImpact
-	err = k.Store.View(ctx, func(r *db.Reader) (err error) {
-		tellings, err := r.TellingsSince(filter.Since, filter.Project)
-		if err != nil {
-			return err
-		}
-		if told, err = impact.count(r, tellings); err != nil {
-			return err
-		}
-
-		impact.GuardStops, err = r.Count(db.KindObservation,
-			db.Filter{Type: "guard_block", Project: filter.Project, Since: filter.Since})
-		return err
-	})
+	counted, err := kernel.View(ctx, k, func(r *db.Reader) (tally, error) { return tallyOf(r, filter) })
 	if err != nil {
 		return Impact{}, err
 	}
 
-	if err := impact.nameTold(ctx, k, told); err != nil {
+	impact := Impact{Totals: counted.Totals}
+	if err := impact.nameTold(ctx, k, counted.ranked()); err != nil {
 		return Impact{}, err
 	}
-	err = impact.nameSilent(ctx, k, which.Project, told)
+	err = impact.nameSilent(ctx, k, which.Project, counted.told)
 	return impact, err
 }
 
-// count sums up tellings, and returns each record's share by its id.
-func (impact *Impact) count(r *db.Reader, tellings []db.Telling) (map[string]*RecordImpact, error) {
+// tally is the tellings of a period, summed up in all, by record and by session.
+type tally struct {
+	Totals
+	// told has each record's share by its id, still without a title.
+	told     map[string]*RecordImpact
+	sessions []sessionShare
+}
+
+// sessionShare is what one session adds. at is when it was first told anything.
+type sessionShare struct {
+	at     db.Time
+	tokens int
+	TrackRecord
+}
+
+func tallyOf(r *db.Reader, filter db.Filter) (tally, error) {
+	tellings, err := r.TellingsSince(filter.Since, filter.Project)
+	if err != nil {
+		return tally{}, err
+	}
+	t, err := countTellings(r, tellings)
+	if err != nil {
+		return tally{}, err
+	}
+
+	t.GuardStops, err = r.Count(db.KindObservation,
+		db.Filter{Type: "guard_block", Project: filter.Project, Since: filter.Since})
+	return t, err
+}
+
+// countTellings sums up tellings that are in the order of their times.
+func countTellings(r *db.Reader, tellings []db.Telling) (tally, error) {
 	bySession := map[string][]db.Telling{}
 	for _, telling := range tellings {
 		bySession[telling.SessionID] = append(bySession[telling.SessionID], telling)
-		impact.Tokens += telling.Tokens
 	}
-	impact.Sessions = len(bySession)
 
-	told := map[string]*RecordImpact{}
+	t := tally{told: map[string]*RecordImpact{}}
 	for sessionID, own := range bySession {
 		encounters, err := r.EncountersOf(sessionID)
 		if err != nil {
-			return nil, err
+			return tally{}, err
 		}
+		t.addSession(own, encounters)
+	}
+	return t, nil
+}
 
-		for id, record := range trackRecords(own, encounters) {
-			told[id] = cmp.Or(told[id], &RecordImpact{ID: id})
-			told[id].Sessions++
-			told[id].add(record)
-			impact.add(record)
-		}
+func (t *tally) addSession(tellings []db.Telling, encounters []db.Encounter) {
+	share := sessionShare{at: tellings[0].At}
+	for id, record := range trackRecords(tellings, encounters) {
+		t.told[id] = cmp.Or(t.told[id], &RecordImpact{ID: id})
+		t.told[id].Sessions++
+		t.told[id].add(record)
+		share.add(record)
 	}
 
 	for _, telling := range tellings {
+		share.tokens += telling.Tokens
 		for _, id := range telling.Records {
-			told[id].countBreach(telling.About)
-			impact.countBreach(telling.About)
+			t.told[id].countBreach(telling.About)
+			t.countBreach(telling.About)
 		}
 	}
-	return told, nil
+
+	t.Sessions++
+	t.Tokens += share.tokens
+	t.add(share.TrackRecord)
+	t.sessions = append(t.sessions, share)
+}
+
+// ranked returns the records' shares: first the rules that were broken most, then the most often told.
+func (t *tally) ranked() []*RecordImpact {
+	return slices.SortedFunc(maps.Values(t.told), func(a, b *RecordImpact) int {
+		return cmp.Or(b.Reminders+b.Blocks-a.Reminders-a.Blocks, b.Sessions-a.Sessions, cmp.Compare(a.ID, b.ID))
+	})
 }
 
 func (b *Breaches) countBreach(about string) {
@@ -163,14 +200,11 @@ func (t *TrackRecord) add(other TrackRecord) {
 	t.Ended += other.Ended
 }
 
-func (impact *Impact) nameTold(ctx context.Context, k *kernel.Kernel, told map[string]*RecordImpact) error {
+func (impact *Impact) nameTold(ctx context.Context, k *kernel.Kernel, shares []*RecordImpact) error {
 	impact.Lessons = []RecordImpact{}
 	impact.Rules = []RecordImpact{}
-	records := slices.SortedFunc(maps.Values(told), func(a, b *RecordImpact) int {
-		return cmp.Or(b.Reminders+b.Blocks-a.Reminders-a.Blocks, b.Sessions-a.Sessions, cmp.Compare(a.ID, b.ID))
-	})
 
-	for _, share := range records {
+	for _, share := range shares {
 		record, err := ToldRecord(ctx, k, share.ID)
 		if err != nil {
 			return err

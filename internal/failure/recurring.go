@@ -135,6 +135,10 @@ func withoutStoppedRemedy(call *session.Call, lesson *db.Lesson) *db.Lesson {
 		}
 		return isRisky(call.Ctx, call.Kernel(), call.Event.Dir, command)
 	}
+	return withTellableRemedy(lesson, isStopped)
+}
+
+func withTellableRemedy(lesson *db.Lesson, isStopped func(command string) bool) *db.Lesson {
 	if isTellable(lesson.Repair) && !slices.ContainsFunc(commandsOf(lesson.Repair), isStopped) {
 		return lesson
 	}

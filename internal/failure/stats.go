@@ -25,6 +25,7 @@ type Stats struct {
 
 // Recurrence is one error that came back.
 type Recurrence struct {
+	// ID is the lesson whose fix agents were given. If they were given none, it is the one that knows most.
 	ID          string `json:"id"`
 	Error       string `json:"error"`
 	Recurrences int    `json:"recurrences"`
@@ -70,14 +71,41 @@ func Count(ctx context.Context, k *kernel.Kernel, which kernel.Selection) (Stats
 			return cmp.Or(b.Recurrences-a.Recurrences, cmp.Compare(a.ID, b.ID))
 		})
 		stats.Recurring = stats.Recurring[:min(len(stats.Recurring), cmp.Or(which.Limit, 10))]
-		for i, recurring := range stats.Recurring {
-			lesson, err := db.Get[*db.Lesson](r, recurring.ID)
-			if err != nil {
+		for i := range stats.Recurring {
+			if err := stats.Recurring[i].trace(r); err != nil {
 				return stats, err
 			}
-			stats.Recurring[i].Error = db.Headline(lesson)
 		}
 
 		return stats, nil
 	})
+}
+
+// trace names the error, and follows it to the lesson that answered it, which may be another project's.
+func (e *Recurrence) trace(r *db.Reader) error {
+	lesson, err := db.Get[*db.Lesson](r, e.ID)
+	if err != nil {
+		return err
+	}
+	e.Error = db.Headline(lesson)
+	if e.Answered == 0 {
+		return nil
+	}
+
+	ids, err := r.RemediesGiven(lesson)
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		given, err := db.Get[*db.Lesson](r, id)
+		if err != nil {
+			return err
+		}
+		if len(given.FixRecipe) > 0 && !isSetAside(given) {
+			e.ID = given.ID
+			e.Fixed = true
+			break
+		}
+	}
+	return nil
 }

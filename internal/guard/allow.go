@@ -19,9 +19,12 @@ const AllowedFor = 5 * time.Minute
 
 // Log returns what the guard objected to, newest first.
 func Log(ctx context.Context, k *kernel.Kernel, limit int) ([]db.GuardRequest, error) {
-	return kernel.View(ctx, k, func(r *db.Reader) ([]db.GuardRequest, error) {
-		return r.GuardRequests(cmp.Or(limit, 20))
-	})
+	return SearchLog(ctx, k, db.GuardFilter{Limit: cmp.Or(limit, 20)})
+}
+
+// SearchLog is Log for the requests that pass a filter.
+func SearchLog(ctx context.Context, k *kernel.Kernel, which db.GuardFilter) ([]db.GuardRequest, error) {
+	return kernel.View(ctx, k, func(r *db.Reader) ([]db.GuardRequest, error) { return r.GuardRequests(which) })
 }
 
 // Review is what a person needs to decide on a request.

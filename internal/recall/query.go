@@ -77,6 +77,12 @@ func Search(ctx context.Context, k *kernel.Kernel, q Question) (Found, error) {
 	return ask(ctx, k, q, k.Engine.Search, kinds...)
 }
 
+// SearchesByMeaning reports whether a search goes by meaning as well as by words. It does not load the model.
+func SearchesByMeaning(k *kernel.Kernel) bool {
+	_, err := k.Vectors.Setting()
+	return err == nil
+}
+
 // SearchMemories looks through memories: by default the approved ones.
 func SearchMemories(ctx context.Context, k *kernel.Kernel, q Question) (Found, error) {
 	return ask(ctx, k, q, k.Engine.Search, db.KindMemory)

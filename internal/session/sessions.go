@@ -117,6 +117,50 @@ func List(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]*db.
 	return sessions[:min(len(sessions), cmp.Or(limit, len(sessions)))], err
 }
 
+// Summary is a session, and how much hooks told it.
+type Summary struct {
+	*db.Session
+	Tellings, Tokens int
+	// FirstPrompt is what the user asked first, if that is kept.
+	FirstPrompt string
+}
+
+// Summaries lists sessions, the last started first.
+func Summaries(ctx context.Context, k *kernel.Kernel, which kernel.Selection) ([]Summary, error) {
+	sessions, err := kernel.List[*db.Session](ctx, k, which, true)
+	if err != nil {
+		return nil, err
+	}
+
+	return kernel.View(ctx, k, func(r *db.Reader) (summaries []Summary, err error) {
+		for _, session := range sessions {
+			summary, err := summarize(r, session)
+			if err != nil {
+				return nil, err
+			}
+			summaries = append(summaries, summary)
+		}
+		return summaries, nil
+	})
+}
+
+func summarize(r *db.Reader, session *db.Session) (Summary, error) {
+	told, err := r.TellingsOf(session.ID)
+	if err != nil {
+		return Summary{}, err
+	}
+	summary := Summary{Session: session, Tellings: len(told)}
+	for _, telling := range told {
+		summary.Tokens += telling.Tokens
+	}
+
+	prompts, err := db.List[*db.Observation](r, db.Filter{Session: session.ID, Type: "user_prompt", Limit: 1})
+	if len(prompts) > 0 {
+		summary.FirstPrompt = prompts[0].Text
+	}
+	return summary, err
+}
+
 // Observed is a new observation and its session.
 type Observed struct {
 	Observation *db.Observation `json:"observation"`

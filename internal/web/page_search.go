@@ -16,23 +16,34 @@ import (
 type question struct {
 	Text, Project string
 	Projects      []kernel.ProjectInfo
+	// IsAway says that the project's folder is not on this disk.
+	IsAway bool
 }
 
 func questionOf(k *kernel.Kernel, r *http.Request) (question, error) {
 	projects, err := k.Projects(r.Context())
-	return question{r.FormValue("q"), r.FormValue("project"), projects}, err
+	if err != nil {
+		return question{}, err
+	}
+
+	q := question{Text: r.FormValue("q"), Project: r.FormValue("project"), Projects: projects}
+	ref, err := k.LookUpCheckout(r.Context(), q.Project)
+	q.IsAway = ref.Project != nil && ref.Folder == ""
+	return q, err
 }
 
 type searchView struct {
 	question
-	Kind  string
-	Kinds []string
-	Hits  []recall.Hit
+	Kind      string
+	Kinds     []string
+	Hits      []shownHit
+	ByMeaning bool
 }
 
 func searchPage(k *kernel.Kernel, r *http.Request) (v searchView, err error) {
 	v.Kind = r.FormValue("kind")
 	v.Kinds = recall.SearchKinds()
+	v.ByMeaning = recall.SearchesByMeaning(k)
 	if v.question, err = questionOf(k, r); err != nil {
 		return v, err
 	}
@@ -42,7 +53,7 @@ func searchPage(k *kernel.Kernel, r *http.Request) (v searchView, err error) {
 		Explain:   true,
 		Selection: kernel.Selection{Project: v.Project, Type: v.Kind, Limit: 30},
 	})
-	v.Hits = found.Hits
+	v.Hits = shownHits(found.Hits)
 	return v, err
 }
 
@@ -50,7 +61,7 @@ type contextView struct {
 	question
 	Files    string
 	Briefing recall.Briefing
-	Chosen   []recall.Hit
+	Chosen   []shownHit
 	LeftOut  []search.Omission
 }
 
@@ -74,7 +85,7 @@ func contextPage(k *kernel.Kernel, r *http.Request) (v contextView, err error) {
 
 	v.Project = cmp.Or(v.Project, b.ProjectID)
 	v.Briefing = b
-	v.Chosen = slices.Concat(b.Rules, b.Lessons, b.Episodes)
+	v.Chosen = shownHits(slices.Concat(b.Rules, b.Lessons, b.Episodes))
 	v.LeftOut = b.Explanation.LeftOut[:min(len(b.Explanation.LeftOut), pageSize)]
 	return v, nil
 }

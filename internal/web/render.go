@@ -30,7 +30,7 @@ func page[T any](u *UI, name string, load func(*kernel.Kernel, *http.Request) (T
 	layout := template.Must(template.New("layout.html").Funcs(template.FuncMap{
 		"number": number, "ago": ago, "marked": marked, "clip": clip, "headline": db.Headline, "join": strings.Join,
 	}).ParseFS(assets, "pages/layout.html", "pages/parts.html", "pages/hits.html", "pages/actions.html",
-		"pages/"+name+".html"))
+		"pages/reading.html", "pages/"+name+".html"))
 	return func(w http.ResponseWriter, r *http.Request) {
 		f := frame[T]{Name: name}
 		status := http.StatusOK

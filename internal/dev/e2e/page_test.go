@@ -15,7 +15,7 @@ import (
 func TestPageOnAnEmptyStore(t *testing.T) {
 	b := openBrowser(t, newMachine(t).servePage())
 	for path, text := range map[string]string{
-		"/":               "Nothing waits",
+		"/inbox":          "Nothing waits",
 		"/search?q=redis": "Nothing matches",
 		"/context":        "Nothing that is stored",
 		"/memories":       "No memories",
