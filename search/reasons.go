@@ -67,7 +67,7 @@ func (w weighing) reasons(t task) (reasons []string) {
 	case slices.ContainsFunc(t.files, w.NamesPath), w.isTiedHere && len(t.files) > 0:
 		reasons = append(reasons, "names this file")
 	case w.isTiedHere:
-		reasons = append(reasons, "is for the files that the task speaks of")
+		reasons = append(reasons, "covers files that the task mentions")
 	case w.headsFolder || w.fileWords > 0:
 		reasons = append(reasons, "shares a word with the file's path")
 	}

@@ -66,7 +66,7 @@ func TestPageReviewsTheInboxByKeyboard(t *testing.T) {
 	b.sees("mark", "deadlock")
 	b.shoot("search")
 	b.visit("/context?q=transfers+deadlock+under+load&project=ledgerd&budget=600")
-	b.sees(".why", "deadlock")
+	b.sees(".scores summary", "deadlock")
 	b.shoot("context")
 	b.do(chromedp.Focus(chromedp.CSS("[type=range]")))
 	b.press(kb.Home)

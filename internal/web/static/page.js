@@ -1,9 +1,6 @@
 // The server renders every page. This script only sends decisions, swaps in fresh results, and handles keys.
 "use strict";
 
-// "/" is the inbox or the overview. Under its own address a page stays what it is when it is drawn again.
-if (location.pathname === "/") history.replaceState(null, "", "/" + document.body.dataset.page + location.search + location.hash);
-
 let toastTimer;
 function tell(message) {
   const toast = document.getElementById("toast");
