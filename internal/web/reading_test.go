@@ -14,6 +14,7 @@ import (
 	"agent-kernel/internal/dev/storetest"
 	"agent-kernel/internal/guard/rules"
 	"agent-kernel/internal/kernel"
+	"agent-kernel/search/vectors"
 )
 
 func pageOver(t testing.TB, store *db.Store) *UI {
@@ -147,7 +148,17 @@ func TestAHitShowsAMemorysTextAndAReasonInWords(t *testing.T) {
 	wantPage(t, page, "/search?q=auditors+money", "<mark>Auditors</mark> ask", "<summary>mentions ")
 	wantPage(t, page, "/search?q=walrus", "<mark>walrus</mark>", "Whole text")
 	wantPage(t, page, "/context?q=walrus&budget=50&files=web/app.js", "Left out", "Round half to even.")
+}
+
+func TestAnEmptySearchSaysWhetherMeaningCounted(t *testing.T) {
+	store := storetest.Open(t)
+	page := pageOver(t, store)
 	wantPage(t, page, "/search?q=zebra", "Search goes by words")
+
+	if err := vectors.New(store, nil).SwitchOn(vectors.Setting{Folder: t.TempDir(), Fingerprint: "model"}); err != nil {
+		t.Fatal(err)
+	}
+	wantPage(t, page, "/search?q=zebra", "close to their meaning", "!Search goes by words")
 }
 
 func TestARepeatedPromptIsMarkedBeforeItsReply(t *testing.T) {
