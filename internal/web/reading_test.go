@@ -17,7 +17,7 @@ import (
 	"agent-kernel/search/vectors"
 )
 
-func pageOver(t testing.TB, store *db.Store) *UI {
+func pageOfStore(t testing.TB, store *db.Store) *UI {
 	return pageWithoutUpkeep(kernel.Options{Home: store.Home(), Dir: t.TempDir()})
 }
 
@@ -49,7 +49,7 @@ func wantPage(t *testing.T, page *UI, path string, texts ...string) {
 func daysAgo(days int) db.Time { return db.TimeOf(time.Now().AddDate(0, 0, -days)) }
 
 func TestTheFirstPageIsTheInboxOnlyWhileSomethingWaits(t *testing.T) {
-	empty := pageOver(t, storetest.Open(t))
+	empty := pageOfStore(t, storetest.Open(t))
 	wantPage(t, empty, "/", "<h1>Overview", "enforce install")
 	wantPage(t, empty, "/inbox", "<h1>Inbox")
 	wantPage(t, empty, "/sessions", "No sessions yet")
@@ -76,7 +76,7 @@ func TestTheOverviewAndASessionShowWhatWasTold(t *testing.T) {
 	} {
 		storetest.Update(t, store, func(tx *db.Tx) error { return tx.AddTelling(fmt.Sprint(i), telling) })
 	}
-	page := pageOver(t, store)
+	page := pageOfStore(t, store)
 
 	wantPage(t, page, "/overview", "<dd>1,234</dd>", "1 told in advance and not made", "Error: no driver",
 		"never fired <span>1<", "Caption charts.", "!<script>")
@@ -97,7 +97,7 @@ func TestFiltersNarrowLessonsAndEpisodes(t *testing.T) {
 	storetest.Put(t, store, muted, titledLesson("failure_lesson_2", "Error: no driver", "Install it."),
 		&db.Episode{ID: "episode_1", Title: "Caching", Text: "About redis.", Agent: "codex", CreatedAt: daysAgo(40)},
 		&db.Episode{ID: "episode_2", Title: "Billing", Text: "About cents.", Agent: "claude", CreatedAt: daysAgo(2)})
-	page := pageOver(t, store)
+	page := pageOfStore(t, store)
 
 	for _, filter := range []string{"status=rejected", "project=shop", "q=port", "q=error&status=rejected"} {
 		wantPage(t, page, "/lessons?"+filter, "port is taken", "!no driver")
@@ -124,7 +124,7 @@ func TestTheGuardLogShowsTheOffendingPart(t *testing.T) {
 			return tx.AddGuardRequest(&db.GuardRequest{Action: request[0], Level: level.String(), Findings: encoded})
 		})
 	}
-	page := pageOver(t, store)
+	page := pageOfStore(t, store)
 
 	wantPage(t, page, "/guard", "<mark>git reset --hard</mark> &amp;&amp; echo", "<mark>rm -rf ~</mark>",
 		"<mark>git clean -f</mark>", "Whole command")
@@ -140,7 +140,7 @@ func TestAHitShowsAMemorysTextAndAReasonInWords(t *testing.T) {
 	memory.Files = []string{"billing/invoices.go"}
 	memory.Tags = []string{"money", "half"}
 	storetest.Put(t, store, memory, storetest.Memory("rule_2", strings.Repeat("Keep it plain. ", 90)+"Mind the walrus."))
-	page := pageOver(t, store)
+	page := pageOfStore(t, store)
 
 	for _, query := range []string{"invoices.go", "money", "half"} {
 		wantPage(t, page, "/search?q="+query, "to even. Auditors ask for it.")
@@ -152,7 +152,7 @@ func TestAHitShowsAMemorysTextAndAReasonInWords(t *testing.T) {
 
 func TestAnEmptySearchSaysWhetherMeaningCounted(t *testing.T) {
 	store := storetest.Open(t)
-	page := pageOver(t, store)
+	page := pageOfStore(t, store)
 	wantPage(t, page, "/search?q=zebra", "Search goes by words")
 
 	if err := vectors.New(store, nil).SwitchOn(vectors.Setting{Folder: t.TempDir(), Fingerprint: "model"}); err != nil {
@@ -231,7 +231,7 @@ func BenchmarkReadingPages(b *testing.B) {
 		return nil
 	})
 
-	page := pageOver(b, store)
+	page := pageOfStore(b, store)
 	for _, path := range []string{"overview", "sessions", "session?id=session_7", "lessons", "lesson?id=failure_lesson_11", "episodes"} {
 		b.Run(path, func(b *testing.B) {
 			for b.Loop() {

@@ -47,8 +47,8 @@ func (m *machine) failingSession(id, prompt, command, output string) string {
 	return answer
 }
 
-// shootWideAndNarrow is shoot in a tall window, and then in a telephone's.
-func (b *browser) shootWideAndNarrow(name string) {
+// shootTallAndNarrow is shoot in a tall window, and then in a telephone's.
+func (b *browser) shootTallAndNarrow(name string) {
 	b.t.Helper()
 	b.do(chromedp.EmulateViewport(1240, 1150))
 	b.shoot(name)
@@ -81,13 +81,13 @@ func TestPageReadsAnotherProjectAsItIsThere(t *testing.T) {
 	b.sees(".scores summary", "mentions")
 	b.visit("/context?q=orders+totals&project=shop&budget=50")
 	b.sees(".left-out", "no room")
-	b.shootWideAndNarrow("context")
+	b.shootTallAndNarrow("context")
 
 	b.visit("/search?q=orders&project=shop")
 	b.sees(".row", "in cents")
 	b.sees(".row", "its files are gone")
 	b.until("!document.querySelector('.away')")
-	b.shootWideAndNarrow("search")
+	b.shootTallAndNarrow("search")
 
 	if err := os.RemoveAll(shop.project); err != nil {
 		t.Fatal(err)
@@ -96,7 +96,7 @@ func TestPageReadsAnotherProjectAsItIsThere(t *testing.T) {
 		b.visit(path + "?q=orders&project=shop")
 		b.sees("#results .away", "not on this disk")
 	}
-	b.shootWideAndNarrow("away")
+	b.shootTallAndNarrow("away")
 }
 
 func TestPageOpensAHitAtItsPassage(t *testing.T) {
@@ -118,12 +118,12 @@ func TestPageOpensAHitAtItsPassage(t *testing.T) {
 	b.sees(".turn.assistant #passage", "quartz scheduler")
 	b.until("(({top, bottom}) => top >= 0 && bottom <= innerHeight)(document.getElementById('passage').getBoundingClientRect())")
 	b.until("document.querySelector('[rel=prev]')")
-	b.shootWideAndNarrow("episode")
+	b.shootTallAndNarrow("episode")
 
 	b.visit("/search?q=invoices.go")
 	b.sees(".row .strong", "Round half to even.")
 	b.visit("/episodes")
-	b.shootWideAndNarrow("episodes")
+	b.shootTallAndNarrow("episodes")
 }
 
 func TestPageLeadsToTheFixThatWasGiven(t *testing.T) {
@@ -136,7 +136,7 @@ func TestPageLeadsToTheFixThatWasGiven(t *testing.T) {
 	m := newMachine(t)
 	b := openBrowser(t, m.servePage())
 	b.sees("h1", "Overview")
-	b.shootWideAndNarrow("overview-empty")
+	b.shootTallAndNarrow("overview-empty")
 
 	m.kernel("remember", "Never run `npm install`; use pnpm.", "--level", "critical")
 	m.kernel("remember", "Give every chart a caption.", "--file", "reports/charts.py")
@@ -157,22 +157,22 @@ func TestPageLeadsToTheFixThatWasGiven(t *testing.T) {
 	m.hookEvent("third", "Stop", map[string]any{})
 
 	b.visit("/lessons")
-	b.shootWideAndNarrow("lessons")
+	b.shootTallAndNarrow("lessons")
 	b.click(".chart a")
 	b.sees(".facts", fix)
 	b.sees("#answer", "Fix: "+fix)
 	b.sees("#twins + .card", "shop")
-	b.shootWideAndNarrow("lesson")
+	b.shootTallAndNarrow("lesson")
 
 	b.visit("/")
 	b.sees(".figures", "1 made anyway")
-	b.shootWideAndNarrow("overview")
+	b.shootTallAndNarrow("overview")
 	b.visit("/guard")
 	b.sees("mark", "git push --force")
-	b.shootWideAndNarrow("guard")
+	b.shootTallAndNarrow("guard")
 	b.visit("/sessions?project=my-project")
-	b.shootWideAndNarrow("sessions")
+	b.shootTallAndNarrow("sessions")
 	b.click(".row .title")
 	b.sees(".told", fix)
-	b.shootWideAndNarrow("session")
+	b.shootTallAndNarrow("session")
 }
