@@ -203,7 +203,9 @@ func (b *sandbox) askThePage() string {
 		listener.Close()
 		return "" // on this system the page needs a browser's key
 	}
-	go func() { _ = web.Serve(b.t.Context(), listener, web.NewUI(kernel.Options{Home: b.store, Dir: b.dir})) }()
+	page := web.NewUI(kernel.Options{Home: b.store, Dir: b.dir})
+	b.t.Cleanup(page.Close)
+	go func() { _ = web.Serve(b.t.Context(), listener, page) }()
 
 	response, err := http.Get("http://" + listener.Addr().String() + "/context?q=topic&budget=4000")
 	must(b.t, err)

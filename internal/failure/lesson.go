@@ -141,26 +141,3 @@ func ForgetLesson(ctx context.Context, k *kernel.Kernel, id string) (*db.Lesson,
 	}
 	return kernel.Forget[*db.Lesson](ctx, k, lesson.ID)
 }
-
-// Mute stops hooks from telling a lesson, as rejecting its proposal does, or lets them again. A search still finds it.
-func Mute(ctx context.Context, k *kernel.Kernel, id string, isMuted bool) (lesson *db.Lesson, err error) {
-	status, action := db.StatusRejected, "mute"
-	if !isMuted {
-		status, action = db.StatusCaptured, "unmute"
-	}
-
-	err = k.Write(ctx, func(tx *db.Tx) error {
-		if lesson, err = findLesson(&tx.Reader, id); err != nil || isSetAside(lesson) == isMuted {
-			return err
-		}
-
-		lesson.Status = status
-		lesson.Version = max(lesson.Version, 1) + 1
-		lesson.UpdatedAt = tx.Now()
-		return kernel.Revise(tx, action, lesson, "")
-	})
-	if err != nil {
-		return nil, err
-	}
-	return kernel.OneShownToCaller(ctx, k, lesson)
-}

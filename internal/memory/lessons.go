@@ -39,7 +39,11 @@ func markProposed(tx *db.Tx, proposal *db.Proposal, lessonIDs []string) error {
 
 const actionPromote = "promote"
 
+// ActionDecide marks, in a lesson's history, that its proposal was approved, rejected or reopened.
+const ActionDecide = "decide"
+
 // markLessons gives a status to those of the lessons behind a proposal that have one of some others.
+// Their history notes it, so that unmuting one does not bring back a status from before the decision.
 func markLessons(tx *db.Tx, proposal *db.Proposal, status string, from ...string) error {
 	decisions, err := tx.Decisions(proposal.ID)
 	if err != nil {
@@ -74,7 +78,7 @@ func markLessons(tx *db.Tx, proposal *db.Proposal, status string, from ...string
 		if slices.Contains(from, lesson.Status) {
 			lesson.Status = status
 			lesson.UpdatedAt = tx.Now()
-			if err := tx.Put(lesson); err != nil {
+			if err := tx.Revise(lesson, ActionDecide); err != nil {
 				return err
 			}
 		}

@@ -22,7 +22,7 @@ const howToAuthorize = "send `Authorization: Bearer TOKEN`, with the token in ru
 
 // API returns the daemon's routes. A request must bear the address's token, unless the address is loopback
 // and the system tells that the request is from this user.
-func API(options kernel.Options, version string, address daemon.Address) http.Handler {
+func API(options kernel.Options, version string, address daemon.Address) Handler {
 	options.Channel = "daemon"
 	s := &store{options: options}
 	routes := http.NewServeMux()
@@ -40,7 +40,7 @@ func API(options kernel.Options, version string, address daemon.Address) http.Ha
 		writeError(w, http.StatusNotFound, "not found")
 	})
 
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	admit := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		setCommonHeaders(w)
 
 		isLocal := daemon.IsLoopback(address.Host)
@@ -57,7 +57,15 @@ func API(options kernel.Options, version string, address daemon.Address) http.Ha
 		}
 		routes.ServeHTTP(w, r)
 	})
+	return daemonRoutes{admit, s}
 }
+
+type daemonRoutes struct {
+	http.Handler
+	store *store
+}
+
+func (d daemonRoutes) Close() { d.store.close() }
 
 func route[T any](s *store, status int, answer func(*kernel.Kernel, *http.Request) (T, error)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {

@@ -52,7 +52,7 @@ func undoOf(t *testing.T, page *UI, done *httptest.ResponseRecorder) *httptest.R
 func pageWith(t *testing.T, records ...db.Record) (*UI, *db.Store) {
 	store := storetest.Open(t)
 	storetest.Put(t, store, records...)
-	return NewUI(kernel.Options{Home: store.Home(), Dir: t.TempDir()}), store
+	return closedAfter(t, NewUI(kernel.Options{Home: store.Home(), Dir: t.TempDir()})), store
 }
 
 func pending(id, text string) *db.Proposal {
@@ -62,7 +62,7 @@ func pending(id, text string) *db.Proposal {
 }
 
 func TestEveryChangeNeedsTheTokenAndOurOwnPage(t *testing.T) {
-	page := NewUI(filledStore(t))
+	page := closedAfter(t, NewUI(filledStore(t)))
 	for name := range page.changeTable() {
 		line := "POST /change/" + name
 		want(t, ask(page, line, ""), http.StatusUnauthorized, "read-only")
@@ -173,8 +173,36 @@ func TestALessonAndAnEpisodeAreChangedByTheirWholeIDs(t *testing.T) {
 	want(t, ask(page, "GET "+address, ""), http.StatusOK, "Start redis.")
 }
 
+func TestUnmutingGivesALessonTheStatusThatItHad(t *testing.T) {
+	for decisions, status := range map[string]string{
+		"mute":                        db.StatusCaptured,
+		"promote mute":                db.StatusProposed,
+		"promote approve mute":        db.StatusApproved,
+		"promote mute reject":         db.StatusCaptured,
+		"promote mute unmute reject":  db.StatusCaptured,
+		"promote mute unmute mute":    db.StatusProposed,
+		"promote mute approve mute":   db.StatusApproved,
+		"promote approve mute unmute": db.StatusApproved,
+	} {
+		lesson := storetest.Lesson("failure_lesson_1", "Error: no redis", "Start redis.")
+		page, store := pageWith(t, lesson)
+		for _, decision := range append(strings.Fields(decisions), "unmute") {
+			if decision == "approve" || decision == "reject" {
+				want(t, post(page, decision, formOn(t, page, "/inbox", "proposals")), http.StatusOK, "undoKey")
+			} else {
+				want(t, post(page, decision+"-lesson", nil, "id", lesson.ID), http.StatusOK, "lesson")
+			}
+		}
+
+		got := storetest.Read(t, store, func(r *db.Reader) (*db.Lesson, error) { return db.Get[*db.Lesson](r, lesson.ID) })
+		if got.Status != status {
+			t.Errorf("after %s and unmute it is %s, want %s", decisions, got.Status, status)
+		}
+	}
+}
+
 func TestALongQueryComesByPost(t *testing.T) {
-	page := NewUI(filledStore(t))
+	page := closedAfter(t, NewUI(filledStore(t)))
 	log := url.Values{"q": {strings.Repeat("Error: redis refused the connection ", 1600)}}.Encode()
 	want(t, ask(page, "POST /search", log), http.StatusOK, "<mark>redis</mark>")
 	want(t, ask(page, "POST /context", log), http.StatusOK, "Use redis")

@@ -24,7 +24,7 @@ func pageOfStore(t testing.TB, store *db.Store) *UI {
 // pageWithoutUpkeep starts nothing in the background, which could write while the test's folder is removed.
 func pageWithoutUpkeep(options kernel.Options) *UI {
 	page := NewUI(options)
-	page.store.upkeep.Lock()
+	page.Close()
 	return page
 }
 

@@ -9,12 +9,9 @@ import (
 	"net"
 	"net/http"
 	"strconv"
-	"sync"
 	"time"
 
-	"agent-kernel/internal/backup"
 	"agent-kernel/internal/fault"
-	"agent-kernel/internal/kernel"
 	"agent-kernel/internal/web/daemon"
 )
 
@@ -29,8 +26,17 @@ func Listen(host string, port int) (net.Listener, error) {
 	return listener, nil
 }
 
-// Serve answers requests until ctx ends, and then finishes those that are under way.
-func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+// Handler is the page or the daemon's routes.
+type Handler interface {
+	http.Handler
+	// Close waits for the upkeep that requests have started in the background, and lets no more start.
+	Close()
+}
+
+// Serve answers requests until ctx ends. It then finishes those that are under way, and closes the handler.
+func Serve(ctx context.Context, listener net.Listener, handler Handler) error {
+	defer handler.Close()
+
 	server := &http.Server{
 		Handler:           http.MaxBytesHandler(handler, maxBodyBytes),
 		ReadHeaderTimeout: 10 * time.Second,
@@ -75,38 +81,6 @@ func foreign(r *http.Request) string {
 		return "requests from other web pages are refused"
 	}
 	return ""
-}
-
-// store opens the store for requests.
-type store struct {
-	options kernel.Options
-	upkeep  sync.Mutex
-}
-
-// use runs work on the open store, and returns the notices that it gave.
-func (s *store) use(ctx context.Context, work func(*kernel.Kernel) error) (notices []string, err error) {
-	options := s.options
-	options.Notify = func(message string) { notices = append(notices, message) }
-	k, err := kernel.Open(ctx, options)
-	if err != nil {
-		return nil, err
-	}
-	defer k.Close()
-
-	err = work(k)
-	if s.upkeep.TryLock() {
-		go s.maintain(context.WithoutCancel(ctx))
-	}
-	return notices, err
-}
-
-// maintain looks after the index, and then rests, so that a burst of requests pays for it once.
-func (s *store) maintain(ctx context.Context) {
-	defer time.AfterFunc(10*time.Second, s.upkeep.Unlock)
-	if k, err := kernel.Open(ctx, s.options); err == nil {
-		backup.Maintain(ctx, k)
-		k.Close()
-	}
 }
 
 // statusOf tells the store's trouble from the caller's.

@@ -55,6 +55,9 @@ func NewUI(options kernel.Options) *UI {
 	return u
 }
 
+// Close waits for the upkeep that runs in the background.
+func (u *UI) Close() { u.store.close() }
+
 // NewKey returns the end of a link with which one browser can make changes.
 func (u *UI) NewKey(lasts time.Duration) string {
 	return u.newKey(keyTerms{end: time.Now().Add(lasts)})

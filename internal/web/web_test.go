@@ -39,6 +39,12 @@ func filledStore(t *testing.T) kernel.Options {
 	return kernel.Options{Home: store.Home(), Dir: t.TempDir()}
 }
 
+// closedAfter keeps a handler's upkeep from writing while the test's folder is removed.
+func closedAfter[H Handler](t *testing.T, handler H) H {
+	t.Cleanup(handler.Close)
+	return handler
+}
+
 // ask sends "METHOD /path" as the owner, with a body, and headers as names and values in turn.
 func ask(handler http.Handler, line, body string, headers ...string) *httptest.ResponseRecorder {
 	return askAs(peer.Owner, handler, line, body, headers...)
@@ -76,7 +82,7 @@ func want(t *testing.T, w *httptest.ResponseRecorder, status int, text string) {
 }
 
 func TestPagesShowStoredTextAsTextAndNeverTheToken(t *testing.T) {
-	page := NewUI(filledStore(t))
+	page := closedAfter(t, NewUI(filledStore(t)))
 	key := strings.TrimPrefix(page.NewKey(time.Hour), "#key=")
 	for _, path := range []string{"/", "/inbox", "/search?q=redis", "/search?q=%22%3E%3Cscript%3Ealert%E2%80%AE",
 		"/context?q=redis", "/memories", "/lessons",
@@ -95,7 +101,7 @@ func TestPagesShowStoredTextAsTextAndNeverTheToken(t *testing.T) {
 }
 
 func TestAChangeNeedsTheTokenAndAKeyWorksOnce(t *testing.T) {
-	page := NewUI(filledStore(t))
+	page := closedAfter(t, NewUI(filledStore(t)))
 	unlock := func(key string) *httptest.ResponseRecorder {
 		return ask(page, "POST /unlock", `{"key":"`+strings.TrimPrefix(key, "#key=")+`"}`)
 	}
@@ -122,7 +128,7 @@ func TestAChangeNeedsTheTokenAndAKeyWorksOnce(t *testing.T) {
 }
 
 func TestTheDaemonsRoutes(t *testing.T) {
-	api := API(filledStore(t), "1.2.3", daemon.Address{Host: "127.0.0.1"})
+	api := closedAfter(t, API(filledStore(t), "1.2.3", daemon.Address{Host: "127.0.0.1"}))
 	const observation = `{"sessionId":"run-12","agentId":"ci","type":"deploy","projectId":"shop","cwd":"/work","timestamp":"2026-01-31 09:30:00Z","text":"Deployed postgres://app:hunter2hunter2@db/app"}`
 
 	for _, c := range []struct {
@@ -154,7 +160,7 @@ func TestTheDaemonsRoutes(t *testing.T) {
 }
 
 func TestARemoteDaemonNeedsItsToken(t *testing.T) {
-	api := API(filledStore(t), "dev", daemon.Address{Host: "0.0.0.0", Token: "the-token"})
+	api := closedAfter(t, API(filledStore(t), "dev", daemon.Address{Host: "0.0.0.0", Token: "the-token"}))
 	want(t, ask(api, "GET /ak/health", "", "Authorization", "Bearer the-toke"), http.StatusUnauthorized, "unauthorized")
 	want(t, ask(api, "GET /ak/health", "", "Authorization", "Bearer the-token", "Host", "example.com"), http.StatusOK,
 		`"ok":true`)
@@ -162,8 +168,8 @@ func TestARemoteDaemonNeedsItsToken(t *testing.T) {
 
 func TestWhoeverIsNotKnownAsTheOwnerNeedsASecret(t *testing.T) {
 	options := filledStore(t)
-	page := NewUI(options)
-	api := API(options, "dev", daemon.Address{Host: "127.0.0.1", Token: "the-token"})
+	page := closedAfter(t, NewUI(options))
+	api := closedAfter(t, API(options, "dev", daemon.Address{Host: "127.0.0.1", Token: "the-token"}))
 	readOnly := "Bearer " + strings.TrimPrefix(page.ReadKey(), "#read=")
 
 	for _, caller := range []peer.Standing{peer.Unknown, peer.OtherUser} {
@@ -192,7 +198,7 @@ func TestWhoeverIsNotKnownAsTheOwnerNeedsASecret(t *testing.T) {
 }
 
 func TestAnotherUserCannotTakeTheKeyInTheBrowsersArguments(t *testing.T) {
-	page := NewUI(filledStore(t))
+	page := closedAfter(t, NewUI(filledStore(t)))
 	body := `{"key":"` + strings.TrimPrefix(page.NewLaunchKey(), "#key=") + `"}`
 
 	want(t, askAs(peer.OtherUser, page, "POST /unlock", body), http.StatusForbidden, "read-only")

@@ -19,6 +19,7 @@ func TestPageWhereTheSystemDoesNotTellWhoCalls(t *testing.T) {
 	m.kernel("remember", "Freeze the clock in cart tests.")
 	m.kernel("propose", "Run migrations inside a transaction.", "--from", "claude")
 	page := web.NewUI(kernel.Options{Home: filepath.Join(m.home, ".agent-kernel"), Dir: m.project})
+	t.Cleanup(page.Close)
 	server := httptest.NewServer(page)
 	t.Cleanup(server.Close)
 
