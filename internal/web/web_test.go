@@ -3,8 +3,10 @@ package web
 import (
 	"context"
 	"encoding/json"
+	"io/fs"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -98,6 +100,27 @@ func TestPagesShowStoredTextAsTextAndNeverTheToken(t *testing.T) {
 
 	want(t, ask(page, "GET /episode?id=missing", ""), http.StatusNotFound, "missing")
 	want(t, ask(page, "GET /episode?id=episode_1&page=999999999999", ""), http.StatusOK, "Previous")
+}
+
+// Back refills fields by their order, which would give one record the text and the ticks of another.
+func TestNoFieldIsRefilledByTheBrowser(t *testing.T) {
+	names, err := fs.Glob(assets, "pages/*.html")
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no pages: %v", err)
+	}
+
+	fields := regexp.MustCompile(`<(input|textarea|select)\b[^>]*>`)
+	for _, name := range names {
+		page, err := assets.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, field := range fields.FindAllString(string(page), -1) {
+			if !strings.Contains(field, `autocomplete="off"`) && !strings.Contains(field, `type="hidden"`) {
+				t.Errorf("%s: %s may be refilled", name, field)
+			}
+		}
+	}
 }
 
 func TestAChangeNeedsTheTokenAndAKeyWorksOnce(t *testing.T) {

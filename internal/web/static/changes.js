@@ -61,7 +61,7 @@ export function send(form, change) {
   if (isBusy(form)) return;
 
   const fields = fieldsOf(form);
-  if (change === "approve" && form.matches(".batch") && hasAmendedCard(fields)) {
+  if (form.matches(".batch") && hasAmendedCard(fields)) {
     return warn("You have begun to amend one of these proposals. Decide that one first, so that your work is not lost.");
   }
 
