@@ -82,7 +82,7 @@ func TestThePageIsReadOnlyWithoutAPerson(t *testing.T) {
 		t.Fatalf("it printed %q", address)
 	}
 
-	contains(t, fetched(t, strings.TrimSpace(address)), "Nothing waits")
+	contains(t, fetched(t, strings.TrimSpace(address)), "<h1>Overview</h1>")
 	for command, code := range map[string]int{
 		"script -qc 'ak ui --no-open' /dev/null": 2,
 		"ak ui --read-only=false":                2,
