@@ -24,10 +24,11 @@ type field interface {
 }
 
 func targets(columns []column, before ...any) []any {
+	all := append(make([]any, 0, len(before)+len(columns)), before...)
 	for _, c := range columns {
-		before = append(before, c.field.target())
+		all = append(all, c.field.target())
 	}
-	return before
+	return all
 }
 
 // redactor removes secrets and remembers which rules did.

@@ -136,25 +136,22 @@ func (r *run) choose(asked ContextQuery, report *errorlog.Report) (s selection, 
 		return s, c.statementsInto(&s)
 	}
 
-	// Episodes are about half the work.
-	other := c
-	err = r.together(func(*run) (err error) {
-		err = c.statementsInto(&s)
-		if err == nil && asked.Focus != FocusAdvice {
-			s.lessons, err = c.lessons()
-		}
+	forLessons, forEpisodes := c, c
+	others := []func(*run) error{func(r *run) (err error) {
+		forLessons.run = r
+		s.lessons, err = forLessons.lessons()
 		return err
-	}, func(r *run) (err error) {
-		other.run = r
-		if asked.Focus == FocusAdvice {
-			s.lessons, err = other.lessons()
-		} else {
-			s.episodes, err = other.episodes()
-		}
-		return err
-	})
+	}}
+	if asked.Focus != FocusAdvice {
+		others = append(others, func(r *run) (err error) {
+			forEpisodes.run = r
+			s.episodes, err = forEpisodes.episodes()
+			return err
+		})
+	}
 
-	s.open = c.open || other.open
+	err = r.together(func(*run) error { return c.statementsInto(&s) }, others...)
+	s.open = c.open || forLessons.open || forEpisodes.open
 	return s, err
 }
 

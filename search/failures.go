@@ -116,7 +116,13 @@ func (c *collection) findFailures(report *errorlog.Report, filter db.Filter, lim
 
 func (k *candidate) judge(report *errorlog.Report) {
 	lesson := k.Record.(*db.Lesson)
-	verdict := errorlog.Compare(report, errorlog.Parse(lesson.Log()))
+
+	// Reading a log is slow, and a question cannot be the same failure as a lesson that lacks most of its words.
+	var verdict errorlog.Match
+	if report.HasErrors() || k.parts.whole == 0 || k.coverage() >= .5 {
+		verdict = errorlog.Compare(report, errorlog.Parse(lesson.Log()))
+	}
+
 	k.match = MatchRelated
 	k.verdict = verdict.Why
 	if named := k.from.query.text; !verdict.Same && named != "" && strings.EqualFold(named, lesson.ErrorSignature) {

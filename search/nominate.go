@@ -78,7 +78,7 @@ func (c *collection) nominate() error {
 				occurrences += p.Count
 			}
 		} else {
-			bulk = bulk[:0]
+			bulk = slices.Grow(bulk[:0], c.frequencies[termKey{c.kind, n.term}])
 			err := c.generation.Postings(c.kind, n.term, func(slot, count, length int) {
 				bulk = append(bulk, slotPosting{int32(slot), int32(count), int32(length)})
 				occurrences += count
@@ -105,6 +105,14 @@ func (c *collection) nominate() error {
 		}
 	}
 
+	scored := len(recentScores)
+	for _, score := range bulkScores {
+		if score > 0 {
+			scored++
+		}
+	}
+
+	c.waiting = make(nomineeHeap, 0, scored)
 	for slot, score := range bulkScores {
 		if score > 0 {
 			c.waiting = append(c.waiting, nominee{score: score, slot: int32(slot)})

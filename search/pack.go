@@ -101,36 +101,50 @@ func (r *run) pack(s selection, asked ContextQuery, counter *tokens.Counter) *Co
 // takeAllRules takes every rule if they all fit in the room and some spare tokens. An id costs about an eighth of a
 // rule, so the rules keep theirs only if they were asked for and all fit even so.
 func (p *packer) takeAllRules(critical, rules []item, spare int) (taken bool) {
-	for _, withIDs := range []bool{true, false} {
-		if withIDs && p.asked.Focus != FocusAll {
-			continue
-		}
+	if !p.fitWhenRendered(critical, rules, spare, false) {
+		return false
+	}
+	if p.asked.Focus == FocusAll && !p.fitWhenRendered(critical, rules, spare, true) {
+		p.fitWhenRendered(critical, rules, spare, false)
+	}
 
-		tokensLeft := p.room + spare
-		bytesLeft := p.bytesLeft
-		for _, items := range [][]item{critical, rules} {
-			for i := range items {
-				it := &items[i]
-				it.text = it.from.renderRule(it.from.shown().(*db.Memory), withIDs)
+	p.room += spare
+	p.take(slices.Concat(critical, rules), p.room)
+	return true
+}
 
-				text := it.text
-				if i == 0 {
-					text = it.section.heading() + text
-				}
-				if tokensLeft >= 0 {
-					tokensLeft -= p.counter.Count(text)
-					bytesLeft -= len(text)
-				}
+// fitWhenRendered gives the rules their texts, and reports whether those fit.
+func (p *packer) fitWhenRendered(critical, rules []item, spare int, withIDs bool) bool {
+	var texts []string
+	words, bytes := 0, 0
+	for _, items := range [][]item{critical, rules} {
+		for i := range items {
+			it := &items[i]
+			it.text = it.from.renderRule(it.from.shown().(*db.Memory), withIDs)
+
+			text := it.text
+			if i == 0 {
+				text = it.section.heading() + text
+			}
+			texts = append(texts, text)
+			bytes += len(text)
+			for range strings.FieldsSeq(text) {
+				words++
 			}
 		}
+	}
 
-		if tokensLeft >= 0 && bytesLeft >= 0 {
-			p.room += spare
-			p.take(slices.Concat(critical, rules), p.room)
-			return true
+	// A word takes at least about a token, which settles most cases without the cost of counting.
+	tokensLeft := p.room + spare
+	if bytes > p.bytesLeft || words > 2*tokensLeft {
+		return false
+	}
+	for _, text := range texts {
+		if tokensLeft -= p.counter.Count(text); tokensLeft < 0 {
+			return false
 		}
 	}
-	return false
+	return tokensLeft >= 0
 }
 
 // sortByWorthPerLength puts rules in the order that fills a budget best. The first stays, however long it is.

@@ -5,7 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/audience"
@@ -141,44 +144,58 @@ func (r *run) start(indexProblem error) (err error) {
 	return err
 }
 
-// together does two pieces of work, at the same time if the store is large
-// enough to repay a second connection. Each gets a run to itself.
-func (r *run) together(first, second func(*run) error) error {
-	const worthwhileDocuments = 5000
+// together does several pieces of work, at the same time if the store is large enough to repay further connections.
+// Each gets a run to itself.
+func (r *run) together(first func(*run) error, others ...func(*run) error) error {
+	const worthwhileDocuments = 200
 
 	if r.mark.LastSeq < worthwhileDocuments {
-		if err := first(r); err != nil {
-			return err
+		for _, work := range slices.Insert(others, 0, first) {
+			if err := work(r); err != nil {
+				return err
+			}
 		}
-		return second(r)
+		return nil
 	}
 
+	twins := make([]*run, len(others))
+	var working errgroup.Group
+	for i, work := range others {
+		twins[i] = r.twin()
+		working.Go(func() error { return twins[i].doAlone(work) })
+	}
+
+	err := errors.Join(first(r), working.Wait())
+	for _, twin := range twins {
+		twin.analyser.Release()
+		if r.explanation != nil {
+			r.explanation.LeftOut = append(r.explanation.LeftOut, twin.explanation.LeftOut...)
+		}
+	}
+	return err
+}
+
+// twin returns a copy of the run that shares nothing which changes. Release its analyser afterwards.
+func (r *run) twin() *run {
 	twin := *r
 	twin.analyser = analysis.Get()
 	twin.frequencies = maps.Clone(r.frequencies)
 	twin.postings = maps.Clone(r.postings)
-	defer twin.analyser.Release()
 	if r.explanation != nil {
 		twin.explanation = new(Explanation)
 	}
+	return &twin
+}
 
-	finished := make(chan error, 1)
-	go func() {
-		// Only the caller's goroutine has a front end's guard against panics.
-		finished <- fault.RecoverPanic(func() error {
-			return r.snapshot(func(reader *db.Reader) error {
-				twin.reader = reader
-				return second(&twin)
-			})
+// doAlone does some work on a connection of its own.
+func (r *run) doAlone(work func(*run) error) error {
+	// Only the caller's goroutine has a front end's guard against panics.
+	return fault.RecoverPanic(func() error {
+		return r.snapshot(func(reader *db.Reader) error {
+			r.reader = reader
+			return work(r)
 		})
-	}()
-
-	firstErr := first(r)
-	secondErr := <-finished
-	if r.explanation != nil {
-		r.explanation.LeftOut = append(r.explanation.LeftOut, twin.explanation.LeftOut...)
-	}
-	return errors.Join(firstErr, secondErr)
+	})
 }
 
 func (r *run) note(format string, args ...any) {

@@ -1,5 +1,10 @@
 // Command agent-kernel-hook is `agent-kernel hook` without the libraries that make the full program slow to start.
 // It serves ordinary tool calls itself, and hands the rest to the agent-kernel beside it.
+//
+// A process this short gains nothing from fitting its threads to a container's share of the processor.
+//
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
 package main
 
 import (

@@ -21,6 +21,7 @@ var version = "dev"
 func main() {
 	parsers.ServeIfWorker()
 	embedding.ExitIfTrial()
+	postponeFirstCollection()
 
 	os.Exit(cli.Run(context.Background(), cli.Options{
 		Version: version,

@@ -89,8 +89,8 @@ func filesWrittenBy(command, dir string) (files []string) {
 }
 
 // expectWrites notes the files that the event's tool may write, with their content if a failure is being followed.
-func expectWrites(call *session.Call, state *sessionState) {
-	for _, file := range writtenFiles(call) {
+func expectWrites(call *session.Call, state *sessionState, written []string) {
+	for _, file := range written {
 		write := pendingWrite{Call: call.ToolCallID(), File: file, Existed: fspath.Exists(file)}
 		if !write.Existed && call.HasCommand() && !strings.Contains(filepath.Base(file), ".") &&
 			!fspath.IsFolder(filepath.Dir(file)) {

@@ -38,6 +38,14 @@ func stateOf(call *session.Call) *sessionState {
 	return state
 }
 
+// hasOpenFailures spares most commands the whole state, whose many types take a twentieth of a hook's time to decode.
+func hasOpenFailures(call *session.Call) bool {
+	type outline struct {
+		Trail struct{ Failures []struct{} }
+	}
+	return len(session.PeekOwnState[outline](call, "failure").Trail.Failures) > 0
+}
+
 // NotePrompt is the step that tells the learner that the user has spoken.
 func NotePrompt(call *session.Call) {
 	// Hosts also send the news of a job, and a subagent's task, as a prompt.
@@ -48,8 +56,13 @@ func NotePrompt(call *session.Call) {
 
 // BeforeTool is the step that notes what a tool is about to change, and the state in which a failed job runs again.
 func BeforeTool(call *session.Call) {
+	written := writtenFiles(call)
+	if len(written) == 0 && !hasOpenFailures(call) {
+		return
+	}
+
 	state := stateOf(call)
-	expectWrites(call, state)
+	expectWrites(call, state, written)
 	if !call.HasCommand() || len(state.Trail.Failures) == 0 {
 		return
 	}

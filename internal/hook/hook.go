@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -137,6 +138,7 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 	ended := make(chan ending, 1)
 	go func() {
 		debug.SetPanicOnFault(true) // a mapped index file may be cut short
+		growStack()
 
 		var end ending
 		end.err = fault.RecoverPanic(func() (err error) {
@@ -156,6 +158,15 @@ func within[T any](ctx context.Context, limit time.Duration, work func(context.C
 		var none T
 		return none, fmt.Errorf("gave up after %v", limit)
 	}
+}
+
+// growStack gives a new goroutine at once the stack that it will need. Growing it by steps, from deep inside the
+// work, takes a twentieth of a hook's time.
+//
+//go:noinline
+func growStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 // timeLimit stays below the time-out that the host was given, so that there is time left to log.

@@ -19,7 +19,7 @@ type Index interface {
 	// rebuild is set. It reports false, without waiting, if another process is at it.
 	Refresh(ctx context.Context, store *db.Store, rebuild bool, progress func(done, total int)) (bool, error)
 	// Follow builds the first generation from the documents that load saves into an empty store.
-	Follow(load func(add func(db.IndexEntry)) (db.Mark, error)) error
+	Follow(load func(add func(db.IndexEntry), allAdded func()) (db.Mark, error)) error
 	// Verify reads the whole current generation to look for damage.
 	Verify() error
 	// Mark returns the current generation's mark without opening it.
@@ -181,7 +181,7 @@ func (k *Kernel) BulkUpdate(ctx context.Context, write func(*db.Tx) error) error
 		return k.Store.Update(ctx, write)
 	}
 
-	return k.SearchIndex.Follow(func(add func(db.IndexEntry)) (db.Mark, error) {
+	return k.SearchIndex.Follow(func(add func(db.IndexEntry), allAdded func()) (db.Mark, error) {
 		var after db.Mark
 		err := k.Store.Update(ctx, func(tx *db.Tx) (err error) {
 			if before, err = tx.Mark(); err != nil {
@@ -192,6 +192,8 @@ func (k *Kernel) BulkUpdate(ctx context.Context, write func(*db.Tx) error) error
 			if err := write(tx); err != nil {
 				return err
 			}
+			tx.OnIndex = nil
+			allAdded()
 
 			if err := tx.FlushIndex(); err != nil {
 				return err

@@ -92,7 +92,9 @@ func connect(t *testing.T, options kernel.Options, version, capabilities string)
 	t.Cleanup(func() {
 		in.Close()
 		answers.Close()
-		_ = <-served // the pipes are closed under it, so any error will do
+		if err := <-served; err != nil {
+			t.Logf("the server ended with: %v", err) // its pipes were closed under it
+		}
 	})
 
 	c := client{t, in, bufio.NewScanner(answers)}

@@ -155,6 +155,12 @@ func OwnState[T any](call *Call, name string) *T {
 	return own
 }
 
+// PeekOwnState reads a feature's state as it was saved, into a type that may leave most of it out.
+func PeekOwnState[T any](call *Call, name string) (outline T) {
+	_ = json.Unmarshal(call.State.Features[name], &outline) // as for OwnState, what is missing or damaged is empty
+	return outline
+}
+
 func (call *Call) encodeOwnStates() error {
 	for name, own := range call.ownStates {
 		encoded, err := json.Marshal(own)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // Rule is what a rule's text says of itself.
@@ -33,8 +34,12 @@ const instruction, unknownForce = .8, .6
 func ReadRule(text string) Rule {
 	heading, body := splitHeading(text)
 	inHeading := ofText(heading)
-	inBody := ofText(withoutFenceLabels(body))
-	words := wordsOf(body)
+	words, paths := wordsOf(body), pathsIn(body)
+
+	inBody := ofParts(body, words, paths)
+	if unlabelled := withoutFenceLabels(body); unlabelled != body {
+		inBody = ofText(unlabelled)
+	}
 
 	rule := Rule{
 		About:      inHeading & (Languages | Areas),
@@ -43,12 +48,12 @@ func ReadRule(text string) Rule {
 		IsCommand:  startsWithCommand(body),
 		IsSpecific: hasName(body),
 		Heading:    heading,
-		Paths:      pathsIn(body),
+		Paths:      paths,
 	}
 	if !rule.About.Has(Languages) {
 		rule.About |= inBody & Languages
 	}
-	if !rule.About.Has(Areas) {
+	if !rule.About.Has(Areas) && inBody.Has(Areas) {
 		rule.About |= chiefAreas(words) & inBody
 	}
 
@@ -105,7 +110,7 @@ func chiefAreas(words []string) (areas Set) {
 
 func forceOf(body string, words []string) float64 {
 	for i, word := range words {
-		if orderWords()[word] || (i > 0 && orderPairs()[words[i-1]+"_"+word]) || (i == 0 && word == "no") {
+		if orderWords()[word] || (i > 0 && isOrderPair(words[i-1], word)) || (i == 0 && word == "no") {
 			return 1
 		}
 	}
@@ -114,17 +119,26 @@ func forceOf(body string, words []string) float64 {
 		return instruction
 	}
 
-	isBreak := func(r rune) bool { return strings.ContainsRune(".;:,—\n", r) }
+	isBreak := func(r rune) bool { return r == '.' || r == ';' || r == ':' || r == ',' || r == '—' || r == '\n' }
 	for clause := range strings.FieldsFuncSeq(withoutCode(body), isBreak) {
 		if opening := wordsOf(clause); len(opening) > 0 && verbs()[opening[0]] {
 			return instruction
 		}
 	}
 
-	if !isEnglish(body) || mayOpenWithVerb(body, words) {
+	if !isEnglish(body, words) || mayOpenWithVerb(body, words) {
 		return unknownForce
 	}
 	return 0
+}
+
+func isOrderPair(first, second string) bool {
+	switch [2]string{first, second} {
+	case [2]string{"do", "not"}, [2]string{"instead", "of"}, [2]string{"rather", "than"}, [2]string{"needs", "to"},
+		[2]string{"need", "to"}:
+		return true
+	}
+	return false
 }
 
 // mayOpenWithVerb is true of "Carry a currency with each amount", whose verb no list could be sure to have.
@@ -142,8 +156,7 @@ func mayOpenWithVerb(body string, words []string) bool {
 var (
 	orderWords = wordSet("never always must don't don'ts avoid forbidden prohibited required mandatory prefer only " +
 		"should shouldn't important ensure")
-	orderPairs = wordSet("do_not instead_of rather_than needs_to need_to")
-	verbs      = wordSet(`use add keep write run put make follow update mark wrap define name place call pass return
+	verbs = wordSet(`use add keep write run put make follow update mark wrap define name place call pass return
 		handle check test verify read see set create include import export validate document format default implement
 		organize organise declare treat leave split log throw raise catch skip start stop remove delete move extend inline
 		apply provide regenerate edit change open ask consult store reuse derive obtain choose match maintain preserve limit
@@ -155,6 +168,10 @@ var (
 
 // withoutCode leaves out what stands between backticks, where "run" and "test" are no verbs.
 func withoutCode(text string) string {
+	if !strings.Contains(text, "`") {
+		return text
+	}
+
 	var prose strings.Builder
 	for i, piece := range strings.Split(strings.ReplaceAll(text, "```", "`"), "`") {
 		if i%2 == 1 {
@@ -166,16 +183,24 @@ func withoutCode(text string) string {
 }
 
 // isEnglish is false for a sentence in which no order could be recognised, so that it is not taken for a description.
-func isEnglish(body string) bool {
+func isEnglish(body string, words []string) bool {
 	const shortestSentence = 8
 
 	prose := withoutCode(body)
-	words := wordsOf(prose)
-	english := slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !englishWords()[word] })
-	if strings.ContainsFunc(prose, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) {
-		return len(english) > 1
+	if prose != body {
+		words = wordsOf(prose)
 	}
-	return len(english) > 0 || len(words) < shortestSentence
+
+	english := 0
+	for _, word := range words {
+		if englishWords()[word] {
+			english++
+		}
+	}
+	if strings.ContainsFunc(prose, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) {
+		return english > 1
+	}
+	return english > 0 || len(words) < shortestSentence
 }
 
 // startsWithCommand is true of "`make ui` builds the page", and of "Lint: `ruff check .`".
@@ -205,11 +230,14 @@ func hasName(body string) bool {
 	startsSentence := true
 	for word := range strings.FieldsSeq(body) {
 		letters := strings.TrimFunc(word, func(r rune) bool { return !unicode.IsLetter(r) })
-		isShouted := orderWords()[strings.ToLower(letters)] || letters == "NOT"
-		if startsSentence && letters != "" {
-			letters = string([]rune(letters)[1:])
+		telling := letters
+		if startsSentence {
+			_, size := utf8.DecodeRuneInString(letters)
+			telling = letters[size:]
 		}
-		if !isShouted && strings.ContainsFunc(letters, unicode.IsUpper) {
+
+		hasCapital := strings.ContainsFunc(telling, unicode.IsUpper)
+		if hasCapital && letters != "NOT" && !orderWords()[strings.ToLower(letters)] { // an order may be shouted
 			return true
 		}
 		startsSentence = strings.ContainsAny(word[len(word)-1:], ".:!?-*")

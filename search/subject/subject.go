@@ -144,18 +144,24 @@ func ofEnding(ending string) Set {
 
 // wordsOf returns a text's words in lower case, without a final "'s". "C++", "C#" and "don't" are one word each.
 func wordsOf(text string) []string {
-	words := strings.FieldsFunc(strings.ToLower(strings.ReplaceAll(text, "’", "'")), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '#' && r != '\''
-	})
-	for i, word := range words {
-		words[i] = strings.Trim(strings.TrimSuffix(word, "'s"), "'")
+	words := make([]string, 0, len(text)/5)
+	for word := range strings.FieldsFuncSeq(strings.ToLower(strings.ReplaceAll(text, "’", "'")), endsWord) {
+		if word = strings.Trim(strings.TrimSuffix(word, "'s"), "'"); word != "" {
+			words = append(words, word)
+		}
 	}
-	return slices.DeleteFunc(words, func(word string) bool { return word == "" })
+	return words
+}
+
+func endsWord(r rune) bool {
+	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '+' && r != '#' && r != '\''
 }
 
 // ofText returns every subject that a text speaks of.
-func ofText(text string) (subjects Set) {
-	words := wordsOf(text)
+func ofText(text string) Set { return ofParts(text, wordsOf(text), pathsIn(text)) }
+
+// ofParts is ofText for a caller that has the text's words and paths already.
+func ofParts(text string, words, paths []string) (subjects Set) {
 	for i, word := range words {
 		isInjection := word == "dependency" && i+1 < len(words) && words[i+1] == "injection"
 		if !isInjection {
@@ -166,7 +172,7 @@ func ofText(text string) (subjects Set) {
 	if namesGo(text) {
 		subjects |= Go
 	}
-	for _, name := range pathsIn(text) {
+	for _, name := range paths {
 		if dot := strings.LastIndexByte(name, '.'); dot >= 0 && len(name)-dot > 2 {
 			subjects |= ofEnding(name[dot+1:]) & Languages
 		}
@@ -176,6 +182,10 @@ func ofText(text string) (subjects Set) {
 
 // namesGo tells the language from the verb by its capital, and by the word after it.
 func namesGo(text string) bool {
+	if !strings.Contains(text, "Go") {
+		return false
+	}
+
 	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
 	for i, word := range words {
 		isVerb := i+1 < len(words) && slices.Contains(
@@ -190,7 +200,7 @@ func namesGo(text string) bool {
 // pathsIn returns the words of a text that look like a file or a folder, without the slashes and wildcards around them.
 func pathsIn(text string) (paths []string) {
 	isPathLetter := func(r rune) bool {
-		return unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("./_-", r)
+		return unicode.IsLetter(r) || unicode.IsDigit(r) || r == '.' || r == '/' || r == '_' || r == '-'
 	}
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isPathLetter(r) }) {
 		word = strings.TrimRight(strings.TrimPrefix(word, "./"), ".")

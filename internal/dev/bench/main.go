@@ -101,10 +101,65 @@ func run(o options) error {
 	}); err != nil {
 		return err
 	}
-	if err := box.benchHooks(words, o.runs); err != nil || o.model == "" {
+	if err := box.benchHooks(words, o.runs); err != nil {
+		return err
+	}
+	if err := benchUsualStore(o); err != nil || o.model == "" {
 		return err
 	}
 	return box.benchMeaning(o, words)
+}
+
+// usualRecords is as many records as most real stores hold, at the most.
+const usualRecords = 1000
+
+// filledSandbox returns a sandbox whose store has been imported. The caller removes its root.
+func filledSandbox(program string, words *writer, records int) (*sandbox, error) {
+	s, err := newSandbox(program)
+	if err != nil {
+		return nil, err
+	}
+
+	err = words.writeStore(s.store, filepath.Join(s.root, "rows.jsonl"), records)
+	if err == nil {
+		_, err = s.time(s.kernel("migrate", "json"))
+	}
+	if err != nil {
+		return nil, errors.Join(err, os.RemoveAll(s.root))
+	}
+	return s, nil
+}
+
+// benchUsualStore times the searches in a small store, beside the program when it only prints its version.
+func benchUsualStore(o options) error {
+	words := newWriter()
+	records := min(o.records, usualRecords)
+	s, err := filledSandbox(o.program, words, records)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(s.root)
+
+	// The first context writes the cache of the token vocabulary.
+	if _, err := s.time(s.kernel("context", "--query="+words.question())); err != nil {
+		return err
+	}
+
+	fmt.Printf("\n%-18s %10s %12s\n", fmt.Sprint(records, " records"), "ms", "peak MiB")
+	for _, job := range append(searches(words), searchJob{name: "--version", args: []string{"--version"}}) {
+		var measured costs
+		for range o.runs {
+			args := job.args
+			if job.query != nil {
+				args = append(slices.Clone(args), "--query="+job.query())
+			}
+			if err := measured.add(s, s.kernel(args...)); err != nil {
+				return err
+			}
+		}
+		fmt.Printf("%-18s %10.1f %12.0f\n", job.name, median(measured.times), measured.peakMiB)
+	}
+	return nil
 }
 
 // searchJob is a command that searches, with a source of queries for it.

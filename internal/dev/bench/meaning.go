@@ -17,9 +17,6 @@ import (
 	"agent-kernel/search/vectors"
 )
 
-// indexedInFull is how many records the model really runs on.
-const indexedInFull = 1000
-
 // benchMeaning switches search by meaning on, and measures what that costs.
 func (s *sandbox) benchMeaning(o options, words *writer) error {
 	folder, err := filepath.Abs(o.model)
@@ -37,10 +34,10 @@ func (s *sandbox) benchMeaning(o options, words *writer) error {
 	}
 	model := loaded.(*embedding.Model)
 
-	if err := benchIndexing(s.program, model, folder, min(o.records, indexedInFull)); err != nil {
+	if err := benchIndexing(s.program, model, folder, min(o.records, usualRecords)); err != nil {
 		return err
 	}
-	if err := s.indexWith(&mixer{Model: model, oneIn: max(o.records/indexedInFull, 1)}, folder); err != nil {
+	if err := s.indexWith(&mixer{Model: model, oneIn: max(o.records/usualRecords, 1)}, folder); err != nil {
 		return err
 	}
 
@@ -55,18 +52,11 @@ func (s *sandbox) benchMeaning(o options, words *writer) error {
 
 // benchIndexing times the whole of `semantic enable`, beside the runtime alone on the same passages.
 func benchIndexing(program string, model *embedding.Model, folder string, records int) error {
-	s, err := newSandbox(program)
+	s, err := filledSandbox(program, newWriter(), records)
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(s.root)
-
-	if err := newWriter().writeStore(s.store, filepath.Join(s.root, "rows.jsonl"), records); err != nil {
-		return err
-	}
-	if _, err := s.time(s.kernel("migrate", "json")); err != nil {
-		return err
-	}
 
 	passages, err := s.tokenizedPassages(model)
 	if err != nil {
