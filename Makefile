@@ -42,12 +42,13 @@ uninstall:
 # An archive holds no path of the machine that built it, and no copy of the C library, whose licence would then bind it.
 DIST ?= dist
 TRIMPATH ?= -trimpath
-dist:
+dist: runtime
 	$(BUILD) $(TRIMPATH) -ldflags '$(LINK_FLAGS)' ./cmd/agent-kernel ./cmd/agent-kernel-hook
 	$(call MAN_PAGE,$(TRIMPATH))
 	@GO='$(GO)' DIST='$(DIST)' sh scripts/dist.sh
 
-release-check:
+release-check: runtime
+	@test -d $(MODEL_HOME)/models/all-MiniLM-L6-v2 || $(MAKE) model
 	@sh scripts/release-check.sh
 
 PLATFORMS ?= darwin/arm64 windows/amd64

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Packs the programs in bin/ as dist/agent-kernel-VERSION-OS-ARCH.tar.gz, and lists the archives there in SHA256SUMS.
+# Packs the programs in bin/ as dist/agent-kernel-VERSION-OS-ARCH.tar.gz and as npm packages, and lists them in SHA256SUMS.
 set -eu
 cd "$(dirname "$0")/.."
 GO=${GO:-go} dist=${DIST:-dist}
@@ -16,6 +16,15 @@ licences() {
   [ -n "$files" ] || { echo "dist.sh: $1 has no licence file in $2" >&2; exit 1; }
   printf '\n\n======== %s ========\n\n' "$1"
   echo "$files" | while IFS= read -r file; do cat "$file"; done
+}
+
+# pack FILE PARENT FOLDER leaves out who owns the files, and the attributes that macOS keeps with them.
+pack() {
+  case $(tar --version) in
+  *GNU*) tar --numeric-owner --owner=0 --group=0 -czf "$1" -C "$2" "$3" ;;
+  *) COPYFILE_DISABLE=1 tar --numeric-owner --uid 0 --gid 0 --no-xattrs -czf "$1" -C "$2" "$3" ;;
+  esac
+  echo "$1"
 }
 
 sh scripts/install.sh "$top" >/dev/null
@@ -38,7 +47,9 @@ xargs "$GO" list -m -f '{{.Path}} {{.Version}} {{.Dir}}' <"$scratch/modules" >"$
 } >"$top/THIRD-PARTY-LICENSES"
 
 mkdir -p "$dist"
-tar --numeric-owner --owner=0 --group=0 -czf "$dist/$name.tar.gz" -C "$scratch" "$name"
+pack "$dist/$name.tar.gz" "$scratch" "$name"
+GO=$GO sh scripts/npm-packages.sh "$top" "$scratch/npm"
+for package in "$scratch"/npm/*; do pack "$dist/${package##*/}.tgz" "$package" package; done
+
 cd "$dist"
-if command -v sha256sum >/dev/null; then sha256sum -- *.tar.gz; else shasum -a 256 -- *.tar.gz; fi >SHA256SUMS
-echo "$dist/$name.tar.gz"
+if command -v sha256sum >/dev/null; then sha256sum -- *.tar.gz *.tgz; else shasum -a 256 -- *.tar.gz *.tgz; fi >SHA256SUMS

@@ -1,6 +1,7 @@
 #!/bin/sh
-# Installs the last commit as a user would, from a clone and from the archive. With the sources gone, it runs the four
-# main jobs and a hook in an empty home, and then uninstalls.
+# Installs the last commit as a user would: from a clone, from the archive and from the npm packages. With the sources
+# gone, it runs the four main jobs, two hooks and a search by meaning in an empty home, and then uninstalls.
+# shellcheck disable=SC2016 # The lines given to expect are expanded by the shell that runs them.
 set -eu
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -19,7 +20,8 @@ expect() {
   case $output in *"$1"*) ;; *) fail "$2 did not print \"$1\" in $home: $output" ;; esac
 }
 
-# shellcheck disable=SC2016 # The lines are expanded by the shell that runs them.
+force_push='echo "{\"cwd\":\"$PWD\",\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"git push --force origin main\"}}"'
+
 try_installed() {
   mkdir "$home/project"
   expect '' 'git init -q'
@@ -31,19 +33,26 @@ try_installed() {
   expect 'Start Redis first.' 'echo "Error: connect ECONNREFUSED redis:6379" | agent-kernel-failure search'
   expect 'episode_' 'ak episode search "why were expired coupons accepted?"'
   expect 'integer minor units' 'echo "{\"session_id\":\"s\",\"cwd\":\"$PWD\"}" | agent-kernel-hook SessionStart --host claude'
-  expect 'permissionDecision' 'echo "{\"cwd\":\"$PWD\",\"tool_name\":\"Bash\",\"tool_input\":{\"command\":\"git push --force origin main\"}}" |
-    agent-kernel-hook PreToolUse --host claude'
+  expect 'permissionDecision' "$force_push | agent-kernel-hook PreToolUse --host claude"
+  try_meaning
+}
+
+try_shell_files() {
   expect 'remember' 'bash -c ". ~/.local/share/bash-completion/completions/ak; COMP_WORDS=(ak reme) COMP_CWORD=1; _agent_kernel; echo \$COMPREPLY"'
-  expect 'agent-kernel failure search' 'groff -man -Tascii -P-cbou ~/.local/share/man/man1/ak.1'
-  [ -z "$library" ] || try_meaning
+  # macOS has mandoc in place of groff, and it makes bold letters by striking them twice.
+  expect 'agent-kernel failure search' 'page=~/.local/share/man/man1/ak.1
+    groff -man -Tascii -P-cbou "$page" || mandoc -Tascii "$page" | col -bx'
 }
 
 try_meaning() {
-  cmp "$library" "$home/.local/lib/agent-kernel/${library##*/}" || fail "$home did not get the library"
-  [ -s "$home/.local/lib/agent-kernel/ONNXRUNTIME-LICENSE" ] || fail "$home did not get the library's licence"
-  [ -d model ] || return 0
   expect 'is on' 'ak semantic enable --model ../../model'
-  expect '/.local/lib/agent-kernel/' 'cat ~/.agent-kernel/cache/runtime-that-works'
+  library=$(sed -n '1s/ [0-9]* [0-9]*$//p' "$home/.agent-kernel/cache/runtime-that-works")
+  case $library in
+  */"${home##*/}"/*/lib/agent-kernel/*) ;;
+  *) fail "$home used $library, which was not installed with it" ;;
+  esac
+  [ -s "${library%/*}/ONNXRUNTIME-LICENSE" ] || fail "$home did not get the library's licence"
+
   expect '' 'ak remember "Wrap outbound HTTP calls in exponential backoff."'
   expect 'exponential backoff' 'ak memory search "retrying network requests"'
 }
@@ -51,23 +60,14 @@ try_meaning() {
 git clone -q "file://$checkout" clone
 cp -R clone/fixtures/store store
 
-# Nothing is downloaded here: the clone gets the library and the model if this checkout has them.
-library=
-for file in "$checkout"/bin/libonnxruntime.*; do [ ! -f "$file" ] || library=$file; done
-model=$checkout/.tools/model-home/models/all-MiniLM-L6-v2
-if [ -n "$library" ]; then
-  mkdir clone/bin
-  cp "$library" "$checkout/bin/ONNXRUNTIME-LICENSE" clone/bin
-fi
-if [ -n "$library" ] && [ -d "$model" ]; then
-  cp -R "$model" model
-else
-  echo "SKIPPED: search by meaning, which needs \`make model\`."
-fi
+# Nothing is downloaded here: the library and the model are this checkout's.
+mkdir clone/.tools
+ln -s "$checkout"/.tools/onnxruntime-* clone/.tools
+cp -RL "$checkout/.tools/model-home/models/all-MiniLM-L6-v2" model
 
 mkdir -p 'from clone/.local/bin' 'from archive'
 echo mine >'from clone/.local/bin/other'
-${MAKE:-make} -s -C clone install PREFIX="$scratch/from clone/.local"
+${MAKE:-make} -s -C clone runtime install PREFIX="$scratch/from clone/.local"
 ${MAKE:-make} -s -C clone dist DIST="$scratch/download"
 version=$(git -C clone describe --tags --always)
 mv clone moved
@@ -81,7 +81,12 @@ sh ./*/install.sh "$scratch/from archive/.local"
 cd ..
 mv download unpacked
 
-for home in "$scratch/from clone" "$scratch/from archive"; do try_installed; done
+for home in "$scratch/from clone" "$scratch/from archive"; do
+  try_installed
+  try_shell_files
+done
+# shellcheck source=scripts/release-check-npm.sh
+. "$checkout/scripts/release-check-npm.sh"
 
 ${MAKE:-make} -s -C moved uninstall PREFIX="$scratch/from clone/.local"
 sh unpacked/*/install.sh --uninstall "$scratch/from archive/.local"
@@ -94,4 +99,4 @@ echo mine >taken/bin/ak
 sh unpacked/*/install.sh taken >/dev/null 2>&1
 sh unpacked/*/install.sh --uninstall taken >/dev/null
 [ "$(cat taken/bin/ak)" = mine ] || fail "another program named ak was replaced"
-echo "Both ways of installing $version work."
+echo "All three ways of installing $version work."
