@@ -101,7 +101,7 @@ torture:
 
 # Scores search on labelled queries, and the hooks on recorded sessions. ARGS='-model FOLDER' adds meaning.
 eval:
-	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/ranking.md' >&2; exit 1; }
+	@test -n '$(DATA)' || { echo 'usage: make eval DATA=folder [SETS="name=episode ..."]; see docs/figures.md' >&2; exit 1; }
 	LD_LIBRARY_PATH='$(CURDIR)/bin'"$${LD_LIBRARY_PATH:+:$$LD_LIBRARY_PATH}" $(GO) run $(TAGS) ./internal/dev/eval $(ARGS) '$(DATA)' $(SETS)
 
 # Runs the real agent clients against a scripted model, the real hook managers, and the page in a browser.

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// How meaning counts beside words. docs/meaning.md says how these were chosen.
+// How meaning counts beside words. docs/figures.md names the data on which these were chosen.
 const (
 	// Unrelated texts reach about this cosine, so only what lies above it counts.
 	chanceCosine = .1

@@ -8,7 +8,7 @@ import (
 )
 
 // How much a task needs a rule is the sum of these signs, times the discounts below.
-// docs/rules.md says how they were chosen. Halving or doubling any one of them changes little.
+// docs/figures.md names the data on which they were chosen. Halving or doubling any one of them changes little.
 const (
 	anyRuleNeed      = .3
 	queryWordsNeed   = 1.2

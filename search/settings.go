@@ -6,7 +6,7 @@ import "agent-kernel/db"
 // counting, and b how much a text's length counts against it.
 type saturation struct{ k1, b float64 }
 
-// settings is the one ranking setting of a kind of record. docs/ranking.md says how they were chosen.
+// settings is the one ranking setting of a kind of record. docs/figures.md names the data on which they were chosen.
 type settings struct {
 	whole saturation
 	// A concept is worth its rarity to the power of rarityPower, times its mean count

@@ -1,9 +1,3 @@
-// Package transcript reads what was said in the session logs of Claude Code,
-// Codex, Gemini CLI, OpenCode and Copilot CLI. It touches no store.
-//
-// Find the sources, then Read each one. A conversation's text has no secrets,
-// tool output or injected context, and each turn starts a line with "user: ",
-// "assistant: " or "tool: ".
 package transcript
 
 import (

@@ -1,5 +1,3 @@
-// Package host knows the coding agents that call our hooks: which of their events to register for, how to read
-// their payloads as one Event, and how to write one Verdict in their dialect.
 package host
 
 import (

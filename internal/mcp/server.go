@@ -1,7 +1,3 @@
-// Package mcp serves the features' use cases to agents over the Model Context
-// Protocol. Only a main package imports it, so that others do not link the SDK.
-//
-// To add a tool, add an entry to tools.
 package mcp
 
 import (

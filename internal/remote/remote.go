@@ -1,11 +1,3 @@
-// Package remote keeps stores on several machines level through a branch of a git repository, one file for each record.
-//
-// The branch's history is a straight line. A sync fetches its tip, merges what changed since the base into the store,
-// and pushes what still differs as one commit; if another machine was quicker, it starts again. The base is the last
-// commit whose content the store holds, and is saved in the same transaction as the last of that content. A commit is
-// noted before it is pushed, so that after an interruption the branch itself tells whether it arrived, and no count
-// is added twice. Each commit names the store that made it. A store that meets a commit of its own which it does not
-// know has been restored or copied, and so may hold changes that the branch has already.
 package remote
 
 import (

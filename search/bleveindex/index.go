@@ -1,9 +1,3 @@
-// Package bleveindex keeps the Bleve index that nominates search candidates.
-//
-// A Bleve index that is open for writing locks every other process out. So the
-// index is a series of generations: each is built in a scratch folder, published
-// by a rename, and from then on only opened read-only. It is a cache. Whatever
-// goes wrong with it is an error to the caller, who then asks FTS5.
 package bleveindex
 
 import (

@@ -1,4 +1,3 @@
-// Package reader reads the stores of other memory tools, and finds them on this machine.
 package reader
 
 import (

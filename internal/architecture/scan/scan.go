@@ -1,6 +1,3 @@
-// Package scan reads the import graph of a project from its source text, and never runs its code.
-//
-// Start at Scan. The grammars are in the parsers package, which only a main package may import.
 package scan
 
 import (

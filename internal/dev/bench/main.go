@@ -1,5 +1,5 @@
 // Command bench times whole processes on a generated store, beside plain FTS5
-// over the same text. docs/ranking.md describes the method.
+// over the same text. docs/figures.md describes the method.
 package main
 
 import (

@@ -1,5 +1,3 @@
-// Command eval scores the query pipeline on labelled data, and the hooks on recorded sessions.
-// docs/ranking.md describes the data's form and the measures.
 package main
 
 import (

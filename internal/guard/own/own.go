@@ -1,6 +1,3 @@
-// Package own tells the work that one agent's session did from everybody else's, so that the guard can let the session
-// discard its own. It looks at a file just before and just after the session's tool changes it. Whatever happens to the
-// file in between two such tools is somebody else's, and so is anything that it is unsure of.
 package own
 
 import (

@@ -1,10 +1,3 @@
-// Package manifest reads, checks and makes the files from which work is resumed: checkpoints, handoffs and
-// retrospectives, in KERNEL's v1 formats. It compares one with a checkout, gathers the context that it names
-// within a budget, and tells which reads it forbids. It needs no store.
-//
-// The hook reads manifests, and takes about 5 ms in all, so they are not checked by a JSON Schema library.
-// santhosh-tekuri/jsonschema adds 8 ms of CPU time to the start of any program that links it. google/jsonschema-go
-// takes 2 ms to check a handoff, and reports only one of its faults.
 package manifest
 
 import (

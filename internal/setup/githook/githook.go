@@ -1,4 +1,3 @@
-// Package githook puts the scan of staged files in front of a repository's pre-commit hook.
 package githook
 
 import (

@@ -1,6 +1,3 @@
-// Package install knows where each coding agent reads its hooks, MCP servers,
-// guidance and skills, and plans the edits that put ours there or take them out.
-// Start at Installer.
 package install
 
 import (

@@ -110,7 +110,7 @@ func TestNamesAndWordsAreNoRandomPasswords(t *testing.T) {
 	}
 }
 
-// With -v it prints the figures of docs/scans.md.
+// With -v it prints the figures of docs/figures.md.
 func TestPlantedPasswordsAreFound(t *testing.T) {
 	const draws = 200
 	places := []string{
