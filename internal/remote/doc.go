@@ -10,7 +10,7 @@
 // Projects are matched by their origin. Where one side has none, the first commit and the name must agree, and
 // without git the name. On a team's remote the first commit is enough, so forks work.
 //
-// Clocks decide none of this. At a first sync, a forgotten record stays only if the other copy is a later version
+// Clocks decide no conflict. At a first sync, a forgotten record stays only if the other copy is a later version
 // than the machine that forgot it had seen.
 //
 // The records are on the branch agent-kernel (or --branch), which shares no history with your code: one JSON file

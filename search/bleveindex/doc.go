@@ -5,8 +5,7 @@
 // by a rename, and from then on only opened read-only. It is a cache. Whatever
 // goes wrong with it is an error to the caller, who then asks FTS5.
 //
-// Bleve is much faster over many records, but an index that is open for writing locks out every other process. It
-// is therefore kept as generations that never change once published:
+// Generations are kept up as follows:
 //
 //   - After a command, if more than 48 texts or 20,000 words were saved since the last generation, the index is
 //     refreshed. Up to 2,000 texts are done at once; more go to a background process. One process refreshes at a

@@ -18,7 +18,7 @@
 // nothing.
 //
 // A recovery is the other spelling of the command, the commands that ran since its last failure, and the session's
-// edits since its first. A file is read just before and after the agent's own tool writes it, so your edits and
+// edits since its first. A file is read just before and after the agent's own tool writes it, so the user's edits and
 // other sessions' are never credited. Nothing is credited after a pull, a switch of branches, a discard or the
 // removal of a source file, after more than 30 edits and commands, or if a line silences a check (@ts-ignore, noqa,
 // a skipped test). Ignored files, .env files and keys are named but not read.

@@ -12,5 +12,5 @@
 //   - The items are validated, and dropped if they repeat a memory or a proposal, or were rejected before. The rest
 //     wait in the inbox, in every mode.
 //   - A failure, a time-out (120 s by default) or a junk answer is logged for capture status and doctor, and the
-//     changes are kept.
+//     changes are kept for another try.
 package capture
