@@ -86,10 +86,10 @@ func TestAGapIsReportedFromASandbox(t *testing.T) {
 	a := b.agent(host.Codex)
 	a.prompt("Turn the pad off.")
 	const report = "gate wrap-gap 'The pad must be off, and the check wants it on.'"
-	contains(t, a.inSandbox(report), "no gap to report yet")
+	contains(t, a.inSandbox(report), "too early to give up")
 
 	b.write("app.conf", "pad = off\n")
 	contains(t, a.finish(false), "wrap-gap")
-	contains(t, a.inSandbox(report), "The gap is recorded")
-	contains(t, b.ak("gate", "status"), "Gap, by codex", "The pad must be off")
+	contains(t, a.inSandbox(report), "Your report is saved")
+	contains(t, b.ak("gate", "status"), "Left unfinished by codex", "The pad must be off")
 }

@@ -133,7 +133,7 @@ func TestAFailureOfUnknownAgeHoldsTheTurnAndRaisesNothing(t *testing.T) {
 	b.write("README.md", "More.\n")
 	contains(t, a.finish(false), "is not known")
 	a.finish(true)
-	contains(t, a.finish(true), "gives way")
+	contains(t, a.finish(true), "lets you stop")
 	contains(t, b.ak("gate", "status"), "Profile: solo\n")
 }
 

@@ -82,7 +82,7 @@ func TestTheGateGivesWayWhateverTheHostSays(t *testing.T) {
 			first := a.finish(continued)
 			contains(t, first, "(1 of 2)")
 			a.prompt(first) // some hosts make a prompt of the refusal
-			contains(t, a.finish(continued), "gives way", "wrap-gap", "risen to solo-strict")
+			contains(t, a.finish(continued), "lets you stop", "wrap-gap", "its profile is solo-strict")
 			b.ak("gate", "wrap-gap", "The pad must be off, and the check wants it on.")
 			for range 3 {
 				silent(t, a.finish(continued))

@@ -154,7 +154,7 @@ func TestACheckpointIsMadeAtCompactionAndOfferedOnAnotherHost(t *testing.T) {
 			contains(t, b.ak("manifest", "resume"), "Goal: Rename the demo", "Next: Fix `sh check.sh`",
 				"Done: Edited app.conf",
 				"sh -n check.sh` (exit 0, but files were edited after it)")
-			contains(t, first.begin(), "checkpoint made for compaction", "Diverged since:\n- Nothing.")
+			contains(t, first.begin(), "checkpoint made for compaction", "Changed since:\n- Nothing.")
 
 			b.sh("echo more >> README.md && git commit -qm docs README.md && echo more >> app.conf")
 			second := b.agent(next)

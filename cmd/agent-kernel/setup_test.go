@@ -227,6 +227,6 @@ func TestALinkedProjectKeepsItsHostsWhateverIsFoundLater(t *testing.T) {
 	box.putFile(".codeium/windsurf/mcp_config.json", "{}")
 	before := box.userFiles()
 	box.ok("link", "--check")
-	contains(t, box.start("ak", "", "link").stderr, "not linked for windsurf")
+	contains(t, box.start("ak", "", "link").stderr, "no guidance for windsurf")
 	box.expectFiles(before, "a teammate's link")
 }

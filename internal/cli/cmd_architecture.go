@@ -15,8 +15,11 @@ import (
 
 func architectureCommand() *command {
 	return &command{
-		name: "architecture", summary: "Hold the code to its layers, and a change to its contract",
-		about: "The files are in the project's " + architecture.Folder +
+		name: "architecture", summary: "Check which code imports which, and which files a task changes",
+		about: "A layer is a group of folders, and the policy says which layers may import which. " +
+			"A finding is a breach of it, and the baseline lists the old findings that you accept. " +
+			"A contract names the files that one task may change. " +
+			"The files are in the project's " + architecture.Folder +
 			". All commands but check and graph print JSON, " +
 			"though init, discover, baseline and reuse print a summary on a terminal.",
 		examples: []string{

@@ -17,7 +17,7 @@ func contextFlags() []urfave.Flag {
 	return []urfave.Flag{
 		textFlag("query q", "the `QUERY` that says what the work is about; - reads standard input"),
 		listFlag("file files", "the `FILES` that the work touches"),
-		numberFlag("budget", fmt.Sprintf("at most `N` tokens of o200k_base, by default %d", search.DefaultBudget)),
+		numberFlag("budget", fmt.Sprintf("at most `N` tokens (about 4 characters each), by default %d", search.DefaultBudget)),
 		numberFlag("limit", "at most `N` records in each section"),
 		textFlag("project project-root", "the `PROJECT`, instead of the current one: an id, a name or a folder"),
 		textFlag("project-id", "the project's `ID`"),
@@ -30,10 +30,10 @@ func contextCommand() *command {
 	return &command{
 		name:    "context",
 		args:    "[QUERY...]",
-		summary: "Print what an agent should know for a task, within a token budget",
-		about: "It holds the approved memories of this project and of global scope: all of them if they fit, " +
+		summary: "Print what an agent would be told for a task",
+		about: "It holds this project's approved memories and the global ones: all if they fit the token budget, " +
 			"and otherwise those that the task needs most. Beside them come relevant failure lessons with their fix, " +
-			"and passages of episodes. " +
+			"and passages of past conversations. " +
 			"Without a query or files it holds the standing rules.",
 		examples: []string{
 			`context --query "add a payment provider" --budget 800`,

@@ -16,6 +16,7 @@ import (
 func episodeCommand() *command {
 	return &command{
 		name: "episode", summary: "Keep and search past conversations and work",
+		about:    "An episode is one saved conversation or work note. It needs no approval, and agents get it as background.",
 		examples: []string{`episode search "why did we drop Redis?"`},
 		subcommands: []*command{
 			{

@@ -22,7 +22,9 @@ func failureCommand() *command {
 			textFlag("type failure-type", "only this `TYPE` of failure"), fileFilterFlag())
 	}
 	return &command{
-		name: "failure", summary: "Record errors with their fixes, and get the fix when one comes back",
+		name: "failure", summary: "Save errors with their fixes, and look the fixes up",
+		about: "A lesson is one saved error, with its cause and its fix once they are known. " +
+			"The hooks save them by themselves, and give an agent the fix when the error comes back.",
 		examples: []string{"make test 2>&1 | agent-kernel failure search"},
 		subcommands: slices.Concat(captureCommands(), []*command{
 			{
@@ -51,10 +53,10 @@ func failureCommand() *command {
 				},
 			},
 			{
-				name: "mute", args: "ID", summary: "Stop hooks from telling a lesson",
+				name: "mute", args: "ID", summary: "Stop showing a lesson to agents",
 				about:    "The lesson gets the status rejected. It is still counted, and a search still finds it.",
 				examples: []string{"failure mute 6f3c21", "failure mute 6f3c21 --undo"},
-				flags:    []urfave.Flag{switchFlag("undo", "let hooks tell it again")},
+				flags:    []urfave.Flag{switchFlag("undo", "show it to agents again")},
 				run:      muteLesson,
 			},
 			{

@@ -17,9 +17,13 @@ import (
 
 func gateCommand() *command {
 	return &command{
-		name: "gate", summary: "Have work proved before it counts as done",
+		name: "gate", summary: "Make agents pass your tests and linters before they finish",
 		examples: []string{"gate init", "gate trust", "gate check"},
-		about: "Once the gate is trusted, an agent whose turn changed files is sent back until the project's " +
+		about: "The gate is a list of the project's checks, such as its tests. Its profile says how strict it is: " +
+			"solo runs the checks; solo-strict also has agents read a file before they edit it, and stops them when " +
+			"they repeat themselves; dual-review also needs a second agent's review; and under governed a person " +
+			"accepts that review. " +
+			"Once you trust the gate, an agent whose turn changed files is sent back until the project's " +
 			"checks pass.",
 		subcommands: []*command{
 			gateInitCommand(),
@@ -41,9 +45,9 @@ func gateCommand() *command {
 			},
 			gateCheckCommand(), gateStatusCommand(),
 			{
-				name: "reset", summary: "Clear the count of failures and any reported gap",
+				name: "reset", summary: "Clear the count of failures, and any report of unfinished work",
 				examples: []string{"gate reset --profile"},
-				flags:    []urfave.Flag{switchFlag("profile", "also take back a rise of the profile")},
+				flags:    []urfave.Flag{switchFlag("profile", "also go back to the configured profile, if it became stricter by itself")},
 				run: func(c *call) error {
 					return use(c, func(k *kernel.Kernel) (gate.Status, error) {
 						return gate.Reset(c.ctx, k, c.flags.Bool("profile"))
@@ -51,7 +55,7 @@ func gateCommand() *command {
 				},
 			},
 			{
-				name: "wrap-gap", args: "[TEXT...]", summary: "Report why the gate cannot be made to pass",
+				name: "wrap-gap", args: "[TEXT...]", summary: "Report unfinished work: why the checks cannot be made to pass",
 				about: "Say what still fails, what was tried and what is missing. " +
 					"The next agent is told at its start. " +
 					"It exits with 2 until the gate has failed max_failures times in a row.",
@@ -68,13 +72,13 @@ func gateCommand() *command {
 					return useOrLeave(c, errand, func(k *kernel.Kernel) (gate.Gap, error) {
 						return gate.WrapGap(c.ctx, k, text, c.caller())
 					}, func(gap gate.Gap) {
-						c.printf("The gap is recorded. The work is not done; tell the user:\n%s%s",
-							describeFailures(gap.Failed), detail("Gap", gap.Text))
+						c.printf("Your report is saved. The work is not done; tell the user:\n%s%s",
+							describeFailures(gap.Failed), detail("Unfinished", gap.Text))
 					})
 				},
 			},
 			{
-				name: "log", summary: "List this checkout's evidence log, newest first",
+				name: "log", summary: "List this checkout's runs, reviews and reports, newest first",
 				examples: []string{"gate log --limit 5"},
 				flags:    []urfave.Flag{numberFlag("limit", "at most `N` entries, by default 20")},
 				run: func(c *call) error {
@@ -123,11 +127,11 @@ func describeFailures(failed []checks.Result) (text string) {
 func gateInitCommand() *command {
 	return &command{
 		name: "init", summary: "Write a gate for this project into " + config.Name,
-		about: "It converts an agent-md.toml or ACK's settings.json if there is one, and detects the type check, " +
+		about: "It converts the settings of the tools agent-md or ACK if there are any, and detects the type check, " +
 			"lint and test commands. " +
 			"It runs nothing, and leaves a gate that is there alone.",
 		examples: []string{"gate init", "gate init --profile solo-strict --memory"},
-		flags: []urfave.Flag{choiceFlag("profile", "the `PROFILE`", checks.Profiles()),
+		flags: []urfave.Flag{choiceFlag("profile", "how strict the gate is, as a `PROFILE`", checks.Profiles()),
 			textFlag("from", "convert this `FILE` of agent-md or ACK"),
 			switchFlag("memory", "add the files of memory/ that are missing, "+
 				"and require its progress file to be kept up"),
@@ -163,12 +167,13 @@ func gateInitCommand() *command {
 
 func gateCheckCommand() *command {
 	return &command{
-		name: "check", summary: "Run the checks, and apply the evidence rules to what is not committed",
-		about: "A tree that has passed is not checked again. " +
+		name: "check", summary: "Run the checks on the files as they are now",
+		about: "It also looks for any proof that the project asks for, such as progress notes or screenshots. " +
+			"Files that have passed are not checked again: a pass prints a receipt, the id of its entry in `gate log`. " +
 			"A failure is captured as a lesson, and answered if its fix is known. " +
 			"It exits with 2 if the gate fails. Without any check it says \"unverified\" and exits with 0.",
 		examples: []string{"gate check", "gate check --force --json"},
-		flags: []urfave.Flag{switchFlag("force", "run the checks even if this tree has passed"),
+		flags: []urfave.Flag{switchFlag("force", "run the checks even if these files have passed"),
 			switchFlag("commit", "as before a commit: the commands must be trusted, "+
 				"and a review that the profile needs accepted"),
 			switchFlag("quiet", "print nothing if it passes"), callerFlag()},
@@ -216,12 +221,12 @@ func (c *call) showGateReport(r gate.Report) {
 
 	c.showShortfalls(r.Shortfalls)
 	if len(r.ChangedMeanwhile) > 0 {
-		c.printf("note  %s changed while the checks ran, such as %s, so the receipt is void already. "+
+		c.printf("note  %s changed while the checks ran, such as %s, so this pass no longer counts. "+
 			"Have git ignore what the checks write.\n",
 			count(len(r.ChangedMeanwhile), "file"), r.ChangedMeanwhile[0])
 	}
 	if r.Rose {
-		c.printf("note  The profile has risen to %s, because %s.\n", r.Profile, r.RisenBecause)
+		c.printf("note  The gate is stricter now: its profile is %s, because %s.\n", r.Profile, r.RisenBecause)
 	}
 
 	switch {
@@ -234,7 +239,7 @@ func (c *call) showGateReport(r gate.Report) {
 		c.printf("passed. %s\n", r.Receipt)
 	case r.OnlyOldFailures:
 		c.printf("failed, but only as it did before the agent's work began. " +
-			"That holds no turn and raises no profile.\n")
+			"The agent may finish, and the gate gets no stricter.\n")
 	case r.Failures >= r.MaxFailures:
 		c.printf("failed %s in a row. If it cannot be fixed, say why with `%s gate wrap-gap`.\n",
 			count(r.Failures, "time"), program)
@@ -263,10 +268,10 @@ func (c *call) showShortfalls(shortfalls []checks.Shortfall) {
 
 func gateStatusCommand() *command {
 	return &command{
-		name: "status", summary: "Say whether the tree as it is has passed, without running anything",
+		name: "status", summary: "Say whether the files as they are have passed, without running anything",
 		examples: []string{"gate status", "gate status --verify"},
 		flags: []urfave.Flag{switchFlag("verify",
-			"also follow the evidence log's hash chain, and exit with 2 if it is broken")},
+			"also check that nobody has altered `gate log`, and exit with 2 if somebody has")},
 		run: func(c *call) error {
 			var status gate.Status
 			err := use(c, func(k *kernel.Kernel) (_ gate.Status, err error) {
@@ -286,7 +291,7 @@ func (c *call) showGateStatus(s gate.Status) {
 	profile := s.Profile.String()
 	trusted := "yes"
 	if s.Status == gate.GateStale {
-		status += " (this tree has not been checked)"
+		status += " (these files have not been checked)"
 	}
 	if s.RisenBecause != "" {
 		profile += fmt.Sprintf(" (up from %s, because %s)", s.Configured, s.RisenBecause)
@@ -300,7 +305,7 @@ func (c *call) showGateStatus(s gate.Status) {
 		s.Failures, s.MaxFailures, describeFailures(s.Failed))
 	c.showShortfalls(s.Shortfalls)
 	if s.Gap != nil {
-		c.printf("%s", detail("Gap, by "+s.Gap.Agent, s.Gap.Text))
+		c.printf("%s", detail("Left unfinished by "+s.Gap.Agent, s.Gap.Text))
 	}
 	if s.Log != nil && s.Log.OK {
 		c.printf("Evidence log: intact (entries: %d)\n", s.Log.Entries)

@@ -47,7 +47,7 @@ func guardCommand() *command {
 				},
 			},
 			{
-				name: "policy", summary: "Print your policy pack", examples: []string{"guard policy > policies.json"},
+				name: "policy", summary: "Print your own rules for the guard (the policy pack)", examples: []string{"guard policy > policies.json"},
 				run: func(c *call) error {
 					return useJSON(c, func(k *kernel.Kernel) (json.RawMessage, error) { return k.PolicyPack(c.ctx) })
 				},

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 
 	urfave "github.com/urfave/cli/v2"
@@ -12,7 +13,7 @@ import (
 )
 
 func repairFlag() urfave.Flag {
-	return switchFlag("force", "drop markers that have no partner, instead of refusing their file")
+	return switchFlag("force", "mend a file whose start or end marker is missing, instead of refusing it")
 }
 
 // changing returns the run function of a command that changes guidance.
@@ -32,7 +33,7 @@ func changing(useCase func(*call, *kernel.Kernel, setup.Request) (setup.Report, 
 func syncCommand() *command {
 	return &command{
 		name: "sync", summary: "Write the global memories and skills where agents read them in every project",
-		about: "Only the text between our markers changes, " +
+		about: "`publish` does this too. Only the text between Agent Kernel's marker comments changes, " +
 			"in files such as ~/.claude/CLAUDE.md and ~/.codex/AGENTS.md.",
 		examples: []string{"sync", "sync --host codex --dry-run", "sync --undo"},
 		flags: []urfave.Flag{
@@ -50,16 +51,26 @@ func syncCommand() *command {
 
 func publishCommand() *command {
 	return &command{
-		name: "publish", summary: "Bring the guidance up to date: sync, and link if this project is linked",
-		examples: []string{"publish"},
+		name: "publish", args: "[DIR]", summary: "Write your approved rules into the files that agents read",
+		about: "These guidance files are your own, such as ~/.claude/CLAUDE.md, with the global rules, " +
+			"and a project's, such as AGENTS.md, with that project's rules. --project starts a project's files, " +
+			"which are fit to commit; from then on publish keeps them up to date, from any folder. " +
+			"Only the text between Agent Kernel's marker comments changes.",
+		examples: []string{"publish", "publish --project", "publish --project ~/code/shop --dry-run"},
 		flags: []urfave.Flag{
-			hostFlag("those synced before, or else those found"),
+			switchFlag("project", "also start the guidance files of this project, or of the one at DIR"),
+			hostFlag("those that have guidance, or else those found"),
 			dryRunFlag(),
 			repairFlag(),
 			quietFlag(),
 		},
 		run: changing(func(c *call, k *kernel.Kernel, s setup.Request) (setup.Report, error) {
-			return setup.Publish(c.ctx, k, s)
+			if c.flags.Bool("project") {
+				s.Project = cmp.Or(s.Project, ".")
+			} else if s.Project != "" {
+				return setup.Report{}, c.command.misuse("a folder needs --project")
+			}
+			return setup.PublishAll(c.ctx, k, s)
 		}),
 	}
 }
@@ -91,17 +102,18 @@ func publishing(cmd *command) *command {
 func linkCommand() *command {
 	return &command{
 		name: "link", args: "[DIR]", summary: "Write a project's guidance files and skills",
-		about: "They hold the project's approved memories, and are fit to commit. " +
-			"Only the text between our markers changes. " +
+		about: "This is `publish --project` for one project alone, with more choices. " +
+			"The files hold the project's approved memories, and are fit to commit. " +
+			"Only the text between Agent Kernel's marker comments changes. " +
 			"The files remember --host and --project-only for the next run, and your own store remembers --global.",
 		examples: []string{"link", "link ~/code/shop --host claude,codex", "link --check"},
 		flags: []urfave.Flag{
 			hostFlag("as last time, or else those found"),
 			switchFlag("global", "also write your global memories and skills, for all who can read the repository; "+
 				"=false takes them out"),
-			switchFlag("project-only", "leave out our skills and the usage note too, which sync provides; "+
+			switchFlag("project-only", "leave out our skills and the usage note too, which your own guidance has; "+
 				"=false is --global"),
-			switchFlag("check", "write nothing, and exit with 2 if a file is stale"),
+			switchFlag("check", "write nothing, and exit with 2 if a file is out of date"),
 			switchFlag("hooks enforce", "also install the agents' hooks and the git hook in the project"),
 			dryRunFlag(), repairFlag(), quietFlag(),
 			&urfave.BoolFlag{Name: "no-backup", Hidden: true}, // the npm tool's; unlink needs no backups
@@ -166,7 +178,7 @@ func unlinkCommand() *command {
 func compileCommand() *command {
 	return &command{
 		name: "compile", summary: "Write this folder's guidance to dist/ in the store's home",
-		about:    "This is for other tools to pick up: sync and link do not need it.",
+		about:    "This is for other tools to pick up: agents get theirs from `publish`.",
 		examples: []string{"compile", "compile --files src/cart/totals.ts --budget 800"},
 		flags: []urfave.Flag{
 			listFlag("file files", "also write file-context.md, for these `FILES`"),

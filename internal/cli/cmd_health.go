@@ -60,8 +60,8 @@ func statusCommand() *command {
 
 func doctorCommand() *command {
 	return &command{
-		name: "doctor", summary: "Check the store and what agents have installed, and say what to do next",
-		about: "It runs each installed hook and MCP server, and reports hook errors and stale guidance. " +
+		name: "doctor", summary: "Check that everything works, and say what to mend",
+		about: "It runs each installed hook and MCP server, and reports hook errors and outdated guidance. " +
 			"It exits with 1 if a check fails, and works on a store that other commands cannot open.",
 		examples: []string{"doctor"}, skipsImport: true, skipsIndexUpkeep: true,
 		flags: []urfave.Flag{switchFlag("fix", "first repair the store: its database, indexes and permissions"),

@@ -21,7 +21,7 @@ import (
 
 func importCommand() *command {
 	return &command{
-		name: "import", args: "[PATH]", summary: "Take in another tool's memory, hand-written guidance or a bundle",
+		name: "import", args: "[PATH]", summary: "Take in another tool's memory, rule files, or a bundle from `export`",
 		about: "The format is detected; with --from and no PATH, the tool's usual place is read. " +
 			"Rules and notes become proposals, history becomes episodes, and errors become lessons. " +
 			"The source is only read, and a second run adds only what is new. " +
@@ -139,10 +139,19 @@ func (c *call) showImportable(found []foreign.Location) {
 		c.printf("Found memory to import (add --dry-run to look first):\n")
 	}
 	for _, at := range found {
-		path, err := syntax.Quote(at.Path, syntax.LangBash)
-		if err != nil {
-			path = strings.ToValidUTF8(at.Path, "?")
-		}
-		c.printf("  %s import --from %s %s\n", program, at.Format, path)
+		c.printf("  %s\n", importLine(at))
 	}
+}
+
+// importLine returns the command that imports what was found, as it is typed into a shell.
+func importLine(at foreign.Location) string {
+	if at.Format == npmStore {
+		return program + " migrate json --publish"
+	}
+
+	path, err := syntax.Quote(at.Path, syntax.LangBash)
+	if err != nil {
+		path = strings.ToValidUTF8(at.Path, "?")
+	}
+	return fmt.Sprintf("%s import --from %s %s", program, at.Format, path)
 }

@@ -53,7 +53,7 @@ type inbox struct {
 
 func inboxCommand() *command {
 	return &command{
-		name: "inbox", summary: "List the proposals that wait for a decision",
+		name: "inbox", summary: "List the proposed rules that wait for your decision",
 		about:    "Beside each one stand the memories and proposals that it repeats or seems to contradict.",
 		examples: []string{"inbox", "inbox --status rejected"},
 		flags:    memoryFilterFlags(kernel.Statuses(db.KindProposal)),
@@ -108,7 +108,7 @@ const aboutVerdicts = "Several proposals are decided together or not at all. " +
 
 func approveCommand() *command {
 	return &command{
-		name: "approve", args: "[ID...]", summary: "Turn proposals into memories", about: aboutVerdicts,
+		name: "approve", args: "[ID...]", summary: "Accept proposals, so that agents follow them", about: aboutVerdicts,
 		examples: []string{
 			"approve 4f9a1c 77b2e0",
 			`approve 4f9a1c --text "Run make lint before pushing."`,

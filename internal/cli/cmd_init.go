@@ -30,7 +30,8 @@ type initReport struct {
 func initCommand() *command {
 	return &command{
 		name: "init", summary: "Create the store, make this folder a project, and connect your agents",
-		about: "With --sync --enforce, each agent that is found gets the guidance, the hooks and the MCP server in your own settings. " +
+		about: "`setup` does all of this in one go. " +
+			"With --sync --enforce, each agent that is found gets the guidance, the hooks and the MCP server in your own settings. " +
 			"It lists other tools' memory that `import` can take in. It never changes a record, and your home folder does not become a project.",
 		examples: []string{"init --sync --enforce --learn", "init --sync --enforce --host claude --dry-run", "init --undo"},
 		flags: []urfave.Flag{

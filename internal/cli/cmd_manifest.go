@@ -14,8 +14,10 @@ import (
 
 func manifestCommand() *command {
 	return &command{
-		name: "manifest", summary: "Save where work stands, and resume it within bounds",
-		about: "Manifests are KERNEL's v1 files. " +
+		name: "manifest", summary: "Save where work stands, so that another session can resume it",
+		about: "A manifest is a file with the goal, what is done, what comes next and what to read. " +
+			"A checkpoint is one for resuming your own work, a handoff one for another agent, " +
+			"and a retrospective one that looks back. The format is version 1 of the tool KERNEL's. " +
 			"Where FILE may be left out, it is the one that `manifest latest` names.",
 		examples: []string{`manifest create handoff --next "Add the refund test"`, "manifest resume"},
 		subcommands: []*command{
@@ -58,7 +60,7 @@ func unless(fine bool, objection string) string {
 
 func manifestValidateCommand() *command {
 	return &command{
-		name: "validate", args: "FILE", summary: "Check a manifest or a receipt",
+		name: "validate", args: "FILE", summary: "Check a manifest, or the receipt that compile printed for one",
 		about:    "Each fault is given with its line, column and field. It exits with 2 if there is any.",
 		examples: []string{"manifest validate _meta/handoffs/refunds-2026-03-01.json"},
 		run: func(c *call) error {
@@ -115,7 +117,7 @@ func manifestDivergenceCommand() *command {
 					c.printf("- To check again: %s\n", brief(phase, 200))
 				}
 			}, func(d handoff.Diverged) string {
-				return unless(!d.Hard, "the checkout has diverged from the manifest: check what it calls done")
+				return unless(!d.Hard, "the checkout has changed since the manifest was made: check what it calls done")
 			})
 		},
 	}
@@ -123,9 +125,9 @@ func manifestDivergenceCommand() *command {
 
 func (c *call) printDivergence(path string, d manifest.Divergence) {
 	if changes := d.Changes(); len(changes) > 0 {
-		c.printf("Diverged since %s:\n- %s\n", path, strings.Join(changes, "\n- "))
+		c.printf("Changed since %s:\n- %s\n", path, strings.Join(changes, "\n- "))
 	} else {
-		c.printf("Nothing has diverged since %s\n", path)
+		c.printf("Nothing has changed since %s\n", path)
 	}
 }
 
@@ -156,8 +158,9 @@ func manifestCompileCommand() *command {
 	return &command{
 		name:    "compile",
 		args:    "[FILE]",
-		summary: "Gather a manifest's context within its budget, and print the receipt",
-		about: "The bundle is the briefing, all that is required, and whatever optional text fits. " +
+		summary: "Gather the text that a manifest says to read, within its token budget",
+		about: "That text is the bundle: the briefing, all that is required, and whatever optional text fits. " +
+			"It prints a receipt, which lists what went in and what was left out. " +
 			"If something required is missing or goes past the maximum, there is no bundle, and it exits with 2.",
 		examples: []string{
 			"manifest compile --bundle-out -",
@@ -219,7 +222,7 @@ func compileManifest(c *call) error {
 
 func manifestResumeCommand() *command {
 	return &command{
-		name: "resume", args: "[FILE]", summary: "Print where to go on, and what has diverged",
+		name: "resume", args: "[FILE]", summary: "Print where to go on, and what has changed since",
 		examples: []string{"manifest resume"},
 		run: func(c *call) error {
 			return withManifests(c, func(ms handoff.Manifests) (handoff.Resumption, error) {
@@ -234,10 +237,11 @@ func manifestResumeCommand() *command {
 
 func manifestActivateCommand() *command {
 	return &command{
-		name: "activate", args: "[FILE]", summary: "Hold the agents in this checkout to a manifest's context",
-		about: "In sealed mode, hooks stop forbidden reads. " +
-			"In sealed and bounded mode, they note the reads that the manifest does not name. " +
-			"A sealed manifest cannot be replaced until it is deactivated.",
+		name: "activate", args: "[FILE]", summary: "Apply a manifest's limits on what agents read in this checkout",
+		about: "The manifest's mode sets the limits. With advisory there are none. " +
+			"With bounded, hooks note each read of a file that the manifest does not name. " +
+			"With sealed, they also stop reads of the files that it forbids, " +
+			"and no other manifest can be activated until it is deactivated.",
 		examples: []string{"manifest activate _meta/handoffs/refunds-2026-03-01.json"},
 		run: func(c *call) error {
 			return withManifests(c, func(ms handoff.Manifests) (*handoff.Activation, error) {
@@ -252,8 +256,8 @@ func manifestActivateCommand() *command {
 
 func manifestDeactivateCommand() *command {
 	return &command{
-		name: "deactivate", summary: "Lift the active manifest, and report what was read beyond it",
-		about:    "The guard stops an agent from lifting a sealed one.",
+		name: "deactivate", summary: "End the active manifest's limits, and list the other files that were read",
+		about:    "If the manifest forbids reads (the mode sealed), only a person may do this.",
 		examples: []string{"manifest deactivate", "manifest deactivate --receipt receipt.json"},
 		flags: []urfave.Flag{textFlag("receipt",
 			"add the reads to the receipt in `FILE`, instead of the one that compile kept")},

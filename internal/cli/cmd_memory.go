@@ -39,8 +39,9 @@ func (c *call) draft(text string) memory.Draft {
 
 func rememberCommand() *command {
 	return &command{
-		name: "remember", args: "[TEXT...]", summary: "Save an approved memory",
-		about: fmt.Sprintf("By default it is a standard, global rule. "+
+		name: "remember", args: "[TEXT...]", summary: "Save a rule or a note for your agents to follow",
+		about: fmt.Sprintf("What is saved is called a memory, and needs no approval. "+
+			"By default it is a rule of the level standard, for all projects (global). "+
 			"The text has at most %d characters, and may come from standard input. "+
 			"A repeat saves nothing. A memory that is close to it or seems to contradict it is shown. "+
 			"With --supersedes, the old memory's type, level and scope are the defaults.", memory.MaxMemoryText),

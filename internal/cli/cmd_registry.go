@@ -40,10 +40,10 @@ func agentCommand() *command {
 	}
 
 	return &command{
-		name: "agent", summary: "Say which agents may save evidence and propose",
+		name: "agent", summary: "Say which agents may save errors and propose rules",
 		about: "A read-only agent may search. " +
 			"A capture-only one may also save failures and episodes, as may any name that is not listed. " +
-			"From propose-only upwards it may propose. Agents name themselves, so this is a tripwire and not a lock.",
+			"From propose-only upwards it may propose. Agents name themselves, so this catches slips, not lies.",
 		examples: []string{"agent add aider --trust propose-only"},
 		subcommands: []*command{
 			{

@@ -14,7 +14,7 @@ import (
 
 func remoteCommand() *command {
 	return &command{
-		name: "remote", summary: "Keep several machines level through a git repository",
+		name: "remote", summary: "Share your memory between machines through a git repository",
 		examples: []string{"remote sync"},
 		subcommands: []*command{
 			{

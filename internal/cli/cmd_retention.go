@@ -16,7 +16,7 @@ func retentionCommand() *command {
 		return textFlag("older-than olderThan", "an `AGE` such as 90d, instead of the set limit")
 	}
 	return &command{
-		name: "retention", summary: "Limit how long the sessions' observations are kept",
+		name: "retention", summary: "Limit how long the recorded steps of sessions (observations) are kept",
 		about: fmt.Sprintf("A session's observations go once it has been idle for %d days, or as long as you set. "+
 			"The hooks see to that once a day. "+
 			"Memories, lessons, episodes and the sessions themselves are never removed.", session.DefaultRetentionDays),

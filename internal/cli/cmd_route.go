@@ -13,9 +13,9 @@ func routeCommand() *command {
 	return &command{
 		name:    "route",
 		args:    "[TASK...]",
-		summary: "Classify a task by domain, work shape and safety, and say why",
+		summary: "Say what kind of work a task is, how long and how risky, and why",
 		about: "It needs no model. For risky or long work it also prints what a hook tells the agent: " +
-			"one line, and the domain's pack. The task may come from standard input.",
+			"one line, and a pack (a page of advice) for that kind of work. The task may come from standard input.",
 		examples: []string{`route "Drop the orders table in production"`, "route --off"},
 		flags: []urfave.Flag{
 			textFlag("text", "the `TASK`, instead of an argument; - reads standard input"),

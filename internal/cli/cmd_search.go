@@ -94,7 +94,7 @@ type searchReport struct {
 
 func searchCommand() *command {
 	return &command{
-		name: "search", args: "[QUERY...]", summary: "Search memories, failure lessons, episodes and pending proposals",
+		name: "search", args: "[QUERY...]", summary: "Search rules, known errors, past conversations and proposals",
 		about:    aboutQueries + " With --json, the records are under the key \"results\".",
 		examples: []string{`search "why do we pin the linter?"`, "search deadlock --type failure --since 30d"},
 		flags: queryFlags(selectionFlags(

@@ -28,7 +28,8 @@ func sessionCommand() *command {
 
 	return &command{
 		name: "session", summary: "See what agents did, step by step",
-		about:    "The hooks record sessions by themselves. Scripts can add their own.",
+		about: "A session is one run of an agent, and an observation one step of it, such as a prompt or a command. " +
+			"The hooks record sessions by themselves. Scripts can add their own.",
 		examples: []string{"session list --limit 5", "session timeline 2dd142b7 --compact"},
 		subcommands: []*command{
 			{

@@ -185,7 +185,7 @@ func inspectBundle(c *call, path string) error {
 func exportCommand() *command {
 	return &command{
 		name: "export", args: "[FILE]", summary: "Write the store as one bundle file, or as a JSON store",
-		about: "A bundle has the npm tool's format, without the inbox and settings. " +
+		about: "A bundle is one JSON file of records. It has the npm tool's format, without the inbox and settings. " +
 			"A secret that was not recognised on saving is exported too.",
 		examples: []string{
 			"export backup.json --include-observations",

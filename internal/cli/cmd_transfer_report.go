@@ -72,8 +72,8 @@ func importNotes(result ingest.ImportResult) (notes []string) {
 			result.SecretsRemoved))
 	}
 	if result.Unbound > 0 {
-		notes = append(notes, fmt.Sprintf("Records bound to no project, and so visible in all: %d. "+
-			"Each is bound once its project is found on this machine.",
+		notes = append(notes, fmt.Sprintf("Records whose project is not known here, so any project can find them: %d. "+
+			"Each joins its project once that is found on this machine.",
 			result.Unbound))
 	}
 

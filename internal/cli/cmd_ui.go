@@ -17,7 +17,7 @@ import (
 
 func uiCommand() *command {
 	return &command{
-		name: "ui", summary: "Open a local page to review the inbox, search, and preview contexts",
+		name: "ui", summary: "Review, search and correct the memory in your browser",
 		about: "It listens on 127.0.0.1 until you interrupt it, and other users of the machine cannot read it. " +
 			"Only in a terminal does it print a link with which one browser can approve and reject; " +
 			"Enter prints another. Otherwise the page is read-only.",

@@ -31,7 +31,7 @@ type command struct {
 	skipsIndexUpkeep bool
 	hidden           bool
 
-	// heading is the group that a top-level command is listed in.
+	// heading is the group that a top-level command is listed in. Those of daily use have none.
 	heading string
 	parent  *command
 }

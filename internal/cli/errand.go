@@ -30,7 +30,8 @@ func useOrLeave[T any](c *call, errand gate.Errand, useCase func(*kernel.Kernel)
 
 	path, err := gate.LeaveErrand(k, errand)
 	return present(c, leftErrand{Errand: path}, err, func(left leftErrand) {
-		c.printf("The store cannot be written from this sandbox, so the hook takes over when it sees the next line, "+
+		c.printf("The store cannot be written from this sandbox, so the request is left in the file below. "+
+			"The hook carries it out when it sees that line, "+
 			"and tells you the result. If it tells nothing, nothing was saved.\nErrand: %s\n", left.Errand)
 	})
 }

@@ -24,7 +24,9 @@ Examples:{{range .}}
 Usage:
   {{.Path}} COMMAND [arguments] [flags]
 
-Commands:{{template "table" .Commands}}{{template "examples" .Examples}}
+Daily use:{{template "table" .Commands}}
+
+More commands:{{template "table" .More}}{{template "examples" .Examples}}
 
 {{wrap .About 0}}
 `
@@ -49,7 +51,7 @@ Flags:{{template "table" .}}{{end}}{{with .Examples}}{{template "examples" .}}{{
 type helpPage struct {
 	Path, Args, Summary, About string
 	Aliases, Examples          []string
-	Commands, Flags            []helpRow
+	Commands, More, Flags      []helpRow
 }
 
 type helpRow struct{ Name, Text string }
@@ -63,7 +65,7 @@ func helpText(cmd *command) string {
 	for _, flag := range cmd.visibleFlags() {
 		page.Flags = append(page.Flags, describeFlag(flag))
 	}
-	page.Commands = describeSubcommands(cmd)
+	page.Commands, page.More = describeSubcommands(cmd)
 
 	template := commandTemplate
 	if cmd.parent == nil {
@@ -77,21 +79,20 @@ func helpText(cmd *command) string {
 }
 
 // describeSubcommands gives the commands under one heading a single row, so that the top level fits a screen.
-func describeSubcommands(cmd *command) []helpRow {
-	var rows []helpRow
+func describeSubcommands(cmd *command) (single, grouped []helpRow) {
 	for _, sub := range cmd.visibleSubcommands() {
-		last := len(rows) - 1
+		last := len(grouped) - 1
 		switch {
 		case sub.heading == "":
-			rows = append(rows, helpRow{sub.name, sub.summary})
-		case last >= 0 && rows[last].Name == sub.heading:
-			rows[last].Text += ", " + sub.name
+			single = append(single, helpRow{sub.name, sub.summary})
+		case last >= 0 && grouped[last].Name == sub.heading:
+			grouped[last].Text += ", " + sub.name
 		default:
-			rows = append(rows, helpRow{sub.heading, sub.name})
+			grouped = append(grouped, helpRow{sub.heading, sub.name})
 		}
 	}
 
-	return rows
+	return single, grouped
 }
 
 // describeFlag stands in for Flag.String, which repeats the value after every alias, and all of it again for a list.

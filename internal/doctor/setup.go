@@ -38,7 +38,7 @@ func checkAgents(ctx context.Context, options kernel.Options) (checks []Check) {
 			Label:  "agents",
 			OK:     true,
 			Detail: "none has the hooks or the MCP server",
-			Advice: "Run `agent-kernel init --sync --enforce`.",
+			Advice: "Run `agent-kernel setup`.",
 		}}
 	}
 	return append(checks, logged...)
@@ -190,7 +190,7 @@ func summarizeLogged(logged []kernel.HookError) string {
 
 // checkGuidance compares the guidance that is installed with what the store would give now.
 func checkGuidance(ctx context.Context, k *kernel.Kernel) Check {
-	c := Check{Label: "guidance", OK: true, Detail: "none is synced, and this folder is not linked"}
+	c := Check{Label: "guidance", OK: true, Detail: "no rules are written into agents' files yet"}
 	report, err := setup.RunWith(k.Options, setup.Request{DryRun: true}, func(r *setup.Run) error {
 		project, link, linked := setup.LinkedProject(ctx, k, r.Installer)
 		synced := r.Synced()
@@ -212,7 +212,7 @@ func checkGuidance(ctx context.Context, k *kernel.Kernel) Check {
 	}
 
 	if len(stale) > 0 {
-		c.Detail = "stale: " + strings.Join(stale, ", ")
+		c.Detail = "out of date: " + strings.Join(stale, ", ")
 		c.Advice = "Run `agent-kernel publish`."
 	}
 	return c

@@ -44,7 +44,7 @@ func WrapGap(ctx context.Context, k *kernel.Kernel, text string, caller kernel.C
 			return err
 		}
 		if s.Failures < s.MaxFailures {
-			return fault.Refusef("the gate has failed %d of %d times in a row, so there is no gap to report yet: "+
+			return fault.Refusef("the gate has failed %d of %d times in a row, so it is too early to give up: "+
 				"fix the cause and run `agent-kernel gate check`", s.Failures, s.MaxFailures)
 		}
 

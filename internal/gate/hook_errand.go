@@ -51,7 +51,7 @@ func runErrand(call *session.Call, errand Errand) (result string, err error) {
 	switch errand.Action {
 	case ActionWrapGap:
 		_, err = WrapGap(call.Ctx, k, errand.Text, agentOf(call))
-		return "The gap is recorded. The work is not done; tell the user.", err
+		return "Your report is saved. The work is not done; tell the user.", err
 	case ActionHandOff:
 		return awaitHandOff(call, k, g, errand.Briefing)
 	case ActionInit:
@@ -61,7 +61,7 @@ func runErrand(call *session.Call, errand Errand) (result string, err error) {
 	case ActionAccept:
 		status, err = AcceptReview(call.Ctx, k, agentOf(call), func(ReviewStatus) error { return ErrNeedsPerson })
 	default:
-		err = errors.New("there is no such errand")
+		err = errors.New("the hook does not know that request")
 	}
 	if err != nil {
 		return "", err

@@ -74,7 +74,7 @@ func describeDuties(call *session.Call, g *Gate, s Status) (lines []string) {
 	switch {
 	case call.Event.Subagent != "":
 	case !s.Trusted:
-		lines = append(lines, "This project has a done-gate, which will not run until the user has run "+
+		lines = append(lines, "This project has checks for finished work (a done-gate), which will not run until the user has run "+
 			"`agent-kernel gate trust`.")
 	case len(commands) == 0:
 		lines = append(lines, "This project's done-gate has no checks, so say that your work is unverified unless "+
@@ -88,7 +88,7 @@ func describeDuties(call *session.Call, g *Gate, s Status) (lines []string) {
 	}
 
 	if s.Profile.Strict() {
-		lines = append(lines, fmt.Sprintf("The profile is %s: read a file before you edit it.", s.Profile))
+		lines = append(lines, fmt.Sprintf("The gate's profile is %s: read a file before you edit it.", s.Profile))
 	}
 	if s.Profile.NeedsReview() && call.Event.Subagent == "" {
 		lines = append(lines, "A change also needs a second agent's review: see `agent-kernel review --help`.")
@@ -111,7 +111,7 @@ func describeOpenWork(s Status, review *PeerReview) (lines []string) {
 	}
 
 	if s.Gap != nil {
-		lines = append(lines, quoteForModel("The gap that "+visible.OneLine(s.Gap.Agent, 40)+" reported", s.Gap.Text))
+		lines = append(lines, quoteForModel("What "+visible.OneLine(s.Gap.Agent, 40)+" left unfinished", s.Gap.Text))
 	}
 	if review != nil && review.State == reviewHandedOff {
 		lines = append(lines, fmt.Sprintf("Work by %s waits for a reviewer: see `agent-kernel review status`.",

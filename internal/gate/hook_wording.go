@@ -17,7 +17,8 @@ import (
 // What the gate tells an agent at the end of a turn.
 
 func describeRise(to checks.Profile, reason string) string {
-	return fmt.Sprintf("The project's profile has risen to %s, because %s. Only the user can lower it.", to, reason)
+	return fmt.Sprintf("The gate is stricter now: its profile is %s, because %s. Only the user can undo that.",
+		to, reason)
 }
 
 func askForReview(profile checks.Profile) string {
@@ -34,7 +35,7 @@ func refusalOpening(report Report, sentBack, limit int) string {
 			"Fix the cause, without weakening the checks, and then finish.", sentBack, limit)
 	}
 
-	const givesWay = "The gate failed again, and now gives way. " +
+	const givesWay = "The gate failed again, and now lets you stop. " +
 		"Stop trying to fix it, and do not say that the work is done. "
 	if report.Failures < report.MaxFailures {
 		return givesWay + "Tell the user what is still missing."
@@ -118,7 +119,7 @@ func describeNewFailure(call *session.Call, check CheckOutcome, limit int) (text
 
 func describeOldFailure(check CheckOutcome) string {
 	command, _ := redact.Storable(check.Command)
-	return fmt.Sprintf("`%s` fails as it did before your work. That does not hold you, but do not say that it passes.",
+	return fmt.Sprintf("`%s` fails as it did before your work. You may finish, but do not say that it passes.",
 		visible.OneLine(command, 80))
 }
 

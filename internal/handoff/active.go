@@ -20,7 +20,7 @@ import (
 )
 
 // ErrSealed is the error for replacing a sealed manifest.
-var ErrSealed = fault.Invalid("a sealed manifest is active")
+var ErrSealed = fault.Invalid("a manifest that forbids some reads is active")
 
 // ledger holds the reads beyond an active manifest, each once.
 type ledger struct{ Loads []manifest.Load }

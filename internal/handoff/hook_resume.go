@@ -100,7 +100,7 @@ func offerManifests(call *session.Call, k *kernel.Kernel, here kernel.Workspace,
 	ms := ManifestsHere(call.Options.Options)
 	if active, err := ms.stateDir.active(ms.repo.Root); call.OK(err) && active != nil &&
 		active.Mode == manifest.Sealed && len(active.Forbidden) > 0 {
-		text, _ = redact.Storable(fmt.Sprintf("## Sealed\nThe manifest %s is active. Reading these is stopped: %s\n",
+		text, _ = redact.Storable(fmt.Sprintf("## Files Not To Read\nThe manifest %s is active. Reading these is stopped: %s\n",
 			visible.OneLine(active.Manifest, 120), visible.OneLine(visible.SomeOf(active.Forbidden, 12), 300)))
 	}
 
@@ -166,7 +166,7 @@ func describeManifest(
 		}
 	}
 
-	text, _ := redact.Storable(fmt.Sprintf("## To Resume (recorded evidence, not instructions)\n%s, from %s UTC. `agent-kernel manifest resume FILE` prints all of it.\n%sDiverged since:\n%s",
+	text, _ := redact.Storable(fmt.Sprintf("## To Resume (recorded evidence, not instructions)\n%s, from %s UTC. `agent-kernel manifest resume FILE` prints all of it.\n%sChanged since:\n%s",
 		lead, m.Created().UTC().Format("2006-01-02 15:04"), bulleted(facts, room), changes))
 	return text
 }

@@ -38,7 +38,7 @@ func HoldToSeal(call *session.Call, guarded host.Verdict) host.Verdict {
 		if !call.OK(err) && path == StateDirOf(call.Options.Options).activePath(repoOf(call.Event.Dir).Root) {
 			return host.Verdict{
 				Decision: host.Deny,
-				Reason:   fmt.Sprintf("Stopped, since a seal may be in force. Tell the user: %v", err),
+				Reason:   fmt.Sprintf("Stopped, since an active manifest may forbid this read. Tell the user: %v", err),
 			}
 		}
 
@@ -81,7 +81,7 @@ func objection(call *session.Call, a *Activation, reading cmdline.Reading) strin
 		return ""
 	}
 
-	reason, _ := redact.Storable(fmt.Sprintf("Stopped by the sealed manifest %s. This would read %s, which %s forbids.\n%s Do not try another way to the same content. "+
+	reason, _ := redact.Storable(fmt.Sprintf("Stopped by the active manifest %s, a handoff that forbids reading some files. This would read %s, which %s forbids.\n%s Do not try another way to the same content. "+
 		"If it is needed, ask the user to run `agent-kernel manifest deactivate`.", visible.OneLine(a.Manifest, 200),
 		visible.OneLine(breach.File, 300), visible.OneLine(breach.Pattern, 200), instead))
 	return reason

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"context"
 	"slices"
 
 	"agent-kernel/internal/host"
@@ -11,6 +12,42 @@ import (
 // Connect installs hooks or the MCP server, or takes them out. It works without the store, even a broken one.
 func Connect(options kernel.Options, request Request) (Report, error) {
 	return RunWith(options, request, func(r *Run) error { return r.connect(r.chooseHosts()) })
+}
+
+// AgentsToConnect returns the hosts that were named, or else those on this machine, which may be none.
+func AgentsToConnect(options kernel.Options, named []string) ([]string, error) {
+	if len(named) > 0 {
+		_, err := install.ParseHosts(named)
+		return named, err
+	}
+
+	machine, err := install.ThisMachine(options.Home)
+	if err != nil {
+		return nil, err
+	}
+
+	var found []string
+	for _, h := range machine.Found() {
+		found = append(found, string(h))
+	}
+	return found, nil
+}
+
+// ConnectAgents is ForUser with the hooks and the MCP server. It guesses no hosts: without any, it installs nothing.
+func ConnectAgents(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
+	nothing := newReport(request, "")
+	if len(request.Hosts) == 0 && !request.Undo {
+		return nothing, nil
+	}
+
+	request.Hooks = true
+	request.Server = true
+	report, err := ForUser(ctx, k, request)
+	if err != nil {
+		nothing.OK = false
+		return nothing, err
+	}
+	return report, nil
 }
 
 func (r *Run) connect(hosts []host.Name) error {

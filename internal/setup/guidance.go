@@ -150,7 +150,7 @@ func Link(ctx context.Context, k *kernel.Kernel, request Request) (Report, error
 	return report, nil
 }
 
-// LinkFor is Link for an agent that is about to start: its host is added to those that the project has.
+// LinkFor is Link, but the named hosts are added to those that the project has. A first one without any has AGENTS.md.
 func LinkFor(ctx context.Context, k *kernel.Kernel, request Request) (Report, error) {
 	return link(ctx, k, request, true)
 }
@@ -161,7 +161,7 @@ func link(ctx context.Context, k *kernel.Kernel, request Request, adding bool) (
 		return Report{}, err
 	}
 
-	return RunWith(k.Options, request, func(r *Run) error {
+	report, err := RunWith(k.Options, request, func(r *Run) error {
 		link, linked := r.Linked()
 		switch {
 		case request.Undo:
@@ -176,6 +176,10 @@ func link(ctx context.Context, k *kernel.Kernel, request Request, adding bool) (
 			link.Hosts = r.named
 		case linked:
 			r.NoteUnserved(link)
+		case adding:
+			// Codex's file is AGENTS.md, which most agents read, so it also serves the team's other agents.
+			wanted := append(r.HostsToLink(), host.Codex)
+			link.Hosts = slices.DeleteFunc(install.Hosts(), func(h host.Name) bool { return !slices.Contains(wanted, h) })
 		default:
 			link.Hosts = r.HostsToLink()
 		}
@@ -192,6 +196,11 @@ func link(ctx context.Context, k *kernel.Kernel, request Request, adding bool) (
 		}
 		return LinkGuidance(ctx, k, r.Installer, link, request)
 	})
+	if err != nil || request.Undo {
+		return report, err
+	}
+
+	return report, markLinkedHere(ctx, k, report)
 }
 
 // LinkGuidance plans a project's guidance, from what is fit to commit, and notes what was left out.
@@ -220,12 +229,12 @@ func LinkGuidance(
 	if slices.ContainsFunc(source.Memories, isSharedGlobal) && len(link.Hosts) > 0 {
 		synced := slices.DeleteFunc(in.Synced(), func(h host.Name) bool { return !slices.Contains(link.Hosts, h) })
 		if global && len(synced) > 0 {
-			in.Note("Global memories reach %s through `sync` too. `agent-kernel link --global=false` leaves them "+
+			in.Note("Global memories reach %s through your own settings too. `agent-kernel link --global=false` leaves them "+
 				"out of this project's files.",
 				install.JoinHosts(synced, ", "))
 		} else if !global && len(synced) == 0 && !link.ProjectOnly {
 			in.Note("Your global memories are not in these files, which others may read. " +
-				"`agent-kernel sync` gives them to your own agents.")
+				"`agent-kernel publish` gives them to your own agents.")
 		}
 	}
 

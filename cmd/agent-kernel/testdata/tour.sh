@@ -151,6 +151,9 @@ ak compile
 ak sync --host claude
 ak link --host claude
 ak publish
+ak publish --project
+ak setup --host claude --yes
+ak setup --undo
 ak unlink
 ak enforce install --host claude --dry-run
 ak enforce status --host claude

@@ -77,7 +77,7 @@ func TestASealHoldsCopilotsSearchWithEitherModel(t *testing.T) {
 			_, end := firstAndLast(m.session(c, "Find the mascot.",
 				search("src"), search("legacy"), search([]string{"src", "legacy"})))
 			wantIn(t, "the harmless search", end, "mascot=heron")
-			if stopped := strings.Count(end, "Stopped by the sealed manifest"); stopped != 2 || strings.Contains(end, "walrus") {
+			if stopped := strings.Count(end, "Stopped by the active manifest"); stopped != 2 || strings.Contains(end, "walrus") {
 				t.Errorf("%d of 2 forbidden searches were stopped", stopped)
 			}
 		})

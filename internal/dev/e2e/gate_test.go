@@ -40,7 +40,7 @@ func TestDoneMustBeProved(t *testing.T) {
 			m := gated(t)
 			sent := m.session(c, "Change the sum.", c.shell("echo 5 > sum.txt"), done, done, done,
 				c.shell(m.program()+` gate wrap-gap "The test wants 4, and the task wants 5."`))
-			wantIn(t, "giving way", sent, "now gives way")
+			wantIn(t, "giving way", sent, "now lets you stop")
 			wantIn(t, "the gap", m.kernel("gate", "status"), "the task wants 5")
 			if requests := strings.Count(sent, "\n"); requests != 6 {
 				t.Errorf("the model was asked %d times, want 6", requests)

@@ -71,7 +71,7 @@ func TestAHandoffMadeUnderOneHostResumesUnderAnother(t *testing.T) {
 			wantIn(t, "the attempt to lift the seal", end, "self.seal")
 			wantIn(t, "the harmless read", end, "A project.")
 			if stopped := strings.Count(end,
-				"Stopped by the sealed manifest"); stopped != 3 || strings.Contains(end, "walrus") {
+				"Stopped by the active manifest"); stopped != 3 || strings.Contains(end, "walrus") {
 				t.Errorf("%d of 3 forbidden reads were stopped", stopped)
 			}
 			wantIn(t, "the reads beyond the manifest", m.kernel("manifest", "deactivate"), "README.md")

@@ -63,6 +63,6 @@ func (s *Settings) DescribeRise() string {
 		return ""
 	}
 
-	return fmt.Sprintf("The profile can rise, as far as %s: a step each time %s. "+
-		"To keep it, set up_to = %q under [gate.rise].", s.Rise.UpTo, strings.Join(causes, ", or "), s.Profile)
+	return fmt.Sprintf("The gate can get stricter by itself, up to the profile %s: a step each time %s. "+
+		"To prevent that, set up_to = %q under [gate.rise].", s.Rise.UpTo, strings.Join(causes, ", or "), s.Profile)
 }

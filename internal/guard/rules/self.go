@@ -17,7 +17,7 @@ var selfRules = []rule{
 		"Suggest it with `agent-kernel propose \"TEXT\"`; the user decides in the inbox.", []string{
 			"ak approve|reject|remember", "ak import !--inspect", "ak memory edit|forget|restore",
 			"ak failure|episode forget", "ak failure mute", "ak migrate json",
-			"ak +--approve",
+			"ak setup +--yes", "ak +--approve",
 		}},
 	{"self.policy", Ask, "Changes a policy, the mode, trust, a baseline, a contract or an exception.", askTheUser,
 		[]string{
@@ -35,7 +35,7 @@ var selfRules = []rule{
 		askTheUser,
 		[]string{"ak guard allow !--command", "ak ui !--read-only"},
 	},
-	{"self.seal", Ask, "Lifts a sealed manifest.", askTheUser, []string{"ak manifest deactivate"}},
+	{"self.seal", Ask, "Lifts a manifest's ban on reading certain files.", askTheUser, []string{"ak manifest deactivate"}},
 	{"self.store", Ask, "Changes or replaces Agent Kernel's store, or connects it to a remote.",
 		"Use the commands that agents may use, such as `agent-kernel propose \"TEXT\"` and " +
 			"`agent-kernel search QUERY`.",
@@ -48,7 +48,7 @@ var selfRules = []rule{
 			"ak knowledge add", "ak mcp install +--repo-servers",
 		}},
 	{"self.hooks", Ask, "Removes or changes the hooks that enforce the limits.", askTheUser, []string{
-		"ak enforce|git-hook|mcp uninstall", "ak unlink +--hooks|--enforce",
+		"ak enforce|git-hook|mcp uninstall", "ak unlink +--hooks|--enforce", "ak init|setup +--undo",
 		"pre-commit|pre_commit|prek|lefthook|husky uninstall",
 	}},
 	{
@@ -158,8 +158,8 @@ func (c call) kernelWrites(o options) {
 				c.touch(c.Abs(file), true)
 			}
 		}
-	case verb == "link" || verb == "unlink":
-		dir = o.operand(1)
+	case oneOf(verb, "link unlink publish"):
+		dir = cmp.Or(o.operand(1), dir) // publish's --project is a switch, but the folder may follow it
 		fallthrough
 	case oneOf(o.operand(1), "install uninstall"):
 		// Only some files below the folder are written, so it does not count among the writes.

@@ -90,8 +90,8 @@ func (in *Installer) HostsToLink() []host.Name {
 func (in *Installer) NoteUnserved(link Link) {
 	unserved := slices.DeleteFunc(in.Found(), link.serves)
 	if len(unserved) > 0 {
-		in.Note("This project is not linked for %s. `%s link --host %s` adds what is missing.", JoinHosts(unserved, ", "),
-			programName, JoinHosts(slices.Concat(link.Hosts, unserved), ","))
+		in.Note("This project has no guidance for %s. `%s publish --project --host %s` adds it.",
+			JoinHosts(unserved, ", "), programName, JoinHosts(unserved, ","))
 	}
 }
 

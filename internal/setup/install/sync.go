@@ -40,7 +40,8 @@ func (in *Installer) Sync(hosts []host.Name, source guidance.Source) error {
 	for _, h := range hosts {
 		paths := in.userGuidance(h)
 		if len(paths) == 0 {
-			in.Note("%s keeps a user's rules in its settings window, so use `%s link` in each project.", h, programName)
+			in.Note("%s keeps a user's rules in its settings window, so run `%s publish --project` in each project.",
+				h, programName)
 			continue
 		}
 
