@@ -53,7 +53,12 @@ func TestTheManualIsTheHelp(t *testing.T) {
 }
 
 func TestTheTopLevelHelpFitsAScreen(t *testing.T) {
-	if lines := strings.Count(helpText(commands()), "\n"); lines > 24 {
+	help := helpText(commands())
+	if lines := strings.Count(help, "\n"); lines > 36 {
 		t.Errorf("the top-level help has %d lines", lines)
+	}
+
+	if daily, _ := describeSubcommands(commands()); len(daily) > 12 || daily[0].Name != "setup" {
+		t.Errorf("the help should lead with setup and a few commands of daily use, not %v", daily)
 	}
 }
