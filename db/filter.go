@@ -125,6 +125,8 @@ func (r *Reader) conditions(kind Kind, f Filter) (string, []any, error) {
 	add(kind == KindMemory, mirrorSetting+f.Checkout, byKind{statement: visibleInCheckout})
 	add(f.Assigned && (kind == KindMemory || kind == KindProposal), ScopeProject,
 		byKind{statement: "r.scope <> ?1 OR r.project_id IS NOT NULL"})
+	// This follows from the others, but only so can SQLite use its index, and spare a look at every global memory.
+	add(f.InScope && f.Assigned && f.Scope == ScopeProject, f.ScopeProject, byKind{statement: inProject})
 	status := "r.status" + listed
 	add(len(f.Statuses) > 0, jsonList(f.Statuses), byKind{statement: status, lesson: status, session: status})
 	add(f.Live && kind == KindMemory, StatusApproved, byKind{statement: "r.status = ?1"})

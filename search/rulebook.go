@@ -16,22 +16,30 @@ func (c *chooser) ruleBook(memories *collection) (book []*candidate, isWhole boo
 	inScope := c.scope(db.StatusApproved)
 	inScope.Assigned = true
 
-	seqs, isWhole, err := c.reader.PassingIfFew(db.KindMemory, inScope, MaxRuleBook)
-	if err != nil {
-		return nil, false, err
-	}
-
-	if !isWhole {
+	var seqs []int64
+	mayBeWhole := true
+	if memories.totals.Documents > MaxRuleBook {
 		for _, scope := range []string{db.ScopeProject, db.ScopeGlobal} {
 			shelf := inScope
 			shelf.Scope = scope
 			shelf.WithoutNotes = true
 
-			few, _, err := c.reader.PassingIfFew(db.KindMemory, shelf, MaxRuleBook)
+			few, areFew, err := c.reader.PassingIfFew(db.KindMemory, shelf, MaxRuleBook)
 			if err != nil {
 				return nil, false, err
 			}
 			seqs = append(seqs, few...)
+			mayBeWhole = mayBeWhole && areFew
+		}
+	}
+
+	if mayBeWhole {
+		var all []int64
+		if all, isWhole, err = c.reader.PassingIfFew(db.KindMemory, inScope, MaxRuleBook); err != nil {
+			return nil, false, err
+		}
+		if isWhole {
+			seqs = all
 		}
 	}
 
@@ -114,6 +122,7 @@ func (c *chooser) withCritical(memories *collection, read []*candidate, s *selec
 	for _, parent := range c.asked.Parents {
 		theirs := c.scope(db.StatusApproved)
 		theirs.Level = db.LevelCritical
+		theirs.Assigned = true
 		theirs.Scope = db.ScopeProject // the global ones have been read, as this project has them
 		theirs.ScopeProject = parent.Project
 		theirs.Checkout = parent.Root

@@ -40,6 +40,7 @@ type run struct {
 
 	frequencies map[termKey]int
 	postings    map[termKey][]db.Posting
+	recentTexts map[db.Kind][]recentText
 }
 
 type termKey struct {
@@ -94,6 +95,7 @@ func (e *Engine) view(ctx context.Context, to audience.Audience, explain bool, a
 				audience:    to,
 				frequencies: map[termKey]int{},
 				postings:    map[termKey][]db.Posting{},
+				recentTexts: map[db.Kind][]recentText{},
 			}
 			if explain {
 				r.explanation = &Explanation{Notes: []string{}, LeftOut: []Omission{}}
@@ -181,6 +183,7 @@ func (r *run) twin() *run {
 	twin.analyser = analysis.Get()
 	twin.frequencies = maps.Clone(r.frequencies)
 	twin.postings = maps.Clone(r.postings)
+	twin.recentTexts = maps.Clone(r.recentTexts)
 	if r.explanation != nil {
 		twin.explanation = new(Explanation)
 	}
@@ -212,7 +215,7 @@ func (r *run) leaveOut(c *candidate, reason string) {
 	}
 }
 
-// recentPostings returns from FTS5 the documents with a term that the generation does not have.
+// recentPostings returns the documents with a term that the generation does not have.
 func (r *run) recentPostings(kind db.Kind, term string) (postings []db.Posting, err error) {
 	key := termKey{kind, term}
 	postings, ok := r.postings[key]
@@ -223,6 +226,8 @@ func (r *run) recentPostings(kind db.Kind, term string) (postings []db.Posting, 
 	case r.recent[kind].Documents == 0:
 	case r.generation == nil:
 		postings, err = r.reader.Postings(kind, term)
+	case r.recent[kind].Length <= fewRecentWords:
+		postings, err = r.readRecentPostings(kind, term)
 	default:
 		postings, err = r.reader.RecentPostings(kind, r.mark, term)
 	}

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"encoding/json"
 
 	"agent-kernel/db"
 	"agent-kernel/internal/fault"
@@ -14,9 +13,6 @@ type EarlyStore chan *db.Store
 
 // OpenEarly starts to open an existing, current store. Any other is left to the usual way, which reports what is wrong.
 func OpenEarly(ctx context.Context, home string) EarlyStore {
-	// The first use of a type is slow in the JSON package, and the state is needed as soon as the payload is read.
-	go func() { _ = json.Unmarshal([]byte("{}"), new(State)) }()
-
 	early := make(EarlyStore, 1)
 	go func() {
 		defer close(early)
