@@ -58,7 +58,7 @@ func Load(wanted vectors.Setting, cacheDir string) (vectors.Model, error) {
 		return err
 	})
 	loading.Go(func() (err error) {
-		m.session, err = openSession(found.weights)
+		m.session, err = openSession(found.weights, wanted.ForBulk)
 		return err
 	})
 	if err := loading.Wait(); err != nil {
@@ -105,7 +105,7 @@ func (f files) fingerprint() (string, error) {
 	return fmt.Sprintf("%x-%08x", size, sum.Sum32()), nil
 }
 
-func openSession(path string) (*onnx.DynamicAdvancedSession, error) {
+func openSession(path string, forBulk bool) (*onnx.DynamicAdvancedSession, error) {
 	options, err := onnx.NewSessionOptions()
 	if err != nil {
 		return nil, err
@@ -116,6 +116,15 @@ func openSession(path string) (*onnx.DynamicAdvancedSession, error) {
 	err = errors.Join(options.SetIntraOpNumThreads(1), options.SetInterOpNumThreads(1))
 	if err != nil {
 		return nil, err
+	}
+
+	// Preparing the model to run fast takes longer than it saves on a query.
+	if !forBulk {
+		err = errors.Join(options.SetGraphOptimizationLevel(onnx.GraphOptimizationLevelDisableAll),
+			options.AddSessionConfigEntry("session.disable_prepacking", "1"))
+		if err != nil {
+			return nil, err
+		}
 	}
 
 	inputs := []string{"input_ids", "attention_mask", "token_type_ids"}

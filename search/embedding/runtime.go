@@ -165,7 +165,7 @@ func ExitIfTrial() {
 	}
 
 	// Opening reaches little of the library's code. Only a crash counts here: Load reports what is wrong with a model.
-	if session, err := openSession(os.Getenv(trialWeightsVariable)); err == nil {
+	if session, err := openSession(os.Getenv(trialWeightsVariable), false); err == nil {
 		const someTokens = 32
 		_, _ = (&Model{session: session}).Run(make([]int64, someTokens))
 	}

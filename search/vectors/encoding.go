@@ -102,11 +102,20 @@ func newEstimator(query []float32) estimator {
 	return e
 }
 
-func (e estimator) cosine(signs []byte) (guess float32) {
-	for i := range e {
-		guess += e[i][signs[i]]
+func (e estimator) cosine(signs []byte) float32 {
+	// With four sums, an addition need not wait for the one before.
+	var a, b, c, d float32
+	for ; len(e) >= 4 && len(signs) >= 4; e, signs = e[4:], signs[4:] {
+		a += e[0][signs[0]]
+		b += e[1][signs[1]]
+		c += e[2][signs[2]]
+		d += e[3][signs[3]]
 	}
-	return guess
+
+	for i := range e {
+		a += e[i][signs[i]]
+	}
+	return a + b + c + d
 }
 
 // sealed adds a checksum, since SQLite does not notice damage within a value.

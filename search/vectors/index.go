@@ -35,6 +35,8 @@ type Loader func(wanted Setting, cacheDir string) (Model, error)
 type Setting struct {
 	Folder      string `json:"folder"`
 	Fingerprint string `json:"fingerprint"`
+	// ForBulk asks for a model that takes longer to load, and then runs faster.
+	ForBulk bool `json:"-"`
 }
 
 // ErrOff says that search by meaning is not switched on.
@@ -48,8 +50,9 @@ type Index struct {
 	store *db.Store
 	load  Loader
 
-	loading sync.Mutex
-	loaded  Model
+	loading         sync.Mutex
+	loaded          Model
+	isLoadedForBulk bool
 	// metDamage is set once a read has found the file damaged.
 	metDamage atomic.Bool
 }
@@ -87,7 +90,7 @@ func (x *Index) Model(s Setting) (Model, error) {
 	x.loading.Lock()
 	defer x.loading.Unlock()
 
-	if x.loaded != nil && x.loaded.Fingerprint() == s.Fingerprint {
+	if x.loaded != nil && x.loaded.Fingerprint() == s.Fingerprint && (x.isLoadedForBulk || !s.ForBulk) {
 		return x.loaded, nil
 	}
 	if x.load == nil {
@@ -97,6 +100,7 @@ func (x *Index) Model(s Setting) (Model, error) {
 	model, err := x.load(s, filepath.Join(x.store.Home(), "cache"))
 	if err == nil {
 		x.loaded = model
+		x.isLoadedForBulk = s.ForBulk
 	}
 	return model, err
 }

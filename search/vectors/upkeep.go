@@ -121,6 +121,7 @@ func (x *Index) advance(ctx context.Context, setting Setting, pace Pace) (waitin
 	defer f.close()
 
 	if len(s.added) > 0 {
+		setting.ForBulk = true
 		model, err := x.Model(setting)
 		if err != nil {
 			return 0, err

@@ -28,7 +28,7 @@ func (s *sandbox) benchMeaning(o options, words *writer) error {
 	if err := os.Setenv("LD_LIBRARY_PATH", filepath.Dir(s.program)); err != nil {
 		return err
 	}
-	loaded, err := embedding.Load(vectors.Setting{Folder: folder}, filepath.Join(s.root, "cache"))
+	loaded, err := embedding.Load(vectors.Setting{Folder: folder, ForBulk: true}, filepath.Join(s.root, "cache"))
 	if err != nil {
 		return err
 	}
