@@ -111,11 +111,33 @@ func (s salvage) addDeclaration(line int) {
 		head = head[:name[1]+end]
 	}
 
-	s.Symbols = append(s.Symbols, graph.Declaration{
+	first := graph.Declaration{
 		Name:      declared,
 		Kind:      kindOfKeyword(strings.Fields(string(top[keyword[0]:keyword[1]]))),
 		Line:      line,
 		Exported:  s.grammar.sketch.exported(strings.Fields(string(top[:keyword[0]])), declared),
 		Signature: strings.TrimRight(oneLine(head, maxSignature), " ;:("),
-	})
+	}
+	s.Symbols = append(s.Symbols, first)
+
+	if word := string(top[keyword[0]:keyword[1]]); word == "const" || word == "let" || word == "var" {
+		s.addFurtherVariables(first, word, top[name[1]:])
+	}
+}
+
+var furtherVariable = lazy(`,\s*([\pL_$][\pL\pN_$]*)\s*=[^=>]`)
+
+// addFurtherVariables adds the b of `const a = 1, b = 2`, given the line after the first name.
+func (s salvage) addFurtherVariables(first graph.Declaration, keyword string, rest []byte) {
+	for _, match := range furtherVariable().FindAllSubmatchIndex(rest, -1) {
+		before := rest[:match[0]]
+		if bytes.Count(before, []byte("<")) > bytes.Count(before, []byte(">")) {
+			continue // the default of a type parameter
+		}
+
+		further := first
+		further.Name = string(rest[match[2]:match[3]])
+		further.Signature = keyword + " " + further.Name
+		s.Symbols = append(s.Symbols, further)
+	}
 }

@@ -29,7 +29,6 @@ func topNames(source scan.Source) (list []string) {
 // Random words in a body stand for syntax that a language will have one day.
 func TestUnknownSyntaxLosesNoImportOrDeclaration(t *testing.T) {
 	t.Parallel()
-	random := rand.New(rand.NewPCG(3, 4))
 	words := strings.Fields("when -> => :: | ? , = a B 1 is in . + (a) [b] {c} <D> ! where else")
 
 	for file, text := range map[string]string{
@@ -44,6 +43,7 @@ func TestUnknownSyntaxLosesNoImportOrDeclaration(t *testing.T) {
 		"a.py":    "def m():\n    f( %s )\nfrom b import c\nclass D:\n    pass\n",
 		"a.rb":    "def m\n  f( %s )\nend\nrequire 'b'\nclass C\nend\n",
 	} {
+		random := rand.New(rand.NewPCG(3, 4)) // one for each file, since a map has no order
 		want := New().Parse(file, fmt.Appendf(nil, text, ""))
 		for range 40 {
 			var unknown []string

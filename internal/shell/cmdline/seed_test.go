@@ -1,0 +1,6 @@
+package cmdline
+
+import "flag"
+
+// The property tests are seeded. The command line can still choose another seed.
+func init() { _ = flag.Set("rapid.seed", "1") }
