@@ -43,7 +43,7 @@ func leftToDo(report *setupReport, hasAgents bool) []string {
 		toDo = append(toDo, fmt.Sprintf("Approve or reject %s, which no agent follows until then: "+
 			"`%s inbox`, or `%[2]s ui` in a browser.", count(report.PendingProposals, "proposed rule"), program))
 	case report.ApprovedRules == 0 && !slices.ContainsFunc(report.Imports, offer.isWaitingNPMStore):
-		toDo = append(toDo, "Save a first rule: `"+program+` remember "Use pnpm, never npm."`+"`.")
+		toDo = append(toDo, "Save a first rule: `"+program+` remember "Use pnpm, never npm." --scope project`+"`.")
 	}
 	return toDo
 }
