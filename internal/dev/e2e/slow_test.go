@@ -89,7 +89,8 @@ func TestALongOutputGivesItsLessonOrNone(t *testing.T) {
 	for _, c := range clients() {
 		for place, after := range map[string]string{"end": "", "middle": progress} {
 			t.Run(c.name+" "+place, func(t *testing.T) {
-				m := withCheck(t, progress, after)
+				// On a busy machine, OpenCode drops what a command writes just before it exits.
+				m := withCheck(t, progress, after+"\nsleep 2")
 				if !lost[c.name+" "+place] {
 					m.failMendPass(c, c.shell("sh check.sh"))
 					return
