@@ -33,6 +33,15 @@ func (t Totals) Exceeds(limit Totals) bool {
 	return t.Documents > limit.Documents || t.Length > limit.Length
 }
 
+// SumOf adds up the totals of several kinds.
+func SumOf(byKind map[Kind]Totals) (sum Totals) {
+	for _, t := range byKind {
+		sum.Documents += t.Documents
+		sum.Length += t.Length
+	}
+	return sum
+}
+
 // Mark is a point in the history of the store's documents.
 type Mark struct {
 	Number int64 `json:"number"`
@@ -89,6 +98,12 @@ func (r *Reader) AddedSince(m Mark) (map[Kind]Totals, error) {
 		return err
 	})
 	return added, err
+}
+
+// AllAddedSince is AddedSince for all kinds together.
+func (r *Reader) AllAddedSince(m Mark) (Totals, error) {
+	added, err := r.AddedSince(m)
+	return SumOf(added), err
 }
 
 // RemovedSince returns the documents that existed at a mark and are now gone.

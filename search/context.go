@@ -56,12 +56,13 @@ func (e *Engine) Context(ctx context.Context, asked ContextQuery) (result *Conte
 
 	err = e.view(ctx, asked.Audience, asked.Explain, func(r *run) error {
 		report := errorlog.Parse(asked.Text)
+		text := searchText(asked.Text, report)
 		if asked.ByMeaning {
-			r.inquiry = e.inquire(ctx, searchText(asked.Text, report), asked.kinds()...)
+			r.inquiry = e.inquire(ctx, text, asked.kinds()...)
 			defer r.inquiry.finish(r.explanation)
 		}
 
-		chosen, err := r.choose(asked, report)
+		chosen, err := r.choose(asked, text, report)
 		if err == nil {
 			chosen.narrow(asked)
 			result = r.pack(chosen, asked, counter)
@@ -116,7 +117,7 @@ func searchText(text string, report *errorlog.Report) string {
 	return text
 }
 
-func (r *run) choose(asked ContextQuery, report *errorlog.Report) (s selection, err error) {
+func (r *run) choose(asked ContextQuery, text string, report *errorlog.Report) (s selection, err error) {
 	c := chooser{
 		run:      r,
 		asked:    asked,
@@ -126,7 +127,6 @@ func (r *run) choose(asked ContextQuery, report *errorlog.Report) (s selection, 
 	}
 
 	r.project = asked.Project
-	text := searchText(asked.Text, report)
 	if c.query, err = r.understand(text, []db.Kind{db.KindMemory, db.KindLesson, db.KindEpisode}); err != nil {
 		return s, err
 	}

@@ -44,18 +44,19 @@ func (p *packer) inOrder() (items []item, leader func(item) *candidate) {
 }
 
 func (p *packer) render(s selection) *Context {
+	omitted := p.omitted()
 	c := &Context{
 		Rules:        []Result{},
 		Lessons:      []Result{},
 		Episodes:     []Result{},
 		Pending:      []Result{},
-		Omitted:      s.unread + len(p.omitted()),
+		Omitted:      s.unread + len(omitted),
 		Untold:       s.heldBack,
 		IsTooCrowded: s.isCrowded && len(s.rules) == 0,
 		Explanation:  p.explanation,
 	}
-	for _, omitted := range p.omitted() {
-		if omitted.Record.Kind() == db.KindMemory {
+	for _, cand := range omitted {
+		if cand.Record.Kind() == db.KindMemory {
 			c.Untold++
 		}
 	}

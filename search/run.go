@@ -135,11 +135,7 @@ func (r *run) start(indexProblem error) (err error) {
 	if indexProblem != nil {
 		r.note("Candidates came from FTS5 alone. The Bleve index was not used: %v.", indexProblem)
 	} else {
-		recent := 0
-		for _, t := range r.recent {
-			recent += t.Documents
-		}
-		r.note("Candidates came from Bleve, and from FTS5 for the %d texts saved since.", recent)
+		r.note("Candidates came from Bleve, and from FTS5 for the %d texts saved since.", db.SumOf(r.recent).Documents)
 	}
 
 	r.synonyms, err = r.reader.Synonyms()

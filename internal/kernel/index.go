@@ -83,13 +83,13 @@ func (k *Kernel) IndexState(ctx context.Context, verify bool) (state IndexState,
 			mark = db.Mark{}
 		}
 
-		all, err := addedSince(r, db.Mark{})
+		all, err := r.AllAddedSince(db.Mark{})
 		if err != nil {
 			return err
 		}
 
 		state.Documents = all.Documents
-		state.recent, err = addedSince(r, mark)
+		state.recent, err = r.AllAddedSince(mark)
 		return err
 	})
 
@@ -101,15 +101,6 @@ func (k *Kernel) IndexState(ctx context.Context, verify bool) (state IndexState,
 	state.Recent = state.recent.Documents
 	state.Due = state.recent.Exceeds(refreshAfter)
 	return state, err
-}
-
-func addedSince(r *db.Reader, mark db.Mark) (sum db.Totals, err error) {
-	added, err := r.AddedSince(mark)
-	for _, t := range added {
-		sum.Documents += t.Documents
-		sum.Length += t.Length
-	}
-	return sum, err
 }
 
 // MaintainIndex refreshes the index if that is due: at once if it is little

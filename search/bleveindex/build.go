@@ -32,17 +32,8 @@ type job struct {
 	progress func(done, total int)
 }
 
-func (j *job) totalsSince(mark db.Mark) (sum db.Totals, err error) {
-	added, err := j.reader.AddedSince(mark)
-	for _, t := range added {
-		sum.Documents += t.Documents
-		sum.Length += t.Length
-	}
-	return sum, err
-}
-
 func (j *job) countSince(mark db.Mark) (int, error) {
-	totals, err := j.totalsSince(mark)
+	totals, err := j.reader.AllAddedSince(mark)
 	return totals.Documents, err
 }
 
@@ -101,7 +92,7 @@ func (j *job) feed(after db.Mark, add func(*document) error) error {
 
 // build writes a whole index of one segment into the empty folder.
 func (j *job) build(folder string) error {
-	all, err := j.totalsSince(db.Mark{})
+	all, err := j.reader.AllAddedSince(db.Mark{})
 	if err != nil {
 		return err
 	}

@@ -70,13 +70,7 @@ func plan(r *db.Reader, from progress) (*step, error) {
 	return s, nil
 }
 
-func (s *step) waiting() (all db.Totals) {
-	for _, t := range s.backlog {
-		all.Documents += t.Documents
-		all.Length += t.Length
-	}
-	return all
-}
+func (s *step) waiting() db.Totals { return db.SumOf(s.backlog) }
 
 // take adds the next documents of a kind to the step, until they pass a limit.
 func (s *step) take(r *db.Reader, kind db.Kind, limit db.Totals) error {

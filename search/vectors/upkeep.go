@@ -235,10 +235,8 @@ type State struct {
 // State reads the whole file, and so returns an error for any damage.
 func (x *Index) State(ctx context.Context, setting Setting) (state State, err error) {
 	err = x.store.View(ctx, func(r *db.Reader) error {
-		all, err := r.AddedSince(db.Mark{})
-		for _, t := range all {
-			state.Documents += t.Documents
-		}
+		all, err := r.AllAddedSince(db.Mark{})
+		state.Documents = all.Documents
 		return err
 	})
 	if err != nil {
